@@ -1,0 +1,36 @@
+/** What the engine offers a binding: one function for each row of the operation table. */
+import type { Session } from "../gate/session.js";
+import type { OperationName, RequestOf, ResponseOf, StreamingOperationName } from "../protocol/operations.js";
+import type { StreamResponse } from "../protocol/types.js";
+
+/** What a request carries outside its body. */
+export interface Call {
+  session: Session;
+  /** The extensions that the caller asked for. */
+  extensions: readonly string[];
+  idempotencyKey?: string | undefined;
+  lastEventId?: number | undefined;
+}
+
+export interface StreamEvent {
+  /** The event's number within its task. A Message, and the bare Task that opens a resumed stream, have none. */
+  id?: number;
+  response: StreamResponse;
+}
+
+/** A stream that is read at the reader's pace: one that is not asking for events holds none. */
+export interface EventStream {
+  /** The number of the event that the opening Task reflects. Each later event is one higher. */
+  readonly position: number;
+  /** The next events in order, or `undefined` at the end. Call it again only when the last ones are flushed. */
+  next(): Promise<StreamEvent[] | undefined>;
+  /** Releases the stream and ends a pending `next()`. The task is not affected. */
+  close(): void;
+}
+
+export type Service = {
+  [Name in OperationName]: (
+    request: RequestOf<Name>,
+    call: Call,
+  ) => Promise<Name extends StreamingOperationName ? EventStream : ResponseOf<Name>>;
+};

@@ -1,0 +1,31 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Socket } from "node:net";
+import type { Caller } from "../agent/caller.js";
+import type { ProtocolBinding } from "../protocol/card.js";
+
+/** What is known of a request before its body is read. */
+export interface Incoming {
+  binding: ProtocolBinding;
+  method: string;
+  /** The path and query, as sent. */
+  url: string;
+  /** HTTP headers or gRPC metadata, with lower-case names. */
+  headers: IncomingHttpHeaders;
+  socket?: Socket;
+}
+
+/** A verified credential. One object serves every request that presents the same credential. */
+export interface Session {
+  readonly caller: Caller;
+  /** Who vouches for the caller: a token's issuer, or a fixed name for the other kinds of credential. */
+  readonly issuer: string;
+  /** A hash of the issuer, tenant, agent and user. Tasks belong to it. */
+  readonly owner: string;
+  /** Whether the credential is a token with an `act` claim: an agent holding someone else's authority. */
+  readonly delegated: boolean;
+  /** When the credential stops being valid, in milliseconds since the epoch. */
+  readonly expiresAt?: number;
+}
+
+/** Verifies a request's credentials or throws UNAUTHENTICATED. A cached answer comes without a promise. */
+export type Authenticate = (incoming: Incoming) => Session | Promise<Session>;
