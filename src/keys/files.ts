@@ -1,0 +1,44 @@
+import { randomUUID } from "node:crypto";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+
+/**
+ * Reads a file that only its owner may read, making it first if it is missing. The file appears whole or not at all,
+ * and of several processes that make it at once, all read the winner's.
+ */
+export function readOrCreate(path: string, create: () => string): string {
+  if (!existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    const draft = `${path}.${randomUUID()}`;
+    try {
+      writeFileSync(draft, `${create()}\n`, { mode: 0o600, flag: "wx", flush: true });
+      linkSync(draft, path);
+    } catch (error) {
+      if (!existsSync(path)) throw error;
+    } finally {
+      rmSync(draft, { force: true });
+    }
+    syncDirectory(dirname(path));
+  }
+  return readFileSync(path, "utf8").trim();
+}
+
+function syncDirectory(path: string): void {
+  if (process.platform === "win32") return; // Windows cannot open a directory.
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
