@@ -1,0 +1,43 @@
+import { z } from "zod";
+
+// Every value can arrive as text: quoted in the file, or taken from the environment.
+
+/** A whole number, written bare or with one of `units`. */
+function quantity(units: Record<string, number>, expected: string) {
+  const scales = new Map(Object.entries({ "": 1, ...units }));
+  return z.union([z.number(), z.string()], expected).transform((value, context) => {
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]*)$/i.exec(String(value).trim()) ?? [];
+    const scaled = Number(amount) * (scales.get(unit) ?? Number.NaN);
+    const result = unit ? Math.round(scaled) : scaled;
+    if (Number.isSafeInteger(result)) return result;
+    context.addIssue(`${expected}, not ${JSON.stringify(value)}`);
+    return z.NEVER;
+  });
+}
+
+/** A length of time, parsed to milliseconds: `250`, `"30s"`, `"15m"`, `"7d"`. */
+export const duration = quantity(
+  { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 },
+  "must be milliseconds, or a number with ms, s, m, h or d, such as 30s",
+);
+
+/** An amount of data, parsed to bytes: `4096`, `"64KiB"`, `"32MiB"`, `"10MB"`. */
+export const size = quantity(
+  { B: 1, kB: 1e3, KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 },
+  "must be bytes, or a number with KiB, MiB, GiB, kB, MB or GB, such as 32MiB",
+);
+
+/** A whole number, zero or more. */
+export const integer = quantity({}, "must be a whole number in plain digits, such as 1000");
+
+/** `true` or `false`, which may also be written yes and no, on and off, or 1 and 0. */
+export const flag = z.union([z.boolean(), z.stringbool()], "must be true or false");
+
+/** Refuses zero, for a quantity that cannot be switched off. */
+export const positive = (schema: typeof integer) => schema.refine((value) => value > 0, "must be more than 0");
+
+/** A duration that is given to a timer. Node fires a longer one at once. */
+export const interval = duration.refine((value) => value <= 24 * 86_400_000, "must be 24d or less");
+
+/** A string with something in it. */
+export const text = z.string().min(1, "must not be empty");
