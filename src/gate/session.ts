@@ -1,5 +1,5 @@
+import type { X509Certificate } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import type { Socket } from "node:net";
 import type { Caller } from "../agent/caller.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 
@@ -11,7 +11,8 @@ export interface Incoming {
   url: string;
   /** HTTP headers or gRPC metadata, with lower-case names. */
   headers: IncomingHttpHeaders;
-  socket?: Socket;
+  /** The certificate that the client presented, if it chains to the configured `clientCa`. */
+  peerCertificate?(): X509Certificate | undefined;
 }
 
 /** A verified credential. One object serves every request that presents the same credential. */

@@ -1,0 +1,24 @@
+import type { Logger } from "pino";
+import type { Service } from "../engine/service.js";
+import type { Authenticate, Incoming, Session } from "../gate/session.js";
+import type { AgentCard } from "../protocol/card.js";
+import type { A2AError } from "../protocol/errors.js";
+import type { RequestLimits } from "../protocol/limits.js";
+import type { Operation } from "../protocol/operations.js";
+
+/** Everything that a binding needs to serve one agent. */
+export interface Endpoint {
+  service: Service;
+  authenticate: Authenticate;
+  /** The public card. Return the same object for as long as it is unchanged. */
+  card(): AgentCard;
+  extensions: readonly { uri: string; required?: boolean | undefined }[];
+  limits: RequestLimits;
+  /** The time between comments on a quiet event stream. 0 turns them off. */
+  heartbeatMs: number;
+  log: Logger;
+  /** Checks what depends on the body's bytes as they were sent, such as a signature. Throws to refuse. */
+  verify?(session: Session, incoming: Incoming, body: Buffer | undefined): Session | Promise<Session>;
+  /** Told of every request that is answered with an error, with as much as was known by then. */
+  refused?(error: A2AError, incoming: Incoming, session: Session | undefined, operation: Operation | undefined): void;
+}
