@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { z } from "zod";
 
 // Every value can arrive as text: quoted in the file, or taken from the environment.
@@ -6,9 +7,9 @@ import { z } from "zod";
 function quantity(units: Record<string, number>, expected: string) {
   const scales = new Map(Object.entries({ "": 1, ...units }));
   return z.union([z.number(), z.string()], expected).transform((value, context) => {
-    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]*)$/i.exec(String(value).trim()) ?? [];
-    const scaled = Number(amount) * (scales.get(unit) ?? Number.NaN);
-    const result = unit ? Math.round(scaled) : scaled;
+    // A fraction needs a unit: a bare 1.000 is one to some readers and a thousand to others.
+    const [, amount, unit = ""] = /^(\d+|\d+\.\d+(?= *[a-z])) *([a-z]*)$/i.exec(String(value).trim()) ?? [];
+    const result = Math.round(Number(amount) * (scales.get(unit) ?? Number.NaN));
     if (Number.isSafeInteger(result)) return result;
     context.addIssue(`${expected}, not ${JSON.stringify(value)}`);
     return z.NEVER;
@@ -41,3 +42,9 @@ export const interval = duration.refine((value) => value <= 24 * 86_400_000, "mu
 
 /** A string with something in it. */
 export const text = z.string().min(1, "must not be empty");
+
+/** The schema of a path, which is made absolute against `directory`. */
+export const pathIn = (directory: string) => text.transform((value) => resolve(directory, value));
+
+/** What `pathIn` gives, for the sections that name files. */
+export type PathSchema = ReturnType<typeof pathIn>;

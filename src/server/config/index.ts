@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { approvalsSchema } from "./approvals.js";
+import { authSchema } from "./auth.js";
+import { cardSchema, protocolsSchema } from "./card.js";
+import { clusterSchema } from "./cluster.js";
+import { deadlinesSchema } from "./deadlines.js";
+import { egressSchema } from "./egress.js";
+import { ConfigError, problemsOf, wording } from "./errors.js";
+import { limitsSchema } from "./limits.js";
+import { exposureProblems, listenerKeys } from "./listeners.js";
+import { loggerSchema, logSchema } from "./log.js";
+import { secretSchema } from "./secret.js";
+import { storeSchema } from "./store.js";
+import { streamsSchema } from "./streams.js";
+import { type PathSchema, pathIn } from "./values.js";
+
+export { type Address, formatAddress, isLoopback } from "./address.js";
+export { ConfigError } from "./errors.js";
+
+// Each section also accepts its own output unchanged, so a parsed configuration can be amended and parsed again.
+const configSchema = (path: PathSchema) =>
+  z.strictObject({
+    ...listenerKeys(path),
+    store: storeSchema(path),
+    secret: secretSchema,
+    protocols: protocolsSchema,
+    auth: authSchema(path).optional(),
+    egress: egressSchema,
+    card: cardSchema,
+    log: logSchema,
+    logger: loggerSchema,
+    streams: streamsSchema,
+    limits: limitsSchema,
+    deadlines: deadlinesSchema,
+    cluster: clusterSchema,
+    approvals: approvalsSchema,
+  });
+
+/** What `serve` takes: the keys of legate.yaml, all of them optional. */
+export type ServerConfig = z.input<ReturnType<typeof configSchema>>;
+
+/** A checked configuration with every default filled in: times in milliseconds, sizes in bytes, absolute paths. */
+export type Config = z.output<ReturnType<typeof configSchema>>;
+
+/** Checks a configuration, or throws a ConfigError. Relative paths start from `directory`. */
+export function parseConfig(input: unknown = {}, { directory = process.cwd() }: { directory?: string } = {}): Config {
+  // Compiling a schema costs more than it saves when it runs once.
+  const result = configSchema(pathIn(directory)).safeParse(input, { error: wording, jitless: true });
+  if (!result.success) throw new ConfigError(problemsOf(result.error));
+  const problems = exposureProblems(result.data);
+  if (problems.length > 0) throw new ConfigError(problems);
+  return result.data;
+}

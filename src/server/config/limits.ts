@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { integer, positive, size } from "./values.js";
+
+const bytes = positive(size);
+const count = positive(integer);
+
+export const limitsSchema = z
+  .strictObject({
+    /** A request's body, after decompression. */
+    bodyBytes: bytes.prefault("32MiB"),
+    /** Nesting of objects and lists in a request. */
+    depth: count.prefault(64),
+    parts: count.prefault(1000),
+    idLength: count.prefault(256),
+    metadataBytes: bytes.prefault("64KiB"),
+    /** Streams open on this node. */
+    streams: count.prefault(20_000),
+    streamsPerOwner: count.prefault(10_000),
+    /** Everything that one task emits. */
+    outputBytes: bytes.prefault("256MiB"),
+    /** Handlers running at once on this node. */
+    running: count.prefault(10_000),
+  })
+  .prefault({});

@@ -1,0 +1,27 @@
+import { dirname } from "node:path";
+import { ConfigError } from "./errors.js";
+import { type Config, parseConfig, type ServerConfig } from "./index.js";
+
+export interface LoadOptions {
+  /** Top-level keys that take the place of the file's. */
+  overrides?: ServerConfig;
+  /** Where `${NAME}` is looked up. The default is the process's environment. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Reads a YAML configuration file, or throws a ConfigError that names the file, line and key of each problem. */
+export async function loadConfig(
+  path: string,
+  { overrides = {}, env = process.env }: LoadOptions = {},
+): Promise<Config> {
+  const { readConfigFile } = await import("./file.js");
+  const { values, locate } = await readConfigFile(path, env);
+  try {
+    return parseConfig({ ...values, ...overrides }, { directory: dirname(path) });
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    throw new ConfigError(
+      error.problems.map((problem) => (Object.hasOwn(overrides, problem.path[0] ?? "") ? problem : locate(problem))),
+    );
+  }
+}
