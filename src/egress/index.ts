@@ -1,0 +1,99 @@
+/** Every outbound connection. undici is loaded with the first one. */
+import type { SecureContextOptions } from "node:tls";
+import type { Agent } from "undici";
+import { isLoopback } from "./addresses.js";
+import { EgressError } from "./errors.js";
+import type { Limits } from "./exchange.js";
+import { type Dial, dialTls, guardedConnector, publicAddresses, type Resolve, resolveByDns } from "./guard.js";
+import { createOutbound, type Outbound, parseUrl } from "./outbound.js";
+
+export { isLoopback } from "./addresses.js";
+export { EgressError, type EgressErrorCode } from "./errors.js";
+export type { Limits, RequestOptions } from "./exchange.js";
+export type { Dial, Resolve } from "./guard.js";
+export type { FetchOptions, Outbound, Reply } from "./outbound.js";
+
+export interface EgressOptions extends Limits {
+  /** Origins that callers may name although they are private or plain HTTP. */
+  allow?: readonly string[];
+  resolve?: Resolve;
+  dial?: Dial;
+}
+
+export interface ConfiguredOptions extends Limits {
+  /** Permits plain HTTP beyond loopback. */
+  plaintext?: boolean;
+  /** A private authority to trust, and a client certificate to present. */
+  tls?: Pick<SecureContextOptions, "ca" | "cert" | "key">;
+}
+
+/** `request` and `fetch` are for addresses that a caller named: listed origins, or HTTPS to a public address. */
+export interface Egress extends Outbound {
+  /** Judges a caller's address when it is registered, without connecting. It is judged again whenever it is dialled. */
+  check(url: string | URL): Promise<URL>;
+  /** Whether the URL's origin is in `allow`. */
+  isListed(url: string | URL): boolean;
+  /** Reaches the origin of a URL that the operator configured, and no other. It opens nothing to callers. */
+  configured(url: string | URL, options?: ConfiguredOptions): Outbound;
+  /** Ends every connection, and fails the requests that are under way. */
+  close(): Promise<void>;
+}
+
+export function createEgress(options: EgressOptions = {}): Egress {
+  const { allow = [], resolve = resolveByDns, dial = dialTls, ...defaults } = options;
+  const listed = new Set(allow.map((origin) => parseUrl(origin).origin));
+  const agents: Promise<Agent>[] = [];
+  let closed = false;
+
+  function pool(connect?: Agent.Options["connect"]): () => Promise<Agent> {
+    let agent: Promise<Agent> | undefined;
+    return () => {
+      if (closed) throw new EgressError("UNREACHABLE", "The server is shutting down");
+      if (!agent) {
+        agent = import("undici").then(({ Agent }) => new Agent({ connect }));
+        agents.push(agent);
+      }
+      return agent;
+    };
+  }
+
+  // Separate pools: a connection opened without the guard never carries a request that needs it.
+  const direct = pool();
+  const guarded = pool(guardedConnector(resolve, dial));
+
+  function needsGuard(url: URL): boolean {
+    if (listed.has(url.origin)) return false;
+    if (url.protocol === "https:") return true;
+    throw new EgressError("REFUSED", `${url.origin} is not HTTPS. An operator can admit it with egress.allow`);
+  }
+
+  return {
+    ...createOutbound((url) => (needsGuard(url) ? guarded() : direct()), defaults),
+
+    async check(address) {
+      const url = parseUrl(address);
+      if (needsGuard(url)) await publicAddresses(url.hostname, resolve);
+      return url;
+    },
+
+    isListed: (url) => listed.has(URL.parse(String(url))?.origin ?? ""),
+
+    configured(address, { plaintext, tls, ...limits } = {}) {
+      const { origin, protocol, hostname } = parseUrl(address);
+      if (protocol === "http:" && !plaintext && !isLoopback(hostname)) {
+        throw new EgressError("REFUSED", `${origin} is plain HTTP beyond loopback. Use https, or set plaintext: true`);
+      }
+      const agent = tls ? pool(tls) : direct;
+      const route = (url: URL) => {
+        if (url.origin === origin) return agent();
+        throw new EgressError("REFUSED", `${url.origin} is not the configured origin, ${origin}`);
+      };
+      return createOutbound(route, { ...defaults, ...limits });
+    },
+
+    async close() {
+      closed = true;
+      await Promise.all(agents.map(async (agent) => (await agent).destroy()));
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Dispatcher } from "undici";
+import { EgressError } from "./errors.js";
+import { exchange, type Flow, type Limits, type RequestOptions } from "./exchange.js";
+
+export interface Reply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
+  headers?: RequestInit["headers"];
+  body?: RequestOptions["body"] | URLSearchParams;
+}
+
+/** Two ways to send a request. Neither follows a redirect or asks for compression, and both throw EgressError. */
+export interface Outbound {
+  /** Reads the whole response. Several times cheaper than `fetch`. */
+  request(url: string | URL, options?: RequestOptions): Promise<Reply>;
+  /** Like the standard `fetch`: the body streams at the reader's pace, and errors when it passes a limit. */
+  fetch(url: string | URL, options?: FetchOptions): Promise<Response>;
+}
+
+const BODILESS = new Set([204, 205, 304]);
+const BUFFERED_BYTES = 64 * 1024;
+
+/** Parses an HTTP or HTTPS URL. The parser also reduces every numeric spelling of an address to one. */
+export function parseUrl(text: string | URL): URL {
+  const url = URL.parse(String(text));
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new EgressError("REFUSED", "The address must be an absolute https URL");
+  }
+  if (url.username || url.password) throw new EgressError("REFUSED", "A URL must not contain credentials");
+  return url;
+}
+
+/** `route` picks the connection pool for a URL, or throws to refuse it. */
+export function createOutbound(route: (url: URL) => Promise<Dispatcher>, limits: Limits): Outbound {
+  const bounded = (options: RequestOptions): RequestOptions => ({
+    ...options,
+    timeout: options.timeout ?? limits.timeout,
+    maxBytes: options.maxBytes ?? limits.maxBytes,
+  });
+  return {
+    async request(address, options = {}) {
+      const url = parseUrl(address);
+      return collect(await route(url), url, bounded(options));
+    },
+    async fetch(address, options = {}) {
+      const url = parseUrl(address);
+      const headers = Object.fromEntries(new Headers(options.headers));
+      let { body } = options;
+      if (body instanceof URLSearchParams) {
+        headers["content-type"] ??= "application/x-www-form-urlencoded";
+        body = body.toString();
+      }
+      return stream(await route(url), url, bounded({ ...options, headers, body }));
+    },
+  };
+}
+
+function collect(dispatcher: Dispatcher, url: URL, options: RequestOptions): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let head: Omit<Reply, "body">;
+    exchange(dispatcher, url, options, {
+      start(status, headers) {
+        head = { status, headers };
+      },
+      data: (chunk) => chunks.push(chunk),
+      end: () => resolve({ ...head, body: Buffer.concat(chunks) }),
+      fail: reject,
+    });
+  });
+}
+
+function stream(dispatcher: Dispatcher, url: URL, options: RequestOptions): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    let flow: Flow | undefined;
+    let queue: ReadableStreamDefaultController<Uint8Array>;
+    const body = new ReadableStream<Uint8Array>(
+      {
+        start(controller) {
+          queue = controller;
+        },
+        pull: () => flow?.resume(),
+        cancel: () => flow?.abort(new Error("The reader canceled")),
+      },
+      new ByteLengthQueuingStrategy({ highWaterMark: BUFFERED_BYTES }),
+    );
+    exchange(dispatcher, url, options, {
+      start(status, fields, control) {
+        flow = control;
+        const headers = new Headers();
+        for (const [name, values = []] of Object.entries(fields)) {
+          for (const value of [values].flat()) headers.append(name, value);
+        }
+        resolve(new Response(BODILESS.has(status) ? null : body, { status, headers }));
+      },
+      data(chunk) {
+        queue.enqueue(chunk);
+        if ((queue.desiredSize ?? 0) <= 0) flow?.pause();
+      },
+      end: () => queue.close(),
+      fail(error) {
+        reject(error);
+        queue.error(error);
+      },
+    });
+  });
+}
