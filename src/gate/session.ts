@@ -15,6 +15,11 @@ export interface Incoming {
   peerCertificate?(): X509Certificate | undefined;
 }
 
+export interface Credential {
+  readonly kind: "token" | "apiKey" | "basic" | "anonymous";
+  readonly value: string;
+}
+
 /** A verified credential. One object serves every request that presents the same credential. */
 export interface Session {
   readonly caller: Caller;
@@ -26,6 +31,18 @@ export interface Session {
   readonly delegated: boolean;
   /** When the credential stops being valid, in milliseconds since the epoch. */
   readonly expiresAt?: number;
+  /** When a token was issued, so that everything a caller held before some moment can be revoked. */
+  readonly issuedAt?: number;
+  /** Names the credential for revocation and audit: an API key's hash, a token's `jti`, a certificate's thumbprint. */
+  readonly credentialId?: string;
+  /** The key or certificate, by thumbprint, that a token is bound to. */
+  readonly boundTo?: { readonly key?: string; readonly certificate?: string };
+  /** The thumbprint of the key that signed this request. */
+  readonly signedBy?: string;
+  /** Set when no credential was presented. Such a session may use only skills that are open to anyone. */
+  readonly anonymous?: true;
+  /** The secret itself. Not enumerable, so it is left out of logs, JSON and copies. */
+  readonly credential?: Credential;
 }
 
 /** Verifies a request's credentials or throws UNAUTHENTICATED. A cached answer comes without a promise. */

@@ -1,0 +1,87 @@
+import { hash } from "node:crypto";
+import type { JWTPayload } from "jose";
+import { z } from "zod";
+import type { Session } from "../session.js";
+import type { IssuerConfig } from "./config.js";
+import { unauthenticated } from "./refusal.js";
+import { createSession, DEFAULT_TENANT, MAX_CHAIN } from "./sessions.js";
+
+const scopeList = z.union([z.string().transform((text) => text.split(" ").filter(Boolean)), z.array(z.string())]);
+
+const accessClaims = z.object({
+  sub: z.string().nullish(),
+  client_id: z.string().nullish(),
+  azp: z.string().nullish(),
+  scope: scopeList.nullish(),
+  scp: scopeList.nullish(),
+  jti: z.string().max(512).optional(),
+  exp: z.number().optional(),
+  iat: z.number().optional(),
+  // Strict: a token bound in a way that cannot be checked must not pass as a bearer token.
+  cnf: z.strictObject({ jkt: z.string().min(1).optional(), "x5t#S256": z.string().min(1).optional() }).optional(),
+});
+
+const actor = z.object({ sub: z.string(), act: z.unknown().optional() });
+
+/** Turns the claims of a verified access token into a session. */
+export function tokenSession(token: string, claims: JWTPayload, config: IssuerConfig): Session {
+  if (isIdToken(claims)) throw unauthenticated("This is an ID token. Send an access token");
+  const parsed = accessClaims.safeParse(claims);
+  if (!parsed.success)
+    throw unauthenticated(`The token's ${String(parsed.error.issues[0]?.path[0])} claim is not usable`);
+  const { sub, client_id, azp, scope, scp, jti, exp, iat, cnf } = parsed.data;
+
+  const [acting, ...chain] = actors(claims.act);
+  const agent = acting ?? client_id ?? azp ?? sub;
+  if (!agent) throw unauthenticated("The token names no caller: it needs sub, client_id or azp");
+  const boundTo = cnf?.jkt || cnf?.["x5t#S256"] ? { key: cnf.jkt, certificate: cnf["x5t#S256"] } : undefined;
+  if (config.requireBinding && !boundTo) throw unauthenticated("The token must be bound to a key or a certificate");
+
+  const user = sub === agent ? undefined : (sub ?? undefined);
+  return createSession({
+    issuer: config.issuer,
+    caller: { tenant: tenantOf(claims, config), agent, user, scopes: scope ?? scp ?? [], chain },
+    delegated: acting !== undefined,
+    expiresAt: milliseconds(exp),
+    issuedAt: milliseconds(iat),
+    // The signature is left out of the hash: it can be rewritten without the key, which would shed a revocation.
+    credentialId: jti ?? hash("sha256", token.replace(/^([^.]+\.[^.]+)\.[^.]+$/, "$1"), "base64url"),
+    boundTo,
+    credential: { kind: "token", value: token },
+  });
+}
+
+const milliseconds = (seconds?: number) => (seconds === undefined ? undefined : Math.floor(seconds * 1000));
+
+/** Many issuers type both kinds of token as `JWT`, so only the claims tell them apart. */
+function isIdToken(claims: JWTPayload): boolean {
+  const has = (...names: string[]) => names.some((name) => claims[name] !== undefined);
+  if (has("at_hash", "c_hash", "s_hash", "events") || claims.token_use === "id" || claims.typ === "ID") return true;
+  // Keycloak says which kind it is, and before version 25 copied the nonce into both.
+  if (claims.typ === "Bearer") return false;
+  if (has("nonce")) return true;
+  if (has("scope", "scp", "client_id")) return false;
+  return has("auth_time", "sid") || (has("azp") && [claims.aud].flat().includes(claims.azp as string));
+}
+
+/** The subjects of nested `act` claims (RFC 8693), the current actor first. */
+function actors(claim: unknown): string[] {
+  const subjects: string[] = [];
+  for (let act = claim; act !== undefined; ) {
+    const { data } = actor.safeParse(act);
+    if (!data) throw unauthenticated("Each act claim in the token must be an object with a sub");
+    if (subjects.length > MAX_CHAIN) throw unauthenticated(`The token's chain is longer than ${MAX_CHAIN} agents`);
+    subjects.push(data.sub);
+    act = data.act;
+  }
+  return subjects;
+}
+
+function tenantOf(claims: JWTPayload, { tenantClaim, tenant, tenants }: IssuerConfig): string {
+  if (tenantClaim === undefined) return tenant ?? DEFAULT_TENANT;
+  const claimed = claims[tenantClaim];
+  const name = Number.isSafeInteger(claimed) ? String(claimed) : claimed;
+  if (typeof name !== "string") throw unauthenticated(`The token must name its tenant in the ${tenantClaim} claim`);
+  if (tenants && !tenants.includes(name)) throw unauthenticated("The token's issuer may not assert that tenant");
+  return name;
+}

@@ -1,0 +1,91 @@
+/** The `auth` key of the configuration, once parsed. */
+import type { JWK } from "jose";
+import type { Caller } from "../../agent/caller.js";
+import type { Incoming } from "../session.js";
+
+/** Only asymmetric algorithms: with a shared secret, whoever can check a token can also make one. */
+export const ALGORITHMS = [
+  "RS256",
+  "RS384",
+  "RS512",
+  "PS256",
+  "PS384",
+  "PS512",
+  "ES256",
+  "ES384",
+  "ES512",
+  "EdDSA",
+  "Ed25519",
+] as const;
+
+/** A JWK set, or the URL or path of one. */
+export type KeySource = string | { keys: JWK[] };
+
+/** The caller that a key, password or certificate stands for. */
+export interface Grant {
+  tenant: string;
+  agent: string;
+  user?: string;
+  scopes: readonly string[];
+}
+
+export interface ApiKey extends Grant {
+  /** The SHA-256 of the key, in lower-case hex. */
+  hash: string;
+  expiresAt?: number;
+}
+
+export interface BasicUser extends Omit<Grant, "agent"> {
+  username: string;
+  /** From `hashPassword`. */
+  hash: string;
+  agent?: string;
+}
+
+export interface CertificateRule extends Omit<Grant, "agent"> {
+  /** A SPIFFE id, a SPIFFE prefix ending in `/*`, or a DNS name. */
+  id: string;
+  agent?: string;
+}
+
+export interface IssuerConfig {
+  issuer: string;
+  audience: string[];
+  /** Found by discovery when absent. */
+  jwks?: KeySource;
+  algorithms: string[];
+  tenantClaim?: string;
+  tenant?: string;
+  tenants?: string[];
+  /** Refuses a JWT whose `typ` is not `at+jwt`. */
+  requireType: boolean;
+  /** Refuses a token that is bound to neither a key nor a certificate. */
+  requireBinding: boolean;
+  introspection?: { url?: string; clientId: string; clientSecret: string };
+  /** How callers get a token, for the card. */
+  flows: { tokenUrl: string; authorizationUrl?: string; deviceAuthorizationUrl?: string }[];
+  plaintext: boolean;
+}
+
+export type CustomCaller = Partial<Caller> & { agent: string; expiresAt?: number };
+
+/** Names the caller of a request, or returns `undefined` to leave it to the other schemes. */
+export type CustomAuthenticator = (request: Incoming) => CustomCaller | undefined | Promise<CustomCaller | undefined>;
+
+export interface SignaturesConfig {
+  required: boolean;
+  keys?: KeySource;
+  /** Agents whose key directories are trusted. `agent` and `tenant` bind their keys to that caller. */
+  agents: { url: string; agent?: string; tenant?: string; plaintext: boolean }[];
+}
+
+export interface AuthConfig {
+  issuers: IssuerConfig[];
+  apiKeys: ApiKey[];
+  basic: BasicUser[];
+  certificates: CertificateRule[];
+  authenticate?: CustomAuthenticator;
+  signatures?: SignaturesConfig;
+  /** How long a verified credential is believed before its issuer or store is asked again, in milliseconds. */
+  recheck: number;
+}

@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readOrCreate } from "../../keys/files.js";
+import { generateApiKey, hashApiKey } from "./api-keys.js";
+import type { ApiKey } from "./config.js";
+import { DEFAULT_TENANT } from "./sessions.js";
+
+/** Two keys, because no caller may approve its own task. */
+export interface DevelopmentKeys {
+  caller: string;
+  approver: string;
+}
+
+const FILES = { caller: "caller.key", approver: "approver.key" };
+
+/** The development keys of a server that keeps its state in `directory`, if it has made them. */
+export function findDevelopmentKeys(directory: string): DevelopmentKeys | undefined {
+  const made = Object.values(FILES).every((file) => existsSync(join(directory, file)));
+  return made ? ensureDevelopmentKeys(directory) : undefined;
+}
+
+export function ensureDevelopmentKeys(directory: string): DevelopmentKeys {
+  return {
+    caller: readOrCreate(join(directory, FILES.caller), generateApiKey),
+    approver: readOrCreate(join(directory, FILES.approver), generateApiKey),
+  };
+}
+
+export function developmentGrants(keys: DevelopmentKeys, scopes: readonly string[]): ApiKey[] {
+  const tenant = DEFAULT_TENANT;
+  return [
+    { hash: hashApiKey(keys.caller), tenant, agent: "development", scopes: [...scopes, "legate.cancel"] },
+    {
+      hash: hashApiKey(keys.approver),
+      tenant,
+      agent: "development-approver",
+      scopes: ["legate.approve", "legate.view", "legate.admin"],
+    },
+  ];
+}

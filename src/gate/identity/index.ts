@@ -1,0 +1,105 @@
+/** Who is calling: from the headers of a request to a session. */
+import type { SecurityRequirement, SecurityScheme } from "../../protocol/card.js";
+import type { JsonObject } from "../../protocol/types.js";
+import type { Authenticate, Session } from "../session.js";
+import { createAuthenticate } from "./authenticate.js";
+import type { AuthConfig } from "./config.js";
+import { type DevelopmentKeys, developmentGrants, ensureDevelopmentKeys } from "./development.js";
+import { isUnauthenticated } from "./refusal.js";
+import { memoryReplayCache, type ReplayCache } from "./replays.js";
+import { challenges, requirements, resourceMetadata, securitySchemes } from "./schemes.js";
+import type { BaseUrls } from "./target.js";
+import { createVerifiers, type VerifierOptions } from "./verifiers.js";
+
+export { type FindApiKey, generateApiKey, hashApiKey } from "./api-keys.js";
+export { hashPassword } from "./basic.js";
+export type { ApiKey, AuthConfig, CustomAuthenticator, CustomCaller } from "./config.js";
+export { type DevelopmentKeys, findDevelopmentKeys } from "./development.js";
+export { memoryReplayCache, type ReplayCache } from "./replays.js";
+export { resourceMetadataUrl } from "./schemes.js";
+export { containsCredential, createSession } from "./sessions.js";
+export type { BaseUrls } from "./target.js";
+
+export interface IdentityOptions extends VerifierOptions {
+  auth?: AuthConfig;
+  /** Where to keep the development keys, and the scopes of the caller's. Used only when there is no `auth`. */
+  development?: { directory: string; scopes: readonly string[] };
+  /** The scopes that anyone may know of, for the card's OAuth flows and the resource's metadata. */
+  scopes?: readonly string[];
+  /** Gives a request without credentials an anonymous session instead of a 401. */
+  anonymous?: boolean;
+  /** Needed for DPoP. Called for each request, so it may depend on ports that are not yet bound. */
+  baseUrls?: BaseUrls;
+  /** Where used DPoP proofs are kept. In memory by default. */
+  replays?: ReplayCache;
+  /** Asked on every request, so it must answer from memory. */
+  isRevoked?(session: Session): boolean;
+}
+
+export interface Identity {
+  authenticate: Authenticate;
+  /**
+   * Whether a session would still be admitted: not expired, revoked or withdrawn by its issuer. A stored copy, which
+   * has lost its credential, is judged on the first two. An issuer's outage ends nothing.
+   */
+  isValid(session: Session): Promise<boolean>;
+  securitySchemes: Record<string, SecurityScheme>;
+  requirementsFor(scopes: readonly string[]): SecurityRequirement[];
+  /** The RFC 9728 document of the server at this public URL. */
+  resourceMetadata(resource: string): JsonObject;
+  developmentKeys?: DevelopmentKeys;
+}
+
+const NO_AUTH: AuthConfig = { issuers: [], apiKeys: [], basic: [], certificates: [], recheck: 60_000 };
+
+export async function createIdentity(options: IdentityOptions): Promise<Identity> {
+  const { development, baseUrls, scopes = [], anonymous = false, isRevoked = () => false } = options;
+  let auth = options.auth ?? NO_AUTH;
+  let developmentKeys: DevelopmentKeys | undefined;
+  if (!options.auth && development) {
+    developmentKeys = ensureDevelopmentKeys(development.directory);
+    auth = { ...auth, apiKeys: developmentGrants(developmentKeys, development.scopes) };
+  }
+
+  const verifiers = await createVerifiers(auth, options);
+  const apiKeys = auth.apiKeys.length > 0 || options.findApiKey !== undefined;
+  const offer = { auth, apiKeys, scopes, dpop: baseUrls !== undefined && auth.issuers.length > 0 };
+  const schemes = securitySchemes(offer);
+
+  function lapsed(session: Session): "has expired" | "was revoked" | undefined {
+    if (session.expiresAt !== undefined && !(Date.now() < session.expiresAt)) return "has expired";
+    return isRevoked(session) ? "was revoked" : undefined;
+  }
+
+  return {
+    authenticate: createAuthenticate({
+      auth,
+      verifiers,
+      anonymous,
+      lapsed,
+      baseUrls,
+      replays: options.replays ?? memoryReplayCache(),
+      challenge: () => challenges(offer, baseUrls?.("HTTP+JSON")[0]),
+    }),
+    async isValid(session) {
+      const { credential } = session;
+      if (lapsed(session)) return false;
+      if (!credential || credential.kind === "anonymous") return true;
+      try {
+        const current = await verifiers[credential.kind](credential.value);
+        const { scopes } = current.caller;
+        return (
+          !lapsed(current) &&
+          current.owner === session.owner &&
+          session.caller.scopes.every((scope) => scopes.includes(scope))
+        );
+      } catch (error) {
+        return !isUnauthenticated(error);
+      }
+    },
+    securitySchemes: schemes,
+    requirementsFor: (scopes) => requirements(schemes, scopes),
+    resourceMetadata: (resource) => resourceMetadata(offer, resource),
+    developmentKeys,
+  };
+}

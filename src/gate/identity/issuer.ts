@@ -1,0 +1,109 @@
+import { createLocalJWKSet, errors, type JWK, type JWTPayload, type JWTVerifyGetKey } from "jose";
+import { z } from "zod";
+import type { Egress, Outbound } from "../../egress/index.js";
+import { bounded } from "./bounded.js";
+import type { IssuerConfig } from "./config.js";
+import { getJson, openKeySet, remoteKeySet } from "./key-sets.js";
+import { refreshed } from "./refreshed.js";
+import { unavailable } from "./refusal.js";
+
+/** What Legate asks of an authorization server. */
+export interface Issuer {
+  config: IssuerConfig;
+  getKey: JWTVerifyGetKey;
+  /** The claims of an opaque token (RFC 7662), or `undefined` if it is not active. */
+  introspect?(token: string): Promise<JWTPayload | undefined>;
+}
+
+interface Context {
+  egress: Egress;
+  onError?(error: Error): void;
+}
+
+const metadata = z.object({
+  issuer: z.string(),
+  jwks_uri: z.string().optional(),
+  introspection_endpoint: z.string().optional(),
+});
+
+interface Endpoint {
+  url: string;
+  outbound: Outbound;
+}
+
+/** Contacts nobody: an issuer that is down does not keep the server from starting. */
+export async function openIssuer(config: IssuerConfig, context: Context): Promise<Issuer> {
+  const { issuer, jwks, plaintext, introspection } = config;
+  const options = { ...context, name: `The keys of ${issuer}`, prepare: (keys: JWK[]) => createLocalJWKSet({ keys }) };
+  const keys = jwks
+    ? await openKeySet(jwks, { ...options, plaintext })
+    : remoteKeySet(download(discovered("jwks_uri", config, context)), options);
+  return {
+    config,
+    async getKey(header) {
+      try {
+        return await (await keys.current())(header);
+      } catch (error) {
+        if (!(error instanceof errors.JWKSNoMatchingKey)) throw error;
+        return (await keys.latest())(header);
+      }
+    },
+    introspect: introspection && introspector(introspection, config, context),
+  };
+}
+
+const download = (endpoint: () => Promise<Endpoint>) => async () => {
+  const { outbound, url } = await endpoint();
+  return getJson(outbound, url);
+};
+
+/** Finds an endpoint by OpenID Connect discovery, or failing that by RFC 8414. */
+function discovered(field: "jwks_uri" | "introspection_endpoint", config: IssuerConfig, { egress, onError }: Context) {
+  const { issuer, plaintext } = config;
+  const home = egress.configured(issuer, { plaintext });
+  const { origin, pathname } = new URL(issuer);
+  const path = pathname.replace(/\/$/, "");
+
+  async function load(): Promise<Endpoint> {
+    const document = await getJson(home, `${origin}${path}/.well-known/openid-configuration`).catch(() =>
+      getJson(home, `${origin}/.well-known/oauth-authorization-server${path}`),
+    );
+    const { issuer: claimed, [field]: url } = metadata.parse(document);
+    if (claimed !== issuer) throw new Error(`it names the issuer ${JSON.stringify(claimed)}, which must match exactly`);
+    if (!url) throw new Error(`it has no ${field}`);
+    // The operator vouched for the issuer's origin only. Any other is guarded like an address from a caller.
+    return { url, outbound: new URL(url).origin === origin ? home : egress };
+  }
+
+  return refreshed({ name: `The metadata of ${issuer}`, load, maxAge: 3_600_000, onError }).current;
+}
+
+function introspector(client: NonNullable<IssuerConfig["introspection"]>, config: IssuerConfig, context: Context) {
+  const { url, clientId, clientSecret } = client;
+  const named = url && { url, outbound: context.egress.configured(url, { plaintext: config.plaintext }) };
+  const endpoint = named ? async () => named : discovered("introspection_endpoint", config, context);
+  const headers = {
+    authorization: `Basic ${btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`)}`,
+    "content-type": "application/x-www-form-urlencoded",
+    accept: "application/json",
+  };
+  const inTurn = bounded({ running: 8, waiting: 512 });
+  let failing = false;
+
+  async function ask(token: string): Promise<JWTPayload | undefined> {
+    const { outbound, url } = await endpoint();
+    const body = new URLSearchParams({ token, token_type_hint: "access_token" }).toString();
+    try {
+      const answer = await getJson(outbound, url, { method: "POST", headers, body });
+      const claims = z.looseObject({ active: z.boolean() }).parse(answer);
+      failing = false;
+      return claims.active ? claims : undefined;
+    } catch (cause) {
+      if (!failing) context.onError?.(new Error(`Introspection at ${config.issuer} failed`, { cause }));
+      failing = true;
+      throw unavailable("The token's issuer could not be asked about it. Try again", cause);
+    }
+  }
+
+  return (token: string) => inTurn(() => ask(token));
+}

@@ -1,0 +1,75 @@
+import { hash } from "node:crypto";
+import { calculateJwkThumbprint, EmbeddedJWK, jwtVerify } from "jose";
+import type { Incoming, Session } from "../session.js";
+import { thumbprint } from "./certificates.js";
+import { ALGORITHMS } from "./config.js";
+import { unauthenticated } from "./refusal.js";
+import type { ReplayCache } from "./replays.js";
+import { type BaseUrls, targetOf } from "./target.js";
+import { CLOCK_SKEW } from "./tokens.js";
+
+export const DPOP_CHALLENGE = `DPoP algs="${ALGORITHMS.join(" ")}"`;
+const PROOF_LIFETIME = 60;
+
+export interface PossessionOptions {
+  baseUrls?: BaseUrls;
+  replays: ReplayCache;
+}
+
+const refuse = (message: string, error = "invalid_dpop_proof") =>
+  unauthenticated(message, `${DPOP_CHALLENGE}, error="${error}"`);
+
+/** Checks that a bound token comes with its proof: a client certificate (RFC 8705), a DPoP proof (RFC 9449), or both. */
+export async function provePossession(
+  session: Session,
+  incoming: Incoming,
+  options: PossessionOptions,
+): Promise<Session> {
+  const { key, certificate } = session.boundTo ?? {};
+  if (certificate) {
+    const presented = incoming.peerCertificate?.();
+    if (!presented || thumbprint(presented) !== certificate) {
+      throw unauthenticated("The token is bound to a client certificate that this connection did not present");
+    }
+  }
+  const asDpop = /^dpop /i.test(incoming.headers.authorization ?? "");
+  if (asDpop && !key) throw refuse("The token is not bound to a key. Send it as a Bearer token", "invalid_token");
+  if (key && !asDpop)
+    throw refuse("The token is bound to a key. Send it with the DPoP scheme and a proof", "invalid_token");
+  if (key) await verifyProof(session, incoming, options);
+  return session;
+}
+
+async function verifyProof(session: Session, incoming: Incoming, { baseUrls, replays }: PossessionOptions) {
+  if (!baseUrls) throw refuse("This server does not know its own URL, so it cannot check a DPoP proof");
+  const { payload, protectedHeader } = await jwtVerify(String(incoming.headers.dpop), EmbeddedJWK, {
+    typ: "dpop+jwt",
+    algorithms: [...ALGORITHMS],
+    requiredClaims: ["jti"],
+    maxTokenAge: PROOF_LIFETIME,
+    clockTolerance: CLOCK_SKEW,
+  }).catch(() => {
+    throw refuse(`The DPoP header must hold one valid proof, made in the last ${PROOF_LIFETIME} s`);
+  });
+  const key = await calculateJwkThumbprint(protectedHeader.jwk ?? {});
+  if (key !== session.boundTo?.key) throw refuse("The DPoP proof was made with another key than the token's");
+  if (payload.ath !== hash("sha256", session.credential?.value ?? "", "base64url")) {
+    throw refuse("The DPoP proof's ath is not this token's hash");
+  }
+  const target = withoutQuery(targetOf(incoming, baseUrls));
+  if (payload.htm !== incoming.method || !target || withoutQuery(payload.htu) !== target) {
+    throw refuse("The DPoP proof's htm and htu must be this request's method and public URL");
+  }
+  // Kept for one skew longer than any node would accept the proof.
+  const expiresAt = Math.ceil((payload.iat ?? 0) + PROOF_LIFETIME + 2 * CLOCK_SKEW) * 1000;
+  const fresh = await replays.claim(
+    hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url"),
+    expiresAt,
+  );
+  if (!fresh) throw refuse("The DPoP proof was already used. Make one for each request");
+}
+
+function withoutQuery(address: unknown): string | undefined {
+  const url = typeof address === "string" ? URL.parse(address) : null;
+  return url ? url.origin + url.pathname : undefined;
+}

@@ -1,0 +1,77 @@
+import { unavailable } from "./refusal.js";
+
+/** A document that is kept in memory and read again from time to time. */
+export interface Refreshed<T> {
+  current(): Promise<T>;
+  /** Reads it ahead of time, for a key that it lacks. However many ask, that happens once in ten seconds. */
+  latest(): Promise<T>;
+}
+
+export interface RefreshOptions<T> {
+  /** What is being loaded, for messages: "The keys of https://login.example.com". */
+  name: string;
+  load(): Promise<T>;
+  maxAge: number;
+  /** A local document's first value. It stays in force for as long as its source is bad. */
+  initial?: T;
+  onError?(error: Error): void;
+}
+
+const EARLY_INTERVAL = 10_000;
+const RETRY_INTERVAL = 2000;
+/** How long a remote document outlives its source. After that, a withdrawn key is the greater risk. */
+const MAX_STALE = 6 * 3_600_000;
+
+export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOptions<T>): Refreshed<T> {
+  const remote = initial === undefined;
+  let value = initial;
+  let failure: Error | undefined;
+  let pending: Promise<void> | undefined;
+  let usableUntil = remote ? 0 : Number.POSITIVE_INFINITY;
+  let due = remote ? 0 : Date.now() + maxAge;
+  let earlyDue = 0;
+
+  function reload(): Promise<void> {
+    pending ??= load().then(
+      (loaded) => {
+        value = loaded;
+        failure = pending = undefined;
+        due = Date.now() + maxAge;
+        if (remote) usableUntil = Date.now() + MAX_STALE;
+      },
+      (cause: Error) => {
+        const repeated = failure?.message === cause.message;
+        failure = cause;
+        pending = undefined;
+        due = Date.now() + RETRY_INTERVAL;
+        if (!repeated) onError?.(new Error(`${name} could not be loaded: ${cause.message}`, { cause }));
+      },
+    );
+    return pending;
+  }
+
+  const outage = () => unavailable(`${name} could not be loaded. Try again`, failure);
+
+  async function current(): Promise<T> {
+    if (Date.now() >= due) {
+      const reloading = reload();
+      // While the source is known to be down, nobody waits for it who can be served without it.
+      if (!failure || Date.now() >= usableUntil) await reloading;
+    }
+    if (value === undefined || Date.now() >= usableUntil) throw outage();
+    return value;
+  }
+
+  return {
+    current,
+    async latest() {
+      if (Date.now() >= earlyDue) {
+        earlyDue = Date.now() + EARLY_INTERVAL;
+        reload();
+      }
+      await pending;
+      if (failure && remote) throw outage();
+      return current();
+    },
+  };
+}

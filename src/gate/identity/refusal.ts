@@ -1,0 +1,17 @@
+import { A2AError } from "../../protocol/errors.js";
+
+export const INVALID_TOKEN = 'Bearer realm="legate", error="invalid_token"';
+
+/** A 401. The message must hold nothing of the credential. */
+export function unauthenticated(message: string, challenge = INVALID_TOKEN): A2AError {
+  return new A2AError("UNAUTHENTICATED", message, { headers: { "www-authenticate": challenge } });
+}
+
+/** A 503, for when a credential cannot be judged. A 401 would make the caller throw away a good one. */
+export function unavailable(message: string, cause?: unknown): A2AError {
+  return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "2" }, cause });
+}
+
+export function isUnauthenticated(error: unknown): error is A2AError {
+  return error instanceof A2AError && error.code === "UNAUTHENTICATED";
+}

@@ -1,0 +1,76 @@
+import { hash } from "node:crypto";
+import type { Caller } from "../../agent/caller.js";
+import type { Session } from "../session.js";
+import { unauthenticated } from "./refusal.js";
+
+export const DEFAULT_TENANT = "default";
+
+/** A tenant appears in URL paths and storage keys, so it is a plain name. */
+export const TENANT = /^[A-Za-z0-9][\w.-]{0,127}$/;
+/** An agent or a user: any well-formed text without control characters. */
+export const NAME = /^[^\p{Cc}\p{Cs}]{1,512}$/u;
+/** RFC 6749, section 3.3. */
+export const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]{1,256}$/;
+const MAX_SCOPES = 1000;
+export const MAX_CHAIN = 16;
+
+export interface SessionOptions extends Partial<Omit<Session, "caller" | "owner">> {
+  issuer: string;
+  caller: Partial<Caller> & { agent: string };
+}
+
+/** Makes an immutable session, or throws UNAUTHENTICATED if the caller's names are unfit. */
+export function createSession({
+  issuer,
+  caller: named,
+  credential,
+  delegated = false,
+  ...facts
+}: SessionOptions): Session {
+  const caller = checkedCaller(named);
+  const identity = JSON.stringify([issuer, caller.tenant, caller.agent, caller.user ?? null]);
+  const owner = hash("sha256", identity, "buffer").toString("base64url", 0, 16);
+  return conceal({ ...facts, caller, issuer, owner, delegated }, credential);
+}
+
+/** The same session, for a request that this key signed. */
+export function signedSession(session: Session, signedBy: string): Session {
+  return conceal({ ...session, signedBy }, session.credential);
+}
+
+/** Whether a text contains the secret that the session was opened with. */
+export function containsCredential({ credential }: Session, text: string | Buffer): boolean {
+  if (!credential) return false;
+  const secrets = [credential.value];
+  if (credential.kind === "basic")
+    secrets.push(Buffer.from(credential.value, "base64").toString().replace(/^.*?:/s, ""));
+  // A very short secret would be found in innocent text.
+  return secrets.some((secret) => secret.length >= 12 && text.includes(secret));
+}
+
+function conceal(session: Session, credential: Session["credential"]): Session {
+  return Object.freeze(Object.defineProperty(session, "credential", { value: credential, enumerable: false }));
+}
+
+function checkedCaller(caller: SessionOptions["caller"]): Caller {
+  const { tenant = DEFAULT_TENANT, agent, user, scopes = [], chain = [] } = caller;
+  if (!matches(tenant, TENANT)) throw unfit("tenant", "a plain name: up to 128 letters, digits, '.', '_' and '-'");
+  if (!matches(agent, NAME)) throw unfit("agent", "1 to 512 printable characters");
+  if (user !== undefined && !matches(user, NAME)) throw unfit("user", "1 to 512 printable characters");
+  if (!allMatch(scopes, SCOPE, MAX_SCOPES)) throw unfit("scopes", `at most ${MAX_SCOPES} OAuth scope names`);
+  if (!allMatch(chain, NAME, MAX_CHAIN)) throw unfit("chain", `at most ${MAX_CHAIN} agent names`);
+  return Object.freeze({
+    tenant,
+    agent,
+    ...(user !== undefined && { user }),
+    scopes: Object.freeze([...new Set(scopes)]),
+    chain: Object.freeze([...chain]),
+  });
+}
+
+const matches = (value: unknown, pattern: RegExp) => typeof value === "string" && pattern.test(value);
+
+const allMatch = (values: unknown, pattern: RegExp, most: number) =>
+  Array.isArray(values) && values.length <= most && values.every((value) => matches(value, pattern));
+
+const unfit = (field: string, expected: string) => unauthenticated(`The credential's ${field} must be ${expected}`);

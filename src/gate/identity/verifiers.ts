@@ -1,0 +1,54 @@
+import type { Egress } from "../../egress/index.js";
+import type { Credential } from "../session.js";
+import { API_KEY_PREFIX, apiKeySession, type FindApiKey, hashApiKey } from "./api-keys.js";
+import { basicVerifier } from "./basic.js";
+import { cached, type Verify } from "./cache.js";
+import type { AuthConfig } from "./config.js";
+import { openIssuer } from "./issuer.js";
+import { unauthenticated } from "./refusal.js";
+import { isJwt, opaqueVerifier, verifyJwt } from "./tokens.js";
+
+export interface VerifierOptions {
+  egress: Egress;
+  /** Finds API keys that are in the store rather than the configuration. */
+  findApiKey?: FindApiKey;
+  /** Told when keys or an issuer cannot be read, once for each outage. Callers get UNAVAILABLE without the detail. */
+  onError?(error: Error): void;
+}
+
+/** A caching verifier for each kind of credential that comes in a header. `token` also takes an API key. */
+export async function createVerifiers(
+  auth: AuthConfig,
+  { egress, findApiKey, onError }: VerifierOptions,
+): Promise<Record<Exclude<Credential["kind"], "anonymous">, Verify>> {
+  const issuers = await Promise.all(auth.issuers.map((config) => openIssuer(config, { egress, onError })));
+  const verifyOpaque = opaqueVerifier(issuers);
+  const configured = new Map(auth.apiKeys.map((key) => [key.hash, key]));
+
+  async function findKey(value: string) {
+    const hash = hashApiKey(value);
+    const key = configured.get(hash) ?? (await findApiKey?.(hash));
+    return key && apiKeySession(value, key);
+  }
+
+  async function verifyToken(value: string) {
+    if (isJwt(value)) return verifyJwt(value, issuers);
+    const session = await findKey(value);
+    if (session) return session;
+    if (verifyOpaque && !value.startsWith(API_KEY_PREFIX)) return verifyOpaque(value);
+    throw unauthenticated("The credential is neither a known API key nor a token from a trusted issuer");
+  }
+
+  async function verifyKey(value: string) {
+    const session = await findKey(value);
+    if (!session) throw unauthenticated("The API key is not known");
+    return session;
+  }
+
+  return {
+    token: cached(verifyToken, auth.recheck),
+    apiKey: cached(verifyKey, auth.recheck),
+    // Passwords are in the configuration, so asking again could not change the answer.
+    basic: cached(basicVerifier(auth.basic), Number.POSITIVE_INFINITY),
+  };
+}
