@@ -1,0 +1,57 @@
+import type { AgentExtension } from "../protocol/card.js";
+import type { Message } from "../protocol/types.js";
+import type { Caller } from "./caller.js";
+import { checkDefinition } from "./check.js";
+import type { Skill } from "./skill.js";
+
+export interface AgentDefinition<Id extends string = string> {
+  /** Tasks are stored under this name, so a renamed agent starts with none. */
+  name: string;
+  description: string;
+  /** A task resumes only on the major version that started it. */
+  version: string;
+  skills: Record<Id, Skill>;
+  /** Picks the skill for a message that names none. */
+  route?(message: Message, caller: Caller): string | undefined | Promise<string | undefined>;
+  defaultSkill?: NoInfer<Id>;
+  provider?: { organization: string; url: string };
+  documentationUrl?: string;
+  iconUrl?: string;
+  /** A request that does not ask for every `required` extension is refused. */
+  extensions?: readonly AgentExtension[];
+}
+
+/** A skill with its id and its defaults. */
+export interface HostedSkill extends Skill {
+  id: string;
+  scopes: readonly string[];
+  inputModes: readonly string[];
+  outputModes: readonly string[];
+  /** Whether the handler may run again from the top. If not, the whole skill counts as one effect. */
+  replayable: boolean;
+}
+
+export interface Agent extends AgentDefinition {
+  skills: Readonly<Record<string, HostedSkill>>;
+  major: number;
+}
+
+const DEFAULT_MODES = ["text/plain", "application/json"];
+
+/** Defines an agent. A mistake in the definition throws here, saying what to change. */
+export function agent<Id extends string>(definition: AgentDefinition<Id>): Agent {
+  checkDefinition(definition);
+  // No prototype: a caller's `skillId` is looked up here.
+  const skills: Record<string, HostedSkill> = Object.create(null);
+  for (const [id, skill] of Object.entries<Skill>(definition.skills)) {
+    skills[id] = {
+      ...skill,
+      id,
+      scopes: skill.scopes ?? [],
+      inputModes: skill.inputModes ?? DEFAULT_MODES,
+      outputModes: skill.outputModes ?? DEFAULT_MODES,
+      replayable: skill.effect === "read" || skill.resumable === true,
+    };
+  }
+  return { ...definition, skills, major: Number.parseInt(definition.version, 10) };
+}

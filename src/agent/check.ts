@@ -1,0 +1,74 @@
+/** Checks at run time what the types say, since agent files also run untyped. */
+import { EFFECT_CLASSES } from "./effect.js";
+import type { Skill } from "./skill.js";
+
+/** A mistake in an agent's own code. The message says what to write, and holds none of the task's data. */
+export class AuthoringError extends Error {
+  override readonly name = "AuthoringError";
+  readonly code = "AUTHORING_ERROR";
+}
+
+const AGENT_KEYS =
+  "name description version skills route defaultSkill provider documentationUrl iconUrl extensions major";
+const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate
+  input output authorize run reply id replayable`;
+
+/** RFC 6749, section 3.3. A scope is quoted in `WWW-Authenticate`. */
+const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
+
+interface Definition {
+  name: string;
+  description: string;
+  version: string;
+  skills: Record<string, Skill>;
+  defaultSkill?: string;
+}
+
+export function checkDefinition(definition: Definition): void {
+  const must = demand("The agent");
+  must(isText(definition?.name), "needs a name");
+  checkKeys(definition, AGENT_KEYS, must);
+  must(isText(definition.description), "needs a description");
+  must(/^\d{1,9}(\.|$)/.test(definition.version) && isText(definition.version), 'needs a version such as "1.0.0"');
+  const ids = Object.keys(definition.skills ?? {});
+  must(ids.length > 0, "needs at least one skill");
+  const { defaultSkill } = definition;
+  must(
+    defaultSkill === undefined || ids.includes(defaultSkill),
+    `has no skill "${defaultSkill}" to be its defaultSkill`,
+  );
+  for (const [id, skill] of Object.entries(definition.skills)) checkSkill(id, skill);
+}
+
+function checkSkill(id: string, skill: Skill): void {
+  const must = demand(`Skill "${id}"`);
+  must(/^[\w.:-]{1,128}$/.test(id), "needs an id of letters, digits and _ . : -");
+  must(isText(skill?.description), "needs a description");
+  checkKeys(skill, SKILL_KEYS, must);
+  must(EFFECT_CLASSES.includes(skill.effect), `needs an effect, one of: ${EFFECT_CLASSES.join(", ")}`);
+  must((typeof skill.run === "function") !== (typeof skill.reply === "function"), "needs either run or reply");
+  must(!skill.reply || skill.effect === "read", 'can use reply only with effect: "read"; write run instead');
+  must(skill.deduplicate !== false || skill.effect === "read", 'can set deduplicate: false only with effect: "read"');
+  must(skill.timeout === undefined || skill.timeout > 0, "needs a timeout in milliseconds, above zero");
+  must(!("authorize" in skill) || typeof skill.authorize === "function", "needs authorize to be a function");
+  for (const key of ["input", "output"] as const) {
+    must(!skill[key] || "~standard" in skill[key], `needs its ${key} to be a Standard Schema, such as a zod schema`);
+  }
+  for (const key of ["scopes", "tags", "examples", "inputModes", "outputModes"] as const) {
+    const list = skill[key] ?? [];
+    must(Array.isArray(list) && list.every(isText), `needs its ${key} to be a list of strings`);
+  }
+  for (const scope of skill.scopes ?? []) must(SCOPE.test(scope), `has a scope with a space or a quote: ${scope}`);
+}
+
+/** A misspelled `scopes` or `authorize` would otherwise leave the skill open. */
+function checkKeys(object: object, known: string, must: ReturnType<typeof demand>): void {
+  const names = known.split(/\s+/);
+  for (const key of Object.keys(object)) must(names.includes(key), `has an unknown key "${key}"`);
+}
+
+const isText = (value: unknown) => typeof value === "string" && value !== "" && !value.includes("\0");
+
+const demand = (subject: string) => (holds: boolean, advice: string) => {
+  if (!holds) throw new AuthoringError(`${subject} ${advice}`);
+};

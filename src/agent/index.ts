@@ -1,0 +1,29 @@
+/** The `legate` entry point: what an agent's author uses. */
+export type { Artifact, Json, JsonObject, Message, Part, Task, TaskState, TaskStatus } from "../protocol/types.js";
+export { type Agent, type AgentDefinition, agent } from "./agent.js";
+export type { Caller } from "./caller.js";
+export { AuthoringError } from "./check.js";
+export {
+  type EffectClass,
+  type EffectContext,
+  type EffectOptions,
+  EffectRefused,
+  type Evidence,
+  type Outcome,
+} from "./effect.js";
+export { type Skill, type SkillDefinition, skill } from "./skill.js";
+export {
+  type ArtifactOptions,
+  type AtMostOnceTask,
+  type BaseTask,
+  type Callback,
+  CallbackTimeout,
+  type Conversation,
+  type CredentialRequest,
+  parts,
+  type ReadTask,
+  type RequestContext,
+  type ResumableTask,
+  type StreamContext,
+  type TaskFile,
+} from "./task.js";

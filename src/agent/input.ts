@@ -1,0 +1,52 @@
+/** How a message becomes a handler's input. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Message } from "../protocol/types.js";
+
+export type Checked = { value: unknown; problem?: undefined } | { problem: string; field: string };
+
+/** A message's text parts, joined by newlines. */
+export function textOf(message: Message): string {
+  let joined: string | undefined;
+  for (const { text } of message.parts) {
+    if (text !== undefined) joined = joined === undefined ? text : `${joined}\n${text}`;
+  }
+  return joined ?? "";
+}
+
+/** Checks the message's first data part against the schema, or else its text: as JSON if it is that, then as it is. */
+export async function readInput(message: Message, schema: StandardSchemaV1 | undefined): Promise<Checked> {
+  if (!schema) return { value: textOf(message) };
+  const index = message.parts.findIndex((part) => part.data !== undefined);
+  if (index >= 0) return check(schema, message.parts[index]?.data, `message.parts[${index}].data`);
+
+  const text = textOf(message);
+  const json = parseJson(text);
+  const asJson = json === undefined ? undefined : await check(schema, json, "message.text");
+  if (asJson && asJson.problem === undefined) return asJson;
+  const asText = await check(schema, text, "message.text");
+  return asText.problem === undefined ? asText : (asJson ?? asText);
+}
+
+const MAX_ISSUES = 5;
+
+/** Validates a value. A failure names the fields at fault, under `root`. */
+export async function check(schema: StandardSchemaV1, value: unknown, root: string): Promise<Checked> {
+  const result = await schema["~standard"].validate(value);
+  if (!result.issues) return result;
+  const issues = result.issues.slice(0, MAX_ISSUES).map(({ path = [], message }) => ({
+    field: [root, ...path.map((step) => String(typeof step === "object" ? step.key : step))].join(".").slice(0, 200),
+    message: message.slice(0, 300),
+  }));
+  return {
+    field: issues[0]?.field ?? root,
+    problem: issues.map(({ field, message }) => `${field}: ${message}`).join("; "),
+  };
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

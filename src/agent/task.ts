@@ -1,0 +1,154 @@
+/** The `task` that a handler receives. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { JsonObject, Message, Part } from "../protocol/types.js";
+import type { Caller } from "./caller.js";
+import type { EffectOptions } from "./effect.js";
+
+/** A file that came with the message. */
+export interface TaskFile {
+  readonly filename: string | undefined;
+  readonly mediaType: string | undefined;
+  bytes(): Promise<Uint8Array>;
+  stream(): ReadableStream<Uint8Array>;
+}
+
+export interface Conversation {
+  /** Made from the owner and the wire `contextId`, so it is a safe key for model memory. */
+  readonly id: string;
+  /** What was said before this message, oldest first. A task's artifacts count as a message from the agent. */
+  history(): Promise<Message[]>;
+}
+
+/** The request, as both `run` and `reply` see it. */
+export interface RequestContext {
+  readonly caller: Caller;
+  /** The message that started the work. */
+  readonly message: Message;
+  /** Its text parts, joined by newlines. */
+  readonly text: string;
+  readonly files: readonly TaskFile[];
+  readonly conversation: Conversation;
+  /** The extensions that the caller asked for. */
+  readonly extensions: readonly string[];
+  /** Aborts when the work is canceled, passes its deadline or moves to another node. */
+  readonly signal: AbortSignal;
+}
+
+export interface ArtifactOptions {
+  description?: string;
+  mediaType?: string;
+  filename?: string;
+  metadata?: JsonObject;
+}
+
+/** Content given as A2A parts, where a string, a file or JSON cannot express it. Made by `parts()`. */
+export class Parts {
+  constructor(readonly parts: readonly Part[]) {}
+}
+
+/** Wraps A2A parts for use as an artifact or a reply: `parts({ url, mediaType })`. */
+export function parts(...list: Part[]): Parts {
+  return new Parts(list);
+}
+
+/** What `task.reject` gives, for the handler to return. */
+export class Rejection {
+  constructor(readonly reason: string) {}
+}
+
+/** What every skill can do. */
+export interface BaseTask extends RequestContext {
+  readonly id: string;
+  /** The first message, then each answer that `ask` has returned so far. */
+  readonly messages: readonly Message[];
+  /** Tells the caller how the work is going. Resolves once that is stored; there is no need to await it. */
+  progress(text: string): Promise<void>;
+  /** Adds an artifact, or replaces the one with this name. A string is text, a `File` or bytes a file, the rest data. */
+  artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void>;
+  /** Streams a text artifact from an async iterable, and gives its full text. */
+  stream(
+    name: string,
+    source: (context: StreamContext) => TextSource | Promise<TextSource>,
+    options?: ArtifactOptions,
+  ): Promise<string>;
+  /** Streams a text artifact through `emit`, and gives the function's own result. */
+  stream<T>(name: string, source: (context: StreamContext) => T | Promise<T>, options?: ArtifactOptions): Promise<T>;
+  /** Ends the task as REJECTED. The caller sees the reason. */
+  reject(reason: string): Rejection;
+}
+
+/** Strings, or the parts of a model's stream: `text-delta` parts are the text, and an `error` part fails the call. */
+export type TextSource = AsyncIterable<string | { type: string }>;
+
+export interface StreamContext {
+  signal: AbortSignal;
+  /** Appends a chunk, or every chunk of a source. Await it, so that a fast producer waits for the store. */
+  emit(chunk: string | TextSource): Promise<void>;
+}
+
+export interface CredentialRequest {
+  /** What the credential is for, such as the URL of an API. */
+  resource: string;
+  scopes?: readonly string[];
+  /** Shown to the caller, in place of the default wording. */
+  prompt?: string;
+  /** A name under `oauth` in the configuration. The caller then gets a sign-in link. */
+  provider?: string;
+}
+
+export interface Callback<T> {
+  /** Unguessable, good for one POST, and the same on every replay. */
+  readonly url: string;
+  /** Gives the posted JSON. Throws `CallbackTimeout` when nothing came in time. */
+  wait(): Promise<T>;
+}
+
+type Output<Schema, Otherwise> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : Otherwise;
+
+/** Named calls. Each is stored under its name, and gives its stored result when the handler runs again. */
+export interface DurableCalls {
+  /** Runs `run` and stores its result. It can run more than once, so it must not change the outside world. */
+  step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
+  /** Waits for the owner's answer: its text, or its data checked against `schema`. */
+  ask<Schema extends StandardSchemaV1 | undefined = undefined>(
+    name: string,
+    prompt: string,
+    options?: { schema?: Schema },
+  ): Promise<Output<Schema, string>>;
+  /** Waits for `ms` milliseconds, across restarts. */
+  sleep(name: string, ms: number): Promise<void>;
+  /** Makes a URL for an outside system to POST to. `timeout` is in milliseconds, counted from `wait()`. */
+  callback<Schema extends StandardSchemaV1 | undefined = undefined>(
+    name: string,
+    options?: { schema?: Schema; timeout?: number },
+  ): Callback<Output<Schema, unknown>>;
+  /** Waits for the owner to supply a further credential out of band, and gives it. */
+  credential(name: string, request: CredentialRequest): Promise<string>;
+}
+
+export interface EffectCalls {
+  /** Changes the outside world, at most once. */
+  effect<Args, Result>(name: string, options: EffectOptions<Args, Result>): Promise<Result>;
+}
+
+/** Stands in for a call that this skill cannot make. Its name is the advice. */
+export interface NeedsResumableTrue {
+  readonly advice: "only a read skill, or one with resumable: true, can make this call";
+}
+
+/** Stands in for `task.effect` in a `read` skill. */
+export interface NotInAReadSkill {
+  readonly advice: 'declare effect: "write" or above, with resumable: true';
+}
+
+type Without<Calls, Marker> = { readonly [Name in keyof Calls]: Marker };
+
+export type ReadTask = BaseTask & DurableCalls & Without<EffectCalls, NotInAReadSkill>;
+export type ResumableTask = BaseTask & DurableCalls & EffectCalls;
+export type AtMostOnceTask = BaseTask & Without<DurableCalls & EffectCalls, NeedsResumableTrue>;
+
+/** Thrown by a callback's `wait()` when its time is up. */
+export class CallbackTimeout extends Error {
+  override readonly name = "CallbackTimeout";
+  readonly code = "CALLBACK_TIMEOUT";
+}
