@@ -1,0 +1,139 @@
+/** The one path from a request to the service, whichever binding it came on. */
+import { randomUUID } from "node:crypto";
+import type { Call } from "../engine/service.js";
+import type { Incoming, Session } from "../gate/session.js";
+import { A2AError, invalid } from "../protocol/errors.js";
+import { type Operation, PROTOCOL_VERSION } from "../protocol/operations.js";
+import { readRequest } from "../protocol/read.js";
+import type { Endpoint } from "./endpoint.js";
+
+const NONE: readonly string[] = [];
+
+/** One request's way in. A binding calls `authenticate`, reads the body, then calls the rest in the order below. */
+export class Admission {
+  readonly endpoint: Endpoint;
+  readonly incoming: Incoming;
+  /** Set by the binding as soon as it is known, so that a refusal can name it. */
+  operation: Operation | undefined;
+  /** The `A2A-Extensions` response header: what the caller asked for and this agent has. */
+  activated: string | undefined;
+  #session: Session | undefined;
+  #extensions = NONE;
+
+  constructor(endpoint: Endpoint, incoming: Incoming, operation?: Operation) {
+    this.endpoint = endpoint;
+    this.incoming = incoming;
+    this.operation = operation;
+  }
+
+  get session(): Session {
+    if (!this.#session) throw new Error("The request has not been authenticated");
+    return this.#session;
+  }
+
+  /** Gives a promise only when there is something to wait for. So does `verify`. */
+  authenticate(): Promise<void> | undefined {
+    return this.#adopt(this.endpoint.authenticate(this.incoming));
+  }
+
+  verify(body: Buffer | undefined): Promise<void> | undefined {
+    return this.endpoint.verify && this.#adopt(this.endpoint.verify(this.session, this.incoming, body));
+  }
+
+  /** Settles the protocol version and the extensions. */
+  negotiate(): void {
+    const version = this.#header("a2a-version") || queryOf(this.incoming.url)?.get("A2A-Version");
+    if (version !== PROTOCOL_VERSION && version?.split(".", 2).join(".") !== PROTOCOL_VERSION) {
+      const problem = version ? "That A2A version is not served" : "A request with no version is A2A 0.3";
+      throw new A2AError("VERSION_NOT_SUPPORTED", `${problem}. Send the header A2A-Version: ${PROTOCOL_VERSION}`, {
+        metadata: { supportedVersions: PROTOCOL_VERSION },
+      });
+    }
+    const asked = this.#header("a2a-extensions");
+    if (asked) this.#extensions = asked.match(/[^\s,]+/g) ?? NONE;
+    for (const { uri, required } of this.endpoint.extensions) {
+      if (this.#extensions.includes(uri)) {
+        this.activated = this.activated ? `${this.activated}, ${uri}` : uri;
+      } else if (required) {
+        const message = `This agent requires the extension ${uri}. Name it in the A2A-Extensions header`;
+        throw new A2AError("EXTENSION_SUPPORT_REQUIRED", message, { metadata: { extension: uri } });
+      }
+    }
+  }
+
+  /** Checks the request's shape and tenant, and calls the service. A streaming operation gives an EventStream. */
+  invoke(operation: Operation, json: unknown): Promise<unknown> {
+    const request = readRequest(operation.name, json, this.endpoint.limits);
+    const call = {
+      session: this.session,
+      extensions: this.#extensions,
+      idempotencyKey: this.#idempotencyKey(),
+      lastEventId: operation.streaming ? this.#lastEventId() : undefined,
+    };
+    this.checkTenant(request.tenant);
+    if ("message" in request) this.checkTenant(request.configuration?.taskPushNotificationConfig?.tenant);
+    const service = this.endpoint.service as Record<
+      Operation["name"],
+      (request: never, call: Call) => Promise<unknown>
+    >;
+    return service[operation.name](request as never, call);
+  }
+
+  checkTenant(tenant: string | undefined): void {
+    if (tenant && tenant !== this.session.caller.tenant) {
+      const message = "tenant is not the credential's tenant. Leave it out, or use that tenant's credential";
+      throw new A2AError("PERMISSION_DENIED", message, { field: "tenant" });
+    }
+  }
+
+  /** Reports whatever was thrown, and gives the error that the caller may see. Never throws. */
+  refuse(thrown: unknown): A2AError {
+    const error = thrown instanceof A2AError ? thrown : this.#conceal(thrown);
+    try {
+      this.endpoint.refused?.(error, this.incoming, this.#session, this.operation);
+    } catch (err) {
+      this.endpoint.log.error({ err }, "A refusal could not be recorded");
+    }
+    return error;
+  }
+
+  #conceal(err: unknown): A2AError {
+    const errorId = randomUUID();
+    const { binding } = this.incoming;
+    this.endpoint.log.error({ err, errorId, binding, operation: this.operation?.name }, "A request failed");
+    return new A2AError("INTERNAL_ERROR", `Internal error. The server's log has it under the id ${errorId}`, {
+      metadata: { errorId },
+    });
+  }
+
+  #adopt(session: Session | Promise<Session>): Promise<void> | undefined {
+    if ("then" in session) return session.then((verified) => this.#adopt(verified));
+    this.#session = session;
+    return undefined;
+  }
+
+  #idempotencyKey(): string | undefined {
+    const key = this.#header("idempotency-key");
+    const { idLength } = this.endpoint.limits;
+    if (key === "" || (key && key.length > idLength)) {
+      throw invalid("Idempotency-Key", `must have 1 to ${idLength} characters`);
+    }
+    return key;
+  }
+
+  #lastEventId(): number | undefined {
+    const id = this.#header("last-event-id");
+    if (!id) return undefined;
+    if (!/^\d{1,15}$/.test(id)) throw invalid("Last-Event-ID", "must be the number of an event");
+    return Number(id);
+  }
+
+  #header(name: string): string | undefined {
+    return this.incoming.headers[name]?.toString();
+  }
+}
+
+export function queryOf(url: string): URLSearchParams | undefined {
+  const start = url.indexOf("?");
+  return start < 0 ? undefined : new URLSearchParams(url.slice(start));
+}

@@ -1,0 +1,98 @@
+/** What JSON-RPC, REST and Legate's own routes share: one HTTP request and its answer. */
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { TLSSocket } from "node:tls";
+import type { Incoming } from "../gate/session.js";
+import type { ProtocolBinding } from "../protocol/card.js";
+import { restErrorBody } from "../protocol/error-body.js";
+import { type A2AError, ERRORS } from "../protocol/errors.js";
+import { Admission } from "./admission.js";
+import { decompress, hasBody, parseBody, readBody } from "./body.js";
+import type { Endpoint } from "./endpoint.js";
+
+export interface HttpContext {
+  endpoint: Endpoint;
+  request: IncomingMessage;
+  response: ServerResponse;
+}
+
+const A2A_JSON = "application/a2a+json";
+
+/** Speaks REST. The JSON-RPC binding overrides how results and errors are wrapped. */
+export class Exchange extends Admission {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+
+  constructor({ endpoint, request, response }: HttpContext, binding: ProtocolBinding = "HTTP+JSON") {
+    super(endpoint, incomingOf(request, binding));
+    this.request = request;
+    this.response = response;
+  }
+
+  /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
+  async receive(access: "public" | "private" = "private"): Promise<unknown> {
+    const { request } = this;
+    const { bodyBytes, depth } = this.endpoint.limits;
+    const authenticating = access === "private" && this.authenticate();
+    if (authenticating) await authenticating;
+    const sent = hasBody(request) ? await readBody(request, bodyBytes) : undefined;
+    const encoding = request.headers["content-encoding"];
+    const body = sent && encoding ? await decompress(sent, encoding, bodyBytes) : sent;
+    const verifying = access === "private" && this.verify(sent);
+    if (verifying) await verifying;
+    return body && parseBody(body, request.headers["content-type"], depth);
+  }
+
+  resultText(result: unknown): string {
+    return JSON.stringify(result ?? {});
+  }
+
+  errorText(error: A2AError): string {
+    return JSON.stringify(restErrorBody(error));
+  }
+
+  protected errorStatus(error: A2AError): number {
+    return ERRORS[error.code].http;
+  }
+
+  /** Some clients cannot read the A2A type, so it goes only to those that name it. */
+  protected contentType(): string {
+    const { accept, "content-type": sent } = this.request.headers;
+    return accept?.includes(A2A_JSON) || sent?.includes(A2A_JSON) ? A2A_JSON : "application/json";
+  }
+
+  writeHead(status: number, headers: OutgoingHttpHeaders): void {
+    if (this.activated) headers["a2a-extensions"] = this.activated;
+    this.response.writeHead(status, headers);
+  }
+
+  answer(result: unknown): void {
+    this.#send(200, this.resultText(result), {});
+  }
+
+  /** Answers with an error, or cuts the connection if that cannot be done any more. Never throws. */
+  fail(thrown: unknown): void {
+    const error = this.refuse(thrown);
+    try {
+      this.#send(this.errorStatus(error), this.errorText(error), { ...error.headers });
+    } catch (err) {
+      this.endpoint.log.error({ err }, "An error could not be sent");
+      this.response.destroy();
+    }
+  }
+
+  #send(status: number, text: string, headers: OutgoingHttpHeaders): void {
+    headers["content-type"] = this.contentType();
+    headers["content-length"] = Buffer.byteLength(text);
+    this.writeHead(status, headers);
+    this.response.end(text);
+  }
+}
+
+function incomingOf(
+  { method = "GET", url = "/", headers, socket }: IncomingMessage,
+  binding: ProtocolBinding,
+): Incoming {
+  if (!(socket instanceof TLSSocket)) return { binding, method, url, headers };
+  const peerCertificate = () => (socket.authorized ? socket.getPeerX509Certificate() : undefined);
+  return { binding, method, url, headers, peerCertificate };
+}

@@ -1,0 +1,159 @@
+/** Protobuf bytes straight to JSON, with no message objects in between. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { explain, Fault, within } from "../fault.js";
+import type { RequestLimits } from "../limits.js";
+import { ANSWER_RULES, tooLong } from "../read.js";
+import { type Field, type Shape, shapeOf } from "../shape.js";
+import { formatTimestamp, put, tooDeep } from "../values.js";
+import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireReader } from "./wire.js";
+
+type Limits = Pick<RequestLimits, "depth" | "parts">;
+type Fields = Record<string, unknown>;
+
+/** Gives JSON that is not yet checked or normalized: pass it to `readRequest` or `readResponse`. */
+export function decode(schema: DescMessage, bytes: Buffer, limits: Limits = ANSWER_RULES): unknown {
+  try {
+    return new Decoder(bytes, limits).fields(shapeOf(schema), {});
+  } catch (error) {
+    throw explain(error, "body");
+  }
+}
+
+class Decoder extends WireReader {
+  readonly #limits: Limits;
+
+  constructor(bytes: Buffer, limits: Limits) {
+    super(bytes);
+    this.#limits = limits;
+  }
+
+  fields(shape: Shape, message: Fields): Fields {
+    while (this.more) {
+      const found = this.int();
+      const field = shape.byNumber[found >>> 3];
+      if (!field) {
+        this.skip(found);
+        continue;
+      }
+      try {
+        const varint = field.kind === "int" || field.kind === "bool" || field.kind === "enum";
+        if (found !== tag(field.number, varint ? VARINT : DELIMITED)) throw malformed();
+        message[field.name] = this.#field(field, message[field.name]);
+      } catch (error) {
+        throw within(field.name, error);
+      }
+    }
+    return message;
+  }
+
+  /** A field that occurs again adds to what came `earlier`. */
+  #field(field: Field, earlier: unknown): unknown {
+    if (field.container === "one") return this.#item(field, earlier);
+    if (field.container === "map") {
+      return this.#entry((earlier ?? {}) as Fields, field.kind === "string" ? "" : {}, () => this.#item(field));
+    }
+    const list = (earlier ?? []) as unknown[];
+    if (list.length >= this.#limits.parts) throw tooLong(this.#limits.parts);
+    try {
+      list.push(this.#item(field));
+    } catch (error) {
+      throw within(list.length, error);
+    }
+    return list;
+  }
+
+  #item(field: Field, earlier?: unknown): unknown {
+    switch (field.kind) {
+      case "string":
+        return this.string();
+      case "bytes":
+        return this.base64();
+      case "int":
+      case "enum":
+        return this.int() | 0;
+      case "bool":
+        return this.int() !== 0;
+      case "timestamp":
+        return this.#timestamp();
+      case "struct":
+        return this.#struct(1, earlier as Fields | undefined);
+      case "value":
+        return this.#value(1);
+      case "message": {
+        const outer = this.enter();
+        const message = this.fields(field.shape, (earlier ?? {}) as Fields);
+        this.leave(outer);
+        return message;
+      }
+    }
+  }
+
+  #entry(map: Fields, absent: unknown, readValue: () => unknown): Fields {
+    const outer = this.enter();
+    let key = "";
+    let value = absent;
+    while (this.more) {
+      const found = this.int();
+      if (found === FIRST) key = this.string();
+      else if (found === SECOND) value = readValue();
+      else this.skip(found);
+    }
+    this.leave(outer);
+    put(map, key, value);
+    return map;
+  }
+
+  #struct(level: number, struct: Fields = {}): Fields {
+    const readValue = () => this.#value(level + 1);
+    this.#each(level, () => this.#entry(struct, null, readValue));
+    return struct;
+  }
+
+  /** Reads the entries of a Struct or the items of a ListValue. All recursion passes through here. */
+  #each(level: number, readOne: () => void): void {
+    if (level > this.#limits.depth) throw tooDeep(this.#limits.depth);
+    const outer = this.enter();
+    while (this.more) {
+      const found = this.int();
+      if (found === FIRST) readOne();
+      else this.skip(found);
+    }
+    this.leave(outer);
+  }
+
+  #value(level: number): unknown {
+    const outer = this.enter();
+    let value: unknown;
+    while (this.more) {
+      const found = this.int();
+      if (found === VALUE.string) value = this.string();
+      else if (found === VALUE.number) value = this.double();
+      else if (found === VALUE.bool) value = this.int() !== 0;
+      else if (found === VALUE.struct) value = this.#struct(level);
+      else if (found === VALUE.list) {
+        const list: unknown[] = [];
+        this.#each(level, () => list.push(this.#value(level + 1)));
+        value = list;
+      } else {
+        if (found === VALUE.null) value = null;
+        this.skip(found);
+      }
+    }
+    this.leave(outer);
+    if (value === undefined) throw new Fault("has a Value with no kind set");
+    return value;
+  }
+
+  #timestamp(): string {
+    const outer = this.enter();
+    const time = { seconds: 0, nanos: 0 };
+    while (this.more) {
+      const found = this.int();
+      if (found === SECONDS) time.seconds = this.int();
+      else if (found === NANOS) time.nanos = this.int();
+      else this.skip(found);
+    }
+    this.leave(outer);
+    return formatTimestamp(time);
+  }
+}

@@ -1,0 +1,113 @@
+/** Normalized JSON straight to protobuf bytes. The writer runs backwards: a value, then its length, then its tag. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { type Field, isDefault, type Shape, shapeOf } from "../shape.js";
+import { parseTimestamp } from "../values.js";
+import { DELIMITED, FIRST, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireWriter } from "./wire.js";
+
+type Fields = Record<string, unknown>;
+
+/** Encodes a message in the form that `types.ts` describes. `undefined` is the empty message. */
+export function encode(schema: DescMessage, message: object | undefined): Buffer {
+  const encoder = new Encoder();
+  if (message) encoder.fields(shapeOf(schema), message as Fields);
+  return encoder.finish();
+}
+
+class Encoder extends WireWriter {
+  fields({ fields }: Shape, message: Fields): void {
+    for (let index = fields.length - 1; index >= 0; index--) {
+      const field = fields[index] as Field;
+      const value = message[field.name];
+      if (value === undefined || (value === null && field.kind !== "value")) continue;
+      if (field.container === "list") {
+        for (const item of (value as unknown[]).toReversed()) this.#item(field, field.number, item);
+      } else if (field.container === "map") {
+        this.#entries(tag(field.number, DELIMITED), value as Fields, (item) => this.#item(field, 2, item));
+      } else if (!isDefault(field, value)) {
+        this.#item(field, field.number, value);
+      }
+    }
+  }
+
+  #item(field: Field, number: number, value: unknown): void {
+    const start = this.length;
+    const delimited = tag(number, DELIMITED);
+    switch (field.kind) {
+      case "string":
+      case "bytes":
+        this.text(value as string, field.kind === "bytes" ? "base64" : "utf8");
+        this.int(delimited);
+        return;
+      case "int":
+      case "bool":
+        this.#varint(tag(number, VARINT), Number(value));
+        return;
+      case "enum":
+        this.#varint(tag(number, VARINT), field.names.indexOf(value as string));
+        return;
+      case "value":
+        this.#value(delimited, value);
+        return;
+      case "struct":
+        this.#struct(delimited, value as Fields);
+        return;
+      case "message":
+        this.fields(field.shape, value as Fields);
+        break;
+      case "timestamp": {
+        const { seconds, nanos } = parseTimestamp(value);
+        if (nanos) this.#varint(NANOS, nanos);
+        if (seconds) this.#varint(SECONDS, seconds);
+      }
+    }
+    this.#wrap(delimited, start);
+  }
+
+  #entries(entryTag: number, map: Fields, writeValue: (value: unknown) => void): void {
+    for (const key of Object.keys(map).reverse()) {
+      if (map[key] === undefined) continue;
+      const start = this.length;
+      writeValue(map[key]);
+      this.text(key);
+      this.int(FIRST);
+      this.#wrap(entryTag, start);
+    }
+  }
+
+  #struct(fieldTag: number, struct: Fields): void {
+    const start = this.length;
+    this.#entries(FIRST, struct, (value) => this.#value(SECOND, value));
+    this.#wrap(fieldTag, start);
+  }
+
+  #value(fieldTag: number, value: unknown): void {
+    const start = this.length;
+    if (typeof value === "string") {
+      this.text(value);
+      this.int(VALUE.string);
+    } else if (typeof value === "number" && Number.isFinite(value)) {
+      this.double(value);
+      this.int(VALUE.number);
+    } else if (typeof value === "boolean") {
+      this.#varint(VALUE.bool, Number(value));
+    } else if (Array.isArray(value)) {
+      for (const item of value.toReversed()) this.#value(FIRST, item);
+      this.#wrap(VALUE.list, start);
+    } else if (typeof value === "object" && value !== null) {
+      this.#struct(VALUE.struct, value as Fields);
+    } else {
+      this.#varint(VALUE.null, 0);
+    }
+    this.#wrap(fieldTag, start);
+  }
+
+  #varint(fieldTag: number, value: number): void {
+    this.int(value);
+    this.int(fieldTag);
+  }
+
+  /** Makes one field of everything written since `start`. */
+  #wrap(fieldTag: number, start: number): void {
+    this.#varint(fieldTag, this.length - start);
+  }
+}

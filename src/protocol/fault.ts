@@ -1,0 +1,24 @@
+import { invalid } from "./errors.js";
+
+/** A problem with a value. Its path is added on the way out, so that good input pays nothing for it. */
+export class Fault extends Error {
+  path = "";
+}
+
+const SHOWN_KEY_LENGTH = 64;
+
+/** Adds the field name or list index in which an error arose, and returns the error to be thrown again. */
+export function within(step: string | number, error: unknown): unknown {
+  if (error instanceof Fault) {
+    const plain = typeof step === "string" && step.length <= SHOWN_KEY_LENGTH && /^\w+$/.test(step);
+    const shown = typeof step === "string" ? JSON.stringify(step.slice(0, SHOWN_KEY_LENGTH)) : step;
+    error.path = (plain ? `.${step}` : `[${shown}]`) + error.path;
+  }
+  return error;
+}
+
+/** Turns a Fault into the error that a caller sees. `root` names the value as a whole. */
+export function explain(error: unknown, root: string): unknown {
+  if (!(error instanceof Fault)) return error;
+  return invalid(error.path.startsWith(".") ? error.path.slice(1) : root + error.path, error.message);
+}

@@ -1,0 +1,171 @@
+/** Turns parsed JSON into the one normal form that the rest of Legate works with, or refuses it by field. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import type { AgentCard } from "./card.js";
+import { explain, Fault, within } from "./fault.js";
+import { AgentCardSchema } from "./gen/a2a/card_pb.js";
+import type { RequestLimits } from "./limits.js";
+import { OPERATIONS, type OperationName, type RequestOf, type ResponseOf } from "./operations.js";
+import { type Field, isDefault, type Shape, shapeOf } from "./shape.js";
+import { checkJson, checkText, formatTimestamp, isObject, parseTimestamp, put, readBase64, readInt } from "./values.js";
+
+interface Rules extends Omit<RequestLimits, "bodyBytes"> {
+  /** Requests are held to ranges, valid Unicode and non-empty required fields. Answers are not. */
+  strict: boolean;
+}
+
+/** What applies to an answer, whose size its reader bounds as a whole. */
+export const ANSWER_RULES = {
+  depth: 256,
+  parts: Infinity,
+  idLength: Infinity,
+  metadataBytes: Infinity,
+  strict: false,
+} satisfies Rules;
+
+/** Reads an operation's request. Throws INVALID_PARAMS, naming the field. User data is shared, not copied. */
+export function readRequest<Name extends OperationName>(name: Name, json: unknown, limits: RequestLimits) {
+  const { depth, parts, idLength, metadataBytes } = limits;
+  // The Go SDK's client uses an older name for this filter.
+  const input =
+    name === "ListTasks" && isObject(json) ? { statusTimestampAfter: json.lastUpdatedAfter, ...json } : json;
+  const rules = { depth, parts, idLength, metadataBytes, strict: true };
+  return read(OPERATIONS[name].request, input, rules, "request") as RequestOf<Name>;
+}
+
+/** Reads an operation's response, or one event of its stream. Throws INVALID_PARAMS, naming the field. */
+export function readResponse<Name extends OperationName>(name: Name, json: unknown) {
+  const { response } = OPERATIONS[name];
+  return (response.fields.length ? read(response, json, ANSWER_RULES, "response") : undefined) as ResponseOf<Name>;
+}
+
+/** Reads a card in the 1.0 shape. Throws INVALID_PARAMS, naming the field. */
+export function readCard(json: unknown): AgentCard {
+  return read(AgentCardSchema, json, ANSWER_RULES, "card") as AgentCard;
+}
+
+function read(schema: DescMessage, json: unknown, rules: Rules, root: string): unknown {
+  try {
+    return readMessage(shapeOf(schema), json, rules);
+  } catch (error) {
+    throw explain(error, root);
+  }
+}
+
+/** Fields come out in the schema's order, whatever order they came in. */
+function readMessage(shape: Shape, json: unknown, rules: Rules): Record<string, unknown> {
+  if (!isObject(json)) throw new Fault("must be an object");
+  const message: Record<string, unknown> = {};
+  let chosen = 0;
+  for (const field of shape.fields) {
+    try {
+      let given = json[field.name];
+      if (given == null && field.alias) given = json[field.alias];
+      const unset = given === undefined || (given === null && field.kind !== "value");
+      const value = unset ? undefined : readField(field, given, rules);
+      if (value !== undefined) {
+        message[field.name] = value;
+        if (field.choice) chosen++;
+      } else if (field.required) {
+        message[field.name] = readMissing(field, rules);
+      }
+    } catch (error) {
+      throw within(field.name, error);
+    }
+  }
+  if (shape.choices.length && chosen !== 1) throw new Fault(`must have exactly one of ${shape.choices.join(", ")}`);
+  return message;
+}
+
+/** ProtoJSON leaves out empty values, even required ones, so an answer gets back those that can truly be empty. */
+function readMissing(field: Field, rules: Rules): unknown {
+  if (!rules.strict) {
+    if (field.container !== "one") return field.container === "list" ? [] : {};
+    if (field.kind === "int") return 0;
+    if (field.name === "nextPageToken" || field.name === "description") return "";
+  }
+  throw new Fault(field.container === "list" ? "must not be empty" : "is required");
+}
+
+/** Gives `undefined` for a value that means the same as no value. */
+function readField(field: Field, given: unknown, rules: Rules): unknown {
+  if (field.container === "list") return readList(field, given, rules);
+  if (field.container === "map") return readMap(field, given, rules);
+  const value = readValue(field, given, rules);
+  if (isDefault(field, value)) return undefined;
+  if (rules.strict && typeof value === "number") {
+    if (field.name === "pageSize" && (value < 1 || value > 100)) throw new Fault("must be from 1 to 100");
+    if (field.name === "historyLength" && value < 0) throw new Fault("must not be negative");
+  }
+  return value;
+}
+
+export const tooLong = (limit: number) => new Fault(`must not have more than ${limit} items`);
+
+function readList(field: Field, given: unknown, rules: Rules): unknown[] | undefined {
+  if (!Array.isArray(given)) throw new Fault("must be a list");
+  if (given.length > rules.parts) throw tooLong(rules.parts);
+  const list: unknown[] = [];
+  try {
+    for (const item of given) list.push(readValue(field, item, rules));
+  } catch (error) {
+    throw within(list.length, error);
+  }
+  return list.length ? list : undefined;
+}
+
+function readMap(field: Field, given: unknown, rules: Rules): object | undefined {
+  if (!isObject(given)) throw new Fault("must be an object");
+  const entries = Object.entries(given);
+  const map = {};
+  for (const [key, value] of entries) {
+    try {
+      put(map, key, readValue(field, value, rules));
+    } catch (error) {
+      throw within(key, error);
+    }
+  }
+  return entries.length ? map : undefined;
+}
+
+function readValue(field: Field, value: unknown, rules: Rules): unknown {
+  switch (field.kind) {
+    case "string":
+      if (typeof value !== "string") throw new Fault("must be a string");
+      if (field.identifier && value.length > rules.idLength) {
+        throw new Fault(`must not be longer than ${rules.idLength} characters`);
+      }
+      if (rules.strict) checkText(value);
+      return value;
+    case "message":
+      return readMessage(field.shape, value, rules);
+    case "enum": {
+      const name = typeof value === "number" ? field.names[value] : value;
+      if (typeof name === "string" && field.names.includes(name)) return name;
+      throw new Fault(`must be one of ${field.names.slice(1).join(", ")}`);
+    }
+    case "struct":
+      if (!isObject(value)) throw new Fault("must be an object");
+      checkJson(value, rules);
+      if (rules.strict && isLarger(JSON.stringify(value), rules.metadataBytes)) {
+        throw new Fault(`must not be larger than ${rules.metadataBytes} bytes`);
+      }
+      return value;
+    case "value":
+      checkJson(value, rules);
+      return value;
+    case "bool":
+      if (typeof value !== "boolean") throw new Fault("must be true or false");
+      return value;
+    case "int":
+      return readInt(value);
+    case "bytes":
+      return readBase64(value);
+    case "timestamp":
+      return formatTimestamp(parseTimestamp(value));
+  }
+}
+
+/** A UTF-16 unit takes one to three bytes in UTF-8, so most texts need no encoding to tell. */
+function isLarger(text: string, bytes: number): boolean {
+  return text.length > bytes || (text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes);
+}

@@ -1,0 +1,88 @@
+/** The schema's descriptors, flattened once into the few facts that the codecs need. */
+import { type DescField, type DescMessage, getOption, ScalarType } from "@bufbuild/protobuf";
+import { identifier, required } from "./gen/a2a/rules_pb.js";
+
+export type Kind = "string" | "bytes" | "int" | "bool" | "enum" | "timestamp" | "struct" | "value" | "message";
+
+export interface Field {
+  /** The camelCase name. */
+  name: string;
+  /** The other name that a reader takes, if there is one. */
+  alias: string | undefined;
+  number: number;
+  /** The type of the field, or of each value in its list or map. */
+  kind: Kind;
+  container: "one" | "list" | "map";
+  /** Empty unless the kind is `message`. */
+  shape: Shape;
+  /** An enum's names, by number. */
+  names: string[];
+  /** Whether a default value, such as 0, differs from an unset field. */
+  explicit: boolean;
+  required: boolean;
+  identifier: boolean;
+  choice: boolean;
+}
+
+export interface Shape {
+  fields: Field[];
+  byNumber: (Field | undefined)[];
+  /** The fields of which exactly one must be set. No A2A message has two such groups. */
+  choices: string[];
+}
+
+const KINDS: Record<string | number, Kind> = {
+  [ScalarType.STRING]: "string",
+  [ScalarType.BYTES]: "bytes",
+  [ScalarType.INT32]: "int",
+  [ScalarType.BOOL]: "bool",
+  "google.protobuf.Timestamp": "timestamp",
+  "google.protobuf.Struct": "struct",
+  "google.protobuf.Value": "value",
+};
+
+const NO_SHAPE: Shape = { fields: [], byNumber: [], choices: [] };
+const shapes = new WeakMap<DescMessage, Shape>();
+
+export function shapeOf(message: DescMessage): Shape {
+  let shape = shapes.get(message);
+  if (!shape) {
+    const fields = message.fields.map(fieldOf).sort((a, b) => a.number - b.number);
+    const byNumber: Field[] = [];
+    for (const field of fields) byNumber[field.number] = field;
+    shape = { fields, byNumber, choices: fields.filter((field) => field.choice).map((field) => field.name) };
+    shapes.set(message, shape);
+  }
+  return shape;
+}
+
+function fieldOf(field: DescField): Field {
+  const kind = kindOf(field);
+  return {
+    name: field.jsonName,
+    alias: field.name === field.jsonName ? undefined : field.name,
+    number: field.number,
+    kind,
+    container: field.fieldKind === "list" || field.fieldKind === "map" ? field.fieldKind : "one",
+    shape: kind === "message" && field.message ? shapeOf(field.message) : NO_SHAPE,
+    // A2A's enums are numbered from 0 without gaps.
+    names: field.enum?.values.map((value) => value.name) ?? [],
+    explicit: field.proto.proto3Optional || field.oneof !== undefined || field.fieldKind === "message",
+    required: getOption(field, required),
+    identifier: getOption(field, identifier),
+    choice: field.oneof !== undefined,
+  };
+}
+
+function kindOf(field: DescField): Kind {
+  if (field.enum) return "enum";
+  if (field.message) return KINDS[field.message.typeName] ?? "message";
+  const kind = KINDS[field.scalar];
+  if (!kind) throw new TypeError(`The codecs do not handle the type of ${field}`);
+  return kind;
+}
+
+/** Whether a value is one that the wire leaves out. */
+export function isDefault(field: Field, value: unknown): boolean {
+  return !field.explicit && (!value || value === field.names[0]);
+}

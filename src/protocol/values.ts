@@ -1,0 +1,87 @@
+/// <reference lib="es2024.string" />
+/** Checks and normal forms for single JSON values. */
+import { Fault, within } from "./fault.js";
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Sets a key that a user chose. Plain assignment to `__proto__` would replace the prototype instead. */
+export function put(target: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** Half a surrogate pair has no UTF-8 form, so it could not be stored or sent back as it came. */
+export function checkText(text: string): void {
+  if (!text.isWellFormed()) throw new Fault("must be valid Unicode, but has an unpaired surrogate");
+}
+
+export const tooDeep = (depth: number) => new Fault(`must not be nested more than ${depth} deep`);
+
+/** Checks free-form JSON in place. Its recursion ends at `rules.depth`. */
+export function checkJson(value: unknown, rules: { depth: number; strict: boolean }, level = 1): void {
+  if (typeof value === "string") {
+    if (rules.strict) checkText(value);
+  } else if (typeof value === "number") {
+    if (!Number.isFinite(value)) throw new Fault("must be a finite number");
+  } else if (typeof value === "object" && value !== null) {
+    if (level > rules.depth) throw tooDeep(rules.depth);
+    let step: string | number = 0;
+    try {
+      if (Array.isArray(value)) {
+        for (step = 0; step < value.length; step++) checkJson(value[step], rules, level + 1);
+      } else {
+        for (step in value) {
+          if (rules.strict) checkText(step);
+          checkJson((value as Record<string, unknown>)[step], rules, level + 1);
+        }
+      }
+    } catch (error) {
+      // A path through every level of an over-deep value would help nobody.
+      throw error instanceof Fault && error.message === tooDeep(rules.depth).message ? error : within(step, error);
+    }
+  }
+}
+
+export function readInt(value: unknown): number {
+  const number = typeof value === "string" && /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(value) ? Number(value) : value;
+  if (typeof number !== "number" || (number | 0) !== number) throw new Fault("must be a 32-bit integer");
+  return number | 0;
+}
+
+/** Takes either alphabet, padded or not, and gives the standard one, padded. */
+export function readBase64(value: unknown): string {
+  const problem = "must be base64";
+  if (typeof value !== "string") throw new Fault(problem);
+  const padding = value.endsWith("==") ? 2 : value.endsWith("=") ? 1 : 0;
+  let digits = value.slice(0, value.length - padding);
+  const rest = digits.length % 4;
+  if (/[^\w+/-]/.test(digits) || rest === 1 || (padding && rest + padding !== 4)) throw new Fault(problem);
+  if (digits.includes("-") || digits.includes("_")) digits = digits.replaceAll("-", "+").replaceAll("_", "/");
+  // Encoding the last group again pads it and clears its unused bits.
+  return rest ? digits.slice(0, -rest) + btoa(atob(digits.slice(-rest))) : digits;
+}
+
+const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
+const FIRST_SECOND = Date.parse("0001-01-01T00:00:00Z") / 1000;
+const LAST_SECOND = Date.parse("9999-12-31T23:59:59Z") / 1000;
+
+export function parseTimestamp(value: unknown): { seconds: number; nanos: number } {
+  const [, local = "", fraction = "", zone] = (typeof value === "string" && RFC_3339.exec(value)) || [];
+  const milliseconds = Date.parse(local + zone);
+  // Date.parse rolls 30 February over into March.
+  if (Number.isNaN(milliseconds) || new Date(`${local}Z`).getUTCDate() !== Number(local.slice(8, 10))) {
+    throw new Fault("must be an RFC 3339 time, such as 2030-01-31T12:00:00Z");
+  }
+  return { seconds: milliseconds / 1000, nanos: Number(fraction.padEnd(9, "0")) };
+}
+
+/** UTC with 3 decimals, as `toISOString` writes it, or 6 or 9 where the time needs them. */
+export function formatTimestamp({ seconds, nanos }: { seconds: number; nanos: number }): string {
+  if (seconds < FIRST_SECOND || seconds > LAST_SECOND || nanos < 0 || nanos > 999_999_999) {
+    throw new Fault("must be a time in the years 1 to 9999");
+  }
+  const decimals = nanos % 1e6 === 0 ? 3 : nanos % 1e3 === 0 ? 6 : 9;
+  return `${new Date(seconds * 1000).toISOString().slice(0, 20)}${String(nanos).padStart(9, "0").slice(0, decimals)}Z`;
+}

@@ -1,0 +1,160 @@
+/** Opens the HTTP and gRPC listeners, and closes them gracefully. */
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import net from "node:net";
+import tls from "node:tls";
+import type { Endpoint } from "../bindings/endpoint.js";
+import { httpBinding } from "../bindings/http.js";
+import type { Route } from "../bindings/routes.js";
+
+export interface Address {
+  host: string;
+  /** 0 takes any free port. */
+  port: number;
+}
+
+export interface ListenOptions {
+  endpoint: Endpoint;
+  routes?: readonly Route[] | undefined;
+  http: Address;
+  grpc?: Address | undefined;
+  /** PEM contents, for both listeners. With `clientCa`, clients are asked for a certificate but need not have one. */
+  tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
+  /** How long a request may take to arrive in full. 60 s by default. */
+  requestTimeoutMs?: number | undefined;
+  /** How long `close` waits for responses in flight. 2 s by default. */
+  graceMs?: number | undefined;
+}
+
+export interface Listening {
+  /** The HTTP origin, such as `http://127.0.0.1:4100`. */
+  url: string;
+  /** `host:port`, if gRPC is served. */
+  grpcAddress: string | undefined;
+  /** Stops accepting, lets responses in flight finish within `graceMs`, then closes every connection. */
+  close(): Promise<void>;
+}
+
+/** A listener could not be opened. `code` is the system's, such as EADDRINUSE. */
+export class ListenError extends Error {
+  override readonly name = "ListenError";
+  readonly code: string | undefined;
+
+  constructor(address: Address, cause: NodeJS.ErrnoException) {
+    const reason =
+      cause.code === "EADDRINUSE" ? "the address is in use. Free it or choose another port" : cause.message;
+    super(`Cannot listen on ${authority(address)}: ${reason}`, { cause });
+    this.code = cause.code;
+  }
+}
+
+interface Listener {
+  authority: string;
+  close(): Promise<void>;
+}
+
+type Settings = ListenOptions & { requestTimeoutMs: number; graceMs: number };
+
+/** Longer than the 60 s for which common load balancers keep an idle connection. */
+const KEEP_ALIVE_MS = 72_000;
+const HEADERS_TIMEOUT_MS = 20_000;
+const BACKLOG = 4096;
+
+export async function listen(options: ListenOptions): Promise<Listening> {
+  const settings = {
+    ...options,
+    requestTimeoutMs: options.requestTimeoutMs ?? 60_000,
+    graceMs: options.graceMs ?? 2000,
+  };
+  const web = await listenHttp(settings);
+  try {
+    const grpc = options.grpc && (await listenGrpc(settings, options.grpc));
+    let closing: Promise<unknown> | undefined;
+    return {
+      url: `${options.tls ? "https" : "http"}://${web.authority}`,
+      grpcAddress: grpc?.authority,
+      async close() {
+        closing ??= Promise.all([web.close(), grpc?.close()]);
+        await closing;
+      },
+    };
+  } catch (error) {
+    await web.close();
+    throw error;
+  }
+}
+
+async function listenHttp(settings: Settings): Promise<Listener> {
+  const { endpoint, routes = [], requestTimeoutMs } = settings;
+  const secure = tlsOptions(settings);
+  const timeouts = {
+    requestTimeout: requestTimeoutMs,
+    headersTimeout: Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS),
+    connectionsCheckingInterval: Math.ceil(Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS) / 4),
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  const server = await httpBinding({
+    endpoint,
+    routes,
+    createServer: (handler) =>
+      secure ? https.createServer({ ...timeouts, ...secure }, handler) : http.createServer(timeouts, handler),
+  });
+  return open(server, settings.http, settings, () => {
+    // A connection that was busy at first is closed as soon as its response is done.
+    const sweep = setInterval(() => server.closeIdleConnections(), 20).unref();
+    server.once("close", () => clearInterval(sweep));
+  });
+}
+
+/** The socket is opened here, not by the gRPC library, whose own TLS cannot make a client certificate optional. */
+async function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
+  const [{ grpcBinding }, { ServerCredentials }] = await Promise.all([
+    import("../bindings/grpc.js"),
+    import("@grpc/grpc-js"),
+  ]);
+  const grpc = grpcBinding(settings.endpoint, settings.requestTimeoutMs);
+  const injector = grpc.createConnectionInjector(ServerCredentials.createInsecure());
+  const inject = (socket: net.Socket) => injector.injectConnection(socket);
+  const secure = tlsOptions(settings);
+  const server = secure ? tls.createServer({ ...secure, ALPNProtocols: ["h2"] }, inject) : net.createServer(inject);
+  return open(server, address, settings, () => grpc.tryShutdown(() => {}));
+}
+
+function tlsOptions({ tls }: Settings): tls.TlsOptions | undefined {
+  if (!tls) return undefined;
+  const { cert, key, clientCa: ca } = tls;
+  // An unverified certificate gets through the handshake, but `Incoming.peerCertificate` never shows it.
+  return { cert, key, ca, requestCert: Boolean(ca), rejectUnauthorized: false, handshakeTimeout: HEADERS_TIMEOUT_MS };
+}
+
+/** `drain` asks the server's connections to end once their work is done. */
+async function open(server: net.Server, address: Address, settings: Settings, drain: () => void): Promise<Listener> {
+  const sockets = new Set<net.Socket>();
+  server.on("connection", (socket) => {
+    sockets.add(socket);
+    socket.on("close", () => sockets.delete(socket));
+  });
+  try {
+    await once(server.listen({ host: address.host, port: address.port, backlog: BACKLOG }), "listening");
+  } catch (error) {
+    throw new ListenError(address, error as NodeJS.ErrnoException);
+  }
+  server.on("error", (err) => settings.endpoint.log.error({ err }, "A connection could not be accepted"));
+  return {
+    authority: authority({ host: address.host, port: (server.address() as net.AddressInfo).port }),
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      drain();
+      const deadline = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, settings.graceMs);
+      await closed;
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function authority({ host, port }: Address): string {
+  return net.isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+}
