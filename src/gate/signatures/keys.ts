@@ -1,0 +1,77 @@
+import { createPublicKey, type KeyObject } from "node:crypto";
+import { calculateJwkThumbprint, type JWK } from "jose";
+import type { Egress } from "../../egress/index.js";
+import { KeyError } from "../../keys/errors.js";
+import { algorithmOf, type PublicJwk, type SigningAlgorithm } from "../../keys/signing-key.js";
+import type { SignaturesConfig } from "../identity/config.js";
+import { openKeySet } from "../identity/key-sets.js";
+import type { Refreshed } from "../identity/refreshed.js";
+
+const DIRECTORY = "/.well-known/http-message-signatures-directory";
+
+/** The only caller that may use a key, where that is limited. */
+interface Holder {
+  agent?: string;
+  tenant?: string;
+}
+
+export interface VerifyingKey extends Holder {
+  jwk: PublicJwk;
+  key: KeyObject;
+  algorithm: SigningAlgorithm;
+  thumbprint: string;
+}
+
+type KeyIndex = Map<string, VerifyingKey>;
+
+/** Finds a key by kid or thumbprint: among the listed keys, then in the directory of the agent, if that is listed. */
+export type FindKey = (keyId: string, agentUrl: () => string | undefined) => Promise<VerifyingKey | undefined>;
+
+export async function openKeys(
+  config: SignaturesConfig,
+  context: { egress: Egress; onError?(error: Error): void },
+): Promise<FindKey> {
+  const listed = config.keys
+    ? await openKeySet(config.keys, { ...context, name: "The request-signing keys", prepare: indexListed })
+    : undefined;
+  const directories = new Map<string | undefined, Refreshed<KeyIndex>>();
+  for (const { url, plaintext, ...holder } of config.agents) {
+    // A directory is someone else's: it may hold kinds of key that are of no use here, and has no say in who holds them.
+    const prepare = (keys: JWK[]) => index(keys.filter(algorithmOf), () => holder);
+    directories.set(
+      url,
+      await openKeySet(url + DIRECTORY, { ...context, name: `The keys of ${url}`, plaintext, prepare }),
+    );
+  }
+
+  return async (keyId, agentUrl) => {
+    const known = (await listed?.current())?.get(keyId);
+    if (known) return known;
+    const source = directories.get(URL.parse(agentUrl() ?? "")?.origin) ?? listed;
+    return (await source?.current())?.get(keyId) ?? (await source?.latest())?.get(keyId);
+  };
+}
+
+const indexListed = (keys: JWK[]) => index(keys, (jwk) => jwk as Holder);
+
+async function index(keys: JWK[], holderOf: (jwk: JWK) => Holder): Promise<KeyIndex> {
+  const byName: KeyIndex = new Map();
+  for (const [position, jwk] of keys.entries()) {
+    const algorithm = algorithmOf(jwk);
+    if (!algorithm) {
+      throw new KeyError(
+        "INVALID_KEY",
+        `Signing key ${position + 1} must be Ed25519, P-256, or RSA of 2,048 bits or more`,
+      );
+    }
+    const { agent, tenant } = holderOf(jwk);
+    const key = createPublicKey({ key: { ...jwk }, format: "jwk" });
+    const entry = { jwk, key, algorithm, agent, tenant, thumbprint: await calculateJwkThumbprint(jwk) };
+    for (const name of new Set([entry.thumbprint, jwk.kid ?? entry.thumbprint])) {
+      if (byName.has(name))
+        throw new KeyError("INVALID_KEY", `Signing key ${position + 1} repeats another, or its kid`);
+      byName.set(name, entry);
+    }
+  }
+  return byName;
+}

@@ -1,0 +1,57 @@
+import { constants, hash, subtle, verify } from "node:crypto";
+import {
+  checkTerms,
+  claimedDigest,
+  covers,
+  type HttpMessage,
+  invalidSignature,
+  MAX_SKEW,
+  type PresentedSignature,
+  signatureBase,
+} from "../../keys/signature-base.js";
+import { SIGNING_ALGORITHMS } from "../../keys/signing-key.js";
+import type { VerifyingKey } from "./keys.js";
+
+const PARAMETERS = {
+  EdDSA: { digest: null, options: {} },
+  ES256: { digest: "sha256", options: { dsaEncoding: "ieee-p1363" } },
+  PS512: { digest: "sha512", options: { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: 64 } },
+} as const;
+
+/** A larger body is hashed off the event loop. */
+const INLINE_BYTES = 256 * 1024;
+
+/** Proves that `signer` signed this message and body. Gives what the replay cache must hold, and until when. */
+export async function prove(
+  { input, bytes }: PresentedSignature,
+  signer: VerifyingKey,
+  request: { message: HttpMessage; body: Uint8Array },
+): Promise<{ use: string; until: number }> {
+  const { message, body } = request;
+  const expiresAt = checkTerms(input, {
+    algorithm: SIGNING_ALGORITHMS[signer.algorithm].http,
+    hasBody: body.length > 0,
+  });
+  const base = signatureBase(message, input);
+  if (!(await isSignedBy(signer, base, bytes))) {
+    throw invalidSignature("The signature does not match the request. It must be made for the server's public URL");
+  }
+  if (covers(input, "content-digest")) {
+    const { algorithm, bytes: claimed } = claimedDigest(message);
+    const actual =
+      body.length > INLINE_BYTES ? Buffer.from(await subtle.digest(algorithm, body)) : hash(algorithm, body, "buffer");
+    if (!actual.equals(claimed)) throw invalidSignature("The body does not match Content-Digest");
+  }
+  // Never the signature's own bytes: an ECDSA signature can be rewritten without the key.
+  const nonce = input[1].get("nonce");
+  const use = hash("sha256", `${signer.thumbprint} ${typeof nonce === "string" ? nonce : base}`, "base64url");
+  return { use, until: expiresAt + MAX_SKEW * 1000 };
+}
+
+/** With a callback, Node verifies on its thread pool. */
+function isSignedBy({ key, algorithm }: VerifyingKey, base: string, signature: Uint8Array): Promise<boolean> {
+  const { digest, options } = PARAMETERS[algorithm];
+  return new Promise((resolve) => {
+    verify(digest, Buffer.from(base), { key, ...options }, signature, (error, valid) => resolve(!error && valid));
+  });
+}

@@ -1,0 +1,111 @@
+/** Agent Card signatures (A2A 1.0, section 8.4). Works in a browser. Both functions take the card as wire JSON. */
+import type { JsonObject } from "@bufbuild/protobuf";
+import {
+  base64url,
+  calculateJwkThumbprint,
+  createLocalJWKSet,
+  decodeProtectedHeader,
+  FlattenedSign,
+  flattenedVerify,
+} from "jose";
+import type { AgentCard, AgentCardSignature } from "../protocol/card.js";
+import { canonicalize, pythonSpelling, specificationForm, withoutEmpty } from "./card-forms.js";
+import { KeyError } from "./errors.js";
+import { isInForce, type PublicJwk, type SigningKey } from "./signing-key.js";
+
+export interface VerifiedCard {
+  /** Only what the signature covers. Use this in place of the card that was received. */
+  card: JsonObject;
+  reading: "served" | "specification" | "sdk" | "python";
+  kid: string;
+  /** Of the key that signed, by RFC 7638. */
+  thumbprint: string;
+}
+
+interface Reading extends Pick<VerifiedCard, "card" | "reading"> {
+  text: string;
+}
+
+const MAX_SIGNATURES = 16;
+
+/**
+ * Adds a signature over the specification's form of the card, and one for each official SDK that would read this card
+ * differently. Signatures already on the card are kept, so it can be signed with two keys during a rotation.
+ */
+export async function signCard(card: AgentCard, key: SigningKey, { jku }: { jku?: string } = {}): Promise<AgentCard> {
+  const { signatures = [], ...content } = card;
+  const texts = new Set(normalReadings(JSON.parse(JSON.stringify(content))).map(({ text }) => text));
+  const header = { alg: key.algorithm, typ: "JOSE", kid: key.kid, ...(jku && { jku }) };
+  const added = [...texts].map(async (text) => {
+    const jws = await new FlattenedSign(new TextEncoder().encode(text)).setProtectedHeader(header).sign(key.privateKey);
+    return { protected: jws.protected ?? "", signature: jws.signature };
+  });
+  return { ...content, signatures: [...signatures, ...(await Promise.all(added))] };
+}
+
+/** Verifies a card against keys that the operator trusts. A key that the card points to (`jku`, `jwk`) is never used. */
+export async function verifyCard(card: object, trusted: { keys: readonly PublicJwk[] }): Promise<VerifiedCard> {
+  const { signatures, ...content } = card as JsonObject;
+  if (!Array.isArray(signatures) || signatures.length === 0) throw invalid("The card is not signed");
+  if (signatures.length > MAX_SIGNATURES) throw invalid(`The card has more than ${MAX_SIGNATURES} signatures`);
+
+  const candidates = await withTrustedKeys(signatures as unknown as AgentCardSignature[], trusted.keys);
+  if (candidates.length === 0) throw invalid("The card is signed by no trusted key that is in force");
+  for (const { text, ...covered } of allReadings(content)) {
+    const payload = base64url.encode(text);
+    for (const { jws, getKey, ...signer } of candidates) {
+      const verified = await flattenedVerify({ ...jws, payload }, getKey).catch(() => undefined);
+      if (verified) return { ...covered, ...signer };
+    }
+  }
+  throw invalid("The card's signature does not match its content");
+}
+
+const invalid = (message: string) => new KeyError("INVALID_SIGNATURE", message);
+
+/** Pairs each signature with the trusted key that it names, by kid or thumbprint. */
+async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly PublicJwk[]) {
+  const candidates = [];
+  for (const jwk of keys.filter(isInForce)) {
+    const thumbprint = await calculateJwkThumbprint(jwk).catch(() => undefined);
+    for (const entry of signatures) {
+      const kid = kidOf(entry);
+      if (!thumbprint || !kid || (kid !== jwk.kid && kid !== thumbprint)) continue;
+      // jose's key set holds the header's algorithm to the key's type, and takes no symmetric one.
+      const getKey = createLocalJWKSet({ keys: [{ ...jwk, kid }] });
+      candidates.push({ jws: { protected: entry.protected, signature: entry.signature }, getKey, kid, thumbprint });
+    }
+  }
+  return candidates;
+}
+
+function kidOf(entry: AgentCardSignature): string | undefined {
+  try {
+    return decodeProtectedHeader(entry).kid;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The reading that covers the most comes first. */
+function allReadings(content: JsonObject): Reading[] {
+  const served: Reading = { reading: "served", card: content, text: canonicalize(content) };
+  try {
+    return [served, ...normalReadings(content)];
+  } catch {
+    // A card in an older shape has no form under the 1.0 schema.
+    return [served];
+  }
+}
+
+function normalReadings(content: JsonObject): Reading[] {
+  const specified = specificationForm(content);
+  const pruned = (withoutEmpty(specified) ?? {}) as JsonObject;
+  const text = canonicalize(pruned);
+  const card = specificationForm(pruned);
+  return [
+    { reading: "specification", card: specified, text: canonicalize(specified) },
+    { reading: "sdk", card, text },
+    { reading: "python", card, text: pythonSpelling(text) },
+  ];
+}

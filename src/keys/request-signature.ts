@@ -1,0 +1,117 @@
+/** Signs and verifies HTTP requests (RFC 9421 with Content-Digest), in the Web Bot Auth form. Works in a browser. */
+import { base64url, calculateJwkThumbprint } from "jose";
+import { type InnerList, serializeByteSequence, serializeInnerList, serializeString } from "structured-headers";
+import {
+  checkTerms,
+  claimedDigest,
+  covers,
+  type HttpMessage,
+  invalidSignature,
+  presentedSignatures,
+  signatureBase,
+} from "./signature-base.js";
+import {
+  algorithmOf,
+  isInForce,
+  type PublicJwk,
+  SIGNING_ALGORITHMS,
+  type SigningKey,
+  toCryptoKey,
+} from "./signing-key.js";
+
+export interface SignableRequest {
+  method: string;
+  url: string | URL;
+  headers?: HttpMessage["headers"];
+  /** Exactly what is sent. For gRPC, the encoded message. */
+  body?: string | Uint8Array;
+}
+
+export interface SignOptions {
+  /** The origin whose key directory lists the key, sent as Signature-Agent. */
+  agent?: string;
+  /** In seconds: 60 by default, and 300 at most. */
+  lifetime?: number;
+  /** Further headers to cover, in lower case, where the request has them. */
+  cover?: readonly string[];
+}
+
+/** Covered whenever they are present, since each changes what a request means. */
+const COVERED = ["content-digest", "signature-agent", "authorization", "x-api-key", "idempotency-key"];
+
+const encoder = new TextEncoder();
+const bytesOf = (body: SignableRequest["body"] = "") => (typeof body === "string" ? encoder.encode(body) : body);
+
+/** Gives the headers to add to a request. They are good for one attempt: sign again for a retry. */
+export async function signRequest(
+  request: SignableRequest,
+  key: SigningKey,
+  { agent, lifetime = 60, cover = [] }: SignOptions = {},
+): Promise<Record<string, string>> {
+  const { http, web } = SIGNING_ALGORITHMS[key.algorithm];
+  const body = bytesOf(request.body);
+  const added: Record<string, string> = {};
+  if (agent) added["signature-agent"] = serializeString(agent);
+  if (body.length > 0) {
+    added["content-digest"] = `sha-256=${serializeByteSequence(await crypto.subtle.digest("SHA-256", body))}`;
+  }
+
+  const message = messageOf({ ...request, headers: { ...request.headers, ...added } });
+  const headers = [...new Set([...COVERED, ...cover])].filter((name) => message.headers[name] !== undefined);
+  const created = Math.floor(Date.now() / 1000);
+  const nonce = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(64))));
+  const terms = { created, keyid: key.thumbprint, alg: http, expires: created + lifetime, nonce, tag: "web-bot-auth" };
+  const input: InnerList = [
+    ["@method", "@authority", "@path", "@query", ...headers].map((name) => [name, new Map()]),
+    new Map(Object.entries(terms)),
+  ];
+  const signature = await crypto.subtle.sign(web, key.privateKey, encoder.encode(signatureBase(message, input)));
+  return {
+    ...added,
+    "signature-input": `sig1=${serializeInnerList(input)}`,
+    signature: `sig1=${serializeByteSequence(signature)}`,
+  };
+}
+
+/**
+ * Verifies a request, such as a webhook delivery, against trusted keys, or throws INVALID_SIGNATURE. It keeps no
+ * record of what it has seen, so dropping a replay is left to the caller.
+ */
+export async function verifyRequest(
+  request: SignableRequest,
+  trusted: { keys: readonly PublicJwk[] },
+): Promise<{ thumbprint: string; expiresAt: number }> {
+  const message = messageOf(request);
+  const body = bytesOf(request.body);
+  const signatures = presentedSignatures(message);
+  for (const jwk of trusted.keys.filter(isInForce)) {
+    const algorithm = algorithmOf(jwk);
+    if (!algorithm) continue;
+    const thumbprint = await calculateJwkThumbprint(jwk);
+    const { input, bytes } = signatures.find(({ keyId }) => keyId === thumbprint || keyId === jwk.kid) ?? {};
+    if (!input || !bytes) continue;
+
+    const { http, web } = SIGNING_ALGORITHMS[algorithm];
+    const expiresAt = checkTerms(input, { algorithm: http, hasBody: body.length > 0 });
+    const base = encoder.encode(signatureBase(message, input));
+    if (!(await crypto.subtle.verify(web, await toCryptoKey(jwk, algorithm), bytes, base))) {
+      throw invalidSignature("The signature does not match the request");
+    }
+    if (covers(input, "content-digest")) await checkDigest(message, body);
+    return { thumbprint, expiresAt };
+  }
+  throw invalidSignature("The request is signed by no trusted key that is in force");
+}
+
+async function checkDigest(message: HttpMessage, body: Uint8Array): Promise<void> {
+  const { algorithm, bytes } = claimedDigest(message);
+  const actual = new Uint8Array(await crypto.subtle.digest(algorithm, body));
+  if (base64url.encode(actual) !== base64url.encode(bytes))
+    throw invalidSignature("The body does not match Content-Digest");
+}
+
+function messageOf({ method, url, headers = {} }: SignableRequest): HttpMessage {
+  const { origin, pathname, search } = new URL(url);
+  const named = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  return { method: method.toUpperCase(), url: origin + pathname + search, headers: Object.fromEntries(named) };
+}

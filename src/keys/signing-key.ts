@@ -1,0 +1,65 @@
+/** Signing keys, on WebCrypto alone, so that they also work in a browser. */
+import { type CryptoKey, calculateJwkThumbprint, exportJWK, generateKeyPair, importJWK, type JWK } from "jose";
+import { KeyError } from "./errors.js";
+
+/** Each supported kind of key, by its JOSE name, with its names in RFC 9421 and WebCrypto. */
+export const SIGNING_ALGORITHMS = {
+  EdDSA: { http: "ed25519", web: { name: "Ed25519" } },
+  ES256: { http: "ecdsa-p256-sha256", web: { name: "ECDSA", hash: "SHA-256" } },
+  PS512: { http: "rsa-pss-sha512", web: { name: "RSA-PSS", saltLength: 64 } },
+} as const;
+
+export type SigningAlgorithm = keyof typeof SIGNING_ALGORITHMS;
+
+export interface SigningKey {
+  readonly algorithm: SigningAlgorithm;
+  /** The JWK's `kid`, or else its thumbprint. */
+  readonly kid: string;
+  /** RFC 7638. */
+  readonly thumbprint: string;
+  readonly privateKey: CryptoKey;
+  /** Safe to publish. */
+  readonly publicJwk: JWK;
+}
+
+/** A published key may carry its period of validity, in seconds since the epoch, and a mark of revocation. */
+export type PublicJwk = JWK & { exp?: number; nbf?: number; revoked?: unknown };
+
+export function isInForce({ exp = Number.POSITIVE_INFINITY, nbf = 0, revoked }: PublicJwk): boolean {
+  const now = Date.now() / 1000;
+  // Some key directories write milliseconds. No date in seconds is that large.
+  const seconds = (time: number) => (time > 1e11 ? time / 1000 : time);
+  return !revoked && seconds(nbf) <= now && now < seconds(exp);
+}
+
+/** The algorithm follows from the key, never from the message. RSA keys need 2,048 bits. */
+export function algorithmOf({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
+  if (kty === "OKP" && crv === "Ed25519") return "EdDSA";
+  if (kty === "EC" && crv === "P-256") return "ES256";
+  return kty === "RSA" && n.length >= 342 ? "PS512" : undefined;
+}
+
+/** Makes a private JWK, to be stored sealed and given to `importSigningKey`. */
+export async function generateSigningJwk(algorithm: SigningAlgorithm = "EdDSA"): Promise<JWK> {
+  const { privateKey } = await generateKeyPair(algorithm, { extractable: true });
+  return exportJWK(privateKey);
+}
+
+export async function importSigningKey(jwk: JWK): Promise<SigningKey> {
+  const algorithm = algorithmOf(jwk);
+  if (!algorithm || !jwk.d) {
+    throw new KeyError(
+      "INVALID_KEY",
+      "A signing key must be a private JWK: Ed25519, P-256, or RSA of 2,048 bits or more",
+    );
+  }
+  const thumbprint = await calculateJwkThumbprint(jwk);
+  const kid = jwk.kid ?? thumbprint;
+  const members = Object.entries(jwk).filter(([name]) => ["kty", "crv", "x", "y", "n", "e"].includes(name));
+  const publicJwk = { ...Object.fromEntries(members), kid, alg: algorithm, use: "sig" };
+  return { algorithm, kid, thumbprint, publicJwk, privateKey: await toCryptoKey(jwk, algorithm) };
+}
+
+export async function toCryptoKey(jwk: JWK, algorithm: SigningAlgorithm): Promise<CryptoKey> {
+  return (await importJWK({ ...jwk, alg: algorithm }, algorithm)) as CryptoKey;
+}
