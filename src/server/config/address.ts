@@ -1,4 +1,4 @@
-import { BlockList, isIP, isIPv6 } from "node:net";
+import { isIPv6 } from "node:net";
 import { z } from "zod";
 
 /** Where a listener binds. An IPv6 host has no brackets, and port 0 asks for any free port. */
@@ -23,15 +23,6 @@ export const address = z
     }
     return { host: ipv6 ?? name ?? "127.0.0.1", port: Number(port) };
   });
-
-const loopback = new BlockList();
-loopback.addSubnet("127.0.0.0", 8);
-loopback.addAddress("::1", "ipv6");
-
-/** Whether only this machine can reach the host. No name but `localhost` counts, since a name can be repointed. */
-export function isLoopback(host: string): boolean {
-  return isIP(host) ? loopback.check(host, isIPv6(host) ? "ipv6" : "ipv4") : host.toLowerCase() === "localhost";
-}
 
 /** An http or https URL with no credentials, query or fragment. */
 export const httpUrl = z.string().transform((value, context) => {

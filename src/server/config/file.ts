@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { ConfigError, type Problem } from "./errors.js";
 
 /** A configuration file, read but not yet checked. */
@@ -18,12 +18,21 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
   const options = { schema: "failsafe", merge: true, stringKeys: true, prettyErrors: false, lineCounter };
   const document = parseDocument(source, { ...options, customTags: ["null"] });
 
+  const invalid = (offset: number, reason: string) =>
+    new ConfigError([{ path: [], location: at(offset), message: `not valid YAML: ${reason}` }]);
   const [flaw] = [...document.errors, ...document.warnings];
   if (flaw) {
     const [offset] = flaw.pos;
-    const hint = source.startsWith("${", offset - 1) ? "; inside [ ] or { }, put quotes around a variable" : "";
-    throw new ConfigError([{ path: [], location: at(offset), message: `not valid YAML: ${flaw.message}${hint}` }]);
+    const unquoted = source.startsWith("${", offset - 1);
+    throw invalid(offset, unquoted ? "inside [ ] or { }, put quotes around a variable" : flaw.message);
   }
+  visit(document, {
+    Alias(_key, alias, parents) {
+      const target = alias.resolve(document);
+      if (target && !parents.includes(target)) return;
+      throw invalid(alias.range?.[0] ?? 0, `*${alias.source} names no finished anchor; quote text that starts with *`);
+    },
+  });
 
   const locate = (problem: Problem) => ({ ...problem, location: at(offsetOf(document.contents, problem.path)) });
   if (!isMap(document.contents) && document.toJS() !== null) {

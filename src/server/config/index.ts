@@ -14,7 +14,7 @@ import { storeSchema } from "./store.js";
 import { streamsSchema } from "./streams.js";
 import { type PathSchema, pathIn } from "./values.js";
 
-export { type Address, formatAddress, isLoopback } from "./address.js";
+export { type Address, formatAddress } from "./address.js";
 export { ConfigError } from "./errors.js";
 
 // Each section also accepts its own output unchanged, so a parsed configuration can be amended and parsed again.

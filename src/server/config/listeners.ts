@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Address, address, formatAddress, httpUrl, isLoopback } from "./address.js";
+import { isLoopback } from "../../egress/addresses.js";
+import { type Address, address, formatAddress, httpUrl } from "./address.js";
 import type { Problem } from "./errors.js";
 import type { PathSchema } from "./values.js";
 

@@ -1,11 +1,16 @@
 import { z } from "zod";
+import { Secret } from "../../keys/secret.js";
 
-/** The key that seals stored keys and credentials. Its message never quotes the value. */
+/** The key that seals stored keys and credentials. It stays text, and no message quotes it. */
 export const secretSchema = z
   .string()
   .optional()
-  .transform((value) => (value ?? process.env.LEGATE_SECRET)?.trim())
-  .refine(
-    (value) => value === undefined || /^[\w+/-]{43}=?$/.test(value),
-    "must be 32 random bytes in base64url; it comes from LEGATE_SECRET where the key is not set",
-  );
+  .transform((value, context) => {
+    const secret = value ?? process.env.LEGATE_SECRET;
+    try {
+      if (secret !== undefined) Secret.parse(secret, value === undefined ? "LEGATE_SECRET" : "it");
+    } catch (error) {
+      context.addIssue((error as Error).message);
+    }
+    return secret;
+  });
