@@ -1,0 +1,49 @@
+// The peer: @a2a-js/sdk on express and gRPC, with no authentication. Like Legate, it loads only what it serves.
+import { once } from "node:events";
+import { parseArgs, promisify } from "node:util";
+import { AgentCard } from "@a2a-js/sdk";
+import { DefaultRequestHandler, InMemoryTaskStore } from "@a2a-js/sdk/server";
+import { jsonRpcHandler, restHandler, UserBuilder } from "@a2a-js/sdk/server/express";
+import express from "express";
+import { executor } from "./peer-executor.js";
+
+const { values } = parseArgs({ options: { sqlite: { type: "string" }, grpc: { type: "boolean" } } });
+
+async function sqliteStore(path) {
+  const { default: Database } = await import("better-sqlite3");
+  const { Kysely, SqliteDialect } = await import("kysely");
+  const { DatabaseTaskStore } = await import("@a2a-js/sdk/server/database");
+  const database = new Database(path);
+  database.pragma("journal_mode = WAL");
+  database.pragma("synchronous = FULL");
+  return new DatabaseTaskStore(new Kysely({ dialect: new SqliteDialect({ database }) }));
+}
+
+async function listenGrpc(options) {
+  const { Server, ServerCredentials } = await import("@grpc/grpc-js");
+  const { A2AService, grpcService } = await import("@a2a-js/sdk/server/grpc");
+  const server = new Server();
+  server.addService(A2AService, grpcService(options));
+  return promisify(server.bindAsync).call(server, "127.0.0.1:0", ServerCredentials.createInsecure());
+}
+
+const card = AgentCard.fromJSON({
+  name: "Benchmark",
+  version: "1.0.0",
+  capabilities: { streaming: true },
+  supportedInterfaces: ["JSONRPC", "HTTP+JSON", "GRPC"].map((protocolBinding) => ({
+    url: "http://127.0.0.1",
+    protocolBinding,
+    protocolVersion: "1.0",
+  })),
+});
+const store = values.sqlite ? await sqliteStore(values.sqlite) : new InMemoryTaskStore();
+const options = {
+  requestHandler: new DefaultRequestHandler(card, store, executor),
+  userBuilder: UserBuilder.noAuthentication,
+};
+
+const http = express().use("/rpc", jsonRpcHandler(options)).use(restHandler(options)).listen(0, "127.0.0.1");
+await once(http, "listening");
+const grpc = values.grpc ? `, gRPC on 127.0.0.1:${await listenGrpc(options)}` : "";
+console.log(`Listening on http://127.0.0.1:${http.address().port}${grpc}`);

@@ -1,0 +1,17 @@
+import { httpLoad, streamChunks } from "../load/http-calls.js";
+import { MEMORY, onEachServer, SQLITE } from "../servers/index.js";
+
+const CHUNKS = 500;
+const load = httpLoad(16, (connection, caller) => streamChunks(connection, caller, CHUNKS));
+
+export const subjects = onEachServer(async (server, options) => {
+  const { rate, driverCores } = await load(server, options);
+  return { rate: rate * CHUNKS, driverCores };
+});
+
+export const targets = [MEMORY, SQLITE].map((against) => ({
+  work: "Chunks a second, 16 streams of 500",
+  figure: "rate",
+  against,
+  atLeast: 20,
+}));

@@ -1,0 +1,17 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { CALLERS } from "./issuer.js";
+import { startProcess } from "./process.js";
+
+const PROGRAM = join(import.meta.dirname, "../programs/peer.js");
+const MIGRATOR = join(import.meta.dirname, "../../node_modules/@a2a-js/sdk/dist/cli/a2a_db.js");
+
+/** The official SDK, in memory or on SQLite. Its callers send no credentials. */
+export const peer =
+  ({ sqlite = false, grpc = false } = {}) =>
+  async ({ directory }) => {
+    const database = join(directory, "peer.db");
+    if (sqlite) execFileSync(process.execPath, [MIGRATOR, "upgrade", "--url", `sqlite:${database}`]);
+    const flags = [...(sqlite ? ["--sqlite", database] : []), ...(grpc ? ["--grpc"] : [])];
+    return { ...(await startProcess([PROGRAM, ...flags])), callers: Array(CALLERS).fill({}) };
+  };

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+
+const READY = /on http:\/\/127\.0\.0\.1:(\d+)(?:, gRPC on 127\.0\.0\.1:(\d+))?/;
+
+/** Starts a server with `node ...args`, and resolves once it has printed its ports. */
+export async function startProcess(args) {
+  const startedAt = performance.now();
+  const env = { ...process.env, NODE_ENV: "production" };
+  const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });
+  const abandon = () => child.kill("SIGKILL");
+  process.once("exit", abandon);
+  const closed = once(child, "close").finally(() => process.off("exit", abandon));
+
+  let log = "";
+  child.stderr.on("data", (data) => {
+    log = (log + data).slice(-4000);
+  });
+
+  const [, port, grpcPort] = await new Promise((resolve, reject) => {
+    createInterface(child.stdout).on("line", (line) => READY.test(line) && resolve(READY.exec(line)));
+    closed.then(() => reject(new Error(`The server ended before it was ready:\n${log}`)), reject);
+  });
+
+  return {
+    port: Number(port),
+    grpcPort: Number(grpcPort),
+    pid: child.pid,
+    startedAt,
+    /** The end of what it wrote to standard error. */
+    log: () => log,
+    async stop() {
+      child.kill("SIGTERM");
+      await closed;
+    },
+  };
+}
