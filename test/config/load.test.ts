@@ -38,6 +38,7 @@ describe("loadConfig", () => {
 
   it.each([
     ["a byte order mark and CRLF", `\uFEFF${SAMPLE.replaceAll("\n", "\r\n")}`],
+    ["lone CRs after a comment", `# Orders\n${SAMPLE}`.replaceAll("\n", "\r")],
     ["quoted values", SAMPLE.replace(/: (10|false)$/gm, ': "$1"')],
     ["a section whose keys are commented out", `${SAMPLE}deadlines:\n  # drain: 1s\n`],
   ])("reads a file with %s like a clean one", async (_name, content) => {

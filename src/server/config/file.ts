@@ -13,7 +13,8 @@ export interface ConfigFile {
 export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
   const lineCounter = new LineCounter();
   const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
-  const source = await readText(path);
+  // YAML counts a lone CR as a line break. The library does not, and would take such a file for one comment.
+  const source = (await readText(path)).replace(/\r\n?/g, "\n");
   // Scalars stay text until their key's schema reads them, so 1.0 and a long numeric id keep their spelling.
   const options = { schema: "failsafe", merge: true, stringKeys: true, prettyErrors: false, lineCounter };
   const document = parseDocument(source, { ...options, customTags: ["null"] });
