@@ -1,0 +1,48 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Agent } from "../../agent/index.js";
+import { UsageError } from "../errors.js";
+import { shareLegateWith } from "./same-legate.js";
+
+const DEFAULT_FILES = ["agent.ts", "agent.mts", "agent.js", "agent.mjs"];
+
+/** Loads the agent that a file exports by default: the file that is named, else the one in this folder. */
+export async function loadAgent(named: string | undefined): Promise<Agent> {
+  const file = named ?? DEFAULT_FILES.find((name) => existsSync(name));
+  if (file === undefined) throw new UsageError("There is no agent.ts here. Name the file: legate serve FILE");
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`There is no file ${file}`);
+
+  const exported = await importFile(resolve(file)).catch((cause: unknown) => {
+    throw new UsageError(`Cannot load ${file}: ${describe(cause, file)}`, { cause });
+  });
+  const agent = exported.default as Agent | undefined;
+  if (typeof agent?.major !== "number") throw new UsageError(`${file} must have: export default agent({ ... })`);
+  return agent;
+}
+
+const isTypeScript = (path: string) => /\.[cm]?ts$/.test(path);
+
+async function importFile(path: string): Promise<{ default?: unknown }> {
+  const alias = shareLegateWith(path);
+  if (!isTypeScript(path)) return import(pathToFileURL(path).href);
+  const { createJiti } = await import("jiti");
+  return createJiti(import.meta.url, { alias }).import(path);
+}
+
+const OURS = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The error, with the one line of its stack that is in the author's code. */
+function describe(error: unknown, file: string): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error instanceof SyntaxError && !isTypeScript(file)) {
+    // Node gives the place of a syntax error only when the error is not caught.
+    const { status, stderr } = spawnSync(process.execPath, ["--check", resolve(file)], { encoding: "utf8" });
+    if (status) return `${error.message}\nat ${stderr.split("\n", 1)}`;
+  }
+  const isAuthors = (line: string) =>
+    /^ +at .*:\d+/.test(line) && !/node:|node_modules/.test(line) && !line.includes(OURS);
+  const frame = error.stack?.split("\n").find(isAuthors);
+  return [error.message.split("\nRequire stack:", 1)[0]?.trim(), frame?.trim()].filter(Boolean).join("\n");
+}

@@ -1,0 +1,50 @@
+import { pino } from "pino";
+import type { Agent } from "../../agent/index.js";
+import { serve } from "../../server/index.js";
+import { findConfig } from "../config.js";
+import { loadAgent } from "./load-agent.js";
+
+interface ServeOptions {
+  config?: string;
+  listen?: string;
+}
+
+/** Serves until SIGTERM or SIGINT, then drains. What a person reads goes to standard output, and the log to the other. */
+export async function run(agentFile: string | undefined, options: ServeOptions): Promise<never> {
+  const config = await findConfig(options.config, options.listen === undefined ? {} : { listen: options.listen });
+  const agent = await loadAgent(agentFile);
+  const logger = pino({ level: config.log.level }, process.stderr);
+
+  // One handler's forgotten promise must not cut off every other task.
+  process.on("unhandledRejection", (err) => logger.error({ err }, "A promise was rejected and nothing awaited it"));
+  // Before the server starts, because it resumes stored tasks at once.
+  const stopping = stopSignal();
+
+  const server = await serve(agent, { ...config, logger });
+  console.log(await banner(agent, server));
+
+  logger.info({ signal: await stopping }, "Draining. Interrupt again to stop at once");
+  await server.close();
+  process.exit(0);
+}
+
+function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    let first: number | undefined;
+    process.on("SIGTERM", resolve).on("SIGINT", (signal) => {
+      first ??= performance.now();
+      // Under npm, one Ctrl-C arrives twice: from the terminal, and forwarded.
+      if (performance.now() - first > 500) process.exit(130);
+      resolve(signal);
+    });
+  });
+}
+
+async function banner(agent: Agent, server: Awaited<ReturnType<typeof serve>>): Promise<string> {
+  const { url, grpcAddress, developmentKeys } = server;
+  const serving = `Serving ${agent.name} ${agent.version} on ${url}${grpcAddress ? `, gRPC on ${grpcAddress}` : ""}`;
+  if (!developmentKeys) return serving;
+  const { curlLine } = await import("./curl.js");
+  const line = await curlLine(agent, { url, key: developmentKeys.caller });
+  return `${serving}\n\nNo auth is configured, so only the development key gets in. Try it:\n\n${line}\n`;
+}
