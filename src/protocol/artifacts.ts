@@ -1,0 +1,87 @@
+/** Cuts large artifacts into events that every client can read, and puts appended events together again. */
+import type { Artifact, JsonObject, Part } from "./types.js";
+
+export interface ArtifactUpdate {
+  artifact: Artifact;
+  append?: boolean | undefined;
+  lastChunk?: boolean | undefined;
+}
+
+/** Characters. JSON can write one as six bytes, and an event must stay under 4 MiB. A multiple of 4, for base64. */
+const PIECE = 512 * 1024;
+
+/** In a piece's metadata: `continued` says that the next part carries it on, `json` that it is a data part's text. */
+type Mark = { continued?: true; json?: true };
+
+/** Roughly the characters that a part takes as JSON. */
+export function sizeOf(part: Part): number {
+  const content = part.text ?? part.raw ?? part.url ?? JSON.stringify(part.data);
+  return content.length + (part.metadata ? JSON.stringify(part.metadata).length : 0) + 64;
+}
+
+/** The update itself when it is small; otherwise a first piece, and the rest as appended ones. */
+export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
+  const { artifact, append, lastChunk } = update;
+  if (artifact.parts.reduce((size, part) => size + sizeOf(part), 0) <= PIECE) return [update];
+  const parts = artifact.parts.flatMap(splitPart);
+  return parts.map((part, index) => ({
+    artifact: index === 0 ? { ...artifact, parts: [part] } : { artifactId: artifact.artifactId, parts: [part] },
+    append: append || index > 0 || undefined,
+    lastChunk: (lastChunk && index === parts.length - 1) || undefined,
+  }));
+}
+
+function splitPart(part: Part): Part[] {
+  if (part.url !== undefined || sizeOf(part) <= PIECE) return [part];
+  const { text, raw, data, metadata, ...labels } = part;
+  const content = text ?? raw ?? JSON.stringify(data);
+  const json: Mark = data === undefined ? {} : { json: true };
+  const pieces: Part[] = [];
+  for (let start = 0, end = 0; start < content.length; start = end) {
+    end = start + PIECE;
+    if ((content.codePointAt(end - 1) ?? 0) > 0xffff) end--;
+    const last = end >= content.length;
+    const marks = last ? { ...metadata, ...(json.json && { legate: json }) } : { legate: { ...json, continued: true } };
+    pieces.push({
+      [raw === undefined ? "text" : "raw"]: content.slice(start, end),
+      ...labels,
+      ...(Object.keys(marks).length > 0 && { metadata: marks }),
+    });
+  }
+  return pieces;
+}
+
+/** Applies an update to a task's artifacts, in place. */
+export function applyArtifactUpdate(artifacts: Artifact[], update: ArtifactUpdate): void {
+  const index = artifacts.findLastIndex(({ artifactId }) => artifactId === update.artifact.artifactId);
+  artifacts[index < 0 ? artifacts.length : index] = updated(artifacts[index], update);
+}
+
+/** The artifact after an update. An earlier result of this function is changed in place, and the update never is. */
+export function updated(current: Artifact | undefined, { artifact, append }: ArtifactUpdate): Artifact {
+  if (!current || !append) return { ...artifact, parts: [...artifact.parts] };
+  if (artifact.metadata) current.metadata = { ...current.metadata, ...artifact.metadata };
+  for (const [index, part] of artifact.parts.entries()) {
+    const last = current.parts.at(-1);
+    const whole = last && index === 0 && joined(last, part);
+    if (whole) current.parts[current.parts.length - 1] = whole;
+    else current.parts.push(part);
+  }
+  return current;
+}
+
+/** One part from two, where the second is the next piece of the first or the next chunk of the same text. */
+function joined(first: Part, next: Part): Part | undefined {
+  const continued = markOf(first)?.continued;
+  if (continued && first.raw !== undefined && next.raw !== undefined) return { ...next, raw: first.raw + next.raw };
+  if (first.text === undefined || next.text === undefined) return undefined;
+  const sameKind = first.mediaType === next.mediaType && first.filename === next.filename;
+  if (!continued && (first.metadata || !sameKind || markOf(next)?.json)) return undefined;
+  const { text, metadata, ...labels } = next;
+  const mark = markOf(next);
+  if (!mark?.json || mark.continued) return { ...next, text: first.text + text };
+  const { legate: _, ...own } = metadata as JsonObject;
+  return { data: JSON.parse(first.text + text), ...labels, ...(Object.keys(own).length > 0 && { metadata: own }) };
+}
+
+const markOf = (part: Part) => part.metadata?.legate as Mark | undefined;
