@@ -38,6 +38,7 @@ export function exchange(dispatcher: Dispatcher, url: URL, options: RequestOptio
   let flow: Flow | undefined;
   let settled = false;
   let received = 0;
+  let declared = Number.NaN;
 
   const settle = () => {
     settled = true;
@@ -68,15 +69,18 @@ export function exchange(dispatcher: Dispatcher, url: URL, options: RequestOptio
       },
       onResponseStart(controller, status, responseHeaders) {
         if (status < 200) return;
+        declared = Number(responseHeaders["content-length"]);
         if (REDIRECTS.has(status)) {
           fail(new EgressError("REDIRECTED", `${origin} answered with a ${status} redirect. Name the final address`));
-        } else if (method !== "HEAD" && Number(responseHeaders["content-length"]) > maxBytes) onExcess();
+        } else if (method !== "HEAD" && declared > maxBytes) onExcess();
         else sink.start(status, responseHeaders, controller);
       },
-      onResponseData(_controller, chunk) {
+      onResponseData(controller, chunk) {
         received += chunk.length;
         if (received > maxBytes) onExcess();
         else if (!settled) sink.data(chunk);
+        // Paused on the last byte, undici would take the server's hanging up for a cut-off body.
+        if (received === declared) controller.resume();
       },
       onResponseEnd() {
         if (settled) return;

@@ -16,7 +16,7 @@ export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
 
 /** Two ways to send a request. Neither follows a redirect or asks for compression, and both throw EgressError. */
 export interface Outbound {
-  /** Reads the whole response. Several times cheaper than `fetch`. */
+  /** Reads the whole response. Cheaper than `fetch`: it makes no web streams. */
   request(url: string | URL, options?: RequestOptions): Promise<Reply>;
   /** Like the standard `fetch`: the body streams at the reader's pace, and errors when it passes a limit. */
   fetch(url: string | URL, options?: FetchOptions): Promise<Response>;
