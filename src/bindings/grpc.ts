@@ -16,7 +16,7 @@ import { encodeStatus, STATUS_TRAILER } from "../protocol/binary/status.js";
 import { A2AError, ERRORS, GRPC_STATUS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { Admission } from "./admission.js";
-import { cutOff } from "./body.js";
+import { cutOff, tooLarge } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
 
 const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => [operation.grpcPath, operation]));
@@ -69,7 +69,17 @@ class GrpcExchange {
   }
 
   start(): void {
-    this.#context.call.start(this);
+    const { endpoint, call } = this.#context;
+    // The library refuses an oversized message by itself, with a bare status. It must be a refusal like any other.
+    const sendStatus = call.sendStatus;
+    call.sendStatus = (sent) => {
+      if (this.#receiving && sent.code === status.RESOURCE_EXHAUSTED) {
+        this.#receiving.reject(tooLarge(endpoint.limits.bodyBytes));
+      } else {
+        sendStatus.call(call, sent);
+      }
+    };
+    call.start(this);
   }
 
   onReceiveMetadata(metadata: Metadata): void {
@@ -78,9 +88,12 @@ class GrpcExchange {
   }
 
   onReceiveMessage(message: Buffer): void {
-    if (this.#body) return this.#receiving?.reject(notOneMessage());
-    this.#body = message;
-    this.#context.call.startRead();
+    if (this.#body) {
+      this.#receiving?.reject(notOneMessage());
+    } else {
+      this.#body = message;
+      this.#context.call.startRead();
+    }
   }
 
   onReceiveHalfClose(): void {

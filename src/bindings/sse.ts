@@ -16,14 +16,19 @@ export class EventStreams {
   /** Sends a stream to its end, or until the client leaves, and closes it. Never rejects. */
   async send(exchange: Exchange, events: EventStream): Promise<void> {
     const { response } = exchange;
+    // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
+    const { socket } = exchange.request;
     // The client may have left while the service was opening the stream.
-    if (response.destroyed) return events.close();
+    if (socket.destroyed) return events.close();
     let wake: (() => void) | undefined;
+    let closed = false;
     const onClose = () => {
+      closed = true;
       events.close();
       wake?.();
     };
-    response.on("close", onClose).on("drain", () => wake?.());
+    socket.on("close", onClose);
+    response.on("drain", () => wake?.());
     this.#add(response);
     try {
       exchange.writeHead(200, {
@@ -33,18 +38,19 @@ export class EventStreams {
       });
       response.flushHeaders();
       // A batch is never kept in a variable here, so a waiting stream holds no events.
-      while (!response.destroyed && write(exchange, await events.next())) {
+      while (!socket.destroyed && write(exchange, await events.next())) {
         if (!response.writableNeedDrain) continue;
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
       }
     } catch (error) {
-      if (!response.destroyed) response.write(`event: error\ndata: ${exchange.errorText(exchange.refuse(error))}\n\n`);
+      if (!socket.destroyed) response.write(`event: error\ndata: ${exchange.errorText(exchange.refuse(error))}\n\n`);
     }
     this.#remove(response);
-    if (!response.closed) events.close();
-    response.off("close", onClose).end();
+    if (!closed) events.close();
+    socket.off("close", onClose);
+    response.end();
   }
 
   #add(response: ServerResponse): void {
@@ -65,7 +71,7 @@ export class EventStreams {
 
 /** Whether the stream goes on. */
 function write(exchange: Exchange, batch: StreamEvent[] | undefined): boolean {
-  if (!batch || exchange.response.destroyed) return false;
+  if (!batch || exchange.request.socket.destroyed) return false;
   let text = "";
   for (const { id, response } of batch) {
     text += `${id === undefined ? "" : `id: ${id}\n`}data: ${exchange.resultText(response)}\n\n`;

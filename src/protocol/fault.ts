@@ -5,6 +5,18 @@ export class Fault extends Error {
   path = "";
 }
 
+export class TooDeep extends Fault {
+  constructor(depth: number) {
+    super(`must not be nested more than ${depth} deep`);
+  }
+}
+
+export class TooMany extends Fault {
+  constructor(items: number) {
+    super(`must not have more than ${items} items`);
+  }
+}
+
 const SHOWN_KEY_LENGTH = 64;
 
 /** Adds the field name or list index in which an error arose, and returns the error to be thrown again. */

@@ -1,6 +1,5 @@
 import { A2AError } from "./errors.js";
-import { explain } from "./fault.js";
-import { tooDeep } from "./values.js";
+import { explain, TooDeep } from "./fault.js";
 
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -19,7 +18,7 @@ export function parseJson(bytes: Uint8Array, depth: number): unknown {
   } catch (cause) {
     throw new A2AError("PARSE_ERROR", "The body is not valid UTF-8", { cause });
   }
-  if (text.length > SHORT_TEXT && nestsDeeper(bytes, depth + ENVELOPE_DEPTH)) throw explain(tooDeep(depth), "body");
+  if (text.length > SHORT_TEXT && nestsDeeper(bytes, depth + ENVELOPE_DEPTH)) throw explain(new TooDeep(depth), "body");
   try {
     return JSON.parse(text);
   } catch (cause) {

@@ -1,7 +1,7 @@
 /** Turns parsed JSON into the one normal form that the rest of Legate works with, or refuses it by field. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { AgentCard } from "./card.js";
-import { explain, Fault, within } from "./fault.js";
+import { explain, Fault, TooMany, within } from "./fault.js";
 import { AgentCardSchema } from "./gen/a2a/card_pb.js";
 import type { RequestLimits } from "./limits.js";
 import { OPERATIONS, type OperationName, type RequestOf, type ResponseOf } from "./operations.js";
@@ -99,11 +99,9 @@ function readField(field: Field, given: unknown, rules: Rules): unknown {
   return value;
 }
 
-export const tooLong = (limit: number) => new Fault(`must not have more than ${limit} items`);
-
 function readList(field: Field, given: unknown, rules: Rules): unknown[] | undefined {
   if (!Array.isArray(given)) throw new Fault("must be a list");
-  if (given.length > rules.parts) throw tooLong(rules.parts);
+  if (given.length > rules.parts) throw new TooMany(rules.parts);
   const list: unknown[] = [];
   try {
     for (const item of given) list.push(readValue(field, item, rules));

@@ -1,6 +1,6 @@
 /// <reference lib="es2024.string" />
 /** Checks and normal forms for single JSON values. */
-import { Fault, within } from "./fault.js";
+import { Fault, TooDeep, within } from "./fault.js";
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -17,8 +17,6 @@ export function checkText(text: string): void {
   if (!text.isWellFormed()) throw new Fault("must be valid Unicode, but has an unpaired surrogate");
 }
 
-export const tooDeep = (depth: number) => new Fault(`must not be nested more than ${depth} deep`);
-
 /** Checks free-form JSON in place. Its recursion ends at `rules.depth`. */
 export function checkJson(value: unknown, rules: { depth: number; strict: boolean }, level = 1): void {
   if (typeof value === "string") {
@@ -26,7 +24,7 @@ export function checkJson(value: unknown, rules: { depth: number; strict: boolea
   } else if (typeof value === "number") {
     if (!Number.isFinite(value)) throw new Fault("must be a finite number");
   } else if (typeof value === "object" && value !== null) {
-    if (level > rules.depth) throw tooDeep(rules.depth);
+    if (level > rules.depth) throw new TooDeep(rules.depth);
     let step: string | number = 0;
     try {
       if (Array.isArray(value)) {
@@ -39,7 +37,7 @@ export function checkJson(value: unknown, rules: { depth: number; strict: boolea
       }
     } catch (error) {
       // A path through every level of an over-deep value would help nobody.
-      throw error instanceof Fault && error.message === tooDeep(rules.depth).message ? error : within(step, error);
+      throw error instanceof TooDeep ? error : within(step, error);
     }
   }
 }

@@ -1,10 +1,10 @@
 /** Protobuf bytes straight to JSON, with no message objects in between. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { explain, Fault, within } from "../fault.js";
+import { explain, Fault, TooDeep, TooMany, within } from "../fault.js";
 import type { RequestLimits } from "../limits.js";
-import { ANSWER_RULES, tooLong } from "../read.js";
+import { ANSWER_RULES } from "../read.js";
 import { type Field, type Shape, shapeOf } from "../shape.js";
-import { formatTimestamp, put, tooDeep } from "../values.js";
+import { formatTimestamp, put } from "../values.js";
 import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireReader } from "./wire.js";
 
 type Limits = Pick<RequestLimits, "depth" | "parts">;
@@ -53,7 +53,7 @@ class Decoder extends WireReader {
       return this.#entry((earlier ?? {}) as Fields, field.kind === "string" ? "" : {}, () => this.#item(field));
     }
     const list = (earlier ?? []) as unknown[];
-    if (list.length >= this.#limits.parts) throw tooLong(this.#limits.parts);
+    if (list.length >= this.#limits.parts) throw new TooMany(this.#limits.parts);
     try {
       list.push(this.#item(field));
     } catch (error) {
@@ -111,7 +111,7 @@ class Decoder extends WireReader {
 
   /** Reads the entries of a Struct or the items of a ListValue. All recursion passes through here. */
   #each(level: number, readOne: () => void): void {
-    if (level > this.#limits.depth) throw tooDeep(this.#limits.depth);
+    if (level > this.#limits.depth) throw new TooDeep(this.#limits.depth);
     const outer = this.enter();
     while (this.more) {
       const found = this.int();

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { credentials } from "@grpc/grpc-js";
+import { Agent, request } from "undici";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createAuthority } from "../support/authority.js";
+import {
+  BINDINGS,
+  call,
+  collectGrpc,
+  grpcClient,
+  HEADERS,
+  openGrpc,
+  openHttp,
+  SESSION,
+  start,
+  streamOf,
+  TASK,
+} from "./harness.js";
+
+test.each(["http", "grpc"])("an %s address in use gives a clear error", async (listener) => {
+  const { host, port } = new URL((await start()).url);
+  await expect(start({ [listener]: { host: "127.0.0.1", port: Number(port) } })).rejects.toMatchObject({
+    code: "EADDRINUSE",
+    message: expect.stringContaining(`Cannot listen on ${host}: the address is in use`),
+  });
+});
+
+test.each(BINDINGS)("closing lets a %s response in flight finish, and accepts no more", async (binding) => {
+  let closed;
+  const GetTask = () => {
+    closed = server.close();
+    return sleep(50, TASK);
+  };
+  // A grace longer than the test's timeout shows that closing does not wait for idle connections.
+  const server = await start({ service: { GetTask }, graceMs: 120_000 });
+  expect((await call(server, binding, "GetTask")).results).toEqual([TASK]);
+  await closed;
+  await expect(fetch(server.url)).rejects.toThrow();
+});
+
+test("closing ends streams that outlast the grace", async () => {
+  const streams = [streamOf([], { hold: true }), streamOf([], { hold: true })];
+  const waiting = [...streams];
+  const server = await start({ service: { SubscribeToTask: async () => waiting.pop() } });
+  const grpc = call(server, "GRPC", "SubscribeToTask");
+  const response = await openHttp(server, "JSONRPC", "SubscribeToTask", { id: "t" });
+  await vi.waitFor(() => expect(waiting).toEqual([]), 10_000);
+  await server.close();
+  await expect(response.text()).rejects.toThrow();
+  expect((await grpc).error).toBeDefined();
+  await vi.waitFor(() => expect(streams.map((stream) => stream.closes)).toEqual([1, 1]), 10_000);
+});
+
+test("both listeners serve TLS, and show a client's certificate only if it is trusted", async () => {
+  const [authority, stranger] = [await createAuthority(), await createAuthority("CN=Stranger")];
+  const client = { type: "url", value: "spiffe://example.org/agent" };
+  const seen = [];
+  const authenticate = (incoming) => seen.push(incoming.peerCertificate()?.subjectAltName) && SESSION;
+  const tls = { ...(await authority.issue({ type: "dns", value: "localhost" })), clientCa: authority.ca };
+  const server = await start({ tls, endpoint: { authenticate } });
+  for (const [identity, name] of [
+    [await authority.issue(client), `URI:${client.value}`],
+    [await stranger.issue(client), undefined],
+    [{}, undefined],
+  ]) {
+    const dispatcher = new Agent({ connect: { ...identity, ca: authority.ca, servername: "localhost" } });
+    onTestFinished(() => dispatcher.close());
+    const channel = credentials.createSsl(
+      ...[authority.ca, identity.key, identity.cert].map((pem) => pem && Buffer.from(pem)),
+    );
+    const grpc = grpcClient(server, channel, { "grpc.ssl_target_name_override": "localhost" });
+    // A certificate is sent once, and must count for every request on its connection.
+    for (let round = 0; round < 2; round++) {
+      const { body } = await request(`${server.url}/tasks/t`, { dispatcher, headers: HEADERS });
+      expect(await body.json()).toEqual(TASK);
+      expect((await collectGrpc(openGrpc(grpc, "GetTask", { id: "t" }))).results).toEqual([TASK]);
+      await new Promise(setImmediate);
+    }
+    expect(seen.splice(0)).toEqual([name, name, name, name]);
+  }
+});
