@@ -56,9 +56,19 @@ export function readBase64(value: unknown): string {
   let digits = value.slice(0, value.length - padding);
   const rest = digits.length % 4;
   if (/[^\w+/-]/.test(digits) || rest === 1 || (padding && rest + padding !== 4)) throw new Fault(problem);
-  if (digits.includes("-") || digits.includes("_")) digits = digits.replaceAll("-", "+").replaceAll("_", "/");
+  if (digits.includes("-") || digits.includes("_")) digits = toStandardAlphabet(digits);
   // Encoding the last group again pads it and clears its unused bits.
   return rest ? digits.slice(0, -rest) + btoa(atob(digits.slice(-rest))) : digits;
+}
+
+/** Works on bytes: `replaceAll` takes seconds and a gigabyte on a large file in which every digit needs replacing. */
+function toStandardAlphabet(digits: string): string {
+  const bytes = new TextEncoder().encode(digits);
+  for (let at = 0; at < bytes.length; at++) {
+    if (bytes[at] === 0x2d) bytes[at] = 0x2b;
+    else if (bytes[at] === 0x5f) bytes[at] = 0x2f;
+  }
+  return new TextDecoder().decode(bytes);
 }
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
