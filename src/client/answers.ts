@@ -1,0 +1,81 @@
+/** What an answer must be before anyone sees it: well formed, in this version, about this task, of an accepted type. */
+import { type OperationName, PROTOCOL_VERSION, type ResponseOf } from "../protocol/operations.js";
+import { readResponse } from "../protocol/read.js";
+import type { Artifact, Part, StreamResponse, Task } from "../protocol/types.js";
+import { isObject } from "../protocol/values.js";
+import { majorMinor, normalizeCard } from "./discovery/normalize.js";
+import { messageOf, quote, type ResponseHeaders, uncertain } from "./errors.js";
+
+/** What the answers to one request are held to. */
+export interface Expected {
+  /** Where the request names no task, the first answer that does settles it. */
+  taskId: string | undefined;
+  accept: readonly string[] | undefined;
+}
+
+export const invalidAnswer = (cause: unknown) =>
+  uncertain("INVALID_ANSWER", `The agent's answer is not valid: ${messageOf(cause)}`, cause);
+
+const wrongVersion = (found: string) =>
+  uncertain("WRONG_VERSION", `The agent was asked for A2A ${PROTOCOL_VERSION}, and answered in ${found}`);
+
+export function checkVersion({ "a2a-version": version }: ResponseHeaders): void {
+  if (version && majorMinor(String(version)) !== PROTOCOL_VERSION) throw wrongVersion(quote(version));
+}
+
+export function readAnswer<Name extends OperationName>(
+  name: Name,
+  json: unknown,
+  expected: Expected,
+): ResponseOf<Name> {
+  let answer: unknown;
+  try {
+    answer = name === "GetExtendedAgentCard" ? normalizeCard(json) : readResponse(name, json);
+  } catch (error) {
+    // Every object of 0.3 names its kind, and none of 1.0 does.
+    throw isObject(json) && "kind" in json ? wrongVersion("0.3") : invalidAnswer(error);
+  }
+  if (name === "GetTask" || name === "CancelTask") checkEvent({ task: answer as Task }, expected);
+  else if (isObject(answer)) checkEvent(answer, expected);
+  return answer as ResponseOf<Name>;
+}
+
+/** A webhook configuration names its task too. */
+function checkEvent(answer: StreamResponse & { taskId?: string; configs?: { taskId?: string }[] }, expected: Expected) {
+  const { task, message, statusUpdate, artifactUpdate } = answer;
+  checkTask(task?.id ?? (statusUpdate ?? artifactUpdate ?? message ?? answer).taskId, expected);
+  for (const { taskId } of answer.configs ?? []) checkTask(taskId, expected);
+  if (!expected.accept?.length) return;
+  for (const artifact of artifactUpdate ? [artifactUpdate.artifact] : (task?.artifacts ?? [])) {
+    checkMediaTypes(artifact, expected.accept);
+  }
+}
+
+function checkTask(id: string | undefined, expected: Expected): void {
+  expected.taskId ??= id;
+  if (id === undefined || id === expected.taskId) return;
+  throw uncertain("WRONG_TASK", `The agent answered about task ${quote(id)}, not ${quote(expected.taskId)}`);
+}
+
+function checkMediaTypes({ artifactId, parts }: Artifact, accept: readonly string[]): void {
+  for (const part of parts) {
+    if (accept.some((range) => admits(essence(range), part))) continue;
+    const found = `Artifact ${quote(artifactId)} has a part of type ${quote(part.mediaType ?? impliedType(part))}`;
+    throw uncertain("UNACCEPTED_MEDIA_TYPE", `${found}, and accept lists ${accept.join(", ")}`);
+  }
+}
+
+const essence = (type: string) => type.replace(/;.*/s, "").trim().toLowerCase();
+
+function impliedType({ text, data, metadata }: Part): string {
+  if (data !== undefined || (isObject(metadata?.legate) && metadata.legate.json)) return "application/json";
+  return text === undefined ? "application/octet-stream" : "text/plain";
+}
+
+function admits(range: string, part: Part): boolean {
+  const type = essence(part.mediaType ?? impliedType(part));
+  if (range === type || range === "*/*" || (range.endsWith("/*") && type.startsWith(range.slice(0, -1)))) return true;
+  if (part.mediaType) return false;
+  // Unlabelled text may be any kind of text, and unlabelled data any kind of JSON.
+  return type === "text/plain" ? range.startsWith("text/") : type === "application/json" && range.endsWith("+json");
+}

@@ -1,0 +1,54 @@
+/** The two ways of writing an operation as an HTTP request. */
+import type { Operation } from "../../protocol/operations.js";
+import { isObject } from "../../protocol/values.js";
+import { uncertain, unsent } from "../errors.js";
+
+export interface Frame {
+  method: string;
+  url: string;
+  body?: string;
+  /** Takes the response out of a body, or an event, that holds no error. */
+  unwrap(json: unknown): unknown;
+}
+
+export type Framing = (operation: Operation, request: object) => Frame;
+
+export function jsonRpc({ href }: URL): Framing {
+  let calls = 0;
+  return ({ name }, params) => {
+    const id = ++calls;
+    return {
+      method: "POST",
+      url: href,
+      body: JSON.stringify({ jsonrpc: "2.0", id, method: name, params }),
+      unwrap(json) {
+        if (json === undefined) return undefined;
+        if (isObject(json) && json.id === id) return json.result;
+        throw uncertain("INVALID_ANSWER", "The answer is not a JSON-RPC response to this request");
+      },
+    };
+  };
+}
+
+export function rest({ origin, pathname, search }: URL): Framing {
+  const base = origin + pathname.replace(/\/$/, "");
+  return ({ routes: [{ method, path }] }, request) => {
+    const fields: Record<string, unknown> = { ...request };
+    const template = fields.tenant ? `/{tenant}${path}` : path;
+    const url = base + template.replace(/\{(\w+)\}/g, (_, name) => takeSegment(fields, name));
+    if (method === "POST") return { method, url: url + search, body: JSON.stringify(fields), unwrap };
+    const query = new URLSearchParams(search);
+    for (const [name, value] of Object.entries(fields)) if (value !== undefined) query.set(name, String(value));
+    return { method, url: query.size ? `${url}?${query}` : url, unwrap };
+  };
+}
+
+const unwrap = (json: unknown) => json;
+
+function takeSegment(fields: Record<string, unknown>, name: string): string {
+  const value = fields[name];
+  fields[name] = undefined;
+  // A URL parser resolves dots however they are escaped, and would send the request to another route.
+  if (typeof value === "string" && !/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
+  throw unsent("INVALID_PARAMS", `${name} must be a string other than "", "." and ".."`);
+}

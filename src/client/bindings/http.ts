@@ -1,0 +1,103 @@
+/** The driver of both HTTP bindings. */
+import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { readError } from "../../protocol/error-body.js";
+import { parseJson } from "../../protocol/json.js";
+import { ANSWER_RULES } from "../../protocol/read.js";
+import { isObject } from "../../protocol/values.js";
+import { checkVersion } from "../answers.js";
+import { type Attempt, headersFor } from "../attempt.js";
+import { agentError, messageOf, type ResponseHeaders, tooLarge, uncertain } from "../errors.js";
+import { remaining } from "../time.js";
+import { type Transport, type TransportRequest, transportError } from "../transport.js";
+import { type Binding, eventNumber } from "./binding.js";
+import type { Frame, Framing } from "./framing.js";
+
+interface Head {
+  status: number;
+  headers: ResponseHeaders;
+}
+
+const encoder = new TextEncoder();
+
+export function httpBinding(framing: Framing, transport: Transport): Binding {
+  return {
+    async call(operation, params, attempt) {
+      const frame = framing(operation, params);
+      const request = await prepare(frame, attempt, "application/json");
+      const reply = await transport.request(frame.url, request).catch((error) => {
+        throw transportError(error, request);
+      });
+      return frame.unwrap(read(reply.body, reply));
+    },
+
+    async *stream(operation, params, attempt) {
+      const frame = framing(operation, params);
+      const request = await prepare(frame, attempt, "text/event-stream");
+      try {
+        // The size of a stream is bounded below, where the two limits can be told apart.
+        const response = await transport.fetch(frame.url, { ...request, maxBytes: Infinity });
+        const head = { status: response.status, headers: Object.fromEntries(response.headers) };
+        const streamed = response.ok && /^text\/event-stream/i.test(head.headers["content-type"] ?? "");
+        for await (const { id, event, data } of messagesOf(response, streamed, attempt)) {
+          const bytes = encoder.encode(data);
+          if (bytes.length > attempt.maxBytes) throw tooLarge("maxBytes", attempt.maxBytes);
+          const json = read(bytes, head, event === "error");
+          if (json !== undefined) yield { id: eventNumber(id), response: frame.unwrap(json), bytes: bytes.length };
+        }
+      } catch (error) {
+        throw transportError(error, request);
+      }
+    },
+  };
+}
+
+async function prepare({ method, url, body }: Frame, attempt: Attempt, accept: string): Promise<TransportRequest> {
+  const own: Record<string, string> = body === undefined ? { accept } : { accept, "content-type": "application/json" };
+  const headers = await headersFor(attempt, { method, url, body, headers: own });
+  return { method, headers, body, signal: attempt.signal, timeout: remaining(attempt), maxBytes: attempt.maxBytes };
+}
+
+/** Parses a body or an event, and throws the error that it holds. Some servers send errors with status 200. */
+function read(bytes: Uint8Array, head: Head, marked = false): unknown {
+  const failed = head.status >= 300;
+  let json: unknown;
+  try {
+    json = bytes.length ? parseJson(bytes, ANSWER_RULES.depth) : undefined;
+  } catch (error) {
+    if (!failed && !marked) throw uncertain("INVALID_ANSWER", `The answer cannot be read. ${messageOf(error)}`);
+  }
+  if (failed || marked || (isObject(json) && json.error)) {
+    const stated = isObject(json) && isObject(json.error) ? Number(json.error.code) : 0;
+    const status = failed ? head.status : stated >= 400 && stated < 600 ? stated : undefined;
+    throw agentError(readError(json, status), head);
+  }
+  checkVersion(head.headers);
+  return json;
+}
+
+/** The events of a response, at the reader's pace. One that is not an event stream counts as a single event. */
+async function* messagesOf({ body }: Response, streamed: boolean, { maxBytes, maxStreamBytes }: Attempt) {
+  const reader = body?.getReader();
+  const decoder = new TextDecoder();
+  const ready: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (message) => ready.push(message) });
+  let whole = "";
+  let total = 0;
+  let sinceEvent = 0;
+  try {
+    for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+      const text = decoder.decode(chunk.value, { stream: true });
+      if (streamed) parser.feed(text);
+      else whole += text;
+      total += chunk.value.length;
+      sinceEvent = ready.length ? 0 : sinceEvent + chunk.value.length;
+      if (total > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
+      if (sinceEvent > maxBytes) throw tooLarge("maxBytes", maxBytes);
+      yield* ready.splice(0);
+    }
+    if (!streamed) yield { data: whole } as EventSourceMessage;
+  } finally {
+    // Canceling a stream that has failed repeats its error.
+    await reader?.cancel().catch(() => {});
+  }
+}

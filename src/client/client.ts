@@ -1,0 +1,159 @@
+import type { AgentCard } from "../protocol/card.js";
+import { isInterrupted, isTerminal } from "../protocol/states.js";
+import type { ListTasksRequest, Task, TaskPushNotificationConfig } from "../protocol/types.js";
+import { Connection, type Settings } from "./connection.js";
+import { ClientError, uncertain, unsent } from "./errors.js";
+import { Link } from "./link.js";
+import { type Input, type MessageOptions, sendRequest } from "./message.js";
+import { secureUrl } from "./network.js";
+import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, deadlineOf, TASK_TIMEOUT } from "./options.js";
+import { type Result, resultOf } from "./result.js";
+import { type FollowOptions, type Plan, TaskStream } from "./task-stream.js";
+import { within } from "./time.js";
+
+export type StreamOptions = MessageOptions & FollowOptions;
+
+export interface SendOptions extends StreamOptions {
+  /** Answers each question that the task asks. Give `undefined` to leave it waiting. */
+  onQuestion?(question: Result): Input | undefined | Promise<Input | undefined>;
+}
+
+/** Finds an agent by its URL, or by `options.card` alone, checks its card and chooses an interface. */
+export async function connect(agent: string | URL | ConnectOptions, options: ConnectOptions = {}): Promise<Client> {
+  const named = typeof agent === "string" || agent instanceof URL;
+  const given = named ? options : { ...agent, ...options };
+  const settings = { ...given, maxBytes: given.maxBytes ?? 2 ** 24, maxStreamBytes: given.maxStreamBytes ?? 2 ** 28 };
+  const link = new Link(named ? secureUrl(agent, settings) : undefined, settings);
+  try {
+    await link.current({ deadline: deadlineOf(settings, CALL_TIMEOUT), signal: settings.signal });
+  } catch (error) {
+    await link.close();
+    throw error;
+  }
+  return new Client(link, settings);
+}
+
+/** One agent. It can be shared by any number of calls at once. */
+export class Client extends Connection {
+  readonly #settings: Settings;
+
+  constructor(link: Link, settings: Settings) {
+    super(link, settings);
+    this.#settings = settings;
+  }
+
+  /** Sends a message, and waits until its task has ended or needs an answer or authorization. */
+  async send(input: Input, options: SendOptions = {}): Promise<Result> {
+    const { onQuestion, returnImmediately } = options;
+    const request = sendRequest(input, options, options.accept ?? this.#settings.accept);
+    const bounded = this.#bounded(options, returnImmediately ? CALL_TIMEOUT : TASK_TIMEOUT);
+    let result = resultOf(await this.call("SendMessage", request, bounded));
+    const { task } = result;
+    if (!task || returnImmediately) return result;
+    try {
+      if (!isTerminal(result.state) && !isInterrupted(result.state)) result = await this.wait(task.id, bounded);
+      if (!onQuestion || result.state !== "TASK_STATE_INPUT_REQUIRED") return result;
+      const answer = await within(bounded, Promise.resolve(onQuestion(result)));
+      // These belong to the first message alone.
+      const next = { ...bounded, messageId: undefined, idempotencyKey: undefined, webhook: undefined };
+      return answer === undefined ? result : await this.answer(result, answer, next);
+    } catch (error) {
+      if (error instanceof ClientError) Object.assign(error, { delivery: "unknown", taskId: task.id });
+      throw error;
+    }
+  }
+
+  /** Answers the question of a waiting task, and waits as `send` does. */
+  async answer(waiting: Result | Task, input: Input, options: SendOptions = {}): Promise<Result> {
+    const task = "id" in waiting ? waiting : waiting.task;
+    if (!task) throw unsent("INVALID_OPTION", "This result is a direct message, and has no task to answer");
+    return this.send(input, { ...options, taskId: task.id, contextId: task.contextId });
+  }
+
+  /** Sends a message and streams its task, until that has ended or asks a question. */
+  stream(input: Input, options: StreamOptions = {}): TaskStream {
+    const request = sendRequest(input, options, options.accept ?? this.#settings.accept);
+    return this.#follow(request, (state) => state === "TASK_STATE_INPUT_REQUIRED", options);
+  }
+
+  /** Streams an existing task until it has ended. */
+  watch(taskId: string, options: FollowOptions = {}): TaskStream {
+    return this.#follow(taskId, isTerminal, options);
+  }
+
+  /** Waits until an existing task has ended or needs an answer or authorization. */
+  wait(taskId: string, options: FollowOptions = {}): Promise<Result> {
+    return this.#follow(taskId, isInterrupted, { ...options, lastEventId: undefined }).result();
+  }
+
+  get(taskId: string, options: CallOptions & { historyLength?: number } = {}): Promise<Task> {
+    return this.call("GetTask", { id: taskId, historyLength: options.historyLength }, options);
+  }
+
+  cancel(taskId: string, options?: CallOptions): Promise<Task> {
+    return this.call("CancelTask", { id: taskId }, options);
+  }
+
+  /** The caller's tasks. A page is fetched when the one before it has been read. */
+  list(filter: ListTasksRequest = {}, options?: CallOptions): AsyncGenerator<Task> {
+    return paged(filter.pageToken, async (pageToken) => {
+      const { tasks, nextPageToken } = await this.call("ListTasks", { ...filter, pageToken }, options);
+      return { items: tasks, nextPageToken };
+    });
+  }
+
+  /** The configuration gets an id if it has none, so that a retry cannot register it twice. */
+  addWebhook(taskId: string, webhook: TaskPushNotificationConfig, options?: CallOptions) {
+    const config = { ...webhook, taskId, id: webhook.id ?? crypto.randomUUID() };
+    return this.call("CreateTaskPushNotificationConfig", config, options);
+  }
+
+  getWebhook(taskId: string, id: string, options?: CallOptions): Promise<TaskPushNotificationConfig> {
+    return this.call("GetTaskPushNotificationConfig", { taskId, id }, options);
+  }
+
+  listWebhooks(taskId: string, options?: CallOptions): AsyncGenerator<TaskPushNotificationConfig> {
+    return paged(undefined, async (pageToken) => {
+      const page = await this.call("ListTaskPushNotificationConfigs", { taskId, pageToken }, options);
+      return { items: page.configs ?? [], nextPageToken: page.nextPageToken };
+    });
+  }
+
+  removeWebhook(taskId: string, id: string, options?: CallOptions): Promise<undefined> {
+    return this.call("DeleteTaskPushNotificationConfig", { taskId, id }, options);
+  }
+
+  /** The card for authenticated callers. It is not verified, and never changes where requests go. */
+  extendedCard(options?: CallOptions): Promise<AgentCard> {
+    return this.call("GetExtendedAgentCard", {}, options);
+  }
+
+  /** Fixes the deadline, so that all the requests of one call share it. */
+  #bounded<Options extends CallOptions>(options: Options, timeout: number) {
+    return { ...options, deadline: deadlineOf(options, this.#settings.timeout ?? timeout) };
+  }
+
+  #follow(start: Plan["start"], stopsAt: Plan["stopsAt"], options: FollowOptions): TaskStream {
+    const { maxStreamBytes } = this.#settings;
+    return new TaskStream(this, { start, stopsAt, options: this.#bounded(options, TASK_TIMEOUT), maxStreamBytes });
+  }
+}
+
+/** Empty pages are legal, but an agent that sends nothing else would hold its reader for ever. */
+const MOST_EMPTY_PAGES = 100;
+
+async function* paged<Item>(
+  first: string | undefined,
+  load: (pageToken: string | undefined) => Promise<{ items: Item[]; nextPageToken: string | undefined }>,
+): AsyncGenerator<Item> {
+  for (let token = first, empty = 0; ; ) {
+    const { items, nextPageToken } = await load(token);
+    yield* items;
+    if (!nextPageToken) return;
+    empty = items.length ? 0 : empty + 1;
+    if (nextPageToken === token || empty >= MOST_EMPTY_PAGES) {
+      throw uncertain("INVALID_ANSWER", "The agent's pages do not advance");
+    }
+    token = nextPageToken;
+  }
+}

@@ -1,0 +1,129 @@
+/** The eleven operations on plain wire JSON, with credentials, limits, checks and safe retries. */
+import type { AgentCard, AgentInterface } from "../protocol/card.js";
+import {
+  OPERATIONS,
+  type OperationName,
+  type RequestOf,
+  type ResponseOf,
+  type StreamingOperationName,
+} from "../protocol/operations.js";
+import type { SendMessageRequest, StreamResponse } from "../protocol/types.js";
+import { type Expected, readAnswer } from "./answers.js";
+import type { Attempt } from "./attempt.js";
+import type { StreamEvent } from "./bindings/binding.js";
+import { bearer } from "./credentials/credentials.js";
+import type { Signer } from "./discovery/verify.js";
+import { ClientError, uncertain } from "./errors.js";
+import type { Link, Route } from "./link.js";
+import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, deadlineOf, TASK_TIMEOUT } from "./options.js";
+import { type RetryPolicy, retrying } from "./retry.js";
+
+export type Settings = ConnectOptions & { maxBytes: number; maxStreamBytes: number };
+type AnyRequest = Partial<SendMessageRequest> & { id?: string; taskId?: string };
+
+export class Connection {
+  readonly #link: Link;
+  readonly #settings: Settings;
+
+  constructor(link: Link, settings: Settings) {
+    const { token, credentials = [] } = settings;
+    this.#link = link;
+    this.#settings = { ...settings, credentials: [token === undefined ? [] : bearer(token), credentials].flat() };
+  }
+
+  /** The agent's card, normalized. If `keys` were given, it holds only what the signature covers. */
+  get card(): AgentCard {
+    return this.#link.known.card;
+  }
+
+  /** The interface in use. */
+  get interface(): AgentInterface {
+    return this.#link.known.interface;
+  }
+
+  /** The trusted key that signed the card. Without `keys`, nothing is verified and there is none. */
+  get signer(): Signer | undefined {
+    return this.#link.known.signer;
+  }
+
+  /** Whether the card says that a repeated send makes no second task, and that streams resume. */
+  get repeatsSafely(): boolean {
+    return this.#link.known.repeatsSafely;
+  }
+
+  /** Makes one of the nine calls that have a single answer. */
+  async call<Name extends Exclude<OperationName, StreamingOperationName>>(
+    name: Name,
+    request: RequestOf<Name>,
+    options: CallOptions = {},
+  ): Promise<ResponseOf<Name>> {
+    const { attempt, policy, expected } = this.#plan(name, request, options);
+    return retrying(attempt, policy, async () => {
+      const route = await this.#link.current(attempt);
+      return readAnswer(name, await route.binding.call(OPERATIONS[name], addressed(request, route), attempt), expected);
+    });
+  }
+
+  /** Opens one stream. It is retried until its first event, and not reconnected after that. */
+  async *open<Name extends StreamingOperationName>(
+    name: Name,
+    request: RequestOf<Name>,
+    options: CallOptions = {},
+  ): AsyncGenerator<StreamEvent<StreamResponse>> {
+    const { attempt, policy, expected } = this.#plan(name, request, options);
+    const { events, first } = await retrying(attempt, policy, async () => {
+      const route = await this.#link.current(attempt);
+      const events = route.binding.stream(OPERATIONS[name], addressed(request, route), attempt);
+      const first = await events.next();
+      if (first.done) throw uncertain("STREAM_ENDED", "The agent ended the stream without an event");
+      return { events, first };
+    });
+    try {
+      for (let next: IteratorResult<StreamEvent> = first; !next.done; next = await events.next()) {
+        yield { ...next.value, response: readAnswer(name, next.value.response, expected) };
+      }
+    } catch (error) {
+      // The request has arrived, whatever ends its stream.
+      if (error instanceof ClientError) error.delivery = "unknown";
+      throw error;
+    } finally {
+      await events.return(undefined);
+    }
+  }
+
+  /** Ends the client's connections, and the calls that are under way on them. */
+  close(): Promise<void> {
+    return this.#link.close();
+  }
+
+  #plan(operation: OperationName, request: AnyRequest, options: CallOptions) {
+    const settings = this.#settings;
+    const { message, configuration } = request;
+    const waits = OPERATIONS[operation].streaming || (message && !configuration?.returnImmediately);
+    const attempt: Attempt = {
+      operation,
+      deadline: deadlineOf(options, settings.timeout ?? (waits ? TASK_TIMEOUT : CALL_TIMEOUT)),
+      signal: options.signal,
+      headers: [settings.headers, options.headers],
+      credentials: [options.credentials ?? settings.credentials ?? []].flat(),
+      extensions: options.extensions ?? settings.extensions,
+      idempotencyKey: options.idempotencyKey,
+      lastEventId: options.lastEventId,
+      maxBytes: settings.maxBytes,
+      maxStreamBytes: settings.maxStreamBytes,
+    };
+    const policy: RetryPolicy = {
+      retries: options.retries ?? settings.retries ?? 3,
+      // A webhook without an id would be registered twice.
+      repeatable: () =>
+        message ? this.repeatsSafely : operation !== "CreateTaskPushNotificationConfig" || !!request.id,
+    };
+    const expected: Expected = {
+      taskId: message?.taskId || request.taskId || request.id,
+      accept: configuration?.acceptedOutputModes ?? options.accept ?? settings.accept,
+    };
+    return { attempt, policy, expected };
+  }
+}
+
+const addressed = (request: object, { interface: { tenant } }: Route) => (tenant ? { ...request, tenant } : request);

@@ -1,0 +1,102 @@
+/** An OAuth issuer that the user named. A card never chooses where a client's secret goes. */
+import * as oauth from "oauth4webapi";
+import { toCryptoKey } from "../../keys/signing-key.js";
+import { openNetwork, secureUrl } from "../network.js";
+import { sleep } from "../time.js";
+import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth.js";
+import { lazyKey } from "./proofs.js";
+
+export type Tokens = oauth.TokenEndpointResponse;
+export type Issuer = Awaited<ReturnType<typeof openIssuer>>;
+
+const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
+
+export async function openIssuer(options: OAuthOptions) {
+  const { clientId, clientSecret, scopes, parameters } = options;
+  const client = { client_id: clientId };
+  const authentication = clientSecret ? oauth.ClientSecretBasic(clientSecret) : oauth.None();
+  const asked = { ...(scopes && { scope: scopes.join(" ") }), ...parameters };
+  const http = { ...requestOptions(options), DPoP: await proofHandle(options) };
+  const server = typeof options.issuer === "string" ? await discover(new URL(options.issuer), http) : options.issuer;
+  const common = [server, client, authentication] as const;
+
+  /** An issuer that wants a DPoP nonce refuses the first request, and gives one. */
+  async function grant(send: () => Promise<Response>): Promise<Tokens> {
+    const attempt = async () => oauth.processGenericTokenEndpointResponse(server, client, await send());
+    return attempt().catch((error) => (oauth.isDPoPNonceError(error) ? attempt() : Promise.reject(error)));
+  }
+
+  return {
+    clientCredentials: () => grant(() => oauth.clientCredentialsGrantRequest(...common, asked, http)),
+
+    refresh: (token: string) => grant(() => oauth.refreshTokenGrantRequest(...common, token, http)),
+
+    async authorizationCode({ redirectUri, authorize }: AuthorizationCodeOptions): Promise<Tokens> {
+      const verifier = oauth.generateRandomCodeVerifier();
+      const state = oauth.generateRandomState();
+      const url = secureUrl(server.authorization_endpoint ?? "", options);
+      const challenge = {
+        code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+        code_challenge_method: "S256",
+      };
+      const query = { ...asked, ...client, ...challenge, response_type: "code", redirect_uri: redirectUri, state };
+      for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+      const callback = oauth.validateAuthResponse(server, client, new URL(await authorize(url)), state);
+      return grant(() => oauth.authorizationCodeGrantRequest(...common, callback, redirectUri, verifier, http));
+    },
+
+    async deviceFlow({ prompt, signal }: DeviceFlowOptions): Promise<Tokens> {
+      const response = await oauth.deviceAuthorizationRequest(...common, asked, http);
+      const device = await oauth.processDeviceAuthorizationResponse(server, client, response);
+      const deadline = Date.now() + device.expires_in * 1000;
+      await prompt({
+        url: device.verification_uri,
+        code: device.user_code,
+        urlWithCode: device.verification_uri_complete,
+      });
+      for (let seconds = device.interval ?? 5; ; await sleep(seconds * 1000, { deadline, signal })) {
+        try {
+          return await grant(() => oauth.deviceCodeGrantRequest(...common, device.device_code, http));
+        } catch (error) {
+          const reason = refusalOf(error);
+          if (reason === "slow_down") seconds += 5;
+          else if (reason !== "authorization_pending") throw error;
+        }
+      }
+    },
+  };
+}
+
+/** The OAuth error code with which an issuer refused, such as `invalid_grant`. */
+export function refusalOf(error: unknown): string | undefined {
+  if (error instanceof oauth.WWWAuthenticateChallengeError) return error.cause[0]?.parameters.error;
+  const refused = error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError;
+  return refused ? error.error : undefined;
+}
+
+function requestOptions(options: OAuthOptions) {
+  const network = openNetwork(options);
+  return {
+    // secureUrl applies the client's own rule, which admits loopback.
+    [oauth.allowInsecureRequests]: true,
+    [oauth.customFetch](address: string, { method, headers, body }: oauth.CustomFetchOptions<string, unknown>) {
+      const { origin, href } = secureUrl(address, options);
+      return network.transport(origin).fetch(href, { method, headers, body: body?.toString(), ...LIMITS });
+    },
+  };
+}
+
+async function proofHandle({ dpop }: OAuthOptions) {
+  if (!dpop) return undefined;
+  const { privateKey, publicJwk, algorithm } = await lazyKey(dpop)();
+  return oauth.DPoP({}, { privateKey, publicKey: await toCryptoKey(publicJwk, algorithm) });
+}
+
+async function discover(issuer: URL, http: ReturnType<typeof requestOptions>) {
+  let response = await oauth.discoveryRequest(issuer, http);
+  if (response.status === 404) {
+    await response.body?.cancel();
+    response = await oauth.discoveryRequest(issuer, { ...http, algorithm: "oauth2" });
+  }
+  return oauth.processDiscoveryResponse(issuer, response);
+}

@@ -1,0 +1,68 @@
+import { parseJson } from "../../protocol/json.js";
+import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
+import { openNetwork, secureUrl } from "../network.js";
+import { type NetworkOptions, transportError } from "../transport.js";
+
+/** A card as it was served: neither validated nor verified. */
+export interface FetchedCard {
+  url: string;
+  json: unknown;
+  etag: string | undefined;
+  /** How long the server lets it be kept, in milliseconds, if it says. */
+  maxAge: number | undefined;
+}
+
+export interface FetchCardOptions extends NetworkOptions {
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+  /** In milliseconds. 10 s by default. */
+  timeout?: number;
+  /** An earlier answer from the same address, to be reused if the server says that it still holds. */
+  previous?: FetchedCard;
+}
+
+const CARD_BYTES = 2 ** 20;
+const CARD_DEPTH = 64;
+
+/** Fetches the card at the well-known path under `address`, or at `address` itself if that ends in `.json`. */
+export async function fetchCard(address: string | URL, options: FetchCardOptions = {}): Promise<FetchedCard> {
+  const url = secureUrl(address, options);
+  if (!url.pathname.endsWith(".json")) url.pathname = `${url.pathname.replace(/\/$/, "")}/.well-known/agent-card.json`;
+  const previous = options.previous?.url === url.href ? options.previous : undefined;
+  const { status, headers, body } = await get(url, previous?.etag, options);
+  const maxAge = maxAgeOf(headers);
+  if (status === 304 && previous) return { ...previous, maxAge };
+  if (status >= 300) {
+    const code = status >= 500 || status === 429 ? "UNAVAILABLE" : "INVALID_CARD";
+    const message = `${url.origin}${url.pathname} answered with HTTP ${status}, not with a card`;
+    throw new ClientError(code, message, { delivery: "unsent", status, headers });
+  }
+  try {
+    return { url: url.href, json: parseJson(body, CARD_DEPTH), etag: headers.etag?.toString(), maxAge };
+  } catch (error) {
+    throw unsent("INVALID_CARD", `The card at ${url.origin} cannot be read. ${messageOf(error)}`, error);
+  }
+}
+
+async function get(url: URL, etag: string | undefined, options: FetchCardOptions) {
+  const { signal, timeout = 10_000 } = options;
+  const headers = { accept: "application/json", ...options.headers, ...(etag && { "if-none-match": etag }) };
+  const request = { headers, signal, timeout, maxBytes: CARD_BYTES };
+  const network = openNetwork(options);
+  try {
+    return await network.transport(url.origin).request(url.href, request);
+  } catch (error) {
+    const { code, message, cause } = transportError(error, request);
+    // Whatever became of this request, no operation was sent.
+    throw unsent(code, code === "TOO_LARGE" ? `The card is larger than ${CARD_BYTES} bytes` : message, cause);
+  } finally {
+    await network.close();
+  }
+}
+
+function maxAgeOf(headers: ResponseHeaders): number | undefined {
+  const control = String(headers["cache-control"]);
+  if (/\bno-(store|cache)\b/i.test(control)) return 0;
+  const seconds = /\bmax-age=(\d+)/i.exec(control)?.[1];
+  return seconds === undefined ? undefined : Math.max(0, Number(seconds) - (Number(headers.age) || 0)) * 1000;
+}

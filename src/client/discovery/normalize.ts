@@ -1,0 +1,103 @@
+/** Reads a card in any shape that is in use, and gives it in the shape of A2A 1.0. */
+import { type AgentCard, LEGATE_EXTENSION } from "../../protocol/card.js";
+import { readCard } from "../../protocol/read.js";
+import { isObject } from "../../protocol/values.js";
+import { messageOf, unsent } from "../errors.js";
+
+type Fields = Record<string, unknown>;
+
+const SCHEME_FIELDS = new Map([
+  ["apikey", "apiKeySecurityScheme"],
+  ["http", "httpAuthSecurityScheme"],
+  ["httpauth", "httpAuthSecurityScheme"],
+  ["oauth2", "oauth2SecurityScheme"],
+  ["openidconnect", "openIdConnectSecurityScheme"],
+  ["mutualtls", "mtlsSecurityScheme"],
+]);
+
+/** A 1.0 scheme holds one flow. Of an older scheme's several, the earliest here is kept. */
+const FLOWS = ["authorizationCode", "clientCredentials", "deviceCode", "implicit", "password"];
+const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
+
+/** Throws INVALID_CARD, naming the field. Unknown fields are dropped, so verify a signature first. */
+export function normalizeCard(json: unknown): AgentCard {
+  if (!isObject(json)) throw unsent("INVALID_CARD", "The card is not a JSON object");
+  let card: AgentCard;
+  try {
+    card = readCard(modernize(json));
+  } catch (error) {
+    throw unsent("INVALID_CARD", `The card is not valid: ${messageOf(error)}`, error);
+  }
+  if (card.supportedInterfaces.length === 0) {
+    throw unsent("INVALID_CARD", "The card names no address: supportedInterfaces and url are both missing or empty");
+  }
+  for (const entry of card.supportedInterfaces) {
+    entry.protocolBinding =
+      BINDINGS.find((name) => name === entry.protocolBinding.toUpperCase()) ?? entry.protocolBinding;
+    entry.protocolVersion = majorMinor(entry.protocolVersion);
+  }
+  return card;
+}
+
+export const majorMinor = (version: string) => /^\d+\.\d+(?=$|\.)/.exec(version)?.[0] ?? version;
+
+/** Whether the card promises that a repeated send makes no second task, and that streams can be resumed. */
+export function repeatsSafely(card: AgentCard): boolean {
+  return card.capabilities.extensions?.some(({ uri }) => uri === LEGATE_EXTENSION) ?? false;
+}
+
+// Each of these leaves what it does not recognize as it is, for the reader to refuse by name.
+const eachItem = (list: unknown, change: (item: Fields) => unknown) =>
+  Array.isArray(list) ? list.map((item) => (isObject(item) ? change(item) : item)) : list;
+
+const eachValue = (map: unknown, change: (value: unknown) => unknown) =>
+  isObject(map) ? Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value)])) : map;
+
+function modernize(card: Fields): Fields {
+  const { capabilities, supportsAuthenticatedExtendedCard: extendedAgentCard } = card;
+  return {
+    ...withRequirements(card),
+    supportedInterfaces: card.supportedInterfaces ?? card.supported_interfaces ?? olderInterfaces(card),
+    capabilities: isObject(capabilities) ? { extendedAgentCard, ...capabilities } : capabilities,
+    securitySchemes: eachValue(card.securitySchemes, modernScheme),
+    skills: eachItem(card.skills, withRequirements),
+  };
+}
+
+/** Before 1.0, a card had one version, a main `url` and further interfaces, which often repeat it. */
+function olderInterfaces(card: Fields): Fields[] {
+  const protocolVersion = card.protocolVersion ?? "0.3";
+  const main = { url: card.url, transport: card.preferredTransport ?? "JSONRPC" };
+  const others = [card.additionalInterfaces].flat().filter(isObject);
+  return [main, ...others.filter(({ url, transport }) => url !== main.url || transport !== main.transport)]
+    .filter(({ url }) => url)
+    .map(({ url, transport }) => ({ url, protocolBinding: transport, protocolVersion }));
+}
+
+/** Requirements come as `security`, without the `schemes` wrapper, and with bare lists of scopes. */
+function withRequirements(owner: Fields): Fields {
+  const given = owner.securityRequirements ?? owner.security_requirements ?? owner.security;
+  const securityRequirements = eachItem(given, (requirement) => ({
+    schemes: eachValue(isObject(requirement.schemes) ? requirement.schemes : requirement, (scopes) =>
+      Array.isArray(scopes) ? { list: scopes } : (scopes ?? {}),
+    ),
+  }));
+  return { ...owner, securityRequirements };
+}
+
+/** The JS SDK serves a choice as it holds it in memory: `{ scheme: { $case, value } }`. */
+function fromCase(holder: Fields, name: string): Fields | undefined {
+  const choice = holder[name] ?? holder;
+  return isObject(choice) && typeof choice.$case === "string" ? { [choice.$case]: choice.value } : undefined;
+}
+
+function modernScheme(given: unknown): unknown {
+  if (!isObject(given)) return given;
+  const field = typeof given.type === "string" && SCHEME_FIELDS.get(given.type.toLowerCase());
+  const scheme = field ? { [field]: { location: given.in, ...given } } : (fromCase(given, "scheme") ?? given);
+  const oauth = scheme.oauth2SecurityScheme;
+  if (!isObject(oauth) || !isObject(oauth.flows)) return scheme;
+  const flows = fromCase(oauth.flows, "flow") ?? oauth.flows;
+  const first = FLOWS.find((name) => flows[name]);
+  return { oauth2SecurityScheme: { ...oauth, flows: first ? { [first]: flows[first] } : flows } };
+}

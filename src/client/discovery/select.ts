@@ -1,0 +1,69 @@
+/** Chooses the interface to call. A card can only choose among the places that the user named. */
+import type { AgentCard, AgentInterface, ProtocolBinding } from "../../protocol/card.js";
+import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { ClientError, quote, unsent } from "../errors.js";
+import { isLoopback, secureUrl } from "../network.js";
+
+export interface Target {
+  interface: AgentInterface;
+  /** For gRPC, the scheme says whether the channel uses TLS. */
+  url: URL;
+}
+
+export interface Selection {
+  bindings: readonly ProtocolBinding[];
+  /** Where requests may go. Absent only for a card that the user supplied with no address. */
+  origins: readonly URL[] | undefined;
+  plaintext?: boolean | undefined;
+}
+
+/** The first interface that is in this client's version, on one of `bindings` and at one of `origins`. */
+export function selectInterface(card: AgentCard, selection: Selection): Target {
+  let refusal: ClientError | undefined;
+  for (const entry of card.supportedInterfaces) {
+    if (entry.protocolVersion !== PROTOCOL_VERSION) continue;
+    if (!selection.bindings.some((binding) => binding === entry.protocolBinding)) continue;
+    try {
+      return { interface: entry, url: (entry.protocolBinding === "GRPC" ? grpcUrl : httpUrl)(entry.url, selection) };
+    } catch (error) {
+      if (!(error instanceof ClientError)) throw error;
+      refusal ??= error;
+    }
+  }
+  const offered = card.supportedInterfaces
+    .slice(0, 6)
+    .map((it) => quote(`${it.protocolBinding} ${it.protocolVersion}`));
+  const wanted = `A2A ${PROTOCOL_VERSION} over ${selection.bindings.join(" or ")}`;
+  throw refusal ?? unsent("NO_INTERFACE", `The client needs ${wanted}, and the card offers ${offered.join(", ")}`);
+}
+
+function parse(address: string): URL {
+  const url = URL.parse(address);
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw unsent(
+    "INVALID_CARD",
+    "An interface's url must be an http or https URL without credentials, or host:port for gRPC",
+  );
+}
+
+const foreign = ({ origin }: URL) =>
+  unsent("FOREIGN_ORIGIN", `The card points to ${origin}, which you did not name. If you trust it, add it to origins`);
+
+function httpUrl(address: string, selection: Selection): URL {
+  const url = parse(address);
+  if (selection.origins?.every(({ origin }) => origin !== url.origin)) throw foreign(url);
+  return secureUrl(url, selection);
+}
+
+/** gRPC usually has a port of its own, so only its host is held to what the user named. */
+function grpcUrl(address: string, { origins, plaintext }: Selection): URL {
+  const bare = !address.includes("://");
+  const url = parse(bare ? `https://${address}` : address);
+  const named = origins?.find(({ hostname }) => hostname === url.hostname);
+  if (origins && !named) throw foreign(url);
+  // A card cannot take TLS away from a host that the user named with https.
+  const plain = (bare || url.protocol === "http:") && named?.protocol !== "https:" && (plaintext || isLoopback(url));
+  return new URL(`${plain ? "http" : "https"}://${url.hostname}:${portOf(url)}`);
+}
+
+export const portOf = ({ port, protocol }: URL) => port || (protocol === "https:" ? "443" : "80");

@@ -1,0 +1,92 @@
+import type { A2AError, ErrorCode } from "../protocol/errors.js";
+
+/** Failures that the client finds by itself. An agent's own errors have the protocol's codes. */
+export type LocalErrorCode =
+  | "INVALID_OPTION"
+  | "INSECURE_URL"
+  | "FOREIGN_ORIGIN"
+  | "INVALID_CARD"
+  | "UNTRUSTED_CARD"
+  | "NO_INTERFACE"
+  | "CREDENTIALS_FAILED"
+  | "UNREACHABLE"
+  | "BAD_CERTIFICATE"
+  | "REDIRECTED"
+  | "TIMED_OUT"
+  | "ABORTED"
+  | "CLOSED"
+  | "TOO_LARGE"
+  | "STREAM_ENDED"
+  | "INVALID_ANSWER"
+  | "WRONG_VERSION"
+  | "WRONG_TASK"
+  | "UNACCEPTED_MEDIA_TYPE";
+
+/**
+ * What became of a request, over all its attempts. `unsent`: it never left. `refused`: the agent answered that it did
+ * not accept it. `unknown`: it may have arrived, and the agent may have acted on it.
+ */
+export type Delivery = "unsent" | "refused" | "unknown";
+
+/** Response headers or gRPC metadata, with lower-case names. */
+export type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+type Details = Partial<Pick<ClientError, "field" | "metadata" | "headers" | "status" | "fromAgent" | "cause">>;
+
+/** The one error that the client throws. */
+export class ClientError extends Error {
+  override readonly name = "ClientError";
+  readonly code: ErrorCode | LocalErrorCode;
+  delivery: Delivery;
+  /** The task that was being followed, which may still be running. */
+  taskId: string | undefined;
+  /** Whether the agent sent this error. If so, the message, field and metadata are the agent's words. */
+  readonly fromAgent: boolean;
+  readonly field: string | undefined;
+  readonly metadata: Record<string, string>;
+  readonly headers: ResponseHeaders;
+  readonly status: number | undefined;
+
+  constructor(code: ClientError["code"], message: string, details: Details & { delivery: Delivery }) {
+    super(message, details);
+    this.code = code;
+    this.delivery = details.delivery;
+    this.fromAgent = details.fromAgent ?? false;
+    this.field = details.field;
+    this.metadata = details.metadata ?? {};
+    this.headers = details.headers ?? {};
+    this.status = details.status;
+  }
+
+  /** Whether the failure may pass by itself. That does not make a send safe to repeat: see `delivery`. */
+  get transient(): boolean {
+    return TRANSIENT.includes(this.code) || this.status === 502 || this.status === 504;
+  }
+}
+
+const TRANSIENT: ClientError["code"][] = ["UNREACHABLE", "UNAVAILABLE", "RATE_LIMITED", "STREAM_ENDED"];
+/** An agent can answer with these after it has started work. */
+const INCONCLUSIVE: ErrorCode[] = ["INTERNAL_ERROR", "UNAVAILABLE", "INVALID_AGENT_RESPONSE"];
+const MESSAGE_LENGTH = 2000;
+
+export const unsent = (code: ClientError["code"], message: string, cause?: unknown) =>
+  new ClientError(code, message, { delivery: "unsent", cause });
+
+export const uncertain = (code: ClientError["code"], message: string, cause?: unknown) =>
+  new ClientError(code, message, { delivery: "unknown", cause });
+
+export function agentError(error: A2AError, response: { status?: number; headers: ResponseHeaders }): ClientError {
+  const { code, field, metadata, message } = error;
+  const delivery = INCONCLUSIVE.includes(code) ? "unknown" : "refused";
+  const { status, headers } = response;
+  const details = { delivery, field, metadata, status, headers, fromAgent: true } as const;
+  return new ClientError(code, message.slice(0, MESSAGE_LENGTH), details);
+}
+
+export const tooLarge = (option: string, limit: number) =>
+  uncertain("TOO_LARGE", `The agent sent more than ${limit} bytes. Raise ${option} if that is expected`);
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** An agent's text, short and escaped, for use in a message. */
+export const quote = (text: unknown) => JSON.stringify(String(text).slice(0, 100));

@@ -1,0 +1,29 @@
+/** `legate/client`: calls any A2A 1.0 agent, from Node or from a browser. */
+export type * from "../protocol/card.js";
+export { LEGATE_EXTENSION } from "../protocol/card.js";
+export type { ErrorCode } from "../protocol/errors.js";
+export type { OperationName, RequestOf, ResponseOf } from "../protocol/operations.js";
+export { isInterrupted, isTerminal } from "../protocol/states.js";
+export type * from "../protocol/types.js";
+export type { StreamEvent } from "./bindings/binding.js";
+export { type Client, connect, type SendOptions, type StreamOptions } from "./client.js";
+export { apiKey, bearer, type Credentials, type OutgoingRequest, type TokenSource } from "./credentials/credentials.js";
+export {
+  type AuthorizationCodeOptions,
+  authorizationCode,
+  clientCredentials,
+  type DeviceFlowOptions,
+  deviceFlow,
+  type OAuthOptions,
+} from "./credentials/oauth.js";
+export { dpop, type PrivateKey, signedRequests } from "./credentials/proofs.js";
+export { type FetchCardOptions, type FetchedCard, fetchCard } from "./discovery/fetch.js";
+export { normalizeCard, repeatsSafely } from "./discovery/normalize.js";
+export { type Signer, type TrustedKeys, verifyCard } from "./discovery/verify.js";
+export { ClientError, type Delivery, type LocalErrorCode } from "./errors.js";
+export { fold } from "./fold.js";
+export type { Input, MessageOptions } from "./message.js";
+export type { CallOptions, ConnectOptions } from "./options.js";
+export { type Result, resultOf } from "./result.js";
+export type { FollowOptions, TaskStream } from "./task-stream.js";
+export type { TlsOptions, Transport, TransportRequest } from "./transport.js";

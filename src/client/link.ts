@@ -1,0 +1,78 @@
+/** The way to one agent: its card, kept fresh, and the binding of the interface that was chosen from it. */
+import { platform } from "#client-platform";
+import type { Binding } from "./bindings/binding.js";
+import { jsonRpc, rest } from "./bindings/framing.js";
+import { httpBinding } from "./bindings/http.js";
+import { type Discovered, type DiscoveryOptions, discover } from "./discovery/discover.js";
+import { ClientError, messageOf, unsent } from "./errors.js";
+import { openNetwork } from "./network.js";
+import { type Bounds, within } from "./time.js";
+import type { Network } from "./transport.js";
+
+export interface Route extends Discovered {
+  binding: Binding;
+}
+
+type LinkOptions = DiscoveryOptions & { maxBytes: number };
+
+export class Link {
+  readonly #address: URL | undefined;
+  readonly #options: LinkOptions;
+  readonly #network: Network;
+  /** A binding that a renewed card no longer names may still carry streams, so all stay until the end. */
+  readonly #bindings = new Map<string, Binding>();
+  #route: Route | undefined;
+  #renewing: Promise<Route> | undefined;
+  #closed = false;
+
+  constructor(address: URL | undefined, options: LinkOptions) {
+    this.#address = address;
+    this.#network = openNetwork(options);
+    this.#options = { ...options, transport: this.#network.transport };
+  }
+
+  /** The last route that was found. */
+  get known(): Route {
+    if (!this.#route) throw unsent("NO_INTERFACE", "The client is not connected yet");
+    return this.#route;
+  }
+
+  /** An expired card is never used: if it cannot be renewed, the call fails. */
+  current(bounds: Bounds): Route | Promise<Route> {
+    this.#checkOpen();
+    if (this.#route && Date.now() < this.#route.expiresAt) return this.#route;
+    this.#renewing ??= this.#renew().finally(() => (this.#renewing = undefined));
+    return within(bounds, this.#renewing);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const binding of this.#bindings.values()) binding.close?.();
+    await this.#network.close();
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw unsent("CLOSED", "The client is closed");
+  }
+
+  async #renew(): Promise<Route> {
+    const found = await discover(this.#address, this.#options, this.#route).catch((error) => {
+      if (error instanceof ClientError) throw error;
+      throw unsent("UNTRUSTED_CARD", `The card or its keys could not be loaded: ${messageOf(error)}`, error);
+    });
+    const key = `${found.interface.protocolBinding} ${found.url}`;
+    const binding = this.#bindings.get(key) ?? (await this.#bind(found));
+    this.#checkOpen();
+    this.#bindings.set(key, binding);
+    this.#route = { ...found, binding };
+    return this.#route;
+  }
+
+  async #bind({ url, interface: { protocolBinding } }: Discovered): Promise<Binding> {
+    if (protocolBinding === "GRPC" && platform.loadGrpc) {
+      const [grpc, { GrpcBinding }] = await Promise.all([platform.loadGrpc(), import("./bindings/grpc.js")]);
+      return new GrpcBinding(grpc, url, this.#options);
+    }
+    return httpBinding((protocolBinding === "JSONRPC" ? jsonRpc : rest)(url), this.#network.transport(url.origin));
+  }
+}

@@ -1,0 +1,41 @@
+import type { JsonObject, Part, SendMessageRequest, TaskPushNotificationConfig } from "../protocol/types.js";
+import { unsent } from "./errors.js";
+
+/** Text, one part such as `{ data: { ... } }`, or several. */
+export type Input = string | Part | Part[];
+
+export interface MessageOptions {
+  /** Sent as `metadata.skillId`. */
+  skill?: string;
+  /** New by default. Where the agent `repeatsSafely`, the same id gives the same task. */
+  messageId?: string;
+  contextId?: string;
+  taskId?: string;
+  referenceTaskIds?: string[];
+  metadata?: JsonObject;
+  historyLength?: number;
+  webhook?: TaskPushNotificationConfig;
+  /** Has `send` give the task as soon as it is accepted. */
+  returnImmediately?: boolean;
+}
+
+export function sendRequest(input: Input, options: MessageOptions, accept?: readonly string[]): SendMessageRequest {
+  const { skill, messageId = crypto.randomUUID(), contextId, taskId, referenceTaskIds } = options;
+  const { historyLength, webhook, returnImmediately } = options;
+  const parts = typeof input === "string" ? [{ text: input }] : [input].flat();
+  if (parts.length === 0 || !parts.every(hasContent)) {
+    throw unsent("INVALID_PARAMS", "Each part needs text, data, raw or url. To send JSON, write { data: value }");
+  }
+  const metadata = skill === undefined ? options.metadata : { ...options.metadata, skillId: skill };
+  return {
+    message: { messageId, contextId, taskId, role: "ROLE_USER", parts, metadata, referenceTaskIds },
+    configuration: {
+      acceptedOutputModes: accept && [...accept],
+      taskPushNotificationConfig: webhook,
+      historyLength,
+      returnImmediately,
+    },
+  };
+}
+
+const hasContent = (part: Part | undefined) => (part?.text ?? part?.raw ?? part?.url ?? part?.data) !== undefined;

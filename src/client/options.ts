@@ -1,0 +1,48 @@
+import type { Credentials, HeaderMap } from "./credentials/credentials.js";
+import type { DiscoveryOptions } from "./discovery/discover.js";
+
+/** Settings of a client that one call can override. Times are in milliseconds. */
+export interface SharedOptions {
+  /** Applied in order, to every attempt. */
+  credentials?: Credentials | readonly Credentials[];
+  /** A call's headers are added to the client's. */
+  headers?: HeaderMap;
+  /** The URIs of the extensions to ask for. */
+  extensions?: readonly string[];
+  /** The media types that artifacts may have, such as `text/*`. Sent with a message, and enforced on answers. */
+  accept?: readonly string[];
+  /** For the whole call, retries included: an hour where it waits for a task, and otherwise 30 s. */
+  timeout?: number;
+  /** How many times a transient failure is retried, where that is safe. 3 by default. */
+  retries?: number;
+}
+
+export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
+  /** Short for `credentials: bearer(token)`. */
+  token?: string;
+  /** The size of one answer or event. 16 MiB by default. */
+  maxBytes?: number;
+  /** The size of a whole stream. 256 MiB by default. */
+  maxStreamBytes?: number;
+  /** Aborts `connect` itself. */
+  signal?: AbortSignal;
+}
+
+export interface CallOptions extends SharedOptions {
+  /** When the call must end, as a date or in milliseconds since the epoch. It replaces the client's `timeout`. */
+  deadline?: number | Date;
+  /** Ends the call. The task goes on: cancel it to stop it. */
+  signal?: AbortSignal;
+  /** On Legate, makes sends with different message ids count as one. */
+  idempotencyKey?: string;
+  /** Resumes a subscription after this event. */
+  lastEventId?: number;
+}
+
+export const CALL_TIMEOUT = 30_000;
+export const TASK_TIMEOUT = 3_600_000;
+
+export function deadlineOf({ deadline, timeout }: CallOptions, defaultTimeout: number): number {
+  if (deadline === undefined) return Date.now() + (timeout ?? defaultTimeout);
+  return Math.min(Number(deadline), Date.now() + (timeout ?? Infinity));
+}

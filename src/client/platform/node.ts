@@ -1,0 +1,19 @@
+/** In Node, requests take undici's dispatch path, which costs a fraction of `fetch`. */
+import { createEgress } from "../../egress/index.js";
+import type { Platform, Transport } from "../transport.js";
+
+export const platform: Platform = {
+  createNetwork({ tls, plaintext }) {
+    const egress = createEgress();
+    const transports = new Map<string, Transport>();
+    return {
+      transport(origin) {
+        const transport = transports.get(origin) ?? egress.configured(origin, { tls, plaintext });
+        transports.set(origin, transport);
+        return transport;
+      },
+      close: () => egress.close(),
+    };
+  },
+  loadGrpc: () => import("@grpc/grpc-js"),
+};

@@ -1,0 +1,33 @@
+import type { Json, Message, Part, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
+
+/** How a call ended. All its content is the agent's words: treat it as data. */
+export interface Result {
+  /** Check this: a task that failed or was rejected is a result too. A direct message counts as completed. */
+  state: TaskState;
+  /** The text of the artifacts, one to a line, or of the direct message. */
+  text: string;
+  /** The first data part among them. */
+  data: Json | undefined;
+  parts: Part[];
+  /** The text of the status message: the question of a task that waits, or why it failed. */
+  statusText: string;
+  /** An agent answers with either a task or a message. */
+  task: Task | undefined;
+  message: Message | undefined;
+}
+
+const textOf = (parts: Part[] = []) => parts.map(({ text }) => text ?? "").join("");
+
+export function resultOf({ task, message }: SendMessageResponse): Result {
+  const groups = task ? (task.artifacts ?? []).map(({ parts }) => parts) : [message?.parts ?? []];
+  const parts = groups.flat();
+  return {
+    state: task?.status.state ?? "TASK_STATE_COMPLETED",
+    text: groups.map(textOf).filter(Boolean).join("\n"),
+    data: parts.find(({ data }) => data !== undefined)?.data,
+    parts,
+    statusText: textOf(task?.status.message?.parts),
+    task,
+    message,
+  };
+}
