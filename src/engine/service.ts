@@ -10,6 +10,8 @@ export interface Call {
   extensions: readonly string[];
   idempotencyKey?: string | undefined;
   lastEventId?: number | undefined;
+  /** Registers a function to call if the caller disconnects before it is answered. */
+  onLeave?: ((listener: () => void) => void) | undefined;
 }
 
 export interface StreamEvent {

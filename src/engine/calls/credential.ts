@@ -1,0 +1,51 @@
+import type { CredentialRequest } from "../../agent/task.js";
+import { readCredential } from "../../store/journal.js";
+import type { CredentialWait, TaskRecord } from "../../store/task-record.js";
+import { credentialSlot, linkToken } from "../links.js";
+import type { Run } from "../run/run.js";
+
+/** What a sealed credential is bound to. It opens for nothing else. */
+export function bindingOf(task: TaskRecord, { resource, scopes }: Pick<CredentialWait, "resource" | "scopes">): string {
+  return JSON.stringify(["credential", task.id, task.principal.owner, resource, scopes.toSorted()]);
+}
+
+export async function credential(run: Run, name: string, request: CredentialRequest): Promise<string> {
+  const { calls, engine, task } = run;
+  calls.declare("credential", name);
+  const { resource, scopes = [], prompt, provider } = request ?? {};
+  const call = `task.credential(${JSON.stringify(name)})`;
+  if (typeof resource !== "string") throw run.mistake(`${call} needs { resource }, which says what it is for`);
+  if (provider !== undefined && !engine.providers?.includes(provider)) {
+    throw run.mistake(`${call} names the provider "${provider}", which is not under oauth in the configuration`);
+  }
+
+  const slot = credentialSlot(name);
+  const entry = calls.journal.get(slot);
+  if (!entry) return awaitCredential(run, slot, { kind: "credential", name, resource, scopes, provider }, prompt);
+  const binding = bindingOf(task, { resource, scopes });
+  if (entry.value !== engine.hash(binding))
+    throw run.mistake(`${call} asked for another resource or other scopes when it first ran`);
+  const sealed = await calls.holding(readCredential(engine.store.database, task.id, slot));
+  const value = engine.secret.open(sealed ?? "", binding);
+  run.secrets.add(value);
+  await calls.replay(entry);
+  return value;
+}
+
+/** Waits in AUTH_REQUIRED, saying what is wanted and where to bring it. */
+export function awaitCredential(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Promise<never> {
+  const { calls, engine, task } = run;
+  const { name, resource, scopes, provider } = wanted;
+  const url = `${engine.publicUrl()}/_legate/tasks/${task.id}/credentials/${encodeURIComponent(name)}`;
+  const signInUrl = provider && `${engine.publicUrl()}/_legate/sign-in/${linkToken(engine.secret, task.id, slot)}`;
+  const what = resource === undefined ? "a token of its owner" : `a credential for ${resource}`;
+  const need = prompt ?? `This task needs ${what}${scopes.length > 0 ? ` with the scopes ${scopes.join(" ")}` : ""}.`;
+  const how = signInUrl ? `Sign in at ${signInUrl}` : `POST it to ${url}, never in a message.`;
+  return calls.waits.add({
+    wait: { ...wanted, slot, until: calls.waits.deadline(slot, engine.settings.deadlines.waiting) },
+    text: run.output.note(`${need} ${how}`, "A credential's prompt"),
+    legate: {
+      credential: { name, scopes: [...scopes], url, ...(resource && { resource }), ...(signInUrl && { signInUrl }) },
+    },
+  });
+}

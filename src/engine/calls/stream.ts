@@ -1,0 +1,115 @@
+import type { ArtifactOptions, StreamContext, TextSource } from "../../agent/task.js";
+import type { Artifact, Part } from "../../protocol/types.js";
+import { handled } from "../run/calls.js";
+import { insideCall } from "../run/nesting.js";
+import type { Run } from "../run/run.js";
+import { storedCall } from "./step.js";
+
+/** How far a producer may run ahead of the store, in characters, counting each chunk as at least `CHUNK_COST`. */
+const AHEAD = 256 * 1024;
+const CHUNK_COST = 256;
+
+export async function stream(
+  run: Run,
+  name: string,
+  source: (context: StreamContext) => unknown,
+  options: ArtifactOptions = {},
+): Promise<unknown> {
+  const slot = run.calls.declare("stream", name);
+  const call = `task.stream(${JSON.stringify(name)})`;
+  const produce = async () => {
+    const writer = new ChunkWriter(run, name, options);
+    const emit = (chunk: string | TextSource) =>
+      handled(typeof chunk === "string" ? writer.write(chunk) : writer.pipe(chunk));
+    let result = await source({ signal: run.cancellation.signal, emit });
+    if (isSource(result)) {
+      const chunks: string[] = [];
+      await writer.pipe(result, chunks);
+      result = run.secrets.redact(chunks.join(""));
+    }
+    writer.end();
+    return result;
+  };
+  return run.task.replayable
+    ? storedCall(run, slot, call, produce)
+    : run.calls.perform(() => insideCall(run, call, produce));
+}
+
+/** Appends chunks to one artifact. The first replaces whatever a run that was cut off had streamed. */
+class ChunkWriter {
+  private head: Omit<Artifact, "parts"> | undefined;
+  private readonly labels: Part;
+  /** The end of the last chunk, where it may be the start of a credential or half of a character. */
+  private held = "";
+  private ahead = 0;
+  private ended = false;
+
+  constructor(
+    private readonly run: Run,
+    private readonly name: string,
+    options: ArtifactOptions,
+  ) {
+    const { mediaType, filename } = options;
+    this.head = run.output.head(name, options);
+    this.labels = { ...(mediaType && { mediaType }), ...(filename && { filename }) };
+  }
+
+  async write(chunk: string): Promise<void> {
+    await this.push(chunk);
+  }
+
+  async pipe(source: TextSource, chunks?: string[]): Promise<void> {
+    for await (const item of source) {
+      const chunk = typeof item === "string" ? item : textOf(item);
+      chunks?.push(chunk);
+      const backpressure = this.push(chunk);
+      if (backpressure) await backpressure;
+    }
+  }
+
+  end(): void {
+    this.ended = true;
+    this.send(this.held, true);
+  }
+
+  /** Gives a promise only when the producer has to wait. */
+  private push(chunk: string): Promise<void> | undefined {
+    const { cancellation, secrets } = this.run;
+    if (cancellation.aborted) cancellation.signal.throwIfAborted();
+    if (this.ended) throw this.run.mistake(`emit was called after task.stream("${this.name}") had finished. Await it`);
+    const text = secrets.redact(this.held + chunk);
+    const halfCharacter = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+    const whole = text.length - Math.max(secrets.danglingIn(text), Number(halfCharacter));
+    this.held = text.slice(whole);
+    if (whole === 0) return undefined;
+    const sent = this.send(text.slice(0, whole), false);
+    this.ahead += Math.max(whole, CHUNK_COST);
+    if (this.ahead < AHEAD) return undefined;
+    this.ahead = 0;
+    return sent;
+  }
+
+  private send(text: string, last: boolean): Promise<void> {
+    const { head, run } = this;
+    const parts = [{ text, ...this.labels }];
+    const artifact = head ? { ...head, parts } : { artifactId: this.name, parts };
+    this.head = undefined;
+    return run.output.send(
+      run.output.update({ artifact, append: head ? undefined : true, lastChunk: last || undefined }),
+      true,
+    );
+  }
+}
+
+const isSource = (value: unknown): value is TextSource =>
+  typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+
+/** The text in one part of a model's stream. An error or an abort there would otherwise pass for the end. */
+function textOf(part: { type: string; text?: unknown; error?: unknown }): string {
+  if (typeof part?.type !== "string")
+    throw new TypeError("task.stream takes strings, or the parts of a model's stream");
+  if (part.type === "error")
+    throw part.error instanceof Error ? part.error : new Error("The model failed", { cause: part.error });
+  if (part.type === "abort") throw new Error("The model's stream was aborted");
+  return part.type === "text-delta" && typeof part.text === "string" ? part.text : "";
+}

@@ -1,0 +1,37 @@
+/** How what a handler gives becomes A2A parts. */
+import type { HostedSkill } from "../agent/agent.js";
+import { check } from "../agent/input.js";
+import { type ArtifactOptions, Parts } from "../agent/task.js";
+import type { Part } from "../protocol/types.js";
+
+/** A string is text, bytes are a file, and anything else is data. A Blob must be read, so it gives a promise. */
+export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptions = {}): Part[] | Promise<Part[]> {
+  if (content instanceof Parts) return copy(content.parts) as Part[];
+  if (content instanceof Blob) {
+    const labels = {
+      mediaType: mediaType ?? (content.type || undefined),
+      filename: filename ?? (content as File).name,
+    };
+    return content.arrayBuffer().then((bytes) => partsOf(new Uint8Array(bytes), labels));
+  }
+  let part: Part;
+  if (typeof content === "string") part = { text: content };
+  else if (content instanceof Uint8Array) {
+    const raw = Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString("base64");
+    part = { raw, mediaType: "application/octet-stream" };
+  } else part = { data: copy(content), mediaType: "application/json" };
+  if (mediaType) part.mediaType = mediaType;
+  if (filename) part.filename = filename;
+  return [part];
+}
+
+/** The value as JSON gives it back, and out of reach of later changes by the handler. */
+export const copy = (value: unknown) => JSON.parse(JSON.stringify(value) ?? "null");
+
+/** What a handler returned, as its output schema lets it through. The error is for the log, not for the caller. */
+export async function checkedOutput(skill: HostedSkill, returned: unknown): Promise<unknown> {
+  if (!skill.output) return returned;
+  const checked = await check(skill.output, returned, "output");
+  if (checked.problem === undefined) return checked.value;
+  throw new Error(`The skill ${skill.id} returned something that fails its output schema. ${checked.problem}`);
+}

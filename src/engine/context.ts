@@ -1,0 +1,48 @@
+import type { Logger } from "pino";
+import type { Agent } from "../agent/agent.js";
+import type { Gate } from "../gate/gate.js";
+import type { Secret } from "../keys/secret.js";
+import type { Store } from "../store/store.js";
+import type { Clock } from "./clock.js";
+import type { Ledger } from "./ledger.js";
+import type { NodeLease } from "./node-lease.js";
+import type { Runner } from "./runner.js";
+import type { Scheduler } from "./scheduler.js";
+import type { Streams } from "./streams.js";
+import type { Watchers } from "./watchers.js";
+
+/** Times are in milliseconds. */
+export interface EngineSettings {
+  limits: { streams: number; streamsPerOwner: number; outputBytes: number; running: number };
+  deadlines: { running: number; waiting: number; approval: number; drain: number };
+  cluster: { lease: number; poll: number };
+  approvals: { clients: readonly string[] };
+}
+
+export interface EngineOptions {
+  agent: Agent;
+  store: Store;
+  gate: Gate;
+  secret: Secret;
+  settings: EngineSettings;
+  log: Logger;
+  clock: Clock;
+  /** Where outside systems reach this server. */
+  publicUrl(): string;
+  /** The names of the OAuth providers that `task.credential` may use. */
+  providers?: readonly string[];
+  /** Runs the handler again from the top after every named call. For tests of an agent. */
+  replayEagerly?: boolean;
+}
+
+/** The parts of one agent's engine, as they see each other. */
+export interface EngineContext extends EngineOptions {
+  ledger: Ledger;
+  watchers: Watchers;
+  streams: Streams;
+  lease: NodeLease;
+  runner: Runner;
+  scheduler: Scheduler;
+  /** A keyed hash, for keys that outlive the data that they came from. */
+  hash(text: string): string;
+}

@@ -1,0 +1,78 @@
+/** Listing and deciding approvals. */
+import { checkApprover, checkApproverOf } from "../../gate/approvers.js";
+import type { Session } from "../../gate/session.js";
+import { A2AError, invalid } from "../../protocol/errors.js";
+import { type Approval, dropApproval, findApproval, listApprovals, subjectOf } from "../../store/approvals.js";
+import type { EngineContext } from "../context.js";
+import { stop } from "../machine/ending.js";
+import { deliver } from "../machine/inputs.js";
+import { andThen } from "../machine/step.js";
+
+const PAGE_SIZE = 100;
+
+/** The approvals that wait in the approver's tenant, soonest to expire first. With `legate.confirm` alone, their own. */
+export async function pendingApprovals(
+  { agent, clock, settings, store }: EngineContext,
+  approver: Session,
+  pageToken = "",
+): Promise<{ approvals: Approval[]; nextPageToken: string }> {
+  checkApprover(approver, settings.approvals.clients);
+  const { tenant, scopes, user } = approver.caller;
+  const all = scopes.includes("legate.approve");
+  if (!/^(\d{1,15}\.[\w-]+)?$/.test(pageToken)) throw invalid("pageToken", "is not one that this list gave");
+  if (!all && user === undefined) return { approvals: [], nextPageToken: "" };
+
+  const [time, id = ""] = pageToken.split(".");
+  const after = Number(time) > clock.now() ? { expiresAt: Number(time), id } : { expiresAt: clock.now(), id: "~" };
+  const subject = all ? undefined : subjectOf(approver);
+  const approvals = await listApprovals(store.database, {
+    tenant,
+    agent: agent.name,
+    subject,
+    after,
+    limit: PAGE_SIZE,
+  });
+  const last = approvals[PAGE_SIZE - 1];
+  return { approvals, nextPageToken: last ? `${Date.parse(last.expiresAt)}.${last.id}` : "" };
+}
+
+export interface Decision {
+  id: string;
+  approved: boolean;
+  /** Shown to the caller, with a denial. */
+  reason?: string | undefined;
+}
+
+/** Decides an approval. Of several decisions at once, one is taken and the others find nothing pending. */
+export async function decide(
+  engine: EngineContext,
+  approver: Session,
+  { id, approved, reason }: Decision,
+): Promise<{ taskId: string }> {
+  const { agent, runner, settings, store } = engine;
+  checkApprover(approver, settings.approvals.clients);
+  const taskId = await findApproval(store.database, approver.caller.tenant, id);
+  const known = taskId === undefined ? undefined : await store.log.record(taskId);
+  if (known?.agent !== agent.name) throw notPending();
+  checkApproverOf(approver, known.principal);
+
+  await runner.advance(known, (task, now) => {
+    const wait = task.waits?.find((wait) => wait.kind === "approval" && wait.id === id && wait.until > now);
+    if (!wait) throw notPending();
+    const audit = [
+      {
+        action: approved ? "approval.approve" : "approval.deny",
+        by: approver,
+        task: task.id,
+        detail: { approval: id },
+      },
+    ];
+    if (approved) return andThen({ task, audit, changes: [dropApproval(id)] }, deliver(task, now, wait.slot, id));
+    const text = reason ? `The approval was denied: ${reason}` : "The approval was denied";
+    return andThen({ task, audit }, stop(task, now, { as: "rejected", text }));
+  });
+  return { taskId: known.id };
+}
+
+const notPending = () =>
+  new A2AError("NOT_FOUND", "No such approval is pending. It may have been decided, or have expired");

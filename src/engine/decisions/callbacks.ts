@@ -1,0 +1,47 @@
+import { A2AError } from "../../protocol/errors.js";
+import { readJournal } from "../../store/journal.js";
+import { type Posted, problemSlot } from "../calls/callback.js";
+import type { EngineContext } from "../context.js";
+import { Refused } from "../ledger.js";
+import { readLink } from "../links.js";
+import { deliver } from "../machine/inputs.js";
+import { andThen } from "../machine/step.js";
+import { waitFor } from "../wait-for.js";
+
+/** How long a poster is kept waiting to learn whether its body fits the callback's schema. */
+const VERDICT_MS = 1000;
+
+/** Stores the one POST that a callback's URL takes, also when the handler has not begun to wait for it. */
+export async function postCallback(engine: EngineContext, token: string, body: unknown): Promise<void> {
+  const { agent, runner, secret, store, watchers } = engine;
+  const link = readLink(secret, "callback", token);
+  const known = link && (await store.log.record(link.task));
+  if (!link || known?.agent !== agent.name) throw new A2AError("NOT_FOUND", "There is no such callback");
+
+  const { slot } = link;
+  const posted: Posted = { body };
+  let order: number | undefined;
+  const { task } = await runner
+    .advance(known, (task, now) => {
+      if (task.outcome || task.ending) throw used();
+      const step = deliver(task, now, slot, posted, true);
+      order = step.task.journaled;
+      return andThen({ task, audit: [{ action: "callback", task: task.id }] }, step);
+    })
+    .catch((error) => {
+      throw error instanceof Refused ? used() : error;
+    });
+
+  // The schema lives in the handler, so only the run that this wakes can judge the body.
+  if (known.node || !known.waits?.some((wait) => wait.slot === slot)) return;
+  const judged = (later: typeof task) =>
+    later.outcome !== undefined || later.journaled !== order || !(later.node || later.dueAt === task.dueAt);
+  await waitFor(watchers, task, { until: judged, atMost: VERDICT_MS }).catch(() => {});
+  const refusal = (await readJournal(store.database, task.id)).get(problemSlot(slot))?.value as
+    | { order: number; problem: string }
+    | undefined;
+  if (refusal && refusal.order === order)
+    throw new A2AError("INVALID_PARAMS", `The body does not fit. ${refusal.problem}`);
+}
+
+const used = () => new A2AError("CONFLICT", "This callback has been used or has timed out, or its task has ended");

@@ -1,0 +1,60 @@
+/** Credentials that reach a waiting task out of band. */
+import { requireScopes } from "../../gate/scopes.js";
+import type { Session } from "../../gate/session.js";
+import { A2AError, invalid } from "../../protocol/errors.js";
+import type { Principal } from "../../store/audit-record.js";
+import { putCredential } from "../../store/journal.js";
+import type { CredentialWait, TaskRecord } from "../../store/task-record.js";
+import { bindingOf } from "../calls/credential.js";
+import type { EngineContext } from "../context.js";
+import { credentialSlot } from "../links.js";
+import { deliver } from "../machine/inputs.js";
+import { andThen } from "../machine/step.js";
+import { ownTask } from "../operations/own-task.js";
+
+/** Anything shorter could not be kept out of a task's output without mangling it. */
+const MIN_LENGTH = 8;
+const MAX_LENGTH = 16 * 1024;
+
+/** The credential that a task is waiting for in this slot. */
+export function awaitedCredential(task: TaskRecord, slot: string, now: number): CredentialWait {
+  const wait = task.waits?.find((wait) => wait.slot === slot && wait.until > now);
+  if (wait?.kind !== "credential") throw new A2AError("NOT_FOUND", "The task is not waiting for this credential");
+  return wait;
+}
+
+/** Takes a credential from the task's owner. Where policy asked for a stronger token, the request's own is the proof. */
+export async function supplyCredential(
+  engine: EngineContext,
+  session: Session,
+  { taskId, name, credential }: { taskId: string; name: string; credential: unknown },
+): Promise<void> {
+  const task = await ownTask(engine, session, taskId);
+  engine.gate.checkScopes(session.caller, task.skill);
+  const slot = credentialSlot(name);
+  const wait = awaitedCredential(task, slot, engine.clock.now());
+  if (wait.resource === undefined) requireScopes(session.caller, wait.scopes);
+  await storeCredential(engine, task, { slot, credential, by: session });
+}
+
+/** Seals a credential to its task, owner, resource and scopes, and wakes the task. */
+export async function storeCredential(
+  { hash, runner, secret }: EngineContext,
+  known: TaskRecord,
+  { slot, credential, by }: { slot: string; credential: unknown; by?: Principal },
+): Promise<void> {
+  await runner.advance(known, (task, now) => {
+    const wait = awaitedCredential(task, slot, now);
+    const binding = bindingOf(task, wait);
+    const changes =
+      wait.resource === undefined ? [] : [putCredential(task.id, slot, secret.seal(checked(credential), binding))];
+    const audit = [{ action: "credential.supply", by, task: task.id, detail: { provider: wait.provider } }];
+    return andThen({ task, changes, audit }, deliver(task, now, slot, hash(binding)));
+  });
+}
+
+function checked(credential: unknown): string {
+  if (typeof credential === "string" && credential.length >= MIN_LENGTH && credential.length <= MAX_LENGTH)
+    return credential;
+  throw invalid("credential", `must be a string of ${MIN_LENGTH} to ${MAX_LENGTH} characters`);
+}

@@ -1,0 +1,29 @@
+import type { Outcome } from "../../agent/effect.js";
+import { requireScopes } from "../../gate/scopes.js";
+import type { Session } from "../../gate/session.js";
+import { readJournal } from "../../store/journal.js";
+import type { EngineContext } from "../context.js";
+import { taskNotFound } from "../errors.js";
+import { type EffectState, settle } from "../machine/effects.js";
+import { andThen } from "../machine/step.js";
+
+/** Records an operator's finding on whether a task's unknown effect happened. If it did not, its `once` is free again. */
+export async function settleOutcome(
+  { agent, ledger, store }: EngineContext,
+  operator: Session,
+  { taskId, happened, note }: { taskId: string; happened: boolean; note: string },
+): Promise<{ outcome: Outcome | undefined }> {
+  requireScopes(operator.caller, ["legate.admin"]);
+  const known = await store.log.record(taskId);
+  if (known?.agent !== agent.name || known.principal.caller.tenant !== operator.caller.tenant) throw taskNotFound();
+
+  const journal = [...(await readJournal(store.database, taskId))];
+  const effects = journal.flatMap(([slot, { value }]) => (slot.startsWith("effect:") ? [value as EffectState] : []));
+  const open = effects.filter(({ status }) => status === "started");
+  const { task } = await ledger.change(known, (task, now) => {
+    const step = settle(task, now, { happened, note }, open);
+    const detail = { happened, outcome: step.task.outcome };
+    return andThen({ task, audit: [{ action: "task.settle", by: operator, task: taskId, detail }] }, step);
+  });
+  return { outcome: task.outcome };
+}

@@ -1,0 +1,104 @@
+import { A2AError } from "../protocol/errors.js";
+import { OPERATIONS } from "../protocol/operations.js";
+import type { EngineContext, EngineOptions } from "./context.js";
+import { draining } from "./errors.js";
+import { Ledger } from "./ledger.js";
+import { NodeLease } from "./node-lease.js";
+import { listTasks } from "./operations/list.js";
+import { sendMessage, sendStreamingMessage } from "./operations/send.js";
+import { pushNotSupported } from "./operations/take.js";
+import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
+import { Runner } from "./runner.js";
+import { Scheduler } from "./scheduler.js";
+import type { Call, Service } from "./service.js";
+import { Streams } from "./streams.js";
+import { Watchers } from "./watchers.js";
+
+/** One agent's tasks on one node. */
+export class Engine {
+  readonly context: EngineContext;
+  readonly service: Service;
+  private intake = false;
+  private started: Promise<void> | undefined;
+
+  constructor(options: EngineOptions) {
+    const { store, clock, log, settings, secret } = options;
+    // The parts refer to each other through the context, and use it only once it is whole.
+    const context = { ...options, hash: secret.hasher("engine") } as EngineContext;
+    context.watchers = new Watchers(store, log);
+    context.streams = new Streams({ watchers: context.watchers, log: store.log, limits: settings.limits });
+    context.runner = new Runner(context);
+    context.scheduler = new Scheduler(context);
+    context.lease = new NodeLease({
+      store,
+      log,
+      duration: settings.cluster.lease,
+      lost: () => context.runner.abandon(),
+    });
+    context.ledger = new Ledger({
+      store,
+      clock,
+      committed(commit) {
+        context.watchers.committed(commit);
+        if (!commit.task.node && !commit.task.outcome) context.scheduler.unheld(commit.task);
+      },
+    });
+    this.context = context;
+    this.service = this.operations();
+  }
+
+  /** Whether this node takes new work. */
+  get accepting(): boolean {
+    return this.intake;
+  }
+
+  /** Joins the store's nodes, and takes up what is due, including whatever a node that is gone left behind. */
+  async start(): Promise<void> {
+    this.started = this.context.lease.start().then(() => {
+      this.intake = true;
+    });
+    await this.started;
+    await this.context.scheduler.pass();
+  }
+
+  /** Stops intake, lets running work finish or hands it over, and ends streams so that their readers resume elsewhere. */
+  async drain(): Promise<void> {
+    const { lease, ledger, log, runner, scheduler, settings, watchers } = this.context;
+    this.intake = false;
+    await runner.drain(settings.deadlines.drain);
+    ledger.close();
+    watchers.close(draining());
+    await scheduler.stop();
+    await lease.stop().catch((err) => log.warn({ err }, "could not give up this node's lease"));
+  }
+
+  private operations(): Service {
+    const { context } = this;
+    // The listeners open a moment before the node has its lease.
+    const afterStart = async () => {
+      await this.started;
+      if (!this.intake) throw draining();
+    };
+    const intake =
+      <Request, Response>(handler: (engine: EngineContext, request: Request, call: Call) => Promise<Response>) =>
+      (request: Request, call: Call) =>
+        this.intake ? handler(context, request, call) : afterStart().then(() => handler(context, request, call));
+    const noPush = () => Promise.reject(pushNotSupported());
+    return {
+      SendMessage: intake(sendMessage),
+      SendStreamingMessage: intake(sendStreamingMessage),
+      SubscribeToTask: intake(subscribeToTask),
+      GetTask: (request, call) => getTask(context, request, call),
+      ListTasks: (request, call) => listTasks(context, request, call),
+      CancelTask: (request, call) => cancelTask(context, request, call),
+      CreateTaskPushNotificationConfig: noPush,
+      GetTaskPushNotificationConfig: noPush,
+      ListTaskPushNotificationConfigs: noPush,
+      DeleteTaskPushNotificationConfig: noPush,
+      async GetExtendedAgentCard(_, { session }) {
+        await context.gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
+        throw new A2AError("UNSUPPORTED_OPERATION", "This agent has no extended card");
+      },
+    };
+  }
+}

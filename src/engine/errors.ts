@@ -1,0 +1,16 @@
+import { A2AError } from "../protocol/errors.js";
+
+/** The one answer for a task that does not exist and for a task that is someone else's. */
+export function taskNotFound(): A2AError {
+  return new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
+}
+
+export function draining(): A2AError {
+  return new A2AError(
+    "UNAVAILABLE",
+    "This node is shutting down. Send the same request again, or subscribe to the task",
+    {
+      headers: { "retry-after": "1" },
+    },
+  );
+}

@@ -1,0 +1,26 @@
+/** URLs that are their own credential. Each is derived, so it is the same on every replay and stored nowhere. */
+import { hash, timingSafeEqual } from "node:crypto";
+import type { Secret } from "../keys/secret.js";
+
+const digest = (name: string) => hash("sha256", name, "base64url").slice(0, 16);
+
+/** These slots are named by a digest, so that a URL can name one without showing the author's words. */
+export const callbackSlot = (name: string): string => `callback:${digest(name)}`;
+export const credentialSlot = (name: string): string => `credential:${digest(name)}`;
+
+/** A token for one slot of one task. */
+export function linkToken(secret: Secret, task: string, slot: string): string {
+  return `${task}.${slot.slice(slot.indexOf(":") + 1)}.${secret.mac("link", `${task} ${slot}`).slice(0, 32)}`;
+}
+
+/** The task and slot that a token stands for, if it is genuine and of this kind. */
+export function readLink(
+  secret: Secret,
+  kind: "callback" | "credential",
+  token: string,
+): { task: string; slot: string } | undefined {
+  const [task = "", id = ""] = token.split(".");
+  const slot = `${kind}:${id}`;
+  const [given, expected] = [Buffer.from(token), Buffer.from(linkToken(secret, task, slot))];
+  return given.length === expected.length && timingSafeEqual(given, expected) ? { task, slot } : undefined;
+}

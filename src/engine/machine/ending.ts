@@ -1,0 +1,65 @@
+/** Transitions that end a task. The first terminal state stays: each of these leaves an ended task alone. */
+import type { Outcome } from "../../agent/effect.js";
+import type { TaskState } from "../../protocol/types.js";
+import { dropApproval } from "../../store/approvals.js";
+import type { Change } from "../../store/database.js";
+import { eraseCredentials } from "../../store/journal.js";
+import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
+import { andThen, type Step, withStatus } from "./step.js";
+
+const STATES: Record<Outcome, TaskState> = {
+  completed: "TASK_STATE_COMPLETED",
+  rejected: "TASK_STATE_REJECTED",
+  canceled: "TASK_STATE_CANCELED",
+  failed_before_effect: "TASK_STATE_FAILED",
+  failed_after_effect: "TASK_STATE_FAILED",
+  unknown: "TASK_STATE_FAILED",
+};
+
+export function outcomeOf({ as }: Ending, effects: TaskRecord["effects"]): Outcome {
+  if (effects?.open) return "unknown";
+  if (as === "completed" || as === "canceled") return as;
+  if (effects?.happened) return "failed_after_effect";
+  return as === "rejected" ? "rejected" : "failed_before_effect";
+}
+
+/** Ends the task now. An effect that is still open makes the outcome unknown. */
+export function end(task: TaskRecord, now: number, wanted: Ending): Step | undefined {
+  if (task.outcome) return undefined;
+  const ending = task.ending ?? wanted;
+  const outcome = outcomeOf(ending, task.effects);
+  const { errorId } = ending;
+  const text =
+    outcome === "unknown"
+      ? [ending.text, "Whether its effect happened is unknown."].filter(Boolean).join(". ")
+      : ending.text;
+  const ended = { ...task, outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined };
+  const { task: next, entries } = withStatus(ended, now, {
+    state: ending.as === "canceled" ? "TASK_STATE_CANCELED" : STATES[outcome],
+    text,
+    legate: errorId ? { outcome, errorId } : { outcome },
+  });
+  const changes = withdrawals(task);
+  if (task.inputs) changes.push(eraseCredentials(task.id));
+  return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
+}
+
+/**
+ * Ends the task as soon as it can end truthfully. If the handler has effects to settle or compensate, the reason is
+ * stored, nothing new starts, and a run winds the task up.
+ */
+export function stop(task: TaskRecord, now: number, ending: Ending): Step | undefined {
+  if (task.outcome || task.ending) return undefined;
+  if (!task.replayable || !(task.effects?.open || task.effects?.compensable)) return end(task, now, ending);
+  const stopping: Step = {
+    task: { ...task, ending, waits: undefined, dueAt: task.node ? undefined : now },
+    changes: withdrawals(task),
+  };
+  if (task.state === "TASK_STATE_WORKING") return stopping;
+  return andThen(stopping, withStatus(stopping.task, now, { state: "TASK_STATE_WORKING" }));
+}
+
+export const approvalIds = (waits: readonly Wait[] = []): string[] =>
+  waits.flatMap((wait) => (wait.kind === "approval" ? [wait.id] : []));
+
+const withdrawals = (task: TaskRecord): Change[] => approvalIds(task.waits).map(dropApproval);

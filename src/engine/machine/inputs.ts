@@ -1,0 +1,55 @@
+/** Transitions by which something reaches a task from outside its run. */
+import { A2AError } from "../../protocol/errors.js";
+import type { Message } from "../../protocol/types.js";
+import type { TaskRecord } from "../../store/task-record.js";
+import { andThen, journaled, type Step, withStatus } from "./step.js";
+
+/** Opens a task's log with its message and its first event. */
+export function submit(task: TaskRecord, now: number, message: Message): Step {
+  return andThen(
+    { task, entries: [{ message }] },
+    withStatus({ ...task, dueAt: now, messages: 1 }, now, { state: "TASK_STATE_SUBMITTED" }),
+  );
+}
+
+/** Puts what the handler waits for in its journal, and makes the task due. With `first`, only an empty slot takes it. */
+export function deliver(task: TaskRecord, now: number, slot: string, value: unknown, first = false): Step {
+  const waits = task.waits?.filter((wait) => wait.slot !== slot);
+  const stored = journaled({ ...task, waits, inputs: (task.inputs ?? 0) + 1 }, slot, value, first);
+  if (task.node) return stored;
+  const due = { ...stored.task, dueAt: now };
+  return andThen(
+    stored,
+    task.state === "TASK_STATE_WORKING" ? { task: due } : withStatus(due, now, { state: "TASK_STATE_WORKING" }),
+  );
+}
+
+/** The slot of the question that is being asked, if one is. */
+export function questionOf(task: TaskRecord): string | undefined {
+  if (task.state !== "TASK_STATE_INPUT_REQUIRED") return undefined;
+  return task.waits?.find((wait) => wait.kind === "answer")?.slot;
+}
+
+/**
+ * Takes a further message. It answers the `question` that was open when it arrived, and never a later one. In
+ * AUTH_REQUIRED it joins the history and changes nothing else.
+ */
+export function followUp(task: TaskRecord, now: number, message: Message, question: string | undefined): Step {
+  const noted: Step = { task: { ...task, messages: task.messages + 1 }, entries: [{ message }] };
+  if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
+  if (question === undefined) {
+    if (task.state === "TASK_STATE_AUTH_REQUIRED") return noted;
+    throw refusal(task, "is not waiting for input. Send the message when it is in TASK_STATE_INPUT_REQUIRED");
+  }
+  if (questionOf(task) !== question) throw refusal(task, "has already been given an answer to that question");
+  if (!isAwaited(task, now, question)) throw refusal(task, "has passed its deadline for an answer");
+  return andThen(noted, deliver(noted.task, now, question, message));
+}
+
+/** Whether the task is still waiting on this slot. */
+export function isAwaited(task: TaskRecord, now: number, slot: string): boolean {
+  return task.waits?.some((wait) => wait.slot === slot && wait.until > now) === true;
+}
+
+const refusal = (task: TaskRecord, problem: string) =>
+  new A2AError("UNSUPPORTED_OPERATION", `The task ${problem}`, { metadata: { taskId: task.id } });

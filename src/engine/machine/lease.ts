@@ -1,0 +1,61 @@
+/** Transitions that move a task onto a node and off it. */
+import { type Approval, addApproval, dropApproval } from "../../store/approvals.js";
+import type { TaskRecord, Wait } from "../../store/task-record.js";
+import { approvalIds, end, stop } from "./ending.js";
+import { andThen, type Status, type Step, withStatus } from "./step.js";
+
+/** A task is run alone after this many crashes in a row, and fails after `MAX_TRIES`. */
+export const SUSPECT_AFTER = 3;
+const MAX_TRIES = 5;
+
+/** Leases a task that is due and that no node holds. */
+export function claim(task: TaskRecord, now: number, node: string): Step | undefined {
+  if (task.outcome || task.node || (task.dueAt ?? 0) > now) return undefined;
+  const held = { ...task, node, epoch: task.epoch + 1, dueAt: undefined };
+  return task.state === "TASK_STATE_WORKING" ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
+}
+
+/** Gives a task up, for any node to run again from the top. */
+export function release(task: TaskRecord, now: number): Step {
+  return { task: { ...task, node: undefined, dueAt: now } };
+}
+
+export interface Parking {
+  waits: readonly Wait[];
+  /** What approvers see of the approvals among the waits. */
+  approvals: readonly Approval[];
+  status: Status | undefined;
+  /** The task's count of inputs when its run read the journal. */
+  inputs: number | undefined;
+}
+
+/** Sets a task aside until one of its waits is over. If something came while it ran, it runs again at once. */
+export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: Parking): Step {
+  if (task.ending || task.inputs !== inputs) return release(task, now);
+  const dueAt = waits.reduce((soonest, wait) => Math.min(soonest, wait.until), Number.POSITIVE_INFINITY);
+  const withdrawn = approvalIds(task.waits).filter((id) => !approvals.some((approval) => approval.id === id));
+  const parked: Step = {
+    task: { ...task, node: undefined, dueAt, waits, crashes: undefined },
+    changes: [...approvals.map((approval) => addApproval(task, approval)), ...withdrawn.map(dropApproval)],
+  };
+  return andThen(parked, status && withStatus(parked.task, now, status));
+}
+
+/** Takes a task from a node that is gone. */
+export function recover(task: TaskRecord, now: number, node: string): Step | undefined {
+  if (task.node !== node) return undefined;
+  if (!task.replayable && task.effects?.open) {
+    return end(task, now, { as: "failed", text: "The server stopped while the skill was running" });
+  }
+  const crashes = (task.crashes ?? 0) + 1;
+  if (crashes < MAX_TRIES) return release({ ...task, crashes }, now);
+  return end(task, now, { as: "failed", text: `The server stopped ${MAX_TRIES} times while running this task` });
+}
+
+/** Stops a parked task whose answer, approval or credential did not come in time. */
+export function expire(task: TaskRecord, now: number): Step | undefined {
+  const late = task.waits?.find((wait) => wait.kind !== "time" && wait.until <= now);
+  if (!late || task.node || task.outcome) return undefined;
+  if (late.kind === "approval") return stop(task, now, { as: "rejected", text: "The approval expired" });
+  return stop(task, now, { as: "failed", text: `The task's deadline passed while it waited for the ${late.kind}` });
+}

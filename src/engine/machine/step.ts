@@ -1,0 +1,73 @@
+/** The state machine's vocabulary. A transition is a pure function; the ledger applies what it returns. */
+import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
+import type { AuditRecord } from "../../store/audit-record.js";
+import type { Change } from "../../store/database.js";
+import { putEntry } from "../../store/journal.js";
+import type { Entry, TaskRecord } from "../../store/task-record.js";
+
+/** The task's next record, and everything that is committed with it. */
+export interface Step {
+  task: TaskRecord;
+  entries?: readonly Entry[] | undefined;
+  changes?: readonly Change[] | undefined;
+  audit?: readonly AuditRecord[] | undefined;
+}
+
+/** Gives nothing when there is nothing to do, and throws to refuse. After a conflict it is called again. */
+export type Transition = (task: TaskRecord, now: number) => Step | undefined;
+
+/** One step after another, as one. */
+export function andThen(first: Step, second: Step | undefined): Step {
+  if (!second) return first;
+  return {
+    task: second.task,
+    entries: concat(first.entries, second.entries),
+    changes: concat(first.changes, second.changes),
+    audit: concat(first.audit, second.audit),
+  };
+}
+
+const concat = <T>(a?: readonly T[], b?: readonly T[]) => (a && b ? [...a, ...b] : (a ?? b));
+
+export interface Status {
+  state: TaskState;
+  /** Becomes the status message. */
+  text?: string | undefined;
+  /** Goes under `metadata.legate`, on the event and on the task. */
+  legate?: JsonObject | undefined;
+}
+
+/** Sets the status, which is an event. Its time never runs backwards, whatever the clock does. */
+export function withStatus(task: TaskRecord, now: number, { state, text, legate }: Status): Step {
+  const updatedAt = Math.max(now, task.updatedAt);
+  const timestamp = isoTime(updatedAt);
+  // The view gives the message its ids.
+  const message = text === undefined ? undefined : ({ role: "ROLE_AGENT", parts: [{ text }] } as Message);
+  return {
+    task: { ...task, state, updatedAt },
+    entries: [
+      {
+        event: 0,
+        status: message ? { state, message, timestamp } : { state, timestamp },
+        metadata: legate && { legate },
+      },
+    ],
+  };
+}
+
+/** Stores a value in the journal. That is progress, so earlier crashes are forgiven. */
+export function journaled(task: TaskRecord, slot: string, value: unknown, first = false): Step {
+  const order = (task.journaled ?? 0) + 1;
+  return {
+    task: { ...task, journaled: order, crashes: undefined },
+    changes: [putEntry(task.id, slot, { order, value }, first)],
+  };
+}
+
+let last = { time: 0, text: "" };
+
+/** A whole batch shares one time, and formatting it is slow enough to do once. */
+export function isoTime(time: number): string {
+  if (time !== last.time) last = { time, text: new Date(time).toISOString() };
+  return last.text;
+}

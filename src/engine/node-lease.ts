@@ -1,0 +1,86 @@
+import type { Logger } from "pino";
+import { newId } from "../store/ids.js";
+import type { Store } from "../store/store.js";
+
+export interface NodeLeaseOptions {
+  store: Store;
+  /** Milliseconds without renewal after which other nodes may take this one's tasks. */
+  duration: number;
+  log: Logger;
+  /** Another node has evicted this one. Everything that ran under the old name must stop. */
+  lost(): void;
+}
+
+/** This node's lease on all of its tasks: one row to renew, however many it runs. */
+export class NodeLease {
+  /** A node that was evicted joins again under a new name. */
+  node = newId();
+  private joined = false;
+  /** On the monotonic clock, counted from before the renewal was sent, so it never outlasts the stored lease. */
+  private heldUntil = 0;
+  private steadyFrom = 0;
+  private renewing: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly options: NodeLeaseOptions) {}
+
+  async start(): Promise<void> {
+    await this.renew();
+    const warn = (err: unknown) => this.options.log.warn({ err }, "could not renew this node's lease");
+    this.timer = setInterval(() => this.renew().catch(warn), this.options.duration / 4).unref();
+  }
+
+  /** Whether no other node can have taken over what runs under this name. */
+  holds(node: string): boolean {
+    return node === this.node && performance.now() < this.heldUntil;
+  }
+
+  /**
+   * Whether this node is fit to evict others. After a lapse of its own it may be that the store was away for all of
+   * them, so they first get time to renew.
+   */
+  isSteady(): boolean {
+    return this.holds(this.node) && performance.now() > this.steadyFrom;
+  }
+
+  /** As `holds`, but a lease that has run out is first renewed, waiting for the store if need be. */
+  async confirm(node: string): Promise<boolean> {
+    while (node === this.node && this.timer && !this.holds(node)) {
+      await this.renew().catch(() => new Promise((retry) => setTimeout(retry, 250)));
+    }
+    return this.holds(node);
+  }
+
+  /** Gives the lease up, so that whatever is left is recovered without waiting for it to run out. */
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.heldUntil = 0;
+    const { commits, work } = this.options.store;
+    await commits.commit([work.leave(this.node)]);
+  }
+
+  private renew(): Promise<void> {
+    this.renewing ??= this.extend().finally(() => {
+      this.renewing = undefined;
+    });
+    return this.renewing;
+  }
+
+  private async extend(): Promise<void> {
+    const { store, duration, log, lost } = this.options;
+    const sent = performance.now();
+    const change = this.joined ? store.work.renew(this.node, duration) : store.work.join(this.node, duration);
+    this.joined = !(await store.commits.commit([change]));
+    if (this.joined) {
+      if (this.timer && !this.holds(this.node)) this.steadyFrom = performance.now() + duration / 2;
+      this.heldUntil = sent + duration;
+      return;
+    }
+    log.warn({ node: this.node }, "this node's lease ran out and its tasks were taken over");
+    this.node = newId();
+    this.heldUntil = 0;
+    lost();
+    await this.extend();
+  }
+}

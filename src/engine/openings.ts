@@ -1,0 +1,43 @@
+/** The three ways in which a stream can begin. */
+import { invalid } from "../protocol/errors.js";
+import type { Store } from "../store/store.js";
+import type { Entry, TaskRecord } from "../store/task-record.js";
+import { taskNotFound } from "./errors.js";
+import type { Commit } from "./ledger.js";
+import type { Opening } from "./streams.js";
+import { eventsOf, taskOf } from "./view.js";
+
+/** Characters of log. A Task made from more could pass the 4 MiB that clients take in one event. */
+const WHOLE_TASK = 1024 * 1024;
+
+/** A task that this commit made: as it was submitted, then its events. */
+export function fromStart({ task, entries }: Commit, historyLength: number | undefined): Opening {
+  const first = taskOf(task, upTo(entries, 1), task.logSize > WHOLE_TASK ? 0 : historyLength);
+  const events = [{ id: 1, response: { task: first } }, ...eventsOf(task, entries, 1)];
+  return { task, events, after: 1, position: task.logSize };
+}
+
+/** The task as it stands. One too large for an event opens bare, and its content follows as events. */
+export async function fromNow(store: Store, known: TaskRecord, historyLength?: number): Promise<Opening> {
+  if (known.logSize > WHOLE_TASK) return fromEvent(store, known, 1);
+  const stored = await store.owned.get(known.principal.owner, known.id);
+  if (!stored) throw taskNotFound();
+  const { task, entries } = stored;
+  if (task.logSize > WHOLE_TASK) return fromEvent(store, task, 1);
+  const events = [{ id: task.events, response: { task: taskOf(task, entries, historyLength) } }];
+  return { task, events, after: task.events, position: task.logSize };
+}
+
+/** A bare Task as it was after an event, then every later one. */
+export async function fromEvent(store: Store, task: TaskRecord, event: number): Promise<Opening> {
+  if (event > task.events) throw invalid("Last-Event-ID", `is ${event}, and the task's latest event is ${task.events}`);
+  // The first event is the Task itself.
+  const after = Math.max(event, 1);
+  const { position, notes } = await store.log.seek(task, after);
+  return { task, events: [{ response: { task: taskOf(task, upTo(notes, after), 0) } }], after, position };
+}
+
+function upTo(entries: readonly Entry[], event: number): readonly Entry[] {
+  const later = entries.findIndex((entry) => "event" in entry && entry.event > event);
+  return later < 0 ? entries : entries.slice(0, later);
+}

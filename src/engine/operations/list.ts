@@ -1,0 +1,53 @@
+import { invalid } from "../../protocol/errors.js";
+import { OPERATIONS } from "../../protocol/operations.js";
+import type { ListTasksRequest, ListTasksResponse } from "../../protocol/types.js";
+import type { Page } from "../../store/owned-tasks.js";
+import type { EngineContext } from "../context.js";
+import type { Call } from "../service.js";
+import { taskOf } from "../view.js";
+
+const DEFAULT_PAGE_SIZE = 50;
+
+export async function listTasks(
+  engine: EngineContext,
+  request: ListTasksRequest,
+  { session }: Call,
+): Promise<ListTasksResponse> {
+  const { gate, store } = engine;
+  const { owner, caller } = session;
+  const { pageSize = DEFAULT_PAGE_SIZE, pageToken, includeArtifacts = false, statusTimestampAfter } = request;
+  await gate.permit(session, OPERATIONS.ListTasks.action);
+  const filter = {
+    owner,
+    hidden: gate.hiddenFrom(caller),
+    contextId: request.contextId,
+    state: request.status,
+    updatedSince: statusTimestampAfter === undefined ? undefined : Date.parse(statusTimestampAfter),
+  };
+  const after = pageToken ? readToken(engine, owner, pageToken) : undefined;
+  const [{ tasks, more }, totalSize] = await Promise.all([
+    store.owned.list(filter, { size: pageSize, after, artifacts: includeArtifacts }),
+    store.owned.count(filter),
+  ]);
+  const last = tasks.at(-1)?.task;
+  return {
+    tasks: tasks.map(({ task, entries }) => {
+      const view = taskOf(task, entries, request.historyLength);
+      return includeArtifacts ? { ...view, artifacts: view.artifacts ?? [] } : view;
+    }),
+    nextPageToken: more && last ? tokenOf(engine, owner, `${last.updatedAt}.${last.id}`) : "",
+    pageSize,
+    totalSize,
+  };
+}
+
+/** A token is good for its owner alone. */
+const tokenOf = ({ hash }: EngineContext, owner: string, cursor: string) =>
+  `${cursor}.${hash(`page ${owner} ${cursor}`)}`;
+
+function readToken(engine: EngineContext, owner: string, token: string): Page["after"] {
+  const [time, id = ""] = token.split(".");
+  if (token !== tokenOf(engine, owner, `${time}.${id}`))
+    throw invalid("pageToken", "is not one that this caller was given");
+  return { updatedAt: Number(time), id };
+}

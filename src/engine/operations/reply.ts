@@ -1,0 +1,79 @@
+/** Answers a message with a Message, and makes no task. */
+import type { Admitted } from "../../gate/gate.js";
+import type { Message } from "../../protocol/types.js";
+import { IN_REPLY } from "../../store/claims.js";
+import { newId } from "../../store/ids.js";
+import { checkedOutput, partsOf } from "../content.js";
+import type { EngineContext } from "../context.js";
+import { HandlerRequest } from "../request.js";
+import { LazySignal } from "../run/signal.js";
+import type { Call } from "../service.js";
+import type { Earlier, Retry } from "./retries.js";
+
+/** A reply is one event, which cannot be split, and clients take 4 MiB in one. */
+const MAX_BYTES = 4 * 1024 * 1024 - 4096;
+
+export async function reply(
+  engine: EngineContext,
+  action: string,
+  admitted: Admitted,
+  retry: Retry,
+  call: Call,
+): Promise<Earlier> {
+  const { clock, store } = engine;
+  const { skill, message } = admitted;
+  const { session } = call;
+  let earlier = await retry.earlier();
+  if (earlier) return earlier;
+
+  const answer = await answerTo(engine, admitted, call);
+  const at = clock.now();
+  const changes = [
+    ...retry.claims({ holder: answer.messageId, place: IN_REPLY, at }),
+    store.replies.add(session, { skill: skill.id, at, message, answer }),
+  ];
+  const audit = [{ action, by: session, detail: { skill: skill.id, key: session.signedBy } }];
+  // Copies that arrive together may each run the handler, which only reads. All get the answer that was stored.
+  while (!earlier && (await store.commits.commit(changes, audit))) earlier = await retry.earlier();
+  return earlier ?? { reply: answer };
+}
+
+async function answerTo(
+  engine: EngineContext,
+  { skill, message, input }: Admitted,
+  call: Call,
+): Promise<Message & { contextId: string }> {
+  const contextId = message.contextId ?? newId();
+  const turn = {
+    id: newId(),
+    principal: call.session,
+    contextId,
+    createdAt: engine.clock.now(),
+    extensions: call.extensions,
+  };
+  const cancellation = new LazySignal();
+  const timeout = skill.timeout ?? engine.settings.deadlines.running;
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => {
+        reject(new Error(`It ran past its deadline of ${timeout} ms`));
+        cancellation.abort();
+      },
+      Math.min(timeout, 2 ** 31 - 1),
+    ).unref();
+  });
+  try {
+    const request = new HandlerRequest(engine, turn, { ...message, contextId }, cancellation);
+    const returned = await Promise.race([skill.reply?.(input, request), late]);
+    const parts = await partsOf((await checkedOutput(skill, returned)) ?? "");
+    if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
+      throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
+    return { messageId: turn.id, contextId, role: "ROLE_AGENT", parts };
+  } catch (cause) {
+    // Never the handler's own error: the binding shows an A2AError's text to the caller.
+    throw new Error(`The reply of the skill ${skill.id} failed`, { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+}

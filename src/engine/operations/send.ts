@@ -1,0 +1,56 @@
+import { OPERATIONS } from "../../protocol/operations.js";
+import { isInterrupted, isTerminal } from "../../protocol/states.js";
+import type { Message, SendMessageRequest, SendMessageResponse, TaskState } from "../../protocol/types.js";
+import type { TaskRecord } from "../../store/task-record.js";
+import type { EngineContext } from "../context.js";
+import { fromEvent, fromNow, fromStart } from "../openings.js";
+import type { Call, EventStream, StreamEvent } from "../service.js";
+import { taskOf } from "../view.js";
+import { waitFor } from "../wait-for.js";
+import { ownView } from "./own-task.js";
+import { take } from "./take.js";
+
+const isAtRest = ({ state }: TaskRecord) => isTerminal(state) || isInterrupted(state);
+const atOnce = () => true;
+
+export async function sendMessage(
+  engine: EngineContext,
+  request: SendMessageRequest,
+  call: Call,
+): Promise<SendMessageResponse> {
+  const taken = await take(engine, OPERATIONS.SendMessage.action, request, call);
+  if (taken.reply) return { message: taken.reply };
+  const { historyLength, returnImmediately } = request.configuration ?? {};
+  const until = returnImmediately ? atOnce : isAtRest;
+  const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, {
+    until,
+    onLeave: call.onLeave,
+  });
+  return { task: entries ? taskOf(task, entries, historyLength) : await ownView(engine, task, historyLength) };
+}
+
+/** In AUTH_REQUIRED the stream stays open, since what the task waits for arrives out of band. */
+const endsSend = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
+
+export async function sendStreamingMessage(
+  engine: EngineContext,
+  request: SendMessageRequest,
+  call: Call,
+): Promise<EventStream> {
+  const { store, streams } = engine;
+  return streams.reserve(call.session, async () => {
+    const taken = await take(engine, OPERATIONS.SendStreamingMessage.action, request, call);
+    if (taken.reply) return single(taken.reply);
+    const { task, commit } = taken;
+    const historyLength = request.configuration?.historyLength;
+    if (commit?.from === 0) return streams.follow(call.session, fromStart(commit, historyLength), endsSend);
+    const resumed = !commit && call.lastEventId !== undefined;
+    const opening = resumed ? fromEvent(store, task, call.lastEventId as number) : fromNow(store, task, historyLength);
+    return streams.follow(call.session, await opening, endsSend);
+  });
+}
+
+function single(message: Message): EventStream {
+  const batches: StreamEvent[][] = [[{ response: { message } }]];
+  return { position: 0, next: async () => batches.pop(), close() {} };
+}

@@ -1,0 +1,62 @@
+/** The operations on one existing task. */
+import { A2AError } from "../../protocol/errors.js";
+import { OPERATIONS } from "../../protocol/operations.js";
+import { isTerminal } from "../../protocol/states.js";
+import type { CancelTaskRequest, GetTaskRequest, SubscribeToTaskRequest, Task } from "../../protocol/types.js";
+import type { EngineContext } from "../context.js";
+import { taskNotFound } from "../errors.js";
+import { stop } from "../machine/ending.js";
+import { andThen } from "../machine/step.js";
+import { fromEvent, fromNow } from "../openings.js";
+import type { Call, EventStream } from "../service.js";
+import { taskOf } from "../view.js";
+import { waitFor } from "../wait-for.js";
+import { ownTask, ownView } from "./own-task.js";
+
+export async function getTask(
+  { gate, store }: EngineContext,
+  request: GetTaskRequest,
+  { session }: Call,
+): Promise<Task> {
+  const stored = await store.owned.get(session.owner, request.id);
+  if (!stored) throw taskNotFound();
+  await gate.permit(session, OPERATIONS.GetTask.action, stored.task);
+  return taskOf(stored.task, stored.entries, request.historyLength);
+}
+
+/** How long a cancel waits for an effect in flight, and for compensations, before it gives the task as it stands. */
+const WIND_UP_MS = 2000;
+
+export async function cancelTask(engine: EngineContext, request: CancelTaskRequest, { session }: Call): Promise<Task> {
+  const { action } = OPERATIONS.CancelTask;
+  const known = await ownTask(engine, session, request.id);
+  await engine.gate.permit(session, action, known);
+  const commit = await engine.runner.advance(known, (task, now) => {
+    if (task.state === "TASK_STATE_CANCELED" || task.ending?.as === "canceled") return undefined;
+    const stopped = stop(task, now, { as: "canceled" });
+    if (stopped) return andThen({ task, audit: [{ action, by: session, task: task.id }] }, stopped);
+    const problem = task.outcome ? `has already ended as ${task.state}` : "is already ending";
+    throw new A2AError("TASK_NOT_CANCELABLE", `The task ${problem}`, { metadata: { taskId: task.id } });
+  });
+  await waitFor(engine.watchers, commit.task, { until: ({ state }) => isTerminal(state), atMost: WIND_UP_MS });
+  return ownView(engine, known);
+}
+
+export async function subscribeToTask(
+  engine: EngineContext,
+  request: SubscribeToTaskRequest,
+  call: Call,
+): Promise<EventStream> {
+  const { gate, store, streams } = engine;
+  const { session, lastEventId } = call;
+  const task = await ownTask(engine, session, request.id);
+  await gate.permit(session, OPERATIONS.SubscribeToTask.action, task);
+  if (task.outcome && lastEventId === undefined) {
+    const problem = `The task has ended as ${task.state}. Get it, or send Last-Event-ID for the events that were missed`;
+    throw new A2AError("UNSUPPORTED_OPERATION", problem, { metadata: { taskId: task.id } });
+  }
+  return streams.reserve(session, async () => {
+    const opening = lastEventId === undefined ? fromNow(store, task) : fromEvent(store, task, lastEventId);
+    return streams.follow(session, await opening, isTerminal);
+  });
+}

@@ -1,0 +1,169 @@
+import type { JournalEntry } from "../../store/journal.js";
+import { type EffectState, needsAttention } from "../machine/effects.js";
+import { journaled } from "../machine/step.js";
+import { currentCall } from "./nesting.js";
+import type { Run } from "./run.js";
+import { unstorable } from "./storable.js";
+import { Waits } from "./waits.js";
+
+/** The run may not go on. It never reaches the handler, whose `await` is left unsettled. */
+export class Halt extends Error {}
+
+/** A new one each time, so that whatever awaits it can be collected. */
+export const never = (): Promise<never> => new Promise(() => {});
+
+/** A call that the handler awaits late, or not at all, must not end the process with an unhandled rejection. */
+export function handled<T>(call: Promise<T>): Promise<T> {
+  call.catch(() => {});
+  return call;
+}
+
+const NO_ENTRIES: ReadonlyMap<string, JournalEntry> = new Map();
+const MAX_NAME = 256;
+
+/** A run's named calls: their names, their stored results, and which of them are in flight. */
+export class Calls {
+  journal = NO_ENTRIES;
+  readonly waits: Waits;
+  /** Of effects that happened, in the order in which they did. */
+  readonly compensations: (() => Promise<void>)[] = [];
+  active = 0;
+  activeEffects = 0;
+  /** Effects in the journal that are open or compensable, and that the handler has not come to yet. */
+  unreached = 0;
+  /** Whether an effect's outcome could not be found out. */
+  unknown = false;
+  private names: Set<string> | undefined;
+  private turns: { order: number; resume(): void }[] = [];
+  private held = 0;
+  private checking = false;
+
+  constructor(private readonly run: Run) {
+    this.waits = new Waits(run);
+  }
+
+  /** Whether the handler is about to be given something: a stored result, or a decision of the engine's. */
+  get pending(): boolean {
+    return this.turns.length > 0 || this.held > 0;
+  }
+
+  load(journal: ReadonlyMap<string, JournalEntry>): void {
+    this.journal = journal;
+    for (const [slot, { value }] of journal) {
+      if (slot.startsWith("effect:") && needsAttention(value as EffectState)) this.unreached++;
+    }
+  }
+
+  /** Checks a call for the mistakes that replay would hide, and gives its slot in the journal. */
+  declare(kind: string, name: string): string {
+    const { run } = this;
+    const call = `task.${kind}(${JSON.stringify(name)})`;
+    if (typeof name !== "string" || name === "" || name.length > MAX_NAME) {
+      throw run.mistake(`task.${kind} needs a name of 1 to ${MAX_NAME} characters as its first argument`);
+    }
+    if (!run.task.replayable && kind !== "stream") {
+      throw run.mistake(
+        `${call} needs a skill that can run again: add resumable: true, and put its writes in task.effect`,
+      );
+    }
+    this.checkOutside(call);
+    this.names ??= new Set();
+    if (this.names.has(name)) throw run.mistake(`${call} uses a name twice. In a loop, put the index in the name`);
+    this.names.add(name);
+    return `${kind}:${name}`;
+  }
+
+  checkOutside(call: string): void {
+    const outer = currentCall(this.run);
+    if (outer) throw this.run.mistake(`${call} is inside ${outer}, which a replay skips. Move it out into the handler`);
+  }
+
+  /** What to change before this value can be stored, if anything. */
+  adviceOn(value: unknown, what: string): string | undefined {
+    const problem = unstorable(value, "it");
+    if (problem) return `${what} must be plain JSON, but ${problem}. Convert it, as with toISOString() or base64`;
+    if (this.run.secrets.any && this.run.secrets.foundIn(JSON.stringify(value) ?? "")) {
+      return `${what} holds a credential, which must not be stored. Use it inside the call and leave it out`;
+    }
+    return undefined;
+  }
+
+  store(slot: string, value: unknown): Promise<void> {
+    return this.run.commit((task) => journaled(task, slot, value));
+  }
+
+  /** Gives a stored value in its turn. One is handed back in each turn of the event loop, earliest first. */
+  async replay<T>({ order, value }: JournalEntry): Promise<T> {
+    await this.turn(order);
+    return value as T;
+  }
+
+  /** Keeps the task from parking or ending while the engine itself waits for something on a call's behalf. */
+  async holding<T>(work: T | Promise<T>): Promise<T> {
+    this.held++;
+    try {
+      return await work;
+    } finally {
+      this.held--;
+      this.changed();
+    }
+  }
+
+  /** Does work that has no stored result. The task neither parks nor ends while it is in flight. */
+  async perform<T>(work: () => Promise<T>, { effect = false, begun = false } = {}): Promise<T> {
+    if (this.run.over || !(this.run.open || begun)) return never();
+    this.active++;
+    if (effect) this.activeEffects++;
+    let halted = false;
+    try {
+      return await work();
+    } catch (error) {
+      halted = error instanceof Halt;
+      throw error;
+    } finally {
+      this.active--;
+      if (effect) this.activeEffects--;
+      if (this.run.engine.replayEagerly && this.active === 0 && this.run.open && !halted) {
+        this.run.handOver();
+        halted = !this.run.open;
+      }
+      this.changed();
+      if (halted) await never();
+      if (this.turns.length > 0) await this.turn(Number.POSITIVE_INFINITY);
+    }
+  }
+
+  /** Undoes the effects that have a compensation, newest first. After an unknown outcome, nothing is touched. */
+  async compensate(): Promise<void> {
+    if (this.unknown) return;
+    for (const compensate of this.compensations.toReversed()) await compensate();
+  }
+
+  /** Fires the timers that are due, and gives the time of the next. */
+  tick(now: number): number {
+    return this.waits.tick(now);
+  }
+
+  /** Something began, ended or started to wait. Once the handler has had its say, the run takes stock. */
+  changed(): void {
+    if (this.checking) return;
+    this.checking = true;
+    setImmediate(() => {
+      this.checking = false;
+      if (this.held > 0) return;
+      const turn = this.turns.pop();
+      if (!turn) return this.run.settle();
+      if (!this.run.over) turn.resume();
+      this.waits.passed();
+      this.changed();
+    });
+  }
+
+  private turn(order: number): Promise<void> {
+    return new Promise((resume) => {
+      const before = this.turns.findLastIndex((turn) => turn.order > order);
+      this.turns.splice(before + 1, 0, { order, resume });
+      this.changed();
+    });
+  }
+}

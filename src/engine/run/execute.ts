@@ -1,0 +1,82 @@
+/** Takes a run from its lease to its handler's result. */
+import { Rejection } from "../../agent/task.js";
+import { type Admitted, inputOf } from "../../gate/gate.js";
+import { A2AError } from "../../protocol/errors.js";
+import type { Message } from "../../protocol/types.js";
+import { readJournal } from "../../store/journal.js";
+import { clearance } from "../calls/clearance.js";
+import { checkedOutput, partsOf } from "../content.js";
+import { moveSkillEffect } from "../machine/effects.js";
+import { andThen, type Transition } from "../machine/step.js";
+import { Halt } from "./calls.js";
+import { failureOf } from "./failure.js";
+import { HandlerTask } from "./handler-task.js";
+import type { Run } from "./run.js";
+
+/** `first` is the admission of a task that has just been accepted. Any other run is admitted again. */
+export async function execute(run: Run, first: Admitted | undefined): Promise<void> {
+  let returned = false;
+  /** A skill that is one effect is known to have happened once its handler has returned. */
+  const concluded =
+    (result?: Transition, status: "happened" | "not_happened" = "happened"): Transition =>
+    (task, now) => {
+      const step = result?.(task, now) ?? { task };
+      return task.replayable ? step : andThen(step, moveSkillEffect(step.task, now, status));
+    };
+  try {
+    const admitted = first ?? (await readmit(run));
+    if (!admitted) return;
+    const { message, input, verdict } = admitted;
+    if (verdict.review || verdict.scopes) await clearance(run, verdict, { args: input, message });
+    if (!run.task.replayable) await begin(run);
+
+    const task = new HandlerTask(run, message);
+    let value = await run.skill.run?.(input, task);
+    returned = true;
+    if (value instanceof Rejection || task.rejection) {
+      const text = (task.rejection ?? (value as Rejection)).reason;
+      return run.finish({ as: "rejected", text }, concluded(undefined, "not_happened"));
+    }
+    if (run.skill.output) value = await checkedOutput(run.skill, value);
+    if (value === undefined) return run.finish({ as: "completed" }, concluded());
+    const parts = await partsOf(value);
+    const result = run.output.update({ artifact: { artifactId: "result", name: "result", parts }, lastChunk: true });
+    run.finish({ as: "completed" }, concluded(result));
+  } catch (error) {
+    if (error instanceof Halt) return;
+    // What a handler throws once the task is stopping is a consequence, and not worth an error in the log.
+    const ending = run.stopping || run.over ? { as: "failed" as const } : failureOf(run, error);
+    run.finish(ending, returned ? concluded() : undefined);
+  }
+}
+
+/** Loads what a resumed run needs. If the gate now says no, the handler runs only to wind up its effects. */
+async function readmit(run: Run): Promise<Admitted | undefined> {
+  const { engine, skill, task } = run;
+  const { store, gate } = engine;
+  let message: Message;
+  try {
+    message = (await store.log.message(task.id, 1)) as Message;
+    if (task.journaled) run.calls.load(await readJournal(store.database, task.id));
+  } catch (error) {
+    // The store is at fault and the task is not: it goes back to be picked up again.
+    engine.log.warn({ err: error, task: task.id }, "could not load a task to run it");
+    return void run.cutOff();
+  }
+  const input = await inputOf(skill, message);
+  const windingUp = { skill, message, input, verdict: {} };
+  try {
+    if (!run.stopping) return await gate.readmit(task, skill, message, input);
+  } catch (error) {
+    const denied = error instanceof A2AError && error.code === "PERMISSION_DENIED";
+    run.stop(denied ? { as: "rejected", text: error.message } : failureOf(run, error));
+  }
+  if (run.calls.unreached > 0) return windingUp;
+  return void run.finish({ as: "failed" });
+}
+
+/** Marks a skill that is one effect as begun, unless the commit that accepted it did. */
+async function begin(run: Run): Promise<void> {
+  if (!run.task.effects) await run.commit((task, now) => moveSkillEffect(task, now, "started"));
+  await run.confirmLease();
+}

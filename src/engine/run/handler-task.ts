@@ -1,0 +1,92 @@
+import { Rejection, type ResumableTask } from "../../agent/task.js";
+import type { Message } from "../../protocol/types.js";
+import { ask } from "../calls/ask.js";
+import { callback } from "../calls/callback.js";
+import { credential } from "../calls/credential.js";
+import { effect } from "../calls/effect.js";
+import { sleep } from "../calls/sleep.js";
+import { step } from "../calls/step.js";
+import { stream } from "../calls/stream.js";
+import { HandlerRequest } from "../request.js";
+import { inTask } from "../view.js";
+import { handled } from "./calls.js";
+import type { Run } from "./run.js";
+
+type Task = ResumableTask;
+
+/** The `task` that a handler receives. Its methods are getters, so that they can be destructured and cost nothing unused. */
+export class HandlerTask extends HandlerRequest implements Task {
+  readonly id: string;
+  readonly messages: Message[];
+  rejection: Rejection | undefined;
+  readonly #run: Run;
+
+  constructor(run: Run, message: Message) {
+    super(run.engine, run.task, inTask(run.task, message), run.cancellation);
+    this.id = run.task.id;
+    this.messages = [this.message];
+    this.#run = run;
+  }
+
+  get progress(): Task["progress"] {
+    return (text) => this.#run.output.progress(text);
+  }
+
+  get artifact(): Task["artifact"] {
+    return (name, content, options) => this.#run.output.artifact(name, content, options);
+  }
+
+  get reject(): Task["reject"] {
+    return (reason) => {
+      const run = this.#run;
+      this.rejection ??= new Rejection(run.output.note(reason, "The reason for a rejection"));
+      // A skill that is one effect is still running it. What it did is known only when it returns.
+      if (run.task.replayable) run.stop({ as: "rejected", text: reason });
+      return this.rejection;
+    };
+  }
+
+  get stream(): Task["stream"] {
+    return ((...args: Parameters<Task["stream"]>) => handled(stream(this.#run, ...args))) as Task["stream"];
+  }
+
+  get step(): Task["step"] {
+    return (name, code) => handled(step(this.#run, name, code));
+  }
+
+  get ask(): Task["ask"] {
+    return (name, prompt, options) =>
+      handled(
+        ask(this.#run, name, prompt, options?.schema).then(({ message, value }) => {
+          this.messages.push(inTask(this.#run.task, message));
+          return value as never;
+        }),
+      );
+  }
+
+  get sleep(): Task["sleep"] {
+    return (name, ms) => handled(sleep(this.#run, name, ms));
+  }
+
+  get callback(): Task["callback"] {
+    return (name, options = {}) => {
+      const { url, wait } = callback(this.#run, name, options);
+      let result: Promise<unknown> | undefined;
+      return {
+        url,
+        wait() {
+          result ??= handled(wait());
+          return result as never;
+        },
+      };
+    };
+  }
+
+  get credential(): Task["credential"] {
+    return (name, request) => handled(credential(this.#run, name, request));
+  }
+
+  get effect(): Task["effect"] {
+    return (name, options) => handled(effect(this.#run, name, options));
+  }
+}

@@ -1,0 +1,119 @@
+import type { ArtifactOptions } from "../../agent/task.js";
+import { type ArtifactUpdate, sizeOf, splitArtifactUpdate } from "../../protocol/artifacts.js";
+import type { Artifact, Part } from "../../protocol/types.js";
+import { copy, partsOf } from "../content.js";
+import { andThen, journaled, type Transition, withStatus } from "../machine/step.js";
+import { Halt, handled } from "./calls.js";
+import { failureOf } from "./failure.js";
+import { currentCall } from "./nesting.js";
+import type { Run } from "./run.js";
+
+/** Characters in a status message, and in what describes an artifact. Neither can be split across events. */
+const MAX_NOTE = 64 * 1024;
+
+/** A run's progress and artifacts: within the task's limit, and never twice. */
+export class Output {
+  private bytes: number;
+  /** Progress messages so far, outside named calls. A replay skips as many as the task has stored. */
+  private progressed = 0;
+  private readonly alreadyProgressed: number;
+  private artifacts: Map<string, number> | undefined;
+
+  constructor(private readonly run: Run) {
+    this.bytes = run.task.outputBytes;
+    this.alreadyProgressed = run.task.progress ?? 0;
+  }
+
+  progress(text: string): Promise<void> {
+    // Code inside a named call runs only when that call has no stored result, so what it says is always new.
+    const count = currentCall(this.run) ? undefined : ++this.progressed;
+    if (count !== undefined && count <= this.alreadyProgressed) return Promise.resolve();
+    const bytes = this.spend(Buffer.byteLength(this.note(text, "A progress message")) + 64);
+    return this.send((task, now) => {
+      const next = { ...task, progress: count ?? task.progress, outputBytes: task.outputBytes + bytes };
+      return withStatus(next, now, { state: "TASK_STATE_WORKING", text });
+    });
+  }
+
+  artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void> {
+    const { run } = this;
+    const head = this.head(name, options);
+    let slot: string | undefined;
+    if (run.task.replayable && !currentCall(run)) {
+      this.artifacts ??= new Map();
+      this.artifacts.set(name, (this.artifacts.get(name) ?? 0) + 1);
+      slot = `artifact:${this.artifacts.get(name)}:${name}`;
+      if (run.calls.journal.has(slot)) return Promise.resolve();
+    }
+    const send = (parts: Part[], begun: boolean) => {
+      const emit = this.update({ artifact: { ...head, parts }, lastChunk: true });
+      const once: Transition = (task, now) => {
+        const step = emit(task, now);
+        return step && slot ? andThen(step, journaled(step.task, slot, undefined)) : step;
+      };
+      return this.send(once, begun);
+    };
+    const parts = partsOf(content, options);
+    if (Array.isArray(parts)) return send(parts, false);
+    return handled(run.calls.perform(async () => send(await parts, true)));
+  }
+
+  /** The fields that describe an artifact. Its name is also its id, so sending it again replaces it. */
+  head(name: string, { description, metadata }: ArtifactOptions = {}): Omit<Artifact, "parts"> {
+    if (typeof name !== "string" || name === "")
+      throw this.run.mistake("An artifact needs a name, as its first argument");
+    const head = {
+      artifactId: name,
+      name,
+      ...(description && { description }),
+      ...(metadata && { metadata: copy(metadata) }),
+    };
+    this.note(description || metadata ? JSON.stringify(head) : name, "An artifact's name, description and metadata");
+    return head;
+  }
+
+  /** The transition that adds an artifact's events. */
+  update(update: ArtifactUpdate): Transition {
+    const { parts } = update.artifact;
+    if (parts.length === 0) throw this.run.mistake("An artifact needs at least one part");
+    const bytes = this.spend(parts.reduce((sum, part) => sum + bytesOf(part), 0));
+    const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk }) => ({
+      event: 0,
+      artifact,
+      append,
+      lastChunk,
+    }));
+    return (task) => ({ task: { ...task, outputBytes: task.outputBytes + bytes }, entries });
+  }
+
+  /**
+   * Commits output. Once the task is stopping it is dropped, and the promise rejects with the signal's reason, which
+   * ends a handler that awaits it in a loop.
+   */
+  send(transition: Transition, begun = false): Promise<void> {
+    const { run } = this;
+    const sent =
+      run.open || (begun && !run.over)
+        ? run.commit(transition).catch((error) => {
+            if (!(error instanceof Halt)) run.stop(failureOf(run, error));
+            run.cancellation.signal.throwIfAborted();
+          })
+        : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
+    return handled(sent);
+  }
+
+  /** Gives the text back, if it is one that a status can carry. */
+  note(text: string, what: string): string {
+    if (typeof text === "string" && text.length <= MAX_NOTE) return text;
+    throw this.run.mistake(`${what} must be text of at most ${MAX_NOTE} characters. Put more in an artifact's content`);
+  }
+
+  private spend(bytes: number): number {
+    const limit = this.run.engine.settings.limits.outputBytes;
+    this.bytes += bytes;
+    if (this.bytes <= limit) return bytes;
+    throw this.run.mistake(`The task's output is over the limit of ${limit} bytes (limits.outputBytes)`);
+  }
+}
+
+const bytesOf = (part: Part) => sizeOf(part) + (part.text ? Buffer.byteLength(part.text) - part.text.length : 0);

@@ -1,0 +1,53 @@
+import { inspect } from "node:util";
+import type { Step } from "../machine/step.js";
+
+const REDACTED = "[credential]";
+
+/** The credentials that a run was given, so that none of them is stored, shown or logged by accident. */
+export class Secrets {
+  private values: string[] | undefined;
+
+  get any(): boolean {
+    return this.values !== undefined;
+  }
+
+  add(value: string): void {
+    this.values = [...(this.values ?? []), value];
+  }
+
+  foundIn(json: string): boolean {
+    return this.values?.some((value) => json.includes(JSON.stringify(value).slice(1, -1))) === true;
+  }
+
+  redact(text: string): string {
+    return this.values?.reduce((clean, value) => clean.replaceAll(value, REDACTED), text) ?? text;
+  }
+
+  /** How many characters at the end of a chunk could be the start of a credential that the next chunk completes. */
+  danglingIn(text: string): number {
+    let longest = 0;
+    for (const value of this.values ?? []) {
+      for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
+        if (text.endsWith(value.slice(0, length))) longest = length;
+      }
+    }
+    return longest;
+  }
+
+  redactStep(step: Step | undefined): Step | undefined {
+    if (!this.values || !step) return step;
+    const { ending } = step.task;
+    return { ...step, task: { ...step.task, ending: this.redactJson(ending) }, entries: this.redactJson(step.entries) };
+  }
+
+  redactError(error: unknown): unknown {
+    return this.values ? { message: this.redact(inspect(error, { maxStringLength: null })) } : error;
+  }
+
+  private redactJson<T>(value: T): T {
+    const json = JSON.stringify(value) as string | undefined;
+    if (json === undefined || !this.foundIn(json)) return value;
+    const escaped = (this.values ?? []).map((secret) => JSON.stringify(secret).slice(1, -1));
+    return JSON.parse(escaped.reduce((clean, secret) => clean.replaceAll(secret, REDACTED), json));
+  }
+}

@@ -1,0 +1,115 @@
+import type { TaskRecord } from "../store/task-record.js";
+import type { EngineContext } from "./context.js";
+import { end } from "./machine/ending.js";
+import { expire, recover } from "./machine/lease.js";
+
+const BATCH = 256;
+const TOPIC = "due";
+
+/** Finds work: tasks that are due, tasks of nodes that are gone, and deadlines that have passed. */
+export class Scheduler {
+  private timer: NodeJS.Timeout | undefined;
+  /** When the timer fires, by the engine's clock. */
+  private wakeTime = Number.POSITIVE_INFINITY;
+  private lastSweep = Number.NEGATIVE_INFINITY;
+  /** Whether due tasks may have been left for want of room. */
+  private backlog = false;
+  private passes: Promise<void> = Promise.resolve();
+  private stopped = false;
+
+  constructor(private readonly engine: EngineContext) {
+    engine.store.database.signals.subscribe(TOPIC, (agent) => {
+      if (agent === engine.agent.name) this.wakeAt(0);
+    });
+  }
+
+  /** Looks for work now, once any pass that is under way has finished. */
+  pass(): Promise<void> {
+    this.passes = this.passes
+      .then(() => this.findWork())
+      .catch((err) => this.engine.log.warn({ err }, "could not look for work"));
+    return this.passes;
+  }
+
+  /** Makes sure of a pass by this time. */
+  wakeAt(time: number): void {
+    if (time >= this.wakeTime || this.stopped) return;
+    clearTimeout(this.timer);
+    this.wakeTime = time;
+    const delay = Math.min(time - this.engine.clock.now(), this.engine.settings.cluster.poll);
+    this.timer = setTimeout(() => void this.pass(), Math.max(delay, 0)).unref();
+  }
+
+  /** A commit left this task to whichever node takes it. */
+  unheld(task: TaskRecord): void {
+    const dueAt = task.dueAt ?? 0;
+    this.wakeAt(dueAt);
+    if (dueAt <= this.engine.clock.now()) this.engine.store.database.signals.publish(TOPIC, task.agent);
+  }
+
+  roomMade(): void {
+    if (this.backlog) this.wakeAt(0);
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.timer);
+    await this.passes;
+  }
+
+  private async findWork(): Promise<void> {
+    if (this.stopped) return;
+    const { clock, runner, settings, store } = this.engine;
+    const now = clock.now();
+    this.wakeTime = Number.POSITIVE_INFINITY;
+    this.wakeAt(Math.min(now + settings.cluster.poll, runner.tick(now)));
+    if (performance.now() - this.lastSweep >= settings.cluster.poll * 0.9) {
+      this.lastSweep = performance.now();
+      await this.sweep(now);
+    }
+    await this.claimDue();
+    this.wakeAt((await store.work.nextDue(now)) ?? Number.POSITIVE_INFINITY);
+  }
+
+  private async claimDue(): Promise<void> {
+    const { clock, runner, store } = this.engine;
+    const limit = Math.min(runner.room, BATCH);
+    const due = limit > 0 ? await store.work.due(this.capability(), clock.now(), limit) : [];
+    await Promise.all(due.map((task) => runner.advance(task, expire)));
+    this.backlog = due.length >= limit || runner.room <= 0;
+    if (this.backlog && runner.room > 0) this.wakeAt(0);
+  }
+
+  /** What no signal announces, and what a lost signal would have. */
+  private async sweep(now: number): Promise<void> {
+    const { agent, gate, lease, ledger, settings, store, streams, watchers } = this.engine;
+    await watchers.poll();
+    // Asking an issuer can be slow, and must not hold up work.
+    streams.recheck(gate.isValid).catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
+
+    const evictions = lease.isSteady() ? await store.work.evictions(lease.node) : [];
+    if (evictions.length > 0) await store.commits.commit(evictions);
+    for (let found = BATCH; found === BATCH && !this.stopped; ) {
+      const orphans = await store.work.orphans(agent.name, BATCH);
+      await Promise.all(
+        orphans.map((orphan) => ledger.change(orphan, (task, at) => recover(task, at, orphan.node as string))),
+      );
+      found = orphans.length;
+    }
+
+    const text = "No server with this task's skill and major version took it up in time";
+    const stranded = await store.work.stranded(this.capability(), now - settings.deadlines.waiting, BATCH);
+    await Promise.all(
+      stranded.map((known) =>
+        ledger.change(known, (task, at) =>
+          task.version === known.version ? end(task, at, { as: "failed", text }) : undefined,
+        ),
+      ),
+    );
+  }
+
+  private capability() {
+    const { name, major, skills } = this.engine.agent;
+    return { agent: name, major, skills: Object.keys(skills).filter((id) => skills[id]?.run) };
+  }
+}

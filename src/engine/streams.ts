@@ -1,0 +1,158 @@
+import type { Session } from "../gate/session.js";
+import { A2AError } from "../protocol/errors.js";
+import type { TaskState } from "../protocol/types.js";
+import type { TaskLog } from "../store/task-log.js";
+import type { Entry, TaskRecord } from "../store/task-record.js";
+import type { Commit } from "./ledger.js";
+import type { EventStream, StreamEvent } from "./service.js";
+import { eventsOf } from "./view.js";
+import type { Watcher, Watchers } from "./watchers.js";
+
+/** Where a stream begins. */
+export interface Opening {
+  task: TaskRecord;
+  /** The Task, and any events that are already at hand. */
+  events: StreamEvent[];
+  /** The number of the event that the Task reflects. */
+  after: number;
+  /** The place in the log from which to go on. */
+  position: number;
+}
+
+export interface StreamsOptions {
+  watchers: Watchers;
+  log: TaskLog;
+  limits: { streams: number; streamsPerOwner: number };
+}
+
+/** How much of the log a reader that is behind takes at a time. */
+const PAGE = 256 * 1024;
+
+/** The node's open streams. */
+export class Streams {
+  private readonly open = new Set<TaskStream>();
+  private readonly byOwner = new Map<string, number>();
+  private total = 0;
+
+  constructor(private readonly options: StreamsOptions) {}
+
+  /** Holds a place for a stream while `open` makes it, or refuses before anything is done. */
+  async reserve({ owner }: Session, open: () => Promise<EventStream>): Promise<EventStream> {
+    const { streams, streamsPerOwner } = this.options.limits;
+    const full = this.total >= streams;
+    if (full || (this.byOwner.get(owner) ?? 0) >= streamsPerOwner) {
+      const limit = full
+        ? `${streams} on this node (limits.streams)`
+        : `${streamsPerOwner} for one caller (limits.streamsPerOwner)`;
+      throw new A2AError("RATE_LIMITED", `Too many open streams: the limit is ${limit}`, {
+        headers: { "retry-after": "1" },
+      });
+    }
+    this.count(owner, 1);
+    try {
+      return await open();
+    } finally {
+      this.count(owner, -1);
+    }
+  }
+
+  /** A stream that follows the task until it has caught up with a state in which `endsAt` holds. */
+  follow(session: Session, opening: Opening, endsAt: (state: TaskState) => boolean): EventStream {
+    const { watchers, log } = this.options;
+    const stream = new TaskStream(session, opening, endsAt, log, () => {
+      watchers.remove(stream);
+      if (this.open.delete(stream)) this.count(session.owner, -1);
+    });
+    this.count(session.owner, 1);
+    this.open.add(stream);
+    watchers.add(stream);
+    void watchers.refresh(opening.task.id);
+    return stream;
+  }
+
+  /** Ends the streams whose credential has expired or was revoked. */
+  async recheck(isValid: (session: Session) => Promise<boolean>): Promise<void> {
+    const answers = new Map<Session, boolean>();
+    for (const stream of this.open) {
+      if (!answers.has(stream.session)) answers.set(stream.session, await isValid(stream.session));
+      if (answers.get(stream.session)) continue;
+      stream.cutOff(new A2AError("UNAUTHENTICATED", "The credential that opened this stream is no longer valid"));
+    }
+  }
+
+  private count(owner: string, by: number): void {
+    const open = (this.byOwner.get(owner) ?? 0) + by;
+    if (open > 0) this.byOwner.set(owner, open);
+    else this.byOwner.delete(owner);
+    this.total += by;
+  }
+}
+
+/** A cursor on a task's log. A reader that is waiting gets each commit directly; one that is not, later from the store. */
+class TaskStream implements EventStream, Watcher {
+  task: TaskRecord;
+  readonly position: number;
+  private opening: StreamEvent[] | undefined;
+  private cursor: number;
+  private wake: ((entries?: Entry[]) => void) | undefined;
+  private error: Error | undefined;
+  private closed = false;
+
+  constructor(
+    readonly session: Session,
+    { task, events, after, position }: Opening,
+    private readonly endsAt: (state: TaskState) => boolean,
+    private readonly log: TaskLog,
+    private readonly release: () => void,
+  ) {
+    this.task = task;
+    this.opening = events;
+    this.position = after;
+    this.cursor = position;
+  }
+
+  async next(): Promise<StreamEvent[] | undefined> {
+    let events = this.opening ?? [];
+    this.opening = undefined;
+    while (events.length === 0 && !this.closed) {
+      if (this.error) throw this.error;
+      let entries: Entry[] | undefined;
+      if (this.cursor < this.task.logSize) {
+        const page = await this.log.page(this.task.id, this.cursor, Math.min(this.cursor + PAGE, this.task.logSize));
+        entries = page.entries;
+        this.cursor = page.end;
+      } else if (this.endsAt(this.task.state)) this.close();
+      else entries = await new Promise((wake) => (this.wake = wake));
+      if (entries) events = eventsOf(this.task, entries, this.position);
+    }
+    return this.closed ? undefined : events;
+  }
+
+  changed(commit: Commit | undefined): void {
+    const direct = this.wake && commit?.from === this.cursor && this.task.logSize - commit.from <= PAGE;
+    if (direct) this.cursor = this.task.logSize;
+    this.resume(direct ? commit.entries : undefined);
+  }
+
+  /** A task that has come to rest is still read to its end. */
+  dismissed(error: Error): void {
+    if (!this.endsAt(this.task.state)) this.cutOff(error);
+  }
+
+  cutOff(error: Error): void {
+    this.error = error;
+    this.release();
+    this.resume();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.release();
+    this.resume();
+  }
+
+  private resume(entries?: Entry[]): void {
+    this.wake?.(entries);
+    this.wake = undefined;
+  }
+}

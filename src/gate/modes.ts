@@ -1,0 +1,40 @@
+/** Checks a message's media types against a skill's. */
+import { A2AError } from "../protocol/errors.js";
+import type { Message, Part } from "../protocol/types.js";
+
+export function checkInputModes(modes: readonly string[], message: Message): void {
+  for (const [index, part] of message.parts.entries()) {
+    const type = mediaTypeOf(part);
+    if (accepts(modes, type)) continue;
+    const field = `message.parts[${index}].mediaType`;
+    const problem = `${field} is ${JSON.stringify(type.slice(0, 100))}, and this skill takes ${modes.join(", ")}`;
+    throw new A2AError("CONTENT_TYPE_NOT_SUPPORTED", problem, { field });
+  }
+}
+
+export function checkOutputModes(modes: readonly string[], accepted: readonly string[] = []): void {
+  if (accepted.length === 0 || accepted.some((type) => accepts(modes, type))) return;
+  const field = "configuration.acceptedOutputModes";
+  const problem = `${field} has none of the types that this skill gives: ${modes.join(", ")}`;
+  throw new A2AError("CONTENT_TYPE_NOT_SUPPORTED", problem, { field });
+}
+
+function mediaTypeOf(part: Part): string {
+  if (part.mediaType) return part.mediaType;
+  if (part.text !== undefined) return "text/plain";
+  return part.data === undefined ? "application/octet-stream" : "application/json";
+}
+
+/** Compares without case or parameters. Either side may use `*`. */
+export function accepts(modes: readonly string[], type: string): boolean {
+  if (modes.includes(type)) return true;
+  const wanted = halves(type);
+  return modes.some((mode) =>
+    halves(mode).every((half, at) => half === wanted[at] || half === "*" || wanted[at] === "*"),
+  );
+}
+
+function halves(mediaType: string): string[] {
+  const [type = "", subtype = ""] = (mediaType.split(";", 1)[0] as string).trim().toLowerCase().split("/");
+  return [type, subtype];
+}

@@ -1,0 +1,15 @@
+import type { Caller } from "../agent/caller.js";
+import { A2AError } from "../protocol/errors.js";
+
+export const holds = (caller: Caller, scopes: readonly string[]): boolean =>
+  scopes.every((scope) => caller.scopes.includes(scope));
+
+/** Refuses a caller who lacks any of the scopes, naming those. */
+export function requireScopes(caller: Caller, scopes: readonly string[]): void {
+  if (holds(caller, scopes)) return;
+  const missing = scopes.filter((scope) => !caller.scopes.includes(scope)).join(" ");
+  throw new A2AError("PERMISSION_DENIED", `The credential lacks a scope that this needs: ${missing}`, {
+    metadata: { scope: missing },
+    headers: { "www-authenticate": `Bearer error="insufficient_scope", scope="${scopes.join(" ")}"` },
+  });
+}

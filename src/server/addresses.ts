@@ -1,0 +1,35 @@
+import { isLoopback } from "../egress/addresses.js";
+import type { ProtocolBinding } from "../protocol/card.js";
+import type { Config } from "./config/index.js";
+import type { Listening } from "./listen.js";
+
+/** Where callers reach this server. Ports may be chosen late, so it is complete only once the listeners are open. */
+export class Addresses {
+  private bound: Pick<Listening, "url" | "grpcAddress"> = { url: "", grpcAddress: undefined };
+
+  constructor(private readonly config: Config) {}
+
+  bind(listening: Pick<Listening, "url" | "grpcAddress">): void {
+    this.bound = listening;
+  }
+
+  get publicUrl(): string {
+    return this.config.publicUrl ?? this.bound.url;
+  }
+
+  /** `host:port`, if gRPC is served. With a `publicUrl` and no `publicGrpc`, the host is the public one. */
+  get publicGrpc(): string | undefined {
+    const { publicGrpc, publicUrl } = this.config;
+    const { grpcAddress } = this.bound;
+    if (!grpcAddress) return undefined;
+    return publicGrpc ?? (publicUrl ? `${new URL(publicUrl).hostname}:${grpcAddress.split(":").at(-1)}` : grpcAddress);
+  }
+
+  /** The URLs that a proof or a signature may name as its target, the public one first. */
+  readonly baseUrls = (binding: ProtocolBinding): string[] => {
+    const { protocol } = new URL(this.publicUrl);
+    const url = binding === "GRPC" ? `${protocol}//${this.publicGrpc}` : this.publicUrl;
+    const { hostname } = new URL(url);
+    return isLoopback(hostname) && hostname !== "localhost" ? [url, url.replace(hostname, "localhost")] : [url];
+  };
+}

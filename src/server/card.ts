@@ -1,0 +1,87 @@
+/** The Agent Card, derived from what the server enforces. */
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import type { Agent, HostedSkill } from "../agent/agent.js";
+import type { Identity } from "../gate/identity/index.js";
+import { type AgentCard, type AgentInterface, type AgentSkill, LEGATE_EXTENSION } from "../protocol/card.js";
+import { PROTOCOL_VERSION } from "../protocol/operations.js";
+import type { JsonObject } from "../protocol/types.js";
+import type { Addresses } from "./addresses.js";
+import type { Config } from "./config/index.js";
+
+export interface CardOptions {
+  agent: Agent;
+  /** The skills to show. */
+  skills: readonly HostedSkill[];
+  addresses: Addresses;
+  identity: Identity;
+  config: Config;
+}
+
+export function buildCard({ agent, skills, addresses, identity, config }: CardOptions): AgentCard {
+  const { name, description, version, provider, documentationUrl, iconUrl, extensions = [] } = agent;
+  const requirements = (scopes: readonly string[]) =>
+    config.card.securityRequirements ? identity.requirementsFor(scopes) : undefined;
+  const describe = (skill: HostedSkill): AgentSkill => ({
+    id: skill.id,
+    name: skill.name ?? skill.id,
+    description: skill.description,
+    tags: skill.tags?.length ? [...skill.tags] : [skill.id],
+    examples: skill.examples?.length ? [...skill.examples] : undefined,
+    inputModes: [...skill.inputModes],
+    outputModes: [...skill.outputModes],
+    securityRequirements: skill.scopes.length > 0 ? requirements(skill.scopes) : undefined,
+  });
+  const legate = {
+    uri: LEGATE_EXTENSION,
+    description: "Safe retries, resumable streams, outcomes and approvals. The params give each skill's schemas.",
+    params: { skills: Object.fromEntries(skills.map((skill) => [skill.id, contractOf(skill)])) },
+  };
+  const card: AgentCard = {
+    name,
+    description,
+    supportedInterfaces: interfacesOf(addresses),
+    provider,
+    version,
+    documentationUrl,
+    capabilities: {
+      streaming: true,
+      pushNotifications: false,
+      extensions: [legate, ...extensions],
+      extendedAgentCard: false,
+    },
+    securitySchemes: identity.securitySchemes,
+    securityRequirements: requirements([]),
+    defaultInputModes: [...new Set(skills.flatMap((skill) => skill.inputModes))],
+    defaultOutputModes: [...new Set(skills.flatMap((skill) => skill.outputModes))],
+    skills: skills.map(describe),
+    iconUrl,
+  };
+  return JSON.parse(JSON.stringify(card));
+}
+
+function interfacesOf({ publicUrl, publicGrpc }: Addresses): AgentInterface[] {
+  const urls = { JSONRPC: `${publicUrl}/rpc`, "HTTP+JSON": publicUrl, GRPC: publicGrpc };
+  return Object.entries(urls).flatMap(([protocolBinding, url]) =>
+    url ? { url, protocolBinding, protocolVersion: PROTOCOL_VERSION } : [],
+  );
+}
+
+function contractOf(skill: HostedSkill): JsonObject {
+  return {
+    effect: skill.effect,
+    deduplicate: skill.deduplicate !== false,
+    ...(skill.scopes.length > 0 && { scopes: [...skill.scopes] }),
+    ...jsonSchema("input", skill.input),
+    ...jsonSchema("output", skill.output),
+  };
+}
+
+/** A schema that JSON Schema cannot express is still enforced. It is only left off the card. */
+function jsonSchema(side: "input" | "output", schema: StandardSchemaV1 | undefined): JsonObject {
+  try {
+    const converter = (schema as Partial<StandardJSONSchemaV1> | undefined)?.["~standard"]?.jsonSchema;
+    return converter ? { [side]: converter[side]({ target: "draft-2020-12" }) as JsonObject } : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,6 @@
+/** The `legate/server` entry point. */
+export { type CustomAuthenticator, type CustomCaller, generateApiKey, hashApiKey } from "../gate/identity/index.js";
+export type { Incoming } from "../gate/session.js";
+export { ConfigError, type ServerConfig } from "./config/index.js";
+export { loadConfig } from "./config/load.js";
+export { type Server, serve } from "./serve.js";

@@ -1,0 +1,92 @@
+/** Approvals that wait for a decision. */
+import sql, { empty } from "sql-template-tag";
+import type { Caller } from "../agent/caller.js";
+import type { EffectClass } from "../agent/effect.js";
+import type { Message } from "../protocol/types.js";
+import type { Principal } from "./audit-record.js";
+import type { Change, Database, Statement } from "./database.js";
+import type { TaskRecord } from "./task-record.js";
+
+/** What an approver sees. */
+export interface Approval {
+  id: string;
+  taskId: string;
+  caller: Caller;
+  skill: string;
+  class: EffectClass;
+  /** The effect's name. Absent where the whole skill waits. */
+  effect?: string | undefined;
+  args: unknown;
+  /** Where the whole skill waits, its handler can read all of the message. */
+  message?: Message | undefined;
+  requestedAt: string;
+  expiresAt: string;
+}
+
+const ADD: Statement = {
+  kind: "keep",
+  table: "approvals",
+  key: ["id"],
+  columns: {
+    id: "text",
+    task_id: "text",
+    tenant: "text",
+    agent: "text",
+    subject: "text",
+    expires_at: "integer",
+    request: "text",
+  },
+};
+
+/** The user on whose behalf a principal acts, as a key. */
+export const subjectOf = ({ issuer, caller }: Principal): string => JSON.stringify([issuer, caller.user ?? null]);
+
+export function addApproval(task: TaskRecord, approval: Approval): Change {
+  const { principal } = task;
+  const expiresAt = Date.parse(approval.expiresAt);
+  return {
+    statement: ADD,
+    values: [
+      approval.id,
+      task.id,
+      principal.caller.tenant,
+      task.agent,
+      subjectOf(principal),
+      expiresAt,
+      JSON.stringify(approval),
+    ],
+  };
+}
+
+export function dropApproval(id: string): Change {
+  return { query: sql`DELETE FROM approvals WHERE id = ${id}` };
+}
+
+export interface ApprovalFilter {
+  tenant: string;
+  agent: string;
+  /** Only those asked on this user's behalf. */
+  subject?: string | undefined;
+  /** Only those that expire later than this, which is also the order of a page. */
+  after: { expiresAt: number; id: string };
+  limit: number;
+}
+
+export async function listApprovals(database: Database, filter: ApprovalFilter): Promise<Approval[]> {
+  const { tenant, agent, subject, after, limit } = filter;
+  const rows = await database.read<{ request: string }>(sql`
+    SELECT request FROM approvals
+    WHERE tenant = ${tenant} AND agent = ${agent} AND (expires_at, id) > (${after.expiresAt}, ${after.id})
+      ${subject === undefined ? empty : sql`AND subject = ${subject}`}
+    ORDER BY expires_at, id LIMIT ${limit}`);
+  return rows.map((row) => JSON.parse(row.request));
+}
+
+/** The id of the task that waits for this approval. */
+export async function findApproval(database: Database, tenant: string, id: string): Promise<string | undefined> {
+  if (!/^[\w-]+$/.test(id)) return undefined;
+  const [row] = await database.read<{ task_id: string }>(
+    sql`SELECT task_id FROM approvals WHERE id = ${id} AND tenant = ${tenant}`,
+  );
+  return row?.task_id;
+}

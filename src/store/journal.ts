@@ -1,0 +1,50 @@
+/** What a task's named calls have stored, and the credentials that it was given. */
+import sql from "sql-template-tag";
+import type { Change, Database, Statement } from "./database.js";
+import { asKey } from "./task-rows.js";
+
+export interface JournalEntry {
+  /** Replay hands results back in this order, so that a race has the same winner every time. */
+  order: number;
+  value?: unknown;
+}
+
+const PUT_ENTRY: Statement = {
+  kind: "replace",
+  table: "journal",
+  key: ["task_id", "slot"],
+  columns: { task_id: "text", slot: "text", entry: "text" },
+};
+
+const ADD_ENTRY: Statement = { ...PUT_ENTRY, kind: "insert" };
+
+/** With `first`, it is refused when the slot is taken. */
+export function putEntry(task: string, slot: string, entry: JournalEntry, first = false): Change {
+  return { statement: first ? ADD_ENTRY : PUT_ENTRY, values: [task, asKey(slot), JSON.stringify(entry)] };
+}
+
+export function dropEntry(task: string, slot: string): Change {
+  return { query: sql`DELETE FROM journal WHERE task_id = ${task} AND slot = ${asKey(slot)}` };
+}
+
+export async function readJournal(database: Database, task: string): Promise<Map<string, JournalEntry>> {
+  const rows = await database.read<{ slot: string; entry: string }>(
+    sql`SELECT slot, entry FROM journal WHERE task_id = ${task}`,
+  );
+  return new Map(rows.map(({ slot, entry }) => [JSON.parse(slot), JSON.parse(entry)]));
+}
+
+export function putCredential(task: string, slot: string, sealed: string): Change {
+  return { query: sql`INSERT INTO credentials (task_id, slot, sealed) VALUES (${task}, ${asKey(slot)}, ${sealed})` };
+}
+
+export async function readCredential(database: Database, task: string, slot: string): Promise<string | undefined> {
+  const [row] = await database.read<{ sealed: string }>(
+    sql`SELECT sealed FROM credentials WHERE task_id = ${task} AND slot = ${asKey(slot)}`,
+  );
+  return row?.sealed;
+}
+
+export function eraseCredentials(task: string): Change {
+  return { query: sql`DELETE FROM credentials WHERE task_id = ${task}` };
+}

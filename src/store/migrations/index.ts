@@ -1,0 +1,17 @@
+import { StoreError } from "../database.js";
+import { tasks } from "./001-tasks.js";
+import type { Migration } from "./dialect.js";
+
+/** In order. A store's format version is the number of these that it has had. A released one never changes. */
+export const MIGRATIONS: readonly Migration[] = [tasks];
+
+/** The migrations that a store at this version still needs. */
+export function migrationsAfter(version: number, store: string): readonly Migration[] {
+  if (version > MIGRATIONS.length) {
+    throw new StoreError(
+      "STORE_TOO_NEW",
+      `${store} has schema version ${version}, which is newer than the ${MIGRATIONS.length} that this Legate knows. Upgrade Legate`,
+    );
+  }
+  return MIGRATIONS.slice(version);
+}

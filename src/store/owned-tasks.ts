@@ -1,0 +1,150 @@
+/** The task queries that serve callers. Each needs an owner, so none can reach another's task. */
+import sql, { empty, join, raw, type Sql } from "sql-template-tag";
+import { isTerminal } from "../protocol/states.js";
+import type { TaskState } from "../protocol/types.js";
+import type { Database } from "./database.js";
+import { isId } from "./ids.js";
+import type { Entry, TaskRecord } from "./task-record.js";
+import { asKey, entriesOf, type LogRow } from "./task-rows.js";
+
+/** A record and its log, read at one instant. */
+export interface StoredTask {
+  task: TaskRecord;
+  entries: Entry[];
+}
+
+export interface TaskFilter {
+  owner: string;
+  /** The skills whose tasks this caller may not read. */
+  hidden: readonly string[];
+  contextId?: string | undefined;
+  state?: TaskState | undefined;
+  updatedSince?: number | undefined;
+}
+
+export interface Page {
+  size: number;
+  /** The last task of the page before. */
+  after?: { updatedAt: number; id: string } | undefined;
+  artifacts: boolean;
+}
+
+/** Characters of log after which a page takes no further task. */
+const PAGE_CONTENT = 32 * 1024 * 1024;
+
+type JoinedRow = Omit<LogRow, "position"> & { record: string | null };
+
+export class OwnedTasks {
+  constructor(
+    private readonly database: Database,
+    private readonly agent: string,
+  ) {}
+
+  async record(owner: string, id: string): Promise<TaskRecord | undefined> {
+    if (!isId(id)) return undefined;
+    const [row] = await this.database.read<{ record: string }>(
+      sql`SELECT record FROM tasks WHERE id = ${id} AND owner = ${owner} AND agent = ${this.agent}`,
+    );
+    return row && JSON.parse(row.record);
+  }
+
+  async get(owner: string, id: string): Promise<StoredTask | undefined> {
+    if (!isId(id)) return undefined;
+    const rows = await this.database.read<JoinedRow>(sql`
+      SELECT CASE position WHEN 0 THEN record END AS record, notes, output
+      FROM tasks JOIN task_log ON task_id = id
+      WHERE id = ${id} AND owner = ${owner} AND agent = ${this.agent} ORDER BY position`);
+    return group(rows)[0];
+  }
+
+  /** Most recently updated first. A page of large tasks ends early, so that it fits in memory. */
+  async list(filter: TaskFilter, { size, after, artifacts }: Page): Promise<{ tasks: StoredTask[]; more: boolean }> {
+    const before = after ? sql`AND (updated_at, id) < (${after.updatedAt}, ${after.id})` : empty;
+    const newest = (rows: Sql) =>
+      sql`SELECT * FROM (${rows} ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}) AS newest`;
+    const halves = this.halves(filter).map((where) =>
+      newest(sql`SELECT id, updated_at, record FROM tasks WHERE ${where} ${before}`),
+    );
+    const found = await this.database.read<{ record: string }>(
+      sql`SELECT record FROM (${join(halves, " UNION ALL ")}) AS halves ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}`,
+    );
+
+    const page: TaskRecord[] = [];
+    for (let room = PAGE_CONTENT; page.length < Math.min(found.length, size) && room > 0; ) {
+      const task: TaskRecord = JSON.parse(found[page.length]?.record as string);
+      room -= artifacts ? task.logSize : Math.max(task.logSize - task.outputBytes, 0);
+      page.push(task);
+    }
+    if (page.length === 0) return { tasks: [], more: false };
+
+    const logs = new Map(page.map((task) => [task.id, { task, rows: [] as LogRow[] }]));
+    const rows = await this.database.read<LogRow & { task_id: string }>(sql`
+      SELECT task_id, position, notes, ${raw(artifacts ? "output" : "NULL")} AS output FROM task_log
+      WHERE task_id IN (${join([...logs.keys()])}) ${artifacts ? empty : sql`AND notes IS NOT NULL`}
+      ORDER BY task_id, position`);
+    for (const row of rows) {
+      const log = logs.get(row.task_id);
+      // Later rows belong to a newer record than the one that was listed.
+      if (log && row.position < log.task.logSize) log.rows.push(row);
+    }
+    const tasks = [...logs.values()].filter((log) => log.rows.length > 0);
+    return {
+      tasks: tasks.map((log) => ({ task: log.task, entries: entriesOf(log.rows) })),
+      more: found.length > page.length,
+    };
+  }
+
+  async count(filter: TaskFilter): Promise<number> {
+    const scan = (where: Sql) => sql`(SELECT count(*) FROM tasks WHERE ${where})`;
+    const where = this.where(filter);
+    const terms =
+      filter.contextId === undefined && filter.updatedSince === undefined
+        ? [
+            scan(sql`${where} AND outcome IS NULL`),
+            sql`(SELECT coalesce(sum(total), 0) FROM task_counts WHERE ${where})`,
+          ]
+        : this.halves(filter).map(scan);
+    const [row] = await this.database.read<{ total: number }>(
+      sql`SELECT CAST(${join(terms, " + ")} AS BIGINT) AS total`,
+    );
+    return row?.total ?? 0;
+  }
+
+  /** A conversation's tasks as they stood at a time, oldest first. */
+  async asOf(filter: TaskFilter, time: number): Promise<StoredTask[]> {
+    const rows = await this.database.read<JoinedRow>(sql`
+      SELECT CASE position WHEN 0 THEN record END AS record, notes, output
+      FROM tasks JOIN task_log ON task_id = id
+      WHERE ${this.where(filter)} AND at <= ${time} ORDER BY id, position`);
+    return group(rows);
+  }
+
+  /** Finished and unfinished tasks are indexed apart, so each is asked for apart. A context has its own index. */
+  private halves(filter: TaskFilter): Sql[] {
+    const where = this.where(filter);
+    if (filter.contextId !== undefined) return [where];
+    const finished = sql`${where} AND outcome IS NOT NULL`;
+    const unfinished = sql`${where} AND outcome IS NULL`;
+    if (filter.state) return [isTerminal(filter.state) ? finished : unfinished];
+    return [finished, unfinished];
+  }
+
+  private where({ owner, hidden, contextId, state, updatedSince }: TaskFilter): Sql {
+    const terms = [sql`owner = ${owner} AND agent = ${this.agent}`];
+    if (hidden.length > 0) terms.push(sql`skill NOT IN (${join(hidden)})`);
+    if (contextId !== undefined) terms.push(sql`context = ${asKey(contextId)}`);
+    if (state) terms.push(sql`state = ${state}`);
+    if (updatedSince !== undefined) terms.push(sql`updated_at >= ${updatedSince}`);
+    return join(terms, " AND ");
+  }
+}
+
+/** Each task's rows are consecutive, and only its first carries the record. */
+function group(rows: JoinedRow[]): StoredTask[] {
+  const tasks: { record: string; rows: JoinedRow[] }[] = [];
+  for (const row of rows) {
+    if (row.record) tasks.push({ record: row.record, rows: [] });
+    tasks.at(-1)?.rows.push(row);
+  }
+  return tasks.map(({ record, rows }) => ({ task: JSON.parse(record), entries: entriesOf(rows) }));
+}

@@ -1,0 +1,65 @@
+/** Messages that were answered without a task. They are kept for retries and for the conversation's history. */
+import sql from "sql-template-tag";
+import type { Message } from "../protocol/types.js";
+import type { Principal } from "./audit-record.js";
+import type { Change, Database, Statement } from "./database.js";
+import { asKey } from "./task-rows.js";
+
+export interface Reply {
+  skill: string;
+  at: number;
+  /** As it was sent. */
+  message: Message;
+  answer: Message & { contextId: string };
+}
+
+const ADD: Statement = {
+  kind: "insert",
+  table: "replies",
+  key: ["id"],
+  columns: {
+    id: "text",
+    owner: "text",
+    tenant: "text",
+    agent: "text",
+    skill: "text",
+    context: "text",
+    at: "integer",
+    messages: "text",
+  },
+};
+
+type Row = { skill: string; at: number; messages: string };
+
+export class Replies {
+  constructor(
+    private readonly database: Database,
+    private readonly agent: string,
+  ) {}
+
+  /** A reply is known by its answer's message id. */
+  add({ owner, caller }: Principal, { skill, at, message, answer }: Reply): Change {
+    const messages = JSON.stringify({ message, answer });
+    return {
+      statement: ADD,
+      values: [answer.messageId, owner, caller.tenant, this.agent, skill, asKey(answer.contextId), at, messages],
+    };
+  }
+
+  async get(owner: string, id: string): Promise<Reply | undefined> {
+    const rows = await this.database.read<Row>(
+      sql`SELECT skill, at, messages FROM replies WHERE id = ${id} AND owner = ${owner}`,
+    );
+    return rows.map(parse)[0];
+  }
+
+  /** A conversation's replies up to a time. */
+  async asOf(owner: string, contextId: string, time: number): Promise<Reply[]> {
+    const rows = await this.database.read<Row>(sql`
+      SELECT skill, at, messages FROM replies
+      WHERE context = ${asKey(contextId)} AND owner = ${owner} AND agent = ${this.agent} AND at <= ${time} ORDER BY id`);
+    return rows.map(parse);
+  }
+}
+
+const parse = ({ skill, at, messages }: Row): Reply => ({ skill, at, ...JSON.parse(messages) });

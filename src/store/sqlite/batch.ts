@@ -1,0 +1,68 @@
+/** A batch in the form that crosses to the writer thread, and how it is applied. */
+import type Sqlite from "better-sqlite3";
+import type { Refusal, Statement, Value, Write } from "../database.js";
+import { preparer } from "./connection.js";
+import { type Compiled, compile } from "./statements.js";
+
+/** One flat list is several times cheaper to copy between threads than nested objects. */
+export interface FlatBatch {
+  statements: { text: string; required: boolean; arity: number }[];
+  /** For each write its number of changes; then for each change its statement's index and its values. */
+  values: Value[];
+}
+
+export function flattener(): (batch: readonly Write[]) => FlatBatch {
+  const compiled = new Map<Statement, Compiled>();
+  return (batch) => {
+    const flat: FlatBatch = { statements: [], values: [] };
+    const indexes = new Map<Compiled, number>();
+    for (const write of batch) {
+      flat.values.push(write.length);
+      for (const change of write) {
+        if ("query" in change) {
+          const { sql: text, values } = change.query;
+          const index = flat.statements.push({ text, required: change.required === true, arity: values.length }) - 1;
+          flat.values.push(index, ...(values as Value[]));
+          continue;
+        }
+        const statement = compiled.get(change.statement) ?? compile(change.statement);
+        let index = indexes.get(statement);
+        if (index === undefined) {
+          const { text, required, order } = statement;
+          index = flat.statements.push({ text, required, arity: order.length }) - 1;
+          indexes.set(statement, index);
+          compiled.set(change.statement, statement);
+        }
+        flat.values.push(index);
+        for (const at of statement.order) flat.values.push(change.values[at] as Value);
+      }
+    }
+    return flat;
+  };
+}
+
+export function applier(db: Sqlite.Database): (batch: FlatBatch) => Refusal[] {
+  const prepare = preparer(db);
+  return ({ statements, values }) => {
+    const prepared = statements.map((statement) => ({ ...statement, run: prepare(statement.text) }));
+    const refusals: Refusal[] = [];
+    prepare("BEGIN IMMEDIATE").run();
+    try {
+      for (let at = 0, write = 0; at < values.length; write++) {
+        let refused = false;
+        for (let change = 0, count = values[at++] as number; change < count; change++) {
+          const { run, required, arity } = prepared[values[at++] as number] as (typeof prepared)[number];
+          if (!refused && run.run(...values.slice(at, at + arity)).changes === 0 && required) {
+            refused = true;
+            refusals.push({ write, change });
+          }
+          at += arity;
+        }
+      }
+      if (refusals.length === 0) prepare("COMMIT").run();
+      return refusals;
+    } finally {
+      if (db.inTransaction) prepare("ROLLBACK").run();
+    }
+  };
+}

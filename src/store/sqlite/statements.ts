@@ -1,0 +1,30 @@
+import type { Statement } from "../database.js";
+
+/** A statement in SQLite's words. */
+export interface Compiled {
+  text: string;
+  /** Whether changing no row refuses the write. */
+  required: boolean;
+  /** For each `?`, the index of its value. */
+  order: number[];
+}
+
+export function compile({ kind, table, columns, key }: Statement): Compiled {
+  const names = Object.keys(columns);
+  const rest = names.filter((name) => !key.includes(name));
+  const indexes = (list: string[]) => list.map((name) => names.indexOf(name));
+  if (kind === "advance") {
+    const assign = (list: readonly string[], separator: string) => list.map((name) => `${name} = ?`).join(separator);
+    return {
+      text: `UPDATE ${table} SET ${assign(rest, ", ")} WHERE ${assign(key, " AND ")} AND version = ? - 1`,
+      required: true,
+      order: indexes([...rest, ...key, "version"]),
+    };
+  }
+  const conflict = kind === "replace" ? `UPDATE SET ${rest.map((name) => `${name} = excluded.${name}`)}` : "NOTHING";
+  return {
+    text: `INSERT INTO ${table} (${names}) VALUES (${names.map(() => "?")}) ON CONFLICT (${key}) DO ${conflict}`,
+    required: kind === "insert",
+    order: indexes(names),
+  };
+}

@@ -1,0 +1,36 @@
+import type { Recorder } from "./audit-record.js";
+import type { Database } from "./database.js";
+import { GroupCommit } from "./group-commit.js";
+import { OwnedTasks } from "./owned-tasks.js";
+import { Replies } from "./replies.js";
+import { TaskLog } from "./task-log.js";
+import { Work } from "./work.js";
+
+/** A database with its one way to write. */
+export interface Storage {
+  database: Database;
+  commits: GroupCommit;
+}
+
+/** One agent's view of the storage. Agents that share a database share no tasks. */
+export interface Store extends Storage {
+  owned: OwnedTasks;
+  log: TaskLog;
+  replies: Replies;
+  work: Work;
+}
+
+export function createStorage(database: Database, recorder: Recorder): Storage {
+  return { database, commits: new GroupCommit(database, recorder) };
+}
+
+export function createStore({ database, commits }: Storage, agent: string): Store {
+  return {
+    database,
+    commits,
+    owned: new OwnedTasks(database, agent),
+    log: new TaskLog(database),
+    replies: new Replies(database, agent),
+    work: new Work(database),
+  };
+}

@@ -1,0 +1,104 @@
+/** A task as it is stored: a small record that every commit replaces, and a log that only grows. */
+import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
+import type { Artifact, JsonObject, Message, TaskState, TaskStatus } from "../protocol/types.js";
+import type { Principal } from "./audit-record.js";
+
+export interface TaskRecord {
+  id: string;
+  contextId: string;
+  /** The hosting agent's name and major version. */
+  agent: string;
+  major: number;
+  skill: string;
+  effect: EffectClass;
+  replayable: boolean;
+  principal: Principal;
+  /** The action of the request that started it, on which policy is asked again when it resumes. */
+  action: string;
+  extensions?: readonly string[] | undefined;
+  createdAt: number;
+
+  state: TaskState;
+  /** The time of the latest status. */
+  updatedAt: number;
+  outcome?: Outcome | undefined;
+  /** Set when the task must end but still has effects to settle or compensate. */
+  ending?: Ending | undefined;
+
+  /** One higher with each commit. A commit made from any other version is refused. */
+  version: number;
+  logSize: number;
+  events: number;
+  /** The number of messages that the owner has sent. */
+  messages: number;
+  outputBytes: number;
+
+  /** The node that runs the handler, and the count of all runs. Together they are the lease. */
+  node?: string | undefined;
+  epoch: number;
+  /** When a task that no node holds should be picked up. */
+  dueAt?: number | undefined;
+  /** Runs cut off in a row without progress. */
+  crashes?: number | undefined;
+
+  /** The number of journal entries written, which gives each its order. */
+  journaled?: number | undefined;
+  /** The number of those that came from outside the run: answers, approvals, credentials and callbacks. */
+  inputs?: number | undefined;
+  /** The number of progress messages that a replay must not repeat. */
+  progress?: number | undefined;
+  waits?: readonly Wait[] | undefined;
+  effects?: EffectCounts | undefined;
+}
+
+export interface EffectCounts {
+  /** Effects and compensations that have begun and have no result. */
+  open: number;
+  happened: number;
+  /** Effects that happened, and whose compensation has not begun. */
+  compensable: number;
+}
+
+/** Why a task ends. The outcome follows from this and from its effects. */
+export interface Ending {
+  as: "completed" | "canceled" | "rejected" | "failed";
+  /** For the caller. */
+  text?: string | undefined;
+  errorId?: string | undefined;
+}
+
+/** What a parked task waits for, until `until`. The slot is where its journal will hold the result. */
+export type Wait = { slot: string; until: number } & (
+  | { kind: "time" | "answer" }
+  | { kind: "approval"; id: string }
+  | CredentialWait
+);
+
+export interface CredentialWait {
+  kind: "credential";
+  name: string;
+  /** Absent where policy asks the owner to show a token with these scopes, and nothing is kept. */
+  resource?: string | undefined;
+  scopes: readonly string[];
+  provider?: string | undefined;
+}
+
+export interface StatusEntry {
+  event: number;
+  status: TaskStatus;
+  metadata?: JsonObject | undefined;
+}
+
+export interface ArtifactEntry {
+  event: number;
+  artifact: Artifact;
+  append?: boolean | undefined;
+  lastChunk?: boolean | undefined;
+}
+
+/** An operator's finding on effects whose outcome was unknown. */
+export type Settlement = { happened: boolean; note: string; at: string };
+
+/** What the log holds. Status and artifact entries are the task's events, numbered from 1. */
+export type Entry =
+  StatusEntry | ArtifactEntry | { message: Message } | { evidence: Evidence } | { settlement: Settlement };

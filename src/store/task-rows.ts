@@ -1,0 +1,98 @@
+/** Turns records and entries into rows. */
+import type { Change, Statement } from "./database.js";
+import type { Entry, TaskRecord } from "./task-record.js";
+
+const CHANGING = {
+  id: "text",
+  version: "integer",
+  state: "text",
+  outcome: "text",
+  updated_at: "integer",
+  node: "text",
+  due_at: "integer",
+  record: "text",
+} as const;
+
+const UPDATE_TASK: Statement = { kind: "advance", table: "tasks", key: ["id"], columns: CHANGING };
+
+const INSERT_TASK: Statement = {
+  kind: "insert",
+  table: "tasks",
+  key: ["id"],
+  columns: {
+    ...CHANGING,
+    owner: "text",
+    tenant: "text",
+    agent: "text",
+    major: "integer",
+    skill: "text",
+    context: "text",
+  },
+};
+
+const APPEND_LOG: Statement = {
+  kind: "insert",
+  table: "task_log",
+  key: ["task_id", "position"],
+  columns: {
+    task_id: "text",
+    position: "integer",
+    last_event: "integer",
+    at: "integer",
+    notes: "text",
+    output: "text",
+  },
+};
+
+/** Users' text as a key. Written as JSON it holds no NUL, which PostgreSQL cannot store. */
+export const asKey = (text: string): string => JSON.stringify(text);
+
+/** Stores the record, unless the stored one is not its direct predecessor. */
+export function putTask(task: TaskRecord): Change {
+  const { id, version, state, outcome = null, updatedAt, node = "", dueAt = 0, principal } = task;
+  const values = [id, version, state, outcome, updatedAt, node, dueAt, JSON.stringify(task)];
+  if (version > 1) return { statement: UPDATE_TASK, values };
+  values.push(principal.owner, principal.caller.tenant, task.agent, task.major, task.skill, asKey(task.contextId));
+  return { statement: INSERT_TASK, values };
+}
+
+/** A reader takes whole rows, so this bounds what it holds. */
+const ROW_SIZE = 256 * 1024;
+
+/**
+ * Numbers the events among `entries` and appends them all, moving `task.events` and `task.logSize` along. Artifacts
+ * have a column of their own, so that a task can be read without them.
+ */
+export function appendLog(task: TaskRecord, entries: readonly Entry[], now: number): Change[] {
+  const rows: Change[] = [];
+  let notes = "";
+  let output = "";
+  for (const [index, entry] of entries.entries()) {
+    if ("event" in entry) entry.event = ++task.events;
+    if ("artifact" in entry) output += `${output && ","}${JSON.stringify(entry)}`;
+    else notes += `${notes && ","}${JSON.stringify(entry)}`;
+    if (notes.length + output.length < ROW_SIZE && index < entries.length - 1) continue;
+    rows.push({
+      statement: APPEND_LOG,
+      values: [task.id, task.logSize, task.events, now, notes || null, output || null],
+    });
+    task.logSize += notes.length + output.length;
+    notes = output = "";
+  }
+  return rows;
+}
+
+export interface LogRow {
+  position: number;
+  notes: string | null;
+  output: string | null;
+}
+
+/** The entries of consecutive rows: notes in order, then artifact entries in order. */
+export function entriesOf(rows: readonly Partial<LogRow>[]): Entry[] {
+  const texts = [...rows.map((row) => row.notes), ...rows.map((row) => row.output)];
+  return JSON.parse(`[${texts.filter(Boolean).join(",")}]`);
+}
+
+/** The position that follows a row. */
+export const endOf = (row: LogRow): number => row.position + (row.notes?.length ?? 0) + (row.output?.length ?? 0);

@@ -1,0 +1,75 @@
+/** Nodes' leases, and the tasks that need a node. */
+import sql, { join, type Sql } from "sql-template-tag";
+import type { Change, Database } from "./database.js";
+import type { TaskRecord } from "./task-record.js";
+
+/** The tasks that a node can run. */
+export interface Capability {
+  agent: string;
+  major: number;
+  skills: readonly string[];
+}
+
+export class Work {
+  constructor(private readonly database: Database) {}
+
+  join(node: string, lease: number): Change {
+    return { query: sql`INSERT INTO nodes (id, expires_at) VALUES (${node}, ${this.database.now} + ${lease})` };
+  }
+
+  /** Refused once another node has evicted this one. */
+  renew(node: string, lease: number): Change {
+    return {
+      query: sql`UPDATE nodes SET expires_at = ${this.database.now} + ${lease} WHERE id = ${node}`,
+      required: true,
+    };
+  }
+
+  leave(node: string): Change {
+    return { query: sql`DELETE FROM nodes WHERE id = ${node}` };
+  }
+
+  /** Evicts the other nodes whose lease has run out, if there are any. Their tasks become orphans. */
+  async evictions(node: string): Promise<Change[]> {
+    const expired = sql`FROM nodes WHERE expires_at < ${this.database.now} AND id <> ${node}`;
+    const rows = await this.database.read(sql`SELECT id ${expired}`);
+    return rows.length > 0 ? [{ query: sql`DELETE ${expired}` }] : [];
+  }
+
+  /** Tasks held by a node that is gone. */
+  orphans(agent: string, limit: number): Promise<TaskRecord[]> {
+    return this.records(sql`
+      SELECT record FROM tasks
+      WHERE outcome IS NULL AND node > '' AND node NOT IN (SELECT id FROM nodes) AND agent = ${agent} LIMIT ${limit}`);
+  }
+
+  /** Tasks that no node holds and whose time has come, longest overdue first. */
+  due({ agent, major, skills }: Capability, now: number, limit: number): Promise<TaskRecord[]> {
+    return this.records(sql`
+      SELECT record FROM tasks
+      WHERE outcome IS NULL AND node = '' AND due_at <= ${now}
+        AND agent = ${agent} AND major = ${major} AND skill IN (${join(["", ...skills])})
+      ORDER BY due_at LIMIT ${limit}`);
+  }
+
+  /** The agent's tasks that this node cannot run, and that no other has picked up since `time`. */
+  stranded({ agent, major, skills }: Capability, time: number, limit: number): Promise<TaskRecord[]> {
+    return this.records(sql`
+      SELECT record FROM tasks
+      WHERE outcome IS NULL AND node = '' AND due_at <= ${time}
+        AND agent = ${agent} AND NOT (major = ${major} AND skill IN (${join(["", ...skills])}))
+      LIMIT ${limit}`);
+  }
+
+  /** The next time after `now` at which any task falls due. */
+  async nextDue(now: number): Promise<number | undefined> {
+    const [row] = await this.database.read<{ due_at: number }>(sql`
+      SELECT due_at FROM tasks WHERE outcome IS NULL AND node = '' AND due_at > ${now} ORDER BY due_at LIMIT 1`);
+    return row?.due_at;
+  }
+
+  private async records(query: Sql): Promise<TaskRecord[]> {
+    const rows = await this.database.read<{ record: string }>(query);
+    return rows.map((row) => JSON.parse(row.record));
+  }
+}
