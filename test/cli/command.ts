@@ -47,5 +47,7 @@ export function legate(cwd, ...args) {
 /** Runs a line as a user would paste it, and parses what it prints. */
 export async function paste(line) {
   const { stdout } = await promisify(execFile)("sh", ["-c", line], { env: { ...process.env, no_proxy: "*" } });
-  return JSON.parse(stdout);
+  const answer = JSON.parse(stdout);
+  if (answer.error) throw new Error(stdout);
+  return answer;
 }

@@ -17,7 +17,7 @@ const printable = (value: unknown) =>
 /** A line for a POSIX shell that sends the agent a message. Where no valid input is known, it lists tasks. */
 export async function curlLine(agent: Agent, { url, key }: { url: string; key: string }): Promise<string> {
   const curl = (path: string) =>
-    `curl ${quote(url + path)} -H ${quote(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
+    `curl -sS ${quote(url + path)} -H ${quote(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
   const message = await sampleMessage(agent);
   if (!message) return curl("/tasks");
 
