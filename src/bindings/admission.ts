@@ -17,6 +17,8 @@ export class Admission {
   operation: Operation | undefined;
   /** The `A2A-Extensions` response header: what the caller asked for and this agent has. */
   activated: string | undefined;
+  /** Set by the binding, so that the service can stop waiting for a caller who has gone. */
+  onLeave: Call["onLeave"];
   #session: Session | undefined;
   #extensions = NONE;
 
@@ -68,6 +70,7 @@ export class Admission {
       session: this.session,
       extensions: this.#extensions,
       idempotencyKey: this.#idempotencyKey(),
+      onLeave: this.onLeave,
       lastEventId: operation.streaming ? this.#lastEventId() : undefined,
     };
     this.checkTenant(request.tenant);

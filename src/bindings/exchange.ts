@@ -26,6 +26,7 @@ export class Exchange extends Admission {
     super(endpoint, incomingOf(request, binding));
     this.request = request;
     this.response = response;
+    this.onLeave = (listener) => (response.closed ? listener() : response.on("close", listener));
   }
 
   /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */

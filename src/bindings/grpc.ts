@@ -84,7 +84,12 @@ class GrpcExchange {
 
   onReceiveMetadata(metadata: Metadata): void {
     const { endpoint, operation, call } = this.#context;
-    void this.#serve(new Admission(endpoint, incomingOf(call, operation, metadata), operation));
+    const admission = new Admission(endpoint, incomingOf(call, operation, metadata), operation);
+    admission.onLeave = (listener) => {
+      this.#wake = listener;
+      if (this.#gone) listener();
+    };
+    void this.#serve(admission);
   }
 
   onReceiveMessage(message: Buffer): void {

@@ -1,6 +1,11 @@
 #!/usr/bin/env node
 // A file in commands/ only declares its commands. Each imports its code when it runs, so that help is instant.
 import { createRequire } from "node:module";
+import { addApprovalsCommands } from "./commands/approvals.js";
+import { addAuditCommands } from "./commands/audit.js";
+import { addGateCommands } from "./commands/gate.js";
+import { addKeysCommands } from "./commands/keys.js";
+import { addMigrateStoreCommands } from "./commands/migrate-store.js";
 import { addServeCommand } from "./commands/serve.js";
 
 // Importing a CommonJS package makes Node scan it for exports first; requiring it does not.
@@ -10,6 +15,11 @@ const { description, version } = require("../../package.json") as { description:
 
 const program = new Command("legate").description(description).version(version).showHelpAfterError("See --help.");
 addServeCommand(program);
+addApprovalsCommands(program);
+addMigrateStoreCommands(program);
+addKeysCommands(program);
+addAuditCommands(program);
+addGateCommands(program);
 
 try {
   await program.parseAsync();

@@ -72,7 +72,7 @@ export class Gate {
   }
 
   /** Checks a further message to a task that is known to be the caller's. `authorize` and policy follow when it resumes. */
-  admitFollowUp({ caller }: Session, task: TaskRecord, message: Message): void {
+  async admitFollowUp({ caller }: Session, _action: string, task: TaskRecord, message: Message): Promise<void> {
     this.checkScopes(caller, task.skill);
     // Any question can be answered in text or in data, whatever the skill's first message must be.
     const modes = [...(this.agent.skills[task.skill]?.inputModes ?? []), "text/plain", "application/json"];
@@ -82,6 +82,11 @@ export class Gate {
   /** Refuses a caller who may not read this skill's work. */
   checkScopes(caller: Caller, skill: string): void {
     requireScopes(caller, this.agent.skills[skill]?.scopes ?? []);
+  }
+
+  /** Why a task may not make its `count`th named call of this kind, if it may not. */
+  overBudget(_task: TaskRecord, _kind: string, _count: number): string | undefined {
+    return undefined;
   }
 
   /** The skills whose tasks this caller may not read. */

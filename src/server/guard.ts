@@ -2,6 +2,7 @@
 import type { Agent } from "../agent/agent.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route } from "../bindings/routes.js";
+import type { Service } from "../engine/service.js";
 import { Gate } from "../gate/gate.js";
 import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
 import { LEGATE_EXTENSION } from "../protocol/card.js";
@@ -14,6 +15,10 @@ export interface Guard {
   gate: Gate;
   endpoint: Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">;
   routes: Route[];
+  /** The service as callers get it. */
+  protect(service: Service): Service;
+  start(): Promise<void>;
+  stop(): Promise<void>;
   developmentKeys: DevelopmentKeys | undefined;
 }
 
@@ -40,6 +45,9 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
       },
     },
     routes: [],
+    protect: (service) => service,
+    async start() {},
+    async stop() {},
     developmentKeys: identity.developmentKeys,
   };
 }

@@ -7,6 +7,7 @@ import { createStore } from "../store/store.js";
 import type { Addresses } from "./addresses.js";
 import { decisionRoutes } from "./api/decisions.js";
 import { healthRoutes } from "./api/health.js";
+import { signInRoutes } from "./api/sign-in.js";
 import type { Deployment } from "./deployment.js";
 import { createGuard, type Guard } from "./guard.js";
 
@@ -40,6 +41,7 @@ export async function createHost(
     log,
     clock: options.clock ?? Date,
     publicUrl: () => addresses.publicUrl,
+    providers: Object.keys(config.oauth),
     replayEagerly: options.replayEagerly,
   });
   return {
@@ -47,13 +49,23 @@ export async function createHost(
     guard,
     endpoint: {
       ...guard.endpoint,
-      service: engine.service,
+      service: guard.protect(engine.service),
       limits: config.limits,
       heartbeatMs: config.streams.heartbeat,
       log,
     },
-    routes: [...healthRoutes(engine), ...decisionRoutes(engine.context), ...guard.routes],
-    start: () => engine.start(),
-    drain: () => engine.drain(),
+    routes: [
+      ...healthRoutes(engine),
+      ...decisionRoutes(engine.context),
+      ...signInRoutes(engine.context, deployment),
+      ...guard.routes,
+    ],
+    async start() {
+      await Promise.all([engine.start(), guard.start()]);
+    },
+    async drain() {
+      await engine.drain();
+      await guard.stop();
+    },
   };
 }

@@ -56,7 +56,7 @@ async function continueTask(
   call: Call,
 ): Promise<Taken> {
   const { session } = call;
-  engine.gate.admitFollowUp(session, known, message);
+  await engine.gate.admitFollowUp(session, action, known, message);
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, engine.agent.skills[known.skill]?.deduplicate);

@@ -34,6 +34,7 @@ export class Calls {
   /** Whether an effect's outcome could not be found out. */
   unknown = false;
   private names: Set<string> | undefined;
+  private counts: Record<string, number> | undefined;
   private turns: { order: number; resume(): void }[] = [];
   private held = 0;
   private checking = false;
@@ -70,6 +71,10 @@ export class Calls {
     this.names ??= new Set();
     if (this.names.has(name)) throw run.mistake(`${call} uses a name twice. In a loop, put the index in the name`);
     this.names.add(name);
+    this.counts ??= {};
+    this.counts[kind] = (this.counts[kind] ?? 0) + 1;
+    const spent = run.engine.gate.overBudget(run.task, kind, this.counts[kind]);
+    if (spent) throw run.mistake(spent);
     return `${kind}:${name}`;
   }
 

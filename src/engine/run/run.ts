@@ -21,7 +21,7 @@ export interface RunEvents {
 /** One run of a handler, from the top until the task ends, parks or leaves this node. */
 export class Run implements Watcher {
   readonly skill: HostedSkill;
-  readonly calls = new Calls(this);
+  readonly calls: Calls;
   readonly output: Output;
   readonly secrets = new Secrets();
   /** The handler's signal. */
@@ -47,6 +47,7 @@ export class Run implements Watcher {
     private readonly events: RunEvents,
   ) {
     this.skill = engine.agent.skills[task.skill] as HostedSkill;
+    this.calls = new Calls(this);
     this.output = new Output(this);
     this.node = task.node as string;
     this.epoch = task.epoch;

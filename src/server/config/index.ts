@@ -6,9 +6,11 @@ import { clusterSchema } from "./cluster.js";
 import { deadlinesSchema } from "./deadlines.js";
 import { egressSchema } from "./egress.js";
 import { ConfigError, problemsOf, wording } from "./errors.js";
+import { gateKeys } from "./gate.js";
 import { limitsSchema } from "./limits.js";
 import { exposureProblems, listenerKeys } from "./listeners.js";
 import { loggerSchema, logSchema } from "./log.js";
+import { oauthSchema } from "./oauth.js";
 import { secretSchema } from "./secret.js";
 import { storeSchema } from "./store.js";
 import { streamsSchema } from "./streams.js";
@@ -34,6 +36,8 @@ const configSchema = (path: PathSchema) =>
     deadlines: deadlinesSchema,
     cluster: clusterSchema,
     approvals: approvalsSchema,
+    oauth: oauthSchema,
+    ...gateKeys(path),
   });
 
 /** What `serve` takes: the keys of legate.yaml, all of them optional. */

@@ -1,9 +1,10 @@
 import { StoreError } from "../database.js";
 import { tasks } from "./001-tasks.js";
+import { gate } from "./002-gate.js";
 import type { Migration } from "./dialect.js";
 
 /** In order. A store's format version is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly Migration[] = [tasks];
+export const MIGRATIONS: readonly Migration[] = [tasks, gate];
 
 /** The migrations that a store at this version still needs. */
 export function migrationsAfter(version: number, store: string): readonly Migration[] {

@@ -1,0 +1,3 @@
+import { z } from "zod";
+
+export const oauthSchema = z.record(z.string(), z.never()).default({});

@@ -1,0 +1,3 @@
+import type { Migration } from "./dialect.js";
+
+export const gate: Migration = () => "SELECT 1";
