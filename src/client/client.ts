@@ -2,7 +2,7 @@ import type { AgentCard } from "../protocol/card.js";
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { ListTasksRequest, Task, TaskPushNotificationConfig } from "../protocol/types.js";
 import { Connection, type Settings } from "./connection.js";
-import { ClientError, uncertain, unsent } from "./errors.js";
+import { amended, ClientError, uncertain, unsent } from "./errors.js";
 import { Link } from "./link.js";
 import { type Input, type MessageOptions, sendRequest } from "./message.js";
 import { secureUrl } from "./network.js";
@@ -58,8 +58,7 @@ export class Client extends Connection {
       const next = { ...bounded, messageId: undefined, idempotencyKey: undefined, webhook: undefined };
       return answer === undefined ? result : await this.answer(result, answer, next);
     } catch (error) {
-      if (error instanceof ClientError) Object.assign(error, { delivery: "unknown", taskId: task.id });
-      throw error;
+      throw error instanceof ClientError ? amended(error, { delivery: "unknown", taskId: task.id }) : error;
     }
   }
 

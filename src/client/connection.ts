@@ -13,7 +13,7 @@ import type { Attempt } from "./attempt.js";
 import type { StreamEvent } from "./bindings/binding.js";
 import { bearer } from "./credentials/credentials.js";
 import type { Signer } from "./discovery/verify.js";
-import { ClientError, uncertain } from "./errors.js";
+import { amended, ClientError, uncertain } from "./errors.js";
 import type { Link, Route } from "./link.js";
 import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, deadlineOf, TASK_TIMEOUT } from "./options.js";
 import { type RetryPolicy, retrying } from "./retry.js";
@@ -84,8 +84,7 @@ export class Connection {
       }
     } catch (error) {
       // The request has arrived, whatever ends its stream.
-      if (error instanceof ClientError) error.delivery = "unknown";
-      throw error;
+      throw error instanceof ClientError ? amended(error, { delivery: "unknown" }) : error;
     } finally {
       await events.return(undefined);
     }

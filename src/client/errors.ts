@@ -31,15 +31,17 @@ export type Delivery = "unsent" | "refused" | "unknown";
 /** Response headers or gRPC metadata, with lower-case names. */
 export type ResponseHeaders = Record<string, string | string[] | undefined>;
 
-type Details = Partial<Pick<ClientError, "field" | "metadata" | "headers" | "status" | "fromAgent" | "cause">>;
+type Details = Partial<
+  Pick<ClientError, "taskId" | "field" | "metadata" | "headers" | "status" | "fromAgent" | "cause">
+>;
 
 /** The one error that the client throws. */
 export class ClientError extends Error {
   override readonly name = "ClientError";
   readonly code: ErrorCode | LocalErrorCode;
-  delivery: Delivery;
+  readonly delivery: Delivery;
   /** The task that was being followed, which may still be running. */
-  taskId: string | undefined;
+  readonly taskId: string | undefined;
   /** Whether the agent sent this error. If so, the message, field and metadata are the agent's words. */
   readonly fromAgent: boolean;
   readonly field: string | undefined;
@@ -51,6 +53,7 @@ export class ClientError extends Error {
     super(message, details);
     this.code = code;
     this.delivery = details.delivery;
+    this.taskId = details.taskId;
     this.fromAgent = details.fromAgent ?? false;
     this.field = details.field;
     this.metadata = details.metadata ?? {};
@@ -62,6 +65,13 @@ export class ClientError extends Error {
   get transient(): boolean {
     return TRANSIENT.includes(this.code) || this.status === 502 || this.status === 504;
   }
+}
+
+/** A copy with what one call knows. The original may be shared, as when many calls wait for one card or token. */
+export function amended(error: ClientError, known: { delivery: Delivery; taskId?: string }): ClientError {
+  const copy = new ClientError(error.code, error.message, { ...error, cause: error.cause, ...known });
+  copy.stack = error.stack;
+  return copy;
 }
 
 const TRANSIENT: ClientError["code"][] = ["UNREACHABLE", "UNAVAILABLE", "RATE_LIMITED", "STREAM_ENDED"];

@@ -61,7 +61,11 @@ export class Link {
       throw unsent("UNTRUSTED_CARD", `The card or its keys could not be loaded: ${messageOf(error)}`, error);
     });
     const key = `${found.interface.protocolBinding} ${found.url}`;
-    const binding = this.#bindings.get(key) ?? (await this.#bind(found));
+    const binding =
+      this.#bindings.get(key) ??
+      (await this.#bind(found).catch((error) => {
+        throw unsent("INVALID_OPTION", `${found.url.origin} cannot be used: ${messageOf(error)}`, error);
+      }));
     this.#checkOpen();
     this.#bindings.set(key, binding);
     this.#route = { ...found, binding };

@@ -1,5 +1,5 @@
 import type { Attempt } from "./attempt.js";
-import { ClientError, type Delivery, messageOf, unsent } from "./errors.js";
+import { amended, ClientError, type Delivery, messageOf, unsent } from "./errors.js";
 import { backoff, sleep } from "./time.js";
 
 export interface RetryPolicy {
@@ -9,7 +9,7 @@ export interface RetryPolicy {
 }
 
 /** An agent that asks for a longer pause is not waited for. */
-const LONGEST_PAUSE = 60_000;
+export const LONGEST_PAUSE = 60_000;
 
 /** Runs attempts until one succeeds. An error's `delivery` speaks for all of them, not only for the last. */
 export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: () => Promise<T>): Promise<T> {
@@ -22,9 +22,9 @@ export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: ()
       return await run();
     } catch (thrown) {
       // Whatever a binding does not classify arose while the request was being written.
-      const error = thrown instanceof ClientError ? thrown : unsent("INVALID_OPTION", messageOf(thrown), thrown);
-      if (delivery !== "unknown" && error.delivery !== "unsent") delivery = error.delivery;
-      error.delivery = delivery;
+      const last = thrown instanceof ClientError ? thrown : unsent("INVALID_OPTION", messageOf(thrown), thrown);
+      if (delivery !== "unknown" && last.delivery !== "unsent") delivery = last.delivery;
+      const error = amended(last, { delivery });
       if (error.code === "UNAUTHENTICATED" && !renewed) {
         renewed = attempt.credentials.filter((credentials) => credentials.renew?.(error)).length > 0;
         if (!renewed) throw error;

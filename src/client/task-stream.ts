@@ -3,11 +3,11 @@ import { isTerminal } from "../protocol/states.js";
 import type { Message, SendMessageRequest, StreamResponse, Task, TaskState } from "../protocol/types.js";
 import type { StreamEvent } from "./bindings/binding.js";
 import type { Connection } from "./connection.js";
-import { ClientError, tooLarge, uncertain } from "./errors.js";
+import { amended, ClientError, tooLarge, uncertain } from "./errors.js";
 import { fold } from "./fold.js";
 import type { CallOptions } from "./options.js";
 import { type Result, resultOf } from "./result.js";
-import { retryAfter } from "./retry.js";
+import { LONGEST_PAUSE, retryAfter } from "./retry.js";
 import { type Bounds, backoff, sleep } from "./time.js";
 
 export interface FollowOptions extends CallOptions {
@@ -78,18 +78,18 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
         if (this.#lostAt && Date.now() - this.#lostAt >= (options.reconnectFor ?? 60_000)) throw failure;
       }
     } catch (error) {
-      if (error instanceof ClientError) {
-        error.taskId = this.task?.id ?? (typeof start === "string" ? start : start.message.taskId);
-        if (this.task) error.delivery = "unknown";
-      }
-      this.#failure = error;
-      throw error;
+      const taskId = this.task?.id ?? (typeof start === "string" ? start : start.message.taskId);
+      this.#failure =
+        error instanceof ClientError
+          ? amended(error, { taskId, delivery: this.task ? "unknown" : error.delivery })
+          : error;
+      throw this.#failure;
     }
   }
 
   #pause(failure: ClientError | undefined): number {
     const pause = this.#plan.options.pollEvery ?? backoff(this.#idle++);
-    return failure ? Math.max(pause, retryAfter(failure)) : pause;
+    return failure ? Math.max(pause, Math.min(retryAfter(failure), LONGEST_PAUSE)) : pause;
   }
 
   async *#send(request: SendMessageRequest): AsyncGenerator<StreamResponse, ClientError | undefined> {
@@ -119,7 +119,8 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       if (this.#done) return undefined;
       // Where events are kept, waiting for them loses none, as a snapshot would.
       if (resumes && failure?.transient) return failure;
-      if (resumes && opening?.task && !isTerminal(opening.task.status.state)) return undefined;
+      const reopens = !failure || failure.code === "UNAUTHENTICATED";
+      if (resumes && reopens && opening?.task && !isTerminal(opening.task.status.state)) return undefined;
     }
     // A failed subscription proves nothing: some agents refuse one to a task that is paused or has just ended.
     let task: Task;

@@ -58,6 +58,7 @@ export class GrpcBinding implements Binding {
     // Canceling emits an error, also when nobody is reading any more.
     call.on("error", () => {}).on("metadata", (metadata) => (headers = headersOf(metadata)));
     attempt.signal?.addEventListener("abort", cancel);
+    if (attempt.signal?.aborted) cancel();
     this.#calls.add(call);
     let count = 0;
     let total = 0;
@@ -66,10 +67,10 @@ export class GrpcBinding implements Binding {
         if (count === 0) checkVersion(headers);
         total += bytes.length;
         if (total > attempt.maxStreamBytes) throw tooLarge("maxStreamBytes", attempt.maxStreamBytes);
-        // The opening Task reflects the event that the metadata names. Where it opens a resumed stream it is no event.
-        const position =
-          count === 0 && attempt.lastEventId !== undefined ? undefined : eventNumber(headers["last-event-id"]);
-        const id = position === undefined ? undefined : position + count;
+        // The metadata numbers the opening Task, which is no event where it opens a resumed stream. A Message has 0.
+        const position = eventNumber(headers["last-event-id"]);
+        const bare = count === 0 && attempt.lastEventId !== undefined;
+        const id = position === undefined || bare ? undefined : position + count || undefined;
         count++;
         yield { id, response: read(operation, bytes), bytes: bytes.length };
       }
