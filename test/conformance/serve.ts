@@ -1,0 +1,20 @@
+/** Serves the conformance agent on loopback, on a store that it removes when it is stopped. */
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { serve } from "legate/server";
+import agent from "./agent.js";
+
+const folder = mkdtempSync(join(tmpdir(), "legate-conformance-"));
+const server = await serve(agent, {
+  listen: `127.0.0.1:${process.argv[2] ?? 0}`,
+  grpc: "127.0.0.1:0",
+  store: `sqlite:${join(folder, "legate.db")}`,
+  // The kit sends no credentials, so every request is one caller's.
+  auth: { authenticate: () => ({ agent: "kit" }) },
+});
+console.log(server.url);
+
+await new Promise((stop) => process.on("SIGINT", stop).on("SIGTERM", stop));
+await server.close();
+rmSync(folder, { recursive: true });
