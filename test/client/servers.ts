@@ -44,7 +44,7 @@ const helper = agent({
         if (text === "ask") return `Hello ${await task.ask("name", "Your name?")}`;
         if (text === "reject") return task.reject("Not today");
         if (text === "count") return void (await task.stream("words", words));
-        if (text === "hang") return void (await once(task.signal, "abort"));
+        if (text === "hang") return task.sleep("long", 600_000);
         return `echo ${text}`;
       },
     }),
