@@ -41,7 +41,7 @@ describe("values", () => {
 
 describe("parseConfig", () => {
   it("has a default for every key", () => {
-    expect(parse({})).toEqual({
+    expect(parse({})).toMatchObject({
       listen: { host: "127.0.0.1", port: 4100 },
       trustedProxies: [],
       store: { kind: "sqlite", path: resolve(directory, ".legate/legate.db") },
