@@ -1,6 +1,7 @@
 // Legate knows `EffectRefused` and its like by their class, so an agent must import the copy that serves it. That takes
 // help when the command was installed globally or run by npx, and the agent's folder has another copy or none.
 import { createRequire, type ResolveHook, register } from "node:module";
+import { fileURLToPath } from "node:url";
 
 const require = createRequire(import.meta.url);
 
@@ -10,7 +11,7 @@ export function shareLegateWith(path: string): Record<string, string> {
   if (!findsThisCopy(path)) register(import.meta.url);
   const { exports } = require("legate/package.json") as { exports: object };
   const names = Object.keys(exports).map((entry) => `legate${entry.slice(1)}`);
-  return Object.fromEntries(names.map((name) => [name, require.resolve(name)]));
+  return Object.fromEntries(names.map((name) => [name, fileURLToPath(import.meta.resolve(name))]));
 }
 
 function findsThisCopy(path: string): boolean {
