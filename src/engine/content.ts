@@ -2,20 +2,23 @@
 import type { HostedSkill } from "../agent/agent.js";
 import { check } from "../agent/input.js";
 import { type ArtifactOptions, Parts } from "../agent/task.js";
+import { readParts } from "../protocol/read.js";
 import type { Part } from "../protocol/types.js";
 
 /** A string is text, bytes are a file, and anything else is data. A Blob must be read, so it gives a promise. */
 export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptions = {}): Part[] | Promise<Part[]> {
-  if (content instanceof Parts) return copy(content.parts) as Part[];
+  if (content instanceof Parts) return readParts(copy(content.parts));
   if (content instanceof Blob) {
     const labels = {
       mediaType: mediaType ?? (content.type || undefined),
       filename: filename ?? (content as File).name,
     };
-    return content.arrayBuffer().then((bytes) => partsOf(new Uint8Array(bytes), labels));
+    return content.arrayBuffer().then((buffer) => partsOf(buffer, labels));
   }
+  if (content instanceof ArrayBuffer) return partsOf(new Uint8Array(content), { mediaType, filename });
   let part: Part;
-  if (typeof content === "string") part = { text: content };
+  // Half a character has no UTF-8 form, so each binding would show it differently.
+  if (typeof content === "string") part = { text: content.toWellFormed() };
   else if (content instanceof Uint8Array) {
     const raw = Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString("base64");
     part = { raw, mediaType: "application/octet-stream" };

@@ -1,5 +1,6 @@
 /** The three ways in which a stream can begin. */
 import { invalid } from "../protocol/errors.js";
+import type { Task } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
 import type { Entry, TaskRecord } from "../store/task-record.js";
 import { taskNotFound } from "./errors.js";
@@ -7,7 +8,7 @@ import type { Commit } from "./ledger.js";
 import type { Opening } from "./streams.js";
 import { eventsOf, taskOf } from "./view.js";
 
-/** Characters of log. A Task made from more could pass the 4 MiB that clients take in one event. */
+/** Characters of JSON. A Task of more could pass the 4 MiB that clients take in one event. */
 const WHOLE_TASK = 1024 * 1024;
 
 /** A task that this commit made: as it was submitted, then its events. */
@@ -17,15 +18,20 @@ export function fromStart({ task, entries }: Commit, historyLength: number | und
   return { task, events, after: 1, position: task.logSize };
 }
 
-/** The task as it stands. One too large for an event opens bare, and its content follows as events. */
+/**
+ * The task as it stands, without its history if that is too large for an event. If its artifacts are, it opens bare
+ * and all its events follow.
+ */
 export async function fromNow(store: Store, known: TaskRecord, historyLength?: number): Promise<Opening> {
-  if (known.logSize > WHOLE_TASK) return fromEvent(store, known, 1);
+  if (known.outputBytes > WHOLE_TASK) return fromEvent(store, known, 1);
   const stored = await store.owned.get(known.principal.owner, known.id);
   if (!stored) throw taskNotFound();
   const { task, entries } = stored;
-  if (task.logSize > WHOLE_TASK) return fromEvent(store, task, 1);
-  const events = [{ id: task.events, response: { task: taskOf(task, entries, historyLength) } }];
-  return { task, events, after: task.events, position: task.logSize };
+  const fits = (view: Task) => task.logSize <= WHOLE_TASK || JSON.stringify(view).length <= WHOLE_TASK;
+  const whole = taskOf(task, entries, historyLength);
+  const view = [whole, { ...whole, history: undefined }].find(fits);
+  if (!view) return fromEvent(store, task, 1);
+  return { task, events: [{ id: task.events, response: { task: view } }], after: task.events, position: task.logSize };
 }
 
 /** A bare Task as it was after an event, then every later one. */

@@ -23,18 +23,27 @@ export function sizeOf(part: Part): number {
 export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
   const { artifact, append, lastChunk } = update;
   if (artifact.parts.reduce((size, part) => size + sizeOf(part), 0) <= PIECE) return [update];
-  const parts = artifact.parts.flatMap(splitPart);
-  return parts.map((part, index) => ({
-    artifact: index === 0 ? { ...artifact, parts: [part] } : { artifactId: artifact.artifactId, parts: [part] },
+  const pieces = artifact.parts.flatMap(splitPart);
+  return pieces.map((piece, index) => ({
+    artifact: {
+      ...(index === 0 ? artifact : { artifactId: artifact.artifactId }),
+      parts: apartFrom(pieces[index - 1], piece),
+    },
     append: append || index > 0 || undefined,
-    lastChunk: (lastChunk && index === parts.length - 1) || undefined,
+    lastChunk: (lastChunk && index === pieces.length - 1) || undefined,
   }));
 }
 
+/** An appended event's first text carries on the text before it. An empty one goes first where a new part begins. */
+function apartFrom(before: Part | undefined, piece: Part): Part[] {
+  return before && !markOf(before)?.continued && joined(before, piece) ? [{ ...before, text: "" }, piece] : [piece];
+}
+
 function splitPart(part: Part): Part[] {
-  if (part.url !== undefined || sizeOf(part) <= PIECE) return [part];
+  if (part.url !== undefined) return [part];
   const { text, raw, data, metadata, ...labels } = part;
   const content = text ?? raw ?? JSON.stringify(data);
+  if (content.length <= PIECE) return [part];
   const json: Mark = data === undefined ? {} : { json: true };
   const pieces: Part[] = [];
   for (let start = 0, end = 0; start < content.length; start = end) {

@@ -3,9 +3,11 @@ import type { DescMessage } from "@bufbuild/protobuf";
 import type { AgentCard } from "./card.js";
 import { explain, Fault, TooMany, within } from "./fault.js";
 import { AgentCardSchema } from "./gen/a2a/card_pb.js";
+import { ArtifactSchema } from "./gen/a2a/task_pb.js";
 import type { RequestLimits } from "./limits.js";
 import { OPERATIONS, type OperationName, type RequestOf, type ResponseOf } from "./operations.js";
 import { type Field, isDefault, type Shape, shapeOf } from "./shape.js";
+import type { Artifact, Part } from "./types.js";
 import { checkJson, checkText, formatTimestamp, isObject, parseTimestamp, put, readBase64, readInt } from "./values.js";
 
 interface Rules extends Omit<RequestLimits, "bodyBytes"> {
@@ -41,6 +43,12 @@ export function readResponse<Name extends OperationName>(name: Name, json: unkno
 /** Reads a card in the 1.0 shape. Throws INVALID_PARAMS, naming the field. */
 export function readCard(json: unknown): AgentCard {
   return read(AgentCardSchema, json, ANSWER_RULES, "card") as AgentCard;
+}
+
+/** Reads the parts that an agent made by hand. Throws INVALID_PARAMS, naming the field. */
+export function readParts(parts: unknown): Part[] {
+  const rules = { ...ANSWER_RULES, strict: true };
+  return (read(ArtifactSchema, { artifactId: "a", parts }, rules, "parts") as Artifact).parts;
 }
 
 function read(schema: DescMessage, json: unknown, rules: Rules, root: string): unknown {

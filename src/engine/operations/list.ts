@@ -22,7 +22,7 @@ export async function listTasks(
     hidden: gate.hiddenFrom(caller),
     contextId: request.contextId,
     state: request.status,
-    updatedSince: statusTimestampAfter === undefined ? undefined : Date.parse(statusTimestampAfter),
+    updatedSince: statusTimestampAfter === undefined ? undefined : millisecondFrom(statusTimestampAfter),
   };
   const after = pageToken ? readToken(engine, owner, pageToken) : undefined;
   const [{ tasks, more }, totalSize] = await Promise.all([
@@ -40,6 +40,9 @@ export async function listTasks(
     totalSize,
   };
 }
+
+/** Rounds up: a time in normal form has more than three decimals only when it lies between two milliseconds. */
+const millisecondFrom = (time: string) => Date.parse(time) + (/\.\d{4}/.test(time) ? 1 : 0);
 
 /** A token is good for its owner alone. */
 const tokenOf = ({ hash }: EngineContext, owner: string, cursor: string) =>

@@ -66,7 +66,8 @@ async function answerTo(
   try {
     const request = new HandlerRequest(engine, turn, { ...message, contextId }, cancellation);
     const returned = await Promise.race([skill.reply?.(input, request), late]);
-    const parts = await partsOf((await checkedOutput(skill, returned)) ?? "");
+    const output = await checkedOutput(skill, returned);
+    const parts = await partsOf(output === undefined ? "" : output);
     if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
     return { messageId: turn.id, contextId, role: "ROLE_AGENT", parts };
