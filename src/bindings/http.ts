@@ -1,8 +1,8 @@
 /** The HTTP server's routes: JSON-RPC, REST, the card and Legate's own API. */
-import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import { type RequestListener, type ServerResponse, STATUS_CODES } from "node:http";
 import { type Duplex, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import Fastify, { type FastifyReply, type FastifyRequest } from "fastify";
+import Router from "find-my-way";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
 import { explain } from "../protocol/fault.js";
@@ -15,48 +15,35 @@ import { serveRest } from "./rest.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 import { EventStreams } from "./sse.js";
 
-export interface HttpBindingOptions {
-  endpoint: Endpoint;
-  routes: readonly Route[];
-  createServer(handler: (request: IncomingMessage, response: ServerResponse) => void): Server;
-}
-
-/** Gives a server that is ready to listen. */
-export async function httpBinding({ endpoint, routes, createServer }: HttpBindingOptions): Promise<Server> {
+/** Gives the listener that serves one agent over HTTP. */
+export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): RequestListener {
   const streams = new EventStreams(endpoint.heartbeatMs);
-  const take = (request: FastifyRequest, reply: FastifyReply): HttpContext => ({
-    endpoint,
-    request: request.raw,
-    response: reply.hijack().raw,
+  const router = Router({
+    maxParamLength: 8192,
+    defaultRoute: (request, response) => void serveRest({ endpoint, request, response }, streams),
+    onBadUrl: (_path, request, response) =>
+      new Exchange({ endpoint, request, response }).fail(new A2AError("INVALID_REQUEST", "The URL is not valid")),
   });
-  const app = Fastify({
-    serverFactory: createServer,
-    routerOptions: { maxParamLength: 8192 },
-    clientErrorHandler: refuseConnection,
-    frameworkErrors(_error, request, reply) {
-      new Exchange(take(request, reply)).fail(new A2AError("INVALID_REQUEST", "The URL is not valid"));
-    },
-  });
-  // Fastify must leave bodies alone: an Exchange reads one only after the credentials have passed.
-  for (const method of app.supportedMethods) app.addHttpMethod(method, { hasBody: false, overrideExisting: true });
-
   for (const path of ["/rpc", "/rpc/"]) {
-    app.all(path, (request, reply) => void serveJsonRpc(take(request, reply), streams));
+    router.all(path, (request, response) => void serveJsonRpc({ endpoint, request, response }, streams));
   }
   for (const route of [cardRoute(endpoint), ...routes]) {
-    app.route({
-      method: route.method,
-      url: route.path,
-      handler: (request, reply) => void serveRoute(take(request, reply), route, request),
-    });
+    router.on(
+      route.method === "GET" ? ["GET", "HEAD"] : route.method,
+      route.path,
+      (request, response, params, _, query) => {
+        void serveRoute({ endpoint, request, response }, route, { params, query });
+      },
+    );
   }
-  const rest = (request: FastifyRequest, reply: FastifyReply) => void serveRest(take(request, reply), streams);
-  app.all("/*", rest).setNotFoundHandler(rest);
-  await app.ready();
-  return app.server;
+  return (request, response) => router.lookup(request, response);
 }
 
-async function serveRoute(context: HttpContext, route: Route, { params, query }: FastifyRequest): Promise<void> {
+async function serveRoute(
+  context: HttpContext,
+  route: Route,
+  { params, query }: Record<string, unknown>,
+): Promise<void> {
   const exchange = new Exchange(context);
   try {
     const body = await exchange.receive(route.public ? "public" : "private");
@@ -87,7 +74,7 @@ const CONNECTION_ERRORS: Record<string, [status: number, message: string]> = {
 };
 
 /** Answers what never became a request. Its binding is unknown, so it gets the REST shape. */
-function refuseConnection({ code }: { code: string }, socket: Duplex): void {
+export function refuseConnection({ code = "" }: NodeJS.ErrnoException, socket: Duplex): void {
   const [status, message] = CONNECTION_ERRORS[code] ?? [400, "The request is not valid HTTP"];
   const body = JSON.stringify(restErrorBody(new A2AError("INVALID_REQUEST", message), status));
   // Node keeps the response in progress here. A second one must not be written into the middle of it.

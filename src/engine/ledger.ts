@@ -5,6 +5,7 @@ import type { AuditedWrite, Committer } from "../store/group-commit.js";
 import type { Store } from "../store/store.js";
 import type { Entry, TaskRecord } from "../store/task-record.js";
 import { appendLog, putTask } from "../store/task-rows.js";
+import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
 import { taskNotFound } from "./errors.js";
 import type { Transition } from "./machine/step.js";
@@ -47,7 +48,7 @@ const RETRY_MS = 250;
  * one versioned write. If another node got there first, they are applied again to what it wrote.
  */
 export class Ledger {
-  private readonly cells = new Map<string, Cell>();
+  private readonly cells = new ChurnMap<string, Cell>();
   private closed = false;
 
   constructor(private readonly options: LedgerOptions) {}

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Admitted } from "../gate/gate.js";
 import type { TaskRecord } from "../store/task-record.js";
+import { ChurnMap } from "./churn-map.js";
 import type { EngineContext } from "./context.js";
 import type { Commit } from "./ledger.js";
 import { moveSkillEffect } from "./machine/effects.js";
@@ -14,7 +15,7 @@ const ALONE_MS = 10_000;
 
 /** Runs handlers on this node, as many as it has room for. */
 export class Runner {
-  private readonly runs = new Set<Run>();
+  private readonly runs = new ChurnMap<Run, Run>();
   /** Claims that are on their way to the store. */
   private claiming = 0;
   private suspect: { id: string; since: number } | undefined;
@@ -66,13 +67,13 @@ export class Runner {
   /** Ends the runs that are past their deadline, and fires their timers. Gives the next time at which one is due. */
   tick(now: number): number {
     let next = Number.POSITIVE_INFINITY;
-    for (const run of this.runs) next = Math.min(next, run.tick(now));
+    for (const run of this.runs.values()) next = Math.min(next, run.tick(now));
     return next;
   }
 
   /** Drops every run without a further write, because their tasks are no longer this node's. */
   abandon(): void {
-    for (const run of this.runs) run.abandon();
+    for (const run of this.runs.values()) run.abandon();
   }
 
   /** Starts nothing more. Handlers get a while to finish, then hand over; at the deadline the rest are cut off. */
@@ -80,9 +81,9 @@ export class Runner {
     this.stopped = true;
     const handOverAfter = Math.min(deadline / 2, 3000);
     await this.untilEmpty(handOverAfter);
-    for (const run of this.runs) run.handOver();
+    for (const run of this.runs.values()) run.handOver();
     await this.untilEmpty(deadline - handOverAfter);
-    for (const run of this.runs) run.cutOff();
+    for (const run of this.runs.values()) run.cutOff();
     await this.untilEmpty(1000);
     this.abandon();
   }
@@ -104,7 +105,7 @@ export class Runner {
         cleared();
       },
     });
-    this.runs.add(run);
+    this.runs.set(run, run);
     void execute(run, admitted);
   }
 

@@ -5,7 +5,7 @@ import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
 import type { Endpoint } from "../bindings/endpoint.js";
-import { httpBinding } from "../bindings/http.js";
+import { httpBinding, refuseConnection } from "../bindings/http.js";
 import type { Route } from "../bindings/routes.js";
 
 export interface Address {
@@ -94,12 +94,11 @@ async function listenHttp(settings: Settings): Promise<Listener> {
     connectionsCheckingInterval: Math.ceil(Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS) / 4),
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
-  const server = await httpBinding({
-    endpoint,
-    routes,
-    createServer: (handler) =>
-      secure ? https.createServer({ ...timeouts, ...secure }, handler) : http.createServer(timeouts, handler),
-  });
+  const listener = httpBinding(endpoint, routes);
+  const server = secure
+    ? https.createServer({ ...timeouts, ...secure }, listener)
+    : http.createServer(timeouts, listener);
+  server.on("clientError", refuseConnection);
   return open(server, settings.http, settings, () => {
     // A connection that was busy at first is closed as soon as its response is done.
     const sweep = setInterval(() => server.closeIdleConnections(), 20).unref();

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent/agent.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
 import { Addresses } from "./addresses.js";
@@ -29,6 +30,8 @@ export async function startServer(
   input: ServerConfig | Config,
   seams: HostOptions & Pick<DeploymentOptions, "intercept">,
 ): Promise<Server> {
+  // Requests wait for commits in groups, so V8 can take their objects for long-lived and allocate them all as old.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const config = parseConfig(input);
   const tls = readTls(config);
   const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });

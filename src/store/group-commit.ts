@@ -20,11 +20,14 @@ type Prepared = AuditedWrite & { committer: Committer };
 
 /** Bounds a transaction, so that a backlog is committed in pieces of steady latency. */
 const MAX_BATCH = 512;
+/** With this many writes ready, an idle database starts on them while this thread reads further requests. */
+const WORTH_A_COMMIT = 16;
 
 /** Gathers the writes that are ready together into one transaction and one fsync. */
 export class GroupCommit {
   private readonly queue: Committer[] = [];
-  private flushing: Promise<void> | undefined;
+  private committing: Promise<void> | undefined;
+  private scheduled = false;
 
   constructor(
     private readonly database: Database,
@@ -38,31 +41,50 @@ export class GroupCommit {
 
   enqueue(committer: Committer): void {
     this.queue.push(committer);
-    this.flushing ??= this.flush();
+    if (this.committing) return;
+    if (this.queue.length === WORTH_A_COMMIT) process.nextTick(() => this.flush());
+    else this.schedule();
   }
 
   /** Resolves when nothing is left to commit. */
   async idle(): Promise<void> {
-    await this.flushing;
+    while (this.committing || this.queue.length > 0) await (this.committing ?? new Promise(setImmediate));
   }
 
-  private async flush(): Promise<void> {
-    do {
-      // One turn of the event loop lets every request that has already arrived join the batch.
-      await new Promise(setImmediate);
-      const batch: Prepared[] = [];
-      for (const committer of this.queue.splice(0, MAX_BATCH)) {
-        const write = committer.prepare();
-        if (write) batch.push({ changes: write.changes, audit: write.audit, committer });
-      }
-      await this.commitBatch(batch);
-    } while (this.queue.length > 0);
-    this.flushing = undefined;
+  /** One turn of the event loop lets every request that has already arrived join the batch. */
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      this.flush();
+    });
   }
 
-  /** Refused writes are dropped and the rest sent again, so the audit block lists exactly what was committed. */
-  private async commitBatch(batch: Prepared[]): Promise<void> {
-    const refused = new Map<Prepared, Change | undefined>();
+  private flush(): void {
+    if (this.committing || this.queue.length === 0) return;
+    // Set first: preparing one write may enqueue another.
+    this.committing = Promise.resolve();
+    const batch: Prepared[] = [];
+    for (const committer of this.queue.splice(0, MAX_BATCH)) {
+      const write = committer.prepare();
+      if (write) batch.push({ changes: write.changes, audit: write.audit, committer });
+    }
+    this.committing = this.commitBatch(batch).then((tell) => {
+      this.committing = undefined;
+      // The database is given its next batch before this thread turns to the answers, so that both are at work.
+      if (this.queue.length >= WORTH_A_COMMIT) this.flush();
+      else if (this.queue.length > 0) this.schedule();
+      tell();
+    });
+  }
+
+  /**
+   * Refused writes are dropped and the rest sent again, so the audit block lists exactly what was committed. Gives the
+   * function that tells each committer how it went.
+   */
+  private async commitBatch(batch: Prepared[]): Promise<() => void> {
+    const outcomes: (() => void)[] = [];
     let writes = batch;
     try {
       while (writes.length > 0) {
@@ -72,23 +94,25 @@ export class GroupCommit {
           block.committed();
           break;
         }
-        for (const { write, change } of refusals) {
-          const loser = writes[write];
-          if (!loser) throw new Error("Another process wrote to this process's audit chain");
-          refused.set(loser, loser.changes[change]);
-        }
-        writes = writes.filter((write) => !refused.has(write));
+        const refused = new Map(refusals.map(({ write, change }) => [write, change]));
+        if (refused.has(writes.length)) throw new Error("Another process wrote to this process's audit chain");
+        writes = writes.filter(({ changes, committer }, index) => {
+          const change = refused.get(index);
+          if (change !== undefined) outcomes.push(() => committer.done(changes[change]));
+          return change === undefined;
+        });
       }
     } catch (error) {
       // An outage fails them all. Any other fault may be one write's alone.
-      for (const write of writes) {
-        if (writes.length === 1 || error instanceof A2AError) write.committer.failed(error);
-        else await this.commitBatch([write]);
-      }
+      const shared = writes.length === 1 || error instanceof A2AError;
+      for (const write of writes)
+        outcomes.push(shared ? () => write.committer.failed(error) : await this.commitBatch([write]));
       writes = [];
     }
-    for (const write of writes) write.committer.done(undefined);
-    // Told last, so that a write which lost to another in its own batch can read the winner.
-    for (const [write, change] of refused) write.committer.done(change);
+    // Refusals are told only now, so that a write which lost to another in its own batch can read the winner.
+    return () => {
+      for (const write of writes) write.committer.done(undefined);
+      for (const tell of outcomes) tell();
+    };
   }
 }

@@ -41,13 +41,16 @@ export function flattener(): (batch: readonly Write[]) => FlatBatch {
   };
 }
 
-export function applier(db: Sqlite.Database): (batch: FlatBatch) => Refusal[] {
+/** The refusals, or an error in a form that can cross between threads. */
+export type Applied = Refusal[] | { code: string; message: string };
+
+export function applier(db: Sqlite.Database): (batch: FlatBatch) => Applied {
   const prepare = preparer(db);
   return ({ statements, values }) => {
-    const prepared = statements.map((statement) => ({ ...statement, run: prepare(statement.text) }));
     const refusals: Refusal[] = [];
-    prepare("BEGIN IMMEDIATE").run();
     try {
+      const prepared = statements.map(({ text, required, arity }) => ({ run: prepare(text), required, arity }));
+      prepare("BEGIN IMMEDIATE").run();
       for (let at = 0, write = 0; at < values.length; write++) {
         let refused = false;
         for (let change = 0, count = values[at++] as number; change < count; change++) {
@@ -61,6 +64,9 @@ export function applier(db: Sqlite.Database): (batch: FlatBatch) => Refusal[] {
       }
       if (refusals.length === 0) prepare("COMMIT").run();
       return refusals;
+    } catch (error) {
+      const { code = "", message } = error as NodeJS.ErrnoException;
+      return { code, message };
     } finally {
       if (db.inTransaction) prepare("ROLLBACK").run();
     }

@@ -11,6 +11,9 @@ export function connect(path: string): Sqlite.Database {
   // macOS only: there a plain fsync stops at the drive's cache.
   db.pragma("fullfsync = ON");
   db.pragma("secure_delete = ON");
+  // In pages. Commits wait for a checkpoint; fewer and longer ones write each busy page less often.
+  db.pragma("wal_autocheckpoint = 4000");
+  db.pragma("journal_size_limit = 67108864");
   return db;
 }
 
