@@ -13,7 +13,7 @@ export interface EffectContext {
 export interface EffectOptions<Args, Result> {
   /** Everything that decides what the effect does, as JSON. It is what an approver sees and a policy judges. */
   args: Args;
-  /** Does it. Throw `EffectRefused` when it certainly did not happen. */
+  /** Does it. Throw `EffectRefused` when this attempt certainly did nothing. */
   run(args: Args, context: EffectContext): Result | Promise<Result>;
   /** Looks up an attempt whose result was lost: its result, or `null` when there is no trace of it. */
   reconcile?(
@@ -22,7 +22,7 @@ export interface EffectOptions<Args, Result> {
   ): NoInfer<Result> | null | undefined | Promise<NoInfer<Result> | null | undefined>;
   /** Running it again with the same key is safe. */
   idempotent?: boolean;
-  /** Milliseconds after which an attempt can no longer land, so that `null` from `reconcile` can be believed. */
+  /** Milliseconds from its start after which an attempt can no longer land, so that `null` from `reconcile` can be believed. */
   settleAfter?: number;
   /** Names a business action. Within a tenant, only one effect with this name ever happens. */
   once?: string;

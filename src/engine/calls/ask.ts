@@ -16,7 +16,7 @@ export async function ask(
   const entry = calls.journal.get(slot);
   if (entry) {
     const message = entry.value as Message;
-    const checked = await calls.holding(readInput(message, schema));
+    const checked = await calls.holding(() => readInput(message, schema));
     if (checked.problem === undefined) {
       await calls.replay(entry);
       return { message, value: checked.value };

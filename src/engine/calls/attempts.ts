@@ -4,8 +4,8 @@ import { findClaims } from "../../store/claims.js";
 import { copy } from "../content.js";
 import { Refused } from "../ledger.js";
 import { type EffectState, moveEffect } from "../machine/effects.js";
-import { Halt } from "../run/calls.js";
 import { logFailure } from "../run/failure.js";
+import { Halt } from "../run/halt.js";
 import { insideCall } from "../run/nesting.js";
 import type { Run } from "../run/run.js";
 
@@ -19,78 +19,84 @@ const DID_NOT_HAPPEN = { code: "EFFECT_REFUSED", message: "The effect did not ha
 /** The pauses before an idempotent effect that threw is tried again. After the last, its outcome is unknown. */
 const RETRY_MS = [50, 250, 1000];
 
+/** The task began to stop before an intent was committed. */
+class Prevented extends Halt {}
+
 /** One effect: its intent, its attempts, its result and its compensation, each committed before the next. */
 export class Attempts<Args, Result> {
-  /** What `run` threw, where the effect turned out not to have happened. */
-  error: unknown;
-  private readonly call: string;
+  /** The refusal that `run` threw, if it threw one. */
+  cause: unknown;
 
   constructor(
     private readonly run: Run,
+    private readonly call: string,
     readonly options: EffectOptions<Args, Result>,
     public state: EffectState,
     /** Whether the journal has it. */
     private stored: boolean,
-  ) {
-    this.call = `task.effect(${JSON.stringify(state.name)})`;
-  }
+  ) {}
 
   /** Resolves once it is committed that the effect happened or did not. If nobody can tell, the task ends. */
   async conclude(): Promise<void> {
+    const { run, options } = this;
+    /** When the latest attempt began that gave no answer, and so may have landed or may yet. */
+    let doubt = this.state.status === "started" ? this.state.startedAt : undefined;
     let failure: unknown;
-    let failures = 0;
-    for (;;) {
-      if (this.state.status === "started") {
+    for (let failures = 0; ; failures++) {
+      if (doubt !== undefined) {
         // Judged before asking: a "no" counts only if no attempt could land after it.
-        const settled = this.hasSettled();
+        const settled = options.settleAfter !== undefined && run.engine.clock.now() >= doubt + options.settleAfter;
         const found = await this.reconcile();
         if (found !== null && found !== undefined) return this.happened(found);
-        if (this.options.idempotent) {
-          if (failures > RETRY_MS.length) return this.unknown(failure);
-          if (failures > 0) await sleep(RETRY_MS[failures - 1]);
-        } else if (found === undefined || !settled) return this.unknown(failure);
-        // It did not happen. After a crash it is tried again; after an error, the handler is told.
-        else if (failures > 0 || this.run.stopping) return this.refused(failure, DID_NOT_HAPPEN);
+        if (found === null && settled) doubt = undefined;
       }
-      const repeated = this.state.status === "started" && this.options.idempotent;
-      if (!(await this.intend(repeated === true))) return;
-      await this.run.confirmLease();
+      // A refusal speaks for its own attempt alone: it ends the retries, and lifts no doubt about an earlier one.
+      const retries = options.idempotent && failures <= RETRY_MS.length && !(failure instanceof EffectRefused);
+      if (doubt !== undefined && !retries) return this.unknown(failure);
+      if (doubt === undefined && failures > 0 && !retries) return this.refused(failure);
+      if (failures > 0) await sleep(RETRY_MS[failures - 1]);
+
+      if (!(await this.intend({ inDoubt: doubt !== undefined }))) return this.refused(failure);
+      await run.confirmLease();
       let result: Result;
       try {
-        result = await this.inside(() => this.options.run(this.args, this.context()));
+        result = await this.inside(() => options.run(this.args, this.context()));
       } catch (error) {
-        if (error instanceof EffectRefused)
-          return this.refused(error, { code: "EFFECT_REFUSED", message: error.message });
         failure = error;
-        failures++;
+        if (!(error instanceof EffectRefused)) doubt = this.state.startedAt;
         continue;
       }
       return this.happened(result);
     }
   }
 
-  /** Lists the effect for compensation, if it has one to come. */
-  keepCompensation(): void {
+  /** Lists the effect for compensation, if it has one to come. `order` is the place of its result in the journal. */
+  keepCompensation(order: number): void {
     const { compensation } = this.state;
     if (compensation === "pending" || compensation === "started")
-      this.run.calls.compensations.push(() => this.compensate());
+      this.run.calls.compensations.push({ order, run: () => this.compensate() });
   }
 
-  /** Commits the intent, with the claim on `once`. A cancel that came first prevents it, unless it may have happened. */
-  private async intend(repeated: boolean): Promise<boolean> {
+  /**
+   * Commits the intent, with the claim on `once`, and says whether the attempt may go ahead. A cancel that came first
+   * prevents it, unless trying again is the only way to learn what happened.
+   */
+  private async intend({ inDoubt }: { inDoubt: boolean }): Promise<boolean> {
     const { run } = this;
     while (!this.state.refusal) {
       try {
-        await this.move({ status: "started", startedAt: run.engine.clock.now() }, !repeated);
+        await this.move({ status: "started" }, !inDoubt);
         return true;
       } catch (error) {
-        if (error instanceof Halt && this.state.status === "started" && !run.over) break;
-        if (!(error instanceof Refused) || !this.state.once) throw error;
-        const [held] = await findClaims(run.engine.store.database, [this.state.once]);
-        if (held) this.state.refusal = ALREADY_CLAIMED;
+        if (error instanceof Prevented && this.stored) return false;
+        const { once } = this.state;
+        if (!(error instanceof Refused) || !once) throw run.fault(error);
+        const held = await findClaims(run.engine.store.database, [once]).catch((error) =>
+          Promise.reject(run.fault(error)),
+        );
+        if (held.length > 0) this.state.refusal = ALREADY_CLAIMED;
       }
     }
-    await this.refused(undefined, this.state.refusal ?? DID_NOT_HAPPEN);
     return false;
   }
 
@@ -106,27 +112,26 @@ export class Attempts<Args, Result> {
     }
   }
 
-  private hasSettled(): boolean {
-    const { settleAfter } = this.options;
-    return settleAfter !== undefined && this.run.engine.clock.now() >= this.state.startedAt + settleAfter;
-  }
-
   private async happened(result: Result): Promise<void> {
     // That it happened is stored even when its result cannot be.
     const mistake = this.run.calls.adviceOn(result, `The result of ${this.call}`);
     const kept = mistake || result === undefined ? undefined : copy(result);
-    await this.move({ status: "happened", result: kept, mistake, compensation: this.options.compensate && "pending" });
-    this.keepCompensation();
+    const compensation = this.options.compensate && "pending";
+    this.keepCompensation(await this.move({ status: "happened", result: kept, mistake, compensation }));
   }
 
-  private async refused(error: unknown, { code, message }: NonNullable<EffectState["refusal"]>): Promise<void> {
-    if (error !== undefined && !(error instanceof EffectRefused)) logFailure(this.run, error, `${this.call} failed`);
-    else this.error = error;
-    await this.move({ status: "not_happened", refusal: { code, message: this.run.secrets.redact(message) } });
+  private async refused(error: unknown): Promise<void> {
+    let refusal = this.state.refusal ?? DID_NOT_HAPPEN;
+    if (error instanceof EffectRefused) {
+      this.cause = error;
+      refusal = { code: "EFFECT_REFUSED", message: this.run.secrets.redact(error.message) };
+    } else if (error !== undefined) logFailure(this.run, error, `${this.call} failed`);
+    await this.move({ status: "not_happened", refusal });
   }
 
   private unknown(error: unknown): never {
     const { run } = this;
+    if (run.over) throw new Halt();
     const errorId = logFailure(run, error ?? new Error("It was cut off"), `the outcome of ${this.call} is unknown`);
     run.calls.unknown = true;
     run.giveUp({ as: "failed", text: `The effect "${this.state.name}" gave no result (error id ${errorId})`, errorId });
@@ -150,14 +155,24 @@ export class Attempts<Args, Result> {
     await this.move({ compensation });
   }
 
-  private async move(change: Partial<EffectState>, unlessStopping = false): Promise<void> {
-    const [before, after] = [this.stored ? this.state : undefined, { ...this.state, ...change }];
-    await this.run.commit((task, now) => {
-      if (unlessStopping && (task.ending || this.run.stopping)) throw new Halt();
-      return moveEffect(task, now, before, after);
+  /** Commits a change, and gives its place in the journal. */
+  private async move(change: Partial<EffectState>, unlessStopping = false): Promise<number> {
+    const before = this.stored ? this.state : undefined;
+    const after = { ...this.state, ...change };
+    let [order, prevented] = [0, false];
+    await this.run.calls.commit((task, now) => {
+      prevented = unlessStopping && (task.ending !== undefined || this.run.stopping);
+      if (prevented) return undefined;
+      // Timed by the commit, which may have waited out an outage: `settleAfter` must not run before the attempt can.
+      if (change.status === "started") after.startedAt = now;
+      const step = moveEffect(task, now, before, after);
+      order = step.task.journaled as number;
+      return step;
     });
+    if (prevented) throw new Prevented();
     this.state = after;
     this.stored = true;
+    return order;
   }
 
   /** A copy each time, so that no attempt can change what the next one is given. */

@@ -5,7 +5,7 @@ import { dropEntry } from "../../store/journal.js";
 import { Refused } from "../ledger.js";
 import { callbackSlot, linkToken } from "../links.js";
 import { andThen, journaled } from "../machine/step.js";
-import { never } from "../run/calls.js";
+import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { timeOf } from "./sleep.js";
 
@@ -34,14 +34,14 @@ export function callback(
       throw timedOut();
     }
     if (entry && posted && !posted.timedOut) {
-      const checked = schema ? await calls.holding(check(schema, posted.body, "body")) : { value: posted.body };
+      const checked = schema ? await calls.holding(() => check(schema, posted.body, "body")) : { value: posted.body };
       if (checked.problem === undefined) {
         await calls.replay(entry);
         return checked.value;
       }
       // A body that fails the schema does not use the URL up.
       await calls.perform(() =>
-        run.commit((record) =>
+        calls.commit((record) =>
           andThen(
             { task: record, changes: [dropEntry(task.id, slot)] },
             journaled(record, problemSlot(slot), { order: entry.order, problem: checked.problem }),
@@ -52,11 +52,11 @@ export function callback(
 
     await calls.waits.until(slot, await timeOf(run, slot, timeout ?? engine.settings.deadlines.waiting));
     try {
-      await calls.perform(() => run.commit((record) => journaled(record, slot, { timedOut: true }, true)));
+      await calls.perform(() => calls.commit((record) => journaled(record, slot, { timedOut: true }, true)));
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
       // The POST came just in time. The next run finds it.
-      run.handOver();
+      run.handOver({ patient: true });
       return never();
     }
     throw timedOut();

@@ -1,5 +1,6 @@
 /** Holds an effect, or a whole skill, until what policy asks for has been given. */
 import canonicalize from "canonicalize";
+import type { EffectClass } from "../../agent/effect.js";
 import type { Verdict } from "../../gate/policy.js";
 import { holds } from "../../gate/scopes.js";
 import type { Message } from "../../protocol/types.js";
@@ -12,6 +13,8 @@ import { awaitCredential } from "./credential.js";
 export interface Subject {
   /** The effect's name. Absent for the whole skill, which comes with its message. */
   effect?: string;
+  /** Defaults to the skill's. */
+  class?: EffectClass;
   args: unknown;
   message?: Message;
 }
@@ -63,7 +66,7 @@ export async function clearance(run: Run, { review, scopes }: Verdict, subject: 
       taskId: task.id,
       caller,
       skill: task.skill,
-      class: task.effect,
+      class: subject.class ?? task.effect,
       effect,
       args: copy(subject.args),
       message,

@@ -15,6 +15,9 @@ export async function credential(run: Run, name: string, request: CredentialRequ
   const { resource, scopes = [], prompt, provider } = request ?? {};
   const call = `task.credential(${JSON.stringify(name)})`;
   if (typeof resource !== "string") throw run.mistake(`${call} needs { resource }, which says what it is for`);
+  if (!Array.isArray(scopes) || !scopes.every((scope) => /^\S+$/.test(scope))) {
+    throw run.mistake(`The scopes of ${call} must be a list of names without spaces`);
+  }
   if (provider !== undefined && !engine.providers?.includes(provider)) {
     throw run.mistake(`${call} names the provider "${provider}", which is not under oauth in the configuration`);
   }
@@ -25,8 +28,9 @@ export async function credential(run: Run, name: string, request: CredentialRequ
   const binding = bindingOf(task, { resource, scopes });
   if (entry.value !== engine.hash(binding))
     throw run.mistake(`${call} asked for another resource or other scopes when it first ran`);
-  const sealed = await calls.holding(readCredential(engine.store.database, task.id, slot));
-  const value = engine.secret.open(sealed ?? "", binding);
+  const value = await calls.holding(async () =>
+    engine.secret.open((await readCredential(engine.store.database, task.id, slot)) ?? "", binding),
+  );
   run.secrets.add(value);
   await calls.replay(entry);
   return value;

@@ -1,36 +1,57 @@
 /** `task.effect`: whether an effect may start, and what the handler is told of it. */
-import { type EffectOptions, EffectRefused } from "../../agent/effect.js";
+import { type EffectClass, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import { findClaims } from "../../store/claims.js";
 import { copy } from "../content.js";
-import { type EffectState, needsAttention } from "../machine/effects.js";
-import { never } from "../run/calls.js";
-import { failureOf } from "../run/failure.js";
+import { type EffectState, effectSlot, needsAttention } from "../machine/effects.js";
+import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { ALREADY_CLAIMED, Attempts } from "./attempts.js";
 import { clearance, differsFromApproved, digestOf } from "./clearance.js";
+
+/** A named call that changes the outside world. */
+export interface Act {
+  name: string;
+  /** As the author wrote it, for messages. */
+  call: string;
+  /** The class by which policy judges it. */
+  class: EffectClass;
+}
 
 export async function effect<Args, Result>(
   run: Run,
   name: string,
   options: EffectOptions<Args, Result>,
 ): Promise<Result> {
-  const { calls } = run;
   const call = `task.effect(${JSON.stringify(name)})`;
   if (run.task.effect === "read") {
     throw run.mistake(`${call} is in a read skill. Declare effect: "write" or above, with resumable: true`);
   }
-  const slot = calls.declare("effect", name);
+  run.calls.declare("effect", name);
   if (typeof options?.run !== "function") throw run.mistake(`${call} needs { args, run }`);
   if (options.once !== undefined && (typeof options.once !== "string" || options.once === "")) {
     throw run.mistake(`The once of ${call} must be a string that names the business action`);
   }
+  if (options.settleAfter !== undefined && !(typeof options.settleAfter === "number" && options.settleAfter >= 0)) {
+    throw run.mistake(`The settleAfter of ${call} must be a number of milliseconds`);
+  }
+  return storedEffect(run, { name, call, class: run.task.effect }, options);
+}
+
+/** Reviews, runs and records an effect whose name has been declared, or replays it. */
+export async function storedEffect<Args, Result>(
+  run: Run,
+  act: Act,
+  options: EffectOptions<Args, Result>,
+): Promise<Result> {
+  const { calls } = run;
+  const { name, call } = act;
   const advice = calls.adviceOn(options.args, `The args of ${call}`);
   if (advice) throw run.mistake(advice);
 
   // A copy, so that what was approved is what runs.
   const args = options.args === undefined ? options.args : (copy(options.args) as Args);
   const key = digestOf(run, "effect", { effect: name, args });
-  const entry = calls.journal.get(slot);
+  const entry = calls.journal.get(effectSlot(name));
   const stored = entry?.value as EffectState | undefined;
   if (stored ? stored.key !== key : differsFromApproved(run, { effect: name, args })) {
     throw run.mistake(`${call} has other args than when it first ran. Compute what can change inside a task.step`);
@@ -38,21 +59,23 @@ export async function effect<Args, Result>(
 
   const attempts = new Attempts(
     run,
+    call,
     { ...options, args },
     stored ?? planned(run, name, key, options.once),
     stored !== undefined,
   );
   if (stored && needsAttention(stored)) calls.unreached--;
-  if (!entry) await permit(run, attempts);
+  if (!entry) await permit(run, act, attempts);
   if (entry && stored?.status !== "started") {
     await calls.replay(entry);
-    attempts.keepCompensation();
-  } else await calls.perform(() => attempts.conclude(), { effect: true, begun: entry !== undefined });
+    attempts.keepCompensation(entry.order);
+  } else await calls.perform(() => attempts.conclude(), { effect: true, begun: entry !== undefined || run.completing });
 
   const { state } = attempts;
   if (state.mistake) throw run.mistake(state.mistake);
   if (state.status === "happened") return (state.result === undefined ? undefined : copy(state.result)) as Result;
-  throw attempts.error ?? new EffectRefused(state.refusal?.message, { code: state.refusal?.code });
+  // Made anew on the first run too, so that a handler sees the same as on a replay.
+  throw new EffectRefused(state.refusal?.message, { code: state.refusal?.code, cause: attempts.cause });
 }
 
 function planned({ engine, task }: Run, name: string, key: string, once: string | undefined): EffectState {
@@ -61,27 +84,23 @@ function planned({ engine, task }: Run, name: string, key: string, once: string 
 }
 
 /** Asks policy about a new effect, and waits for what it wants. A denial ends the task whatever the handler catches. */
-async function permit<Args, Result>(run: Run, { options, state }: Attempts<Args, Result>): Promise<void> {
+async function permit<Args, Result>(
+  run: Run,
+  act: Act,
+  { options: { args }, state }: Attempts<Args, Result>,
+): Promise<void> {
   const { calls, engine, skill, task } = run;
   if (!run.open) return never();
-  try {
-    const question = {
-      principal: task.principal,
-      action: "legate.effect",
-      skill,
-      effect: task.effect,
-      args: options.args,
-    };
-    const verdict = await calls.holding(engine.gate.judge({ ...question, acts: true, task: task.id }));
-    if (verdict.denied) run.stop({ as: "rejected", text: verdict.denied });
-    if (verdict.denied || !run.open) return never();
-    if (!verdict.review && !verdict.scopes) return;
-    // Nobody is asked to approve what would be refused anyway.
-    const [held] = state.once ? await calls.holding(findClaims(engine.store.database, [state.once])) : [];
-    if (held) state.refusal = ALREADY_CLAIMED;
-    else await clearance(run, verdict, { effect: state.name, args: options.args });
-  } catch (error) {
-    run.stop(failureOf(run, error));
+  const question = { principal: task.principal, action: "legate.effect", skill, effect: act.class, args };
+  const verdict = await calls.holding(() => engine.gate.judge({ ...question, acts: true, task: task.id }));
+  if (verdict.denied) {
+    run.stop({ as: "rejected", text: verdict.denied });
     return never();
   }
+  if (!verdict.review && !verdict.scopes) return;
+  // Nobody is asked to approve what would be refused anyway.
+  const { once } = state;
+  const held = once ? await calls.holding(() => findClaims(engine.store.database, [once])) : [];
+  if (held.length > 0) state.refusal = ALREADY_CLAIMED;
+  else await clearance(run, verdict, { effect: state.name, class: act.class, args });
 }

@@ -1,6 +1,6 @@
 import type { ArtifactOptions, StreamContext, TextSource } from "../../agent/task.js";
 import type { Artifact, Part } from "../../protocol/types.js";
-import { handled } from "../run/calls.js";
+import { handled } from "../run/halt.js";
 import { insideCall } from "../run/nesting.js";
 import type { Run } from "../run/run.js";
 import { storedCall } from "./step.js";

@@ -5,7 +5,7 @@ import { dropApproval } from "../../store/approvals.js";
 import type { Change } from "../../store/database.js";
 import { eraseCredentials } from "../../store/journal.js";
 import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
-import { andThen, type Step, withStatus } from "./step.js";
+import { andThen, type Step, type Transition, withStatus } from "./step.js";
 
 const STATES: Record<Outcome, TaskState> = {
   completed: "TASK_STATE_COMPLETED",
@@ -42,6 +42,12 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
   const changes = withdrawals(task);
   if (task.inputs) changes.push(eraseCredentials(task.id));
   return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
+}
+
+/** Ends the task together with what its handler returned, unless a stored reason for stopping came first. */
+export function conclude(task: TaskRecord, now: number, ending: Ending, result?: Transition): Step | undefined {
+  const last = task.ending ? undefined : result?.(task, now);
+  return last ? andThen(last, end(last.task, now, ending)) : end(task, now, ending);
 }
 
 /**

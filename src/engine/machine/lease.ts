@@ -20,6 +20,12 @@ export function release(task: TaskRecord, now: number): Step {
   return { task: { ...task, node: undefined, dueAt: now } };
 }
 
+/** Takes a task off a node that stops. A skill that is one effect, and has begun, cannot run again. */
+export function interrupt(task: TaskRecord, now: number): Step | undefined {
+  if (task.replayable || !task.effects?.open) return release(task, now);
+  return end(task, now, { as: "failed", text: "The server stopped while the skill was running" });
+}
+
 export interface Parking {
   waits: readonly Wait[];
   /** What approvers see of the approvals among the waits. */
@@ -44,9 +50,7 @@ export function park(task: TaskRecord, now: number, { waits, approvals, status, 
 /** Takes a task from a node that is gone. */
 export function recover(task: TaskRecord, now: number, node: string): Step | undefined {
   if (task.node !== node) return undefined;
-  if (!task.replayable && task.effects?.open) {
-    return end(task, now, { as: "failed", text: "The server stopped while the skill was running" });
-  }
+  if (!task.replayable && task.effects?.open) return interrupt(task, now);
   const crashes = (task.crashes ?? 0) + 1;
   if (crashes < MAX_TRIES) return release({ ...task, crashes }, now);
   return end(task, now, { as: "failed", text: `The server stopped ${MAX_TRIES} times while running this task` });

@@ -1,22 +1,11 @@
 import type { JournalEntry } from "../../store/journal.js";
 import { type EffectState, needsAttention } from "../machine/effects.js";
-import { journaled } from "../machine/step.js";
+import { journaled, type Transition } from "../machine/step.js";
+import { Halt, never } from "./halt.js";
 import { currentCall } from "./nesting.js";
 import type { Run } from "./run.js";
 import { unstorable } from "./storable.js";
 import { Waits } from "./waits.js";
-
-/** The run may not go on. It never reaches the handler, whose `await` is left unsettled. */
-export class Halt extends Error {}
-
-/** A new one each time, so that whatever awaits it can be collected. */
-export const never = (): Promise<never> => new Promise(() => {});
-
-/** A call that the handler awaits late, or not at all, must not end the process with an unhandled rejection. */
-export function handled<T>(call: Promise<T>): Promise<T> {
-  call.catch(() => {});
-  return call;
-}
 
 const NO_ENTRIES: ReadonlyMap<string, JournalEntry> = new Map();
 const MAX_NAME = 256;
@@ -25,8 +14,8 @@ const MAX_NAME = 256;
 export class Calls {
   journal = NO_ENTRIES;
   readonly waits: Waits;
-  /** Of effects that happened, in the order in which they did. */
-  readonly compensations: (() => Promise<void>)[] = [];
+  /** Of effects that happened, each with the place of its result in the journal. */
+  readonly compensations: { order: number; run(): Promise<void> }[] = [];
   active = 0;
   activeEffects = 0;
   /** Effects in the journal that are open or compensable, and that the handler has not come to yet. */
@@ -94,7 +83,13 @@ export class Calls {
   }
 
   store(slot: string, value: unknown): Promise<void> {
-    return this.run.commit((task) => journaled(task, slot, value));
+    return this.commit((task) => journaled(task, slot, value));
+  }
+
+  /** Commits for a call in flight. Beside other calls it goes on in its turn, so that a replay has the same order. */
+  async commit(transition: Transition): Promise<void> {
+    await this.run.commit(transition);
+    if (this.active > 1 || this.pending) await this.turn(Number.POSITIVE_INFINITY);
   }
 
   /** Gives a stored value in its turn. One is handed back in each turn of the event loop, earliest first. */
@@ -103,11 +98,14 @@ export class Calls {
     return value as T;
   }
 
-  /** Keeps the task from parking or ending while the engine itself waits for something on a call's behalf. */
-  async holding<T>(work: T | Promise<T>): Promise<T> {
+  /** Holds back results, parking and ending while the engine does something brief on a call's behalf. */
+  async holding<T>(work: () => T | Promise<T>): Promise<T> {
     this.held++;
     try {
-      return await work;
+      return await work();
+    } catch (error) {
+      this.run.fault(error);
+      return never();
     } finally {
       this.held--;
       this.changed();
@@ -116,7 +114,9 @@ export class Calls {
 
   /** Does work that has no stored result. The task neither parks nor ends while it is in flight. */
   async perform<T>(work: () => Promise<T>, { effect = false, begun = false } = {}): Promise<T> {
-    if (this.run.over || !(this.run.open || begun)) return never();
+    const { run } = this;
+    if (run.over || !(run.open || begun)) return never();
+    const before = run.task.journaled;
     this.active++;
     if (effect) this.activeEffects++;
     let halted = false;
@@ -128,25 +128,29 @@ export class Calls {
     } finally {
       this.active--;
       if (effect) this.activeEffects--;
-      if (this.run.engine.replayEagerly && this.active === 0 && this.run.open && !halted) {
-        this.run.handOver();
-        halted = !this.run.open;
+      if (run.engine.replayEagerly && this.active === 0 && run.open && run.task.journaled !== before) {
+        run.handOver();
+        halted ||= !run.open;
       }
+      this.waits.passed();
       this.changed();
       if (halted) await never();
-      if (this.turns.length > 0) await this.turn(Number.POSITIVE_INFINITY);
     }
   }
 
   /** Undoes the effects that have a compensation, newest first. After an unknown outcome, nothing is touched. */
   async compensate(): Promise<void> {
     if (this.unknown) return;
-    for (const compensate of this.compensations.toReversed()) await compensate();
+    // Counted as in flight, so that its signal aborts if it is cut off.
+    this.active++;
+    for (const compensation of this.compensations.toSorted((a, b) => b.order - a.order)) await compensation.run();
+    this.active--;
   }
 
-  /** Fires the timers that are due, and gives the time of the next. */
+  /** Takes stock if a timer is due, and gives the time of the next that is not. */
   tick(now: number): number {
-    return this.waits.tick(now);
+    if (this.waits.any) this.changed();
+    return this.waits.nextAfter(now);
   }
 
   /** Something began, ended or started to wait. Once the handler has had its say, the run takes stock. */
@@ -157,8 +161,8 @@ export class Calls {
       this.checking = false;
       if (this.held > 0) return;
       const turn = this.turns.pop();
-      if (!turn) return this.run.settle();
-      if (!this.run.over) turn.resume();
+      if (!turn && !this.waits.fire()) return this.run.settle();
+      if (!this.run.over) turn?.resume();
       this.waits.passed();
       this.changed();
     });

@@ -8,8 +8,8 @@ import { clearance } from "../calls/clearance.js";
 import { checkedOutput, partsOf } from "../content.js";
 import { moveSkillEffect } from "../machine/effects.js";
 import { andThen, type Transition } from "../machine/step.js";
-import { Halt } from "./calls.js";
 import { failureOf } from "./failure.js";
+import { Halt } from "./halt.js";
 import { HandlerTask } from "./handler-task.js";
 import type { Run } from "./run.js";
 
@@ -25,9 +25,9 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
     };
   try {
     const admitted = first ?? (await readmit(run));
-    if (!admitted) return;
+    if (!admitted || run.over) return;
     const { message, input, verdict } = admitted;
-    if (verdict.review || verdict.scopes) await clearance(run, verdict, { args: input, message });
+    if ((verdict.review || verdict.scopes) && !run.stopping) await clearance(run, verdict, { args: input, message });
     if (!run.task.replayable) await begin(run);
 
     const task = new HandlerTask(run, message);
@@ -54,22 +54,18 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
 async function readmit(run: Run): Promise<Admitted | undefined> {
   const { engine, skill, task } = run;
   const { store, gate } = engine;
-  let message: Message;
-  try {
-    message = (await store.log.message(task.id, 1)) as Message;
+  const message = await run.calls.holding(async () => {
     if (task.journaled) run.calls.load(await readJournal(store.database, task.id));
-  } catch (error) {
-    // The store is at fault and the task is not: it goes back to be picked up again.
-    engine.log.warn({ err: error, task: task.id }, "could not load a task to run it");
-    return void run.cutOff();
-  }
+    return (await store.log.message(task.id, 1)) as Message;
+  });
   const input = await inputOf(skill, message);
   const windingUp = { skill, message, input, verdict: {} };
   try {
     if (!run.stopping) return await gate.readmit(task, skill, message, input);
   } catch (error) {
-    const denied = error instanceof A2AError && error.code === "PERMISSION_DENIED";
-    run.stop(denied ? { as: "rejected", text: error.message } : failureOf(run, error));
+    const refusal = error instanceof A2AError ? error : undefined;
+    if (refusal?.code === "UNAVAILABLE") throw run.fault(error);
+    run.stop(refusal?.code === "PERMISSION_DENIED" ? { as: "rejected", text: refusal.message } : failureOf(run, error));
   }
   if (run.calls.unreached > 0) return windingUp;
   return void run.finish({ as: "failed" });

@@ -9,7 +9,7 @@ import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
 import { HandlerRequest } from "../request.js";
 import { inTask } from "../view.js";
-import { handled } from "./calls.js";
+import { handled } from "./halt.js";
 import type { Run } from "./run.js";
 
 type Task = ResumableTask;

@@ -3,8 +3,7 @@ import { type ArtifactUpdate, sizeOf, splitArtifactUpdate } from "../../protocol
 import type { Artifact, Part } from "../../protocol/types.js";
 import { copy, partsOf } from "../content.js";
 import { andThen, journaled, type Transition, withStatus } from "../machine/step.js";
-import { Halt, handled } from "./calls.js";
-import { failureOf } from "./failure.js";
+import { handled } from "./halt.js";
 import { currentCall } from "./nesting.js";
 import type { Run } from "./run.js";
 
@@ -94,10 +93,7 @@ export class Output {
     const { run } = this;
     const sent =
       run.open || (begun && !run.over)
-        ? run.commit(transition).catch((error) => {
-            if (!(error instanceof Halt)) run.stop(failureOf(run, error));
-            run.cancellation.signal.throwIfAborted();
-          })
+        ? run.commit(transition).catch(() => run.cancellation.signal.throwIfAborted())
         : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
     return handled(sent);
   }

@@ -1,13 +1,16 @@
 import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
+import { A2AError } from "../../protocol/errors.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
-import { end, stop } from "../machine/ending.js";
-import { release } from "../machine/lease.js";
-import { andThen, type Transition } from "../machine/step.js";
+import { Refused } from "../ledger.js";
+import { conclude, end, stop } from "../machine/ending.js";
+import { interrupt, release } from "../machine/lease.js";
+import type { Transition } from "../machine/step.js";
 import type { Watcher } from "../watchers.js";
-import { Calls, Halt } from "./calls.js";
+import { Calls } from "./calls.js";
 import { failureOf } from "./failure.js";
+import { Halt } from "./halt.js";
 import { Output } from "./output.js";
 import { Secrets } from "./secrets.js";
 import { LazySignal } from "./signal.js";
@@ -18,7 +21,19 @@ export interface RunEvents {
   over(): void;
 }
 
-/** One run of a handler, from the top until the task ends, parks or leaves this node. */
+interface HandOver {
+  /** Whether steps in flight may finish. Effects always may. */
+  patient?: boolean;
+  /** Milliseconds before the next run. */
+  delay?: number;
+}
+
+const OUTAGE_PAUSE_MS = 1000;
+
+/**
+ * One run of a handler, from the top. Whatever happens to it only notes a way out: an ending, a hand-over or a wait.
+ * `settle` takes the first of those three that applies, once nothing in flight is left to commit.
+ */
 export class Run implements Watcher {
   readonly skill: HostedSkill;
   readonly calls: Calls;
@@ -29,17 +44,16 @@ export class Run implements Watcher {
   /** The signal of effects, which a cancel leaves to finish. */
   readonly cutoff = new LazySignal();
 
-  private readonly node: string;
-  private readonly epoch: number;
-  private deadline: number;
-  private overtime = false;
-  /** Why the task ends, once that is decided. No call starts after it. */
+  /** The task as it was leased. */
+  private readonly leased: TaskRecord;
+  private phase: "running" | "compensating" | "leaving" | "over" = "running";
   private ending: Ending | undefined;
-  /** Committed together with the end: the handler's result. */
-  private last: Transition | undefined;
+  /** What the handler returned, which is committed together with the end. */
+  private result: Transition | undefined;
+  private handingOver: HandOver | undefined;
   private handlerDone = false;
-  private handingOver = false;
-  private phase: "running" | "finishing" | "over" = "running";
+  private deadline = 0;
+  private overtime = false;
 
   constructor(
     readonly engine: EngineContext,
@@ -47,13 +61,11 @@ export class Run implements Watcher {
     private readonly events: RunEvents,
   ) {
     this.skill = engine.agent.skills[task.skill] as HostedSkill;
+    this.leased = task;
+    this.ending = task.ending;
     this.calls = new Calls(this);
     this.output = new Output(this);
-    this.node = task.node as string;
-    this.epoch = task.epoch;
-    this.ending = task.ending;
-    this.deadline = engine.clock.now() + this.timeout;
-    engine.scheduler.wakeAt(this.deadline);
+    this.startClock();
     engine.watchers.add(this);
   }
 
@@ -62,17 +74,195 @@ export class Run implements Watcher {
     return this.phase === "running" && !this.ending && !this.handingOver;
   }
 
-  /** Whether the task is to end, so that nothing which has not happened should be tried. */
+  /** Whether the handler has returned, and the task only waits for the calls that it had started. */
+  get completing(): boolean {
+    return this.phase === "running" && this.ending?.as === "completed";
+  }
+
+  /** Whether the task is to end early, so that nothing which has not happened should be tried. */
   get stopping(): boolean {
-    return this.ending !== undefined;
+    return this.ending !== undefined && this.ending.as !== "completed";
   }
 
   get over(): boolean {
     return this.phase === "over";
   }
 
-  /** Commits under this run's lease. Rejects with `Halt` once the task has ended or has been taken over. */
-  async commit(transition: Transition): Promise<void> {
+  /** Commits under this run's lease. Rejects with `Refused` for a key that is taken, and otherwise with `Halt`. */
+  commit(transition: Transition): Promise<void> {
+    return this.write(transition).catch((error) => {
+      throw error instanceof Refused ? error : this.fault(error);
+    });
+  }
+
+  /** Call it just before touching the outside world: a node that stalled may have lost the task meanwhile. */
+  async confirmLease(): Promise<void> {
+    if (!(await this.engine.lease.confirm(this.leased.node as string)) || this.gone) throw new Halt();
+  }
+
+  // What decides the way out
+
+  /** The handler has returned or thrown. */
+  finish(ending: Ending, result?: Transition): void {
+    this.handlerDone = true;
+    // A handler that fails while it hands over may have failed for that reason. The next run will tell.
+    if (!this.ending && (!this.handingOver || ending.as === "completed")) {
+      this.ending = ending;
+      this.result = result;
+    }
+    this.settle();
+  }
+
+  /** Decides that the task ends early, whatever the handler does next or has returned. The first reason stays. */
+  stop(ending: Ending): void {
+    if (this.stopping) return;
+    this.ending = ending;
+    this.result = undefined;
+    this.calls.changed();
+  }
+
+  /** As `stop`, where the handler cannot be expected to come to any further effect. */
+  giveUp(ending: Ending): void {
+    this.handlerDone = true;
+    this.stop(ending);
+    this.calls.changed();
+  }
+
+  /** Ends the task for a mistake in the agent's code, even if the handler catches the error that this gives. */
+  mistake(advice: string): AuthoringError {
+    const error = new AuthoringError(advice);
+    if (!this.over) this.giveUp(failureOf(this, error));
+    return error;
+  }
+
+  /** Takes a failure of the engine's own work, which no handler may catch. An outage only puts the task off. */
+  fault(error: unknown): Halt {
+    if (error instanceof Halt || this.over) return new Halt();
+    const outage = error instanceof A2AError && error.code === "UNAVAILABLE";
+    if (outage && (this.task.replayable || !this.task.effects)) {
+      this.engine.log.warn({ err: error, task: this.task.id }, "a task is put off by an outage");
+      this.handingOver = { delay: OUTAGE_PAUSE_MS };
+      this.calls.changed();
+    } else this.giveUp(failureOf(this, error));
+    return new Halt();
+  }
+
+  /** Starts no more calls, and leaves the task to another run. A skill that is one effect cannot. */
+  handOver({ patient }: Pick<HandOver, "patient"> = {}): void {
+    if (!this.task.replayable) return;
+    this.handingOver = { ...this.handingOver, patient };
+    this.calls.changed();
+  }
+
+  changed(): void {
+    const { task } = this;
+    if (!this.holds(task)) this.abandon();
+    if (this.over) return;
+    if (!task.crashes) this.events.progressed();
+    // A replay would see this input before any later result. Going on without it could take another path.
+    if (task.inputs !== this.leased.inputs && !this.handingOver) this.handOver({ patient: true });
+    if (task.ending && task.ending !== this.ending) {
+      this.ending = undefined;
+      this.stop(task.ending);
+    }
+  }
+
+  /** Gives the next time at which it wants to be called. */
+  tick(now: number): number {
+    if (this.gone) return Number.POSITIVE_INFINITY;
+    if (now < this.deadline) return Math.min(this.deadline, this.calls.tick(now));
+    const { effects } = this.task;
+    const compensates = this.phase === "running" && !this.overtime && effects?.compensable && !effects.open;
+    const late: Ending = { as: "failed", text: `The task ran past its deadline of ${this.timeout} ms` };
+    if (compensates) {
+      this.overtime = true;
+      this.giveUp(late);
+      return this.startClock();
+    }
+    const ending = this.stopping ? (this.ending as Ending) : late;
+    this.leave((task, at) => end(task, at, ending));
+    return Number.POSITIVE_INFINITY;
+  }
+
+  // The ways out
+
+  /** Ends, hands over or parks the task, if nothing is in flight that must be committed first. */
+  settle(): void {
+    const { calls, ending, handingOver } = this;
+    if (this.phase !== "running" || calls.pending) return;
+    // After an outage even a task that is ending needs another run, to do what this one could not.
+    if (ending && !handingOver?.delay) {
+      // A handler that is winding up must first be replayed as far as the effects that need it.
+      if (calls.unreached > 0 && !this.handlerDone) return;
+      if (this.stopping) this.cancellation.abort();
+      const hurried = this.overtime || this.task.ending !== undefined;
+      if ((hurried ? calls.activeEffects : calls.active) === 0) this.windUp(ending);
+    } else if (handingOver) {
+      const { patient, delay = 0 } = handingOver;
+      if ((patient ? calls.active : calls.activeEffects) === 0) this.leave((task, now) => release(task, now + delay));
+    } else if (calls.active === 0 && calls.waits.any) {
+      // Parking is no abort: none of the handler's code may notice it.
+      this.handlerDone = true;
+      this.leave(calls.waits.parking(this.leased.inputs));
+    }
+  }
+
+  /** The process is about to end. What is in flight is left for the next run to find out about. */
+  cutOff(): void {
+    this.leave(interrupt);
+  }
+
+  dismissed(): void {
+    this.abandon();
+  }
+
+  /** Stops without writing. A handler that has not finished is told through its signal. */
+  abandon(): void {
+    if (this.over) return;
+    const busy = !this.handlerDone || this.calls.active > 0;
+    this.phase = "over";
+    if (busy) {
+      this.cancellation.abort();
+      this.cutoff.abort();
+    }
+    this.engine.watchers.remove(this);
+    this.events.over();
+  }
+
+  private windUp(ending: Ending): void {
+    const concluded: Transition = (task, now) => conclude(task, now, ending, this.result);
+    if (this.task.effects?.compensable || this.calls.compensations.length > 0) void this.compensate(ending, concluded);
+    else this.leave(concluded);
+  }
+
+  private async compensate(ending: Ending, concluded: Transition): Promise<void> {
+    this.phase = "compensating";
+    this.startClock();
+    try {
+      // One commit settles the race with a cancel: either the task completes, or its reason for stopping is stored.
+      const completes = ending.as === "completed";
+      await this.write((task, now) => (completes && !task.ending ? concluded(task, now) : stop(task, now, ending)));
+      if (!this.over) await this.calls.compensate();
+      this.leave(concluded);
+    } catch (error) {
+      this.fault(error);
+      this.leave(this.handingOver?.delay ? release : (task, now) => end(task, now, this.ending as Ending));
+    }
+  }
+
+  /** The run's last commit. If the store cannot take that one, the task fails. */
+  private leave(transition: Transition): void {
+    if (this.gone) return;
+    this.phase = "leaving";
+    const abandon = () => this.abandon();
+    this.write(transition).then(abandon, (error) => {
+      if (error instanceof Halt || this.over) return abandon();
+      const ending = failureOf(this, error);
+      return this.write((task, now) => end(task, now, ending)).then(abandon, abandon);
+    });
+  }
+
+  private async write(transition: Transition): Promise<void> {
     if (this.over) throw new Halt();
     const fenced: Transition = (task, now) => {
       if (!this.holds(task)) throw new Halt();
@@ -86,159 +276,22 @@ export class Run implements Watcher {
     }
   }
 
-  /** Call it just before touching the outside world: a node that stalled may have lost the task meanwhile. */
-  async confirmLease(): Promise<void> {
-    if (this.over || !(await this.engine.lease.confirm(this.node))) throw new Halt();
+  private holds({ node, epoch }: TaskRecord): boolean {
+    return node === this.leased.node && epoch === this.leased.epoch;
   }
 
-  /** The handler has returned or thrown. */
-  finish(ending: Ending, last?: Transition): void {
-    this.handlerDone = true;
-    // A handler that fails while it hands over may have failed for that reason. The next run will tell.
-    if (!this.handingOver || ending.as === "completed") this.stop(ending, last);
-    this.settle();
-  }
-
-  /** Decides that the task ends, whatever the handler does next. */
-  stop(ending: Ending, last?: Transition): void {
-    if (this.ending) return;
-    this.ending = ending;
-    this.last = last;
-    this.calls.changed();
-  }
-
-  /** As `stop`, where the handler cannot be expected to come to any further effect. */
-  giveUp(ending: Ending): void {
-    this.handlerDone = true;
-    if (this.ending?.as === "completed") this.ending = undefined;
-    this.stop(ending);
-    this.calls.changed();
-  }
-
-  /** Ends the task for a mistake in the agent's code, even if the handler catches the error that this gives. */
-  mistake(advice: string): AuthoringError {
-    const error = new AuthoringError(advice);
-    if (!this.over) this.giveUp(failureOf(this, error));
-    return error;
-  }
-
-  /** Lets the calls in flight finish, then leaves the task to another run. A skill that is one effect cannot. */
-  handOver(): void {
-    if (!this.task.replayable) return;
-    this.handingOver = true;
-    this.calls.changed();
-  }
-
-  /** The process is about to end. What is in flight is left for the next run to find out about. */
-  cutOff(): void {
-    const ending: Ending = { as: "failed", text: "The server stopped while the skill was running" };
-    this.leave(this.task.replayable || !this.task.effects?.open ? release : (task, now) => end(task, now, ending));
-  }
-
-  /** Gives the next time at which it wants to be called. */
-  tick(now: number): number {
-    if (now < this.deadline) return Math.min(this.deadline, this.calls.tick(now));
-    const ending: Ending = { as: "failed", text: `The task ran past its deadline of ${this.timeout} ms` };
-    if (this.overtime || this.task.effects?.open || !this.task.effects?.compensable || this.phase !== "running") {
-      this.leave((task, at) => end(task, at, this.ending?.as === "completed" ? ending : (this.ending ?? ending)));
-      return Number.POSITIVE_INFINITY;
-    }
-    // Compensations get a deadline of their own.
-    this.overtime = true;
-    this.deadline = now + this.timeout;
-    this.giveUp(ending);
-    return this.deadline;
-  }
-
-  changed(): void {
-    const { task } = this;
-    if (!this.holds(task)) this.abandon();
-    if (this.over) return;
-    if (!task.crashes) this.events.progressed();
-    if (!task.ending || task.ending === this.ending) return;
-    this.ending = task.ending;
-    this.last = undefined;
-    this.calls.changed();
-  }
-
-  dismissed(): void {
-    this.abandon();
-  }
-
-  /** Stops without writing. A handler that has not finished is told through its signal. */
-  abandon(): void {
-    if (this.over) return;
-    this.phase = "over";
-    if (!this.handlerDone || this.calls.active > 0) this.abort();
-    this.engine.watchers.remove(this);
-    this.events.over();
-  }
-
-  /** Ends, hands over or parks the task, if nothing is in flight that must be committed first. */
-  settle(): void {
-    const { calls, ending } = this;
-    if (this.phase !== "running" || calls.pending) return;
-    if (ending) {
-      // A handler that is winding up must first be replayed as far as the effects that need it.
-      if (calls.unreached > 0 && !this.handlerDone) return;
-      if (ending.as !== "completed") this.cancellation.abort();
-      const interrupted = this.overtime || this.task.ending !== undefined;
-      if ((interrupted ? calls.activeEffects : calls.active) === 0) void this.windUp(ending);
-    } else if (this.handingOver) {
-      if (calls.activeEffects === 0) this.leave(release);
-    } else if (calls.active === 0 && calls.waits.any) {
-      // Parking is no abort: none of the handler's code may notice it.
-      this.handlerDone = true;
-      this.leave(calls.waits.parking());
-    }
-  }
-
-  private holds(task: TaskRecord): boolean {
-    return task.node === this.node && task.epoch === this.epoch;
+  private get gone(): boolean {
+    return this.phase === "leaving" || this.phase === "over";
   }
 
   private get timeout(): number {
     return this.skill.timeout ?? this.engine.settings.deadlines.running;
   }
 
-  private async windUp(ending: Ending): Promise<void> {
-    this.phase = "finishing";
-    try {
-      if (this.task.effects?.compensable || this.calls.compensations.length > 0) {
-        // A cancel may still come before the end. Stopping first settles which it is.
-        await this.commit((task, now) =>
-          ending.as === "completed" ? this.ended(task, now, ending, true) : stop(task, now, ending),
-        );
-        if (!this.over) await this.calls.compensate();
-      }
-    } catch (error) {
-      if (!(error instanceof Halt)) failureOf(this, error);
-    }
-    this.leave((task, now) => this.ended(task, now, ending, false));
-  }
-
-  private ended(task: TaskRecord, now: number, ending: Ending, onlyIfUnopposed: boolean): ReturnType<Transition> {
-    if (task.ending) return onlyIfUnopposed ? undefined : end(task, now, ending);
-    const last = this.last?.(task, now);
-    return last ? andThen(last, end(last.task, now, ending)) : end(task, now, ending);
-  }
-
-  /** The run's last commit. */
-  private leave(transition: Transition): void {
-    if (this.over) return;
-    this.phase = "finishing";
-    this.commit(transition).then(
-      () => this.abandon(),
-      (error) => {
-        if (error instanceof Halt) return this.abandon();
-        const ending = failureOf(this, error);
-        this.commit((task, now) => end(task, now, ending)).catch(() => this.abandon());
-      },
-    );
-  }
-
-  private abort(): void {
-    this.cancellation.abort();
-    this.cutoff.abort();
+  /** The handler has one deadline, and compensations another. */
+  private startClock(): number {
+    this.deadline = this.engine.clock.now() + this.timeout;
+    this.engine.scheduler.wakeAt(this.deadline);
+    return this.deadline;
   }
 }

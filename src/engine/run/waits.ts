@@ -3,7 +3,7 @@ import type { Approval } from "../../store/approvals.js";
 import type { Wait } from "../../store/task-record.js";
 import { park } from "../machine/lease.js";
 import type { Status, Transition } from "../machine/step.js";
-import { never } from "./calls.js";
+import { never } from "./halt.js";
 import type { Run } from "./run.js";
 
 export interface Waiting {
@@ -17,16 +17,15 @@ export interface Waiting {
   fire?(): void;
 }
 
+/** `round` is the number of results that the handler had been given when it began to wait. */
+type Listed = Waiting & { round: number };
+
 /** What the handler is waiting for. When nothing else is in flight, the task parks on all of it. */
 export class Waits {
-  private list: Waiting[] = [];
-  /** How many of the list were there when a stored result was last handed back. */
-  private stale = 0;
-  private readonly inputs: number | undefined;
+  private list: Listed[] = [];
+  private round = 0;
 
-  constructor(private readonly run: Run) {
-    this.inputs = run.task.inputs;
-  }
+  constructor(private readonly run: Run) {}
 
   get any(): boolean {
     return this.list.length > 0;
@@ -34,15 +33,15 @@ export class Waits {
 
   /** Never settles: what it waits for is found in the journal by a later run. */
   add(waiting: Waiting): Promise<never> {
-    this.list.push(waiting);
-    if (waiting.fire) this.run.engine.scheduler.wakeAt(waiting.wait.until);
+    this.list.push({ ...waiting, round: this.round });
+    const { clock, scheduler } = this.run.engine;
+    if (waiting.fire && waiting.wait.until > clock.now()) scheduler.wakeAt(waiting.wait.until);
     this.run.calls.changed();
     return never();
   }
 
   /** Resolves at a time, if the run lasts that long. */
   until(slot: string, until: number): Promise<void> {
-    if (until <= this.run.engine.clock.now()) return Promise.resolve();
     return new Promise((fire) => void this.add({ wait: { kind: "time", slot, until }, fire }));
   }
 
@@ -53,27 +52,35 @@ export class Waits {
 
   /** The handler moved on. What it waited for until now may have lost a race, so newer questions come first. */
   passed(): void {
-    this.stale = this.list.length;
+    this.round++;
   }
 
-  tick(now: number): number {
+  /** Fires the timers that are due, earliest first, however late this run is. Says whether there were any. */
+  fire(): boolean {
+    if (!this.any || !this.run.open) return false;
+    const now = this.run.engine.clock.now();
+    const isDue = ({ wait, fire }: Waiting) => fire !== undefined && wait.until <= now;
+    const due = this.list.filter(isDue).sort((a, b) => a.wait.until - b.wait.until);
+    this.list = this.list.filter((waiting) => !isDue(waiting));
+    for (const { fire } of due) fire?.();
+    return due.length > 0;
+  }
+
+  nextAfter(now: number): number {
     let next = Number.POSITIVE_INFINITY;
-    if (!this.any || !this.run.open) return next;
-    this.list = this.list.filter(({ wait, fire }) => {
-      if (fire && wait.until <= now) return void fire();
-      if (fire) next = Math.min(next, wait.until);
-      return true;
-    });
+    for (const { wait, fire } of this.list) if (fire && wait.until > now) next = Math.min(next, wait.until);
     return next;
   }
 
-  parking(): Transition {
-    const list = [...this.list.slice(this.stale), ...this.list.slice(0, this.stale)];
+  /** `inputs` is the task's count of them when this run began. */
+  parking(inputs: number | undefined): Transition {
+    const isQuestion = ({ wait }: Waiting) => Number(wait.kind === "answer");
+    const list = this.list.toSorted((a, b) => b.round - a.round || isQuestion(b) - isQuestion(a));
     const parking = {
       waits: list.map(({ wait }) => wait),
       approvals: list.flatMap(({ approval }) => approval ?? []),
       status: statusOf(list),
-      inputs: this.inputs,
+      inputs,
     };
     return (task, now) => park(task, now, parking);
   }
@@ -81,11 +88,10 @@ export class Waits {
 
 /** A task that waits only for a time, or for an outside system, stays WORKING. */
 function statusOf(list: Waiting[]): Status | undefined {
-  const question = list.find(({ wait }) => wait.kind === "answer");
-  const shown = question ?? list.find(({ wait }) => wait.kind !== "time");
+  const shown = list.find(({ wait }) => wait.kind !== "time");
   if (!shown) return undefined;
   return {
-    state: question ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_AUTH_REQUIRED",
+    state: shown.wait.kind === "answer" ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_AUTH_REQUIRED",
     text: shown.text,
     // The first of each kind is the one that is named.
     legate: list.some(({ legate }) => legate)
