@@ -1,5 +1,6 @@
 /** How what a handler gives becomes A2A parts. */
 import type { HostedSkill } from "../agent/agent.js";
+import { AuthoringError } from "../agent/check.js";
 import { check } from "../agent/input.js";
 import { type ArtifactOptions, Parts } from "../agent/task.js";
 import { readParts } from "../protocol/read.js";
@@ -7,7 +8,7 @@ import type { Part } from "../protocol/types.js";
 
 /** A string is text, bytes are a file, and anything else is data. A Blob must be read, so it gives a promise. */
 export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptions = {}): Part[] | Promise<Part[]> {
-  if (content instanceof Parts) return readParts(copy(content.parts));
+  if (content instanceof Parts) return readParts(copy(content.parts)).map(withinBounds);
   if (content instanceof Blob) {
     const labels = {
       mediaType: mediaType ?? (content.type || undefined),
@@ -26,6 +27,17 @@ export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptio
   if (mediaType) part.mediaType = mediaType;
   if (filename) part.filename = filename;
   return [part];
+}
+
+/** Characters. Only text, bytes and data can be split across events, so the rest of a part has to fit in one. */
+const MAX_LABELS = 256 * 1024;
+
+function withinBounds(part: Part): Part {
+  const { url, filename, mediaType, metadata } = part;
+  if (JSON.stringify([url, filename, mediaType, metadata]).length <= MAX_LABELS) return part;
+  throw new AuthoringError(
+    `A part's url, filename and metadata hold ${MAX_LABELS} characters at most. Send more as content`,
+  );
 }
 
 /** The value as JSON gives it back, and out of reach of later changes by the handler. */

@@ -67,12 +67,15 @@ export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: num
 
 /** A caller's message is stored as it was sent, and shown with the ids that it was given. */
 export function inTask({ id, contextId }: TaskRecord, message: Message): Message {
-  return { ...message, contextId, taskId: id };
+  // A spread followed by new keys takes a slow path in V8, and this runs on every send.
+  return Object.assign({}, message, { contextId, taskId: id });
 }
 
 function statusOf(task: TaskRecord, { event, status }: StatusEntry): TaskStatus {
   if (!status.message) return status;
-  return { ...status, message: inTask(task, { ...status.message, messageId: `${task.id}.${event}` }) };
+  const message = inTask(task, status.message);
+  message.messageId = `${task.id}.${event}`;
+  return { ...status, message };
 }
 
 /** Once a task has ended, what was still under way is unknown, unless an operator has found out. */
