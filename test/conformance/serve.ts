@@ -2,17 +2,27 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { serve } from "legate/server";
 import agent from "./agent.js";
 
-const folder = mkdtempSync(join(tmpdir(), "legate-conformance-"));
-const server = await serve(agent, {
-  listen: `127.0.0.1:${process.argv[2] ?? 0}`,
-  grpc: "127.0.0.1:0",
-  store: `sqlite:${join(folder, "legate.db")}`,
-  // The kit sends no credentials, so every request is one caller's.
-  auth: { authenticate: () => ({ agent: "kit" }) },
+const { values } = parseArgs({
+  options: { port: { type: "string", default: "0" }, "require-extension": { type: "boolean" } },
 });
+// Two cases need an agent that refuses the requests of all the others.
+const extensions = values["require-extension"] ? [{ uri: "urn:a2a:tck:required-extension", required: true }] : [];
+
+const folder = mkdtempSync(join(tmpdir(), "legate-conformance-"));
+const server = await serve(
+  { ...agent, extensions },
+  {
+    listen: `127.0.0.1:${values.port}`,
+    grpc: "127.0.0.1:0",
+    store: `sqlite:${join(folder, "legate.db")}`,
+    // The kit sends no credentials, so every request is one caller's.
+    auth: { authenticate: () => ({ agent: "kit" }) },
+  },
+);
 console.log(server.url);
 
 await new Promise((stop) => process.on("SIGINT", stop).on("SIGTERM", stop));
