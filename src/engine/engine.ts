@@ -1,5 +1,6 @@
 import { A2AError } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
+import { StoreHealth } from "../store/health.js";
 import type { EngineContext, EngineOptions } from "./context.js";
 import { draining } from "./errors.js";
 import { Ledger } from "./ledger.js";
@@ -10,14 +11,17 @@ import { pushNotSupported } from "./operations/take.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
-import type { Call, Service } from "./service.js";
+import type { Call, EventStream, Service } from "./service.js";
 import { Streams } from "./streams.js";
 import { Watchers } from "./watchers.js";
+
+type Handler<Request, Response> = (engine: EngineContext, request: Request, call: Call) => Promise<Response>;
 
 /** One agent's tasks on one node. */
 export class Engine {
   readonly context: EngineContext;
   readonly service: Service;
+  readonly health: StoreHealth;
   private intake = false;
   private started: Promise<void> | undefined;
 
@@ -25,7 +29,7 @@ export class Engine {
     const { store, clock, log, settings, secret } = options;
     // The parts refer to each other through the context, and use it only once it is whole.
     const context = { ...options, hash: secret.hasher("engine") } as EngineContext;
-    context.watchers = new Watchers(store, log);
+    context.watchers = new Watchers({ store, log, node: () => context.lease.node });
     context.streams = new Streams({ watchers: context.watchers, log: store.log, limits: settings.limits });
     context.runner = new Runner(context);
     context.scheduler = new Scheduler(context);
@@ -44,6 +48,7 @@ export class Engine {
       },
     });
     this.context = context;
+    this.health = store.database.health ?? new StoreHealth();
     this.service = this.operations();
   }
 
@@ -67,30 +72,34 @@ export class Engine {
     this.intake = false;
     await runner.drain(settings.deadlines.drain);
     ledger.close();
+    this.health.patient = false;
     watchers.close(draining());
     await scheduler.stop();
     await lease.stop().catch((err) => log.warn({ err }, "could not give up this node's lease"));
   }
 
   private operations(): Service {
-    const { context } = this;
+    const { context, health } = this;
     // The listeners open a moment before the node has its lease.
     const afterStart = async () => {
       await this.started;
       if (!this.intake) throw draining();
     };
     const intake =
-      <Request, Response>(handler: (engine: EngineContext, request: Request, call: Call) => Promise<Response>) =>
-      (request: Request, call: Call) =>
-        this.intake ? handler(context, request, call) : afterStart().then(() => handler(context, request, call));
+      <Request, Response>(handler: Handler<Request, Response>, discard?: (late: Response) => void) =>
+      (request: Request, call: Call) => {
+        const handle = () => handler(context, request, call);
+        return health.promptly(this.intake ? handle : () => afterStart().then(handle), discard);
+      };
+    const close = (stream: EventStream) => stream.close();
     const noPush = () => Promise.reject(pushNotSupported());
     return {
       SendMessage: intake(sendMessage),
-      SendStreamingMessage: intake(sendStreamingMessage),
-      SubscribeToTask: intake(subscribeToTask),
-      GetTask: (request, call) => getTask(context, request, call),
-      ListTasks: (request, call) => listTasks(context, request, call),
-      CancelTask: (request, call) => cancelTask(context, request, call),
+      SendStreamingMessage: intake(sendStreamingMessage, close),
+      SubscribeToTask: intake(subscribeToTask, close),
+      GetTask: (request, call) => health.promptly(() => getTask(context, request, call)),
+      ListTasks: (request, call) => health.promptly(() => listTasks(context, request, call)),
+      CancelTask: (request, call) => health.promptly(() => cancelTask(context, request, call)),
       CreateTaskPushNotificationConfig: noPush,
       GetTaskPushNotificationConfig: noPush,
       ListTaskPushNotificationConfigs: noPush,

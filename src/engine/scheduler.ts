@@ -1,10 +1,13 @@
 import type { TaskRecord } from "../store/task-record.js";
+import type { Share } from "../store/work.js";
 import type { EngineContext } from "./context.js";
 import { end } from "./machine/ending.js";
 import { expire, recover } from "./machine/lease.js";
 
 const BATCH = 256;
 const TOPIC = "due";
+/** How long a due task is left to the node in whose share it falls, before any other takes it. */
+const FIRST_PICK_MS = 100;
 
 /** Finds work: tasks that are due, tasks of nodes that are gone, and deadlines that have passed. */
 export class Scheduler {
@@ -14,6 +17,7 @@ export class Scheduler {
   private lastSweep = Number.NEGATIVE_INFINITY;
   /** Whether due tasks may have been left for want of room. */
   private backlog = false;
+  private share: Share | undefined;
   private passes: Promise<void> = Promise.resolve();
   private stopped = false;
 
@@ -74,10 +78,21 @@ export class Scheduler {
   private async claimDue(): Promise<void> {
     const { clock, runner, store } = this.engine;
     const limit = Math.min(runner.room, BATCH);
-    const due = limit > 0 ? await store.work.due(this.capability(), clock.now(), limit) : [];
+    const now = clock.now();
+    const due = limit > 0 ? await store.work.due(this.capability(), now, limit, this.share) : [];
+    if (this.share && due.length < limit) due.push(...(await this.leftByOthers(due, now, limit)));
     await Promise.all(due.map((task) => runner.advance(task, expire)));
     this.backlog = due.length >= limit || runner.room <= 0;
     if (this.backlog && runner.room > 0) this.wakeAt(0);
+  }
+
+  /** Due tasks in the shares of nodes that are full, gone or without the skill. */
+  private async leftByOthers(own: TaskRecord[], now: number, limit: number): Promise<TaskRecord[]> {
+    const ids = new Set(own.map((task) => task.id));
+    const others = (await this.engine.store.work.due(this.capability(), now, limit)).filter(({ id }) => !ids.has(id));
+    const freeAt = (task: TaskRecord) => (task.dueAt ?? task.updatedAt) + FIRST_PICK_MS;
+    for (const task of others) if (freeAt(task) > now) this.wakeAt(freeAt(task));
+    return others.filter((task) => freeAt(task) <= now).slice(0, limit - own.length);
   }
 
   /** What no signal announces, and what a lost signal would have. */
@@ -89,6 +104,7 @@ export class Scheduler {
 
     const evictions = lease.isSteady() ? await store.work.evictions(lease.node) : [];
     if (evictions.length > 0) await store.commits.commit(evictions);
+    this.share = await store.work.share(lease.node);
     for (let found = BATCH; found === BATCH && !this.stopped; ) {
       const orphans = await store.work.orphans(agent.name, BATCH);
       await Promise.all(

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
@@ -14,21 +15,43 @@ export interface Watcher {
   dismissed(error: Error): void;
 }
 
-const TOPIC = "task";
+export interface WatchersOptions {
+  store: Store;
+  log: Logger;
+  /** This node's present name. */
+  node(): string;
+}
+
+/** A task has changed. The key is its id. */
+const CHANGED = "changed";
+/** A task is watched from afar. The key is the node that runs it, and its id. */
+const WATCHED = "watched";
 const POLL_PAGE = 500;
 
-/** Tells watchers of commits: this node's at once, and other nodes' by signal or, failing that, by polling. */
+/**
+ * Tells watchers of commits: this node's at once, and other nodes' by signal or, failing that, by polling. A node
+ * signals the commits to a task that it runs only after another node has asked for them.
+ */
 export class Watchers {
   private readonly byTask = new Map<string, Set<Watcher>>();
   /** Tasks being read, and whether each must be read once more. */
   private readonly reading = new Map<string, boolean>();
+  /** The tasks that run here and are watched elsewhere. One that is forgotten is asked for again after a poll. */
+  private readonly wanted = new LRUCache<string, true>({ max: 20_000 });
+  private readonly store: Store;
   private closed: Error | undefined;
 
-  constructor(
-    private readonly store: Store,
-    private readonly log: Logger,
-  ) {
-    store.database.signals.subscribe(TOPIC, (id) => void this.refresh(id));
+  constructor(private readonly options: WatchersOptions) {
+    this.store = options.store;
+    const { signals } = this.store.database;
+    signals.subscribe(CHANGED, (id) => void this.refresh(id));
+    signals.subscribe(WATCHED, (key) => {
+      const [node, id = ""] = key.split(" ");
+      if (node !== options.node()) return;
+      this.wanted.set(id, true);
+      // Covers whatever was committed while the request was on its way.
+      signals.publish(CHANGED, id);
+    });
   }
 
   add(watcher: Watcher): void {
@@ -37,6 +60,7 @@ export class Watchers {
     const watchers = this.byTask.get(watcher.task.id);
     if (watchers) watchers.add(watcher);
     else this.byTask.set(watcher.task.id, new Set<Watcher>().add(watcher));
+    this.ask(watcher.task);
   }
 
   remove(watcher: Watcher): void {
@@ -45,9 +69,11 @@ export class Watchers {
   }
 
   committed(commit: Commit): void {
-    this.tell(commit.task, commit);
+    const { id, version, node } = commit.task;
     // No other node can be watching a task that this commit made.
-    if (commit.task.version > 1) this.store.database.signals.publish(TOPIC, commit.task.id);
+    if (version > 1 && (this.wanted.has(id) || !this.runsHere(id))) this.store.database.signals.publish(CHANGED, id);
+    if (!node) this.wanted.delete(id);
+    this.tell(commit.task, commit);
   }
 
   /** Reads a watched task again, in case it changed unseen. */
@@ -62,7 +88,7 @@ export class Watchers {
         else this.dismiss(this.byTask.get(id) ?? [], taskNotFound());
       } while (this.reading.get(id));
     } catch (error) {
-      this.log.warn({ err: error, task: id }, "could not read a watched task");
+      this.options.log.warn({ err: error, task: id }, "could not read a watched task");
     } finally {
       this.reading.delete(id);
     }
@@ -78,7 +104,9 @@ export class Watchers {
         [...(this.byTask.get(id) ?? [])].some(
           ({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY),
         );
-      await Promise.all(page.filter(behind).map((id) => this.refresh(id)));
+      const missed = page.filter(behind);
+      await Promise.all(missed.map((id) => this.refresh(id)));
+      for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.ask(task);
     }
   }
 
@@ -86,6 +114,16 @@ export class Watchers {
   close(error: Error): void {
     this.closed = error;
     for (const watchers of this.byTask.values()) this.dismiss(watchers, error);
+  }
+
+  private runsHere(id: string): boolean {
+    for (const { task } of this.byTask.get(id) ?? []) if (task.node === this.options.node()) return true;
+    return false;
+  }
+
+  /** Asks the node that runs a task to signal its commits. */
+  private ask({ id, node }: TaskRecord): void {
+    if (node && node !== this.options.node()) this.store.database.signals.publish(WATCHED, `${node} ${id}`);
   }
 
   private dismiss(watchers: Iterable<Watcher>, error: Error): void {
@@ -98,6 +136,7 @@ export class Watchers {
   private tell(task: TaskRecord, commit: Commit | undefined): void {
     for (const watcher of this.byTask.get(task.id) ?? []) {
       if (task.version <= watcher.task.version) continue;
+      if (task.epoch !== watcher.task.epoch) this.ask(task);
       watcher.task = task;
       watcher.changed(commit);
     }

@@ -1,6 +1,7 @@
 /** What a database must do for the store. Everything above this file is the same on every database. */
 import type { Sql } from "sql-template-tag";
 import { A2AError } from "../protocol/errors.js";
+import type { StoreHealth } from "./health.js";
 
 export type Value = string | number | null;
 
@@ -40,11 +41,14 @@ export interface Database {
   /** The database's own time in milliseconds since the epoch, as an SQL expression. */
   readonly now: Sql;
   readonly signals: Signals;
+  /** Kept by `openDatabase`, around the driver. */
+  readonly health?: StoreHealth;
   /** Reads committed rows. Integers come back as numbers. */
   read<Row>(query: Sql): Promise<Row[]>;
   /**
    * Commits a batch durably, in one transaction, and gives no refusals. If any write is refused, nothing is committed.
-   * It throws only when it is certain that nothing was committed. Batches are given one at a time.
+   * It throws only when it is certain that nothing was committed. Batches are given one at a time, and the writes of one
+   * batch may be applied in any order.
    */
   commit(batch: readonly Write[]): Promise<Refusal[]>;
   close(): Promise<void>;
@@ -63,7 +67,7 @@ export class StoreError extends Error {
   override readonly name = "StoreError";
 
   constructor(
-    readonly code: "STORE_IN_USE" | "STORE_TOO_NEW" | "STORE_UNREADABLE" | "WRONG_SECRET",
+    readonly code: "STORE_IN_USE" | "STORE_NOT_EMPTY" | "STORE_TOO_NEW" | "STORE_UNREADABLE" | "WRONG_SECRET",
     message: string,
     options?: ErrorOptions,
   ) {

@@ -1,5 +1,5 @@
 /** Nodes' leases, and the tasks that need a node. */
-import sql, { join, type Sql } from "sql-template-tag";
+import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Change, Database } from "./database.js";
 import type { TaskRecord } from "./task-record.js";
 
@@ -8,6 +8,12 @@ export interface Capability {
   agent: string;
   major: number;
   skills: readonly string[];
+}
+
+/** A node's place among those that are alive. Tasks are shared out among them by the last two digits of their ids. */
+export interface Share {
+  index: number;
+  of: number;
 }
 
 export class Work {
@@ -36,6 +42,13 @@ export class Work {
     return rows.length > 0 ? [{ query: sql`DELETE ${expired}` }] : [];
   }
 
+  /** This node's share of the due tasks, or none if it is alone. */
+  async share(node: string): Promise<Share | undefined> {
+    const rows = await this.database.read<{ id: string }>(sql`SELECT id FROM nodes ORDER BY id`);
+    const index = rows.findIndex(({ id }) => id === node);
+    return rows.length > 1 && index >= 0 ? { index, of: rows.length } : undefined;
+  }
+
   /** Tasks held by a node that is gone. */
   orphans(agent: string, limit: number): Promise<TaskRecord[]> {
     return this.records(sql`
@@ -44,10 +57,10 @@ export class Work {
   }
 
   /** Tasks that no node holds and whose time has come, longest overdue first. */
-  due({ agent, major, skills }: Capability, now: number, limit: number): Promise<TaskRecord[]> {
+  due({ agent, major, skills }: Capability, now: number, limit: number, share?: Share): Promise<TaskRecord[]> {
     return this.records(sql`
       SELECT record FROM tasks
-      WHERE outcome IS NULL AND node = '' AND due_at <= ${now}
+      WHERE outcome IS NULL AND node = '' AND due_at <= ${now} ${share ? inShare(share) : empty}
         AND agent = ${agent} AND major = ${major} AND skill IN (${join(["", ...skills])})
       ORDER BY due_at LIMIT ${limit}`);
   }
@@ -72,4 +85,10 @@ export class Work {
     const rows = await this.database.read<{ record: string }>(query);
     return rows.map((row) => JSON.parse(row.record));
   }
+}
+
+function inShare({ index, of }: Share): Sql {
+  const digits = (value: number) => value.toString(16).padStart(2, "0");
+  const start = (place: number) => Math.floor((256 * place) / of);
+  return sql`AND substr(id, 35) BETWEEN ${digits(start(index))} AND ${digits(start(index + 1) - 1)}`;
 }

@@ -13,7 +13,9 @@ export function healthRoutes(engine: Engine): Route[] {
       public: true,
       handle() {
         if (!engine.accepting) throw new A2AError("UNAVAILABLE", "This node is starting or shutting down");
-        if (!lease.holds(lease.node)) throw new A2AError("UNAVAILABLE", "This node cannot write to the store");
+        if (!engine.health.well || !lease.holds(lease.node)) {
+          throw new A2AError("UNAVAILABLE", "This node cannot write to the store");
+        }
         return { status: "ok" };
       },
     },

@@ -1,4 +1,5 @@
 import type { Migration } from "./dialect.js";
+import { POSTGRES_WRITERS } from "./postgres-writers.js";
 
 export const tasks: Migration = ({ name, text, integer, compact }) => `
   CREATE TABLE settings (name ${text} PRIMARY KEY, value ${text} NOT NULL) ${compact};
@@ -115,6 +116,7 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     identity ${text} NOT NULL
   );
   CREATE INDEX pseudonyms_by_tenant ON pseudonyms (tenant, owner);
+  ${name === "postgres" ? POSTGRES_WRITERS : ""}
 `;
 
 const ADD_TO_COUNT = `ON CONFLICT (owner, agent, skill, state, shard) DO UPDATE SET total = task_counts.total + excluded.total`;
@@ -126,20 +128,23 @@ const SQLITE_COUNTS = `
   BEGIN INSERT INTO task_counts VALUES (old.owner, old.agent, old.skill, old.state, 0, -1) ${ADD_TO_COUNT}; END;
 `;
 
+const finishedIn = (rows: string, sign: number) =>
+  `SELECT owner, agent, skill, state, ${sign} AS total FROM ${rows} WHERE outcome IS NOT NULL`;
+
 // Each connection counts in its own shard, in key order, so that nodes neither wait for each other nor deadlock.
-const postgresCount = (trigger: string, rows: string, sign: string) => `
+const postgresCount = (trigger: string, rows: string) => `
   CREATE FUNCTION ${trigger}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO task_counts
-    SELECT t.owner, t.agent, t.skill, t.state, pg_backend_pid() % 16, ${sign}count(*) FROM ${rows}
-    GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4 ${ADD_TO_COUNT};
+    SELECT owner, agent, skill, state, pg_backend_pid() % 61, sum(total) FROM (${rows}) t
+    GROUP BY 1, 2, 3, 4 HAVING sum(total) <> 0 ORDER BY 1, 2, 3, 4 ${ADD_TO_COUNT};
     RETURN NULL;
   END $$;`;
 
 const POSTGRES_COUNTS = `
-  ${postgresCount("count_finished", "after t JOIN before USING (id) WHERE before.outcome IS NULL AND t.outcome IS NOT NULL", "")}
+  ${postgresCount("count_finished", `${finishedIn("after", 1)} UNION ALL ${finishedIn("before", -1)}`)}
   CREATE TRIGGER count_finished AFTER UPDATE ON tasks REFERENCING OLD TABLE AS before NEW TABLE AS after
   FOR EACH STATEMENT EXECUTE FUNCTION count_finished();
-  ${postgresCount("count_deleted", "before t WHERE t.outcome IS NOT NULL", "-")}
+  ${postgresCount("count_deleted", finishedIn("before", -1))}
   CREATE TRIGGER count_deleted AFTER DELETE ON tasks REFERENCING OLD TABLE AS before
   FOR EACH STATEMENT EXECUTE FUNCTION count_deleted();
 `;

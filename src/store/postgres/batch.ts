@@ -1,0 +1,64 @@
+/** The two ways to run a planned batch. Each throws the connection's or the server's error. */
+import type { Refusal } from "../database.js";
+import { columnsOf } from "./arrays.js";
+import { stateOf } from "./connection.js";
+import type { Answer, Command, Outcome } from "./pipeline.js";
+import type { Step } from "./plan.js";
+import { KEY_SEPARATOR } from "./statements.js";
+
+export type Send = (commands: readonly Command[]) => Promise<Answer>;
+
+/** A key that exists, and `refuse_batch()`. */
+const REFUSED = ["23505", "LG001"];
+
+/** Commits in one round trip. Gives false, with nothing committed, if the batch needs `commitTelling`. */
+export async function commitAtOnce(send: Send, begin: Command, steps: readonly Step[]): Promise<boolean> {
+  if (steps.some((step) => "query" in step && step.required)) return false;
+  const { error } = await send([begin, ...steps.map((step) => commandOf(step, false))]);
+  if (error && !REFUSED.includes(stateOf(error) ?? "")) throw error;
+  return !error;
+}
+
+/** Runs the batch, sees what was refused, and in a second round trip commits it or rolls it back. */
+export async function commitTelling(send: Send, begin: Command, steps: readonly Step[]): Promise<Refusal[]> {
+  const { outcomes, error } = await send([{ text: "BEGIN" }, begin, ...steps.map((step) => commandOf(step, true))]);
+  if (error && !stateOf(error)) throw error;
+  // A query that breaks a constraint may only follow from a refusal earlier in its write.
+  const refusals = !error || stateOf(error)?.startsWith("23") ? refusalsIn(steps, outcomes.slice(2)) : [];
+  const ended = await send([{ text: error || refusals.length > 0 ? "ROLLBACK" : "COMMIT" }]);
+  if (ended.error) throw ended.error;
+  if (error && refusals.length === 0) throw error;
+  return refusals;
+}
+
+function commandOf(step: Step, telling: boolean): Command {
+  if ("query" in step) return { text: step.query.text, values: step.query.values };
+  const { compiled, rows } = step;
+  return { text: (telling && compiled.telling) || compiled.strict, values: columnsOf(compiled.types, rows) };
+}
+
+function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refusal[] {
+  /** For each write, its first refused change, and the write in this batch that it lost to. */
+  const first = new Map<number, { change: number; winner: number | undefined }>();
+  const refuse = ({ write, change }: Refusal, winner?: number) => {
+    if (change < (first.get(write)?.change ?? Number.POSITIVE_INFINITY)) first.set(write, { change, winner });
+  };
+  for (const [at, { count, rows }] of outcomes.entries()) {
+    const step = steps[at] as Step;
+    if ("query" in step) {
+      if (step.required && count === 0) refuse(step);
+    } else if (step.compiled.telling) {
+      const taken = new Set(rows.map((key) => key.join(KEY_SEPARATOR)));
+      const winners = new Map<string, number>();
+      for (const row of step.rows) {
+        if (taken.delete(row.key)) winners.set(row.key, row.write);
+        else refuse(row, winners.get(row.key));
+      }
+    }
+  }
+  // One that only lost to an earlier write, which is itself refused, gets another try.
+  return [...first]
+    .filter(([write, { winner = write }]) => winner >= write || !first.has(winner))
+    .map(([write, { change }]) => ({ write, change }))
+    .sort((a, b) => a.write - b.write);
+}

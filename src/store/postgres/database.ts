@@ -1,0 +1,43 @@
+import type pg from "pg";
+import { raw, type Sql } from "sql-template-tag";
+import { type Database, type Refusal, type Signals, unavailable, type Write } from "../database.js";
+import { createPool, isOutage, type Names } from "./connection.js";
+import type { Writer } from "./writer.js";
+
+const READERS = 8;
+
+export interface PostgresParts {
+  settings: pg.ClientConfig;
+  names: Names;
+  writer: Writer;
+  signals: Signals & { close(): Promise<void> };
+}
+
+/** Reads on a small pool, and commits on one connection. */
+export class PostgresDatabase implements Database {
+  readonly now = raw("CAST(extract(epoch FROM statement_timestamp()) * 1000 AS BIGINT)");
+  readonly signals: Signals;
+  private readonly readers: pg.Pool;
+
+  constructor(private readonly parts: PostgresParts) {
+    this.signals = parts.signals;
+    this.readers = createPool({ ...parts.settings, max: READERS, query_timeout: 10_000, idleTimeoutMillis: 60_000 });
+  }
+
+  async read<Row>({ text, values }: Sql): Promise<Row[]> {
+    const name = this.parts.names.of(text, values.length);
+    try {
+      return (await this.readers.query({ text, values, ...(name && { name }) })).rows;
+    } catch (error) {
+      throw isOutage(error) ? unavailable(error) : error;
+    }
+  }
+
+  commit(batch: readonly Write[]): Promise<Refusal[]> {
+    return this.parts.writer.commit(batch);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.parts.signals.close(), this.parts.writer.close(), this.readers.end()]);
+  }
+}

@@ -1,0 +1,79 @@
+/** Many statements in one round trip. Unless one of them begins a transaction, they are one, and commit together. */
+import type pg from "pg";
+import type { Names } from "./connection.js";
+
+export interface Command {
+  text: string;
+  values?: readonly unknown[];
+}
+
+export interface Outcome {
+  /** The number of rows changed or found. */
+  count: number;
+  rows: string[][];
+}
+
+export interface Answer {
+  /** One for each command up to the one that failed. */
+  outcomes: Outcome[];
+  error?: Error;
+}
+
+/** The silence after which a connection counts as lost, and what each byte that was sent adds to it. */
+const PATIENCE_MS = 4000;
+const MS_PER_BYTE = 1 / 2000;
+
+export class NoAnswer extends Error {}
+
+const preparedOn = new WeakMap<pg.ClientBase, Set<string>>();
+
+export function pipeline(client: pg.ClientBase, names: Names, commands: readonly Command[]): Promise<Answer> {
+  const prepared = preparedOn.get(client) ?? new Set<string>();
+  preparedOn.set(client, prepared);
+  const parsed = new Set<string>();
+  const outcomes: Outcome[] = [];
+  let rows: string[][] = [];
+  let timer: NodeJS.Timeout | undefined;
+
+  return new Promise((resolve) => {
+    const handleError = (error: Error) => {
+      clearTimeout(timer);
+      resolve({ outcomes, error });
+    };
+    const query = {
+      submit(connection: pg.Connection) {
+        let bytes = 0;
+        connection.stream.cork();
+        for (const { text, values = [] } of commands) {
+          const name = names.of(text, values.length) ?? "";
+          if (!name || !(prepared.has(name) || parsed.has(name))) {
+            // A pipeline that failed may or may not have got as far as preparing it.
+            if (name) connection.close({ type: "S", name }, true);
+            connection.parse({ name, text, types: [] }, true);
+            parsed.add(name);
+          }
+          const parameters = values.map((value) => (typeof value === "number" ? `${value}` : value)) as string[];
+          for (const parameter of parameters) bytes += parameter?.length ?? 0;
+          connection.bind({ statement: name, values: parameters }, true);
+          connection.execute({}, true);
+        }
+        connection.sync();
+        connection.stream.uncork();
+        const silent = () => handleError(new NoAnswer("PostgreSQL did not answer in time"));
+        timer = setTimeout(silent, PATIENCE_MS + bytes * MS_PER_BYTE);
+      },
+      handleDataRow: ({ fields }: { fields: string[] }) => rows.push(fields),
+      handleCommandComplete({ text }: { text: string }) {
+        outcomes.push({ count: Number(text.slice(text.lastIndexOf(" ") + 1)), rows });
+        rows = [];
+      },
+      handleError,
+      handleReadyForQuery() {
+        clearTimeout(timer);
+        for (const name of parsed) prepared.add(name);
+        resolve({ outcomes });
+      },
+    };
+    client.query(query);
+  });
+}

@@ -1,0 +1,109 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import type { Signals } from "../database.js";
+
+/** NOTIFY takes 8000 bytes, and a character at most three. */
+const PAYLOAD = 2600;
+/** The least time between two rounds of NOTIFY, each of which takes a lock on the whole server. */
+const PACE_MS = 4;
+const RECONNECT_MS = 500;
+/** An idle connection is tried this often, since one that has silently died would never be heard from. */
+const CHECK_MS = 10_000;
+
+/** Signals by LISTEN and NOTIFY, on a connection of their own. What cannot be sent is dropped. */
+export class PostgresSignals implements Signals {
+  private readonly topics = new EventEmitter().setMaxListeners(0);
+  private readonly pending = new Set<string>();
+  private client: pg.Client | undefined;
+  private sending = false;
+  private closed = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly settings: pg.ClientConfig,
+    private readonly channel: string,
+  ) {}
+
+  publish(topic: string, key: string): void {
+    if (!this.client) return;
+    this.pending.add(JSON.stringify([topic, key]));
+    if (!this.sending) void this.send();
+  }
+
+  subscribe(topic: string, listener: (key: string) => void): void {
+    this.topics.on(topic, listener);
+  }
+
+  /** Resolves after the first try, and goes on trying by itself. */
+  async listen(): Promise<void> {
+    const client = new pg.Client({ ...this.settings, query_timeout: 3000 });
+    client.on("error", () => this.lose(client));
+    try {
+      await client.connect();
+      await client.query(`LISTEN ${this.channel}`);
+      const { processID } = client as pg.Client & { processID: number };
+      client.on("notification", ({ processId, payload }) => processId !== processID && this.hear(payload ?? ""));
+      if (this.closed) return await client.end();
+      this.client = client;
+      this.timer = setInterval(() => client.query("SELECT 1").catch(() => this.lose(client)), CHECK_MS).unref();
+    } catch {
+      this.reconnect(client);
+    }
+  }
+
+  /** Sends what is pending first: it tells the other nodes of the work that this one has handed over. */
+  async close(): Promise<void> {
+    this.closed = true;
+    while (this.sending) await sleep(PACE_MS);
+    clearTimeout(this.timer);
+    if (this.client) this.lose(this.client);
+  }
+
+  private hear(payload: string): void {
+    try {
+      for (const [topic, key] of JSON.parse(payload)) this.topics.emit(topic, key);
+    } catch {
+      // Any user of the database can notify on any channel.
+    }
+  }
+
+  private async send(): Promise<void> {
+    this.sending = true;
+    await new Promise(setImmediate);
+    for (let client = this.client; client && this.pending.size > 0; client = this.client) {
+      const payloads = pack(this.pending);
+      this.pending.clear();
+      const sent = client.query("SELECT pg_notify($1, unnest($2::text[]))", [this.channel, payloads]);
+      await Promise.all([sent.catch(() => this.lose(client)), sleep(PACE_MS)]);
+    }
+    this.pending.clear();
+    this.sending = false;
+  }
+
+  private lose(client: pg.Client): void {
+    if (client !== this.client) return;
+    this.client = undefined;
+    this.reconnect(client);
+  }
+
+  private reconnect(old: pg.Client): void {
+    clearTimeout(this.timer);
+    void old.end();
+    if (!this.closed) this.timer = setTimeout(() => void this.listen(), RECONNECT_MS).unref();
+  }
+}
+
+/** JSON values as a few JSON arrays. */
+function pack(signals: Iterable<string>): string[] {
+  const payloads: string[] = [];
+  let list = "";
+  for (const signal of signals) {
+    if (list && list.length + signal.length > PAYLOAD) {
+      payloads.push(`[${list}]`);
+      list = "";
+    }
+    list += list ? `,${signal}` : signal;
+  }
+  return [...payloads, `[${list}]`];
+}

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type pg from "pg";
+import { type Refusal, unavailable, type Write } from "../database.js";
+import type { StoreHealth } from "../health.js";
+import { newId } from "../ids.js";
+import { commitAtOnce, commitTelling, type Send } from "./batch.js";
+import { createPool, isOutage, type Names, stateOf } from "./connection.js";
+import { type Command, NoAnswer, pipeline } from "./pipeline.js";
+import { plan, type Step } from "./plan.js";
+
+const ATTEMPTS = 4;
+const RETRY_MS = 200;
+/** A deadlock, a serialization failure and a lock that took too long: the batch was undone, and may pass next time. */
+const CONTENDED = ["40P01", "40001", "55P03"];
+/** From `begin_batch()`: this writer's row is gone, or has ruled the batch out. */
+const FENCED = "LG002";
+
+/**
+ * This process's one connection for commits. Each batch has a number, which its transaction stores in the writer's
+ * row. When an answer is lost, that row says whether the batch was committed.
+ */
+export class Writer {
+  private readonly id = newId();
+  private readonly pool: pg.Pool;
+  private batches = 0;
+
+  constructor(
+    settings: pg.ClientConfig,
+    private readonly names: Names,
+    private readonly health: StoreHealth,
+  ) {
+    this.pool = createPool({ ...settings, max: 1, idleTimeoutMillis: 0 });
+  }
+
+  async open(): Promise<void> {
+    await this.wasCommitted(0);
+  }
+
+  async commit(batch: readonly Write[]): Promise<Refusal[]> {
+    const steps = plan(batch);
+    for (let attempt = 1; ; attempt++) {
+      if (this.health.stalled) throw this.health.stalled;
+      const client = await this.pool.connect().catch((error) => Promise.reject(unavailable(error)));
+      try {
+        return await this.using(client, (send) => this.run(send, steps));
+      } catch (error) {
+        const state = stateOf(error) ?? "";
+        if (!isOutage(error) && state !== FENCED) throw error;
+        // A read-only server cannot settle anything, and has refused in so many words.
+        if (state === "25006") throw unavailable(error);
+        const callersWait = !(error instanceof NoAnswer);
+        if (CONTENDED.includes(state)) await this.endStalledWriters();
+        else if (await this.settle(error, callersWait)) return [];
+        if (attempt === ATTEMPTS || !callersWait) throw unavailable(error);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    // A row that stays behind does no harm.
+    if (!this.health.stalled)
+      await this.ask({ text: "DELETE FROM writers WHERE id = $1", values: [this.id] }).catch(() => {});
+    await this.pool.end();
+  }
+
+  private async run(send: Send, steps: readonly Step[]): Promise<Refusal[]> {
+    const begin = { text: "SELECT begin_batch($1, $2)", values: [this.id, ++this.batches] };
+    return (await commitAtOnce(send, begin, steps)) ? [] : commitTelling(send, begin, steps);
+  }
+
+  /** Finds out whether the last batch was committed, however long that takes. Callers are not kept waiting for it. */
+  private async settle(cause: unknown, callersWait: boolean): Promise<boolean> {
+    const { health } = this;
+    for (let tries = 0; ; tries++) {
+      if (tries > 0 || !callersWait) {
+        health.stalled ??= unavailable(cause);
+        health.failed(health.stalled);
+        if (!health.patient) throw health.stalled;
+      }
+      try {
+        await this.endStalledWriters();
+        const committed = await this.wasCommitted(this.batches);
+        health.stalled = undefined;
+        return committed;
+      } catch {
+        if (tries > 0) await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  /** Waits for the batch if it is still running, and rules it out if it is still on its way. */
+  private async wasCommitted(batch: number): Promise<boolean> {
+    return (await this.ask({ text: "SELECT settle_batch($1, $2)", values: [this.id, batch] })) === "t";
+  }
+
+  /** Only a help: if it fails, so does what follows, or the locks are released in some other way. */
+  private async endStalledWriters(): Promise<void> {
+    await this.ask({ text: "SELECT end_stalled_writers()" }).catch(() => {});
+  }
+
+  private async ask(command: Command): Promise<string | undefined> {
+    return this.using(await this.pool.connect(), async (send) => {
+      const { outcomes, error } = await send([command]);
+      if (error) throw error;
+      return outcomes[0]?.rows[0]?.[0];
+    });
+  }
+
+  /** A connection whose state is in doubt is never used again. */
+  private async using<Result>(client: pg.PoolClient, work: (send: Send) => Promise<Result>): Promise<Result> {
+    let broken = false;
+    try {
+      return await work((commands) => pipeline(client, this.names, commands));
+    } catch (error) {
+      broken = isOutage(error);
+      throw error;
+    } finally {
+      client.release(broken);
+    }
+  }
+}

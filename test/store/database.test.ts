@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import { skill } from "legate";
+import sql from "sql-template-tag";
+import { describe, expect, it } from "vitest";
+import { dropEntry, putCredential, putEntry, readJournal } from "../../src/store/journal.js";
+import { putTask } from "../../src/store/task-rows.js";
+import { host } from "../support/server.js";
+import { newStore, STORES } from "../support/stores.js";
+import { claim, open } from "./open.js";
+
+const task = (id, version, more = {}) =>
+  putTask({
+    id,
+    version,
+    state: "TASK_STATE_WORKING",
+    updatedAt: 1,
+    principal: { owner: "owner", caller: { tenant: "acme" } },
+    agent: "Test",
+    major: 1,
+    skill: "work",
+    contextId: "context",
+    ...more,
+  });
+
+describe.each(STORES)("a database on %s", (kind) => {
+  const fresh = async () => open((await newStore(kind)).store);
+  const keys = async (database) => (await database.read(sql`SELECT key FROM claims ORDER BY key`)).map((r) => r.key);
+
+  it("commits nothing of a batch with refused writes, and names the first refused change of each", async () => {
+    const database = await fresh();
+    await database.commit([[task("a", 1), claim("held")], [task("b", 1)]]);
+    const batch = [
+      [claim("free")],
+      [task("a", 2), claim("other"), claim("held")],
+      [task("b", 3), claim("held")],
+      [{ query: sql`DELETE FROM claims WHERE key = ${"none"}`, required: true }],
+    ];
+    expect(await database.commit(batch)).toEqual([
+      { write: 1, change: 2 },
+      { write: 2, change: 0 },
+      { write: 3, change: 0 },
+    ]);
+    expect(await keys(database)).toEqual(["held"]);
+    expect(await database.commit([[task("a", 2)], [task("b", 2)]])).toEqual([]);
+  });
+
+  it("lets one of two writes in a batch have a key or a version", async () => {
+    const database = await fresh();
+    await database.commit([[task("a", 1)]]);
+    expect(await database.commit([[claim("k")], [claim("k")]])).toEqual([{ write: 1, change: 0 }]);
+    expect(await database.commit([[task("a", 2)], [task("a", 2)]])).toEqual([{ write: 1, change: 0 }]);
+  });
+
+  it("does not blame a write, or fail the batch, for what a stale write would have done", async () => {
+    const database = await fresh();
+    const credential = putCredential("a", "slot", "sealed");
+    await database.commit([[task("a", 1), credential]]);
+    const batch = [[task("a", 3), claim("k"), credential], [claim("k")]];
+    expect(await database.commit(batch)).toEqual([{ write: 0, change: 0 }]);
+  });
+
+  it("keeps the order of the changes within a write", async () => {
+    const database = await fresh();
+    const change = fc.tuple(fc.constantFrom("put", "add", "drop"), fc.constantFrom("x", "y"));
+    let runs = 0;
+    const property = fc.asyncProperty(fc.array(change, { maxLength: 8 }), async (steps) => {
+      const id = `task ${runs++}`;
+      const model = new Map();
+      let refused: number | undefined;
+      const write = steps.map(([verb, slot], order) => {
+        if (verb === "add" && model.has(slot)) refused ??= order;
+        if (verb === "drop") model.delete(slot);
+        else model.set(slot, { order });
+        return verb === "drop" ? dropEntry(id, slot) : putEntry(id, slot, { order }, verb === "add");
+      });
+      expect(await database.commit([write])).toEqual(refused === undefined ? [] : [{ write: 0, change: refused }]);
+      expect(await readJournal(database, id)).toEqual(refused === undefined ? model : new Map());
+    });
+    await fc.assert(property, { seed: 4, numRuns: 120 });
+  });
+
+  it("gives back any text and any safe integer", async () => {
+    const database = await fresh();
+    const texts = ["", "NULL", '{"a",\\}', "'; --", "é€😀", "€".repeat(5000), "\n\t\x1f"];
+    const numbers = [0, -1, 2 ** 31, -(2 ** 32) - 5, Date.now(), Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER];
+    await database.commit([texts.map((text, at) => claim(`${at}`, text, numbers[at]))]);
+    expect(await database.read(sql`SELECT holder, at FROM claims ORDER BY key`)).toEqual(
+      texts.map((holder, at) => ({ holder, at: numbers[at] })),
+    );
+  });
+
+  it("commits nothing when a statement fails, and goes on working", async () => {
+    const database = await fresh();
+    await expect(database.commit([[claim("a")], [{ query: sql`DELETE FROM missing` }]])).rejects.toThrow(/missing/);
+    await database.commit([[claim("b")]]);
+    expect(await keys(database)).toEqual(["b"]);
+    expect(database.health.well).toBe(true);
+  });
+
+  it("counts finished tasks as they finish and are deleted", async () => {
+    const database = await fresh();
+    const total = async () => (await database.read(sql`SELECT sum(total) AS total FROM task_counts`))[0].total;
+    const done = { outcome: "completed", state: "TASK_STATE_COMPLETED" };
+    await database.commit(["a", "b", "c"].map((id) => [task(id, 1)]));
+    await database.commit([[task("a", 2, done)], [task("b", 2, done)], [task("c", 2)]]);
+    await database.commit([[task("a", 3, done)]]);
+    expect(await total()).toBe(2);
+    await database.commit([[{ query: sql`DELETE FROM tasks WHERE id <> 'a'` }]]);
+    expect(await total()).toBe(1);
+  });
+
+  it("refuses a secret other than its first", async () => {
+    const { store } = await newStore(kind);
+    await open(store, "one");
+    await expect(open(store, "two")).rejects.toMatchObject({ code: "WRONG_SECRET" });
+  });
+
+  it("keeps text with NUL in messages, ids, steps and artifacts", async () => {
+    const run = (text, handle) => handle.step("a\0b", () => text);
+    const caller = await (await host({ echo: skill({ description: "Echo", effect: "read", run }) }, { kind })).as();
+    const { id } = await caller.send({ text: "x\0y", contextId: "c\0d", messageId: "m\0n" });
+    const stored = await caller.get(id);
+    expect(stored.artifacts[0].parts[0].text).toBe("x\0y");
+    expect(stored).toMatchObject({ contextId: "c\0d", history: [{ messageId: "m\0n" }] });
+    expect((await caller.list("?contextId=c%00d")).totalSize).toBe(1);
+  });
+});

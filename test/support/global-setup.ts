@@ -1,0 +1,14 @@
+import { BIN, startPostgres } from "./postgres.js";
+
+/** Starts the one PostgreSQL in which each test gets a schema. */
+export default async function setup({ provide }) {
+  if (!BIN) {
+    const reason = "PostgreSQL is not installed (apt-get install postgresql)";
+    if (process.env.CI) throw new Error(reason);
+    console.warn(`Skipping the tests on PostgreSQL: ${reason}`);
+    return undefined;
+  }
+  const server = await startPostgres({ settings: { max_connections: 400, full_page_writes: false } });
+  provide("postgres", server.url);
+  return server.remove;
+}
