@@ -13,13 +13,18 @@ export function textOf(message: Message): string {
   return joined ?? "";
 }
 
-/** Checks the message's first data part against the schema, or else its text: as JSON if it is that, then as it is. */
-export async function readInput(message: Message, schema: StandardSchemaV1 | undefined): Promise<Checked> {
+/**
+ * Checks the message's first data part against the schema, or else its text: as JSON if it is that, then as it is.
+ * Like `check`, it gives a promise only where there is something to wait for.
+ */
+export function readInput(message: Message, schema: StandardSchemaV1 | undefined): Checked | Promise<Checked> {
   if (!schema) return { value: textOf(message) };
   const index = message.parts.findIndex((part) => part.data !== undefined);
-  if (index >= 0) return check(schema, message.parts[index]?.data, `message.parts[${index}].data`);
+  if (index < 0) return readText(textOf(message), schema);
+  return check(schema, message.parts[index]?.data, `message.parts[${index}].data`);
+}
 
-  const text = textOf(message);
+async function readText(text: string, schema: StandardSchemaV1): Promise<Checked> {
   const json = parseJson(text);
   const asJson = json === undefined ? undefined : await check(schema, json, "message.text");
   if (asJson && asJson.problem === undefined) return asJson;
@@ -27,11 +32,15 @@ export async function readInput(message: Message, schema: StandardSchemaV1 | und
   return asText.problem === undefined ? asText : (asJson ?? asText);
 }
 
+/** Validates a value. A failure names the fields at fault, under `root`. */
+export function check(schema: StandardSchemaV1, value: unknown, root: string): Checked | Promise<Checked> {
+  const result = schema["~standard"].validate(value);
+  return result instanceof Promise ? result.then((later) => explained(later, root)) : explained(result, root);
+}
+
 const MAX_ISSUES = 5;
 
-/** Validates a value. A failure names the fields at fault, under `root`. */
-export async function check(schema: StandardSchemaV1, value: unknown, root: string): Promise<Checked> {
-  const result = await schema["~standard"].validate(value);
+function explained(result: StandardSchemaV1.Result<unknown>, root: string): Checked {
   if (!result.issues) return result;
   const issues = result.issues.slice(0, MAX_ISSUES).map(({ path = [], message }) => ({
     field: [root, ...path.map((step) => String(typeof step === "object" ? step.key : step))].join(".").slice(0, 200),

@@ -6,6 +6,9 @@ import { addAuditCommands } from "./commands/audit.js";
 import { addGateCommands } from "./commands/gate.js";
 import { addKeysCommands } from "./commands/keys.js";
 import { addMigrateStoreCommands } from "./commands/migrate-store.js";
+import { addPeersCommands } from "./commands/peers.js";
+import { addPushCommands } from "./commands/push.js";
+import { addRetentionCommands } from "./commands/retention.js";
 import { addServeCommand } from "./commands/serve.js";
 
 // Importing a CommonJS package makes Node scan it for exports first; requiring it does not.
@@ -20,6 +23,9 @@ addMigrateStoreCommands(program);
 addKeysCommands(program);
 addAuditCommands(program);
 addGateCommands(program);
+addPushCommands(program);
+addRetentionCommands(program);
+addPeersCommands(program);
 
 try {
   await program.parseAsync();

@@ -4,8 +4,11 @@ import type { Gate } from "../gate/gate.js";
 import type { Secret } from "../keys/secret.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "./clock.js";
+import type { FileHooks } from "./file-hooks.js";
 import type { Ledger } from "./ledger.js";
 import type { NodeLease } from "./node-lease.js";
+import type { PeerHooks } from "./peer-hooks.js";
+import type { PushHooks } from "./push-hooks.js";
 import type { Runner } from "./runner.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Streams } from "./streams.js";
@@ -31,6 +34,9 @@ export interface EngineOptions {
   publicUrl(): string;
   /** The names of the OAuth providers that `task.credential` may use. */
   providers?: readonly string[];
+  push?: PushHooks;
+  files?: FileHooks;
+  peers?: PeerHooks;
   /** Runs the handler again from the top after every named call. For tests of an agent. */
   replayEagerly?: boolean;
 }

@@ -9,6 +9,7 @@ import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
 import { taskNotFound } from "./errors.js";
 import type { Transition } from "./machine/step.js";
+import type { PushHooks } from "./push-hooks.js";
 
 /** What one commit did to one task. */
 export interface Commit {
@@ -28,6 +29,7 @@ export class Refused extends Error {
 export interface LedgerOptions {
   store: Store;
   clock: Clock;
+  push?: PushHooks | undefined;
   committed(commit: Commit): void;
 }
 
@@ -119,6 +121,7 @@ class Cell implements Committer {
     if (!changed) return void this.settle();
     try {
       const log = appendLog(this.commit.task, entries, now);
+      if (task.webhooks) log.push(...(this.options.push?.outbox(this.commit, now) ?? []));
       this.put = putTask(this.commit.task);
       return { changes: [this.put, ...changes, ...log], audit };
     } catch (error) {
@@ -130,6 +133,7 @@ class Cell implements Committer {
     if (!refused) {
       this.task = this.commit.task;
       this.options.committed(this.commit);
+      if (this.task.webhooks) this.options.push?.committed(this.commit);
       this.settle();
     } else if (refused === this.put) {
       this.reload().catch((error) => this.failed(error));

@@ -90,6 +90,7 @@ export class Runner {
 
   private canRun(task: TaskRecord): boolean {
     const { agent } = this.engine;
+    if (this.suspect && isSuspect(task)) return false;
     return this.room > 0 && task.major === agent.major && agent.skills[task.skill]?.run !== undefined;
   }
 

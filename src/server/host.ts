@@ -9,6 +9,10 @@ import { decisionRoutes } from "./api/decisions.js";
 import { healthRoutes } from "./api/health.js";
 import { signInRoutes } from "./api/sign-in.js";
 import type { Deployment } from "./deployment.js";
+import { filesFeature } from "./features/files.js";
+import { peersFeature } from "./features/peers.js";
+import { pushFeature } from "./features/push.js";
+import { retentionFeature } from "./features/retention.js";
 import { createGuard, type Guard } from "./guard.js";
 
 /** One agent behind its gate, on a deployment, ready to be given listeners. */
@@ -32,7 +36,10 @@ export async function createHost(
 ): Promise<Host> {
   const { config, log, secret } = deployment;
   const guard = await createGuard(agent, deployment, addresses);
+  const site = { agent, deployment, addresses, guard };
+  const features = [pushFeature(site), filesFeature(site), retentionFeature(site), peersFeature(site)];
   const engine = new Engine({
+    ...(Object.assign({}, ...features.map((feature) => feature.provides)) as Partial<EngineOptions>),
     agent,
     store: createStore(deployment, agent.name),
     gate: guard.gate,
@@ -44,27 +51,33 @@ export async function createHost(
     providers: Object.keys(config.oauth),
     replayEagerly: options.replayEagerly,
   });
+  const { context } = engine;
+  const service = Object.assign({}, engine.service, ...features.map((feature) => feature.operations?.(context)));
   return {
     engine,
     guard,
     endpoint: {
       ...guard.endpoint,
-      service: guard.protect(engine.service),
+      service: guard.protect(service),
       limits: config.limits,
       heartbeatMs: config.streams.heartbeat,
       log,
     },
     routes: [
       ...healthRoutes(engine),
-      ...decisionRoutes(engine.context),
-      ...signInRoutes(engine.context, deployment),
+      ...decisionRoutes(context),
+      ...signInRoutes(context, deployment),
       ...guard.routes,
+      ...features.flatMap((feature) => feature.routes?.(context) ?? []),
     ],
     async start() {
-      await Promise.all([engine.start(), guard.start()]);
+      await guard.start();
+      await Promise.all(features.map((feature) => feature.start?.(context)));
+      await engine.start();
     },
     async drain() {
       await engine.drain();
+      await Promise.all(features.map((feature) => feature.stop?.()));
       await guard.stop();
     },
   };

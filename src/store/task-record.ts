@@ -47,6 +47,8 @@ export interface TaskRecord {
   inputs?: number | undefined;
   /** The number of progress messages that a replay must not repeat. */
   progress?: number | undefined;
+  /** The number of its push configurations. */
+  webhooks?: number | undefined;
   waits?: readonly Wait[] | undefined;
   effects?: EffectCounts | undefined;
 }

@@ -16,30 +16,42 @@ import { Retry } from "./retries.js";
 /** `commit` is there when this request changed the task, and absent when it repeats an earlier one. */
 export type Taken = { task: TaskRecord; commit?: Commit; reply?: undefined } | { reply: Message };
 
+/** One send, with what is committed beside its message. */
+interface Send {
+  action: string;
+  call: Call;
+  retry: Retry;
+  webhook: Transition | undefined;
+}
+
 export async function take(
   engine: EngineContext,
   action: string,
   request: SendMessageRequest,
   call: Call,
 ): Promise<Taken> {
+  const { gate, runner } = engine;
   const { message } = request;
   const { session } = call;
   if (message.role !== "ROLE_USER") throw invalid("message.role", "must be ROLE_USER in a message to an agent");
-  if (request.configuration?.taskPushNotificationConfig) throw pushNotSupported();
-  for (const id of new Set(message.referenceTaskIds)) {
-    engine.gate.checkScopes(session.caller, (await ownTask(engine, session, id)).skill);
-  }
-  if (message.taskId)
-    return continueTask(engine, action, await ownTask(engine, session, message.taskId), message, call);
+  for (const id of message.referenceTaskIds ?? [])
+    gate.checkScopes(session.caller, (await ownTask(engine, session, id)).skill);
+  if (message.taskId) return continueTask(engine, action, request, call);
 
-  const admitted = await engine.gate.admit(session, action, request);
+  const admitting = gate.admit(session, action, request);
+  const admitted = admitting instanceof Promise ? await admitting : admitting;
   const retry = new Retry(engine, call, message, admitted.skill.deduplicate);
+  const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call);
+  const send = { action, call, retry, webhook: registering && (await registering) };
+
+  const counting = gate.reserve(session, admitted);
+  const full = counting && (await counting);
+  // A repeat of a send that was accepted takes no more room.
+  if (full) return (await retry.earlier()) ?? Promise.reject(full);
   if (admitted.skill.reply) return reply(engine, action, admitted, retry, call);
   // The usual case is tried first: nothing is read unless a key turns out to be held.
-  return withRetries(retry, () => {
-    const accept: Transition = (task, now) => recorded(submit(task, now, message), { action, retry, call, now });
-    return engine.runner.advance(newTask(engine, action, admitted, call), accept, admitted);
-  });
+  const accept: Transition = (task, now) => recorded(submit(task, now, message), now, send);
+  return withRetries(retry, () => runner.advance(newTask(engine, action, admitted, call), accept, admitted));
 }
 
 export const pushNotSupported = (): A2AError =>
@@ -48,36 +60,40 @@ export const pushNotSupported = (): A2AError =>
     "This agent sends no push notifications. Subscribe to the task, or poll it",
   );
 
+function webhookOf({ push }: EngineContext, request: SendMessageRequest, call: Call): Promise<Transition> | undefined {
+  const config = request.configuration?.taskPushNotificationConfig;
+  if (config && !push) throw pushNotSupported();
+  return config && push?.register(call.session, config);
+}
+
 async function continueTask(
   engine: EngineContext,
   action: string,
-  known: TaskRecord,
-  message: Message,
+  request: SendMessageRequest,
   call: Call,
 ): Promise<Taken> {
+  const { message } = request;
   const { session } = call;
+  const known = await ownTask(engine, session, message.taskId as string);
   await engine.gate.admitFollowUp(session, action, known, message);
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, engine.agent.skills[known.skill]?.deduplicate);
+  const send = { action, call, retry, webhook: await webhookOf(engine, request, call) };
   const question = questionOf(known);
-  const answer: Transition = (task, now) =>
-    recorded(followUp(task, now, message, question), { action, retry, call, now });
+  const answer: Transition = (task, now) => recorded(followUp(task, now, message, question), now, send);
   return withRetries(retry, () => engine.runner.advance(known, answer));
 }
 
-/** Adds a send's retry keys and its audit record to the step that takes its message. */
-function recorded(
-  step: Step,
-  { action, retry, call, now }: { action: string; retry: Retry; call: Call; now: number },
-): Step {
+/** Adds a send's retry keys, audit record and webhook to the step that takes its message. */
+function recorded(step: Step, now: number, { action, call, retry, webhook }: Send): Step {
   const { task } = step;
-  const { session } = call;
-  return andThen(step, {
+  const taken = andThen(step, {
     task,
     changes: retry.claims({ holder: task.id, place: task.messages, at: now }),
-    audit: [{ action, by: session, task: task.id, detail: { skill: task.skill, key: session.signedBy } }],
+    audit: [{ action, by: call.session, task: task.id, detail: { skill: task.skill } }],
   });
+  return andThen(taken, webhook?.(task, now));
 }
 
 /** Where a send is refused because an earlier copy of it got there first, gives what that one made. */
@@ -132,6 +148,7 @@ function newTask(
     journaled: undefined,
     inputs: undefined,
     progress: undefined,
+    webhooks: undefined,
     waits: undefined,
     effects: undefined,
   };

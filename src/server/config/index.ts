@@ -6,11 +6,15 @@ import { clusterSchema } from "./cluster.js";
 import { deadlinesSchema } from "./deadlines.js";
 import { egressSchema } from "./egress.js";
 import { ConfigError, problemsOf, wording } from "./errors.js";
+import { filesKeys } from "./files.js";
 import { gateKeys } from "./gate.js";
 import { limitsSchema } from "./limits.js";
 import { exposureProblems, listenerKeys } from "./listeners.js";
 import { loggerSchema, logSchema } from "./log.js";
 import { oauthSchema } from "./oauth.js";
+import { peersKeys } from "./peers.js";
+import { pushKeys } from "./push.js";
+import { retentionKeys } from "./retention.js";
 import { secretSchema } from "./secret.js";
 import { storeSchema } from "./store.js";
 import { streamsSchema } from "./streams.js";
@@ -38,6 +42,10 @@ const configSchema = (path: PathSchema) =>
     approvals: approvalsSchema,
     oauth: oauthSchema,
     ...gateKeys(path),
+    ...peersKeys(path),
+    ...retentionKeys(path),
+    ...filesKeys(path),
+    ...pushKeys(path),
   });
 
 /** What `serve` takes: the keys of legate.yaml, all of them optional. */

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { ConfigError } from "./errors.js";
 import { type Config, parseConfig, type ServerConfig } from "./index.js";
 
@@ -17,7 +17,10 @@ export async function loadConfig(
   const { readConfigFile } = await import("./file.js");
   const { values, locate } = await readConfigFile(path, env);
   try {
-    return parseConfig({ ...values, ...overrides }, { directory: dirname(path) });
+    const config = parseConfig({ ...values, ...overrides }, { directory: dirname(path) });
+    // Rules that are written here are read again when this file changes.
+    if ("policy" in values && !overrides.policy && !config.policy.file) config.policy.file = resolve(path);
+    return config;
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     throw new ConfigError(

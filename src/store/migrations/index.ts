@@ -1,10 +1,14 @@
 import { StoreError } from "../database.js";
 import { tasks } from "./001-tasks.js";
 import { gate } from "./002-gate.js";
+import { push } from "./003-push.js";
+import { files } from "./004-files.js";
+import { retention } from "./005-retention.js";
+import { peers } from "./006-peers.js";
 import type { Migration } from "./dialect.js";
 
 /** In order. A store's format version is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly Migration[] = [tasks, gate];
+export const MIGRATIONS: readonly Migration[] = [tasks, gate, push, files, retention, peers];
 
 /** The migrations that a store at this version still needs. */
 export function migrationsAfter(version: number, store: string): readonly Migration[] {

@@ -1,0 +1,15 @@
+import type { Session } from "../gate/session.js";
+import type { TaskPushNotificationConfig } from "../protocol/types.js";
+import type { Change } from "../store/database.js";
+import type { Commit } from "./ledger.js";
+import type { Transition } from "./machine/step.js";
+
+/** Where webhooks join the engine. */
+export interface PushHooks {
+  /** Checks the configuration that came with a message. Its transition is committed with that message. */
+  register(session: Session, config: TaskPushNotificationConfig): Promise<Transition>;
+  /** The rows that a commit of a task with webhooks adds to its own transaction. Its events have their numbers. */
+  outbox(commit: Commit, now: number): Change[];
+  /** Those rows are durable. */
+  committed(commit: Commit): void;
+}

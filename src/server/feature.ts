@@ -1,0 +1,28 @@
+import type { Agent } from "../agent/agent.js";
+import type { Route } from "../bindings/routes.js";
+import type { EngineContext, EngineOptions } from "../engine/context.js";
+import type { Service } from "../engine/service.js";
+import type { Addresses } from "./addresses.js";
+import type { Deployment } from "./deployment.js";
+import type { Guard } from "./guard.js";
+
+/** Where a feature is put to work. */
+export interface Site {
+  agent: Agent;
+  deployment: Deployment;
+  addresses: Addresses;
+  guard: Guard;
+}
+
+/** Something that a hosted agent has beside its gate and its engine. */
+export interface Feature {
+  /** What the engine calls on. */
+  provides?: Partial<EngineOptions>;
+  /** The operations that it serves. */
+  operations?(engine: EngineContext): Partial<Service>;
+  routes?(engine: EngineContext): Route[];
+  /** Called before the engine takes up work. */
+  start?(engine: EngineContext): void | Promise<void>;
+  /** Called once the engine has drained, also when `start` was never reached. */
+  stop?(): void | Promise<void>;
+}

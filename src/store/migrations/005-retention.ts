@@ -1,0 +1,3 @@
+import type { Migration } from "./dialect.js";
+
+export const retention: Migration = () => "SELECT 1";

@@ -1,0 +1,3 @@
+import type { Migration } from "./dialect.js";
+
+export const peers: Migration = () => "SELECT 1";
