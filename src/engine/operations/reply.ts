@@ -32,7 +32,7 @@ export async function reply(
     ...retry.claims({ holder: answer.messageId, place: IN_REPLY, at }),
     store.replies.add(session, { skill: skill.id, at, message, answer }),
   ];
-  const audit = [{ action, by: session, detail: { skill: skill.id, key: session.signedBy } }];
+  const audit = [{ action, by: session, detail: { skill: skill.id } }];
   // Copies that arrive together may each run the handler, which only reads. All get the answer that was stored.
   while (!earlier && (await store.commits.commit(changes, audit))) earlier = await retry.earlier();
   return earlier ?? { reply: answer };
