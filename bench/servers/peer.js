@@ -6,12 +6,14 @@ import { startProcess } from "./process.js";
 const PROGRAM = join(import.meta.dirname, "../programs/peer.js");
 const MIGRATOR = join(import.meta.dirname, "../../node_modules/@a2a-js/sdk/dist/cli/a2a_db.js");
 
-/** The official SDK, in memory or on SQLite. Its callers send no credentials. */
+/** The official SDK, in memory, on SQLite or on the PostgreSQL at a URL. Its callers send no credentials. */
 export const peer =
-  ({ sqlite = false, grpc = false } = {}) =>
+  ({ sqlite = false, postgres, grpc = false } = {}) =>
   async ({ directory }) => {
     const database = join(directory, "peer.db");
-    if (sqlite) execFileSync(process.execPath, [MIGRATOR, "upgrade", "--url", `sqlite:${database}`]);
+    const url = sqlite ? `sqlite:${database}` : postgres;
+    if (url) execFileSync(process.execPath, [MIGRATOR, "upgrade", "--url", url]);
     const flags = [...(sqlite ? ["--sqlite", database] : []), ...(grpc ? ["--grpc"] : [])];
+    if (postgres) flags.push("--postgres", postgres);
     return { ...(await startProcess([PROGRAM, ...flags])), callers: Array(CALLERS).fill({}) };
   };

@@ -81,9 +81,11 @@ export class Scheduler {
     const now = clock.now();
     const due = limit > 0 ? await store.work.due(this.capability(), now, limit, this.share) : [];
     if (this.share && due.length < limit) due.push(...(await this.leftByOthers(due, now, limit)));
-    await Promise.all(due.map((task) => runner.advance(task, expire)));
+    const commits = await Promise.all(due.map((task) => runner.advance(task, expire)));
     this.backlog = due.length >= limit || runner.room <= 0;
-    if (this.backlog && runner.room > 0) this.wakeAt(0);
+    // Tasks that could not be taken just now would only be found again.
+    const moved = commits.some(({ task }, at) => task.version !== due[at]?.version);
+    if (this.backlog && runner.room > 0 && (moved || due.length === 0)) this.wakeAt(0);
   }
 
   /** Due tasks in the shares of nodes that are full, gone or without the skill. */

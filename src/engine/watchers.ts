@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
+import { ChurnMap } from "./churn-map.js";
 import { taskNotFound } from "./errors.js";
 import type { Commit } from "./ledger.js";
 
@@ -33,7 +34,8 @@ const POLL_PAGE = 500;
  * signals the commits to a task that it runs only after another node has asked for them.
  */
 export class Watchers {
-  private readonly byTask = new Map<string, Set<Watcher>>();
+  /** A list is replaced and never changed, so a watcher may leave while the others are being told. */
+  private readonly byTask = new ChurnMap<string, readonly Watcher[]>();
   /** Tasks being read, and whether each must be read once more. */
   private readonly reading = new Map<string, boolean>();
   /** The tasks that run here and are watched elsewhere. One that is forgotten is asked for again after a poll. */
@@ -58,14 +60,14 @@ export class Watchers {
     const { closed } = this;
     if (closed) queueMicrotask(() => this.dismiss([watcher], closed));
     const watchers = this.byTask.get(watcher.task.id);
-    if (watchers) watchers.add(watcher);
-    else this.byTask.set(watcher.task.id, new Set<Watcher>().add(watcher));
+    this.byTask.set(watcher.task.id, watchers ? [...watchers, watcher] : [watcher]);
     this.ask(watcher.task);
   }
 
   remove(watcher: Watcher): void {
-    const watchers = this.byTask.get(watcher.task.id);
-    if (watchers?.delete(watcher) && watchers.size === 0) this.byTask.delete(watcher.task.id);
+    const others = this.byTask.get(watcher.task.id)?.filter((other) => other !== watcher);
+    if (others?.length) this.byTask.set(watcher.task.id, others);
+    else if (others) this.byTask.delete(watcher.task.id);
   }
 
   committed(commit: Commit): void {
@@ -78,7 +80,7 @@ export class Watchers {
 
   /** Reads a watched task again, in case it changed unseen. */
   async refresh(id: string): Promise<void> {
-    if (!this.byTask.has(id)) return;
+    if (!this.byTask.get(id)) return;
     if (this.reading.has(id)) return void this.reading.set(id, true);
     try {
       do {
@@ -96,14 +98,12 @@ export class Watchers {
 
   /** Finds the changes that no signal announced. */
   async poll(): Promise<void> {
-    const ids = [...this.byTask.keys()];
+    const ids = this.byTask.keys();
     for (let start = 0; start < ids.length; start += POLL_PAGE) {
       const page = ids.slice(start, start + POLL_PAGE);
       const versions = await this.store.log.versions(page);
       const behind = (id: string) =>
-        [...(this.byTask.get(id) ?? [])].some(
-          ({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY),
-        );
+        (this.byTask.get(id) ?? []).some(({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY));
       const missed = page.filter(behind);
       await Promise.all(missed.map((id) => this.refresh(id)));
       for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.ask(task);

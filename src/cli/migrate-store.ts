@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { storeSchema } from "../server/config/store.js";
+import { importSqlite } from "../store/postgres/import.js";
+import { UsageError } from "./errors.js";
+
+export async function run(from: string, to: string): Promise<void> {
+  const schema = storeSchema(z.string().transform((path) => resolve(path)));
+  const [source, target] = [schema.safeParse(from).data, schema.safeParse(to).data];
+  if (source?.kind !== "sqlite")
+    throw new UsageError("FROM must be sqlite: and a path, such as sqlite:.legate/legate.db");
+  if (target?.kind !== "postgres") throw new UsageError("TO must be a postgres:// URL");
+  if (!existsSync(source.path)) throw new UsageError(`There is no store at ${source.path}`);
+
+  const counts = await importSqlite({ path: source.path, url: target.url });
+  for (const [table, rows] of counts) console.log(`${`${rows}`.padStart(12)}  ${table}`);
+  const file = join(dirname(source.path), "secret");
+  const secret = existsSync(file)
+    ? `the content of ${file}, unless the server was given another`
+    : "the server's secret";
+  console.log(`
+Copied. Set store to the PostgreSQL URL, and LEGATE_SECRET to ${secret}.
+Do not serve from the SQLite file again: its unfinished tasks would run in both places.`);
+}

@@ -1,0 +1,61 @@
+/** Copies a SQLite store into PostgreSQL. The tables and their columns are read from the store itself. */
+import Sqlite from "better-sqlite3";
+import type pg from "pg";
+import { StoreError, type Value } from "../database.js";
+import { openSqlite } from "../sqlite/open.js";
+import { columnsOf } from "./arrays.js";
+import { inTransaction, migrate } from "./open.js";
+import { compile } from "./statements.js";
+
+/** Rows are sent when there are this many, or when their text has grown to this length. */
+const PIECE = { rows: 5000, characters: 8 * 1024 * 1024 };
+
+/** Copies every row in one transaction, into a store that has none. Gives the number of rows in each table. */
+export async function importSqlite({ path, url }: { path: string; url: string }): Promise<Map<string, number>> {
+  // Opened as a server would open it: that brings its schema up to date, and keeps any server out.
+  const held = openSqlite({ path, serving: true });
+  const source = new Sqlite(path, { readonly: true });
+  try {
+    source.exec("BEGIN");
+    const listing = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY rowid";
+    const tables = source.prepare<[], string>(listing).pluck().all();
+    return await inTransaction(url, async (client) => {
+      await migrate(client);
+      await client.query(`LOCK ${tables}`);
+      for (const table of tables) {
+        if ((await client.query(`SELECT FROM ${table} LIMIT 1`)).rowCount === 0) continue;
+        throw new StoreError("STORE_NOT_EMPTY", "The PostgreSQL store has been used already. Name an empty database");
+      }
+      const counts = new Map<string, number>();
+      for (const table of tables) counts.set(table, await copy(source, client, table));
+      await client.query(`ANALYZE ${tables.filter((table) => counts.get(table))}`);
+      return counts;
+    });
+  } finally {
+    source.close();
+    await held.close();
+  }
+}
+
+async function copy(source: Sqlite.Database, client: pg.Client, table: string): Promise<number> {
+  const described = source.pragma(`table_info(${table})`) as { name: string; type: string }[];
+  const columns = Object.fromEntries(
+    described.map(({ name, type }) => [name, type === "INTEGER" ? "integer" : "text"] as const),
+  );
+  const { strict, types } = compile({ kind: "insert", table, columns, key: [] });
+  let rows: { values: Value[] }[] = [];
+  let characters = 0;
+  let copied = 0;
+  const send = async () => {
+    if (rows.length > 0) copied += (await client.query(strict, columnsOf(types, rows))).rowCount ?? 0;
+    rows = [];
+    characters = 0;
+  };
+  for (const values of source.prepare<[], Value[]>(`SELECT * FROM ${table}`).raw().iterate()) {
+    rows.push({ values });
+    for (const value of values) if (typeof value === "string") characters += value.length;
+    if (rows.length >= PIECE.rows || characters >= PIECE.characters) await send();
+  }
+  await send();
+  return copied;
+}
