@@ -65,14 +65,12 @@ export interface BaseTask extends RequestContext {
   progress(text: string): Promise<void>;
   /** Adds an artifact, or replaces the one with this name. A string is text, a `File` or bytes a file, the rest data. */
   artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void>;
-  /** Streams a text artifact from an async iterable, and gives its full text. */
-  stream(
+  /** Streams a text artifact. Return an async iterable and get its full text, or call `emit` and get your own result. */
+  stream<T>(
     name: string,
-    source: (context: StreamContext) => TextSource | Promise<TextSource>,
+    source: (context: StreamContext) => T | Promise<T>,
     options?: ArtifactOptions,
-  ): Promise<string>;
-  /** Streams a text artifact through `emit`, and gives the function's own result. */
-  stream<T>(name: string, source: (context: StreamContext) => T | Promise<T>, options?: ArtifactOptions): Promise<T>;
+  ): Promise<T extends TextSource ? string : T>;
   /** Ends the task as REJECTED. The caller sees the reason. */
   reject(reason: string): Rejection;
 }

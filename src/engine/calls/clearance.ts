@@ -38,7 +38,8 @@ export function differsFromApproved(run: Run, subject: Subject): boolean {
 
 /** A whole skill is approved on its message, which cannot change. Its input could: a schema may fill in the time. */
 const approvalId = (run: Run, subject: Subject) =>
-  digestOf(run, "approval", subject.message ? { args: null } : subject);
+  // The prefix keeps an id from starting with a dash, which a command line would take for an option.
+  `ap_${digestOf(run, "approval", subject.message ? { args: null } : subject)}`;
 
 /** Resolves if the subject is cleared. If it is not, the task waits and this never settles. */
 export async function clearance(run: Run, { review, scopes }: Verdict, subject: Subject): Promise<void> {

@@ -4,7 +4,7 @@ import type { Session } from "../../gate/session.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
 import { putCredential } from "../../store/journal.js";
-import type { CredentialWait, TaskRecord } from "../../store/task-record.js";
+import type { CredentialWait, TaskRecord, Wait } from "../../store/task-record.js";
 import { bindingOf } from "../calls/credential.js";
 import type { EngineContext } from "../context.js";
 import { credentialSlot } from "../links.js";
@@ -17,7 +17,7 @@ const MIN_LENGTH = 8;
 const MAX_LENGTH = 16 * 1024;
 
 /** The credential that a task is waiting for in this slot. */
-export function awaitedCredential(task: TaskRecord, slot: string, now: number): CredentialWait {
+export function awaitedCredential(task: TaskRecord, slot: string, now: number): Wait & CredentialWait {
   const wait = task.waits?.find((wait) => wait.slot === slot && wait.until > now);
   if (wait?.kind !== "credential") throw new A2AError("NOT_FOUND", "The task is not waiting for this credential");
   return wait;

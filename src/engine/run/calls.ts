@@ -22,11 +22,12 @@ export class Calls {
   unreached = 0;
   /** Whether an effect's outcome could not be found out. */
   unknown = false;
+  /** Whether the run is about to take stock. */
+  checking = false;
   private names: Set<string> | undefined;
   private counts: Record<string, number> | undefined;
   private turns: { order: number; resume(): void }[] = [];
   private held = 0;
-  private checking = false;
 
   constructor(private readonly run: Run) {
     this.waits = new Waits(run);

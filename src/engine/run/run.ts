@@ -110,7 +110,8 @@ export class Run implements Watcher {
       this.ending = ending;
       this.result = result;
     }
-    this.settle();
+    // A call that was only just made gets until the next check to begin.
+    if (!this.calls.checking) this.settle();
   }
 
   /** Decides that the task ends early, whatever the handler does next or has returned. The first reason stays. */

@@ -1,3 +1,39 @@
 import { z } from "zod";
+import { isLoopback } from "../../egress/addresses.js";
+import { flag, text } from "./values.js";
 
-export const oauthSchema = z.record(z.string(), z.never()).default({});
+/** Codes and tokens travel to these, so plain HTTP is for loopback only. */
+const url = z.string().refine((value) => {
+  const parsed = URL.parse(value);
+  return parsed?.protocol === "https:" || (parsed?.protocol === "http:" && isLoopback(parsed.hostname));
+}, "must be an https URL, or an http one on loopback");
+
+const provider = z
+  .strictObject({
+    issuer: url,
+    clientId: text,
+    clientSecret: text.optional(),
+    /** Both are found from the issuer's metadata when absent. */
+    authorizationUrl: url.optional(),
+    tokenUrl: url.optional(),
+    /** Sends a credential's `resource` as an RFC 8707 resource indicator. */
+    sendResource: flag.default(false),
+    /** Added to the authorization request, such as `prompt` or `audience`. */
+    parameters: z.record(z.string(), z.coerce.string<string | number | boolean>()).default({}),
+  })
+  .refine(({ authorizationUrl, tokenUrl }) => !authorizationUrl === !tokenUrl, {
+    path: ["tokenUrl"],
+    message: "and authorizationUrl must be set together, or both left out",
+  });
+
+export type OAuthProvider = z.output<typeof provider>;
+
+/** The providers at which `task.credential` can have a user sign in. A name becomes part of the redirect URI. */
+export const oauthSchema = z
+  .record(z.string(), provider)
+  .superRefine((providers, context) => {
+    for (const name of Object.keys(providers).filter((name) => !/^[\w-]{1,64}$/.test(name))) {
+      context.addIssue({ code: "custom", path: [name], message: "must be named with letters, digits, _ and - only" });
+    }
+  })
+  .default({});

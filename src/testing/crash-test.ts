@@ -1,0 +1,75 @@
+import type { Agent } from "../agent/agent.js";
+import type { Outcome } from "../agent/effect.js";
+import { Observer } from "./observer.js";
+import { type CrashPoint, Stage, type TestOptions } from "./stage.js";
+import { TestAgent } from "./test-agent.js";
+
+/** One run of the scenario, with the server dying at one point. */
+export interface Crash extends CrashPoint {
+  /** Of the scenario's tasks, in the order in which they were sent. `undefined` is one that still waits. */
+  outcomes: (Outcome | undefined)[];
+  problems: string[];
+}
+
+export interface CrashReport {
+  /** The number of commits that the scenario makes when nothing crashes. */
+  commits: number;
+  crashes: Crash[];
+}
+
+export class CrashTestError extends Error {
+  override readonly name = "CrashTestError";
+  readonly code = "CRASH_TEST_FAILED";
+
+  constructor(readonly report: CrashReport) {
+    const lines = report.crashes.flatMap(({ when, commit, problems }) =>
+      problems.map((problem) => `  with a crash ${when} commit ${commit}: ${problem}`),
+    );
+    super([`The scenario does not survive every crash in its ${report.commits} commits:`, ...lines].join("\n"));
+  }
+}
+
+/**
+ * Runs a scenario once undisturbed, then with a crash before and after each of its commits in turn, each time on a new
+ * store. Throws a CrashTestError if an effect happened twice, a replay took another path, a task ended otherwise than
+ * it did undisturbed or as `unknown`, or the scenario threw. Give a function for an agent that needs fresh fakes each time.
+ */
+export async function crashTest(
+  agent: Agent | (() => Agent | Promise<Agent>),
+  scenario: (agent: TestAgent) => unknown,
+  options: TestOptions = {},
+): Promise<CrashReport> {
+  async function play(crashAt?: CrashPoint) {
+    const observer = new Observer();
+    const stage = new Stage(observer.watch(typeof agent === "function" ? await agent() : agent), options, crashAt);
+    const tested = await TestAgent.on(stage);
+    try {
+      const [played] = await Promise.allSettled([(async () => scenario(tested))()]);
+      if (played.status === "rejected" && !crashAt) throw played.reason;
+      if (played.status === "rejected") observer.problems.add(`the scenario threw ${played.reason}`);
+      const read = (id: string) => stage.use(({ engine }) => engine.context.store.log.record(id));
+      const outcomes = (await Promise.all([...stage.tasks.keys()].map(read))).map((task) => task?.outcome);
+      return { commits: stage.commits, outcomes, problems: [...observer.problems] };
+    } finally {
+      await tested.close();
+    }
+  }
+
+  const undisturbed = await play();
+  const report: CrashReport = { commits: undisturbed.commits, crashes: [] };
+  for (let commit = 1; commit <= report.commits; commit++) {
+    for (const when of ["before", "after"] as const) {
+      const { outcomes, problems } = await play({ commit, when });
+      for (const [index, outcome] of outcomes.entries()) {
+        const expected = undisturbed.outcomes[index];
+        if (outcome === expected || outcome === "unknown") continue;
+        problems.push(
+          `task ${index + 1} is ${outcome ?? "unfinished"}, and ${expected ?? "unfinished"} without the crash`,
+        );
+      }
+      report.crashes.push({ commit, when, outcomes, problems });
+    }
+  }
+  if (report.crashes.some(({ problems }) => problems.length > 0)) throw new CrashTestError(report);
+  return report;
+}

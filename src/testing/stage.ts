@@ -1,0 +1,167 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pino } from "pino";
+import type { Agent } from "../agent/agent.js";
+import { Addresses } from "../server/addresses.js";
+import { type Config, parseConfig, type ServerConfig } from "../server/config/index.js";
+import { type Deployment, openDeployment } from "../server/deployment.js";
+import { createHost, type Host } from "../server/host.js";
+import type { Database, Write } from "../store/database.js";
+
+export interface TestOptions {
+  /** Keys of legate.yaml, such as `policy` or `deadlines`. The store is a new temporary one, unless it is given. */
+  config?: ServerConfig;
+  /** Runs the handler again from the top after every named call. On by default. */
+  replay?: boolean;
+  /** Where the clock starts. It stands still until `advance` moves it. */
+  now?: Date | number;
+}
+
+export interface LogRecord {
+  level: number;
+  msg: string;
+  errorId?: string;
+  err?: { message: string; stack?: string };
+  [field: string]: unknown;
+}
+
+/** Where the server dies: at its `commit`th change to a task, counted from 1. */
+export interface CrashPoint {
+  commit: number;
+  when: "before" | "after";
+}
+
+interface Life {
+  dead: boolean;
+  /** The database itself, which outlives the server's right to write. */
+  database?: Database;
+}
+
+const changesTask = (write: Write) =>
+  write.some((change) => "statement" in change && change.statement.table === "tasks");
+
+/** A real host on a real store, with no listener, a clock that stands still, and a way to die. */
+export class Stage {
+  readonly logs: LogRecord[] = [];
+  /** The tasks that the test has started, each with the function that reads it again. */
+  readonly tasks = new Map<string, () => Promise<void>>();
+  now: number;
+  commits = 0;
+  crashed = false;
+  private readonly folder: string;
+  private readonly config: Config;
+  private node: { host: Host; deployment: Deployment; life: Life } | undefined;
+  private recovery: Promise<void> | undefined;
+
+  constructor(
+    public agent: Agent,
+    private readonly options: TestOptions,
+    private readonly crashAt?: CrashPoint,
+  ) {
+    this.now = Number(options.now ?? Date.now());
+    const logger = pino({}, { write: (line) => this.logs.push(JSON.parse(line)) });
+    this.folder = mkdtempSync(join(tmpdir(), "legate-test-"));
+    try {
+      const store = `sqlite:${join(this.folder, "legate.db")}`;
+      const config = parseConfig({ store, logger, ...options.config });
+      // Callers need no credentials here, so no issuer is ever contacted.
+      const auth = parseConfig({ auth: { authenticate: () => undefined } }).auth;
+      this.config = { ...config, auth, deadlines: { ...config.deadlines, drain: 0 } };
+    } catch (error) {
+      rmSync(this.folder, { recursive: true });
+      throw error;
+    }
+  }
+
+  async open(): Promise<void> {
+    const life: Life = { dead: false };
+    const intercept = (database: Database) => this.mortal(database, life);
+    const deployment = await openDeployment(this.config, { serving: true, intercept });
+    const addresses = new Addresses(this.config);
+    addresses.bind({ url: "https://agent.test", grpcAddress: undefined });
+    const seams = { clock: { now: () => this.now }, replayEagerly: this.options.replay ?? true };
+    const host = await createHost(this.agent, deployment, addresses, seams).catch(async (error) => {
+      await deployment.close();
+      throw error;
+    });
+    this.node = { host, deployment, life };
+    await host.start();
+  }
+
+  /** Does something on the server. If that dies meanwhile, it is done again on the next, as a real caller would. */
+  async use<T>(work: (host: Host, again: boolean) => Promise<T>, again = false): Promise<T> {
+    await this.recovery;
+    const { node } = this;
+    if (!node) throw new Error("This test agent has been closed");
+    const [attempt] = await Promise.allSettled([work(node.host, again)]);
+    if (node.life.dead) return this.use(work, true);
+    if (attempt.status === "rejected") throw attempt.reason;
+    return attempt.value;
+  }
+
+  /** Whether the task has ended, or waits for something that only the test can bring. */
+  async isAtRest(id: string): Promise<boolean> {
+    const task = await this.use(({ engine }) => engine.context.store.log.record(id));
+    if (!task || task.outcome) return true;
+    const runnable = task.major === this.agent.major && this.agent.skills[task.skill] !== undefined;
+    return !task.node && (!runnable || (task.dueAt ?? 0) > this.now);
+  }
+
+  /** Waits until these tasks are at rest, then reads every task again. */
+  async rest(ids: Iterable<string>): Promise<void> {
+    for (const id of ids) while (!(await this.isAtRest(id))) await sleep(1);
+    for (const refresh of this.tasks.values()) await refresh();
+  }
+
+  /** Stops the server as `kill -9` would, and starts another on the same store. */
+  crash(): Promise<void> {
+    this.recovery = this.kill().then(() => this.open());
+    // Whoever uses the server next is told if that failed.
+    this.recovery.catch(() => {});
+    return this.recovery;
+  }
+
+  async close(): Promise<void> {
+    await this.recovery?.catch(() => {});
+    await this.kill();
+    this.node = undefined;
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private async kill(): Promise<void> {
+    const { node } = this;
+    if (!node || node.life.dead) return;
+    node.life.dead = true;
+    const { lease, runner, store } = node.host.engine.context;
+    runner.abandon();
+    const logged = this.logs.length;
+    // Nothing that a dead server tries gets through, and it would have told nobody so.
+    await node.host.drain().catch(() => {});
+    await node.deployment.commits.idle();
+    // Its lease is ended for it, so that the next server need not wait for that.
+    await node.life.database?.commit([[store.work.leave(lease.node)]]);
+    await node.deployment.close();
+    this.logs.length = logged;
+  }
+
+  /** The database as one server sees it. Its commits are counted, and none gets through once that server is dead. */
+  private mortal(database: Database, life: Life): Database {
+    const commit: Database["commit"] = async (batch) => {
+      if (life.dead) throw new Error("The server has stopped");
+      if (!batch.some(changesTask) || ++this.commits !== this.crashAt?.commit) return database.commit(batch);
+      if (this.crashAt.when === "after") await database.commit(batch);
+      this.crashed = true;
+      void this.crash();
+      throw new Error("The server has stopped");
+    };
+    life.database = database;
+    return new Proxy(database, {
+      get(target, name) {
+        const member = name === "commit" ? commit : Reflect.get(target, name);
+        return typeof member === "function" ? member.bind(target) : member;
+      },
+    });
+  }
+}

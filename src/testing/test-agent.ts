@@ -1,0 +1,96 @@
+import type { Agent } from "../agent/agent.js";
+import type { Caller } from "../agent/caller.js";
+import { postCallback } from "../engine/decisions/callbacks.js";
+import { A2AError } from "../protocol/errors.js";
+import { duration } from "../server/config/values.js";
+import { type LogRecord, Stage, type TestOptions } from "./stage.js";
+import { TestCaller } from "./test-caller.js";
+
+/** Runs an agent in this process, on the real engine and gate. Close it, or declare it with `await using`. */
+export function testAgent(agent: Agent, options: TestOptions = {}): Promise<TestAgent> {
+  return TestAgent.on(new Stage(agent, options));
+}
+
+/** An agent under test. It is also a caller that holds every skill's scopes. */
+export class TestAgent extends TestCaller {
+  readonly #stage: Stage;
+
+  private constructor(stage: Stage) {
+    super(stage, {});
+    this.#stage = stage;
+  }
+
+  /** @internal */
+  static async on(stage: Stage): Promise<TestAgent> {
+    await stage.open().catch(async (error) => {
+      await stage.close();
+      throw error;
+    });
+    return new TestAgent(stage);
+  }
+
+  /** What the server has logged. */
+  get logs(): readonly LogRecord[] {
+    return this.#stage.logs;
+  }
+
+  /** The time on the engine's clock, in milliseconds since the epoch. */
+  get now(): number {
+    return this.#stage.now;
+  }
+
+  /** Another caller. What is left out is as for the default one. */
+  as(caller: Partial<Caller>): TestCaller {
+    return new TestCaller(this.#stage, caller);
+  }
+
+  /** Moves the clock by milliseconds or by a time such as "2h". Each sleep and deadline on the way falls due in turn. */
+  async advance(time: number | string): Promise<void> {
+    const stage = this.#stage;
+    const parsed = duration.safeParse(time);
+    if (!parsed.success) throw new TypeError(`The time to advance by ${parsed.error.issues[0]?.message}`);
+    const target = stage.now + parsed.data;
+    const resting = await this.#resting();
+    do {
+      const next = await stage.use(({ engine }) => engine.context.store.work.nextDue(stage.now));
+      stage.now = Math.min(next ?? target, target);
+      await stage.use(({ engine }) => engine.context.scheduler.pass());
+      await stage.rest(resting);
+    } while (stage.now < target);
+  }
+
+  /** Posts to the URL of a `task.callback`, as the outside system would. */
+  async post(url: string, body: unknown): Promise<void> {
+    const resting = await this.#resting();
+    const token = url.slice(url.lastIndexOf("/") + 1);
+    await this.#stage.use(({ engine }, again) =>
+      postCallback(engine.context, token, JSON.parse(JSON.stringify(body ?? null))).catch((error) => {
+        if (!(again && error instanceof A2AError && error.code === "CONFLICT")) throw error;
+      }),
+    );
+    await this.#stage.rest(resting);
+  }
+
+  /** Stops the server without warning and starts it again on the same store, with a new version of the agent if given. */
+  async restart(agent?: Agent): Promise<void> {
+    const resting = await this.#resting();
+    if (agent) this.#stage.agent = agent;
+    await this.#stage.crash();
+    await this.#stage.rest(resting);
+  }
+
+  close(): Promise<void> {
+    return this.#stage.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** A handler that is running now may be held by the test itself, so nothing waits for that one. */
+  async #resting(): Promise<string[]> {
+    const ids: string[] = [];
+    for (const id of this.#stage.tasks.keys()) if (await this.#stage.isAtRest(id)) ids.push(id);
+    return ids;
+  }
+}

@@ -1,0 +1,154 @@
+import type { Caller } from "../agent/caller.js";
+import type { Evidence, Outcome } from "../agent/effect.js";
+import { resultOf } from "../client/result.js";
+import { decide } from "../engine/decisions/approvals.js";
+import { supplyCredential } from "../engine/decisions/credentials.js";
+import { taskOf } from "../engine/view.js";
+import type { Session } from "../gate/session.js";
+import { A2AError } from "../protocol/errors.js";
+import type { Json, Task, TaskState } from "../protocol/types.js";
+import type { Host } from "../server/host.js";
+import { type Approval, listApprovals } from "../store/approvals.js";
+import type { LogRecord, Stage } from "./stage.js";
+import { deliver, sessionOf } from "./test-caller.js";
+
+interface Legate {
+  outcome?: Outcome;
+  effects?: Evidence[];
+  errorId?: string;
+  approval?: { id: string };
+  credential?: { name: string };
+}
+
+/** A task under test. Its fields follow it: each action resolves when the task has ended or waits again. */
+export class TestTask {
+  readonly id: string;
+  state!: TaskState;
+  /** Set once it has ended. */
+  outcome: Outcome | undefined;
+  /** The text of its artifacts, one to a line. */
+  text = "";
+  /** The first data part among them. */
+  data: Json | undefined;
+  /** The question that it asks, or why it failed. */
+  statusText = "";
+  effects: Evidence[] = [];
+  /** What an approver would see, while it waits for one. */
+  approval: Approval | undefined;
+  /** What the handler threw, which a real caller is never told. */
+  error: LogRecord["err"];
+  /** The whole A2A task. */
+  task: Task;
+  readonly #stage: Stage;
+  readonly #owner: Session;
+
+  private constructor(stage: Stage, owner: Session, task: Task) {
+    this.#stage = stage;
+    this.#owner = owner;
+    this.id = task.id;
+    this.task = task;
+  }
+
+  /** @internal */
+  static async follow(stage: Stage, owner: Session, task: Task): Promise<TestTask> {
+    const followed = new TestTask(stage, owner, task);
+    const earlier = stage.tasks.get(task.id);
+    stage.tasks.set(task.id, () => followed.#refresh().then(earlier));
+    await followed.#refresh();
+    return followed;
+  }
+
+  /** Waits until it has ended or waits. */
+  async settled(): Promise<this> {
+    await this.#stage.rest([this.id]);
+    return this;
+  }
+
+  /** Answers its question. */
+  answer(input: unknown): Promise<this> {
+    return this.#act(() => deliver(this.#stage, this.#owner, input, { taskId: this.id }));
+  }
+
+  /** Approves what it waits for, by default as an operator of its tenant. */
+  approve({ by }: { by?: Partial<Caller> } = {}): Promise<this> {
+    return this.#act(() => this.#decide({ approved: true }, by));
+  }
+
+  deny({ reason, by }: { reason?: string; by?: Partial<Caller> } = {}): Promise<this> {
+    return this.#act(() => this.#decide({ approved: false, reason }, by));
+  }
+
+  /** Supplies the credential that it waits for, in place of a POST or a sign-in. */
+  supply(credential: string): Promise<this> {
+    return this.#act(() => {
+      const name = this.#legate.credential?.name;
+      if (name === undefined) throw this.#notWaiting("a credential");
+      return this.#once(({ engine }) =>
+        supplyCredential(engine.context, this.#owner, { taskId: this.id, name, credential }),
+      );
+    });
+  }
+
+  cancel(): Promise<this> {
+    const call = { session: this.#owner, extensions: [] };
+    return this.#act(() => this.#stage.use(({ endpoint }) => endpoint.service.CancelTask({ id: this.id }, call)));
+  }
+
+  async #act(action: () => Promise<unknown>): Promise<this> {
+    // A crash may rightly end a task as unknown, and the rest of the scenario then has nothing to act on.
+    if (this.#stage.crashed && this.outcome === "unknown") return this;
+    await action();
+    return this.settled();
+  }
+
+  #decide(decision: { approved: boolean; reason?: string | undefined }, by: Partial<Caller> | undefined) {
+    const id = this.#legate.approval?.id;
+    if (id === undefined) throw this.#notWaiting("an approval");
+    const approver = sessionOf({
+      agent: "approver",
+      tenant: this.#owner.caller.tenant,
+      scopes: ["legate.approve"],
+      ...by,
+    });
+    return this.#once(({ engine }) => decide(engine.context, approver, { id, ...decision }));
+  }
+
+  /** After a crash, finding nothing to do means that the first try got through. */
+  #once(work: (host: Host) => Promise<unknown>): Promise<unknown> {
+    return this.#stage.use((host, again) =>
+      work(host).catch((error) => {
+        if (!(again && error instanceof A2AError && error.code === "NOT_FOUND")) throw error;
+      }),
+    );
+  }
+
+  #notWaiting(what: string): Error {
+    const why = this.error?.message ?? this.statusText;
+    return new Error(`The task is not waiting for ${what}. It is in ${this.state}${why && `: ${why}`}`);
+  }
+
+  get #legate(): Legate {
+    return this.task.metadata?.legate as Legate;
+  }
+
+  /** Read from the store, so that looking at a task is no request that policy or a quota would count. */
+  #refresh(): Promise<void> {
+    return this.#stage.use(async ({ engine }) => {
+      const { agent, store } = engine.context;
+      const stored = await store.owned.get(this.#owner.owner, this.id);
+      if (!stored) return;
+      this.task = JSON.parse(JSON.stringify(taskOf(stored.task, stored.entries)));
+      const { state, text, data, statusText } = resultOf({ task: this.task });
+      const { outcome, effects = [], errorId, approval } = this.#legate;
+      const filter = {
+        tenant: this.#owner.caller.tenant,
+        agent: agent.name,
+        after: { expiresAt: 0, id: "" },
+        limit: 1e6,
+      };
+      const pending = approval && (await listApprovals(store.database, filter)).find(({ id }) => id === approval.id);
+      const error = errorId && this.#stage.logs.find((record) => record.errorId === errorId)?.err;
+      Object.assign(this, { state, text, data, statusText, outcome, effects, approval: pending, error });
+    });
+  }
+}

@@ -1,0 +1,24 @@
+import { skill } from "legate";
+import { testAgent } from "legate/testing";
+import { onTestFinished } from "vitest";
+import { agentOf } from "../support/server.js";
+import { newStore } from "../support/stores.js";
+
+/** A resumable skill whose effects need no approval. */
+export const writing = (run, more = {}) =>
+  skill({ description: "Write", effect: "write", resumable: true, run, ...more });
+
+/** A resumable skill whose effects each wait for approval. */
+export const paying = (run, more = {}) => writing(run, { effect: "external_write", ...more });
+
+/** One skill under `legate/testing`, for the length of a test. Replay is the engine's own unless it is asked for. */
+export async function staged(only, { kind = undefined, replay = false, ...config } = {}) {
+  const agent = await testAgent(agentOf({ only }), {
+    replay,
+    config: { ...(kind && (await newStore(kind))), ...config },
+  });
+  onTestFinished(() => agent.close());
+  return agent;
+}
+
+export const forever = () => new Promise<never>(() => {});
