@@ -25,6 +25,7 @@ export interface AgentDefinition<Id extends string = string> {
 export interface HostedSkill extends Skill {
   id: string;
   scopes: readonly string[];
+  private: boolean;
   inputModes: readonly string[];
   outputModes: readonly string[];
   /** Whether the handler may run again from the top. If not, the whole skill counts as one effect. */
@@ -48,6 +49,7 @@ export function agent<Id extends string>(definition: AgentDefinition<Id>): Agent
       ...skill,
       id,
       scopes: skill.scopes ?? [],
+      private: skill.private ?? skill.effect === "destructive",
       inputModes: skill.inputModes ?? DEFAULT_MODES,
       outputModes: skill.outputModes ?? DEFAULT_MODES,
       replayable: skill.effect === "read" || skill.resumable === true,

@@ -11,7 +11,7 @@ export class AuthoringError extends Error {
 const AGENT_KEYS =
   "name description version skills route defaultSkill provider documentationUrl iconUrl extensions major";
 const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate
-  input output authorize run reply id replayable`;
+  anonymous private input output authorize run reply id replayable`;
 
 /** RFC 6749, section 3.3. A scope is quoted in `WWW-Authenticate`. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
@@ -58,6 +58,10 @@ function checkSkill(id: string, skill: Skill): void {
     const list = skill[key] ?? [];
     must(Array.isArray(list) && list.every(isText), `needs its ${key} to be a list of strings`);
   }
+  for (const key of ["anonymous", "private"] as const) {
+    must(typeof (skill[key] ?? false) === "boolean", `needs ${key} to be true or false`);
+  }
+  must(!skill.anonymous || !skill.scopes?.length, "cannot both need scopes and be open to anonymous callers");
   for (const scope of skill.scopes ?? []) must(SCOPE.test(scope), `has a scope with a space or a quote: ${scope}`);
 }
 

@@ -12,6 +12,10 @@ interface SkillSettings {
   examples?: readonly string[];
   /** A caller needs all of these to use the skill, and to read its tasks later. */
   scopes?: readonly string[];
+  /** Opens the skill to callers who bring no credential. They share one quota. */
+  anonymous?: boolean;
+  /** Shows the skill only in the extended card, to callers who may use it. The default for a `destructive` skill. */
+  private?: boolean;
   /** Media types, with `*` wildcards. Both default to `text/plain` and `application/json`. */
   inputModes?: readonly string[];
   outputModes?: readonly string[];

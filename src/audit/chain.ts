@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { LRUCache } from "lru-cache";
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord, Principal, Recorder } from "../store/audit-record.js";
 import type { Change, Statement } from "../store/database.js";
@@ -32,40 +31,68 @@ export function macOf(secret: Secret, previous: string, { chain, number, at, rec
   return secret.mac("audit", `${previous}\n${chain}\n${number}\n${at}\n${records}`);
 }
 
+/** A record as a block holds it: with a pseudonym in place of every name but the tenant's. */
+export interface StoredRecord extends Omit<AuditRecord, "by"> {
+  by?: string | undefined;
+  as?: "user" | "agent" | "anonymous" | undefined;
+  /** The thumbprint of the key that signed the request. */
+  key?: string | undefined;
+}
+
+/** Whom a pseudonym stands for. */
+export interface Identity {
+  issuer: string;
+  agent: string;
+  user?: string | undefined;
+  chain: readonly string[];
+}
+
+/** Kept beside an identity, so that a pseudonym cannot be pointed at someone else. */
+export function identityMac(secret: Secret, pseudonym: string, tenant: string, identity: Identity): string {
+  const { issuer, agent, user, chain } = identity;
+  return secret.mac("pseudonym", JSON.stringify([pseudonym, tenant, issuer, agent, user, chain]));
+}
+
 const NO_BLOCK = { changes: [], committed() {} };
+const MAX_PSEUDONYMS = 100_000;
 
 /** This process's audit chain. No other process writes to it, so none has to wait for it. */
 export class AuditChain implements Recorder {
   readonly id = newId();
   private head = { number: 0, mac: "" };
   /** Pseudonyms are random, so deleting an owner's rows leaves nothing that leads back to them. */
-  private readonly pseudonyms = new LRUCache<string, string>({ max: 100_000 });
+  private pseudonyms = new Map<string, string>();
 
   constructor(private readonly secret: Secret) {}
 
+  /** Gives every caller a new pseudonym from now on, since the old one may have been erased. */
+  forget(): void {
+    this.pseudonyms = new Map();
+  }
+
   block(records: readonly AuditRecord[]): ReturnType<Recorder["block"]> {
     if (records.length === 0) return NO_BLOCK;
+    if (this.pseudonyms.size > MAX_PSEUDONYMS) this.forget();
+    const { pseudonyms } = this;
     const changes: Change[] = [];
     const fresh = new Map<string, string>();
-    const nameOf = ({ issuer, owner, caller: { tenant, agent, user } }: Principal) => {
-      let pseudonym = this.pseudonyms.get(owner) ?? fresh.get(owner);
+    const nameOf = (principal: Principal) => {
+      const { owner, caller } = principal;
+      const key = caller.chain.length === 0 ? owner : [owner, ...caller.chain].join("\n");
+      let pseudonym = pseudonyms.get(key) ?? fresh.get(key);
       if (pseudonym === undefined) {
         pseudonym = randomBytes(12).toString("base64url");
-        fresh.set(owner, pseudonym);
-        changes.push({
-          statement: ADD_PSEUDONYM,
-          values: [pseudonym, owner, tenant, JSON.stringify({ issuer, agent, user })],
-        });
+        fresh.set(key, pseudonym);
+        changes.push(this.introduce(pseudonym, principal));
       }
       return pseudonym;
     };
-    const named = records.map(({ action, by, task, detail }) => ({
-      action,
-      by: by && nameOf(by),
-      chain: by?.caller.chain.length ? by.caller.chain : undefined,
-      task,
-      detail,
-    }));
+    const named = records.map(({ action, by, tenant, task, detail }): StoredRecord => {
+      if (!by) return { action, tenant, task, detail };
+      const as = by.anonymous ? "anonymous" : by.caller.user === undefined ? "agent" : "user";
+      const pseudonym = by.anonymous ? undefined : nameOf(by);
+      return { action, tenant: tenant ?? by.caller.tenant, by: pseudonym, as, key: by.signedBy, task, detail };
+    });
     const block = { chain: this.id, number: this.head.number + 1, at: Date.now(), records: JSON.stringify(named) };
     const mac = macOf(this.secret, this.head.mac, block);
     changes.push({ statement: ADD_BLOCK, values: [block.chain, block.number, block.at, mac, block.records] });
@@ -73,8 +100,14 @@ export class AuditChain implements Recorder {
       changes,
       committed: () => {
         this.head = { number: block.number, mac };
-        for (const [owner, pseudonym] of fresh) this.pseudonyms.set(owner, pseudonym);
+        for (const [key, pseudonym] of fresh) pseudonyms.set(key, pseudonym);
       },
     };
+  }
+
+  private introduce(pseudonym: string, { issuer, owner, caller: { tenant, agent, user, chain } }: Principal): Change {
+    const identity = { issuer, agent, user, chain };
+    const mac = identityMac(this.secret, pseudonym, tenant, identity);
+    return { statement: ADD_PSEUDONYM, values: [pseudonym, owner, tenant, JSON.stringify({ ...identity, mac })] };
   }
 }

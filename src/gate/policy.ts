@@ -1,11 +1,13 @@
 import type { HostedSkill } from "../agent/agent.js";
+import type { Caller } from "../agent/caller.js";
 import type { EffectClass } from "../agent/effect.js";
 import type { Principal } from "../store/audit-record.js";
+import type { Risk } from "./quotas/behaviour.js";
 
 /** Something that a caller wants done. */
 export interface Question {
   principal: Principal;
-  /** An operation's action, or `legate.effect`. */
+  /** An operation's action, or `legate.effect`, `legate.delegation` or `legate.tool`. */
   action: string;
   skill: HostedSkill | undefined;
   /** The class of what would be done. */
@@ -26,9 +28,34 @@ export interface Verdict {
   scopes?: readonly string[] | undefined;
 }
 
-export type Policy = (question: Question) => Verdict | Promise<Verdict>;
+export type Mode = "enforce" | "monitor";
 
-/** With no rules, whatever changes another system or destroys something needs review. */
-export const defaultPolicy = ({ acts, effect }: Question): Verdict => ({
-  review: acts && (effect === "external_write" || effect === "destructive"),
-});
+export interface RuleConfig {
+  name: string;
+  /** A CEL condition. */
+  when: string;
+  verdict: "allow" | "deny" | "review" | "auth_required";
+  scopes?: readonly string[] | undefined;
+  /** What a denied caller is told. */
+  reason?: string | undefined;
+  /** In place of the policy's. */
+  mode?: Mode | undefined;
+}
+
+/** What a rule, or an outside decision service, sees. */
+export interface Facts {
+  caller: Required<Caller>;
+  action: string;
+  skill: string;
+  effect: EffectClass;
+  args: unknown;
+  signed: boolean;
+  risk: Risk;
+}
+
+/** An outside opinion. It can only deny: anything but `true`, a failure included, is a no. */
+export type Decide = (facts: Facts, options: { signal: AbortSignal }) => boolean | Promise<boolean>;
+
+/** Whatever changes another system or destroys something needs review, unless a rule allows it. */
+export const needsReview = ({ acts, effect }: Question): boolean =>
+  acts && (effect === "external_write" || effect === "destructive");

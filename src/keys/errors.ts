@@ -1,4 +1,4 @@
-export type KeyErrorCode = "INVALID_SECRET" | "CANNOT_OPEN" | "INVALID_KEY" | "INVALID_SIGNATURE";
+export type KeyErrorCode = "INVALID_SECRET" | "CANNOT_OPEN" | "INVALID_KEY" | "INVALID_SIGNATURE" | "WRONG_ENVIRONMENT";
 
 /** A secret, key or signature that cannot be used. The message never contains key material. */
 export class KeyError extends Error {

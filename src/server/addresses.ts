@@ -6,11 +6,13 @@ import type { Listening } from "./listen.js";
 /** Where callers reach this server. Ports may be chosen late, so it is complete only once the listeners are open. */
 export class Addresses {
   private bound: Pick<Listening, "url" | "grpcAddress"> = { url: "", grpcAddress: undefined };
+  private bases: Partial<Record<ProtocolBinding, string[]>> = {};
 
   constructor(private readonly config: Config) {}
 
   bind(listening: Pick<Listening, "url" | "grpcAddress">): void {
     this.bound = listening;
+    this.bases = {};
   }
 
   get publicUrl(): string {
@@ -27,9 +29,14 @@ export class Addresses {
 
   /** The URLs that a proof or a signature may name as its target, the public one first. */
   readonly baseUrls = (binding: ProtocolBinding): string[] => {
+    this.bases[binding] ??= this.basesOf(binding);
+    return this.bases[binding];
+  };
+
+  private basesOf(binding: ProtocolBinding): string[] {
     const { protocol } = new URL(this.publicUrl);
     const url = binding === "GRPC" ? `${protocol}//${this.publicGrpc}` : this.publicUrl;
     const { hostname } = new URL(url);
     return isLoopback(hostname) && hostname !== "localhost" ? [url, url.replace(hostname, "localhost")] : [url];
-  };
+  }
 }

@@ -17,10 +17,14 @@ export interface CardOptions {
   config: Config;
 }
 
+export const hasExtendedCard = (agent: Agent): boolean => Object.values(agent.skills).some((skill) => skill.private);
+
 export function buildCard({ agent, skills, addresses, identity, config }: CardOptions): AgentCard {
   const { name, description, version, provider, documentationUrl, iconUrl, extensions = [] } = agent;
   const requirements = (scopes: readonly string[]) =>
     config.card.securityRequirements ? identity.requirementsFor(scopes) : undefined;
+  // A requirement that names no scheme is met by anyone.
+  const open = config.card.securityRequirements ? [{ schemes: {} }] : undefined;
   const describe = (skill: HostedSkill): AgentSkill => ({
     id: skill.id,
     name: skill.name ?? skill.id,
@@ -29,8 +33,12 @@ export function buildCard({ agent, skills, addresses, identity, config }: CardOp
     examples: skill.examples?.length ? [...skill.examples] : undefined,
     inputModes: [...skill.inputModes],
     outputModes: [...skill.outputModes],
-    securityRequirements: skill.scopes.length > 0 ? requirements(skill.scopes) : undefined,
+    securityRequirements: skill.anonymous ? open : skill.scopes.length > 0 ? requirements(skill.scopes) : undefined,
   });
+  // A card must name some modes, also when all its skills are private.
+  const modes = (side: "inputModes" | "outputModes") => [
+    ...new Set((skills.length > 0 ? skills : Object.values(agent.skills)).flatMap((skill) => skill[side])),
+  ];
   const legate = {
     uri: LEGATE_EXTENSION,
     description: "Safe retries, resumable streams, outcomes and approvals. The params give each skill's schemas.",
@@ -47,12 +55,12 @@ export function buildCard({ agent, skills, addresses, identity, config }: CardOp
       streaming: true,
       pushNotifications: false,
       extensions: [legate, ...extensions],
-      extendedAgentCard: false,
+      extendedAgentCard: hasExtendedCard(agent),
     },
     securitySchemes: identity.securitySchemes,
     securityRequirements: requirements([]),
-    defaultInputModes: [...new Set(skills.flatMap((skill) => skill.inputModes))],
-    defaultOutputModes: [...new Set(skills.flatMap((skill) => skill.outputModes))],
+    defaultInputModes: modes("inputModes"),
+    defaultOutputModes: modes("outputModes"),
     skills: skills.map(describe),
     iconUrl,
   };
@@ -71,6 +79,7 @@ function contractOf(skill: HostedSkill): JsonObject {
     effect: skill.effect,
     deduplicate: skill.deduplicate !== false,
     ...(skill.scopes.length > 0 && { scopes: [...skill.scopes] }),
+    ...(skill.anonymous && { anonymous: true }),
     ...jsonSchema("input", skill.input),
     ...jsonSchema("output", skill.output),
   };

@@ -5,10 +5,30 @@ import type { Route } from "../bindings/routes.js";
 import type { Service } from "../engine/service.js";
 import { Gate } from "../gate/gate.js";
 import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
+import { unauthenticated } from "../gate/identity/refusal.js";
+import { StoredKeys } from "../gate/identity/stored-keys.js";
+import { Restrictions } from "../gate/restrictions.js";
+import type { Session } from "../gate/session.js";
+import { Keyring } from "../keys/keyring.js";
+import type { SigningKey } from "../keys/signing-key.js";
+import { openVault } from "../keys/vault.js";
 import { LEGATE_EXTENSION } from "../protocol/card.js";
+import { A2AError } from "../protocol/errors.js";
+import { listControls } from "../store/controls.js";
+import { Replays } from "../store/replays.js";
+import { REVISED, readRevision } from "../store/revision.js";
+import { TaskLog } from "../store/task-log.js";
 import type { Addresses } from "./addresses.js";
-import { buildCard } from "./card.js";
+import { auditRoutes } from "./api/audit.js";
+import { controlRoutes } from "./api/controls.js";
+import { keyRoutes } from "./api/keys.js";
+import { wellKnownRoutes } from "./api/well-known.js";
+import { Cards } from "./cards.js";
+import { Chores } from "./chores.js";
+import { ConfigError } from "./config/index.js";
 import { type Deployment, directoryOf } from "./deployment.js";
+import { createOversight } from "./oversight.js";
+import { withAuditedReads, withExtendedCard } from "./protect.js";
 
 /** Everything that decides who gets in, and the card that says so. */
 export interface Guard {
@@ -17,37 +37,117 @@ export interface Guard {
   routes: Route[];
   /** The service as callers get it. */
   protect(service: Service): Service;
+  /** The key that the deployment signs with, published in its JWK set. Ask each time: it changes with a rotation. */
+  signingKey(): SigningKey;
+  /** Call it once the addresses are known. */
   start(): Promise<void>;
   stop(): Promise<void>;
   developmentKeys: DevelopmentKeys | undefined;
 }
 
+/** However seldom a node polls for work, a revocation reaches it this soon. */
+const MAX_POLL_MS = 1000;
+const SWEEP_MS = 10_000;
+
 export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
-  const { config, egress, log } = deployment;
+  const { config, database, egress, log } = deployment;
+  const production = config.environment === "production";
+  if (production && !config.auth) {
+    throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);
+  }
+  const oversight = await createOversight(agent.name, deployment);
+  const vault = await openVault(deployment, config.environment);
+  const keyring = await Keyring.open(vault);
+  const apiKeys = new StoredKeys(vault);
+  const restrictions = new Restrictions();
+  const replays = new Replays(deployment);
+
+  let revision: string | undefined;
+  async function catchUp(): Promise<void> {
+    const latest = await readRevision(database);
+    if (latest === revision) return;
+    restrictions.replace(await listControls(database), await apiKeys.ended());
+    await keyring.load();
+    deployment.audit.forget();
+    revision = latest;
+  }
+  await catchUp();
+
   const skills = Object.values(agent.skills);
-  const scopes = [...new Set(skills.flatMap((skill) => skill.scopes))];
+  const scopesOf = (some: typeof skills) => [...new Set(some.flatMap((skill) => skill.scopes))];
+  const onError = (err: Error) => log.warn({ err }, "could not load keys or reach an issuer");
+  const proofs = { egress, replays, onError, baseUrls: addresses.baseUrls, isRevoked: restrictions.isRevoked };
   const identity = await createIdentity({
+    ...proofs,
     auth: config.auth,
-    development: { directory: directoryOf(config), scopes },
-    scopes,
-    egress,
-    onError: (err) => log.warn({ err }, "could not reach an issuer"),
+    development: { directory: directoryOf(config), scopes: scopesOf(skills) },
+    scopes: scopesOf(skills.filter((skill) => !skill.private)),
+    anonymous: skills.some((skill) => skill.anonymous),
+    findApiKey: apiKeys.find,
+    production,
   });
-  let card: ReturnType<typeof buildCard> | undefined;
+  const signatures = config.auth?.signatures;
+  const verifySignature =
+    signatures &&
+    (await (
+      await import("../gate/signatures/index.js")
+    ).createSignatureVerifier({ ...proofs, signatures, monitor: oversight.overlooks }));
+
+  const { judge, quotas } = oversight;
+  const taskLog = new TaskLog(database);
+  const signInFirst = () =>
+    unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
+  const firstMessage = ({ id }: { id: string }) => taskLog.message(id, 1);
+  const gate = new Gate({ agent, judge, quotas, restrictions, isValid: identity.isValid, signInFirst, firstMessage });
+  const cards = new Cards({ agent, addresses, identity, config }, keyring);
+
+  /** Follows the signature, so that a stolen token alone cannot spend its owner's rate. */
+  function pass(session: Session): Session {
+    quotas.request(session);
+    if (restrictions.isBlocked(session)) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this caller");
+    return session;
+  }
+
+  const chores = new Chores(log);
+  let refresh = catchUp;
+  const changed = () => refresh();
   return {
-    gate: new Gate({ agent, isValid: identity.isValid }),
+    gate,
     endpoint: {
       authenticate: identity.authenticate,
-      extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
-      card() {
-        card ??= buildCard({ agent, skills, addresses, identity, config });
-        return card;
+      verify(session, incoming, body) {
+        const signed = verifySignature ? verifySignature(session, incoming, body) : session;
+        return signed instanceof Promise ? signed.then(pass) : pass(signed);
       },
+      refused: (error, _incoming, session, operation) => oversight.refused(error, operation?.action, session),
+      extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
+      card: cards.current,
     },
-    routes: [],
-    protect: (service) => service,
-    async start() {},
-    async stop() {},
+    routes: [
+      ...wellKnownRoutes({ keyring, identity, addresses, config }),
+      ...controlRoutes({ agent, storage: deployment, changed }),
+      ...keyRoutes({ apiKeys, keyring, changed }),
+      ...auditRoutes(database, judge),
+    ],
+    protect(service) {
+      const extended = withExtendedCard(service, { agent, gate, cards, signInFirst });
+      return config.audit.reads ? withAuditedReads(extended, deployment.commits) : extended;
+    },
+    signingKey: () => keyring.current,
+    async start() {
+      const interval = Math.min(config.cluster.poll, MAX_POLL_MS);
+      await cards.refresh();
+      refresh = chores.add("could not read the keys and controls", interval, () =>
+        catchUp().then(() => cards.refresh()),
+      );
+      database.signals.subscribe(REVISED, refresh);
+      chores.add("could not forget used signatures", SWEEP_MS, () => replays.sweep(Date.now()));
+      oversight.schedule(chores, interval);
+    },
+    async stop() {
+      await chores.stop();
+      await oversight.flush();
+    },
     developmentKeys: identity.developmentKeys,
   };
 }

@@ -19,6 +19,8 @@ export interface AuditRecord {
   action: string;
   /** Who did it. The log names them by a pseudonym. Absent for what the runtime does by itself. */
   by?: Principal | undefined;
+  /** Whose record it is, where that is not the tenant of `by`. */
+  tenant?: string | undefined;
   task?: string | undefined;
   detail?: Record<string, string | number | boolean | undefined>;
 }

@@ -13,6 +13,14 @@ export function generateApiKey(): string {
   return API_KEY_PREFIX + randomBytes(32).toString("base64url");
 }
 
+const DEVELOPMENT_PREFIX = `${API_KEY_PREFIX}dev_`;
+
+/** A key that says what it is for, so that production refuses it even where its hash has been listed. */
+export const generateDevelopmentKey = (): string => generateApiKey().replace(API_KEY_PREFIX, DEVELOPMENT_PREFIX);
+
+export const isDevelopmentKey = (key: string): boolean =>
+  key.startsWith(DEVELOPMENT_PREFIX) && key.length === DEVELOPMENT_PREFIX.length + 43;
+
 /** A key is random and long, so a fast hash protects it as well as a slow one. */
 export function hashApiKey(key: string): string {
   return hash("sha256", key, "hex");

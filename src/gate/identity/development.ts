@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readOrCreate } from "../../keys/files.js";
-import { generateApiKey, hashApiKey } from "./api-keys.js";
+import { generateDevelopmentKey, hashApiKey } from "./api-keys.js";
 import type { ApiKey } from "./config.js";
 import { DEFAULT_TENANT } from "./sessions.js";
 
@@ -21,8 +21,8 @@ export function findDevelopmentKeys(directory: string): DevelopmentKeys | undefi
 
 export function ensureDevelopmentKeys(directory: string): DevelopmentKeys {
   return {
-    caller: readOrCreate(join(directory, FILES.caller), generateApiKey),
-    approver: readOrCreate(join(directory, FILES.approver), generateApiKey),
+    caller: readOrCreate(join(directory, FILES.caller), generateDevelopmentKey),
+    approver: readOrCreate(join(directory, FILES.approver), generateDevelopmentKey),
   };
 }
 

@@ -43,6 +43,8 @@ export interface Identity {
    * has lost its credential, is judged on the first two. An issuer's outage ends nothing.
    */
   isValid(session: Session): Promise<boolean>;
+  /** The `WWW-Authenticate` header for a request that needs a credential and has none. */
+  challenge(): string;
   securitySchemes: Record<string, SecurityScheme>;
   requirementsFor(scopes: readonly string[]): SecurityRequirement[];
   /** The RFC 9728 document of the server at this public URL. */
@@ -65,6 +67,7 @@ export async function createIdentity(options: IdentityOptions): Promise<Identity
   const apiKeys = auth.apiKeys.length > 0 || options.findApiKey !== undefined;
   const offer = { auth, apiKeys, scopes, dpop: baseUrls !== undefined && auth.issuers.length > 0 };
   const schemes = securitySchemes(offer);
+  const challenge = () => challenges(offer, baseUrls?.("HTTP+JSON")[0]);
 
   function lapsed(session: Session): "has expired" | "was revoked" | undefined {
     if (session.expiresAt !== undefined && !(Date.now() < session.expiresAt)) return "has expired";
@@ -79,8 +82,9 @@ export async function createIdentity(options: IdentityOptions): Promise<Identity
       lapsed,
       baseUrls,
       replays: options.replays ?? memoryReplayCache(),
-      challenge: () => challenges(offer, baseUrls?.("HTTP+JSON")[0]),
+      challenge,
     }),
+    challenge,
     async isValid(session) {
       const { credential } = session;
       if (lapsed(session)) return false;

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Caller } from "../../agent/caller.js";
+import { ANONYMOUS_OWNER } from "../../store/usage.js";
 import type { Session } from "../session.js";
 import { unauthenticated } from "./refusal.js";
 
@@ -29,7 +30,8 @@ export function createSession({
 }: SessionOptions): Session {
   const caller = checkedCaller(named);
   const identity = JSON.stringify([issuer, caller.tenant, caller.agent, caller.user ?? null]);
-  const owner = hash("sha256", identity, "buffer").toString("base64url", 0, 16);
+  const digest = hash("sha256", identity, "buffer").toString("base64url", 0, 16);
+  const owner = facts.anonymous ? ANONYMOUS_OWNER + digest : digest;
   return conceal({ ...facts, caller, issuer, owner, delegated }, credential);
 }
 
@@ -38,14 +40,27 @@ export function signedSession(session: Session, signedBy: string): Session {
   return conceal({ ...session, signedBy }, session.credential);
 }
 
-/** Whether a text contains the secret that the session was opened with. */
-export function containsCredential({ credential }: Session, text: string | Buffer): boolean {
+/** Whether a text, or a JSON value at any depth, contains the secret that the session was opened with. */
+export function containsCredential({ credential }: Session, value: unknown): boolean {
   if (!credential) return false;
-  const secrets = [credential.value];
-  if (credential.kind === "basic")
-    secrets.push(Buffer.from(credential.value, "base64").toString().replace(/^.*?:/s, ""));
+  if (contains(value, credential.value)) return true;
+  if (credential.kind !== "basic") return false;
+  return contains(value, Buffer.from(credential.value, "base64").toString().replace(/^.*?:/s, ""));
+}
+
+function contains(value: unknown, secret: string): boolean {
   // A very short secret would be found in innocent text.
-  return secrets.some((secret) => secret.length >= 12 && text.includes(secret));
+  if (typeof value === "string") return value.length >= secret.length && secret.length >= 12 && value.includes(secret);
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) {
+    for (const item of value) if (contains(item, secret)) return true;
+    return false;
+  }
+  if (value instanceof Buffer) return secret.length >= 12 && value.includes(secret);
+  for (const key in value) {
+    if (contains(key, secret) || contains((value as Record<string, unknown>)[key], secret)) return true;
+  }
+  return false;
 }
 
 function conceal(session: Session, credential: Session["credential"]): Session {

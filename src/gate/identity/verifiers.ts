@@ -1,6 +1,6 @@
 import type { Egress } from "../../egress/index.js";
 import type { Credential } from "../session.js";
-import { API_KEY_PREFIX, apiKeySession, type FindApiKey, hashApiKey } from "./api-keys.js";
+import { API_KEY_PREFIX, apiKeySession, type FindApiKey, hashApiKey, isDevelopmentKey } from "./api-keys.js";
 import { basicVerifier } from "./basic.js";
 import { cached, type Verify } from "./cache.js";
 import type { AuthConfig } from "./config.js";
@@ -12,6 +12,8 @@ export interface VerifierOptions {
   egress: Egress;
   /** Finds API keys that are in the store rather than the configuration. */
   findApiKey?: FindApiKey;
+  /** Refuses keys that were made for development. */
+  production?: boolean;
   /** Told when keys or an issuer cannot be read, once for each outage. Callers get UNAVAILABLE without the detail. */
   onError?(error: Error): void;
 }
@@ -19,13 +21,14 @@ export interface VerifierOptions {
 /** A caching verifier for each kind of credential that comes in a header. `token` also takes an API key. */
 export async function createVerifiers(
   auth: AuthConfig,
-  { egress, findApiKey, onError }: VerifierOptions,
+  { egress, findApiKey, production, onError }: VerifierOptions,
 ): Promise<Record<Exclude<Credential["kind"], "anonymous">, Verify>> {
   const issuers = await Promise.all(auth.issuers.map((config) => openIssuer(config, { egress, onError })));
   const verifyOpaque = opaqueVerifier(issuers);
   const configured = new Map(auth.apiKeys.map((key) => [key.hash, key]));
 
   async function findKey(value: string) {
+    if (production && isDevelopmentKey(value)) throw unauthenticated("The API key was made for development");
     const hash = hashApiKey(value);
     const key = configured.get(hash) ?? (await findApiKey?.(hash));
     return key && apiKeySession(value, key);

@@ -6,4 +6,6 @@ export const protocolsSchema = z
   .min(1, "must list a version")
   .prefault(["1.0"]);
 
-export const cardSchema = z.strictObject({ securityRequirements: flag.prefault(true) }).prefault({});
+export const cardSchema = z
+  .strictObject({ securityRequirements: flag.prefault(true), sign: flag.prefault(true) })
+  .prefault({});

@@ -1,0 +1,76 @@
+/** Records refusals and policy's decisions. A caller can cause these at will, so their number is bounded. */
+import { Rate } from "../gate/quotas/rate.js";
+import type { Decision } from "../gate/rules/judge.js";
+import type { A2AError } from "../protocol/errors.js";
+import type { AuditRecord, Principal } from "../store/audit-record.js";
+import type { GroupCommit } from "../store/group-commit.js";
+
+const ONE_SOURCE = { rate: 10, per: 60_000, burst: 200 };
+const ALL_SOURCES = { rate: 120, per: 60_000, burst: 5000 };
+/** Kinds of record that are counted apart in one minute. */
+const MAX_SUMMARIES = 100;
+
+/** The errors whose messages are Legate's own words. Others may quote the request. */
+const PLAIN = new Set(["UNAUTHENTICATED", "PERMISSION_DENIED", "RATE_LIMITED"]);
+
+export class DecisionLog {
+  private readonly all = new Rate(ALL_SOURCES);
+  private readonly sources = new Map<string, Rate>();
+  private readonly summaries = new Map<string, { record: AuditRecord; count: number }>();
+
+  constructor(
+    private readonly commits: GroupCommit,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  refused(
+    { code, message }: A2AError,
+    { action, by, monitored }: { action: string; by?: Principal | undefined; monitored?: true },
+  ): void {
+    const reason = PLAIN.has(code) ? message.slice(0, 200) : code;
+    const verified = code === "UNAUTHENTICATED" ? false : undefined;
+    this.bounded({ action, by, detail: { verified, allowed: monitored === true, reason, code, monitored } });
+  }
+
+  decided({ question: { action, principal, skill, task }, verdict, rule, reason, monitored }: Decision): void {
+    const allowed = monitored || verdict === "allow";
+    const detail = { allowed, reason, verdict, rule, skill: skill?.id, monitored: monitored || undefined };
+    const record = { action, by: principal, task, detail };
+    // What a task does is bounded by its budget, and the decision is in the log before the deed.
+    if (action.startsWith("legate.")) void this.write([record]);
+    else this.bounded(record);
+  }
+
+  /** Writes one record for each kind that was counted and not written. Call it once a minute, and before closing. */
+  async summarize(): Promise<void> {
+    const records = [...this.summaries.values()].map(({ record, count }) => ({
+      ...record,
+      task: undefined,
+      detail: { ...record.detail, count },
+    }));
+    this.summaries.clear();
+    const now = performance.now();
+    for (const [source, rate] of this.sources) if (rate.isFull(now)) this.sources.delete(source);
+    if (records.length > 0) await this.write(records);
+  }
+
+  private bounded(record: AuditRecord): void {
+    const { action, by, detail } = record;
+    const now = performance.now();
+    const source = by?.anonymous ? "anonymous" : (by?.owner ?? "");
+    const rate = this.sources.get(source) ?? new Rate(ONE_SOURCE);
+    if (!rate.take(now) && !this.all.take(now)) {
+      this.sources.set(source, rate);
+      return void this.write([record]);
+    }
+    let key = [source, action, detail?.code, detail?.verdict, detail?.rule, detail?.monitored].join("\n");
+    if (!this.summaries.has(key) && this.summaries.size >= MAX_SUMMARIES) key = "";
+    const summary = this.summaries.get(key) ?? { record: key ? record : { action: "audit.overflow" }, count: 0 };
+    summary.count++;
+    this.summaries.set(key, summary);
+  }
+
+  private write(records: AuditRecord[]): Promise<unknown> {
+    return this.commits.commit([], records).catch(this.onError);
+  }
+}

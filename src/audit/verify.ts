@@ -1,0 +1,94 @@
+/** Finds what has been edited, removed or reordered in the audit log. */
+import sql from "sql-template-tag";
+import type { Secret } from "../keys/secret.js";
+import type { Vault } from "../keys/vault.js";
+import { type Block, identityMac, macOf } from "./chain.js";
+
+/** A place in a chain. Its MAC stands for every block up to there. */
+export interface Head {
+  chain: string;
+  number: number;
+  mac: string;
+}
+
+export interface Verification {
+  blocks: number;
+  /** Where each chain ends. */
+  heads: Head[];
+  /** Empty when the log is whole. At most 100 are listed. */
+  problems: string[];
+}
+
+const PAGE = 500;
+const MAX_PROBLEMS = 100;
+
+export const anchorSeal = (secret: Secret, { chain, number, mac }: Head): string =>
+  secret.mac("audit-anchor", `${chain}\n${number}\n${mac}`);
+
+/** Checks every chain. `expected` comes from a checkpoint, and shows what has been cut off since. */
+export async function verifyAudit(vault: Vault, expected: readonly Head[] = []): Promise<Verification> {
+  const { database, secret } = vault;
+  const problems: string[] = [];
+  const report = (chain: string, problem: string) => {
+    if (problems.length < MAX_PROBLEMS) problems.push(`Chain ${JSON.stringify(chain)}: ${problem}`);
+  };
+  const heads = new Map<string, Head>();
+  for (const { seal, ...anchor } of await database.read<Head & { seal: string }>(sql`SELECT * FROM audit_anchors`)) {
+    if (seal === anchorSeal(secret, anchor)) heads.set(anchor.chain, anchor);
+    else report(anchor.chain, "the mark that retention left was forged or edited");
+  }
+
+  const checkpointed = new Map(expected.map((head) => [head.chain, head]));
+  let blocks = 0;
+  for await (const block of allBlocks(vault)) {
+    const { chain, number, mac } = block;
+    const previous = heads.get(chain) ?? { number: 0, mac: "" };
+    const signed = checkpointed.get(chain);
+    if (number > previous.number + 1) report(chain, `blocks ${previous.number + 1} to ${number - 1} are missing`);
+    else if (mac !== macOf(secret, previous.mac, block)) report(chain, `block ${number} was edited or moved`);
+    else if (signed?.number === number && signed.mac !== mac) report(chain, `block ${number} is not the checkpoint's`);
+    heads.set(chain, { chain, number, mac });
+    blocks++;
+  }
+  for (const { chain, number } of expected) {
+    const end = heads.get(chain)?.number;
+    if (end === undefined) report(chain, "it is in the checkpoint, and has been removed");
+    else if (end < number) report(chain, `it was cut off at block ${end}, and the checkpoint has ${number}`);
+  }
+  for await (const pseudonym of editedPseudonyms(vault)) {
+    if (problems.length < MAX_PROBLEMS)
+      problems.push(`Pseudonym ${JSON.stringify(pseudonym)}: its identity was edited`);
+  }
+  return { blocks, heads: [...heads.values()], problems };
+}
+
+async function* allBlocks({ database }: Vault): AsyncGenerator<Block & Head> {
+  for (let where = sql`TRUE`; ; ) {
+    const page = await database.read<Block & Head>(
+      sql`SELECT * FROM audit_blocks WHERE ${where} ORDER BY chain, number LIMIT ${PAGE}`,
+    );
+    yield* page;
+    const last = page[PAGE - 1];
+    if (!last) return;
+    where = sql`(chain, number) > (${last.chain}, ${last.number})`;
+  }
+}
+
+async function* editedPseudonyms({ database, secret }: Vault): AsyncGenerator<string> {
+  type Row = { pseudonym: string; tenant: string; identity: string };
+  const isWhole = ({ pseudonym, tenant, identity }: Row) => {
+    try {
+      const parsed = JSON.parse(identity);
+      return parsed.mac === identityMac(secret, pseudonym, tenant, parsed);
+    } catch {
+      return false;
+    }
+  };
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const page: Row[] = await database.read(
+      sql`SELECT * FROM pseudonyms WHERE pseudonym > ${after} ORDER BY pseudonym LIMIT ${PAGE}`,
+    );
+    for (const row of page) if (!isWhole(row)) yield row.pseudonym;
+    after = page[PAGE - 1]?.pseudonym;
+  }
+}

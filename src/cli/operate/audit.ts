@@ -1,0 +1,51 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { readCheckpoint, signCheckpoint } from "../../audit/checkpoint.js";
+import { type Cursor, readAudit } from "../../audit/read.js";
+import { type Head, type Verification, verifyAudit } from "../../audit/verify.js";
+import { Keyring } from "../../keys/keyring.js";
+import type { Vault } from "../../keys/vault.js";
+import { tenantName } from "../../server/config/targets.js";
+import { checked, type Options, print, withVault } from "./vault.js";
+
+async function verified(vault: Vault, expected?: Head[]): Promise<Verification> {
+  const verification = await verifyAudit(vault, expected);
+  if (verification.problems.length === 0) return verification;
+  const message = ["The audit log has been changed", ...verification.problems].join("\n");
+  throw Object.assign(new Error(message), { code: "AUDIT_CHANGED" });
+}
+
+export const verify = (options: Options & { checkpoint?: string }) =>
+  withVault(options, async (vault) => {
+    const file = options.checkpoint;
+    const expected =
+      file === undefined ? undefined : await readCheckpoint(await readFile(file, "utf8"), await Keyring.open(vault));
+    const { blocks, heads } = await verified(vault, expected);
+    const caveat = expected ? "" : " Without --checkpoint, a cut-off end cannot be seen.";
+    console.log(`The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
+  });
+
+export const checkpoint = (options: Options) =>
+  withVault(options, async (vault) => {
+    const keyring = await Keyring.open(vault);
+    console.log(await signCheckpoint((await verified(vault)).heads, keyring));
+  });
+
+const exportOptions = z.object({
+  tenant: tenantName.optional(),
+  since: z
+    .union([z.iso.date(), z.iso.datetime({ offset: true })], "must be a date, such as 2030-01-31T00:00:00Z")
+    .optional(),
+});
+
+export async function exportLog(options: Options): Promise<void> {
+  const { tenant, since } = checked(exportOptions, options);
+  await withVault(options, async ({ database }) => {
+    let after: Cursor | undefined = { at: since ? Date.parse(since) : 0, chain: "", number: 0 };
+    while (after) {
+      const { entries, next } = await readAudit(database, { order: "oldest", after });
+      await print(entries.filter((entry) => tenant === undefined || entry.tenant === tenant));
+      after = next;
+    }
+  });
+}

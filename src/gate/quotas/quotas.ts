@@ -1,0 +1,164 @@
+/** What each caller, tenant and skill may use. The usual request is settled in memory, with no promise and no write. */
+import { A2AError } from "../../protocol/errors.js";
+import type { Message } from "../../protocol/types.js";
+import type { Principal } from "../../store/audit-record.js";
+import { type Holder, SpendingBoard } from "../../store/usage.js";
+import { Behaviour, type Counts, noCounts, type Risk } from "./behaviour.js";
+import { type Quota, type QuotaConfig, quotaOf } from "./config.js";
+import { Rate } from "./rate.js";
+import { type Reached, Room, type RoomOptions } from "./room.js";
+
+interface Meter extends Holder {
+  /** The agent, tenant or skill whose entry in the configuration applies. */
+  name: string;
+  quota: Quota;
+  rate: Rate | undefined;
+  room: Room | undefined;
+  behaviour: Behaviour;
+  /** What the other nodes have not been told. */
+  untold: Counts | undefined;
+}
+
+type Spent = Holder & Counts & { name: string };
+
+/** Of each kind. Beyond it the oldest meter is dropped, which forgets its debt and its risk. */
+const MAX_METERS = 100_000;
+
+const REACHED: Record<Reached, [what: string, retryMs: number]> = {
+  running: ["running tasks", 1000],
+  waiting: ["waiting tasks", 10_000],
+  storedBytes: ["stored bytes", 60_000],
+};
+
+export class Quotas {
+  private readonly meters: Record<Holder["kind"], Map<string, Meter>>;
+  private readonly board: SpendingBoard<Spent> | undefined;
+  /** Tenants and skills have no limits by default, and then no meters. */
+  private readonly limits: { tenant: boolean; skill: boolean };
+  private untold: Meter[] = [];
+
+  constructor(
+    private readonly config: QuotaConfig,
+    private readonly options: RoomOptions,
+  ) {
+    this.meters = { caller: new Map(), anonymous: new Map(), tenant: new Map(), skill: new Map() };
+    this.board = options.shared ? new SpendingBoard(options.storage, options.agent) : undefined;
+    const any = (...sections: object[]) => sections.some((section) => Object.keys(section).length > 0);
+    this.limits = { tenant: any(config.tenant, config.tenants), skill: any(config.skill, config.skills) };
+  }
+
+  /** Counts a request, or refuses it. One that its caller's rate refuses takes nothing from the tenant's. */
+  request(principal: Principal): void {
+    const now = performance.now();
+    this.spend(this.callerOf(principal), now);
+    if (this.limits.tenant) this.spend(this.meter("tenant", principal.caller.tenant), now);
+  }
+
+  /** Counts a message to a skill, or refuses it. */
+  message(skill: string): void {
+    if (this.limits.skill) this.spend(this.meter("skill", skill), performance.now());
+  }
+
+  /** Takes room for new work. Gives a promise only if the store must be counted, which gives the refusal if it is full. */
+  reserve(principal: Principal, skill: string, message: Message): Promise<A2AError | undefined> | undefined {
+    const meters = [this.callerOf(principal)];
+    if (this.limits.tenant) meters.push(this.meter("tenant", principal.caller.tenant));
+    if (this.limits.skill) meters.push(this.meter("skill", skill));
+    const now = performance.now();
+    let weighed = false;
+    for (const meter of meters) {
+      weighed ||= meter.quota.storedBytes !== undefined;
+      if (!meter.room || meter.room.fits(now)) continue;
+      return meter.room.count().then((reached) => {
+        if (!reached) return this.reserve(principal, skill, message);
+        const [what, retryMs] = REACHED[reached];
+        return exhausted(meter, reached, `${meter.quota[reached]} ${what}`, retryMs);
+      });
+    }
+    const bytes = weighed ? Buffer.byteLength(JSON.stringify(message)) : 0;
+    for (const { room } of meters) room?.take(bytes);
+    return undefined;
+  }
+
+  /** Why a task may not make its `count`th named call of this kind, if it may not. */
+  overBudget(kind: string, count: number): string | undefined {
+    const budget = kind === "effect" ? "effects" : kind === "delegate" ? "delegations" : "steps";
+    const most = this.config.task[budget];
+    return count > most
+      ? `The task has used its budget of ${most} ${budget}, which quotas.task.${budget} sets`
+      : undefined;
+  }
+
+  note(principal: Principal, event: "denials" | "probes"): void {
+    const meter = this.callerOf(principal);
+    meter.behaviour.current[event]++;
+    if (this.board) this.toTell(meter)[event]++;
+  }
+
+  readonly riskOf = (principal: Principal): Risk => this.callerOf(principal).behaviour.risk;
+
+  /** Tells the other nodes what was spent here, and charges what was spent there. */
+  async reconcile(): Promise<void> {
+    const spent = this.untold.splice(0).map((meter) => {
+      const { kind, key, name, untold } = meter;
+      meter.untold = undefined;
+      return { kind, key, name, ...(untold as Counts) };
+    });
+    for (const { kind, key, name, requests, denials, probes } of (await this.board?.exchange(spent)) ?? []) {
+      const { rate, behaviour } = this.meter(kind, key, name);
+      rate?.charge(requests, performance.now());
+      behaviour.current.requests += requests;
+      behaviour.current.denials += denials;
+      behaviour.current.probes += probes;
+    }
+  }
+
+  /** Call once a minute. It ages the risk counts, and forgets whoever has gone quiet. */
+  turn(): void {
+    const now = performance.now();
+    for (const meters of Object.values(this.meters)) {
+      for (const [key, { behaviour, rate }] of meters)
+        if (!behaviour.turn() && rate?.isFull(now) !== false) meters.delete(key);
+    }
+  }
+
+  private spend(meter: Meter, now: number): void {
+    meter.behaviour.current.requests++;
+    const wait = meter.rate?.take(now);
+    if (wait) throw exhausted(meter, "rate", `${meter.quota.rate} requests in ${meter.quota.per ?? 1000} ms`, wait);
+    if (this.board) this.toTell(meter).requests++;
+  }
+
+  private toTell(meter: Meter): Counts {
+    if (!meter.untold) this.untold.push(meter);
+    meter.untold ??= noCounts();
+    return meter.untold;
+  }
+
+  private callerOf({ anonymous, owner, caller }: Principal): Meter {
+    return anonymous ? this.meter("anonymous", "") : this.meter("caller", owner, caller.agent);
+  }
+
+  private meter(kind: Holder["kind"], key: string, name = key): Meter {
+    const meters = this.meters[kind];
+    const known = meters.get(key);
+    if (known) return known;
+    const quota = quotaOf(this.config, kind, name);
+    const rate = quota.rate === undefined ? undefined : new Rate({ ...quota, rate: quota.rate });
+    const bounded = quota.running ?? quota.waiting ?? quota.storedBytes;
+    const room = bounded === undefined ? undefined : new Room({ kind, key }, quota, this.options);
+    const meter = { kind, key, name, quota, rate, room, behaviour: new Behaviour(), untold: undefined };
+    if (meters.size >= MAX_METERS) meters.delete(meters.keys().next().value as string);
+    meters.set(key, meter);
+    return meter;
+  }
+}
+
+function exhausted({ kind }: Holder, limit: string, amount: string, waitMs: number): A2AError {
+  const seconds = String(Math.ceil(waitMs / 1000));
+  const whose = kind === "anonymous" ? "Anonymous callers have reached their" : `This ${kind} has reached its`;
+  return new A2AError("RATE_LIMITED", `${whose} quota of ${amount}`, {
+    metadata: { quota: `${kind}.${limit}`, retryAfter: seconds },
+    headers: { "retry-after": seconds },
+  });
+}

@@ -1,0 +1,28 @@
+import { A2AError, invalid } from "../protocol/errors.js";
+import type { Message } from "../protocol/types.js";
+import type { Principal } from "../store/audit-record.js";
+import { containsCredential } from "./identity/sessions.js";
+import type { Verdict } from "./policy.js";
+import { requireScopes } from "./scopes.js";
+import type { Session } from "./session.js";
+
+/** A refusal by policy. Its decision is already on record. */
+export const denial = (message: string): A2AError =>
+  new A2AError("PERMISSION_DENIED", message, { metadata: { cause: "POLICY" } });
+
+export const isPolicyDenial = (error: A2AError): boolean => error.metadata.cause === "POLICY";
+
+/** Where no task can wait for a review or a stronger token, the need for one is a refusal. */
+export function refuseUnlessNow({ denied, review, scopes }: Verdict, { caller }: Principal): void {
+  if (denied) throw denial(denied);
+  if (review) throw new A2AError("PERMISSION_DENIED", "Policy wants this reviewed, and only a task can wait for that");
+  if (scopes) requireScopes(caller, scopes);
+}
+
+/** A message is stored, and shown to models and approvers. The credential that it came with must reach none of them. */
+export function refuseCredentialIn(message: Message, session: Session): void {
+  let found = containsCredential(session, message);
+  for (const { raw } of message.parts)
+    found ||= raw !== undefined && containsCredential(session, Buffer.from(raw, "base64"));
+  if (found) throw invalid("message", "contains the credential that it was sent with. Send that only in a header");
+}

@@ -1,0 +1,57 @@
+import type { Principal } from "../store/audit-record.js";
+import { type Control, EVERY_TENANT } from "../store/controls.js";
+import type { StoredKeys } from "./identity/stored-keys.js";
+import type { Session } from "./session.js";
+
+/** No name holds a line break, so keys of different targets differ. An empty agent or user stands for any. */
+const keyOf = (...names: string[]) => names.join("\n");
+
+/** What operators have stopped, held in memory because every request asks. */
+export class Restrictions {
+  private stopped = { caller: new Set<string>(), credential: new Set<string>(), skill: new Set<string>() };
+  private revokedKeys = new Set<string>();
+  private retiringKeys = new Map<string, number>();
+
+  replace(controls: readonly Control[], endedKeys: Awaited<ReturnType<StoredKeys["ended"]>>): void {
+    this.stopped = { caller: new Set(), credential: new Set(), skill: new Set() };
+    for (const control of controls) this.stopped[control.kind].add(keyOf(control.tenant, targetOf(control)));
+    this.revokedKeys = new Set(endedKeys.filter((key) => key.revoked_at !== null).map(({ hash }) => hash));
+    this.retiringKeys = new Map(
+      endedKeys.flatMap(({ hash, retires_at }) => (retires_at === null ? [] : [[hash, retires_at]])),
+    );
+  }
+
+  readonly isRevoked = ({ caller, credential, credentialId, signedBy }: Session): boolean => {
+    const { stopped, revokedKeys, retiringKeys } = this;
+    if (credentialId !== undefined) {
+      if (revokedKeys.has(credentialId) || names(stopped.credential, caller.tenant, credentialId)) return true;
+      // A rotated key opens nothing more. The tasks that it started, which hold no credential, go on.
+      const retiresAt = credential && retiringKeys.get(credentialId);
+      if (retiresAt !== undefined && retiresAt <= Date.now()) return true;
+    }
+    return signedBy !== undefined && names(stopped.credential, caller.tenant, signedBy);
+  };
+
+  /** A blocked agent is also stopped from working through others. */
+  isBlocked({ caller }: Principal): boolean {
+    const blocked = this.stopped.caller;
+    if (blocked.size === 0) return false;
+    const { tenant, agent, user = "", chain } = caller;
+    const stops = (name: string) =>
+      names(blocked, tenant, keyOf(name, "")) || names(blocked, tenant, keyOf(name, user));
+    return stops(agent) || stops("") || chain.some(stops);
+  }
+
+  isOff({ caller }: Principal, skill: string): boolean {
+    return names(this.stopped.skill, caller.tenant, skill);
+  }
+}
+
+function names(stopped: Set<string>, tenant: string, target: string): boolean {
+  return stopped.size > 0 && (stopped.has(keyOf(tenant, target)) || stopped.has(keyOf(EVERY_TENANT, target)));
+}
+
+function targetOf(control: Control): string {
+  if (control.kind === "caller") return keyOf(control.agent ?? "", control.user ?? "");
+  return control.kind === "skill" ? control.skill : control.credential;
+}

@@ -1,0 +1,53 @@
+/** Turns rules' CEL into functions. Imported only when there are rules. */
+import { Environment } from "@marcbachmann/cel-js";
+import type { RuleConfig } from "../policy.js";
+
+export interface Rule extends RuleConfig {
+  /** Gives a boolean, unless the rule is at fault. It may throw. */
+  test(variables: object): unknown;
+  mentions: { action: boolean; args: boolean };
+}
+
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+  "%": (a, b) => a % b,
+};
+
+const names = "list<string>";
+const environment = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true })
+  .registerVariable({
+    name: "caller",
+    schema: { tenant: "string", agent: "string", user: "string", scopes: names, chain: names },
+  })
+  .registerVariable({ name: "risk", schema: { denials: "int", probes: "int", requests: "int", jump: "int" } })
+  .registerVariable("action", "string")
+  .registerVariable("skill", "string")
+  .registerVariable("effect", "string")
+  .registerVariable("signed", "bool")
+  .registerVariable("args", "dyn");
+
+// To CEL a JSON number is a double and `100` is an int. It compares the two, but would not compute with them.
+for (const [operator, apply] of Object.entries(ARITHMETIC)) {
+  environment.registerOperator(`double ${operator} int: double`, (a: number, b: bigint) => apply(a, Number(b)));
+  environment.registerOperator(`int ${operator} double: double`, (a: bigint, b: number) => apply(Number(a), b));
+}
+
+/** Gives the rule, or what is wrong with its condition. */
+export function compileRule(config: RuleConfig): Rule | string {
+  const { valid, type, error } = environment.check(config.when);
+  if (!valid) return `is not a valid condition: ${error?.message}`;
+  if (type !== "bool" && type !== "dyn") return `must be true or false, and gives a ${type}`;
+  const test = environment.parse(config.when);
+  const used = variablesIn(test.ast);
+  return { ...config, test, mentions: { action: used.includes("action"), args: used.includes("args") } };
+}
+
+function variablesIn(node: unknown): string[] {
+  if (Array.isArray(node)) return node.flatMap(variablesIn);
+  const { op, args } = Object(node) as { op?: string; args?: unknown };
+  if (op === undefined || op === "value") return [];
+  return op === "id" ? [args as string] : variablesIn(args);
+}

@@ -1,0 +1,110 @@
+/** From the rules that match, and an outside opinion, to one verdict. */
+import { type Decide, needsReview, type Question, type RuleConfig, type Verdict } from "../policy.js";
+import { holds } from "../scopes.js";
+import { factsOf, type Match, type RiskOf, type Rulebook } from "./rulebook.js";
+
+/** A verdict that a rule, the default review or the decision service had a part in. */
+export interface Decision {
+  question: Question;
+  verdict: RuleConfig["verdict"];
+  rule?: string | undefined;
+  reason: string;
+  /** It was only recorded: the request went on. */
+  monitored?: boolean;
+}
+
+export interface JudgeOptions {
+  rulebook: Rulebook;
+  riskOf: RiskOf;
+  decided(decision: Decision): void;
+  outside?: { decide: Decide; timeout: number; failed(error: unknown): void } | undefined;
+}
+
+const YES: Verdict = Object.freeze({});
+
+export class Judge {
+  /** Replaced when the policy is reloaded. */
+  rulebook: Rulebook;
+
+  constructor(private readonly options: JudgeOptions) {
+    this.rulebook = options.rulebook;
+  }
+
+  /** Gives a promise only when there is an outside service to ask. */
+  judge(question: Question): Verdict | Promise<Verdict> {
+    const { outside, riskOf } = this.options;
+    const matches = this.rulebook.matches(question, riskOf);
+    if (!matches && !outside && !needsReview(question)) return YES;
+    const decisions = (matches ?? []).flatMap((match) => this.decisionOf(question, match));
+    if (!outside || decisions.some(isDenial)) return this.conclude(question, decisions, matches);
+    return this.ask(question, outside).then((more) => this.conclude(question, [...decisions, ...more], matches));
+  }
+
+  /** The rules in force that match, without deciding or recording anything. */
+  foresee(question: Question): RuleConfig[] {
+    const matches = this.rulebook.matches(question, this.options.riskOf) ?? [];
+    return matches.map(({ rule }) => rule).filter((rule) => this.rulebook.enforces(rule));
+  }
+
+  /** Whether the verdict could depend on `args`. */
+  readsArgs(question: Question): boolean {
+    return this.options.outside !== undefined || this.rulebook.readsArgs(question);
+  }
+
+  private decisionOf(question: Question, { rule, failed }: Match): Decision[] {
+    const { name, verdict, scopes = [] } = rule;
+    const decision = { question, rule: name, monitored: !this.rulebook.enforces(rule) };
+    if (failed) return [{ ...decision, verdict: "deny", reason: `The rule ${name} could not be evaluated` }];
+    // Monitor mode relaxes nothing, so an `allow` that is only monitored waives no review.
+    if (verdict === "allow" && decision.monitored) return [];
+    if (verdict === "auth_required" && holds(question.principal.caller, scopes)) return [];
+    return [{ ...decision, verdict, reason: rule.reason ?? `The rule ${name} says ${verdict}` }];
+  }
+
+  /** The strictest wins. A review and a stronger token can both be needed. */
+  private conclude(question: Question, decisions: Decision[], matches: Match[] = []): Verdict {
+    const { decided } = this.options;
+    for (const decision of decisions) if (decision.monitored) decided(decision);
+    const enforced = (verdict: Decision["verdict"]) =>
+      decisions.filter((one) => one.verdict === verdict && !one.monitored);
+
+    const [denial] = enforced("deny");
+    if (denial) {
+      decided(denial);
+      return { denied: `Denied by policy: ${denial.reason}` };
+    }
+    const [waiver] = enforced("allow");
+    let [review] = enforced("review");
+    if (!waiver && needsReview(question)) {
+      review ??= { question, verdict: "review", reason: `An effect of the class ${question.effect} needs review` };
+    }
+    const stepUps = enforced("auth_required");
+    for (const decision of [review ?? waiver, ...stepUps]) if (decision) decided(decision);
+    const scopes = matches.flatMap(({ rule }) => (stepUps.some((one) => one.rule === rule.name) && rule.scopes) || []);
+    return { review: review !== undefined, scopes: scopes.length > 0 ? [...new Set(scopes)].sort() : undefined };
+  }
+
+  private async ask(
+    question: Question,
+    { decide, timeout, failed }: NonNullable<JudgeOptions["outside"]>,
+  ): Promise<Decision[]> {
+    const no = (reason: string): Decision[] => [{ question, verdict: "deny", reason }];
+    const deadline = new AbortController();
+    const late = new Promise<never>((_, reject) => {
+      deadline.signal.onabort = () => reject(new Error(`It did not answer within ${timeout} ms`));
+    });
+    const timer = setTimeout(() => deadline.abort(), timeout);
+    try {
+      const facts = factsOf(question, this.options.riskOf(question.principal));
+      const answer = await Promise.race([decide(facts, { signal: deadline.signal }), late]);
+      return answer === true ? [] : no("The decision service said no");
+    } catch (error) {
+      failed(error);
+      return no("The decision service failed");
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+const isDenial = ({ verdict, monitored }: Decision) => verdict === "deny" && !monitored;

@@ -1,0 +1,151 @@
+/** Finds the rules that match a question. */
+import type { Caller } from "../../agent/caller.js";
+import type { Principal } from "../../store/audit-record.js";
+import { type Facts, type Mode, needsReview, type Question } from "../policy.js";
+import type { Risk } from "../quotas/behaviour.js";
+import type { Rule } from "./compile.js";
+
+export type RiskOf = (principal: Principal) => Risk;
+
+/** A rule that matched, or that `failed` to give an answer. */
+export interface Match {
+  rule: Rule;
+  failed: boolean;
+}
+
+/** The rules that can still match once everything but `args` and `risk` is known. */
+interface Plan extends Pick<Question, "action" | "skill" | "effect" | "acts"> {
+  signed: boolean;
+  rules: Rule[];
+  /** Those of them that match whatever `args` and `risk` are. */
+  certain: Rule[];
+}
+
+/** Operations at which work cannot be held for a review or a stronger token. */
+const cannotWait = (action: string) => action.startsWith("a2a.") && !action.startsWith("a2a.message.");
+
+/** One version of the rules. It never changes: a reload makes another. */
+export class Rulebook {
+  /** A verified credential keeps its caller object, so a caller's later requests skip the rules that are not about it. */
+  private readonly plans = new WeakMap<Caller, Plan[]>();
+
+  constructor(
+    readonly mode: Mode,
+    readonly rules: readonly Rule[],
+  ) {}
+
+  enforces(rule: Rule): boolean {
+    return (rule.mode ?? this.mode) === "enforce";
+  }
+
+  /** Gives `undefined` when nothing matches, as is usual. */
+  matches(question: Question, riskOf: RiskOf): Match[] | undefined {
+    if (this.rules.length === 0) return undefined;
+    const { rules } = this.plan(question);
+    if (rules.length === 0) return undefined;
+    const variables = new Variables(question, riskOf);
+    let matches: Match[] | undefined;
+    for (const rule of rules) {
+      const result = evaluate(rule, variables);
+      if (result === false || (result === undefined && rule.verdict === "allow")) continue;
+      matches ??= [];
+      matches.push({ rule, failed: result === undefined });
+    }
+    return matches;
+  }
+
+  readsArgs(question: Question): boolean {
+    return this.rules.length > 0 && this.plan(question).rules.some((rule) => rule.mentions.args);
+  }
+
+  /** Whether the answer is no for any arguments. */
+  forbids(question: Question): boolean {
+    return this.plan(question).certain.some((rule) => rule.verdict === "deny" && this.enforces(rule));
+  }
+
+  private plan(question: Question): Plan {
+    const { principal, action, skill, effect, acts } = question;
+    const signed = principal.signedBy !== undefined;
+    const plans = this.plans.get(principal.caller) ?? [];
+    for (const plan of plans) {
+      const same = plan.action === action && plan.skill === skill && plan.effect === effect;
+      if (same && plan.acts === acts && plan.signed === signed) return plan;
+    }
+    const plan: Plan = { action, skill, effect, acts, signed, rules: [], certain: [] };
+    for (const rule of this.rules.filter((rule) => concerns(rule, question))) {
+      // Evaluation has no other input, so a result that looked at neither variable is the result for all their values.
+      const variables = new Variables(question, () => NO_RISK);
+      const result = evaluate(rule, variables);
+      if (variables.varied || result !== false) plan.rules.push(rule);
+      if (!variables.varied && result === true) plan.certain.push(rule);
+    }
+    this.plans.set(principal.caller, [...plans, plan]);
+    return plan;
+  }
+}
+
+function concerns({ verdict, mentions }: Rule, question: Question): boolean {
+  if (verdict === "allow") return needsReview(question);
+  // Otherwise a rule that holds a skill's tasks would also stop their owner from seeing that they are held.
+  return verdict === "deny" || mentions.action || !cannotWait(question.action);
+}
+
+function evaluate(rule: Rule, variables: Variables): boolean | undefined {
+  try {
+    const result = rule.test(variables);
+    return typeof result === "boolean" ? result : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const NO_RISK: Risk = { denials: 0, probes: 0, requests: 0, jump: 0 };
+
+const callerOf = ({ caller }: Principal): Facts["caller"] => ({ user: "", ...caller });
+
+export function factsOf({ principal, action, skill, effect, args }: Question, risk: Risk): Facts {
+  const signed = principal.signedBy !== undefined;
+  return { caller: callerOf(principal), action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk };
+}
+
+/** The facts as CEL reads them. Each is made only if a rule asks for it. */
+class Variables {
+  /** Whether a variable that changes from one request to the next has been read. */
+  varied = false;
+
+  constructor(
+    private readonly question: Question,
+    private readonly riskOf: RiskOf,
+  ) {}
+
+  get caller() {
+    return callerOf(this.question.principal);
+  }
+
+  get action() {
+    return this.question.action;
+  }
+
+  get skill() {
+    return this.question.skill?.id ?? "";
+  }
+
+  get effect() {
+    return this.question.effect;
+  }
+
+  get signed() {
+    return this.question.principal.signedBy !== undefined;
+  }
+
+  get args() {
+    this.varied = true;
+    return this.question.args ?? {};
+  }
+
+  get risk() {
+    this.varied = true;
+    const { denials, probes, requests, jump } = this.riskOf(this.question.principal);
+    return { denials: BigInt(denials), probes: BigInt(probes), requests: BigInt(requests), jump: BigInt(jump) };
+  }
+}

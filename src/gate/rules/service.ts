@@ -1,0 +1,19 @@
+import type { Egress } from "../../egress/index.js";
+import { getJson } from "../identity/key-sets.js";
+import type { Decide } from "../policy.js";
+
+export interface ServiceConfig {
+  url: string;
+  headers: Record<string, string>;
+  plaintext: boolean;
+}
+
+/** Asks over HTTP, in the form of Open Policy Agent's data API: `{ input }` is posted, and `{ result: true }` is a yes. */
+export function decisionService({ url, headers, plaintext }: ServiceConfig, egress: Egress): Decide {
+  const service = egress.configured(url, { plaintext });
+  const request = { method: "POST" as const, headers: { ...headers, "content-type": "application/json" } };
+  return async (input, { signal }) => {
+    const answer = await getJson(service, url, { ...request, body: JSON.stringify({ input }), signal });
+    return (answer as { result?: unknown } | null)?.result === true;
+  };
+}

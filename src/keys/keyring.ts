@@ -1,0 +1,104 @@
+/** A deployment's own signing keys, sealed in the store and shared by its nodes. */
+import sql from "sql-template-tag";
+import type { AuditRecord } from "../store/audit-record.js";
+import type { Write } from "../store/database.js";
+import { revise } from "../store/revision.js";
+import { generateSigningJwk, importSigningKey, type SigningKey } from "./signing-key.js";
+import { isoTimes, type Vault } from "./vault.js";
+
+export interface HeldKey extends SigningKey {
+  generation: number;
+  createdAt: number;
+  /** Set once a newer key signs: when this one stops being published. */
+  retiresAt?: number | undefined;
+  revokedAt?: number | undefined;
+}
+
+type Row = {
+  generation: number;
+  sealed: string;
+  created_at: number;
+  retires_at: number | null;
+  revoked_at: number | null;
+};
+
+export class Keyring {
+  /** Newest first, as of the last `load`. The first is never retired or revoked. */
+  all: readonly HeldKey[] = [];
+
+  private constructor(private readonly vault: Vault) {}
+
+  /** Loads the keys, and makes the first if there is none. */
+  static async open(vault: Vault): Promise<Keyring> {
+    const keyring = new Keyring(vault);
+    await keyring.load();
+    if (keyring.all.length === 0) await keyring.succeed("signing-key.create", []);
+    return keyring;
+  }
+
+  /** The key to sign with now. Ask for it each time: it changes with a rotation. */
+  get current(): HeldKey {
+    return this.all[0] as HeldKey;
+  }
+
+  /** The keys that others should trust now. */
+  get published(): HeldKey[] {
+    const now = Date.now();
+    return this.all.filter(({ retiresAt = Number.POSITIVE_INFINITY, revokedAt }) => !revokedAt && now < retiresAt);
+  }
+
+  async load(): Promise<void> {
+    const { database, secret } = this.vault;
+    const rows = await database.read<Row>(sql`SELECT * FROM signing_keys ORDER BY generation DESC`);
+    this.all = await Promise.all(
+      rows.map(async ({ generation, sealed, created_at, retires_at, revoked_at }) => ({
+        ...(await importSigningKey(JSON.parse(secret.open(sealed, this.context(generation))))),
+        generation,
+        createdAt: created_at,
+        retiresAt: retires_at ?? undefined,
+        revokedAt: revoked_at ?? undefined,
+      })),
+    );
+  }
+
+  /** Signs with a new key from now on. The old one stays published for `overlap` ms. */
+  async rotate(overlap: number): Promise<void> {
+    const query = sql`UPDATE signing_keys SET retires_at = ${Date.now() + overlap} WHERE retires_at IS NULL`;
+    while (!(await this.succeed("signing-key.rotate", [{ query }])));
+  }
+
+  /** Withdraws a key at once. If it is the one that signs, a new one takes its place in the same commit. */
+  async revoke({ generation, kid }: HeldKey): Promise<void> {
+    const query = sql`UPDATE signing_keys SET revoked_at = ${Date.now()} WHERE generation = ${generation} AND revoked_at IS NULL`;
+    const record = { action: "signing-key.revoke", detail: { kid } };
+    if (generation === this.current.generation && (await this.succeed("signing-key.create", [{ query }], [record])))
+      return;
+    await revise(this.vault, [{ query, required: true }], [record]);
+    await this.load();
+  }
+
+  /** Adds the next generation along with `changes`. False if another process added it first. */
+  private async succeed(action: string, changes: Write, audit: AuditRecord[] = []): Promise<boolean> {
+    const generation = (this.all[0]?.generation ?? 0) + 1;
+    const jwk = await generateSigningJwk();
+    const { kid } = await importSigningKey(jwk);
+    const sealed = this.vault.secret.seal(JSON.stringify(jwk), this.context(generation));
+    const query = sql`INSERT INTO signing_keys VALUES (${generation}, ${sealed}, ${Date.now()}, NULL, NULL) ON CONFLICT DO NOTHING`;
+    const added = await revise(
+      this.vault,
+      [...changes, { query, required: true }],
+      [...audit, { action, detail: { kid } }],
+    );
+    await this.load();
+    return added;
+  }
+
+  private context(generation: number): string {
+    return `signing-key ${this.vault.environment} ${generation}`;
+  }
+}
+
+/** A key as the API and the commands show it. */
+export function showSigningKey({ kid, algorithm, createdAt, retiresAt, revokedAt }: HeldKey) {
+  return { kid, algorithm, ...isoTimes({ createdAt, retiresAt, revokedAt }) };
+}

@@ -1,0 +1,99 @@
+/** Policy and quotas, and the record of what they decide. */
+import { DecisionLog } from "../audit/decisions.js";
+import { Quotas } from "../gate/quotas/quotas.js";
+import { isPolicyDenial } from "../gate/refusals.js";
+import { type Decision, Judge } from "../gate/rules/judge.js";
+import { decisionService } from "../gate/rules/service.js";
+import type { Session } from "../gate/session.js";
+import type { A2AError } from "../protocol/errors.js";
+import { MonitorTally } from "../store/monitored.js";
+import type { Chores } from "./chores.js";
+import type { Deployment } from "./deployment.js";
+import { RuleSource } from "./rules.js";
+
+export interface Oversight {
+  judge: Judge;
+  quotas: Quotas;
+  refused(error: A2AError, action: string | undefined, session: Session | undefined): void;
+  /** Whether a request whose signature was refused goes on, as it does in monitor mode. */
+  overlooks(error: A2AError, session: Session): boolean;
+  schedule(chores: Chores, interval: number): void;
+  /** Writes what has only been counted so far. */
+  flush(): Promise<void>;
+}
+
+/** The action of a request that was refused before its operation was known, or that is not an A2A operation. */
+const REQUEST = "request";
+const MINUTE = 60_000;
+
+export async function createOversight(agent: string, deployment: Deployment): Promise<Oversight> {
+  const { config, commits, egress, log } = deployment;
+  const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
+  const decisions = new DecisionLog(commits, (err) => log.error({ err }, "could not record a decision"));
+  const monitored = new MonitorTally(deployment);
+
+  function decided(decision: Decision): void {
+    const { question, rule = "", verdict } = decision;
+    const { principal, action, skill } = question;
+    decisions.decided(decision);
+    if (decision.monitored)
+      monitored.add({ tenant: principal.caller.tenant, rule, verdict, action, skill: skill?.id ?? "" });
+    else if (verdict === "deny") quotas.note(principal, "denials");
+  }
+
+  const { service, timeout } = config.policy;
+  const decide = service ? decisionService(service, egress) : config.policy.decide;
+  const failed = (err: unknown) => log.warn({ err }, "the decision service failed, so the answer was no");
+  const source = new RuleSource(config.policy);
+  const judge = new Judge({
+    rulebook: await source.load(),
+    riskOf: quotas.riskOf,
+    decided,
+    outside: decide && { decide, timeout, failed },
+  });
+
+  return {
+    judge,
+    quotas,
+    refused(error, action = REQUEST, session) {
+      if (isPolicyDenial(error)) return;
+      decisions.refused(error, { action, by: session });
+      if (session && error.code === "PERMISSION_DENIED") quotas.note(session, "denials");
+      if (session && error.code === "TASK_NOT_FOUND") quotas.note(session, "probes");
+    },
+    overlooks(error, session) {
+      if (judge.rulebook.mode !== "monitor") return false;
+      decisions.refused(error, { action: REQUEST, by: session, monitored: true });
+      monitored.add({
+        tenant: session.caller.tenant,
+        rule: "(signature)",
+        verdict: "deny",
+        action: REQUEST,
+        skill: "",
+      });
+      return true;
+    },
+    schedule(chores, interval) {
+      chores.add("the policy file is faulty, so the old rules stay in force", interval, async () => {
+        const rulebook = await source.reload();
+        if (!rulebook) return;
+        judge.rulebook = rulebook;
+        const detail = { mode: rulebook.mode, rules: rulebook.rules.length };
+        log.info(detail, "reloaded the policy");
+        void commits
+          .commit([], [{ action: "policy.reload", detail }])
+          .catch((err) => log.error({ err }, "could not record a reload"));
+      });
+      chores.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
+      chores.add("could not store the monitor's counts", interval, () => monitored.flush());
+      chores.add("could not begin a new minute", MINUTE, () => {
+        quotas.turn();
+        return decisions.summarize();
+      });
+    },
+    async flush() {
+      await decisions.summarize();
+      await monitored.flush().catch((err) => log.warn({ err }, "could not store the monitor's counts"));
+    },
+  };
+}

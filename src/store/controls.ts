@@ -1,0 +1,56 @@
+/** What an operator has stopped: callers, credentials and skills. */
+import sql, { empty, type Sql } from "sql-template-tag";
+import type { Principal } from "./audit-record.js";
+import type { Database } from "./database.js";
+import { isId, newId } from "./ids.js";
+import { revise } from "./revision.js";
+import type { Storage } from "./store.js";
+
+export const EVERY_TENANT = "*";
+
+export type Target =
+  | { kind: "caller"; agent?: string | undefined; user?: string | undefined }
+  /** A token's `jti`, an API key's hash, or the thumbprint of a certificate or of a key that signs requests. */
+  | { kind: "credential"; credential: string }
+  | { kind: "skill"; skill: string };
+
+export type Control = Target & { id: string; tenant: string; since: string };
+
+/** Narrows a query to one tenant's rows. With no tenant, as for a command, it leaves them all. */
+export const inTenant = (tenant: string | undefined): Sql => (tenant ? sql`AND tenant = ${tenant}` : empty);
+
+/** Every control, or those that apply to one tenant. */
+export async function listControls(database: Database, tenant?: string): Promise<Control[]> {
+  const applying = tenant ? sql`WHERE tenant IN (${tenant}, ${EVERY_TENANT})` : empty;
+  return read(database, sql`${applying} ORDER BY id`);
+}
+
+/** Adds a control, or gives the one that already stops this target. */
+export async function addControl(storage: Storage, tenant: string, target: Target, by?: Principal): Promise<Control> {
+  const { kind } = target;
+  const named = JSON.stringify(target, ["agent", "user", "credential", "skill"]);
+  const id = newId();
+  const query = sql`INSERT INTO controls VALUES (${id}, ${tenant}, ${kind}, ${named}, ${Date.now()}) ON CONFLICT DO NOTHING`;
+  // The target may be a user's name, so the log has only the control's id.
+  const detail = { control: id, kind, skill: kind === "skill" ? target.skill : undefined };
+  await revise(storage, [{ query, required: true }], [{ action: "control.add", by, tenant, detail }]);
+  const [control] = await read(
+    storage.database,
+    sql`WHERE tenant = ${tenant} AND kind = ${kind} AND target = ${named}`,
+  );
+  return control ?? addControl(storage, tenant, target, by);
+}
+
+/** False if there is no such control. An operator `by` a credential lifts only those of their own tenant. */
+export async function liftControl(storage: Storage, id: string, by?: Principal): Promise<boolean> {
+  const [control] = isId(id) ? await read(storage.database, sql`WHERE id = ${id} ${inTenant(by?.caller.tenant)}`) : [];
+  if (!control) return false;
+  const record = { action: "control.lift", by, tenant: control.tenant, detail: { control: id, kind: control.kind } };
+  return revise(storage, [{ query: sql`DELETE FROM controls WHERE id = ${id}`, required: true }], [record]);
+}
+
+async function read(database: Database, where: Sql): Promise<Control[]> {
+  type Row = { id: string; tenant: string; kind: string; target: string; at: number };
+  const rows = await database.read<Row>(sql`SELECT id, tenant, kind, target, at FROM controls ${where}`);
+  return rows.map(({ target, at, ...row }) => ({ ...row, ...JSON.parse(target), since: new Date(at).toISOString() }));
+}

@@ -1,0 +1,71 @@
+/** What callers, tenants and skills hold in the store, and what they have lately spent on other nodes. */
+import sql, { type Sql } from "sql-template-tag";
+import type { Database } from "./database.js";
+import { newId } from "./ids.js";
+import type { Storage } from "./store.js";
+
+/** Begins the owner of every anonymous caller, so that their tasks can be counted together. */
+export const ANONYMOUS_OWNER = "anonymous.";
+
+export type Holder = { kind: "caller" | "anonymous" | "tenant" | "skill"; key: string };
+
+function heldBy({ kind, key }: Holder, agent: string): Sql {
+  if (kind === "caller") return sql`owner = ${key} AND agent = ${agent}`;
+  if (kind === "tenant") return sql`tenant = ${key} AND agent = ${agent}`;
+  if (kind === "skill") return sql`skill = ${key} AND agent = ${agent}`;
+  return sql`owner > ${ANONYMOUS_OWNER} AND owner < ${`${ANONYMOUS_OWNER}~`} AND agent = ${agent}`;
+}
+
+/** A task that is queued to start counts as running. One that is parked, for whatever reason, is waiting. */
+export async function countTasks(database: Database, agent: string, holder: Holder) {
+  const [row] = await database.read<{ unfinished: number; running: number }>(sql`
+    SELECT count(*) AS unfinished, count(*) FILTER (WHERE node <> '' OR state = 'TASK_STATE_SUBMITTED') AS running
+    FROM tasks WHERE ${heldBy(holder, agent)} AND outcome IS NULL`);
+  const { unfinished = 0, running = 0 } = row ?? {};
+  return { running, waiting: unfinished - running };
+}
+
+/** The size of the holder's messages, events and artifacts. */
+export async function countBytes(database: Database, agent: string, holder: Holder): Promise<number> {
+  const held = heldBy(holder, agent);
+  const rows = await database.read<{ bytes: number | null }>(sql`
+    SELECT CAST(sum(coalesce(octet_length(notes), 0) + coalesce(octet_length(output), 0)) AS BIGINT) AS bytes
+    FROM task_log WHERE task_id IN (
+      SELECT id FROM tasks WHERE ${held} AND outcome IS NULL
+      UNION ALL SELECT id FROM tasks WHERE ${held} AND outcome IS NOT NULL)
+    UNION ALL SELECT CAST(sum(octet_length(messages)) AS BIGINT) FROM replies WHERE ${held}`);
+  return rows.reduce((total, { bytes }) => total + (bytes ?? 0), 0);
+}
+
+/** How far back a node looks, and so how long it may miss its turn without losing anything. */
+const RECENT_MS = 10_000;
+const KEPT_MS = 60_000;
+
+/** A notice board on which each node posts what it has spent, and reads each of the others' notices once. */
+export class SpendingBoard<Entry> {
+  private readonly node = newId();
+  private seen = new Set<string>();
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly agent: string,
+  ) {}
+
+  async exchange(spent: Entry[]): Promise<Entry[]> {
+    const { node, agent } = this;
+    const { database, commits } = this.storage;
+    if (spent.length > 0) {
+      await commits.commit([
+        { query: sql`DELETE FROM spending WHERE at < ${database.now} - ${KEPT_MS}` },
+        {
+          query: sql`INSERT INTO spending VALUES (${newId()}, ${node}, ${agent}, ${database.now}, ${JSON.stringify(spent)})`,
+        },
+      ]);
+    }
+    const rows = await database.read<{ id: string; spent: string }>(sql`
+      SELECT id, spent FROM spending WHERE agent = ${agent} AND node <> ${node} AND at > ${database.now} - ${RECENT_MS}`);
+    const unread = rows.filter(({ id }) => !this.seen.has(id));
+    this.seen = new Set(rows.map(({ id }) => id));
+    return unread.flatMap((row) => JSON.parse(row.spent));
+  }
+}
