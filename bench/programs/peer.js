@@ -7,16 +7,28 @@ import { jsonRpcHandler, restHandler, UserBuilder } from "@a2a-js/sdk/server/exp
 import express from "express";
 import { executor } from "./peer-executor.js";
 
-const { values } = parseArgs({ options: { sqlite: { type: "string" }, grpc: { type: "boolean" } } });
+const { values } = parseArgs({
+  options: { sqlite: { type: "string" }, postgres: { type: "string" }, grpc: { type: "boolean" } },
+});
 
-async function sqliteStore(path) {
+async function sqliteDialect({ SqliteDialect }) {
   const { default: Database } = await import("better-sqlite3");
-  const { Kysely, SqliteDialect } = await import("kysely");
-  const { DatabaseTaskStore } = await import("@a2a-js/sdk/server/database");
-  const database = new Database(path);
+  const database = new Database(values.sqlite);
   database.pragma("journal_mode = WAL");
   database.pragma("synchronous = FULL");
-  return new DatabaseTaskStore(new Kysely({ dialect: new SqliteDialect({ database }) }));
+  return new SqliteDialect({ database });
+}
+
+async function postgresDialect({ PostgresDialect }) {
+  const { default: pg } = await import("pg");
+  return new PostgresDialect({ pool: new pg.Pool({ connectionString: values.postgres }) });
+}
+
+async function durableStore() {
+  const kysely = await import("kysely");
+  const { DatabaseTaskStore } = await import("@a2a-js/sdk/server/database");
+  const dialect = await (values.postgres ? postgresDialect : sqliteDialect)(kysely);
+  return new DatabaseTaskStore(new kysely.Kysely({ dialect }));
 }
 
 async function listenGrpc(options) {
@@ -37,7 +49,7 @@ const card = AgentCard.fromJSON({
     protocolVersion: "1.0",
   })),
 });
-const store = values.sqlite ? await sqliteStore(values.sqlite) : new InMemoryTaskStore();
+const store = values.sqlite || values.postgres ? await durableStore() : new InMemoryTaskStore();
 const options = {
   requestHandler: new DefaultRequestHandler(card, store, executor),
   userBuilder: UserBuilder.noAuthentication,

@@ -89,11 +89,9 @@ export class Exchange extends Admission {
   }
 }
 
-function incomingOf(
-  { method = "GET", url = "/", headers, socket }: IncomingMessage,
-  binding: ProtocolBinding,
-): Incoming {
-  if (!(socket instanceof TLSSocket)) return { binding, method, url, headers };
+function incomingOf(request: IncomingMessage, binding: ProtocolBinding): Incoming {
+  const { method = "GET", url = "/", headers, socket } = request;
+  if (!(socket instanceof TLSSocket)) return { binding, method, url, headers, request };
   const peerCertificate = () => (socket.authorized ? socket.getPeerX509Certificate() : undefined);
-  return { binding, method, url, headers, peerCertificate };
+  return { binding, method, url, headers, request, peerCertificate };
 }

@@ -3,10 +3,13 @@
 import { createRequire } from "node:module";
 import { addApprovalsCommands } from "./commands/approvals.js";
 import { addAuditCommands } from "./commands/audit.js";
+import { addCallCommands } from "./commands/call.js";
 import { addGateCommands } from "./commands/gate.js";
+import { addGuardCommands } from "./commands/guard.js";
 import { addKeysCommands } from "./commands/keys.js";
 import { addMigrateStoreCommands } from "./commands/migrate-store.js";
 import { addPeersCommands } from "./commands/peers.js";
+import { addProjectCommands } from "./commands/project.js";
 import { addPushCommands } from "./commands/push.js";
 import { addRetentionCommands } from "./commands/retention.js";
 import { addServeCommand } from "./commands/serve.js";
@@ -18,6 +21,9 @@ const { description, version } = require("../../package.json") as { description:
 
 const program = new Command("legate").description(description).version(version).showHelpAfterError("See --help.");
 addServeCommand(program);
+addGuardCommands(program);
+addProjectCommands(program);
+addCallCommands(program);
 addApprovalsCommands(program);
 addMigrateStoreCommands(program);
 addKeysCommands(program);

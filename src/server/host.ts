@@ -9,10 +9,13 @@ import { decisionRoutes } from "./api/decisions.js";
 import { healthRoutes } from "./api/health.js";
 import { signInRoutes } from "./api/sign-in.js";
 import type { Deployment } from "./deployment.js";
+import { consoleFeature } from "./features/console.js";
 import { filesFeature } from "./features/files.js";
+import { mcpFeature } from "./features/mcp.js";
 import { peersFeature } from "./features/peers.js";
 import { pushFeature } from "./features/push.js";
 import { retentionFeature } from "./features/retention.js";
+import { telemetryFeature } from "./features/telemetry.js";
 import { createGuard, type Guard } from "./guard.js";
 
 /** One agent behind its gate, on a deployment, ready to be given listeners. */
@@ -26,6 +29,16 @@ export interface Host {
   drain(): Promise<void>;
 }
 
+const FEATURES = [
+  pushFeature,
+  filesFeature,
+  retentionFeature,
+  peersFeature,
+  mcpFeature,
+  consoleFeature,
+  telemetryFeature,
+];
+
 export type HostOptions = Partial<Pick<EngineOptions, "clock" | "replayEagerly">>;
 
 export async function createHost(
@@ -37,7 +50,7 @@ export async function createHost(
   const { config, log, secret } = deployment;
   const guard = await createGuard(agent, deployment, addresses);
   const site = { agent, deployment, addresses, guard };
-  const features = [pushFeature(site), filesFeature(site), retentionFeature(site), peersFeature(site)];
+  const features = FEATURES.map((feature) => feature(site));
   const engine = new Engine({
     ...(Object.assign({}, ...features.map((feature) => feature.provides)) as Partial<EngineOptions>),
     agent,

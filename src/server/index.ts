@@ -3,4 +3,5 @@ export { type CustomAuthenticator, type CustomCaller, generateApiKey, hashApiKey
 export type { Incoming } from "../gate/session.js";
 export { ConfigError, type ServerConfig } from "./config/index.js";
 export { loadConfig } from "./config/load.js";
+export { type MountConfig, type Mounted, mount } from "./mount.js";
 export { type Server, serve } from "./serve.js";

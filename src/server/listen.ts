@@ -5,8 +5,7 @@ import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
 import type { Endpoint } from "../bindings/endpoint.js";
-import { httpBinding, refuseConnection } from "../bindings/http.js";
-import type { Route } from "../bindings/routes.js";
+import { refuseConnection } from "../bindings/http.js";
 
 export interface Address {
   host: string;
@@ -15,8 +14,10 @@ export interface Address {
 }
 
 export interface ListenOptions {
+  /** Serves HTTP. */
+  listener: http.RequestListener;
+  /** Served over gRPC. */
   endpoint: Endpoint;
-  routes?: readonly Route[] | undefined;
   http: Address;
   grpc?: Address | undefined;
   /** PEM contents, for both listeners. With `clientCa`, clients are asked for a certificate but need not have one. */
@@ -86,7 +87,7 @@ export async function listen(options: ListenOptions): Promise<Listening> {
 }
 
 async function listenHttp(settings: Settings): Promise<Listener> {
-  const { endpoint, routes = [], requestTimeoutMs } = settings;
+  const { listener, requestTimeoutMs } = settings;
   const secure = tlsOptions(settings);
   const timeouts = {
     requestTimeout: requestTimeoutMs,
@@ -94,7 +95,6 @@ async function listenHttp(settings: Settings): Promise<Listener> {
     connectionsCheckingInterval: Math.ceil(Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS) / 4),
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
-  const listener = httpBinding(endpoint, routes);
   const server = secure
     ? https.createServer({ ...timeouts, ...secure }, listener)
     : http.createServer(timeouts, listener);

@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent/agent.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
-import { Addresses } from "./addresses.js";
+import { Closers } from "./closers.js";
 import { type Config, ConfigError, parseConfig, type ServerConfig } from "./config/index.js";
 import { type DeploymentOptions, openDeployment } from "./deployment.js";
-import { createHost, type HostOptions } from "./host.js";
+import type { HostOptions } from "./host.js";
+import { createHosts } from "./hosts.js";
 import { type ListenOptions, listen } from "./listen.js";
 
 export interface Server {
@@ -19,14 +20,14 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** Serves an agent. `config` takes the keys of legate.yaml. */
-export function serve(agent: Agent, config: ServerConfig | Config = {}): Promise<Server> {
-  return startServer(agent, config, {});
+/** Serves an agent at the root, or each of several at `/agents/{name}`. `config` takes the keys of legate.yaml. */
+export function serve(agents: Agent | readonly Agent[], config: ServerConfig | Config = {}): Promise<Server> {
+  return startServer(agents, config, {});
 }
 
 /** `serve`, with the seams that tests use. */
 export async function startServer(
-  agent: Agent,
+  agents: Agent | readonly Agent[],
   input: ServerConfig | Config,
   seams: HostOptions & Pick<DeploymentOptions, "intercept">,
 ): Promise<Server> {
@@ -34,36 +35,17 @@ export async function startServer(
   setFlagsFromString("--no-allocation-site-pretenuring");
   const config = parseConfig(input);
   const tls = readTls(config);
-  const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });
-  const closers = [deployment.close];
-  let closing: Promise<void> | undefined;
-  const close = () => {
-    closing ??= closers.reduceRight((before, next) => before.finally(next), Promise.resolve());
-    return closing;
-  };
-  try {
-    const addresses = new Addresses(config);
-    const host = await createHost(agent, deployment, addresses, seams);
-    const listening = await listen({
-      endpoint: host.endpoint,
-      routes: host.routes,
-      http: config.listen,
-      grpc: config.grpc,
-      tls,
-    });
-    closers.push(listening.close, host.drain);
-    addresses.bind(listening);
-    await host.start();
-    return {
-      url: listening.url,
-      grpcAddress: listening.grpcAddress,
-      developmentKeys: host.guard.developmentKeys,
-      close,
-    };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+  return Closers.guard(async (closers) => {
+    const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });
+    closers.add(deployment.close);
+    const { first, listener, start, drain } = await createHosts([agents].flat(), deployment, seams);
+    const listening = await listen({ listener, endpoint: first.endpoint, http: config.listen, grpc: config.grpc, tls });
+    closers.add(listening.close);
+    closers.add(drain);
+    await start(listening);
+    const { url, grpcAddress } = listening;
+    return { url, grpcAddress, developmentKeys: first.guard.developmentKeys, close: closers.close };
+  });
 }
 
 function readTls({ tls }: Config): ListenOptions["tls"] {

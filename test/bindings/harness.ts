@@ -2,6 +2,7 @@ import { connect } from "node:http2";
 import { Client, credentials, Metadata } from "@grpc/grpc-js";
 import pino from "pino";
 import { onTestFinished } from "vitest";
+import { httpBinding } from "../../src/bindings/http.js";
 import { decode } from "../../src/protocol/binary/decode.js";
 import { encode } from "../../src/protocol/binary/encode.js";
 import { decodeStatus, STATUS_TRAILER } from "../../src/protocol/binary/status.js";
@@ -81,21 +82,23 @@ export async function start({ service, endpoint, ...options } = {}) {
       return Array.isArray(answer) ? streamOf([answer.map((response, at) => ({ id: 7 + at, response }))]) : answer;
     },
   ]);
-  const server = await listen({
-    endpoint: {
-      service: { ...Object.fromEntries(answers), ...service },
-      authenticate({ headers }) {
-        if (headers.authorization === HEADERS.authorization) return SESSION;
-        throw new A2AError("UNAUTHENTICATED", "Who are you?", { headers: { "www-authenticate": "Bearer" } });
-      },
-      card: () => CARD,
-      extensions: [],
-      limits: LIMITS,
-      heartbeatMs: 0,
-      log: pino({}, { write: (line) => logs.push(JSON.parse(line)) }),
-      refused: (error, _incoming, session, operation) => refusals.push([error.code, session, operation?.name]),
-      ...endpoint,
+  const served = {
+    service: { ...Object.fromEntries(answers), ...service },
+    authenticate({ headers }) {
+      if (headers.authorization === HEADERS.authorization) return SESSION;
+      throw new A2AError("UNAUTHENTICATED", "Who are you?", { headers: { "www-authenticate": "Bearer" } });
     },
+    card: () => CARD,
+    extensions: [],
+    limits: LIMITS,
+    heartbeatMs: 0,
+    log: pino({}, { write: (line) => logs.push(JSON.parse(line)) }),
+    refused: (error, _incoming, session, operation) => refusals.push([error.code, session, operation?.name]),
+    ...endpoint,
+  };
+  const server = await listen({
+    endpoint: served,
+    listener: httpBinding(served, options.routes ?? []),
     http: { host: "127.0.0.1", port: 0 },
     grpc: { host: "127.0.0.1", port: 0 },
     graceMs: 100,

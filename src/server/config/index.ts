@@ -3,14 +3,18 @@ import { approvalsSchema } from "./approvals.js";
 import { authSchema } from "./auth.js";
 import { cardSchema, protocolsSchema } from "./card.js";
 import { clusterSchema } from "./cluster.js";
+import { consoleKeys } from "./console.js";
+import { corsSchema } from "./cors.js";
 import { deadlinesSchema } from "./deadlines.js";
 import { egressSchema } from "./egress.js";
 import { ConfigError, problemsOf, wording } from "./errors.js";
 import { filesKeys } from "./files.js";
 import { gateKeys } from "./gate.js";
+import { gatewayKeys } from "./gateway.js";
 import { limitsSchema } from "./limits.js";
 import { exposureProblems, listenerKeys } from "./listeners.js";
 import { loggerSchema, logSchema } from "./log.js";
+import { mcpKeys } from "./mcp.js";
 import { oauthSchema } from "./oauth.js";
 import { peersKeys } from "./peers.js";
 import { pushKeys } from "./push.js";
@@ -18,6 +22,7 @@ import { retentionKeys } from "./retention.js";
 import { secretSchema } from "./secret.js";
 import { storeSchema } from "./store.js";
 import { streamsSchema } from "./streams.js";
+import { telemetryKeys } from "./telemetry.js";
 import { type PathSchema, pathIn } from "./values.js";
 
 export { type Address, formatAddress } from "./address.js";
@@ -33,6 +38,7 @@ const configSchema = (path: PathSchema) =>
     auth: authSchema(path).optional(),
     egress: egressSchema,
     card: cardSchema,
+    cors: corsSchema,
     log: logSchema,
     logger: loggerSchema,
     streams: streamsSchema,
@@ -43,6 +49,10 @@ const configSchema = (path: PathSchema) =>
     oauth: oauthSchema,
     ...gateKeys(path),
     ...peersKeys(path),
+    ...gatewayKeys(path),
+    ...mcpKeys(path),
+    ...telemetryKeys(path),
+    ...consoleKeys(path),
     ...retentionKeys(path),
     ...filesKeys(path),
     ...pushKeys(path),

@@ -1,0 +1,3 @@
+import type { PathSchema } from "./values.js";
+
+export const consoleKeys = (_path: PathSchema) => ({});

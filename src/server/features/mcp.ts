@@ -1,0 +1,5 @@
+import type { Feature, Site } from "../feature.js";
+
+export function mcpFeature(_site: Site): Feature {
+  return {};
+}

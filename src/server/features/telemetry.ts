@@ -1,0 +1,5 @@
+import type { Feature, Site } from "../feature.js";
+
+export function telemetryFeature(_site: Site): Feature {
+  return {};
+}

@@ -1,0 +1,86 @@
+import type { RequestListener } from "node:http";
+import type { Agent } from "../agent/agent.js";
+import { withCors } from "../bindings/cors.js";
+import { httpBinding } from "../bindings/http.js";
+import { refuse } from "../bindings/refuse.js";
+import { A2AError } from "../protocol/errors.js";
+import { Addresses } from "./addresses.js";
+import { ConfigError } from "./config/index.js";
+import type { Deployment } from "./deployment.js";
+import { createHost, type Host, type HostOptions } from "./host.js";
+import type { Listening } from "./listen.js";
+
+/** A deployment's agents behind one HTTP listener: one at the root, or each of several at `/agents/{name}`. */
+export interface Hosts {
+  /** The first agent's. */
+  first: Host;
+  listener: RequestListener;
+  /** Takes up work, once it is known where the listeners are. */
+  start(listening: Pick<Listening, "url" | "grpcAddress">): Promise<void>;
+  drain(): Promise<void>;
+}
+
+export async function createHosts(
+  agents: readonly Agent[],
+  deployment: Deployment,
+  options: HostOptions,
+): Promise<Hosts> {
+  const { config } = deployment;
+  check(agents, deployment);
+  const placed: Placed[] = [];
+  for (const agent of agents) {
+    const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
+    const addresses = new Addresses({ ...config, publicUrl: config.publicUrl && config.publicUrl + path });
+    const host = await createHost(agent, deployment, addresses, options);
+    placed.push({ path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
+  }
+  const [first] = placed as [Placed];
+  return {
+    first: first.host,
+    listener: withCors(placed.length > 1 ? byPath(placed) : first.listener, config.cors.origins),
+    async start({ url, grpcAddress }) {
+      for (const { path, addresses } of placed) addresses.bind({ url: url + path, grpcAddress });
+      for (const { host } of placed) await host.start();
+    },
+    async drain() {
+      await Promise.all(placed.map(({ host }) => host.drain()));
+    },
+  };
+}
+
+interface Placed {
+  path: string;
+  addresses: Addresses;
+  host: Host;
+  listener: RequestListener;
+}
+
+/** What belongs to the deployment and not to one agent. Every host gives the same answer to these. */
+const SHARED = /^\/(healthz|readyz|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
+
+function byPath(placed: readonly Placed[]): RequestListener {
+  const listeners = new Map(placed.map(({ path, listener }) => [path, listener]));
+  return (request, response) => {
+    const url = request.url ?? "";
+    if (SHARED.test(url)) return placed[0]?.listener(request, response);
+    // RFC 9728 puts a resource's path after the well-known name.
+    const [, wellKnown = "", path = "", rest] =
+      /^(\/\.well-known\/oauth-protected-resource)?(\/agents\/[^/?]+)(.*)$/.exec(url) ?? [];
+    const listener = listeners.get(path);
+    if (!listener) return refuse(response, new A2AError("NOT_FOUND", "Each agent here is served under /agents/{name}"));
+    request.url = wellKnown + rest || "/";
+    listener(request, response);
+  };
+}
+
+function check(agents: readonly Agent[], { config }: Deployment): void {
+  const names = agents.map(({ name }) => name);
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (names.length === 0) throw new ConfigError([{ path: [], message: "There is no agent to serve" }]);
+  if (twice) throw new ConfigError([{ path: [], message: `Two agents are named ${twice}. Rename one` }]);
+  if (names.length > 1 && config.grpc) {
+    throw new ConfigError([
+      { path: ["grpc"], message: "has no paths, so it can serve only one agent. Remove it, or serve them apart" },
+    ]);
+  }
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Agent } from "../agent/agent.js";
+import { hasBody } from "../bindings/body.js";
+import { refuse } from "../bindings/refuse.js";
+import { A2AError } from "../protocol/errors.js";
+import { Closers } from "./closers.js";
+import { ConfigError, parseConfig, type ServerConfig } from "./config/index.js";
+import { openDeployment } from "./deployment.js";
+import { createHosts } from "./hosts.js";
+
+/** Legate inside another server. */
+export interface Mounted {
+  /** Serves a request whose path is under that of `publicUrl`. Its body must still be unread. */
+  handle(request: IncomingMessage & { originalUrl?: string }, response: ServerResponse): void;
+  /** Lets running work finish or hands it over, ends streams and closes the store. Call it before the app's own close. */
+  close(): Promise<void>;
+}
+
+/** The app owns the listener, so it must say where that is and who may call. */
+export type MountConfig = Omit<ServerConfig, "listen" | "grpc" | "publicGrpc" | "tls"> &
+  Required<Pick<ServerConfig, "publicUrl" | "auth">>;
+
+/** Hosts agents inside an existing HTTP server, under the path of `publicUrl`. */
+export async function mount(agents: Agent | readonly Agent[], input: MountConfig): Promise<Mounted> {
+  const config = parseConfig(input);
+  const { publicUrl } = config;
+  if (!publicUrl)
+    throw new ConfigError([{ path: ["publicUrl"], message: "is required: it says where the app mounts Legate" }]);
+  if (!config.auth)
+    throw new ConfigError([{ path: ["auth"], message: "is required, since the app may listen beyond loopback" }]);
+  const prefix = new URL(publicUrl).pathname.replace(/\/$/, "");
+
+  return Closers.guard(async (closers) => {
+    const deployment = await openDeployment(config, { serving: true });
+    closers.add(deployment.close);
+    const { listener, start, drain } = await createHosts([agents].flat(), deployment, {});
+    closers.add(drain);
+    await start({ url: publicUrl, grpcAddress: undefined });
+    return {
+      close: closers.close,
+      handle(request, response) {
+        // Express strips the path that it matched, and keeps the whole in originalUrl.
+        const url = request.originalUrl ?? request.url ?? "";
+        if (!url.startsWith(`${prefix}/`))
+          return refuse(response, new A2AError("NOT_FOUND", `Legate is mounted at ${prefix}/`));
+        if (hasBody(request) && request.readableEnded) {
+          deployment.log.error(
+            "A request's body was read before Legate got it. Mount Legate ahead of the app's body parser",
+          );
+          return refuse(
+            response,
+            new A2AError("INTERNAL_ERROR", "The app read the body first. The server's log says what to change"),
+          );
+        }
+        request.url = url.slice(prefix.length);
+        listener(request, response);
+      },
+    };
+  });
+}

@@ -1,0 +1,3 @@
+import type { Migration } from "./dialect.js";
+
+export const oversight: Migration = () => "SELECT 1";
