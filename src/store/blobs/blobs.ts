@@ -1,0 +1,111 @@
+/**
+ * Files at rest. Each is a row of AES-256-GCM segments under a key of its own. A segment's nonce holds its number and
+ * whether it is the last, so any one can be read alone, and none can be moved, left out or cut off unnoticed.
+ */
+import { createCipheriv, createDecipheriv, createHmac } from "node:crypto";
+import { type Backend, BlobError, type ByteRange, type Bytes } from "./backend.js";
+import { piecesOf } from "./pieces.js";
+
+export interface StoredBlob {
+  id: string;
+  /** Of the content, before sealing. */
+  size: number;
+}
+
+const SEGMENT = 256 * 1024;
+const TAG = 16;
+const SEALED_SEGMENT = SEGMENT + TAG;
+
+const segmentsIn = (size: number) => Math.max(1, Math.ceil(size / SEGMENT));
+const sealedSize = (size: number) => size + segmentsIn(size) * TAG;
+
+function nonceOf(number: number, last: boolean): Buffer {
+  const nonce = Buffer.alloc(12);
+  nonce.writeUIntBE(number, 5, 6);
+  nonce[11] = Number(last);
+  return nonce;
+}
+
+export class Blobs {
+  readonly #rootKey: Buffer;
+  readonly #open: () => Promise<Backend>;
+  #opened: Promise<Backend> | undefined;
+
+  /** `open` is called when the first blob is touched. */
+  constructor({ key, open }: { key: Buffer; open(): Promise<Backend> }) {
+    this.#rootKey = key;
+    this.#open = open;
+  }
+
+  /** Resolves once the blob is durable. The key comes from the id, so an id must never be given other content. */
+  async put(id: string, content: Bytes): Promise<StoredBlob> {
+    const key = this.#keyOf(id);
+    let size = 0;
+    async function* sealed() {
+      for await (const { bytes, number, last } of piecesOf(content, SEGMENT)) {
+        const cipher = createCipheriv("aes-256-gcm", key, nonceOf(number, last));
+        size += bytes.length;
+        yield cipher.update(bytes);
+        yield Buffer.concat([cipher.final(), cipher.getAuthTag()]);
+      }
+    }
+    await (await this.#backend()).put(id, sealed());
+    return { id, size };
+  }
+
+  /** Gives no byte that has not been authenticated, and throws BLOB_DAMAGED where that fails. */
+  async *get({ id, size }: StoredBlob, { start, end }: ByteRange = { start: 0, end: size }): AsyncGenerator<Buffer> {
+    const key = this.#keyOf(id);
+    const first = Math.floor(start / SEGMENT);
+    const range = { start: first * SEALED_SEGMENT, end: Math.min(segmentsIn(end) * SEALED_SEGMENT, sealedSize(size)) };
+    for await (const { bytes, number } of piecesOf(this.#sealed(id, range), SEALED_SEGMENT)) {
+      const segment = first + number;
+      const decipher = createDecipheriv("aes-256-gcm", key, nonceOf(segment, segment === segmentsIn(size) - 1), {
+        authTagLength: TAG,
+      });
+      const content = decipher.setAuthTag(bytes.subarray(-TAG)).update(bytes.subarray(0, -TAG));
+      try {
+        decipher.final();
+      } catch (cause) {
+        throw new BlobError("BLOB_DAMAGED", `The stored file ${id} was changed. Restore it from a backup`, { cause });
+      }
+      yield content.subarray(Math.max(0, start - segment * SEGMENT), end - segment * SEGMENT);
+    }
+  }
+
+  async delete(id: string): Promise<void> {
+    await (await this.#backend()).delete(id);
+  }
+
+  /** Copies a blob, still sealed, in place of whatever the target has under its id. */
+  async copy({ id, size }: StoredBlob, target: Backend): Promise<void> {
+    await target.delete(id);
+    await target.put(id, this.#sealed(id, { start: 0, end: sealedSize(size) }));
+  }
+
+  async close(): Promise<void> {
+    await (await this.#opened)?.close?.();
+  }
+
+  async *#sealed(id: string, range: ByteRange): Bytes {
+    let missing = range.end - range.start;
+    for await (const chunk of (await this.#backend()).get(id, range)) {
+      missing -= chunk.length;
+      yield chunk;
+    }
+    if (missing === 0) return;
+    throw new BlobError(
+      "BLOB_DAMAGED",
+      `The stored file ${id} is missing or cut short. Check files.folder or files.s3`,
+    );
+  }
+
+  #backend(): Promise<Backend> {
+    this.#opened ??= this.#open();
+    return this.#opened;
+  }
+
+  #keyOf(id: string): Buffer {
+    return createHmac("sha256", this.#rootKey).update(id).digest();
+  }
+}

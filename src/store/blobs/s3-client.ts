@@ -1,0 +1,118 @@
+/** Signed requests to one S3-compatible bucket. */
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AwsV4Signer } from "aws4fetch";
+import { EgressError, type Outbound } from "../../egress/index.js";
+import { unavailable } from "../database.js";
+import { BlobError } from "./backend.js";
+
+export interface S3Settings {
+  /** The bucket's own URL, with its name in the host or in the path. */
+  url: string;
+  /** Begins every object's key. */
+  prefix: string;
+  region: string;
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string | undefined;
+}
+
+export interface S3Request {
+  method: "GET" | "PUT" | "POST" | "DELETE";
+  /** Absent for a request to the bucket itself. */
+  key?: string;
+  query?: Record<string, string>;
+  headers?: Record<string, string>;
+  body?: string | Uint8Array;
+  /** Error codes that are an answer, and no failure. */
+  expected?: readonly string[];
+}
+
+const ATTEMPTS = 4;
+const FIRST_PAUSE_MS = 200;
+const REQUEST_MS = 120_000;
+const SILENCE_MS = 30_000;
+const PASSING = ["InternalError", "SlowDown", "RequestTimeout"];
+
+/** The text of each element with this name. The values that are read here hold no markup or entities. */
+export const valuesIn = (xml: string, name: string): string[] =>
+  Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g")), (match) => match[1] as string);
+
+/** The service has failed in a way that may pass. */
+class Outage extends Error {}
+
+export class S3Client {
+  constructor(
+    private readonly settings: S3Settings,
+    private readonly outbound: Outbound,
+  ) {}
+
+  send(request: S3Request): Promise<{ etag: string | undefined; xml: string }> {
+    return retrying(async () => {
+      const { url, options } = await this.sign(request);
+      const { status, headers, body } = await this.outbound.request(url, { ...options, timeout: REQUEST_MS });
+      const xml = body.toString();
+      check(request, status, xml);
+      return { etag: headers.etag, xml };
+    });
+  }
+
+  /** The body, at its reader's pace. Only the time that the service keeps the reader waiting is limited. */
+  async *read(request: S3Request): AsyncGenerator<Uint8Array> {
+    let stop = new AbortController();
+    const promptly = async <T>(answer: Promise<T>): Promise<T> => {
+      const timer = setTimeout(() => stop.abort(new Outage(`S3 was silent for ${SILENCE_MS} ms`)), SILENCE_MS);
+      return answer.finally(() => clearTimeout(timer));
+    };
+    try {
+      const reader = await retrying(async () => {
+        stop = new AbortController();
+        const { url, options } = await this.sign(request);
+        const unbounded = { timeout: Number.POSITIVE_INFINITY, maxBytes: Number.POSITIVE_INFINITY };
+        const response = await promptly(this.outbound.fetch(url, { ...options, ...unbounded, signal: stop.signal }));
+        if (response.ok) return response.body?.getReader();
+        return void check(request, response.status, await promptly(response.text()));
+      });
+      while (reader) {
+        const { done, value } = await promptly(reader.read()).catch((error) => Promise.reject(unavailable(error)));
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      stop.abort();
+    }
+  }
+
+  private async sign({ method, key, query, headers, body }: S3Request) {
+    const { url: bucket, region, accessKeyId, secretAccessKey, sessionToken } = this.settings;
+    const url = new URL(key === undefined ? bucket : `${bucket}/${key}`);
+    url.search = new URLSearchParams(query).toString();
+    const signed = await new AwsV4Signer({
+      ...{ service: "s3", region, accessKeyId, secretAccessKey, sessionToken, method, url: url.href },
+      headers: { ...headers, "x-amz-content-sha256": hash("sha256", body ?? "") },
+    }).sign();
+    return { url, options: { method, headers: Object.fromEntries(signed.headers), body } };
+  }
+}
+
+/** The end of a multipart upload can report its failure in the body of a 200. */
+function check({ method, expected }: S3Request, status: number, xml: string): void {
+  const code = /<Error[\s>]/.test(xml) ? (valuesIn(xml, "Code")[0] ?? "") : undefined;
+  if (code === undefined ? status < 300 : expected?.includes(code)) return;
+  const answer = `S3 answered a ${method} with ${status} ${code?.slice(0, 100) ?? ""}`.trim();
+  if (status >= 500 || status === 429 || PASSING.includes(code ?? "")) throw new Outage(answer);
+  throw new BlobError("STORAGE_REFUSED", `${answer}. Check files.s3, and what its key may do in the bucket`);
+}
+
+async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const lost = error instanceof EgressError && (error.code === "UNREACHABLE" || error.code === "TIMED_OUT");
+      if (!lost && !(error instanceof Outage)) throw error;
+      if (tries === ATTEMPTS) throw unavailable(error);
+      await sleep(FIRST_PAUSE_MS * 2 ** tries * Math.random());
+    }
+  }
+}
