@@ -8,7 +8,7 @@ const ROWS = [
   ["agent"],
   ["store", "keys", "egress"],
   ["gate"],
-  ["engine", "push", "audit", "client"],
+  ["engine", "push", "audit", "client", "peers"],
   ["bindings", "bridges"],
   ["server", "cli", "testing"],
 ];
