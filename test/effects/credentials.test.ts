@@ -135,7 +135,7 @@ describe("signing in", () => {
     expect(await crm.provider.AccessToken.find(tokens[0])).toMatchObject({ accountId: "ada" });
     expect(JSON.stringify([done, server.logs])).not.toContain(tokens[0]);
     expect([(await visit(link)).status, (await visit(back)).status]).toEqual([404, 404]);
-    expect(JSON.stringify(await rowsOf(server, sql`SELECT * FROM audit_anchors`))).toContain("credential.supply");
+    expect(JSON.stringify(await rowsOf(server, sql`SELECT * FROM audit_blocks`))).toContain("credential.supply");
   });
 
   test("leaves the task waiting after a refusal, too few scopes, another sign-in's code or a stale state", async () => {
@@ -155,7 +155,7 @@ describe("signing in", () => {
     clock.advance(16 * 60_000);
     expect(await refusal(late)).toContain("took too long");
     expect(tokens).toEqual([]);
-    expect(JSON.stringify(await rowsOf(server, sql`SELECT * FROM audit_anchors`))).toContain("credential.refuse");
+    expect(JSON.stringify(await rowsOf(server, sql`SELECT * FROM audit_blocks`))).toContain("credential.refuse");
 
     await visit(await signIn());
     await caller.until(task.id, "COMPLETED");

@@ -168,3 +168,21 @@ test("an outage while a task resumes puts it off, and does not fail it", async (
   await agent.advance("1s");
   expect(task.text).toBe("a");
 });
+
+test("no artifact is lost when a POST has the handler run again", async () => {
+  const [url, posted] = [latch<string>(), latch()];
+  const reporting = writing(async (_, task) => {
+    const hook = task.callback("hook");
+    await task.step("slow", async () => {
+      await (url.open(hook.url) ?? posted);
+      await task.artifact("inside", "a");
+      await task.artifact("file", new Blob(["b"]));
+    });
+    await task.artifact("after", "c");
+  });
+  const agent = await staged(reporting);
+  const task = await agent.start();
+  await agent.post(await url, null);
+  posted.open();
+  expect((await task.settled()).task.artifacts.map(({ name }) => name)).toEqual(["inside", "file", "after"]);
+});

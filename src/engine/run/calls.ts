@@ -129,13 +129,11 @@ export class Calls {
     } finally {
       this.active--;
       if (effect) this.activeEffects--;
-      if (run.engine.replayEagerly && this.active === 0 && run.open && run.task.journaled !== before) {
-        run.handOver();
-        halted ||= !run.open;
-      }
+      if (run.engine.replayEagerly && this.active === 0 && run.open && run.task.journaled !== before) run.handOver();
       this.waits.passed();
       this.changed();
-      if (halted) await never();
+      // Code inside another call is let go on, so that the call can finish.
+      if (halted || (run.yielding && !currentCall(run))) await never();
     }
   }
 

@@ -37,8 +37,9 @@ export class Output {
   artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void> {
     const { run } = this;
     const head = this.head(name, options);
+    const inCall = currentCall(run) !== undefined;
     let slot: string | undefined;
-    if (run.task.replayable && !currentCall(run)) {
+    if (run.task.replayable && !inCall) {
       this.artifacts ??= new Map();
       this.artifacts.set(name, (this.artifacts.get(name) ?? 0) + 1);
       slot = `artifact:${this.artifacts.get(name)}:${name}`;
@@ -53,8 +54,11 @@ export class Output {
       return this.send(once, begun);
     };
     const parts = partsOf(content, options);
-    if (Array.isArray(parts)) return send(parts, false);
-    return handled(run.calls.perform(async () => send(await parts, true)));
+    // No replay will make it again once its call has a result, so it is as much in flight as that call.
+    const begun = inCall && !run.stopping;
+    if (Array.isArray(parts)) return send(parts, begun);
+    const sent = () => parts.then((read) => send(read, true));
+    return handled(run.calls.perform(sent, { begun }));
   }
 
   /** The fields that describe an artifact. Its name is also its id, so sending it again replaces it. */

@@ -10,6 +10,7 @@ import type { Transition } from "../machine/step.js";
 import type { Watcher } from "../watchers.js";
 import { Calls } from "./calls.js";
 import { failureOf } from "./failure.js";
+import { holds, write } from "./fence.js";
 import { Halt } from "./halt.js";
 import { Output } from "./output.js";
 import { Secrets } from "./secrets.js";
@@ -43,9 +44,9 @@ export class Run implements Watcher {
   readonly cancellation = new LazySignal();
   /** The signal of effects, which a cancel leaves to finish. */
   readonly cutoff = new LazySignal();
-
   /** The task as it was leased. */
-  private readonly leased: TaskRecord;
+  readonly leased: TaskRecord;
+
   private phase: "running" | "compensating" | "leaving" | "over" = "running";
   private ending: Ending | undefined;
   /** What the handler returned, which is committed together with the end. */
@@ -84,13 +85,18 @@ export class Run implements Watcher {
     return this.ending !== undefined && this.ending.as !== "completed";
   }
 
+  /** Whether the task goes on in another run, which will give the handler any further result. */
+  get yielding(): boolean {
+    return this.handingOver !== undefined && !this.ending;
+  }
+
   get over(): boolean {
     return this.phase === "over";
   }
 
   /** Commits under this run's lease. Rejects with `Refused` for a key that is taken, and otherwise with `Halt`. */
   commit(transition: Transition): Promise<void> {
-    return this.write(transition).catch((error) => {
+    return write(this, transition).catch((error) => {
       throw error instanceof Refused ? error : this.fault(error);
     });
   }
@@ -105,8 +111,8 @@ export class Run implements Watcher {
   /** The handler has returned or thrown. */
   finish(ending: Ending, result?: Transition): void {
     this.handlerDone = true;
-    // A handler that fails while it hands over may have failed for that reason. The next run will tell.
-    if (!this.ending && (!this.handingOver || ending.as === "completed")) {
+    // During a hand-over its output was dropped, so how it ends is for the next run to say.
+    if (this.open) {
       this.ending = ending;
       this.result = result;
     }
@@ -157,7 +163,7 @@ export class Run implements Watcher {
 
   changed(): void {
     const { task } = this;
-    if (!this.holds(task)) this.abandon();
+    if (!holds(this, task)) this.abandon();
     if (this.over) return;
     if (!task.crashes) this.events.progressed();
     // A replay would see this input before any later result. Going on without it could take another path.
@@ -191,8 +197,8 @@ export class Run implements Watcher {
   settle(): void {
     const { calls, ending, handingOver } = this;
     if (this.phase !== "running" || calls.pending) return;
-    // After an outage even a task that is ending needs another run, to do what this one could not.
-    if (ending && !handingOver?.delay) {
+    // Even a task that is ending needs another run, if this one cannot see to all of its effects.
+    if (ending && !(handingOver && (handingOver.delay || calls.unreached > 0))) {
       // A handler that is winding up must first be replayed as far as the effects that need it.
       if (calls.unreached > 0 && !this.handlerDone) return;
       if (this.stopping) this.cancellation.abort();
@@ -242,7 +248,7 @@ export class Run implements Watcher {
     try {
       // One commit settles the race with a cancel: either the task completes, or its reason for stopping is stored.
       const completes = ending.as === "completed";
-      await this.write((task, now) => (completes && !task.ending ? concluded(task, now) : stop(task, now, ending)));
+      await write(this, (task, now) => (completes && !task.ending ? concluded(task, now) : stop(task, now, ending)));
       if (!this.over) await this.calls.compensate();
       this.leave(concluded);
     } catch (error) {
@@ -256,29 +262,11 @@ export class Run implements Watcher {
     if (this.gone) return;
     this.phase = "leaving";
     const abandon = () => this.abandon();
-    this.write(transition).then(abandon, (error) => {
+    write(this, transition).then(abandon, (error) => {
       if (error instanceof Halt || this.over) return abandon();
       const ending = failureOf(this, error);
-      return this.write((task, now) => end(task, now, ending)).then(abandon, abandon);
+      return write(this, (task, now) => end(task, now, ending)).then(abandon, abandon);
     });
-  }
-
-  private async write(transition: Transition): Promise<void> {
-    if (this.over) throw new Halt();
-    const fenced: Transition = (task, now) => {
-      if (!this.holds(task)) throw new Halt();
-      return this.secrets.redactStep(transition(task, now));
-    };
-    try {
-      await this.engine.ledger.change(this.task, fenced, true);
-    } catch (error) {
-      if (error instanceof Halt) await this.engine.watchers.refresh(this.task.id);
-      throw error;
-    }
-  }
-
-  private holds({ node, epoch }: TaskRecord): boolean {
-    return node === this.leased.node && epoch === this.leased.epoch;
   }
 
   private get gone(): boolean {
