@@ -23,7 +23,11 @@ export class Engine {
   readonly service: Service;
   readonly health: StoreHealth;
   private intake = false;
-  private started: Promise<void> | undefined;
+  private endStart = () => {};
+  /** Resolves once the start has succeeded or has been given up. */
+  private readonly started = new Promise<void>((resolve) => {
+    this.endStart = resolve;
+  });
 
   constructor(options: EngineOptions) {
     const { store, clock, log, settings, secret } = options;
@@ -42,6 +46,7 @@ export class Engine {
     context.ledger = new Ledger({
       store,
       clock,
+      push: options.push,
       committed(commit) {
         context.watchers.committed(commit);
         if (!commit.task.node && !commit.task.outcome) context.scheduler.unheld(commit.task);
@@ -59,10 +64,9 @@ export class Engine {
 
   /** Joins the store's nodes, and takes up what is due, including whatever a node that is gone left behind. */
   async start(): Promise<void> {
-    this.started = this.context.lease.start().then(() => {
-      this.intake = true;
-    });
-    await this.started;
+    await this.context.lease.start();
+    this.intake = true;
+    this.endStart();
     await this.context.scheduler.pass();
   }
 
@@ -70,6 +74,7 @@ export class Engine {
   async drain(): Promise<void> {
     const { lease, ledger, log, runner, scheduler, settings, watchers } = this.context;
     this.intake = false;
+    this.endStart();
     await runner.drain(settings.deadlines.drain);
     ledger.close();
     this.health.patient = false;

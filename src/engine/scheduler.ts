@@ -1,5 +1,5 @@
 import type { TaskRecord } from "../store/task-record.js";
-import type { Share } from "../store/work.js";
+import type { DuePage, Share } from "../store/work.js";
 import type { EngineContext } from "./context.js";
 import { end } from "./machine/ending.js";
 import { expire, recover } from "./machine/lease.js";
@@ -75,26 +75,29 @@ export class Scheduler {
     this.wakeAt((await store.work.nextDue(now)) ?? Number.POSITIVE_INFINITY);
   }
 
-  private async claimDue(): Promise<void> {
+  /** `skip` passes over tasks that this node cannot take just now, so that they hide no others. */
+  private async claimDue(skip = 0): Promise<void> {
     const { clock, runner, store } = this.engine;
     const limit = Math.min(runner.room, BATCH);
     const now = clock.now();
-    const due = limit > 0 ? await store.work.due(this.capability(), now, limit, this.share) : [];
-    if (this.share && due.length < limit) due.push(...(await this.leftByOthers(due, now, limit)));
+    const due = limit > 0 ? await store.work.due(this.capability(), now, { limit, skip, share: this.share }) : [];
+    if (this.share && due.length < limit) due.push(...(await this.leftByOthers(due, now, { limit, skip })));
     const commits = await Promise.all(due.map((task) => runner.advance(task, expire)));
-    this.backlog = due.length >= limit || runner.room <= 0;
-    // Tasks that could not be taken just now would only be found again.
-    const moved = commits.some(({ task }, at) => task.version !== due[at]?.version);
-    if (this.backlog && runner.room > 0 && (moved || due.length === 0)) this.wakeAt(0);
+    const declined = commits.filter(({ task }, at) => task.version === due[at]?.version).length;
+    const full = due.length >= limit;
+    this.backlog = full || skip + declined > 0 || runner.room <= 0;
+    if (!full || runner.room <= 0) return;
+    if (declined === 0 || declined < due.length) this.wakeAt(0);
+    else await this.claimDue(skip + declined);
   }
 
   /** Due tasks in the shares of nodes that are full, gone or without the skill. */
-  private async leftByOthers(own: TaskRecord[], now: number, limit: number): Promise<TaskRecord[]> {
+  private async leftByOthers(own: TaskRecord[], now: number, page: DuePage): Promise<TaskRecord[]> {
     const ids = new Set(own.map((task) => task.id));
-    const others = (await this.engine.store.work.due(this.capability(), now, limit)).filter(({ id }) => !ids.has(id));
+    const others = (await this.engine.store.work.due(this.capability(), now, page)).filter(({ id }) => !ids.has(id));
     const freeAt = (task: TaskRecord) => (task.dueAt ?? task.updatedAt) + FIRST_PICK_MS;
     for (const task of others) if (freeAt(task) > now) this.wakeAt(freeAt(task));
-    return others.filter((task) => freeAt(task) <= now).slice(0, limit - own.length);
+    return others.filter((task) => freeAt(task) <= now).slice(0, page.limit - own.length);
   }
 
   /** What no signal announces, and what a lost signal would have. */

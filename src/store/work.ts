@@ -16,6 +16,12 @@ export interface Share {
   of: number;
 }
 
+export interface DuePage {
+  limit: number;
+  skip?: number;
+  share?: Share | undefined;
+}
+
 export class Work {
   constructor(private readonly database: Database) {}
 
@@ -57,12 +63,12 @@ export class Work {
   }
 
   /** Tasks that no node holds and whose time has come, longest overdue first. */
-  due({ agent, major, skills }: Capability, now: number, limit: number, share?: Share): Promise<TaskRecord[]> {
+  due({ agent, major, skills }: Capability, now: number, { limit, skip = 0, share }: DuePage): Promise<TaskRecord[]> {
     return this.records(sql`
       SELECT record FROM tasks
       WHERE outcome IS NULL AND node = '' AND due_at <= ${now} ${share ? inShare(share) : empty}
         AND agent = ${agent} AND major = ${major} AND skill IN (${join(["", ...skills])})
-      ORDER BY due_at LIMIT ${limit}`);
+      ORDER BY due_at LIMIT ${limit} OFFSET ${skip}`);
   }
 
   /** The agent's tasks that this node cannot run, and that no other has picked up since `time`. */

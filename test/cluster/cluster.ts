@@ -50,7 +50,7 @@ export function startLoad(callers, { seed, skills, cancels }) {
         try {
           return await request(callers[route(callers.length)], { signal: AbortSignal.timeout(1000) });
         } catch (error) {
-          if (error instanceof Refusal && error.status !== 503) throw error;
+          if (error instanceof Refusal && error.reason !== "UNAVAILABLE") throw error;
           await sleep(30);
         }
       }

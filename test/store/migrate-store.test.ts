@@ -1,11 +1,18 @@
 import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
 import { skill } from "legate";
 import { raw } from "sql-template-tag";
 import { describe, expect, it } from "vitest";
+import { Blobs } from "../../src/store/blobs/blobs.js";
+import { folderBackend } from "../../src/store/blobs/folder.js";
+import { postgresBackend } from "../../src/store/blobs/postgres.js";
+import { beginFile, keepFile } from "../../src/store/files.js";
 import { importSqlite } from "../../src/store/postgres/import.js";
 import { query } from "../support/postgres.js";
 import { host } from "../support/server.js";
@@ -55,11 +62,29 @@ describe.skipIf(!POSTGRES)("legate migrate-store", () => {
     await importSqlite({ path, url });
     const target = await open(url);
     const listed = await query(url, "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()");
-    expect(listed.map((row) => row.tablename).sort()).toEqual([...tables, "migrations", "writers"].sort());
+    expect(listed.map((row) => row.tablename).sort()).toEqual(
+      [...tables, "blob_pieces", "migrations", "writers"].sort(),
+    );
     // The nodes of a stopped deployment are gone.
     expect(await query(url, "SELECT FROM nodes")).toEqual([]);
     samples.delete("nodes");
     for (const [table, row] of samples) expect(await target.read(raw(`SELECT * FROM ${table}`))).toContainEqual(row);
+  });
+
+  it("moves stored files into the database", async () => {
+    const [{ store: from }, { store: url }] = [await newStore(), await newStore("postgres")];
+    const { path } = locationOf(from);
+    const [key, content] = [randomBytes(32), randomBytes(700_000)];
+    const folder = new Blobs({ key, open: async () => folderBackend(join(dirname(path), "files")) });
+    const file = await folder.put("file", Readable.from([content]));
+    const database = await open(from);
+    await database.commit([
+      [beginFile(database, { id: file.id, task: "t", slot: "s", labels: "" }, 0), keepFile(file)],
+    ]);
+
+    await importSqlite({ path, url });
+    const moved = new Blobs({ key, open: async () => postgresBackend(url) });
+    expect((await buffer(moved.get(file)).finally(() => moved.close())).equals(content)).toBe(true);
   });
 
   it("says what is wrong with its arguments", async () => {

@@ -116,7 +116,7 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     identity ${text} NOT NULL
   );
   CREATE INDEX pseudonyms_by_tenant ON pseudonyms (tenant, owner);
-  ${name === "postgres" ? POSTGRES_WRITERS : ""}
+  ${name === "postgres" ? POSTGRES_WRITERS + POSTGRES_STORAGE : ""}
 `;
 
 const ADD_TO_COUNT = `ON CONFLICT (owner, agent, skill, state, shard) DO UPDATE SET total = task_counts.total + excluded.total`;
@@ -147,4 +147,15 @@ const POSTGRES_COUNTS = `
   ${postgresCount("count_deleted", finishedIn("before", -1))}
   CREATE TRIGGER count_deleted AFTER DELETE ON tasks REFERENCING OLD TABLE AS before
   FOR EACH STATEMENT EXECUTE FUNCTION count_deleted();
+`;
+
+// The default compression costs more than the insert. A server may have been built without the faster one.
+const POSTGRES_STORAGE = `
+  ALTER TABLE audit_blocks ALTER records SET STORAGE MAIN;
+  DO $$ BEGIN
+    ALTER TABLE audit_blocks ALTER records SET COMPRESSION lz4;
+    ALTER TABLE task_log ALTER notes SET COMPRESSION lz4, ALTER output SET COMPRESSION lz4;
+    ALTER TABLE journal ALTER entry SET COMPRESSION lz4;
+  EXCEPTION WHEN feature_not_supported THEN NULL;
+  END $$;
 `;

@@ -1,6 +1,11 @@
 /** Copies a SQLite store into PostgreSQL. The tables and their columns are read from the store itself. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type pg from "pg";
+import { Blobs, type StoredBlob } from "../blobs/blobs.js";
+import { folderBackend } from "../blobs/folder.js";
+import { postgresBackend } from "../blobs/postgres.js";
 import { StoreError, type Value } from "../database.js";
 import { openSqlite } from "../sqlite/open.js";
 import { columnsOf } from "./arrays.js";
@@ -19,13 +24,10 @@ export async function importSqlite({ path, url }: { path: string; url: string })
     source.exec("BEGIN");
     const listing = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY rowid";
     const tables = source.prepare<[], string>(listing).pluck().all();
+    await inTransaction(url, (client) => migrate(client).then(() => holdEmpty(client, tables)));
+    await copyFiles(source, join(dirname(path), "files"), url);
     return await inTransaction(url, async (client) => {
-      await migrate(client);
-      await client.query(`LOCK ${tables}`);
-      for (const table of tables) {
-        if ((await client.query(`SELECT FROM ${table} LIMIT 1`)).rowCount === 0) continue;
-        throw new StoreError("STORE_NOT_EMPTY", "The PostgreSQL store has been used already. Name an empty database");
-      }
+      await holdEmpty(client, tables);
       const counts = new Map<string, number>();
       for (const table of tables) counts.set(table, await copy(source, client, table));
       await client.query(`ANALYZE ${tables.filter((table) => counts.get(table))}`);
@@ -34,6 +36,28 @@ export async function importSqlite({ path, url }: { path: string; url: string })
   } finally {
     source.close();
     await held.close();
+  }
+}
+
+async function holdEmpty(client: pg.Client, tables: readonly string[]): Promise<void> {
+  await client.query(`LOCK ${tables}`);
+  for (const table of tables) {
+    if ((await client.query(`SELECT FROM ${table} LIMIT 1`)).rowCount === 0) continue;
+    throw new StoreError("STORE_NOT_EMPTY", "The PostgreSQL store has been used already. Name an empty database");
+  }
+}
+
+/** Files in the default folder move into the database. Where the configuration names a place, there is no such folder. */
+async function copyFiles(source: Sqlite.Database, folder: string, url: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  // They are copied sealed, which takes no key.
+  const blobs = new Blobs({ key: Buffer.alloc(0), open: async () => folderBackend(folder) });
+  const target = postgresBackend(url);
+  try {
+    const kept = source.prepare<[], StoredBlob>("SELECT id, size FROM files WHERE state = 'kept'");
+    for (const file of kept.iterate()) await blobs.copy(file, target);
+  } finally {
+    await target.close?.();
   }
 }
 
