@@ -2,6 +2,7 @@ import type { Agent } from "../agent/agent.js";
 import type { Route } from "../bindings/routes.js";
 import type { EngineContext, EngineOptions } from "../engine/context.js";
 import type { Service } from "../engine/service.js";
+import type { Incoming, Session } from "../gate/session.js";
 import type { Addresses } from "./addresses.js";
 import type { Deployment } from "./deployment.js";
 import type { Guard } from "./guard.js";
@@ -20,6 +21,10 @@ export interface Feature {
   provides?: Partial<EngineOptions>;
   /** The operations that it serves. */
   operations?(engine: EngineContext): Partial<Service>;
+  /** Names the caller of a request that has a cookie, or leaves that to the gate. */
+  authenticate?(incoming: Incoming): Session | undefined;
+  /** A link that signs one browser in, once. */
+  signInLink?(): string | undefined;
   routes?(engine: EngineContext): Route[];
   /** Called before the engine takes up work. */
   start?(engine: EngineContext): void | Promise<void>;

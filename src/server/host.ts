@@ -1,8 +1,9 @@
 import type { Agent } from "../agent/agent.js";
 import type { Endpoint } from "../bindings/endpoint.js";
-import type { Route } from "../bindings/routes.js";
+import type { Route, RouteRequest } from "../bindings/routes.js";
 import type { EngineOptions } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
+import type { Call } from "../engine/service.js";
 import { createStore } from "../store/store.js";
 import type { Addresses } from "./addresses.js";
 import { decisionRoutes } from "./api/decisions.js";
@@ -24,10 +25,14 @@ export interface Host {
   guard: Guard;
   endpoint: Endpoint;
   routes: Route[];
+  consoleLink(): string | undefined;
   /** Takes up stored work. Call it once the addresses are known. */
   start(): Promise<void>;
   drain(): Promise<void>;
 }
+
+/** The agent as which a user who is signed in to the console calls. */
+const CONSOLE_AGENT = "legate:console";
 
 const FEATURES = [
   pushFeature,
@@ -57,32 +62,52 @@ export async function createHost(
     store: createStore(deployment, agent.name),
     gate: guard.gate,
     secret,
-    settings: config,
+    settings: { ...config, approvals: { clients: [...config.approvals.clients, CONSOLE_AGENT] } },
     log,
     clock: options.clock ?? Date,
     publicUrl: () => addresses.publicUrl,
     providers: Object.keys(config.oauth),
     replayEagerly: options.replayEagerly,
   });
-  const { context } = engine;
-  const service = Object.assign({}, engine.service, ...features.map((feature) => feature.operations?.(context)));
+  const { context, health } = engine;
+  const { authenticate, verify } = guard.endpoint;
+  const byCookie = features.find((feature) => feature.authenticate)?.authenticate;
+
+  // While the store is away, whatever would wait for it is answered with a retryable error.
+  function prompt<T>(answer: T | Promise<T>): T | Promise<T> {
+    if (!(answer instanceof Promise)) return answer;
+    answer.catch(() => {});
+    return health.promptly(() => answer);
+  }
+  const operations = features.flatMap((feature) => Object.entries(feature.operations?.(context) ?? {}));
+  const service = { ...engine.service };
+  for (const [name, operation] of operations) {
+    Object.assign(service, {
+      [name]: (request: never, call: Call) => health.promptly<unknown>(() => operation(request, call)),
+    });
+  }
+  const routes = [
+    ...decisionRoutes(context),
+    ...signInRoutes(context, deployment),
+    ...guard.routes,
+    ...features.flatMap((feature) => feature.routes?.(context) ?? []),
+  ].map((route) => ({ ...route, handle: (request: RouteRequest) => prompt(route.handle(request)) }) as Route);
+
   return {
     engine,
     guard,
     endpoint: {
       ...guard.endpoint,
+      authenticate: (incoming) =>
+        (incoming.headers.cookie !== undefined && byCookie?.(incoming)) || prompt(authenticate(incoming)),
+      verify: verify && ((session, incoming, body) => prompt(verify(session, incoming, body))),
       service: guard.protect(service),
       limits: config.limits,
       heartbeatMs: config.streams.heartbeat,
       log,
     },
-    routes: [
-      ...healthRoutes(engine),
-      ...decisionRoutes(context),
-      ...signInRoutes(context, deployment),
-      ...guard.routes,
-      ...features.flatMap((feature) => feature.routes?.(context) ?? []),
-    ],
+    routes: [...healthRoutes(engine), ...routes],
+    consoleLink: () => features.find((feature) => feature.signInLink)?.signInLink?.(),
     async start() {
       await guard.start();
       await Promise.all(features.map((feature) => feature.start?.(context)));

@@ -35,12 +35,17 @@ export async function createHosts(
     placed.push({ path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
   }
   const [first] = placed as [Placed];
+  const listener = withCors(placed.length > 1 ? byPath(placed) : first.listener, config.cors.origins);
+  // The port is open a moment before the hosts, which must know it, have started.
+  let early: Parameters<RequestListener>[] | undefined = [];
   return {
     first: first.host,
-    listener: withCors(placed.length > 1 ? byPath(placed) : first.listener, config.cors.origins),
+    listener: (request, response) => (early ? early.push([request, response]) : listener(request, response)),
     async start({ url, grpcAddress }) {
       for (const { path, addresses } of placed) addresses.bind({ url: url + path, grpcAddress });
       for (const { host } of placed) await host.start();
+      for (const [request, response] of early ?? []) listener(request, response);
+      early = undefined;
     },
     async drain() {
       await Promise.all(placed.map(({ host }) => host.drain()));

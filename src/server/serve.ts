@@ -16,6 +16,8 @@ export interface Server {
   grpcAddress: string | undefined;
   /** Present when there is no `auth` in the configuration. */
   developmentKeys: DevelopmentKeys | undefined;
+  /** Makes a link that signs one browser in to the console. Only where there is no `auth`, or `console.link` is set. */
+  consoleLink(): string | undefined;
   /** Stops intake, lets running work finish or hands it over, and closes everything. */
   close(): Promise<void>;
 }
@@ -44,7 +46,13 @@ export async function startServer(
     closers.add(drain);
     await start(listening);
     const { url, grpcAddress } = listening;
-    return { url, grpcAddress, developmentKeys: first.guard.developmentKeys, close: closers.close };
+    return {
+      url,
+      grpcAddress,
+      developmentKeys: first.guard.developmentKeys,
+      consoleLink: first.consoleLink,
+      close: closers.close,
+    };
   });
 }
 

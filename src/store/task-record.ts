@@ -17,6 +17,10 @@ export interface TaskRecord {
   action: string;
   extensions?: readonly string[] | undefined;
   createdAt: number;
+  /** When the task must have ended, if its first message said so. */
+  deadline?: number | undefined;
+  /** The owner's latest credential, where the skill delegates. Delegation ends when it does. */
+  authority?: Principal | undefined;
 
   state: TaskState;
   /** The time of the latest status. */
@@ -32,6 +36,8 @@ export interface TaskRecord {
   /** The number of messages that the owner has sent. */
   messages: number;
   outputBytes: number;
+  /** The size of the files that it has stored. Absent while it has stored none. */
+  fileBytes?: number | undefined;
 
   /** The node that runs the handler, and the count of all runs. Together they are the lease. */
   node?: string | undefined;
@@ -71,7 +77,9 @@ export interface Ending {
 
 /** What a parked task waits for, until `until`. The slot is where its journal will hold the result. */
 export type Wait = { slot: string; until: number } & (
-  | { kind: "time" | "answer" }
+  | { kind: "answer" }
+  /** With `polls`, the task wakes only to ask a peer, which its caller need not see. */
+  | { kind: "time"; polls?: true | undefined }
   | { kind: "approval"; id: string }
   | CredentialWait
 );

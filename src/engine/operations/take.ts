@@ -22,6 +22,7 @@ interface Send {
   call: Call;
   retry: Retry;
   webhook: Transition | undefined;
+  peers: EngineContext["peers"];
 }
 
 export async function take(
@@ -42,7 +43,7 @@ export async function take(
   const admitted = admitting instanceof Promise ? await admitting : admitting;
   const retry = new Retry(engine, call, message, admitted.skill.deduplicate);
   const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call);
-  const send = { action, call, retry, webhook: registering && (await registering) };
+  const send = { action, call, retry, peers: engine.peers, webhook: registering && (await registering) };
 
   const counting = gate.reserve(session, admitted);
   const full = counting && (await counting);
@@ -79,21 +80,22 @@ async function continueTask(
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, engine.agent.skills[known.skill]?.deduplicate);
-  const send = { action, call, retry, webhook: await webhookOf(engine, request, call) };
+  const send = { action, call, retry, peers: engine.peers, webhook: await webhookOf(engine, request, call) };
   const question = questionOf(known);
   const answer: Transition = (task, now) => recorded(followUp(task, now, message, question), now, send);
   return withRetries(retry, () => engine.runner.advance(known, answer));
 }
 
 /** Adds a send's retry keys, audit record and webhook to the step that takes its message. */
-function recorded(step: Step, now: number, { action, call, retry, webhook }: Send): Step {
+function recorded(step: Step, now: number, { action, call, retry, webhook, peers }: Send): Step {
   const { task } = step;
   const taken = andThen(step, {
     task,
     changes: retry.claims({ holder: task.id, place: task.messages, at: now }),
     audit: [{ action, by: call.session, task: task.id, detail: { skill: task.skill } }],
   });
-  return andThen(taken, webhook?.(task, now));
+  const entrusted = andThen(taken, peers?.entrust(task, call.session));
+  return andThen(entrusted, webhook?.(entrusted.task, now));
 }
 
 /** Where a send is refused because an earlier copy of it got there first, gives what that one made. */
@@ -132,6 +134,8 @@ function newTask(
     action,
     extensions: call.extensions.length > 0 ? call.extensions : undefined,
     createdAt: now,
+    deadline: undefined,
+    authority: undefined,
     state: "TASK_STATE_SUBMITTED",
     updatedAt: now,
     outcome: undefined,
@@ -141,6 +145,7 @@ function newTask(
     events: 0,
     messages: 0,
     outputBytes: 0,
+    fileBytes: undefined,
     node: undefined,
     epoch: 0,
     dueAt: undefined,
