@@ -63,7 +63,10 @@ export interface BaseTask extends RequestContext {
   readonly messages: readonly Message[];
   /** Tells the caller how the work is going. Resolves once that is stored; there is no need to await it. */
   progress(text: string): Promise<void>;
-  /** Adds an artifact, or replaces the one with this name. A string is text, a `File` or bytes a file, the rest data. */
+  /**
+   * Adds an artifact, or replaces the one with this name. A string is text; a `File`, bytes or a stream of bytes is a
+   * file; the rest is data. Await a file.
+   */
   artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void>;
   /** Streams a text artifact. Return an async iterable and get its full text, or call `emit` and get your own result. */
   stream<T>(

@@ -1,5 +1,6 @@
 /** Who may decide an approval. The task is already known to be in the approver's tenant. */
 import { A2AError } from "../protocol/errors.js";
+import { subjectOf } from "../store/approvals.js";
 import type { Principal } from "../store/audit-record.js";
 import { requireScopes } from "./scopes.js";
 
@@ -20,9 +21,10 @@ export function checkApproverOf(approver: Principal, owner: Principal): void {
   if (calling.includes(agent) || (user !== undefined && calling.includes(user))) {
     throw refusal("The calling agent and the agents in its chain cannot decide their own approval");
   }
-  const own = (user ?? agent) === owner.caller.user;
+  const samePerson = user !== undefined && subjectOf(approver) === subjectOf(owner);
+  const own = samePerson || (user ?? agent) === owner.caller.user;
   requireScopes(approver.caller, [own ? "legate.confirm" : "legate.approve"]);
-  if (own && (user === undefined || approver.issuer !== owner.issuer)) {
+  if (own && !samePerson) {
     throw refusal("Users confirm their own task with a token from its issuer, through a client in approvals.clients");
   }
 }

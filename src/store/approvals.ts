@@ -38,8 +38,15 @@ const ADD: Statement = {
   },
 };
 
-/** The user on whose behalf a principal acts, as a key. */
-export const subjectOf = ({ issuer, caller }: Principal): string => JSON.stringify([issuer, caller.user ?? null]);
+/** The user on whose behalf a principal acts, as a key. A token minted by another Legate already names them so. */
+export function subjectOf({
+  issuer,
+  caller,
+  delegation,
+}: Principal & { delegation?: { via?: readonly string[] | undefined } }): string {
+  if (caller.user === undefined) return "null";
+  return JSON.stringify(delegation?.via?.length ? caller.user : `${issuer}#${caller.user}`);
+}
 
 export function addApproval(task: TaskRecord, approval: Approval): Change {
   const { principal } = task;

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { checkApproverOf } from "../../src/gate/approvers.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 import { paying, staged } from "./support.js";
@@ -97,4 +98,19 @@ describe.each(STORES)("approvals on %s", (kind) => {
     ]);
     expect(tasks[0].statusText).toContain("Too dear");
   });
+});
+
+test("a task that came through another Legate is still its user's own", () => {
+  const caller = { tenant: "acme", chain: [], scopes: [] };
+  const owner = {
+    issuer: "https://planner",
+    delegation: { via: ["planner"] },
+    caller: { ...caller, agent: "planner", user: "https://login#ada" },
+  };
+  const ada = (scope) => ({
+    issuer: "https://login",
+    caller: { ...caller, agent: "portal", user: "ada", scopes: [scope] },
+  });
+  expect(() => checkApproverOf(ada("legate.approve"), owner)).toThrow("legate.confirm");
+  expect(() => checkApproverOf(ada("legate.confirm"), owner)).not.toThrow();
 });

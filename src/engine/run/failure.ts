@@ -10,6 +10,10 @@ export function failureOf(run: Run, error: unknown): Ending {
   if (error instanceof EffectRefused || error instanceof CallbackTimeout) {
     return { as: error.code === "ALREADY_CLAIMED" ? "rejected" : "failed", text: error.message.slice(0, 2000) };
   }
+  // By its code, since an error that has passed through a step has lost its class.
+  if (error instanceof Error && "code" in error && error.code === "FILE_REFUSED") {
+    return { as: "failed", text: error.message.slice(0, 2000) };
+  }
   const errorId = logFailure(run, error, "a task failed");
   const text = error instanceof AuthoringError ? error.message : "The agent failed";
   return { as: "failed", text: `${text} (error id ${errorId})`, errorId };
