@@ -137,7 +137,7 @@ export class TestTask {
       const { agent, store } = engine.context;
       const stored = await store.owned.get(this.#owner.owner, this.id);
       if (!stored) return;
-      this.task = JSON.parse(JSON.stringify(taskOf(stored.task, stored.entries)));
+      this.task = JSON.parse(JSON.stringify(taskOf(stored.task, stored.entries, undefined, engine.context.files)));
       const { state, text, data, statusText } = resultOf({ task: this.task });
       const { outcome, effects = [], errorId, approval } = this.#legate;
       const filter = {

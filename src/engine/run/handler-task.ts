@@ -22,7 +22,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   readonly #run: Run;
 
   constructor(run: Run, message: Message) {
-    super(run.engine, run.task, inTask(run.task, message), run.cancellation);
+    super(run.engine, run.task, inTask(run.task, message), run.cancellation, run);
     this.id = run.task.id;
     this.messages = [this.message];
     this.#run = run;
