@@ -12,6 +12,8 @@ interface SkillSettings {
   examples?: readonly string[];
   /** A caller needs all of these to use the skill, and to read its tasks later. */
   scopes?: readonly string[];
+  /** The peers that `task.delegate` may reach. None may have a higher effect class than the skill. */
+  peers?: readonly string[];
   /** Opens the skill to callers who bring no credential. They share one quota. */
   anonymous?: boolean;
   /** Shows the skill only in the extended card, to callers who may use it. The default for a `destructive` skill. */

@@ -1,26 +1,33 @@
-/** The two ways in which the audit log may lose something and still verify. */
-import sql, { empty } from "sql-template-tag";
+/** Drops old blocks in such a way that the rest still verify. */
+import sql from "sql-template-tag";
 import { KeyError } from "../keys/errors.js";
 import type { Secret } from "../keys/secret.js";
-import { revise } from "../store/revision.js";
 import type { Storage } from "../store/store.js";
 import { type Block, macOf } from "./chain.js";
 import { anchorSeal, type Head } from "./verify.js";
 
-/** Blocks in one transaction. */
-const STRIDE = 500;
+/** Blocks that are hashed, and dropped, in one go. */
+const STRIDE = 25;
 
 /**
  * Drops the blocks written before `before`, from the start of each chain, and gives their number. Each is verified
  * first, so that retention never destroys the evidence of tampering. Any number of nodes may run it at once.
+ * `pause` is awaited before each transaction, and may throw to stop.
  */
-export async function dropAuditBlocks(storage: Storage & { secret: Secret }, before: number): Promise<number> {
+export async function dropAuditBlocks(
+  storage: Storage & { secret: Secret },
+  before: number,
+  pause?: () => Promise<void>,
+): Promise<number> {
   const chains = await storage.database.read<{ chain: string }>(
     sql`SELECT DISTINCT chain FROM audit_blocks WHERE at < ${before}`,
   );
   let total = 0;
   for (const { chain } of chains) {
-    for (let dropped = STRIDE; dropped === STRIDE; total += dropped) dropped = await dropFrom(storage, chain, before);
+    for (let dropped = STRIDE; dropped === STRIDE; total += dropped) {
+      await pause?.();
+      dropped = await dropFrom(storage, chain, before);
+    }
   }
   if (total > 0) await storage.commits.commit([], [{ action: "audit.drop", detail: { blocks: total, before } }]);
   return total;
@@ -48,13 +55,4 @@ async function dropFrom({ database, commits, secret }: Storage & { secret: Secre
   return (await commits.commit([{ query: anchor, required: true }, { query: drop }]))
     ? 0
     : last.number - first.number + 1;
-}
-
-/** Deletes what ties a tenant's records, or one owner's, to names. Serving nodes then stop using the old pseudonyms. */
-export async function erasePseudonyms(
-  storage: Storage,
-  { tenant, owner }: { tenant: string; owner?: string },
-): Promise<void> {
-  const query = sql`DELETE FROM pseudonyms WHERE tenant = ${tenant} ${owner === undefined ? empty : sql`AND owner = ${owner}`}`;
-  await revise(storage, [{ query }], [{ action: "audit.erase", tenant }]);
 }

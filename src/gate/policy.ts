@@ -4,6 +4,15 @@ import type { EffectClass } from "../agent/effect.js";
 import type { Principal } from "../store/audit-record.js";
 import type { Risk } from "./quotas/behaviour.js";
 
+/** The peer that a delegation would go to, with its counts over the last hour. Empty and zero for any other action. */
+export interface PeerFacts {
+  name: string;
+  trust: string;
+  calls: number;
+  failures: number;
+  violations: number;
+}
+
 /** Something that a caller wants done. */
 export interface Question {
   principal: Principal;
@@ -16,6 +25,7 @@ export interface Question {
   /** Whether a yes lets the outside world change: true of an effect, and of starting a skill that is one. */
   acts: boolean;
   task?: string | undefined;
+  peer?: PeerFacts | undefined;
 }
 
 /** What must happen first. With none of these, the answer is yes. */
@@ -51,6 +61,7 @@ export interface Facts {
   args: unknown;
   signed: boolean;
   risk: Risk;
+  peer: PeerFacts;
 }
 
 /** An outside opinion. It can only deny: anything but `true`, a failure included, is a no. */

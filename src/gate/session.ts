@@ -1,5 +1,5 @@
 import type { X509Certificate } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import type { Caller } from "../agent/caller.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 
@@ -11,6 +11,8 @@ export interface Incoming {
   url: string;
   /** HTTP headers or gRPC metadata, with lower-case names. */
   headers: IncomingHttpHeaders;
+  /** The request itself, on the HTTP bindings. An app that mounts Legate may have put its user there. */
+  request?: IncomingMessage;
   /** The certificate that the client presented, if it chains to the configured `clientCa`. */
   peerCertificate?(): X509Certificate | undefined;
 }
@@ -29,6 +31,8 @@ export interface Session {
   readonly owner: string;
   /** Whether the credential is a token with an `act` claim: an agent holding someone else's authority. */
   readonly delegated: boolean;
+  /** What a token says of delegation: how many more `hops` it allows, and the Legates that it came `via`. */
+  readonly delegation?: { readonly hops?: number | undefined; readonly via?: readonly string[] | undefined };
   /** When the credential stops being valid, in milliseconds since the epoch. */
   readonly expiresAt?: number;
   /** When a token was issued, so that everything a caller held before some moment can be revoked. */

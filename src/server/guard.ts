@@ -25,7 +25,7 @@ import { keyRoutes } from "./api/keys.js";
 import { wellKnownRoutes } from "./api/well-known.js";
 import { Cards } from "./cards.js";
 import { Chores } from "./chores.js";
-import { ConfigError } from "./config/index.js";
+import { type Config, ConfigError } from "./config/index.js";
 import { type Deployment, directoryOf } from "./deployment.js";
 import { createOversight } from "./oversight.js";
 import { withAuditedReads, withExtendedCard } from "./protect.js";
@@ -51,10 +51,7 @@ const SWEEP_MS = 10_000;
 
 export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
   const { config, database, egress, log } = deployment;
-  const production = config.environment === "production";
-  if (production && !config.auth) {
-    throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);
-  }
+  checkExposure(config);
   const oversight = await createOversight(agent.name, deployment);
   const vault = await openVault(deployment, config.environment);
   const keyring = await Keyring.open(vault);
@@ -84,7 +81,7 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     scopes: scopesOf(skills.filter((skill) => !skill.private)),
     anonymous: skills.some((skill) => skill.anonymous),
     findApiKey: apiKeys.find,
-    production,
+    production: config.environment === "production",
   });
   const signatures = config.auth?.signatures;
   const verifySignature =
@@ -150,4 +147,16 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     },
     developmentKeys: identity.developmentKeys,
   };
+}
+
+/** A configuration that is fit for a command may still be unfit to serve. */
+function checkExposure({ environment, auth, listen, publicUrl }: Config): void {
+  if (environment === "production" && !auth) {
+    throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);
+  }
+  if (!publicUrl && ["0.0.0.0", "::"].includes(listen.host)) {
+    const message =
+      "is required when listening on every interface, since the card and signatures name the server by it";
+    throw new ConfigError([{ path: ["publicUrl"], message }]);
+  }
 }

@@ -7,6 +7,8 @@ export interface Principal {
   readonly owner: string;
   readonly caller: Caller;
   readonly delegated: boolean;
+  /** What a token says of delegation: how many more `hops` it allows, and the Legates that it came `via`. */
+  readonly delegation?: { readonly hops?: number | undefined; readonly via?: readonly string[] | undefined };
   readonly expiresAt?: number;
   readonly issuedAt?: number;
   readonly credentialId?: string;

@@ -25,14 +25,16 @@ export async function countTasks(database: Database, agent: string, holder: Hold
   return { running, waiting: unfinished - running };
 }
 
-/** The size of the holder's messages, events and artifacts. */
+/** The size of the holder's messages, events, artifacts and files. */
 export async function countBytes(database: Database, agent: string, holder: Holder): Promise<number> {
   const held = heldBy(holder, agent);
+  // Finished and unfinished tasks have an index each.
+  const tasks = sql`SELECT id FROM tasks WHERE ${held} AND outcome IS NULL
+    UNION ALL SELECT id FROM tasks WHERE ${held} AND outcome IS NOT NULL`;
   const rows = await database.read<{ bytes: number | null }>(sql`
     SELECT CAST(sum(coalesce(octet_length(notes), 0) + coalesce(octet_length(output), 0)) AS BIGINT) AS bytes
-    FROM task_log WHERE task_id IN (
-      SELECT id FROM tasks WHERE ${held} AND outcome IS NULL
-      UNION ALL SELECT id FROM tasks WHERE ${held} AND outcome IS NOT NULL)
+    FROM task_log WHERE task_id IN (${tasks})
+    UNION ALL SELECT CAST(sum(size) AS BIGINT) FROM files WHERE state = 'kept' AND task_id IN (${tasks})
     UNION ALL SELECT CAST(sum(octet_length(messages)) AS BIGINT) FROM replies WHERE ${held}`);
   return rows.reduce((total, { bytes }) => total + (bytes ?? 0), 0);
 }

@@ -5,7 +5,7 @@ import sql from "sql-template-tag";
 import { describe, expect, test } from "vitest";
 import { DecisionLog } from "../../src/audit/decisions.js";
 import { readAudit } from "../../src/audit/read.js";
-import { dropAuditBlocks, erasePseudonyms } from "../../src/audit/retention.js";
+import { dropAuditBlocks } from "../../src/audit/retention.js";
 import { verifyAudit } from "../../src/audit/verify.js";
 import { A2AError } from "../../src/protocol/errors.js";
 import { BINDINGS, bearer, commandsOn, gated, vaultOf } from "../gate/harness.js";
@@ -122,7 +122,7 @@ describe.each(STORES)("the audit log on %s", (kind) => {
     const between = Date.now();
     await server.restart();
     await (await server.as(ADA)).send({ skill: "echo" });
-    await erasePseudonyms(vault, { tenant: "acme" });
+    await change(sql`DELETE FROM pseudonyms`);
     expect(JSON.stringify(await readAudit(vault.database, { order: "oldest" }))).not.toContain("example.com");
     expect(await dropAuditBlocks(vault, between)).toBe(heads[0].number);
     expect((await verifyAudit(vault, heads)).problems).toEqual([]);

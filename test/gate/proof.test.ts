@@ -179,3 +179,15 @@ test.each(STORES)("a sweep of %s forgets only what has expired", async (kind) =>
   await replays.sweep(Date.now() + 1);
   expect(await claimBoth()).toEqual([true, false]);
 });
+
+test("among several issuers, a minted token stays in its issuer's tenant", async () => {
+  const [login, partner] = await Promise.all([createIssuer(), createIssuer({ issuer: "https://partner.example.com" })]);
+  const issuers = [
+    { ...login.config, tenants: ["acme"] },
+    { ...partner.config, tenantClaim: undefined },
+  ];
+  const server = await gated({ auth: { issuers } });
+  const mintedFor = async (tenant) => server.send("JSONRPC", bearer(await partner.token({ legate: { tenant } })));
+  expectRefused(await mintedFor("acme"), 401, /may not assert/);
+  expectDone(await mintedFor("default"));
+});

@@ -17,6 +17,14 @@ const accessClaims = z.object({
   jti: z.string().max(512).optional(),
   exp: z.number().optional(),
   iat: z.number().optional(),
+  /** In a token that another Legate minted. */
+  legate: z
+    .object({
+      tenant: z.string().optional(),
+      hops: z.int().min(0).optional(),
+      via: z.array(z.string().max(64)).max(MAX_CHAIN).optional(),
+    })
+    .optional(),
   // Strict: a token bound in a way that cannot be checked must not pass as a bearer token.
   cnf: z.strictObject({ jkt: z.string().min(1).optional(), "x5t#S256": z.string().min(1).optional() }).optional(),
 });
@@ -29,7 +37,7 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
   const parsed = accessClaims.safeParse(claims);
   if (!parsed.success)
     throw unauthenticated(`The token's ${String(parsed.error.issues[0]?.path[0])} claim is not usable`);
-  const { sub, client_id, azp, scope, scp, jti, exp, iat, cnf } = parsed.data;
+  const { sub, client_id, azp, scope, scp, jti, exp, iat, cnf, legate } = parsed.data;
 
   const [acting, ...chain] = actors(claims.act);
   const agent = acting ?? client_id ?? azp ?? sub;
@@ -40,8 +48,9 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
   const user = sub === agent ? undefined : (sub ?? undefined);
   return createSession({
     issuer: config.issuer,
-    caller: { tenant: tenantOf(claims, config), agent, user, scopes: scope ?? scp ?? [], chain },
+    caller: { tenant: tenantOf(claims, config, legate?.tenant), agent, user, scopes: scope ?? scp ?? [], chain },
     delegated: acting !== undefined,
+    delegation: legate && { hops: legate.hops, via: legate.via },
     expiresAt: milliseconds(exp),
     issuedAt: milliseconds(iat),
     // The signature is left out of the hash: it can be rewritten without the key, which would shed a revocation.
@@ -77,11 +86,13 @@ function actors(claim: unknown): string[] {
   return subjects;
 }
 
-function tenantOf(claims: JWTPayload, { tenantClaim, tenant, tenants }: IssuerConfig): string {
-  if (tenantClaim === undefined) return tenant ?? DEFAULT_TENANT;
-  const claimed = claims[tenantClaim];
+/** A token that another Legate `minted` stays in its tenant, whatever claim this issuer's tenants are otherwise read from. */
+function tenantOf(claims: JWTPayload, { tenantClaim, tenant, tenants }: IssuerConfig, minted?: string): string {
+  if (tenantClaim === undefined && minted === undefined) return tenant ?? DEFAULT_TENANT;
+  const claimed = minted ?? claims[tenantClaim as string];
   const name = Number.isSafeInteger(claimed) ? String(claimed) : claimed;
   if (typeof name !== "string") throw unauthenticated(`The token must name its tenant in the ${tenantClaim} claim`);
-  if (tenants && !tenants.includes(name)) throw unauthenticated("The token's issuer may not assert that tenant");
+  const allowed = tenant === undefined ? tenants : [tenant];
+  if (allowed && !allowed.includes(name)) throw unauthenticated("The token's issuer may not assert that tenant");
   return name;
 }

@@ -3,9 +3,10 @@ import type { Credential } from "../session.js";
 import { API_KEY_PREFIX, apiKeySession, type FindApiKey, hashApiKey, isDevelopmentKey } from "./api-keys.js";
 import { basicVerifier } from "./basic.js";
 import { cached, type Verify } from "./cache.js";
-import type { AuthConfig } from "./config.js";
+import type { AuthConfig, IssuerConfig } from "./config.js";
 import { openIssuer } from "./issuer.js";
 import { unauthenticated } from "./refusal.js";
+import { DEFAULT_TENANT } from "./sessions.js";
 import { isJwt, opaqueVerifier, verifyJwt } from "./tokens.js";
 
 export interface VerifierOptions {
@@ -23,7 +24,10 @@ export async function createVerifiers(
   auth: AuthConfig,
   { egress, findApiKey, production, onError }: VerifierOptions,
 ): Promise<Record<Exclude<Credential["kind"], "anonymous">, Verify>> {
-  const issuers = await Promise.all(auth.issuers.map((config) => openIssuer(config, { egress, onError })));
+  // Among several issuers, one that lists no tenants has one, and a minted token cannot take it out of that.
+  const confined = (config: IssuerConfig) =>
+    auth.issuers.length > 1 && !config.tenantClaim ? { ...config, tenant: config.tenant ?? DEFAULT_TENANT } : config;
+  const issuers = await Promise.all(auth.issuers.map((config) => openIssuer(confined(config), { egress, onError })));
   const verifyOpaque = opaqueVerifier(issuers);
   const configured = new Map(auth.apiKeys.map((key) => [key.hash, key]));
 

@@ -23,6 +23,10 @@ const environment = new Environment({ homogeneousAggregateLiterals: false, enabl
     schema: { tenant: "string", agent: "string", user: "string", scopes: names, chain: names },
   })
   .registerVariable({ name: "risk", schema: { denials: "int", probes: "int", requests: "int", jump: "int" } })
+  .registerVariable({
+    name: "peer",
+    schema: { name: "string", trust: "string", calls: "int", failures: "int", violations: "int" },
+  })
   .registerVariable("action", "string")
   .registerVariable("skill", "string")
   .registerVariable("effect", "string")

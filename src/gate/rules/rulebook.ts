@@ -1,7 +1,7 @@
 /** Finds the rules that match a question. */
 import type { Caller } from "../../agent/caller.js";
 import type { Principal } from "../../store/audit-record.js";
-import { type Facts, type Mode, needsReview, type Question } from "../policy.js";
+import { type Facts, type Mode, needsReview, type PeerFacts, type Question } from "../policy.js";
 import type { Risk } from "../quotas/behaviour.js";
 import type { Rule } from "./compile.js";
 
@@ -73,7 +73,7 @@ export class Rulebook {
     }
     const plan: Plan = { action, skill, effect, acts, signed, rules: [], certain: [] };
     for (const rule of this.rules.filter((rule) => concerns(rule, question))) {
-      // Evaluation has no other input, so a result that looked at neither variable is the result for all their values.
+      // Evaluation has no other input, so a result that read nothing that varies is the result for every request.
       const variables = new Variables(question, () => NO_RISK);
       const result = evaluate(rule, variables);
       if (variables.varied || result !== false) plan.rules.push(rule);
@@ -101,11 +101,13 @@ function evaluate(rule: Rule, variables: Variables): boolean | undefined {
 
 const NO_RISK: Risk = { denials: 0, probes: 0, requests: 0, jump: 0 };
 
+const NO_PEER: PeerFacts = { name: "", trust: "", calls: 0, failures: 0, violations: 0 };
+
 const callerOf = ({ caller }: Principal): Facts["caller"] => ({ user: "", ...caller });
 
-export function factsOf({ principal, action, skill, effect, args }: Question, risk: Risk): Facts {
+export function factsOf({ principal, action, skill, effect, args, peer = NO_PEER }: Question, risk: Risk): Facts {
   const signed = principal.signedBy !== undefined;
-  return { caller: callerOf(principal), action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk };
+  return { caller: callerOf(principal), action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer };
 }
 
 /** The facts as CEL reads them. Each is made only if a rule asks for it. */
@@ -141,6 +143,12 @@ class Variables {
   get args() {
     this.varied = true;
     return this.question.args ?? {};
+  }
+
+  get peer() {
+    this.varied ||= this.question.peer !== undefined;
+    const { name, trust, calls, failures, violations } = this.question.peer ?? NO_PEER;
+    return { name, trust, calls: BigInt(calls), failures: BigInt(failures), violations: BigInt(violations) };
   }
 
   get risk() {

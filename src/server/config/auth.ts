@@ -79,7 +79,10 @@ const apiKey = z.strictObject({
   agent: name,
   ...grant,
   expiresAt: z
-    .union([z.date(), z.iso.date(), z.iso.datetime({ offset: true })], "must be a date, such as 2030-01-31T00:00:00Z")
+    .union(
+      [z.date(), z.int().min(1e12), z.iso.date(), z.iso.datetime({ offset: true })],
+      "must be a date, such as 2030-01-31T00:00:00Z",
+    )
     .transform((date) => new Date(date).getTime())
     .optional(),
 });
