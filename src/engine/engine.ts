@@ -34,7 +34,12 @@ export class Engine {
     // The parts refer to each other through the context, and use it only once it is whole.
     const context = { ...options, hash: secret.hasher("engine") } as EngineContext;
     context.watchers = new Watchers({ store, log, node: () => context.lease.node });
-    context.streams = new Streams({ watchers: context.watchers, log: store.log, limits: settings.limits });
+    context.streams = new Streams({
+      watchers: context.watchers,
+      log: store.log,
+      limits: settings.limits,
+      links: options.files,
+    });
     context.runner = new Runner(context);
     context.scheduler = new Scheduler(context);
     context.lease = new NodeLease({

@@ -20,7 +20,8 @@ export async function check(caller, seen, effects) {
     const ids = told.events.map((event) => event.id);
     if (ids.some((id, at) => id !== at + 2)) fault(`gap or repeat in the stream: ${ids}`);
     const replayed = { id: told.id, events: [], asked: true };
-    if (told.ended) await follow(caller, replayed, { signal: AbortSignal.timeout(5000) });
+    const broken = (error) => fault(`the stored stream cannot be read to its end: ${error.message}`);
+    if (told.ended) await follow(caller, replayed, { signal: AbortSignal.timeout(5000) }).catch(broken);
     if (told.ended && !isDeepStrictEqual(replayed.events, told.events)) fault("the stream differs from the stored one");
 
     const { outcome } = task.metadata?.legate ?? {};

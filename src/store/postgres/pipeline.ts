@@ -33,18 +33,24 @@ export function pipeline(client: pg.ClientBase, names: Names, commands: readonly
   const parsed = new Set<string>();
   const outcomes: Outcome[] = [];
   let rows: string[][] = [];
-  let timer: NodeJS.Timeout | undefined;
+  let bytes = 0;
+  const bound = commands.map(({ text, values = [] }) => {
+    const parameters = values.map((value) => (value == null || Buffer.isBuffer(value) ? value : `${value}`));
+    for (const parameter of parameters) bytes += parameter?.length ?? 0;
+    return { text, values: parameters as string[] };
+  });
 
   return new Promise((resolve) => {
     const handleError = (error: Error) => {
       clearTimeout(timer);
       resolve({ outcomes, error });
     };
+    const silent = () => handleError(new NoAnswer("PostgreSQL did not answer in time"));
+    const timer = setTimeout(silent, PATIENCE_MS + bytes * MS_PER_BYTE);
     const query = {
       submit(connection: pg.Connection) {
-        let bytes = 0;
         connection.stream.cork();
-        for (const { text, values = [] } of commands) {
+        for (const { text, values } of bound) {
           const name = names.of(text, values.length) ?? "";
           if (!name || !(prepared.has(name) || parsed.has(name))) {
             // A pipeline that failed may or may not have got as far as preparing it.
@@ -52,15 +58,11 @@ export function pipeline(client: pg.ClientBase, names: Names, commands: readonly
             connection.parse({ name, text, types: [] }, true);
             parsed.add(name);
           }
-          const parameters = values.map((value) => (typeof value === "number" ? `${value}` : value)) as string[];
-          for (const parameter of parameters) bytes += parameter?.length ?? 0;
-          connection.bind({ statement: name, values: parameters }, true);
+          connection.bind({ statement: name, values }, true);
           connection.execute({}, true);
         }
         connection.sync();
         connection.stream.uncork();
-        const silent = () => handleError(new NoAnswer("PostgreSQL did not answer in time"));
-        timer = setTimeout(silent, PATIENCE_MS + bytes * MS_PER_BYTE);
       },
       handleDataRow: ({ fields }: { fields: string[] }) => rows.push(fields),
       handleCommandComplete({ text }: { text: string }) {

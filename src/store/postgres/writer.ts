@@ -22,6 +22,8 @@ const FENCED = "LG002";
 export class Writer {
   private readonly id = newId();
   private readonly pool: pg.Pool;
+  /** Kept out of the pool, so that a batch is sent before the event loop turns to anything else. */
+  private client: pg.PoolClient | undefined;
   private batches = 0;
 
   constructor(
@@ -29,7 +31,7 @@ export class Writer {
     private readonly names: Names,
     private readonly health: StoreHealth,
   ) {
-    this.pool = createPool({ ...settings, max: 1, idleTimeoutMillis: 0 });
+    this.pool = createPool({ ...settings, max: 1 });
   }
 
   async open(): Promise<void> {
@@ -40,7 +42,7 @@ export class Writer {
     const steps = plan(batch);
     for (let attempt = 1; ; attempt++) {
       if (this.health.stalled) throw this.health.stalled;
-      const client = await this.pool.connect().catch((error) => Promise.reject(unavailable(error)));
+      const client = this.client ?? (await this.connect().catch((error) => Promise.reject(unavailable(error))));
       try {
         return await this.using(client, (send) => this.run(send, steps));
       } catch (error) {
@@ -60,6 +62,7 @@ export class Writer {
     // A row that stays behind does no harm.
     if (!this.health.stalled)
       await this.ask({ text: "DELETE FROM writers WHERE id = $1", values: [this.id] }).catch(() => {});
+    this.disconnect();
     await this.pool.end();
   }
 
@@ -99,7 +102,7 @@ export class Writer {
   }
 
   private async ask(command: Command): Promise<string | undefined> {
-    return this.using(await this.pool.connect(), async (send) => {
+    return this.using(this.client ?? (await this.connect()), async (send) => {
       const { outcomes, error } = await send([command]);
       if (error) throw error;
       return outcomes[0]?.rows[0]?.[0];
@@ -108,14 +111,21 @@ export class Writer {
 
   /** A connection whose state is in doubt is never used again. */
   private async using<Result>(client: pg.PoolClient, work: (send: Send) => Promise<Result>): Promise<Result> {
-    let broken = false;
     try {
       return await work((commands) => pipeline(client, this.names, commands));
     } catch (error) {
-      broken = isOutage(error);
+      if (isOutage(error)) this.disconnect();
       throw error;
-    } finally {
-      client.release(broken);
     }
+  }
+
+  private async connect(): Promise<pg.PoolClient> {
+    this.client = await this.pool.connect();
+    return this.client;
+  }
+
+  private disconnect(): void {
+    this.client?.release(true);
+    this.client = undefined;
   }
 }
