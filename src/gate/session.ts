@@ -45,6 +45,8 @@ export interface Session {
   readonly signedBy?: string;
   /** Set when no credential was presented. Such a session may use only skills that are open to anyone. */
   readonly anonymous?: true;
+  /** Set when a person who signed in to the console is using Legate's own API. */
+  readonly console?: true;
   /** The secret itself. Not enumerable, so it is left out of logs, JSON and copies. */
   readonly credential?: Credential;
 }

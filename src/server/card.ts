@@ -53,7 +53,7 @@ export function buildCard({ agent, skills, addresses, identity, config }: CardOp
     documentationUrl,
     capabilities: {
       streaming: true,
-      pushNotifications: false,
+      pushNotifications: true,
       extensions: [legate, ...extensions],
       extendedAgentCard: hasExtendedCard(agent),
     },

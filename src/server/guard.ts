@@ -113,7 +113,8 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     endpoint: {
       authenticate: identity.authenticate,
       verify(session, incoming, body) {
-        const signed = verifySignature ? verifySignature(session, incoming, body) : session;
+        // A browser cannot sign. The console's A2A calls have other sessions, and are not exempt.
+        const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
         return signed instanceof Promise ? signed.then(pass) : pass(signed);
       },
       refused: (error, _incoming, session, operation) => oversight.refused(error, operation?.action, session),

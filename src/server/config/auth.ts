@@ -23,7 +23,7 @@ function listOf<Entry extends z.ZodType<object>>(entry: Entry, key: keyof z.outp
 }
 
 /** A URL, a path or the JWK set itself. */
-function keySource(path: Path) {
+export function keySource(path: Path) {
   return z.union([text, z.looseObject({})], "must be a file, a URL or a JWK set").transform((value, context) => {
     const schema = typeof value !== "string" ? publicKeySet : isUrl(value) ? url : path;
     const result = schema.safeParse(value);
