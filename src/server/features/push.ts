@@ -1,5 +1,63 @@
+import { z } from "zod";
+import { fileLinks } from "../../engine/files/links.js";
+import { A2AError } from "../../protocol/errors.js";
+import { DeadLetters } from "../../push/dead-letters.js";
+import { Push } from "../../push/push.js";
+import { createStore } from "../../store/store.js";
+import { parsed } from "../api/body.js";
+import { operatorRoute } from "../api/operator.js";
+import { ConfigError } from "../config/index.js";
 import type { Feature, Site } from "../feature.js";
 
-export function pushFeature(_site: Site): Feature {
-  return {};
+const pageSchema = z.object({ after: z.uuid().optional() });
+
+export function createPush({ agent, deployment, addresses, guard }: Site): Push {
+  const { config, secret, egress, log } = deployment;
+  const publicUrl = () => addresses.publicUrl;
+  return new Push(
+    {
+      agent: agent.name,
+      store: createStore(deployment, agent.name),
+      secret,
+      egress,
+      log,
+      settings: config.push,
+      cluster: config.cluster,
+      signingKey: guard.signingKey,
+      publicUrl,
+      links: fileLinks({ secret, publicUrl, clock: Date, lifetime: config.files.linkLifetime }),
+      // A task outlives the token that started it, and so do its webhooks.
+      isValid: (principal) => guard.gate.isValid(Object.assign({}, principal, { expiresAt: undefined })),
+    },
+    guard.gate,
+  );
+}
+
+export function pushFeature(site: Site): Feature {
+  const { deployment } = site;
+  const { config } = deployment;
+  const alone = config.store.kind === "sqlite";
+  if (alone && !config.push.deliver) {
+    const message = "can be false only with PostgreSQL, since SQLite has one serving process";
+    throw new ConfigError([{ path: ["push", "deliver"], message }]);
+  }
+  const push = createPush(site);
+  return {
+    provides: { push },
+    operations: (engine) => push.operations(engine),
+    routes: () => [
+      operatorRoute("GET", "/dead-letters", ({ tenant, query }) =>
+        new DeadLetters(deployment, tenant).list(parsed(pageSchema, query).after),
+      ),
+      operatorRoute("POST", "/dead-letters/:id/replay", async ({ tenant, session, params }) => {
+        if (!(await new DeadLetters(deployment, tenant).replay(params.id as string, session))) {
+          throw new A2AError("NOT_FOUND", "This tenant has no dead letter with that id");
+        }
+        push.sender.wake();
+        return {};
+      }),
+    ],
+    start: () => (config.push.deliver ? push.sender.start({ alone }) : undefined),
+    stop: () => push.sender.stop(),
+  };
 }

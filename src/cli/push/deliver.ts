@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { pino } from "pino";
+import { Addresses } from "../../server/addresses.js";
+import { openDeployment } from "../../server/deployment.js";
+import { createPush } from "../../server/features/push.js";
+import { createGuard } from "../../server/guard.js";
+import { findConfig } from "../config.js";
+import { UsageError } from "../errors.js";
+import type { Options } from "../operate/vault.js";
+import { loadAgent } from "../serve/load-agent.js";
+
+/** Delivers until SIGTERM or SIGINT. It opens no listener and runs no task. */
+export async function deliver(agentFile: string | undefined, options: Options): Promise<never> {
+  const config = await findConfig(options.config);
+  if (config.store.kind === "sqlite") {
+    throw new UsageError("Delivery runs apart only with PostgreSQL. With SQLite, legate serve delivers");
+  }
+  if (!config.publicUrl) throw new UsageError("Set publicUrl, which each delivery's signature and links name");
+  const agent = await loadAgent(agentFile);
+  const stopping = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+
+  const logger = pino({ level: config.log.level }, process.stderr);
+  const deployment = await openDeployment({ ...config, logger }, { serving: true });
+  try {
+    const addresses = new Addresses(config);
+    const guard = await createGuard(agent, deployment, addresses);
+    const { sender } = createPush({ agent, deployment, addresses, guard });
+    await guard.start();
+    await sender.start({ alone: false });
+    console.log(`Delivering the webhooks of ${agent.name}`);
+    // With no listener, nothing else would keep the process alive while the database is away.
+    setInterval(() => {}, 2 ** 30);
+    await stopping;
+    await sender.stop();
+    await guard.stop();
+  } finally {
+    await deployment.close();
+  }
+  process.exit(0);
+}

@@ -1,0 +1,60 @@
+/** Reads a request that claims to be a delivery. */
+import { parseJson } from "../../protocol/json.js";
+import { ANSWER_RULES, readResponse } from "../../protocol/read.js";
+import type { StreamResponse } from "../../protocol/types.js";
+import { messageOf, type ResponseHeaders } from "../errors.js";
+
+/** A standard `Request` fits. The body must be exactly what was sent: in Node, pass the request itself as `body`. */
+export interface WebhookRequest {
+  headers: Headers | ResponseHeaders;
+  body: string | Uint8Array | AsyncIterable<Uint8Array> | null;
+}
+
+/** A request that is turned away, with the status to answer it with. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function headersOf({ headers }: WebhookRequest): Record<string, string | undefined> {
+  const entries = headers instanceof Headers ? [...headers] : Object.entries(headers);
+  return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value?.toString()]));
+}
+
+export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promise<Uint8Array> {
+  const source = typeof body === "string" ? new TextEncoder().encode(body) : (body ?? new Uint8Array());
+  if (!(source instanceof Uint8Array || Symbol.asyncIterator in source)) {
+    throw new TypeError("A webhook's body must be its raw bytes, not parsed JSON: the signature covers them");
+  }
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of source instanceof Uint8Array ? [source] : source) {
+    size += chunk.length;
+    if (size > maxBytes) throw new Refusal(413, `The body has more than ${maxBytes} bytes (maxBytes)`);
+    chunks.push(chunk);
+  }
+  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+}
+
+/** A delivery's id is its configuration's serial and its event's number. */
+export function parseDeliveryId(id = ""): { serial: string; number: number } {
+  const [, serial, number] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(id) ?? [];
+  if (!serial) throw new Refusal(400, "The request has no valid Legate-Delivery header");
+  return { serial, number: Number(number) };
+}
+
+export function parseEvent(body: Uint8Array): { event: StreamResponse; taskId: string } {
+  let event: StreamResponse;
+  try {
+    event = readResponse("SubscribeToTask", parseJson(body, ANSWER_RULES.depth));
+  } catch (error) {
+    throw new Refusal(400, messageOf(error));
+  }
+  const taskId = event.task?.id ?? (event.statusUpdate ?? event.artifactUpdate ?? event.message)?.taskId;
+  if (!taskId) throw new Refusal(400, "The body is not an event of a task");
+  return { event, taskId };
+}

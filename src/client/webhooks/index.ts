@@ -1,0 +1,10 @@
+export type { WebhookRequest } from "./delivery.js";
+export {
+  type Receipt,
+  type ReceivedEvent,
+  type ReceiverOptions,
+  type WebhookConfig,
+  type WebhookReceiver,
+  webhookReceiver,
+} from "./receiver.js";
+export type { WebhookState, WebhookStore } from "./webhooks.js";

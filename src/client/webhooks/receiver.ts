@@ -1,0 +1,127 @@
+import type { StreamResponse } from "../../protocol/types.js";
+import type { TrustedKeys } from "../discovery/verify.js";
+import { unsent } from "../errors.js";
+import type { NetworkOptions } from "../transport.js";
+import { bodyOf, headersOf, parseDeliveryId, parseEvent, Refusal, type WebhookRequest } from "./delivery.js";
+import { signerCheck } from "./signer.js";
+import { hashOf, idIn, newToken, turns, type WebhookState, type WebhookStore } from "./webhooks.js";
+
+export interface ReceiverOptions extends NetworkOptions {
+  /** Where the agent reaches this receiver. Signatures cover it. */
+  url: string;
+  /** The agent's JWK set, or its URL: `https://agent.example.com/.well-known/jwks.json`. */
+  keys: TrustedKeys | string | URL;
+  /** In memory by default. A receiver that must outlive its process needs a durable one. */
+  store?: WebhookStore;
+  /** The largest delivery. 64 MiB by default. */
+  maxBytes?: number;
+}
+
+/** For `client.addWebhook`, or a send's `webhook` option. */
+export interface WebhookConfig {
+  id: string;
+  url: string;
+  token: string;
+}
+
+export interface ReceivedEvent {
+  event: StreamResponse;
+  taskId: string;
+  webhookId: string;
+  /** The same on every attempt to deliver this event to this webhook. */
+  deliveryId: string;
+}
+
+/** Answer the request with `status` and `body`. The rest is there for a new event only. */
+export type Receipt = { status: number; body: string } & (ReceivedEvent | { event?: undefined });
+
+export interface WebhookReceiver {
+  /** Makes a webhook with a token of its own. With no `taskId`, it belongs to the task of its first delivery. */
+  create(options?: { taskId?: string }): Promise<WebhookConfig>;
+  /** Gives a webhook a new token, to be sent to the agent. The old one counts until the new one is first used. */
+  rotate(id: string): Promise<WebhookConfig>;
+  forget(id: string): Promise<void>;
+  /**
+   * Checks a request, and answers a challenge or a duplicate by itself. If `handle` is given, a new event counts as
+   * received only once that resolves; what it throws is thrown on.
+   */
+  receive(request: WebhookRequest, handle?: (received: ReceivedEvent) => unknown): Promise<Receipt>;
+}
+
+/** Receives a Legate agent's webhook deliveries, in any HTTP framework. */
+export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
+  const { url, keys, store = new Map<string, WebhookState>(), maxBytes = 64 * 2 ** 20 } = options;
+  if (!URL.canParse(url)) throw unsent("INVALID_OPTION", "url must be the receiver's absolute URL");
+  const checkSigner = signerCheck(keys, options);
+  // A handler may rotate or forget its own webhook, so changes of state do not wait for handlers.
+  const [handling, changing] = [turns(), turns()];
+
+  const update = (id: string, change: (state: WebhookState) => WebhookState) =>
+    changing(id, async () => {
+      const state = await store.get(id);
+      if (state) await store.set(id, change(state));
+      return state !== undefined;
+    });
+
+  async function stateFor(id: string, hash: string): Promise<WebhookState> {
+    const state = id ? await store.get(id) : undefined;
+    if (!state?.tokens.includes(hash)) throw new Refusal(401, "The token is not one of this receiver's");
+    return state;
+  }
+
+  const accept: WebhookReceiver["receive"] = async (request, handle) => {
+    const headers = headersOf(request);
+    const {
+      "a2a-notification-token": token = "",
+      "legate-challenge": challenge,
+      "legate-delivery": delivery,
+    } = headers;
+    const webhookId = idIn(token) ?? "";
+    const hash = await hashOf(token);
+    // The token comes first, so that a stranger can make this neither read a body nor fetch keys.
+    await stateFor(webhookId, hash);
+    const body = await bodyOf(request, maxBytes);
+    await checkSigner({ method: "POST", url, headers, body }, challenge ? "legate-challenge" : "legate-delivery");
+    if (challenge) return { status: 200, body: challenge };
+
+    const last = parseDeliveryId(delivery);
+    const { event, taskId } = parseEvent(body);
+    return handling(webhookId, async () => {
+      const state = await stateFor(webhookId, hash);
+      if ((state.taskId ?? taskId) !== taskId) throw new Refusal(403, "This webhook expects another task");
+      if (state.last?.serial === last.serial && last.number <= state.last.number) return { status: 200, body: "" };
+      const received = { event, taskId, webhookId, deliveryId: delivery as string };
+      await handle?.(received);
+      await update(webhookId, ({ tokens }) => ({
+        tokens: tokens.slice(Math.max(tokens.indexOf(hash), 0)),
+        taskId,
+        last,
+      }));
+      return { status: 200, body: "", ...received };
+    });
+  };
+
+  return {
+    async create({ taskId } = {}) {
+      const id = crypto.randomUUID();
+      const token = newToken(id);
+      await store.set(id, { tokens: [await hashOf(token)], taskId });
+      return { id, url, token };
+    },
+
+    async rotate(id) {
+      const token = newToken(id);
+      const hash = await hashOf(token);
+      if (await update(id, (state) => ({ ...state, tokens: [...state.tokens, hash] }))) return { id, url, token };
+      throw unsent("INVALID_OPTION", "This receiver has no webhook with that id");
+    },
+
+    forget: (id) => changing(id, async () => void (await store.delete(id))),
+
+    receive: (request, handle) =>
+      accept(request, handle).catch((error) => {
+        if (error instanceof Refusal) return { status: error.status, body: error.message };
+        throw error;
+      }),
+  };
+}

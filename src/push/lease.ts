@@ -1,0 +1,74 @@
+import type { Change } from "../store/database.js";
+import { advanceWebhook, type Progress, type WebhookRow, type Webhooks } from "../store/webhooks.js";
+import type { PushContext } from "./context.js";
+
+/** A process that delivers. */
+export interface Holder {
+  context: PushContext;
+  webhooks: Webhooks;
+  node: string;
+  /** The database's time, which every node shares. */
+  now(): number;
+}
+
+/** One node's hold on one webhook. Each write is versioned, so a node that was overtaken cannot move the cursor. */
+export class Lease {
+  /** Released, taken by another node, or deleted. */
+  ended = false;
+  private last: Promise<unknown> = Promise.resolve();
+
+  /** `row` is as it was last stored, apart from the progress made since. */
+  constructor(
+    private readonly holder: Holder,
+    readonly row: WebhookRow,
+  ) {}
+
+  /** Milliseconds until another node may take over. */
+  get left(): number {
+    return this.row.node === this.holder.node ? (this.row.due_at ?? 0) - this.holder.now() : 0;
+  }
+
+  /** Takes or extends the lease, and stores the progress so far. */
+  renew(): Promise<boolean> {
+    const { node, context } = this.holder;
+    return this.write({ node, due_at: this.holder.now() + context.cluster.lease });
+  }
+
+  /** False if the row has changed since it was read. Then the lease goes on, unless it has `ended`. */
+  release(progress: Partial<Progress>, ...beside: Change[]): Promise<boolean> {
+    return this.write({ ...progress, node: "" }, beside);
+  }
+
+  /** Takes in a replacement or a deletion. */
+  reread(): Promise<void> {
+    return this.inTurn(() => this.read());
+  }
+
+  private write(progress: Partial<Progress>, beside: Change[] = []): Promise<boolean> {
+    return this.inTurn(async () => {
+      if (this.ended) return false;
+      const version = this.row.version + 1;
+      const change = advanceWebhook({ ...this.row, ...progress, version });
+      if (await this.holder.context.store.commits.commit([change, ...beside])) {
+        await this.read();
+        return false;
+      }
+      Object.assign(this.row, progress, { version });
+      this.ended ||= progress.node === "";
+      return true;
+    });
+  }
+
+  private async read(): Promise<void> {
+    const { row } = this;
+    const stored = (await this.holder.webhooks.ofTask(row.task_id)).find(({ serial }) => serial === row.serial);
+    if (stored?.node !== this.holder.node) this.ended = true;
+    else Object.assign(row, stored, { delivered: row.delivered, position: row.position });
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const next = this.last.then(work, work);
+    this.last = next;
+    return next;
+  }
+}

@@ -1,0 +1,136 @@
+import type { EngineContext } from "../engine/context.js";
+import type { Commit } from "../engine/ledger.js";
+import type { Transition } from "../engine/machine/step.js";
+import { ownTask } from "../engine/operations/own-task.js";
+import type { PushHooks } from "../engine/push-hooks.js";
+import type { Service } from "../engine/service.js";
+import type { Gate } from "../gate/gate.js";
+import type { Session } from "../gate/session.js";
+import { A2AError, invalid } from "../protocol/errors.js";
+import { OPERATIONS } from "../protocol/operations.js";
+import type { TaskPushNotificationConfig } from "../protocol/types.js";
+import type { Change } from "../store/database.js";
+import { isId, newId } from "../store/ids.js";
+import { noteEvents } from "../store/webhooks.js";
+import { Admission } from "./admission.js";
+import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
+import { Pace } from "./pace.js";
+import { Sender } from "./sender.js";
+import { checkFields, openTarget, sealTarget, showTarget, type Target } from "./target.js";
+import { configure, unconfigure } from "./transitions.js";
+
+const CREATE = OPERATIONS.CreateTaskPushNotificationConfig.action;
+const GET = OPERATIONS.GetTaskPushNotificationConfig.action;
+const LIST = OPERATIONS.ListTaskPushNotificationConfigs.action;
+const DELETE = OPERATIONS.DeleteTaskPushNotificationConfig.action;
+
+const UNHELD = { node: "", due_at: 0 };
+
+/** One agent's webhooks: the four operations, and their place in the engine. */
+export class Push implements PushHooks {
+  /** It delivers only once it is started. */
+  readonly sender: Sender;
+  private readonly admission: Admission;
+  private readonly hash: (text: string) => string;
+
+  constructor(
+    private readonly context: PushContext,
+    private readonly gate: Gate,
+  ) {
+    const pace = new Pace(context);
+    this.sender = new Sender(context, pace);
+    this.admission = new Admission(context, pace);
+    this.hash = context.secret.hasher("push");
+  }
+
+  async register(session: Session, config: TaskPushNotificationConfig): Promise<Transition> {
+    await this.gate.permit(session, CREATE);
+    // A caller that sends its webhook with every message of a task means one webhook.
+    const target = targetOf(session, config, config.id || this.hash(config.url));
+    return this.admit(target, "configuration.taskPushNotificationConfig.");
+  }
+
+  outbox({ task, entries }: Commit): Change[] {
+    return entries.some((entry) => "event" in entry) ? [noteEvents(task.id)] : [];
+  }
+
+  committed({ task, entries, from }: Commit): void {
+    // A follow-up message may have brought a replacement with it.
+    if (from > 0 && entries.some((entry) => "message" in entry)) void this.reconfigured(task.id);
+    else if (!entries.some((entry) => "event" in entry)) return;
+    else if (!this.sender.changed(task.id, task)) this.context.store.database.signals.publish(NEW_EVENTS, task.id);
+  }
+
+  operations(engine: EngineContext): Partial<Service> {
+    const { secret } = this.context;
+    const permitted = async (session: Session, action: string, taskId: string) => {
+      const task = await ownTask(engine, session, taskId);
+      await this.gate.permit(session, action, task);
+      return task;
+    };
+    return {
+      CreateTaskPushNotificationConfig: async (config, { session }) => {
+        if (!config.taskId) throw invalid("taskId", "is required");
+        const task = await permitted(session, CREATE, config.taskId);
+        const target = targetOf(session, config, config.id || newId());
+        await engine.ledger.change(task, await this.admit(target, ""));
+        await this.reconfigured(task.id);
+        return showTarget(task.id, target);
+      },
+
+      GetTaskPushNotificationConfig: async ({ taskId, id }, { session }) => {
+        await permitted(session, GET, taskId);
+        const slot = this.hash(id);
+        const row = (await this.sender.webhooks.ofTask(taskId)).find((row) => row.slot === slot);
+        if (!row) throw new A2AError("TASK_NOT_FOUND", "The task has no push configuration with that id");
+        return showTarget(taskId, openTarget(secret, row));
+      },
+
+      ListTaskPushNotificationConfigs: async ({ taskId, pageSize, pageToken }, { session }) => {
+        await permitted(session, LIST, taskId);
+        if (pageSize && pageSize < 0) throw invalid("pageSize", "must not be negative");
+        if (pageToken && !isId(pageToken)) throw invalid("pageToken", "must be the nextPageToken of an earlier page");
+        const rows = (await this.sender.webhooks.ofTask(taskId)).filter(({ serial }) => serial > (pageToken ?? ""));
+        const page = rows.slice(0, pageSize || undefined);
+        return {
+          configs: page.map((row) => showTarget(taskId, openTarget(secret, row))),
+          nextPageToken: page.length < rows.length ? page.at(-1)?.serial : "",
+        };
+      },
+
+      DeleteTaskPushNotificationConfig: async ({ taskId, id }, { session }) => {
+        const known = await permitted(session, DELETE, taskId);
+        await engine.ledger.change(known, (task) => {
+          const step = unconfigure(task, this.hash(id));
+          return step && { ...step, audit: [{ action: DELETE, by: session, task: taskId }] };
+        });
+        await this.reconfigured(taskId);
+        return undefined;
+      },
+    };
+  }
+
+  /** Checks a configuration, and gives the transition that stores it. `at` is its place in the request. */
+  private async admit(target: Target, at: string): Promise<Transition> {
+    const { secret, settings } = this.context;
+    checkFields(target, at);
+    const destination = this.hash(await this.admission.admit(target, `${at}url`));
+    const slot = this.hash(target.id);
+    return (task) => {
+      const sealed = sealTarget(secret, { task_id: task.id, slot }, target);
+      const { node, due_at } = this.sender.offer({ destination, owner: target.by.owner }) ?? UNHELD;
+      const step = configure(task, { slot, destination, sealed, node, due_at }, settings.perTask);
+      step.audit = [{ action: CREATE, by: target.by, task: task.id }];
+      return step;
+    };
+  }
+
+  private reconfigured(taskId: string): Promise<void> {
+    this.context.store.database.signals.publish(RECONFIGURED, taskId);
+    return this.sender.reconfigured(taskId);
+  }
+}
+
+function targetOf(by: Session, { url, token, authentication }: TaskPushNotificationConfig, id: string): Target {
+  return { id, url, token, authentication, by };
+}

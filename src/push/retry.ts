@@ -1,0 +1,45 @@
+/** What follows a failed delivery. */
+import type { ClientError } from "../client/errors.js";
+import { retryAfter } from "../client/retry.js";
+import type { Reply } from "../egress/index.js";
+import type { Progress } from "../store/webhooks.js";
+import type { PushSettings } from "./context.js";
+
+export interface Failure {
+  /** For the operator. It holds nothing that the receiver wrote, and no more of the URL than its origin. */
+  problem: string;
+  /** Trying again would not help. */
+  final?: boolean;
+  /** The least wait that the receiver asked for, in milliseconds. */
+  wait?: number | undefined;
+}
+
+export function failureOf({ status, headers }: Reply): Failure | undefined {
+  if (status >= 200 && status < 300) return undefined;
+  return {
+    problem: `The receiver answered ${status}`,
+    final: status === 410,
+    wait: retryAfter({ headers } as ClientError),
+  };
+}
+
+/** Lets a webhook go until its next attempt, or makes it a dead letter. */
+export function afterFailure(
+  { failures, failing_since }: Pick<Progress, "failures" | "failing_since">,
+  { problem, final, wait = 0 }: Failure,
+  now: number,
+  { backoff, maxBackoff, giveUpAfter }: PushSettings,
+): Omit<Progress, "delivered" | "position"> {
+  const since = failing_since ?? now;
+  const left = since + giveUpAfter - now;
+  const dead = final || left <= 0 || wait > left;
+  const jittered = Math.min(backoff * 2 ** failures, maxBackoff) * (1 + Math.random() / 2);
+  return {
+    node: "",
+    due_at: dead ? null : Math.ceil(now + Math.min(Math.max(jittered, wait), left)),
+    failures: failures + 1,
+    failing_since: since,
+    problem,
+    dead_at: dead ? now : null,
+  };
+}

@@ -1,0 +1,186 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ChurnMap } from "../engine/churn-map.js";
+import { newId } from "../store/ids.js";
+import type { TaskRecord } from "../store/task-record.js";
+import { type WebhookRow, Webhooks } from "../store/webhooks.js";
+import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
+import { Courier } from "./courier.js";
+import type { Holder } from "./lease.js";
+import type { Pace } from "./pace.js";
+import { Room } from "./room.js";
+
+const BATCH = 256;
+/** The pause between two looks at the store while work is waiting for room. */
+const BACKLOG_MS = 20;
+
+/** How long a stop waits for the attempts that are under way. */
+const GRACE_MS = 1000;
+
+type Look = { task: TaskRecord | undefined; again: boolean };
+
+const serves = (couriers: readonly Courier[], { serial }: WebhookRow) =>
+  couriers.some(({ lease }) => lease.row.serial === serial);
+
+/** Finds the webhooks that have something to deliver, and gives each a courier. */
+export class Sender implements Holder {
+  readonly node = newId();
+  readonly webhooks: Webhooks;
+  private readonly room: Room;
+  private readonly byTask = new ChurnMap<string, Courier[]>();
+  private readonly looks = new ChurnMap<string, Look>();
+  private readonly runs = new ChurnMap<Courier, Promise<void>>();
+  /** The database's time less the monotonic clock's. */
+  private offset = Date.now() - performance.now();
+  private running = false;
+  /** Whether a webhook may be waiting for room. */
+  private backlog = false;
+  private passes = Promise.resolve();
+  private next: { at: number; timer: NodeJS.Timeout } | undefined;
+  private heartbeat: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly context: PushContext,
+    private readonly pace: Pace,
+  ) {
+    this.webhooks = new Webhooks(context.store.database, context.agent);
+    this.room = new Room(context.settings.concurrency);
+  }
+
+  now(): number {
+    return Math.round(this.offset + performance.now());
+  }
+
+  /** A process that is `alone` on its store need not wait for the leases of the one before it. */
+  async start({ alone }: { alone: boolean }): Promise<void> {
+    const { store, cluster } = this.context;
+    if (alone) await store.commits.commit([this.webhooks.releaseAll()]);
+    this.running = true;
+    store.database.signals.subscribe(NEW_EVENTS, (taskId) => this.changed(taskId));
+    store.database.signals.subscribe(RECONFIGURED, (taskId) => void this.reconfigured(taskId));
+    const beat = cluster.lease / 4;
+    this.heartbeat = setInterval(() => {
+      for (const courier of this.runs.keys()) courier.checkpoint(beat);
+    }, beat).unref();
+    this.passes = this.pass();
+    await this.passes;
+  }
+
+  async stop(): Promise<void> {
+    this.running = false;
+    clearTimeout(this.next?.timer);
+    for (const courier of this.runs.keys()) courier.stop();
+    const grace = () => sleep(GRACE_MS, undefined, { ref: false });
+    await Promise.race([Promise.all([this.passes, ...this.runs.values()]), grace()]);
+    clearInterval(this.heartbeat);
+    await Promise.race([Promise.allSettled(this.runs.keys().map((courier) => courier.abandon())), grace()]);
+  }
+
+  /** The lease with which a new webhook can be stored, which saves the commit that would take it. */
+  offer(row: Pick<WebhookRow, "destination" | "owner">): Pick<WebhookRow, "node" | "due_at"> | undefined {
+    if (!this.running || !this.room.has(row)) return undefined;
+    return { node: this.node, due_at: this.now() + this.context.cluster.lease };
+  }
+
+  /** A task has new events. `task` is its record, if they were committed here. False if another node may be needed. */
+  changed(taskId: string, task?: TaskRecord): boolean {
+    const couriers = this.byTask.get(taskId) ?? [];
+    for (const courier of couriers) courier.changed(task);
+    if (couriers.length === task?.webhooks) return true;
+    const look = this.looks.get(taskId);
+    if (look) Object.assign(look, { task, again: true });
+    else if (this.running) this.look(taskId, { task, again: false }).catch(this.warn);
+    return false;
+  }
+
+  /** Resolves once this process will start no request with a configuration that was replaced or deleted. */
+  async reconfigured(taskId: string): Promise<void> {
+    const couriers = this.byTask.get(taskId) ?? [];
+    await Promise.all(couriers.map(({ lease }) => lease.reread().catch(this.warn)));
+    this.changed(taskId);
+  }
+
+  /** Looks for work within `ms`. */
+  wake(ms = 0): void {
+    const at = performance.now() + ms;
+    if (!this.running || (this.next && this.next.at <= at)) return;
+    clearTimeout(this.next?.timer);
+    const queue = () => {
+      this.passes = this.passes.then(() => {
+        this.next = undefined;
+        return this.running ? this.pass() : undefined;
+      });
+    };
+    this.next = { at, timer: setTimeout(queue, ms).unref() };
+  }
+
+  /** Starts a task's webhooks that have work. Changes that come during the read share the next one. */
+  private async look(taskId: string, look: Look): Promise<void> {
+    this.looks.set(taskId, look);
+    try {
+      do {
+        look.again = false;
+        // A courier may end during the read, and the row would then show a cursor that it has left behind.
+        const served = this.byTask.get(taskId) ?? [];
+        const rows = await this.webhooks.ofTask(taskId);
+        for (const row of rows) {
+          if (this.hasWork(row, look.task) && !serves(served, row)) this.dispatch(row, look.task);
+        }
+      } while (look.again && this.byTask.get(taskId)?.length !== (look.task?.webhooks ?? -1));
+    } finally {
+      this.looks.delete(taskId);
+    }
+  }
+
+  private hasWork({ node, due_at, dead_at, delivered }: WebhookRow, task: TaskRecord | undefined): boolean {
+    if (due_at !== null) return node === this.node || due_at <= this.now();
+    return !dead_at && (!task || delivered < task.events);
+  }
+
+  private async pass(): Promise<void> {
+    const { store, cluster } = this.context;
+    try {
+      const { now, next } = await this.webhooks.times();
+      this.offset = now - performance.now();
+      const crowded = this.room.crowded();
+      const rows = this.room.free > 0 ? await this.webhooks.waiting(now, crowded, BATCH) : [];
+      this.backlog = this.room.free <= 0 || crowded.destinations.length + crowded.owners.length > 0;
+      for (const row of rows) this.dispatch(row);
+      if (rows.length >= BATCH) this.wake(BACKLOG_MS);
+      if (next) this.wake(Math.min(Math.max(next - this.now(), BACKLOG_MS), cluster.poll));
+
+      const trim = await this.webhooks.trim();
+      if (trim) await store.commits.commit([trim.change]);
+      if (trim?.more) this.wake(BACKLOG_MS);
+    } catch (err) {
+      this.warn(err);
+    }
+    this.wake(cluster.poll);
+  }
+
+  private dispatch(row: WebhookRow, task?: TaskRecord): void {
+    const { task_id: taskId } = row;
+    const others = this.byTask.get(taskId) ?? [];
+    if (!this.running || serves(others, row)) return;
+    if (row.node !== this.node && !this.room.has(row)) {
+      this.backlog = true;
+      return;
+    }
+    const courier = new Courier(this, this.pace, row, task);
+    const leave = this.room.take(row);
+    const end = () => {
+      leave();
+      this.runs.delete(courier);
+      const rest = (this.byTask.get(taskId) ?? []).filter((other) => other !== courier);
+      if (rest.length > 0) this.byTask.set(taskId, rest);
+      else this.byTask.delete(taskId);
+      if (this.backlog || courier.missedEvents) this.wake(BACKLOG_MS);
+      else if (row.due_at)
+        this.wake(Math.min(Math.max(row.due_at - this.now(), BACKLOG_MS), this.context.cluster.poll));
+    };
+    this.byTask.set(taskId, [...others, courier]);
+    // After a fault the lease runs out by itself, and the webhook is taken up again.
+    this.runs.set(courier, courier.run().catch(this.warn).then(end));
+  }
+
+  private readonly warn = (err: unknown) => this.context.log.warn({ err }, "could not work on the webhooks");
+}

@@ -1,0 +1,49 @@
+/** A configuration as it is kept: checked, sealed, and shown back without its secrets. */
+import type { Secret } from "../keys/secret.js";
+import { invalid } from "../protocol/errors.js";
+import type { TaskPushNotificationConfig } from "../protocol/types.js";
+import type { Principal } from "../store/audit-record.js";
+import type { WebhookRow } from "../store/webhooks.js";
+
+export interface Target extends Pick<TaskPushNotificationConfig, "url" | "token" | "authentication"> {
+  id: string;
+  /** Who made it. */
+  by: Principal;
+}
+
+const MAX_URL = 2048;
+const MAX_SECRET = 4096;
+/** RFC 9110: a token, and a field value in ASCII with no space at either end. */
+const SCHEME = /^[\w!#$%&'*+.^`|~-]{1,64}$/;
+const FIELD_VALUE = /^(?! )[ -~]*(?<! )$/;
+
+/** Refuses what could not be sent as it is. `at` is the configuration's place in the request, with its dot. */
+export function checkFields({ url, token, authentication }: TaskPushNotificationConfig, at: string): void {
+  if (url.length > MAX_URL) throw invalid(`${at}url`, `must be at most ${MAX_URL} characters`);
+  if (authentication && !SCHEME.test(authentication.scheme)) {
+    throw invalid(`${at}authentication.scheme`, "must be an HTTP authentication scheme, such as Bearer");
+  }
+  for (const [field, value = ""] of Object.entries({
+    token,
+    "authentication.credentials": authentication?.credentials,
+  })) {
+    if (value.length <= MAX_SECRET && FIELD_VALUE.test(value)) continue;
+    const rule = `at most ${MAX_SECRET} printable ASCII characters, with no space at either end`;
+    throw invalid(at + field, `is sent in a header, so it must be ${rule}`);
+  }
+}
+
+type Place = Pick<WebhookRow, "task_id" | "slot">;
+
+const contextOf = ({ task_id, slot }: Place) => `webhook ${task_id} ${slot}`;
+
+export const sealTarget = (secret: Secret, place: Place, target: Target): string =>
+  secret.seal(JSON.stringify(target), contextOf(place));
+
+export const openTarget = (secret: Secret, row: WebhookRow): Target =>
+  JSON.parse(secret.open(row.sealed, contextOf(row)));
+
+/** The token and the credentials can be replaced, and never read. */
+export function showTarget(taskId: string, { id, url, authentication }: Target): TaskPushNotificationConfig {
+  return { id, taskId, url, ...(authentication && { authentication: { scheme: authentication.scheme } }) };
+}
