@@ -1,0 +1,84 @@
+import { expect, test, vi } from "vitest";
+import { webhookReceiver } from "../../src/client/webhooks/index.js";
+import { signRequest } from "../../src/keys/request-signature.js";
+import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
+import { loopback } from "../support/loopback.js";
+
+const url = "https://hook.test/in";
+const newKey = async () => importSigningKey(await generateSigningJwk());
+const [key, otherKey] = [await newKey(), await newKey()];
+const eventOf = (taskId) => ({ statusUpdate: { taskId, contextId: "c", status: { state: "TASK_STATE_WORKING" } } });
+const receiving = (options = {}) => webhookReceiver({ url, keys: { keys: [key.publicJwk] }, ...options });
+
+async function delivery({ token }, number, { taskId = "t", signer = key, to = url, cover = ["legate-delivery"] } = {}) {
+  const body = JSON.stringify(eventOf(taskId));
+  const headers = { "a2a-notification-token": token, "legate-delivery": `serial.${number}` };
+  const signature = await signRequest({ method: "POST", url: to, headers, body }, signer, { cover });
+  return { headers: { ...headers, ...signature }, body };
+}
+
+test("an event is handed over once, also when its copies arrive together or after a restart", async () => {
+  const store = new Map();
+  const receiver = receiving({ store });
+  const webhook = await receiver.create();
+  const request = await delivery(webhook, 1);
+  const copies = [request, new Request(url, { method: "POST", ...request })];
+  const receipts = await Promise.all(copies.map((copy) => receiver.receive(copy)));
+  expect(receipts.map(({ status }) => status)).toEqual([200, 200]);
+  expect(receipts.flatMap(({ event }) => event ?? [])).toEqual([eventOf("t")]);
+  expect(await receiving({ store }).receive(request)).toEqual({ status: 200, body: "" });
+  expect(JSON.stringify([...store.values()])).not.toContain(webhook.token.split(".")[1]);
+});
+
+test("an event whose handler failed is handed over again", async () => {
+  const receiver = receiving();
+  const request = await delivery(await receiver.create(), 1);
+  const handle = vi.fn().mockRejectedValueOnce(new Error("Busy"));
+  await expect(receiver.receive(request, handle)).rejects.toThrow("Busy");
+  for (const _twice of [1, 2]) await receiver.receive(request, handle);
+  expect(handle).toHaveBeenCalledTimes(2);
+});
+
+test("a wrong token, signer, URL, body or task is turned away", async () => {
+  const receiver = receiving({ maxBytes: 1000 });
+  const webhook = await receiver.create({ taskId: "t" });
+  const good = await delivery(webhook, 1);
+  const handle = vi.fn();
+  for (const [status, request] of [
+    [401, await delivery({ token: `${webhook.id}.${"0".repeat(64)}` }, 1)],
+    [401, await delivery(webhook, 1, { signer: otherKey })],
+    [401, await delivery(webhook, 1, { to: `${url}/other` })],
+    [401, await delivery(webhook, 1, { cover: [] })],
+    [401, { ...good, body: good.body.replace("WORKING", "FAILED") }],
+    [401, { ...good, headers: { "a2a-notification-token": webhook.token } }],
+    [413, { ...good, body: " ".repeat(1001) }],
+    [403, await delivery(webhook, 1, { taskId: "other" })],
+  ]) {
+    expect((await receiver.receive(request, handle)).status).toBe(status);
+  }
+  expect(handle).not.toHaveBeenCalled();
+  await expect(receiver.receive({ ...good, body: JSON.parse(good.body) })).rejects.toThrow("raw bytes");
+});
+
+test("a webhook keeps to its first task, and an old token counts until the new one is used", async () => {
+  const receiver = receiving();
+  const statusOf = async (...args) => (await receiver.receive(await delivery(...args))).status;
+  const old = await receiver.create();
+  const rotated = await receiver.rotate(old.id);
+  expect([await statusOf(old, 1), await statusOf(rotated, 2), await statusOf(old, 3)]).toEqual([200, 200, 401]);
+  expect(await statusOf(rotated, 3, { taskId: "other" })).toBe(403);
+  await receiver.receive(await delivery(rotated, 3), ({ webhookId }) => receiver.forget(webhookId));
+  expect(await statusOf(rotated, 4)).toBe(401);
+});
+
+test("fetched keys are kept, and fetched again after the agent rotates its key", async () => {
+  let published = key;
+  const agent = await loopback((_request, response) => response.end(JSON.stringify({ keys: [published.publicJwk] })));
+  const receiver = receiving({ keys: agent.url });
+  const webhook = await receiver.create();
+  for (const number of [1, 2]) expect((await receiver.receive(await delivery(webhook, number))).status).toBe(200);
+  expect(agent.seen.requests).toBe(1);
+  published = otherKey;
+  const request = await delivery(webhook, 3, { signer: otherKey });
+  await vi.waitFor(async () => expect((await receiver.receive(request)).status).toBe(200), 5000);
+});
