@@ -5,16 +5,18 @@ import { check } from "../agent/input.js";
 import { type ArtifactOptions, Parts } from "../agent/task.js";
 import { readParts } from "../protocol/read.js";
 import type { Part } from "../protocol/types.js";
+import { discard, isStream } from "./files/source.js";
 
 /** A string is text, bytes are a file, and anything else is data. A Blob must be read, so it gives a promise. */
 export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptions = {}): Part[] | Promise<Part[]> {
   if (content instanceof Parts) return readParts(copy(content.parts)).map(withinBounds);
   if (content instanceof Blob) {
-    const labels = {
-      mediaType: mediaType ?? (content.type || undefined),
-      filename: filename ?? (content as File).name,
-    };
+    const labels = labelsOf(content, { mediaType, filename });
     return content.arrayBuffer().then((buffer) => partsOf(buffer, labels));
+  }
+  if (isStream(content)) {
+    discard(content);
+    throw new AuthoringError("A reply cannot be a stream. Use run, and return the stream or give it to task.artifact");
   }
   if (content instanceof ArrayBuffer) return partsOf(new Uint8Array(content), { mediaType, filename });
   let part: Part;
@@ -27,6 +29,13 @@ export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptio
   if (mediaType) part.mediaType = mediaType;
   if (filename) part.filename = filename;
   return [part];
+}
+
+/** A file's name and type: those that the handler gave, or else a File's own. */
+export function labelsOf(content: unknown, options: ArtifactOptions = {}): Pick<Part, "filename" | "mediaType"> {
+  const own: Partial<File> = content instanceof Blob ? content : {};
+  const [mediaType, filename] = [options.mediaType ?? own.type, options.filename ?? own.name];
+  return withinBounds({ ...(mediaType && { mediaType }), ...(filename && { filename }) });
 }
 
 /** Characters. Only text, bytes and data can be split across events, so the rest of a part has to fit in one. */

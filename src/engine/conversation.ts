@@ -3,13 +3,14 @@ import type { Message } from "../protocol/types.js";
 import type { StoredTask } from "../store/owned-tasks.js";
 import type { TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
+import type { Links } from "./files/links.js";
 import { inTask, taskOf } from "./view.js";
 
 /** A task or a reply, as a place in its conversation. */
 export type Turn = Pick<TaskRecord, "id" | "principal" | "contextId" | "createdAt">;
 
 /** Two owners who choose the same `contextId` have two conversations. */
-export function conversationOf({ agent, gate, hash, store }: EngineContext, turn: Turn): Conversation {
+export function conversationOf({ agent, files, gate, hash, store }: EngineContext, turn: Turn): Conversation {
   const { principal, contextId, createdAt } = turn;
   const { owner } = principal;
   return {
@@ -22,7 +23,7 @@ export function conversationOf({ agent, gate, hash, store }: EngineContext, turn
       const turns = [
         ...tasks
           .filter(({ task }) => task.id !== turn.id)
-          .map((stored) => ({ at: stored.task.createdAt, said: saidIn(stored) })),
+          .map((stored) => ({ at: stored.task.createdAt, said: saidIn(stored, files) })),
         ...replies
           .filter(({ skill }) => !hidden.includes(skill))
           .map(({ at, message, answer }) => ({ at, said: [{ ...message, contextId }, answer] })),
@@ -32,8 +33,8 @@ export function conversationOf({ agent, gate, hash, store }: EngineContext, turn
   };
 }
 
-function saidIn({ task, entries }: StoredTask): Message[] {
-  const { history = [], artifacts = [] } = taskOf(task, entries);
+function saidIn({ task, entries }: StoredTask, links: Links | undefined): Message[] {
+  const { history = [], artifacts = [] } = taskOf(task, entries, undefined, links);
   const parts = artifacts.flatMap((artifact) => artifact.parts);
   return parts.length === 0
     ? history

@@ -1,10 +1,11 @@
 import type { Caller } from "../agent/caller.js";
 import { textOf } from "../agent/input.js";
 import type { Conversation, RequestContext, TaskFile } from "../agent/task.js";
-import { A2AError } from "../protocol/errors.js";
-import type { Message, Part } from "../protocol/types.js";
+import type { Message } from "../protocol/types.js";
 import type { EngineContext } from "./context.js";
 import { conversationOf, type Turn } from "./conversation.js";
+import { filesIn } from "./files/inputs.js";
+import type { Run } from "./run/run.js";
 import type { LazySignal } from "./run/signal.js";
 
 /** The request as a handler sees it. Each part of it is made only when it is asked for. */
@@ -12,20 +13,24 @@ export class HandlerRequest implements RequestContext {
   readonly caller: Caller;
   readonly extensions: readonly string[];
   readonly #engine: EngineContext;
-  readonly #turn: Turn;
+  readonly #turn: Turn & { skill: string };
   readonly #signal: LazySignal;
+  readonly #run: Run | undefined;
+  #files: TaskFile[] | undefined;
 
   constructor(
     engine: EngineContext,
-    turn: Turn & { extensions?: readonly string[] | undefined },
+    turn: Turn & { skill: string; extensions?: readonly string[] | undefined },
     readonly message: Message,
     signal: LazySignal,
+    run?: Run,
   ) {
     this.caller = turn.principal.caller;
     this.extensions = turn.extensions ?? [];
     this.#engine = engine;
     this.#turn = turn;
     this.#signal = signal;
+    this.#run = run;
   }
 
   get text(): string {
@@ -33,7 +38,9 @@ export class HandlerRequest implements RequestContext {
   }
 
   get files(): TaskFile[] {
-    return this.message.parts.filter((part) => part.raw !== undefined || part.url !== undefined).map(fileOf);
+    const reading = { engine: this.#engine, skill: this.#turn.skill, cancellation: this.#signal, run: this.#run };
+    this.#files ??= filesIn(this.message, reading);
+    return this.#files;
   }
 
   get conversation(): Conversation {
@@ -43,12 +50,4 @@ export class HandlerRequest implements RequestContext {
   get signal(): AbortSignal {
     return this.#signal.signal;
   }
-}
-
-function fileOf({ raw, filename, mediaType }: Part): TaskFile {
-  const read = () => {
-    if (raw === undefined) throw new A2AError("UNSUPPORTED_OPERATION", "Files must be sent as raw parts, not by url");
-    return Buffer.from(raw, "base64");
-  };
-  return { filename, mediaType, bytes: async () => read(), stream: () => new Blob([read()]).stream() };
 }

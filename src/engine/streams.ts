@@ -3,6 +3,7 @@ import { A2AError } from "../protocol/errors.js";
 import type { TaskState } from "../protocol/types.js";
 import type { TaskLog } from "../store/task-log.js";
 import type { Entry, TaskRecord } from "../store/task-record.js";
+import { type Links, linked } from "./files/links.js";
 import type { Commit } from "./ledger.js";
 import type { EventStream, StreamEvent } from "./service.js";
 import { eventsOf } from "./view.js";
@@ -22,6 +23,7 @@ export interface Opening {
 export interface StreamsOptions {
   watchers: Watchers;
   log: TaskLog;
+  links?: Links | undefined;
   limits: { streams: number; streamsPerOwner: number };
 }
 
@@ -58,8 +60,8 @@ export class Streams {
 
   /** A stream that follows the task until it has caught up with a state in which `endsAt` holds. */
   follow(session: Session, opening: Opening, endsAt: (state: TaskState) => boolean): EventStream {
-    const { watchers, log } = this.options;
-    const stream = new TaskStream(session, opening, endsAt, log, () => {
+    const { watchers } = this.options;
+    const stream = new TaskStream(session, opening, endsAt, this.options, () => {
       watchers.remove(stream);
       if (this.open.delete(stream)) this.count(session.owner, -1);
     });
@@ -102,7 +104,7 @@ class TaskStream implements EventStream, Watcher {
     readonly session: Session,
     { task, events, after, position }: Opening,
     private readonly endsAt: (state: TaskState) => boolean,
-    private readonly log: TaskLog,
+    private readonly options: Pick<StreamsOptions, "log" | "links">,
     private readonly release: () => void,
   ) {
     this.task = task;
@@ -112,20 +114,23 @@ class TaskStream implements EventStream, Watcher {
   }
 
   async next(): Promise<StreamEvent[] | undefined> {
+    const { log, links } = this.options;
     let events = this.opening ?? [];
     this.opening = undefined;
     while (events.length === 0 && !this.closed) {
       if (this.error) throw this.error;
       let entries: Entry[] | undefined;
       if (this.cursor < this.task.logSize) {
-        const page = await this.log.page(this.task.id, this.cursor, Math.min(this.cursor + PAGE, this.task.logSize));
+        const page = await log.page(this.task.id, this.cursor, Math.min(this.cursor + PAGE, this.task.logSize));
         entries = page.entries;
         this.cursor = page.end;
       } else if (this.endsAt(this.task.state)) this.close();
       else entries = await new Promise((wake) => (this.wake = wake));
       if (entries) events = eventsOf(this.task, entries, this.position);
     }
-    return this.closed ? undefined : events;
+    if (this.closed) return undefined;
+    if (!this.task.fileBytes || !links) return events;
+    return events.map((event) => ({ ...event, response: linked(event.response, links) }));
   }
 
   changed(commit: Commit | undefined): void {

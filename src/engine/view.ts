@@ -4,10 +4,11 @@ import { updated } from "../protocol/artifacts.js";
 import { isInterrupted } from "../protocol/states.js";
 import type { Artifact, JsonObject, Message, Task, TaskStatus } from "../protocol/types.js";
 import type { ArtifactEntry, Entry, Settlement, StatusEntry, TaskRecord } from "../store/task-record.js";
+import { type Links, withLinks } from "./files/links.js";
 import type { StreamEvent } from "./service.js";
 
-/** Folds a task's log, or the start of it, into a Task. */
-export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLength?: number): Task {
+/** Folds a task's log, or the start of it, into a Task. Without `links`, a stored file stays a reference: see `linked`. */
+export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLength?: number, links?: Links): Task {
   let latest: StatusEntry | undefined;
   let settlement: Settlement | undefined;
   const history: Message[] = [];
@@ -35,13 +36,14 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
 
   const view: Task = { id: task.id, contextId: task.contextId, status: statusOf(task, latest as StatusEntry) };
   if (artifacts.size > 0) view.artifacts = [...artifacts.values()];
+  if (task.fileBytes && links) view.artifacts &&= view.artifacts.map((artifact) => withLinks(artifact, links));
   if (historyLength !== 0) view.history = historyLength === undefined ? history : history.slice(-historyLength);
   view.metadata = { legate };
   return view;
 }
 
 /** The events among some entries that come after `after`, in order. */
-export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number): StreamEvent[] {
+export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number, links?: Links): StreamEvent[] {
   const events = entries.filter(
     (entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after,
   );
@@ -56,7 +58,7 @@ export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: num
               artifactUpdate: {
                 taskId,
                 contextId,
-                artifact: entry.artifact,
+                artifact: task.fileBytes && links ? withLinks(entry.artifact, links) : entry.artifact,
                 append: entry.append,
                 lastChunk: entry.lastChunk,
               },

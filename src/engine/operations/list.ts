@@ -32,7 +32,7 @@ export async function listTasks(
   const last = tasks.at(-1)?.task;
   return {
     tasks: tasks.map(({ task, entries }) => {
-      const view = taskOf(task, entries, request.historyLength);
+      const view = taskOf(task, entries, request.historyLength, engine.files);
       return includeArtifacts ? { ...view, artifacts: view.artifacts ?? [] } : view;
     }),
     nextPageToken: more && last ? tokenOf(engine, owner, `${last.updatedAt}.${last.id}`) : "",

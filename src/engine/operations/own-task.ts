@@ -13,8 +13,12 @@ export async function ownTask({ store }: EngineContext, session: Session, id: st
 }
 
 /** A task that is known to be the caller's, as it stands now. */
-export async function ownView({ store }: EngineContext, known: TaskRecord, historyLength?: number): Promise<Task> {
+export async function ownView(
+  { files, store }: EngineContext,
+  known: TaskRecord,
+  historyLength?: number,
+): Promise<Task> {
   const stored = await store.owned.get(known.principal.owner, known.id);
   if (!stored) throw taskNotFound();
-  return taskOf(stored.task, stored.entries, historyLength);
+  return taskOf(stored.task, stored.entries, historyLength, files);
 }

@@ -1,5 +1,7 @@
 /** Answers a message with a Message, and makes no task. */
+import { FileRefused } from "../../agent/file-refused.js";
 import type { Admitted } from "../../gate/gate.js";
+import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { IN_REPLY } from "../../store/claims.js";
 import { newId } from "../../store/ids.js";
@@ -46,6 +48,7 @@ async function answerTo(
   const contextId = message.contextId ?? newId();
   const turn = {
     id: newId(),
+    skill: skill.id,
     principal: call.session,
     contextId,
     createdAt: engine.clock.now(),
@@ -72,6 +75,7 @@ async function answerTo(
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
     return { messageId: turn.id, contextId, role: "ROLE_AGENT", parts };
   } catch (cause) {
+    if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
     // Never the handler's own error: the binding shows an A2AError's text to the caller.
     throw new Error(`The reply of the skill ${skill.id} failed`, { cause });
   } finally {

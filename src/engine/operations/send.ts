@@ -26,7 +26,9 @@ export async function sendMessage(
     until,
     onLeave: call.onLeave,
   });
-  return { task: entries ? taskOf(task, entries, historyLength) : await ownView(engine, task, historyLength) };
+  return {
+    task: entries ? taskOf(task, entries, historyLength, engine.files) : await ownView(engine, task, historyLength),
+  };
 }
 
 /** In AUTH_REQUIRED the stream stays open, since what the task waits for arrives out of band. */

@@ -14,14 +14,14 @@ import { waitFor } from "../wait-for.js";
 import { ownTask, ownView } from "./own-task.js";
 
 export async function getTask(
-  { gate, store }: EngineContext,
+  { files, gate, store }: EngineContext,
   request: GetTaskRequest,
   { session }: Call,
 ): Promise<Task> {
   const stored = await store.owned.get(session.owner, request.id);
   if (!stored) throw taskNotFound();
   await gate.permit(session, OPERATIONS.GetTask.action, stored.task);
-  return taskOf(stored.task, stored.entries, request.historyLength);
+  return taskOf(stored.task, stored.entries, request.historyLength, files);
 }
 
 /** How long a cancel waits for an effect in flight, and for compensations, before it gives the task as it stands. */

@@ -6,6 +6,8 @@ import type { Message } from "../../protocol/types.js";
 import { readJournal } from "../../store/journal.js";
 import { clearance } from "../calls/clearance.js";
 import { checkedOutput, partsOf } from "../content.js";
+import { mayNeedStore, storedParts } from "../files/artifacts.js";
+import { discard } from "../files/source.js";
 import { moveSkillEffect } from "../machine/effects.js";
 import { andThen, type Transition } from "../machine/step.js";
 import { failureOf } from "./failure.js";
@@ -39,7 +41,11 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
     }
     if (run.skill.output) value = await checkedOutput(run.skill, value);
     if (value === undefined) return run.finish({ as: "completed" }, concluded());
-    const parts = await partsOf(value);
+    const stored = mayNeedStore(value);
+    if (stored && run.over) return discard(value);
+    const parts = await (stored
+      ? run.calls.perform(() => storedParts(run, "result", value), { begun: true })
+      : partsOf(value));
     const result = run.output.update({ artifact: { artifactId: "result", name: "result", parts }, lastChunk: true });
     run.finish({ as: "completed" }, concluded(result));
   } catch (error) {

@@ -2,8 +2,13 @@ import type { ArtifactOptions } from "../../agent/task.js";
 import { type ArtifactUpdate, sizeOf, splitArtifactUpdate } from "../../protocol/artifacts.js";
 import type { Artifact, Part } from "../../protocol/types.js";
 import { copy, partsOf } from "../content.js";
+import { mayNeedStore, replacing, storedParts } from "../files/artifacts.js";
+import { discard } from "../files/source.js";
+import { FileWriter } from "../files/writer.js";
+import { Refused } from "../ledger.js";
 import { andThen, journaled, type Transition, withStatus } from "../machine/step.js";
-import { handled } from "./halt.js";
+import { failureOf } from "./failure.js";
+import { Halt, handled } from "./halt.js";
 import { currentCall } from "./nesting.js";
 import type { Run } from "./run.js";
 
@@ -17,6 +22,9 @@ export class Output {
   private progressed = 0;
   private readonly alreadyProgressed: number;
   private artifacts: Map<string, number> | undefined;
+  /** By name, the artifacts whose content is still being read or stored. */
+  private underWay: Map<string, Promise<void>> | undefined;
+  private writer: FileWriter | undefined;
 
   constructor(private readonly run: Run) {
     this.bytes = run.task.outputBytes;
@@ -43,7 +51,7 @@ export class Output {
       this.artifacts ??= new Map();
       this.artifacts.set(name, (this.artifacts.get(name) ?? 0) + 1);
       slot = `artifact:${this.artifacts.get(name)}:${name}`;
-      if (run.calls.journal.has(slot)) return Promise.resolve();
+      if (run.calls.journal.has(slot)) return Promise.resolve(discard(content));
     }
     const send = (parts: Part[], begun: boolean) => {
       const emit = this.update({ artifact: { ...head, parts }, lastChunk: true });
@@ -53,12 +61,40 @@ export class Output {
       };
       return this.send(once, begun);
     };
-    const parts = partsOf(content, options);
     // No replay will make it again once its call has a result, so it is as much in flight as that call.
     const begun = inCall && !run.stopping;
-    if (Array.isArray(parts)) return send(parts, begun);
-    const sent = () => parts.then((read) => send(read, true));
+    const parts = mayNeedStore(content) ? undefined : partsOf(content, options);
+    if (Array.isArray(parts) && !this.underWay?.has(name)) return send(parts, begun);
+    if (run.over || !(run.open || begun)) {
+      discard(content);
+      return this.send(() => undefined);
+    }
+    const sent = () => this.inTurn(name, parts ?? storedParts(run, name, content, options), (read) => send(read, true));
     return handled(run.calls.perform(sent, { begun }));
+  }
+
+  get files(): FileWriter {
+    this.writer ??= new FileWriter(this.run);
+    return this.writer;
+  }
+
+  /** Sends an artifact once it has been read, and after earlier ones of its name, so that the last call wins. */
+  private async inTurn(name: string, parts: Part[] | Promise<Part[]>, send: (parts: Part[]) => Promise<void>) {
+    const { run } = this;
+    this.underWay ??= new Map();
+    const earlier = this.underWay.get(name);
+    const sent = Promise.all([parts, earlier]).then(([read]) => send(read));
+    const turn = Promise.allSettled([earlier, sent]).then(() => {
+      if (this.underWay?.get(name) === turn) this.underWay.delete(name);
+    });
+    this.underWay.set(name, turn);
+    try {
+      await sent;
+    } catch (error) {
+      // A handler that has returned cannot hear of it, and its task must not complete without the artifact.
+      if (run.completing && !(error instanceof Halt)) run.stop(failureOf(run, error));
+      throw error;
+    }
   }
 
   /** The fields that describe an artifact. Its name is also its id, so sending it again replaces it. */
@@ -77,7 +113,7 @@ export class Output {
 
   /** The transition that adds an artifact's events. */
   update(update: ArtifactUpdate): Transition {
-    const { parts } = update.artifact;
+    const { artifactId, parts } = update.artifact;
     if (parts.length === 0) throw this.run.mistake("An artifact needs at least one part");
     const bytes = this.spend(parts.reduce((sum, part) => sum + bytesOf(part), 0));
     const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk }) => ({
@@ -86,7 +122,11 @@ export class Output {
       append,
       lastChunk,
     }));
-    return (task) => ({ task: { ...task, outputBytes: task.outputBytes + bytes }, entries });
+    return (task) => {
+      const step = { task: { ...task, outputBytes: task.outputBytes + bytes }, entries };
+      if (update.append || !(this.writer || task.fileBytes)) return step;
+      return andThen(step, replacing(this.run.engine, step.task, artifactId, parts));
+    };
   }
 
   /**
@@ -97,7 +137,10 @@ export class Output {
     const { run } = this;
     const sent =
       run.open || (begun && !run.over)
-        ? run.commit(transition).catch(() => run.cancellation.signal.throwIfAborted())
+        ? run.commit(transition).catch((error) => {
+            if (error instanceof Refused) run.fault(error);
+            run.cancellation.signal.throwIfAborted();
+          })
         : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
     return handled(sent);
   }

@@ -1,5 +1,40 @@
+import { fileLinks } from "../../engine/files/links.js";
+import { sweepFiles } from "../../store/files.js";
+import { downloadRoute } from "../api/files.js";
+import { openBlobs } from "../blobs.js";
+import { Chores } from "../chores.js";
 import type { Feature, Site } from "../feature.js";
 
-export function filesFeature(_site: Site): Feature {
-  return {};
+const SWEEP_MS = 60_000;
+
+/** Stores large files, serves their links, and removes the ones that no task names. */
+export function filesFeature({ deployment, addresses }: Site): Feature {
+  const { config, egress, log, secret } = deployment;
+  const blobs = openBlobs(config, deployment);
+  const chores = new Chores(log);
+  const stopping = new AbortController();
+  let clock = { now: Date.now };
+  let sweep: (() => Promise<void>) | undefined;
+  const links = fileLinks({
+    secret,
+    publicUrl: () => addresses.publicUrl,
+    clock: { now: () => clock.now() },
+    lifetime: config.files.linkLifetime,
+  });
+  return {
+    provides: { files: { ...links, blobs, outbound: egress, limits: config.files, sweep: () => void sweep?.() } },
+    routes: (engine) => [downloadRoute(engine, { audited: config.audit.reads })],
+    start(engine) {
+      clock = engine.clock;
+      sweep = chores.add("could not remove dropped files", SWEEP_MS, () =>
+        sweepFiles(deployment, blobs, stopping.signal),
+      );
+      void sweep();
+    },
+    async stop() {
+      stopping.abort();
+      await chores.stop();
+      await blobs.close();
+    },
+  };
 }

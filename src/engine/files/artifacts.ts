@@ -1,0 +1,80 @@
+/** How file content that is too large for the log reaches the file store. */
+import { Readable } from "node:stream";
+import { type ArtifactOptions, Parts } from "../../agent/task.js";
+import type { Part } from "../../protocol/types.js";
+import { dropSlot } from "../../store/files.js";
+import type { TaskRecord } from "../../store/task-record.js";
+import { labelsOf, partsOf } from "../content.js";
+import type { EngineContext } from "../context.js";
+import { andThen, type Step } from "../machine/step.js";
+import type { Run } from "../run/run.js";
+import type { StoredPart } from "./links.js";
+import { isStream, Source, type Stream } from "./source.js";
+import { keeping, type Labels, slotOf } from "./writer.js";
+
+/** A file of up to this many bytes travels inside its part. */
+const INLINE = 1024 * 1024;
+
+const artifactSlot = (engine: EngineContext, task: string, name: string) => slotOf(engine, task, `artifact ${name}`);
+const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
+
+/** Whether content is for `storedParts`, as against `partsOf`. */
+export function mayNeedStore(content: unknown): boolean {
+  if (typeof content !== "object") return false;
+  if (content instanceof Blob) return content.size > INLINE;
+  if (content instanceof Uint8Array || content instanceof ArrayBuffer) return content.byteLength > INLINE;
+  return content instanceof Parts ? content.parts.some(isLarge) : isStream(content);
+}
+
+/** Writes what is large. The parts name files that are not kept yet: see `replacing`. */
+export async function storedParts(run: Run, name: string, content: unknown, options?: ArtifactOptions) {
+  const slot = artifactSlot(run.engine, run.task.id, name);
+  if (!(content instanceof Parts)) return [await filePart(run, slot, streamOf(content), labelsOf(content, options))];
+  const parts: StoredPart[] = [];
+  for (const part of await partsOf(content)) {
+    const { raw = "", ...labels } = part;
+    parts.push(isLarge(part) ? await filePart(run, slot, streamOf(Buffer.from(raw, "base64")), labels) : part);
+  }
+  return parts;
+}
+
+/** Goes with the commit of an artifact: its files are kept, and those of the one that it replaces are dropped. */
+export function replacing(engine: EngineContext, task: TaskRecord, name: string, parts: readonly StoredPart[]): Step {
+  const files = parts.flatMap(({ file }) => file ?? []);
+  const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
+  return andThen(dropped, files.length > 0 ? keeping(task, files) : undefined);
+}
+
+function streamOf(content: unknown): Stream {
+  if (content instanceof Blob) return content.stream();
+  if (isStream(content)) return content;
+  return Readable.from([content instanceof ArrayBuffer ? new Uint8Array(content) : content]);
+}
+
+async function filePart(run: Run, slot: string, stream: Stream, given: Labels): Promise<StoredPart> {
+  const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
+  const source = new Source(stream, run.cancellation.signal);
+  try {
+    const { start, overflow } = await beginningOf(source);
+    if (!overflow) return { raw: start.toString("base64"), ...labels };
+    async function* whole() {
+      yield* [start, overflow as Uint8Array];
+      yield* source;
+    }
+    return { url: "", file: await run.output.files.write(slot, labels, whole()), ...labels };
+  } finally {
+    source.close();
+  }
+}
+
+/** Reads until the source ends, or gives the chunk that no longer fits. Chunks are copied: a source may reuse its buffer. */
+async function beginningOf(source: Source): Promise<{ start: Buffer; overflow?: Uint8Array }> {
+  const buffer = Buffer.allocUnsafe(INLINE);
+  let size = 0;
+  for await (const chunk of source) {
+    if (size + chunk.length > INLINE) return { start: buffer.subarray(0, size), overflow: chunk };
+    buffer.set(chunk, size);
+    size += chunk.length;
+  }
+  return { start: buffer.subarray(0, size) };
+}

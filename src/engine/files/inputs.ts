@@ -1,0 +1,68 @@
+/** The files that came with a request. */
+import { buffer } from "node:stream/consumers";
+import { ReadableStream } from "node:stream/web";
+import type { TaskFile } from "../../agent/task.js";
+import type { Message, Part } from "../../protocol/types.js";
+import type { Bytes } from "../../store/blobs/backend.js";
+import type { StoredBlob } from "../../store/blobs/blobs.js";
+import { keptFiles } from "../../store/files.js";
+import type { EngineContext } from "../context.js";
+import type { Run } from "../run/run.js";
+import type { LazySignal } from "../run/signal.js";
+import { fetched } from "./fetch.js";
+import { filesOf, keeping, slotOf } from "./writer.js";
+
+export interface Reading {
+  engine: EngineContext;
+  skill: string;
+  cancellation: LazySignal;
+  /** Absent for a reply, which has no task to keep a file in, and is never replayed. */
+  run: Run | undefined;
+}
+
+export function filesIn(message: Message, reading: Reading): TaskFile[] {
+  return message.parts.flatMap((part, index) => {
+    const { raw, url, filename, mediaType } = part;
+    if (raw === undefined && url === undefined) return [];
+    const read = raw === undefined ? remote(part, index, reading) : () => inline(raw);
+    return { filename, mediaType, bytes: () => buffer(read()), stream: () => ReadableStream.from(read()) };
+  });
+}
+
+async function* inline(raw: string): Bytes {
+  yield Buffer.from(raw, "base64");
+}
+
+/** Nothing is fetched until the first byte is asked for. */
+function remote(part: Part, index: number, { engine, skill, cancellation, run }: Reading): () => Bytes {
+  const field = `message.parts[${index}].url`;
+  const modes = engine.agent.skills[skill]?.inputModes ?? [];
+  const fetch = () => fetched(filesOf(engine), { url: part.url as string, field, modes, signal: cancellation.signal });
+  if (!run) return fetch;
+
+  let kept: Promise<StoredBlob> | undefined;
+  return async function* () {
+    kept ??= keep(run, field, part, fetch).catch((error) => {
+      kept = undefined;
+      throw error;
+    });
+    yield* filesOf(engine).blobs.get(await kept);
+  };
+}
+
+/** The whole file is the task's before the handler sees any of it, so every run sees the same bytes. */
+async function keep(run: Run, field: string, part: Part, fetch: () => Bytes): Promise<StoredBlob> {
+  const { engine, calls } = run;
+  const slot = slotOf(engine, run.task.id, field);
+  if (run.task.fileBytes !== undefined) {
+    const files = await calls.holding(() => keptFiles(engine.store.database, run.task.id));
+    const earlier = files.find((file) => file.slot === slot);
+    if (earlier) return earlier;
+  }
+  const store = async () => {
+    const file = await run.output.files.write(slot, part, fetch());
+    await run.commit((task) => keeping(task, [file]));
+    return file;
+  };
+  return calls.perform(store, { begun: true });
+}

@@ -1,0 +1,61 @@
+/** The URLs of stored files. A link is no credential: it only limits for how long its owner can use it. */
+import { timingSafeEqual } from "node:crypto";
+import type { Secret } from "../../keys/secret.js";
+import type { Artifact, JsonObject, Part, StreamResponse } from "../../protocol/types.js";
+import type { StoredBlob } from "../../store/blobs/blobs.js";
+import type { Clock } from "../clock.js";
+
+export const FILES_PATH = "/_legate/files";
+
+/** A part as the log holds it. Parts from handlers and callers are read field by field, so none can bring a `file`. */
+export type StoredPart = Part & { file?: StoredBlob };
+
+export interface Links {
+  linkTo(id: string): { url: string; expiresAt: number };
+  /** When a link expires, if it is genuine. */
+  expiryOf(id: string, token: string): number | undefined;
+}
+
+export interface LinkOptions {
+  secret: Secret;
+  publicUrl(): string;
+  clock: Clock;
+  /** In milliseconds. */
+  lifetime: number;
+}
+
+export function fileLinks({ secret, publicUrl, clock, lifetime }: LinkOptions): Links {
+  const tokenOf = (id: string, expiresAt: number) =>
+    `${expiresAt}.${secret.mac("file link", `${id} ${expiresAt}`).slice(0, 32)}`;
+  return {
+    linkTo(id) {
+      const expiresAt = clock.now() + lifetime;
+      return { url: `${publicUrl()}${FILES_PATH}/${id}?link=${tokenOf(id, expiresAt)}`, expiresAt };
+    },
+    expiryOf(id, token) {
+      const expiresAt = Number.parseInt(token, 10);
+      const [given, expected] = [Buffer.from(token), Buffer.from(tokenOf(id, expiresAt))];
+      return given.length === expected.length && timingSafeEqual(given, expected) ? expiresAt : undefined;
+    },
+  };
+}
+
+/** A copy of a task or an event, with a fresh link for each stored file. */
+export function linked(response: StreamResponse, links: Links): StreamResponse {
+  const { task, artifactUpdate } = response;
+  if (task?.artifacts) return { task: { ...task, artifacts: task.artifacts.map((each) => withLinks(each, links)) } };
+  if (!artifactUpdate) return response;
+  return { artifactUpdate: { ...artifactUpdate, artifact: withLinks(artifactUpdate.artifact, links) } };
+}
+
+export function withLinks(artifact: Artifact, links: Links): Artifact {
+  return { ...artifact, parts: artifact.parts.map((part) => linkedPart(part, links)) };
+}
+
+function linkedPart(stored: StoredPart, links: Links): Part {
+  if (!stored.file) return stored;
+  const { file, ...part } = stored;
+  const { url, expiresAt } = links.linkTo(file.id);
+  const legate: JsonObject = { size: file.size, expiresAt: new Date(expiresAt).toISOString() };
+  return { ...part, url, metadata: { ...part.metadata, legate } };
+}

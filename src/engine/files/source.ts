@@ -1,0 +1,67 @@
+/** Reads any kind of stream that a handler gives. */
+import { Readable } from "node:stream";
+import { AuthoringError } from "../../agent/check.js";
+
+export type Stream = AsyncIterable<unknown>;
+
+export const isStream = (content: unknown): content is Stream =>
+  typeof content === "object" && content !== null && Symbol.asyncIterator in content;
+
+interface Reader {
+  next(): Promise<{ done?: boolean | undefined; value?: unknown }>;
+  close(): unknown;
+}
+
+/** An iterator's `return` waits behind a read that is pending, so streams are closed by their own means. */
+function readerOf(stream: Stream): Reader {
+  if (stream instanceof ReadableStream) {
+    const reader = stream.getReader();
+    return { next: () => reader.read(), close: () => reader.cancel() };
+  }
+  const iterator = stream[Symbol.asyncIterator]();
+  const next = () => iterator.next();
+  if (!(stream instanceof Readable)) return { next, close: () => iterator.return?.() };
+  // An error reaches the reader through `next`. With no listener, one that came first would end the process.
+  stream.on("error", () => {});
+  return { next, close: () => stream.destroy() };
+}
+
+/** Releases whatever is behind a stream that will not be read. */
+export function discard(content: unknown): void {
+  if (isStream(content)) new Source(content).close();
+}
+
+/** A stream's bytes. Reading may stop and go on: only `close` ends it. */
+export class Source implements AsyncIterableIterator<Uint8Array> {
+  private readonly reader: Reader;
+  private interrupt: ((reason: unknown) => void) | undefined;
+  private readonly aborted = () => this.interrupt?.(this.signal?.reason);
+
+  constructor(
+    stream: Stream,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.reader = readerOf(stream);
+    signal?.addEventListener("abort", this.aborted);
+  }
+
+  async next(): Promise<IteratorResult<Uint8Array, undefined>> {
+    this.signal?.throwIfAborted();
+    const { done, value } = await new Promise<Awaited<ReturnType<Reader["next"]>>>((resolve, reject) => {
+      this.interrupt = reject;
+      this.reader.next().then(resolve, reject);
+    });
+    if (done) return { done, value: undefined };
+    if (value instanceof Uint8Array) return { done: false, value };
+    throw new AuthoringError("A file's stream must give bytes, as Uint8Array or Buffer. For text, use task.stream");
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  close(): void {
+    this.signal?.removeEventListener("abort", this.aborted);
+    new Promise((resolve) => resolve(this.reader.close())).catch(() => {});
+  }
+}

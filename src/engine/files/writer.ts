@@ -1,0 +1,72 @@
+import { A2AError } from "../../protocol/errors.js";
+import type { Part } from "../../protocol/types.js";
+import type { Bytes } from "../../store/blobs/backend.js";
+import type { StoredBlob } from "../../store/blobs/blobs.js";
+import { abandonFile, beginFile, keepFile } from "../../store/files.js";
+import { newId } from "../../store/ids.js";
+import type { TaskRecord } from "../../store/task-record.js";
+import type { EngineContext } from "../context.js";
+import type { FileHooks } from "../file-hooks.js";
+import type { Step } from "../machine/step.js";
+import type { Run } from "../run/run.js";
+
+export type Labels = Pick<Part, "filename" | "mediaType">;
+
+/** Past a run's deadline, for its last commit. */
+const GRACE_MS = 60_000;
+
+export function filesOf({ files }: EngineContext): FileHooks {
+  if (!files) throw new Error("This engine was made without a file store");
+  return files;
+}
+
+/** Names a place in a task without showing the author's or the caller's words. */
+export const slotOf = (engine: EngineContext, task: string, place: string): string =>
+  engine.hash(JSON.stringify(["file", task, place]));
+
+/** The step that makes written files the task's own. */
+export function keeping(task: TaskRecord, files: readonly StoredBlob[]): Step {
+  const fileBytes = files.reduce((sum, { size }) => sum + size, task.fileBytes ?? 0);
+  return { task: { ...task, fileBytes }, changes: files.map(keepFile) };
+}
+
+/** Writes a run's files, within the task's limit. One that no commit keeps is swept once the run must be over. */
+export class FileWriter {
+  private bytes: number;
+
+  constructor(private readonly run: Run) {
+    this.bytes = run.task.fileBytes ?? 0;
+  }
+
+  async write(slot: string, { filename, mediaType }: Labels, content: Bytes): Promise<StoredBlob> {
+    const { run } = this;
+    const { secret, settings, store } = run.engine;
+    const { blobs, sweep } = filesOf(run.engine);
+    const id = newId();
+    const labels = secret.seal(run.secrets.redact(JSON.stringify({ filename, mediaType })), id);
+    const hold = (run.skill.timeout ?? settings.deadlines.running) + GRACE_MS;
+    const begin = beginFile(store.database, { id, task: run.task.id, slot, labels }, hold);
+    await run.commit((task) => ({ task, changes: [begin] }));
+    const spent = { bytes: 0 };
+    try {
+      return await blobs.put(id, this.metered(content, spent));
+    } catch (error) {
+      this.bytes -= spent.bytes;
+      // Should this fail too, the hold runs out.
+      await store.commits.commit([abandonFile(id)]).then(sweep, () => {});
+      const outage = error instanceof A2AError && error.code === "UNAVAILABLE";
+      throw outage && run.task.replayable ? run.fault(error) : error;
+    }
+  }
+
+  private async *metered(content: Bytes, spent: { bytes: number }): Bytes {
+    const { maxBytes } = filesOf(this.run.engine).limits;
+    for await (const chunk of content) {
+      spent.bytes += chunk.length;
+      this.bytes += chunk.length;
+      if (this.bytes > maxBytes)
+        throw this.run.mistake(`The task's files are over the limit of ${maxBytes} bytes (files.maxBytes)`);
+      yield chunk;
+    }
+  }
+}

@@ -1,0 +1,178 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import fc from "fast-check";
+import sql from "sql-template-tag";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parseConfig } from "../../src/server/config/index.js";
+import { folderBackend } from "../../src/store/blobs/folder.js";
+import { abandonFile, beginFile, dropFiles, keepFile, sweepFiles } from "../../src/store/files.js";
+import { newId } from "../../src/store/ids.js";
+import { loopback, scratchFolder } from "../support/loopback.js";
+import { newStore, POSTGRES, STORES } from "../support/stores.js";
+import { NO_WEED, startSeaweed, WEED } from "./seaweed.js";
+import { beside, CONTENT, chunked, digest, filesUnder, MiB } from "./support.js";
+
+const SEGMENT = 256 * 1024;
+const damaged = { code: "BLOB_DAMAGED" };
+
+let seaweed: Awaited<ReturnType<typeof startSeaweed>>;
+beforeAll(async () => {
+  if (WEED) seaweed = await startSeaweed();
+}, 90_000);
+afterAll(() => seaweed?.stop());
+
+/** Each opens an empty place, and tells how many things are left in it. */
+const PLACES = {
+  async folder() {
+    const folder = scratchFolder();
+    const opened = await beside({ ...(await newStore()), files: { folder } });
+    return { ...opened, folder, left: async () => filesUnder(folder).length };
+  },
+  async postgres({ skip }) {
+    skip(!POSTGRES, "PostgreSQL is not installed");
+    const opened = await beside(await newStore("postgres"));
+    return {
+      ...opened,
+      left: async () => (await opened.deployment.database.read(sql`SELECT 1 FROM blob_pieces`)).length,
+    };
+  },
+  async s3({ skip }, settings = {}) {
+    skip(!WEED, NO_WEED);
+    const prefix = `${newId()}/`;
+    const opened = await beside({ ...(await newStore()), files: { s3: { ...seaweed.s3, prefix, ...settings } } });
+    const listed = async () =>
+      (await seaweed.ask(`?prefix=${prefix}`)) + (await seaweed.ask(`?uploads&prefix=${prefix}`));
+    return { ...opened, left: async () => (await listed()).split("<Key>").length - 1 };
+  },
+};
+
+describe.each(Object.keys(PLACES))("blobs in %s", (place) => {
+  test("come back as they went in, at every size around a boundary, and leave nothing behind", async (context) => {
+    const { blobs, left } = await PLACES[place](context);
+    for (const size of [0, 1, SEGMENT - 1, SEGMENT, SEGMENT + 1, 2 * SEGMENT - 32, 8 * MiB - 512, 17 * MiB]) {
+      const content = randomBytes(size);
+      const blob = await blobs.put(newId(), chunked(content));
+      expect(blob.size).toBe(size);
+      expect(digest(await buffer(blobs.get(blob)))).toBe(digest(content));
+      await blobs.delete(blob.id);
+      await blobs.delete(blob.id);
+      await expect(buffer(blobs.get(blob))).rejects.toMatchObject(damaged);
+    }
+    expect(await left()).toBe(0);
+  });
+
+  test("give any range", async (context) => {
+    const { blobs } = await PLACES[place](context);
+    const blob = await blobs.put(newId(), chunked(CONTENT));
+    const nearBoundary = fc.tuple(fc.nat(8), fc.nat(2)).map(([segment, by]) => Math.max(0, segment * SEGMENT + by - 1));
+    const offset = fc.oneof(fc.nat(CONTENT.length - 1), nearBoundary, fc.constant(CONTENT.length - 1));
+    const property = fc.asyncProperty(offset, offset, async (a, b) => {
+      const range = { start: Math.min(a, b), end: Math.max(a, b) + 1 };
+      return CONTENT.subarray(range.start, range.end).equals(await buffer(blobs.get(blob, range)));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
+  });
+
+  test("can be removed when their writing broke off", async (context) => {
+    const { blobs, left } = await PLACES[place](context);
+    const id = newId();
+    async function* broken() {
+      yield randomBytes(9 * MiB);
+      throw new Error("the source broke");
+    }
+    await expect(blobs.put(id, broken())).rejects.toThrow("the source broke");
+    expect(await left()).toBeGreaterThan(0);
+    await blobs.delete(id);
+    expect(await left()).toBe(0);
+  });
+
+  test("are copied sealed", async (context) => {
+    const { blobs, deployment } = await PLACES[place](context);
+    const blob = await blobs.put(newId(), chunked(CONTENT));
+    const folder = scratchFolder();
+    await blobs.copy(blob, folderBackend(folder));
+    const copy = await beside({ ...deployment.config, files: { folder } });
+    expect(digest(await buffer(copy.blobs.get(blob)))).toBe(digest(CONTENT));
+    expect(readFileSync(filesUnder(folder)[0]).includes(CONTENT.subarray(0, 16))).toBe(false);
+  });
+});
+
+test("a file that was changed, cut, reordered or swapped on disk is refused", async () => {
+  const { blobs, folder } = await PLACES.folder();
+  const blob = await blobs.put(newId(), chunked(CONTENT));
+  const [path] = filesUnder(folder);
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  await blobs.put(newId(), chunked(CONTENT));
+  const sealed = readFileSync(path);
+  const step = SEGMENT + 16;
+  for (const bytes of [
+    Buffer.from(sealed).fill(sealed[MiB] ^ 1, MiB, MiB + 1),
+    sealed.subarray(0, -1),
+    sealed.subarray(0, 2 * step),
+    Buffer.concat([sealed.subarray(step, 2 * step), sealed.subarray(0, step), sealed.subarray(2 * step)]),
+    readFileSync(filesUnder(folder).find((other) => other !== path)),
+  ]) {
+    writeFileSync(path, bytes);
+    await expect(buffer(blobs.get(blob))).rejects.toMatchObject(damaged);
+  }
+  // Cut at a segment's end, with a record that agrees.
+  writeFileSync(path, sealed.subarray(0, 2 * step));
+  await expect(buffer(blobs.get({ id: blob.id, size: 2 * SEGMENT }))).rejects.toMatchObject(damaged);
+});
+
+describe("S3", () => {
+  test("names a wrong key or bucket, and is not tried again", async (context) => {
+    const { blobs } = await PLACES.s3(context, { secretAccessKey: "wrong" });
+    await expect(blobs.put(newId(), chunked(CONTENT))).rejects.toThrow(/403 SignatureDoesNotMatch. Check files.s3/);
+  });
+
+  test("is tried again after a failure that may pass, also one inside a 200, and is then unavailable", async () => {
+    const answers = [503, 200];
+    const server = await loopback((request, response) => {
+      const status = answers.shift();
+      request
+        .resume()
+        .on("end", () => response.writeHead(status ?? 200).end(status && "<Error><Code>SlowDown</Code></Error>"));
+    });
+    const s3 = { url: `${server.url}/bucket`, accessKeyId: "id", secretAccessKey: "secret" };
+    const { blobs } = await beside({ ...(await newStore()), files: { s3 } });
+    await blobs.put(newId(), chunked(CONTENT));
+    expect(server.seen.requests).toBe(3);
+    answers.push(500, 500, 500, 500);
+    await expect(buffer(blobs.get({ id: newId(), size: 1 }))).rejects.toMatchObject({ code: "UNAVAILABLE" });
+  });
+
+  test("settings that cannot work are refused at the start", () => {
+    const s3 = { url: "https://bucket.example.com/", accessKeyId: "id", secretAccessKey: "secret" };
+    const { files } = parseConfig({ files: { s3 } });
+    expect(parseConfig({ files }).files).toEqual(files);
+    expect(() => parseConfig({ files: { s3, folder: "files" } })).toThrow("folder or s3, not both");
+    expect(() => parseConfig({ files: { s3, maxBytes: "1TiB" } })).toThrow("64GiB or less");
+    expect(() => parseConfig({ files: { s3: { ...s3, url: "s3://bucket" } } })).toThrow("the bucket's URL");
+    expect(() => parseConfig({ files: { s3: { ...s3, prefix: "a/../b" } } })).toThrow("files.s3.prefix");
+  });
+});
+
+test.each(STORES)("a sweep on %s removes what no task names, and nothing else", async (kind) => {
+  const { blobs, deployment } = await beside(await newStore(kind));
+  const { commits, database } = deployment;
+  async function written(task, hold) {
+    const id = newId();
+    await commits.commit([beginFile(database, { id, task, slot: "", labels: "" }, hold)]);
+    return blobs.put(id, chunked(Buffer.from("content")));
+  }
+  const exists = (blob) => buffer(blobs.get(blob)).then(Boolean, () => false);
+  const rows = async () => (await database.read(sql`SELECT id FROM files ORDER BY id`)).map(({ id }) => id);
+
+  const [kept, writing, crashed] = [await written("a", -1), await written("a", 60_000), await written("a", -1)];
+  const [erased, erasedMidway] = [await written("b", 60_000), await written("b", 60_000)];
+  await commits.commit([keepFile(kept), abandonFile(kept.id), keepFile(erased), dropFiles(["b"])]);
+  expect(await sweepFiles(deployment, blobs)).toBe(3);
+  const all = [kept, writing, crashed, erased, erasedMidway];
+  expect(await Promise.all(all.map(exists))).toEqual([true, true, false, false, false]);
+
+  // A commit that comes too late is refused, and a writer that is still at work keeps its row.
+  for (const late of [crashed, erasedMidway]) expect(await commits.commit([keepFile(late)])).toBeDefined();
+  expect(await rows()).toEqual([kept.id, writing.id, erasedMidway.id].sort());
+});
