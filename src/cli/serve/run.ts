@@ -1,6 +1,8 @@
 import { pino } from "pino";
 import type { Agent } from "../../agent/index.js";
-import { serve } from "../../server/index.js";
+import type { Config } from "../../server/config/index.js";
+import { type Server, serve } from "../../server/serve.js";
+import { periodsOf } from "../../store/retention/periods.js";
 import { findConfig } from "../config.js";
 import { loadAgent } from "./load-agent.js";
 
@@ -21,7 +23,7 @@ export async function run(agentFile: string | undefined, options: ServeOptions):
   const stopping = stopSignal();
 
   const server = await serve(agent, { ...config, logger });
-  console.log(await banner(agent, server));
+  console.log(await banner(agent, server, config));
 
   logger.info({ signal: await stopping }, "Draining. Interrupt again to stop at once");
   await server.close();
@@ -40,11 +42,28 @@ function stopSignal(): Promise<NodeJS.Signals> {
   });
 }
 
-async function banner(agent: Agent, server: Awaited<ReturnType<typeof serve>>): Promise<string> {
+async function banner(agent: Agent, server: Server, { retention }: Config): Promise<string> {
   const { url, grpcAddress, developmentKeys } = server;
-  const serving = `Serving ${agent.name} ${agent.version} on ${url}${grpcAddress ? `, gRPC on ${grpcAddress}` : ""}`;
-  if (!developmentKeys) return serving;
+  const link = server.consoleLink();
+  const lines = [
+    `Serving ${agent.name} ${agent.version} on ${url}${grpcAddress ? `, gRPC on ${grpcAddress}` : ""}`,
+    keptFor(retention),
+    ...(link ? [`Console (this link works once): ${link}`] : []),
+  ].join("\n");
+  if (!developmentKeys) return lines;
   const { curlLine } = await import("./curl.js");
   const line = await curlLine(agent, { url, key: developmentKeys.caller });
-  return `${serving}\n\nNo auth is configured, so only the development key gets in. Try it:\n\n${line}\n`;
+  return `${lines}\n\nNo auth is configured, so only the development key gets in. Try it:\n\n${line}\n`;
+}
+
+const UNITS = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 });
+
+function keptFor(retention: Config["retention"]): string {
+  const { tasks } = retention;
+  const [unit, size] = UNITS.find(([, size]) => tasks % size === 0) ?? ["second", 1000];
+  const period = Number.isFinite(tasks)
+    ? `for ${(tasks / size).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" })}`
+    : "for ever";
+  const overridden = periodsOf(retention, "tasks").some((other) => other !== tasks);
+  return `Finished tasks are kept ${period} (retention.tasks)${overridden ? ", except for some tenants or skills" : ""}`;
 }

@@ -1,3 +1,48 @@
-import type { PathSchema } from "./values.js";
+import { z } from "zod";
+import { duration, interval, type PathSchema, positive } from "./values.js";
 
-export const retentionKeys = (_path: PathSchema) => ({});
+const FOREVER: unknown[] = ["forever", Number.POSITIVE_INFINITY];
+
+// A bare 30 is milliseconds, and a 0 means "for ever" elsewhere. Either would delete everything at once.
+const finite = duration.refine((ms) => ms >= 60_000, "must be 1m or more, with a unit as in 30d, or else forever");
+
+const period = z.custom<number | string>().transform((value, context) => {
+  if (FOREVER.includes(value)) return Number.POSITIVE_INFINITY;
+  const { data, error } = finite.safeParse(value);
+  for (const { message } of error?.issues ?? []) context.addIssue(message);
+  return data ?? z.NEVER;
+});
+
+const overrides = z.strictObject({
+  tasks: period.optional(),
+  unknown: period.optional(),
+  replies: period.optional(),
+  journals: period.optional(),
+  files: period.optional(),
+  deadLetters: period.optional(),
+  retryKeys: period.optional(),
+  once: period.optional(),
+});
+
+const skills = z.record(z.string(), overrides).prefault({});
+
+export const retentionKeys = (_path: PathSchema) => ({
+  retention: z
+    .strictObject({
+      tasks: period.prefault("30d"),
+      unknown: period.prefault("180d"),
+      replies: period.prefault("30d"),
+      journals: period.prefault("7d"),
+      /** Like everything else of a task's, its files go with it at the latest. */
+      files: period.prefault("forever"),
+      deadLetters: period.prefault("14d"),
+      retryKeys: period.prefault("90d"),
+      once: period.prefault("400d"),
+      audit: period.prefault("400d"),
+      /** The pause between two sweeps. */
+      every: positive(interval).prefault("1h"),
+      skills,
+      tenants: z.record(z.string(), overrides.extend({ skills })).prefault({}),
+    })
+    .prefault({}),
+});

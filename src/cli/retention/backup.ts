@@ -1,0 +1,28 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { directoryOf } from "../../server/deployment.js";
+import { backUp } from "../../server/retention/backup.js";
+import { UsageError } from "../errors.js";
+import { withDeployment } from "./deployment.js";
+import { count, type Options, report } from "./options.js";
+
+export const run = (folder: string, options: Options & { withSecret?: true }) =>
+  withDeployment(options, async (deployment) => {
+    const { config } = deployment;
+    if (config.store.kind !== "sqlite")
+      throw new UsageError("This copies SQLite only. Use pg_dump or a base backup, and keep LEGATE_SECRET apart");
+    const secretFile = join(directoryOf(config), "secret");
+    const secret = options.withSecret && (config.secret ?? (await readFile(secretFile, "utf8")));
+    const copied = await backUp(deployment, { store: config.store.path, folder, secret });
+    const source = config.secret === undefined ? secretFile : "LEGATE_SECRET (or the secret key)";
+    report(
+      options,
+      { folder, ...copied, secret: { included: secret !== undefined, fingerprint: deployment.secret.fingerprint } },
+      `Copied ${count(copied.tasks, "task")} and ${count(copied.files, "file")} to ${folder}.`,
+      copied.filesGone > 0 && `${count(copied.filesGone, "file")} went from the store meanwhile.`,
+      secret
+        ? "It holds the secret, so whoever can read it can open every stored key, credential and file."
+        : `It cannot be restored without the secret, which it does not hold. Keep a copy of ${source} somewhere else.`,
+      "No sweep or erasure reaches it. After a restore, run legate erase --from with the output of legate erasures.",
+    );
+  });

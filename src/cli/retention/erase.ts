@@ -1,0 +1,66 @@
+import { createInterface } from "node:readline/promises";
+import type { Deployment } from "../../server/deployment.js";
+import { erase, type Plan, planAgain, planErasure } from "../../server/retention/erase.js";
+import { signErasure } from "../../store/retention/erasures.js";
+import { purge, type Tally } from "../../store/retention/purge.js";
+import { UsageError } from "../errors.js";
+import { withDeployment } from "./deployment.js";
+import { count, describe, report, type Selecting, subjectOf } from "./options.js";
+import { readRecord } from "./record.js";
+
+type EraseOptions = Selecting & { from?: string; dryRun?: true; yes?: true; vacuum: boolean };
+
+export async function run(options: EraseOptions): Promise<void> {
+  const planned = planner(options);
+  await withDeployment(options, async (deployment) => {
+    const plan = await planned(deployment);
+    const { only } = plan.selection;
+    if (plan.erasures.length === 0)
+      return report(options, { erasures: [] }, "This store has had every one of those erasures.");
+
+    const found = await purge(plan.selection);
+    const rewrites = options.vacuum && deployment.config.store.kind === "sqlite";
+    const what = only ? describe(only) : `${count(plan.erasures.length, "recorded subject")} again`;
+    const warning = [
+      `Erasing ${what} removes ${listed(found)}.`,
+      found.unfinished > 0 && `Unfinished: ${found.unfinished}. They are stopped, and their effects are not undone.`,
+      found.unknown > 0 && `With an unknown outcome: ${found.unknown}. Nobody will be able to settle them.`,
+      rewrites && "The SQLite file is then rewritten, and a running server's writes wait for that.",
+    ];
+    if (options.dryRun) return report(options, { found }, ...warning);
+    console.error(warning.filter(Boolean).join("\n"));
+    if (!options.yes) await confirm();
+
+    const { removed, erasures } = await erase(deployment, plan, options);
+    report(
+      options,
+      { removed, erasures: erasures.map((erasure) => signErasure(deployment.secret, erasure)) },
+      Object.values(removed).some(Boolean) ? `Erased ${listed(removed)}.` : `Nothing is stored for ${what}.`,
+      only !== undefined &&
+        "Earlier backups and exports are unchanged. Keep the output of legate erasures, for a restore.",
+    );
+  });
+}
+
+/** Checks the options before the store is opened. */
+function planner(options: EraseOptions): (deployment: Deployment) => Plan | Promise<Plan> {
+  const { from, task, tenant, user, issuer } = options;
+  if (from === undefined) {
+    const subject = subjectOf(options);
+    return (deployment) => planErasure(deployment, subject);
+  }
+  if ((task ?? tenant ?? user ?? issuer) !== undefined)
+    throw new UsageError("--from goes without --task, --tenant, --user and --issuer");
+  return async (deployment) => planAgain(deployment, await readRecord(from, deployment.secret));
+}
+
+const listed = ({ tasks, replies, pseudonyms }: Tally) =>
+  `${count(tasks, "task")} with logs and files, ${count(replies, "reply", "replies")} and ${count(pseudonyms, "audit pseudonym")}`;
+
+async function confirm(): Promise<void> {
+  if (!process.stdin.isTTY) throw new UsageError("Nothing was erased. There is no terminal to ask on, so add --yes");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("This cannot be undone. Type yes to go on: ").catch(() => "");
+  terminal.close();
+  if (answer.trim().toLowerCase() !== "yes") throw new UsageError("Nothing was erased");
+}

@@ -1,0 +1,17 @@
+import { exportSubject } from "../../server/retention/export.js";
+import { withDeployment } from "./deployment.js";
+import { count, describe, report, type Selecting, subjectOf } from "./options.js";
+
+export async function run(folder: string, options: Selecting): Promise<void> {
+  const subject = subjectOf(options);
+  await withDeployment(options, async (deployment) => {
+    const exported = await exportSubject(deployment, subject, folder);
+    const { tasks, replies, files } = exported;
+    report(
+      options,
+      { folder, exported },
+      `Exported ${describe(subject)} to ${folder}: ${count(tasks, "task")}, ${count(replies, "reply", "replies")} and ${count(files, "file")}.`,
+      "It is not encrypted, and no sweep or erasure reaches it. Delete it once it has been handed over.",
+    );
+  });
+}

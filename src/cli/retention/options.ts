@@ -1,0 +1,51 @@
+/** What the commands on stored data have in common. */
+import { z } from "zod";
+import { NAME } from "../../gate/identity/sessions.js";
+import { tenantName } from "../../server/config/targets.js";
+import { isId } from "../../store/ids.js";
+import type { Subject } from "../../store/retention/selection.js";
+import { UsageError } from "../errors.js";
+import { checked } from "../operate/vault.js";
+
+export interface Options {
+  config?: string;
+  json?: true;
+}
+
+export type Selecting = Options & { task?: string; tenant?: string; user?: string; issuer?: string };
+
+const name = z.string().regex(NAME, "must be 1 to 512 printable characters");
+
+const selecting = z.object({
+  task: z.string().refine(isId, "must be a task's id").optional(),
+  tenant: tenantName.optional(),
+  user: name.optional(),
+  issuer: name.optional(),
+});
+
+export function subjectOf(options: Selecting): Subject {
+  const { task, tenant, user, issuer } = checked(selecting, options);
+  if (task && (tenant ?? user ?? issuer)) throw new UsageError("--task goes without --tenant, --user and --issuer");
+  if (task) return { kind: "task", task };
+  if (issuer && !user) throw new UsageError("--issuer needs --user");
+  if (tenant) return user ? { kind: "user", tenant, user, issuer } : { kind: "tenant", tenant };
+  throw new UsageError(
+    user
+      ? "--user needs --tenant, which is default where there are no tenants"
+      : "Name a --task, a --tenant, or a --tenant and a --user",
+  );
+}
+
+export function describe(subject: Subject): string {
+  if (subject.kind === "task") return `the task ${subject.task}`;
+  const tenant = `the tenant ${subject.tenant}`;
+  return subject.kind === "tenant" ? tenant : `the user ${JSON.stringify(subject.user)} of ${tenant}`;
+}
+
+export const count = (number: number, one: string, many = `${one}s`): string =>
+  `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+
+/** Prints a result for a program, or for a person. */
+export function report({ json }: Options, result: object, ...lines: (string | false)[]): void {
+  console.log(json ? JSON.stringify(result) : lines.filter(Boolean).join("\n"));
+}

@@ -1,0 +1,33 @@
+/** The record of erasures, as a file. */
+import { readFile } from "node:fs/promises";
+import type { Secret } from "../../keys/secret.js";
+import { type Erasure, listErasures, signErasure } from "../../store/retention/erasures.js";
+import { UsageError } from "../errors.js";
+import { print } from "../operate/vault.js";
+import { withDeployment } from "./deployment.js";
+import type { Options } from "./options.js";
+
+export const list = (options: Options) =>
+  withDeployment(options, async ({ database, secret }) =>
+    print((await listErasures(database)).map((erasure) => signErasure(secret, erasure))),
+  );
+
+export async function readRecord(file: string, secret: Secret): Promise<Erasure[]> {
+  const lines = (await readFile(file, "utf8")).split("\n").map((line) => line.trim());
+  return lines.flatMap((line, index) => {
+    const erasure = line && signedIn(line, secret);
+    if (erasure !== undefined) return erasure || [];
+    throw new UsageError(
+      `${file}:${index + 1} is not a line that legate erasures printed, in UTF-8, under this deployment's secret`,
+    );
+  });
+}
+
+function signedIn(line: string, secret: Secret): Erasure | undefined {
+  try {
+    const { mac, ...erasure } = JSON.parse(line);
+    return signErasure(secret, erasure).mac === mac ? erasure : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import sql from "sql-template-tag";
+import { sweepFiles } from "../../store/files.js";
+import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../../store/retention/erasures.js";
+import { purge, type Tally } from "../../store/retention/purge.js";
+import { idAt } from "../../store/retention/ranges.js";
+import { Selection, type Subject } from "../../store/retention/selection.js";
+import { revise } from "../../store/revision.js";
+import { openBlobs } from "../blobs.js";
+import type { Deployment } from "../deployment.js";
+
+/** An erasure, or several, that has not been carried out yet. */
+export interface Plan {
+  erasures: Erasure[];
+  selection: Selection;
+}
+
+export interface Erased {
+  removed: Tally;
+  erasures: Erasure[];
+}
+
+/** A reply has its id from when its handler began, which may be long before it is stored. */
+const RECENT_MS = 86_400_000;
+
+export function planErasure({ database, secret }: Deployment, subject: Subject): Plan {
+  return { erasures: [newErasure(secret, subject)], selection: Selection.of(database, subject) };
+}
+
+/** Those of these earlier erasures that this store has not had, as after a restore. */
+export async function planAgain({ database, secret }: Deployment, earlier: Erasure[]): Promise<Plan> {
+  const had = new Set((await listErasures(database)).filter(({ finished }) => finished).map(({ id }) => id));
+  const erasures = [...new Map(earlier.map((erasure) => [erasure.id, erasure])).values()].filter(
+    ({ id }) => !had.has(id),
+  );
+  return { erasures, selection: new Selection(database, wantedBy(secret, erasures)) };
+}
+
+/** Carries a plan out, beside any running nodes. If it is cut short, it can be run again. */
+export async function erase(
+  deployment: Deployment,
+  { erasures, selection }: Plan,
+  { vacuum = true } = {},
+): Promise<Erased> {
+  const { config, database, commits } = deployment;
+  const from = { database, commits, retention: config.retention };
+  const started = Date.now();
+  await commits.commit(erasures.map((erasure) => putErasure(erasure, false)));
+  const removed = await purge(selection, { from });
+
+  // Within a poll, every node has dropped its pseudonyms and stopped the tasks. What it stored meanwhile goes too.
+  const audit = erasures.map(({ id, kind }) => ({ action: "erase", detail: { erasure: id, kind } }));
+  await revise(deployment, [], audit);
+  const nodes = await database.read(sql`SELECT id FROM nodes WHERE expires_at > ${database.now}`);
+  if (nodes.length > 0) await sleep(1.25 * Math.min(config.cluster.poll, 5000));
+  const ended = Date.now();
+  await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
+
+  await removeTraces(deployment, vacuum);
+  const finished = erasures.map((erasure) => (selection.only ? { ...erasure, at: ended } : erasure));
+  await revise(
+    deployment,
+    finished.map((erasure) => putErasure(erasure, true)),
+    [],
+  );
+  return { removed, erasures: finished };
+}
+
+async function removeTraces(deployment: Deployment, vacuum: boolean): Promise<void> {
+  const { config } = deployment;
+  const blobs = openBlobs(config, deployment);
+  await sweepFiles(deployment, blobs).finally(() => blobs.close());
+  if (config.store.kind !== "sqlite") return;
+  const { scrub } = await import("../../store/sqlite/scrub.js");
+  await scrub(config.store.path, { vacuum });
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { dropAuditBlocks } from "../../audit/retention.js";
+import type { Clock } from "../../engine/clock.js";
+import { type Place, SweepLease } from "../../store/retention/lease.js";
+import { WALKS, type Walk } from "../../store/retention/walks.js";
+import type { Deployment } from "../deployment.js";
+
+/** After each step a sweep rests this many times as long as the step took, so it slows down as the node gets busy. */
+const REST = 3;
+const MAX_REST_MS = 1000;
+const RENEW_MS = 10_000;
+
+/** Removes what one agent has kept for long enough. */
+export class Sweeper {
+  private readonly lease: SweepLease;
+  private readonly stopping = new AbortController();
+  private place: Place = { after: "" };
+  private renewedAt = 0;
+  private restedAt = 0;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly options: { agent: string; clock: Clock },
+  ) {
+    this.lease = new SweepLease(deployment, options.agent);
+  }
+
+  /** Sweeps if a sweep is due and no other node is at it. One that was cut short goes on from where it was. */
+  async sweep(): Promise<void> {
+    const { config, log } = this.deployment;
+    const start = await this.lease.take(config.retention.every);
+    if (!start) return;
+    this.renewedAt = this.restedAt = performance.now();
+    const walks = Object.entries({ ...WALKS, audit: this.audit });
+    const done = Math.max(
+      walks.findIndex(([name]) => name === start.walk),
+      0,
+    );
+    const removed: Record<string, number> = {};
+    for (const [name, walk] of walks.slice(done)) {
+      try {
+        await this.walk(walk, name === start.walk ? start : { walk: name, after: "" }, removed);
+      } catch (err) {
+        if (this.stopping.signal.aborted || err instanceof TakenOver) return this.lease.release(this.place);
+        // A walk that keeps failing must not keep the others from their turn.
+        log.warn({ err, walk: name }, "could not finish a part of the sweep");
+      }
+    }
+    await this.lease.release();
+    if (Object.keys(removed).length > 0) log.info({ removed }, "swept what had been kept for long enough");
+  }
+
+  /** A sweep under way ends after its present step. */
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async walk(walk: Walk, start: Place, totals: Record<string, number>): Promise<void> {
+    const { database, commits, config } = this.deployment;
+    const { agent, clock } = this.options;
+    const name = start.walk as string;
+    for (let after: string | undefined = start.after; after !== undefined; ) {
+      this.place = { walk: name, after };
+      await this.rest();
+      const sweep = { database, commits, retention: config.retention, agent, now: clock.now() };
+      const { removed, next } = await walk(sweep, after);
+      if (removed > 0) totals[name] = (totals[name] ?? 0) + removed;
+      after = next;
+    }
+  }
+
+  private readonly audit: Walk = async ({ now, retention }) => {
+    const before = Math.max(now - retention.audit, 0);
+    return { removed: await dropAuditBlocks(this.deployment, before, this.rest), next: undefined };
+  };
+
+  private readonly rest = async (): Promise<void> => {
+    const now = performance.now();
+    await sleep(Math.min(REST * (now - this.restedAt), MAX_REST_MS), undefined, { signal: this.stopping.signal });
+    if (now - this.renewedAt > RENEW_MS) {
+      if (!(await this.lease.renew(this.place))) throw new TakenOver();
+      this.renewedAt = now;
+    }
+    this.restedAt = performance.now();
+  };
+}
+
+class TakenOver extends Error {}

@@ -1,0 +1,121 @@
+/**
+ * The parts of a sweep. Each walks one table in the order of its key, a few rows a step. Ids are in time order, so a
+ * walk ends at the first that is too young, and needs no index of its own.
+ */
+import sql, { raw, type Sql } from "sql-template-tag";
+import { releaseVoid } from "./claims.js";
+import { type Periods, periodOf, periodsOf } from "./periods.js";
+import { among, idAt, idsOf } from "./ranges.js";
+import { deleteBy, deleteFrom, type Keeping, removeTasks } from "./remove.js";
+
+export interface Sweep extends Keeping {
+  agent: string;
+  now: number;
+}
+
+/** One step, from the key `after`. With no `next`, the walk is over. */
+export type Walk = (sweep: Sweep, after: string) => Promise<{ removed: number; next: string | undefined }>;
+
+interface Head {
+  id: string;
+  agent: string;
+  tenant: string;
+  skill: string;
+  /** When its period began. Null if it has not. */
+  since: number | null;
+  outcome?: string | null;
+}
+
+/** Rows in a step. Whatever a step costs is added to the sends that share its commit. */
+const STEP = 32;
+
+const HEAD = sql`id, agent, tenant, skill, outcome, CASE WHEN outcome IS NOT NULL THEN updated_at END AS since`;
+
+/** A step over the ids in `column` that are old enough for the shortest period of this kind. */
+const oldEnough = ({ retention, now }: Sweep, kind: keyof Periods, column: string, after: string): Sql =>
+  sql`${raw(column)} > ${after} AND ${raw(column)} < ${idAt(now - Math.min(...periodsOf(retention, kind)))}
+    ORDER BY ${raw(column)} LIMIT ${STEP}`;
+
+function expired<H extends Head>({ agent, retention, now }: Sweep, kind: keyof Periods, heads: H[]): H[] {
+  return heads.filter((head) => {
+    // Someone must still look into an unknown outcome, and needs all of the task for that.
+    const least = head.outcome === "unknown" ? periodOf(retention, "unknown", head) : 0;
+    const period = Math.max(periodOf(retention, kind, head), least);
+    return head.agent === agent && head.since !== null && head.since + period <= now;
+  });
+}
+
+const step = (rows: { id: string }[], removed: number) => ({ removed, next: rows[STEP - 1]?.id });
+
+const tasks: Walk = async (sweep, after) => {
+  const heads = await sweep.database.read<Head>(
+    sql`SELECT ${HEAD} FROM tasks WHERE ${oldEnough(sweep, "tasks", "id", after)}`,
+  );
+  return step(heads, await removeTasks(sweep, idsOf(expired(sweep, "tasks", heads)), sweep.now));
+};
+
+const replies: Walk = async (sweep, after) => {
+  const heads = await sweep.database.read<Head>(
+    sql`SELECT id, agent, tenant, skill, at AS since FROM replies WHERE ${oldEnough(sweep, "replies", "id", after)}`,
+  );
+  const ids = idsOf(expired(sweep, "replies", heads));
+  if (ids.length > 0) await sweep.commits.commit([deleteBy("replies", "id", ids)]);
+  return step(heads, ids.length);
+};
+
+/** A part of a finished task that may go before the rest. */
+const partOfTasks =
+  (table: "journal" | "files", kind: keyof Periods): Walk =>
+  async (sweep, after) => {
+    const { database, commits } = sweep;
+    const rows = await database.read<{ id: string }>(
+      sql`SELECT DISTINCT task_id AS id FROM ${raw(table)} WHERE ${oldEnough(sweep, kind, "task_id", after)}`,
+    );
+    const heads = await database.read<Head>(sql`SELECT ${HEAD} FROM tasks WHERE id ${among(idsOf(rows))}`);
+    const ids = idsOf(expired(sweep, kind, heads));
+    if (ids.length > 0) await commits.commit([deleteFrom(table, ids)]);
+    return step(rows, ids.length);
+  };
+
+const deadLetters: Walk = async (sweep, after) => {
+  const { database, commits } = sweep;
+  const rows = await database.read<{ id: string }>(
+    sql`SELECT DISTINCT task_id AS id FROM webhooks WHERE ${oldEnough(sweep, "deadLetters", "task_id", after)}`,
+  );
+  const dead = await database.read<Head & { slot: string }>(sql`
+    SELECT id, slot, tasks.agent, tasks.tenant, skill, dead_at AS since FROM tasks JOIN webhooks ON task_id = id
+    WHERE id ${among(idsOf(rows))} AND outcome IS NOT NULL AND dead_at IS NOT NULL`);
+  // One that has been replayed since is left alone.
+  const changes = expired(sweep, "deadLetters", dead).map(({ id, slot, since }) => ({
+    query: sql`DELETE FROM webhooks WHERE task_id = ${id} AND slot = ${slot} AND dead_at = ${since}`,
+  }));
+  if (changes.length > 0) await commits.commit(changes);
+  return step(rows, changes.length);
+};
+
+const claims: Walk = async (sweep, after) => {
+  const rows = await sweep.database.read<{ id: string }>(
+    sql`SELECT key AS id FROM claims WHERE key > ${after} ORDER BY key LIMIT ${STEP}`,
+  );
+  return step(rows, await releaseVoid(sweep, idsOf(rows), sweep.now));
+};
+
+const tombstones: Walk = async ({ database, commits, now }, after) => {
+  const rows = await database.read<{ id: string; keys_until: number; once_until: number }>(
+    sql`SELECT * FROM tombstones WHERE id > ${after} ORDER BY id LIMIT ${STEP}`,
+  );
+  const ids = idsOf(rows.filter((row) => Math.max(row.keys_until, row.once_until) <= now));
+  if (ids.length > 0) await commits.commit([deleteBy("tombstones", "id", ids)]);
+  return step(rows, ids.length);
+};
+
+/** In the order in which a sweep takes them. */
+export const WALKS: Record<string, Walk> = {
+  tasks,
+  replies,
+  journals: partOfTasks("journal", "journals"),
+  files: partOfTasks("files", "files"),
+  deadLetters,
+  claims,
+  tombstones,
+};

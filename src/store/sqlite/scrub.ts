@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import { StoreError } from "../database.js";
+import { connect } from "./connection.js";
+
+const PATIENCE_MS = 15_000;
+
+/**
+ * Leaves no trace of deleted rows in the file or its WAL, also beside a running server, whose writes wait meanwhile.
+ * `secure_delete` zeroes a row where it lies, but not the copies left in pages that it has moved out of. Only a VACUUM
+ * removes those.
+ */
+export async function scrub(path: string, { vacuum }: { vacuum: boolean }): Promise<void> {
+  const db = connect(path);
+  // A busy server leaves only short gaps, and a checkpoint that waits for a reader holds up every write.
+  db.pragma("busy_timeout = 100");
+  try {
+    if (vacuum) await whenFree(path, () => db.exec("VACUUM") !== undefined);
+    await whenFree(path, () => db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0);
+  } finally {
+    db.close();
+  }
+}
+
+async function whenFree(path: string, attempt: () => boolean): Promise<void> {
+  for (const until = performance.now() + PATIENCE_MS; performance.now() < until; await sleep(50)) {
+    try {
+      if (attempt()) return;
+    } catch (error) {
+      if (!(error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY"))) throw error;
+    }
+  }
+  throw new StoreError(
+    "STORE_IN_USE",
+    `The rows are deleted, but traces of them remain while another program holds a transaction open on ${path}. Close it, and run the same command again`,
+  );
+}

@@ -1,0 +1,30 @@
+import sql from "sql-template-tag";
+import { describe, expect, it } from "vitest";
+import { OF_OWNER, OF_TASK, OF_TENANT, OTHERS, PASSING } from "../../src/store/retention/tables.js";
+import { STORES } from "../support/stores.js";
+import { keeping, tablesOf } from "./harness.js";
+
+const LISTED = [...Object.keys(OF_TASK), ...Object.keys(OF_OWNER), ...OF_TENANT, ...PASSING, ...Object.keys(OTHERS)];
+
+describe("src/store/retention/tables.ts", () => {
+  it.each(STORES)("says what becomes of every table on %s", async (kind) => {
+    const tables = await tablesOf((await keeping({ kind })).deployment);
+    expect(tables).toContain("tasks");
+    expect(tables.filter((table) => !LISTED.includes(table))).toEqual([]);
+    expect(new Set(LISTED).size).toBe(LISTED.length);
+  });
+
+  it("removes with a task every table that names one, each by an index", async () => {
+    const { deployment, read } = await keeping();
+    const naming = await read(
+      "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'task_id'",
+    );
+    expect(Object.keys(OF_TASK).sort()).toEqual(["tasks", ...naming.map(({ name }) => name)].sort());
+    for (const [table, { task }] of Object.entries(OF_TASK)) {
+      const firsts = await deployment.database.read(
+        sql`SELECT c.name FROM pragma_index_list(${table}) i, pragma_index_info(i.name) c WHERE c.seqno = 0`,
+      );
+      expect(firsts, table).toContainEqual({ name: task });
+    }
+  });
+});
