@@ -42,7 +42,7 @@ export class Writer {
     const steps = plan(batch);
     for (let attempt = 1; ; attempt++) {
       if (this.health.stalled) throw this.health.stalled;
-      const client = this.client ?? (await this.connect().catch((error) => Promise.reject(unavailable(error))));
+      const client = this.client ?? (await this.connect().catch((error) => Promise.reject<never>(unavailable(error))));
       try {
         return await this.using(client, (send) => this.run(send, steps));
       } catch (error) {
