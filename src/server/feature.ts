@@ -1,8 +1,9 @@
 import type { Agent } from "../agent/agent.js";
 import type { Route } from "../bindings/routes.js";
+import type { Clock } from "../engine/clock.js";
 import type { EngineContext, EngineOptions } from "../engine/context.js";
 import type { Service } from "../engine/service.js";
-import type { Incoming, Session } from "../gate/session.js";
+import type { Authenticate, Incoming } from "../gate/session.js";
 import type { Addresses } from "./addresses.js";
 import type { Deployment } from "./deployment.js";
 import type { Guard } from "./guard.js";
@@ -13,6 +14,7 @@ export interface Site {
   deployment: Deployment;
   addresses: Addresses;
   guard: Guard;
+  clock: Clock;
 }
 
 /** Something that a hosted agent has beside its gate and its engine. */
@@ -22,7 +24,7 @@ export interface Feature {
   /** The operations that it serves. */
   operations?(engine: EngineContext): Partial<Service>;
   /** Names the caller of a request that has a cookie, or leaves that to the gate. */
-  authenticate?(incoming: Incoming): Session | undefined;
+  authenticate?(incoming: Incoming): ReturnType<Authenticate> | undefined;
   /** A link that signs one browser in, once. */
   signInLink?(): string | undefined;
   routes?(engine: EngineContext): Route[];

@@ -31,9 +31,6 @@ export interface Host {
   drain(): Promise<void>;
 }
 
-/** The agent as which a user who is signed in to the console calls. */
-const CONSOLE_AGENT = "legate:console";
-
 const FEATURES = [
   pushFeature,
   filesFeature,
@@ -54,7 +51,8 @@ export async function createHost(
 ): Promise<Host> {
   const { config, log, secret } = deployment;
   const guard = await createGuard(agent, deployment, addresses);
-  const site = { agent, deployment, addresses, guard };
+  const clock = options.clock ?? Date;
+  const site = { agent, deployment, addresses, guard, clock };
   const features = FEATURES.map((feature) => feature(site));
   const engine = new Engine({
     ...(Object.assign({}, ...features.map((feature) => feature.provides)) as Partial<EngineOptions>),
@@ -62,9 +60,9 @@ export async function createHost(
     store: createStore(deployment, agent.name),
     gate: guard.gate,
     secret,
-    settings: { ...config, approvals: { clients: [...config.approvals.clients, CONSOLE_AGENT] } },
+    settings: config,
     log,
-    clock: options.clock ?? Date,
+    clock,
     publicUrl: () => addresses.publicUrl,
     providers: Object.keys(config.oauth),
     replayEagerly: options.replayEagerly,
@@ -99,7 +97,7 @@ export async function createHost(
     endpoint: {
       ...guard.endpoint,
       authenticate: (incoming) =>
-        (incoming.headers.cookie !== undefined && byCookie?.(incoming)) || prompt(authenticate(incoming)),
+        prompt((incoming.headers.cookie !== undefined && byCookie?.(incoming)) || authenticate(incoming)),
       verify: verify && ((session, incoming, body) => prompt(verify(session, incoming, body))),
       service: guard.protect(service),
       limits: config.limits,

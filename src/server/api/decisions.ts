@@ -7,6 +7,7 @@ import { postCallback } from "../../engine/decisions/callbacks.js";
 import { supplyCredential } from "../../engine/decisions/credentials.js";
 import { settleOutcome } from "../../engine/decisions/settle.js";
 import { parsed } from "./body.js";
+import { payloadReads } from "./payload-reads.js";
 
 const note = z.string().min(1).max(2000);
 const page = z.object({ pageToken: z.string().optional() });
@@ -15,11 +16,19 @@ const supplied = z.object({ credential: z.unknown().optional() });
 const finding = z.object({ happened: z.boolean(), note });
 
 export function decisionRoutes(engine: EngineContext): Route[] {
+  const recordRead = payloadReads(engine.store.commits);
   return [
     {
       method: "GET",
       path: "/_legate/approvals",
-      handle: ({ session, query }) => pendingApprovals(engine, session, parsed(page, query).pageToken),
+      async handle({ session, query }) {
+        const found = await pendingApprovals(engine, session, parsed(page, query).pageToken);
+        await recordRead(
+          session,
+          found.approvals.map(({ taskId }) => taskId),
+        );
+        return found;
+      },
     },
     {
       method: "POST",
