@@ -1,4 +1,4 @@
-import type { AgentExtension } from "../protocol/card.js";
+import type { AgentExtension, AgentSkill } from "../protocol/card.js";
 import type { Message } from "../protocol/types.js";
 import type { Caller } from "./caller.js";
 import { checkDefinition } from "./check.js";
@@ -35,6 +35,12 @@ export interface HostedSkill extends Skill {
 export interface Agent extends AgentDefinition {
   skills: Readonly<Record<string, HostedSkill>>;
   major: number;
+  /** Set where the work is another agent's. The card shows that one's name. */
+  fronts?: {
+    name: string;
+    /** The skills among which it picks by itself. They are shown in place of this agent's one, and `skillId` is not read. */
+    skills?: readonly Pick<AgentSkill, "id" | "name" | "description" | "tags" | "examples">[];
+  };
 }
 
 const DEFAULT_MODES = ["text/plain", "application/json"];

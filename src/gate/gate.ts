@@ -69,7 +69,7 @@ export class Gate {
   admit(session: Session, action: string, request: SendMessageRequest): Soon<Admitted> {
     const { message } = request;
     refuseCredentialIn(message, session);
-    const named = message.metadata?.skillId;
+    const named = this.agent.fronts?.skills ? undefined : message.metadata?.skillId;
     if (named != null || !this.agent.route) return this.admitTo(named, session, action, request);
     const routed = Promise.resolve(this.agent.route(message, session.caller));
     return routed.then((name) => this.admitTo(name, session, action, request));

@@ -19,7 +19,8 @@ export interface CardOptions {
 
 export const hasExtendedCard = (agent: Agent): boolean => Object.values(agent.skills).some((skill) => skill.private);
 
-export function buildCard({ agent, skills, addresses, identity, config }: CardOptions): AgentCard {
+export function buildCard({ agent, skills: hosted, addresses, identity, config }: CardOptions): AgentCard {
+  const skills = hosted.flatMap((skill) => agent.fronts?.skills?.map((shown) => ({ ...skill, ...shown })) ?? skill);
   const { name, description, version, provider, documentationUrl, iconUrl, extensions = [] } = agent;
   const requirements = (scopes: readonly string[]) =>
     config.card.securityRequirements ? identity.requirementsFor(scopes) : undefined;
@@ -45,7 +46,7 @@ export function buildCard({ agent, skills, addresses, identity, config }: CardOp
     params: { skills: Object.fromEntries(skills.map((skill) => [skill.id, contractOf(skill)])) },
   };
   const card: AgentCard = {
-    name,
+    name: agent.fronts?.name ?? name,
     description,
     supportedInterfaces: interfacesOf(addresses),
     provider,

@@ -110,10 +110,18 @@ export function factsOf({ principal, action, skill, effect, args, peer = NO_PEER
   return { caller: callerOf(principal), action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer };
 }
 
+const asIntegers = ({ denials, probes, requests, jump }: Risk) => ({
+  denials: BigInt(denials),
+  probes: BigInt(probes),
+  requests: BigInt(requests),
+  jump: BigInt(jump),
+});
+
 /** The facts as CEL reads them. Each is made only if a rule asks for it. */
 class Variables {
   /** Whether a variable that changes from one request to the next has been read. */
   varied = false;
+  private counts: object | undefined;
 
   constructor(
     private readonly question: Question,
@@ -153,7 +161,7 @@ class Variables {
 
   get risk() {
     this.varied = true;
-    const { denials, probes, requests, jump } = this.riskOf(this.question.principal);
-    return { denials: BigInt(denials), probes: BigInt(probes), requests: BigInt(requests), jump: BigInt(jump) };
+    this.counts ??= asIntegers(this.riskOf(this.question.principal));
+    return this.counts;
   }
 }
