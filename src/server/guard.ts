@@ -47,7 +47,7 @@ export interface Guard {
 
 /** However seldom a node polls for work, a revocation reaches it this soon. */
 const MAX_POLL_MS = 1000;
-const SWEEP_MS = 10_000;
+const SWEEP_MS = 30_000;
 
 export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
   const { config, database, egress, log } = deployment;

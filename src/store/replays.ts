@@ -1,4 +1,5 @@
 /** Single-use values, remembered across restarts and nodes. */
+import { setImmediate } from "node:timers/promises";
 import sql from "sql-template-tag";
 import type { Statement } from "./database.js";
 import type { Storage } from "./store.js";
@@ -21,12 +22,17 @@ export class Replays {
     return !(await this.storage.commits.commit([{ statement: SPEND, values: [key.slice(0, 22), expiresAt] }]));
   }
 
-  /** Forgets what has expired. */
+  /** Forgets what has expired. It walks the keys in order, because an index on expiry would slow every claim. */
   async sweep(now: number): Promise<void> {
     const { database, commits } = this.storage;
-    const expired = (limit: number) => sql`SELECT key FROM replays WHERE expires_at < ${now} LIMIT ${limit}`;
-    while ((await database.read(expired(1))).length > 0) {
-      await commits.commit([{ query: sql`DELETE FROM replays WHERE key IN (${expired(SWEEP_ROWS)})` }]);
+    for (let after = ""; ; await setImmediate()) {
+      const [page] = await database.read<{ last_key: string | null; soonest: number }>(sql`
+        SELECT max(key) AS last_key, min(expires_at) AS soonest
+        FROM (SELECT key, expires_at FROM replays WHERE key > ${after} ORDER BY key LIMIT ${SWEEP_ROWS}) AS page`);
+      if (!page?.last_key) return;
+      const query = sql`DELETE FROM replays WHERE key > ${after} AND key <= ${page.last_key} AND expires_at < ${now}`;
+      if (page.soonest < now) await commits.commit([{ query }]);
+      after = page.last_key;
     }
   }
 }

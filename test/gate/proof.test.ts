@@ -173,11 +173,12 @@ test("a 401 points to metadata that names the issuer", async () => {
 
 test.each(STORES)("a sweep of %s forgets only what has expired", async (kind) => {
   const replays = new Replays(await vaultOf(await gated({ kind })));
-  const claimBoth = () =>
-    Promise.all([replays.claim("old", Date.now() - 1), replays.claim("new", Date.now() + 60_000)]);
-  expect(await claimBoth()).toEqual([true, true]);
+  const expired = Array.from({ length: 2500 }, (_, index) => index % 2 === 0);
+  const claimAll = () =>
+    Promise.all(expired.map((old, index) => replays.claim(`key-${index}`, Date.now() + (old ? -1 : 60_000))));
+  expect(await claimAll()).not.toContain(false);
   await replays.sweep(Date.now() + 1);
-  expect(await claimBoth()).toEqual([true, false]);
+  expect(await claimAll()).toEqual(expired);
 });
 
 test("among several issuers, a minted token stays in its issuer's tenant", async () => {

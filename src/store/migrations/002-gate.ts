@@ -3,7 +3,6 @@ import type { Migration } from "./dialect.js";
 export const gate: Migration = ({ text, integer, compact }) => `
   -- Signatures and DPoP proofs that have been used.
   CREATE TABLE replays (key ${text} PRIMARY KEY, expires_at ${integer} NOT NULL) ${compact};
-  CREATE INDEX replays_by_expiry ON replays (expires_at);
 
   -- The grant is sealed to the key's hash and the environment, so a row cannot be forged, edited or carried over.
   CREATE TABLE api_keys (
