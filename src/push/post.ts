@@ -1,10 +1,10 @@
 import type { Reply } from "../egress/index.js";
-import { signRequest } from "../keys/request-signature.js";
 import type { PushContext } from "./context.js";
+import { signPost } from "./sign.js";
 import type { Target } from "./target.js";
 
 /** Sends one signed request to a receiver, with its configuration's credentials. It adds them to `headers`. */
-export async function post(
+export function post(
   { egress, settings, signingKey, publicUrl }: PushContext,
   { url, token, authentication }: Target,
   headers: Record<string, string>,
@@ -16,7 +16,7 @@ export async function post(
     headers["a2a-notification-token"] = token;
     headers["x-a2a-notification-token"] = token;
   }
-  const options = { agent: publicUrl(), cover: Object.keys(headers) };
-  Object.assign(headers, await signRequest({ method: "POST", url, headers, body }, signingKey(), options));
+  headers["signature-agent"] = JSON.stringify(publicUrl());
+  signPost(new URL(url), headers, body, signingKey());
   return egress.request(url, { method: "POST", headers, body, timeout: settings.timeout });
 }

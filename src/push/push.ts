@@ -4,13 +4,15 @@ import type { Transition } from "../engine/machine/step.js";
 import { ownTask } from "../engine/operations/own-task.js";
 import type { PushHooks } from "../engine/push-hooks.js";
 import type { Service } from "../engine/service.js";
-import type { Gate } from "../gate/gate.js";
+import type { Admitted, Gate } from "../gate/gate.js";
+import { refuseUnlessNow } from "../gate/refusals.js";
 import type { Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { TaskPushNotificationConfig } from "../protocol/types.js";
 import type { Change } from "../store/database.js";
 import { isId, newId } from "../store/ids.js";
+import type { TaskRecord } from "../store/task-record.js";
 import { noteEvents } from "../store/webhooks.js";
 import { Admission } from "./admission.js";
 import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
@@ -43,8 +45,16 @@ export class Push implements PushHooks {
     this.hash = context.secret.hasher("push");
   }
 
-  async register(session: Session, config: TaskPushNotificationConfig): Promise<Transition> {
-    await this.gate.permit(session, CREATE);
+  async register(
+    session: Session,
+    config: TaskPushNotificationConfig,
+    work?: Admitted | TaskRecord,
+  ): Promise<Transition> {
+    if (work && "input" in work) {
+      const { skill, input: args } = work;
+      const question = { principal: session, action: CREATE, skill, effect: skill.effect, args, acts: false };
+      refuseUnlessNow(await this.gate.judge(question), session);
+    } else await this.gate.permit(session, CREATE, work);
     // A caller that sends its webhook with every message of a task means one webhook.
     const target = targetOf(session, config, config.id || this.hash(config.url));
     return this.admit(target, "configuration.taskPushNotificationConfig.");

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { skill } from "legate";
-import { describe, expect, test } from "vitest";
+import sql from "sql-template-tag";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { verifyRequest } from "../../src/keys/request-signature.js";
 import { afterFailure } from "../../src/push/retry.js";
 import { parseConfig } from "../../src/server/config/index.js";
+import { openDeployment } from "../../src/server/deployment.js";
 import { collect } from "../support/rest.js";
 import { latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
@@ -21,13 +23,14 @@ const deadLetter = (operator) =>
 describe.each(STORES)("deliveries on %s", (kind) => {
   test("are the Task and then the stream's events, signed, with the configuration's credentials", async () => {
     const { receiver, server, caller, send } = await pushing({ kind });
-    const { id } = await send("echo", { token: "t", authentication: { scheme: "Bearer", credentials: "c" } });
+    const url = `${receiver.url}/a b/é?c=d e#f`;
+    const { id } = await send("echo", { url, token: "t", authentication: { scheme: "Bearer", credentials: "c" } });
     await receiver.got(ECHOED);
     const streamed = (await collect(caller.subscribe(id, 1))).map(({ id, ...event }) => event);
     expect(receiver.taken.map(({ event }) => event)).toEqual(streamed);
 
     const keys = await caller.call("GET", "/.well-known/jwks.json");
-    for (const [index, { id, headers, body }] of receiver.taken.entries()) {
+    for (const [index, { id, path, headers, body }] of receiver.taken.entries()) {
       expect(id).toBe(`${receiver.taken[0].id.split(".")[0]}.${index + 1}`);
       expect(headers).toMatchObject({
         authorization: "Bearer c",
@@ -36,7 +39,7 @@ describe.each(STORES)("deliveries on %s", (kind) => {
         "content-type": "application/a2a+json",
         "signature-agent": `"${server.url}"`,
       });
-      const request = { method: "POST", url: receiver.url, headers, body };
+      const request = { method: "POST", url: receiver.url + path, headers, body };
       await verifyRequest(request, keys);
       const renumbered = { ...request, headers: { ...headers, "legate-delivery": "other.9" } };
       await expect(verifyRequest(renumbered, keys)).rejects.toThrow("does not match");
@@ -104,6 +107,25 @@ describe.each(STORES)("deliveries on %s", (kind) => {
     receiver.answer = () => 200;
     await replay(operator);
     await receiver.got(ECHOED);
+  });
+
+  test("that an idle webhook had no room for are found in the outbox, which then empties", async () => {
+    const held = latch();
+    const answer = ({ path }) => (path === "/slow" ? held : 200);
+    const { receiver, server, caller, send } = await pushing({ kind, answer, push: { concurrency: 1 } });
+    const { database, close } = await openDeployment(parseConfig(server.config), { serving: false });
+    onTestFinished(close);
+    const { id } = await send("ask");
+    await eventually(async () =>
+      expect(await database.read(sql`SELECT due_at FROM webhooks`)).toEqual([{ due_at: null }]),
+    );
+    await send("echo", { url: `${receiver.url}/slow` });
+    await caller.send({ taskId: id, text: "Ada" });
+    await sleep(250);
+    expect(receiver.words()).not.toContain("Ada");
+    held.open(200);
+    await eventually(() => expect(receiver.words().slice(-2)).toEqual(["Ada", "COMPLETED"]));
+    await eventually(async () => expect(await database.read(sql`SELECT * FROM outbox`)).toEqual([]));
   });
 
   test("to a slow receiver delay no other, and those that found no room follow", async () => {

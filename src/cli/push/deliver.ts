@@ -24,7 +24,7 @@ export async function deliver(agentFile: string | undefined, options: Options): 
   try {
     const addresses = new Addresses(config);
     const guard = await createGuard(agent, deployment, addresses);
-    const { sender } = createPush({ agent, deployment, addresses, guard });
+    const { sender } = createPush({ agent, deployment, addresses, guard, clock: Date });
     await guard.start();
     await sender.start({ alone: false });
     console.log(`Delivering the webhooks of ${agent.name}`);

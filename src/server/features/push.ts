@@ -11,7 +11,7 @@ import type { Feature, Site } from "../feature.js";
 
 const pageSchema = z.object({ after: z.uuid().optional() });
 
-export function createPush({ agent, deployment, addresses, guard }: Site): Push {
+export function createPush({ agent, deployment, addresses, guard, clock }: Site): Push {
   const { config, secret, egress, log } = deployment;
   const publicUrl = () => addresses.publicUrl;
   return new Push(
@@ -25,7 +25,7 @@ export function createPush({ agent, deployment, addresses, guard }: Site): Push 
       cluster: config.cluster,
       signingKey: guard.signingKey,
       publicUrl,
-      links: fileLinks({ secret, publicUrl, clock: Date, lifetime: config.files.linkLifetime }),
+      links: fileLinks({ secret, publicUrl, clock, lifetime: config.files.linkLifetime }),
       // A task outlives the token that started it, and so do its webhooks.
       isValid: (principal) => guard.gate.isValid(Object.assign({}, principal, { expiresAt: undefined })),
     },
