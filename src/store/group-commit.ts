@@ -23,10 +23,15 @@ const MAX_BATCH = 512;
 /** With this many writes ready, an idle database starts on them while this thread reads further requests. */
 const WORTH_A_COMMIT = 16;
 
-/** Gathers the writes that are ready together into one transaction and one fsync. */
+/**
+ * Gathers the writes that are ready together into one transaction and one fsync. The next batch is put together while
+ * the database works on this one, so that neither waits for the other.
+ */
 export class GroupCommit {
-  private readonly queue: Committer[] = [];
+  private waiting: Committer[] = [];
+  private readonly ready: Prepared[] = [];
   private committing: Promise<void> | undefined;
+  private lastSize = 0;
   private scheduled = false;
 
   constructor(
@@ -40,41 +45,40 @@ export class GroupCommit {
   }
 
   enqueue(committer: Committer): void {
-    this.queue.push(committer);
-    if (this.committing) return;
-    if (this.queue.length === WORTH_A_COMMIT) process.nextTick(() => this.flush());
-    else this.schedule();
+    if (this.waiting.push(committer) === WORTH_A_COMMIT) process.nextTick(() => this.advance());
+    if (this.scheduled) return;
+    // One turn of the event loop lets every request that has already arrived join the batch.
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      this.advance();
+    });
   }
 
   /** Resolves when nothing is left to commit. */
   async idle(): Promise<void> {
-    while (this.committing || this.queue.length > 0) await (this.committing ?? new Promise(setImmediate));
+    while (this.committing || this.waiting.length > 0) await (this.committing ?? new Promise(setImmediate));
   }
 
-  /** One turn of the event loop lets every request that has already arrived join the batch. */
-  private schedule(): void {
-    if (this.scheduled) return;
-    this.scheduled = true;
-    setImmediate(() => {
-      this.scheduled = false;
-      this.flush();
-    });
-  }
-
-  private flush(): void {
-    if (this.committing || this.queue.length === 0) return;
-    // Set first: preparing one write may enqueue another.
-    this.committing = Promise.resolve();
-    const batch: Prepared[] = [];
-    for (const committer of this.queue.splice(0, MAX_BATCH)) {
+  private advance(): void {
+    const { waiting } = this;
+    this.waiting = [];
+    for (const committer of waiting) {
       const write = committer.prepare();
-      if (write) batch.push({ changes: write.changes, audit: write.audit, committer });
+      if (write) this.ready.push({ changes: write.changes, audit: write.audit, committer });
     }
+    if (!this.committing) this.commitNext();
+  }
+
+  private commitNext(): void {
+    if (this.ready.length === 0) return;
+    // Callers who wait for their answers come back together. Taking at most half of them keeps two groups in turn.
+    const share = Math.max(WORTH_A_COMMIT, (this.ready.length + this.lastSize) >> 1);
+    const batch = this.ready.splice(0, Math.min(share, MAX_BATCH));
+    this.lastSize = batch.length;
     this.committing = this.commitBatch(batch).then((tell) => {
       this.committing = undefined;
-      // The database is given its next batch before this thread turns to the answers, so that both are at work.
-      if (this.queue.length >= WORTH_A_COMMIT) this.flush();
-      else if (this.queue.length > 0) this.schedule();
+      this.commitNext();
       tell();
     });
   }
