@@ -5,6 +5,7 @@ import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import { type Operation, PROTOCOL_VERSION } from "../protocol/operations.js";
 import { readRequest } from "../protocol/read.js";
+import { EXTENSIONS_HEADER, majorMinor, type ProtocolVersion } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
 
 const NONE: readonly string[] = [];
@@ -28,6 +29,11 @@ export class Admission {
     this.operation = operation;
   }
 
+  /** The version that this binding reads and writes. */
+  get version(): ProtocolVersion {
+    return "1.0";
+  }
+
   get session(): Session {
     if (!this.#session) throw new Error("The request has not been authenticated");
     return this.#session;
@@ -44,20 +50,16 @@ export class Admission {
 
   /** Settles the protocol version and the extensions. */
   negotiate(): void {
-    const version = this.#header("a2a-version") || queryOf(this.incoming.url)?.get("A2A-Version");
-    if (version !== PROTOCOL_VERSION && version?.split(".", 2).join(".") !== PROTOCOL_VERSION) {
-      const problem = version ? "That A2A version is not served" : "A request with no version is A2A 0.3";
-      throw new A2AError("VERSION_NOT_SUPPORTED", `${problem}. Send the header A2A-Version: ${PROTOCOL_VERSION}`, {
-        metadata: { supportedVersions: PROTOCOL_VERSION },
-      });
-    }
-    const asked = this.#header("a2a-extensions");
+    const version = versionOf(this.incoming);
+    if (version !== this.version) throw this.#unservedVersion(version);
+    const asked = this.#header(EXTENSIONS_HEADER[this.version]);
     if (asked) this.#extensions = asked.match(/[^\s,]+/g) ?? NONE;
     for (const { uri, required } of this.endpoint.extensions) {
       if (this.#extensions.includes(uri)) {
         this.activated = this.activated ? `${this.activated}, ${uri}` : uri;
       } else if (required) {
-        const message = `This agent requires the extension ${uri}. Name it in the A2A-Extensions header`;
+        const header = this.version === "0.3" ? "X-A2A-Extensions" : "A2A-Extensions";
+        const message = `This agent requires the extension ${uri}. Name it in the ${header} header`;
         throw new A2AError("EXTENSION_SUPPORT_REQUIRED", message, { metadata: { extension: uri } });
       }
     }
@@ -68,6 +70,7 @@ export class Admission {
     const request = readRequest(operation.name, json, this.endpoint.limits);
     const call = {
       session: this.session,
+      version: this.version,
       extensions: this.#extensions,
       idempotencyKey: this.#idempotencyKey(),
       onLeave: this.onLeave,
@@ -98,6 +101,16 @@ export class Admission {
       this.endpoint.log.error({ err }, "A refusal could not be recorded");
     }
     return error;
+  }
+
+  #unservedVersion(version: string): A2AError {
+    const { protocols = [PROTOCOL_VERSION] } = this.endpoint;
+    const older = protocols.includes("0.3") ? "is served only over JSON-RPC" : "is not served";
+    const problem =
+      version === "0.3" ? `A request with no version is A2A 0.3, which ${older}` : "That A2A version is not served";
+    return new A2AError("VERSION_NOT_SUPPORTED", `${problem}. Send the header A2A-Version: ${PROTOCOL_VERSION}`, {
+      metadata: { supportedVersions: protocols.join() },
+    });
   }
 
   #conceal(err: unknown): A2AError {
@@ -134,6 +147,12 @@ export class Admission {
   #header(name: string): string | undefined {
     return this.incoming.headers[name]?.toString();
   }
+}
+
+/** The version that a request asks for, as major and minor. One that names none is 0.3. */
+export function versionOf({ headers, url = "" }: { headers: Incoming["headers"]; url?: string | undefined }): string {
+  const version = headers["a2a-version"] || queryOf(url)?.get("A2A-Version") || "0.3";
+  return version === PROTOCOL_VERSION ? version : majorMinor(String(version));
 }
 
 export function queryOf(url: string): URLSearchParams | undefined {

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { AgentCard } from "../protocol/card.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
+import { versionOf } from "./admission.js";
 import type { Endpoint } from "./endpoint.js";
 import { type Route, RouteResponse } from "./routes.js";
 
@@ -13,23 +15,30 @@ interface Served {
 
 /** The public Agent Card, with the headers that let clients cache and revalidate it. */
 export function cardRoute(endpoint: Endpoint): Route {
-  let served: Served | undefined;
+  const older = endpoint.protocols?.includes("0.3") ? import("../protocol/v03/card.js") : undefined;
+  // This replaces the Vary header that CORS sets, so it repeats that one's name.
+  const vary = older && { vary: "a2a-version, origin" };
+  const forms: Partial<Record<ProtocolVersion, Served>> = {};
   return {
     method: "GET",
     path: "/.well-known/agent-card.json",
     public: true,
-    handle({ incoming }) {
+    async handle({ incoming }) {
       const card = endpoint.card();
-      if (served?.card !== card) served = render(card, served);
-      const headers = { "cache-control": "public, max-age=300", etag: served.etag, "last-modified": served.modified };
+      const codec = versionOf(incoming) === "0.3" ? await older : undefined;
+      const version = codec ? "0.3" : "1.0";
+      let served = forms[version];
+      if (served?.card !== card) served = forms[version] = render(card, codec?.writeCard(card) ?? card, served);
+      const { etag, modified, body } = served;
+      const headers = { "cache-control": "public, max-age=300", etag, "last-modified": modified, ...vary };
       if (isFresh(incoming.headers, served)) return new RouteResponse({ status: 304, headers });
-      return new RouteResponse({ headers: { ...headers, "content-type": "application/json" }, body: served.body });
+      return new RouteResponse({ headers: { ...headers, "content-type": "application/json" }, body });
     },
   };
 }
 
-function render(card: AgentCard, previous: Served | undefined): Served {
-  const body = JSON.stringify(card);
+function render(card: AgentCard, form: object, previous: Served | undefined): Served {
+  const body = JSON.stringify(form);
   const etag = `"${createHash("sha256").update(body).digest("base64url")}"`;
   return { card, body, etag, modified: etag === previous?.etag ? previous.modified : new Date().toUTCString() };
 }

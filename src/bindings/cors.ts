@@ -2,7 +2,8 @@ import type { IncomingMessage, RequestListener } from "node:http";
 import { A2AError } from "../protocol/errors.js";
 import { refuse } from "./refuse.js";
 
-const EXPOSED = "a2a-extensions, www-authenticate, retry-after, etag, content-range, content-disposition";
+const EXPOSED =
+  "a2a-extensions, x-a2a-extensions, www-authenticate, retry-after, etag, content-range, content-disposition";
 
 /**
  * Lets pages from the listed origins call, and keeps all other sites' pages from changing anything: a browser would

@@ -5,6 +5,7 @@ import type { AgentCard } from "../protocol/card.js";
 import type { A2AError } from "../protocol/errors.js";
 import type { RequestLimits } from "../protocol/limits.js";
 import type { Operation } from "../protocol/operations.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
 
 /** Everything that a binding needs to serve one agent. */
 export interface Endpoint {
@@ -13,6 +14,8 @@ export interface Endpoint {
   /** The public card. Return the same object for as long as it is unchanged. */
   card(): AgentCard;
   extensions: readonly { uri: string; required?: boolean | undefined }[];
+  /** The versions that are served. 1.0 always is. */
+  protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
   /** The time between comments on a quiet event stream. 0 turns them off. */
   heartbeatMs: number;

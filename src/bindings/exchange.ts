@@ -5,6 +5,7 @@ import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 import { restErrorBody } from "../protocol/error-body.js";
 import { type A2AError, ERRORS } from "../protocol/errors.js";
+import { EXTENSIONS_HEADER } from "../protocol/versions.js";
 import { Admission } from "./admission.js";
 import { decompress, hasBody, parseBody, readBody } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
@@ -62,7 +63,7 @@ export class Exchange extends Admission {
   }
 
   writeHead(status: number, headers: OutgoingHttpHeaders): void {
-    if (this.activated) headers["a2a-extensions"] = this.activated;
+    if (this.activated) headers[EXTENSIONS_HEADER[this.version]] = this.activated;
     this.response.writeHead(status, headers);
   }
 
@@ -74,11 +75,15 @@ export class Exchange extends Admission {
   fail(thrown: unknown): void {
     const error = this.refuse(thrown);
     try {
-      this.#send(this.errorStatus(error), this.errorText(error), { ...error.headers });
+      this.sendError(error);
     } catch (err) {
       this.endpoint.log.error({ err }, "An error could not be sent");
       this.response.destroy();
     }
+  }
+
+  protected sendError(error: A2AError): void {
+    this.#send(this.errorStatus(error), this.errorText(error), { ...error.headers });
   }
 
   #send(status: number, text: string, headers: OutgoingHttpHeaders): void {

@@ -7,10 +7,11 @@ import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
 import { explain } from "../protocol/fault.js";
 import { checkJson } from "../protocol/values.js";
+import { versionOf } from "./admission.js";
 import { cardRoute } from "./card.js";
 import type { Endpoint } from "./endpoint.js";
 import { Exchange, type HttpContext } from "./exchange.js";
-import { serveJsonRpc } from "./jsonrpc.js";
+import { JsonRpcExchange, serveJsonRpc } from "./jsonrpc.js";
 import { serveRest } from "./rest.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 import { EventStreams } from "./sse.js";
@@ -24,8 +25,13 @@ export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): Reque
     onBadUrl: (_path, request, response) =>
       new Exchange({ endpoint, request, response }).fail(new A2AError("INVALID_REQUEST", "The URL is not valid")),
   });
+  const older = endpoint.protocols?.includes("0.3") ? import("./v03.js") : undefined;
   for (const path of ["/rpc", "/rpc/"]) {
-    router.all(path, (request, response) => void serveJsonRpc({ endpoint, request, response }, streams));
+    router.all(path, (request, response) => {
+      const context = { endpoint, request, response };
+      if (!older || versionOf(request) !== "0.3") void serveJsonRpc(new JsonRpcExchange(context), streams);
+      else void older.then(({ OlderExchange }) => serveJsonRpc(new OlderExchange(context), streams));
+    });
   }
   for (const route of [cardRoute(endpoint), ...routes]) {
     router.on(

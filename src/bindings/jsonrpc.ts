@@ -8,9 +8,21 @@ import type { EventStreams } from "./sse.js";
 
 const METHODS = new Map<string, Operation>(Object.entries(OPERATIONS));
 
-class JsonRpcExchange extends Exchange {
+export class JsonRpcExchange extends Exchange {
   /** Null until the envelope has been read. */
   id: JsonRpcId = null;
+
+  constructor(context: HttpContext) {
+    super(context, "JSONRPC");
+  }
+
+  get methods(): ReadonlyMap<string, Operation> {
+    return METHODS;
+  }
+
+  unknownMethod(): A2AError {
+    return new A2AError("METHOD_NOT_FOUND", `method must be one of ${[...this.methods.keys()].join(", ")}`);
+  }
 
   override resultText(result: unknown): string {
     return JSON.stringify({ jsonrpc: "2.0", id: this.id, result: result ?? null });
@@ -32,15 +44,14 @@ class JsonRpcExchange extends Exchange {
 const badEnvelope = (message: string) => new A2AError("INVALID_REQUEST", message);
 
 /** Serves one JSON-RPC request. Never rejects. */
-export async function serveJsonRpc(context: HttpContext, streams: EventStreams): Promise<void> {
-  const exchange = new JsonRpcExchange(context, "JSONRPC");
+export async function serveJsonRpc(exchange: JsonRpcExchange, streams: EventStreams): Promise<void> {
   try {
-    if (context.request.method !== "POST") throw badEnvelope("Send JSON-RPC requests with POST");
+    if (exchange.request.method !== "POST") throw badEnvelope("Send JSON-RPC requests with POST");
     const envelope = await exchange.receive();
     if (envelope === undefined) throw new A2AError("PARSE_ERROR", "The body is empty");
     if (!isObject(envelope)) throw badEnvelope("The body must be one JSON-RPC request object, not a batch or a value");
     const { jsonrpc, id = null, method, params } = envelope;
-    const { idLength } = context.endpoint.limits;
+    const { idLength } = exchange.endpoint.limits;
     // Every event of a stream repeats the id, so its length is bounded.
     if (!(id === null || Number.isFinite(id) || (typeof id === "string" && id.length <= idLength))) {
       throw badEnvelope(`id must be a number, or a string of at most ${idLength} characters`);
@@ -48,11 +59,11 @@ export async function serveJsonRpc(context: HttpContext, streams: EventStreams):
     exchange.id = id as JsonRpcId;
     if (jsonrpc !== "2.0") throw badEnvelope('jsonrpc must be "2.0"');
     if (typeof method !== "string") throw badEnvelope("method must be a string");
-    const operation = METHODS.get(method);
+    const operation = exchange.methods.get(method);
     exchange.operation = operation;
     // An older client's methods have other names, and it is better told about the version.
     exchange.negotiate();
-    if (!operation) throw new A2AError("METHOD_NOT_FOUND", `method must be one of ${[...METHODS.keys()].join(", ")}`);
+    if (!operation) throw exchange.unknownMethod();
     const result = await exchange.invoke(operation, params ?? {});
     if (operation.streaming) void streams.send(exchange, result as EventStream);
     else exchange.answer(result);

@@ -3,6 +3,14 @@ import type { ServerResponse } from "node:http";
 import type { EventStream, StreamEvent } from "../engine/service.js";
 import type { Exchange } from "./exchange.js";
 
+export const STREAM_HEADERS = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache, no-transform",
+  "x-accel-buffering": "no",
+};
+
+export const errorEvent = (text: string) => `event: error\ndata: ${text}\n\n`;
+
 /** The open streams of one endpoint. They share one heartbeat timer, which runs only while there are any. */
 export class EventStreams {
   readonly #heartbeatMs: number;
@@ -31,11 +39,7 @@ export class EventStreams {
     response.on("drain", () => wake?.());
     this.#add(response);
     try {
-      exchange.writeHead(200, {
-        "content-type": "text/event-stream",
-        "cache-control": "no-cache, no-transform",
-        "x-accel-buffering": "no",
-      });
+      exchange.writeHead(200, { ...STREAM_HEADERS });
       response.flushHeaders();
       // A batch is never kept in a variable here, so a waiting stream holds no events.
       while (!socket.destroyed && write(exchange, await events.next())) {
@@ -45,7 +49,7 @@ export class EventStreams {
         });
       }
     } catch (error) {
-      if (!socket.destroyed) response.write(`event: error\ndata: ${exchange.errorText(exchange.refuse(error))}\n\n`);
+      if (!socket.destroyed) response.write(errorEvent(exchange.errorText(exchange.refuse(error))));
     }
     this.#remove(response);
     if (!closed) events.close();

@@ -3,7 +3,8 @@ import { type OperationName, PROTOCOL_VERSION, type ResponseOf } from "../protoc
 import { readResponse } from "../protocol/read.js";
 import type { Artifact, Part, StreamResponse, Task } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
-import { majorMinor, normalizeCard } from "./discovery/normalize.js";
+import { majorMinor } from "../protocol/versions.js";
+import { normalizeCard } from "./discovery/normalize.js";
 import { messageOf, quote, type ResponseHeaders, uncertain } from "./errors.js";
 
 /** What the answers to one request are held to. */
@@ -16,11 +17,11 @@ export interface Expected {
 export const invalidAnswer = (cause: unknown) =>
   uncertain("INVALID_ANSWER", `The agent's answer is not valid: ${messageOf(cause)}`, cause);
 
-const wrongVersion = (found: string) =>
-  uncertain("WRONG_VERSION", `The agent was asked for A2A ${PROTOCOL_VERSION}, and answered in ${found}`);
+const wrongVersion = (asked: string, found: string) =>
+  uncertain("WRONG_VERSION", `The agent was asked for A2A ${asked}, and answered in ${found}`);
 
-export function checkVersion({ "a2a-version": version }: ResponseHeaders): void {
-  if (version && majorMinor(String(version)) !== PROTOCOL_VERSION) throw wrongVersion(quote(version));
+export function checkVersion({ "a2a-version": version }: ResponseHeaders, asked = PROTOCOL_VERSION): void {
+  if (version && majorMinor(String(version)) !== asked) throw wrongVersion(asked, quote(version));
 }
 
 export function readAnswer<Name extends OperationName>(
@@ -33,7 +34,7 @@ export function readAnswer<Name extends OperationName>(
     answer = name === "GetExtendedAgentCard" ? normalizeCard(json) : readResponse(name, json);
   } catch (error) {
     // Every object of 0.3 names its kind, and none of 1.0 does.
-    throw isObject(json) && "kind" in json ? wrongVersion("0.3") : invalidAnswer(error);
+    throw isObject(json) && "kind" in json ? wrongVersion(PROTOCOL_VERSION, "0.3") : invalidAnswer(error);
   }
   if (name === "GetTask" || name === "CancelTask") checkEvent({ task: answer as Task }, expected);
   else if (isObject(answer)) checkEvent(answer, expected);

@@ -1,5 +1,6 @@
 /** What one attempt at a request carries beside its body. */
 import { type OperationName, PROTOCOL_VERSION } from "../protocol/operations.js";
+import { EXTENSIONS_HEADER, type ProtocolVersion } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";
 import { ClientError, messageOf, unsent } from "./errors.js";
 import { type Bounds, within } from "./time.js";
@@ -17,13 +18,17 @@ export interface Attempt extends Bounds {
 }
 
 /** All the headers of a request: the user's, the binding's, the protocol's and last the credentials. */
-export async function headersFor(attempt: Attempt, request: Omit<OutgoingRequest, "operation">): Promise<HeaderMap> {
+export async function headersFor(
+  attempt: Attempt,
+  request: Omit<OutgoingRequest, "operation">,
+  version: ProtocolVersion = PROTOCOL_VERSION,
+): Promise<HeaderMap> {
   const { operation, extensions, idempotencyKey, lastEventId } = attempt;
   const headers: HeaderMap = {};
   for (const given of attempt.headers) add(headers, given);
   add(headers, request.headers);
-  headers["a2a-version"] = PROTOCOL_VERSION;
-  if (extensions?.length) headers["a2a-extensions"] = extensions.join(",");
+  headers["a2a-version"] = version;
+  if (extensions?.length) headers[EXTENSIONS_HEADER[version]] = extensions.join(",");
   if (idempotencyKey !== undefined) headers["idempotency-key"] = idempotencyKey;
   if (lastEventId !== undefined) headers["last-event-id"] = String(lastEventId);
   try {

@@ -2,10 +2,13 @@
 import type { Session } from "../gate/session.js";
 import type { OperationName, RequestOf, ResponseOf, StreamingOperationName } from "../protocol/operations.js";
 import type { StreamResponse } from "../protocol/types.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
 
 /** What a request carries outside its body. */
 export interface Call {
   session: Session;
+  /** The version that the caller speaks, and so the form in which its webhooks are delivered. 1.0 when absent. */
+  version?: ProtocolVersion | undefined;
   /** The extensions that the caller asked for. */
   extensions: readonly string[];
   idempotencyKey?: string | undefined;

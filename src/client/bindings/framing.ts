@@ -1,26 +1,41 @@
-/** The two ways of writing an operation as an HTTP request. */
+/** The ways of writing an operation as an HTTP request. */
+import type { AgentInterface } from "../../protocol/card.js";
 import type { Operation } from "../../protocol/operations.js";
 import { isObject } from "../../protocol/values.js";
+import type { ProtocolVersion } from "../../protocol/versions.js";
 import { uncertain, unsent } from "../errors.js";
 
 export interface Frame {
   method: string;
   url: string;
   body?: string;
+  /** 1.0 when absent. */
+  version?: ProtocolVersion;
   /** Takes the response out of a body, or an event, that holds no error. */
   unwrap(json: unknown): unknown;
 }
 
 export type Framing = (operation: Operation, request: object) => Frame;
 
-export function jsonRpc({ href }: URL): Framing {
+export async function framingFor({ protocolBinding, protocolVersion }: AgentInterface, url: URL): Promise<Framing> {
+  if (protocolVersion === "0.3") return (await import("./v03.js")).olderJsonRpc(url);
+  return (protocolBinding === "JSONRPC" ? jsonRpc : rest)(url);
+}
+
+export function jsonRpc(url: URL): Framing {
+  const envelope = envelopes(url);
+  return ({ name }, params) => envelope(name, params);
+}
+
+/** Numbers the JSON-RPC requests to one URL. */
+export function envelopes({ href }: URL): (method: string, params: object | undefined) => Frame {
   let calls = 0;
-  return ({ name }, params) => {
+  return (method, params) => {
     const id = ++calls;
     return {
       method: "POST",
       url: href,
-      body: JSON.stringify({ jsonrpc: "2.0", id, method: name, params }),
+      body: JSON.stringify({ jsonrpc: "2.0", id, method, params }),
       unwrap(json) {
         if (json === undefined) return undefined;
         if (isObject(json) && json.id === id) return json.result;

@@ -27,7 +27,7 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
       const reply = await transport.request(frame.url, request).catch((error) => {
         throw transportError(error, request);
       });
-      return frame.unwrap(read(reply.body, reply));
+      return frame.unwrap(read(reply.body, reply, frame));
     },
 
     async *stream(operation, params, attempt) {
@@ -41,7 +41,7 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
         for await (const { id, event, data } of messagesOf(response, streamed, attempt)) {
           const bytes = encoder.encode(data);
           if (bytes.length > attempt.maxBytes) throw tooLarge("maxBytes", attempt.maxBytes);
-          const json = read(bytes, head, event === "error");
+          const json = read(bytes, head, frame, event === "error");
           if (json !== undefined) yield { id: eventNumber(id), response: frame.unwrap(json), bytes: bytes.length };
         }
       } catch (error) {
@@ -51,14 +51,15 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
   };
 }
 
-async function prepare({ method, url, body }: Frame, attempt: Attempt, accept: string): Promise<TransportRequest> {
+async function prepare(frame: Frame, attempt: Attempt, accept: string): Promise<TransportRequest> {
+  const { method, url, body, version } = frame;
   const own: Record<string, string> = body === undefined ? { accept } : { accept, "content-type": "application/json" };
-  const headers = await headersFor(attempt, { method, url, body, headers: own });
+  const headers = await headersFor(attempt, { method, url, body, headers: own }, version);
   return { method, headers, body, signal: attempt.signal, timeout: remaining(attempt), maxBytes: attempt.maxBytes };
 }
 
 /** Parses a body or an event, and throws the error that it holds. Some servers send errors with status 200. */
-function read(bytes: Uint8Array, head: Head, marked = false): unknown {
+function read(bytes: Uint8Array, head: Head, { version }: Frame, marked = false): unknown {
   const failed = head.status >= 300;
   let json: unknown;
   try {
@@ -71,7 +72,7 @@ function read(bytes: Uint8Array, head: Head, marked = false): unknown {
     const status = failed ? head.status : stated >= 400 && stated < 600 ? stated : undefined;
     throw agentError(readError(json, status), head);
   }
-  checkVersion(head.headers);
+  checkVersion(head.headers, version);
   return json;
 }
 

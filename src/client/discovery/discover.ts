@@ -1,6 +1,7 @@
 /** From an address or a card to an agent that may be called, for a limited time. */
 import { platform } from "#client-platform";
 import type { AgentCard, ProtocolBinding } from "../../protocol/card.js";
+import type { ProtocolVersion } from "../../protocol/versions.js";
 import { unsent } from "../errors.js";
 import { secureUrl } from "../network.js";
 import type { NetworkOptions } from "../transport.js";
@@ -21,9 +22,11 @@ export interface DiscoveryOptions extends NetworkOptions {
   origins?: readonly string[];
   /** The bindings that may be used. The card's order decides among them. */
   bindings?: readonly ProtocolBinding[];
+  /** The versions that may be spoken. The newest that the card offers is used. Only 1.0 by default. */
+  protocols?: readonly ProtocolVersion[];
   /** The longest that a card is used before it is fetched and verified again, in milliseconds. 5 minutes by default. */
   cardMaxAge?: number;
-  /** Headers for the request that fetches the card, which carries no others. */
+  /** Headers for the request that fetches the card, which carries no credentials or `headers`. */
   cardHeaders?: Record<string, string>;
 }
 
@@ -63,7 +66,7 @@ export async function discover(
   const bindings = (options.bindings ?? (["JSONRPC", "HTTP+JSON", "GRPC"] as const)).filter(
     (binding) => binding !== "GRPC" || platform.loadGrpc,
   );
-  const target = selectInterface(card, { bindings, origins, plaintext });
+  const target = selectInterface(card, { bindings, protocols: options.protocols, origins, plaintext });
   const expiresAt = Date.now() + Math.min(cardMaxAge, Math.max(fetched?.maxAge ?? cardMaxAge, LEAST_AGE));
   return { ...target, card, signer, repeatsSafely: repeatsSafely(card), expiresAt, fetched };
 }

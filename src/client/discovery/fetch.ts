@@ -1,4 +1,5 @@
 import { parseJson } from "../../protocol/json.js";
+import { PROTOCOL_VERSION } from "../../protocol/operations.js";
 import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
 import { openNetwork, secureUrl } from "../network.js";
 import { type NetworkOptions, transportError } from "../transport.js";
@@ -46,7 +47,13 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
 
 async function get(url: URL, etag: string | undefined, options: FetchCardOptions) {
   const { signal, timeout = 10_000 } = options;
-  const headers = { accept: "application/json", ...options.headers, ...(etag && { "if-none-match": etag }) };
+  // Without the version, a server that has both may answer with its card for 0.3.
+  const headers = {
+    accept: "application/json",
+    "a2a-version": PROTOCOL_VERSION,
+    ...options.headers,
+    ...(etag && { "if-none-match": etag }),
+  };
   const request = { headers, signal, timeout, maxBytes: CARD_BYTES };
   const network = openNetwork(options);
   try {

@@ -2,6 +2,7 @@
 import { type AgentCard, LEGATE_EXTENSION } from "../../protocol/card.js";
 import { readCard } from "../../protocol/read.js";
 import { isObject } from "../../protocol/values.js";
+import { majorMinor } from "../../protocol/versions.js";
 import { messageOf, unsent } from "../errors.js";
 
 type Fields = Record<string, unknown>;
@@ -38,8 +39,6 @@ export function normalizeCard(json: unknown): AgentCard {
   }
   return card;
 }
-
-export const majorMinor = (version: string) => /^\d+\.\d+(?=$|\.)/.exec(version)?.[0] ?? version;
 
 /** Whether the card promises that a repeated send makes no second task, and that streams can be resumed. */
 export function repeatsSafely(card: AgentCard): boolean {
@@ -94,7 +93,9 @@ function fromCase(holder: Fields, name: string): Fields | undefined {
 function modernScheme(given: unknown): unknown {
   if (!isObject(given)) return given;
   const field = typeof given.type === "string" && SCHEME_FIELDS.get(given.type.toLowerCase());
-  const scheme = field ? { [field]: { location: given.in, ...given } } : (fromCase(given, "scheme") ?? given);
+  // A card for both versions has each scheme in both shapes.
+  const scheme =
+    field && !given[field] ? { [field]: { location: given.in, ...given } } : (fromCase(given, "scheme") ?? given);
   const oauth = scheme.oauth2SecurityScheme;
   if (!isObject(oauth) || !isObject(oauth.flows)) return scheme;
   const flows = fromCase(oauth.flows, "flow") ?? oauth.flows;

@@ -1,6 +1,7 @@
 /** Chooses the interface to call. A card can only choose among the places that the user named. */
 import type { AgentCard, AgentInterface, ProtocolBinding } from "../../protocol/card.js";
 import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { PROTOCOL_VERSIONS, type ProtocolVersion } from "../../protocol/versions.js";
 import { ClientError, quote, unsent } from "../errors.js";
 import { isLoopback, secureUrl } from "../network.js";
 
@@ -12,16 +13,20 @@ export interface Target {
 
 export interface Selection {
   bindings: readonly ProtocolBinding[];
+  protocols?: readonly ProtocolVersion[] | undefined;
   /** Where requests may go. Absent only for a card that the user supplied with no address. */
   origins: readonly URL[] | undefined;
   plaintext?: boolean | undefined;
 }
 
-/** The first interface that is in this client's version, on one of `bindings` and at one of `origins`. */
+/** The first interface that is in the newest of `protocols`, on one of `bindings` and at one of `origins`. */
 export function selectInterface(card: AgentCard, selection: Selection): Target {
+  const { protocols = [PROTOCOL_VERSION] } = selection;
+  if (!Array.isArray(protocols) || !protocols.length || protocols.some((it) => !PROTOCOL_VERSIONS.includes(it))) {
+    throw unsent("INVALID_OPTION", 'protocols must list "1.0", "0.3" or both');
+  }
   let refusal: ClientError | undefined;
-  for (const entry of card.supportedInterfaces) {
-    if (entry.protocolVersion !== PROTOCOL_VERSION) continue;
+  for (const entry of candidates(card.supportedInterfaces, protocols)) {
     if (!selection.bindings.some((binding) => binding === entry.protocolBinding)) continue;
     try {
       return { interface: entry, url: (entry.protocolBinding === "GRPC" ? grpcUrl : httpUrl)(entry.url, selection) };
@@ -33,8 +38,25 @@ export function selectInterface(card: AgentCard, selection: Selection): Target {
   const offered = card.supportedInterfaces
     .slice(0, 6)
     .map((it) => quote(`${it.protocolBinding} ${it.protocolVersion}`));
-  const wanted = `A2A ${PROTOCOL_VERSION} over ${selection.bindings.join(" or ")}`;
-  throw refusal ?? unsent("NO_INTERFACE", `The client needs ${wanted}, and the card offers ${offered.join(", ")}`);
+  const wanted = protocols
+    .map((version) => `A2A ${version} over ${version === "0.3" ? "JSONRPC" : selection.bindings.join(" or ")}`)
+    .join(", or ");
+  const unasked = !protocols.includes("0.3") && candidates(card.supportedInterfaces, PROTOCOL_VERSIONS).some(isOlder);
+  const advice = unasked ? '. To speak 0.3, add "0.3" to protocols' : "";
+  const message = `The client needs ${wanted}, and the card offers ${offered.join(", ")}${advice}`;
+  throw refusal ?? unsent("NO_INTERFACE", message);
+}
+
+const isOlder = ({ protocolVersion }: AgentInterface) => protocolVersion === "0.3";
+
+/** 0.3 is spoken over JSON-RPC alone. */
+function candidates(offered: AgentInterface[], protocols: readonly ProtocolVersion[]): AgentInterface[] {
+  const current = offered.filter(({ protocolVersion }) => protocolVersion === PROTOCOL_VERSION);
+  if (!protocols.includes("0.3")) return current;
+  const rpc = offered.filter(({ protocolBinding }) => protocolBinding === "JSONRPC");
+  if (protocols.includes(PROTOCOL_VERSION)) return [...current, ...rpc.filter(isOlder)];
+  // Some cards misstate their version. Whoever allows only 0.3 has said what the agent speaks.
+  return [...rpc.filter(isOlder), ...rpc.map((entry) => ({ ...entry, protocolVersion: "0.3" }))];
 }
 
 function parse(address: string): URL {

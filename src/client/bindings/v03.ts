@@ -1,0 +1,41 @@
+/** JSON-RPC in A2A 0.3. The rest of the client sees only 1.0. */
+import type { RequestOf } from "../../protocol/operations.js";
+import type { SendMessageRequest, Task } from "../../protocol/types.js";
+import { METHODS } from "../../protocol/v03/names.js";
+import { readResult } from "../../protocol/v03/read.js";
+import { writeParams } from "../../protocol/v03/write.js";
+import { invalidAnswer } from "../answers.js";
+import { messageOf, unsent } from "../errors.js";
+import { envelopes, type Framing } from "./framing.js";
+
+export function olderJsonRpc(url: URL): Framing {
+  const envelope = envelopes(url);
+  return ({ name }, request) => {
+    if (name === "ListTasks")
+      throw unsent("UNSUPPORTED_OPERATION", "The agent speaks A2A 0.3, which cannot list tasks");
+    let params: object | undefined;
+    try {
+      params = writeParams(name, request as RequestOf<typeof name>);
+    } catch (error) {
+      throw unsent("INVALID_PARAMS", `The request cannot be written in A2A 0.3: ${messageOf(error)}`, error);
+    }
+    const frame = envelope(METHODS[name], params);
+    function unwrap(json: unknown): unknown {
+      const result = frame.unwrap(json);
+      try {
+        return limitHistory(readResult(name as keyof typeof METHODS, result), request);
+      } catch (error) {
+        throw invalidAnswer(error);
+      }
+    }
+    return { ...frame, unwrap, version: "0.3" };
+  };
+}
+
+/** 0.3 has no way to ask for no history. */
+function limitHistory(answer: unknown, request: Partial<SendMessageRequest> & { historyLength?: number }): unknown {
+  if ((request.configuration ?? request).historyLength !== 0) return answer;
+  const task = (request.message ? (answer as { task?: Task }).task : answer) as Task | undefined;
+  if (task) task.history = undefined;
+  return answer;
+}

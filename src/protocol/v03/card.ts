@@ -1,0 +1,45 @@
+import type { AgentCard, SecurityRequirement, SecurityScheme } from "../card.js";
+
+/**
+ * Adds the fields of A2A 0.3 to a card, and changes none of 1.0's. A request with no version may come from either kind
+ * of client, and each finds its own fields. The signatures still hold, since they cover only what 1.0 defines.
+ */
+export function writeCard(card: AgentCard): object {
+  const entries = card.supportedInterfaces.filter(({ protocolBinding }) => protocolBinding === "JSONRPC");
+  const entry = entries.find(({ protocolVersion }) => protocolVersion === "0.3") ?? entries[0];
+  return {
+    ...card,
+    protocolVersion: "0.3.0",
+    url: entry?.url,
+    preferredTransport: "JSONRPC",
+    supportsAuthenticatedExtendedCard: card.capabilities.extendedAgentCard,
+    securitySchemes: card.securitySchemes && mapValues(card.securitySchemes, (it) => ({ ...it, ...scheme(it) })),
+    security: security(card.securityRequirements),
+    skills: card.skills.map((skill) => ({ ...skill, security: security(skill.securityRequirements) })),
+  };
+}
+
+const mapValues = <Value>(map: Record<string, Value>, change: (value: Value) => unknown) =>
+  Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value)]));
+
+const security = (requirements: SecurityRequirement[] | undefined) =>
+  requirements?.map(({ schemes = {} }) => mapValues(schemes, ({ list = [] }) => list));
+
+function scheme(given: SecurityScheme): object {
+  if (given.apiKeySecurityScheme) {
+    const { location, ...rest } = given.apiKeySecurityScheme;
+    return { type: "apiKey", in: location, ...rest };
+  }
+  if (given.oauth2SecurityScheme) {
+    // 0.3 has no device flow, and requires the scopes of the others.
+    const { deviceCode: _, ...flows } = given.oauth2SecurityScheme.flows;
+    return {
+      type: "oauth2",
+      ...given.oauth2SecurityScheme,
+      flows: mapValues(flows, (flow) => ({ scopes: {}, ...flow })),
+    };
+  }
+  if (given.httpAuthSecurityScheme) return { type: "http", ...given.httpAuthSecurityScheme };
+  if (given.openIdConnectSecurityScheme) return { type: "openIdConnect", ...given.openIdConnectSecurityScheme };
+  return { type: "mutualTLS", ...given.mtlsSecurityScheme };
+}

@@ -1,0 +1,40 @@
+/** The two versions have the same error codes. Only the fields that an error names differ. */
+import { A2AError } from "../errors.js";
+import type { OperationName } from "../operations.js";
+
+type Renaming = [current: RegExp, older: string];
+
+const SCHEME: Renaming = [/^((configuration\.)?pushNotificationConfig\.authentication)\.scheme$/, "$1.schemes[0]"];
+
+const SEND: Renaming[] = [
+  [/^(message\.parts\[\d+\])\.raw$/, "$1.file.bytes"],
+  [/^(message\.parts\[\d+\])\.url$/, "$1.file.uri"],
+  [/^(message\.parts\[\d+\])\.filename$/, "$1.file.name"],
+  [/^(message\.parts\[\d+\])\.mediaType$/, "$1.file.mimeType"],
+  [/^configuration\.taskPushNotificationConfig\b/, "configuration.pushNotificationConfig"],
+  SCHEME,
+];
+
+const ONE_WEBHOOK: Renaming[] = [
+  [/^id$/, "pushNotificationConfigId"],
+  [/^taskId$/, "id"],
+];
+
+/** Applied in order. */
+const RENAMINGS: Partial<Record<OperationName, Renaming[]>> = {
+  SendMessage: SEND,
+  SendStreamingMessage: SEND,
+  CreateTaskPushNotificationConfig: [[/^(id|url|token|authentication)\b/, "pushNotificationConfig.$1"], SCHEME],
+  GetTaskPushNotificationConfig: ONE_WEBHOOK,
+  ListTaskPushNotificationConfigs: ONE_WEBHOOK,
+  DeleteTaskPushNotificationConfig: ONE_WEBHOOK,
+};
+
+/** Gives an error about a 1.0 request the field's name in the 0.3 request from which that was made. */
+export function renameField(name: OperationName, error: unknown): unknown {
+  if (!(error instanceof A2AError && error.field)) return error;
+  const { code, message, metadata, headers, cause } = error;
+  const field = (RENAMINGS[name] ?? []).reduce((path, [current, older]) => path.replace(current, older), error.field);
+  if (field === error.field) return error;
+  return new A2AError(code, message.replace(error.field, field), { field, metadata, headers, cause });
+}

@@ -1,0 +1,211 @@
+/**
+ * Reshapes A2A 0.3 JSON as 1.0 JSON. It refuses only what is particular to 0.3: whatever it gives still has to pass
+ * the 1.0 reader, which holds both versions to the same rules and limits.
+ */
+import { explain, Fault, within } from "../fault.js";
+import { isObject } from "../values.js";
+import { KINDS, ROLES, type SharedOperation, STATES, WRAPPED } from "./names.js";
+
+type Fields = Record<string, unknown>;
+type Read<Value = unknown> = (json: unknown) => Value;
+
+function object(json: unknown): Fields {
+  if (!isObject(json)) throw new Fault("must be an object");
+  return json;
+}
+
+function at<Value>(step: string | number, json: unknown, read: Read<Value>): Value {
+  try {
+    return read(json);
+  } catch (error) {
+    throw within(step, error);
+  }
+}
+
+/** Reads a field if it is set. */
+function field<Value>(owner: Fields, name: string, read: Read<Value>): Value | undefined {
+  return owner[name] == null ? undefined : at(name, owner[name], read);
+}
+
+const listOf = (read: Read) => (json: unknown) => {
+  if (!Array.isArray(json)) throw new Fault("must be a list");
+  return json.map((item, index) => at(index, item, read));
+};
+
+/** Reads the 0.3 name of something as its 1.0 name. */
+function oneOf(names: Record<string, string>): Read<string> {
+  const current = new Map<unknown, string>(Object.entries(names).map(([name, older]) => [older, name]));
+  return (json) => {
+    const name = current.get(json);
+    if (!name) throw new Fault(`must be one of ${Object.values(names).join(", ")}`);
+    return name;
+  };
+}
+
+const role = oneOf(ROLES);
+const state = oneOf(STATES);
+const eventKind = oneOf(KINDS);
+const sendKind = oneOf({ task: KINDS.task, message: KINDS.message });
+const PART_KINDS = { text: "text", file: "file", data: "data" };
+const partKind = oneOf(PART_KINDS);
+
+function text(json: unknown): string {
+  if (typeof json !== "string") throw new Fault("must be a string");
+  return json;
+}
+
+function flag(json: unknown): boolean {
+  if (typeof json !== "boolean") throw new Fault("must be true or false");
+  return json;
+}
+
+function file(json: unknown): Fields {
+  const { bytes, uri, name, mimeType } = object(json);
+  if ((bytes == null) === (uri == null)) throw new Fault("must have exactly one of bytes, uri");
+  return { raw: bytes, url: uri, filename: name, mediaType: mimeType };
+}
+
+function part(json: unknown): Fields {
+  const given = object(json);
+  const { metadata } = given;
+  // The Python SDK takes a part without its kind, and so its callers send them.
+  const kind = at("kind", given.kind ?? Object.keys(PART_KINDS).find((name) => given[name] != null), partKind);
+  if (kind === "text") return { text: at("text", given.text, text), metadata };
+  if (kind === "file") return Object.assign(at("file", given.file, file), { metadata });
+  const data = at("data", given.data, object);
+  if (!isObject(metadata) || metadata[WRAPPED] !== true || !("value" in data)) return { data, metadata };
+  const { [WRAPPED]: _, ...rest } = metadata;
+  return { data: data.value, metadata: Object.keys(rest).length ? rest : undefined };
+}
+
+const parts = listOf(part);
+
+function message(json: unknown): Fields {
+  const given = object(json);
+  if ((given.kind ?? KINDS.message) !== KINDS.message) throw within("kind", new Fault("must be message"));
+  return { ...given, role: field(given, "role", role), parts: field(given, "parts", parts) };
+}
+
+function artifact(json: unknown): Fields {
+  const given = object(json);
+  return { ...given, parts: field(given, "parts", parts) };
+}
+
+/** 0.3 allows ISO 8601 without a zone, which Python writes by default. It is taken as UTC. */
+const zoned = (json: unknown) => (typeof json === "string" && /T[\d:.]+$/.test(json.slice(10, 40)) ? `${json}Z` : json);
+
+function status(json: unknown): Fields {
+  const given = object(json);
+  const timestamp = zoned(given.timestamp);
+  return { state: field(given, "state", state), message: field(given, "message", message), timestamp };
+}
+
+function task(json: unknown): Fields {
+  const given = object(json);
+  return {
+    id: given.id,
+    contextId: given.contextId,
+    status: field(given, "status", status),
+    artifacts: field(given, "artifacts", listOf(artifact)),
+    history: field(given, "history", listOf(message)),
+    metadata: given.metadata,
+  };
+}
+
+/** `final` is dropped: the state, and the end of the stream, say the same. */
+const event = (kindOf: Read<string>) => (json: unknown) => {
+  const given = object(json);
+  const kind = at("kind", given.kind, kindOf);
+  if (kind === "task") return { task: task(given) };
+  if (kind === "message") return { message: message(given) };
+  if (kind === "statusUpdate") return { statusUpdate: { ...given, status: field(given, "status", status) } };
+  return { artifactUpdate: { ...given, artifact: field(given, "artifact", artifact) } };
+};
+
+/** 1.0 has one scheme where 0.3 lists several, and takes the first. */
+function authentication(json: unknown): Fields | undefined {
+  const given = object(json);
+  const [scheme] = at("schemes", given.schemes, listOf(text));
+  if (scheme === undefined && !given.credentials) return undefined;
+  return { scheme, credentials: given.credentials };
+}
+
+function webhook(json: unknown): Fields {
+  const given = object(json);
+  const { id, url, token } = given;
+  return { id, url, token, authentication: field(given, "authentication", authentication) };
+}
+
+/** A configuration without an id goes by its task's, so that setting it again replaces it. */
+function taskWebhook(json: unknown): Fields {
+  const { taskId, pushNotificationConfig } = object(json);
+  const config = at("pushNotificationConfig", pushNotificationConfig, webhook);
+  return { ...config, id: config.id || at("taskId", taskId, text), taskId };
+}
+
+/** In 0.3 a length of 0 means no limit. */
+const historyLimit = ({ historyLength }: Fields) => (historyLength === 0 ? undefined : historyLength);
+
+function configuration(json: unknown): Fields {
+  const given = object(json);
+  return {
+    acceptedOutputModes: given.acceptedOutputModes,
+    taskPushNotificationConfig: field(given, "pushNotificationConfig", webhook),
+    historyLength: historyLimit(given),
+    // The servers of both official SDKs wait unless they are told not to.
+    returnImmediately: field(given, "blocking", flag) === false,
+  };
+}
+
+const send = (params: Fields) => ({
+  message: field(params, "message", message),
+  configuration: field(params, "configuration", configuration),
+  metadata: params.metadata,
+});
+
+const oneWebhook = ({ id, pushNotificationConfigId }: Fields) => ({ taskId: id, id: pushNotificationConfigId });
+
+const PARAMS: Record<SharedOperation, (params: Fields) => Fields> = {
+  SendMessage: send,
+  SendStreamingMessage: send,
+  GetTask: (params) => ({ id: params.id, historyLength: historyLimit(params) }),
+  CancelTask: ({ id, metadata }) => ({ id, metadata }),
+  SubscribeToTask: ({ id }) => ({ id }),
+  CreateTaskPushNotificationConfig: taskWebhook,
+  GetTaskPushNotificationConfig: oneWebhook,
+  ListTaskPushNotificationConfigs: ({ id }) => ({ taskId: id }),
+  DeleteTaskPushNotificationConfig: oneWebhook,
+  GetExtendedAgentCard: () => ({}),
+};
+
+const RESULTS: Record<SharedOperation, Read> = {
+  SendMessage: event(sendKind),
+  SendStreamingMessage: event(eventKind),
+  GetTask: task,
+  CancelTask: task,
+  SubscribeToTask: event(eventKind),
+  CreateTaskPushNotificationConfig: taskWebhook,
+  GetTaskPushNotificationConfig: taskWebhook,
+  ListTaskPushNotificationConfigs: (json) => ({ configs: listOf(taskWebhook)(json) }),
+  DeleteTaskPushNotificationConfig: () => undefined,
+  // The client reads a card of any version.
+  GetExtendedAgentCard: (json) => json,
+};
+
+/** Reshapes the JSON-RPC `params` of a request. Throws INVALID_PARAMS, naming the field. */
+export function readParams(name: SharedOperation, json: unknown): Fields {
+  try {
+    return PARAMS[name](object(json));
+  } catch (error) {
+    throw explain(error, "request");
+  }
+}
+
+/** Reshapes the JSON-RPC `result` of a response, or of one event. Throws INVALID_PARAMS, naming the field. */
+export function readResult(name: SharedOperation, json: unknown): unknown {
+  try {
+    return RESULTS[name](json);
+  } catch (error) {
+    throw explain(error, "response");
+  }
+}
