@@ -1,5 +1,4 @@
 /** What follows a failed delivery. */
-import type { ClientError } from "../client/errors.js";
 import { retryAfter } from "../client/retry.js";
 import type { Reply } from "../egress/index.js";
 import type { Progress } from "../store/webhooks.js";
@@ -19,7 +18,7 @@ export function failureOf({ status, headers }: Reply): Failure | undefined {
   return {
     problem: `The receiver answered ${status}`,
     final: status === 410,
-    wait: retryAfter({ headers } as ClientError),
+    wait: retryAfter({ headers }),
   };
 }
 

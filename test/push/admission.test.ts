@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { webhookReceiver } from "../../src/client/webhooks/index.js";
+import { webhookReceiver } from "../../src/client/index.js";
 import { createEgress } from "../../src/egress/index.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { Admission } from "../../src/push/admission.js";

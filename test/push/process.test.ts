@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { webhookReceiver } from "../../src/client/webhooks/index.js";
+import { webhookReceiver } from "../../src/client/index.js";
 import { legate } from "../cli/command.js";
 import { loopback } from "../support/loopback.js";
 import { spawnServer } from "../support/process.js";

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { webhookReceiver } from "../../src/client/webhooks/index.js";
+import { webhookReceiver } from "../../src/client/index.js";
 import { signRequest } from "../../src/keys/request-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { loopback } from "../support/loopback.js";

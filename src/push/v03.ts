@@ -1,0 +1,30 @@
+/** Deliveries to a webhook that an A2A 0.3 caller made. Such a receiver takes only Tasks, never events. */
+import { linked } from "../engine/files/links.js";
+import { taskOf } from "../engine/view.js";
+import { isInterrupted, isTerminal } from "../protocol/states.js";
+import type { Task, TaskStatusUpdateEvent } from "../protocol/types.js";
+import { writeEvent } from "../protocol/v03/write.js";
+import type { TaskRecord } from "../store/task-record.js";
+import type { PushContext } from "./context.js";
+import { type Page, WHOLE_TASK } from "./feed.js";
+
+/**
+ * The body for the opening Task or a status update. Artifacts go with the update at which the task has come to rest:
+ * sending them with every one would take time in the square of the task's length.
+ */
+export async function taskBody(
+  { store, links }: PushContext,
+  record: TaskRecord,
+  { id, response }: Page["events"][number],
+): Promise<string> {
+  const rests = id === record.events && (isTerminal(record.state) || isInterrupted(record.state));
+  const task =
+    rests && record.logSize <= WHOLE_TASK
+      ? taskOf(record, (await store.log.page(record.id, 0, record.logSize)).entries, 0)
+      : (response.task ?? bareTask(response.statusUpdate as TaskStatusUpdateEvent));
+  return JSON.stringify(writeEvent(linked({ task }, links)));
+}
+
+function bareTask({ taskId, contextId, status, metadata }: TaskStatusUpdateEvent): Task {
+  return { id: taskId, contextId, status, metadata };
+}
