@@ -12,6 +12,7 @@ import type { PushHooks } from "./push-hooks.js";
 import type { Runner } from "./runner.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Streams } from "./streams.js";
+import type { ToolHooks } from "./tool-hooks.js";
 import type { Watchers } from "./watchers.js";
 
 /** Times are in milliseconds. */
@@ -37,6 +38,7 @@ export interface EngineOptions {
   push?: PushHooks;
   files?: FileHooks;
   peers?: PeerHooks;
+  tools?: ToolHooks;
   /** Runs the handler again from the top after every named call. For tests of an agent. */
   replayEagerly?: boolean;
 }

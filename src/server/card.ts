@@ -48,7 +48,7 @@ export function buildCard({ agent, skills: hosted, addresses, identity, config }
   const card: AgentCard = {
     name: agent.fronts?.name ?? name,
     description,
-    supportedInterfaces: interfacesOf(addresses),
+    supportedInterfaces: interfacesOf(addresses, config),
     provider,
     version,
     documentationUrl,
@@ -68,11 +68,13 @@ export function buildCard({ agent, skills: hosted, addresses, identity, config }
   return JSON.parse(JSON.stringify(card));
 }
 
-function interfacesOf({ publicUrl, publicGrpc }: Addresses): AgentInterface[] {
+function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Config): AgentInterface[] {
   const urls = { JSONRPC: `${publicUrl}/rpc`, "HTTP+JSON": publicUrl, GRPC: publicGrpc };
-  return Object.entries(urls).flatMap(([protocolBinding, url]) =>
+  const current = Object.entries(urls).flatMap(([protocolBinding, url]) =>
     url ? { url, protocolBinding, protocolVersion: PROTOCOL_VERSION } : [],
   );
+  const older = { url: urls.JSONRPC, protocolBinding: "JSONRPC", protocolVersion: "0.3" };
+  return protocols.includes("0.3") ? [...current, older] : current;
 }
 
 function contractOf(skill: HostedSkill): JsonObject {

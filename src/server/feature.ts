@@ -27,7 +27,8 @@ export interface Feature {
   authenticate?(incoming: Incoming): ReturnType<Authenticate> | undefined;
   /** A link that signs one browser in, once. */
   signInLink?(): string | undefined;
-  routes?(engine: EngineContext): Route[];
+  /** `service` is the one that callers get, behind the gate. */
+  routes?(engine: EngineContext, service: Service): Route[];
   /** Called before the engine takes up work. */
   start?(engine: EngineContext): void | Promise<void>;
   /** Called once the engine has drained, also when `start` was never reached. */

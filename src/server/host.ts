@@ -84,11 +84,12 @@ export async function createHost(
       [name]: (request: never, call: Call) => health.promptly<unknown>(() => operation(request, call)),
     });
   }
+  const served = guard.protect(service);
   const routes = [
     ...decisionRoutes(context),
     ...signInRoutes(context, deployment),
     ...guard.routes,
-    ...features.flatMap((feature) => feature.routes?.(context) ?? []),
+    ...features.flatMap((feature) => feature.routes?.(context, served) ?? []),
   ].map((route) => ({ ...route, handle: (request: RouteRequest) => prompt(route.handle(request)) }) as Route);
 
   return {
@@ -99,7 +100,8 @@ export async function createHost(
       authenticate: (incoming) =>
         prompt((incoming.headers.cookie !== undefined && byCookie?.(incoming)) || authenticate(incoming)),
       verify: verify && ((session, incoming, body) => prompt(verify(session, incoming, body))),
-      service: guard.protect(service),
+      service: served,
+      protocols: config.protocols,
       limits: config.limits,
       heartbeatMs: config.streams.heartbeat,
       log,

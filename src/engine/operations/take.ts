@@ -42,7 +42,7 @@ export async function take(
   const admitting = gate.admit(session, action, request);
   const admitted = admitting instanceof Promise ? await admitting : admitting;
   const retry = new Retry(engine, call, message, admitted.skill.deduplicate);
-  const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call);
+  const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call, admitted);
   const send = { action, call, retry, peers: engine.peers, webhook: registering && (await registering) };
 
   const counting = gate.reserve(session, admitted);
@@ -61,10 +61,15 @@ export const pushNotSupported = (): A2AError =>
     "This agent sends no push notifications. Subscribe to the task, or poll it",
   );
 
-function webhookOf({ push }: EngineContext, request: SendMessageRequest, call: Call): Promise<Transition> | undefined {
+function webhookOf(
+  { push }: EngineContext,
+  request: SendMessageRequest,
+  call: Call,
+  work: Admitted | TaskRecord,
+): Promise<Transition> | undefined {
   const config = request.configuration?.taskPushNotificationConfig;
   if (config && !push) throw pushNotSupported();
-  return config && push?.register(call.session, config);
+  return config && push?.register(call.session, config, work, call.version);
 }
 
 async function continueTask(
@@ -80,7 +85,7 @@ async function continueTask(
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, engine.agent.skills[known.skill]?.deduplicate);
-  const send = { action, call, retry, peers: engine.peers, webhook: await webhookOf(engine, request, call) };
+  const send = { action, call, retry, peers: engine.peers, webhook: await webhookOf(engine, request, call, known) };
   const question = questionOf(known);
   const answer: Transition = (task, now) => recorded(followUp(task, now, message, question), now, send);
   return withRetries(retry, () => engine.runner.advance(known, answer));
