@@ -3,10 +3,12 @@ import type { Agent } from "../agent/agent.js";
 import { withCors } from "../bindings/cors.js";
 import { httpBinding } from "../bindings/http.js";
 import { refuse } from "../bindings/refuse.js";
+import { withReplies } from "../bridges/relay/replies.js";
 import { A2AError } from "../protocol/errors.js";
 import { Addresses } from "./addresses.js";
 import { ConfigError } from "./config/index.js";
 import type { Deployment } from "./deployment.js";
+import { guardedAgents } from "./gateway.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import type { Listening } from "./listen.js";
 
@@ -14,6 +16,8 @@ import type { Listening } from "./listen.js";
 export interface Hosts {
   /** The first agent's. */
   first: Host;
+  /** The hosted agents, then the guarded ones, each with the path at which it is served. */
+  agents: readonly { agent: Agent; path: string }[];
   listener: RequestListener;
   /** Takes up work, once it is known where the listeners are. */
   start(listening: Pick<Listening, "url" | "grpcAddress">): Promise<void>;
@@ -21,18 +25,20 @@ export interface Hosts {
 }
 
 export async function createHosts(
-  agents: readonly Agent[],
+  hosted: readonly Agent[],
   deployment: Deployment,
   options: HostOptions,
 ): Promise<Hosts> {
   const { config } = deployment;
+  const agents = [...hosted, ...(await guardedAgents(deployment))];
   check(agents, deployment);
   const placed: Placed[] = [];
   for (const agent of agents) {
     const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
     const addresses = new Addresses({ ...config, publicUrl: config.publicUrl && config.publicUrl + path });
     const host = await createHost(agent, deployment, addresses, options);
-    placed.push({ path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
+    if (agent.fronts) host.endpoint.service = withReplies(host.endpoint.service);
+    placed.push({ agent, path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
   }
   const [first] = placed as [Placed];
   const listener = withCors(placed.length > 1 ? byPath(placed) : first.listener, config.cors.origins);
@@ -40,6 +46,7 @@ export async function createHosts(
   let early: Parameters<RequestListener>[] | undefined = [];
   return {
     first: first.host,
+    agents: placed,
     listener: (request, response) => (early ? early.push([request, response]) : listener(request, response)),
     async start({ url, grpcAddress }) {
       for (const { path, addresses } of placed) addresses.bind({ url: url + path, grpcAddress });
@@ -54,6 +61,7 @@ export async function createHosts(
 }
 
 interface Placed {
+  agent: Agent;
   path: string;
   addresses: Addresses;
   host: Host;

@@ -12,6 +12,8 @@ import { type ListenOptions, listen } from "./listen.js";
 export interface Server {
   /** The HTTP listener's origin, such as `http://127.0.0.1:4100`. */
   url: string;
+  /** The hosted agents, then the guarded ones, each with its own address on that listener. */
+  agents: { agent: Agent; url: string }[];
   /** The gRPC listener's `host:port`, if there is one. */
   grpcAddress: string | undefined;
   /** Present when there is no `auth` in the configuration. */
@@ -22,7 +24,10 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** Serves an agent at the root, or each of several at `/agents/{name}`. `config` takes the keys of legate.yaml. */
+/**
+ * Serves an agent at the root, or each of several at `/agents/{name}`. `config` takes the keys of legate.yaml, and
+ * the peers under its `gateway` count among the agents: give `[]` to serve those alone.
+ */
 export function serve(agents: Agent | readonly Agent[], config: ServerConfig | Config = {}): Promise<Server> {
   return startServer(agents, config, {});
 }
@@ -40,7 +45,8 @@ export async function startServer(
   return Closers.guard(async (closers) => {
     const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });
     closers.add(deployment.close);
-    const { first, listener, start, drain } = await createHosts([agents].flat(), deployment, seams);
+    const hosts = await createHosts([agents].flat(), deployment, seams);
+    const { first, listener, start, drain } = hosts;
     const listening = await listen({ listener, endpoint: first.endpoint, http: config.listen, grpc: config.grpc, tls });
     closers.add(listening.close);
     closers.add(drain);
@@ -48,6 +54,7 @@ export async function startServer(
     const { url, grpcAddress } = listening;
     return {
       url,
+      agents: hosts.agents.map(({ agent, path }) => ({ agent, url: url + path })),
       grpcAddress,
       developmentKeys: first.guard.developmentKeys,
       consoleLink: first.consoleLink,

@@ -1,0 +1,120 @@
+/** An executor as the other side of a relay. It has no store of its own, so it is shown Legate's tasks. */
+import { addAbortSignal, Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Events, Remote, Sending } from "../bridges/relay/remote.js";
+import { copy } from "../engine/content.js";
+import { conversationOf } from "../engine/conversation.js";
+import type { Run } from "../engine/run/run.js";
+import { taskOf } from "../engine/view.js";
+import { readResponse } from "../protocol/read.js";
+import { isTerminal } from "../protocol/states.js";
+import type { Message, StreamResponse, Task } from "../protocol/types.js";
+import type { Bus, Request, Sdk } from "./sdk.js";
+
+/** The SDK's `AgentExecutor`, of either version. */
+export interface Executor {
+  execute(context: never, bus: never): Promise<void>;
+  cancelTask(taskId: string, bus: never): Promise<void>;
+}
+
+/** How long a task's end waits for `cancelTask`. */
+const CANCEL_MS = 1000;
+
+export class ExecutorRemote implements Remote {
+  private bus: Bus | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly executor: Executor,
+    private readonly sdk: Sdk,
+  ) {}
+
+  get taskId(): string {
+    return this.run.task.id;
+  }
+
+  async *send(message: Message, sending: Sending): Events {
+    const context = this.sdk.createContext(await this.run.calls.holding(() => this.requestOf(message, sending)));
+    const published = addAbortSignal(sending.signal, this.execute(context));
+    let opening = true;
+    for await (const item of published as AsyncIterable<StreamResponse | { thrown: unknown }>) {
+      if ("thrown" in item) throw item.thrown;
+      yield item;
+      const state = (item.task ?? item.statusUpdate)?.status.state;
+      // A follow-up opens with the Task as it stood, which still shows its question.
+      const asks = state === "TASK_STATE_INPUT_REQUIRED" && !(opening && item.task && message.taskId);
+      if (asks || (state && isTerminal(state))) return;
+      opening = false;
+    }
+  }
+
+  async cancel(taskId: string): Promise<void> {
+    const canceled = this.executor.cancelTask(taskId, (this.bus ?? this.sdk.createBus()) as never);
+    await Promise.race([canceled, sleep(CANCEL_MS, undefined, { ref: false })]);
+  }
+
+  /** An event is copied as it is published, since an executor may go on to change it. */
+  private execute(context: unknown): Readable {
+    const { executor, run, sdk } = this;
+    const queue = new Readable({ objectMode: true, read() {} });
+    let open = true;
+    const push = (item: unknown) => {
+      if (open) queue.push(item);
+      open &&= item !== null && !queue.destroyed;
+    };
+    const bus = sdk.createBus();
+    this.bus = bus;
+    bus.on("finished", () => push(null));
+    bus.on("event", (event) => {
+      try {
+        push(readResponse("SendStreamingMessage", copy(sdk.eventOf(event))));
+      } catch (cause) {
+        push({ thrown: new Error("The executor published an event that is not valid", { cause }) });
+      }
+    });
+    new Promise((resolve) => resolve(executor.execute(context as never, bus as never))).then(
+      () => sdk.endsOnReturn && push(null),
+      (thrown) => {
+        if (open && !queue.destroyed) push({ thrown });
+        else run.engine.log.warn({ err: thrown, task: run.task.id }, "an executor threw after its turn");
+      },
+    );
+    return queue;
+  }
+
+  private async requestOf(message: Message, { state: { turn, wait } }: Sending): Promise<Request> {
+    const { engine, task } = this.run;
+    const { principal, extensions } = task;
+    const contextId = message.contextId as string;
+    const sent = copy({ ...message, taskId: task.id, contextId });
+    const current = turn > 1 ? await this.stored(task.id) : undefined;
+    const references = await Promise.all(message.referenceTaskIds?.map((id) => this.stored(id)) ?? []);
+    return {
+      message: sent,
+      task: current && {
+        ...current,
+        status: { state: wait?.said.state ?? current.status.state, message: current.history?.findLast(isAgents) },
+        history: [...(current.history?.slice(0, -1) ?? []), sent],
+        metadata: wait?.metadata,
+      },
+      references: message.referenceTaskIds && references.flatMap((reference) => reference ?? []),
+      user: {
+        isAuthenticated: !principal.anonymous,
+        userName: engine.hash(`user ${principal.owner}`),
+        caller: principal.caller,
+      },
+      extensions: extensions && [...extensions],
+    };
+  }
+
+  /** One of the owner's tasks, under the context id that the executor knows. */
+  private async stored(id: string): Promise<Task | undefined> {
+    const { engine, task: own } = this.run;
+    const found = await engine.store.owned.get(own.principal.owner, id);
+    if (!found) return undefined;
+    const contextId = conversationOf(engine, found.task).id;
+    return taskOf({ ...found.task, contextId }, found.entries, undefined, engine.files);
+  }
+}
+
+const isAgents = ({ role }: Message) => role === "ROLE_AGENT";

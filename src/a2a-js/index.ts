@@ -1,0 +1,42 @@
+/** `legate/a2a-js`: runs an `AgentExecutor` of the official SDK, 1.x or 0.3, on Legate's gate and store. */
+import * as installed from "@a2a-js/sdk/server";
+import type { Agent } from "../agent/agent.js";
+import { AuthoringError } from "../agent/check.js";
+import { EFFECT_CLASSES } from "../agent/effect.js";
+import { type RelaySettings, relayAgent } from "../bridges/relay/agent.js";
+import { normalizeCard } from "../client/discovery/normalize.js";
+import { currentSdk } from "./current.js";
+import { type Executor, ExecutorRemote } from "./executor.js";
+import { olderSdk } from "./older.js";
+
+export type { Executor } from "./executor.js";
+export type { LegateUser } from "./sdk.js";
+
+export interface ExecutorOptions extends RelaySettings {
+  /** The card that the SDK's request handler was given. Its addresses and security are replaced by the server's own. */
+  card: object;
+  /** The module `@a2a-js/sdk/server` that the executor was written for, where that is not the one installed under this name. */
+  sdk?: object;
+}
+
+/** Makes an agent, for `legate serve`, `serve` or `mount`, from an executor. */
+export function fromExecutor(executor: Executor, options: ExecutorOptions): Agent {
+  if (typeof executor?.execute !== "function")
+    throw new AuthoringError("fromExecutor needs an AgentExecutor: an object with execute and cancelTask");
+  if (!EFFECT_CLASSES.includes(options?.effect))
+    throw new AuthoringError(
+      `fromExecutor needs the most that the executor can do, as effect: ${EFFECT_CLASSES.join(", ")}`,
+    );
+  const { card: given, sdk: module = installed, ...settings } = options;
+  const unknown = Object.keys(settings).find((key) => !SETTINGS.includes(key));
+  if (unknown) throw new AuthoringError(`fromExecutor has no option "${unknown}"`);
+  if (!given) throw new AuthoringError("fromExecutor needs the agent's card, as card");
+
+  const supportedInterfaces = [{ url: "legate:", protocolBinding: "JSONRPC", protocolVersion: "1.0" }];
+  const card = normalizeCard({ ...given, supportedInterfaces, securitySchemes: {}, signatures: [] });
+  const sdk = "AgentEvent" in module ? currentSdk(module) : olderSdk(module);
+  return relayAgent(card.name, card, settings, (run) => new ExecutorRemote(run, executor, sdk));
+}
+
+/** A misspelled `scopes` would otherwise leave the agent open. */
+const SETTINGS = "effect scopes obeysSkillId skills inputModes outputModes timeout deduplicate anonymous".split(" ");

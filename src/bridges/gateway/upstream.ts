@@ -1,0 +1,133 @@
+/** A guarded agent, reached through its entry in the peer registry. */
+import type { Credentials } from "../../client/credentials/credentials.js";
+import { ClientError } from "../../client/errors.js";
+import { TaskStream } from "../../client/task-stream.js";
+import { backoff, sleep } from "../../client/time.js";
+import type { Run } from "../../engine/run/run.js";
+import { PeerError } from "../../peers/errors.js";
+import type { Connected, Registry } from "../../peers/registry.js";
+import type { Message, Part, SendMessageRequest, TaskState } from "../../protocol/types.js";
+import type { Bytes } from "../../store/blobs/backend.js";
+import { type Events, RelayError, type Remote, type Sending, Undelivered } from "../relay/remote.js";
+import { mintedFor } from "./credentials.js";
+import { download, isOwnAddress } from "./files.js";
+
+export interface UpstreamOptions {
+  name: string;
+  registry: Registry;
+}
+
+/** How long an agent that has a task of ours may stay out of reach. */
+const RECONNECT_MS = 60_000;
+const CANCEL_MS = 5000;
+
+const asks = (state: TaskState) => state === "TASK_STATE_INPUT_REQUIRED";
+
+export class Upstream implements Remote {
+  private connected: Connected | undefined;
+  private credentials: Credentials | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly options: UpstreamOptions,
+  ) {}
+
+  async *send(message: Message, { signal }: Sending): Events {
+    const { client, peer } = await this.connect().catch((cause) => {
+      throw new Undelivered(explain(cause), { cause });
+    });
+    // Otherwise an agent that echoes a part would have the gateway fetch any of its addresses, with its credential.
+    if (message.parts.some(({ url }) => url !== undefined && isOwnAddress(peer, url)))
+      throw new Undelivered("A file's URL may not point at the agent itself");
+    // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
+    const polled = !client.card.capabilities.streaming && message.taskId === undefined;
+    const stream = this.stream(polled ? { message, configuration: { returnImmediately: true } } : { message }, signal);
+    try {
+      yield* stream;
+    } catch (cause) {
+      const taken = !(cause instanceof ClientError) || cause.delivery === "unknown";
+      throw new (taken ? RelayError : Undelivered)(explain(cause), { cause });
+    }
+  }
+
+  async *attach(taskId: string, signal: AbortSignal): Events {
+    try {
+      await this.reconnect(signal);
+      yield* this.stream(taskId, signal);
+    } catch (cause) {
+      throw new RelayError(explain(cause), { cause });
+    }
+  }
+
+  async repeatsSafely(signal: AbortSignal): Promise<boolean> {
+    return (await this.reconnect(signal)).client.repeatsSafely;
+  }
+
+  async cancel(taskId: string): Promise<void> {
+    const connected = await this.connect();
+    const { client } = connected;
+    const credentials = mintedFor(this.run, connected, ["legate.cancel"]);
+    await client
+      .cancel(taskId, { credentials, extensions: this.run.task.extensions, timeout: CANCEL_MS })
+      .catch((error) => {
+        if (error.code !== "TASK_NOT_CANCELABLE" && error.code !== "TASK_NOT_FOUND") throw error;
+      });
+  }
+
+  download({ url = "" }: Part, signal: AbortSignal): Bytes | undefined {
+    const { connected, credentials, run } = this;
+    return connected && isOwnAddress(connected.peer, url)
+      ? download(run, connected, { url, credentials, signal })
+      : undefined;
+  }
+
+  private stream(start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
+    const { engine, task } = this.run;
+    const { credentials } = this;
+    // The run has the deadline, and aborts the signal when that has passed.
+    const options = {
+      signal,
+      credentials,
+      extensions: task.extensions,
+      deadline: Infinity,
+      reconnectFor: RECONNECT_MS,
+    };
+    const maxStreamBytes = 4 * engine.settings.limits.outputBytes;
+    return new TaskStream((this.connected as Connected).client, { start, stopsAt: asks, options, maxStreamBytes });
+  }
+
+  private async connect(): Promise<Connected> {
+    this.connected = await this.options.registry.connect(this.options.name);
+    this.credentials ??= mintedFor(this.run, this.connected);
+    return this.connected;
+  }
+
+  /** After a restart of both, the gateway may be up before the agent is. */
+  private async reconnect(signal: AbortSignal): Promise<Connected> {
+    const deadline = Date.now() + RECONNECT_MS;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.connect();
+      } catch (error) {
+        if (!(error instanceof PeerError && error.code === "PEER_UNREACHABLE") || Date.now() >= deadline) throw error;
+        await sleep(backoff(failures), { signal, deadline: Infinity });
+      }
+    }
+  }
+}
+
+/** Says what went wrong without an error's own text, which can hold the agent's address. */
+function explain(error: unknown): string {
+  if (error instanceof PeerError) {
+    return error.code === "PEER_UNREACHABLE"
+      ? "The agent could not be reached"
+      : "An operator must look at the agent before it is used";
+  }
+  if (!(error instanceof ClientError)) return "The agent failed";
+  const { code, delivery, fromAgent, message, taskId } = error;
+  if (delivery === "refused" && (code === "INVALID_PARAMS" || code === "CONTENT_TYPE_NOT_SUPPORTED"))
+    return `The agent refused the message: ${message}`;
+  if (code === "TASK_NOT_FOUND" && taskId) return "The agent has lost the task";
+  if (fromAgent) return `The agent answered with the error ${code}`;
+  return code === "UNREACHABLE" ? "The agent could not be reached" : `The agent's answer was not usable: ${code}`;
+}

@@ -1,0 +1,115 @@
+/** Makes an ordinary Agent from a card, with skills that relay. */
+import { type Agent, agent } from "../../agent/agent.js";
+import { AuthoringError } from "../../agent/check.js";
+import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
+import type { Skill } from "../../agent/skill.js";
+import type { ResumableTask } from "../../agent/task.js";
+import { HandlerTask } from "../../engine/run/handler-task.js";
+import { type AgentCard, type AgentSkill, LEGATE_EXTENSION } from "../../protocol/card.js";
+import { Relay } from "./relay.js";
+import type { OpenRemote } from "./remote.js";
+
+/** How an agent that Legate did not define is guarded. */
+export interface RelaySettings {
+  /** The most that a message to the agent can do. */
+  effect: EffectClass;
+  /** A caller needs all of these. */
+  scopes?: readonly string[] | undefined;
+  /** Declares that the agent does only what `metadata.skillId` names. Each skill on its card is then guarded apart. */
+  obeysSkillId?: boolean | undefined;
+  /** With `obeysSkillId`, a lower class or further scopes for some skills. */
+  skills?: Record<string, { effect?: EffectClass | undefined; scopes?: readonly string[] | undefined }> | undefined;
+  /** Media types, in place of the card's. */
+  inputModes?: readonly string[] | undefined;
+  outputModes?: readonly string[] | undefined;
+  /** Milliseconds that the agent may work on one message. Defaults to `deadlines.running`. */
+  timeout?: number | undefined;
+  /** Only a `read` agent may turn this off. */
+  deduplicate?: boolean | undefined;
+  /** Opens the agent to callers who bring no credential. */
+  anonymous?: boolean | undefined;
+}
+
+/** `name` is what tasks are stored under. An agent that picks its own skill has one, with that name as its id. */
+export function relayAgent(name: string, card: AgentCard, settings: RelaySettings, open: OpenRemote): Agent {
+  const { effect, scopes = [], obeysSkillId, timeout, deduplicate, anonymous } = settings;
+  const relay = (_: unknown, task: ResumableTask) => {
+    const run = HandlerTask.runOf(task);
+    return new Relay(run, open(run)).start(task.message);
+  };
+  const description = card.description || card.name || name;
+  const skillOf = (shown: readonly AgentSkill[]): Skill => ({
+    description,
+    effect,
+    scopes,
+    resumable: true,
+    inputModes: settings.inputModes ?? modesOf(shown, "inputModes", card.defaultInputModes),
+    outputModes: settings.outputModes ?? modesOf(shown, "outputModes", card.defaultOutputModes),
+    timeout,
+    deduplicate,
+    anonymous,
+    run: relay,
+  });
+  const apart = (shown: AgentSkill): [string, Skill] => {
+    const { id, ...described } = describe(shown);
+    const own = settings.skills?.[id];
+    return [
+      id,
+      { ...skillOf([shown]), ...described, effect: own?.effect ?? effect, scopes: [...scopes, ...(own?.scopes ?? [])] },
+    ];
+  };
+  checkSkills(card, settings);
+  const id = name.replace(/[^\w.:-]+/g, "-").slice(0, 128);
+  const hosted = agent({
+    name,
+    description,
+    // What a relay stores does not depend on the agent's version, so its tasks resume on any.
+    version: "1",
+    skills: obeysSkillId ? Object.fromEntries(card.skills.map(apart)) : { [id]: skillOf(card.skills) },
+    provider: card.provider,
+    documentationUrl: card.documentationUrl,
+    iconUrl: card.iconUrl,
+    extensions: card.capabilities.extensions?.filter(({ uri }) => uri !== LEGATE_EXTENSION),
+  });
+  const listed = card.skills.length > 0 ? card.skills.map(describe) : [{ id, name, description, tags: [id] }];
+  return {
+    ...hosted,
+    version: card.version || "1",
+    fronts: { name: card.name || name, skills: obeysSkillId ? undefined : listed },
+  };
+}
+
+function describe({ id, name, description, tags, examples }: AgentSkill) {
+  return {
+    id,
+    name: name || id,
+    description: description || name || id,
+    tags: tags.filter(Boolean),
+    examples: examples?.filter(Boolean),
+  };
+}
+
+function checkSkills(card: AgentCard, { effect, obeysSkillId, skills = {} }: RelaySettings): void {
+  const ids = card.skills.map(({ id }) => id);
+  for (const [id, own] of Object.entries(skills)) {
+    if (!obeysSkillId)
+      throw new AuthoringError("skills needs obeysSkillId: true. Otherwise the agent picks its own skill");
+    if (!ids.includes(id)) throw new AuthoringError(`The card has no skill "${id}". It has: ${ids.join(", ")}`);
+    if (EFFECT_CLASSES.indexOf(own.effect ?? effect) > EFFECT_CLASSES.indexOf(effect))
+      throw new AuthoringError(`The skill "${id}" cannot have a higher effect than its agent's, which is ${effect}`);
+  }
+}
+
+/** Older cards name kinds of part where media types belong. */
+const KINDS: Record<string, string> = { text: "text/*", data: "application/json", json: "application/json" };
+
+/** Few cards list text and JSON faithfully, so those always pass. A card that lists nothing allows any type. */
+function modesOf(skills: readonly AgentSkill[], side: "inputModes" | "outputModes", defaults: string[]): string[] {
+  const listed =
+    skills.length > 0 ? skills.flatMap((skill) => (skill[side]?.length ? skill[side] : defaults)) : defaults;
+  if (listed.length === 0) return ["*/*"];
+  const types = listed.map((mode) =>
+    mode.includes("/") ? mode : Object.hasOwn(KINDS, mode) ? (KINDS[mode] as string) : "*/*",
+  );
+  return [...new Set([...types, "text/plain", "application/json"])];
+}

@@ -1,0 +1,133 @@
+/** Copies the events of one turn, until the remote task has ended or waits. */
+import type { Run } from "../../engine/run/run.js";
+import { waitFor } from "../../engine/wait-for.js";
+import { isInterrupted, isTerminal } from "../../protocol/states.js";
+import type { JsonObject, Message, StreamResponse, TaskStatus } from "../../protocol/types.js";
+import type { Mirror } from "./mirror.js";
+import { type Events, RelayError } from "./remote.js";
+import type { Standing } from "./standing.js";
+import { showing } from "./state.js";
+import { resultOf } from "./turn.js";
+
+const WORKING = "TASK_STATE_WORKING";
+const AUTH_REQUIRED = "TASK_STATE_AUTH_REQUIRED";
+
+export class Listener {
+  readonly abort = new AbortController();
+  /** Settles with the first event. */
+  opening: Promise<unknown> | undefined;
+  /** The remote task's latest status, and the metadata of the event that brought it. */
+  private status: TaskStatus | undefined;
+  private note: JsonObject | undefined;
+  private shown = "";
+
+  constructor(
+    private readonly run: Run,
+    private readonly standing: Standing,
+    private readonly mirror: Mirror,
+  ) {}
+
+  private get authorizing(): boolean {
+    return this.status?.state === AUTH_REQUIRED;
+  }
+
+  /**
+   * Resolves when the task has left this run, or when its owner has spoken while the agent waited for a sign-in.
+   * A stopping server waits for what no other run could take up: a send that has no answer yet, and `local` work.
+   */
+  async follow(events: Events, { sent, local }: { sent: boolean; local: boolean }): Promise<void> {
+    const { calls } = this.run;
+    const iterator = events[Symbol.asyncIterator]();
+    const copyAll = async () => {
+      const opening = () => this.open(iterator, sent);
+      if (await (sent && !local ? calls.perform(opening, { effect: true, begun: true }) : opening())) return;
+      for (let next = await iterator.next(); !next.done; next = await iterator.next()) await this.copy(next.value);
+      if (!this.authorizing) await this.rest();
+    };
+    try {
+      await calls.perform(copyAll, { effect: local, begun: true });
+    } catch (error) {
+      if (!(this.abort.signal.aborted && this.authorizing)) throw error;
+    } finally {
+      iterator.return?.().catch(() => {});
+    }
+    if (!this.authorizing || !this.run.open) return;
+    await this.show();
+    await this.spoken();
+  }
+
+  /** Takes the first event, and says whether it was the whole answer. */
+  private async open(iterator: AsyncIterator<StreamResponse>, sent: boolean): Promise<boolean> {
+    const { standing } = this;
+    const opening = iterator.next().then(({ done, value }) => {
+      if (done) throw new RelayError("The agent gave no answer");
+      const update = value.statusUpdate ?? value.artifactUpdate;
+      const taskId = value.task?.id ?? update?.taskId;
+      if (taskId && standing.state.phase === "sending") standing.named(taskId, (value.task ?? update)?.contextId);
+      return value as StreamResponse;
+    });
+    this.opening = opening;
+    const first = await opening;
+    if (first.message) await this.replied(first.message);
+    // The Task that opens the answer to a question may still show that question.
+    else await this.copy(first, sent && first.task !== undefined && standing.state.turn > 1);
+    return first.message !== undefined;
+  }
+
+  private async copy({ task, statusUpdate, artifactUpdate, message }: StreamResponse, stale = false): Promise<void> {
+    const { mirror, standing } = this;
+    const { signal } = this.abort;
+    if (artifactUpdate) return mirror.artifact(artifactUpdate, signal);
+    const { status = { state: WORKING, message }, metadata } = task ?? statusUpdate ?? {};
+    if (task?.artifacts) await mirror.catchUp(task.artifacts, { last: isTerminal(status.state), signal });
+    if (metadata) standing.metadata = { ...standing.metadata, ...metadata };
+    this.status = status;
+    this.note = metadata;
+    if (isTerminal(status.state) || (isInterrupted(status.state) && (stale || !this.authorizing))) return;
+    return this.show();
+  }
+
+  /** Relays a status that leaves the task in this run, unless it says nothing new. */
+  private async show(): Promise<void> {
+    const { abort, mirror, note, run, standing } = this;
+    const { message } = this.status as TaskStatus;
+    const state = this.authorizing ? AUTH_REQUIRED : WORKING;
+    if (state === WORKING && !message && !note && run.task.state === WORKING) return;
+    const shown = JSON.stringify([state, message, note]);
+    if (shown === this.shown) return;
+    this.shown = shown;
+    const said = await mirror.said({ state, message }, note, abort.signal);
+    if (state === WORKING) return mirror.commit((task, now) => showing(task, now, said));
+    await standing.authorize(said);
+    void this.spoken().then(() => this.authorizing && abort.abort());
+  }
+
+  /** Acts on the status at which the remote task came to rest. */
+  private async rest(): Promise<void> {
+    const { standing, status } = this;
+    if (!status || !(isTerminal(status.state) || isInterrupted(status.state)))
+      throw new RelayError("The agent stopped before its task had ended");
+    const said = await this.mirror.said(status, this.note, this.abort.signal);
+    if (this.run.stopping) return;
+    return isTerminal(status.state)
+      ? standing.end(said, resultOf(status.state, standing.metadata))
+      : standing.ask(said);
+  }
+
+  /** A Message in place of a task is the whole answer. In place of an update to a task, it leaves that one waiting. */
+  private async replied(message: Message): Promise<void> {
+    const { standing } = this;
+    const asks = standing.state.taskId !== undefined;
+    const state = asks ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_COMPLETED";
+    const said = await this.mirror.said({ state, message }, undefined, this.abort.signal);
+    return asks ? standing.ask(said) : standing.end({ ...said, metadata: { legate: { reply: true } } }, "happened");
+  }
+
+  /** Resolves when the owner has sent a further message, or the task has left this run. */
+  private async spoken(): Promise<void> {
+    const { engine, task } = this.run;
+    const heard = this.standing.state.wait?.heard ?? 0;
+    const until = ({ messages, node }: typeof task) => messages > heard || node !== task.node;
+    await waitFor(engine.watchers, task, { until }).catch(() => {});
+  }
+}

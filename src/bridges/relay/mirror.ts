@@ -1,0 +1,141 @@
+/** Copies a remote task's artifacts and status messages into the task that stands for it. */
+import { buffer } from "node:stream/consumers";
+import { Parts } from "../../agent/task.js";
+import { mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
+import type { StoredPart } from "../../engine/files/links.js";
+import { keeping, slotOf } from "../../engine/files/writer.js";
+import { andThen, journaled, type Transition } from "../../engine/machine/step.js";
+import type { Run } from "../../engine/run/run.js";
+import { taskOf } from "../../engine/view.js";
+import { accepts } from "../../gate/modes.js";
+import { type ArtifactUpdate, updated } from "../../protocol/artifacts.js";
+import type { Artifact, JsonObject, Part, TaskStatus } from "../../protocol/types.js";
+import { difference } from "./difference.js";
+import { RelayError, type Remote } from "./remote.js";
+import type { Said } from "./state.js";
+
+/** Commits that may be under way before the remote agent is made to wait. */
+const AHEAD = 256;
+/** Characters of JSON. A status is one event, which cannot be split. */
+const MAX_STATUS = 3 * 1024 * 1024;
+
+const isFile = ({ raw, url }: Part) => raw !== undefined || url !== undefined;
+
+export class Mirror {
+  /** The artifacts as the remote agent gave them. */
+  private readonly known = new Map<string, Artifact>();
+  private ahead = 0;
+  private statusBytes = 0;
+
+  constructor(
+    private readonly run: Run,
+    private readonly remote: Remote,
+  ) {}
+
+  /** Reads what earlier runs relayed, so that none of it is relayed twice. */
+  async recall(): Promise<void> {
+    const { engine, task, calls } = this.run;
+    const stored = await calls.holding(() => engine.store.owned.get(task.principal.owner, task.id));
+    for (const artifact of (stored && taskOf(stored.task, stored.entries, 0).artifacts) ?? []) {
+      const origins = (part: StoredPart) => (part.file && calls.journal.get(originSlot(part.file.id))?.value) ?? part;
+      this.known.set(artifact.artifactId, { ...artifact, parts: artifact.parts.map(origins) as Part[] });
+    }
+  }
+
+  /** Relays whatever is new in the artifacts of a whole Task. */
+  async catchUp(
+    artifacts: readonly Artifact[],
+    { last, signal }: { last: boolean; signal: AbortSignal },
+  ): Promise<void> {
+    for (const artifact of artifacts) {
+      const update = difference(this.known.get(artifact.artifactId), artifact);
+      if (update) await this.artifact({ ...update, lastChunk: last || undefined }, signal);
+    }
+  }
+
+  /** Gives a promise only when the remote agent has to wait. */
+  artifact(update: ArtifactUpdate, signal: AbortSignal): Promise<void> | undefined {
+    const { artifactId, parts } = update.artifact;
+    const known = this.known.get(artifactId);
+    // An agent may close a stream with a chunk that holds nothing.
+    if (parts.length === 0 && !(known && update.append)) return undefined;
+    this.known.set(artifactId, updated(known, update));
+    if (parts.some(isFile)) return this.withFiles(update, signal);
+    const artifact = parts.length > 0 ? update.artifact : { artifactId, parts: [{ text: "" }] };
+    return this.commit(this.run.output.update({ artifact, append: update.append, lastChunk: update.lastChunk }));
+  }
+
+  /** A status as callers may see it. A file of the agent's own travels inside the message. */
+  async said({ state, message }: TaskStatus, given: JsonObject | undefined, signal: AbortSignal): Promise<Said> {
+    // What is under `legate` is this server's word, so an agent cannot put anything there.
+    const { legate: _, ...metadata } = given ?? {};
+    const said: Said = { state, metadata: Object.keys(metadata).length > 0 ? metadata : undefined };
+    if (message?.parts.length) {
+      const parts: Part[] = [];
+      for (const part of message.parts) parts.push(isFile(part) ? await this.inlined(part, signal) : part);
+      said.message = { parts, metadata: message.metadata, extensions: message.extensions };
+    }
+    const size = said.message || said.metadata ? JSON.stringify(said).length : 0;
+    this.statusBytes += size;
+    if (size > MAX_STATUS) throw new RelayError("The agent sent a message of over 3 MiB. More belongs in an artifact");
+    if (this.statusBytes > this.run.engine.settings.limits.outputBytes)
+      throw new RelayError("The agent's status messages are over the limit (limits.outputBytes)");
+    return said;
+  }
+
+  /** Gives a promise only when the remote agent has to wait. */
+  commit(transition: Transition): Promise<void> | undefined {
+    const sent = this.run.output.send(transition, !this.run.stopping);
+    return ++this.ahead % AHEAD === 0 ? sent : undefined;
+  }
+
+  private async withFiles({ artifact, append, lastChunk }: ArtifactUpdate, signal: AbortSignal): Promise<void> {
+    const { run } = this;
+    const parts: StoredPart[] = [];
+    for (const part of artifact.parts) parts.push(isFile(part) ? await this.stored(artifact, part, signal) : part);
+    const emit = run.output.update({ artifact: { ...artifact, parts }, append, lastChunk });
+    const files = parts.flatMap(({ file }) => file ?? []);
+    await run.commit((task, now) => {
+      let step = emit(task, now) ?? { task };
+      if (append && files.length > 0) step = andThen(step, keeping(step.task, files));
+      for (const [index, { file }] of parts.entries()) {
+        const origin = artifact.parts[index];
+        if (file && origin?.url) step = andThen(step, journaled(step.task, originSlot(file.id), origin));
+      }
+      return step;
+    });
+  }
+
+  private async stored({ artifactId }: Artifact, part: Part, signal: AbortSignal): Promise<StoredPart> {
+    const { run } = this;
+    const content = this.contentOf(part, signal);
+    if (content) {
+      const slot = slotOf(run.engine, run.task.id, `artifact ${artifactId}`);
+      return { ...part, url: "", file: await run.output.files.write(slot, part, content) };
+    }
+    const inline = new Parts([part]);
+    return mayNeedStore(inline) ? ((await storedParts(run, artifactId, inline))[0] as StoredPart) : part;
+  }
+
+  private async inlined(part: Part, signal: AbortSignal): Promise<Part> {
+    const content = this.contentOf(part, signal);
+    const { url: _, ...labels } = part;
+    return content ? { ...labels, raw: (await buffer(content)).toString("base64") } : part;
+  }
+
+  /** Checks a file's type, and gives its content if that has to be fetched. */
+  private contentOf(part: Part, signal: AbortSignal) {
+    const { outputModes } = this.run.skill;
+    const type = part.mediaType ?? "application/octet-stream";
+    if (!accepts(outputModes, type)) {
+      const found = JSON.stringify(type.slice(0, 100));
+      throw new RelayError(
+        `The agent gave a file of the type ${found}, and its outputModes are ${outputModes.join(", ")}`,
+      );
+    }
+    return part.url === undefined ? undefined : this.remote.download?.(part, signal);
+  }
+}
+
+/** Where the journal keeps the part that a stored file was fetched for. */
+const originSlot = (file: string) => `origin:${file}`;

@@ -1,0 +1,158 @@
+/**
+ * One run of a task whose work is a remote agent's. It is never replayed: it reads where the task stands, passes on
+ * the owner's next message or reattaches, and copies events until the remote task ends or asks a question.
+ */
+import { setTimeout as sleep } from "node:timers/promises";
+import { logFailure } from "../../engine/run/failure.js";
+import { Halt, never } from "../../engine/run/halt.js";
+import type { Run } from "../../engine/run/run.js";
+import type { Message } from "../../protocol/types.js";
+import { Listener } from "./listener.js";
+import { Mirror } from "./mirror.js";
+import { messageIdOf, outgoing, remoteIdsOf } from "./outgoing.js";
+import { type Events, RelayError, type Remote, Undelivered } from "./remote.js";
+import { Standing } from "./standing.js";
+import { type Said, showing } from "./state.js";
+import { cleared } from "./turn.js";
+
+/** How long a cancel waits for the agent to name the task that it is making. */
+const NAMING_MS = 10_000;
+
+export class Relay {
+  private readonly standing: Standing;
+  private readonly mirror: Mirror;
+  private listener: Listener;
+
+  constructor(
+    private readonly run: Run,
+    private readonly remote: Remote,
+  ) {
+    this.standing = new Standing(run);
+    this.mirror = new Mirror(run, remote);
+    this.listener = new Listener(run, this.standing, this.mirror);
+  }
+
+  /** Never settles: the run ends by its own commits, and not by what its handler returns. */
+  async start(first: Message): Promise<never> {
+    const { run, standing } = this;
+    run.calls.unreached = 0;
+    run.cancellation.signal.addEventListener("abort", () => this.interrupted());
+    try {
+      if (run.stopping) run.calls.changed();
+      else await (standing.state.turn === 0 ? this.take(1, first) : this.resume());
+      while (run.open && !standing.left && this.answer) {
+        this.listener = new Listener(run, standing, this.mirror);
+        await run.commit((task, now) => showing(task, now, { state: "TASK_STATE_WORKING" }));
+        await this.take(this.answer);
+      }
+    } catch (error) {
+      this.failed(error);
+    }
+    return never();
+  }
+
+  /** The number of the message that the remote task waits for, if the owner has sent it. */
+  private get answer(): number {
+    const { phase, wait } = this.standing.state;
+    return phase === "waiting" && wait && this.run.task.messages > wait.heard ? wait.heard + 1 : 0;
+  }
+
+  private async resume(): Promise<void> {
+    const { phase, wait } = this.standing.state;
+    await this.mirror.recall();
+    if (phase !== "waiting" || !wait) return this.recover();
+    if (this.answer) return this.take(this.answer);
+    return this.follow(this.attached() ?? onlyStatus(wait.said), { sent: false });
+  }
+
+  /** Passes on one of the owner's messages, for the first time. */
+  private async take(turn: number, given?: Message): Promise<void> {
+    const { run, standing } = this;
+    const message = given ?? (await this.message(turn));
+    // The turn before it may have rested on a sign-in, which leaves its effect open.
+    if (turn > 1) await standing.settle("happened");
+    await standing.begin(turn, run.task.effect === "read" ? undefined : await cleared(run, turn, message));
+    try {
+      await this.send(message);
+    } catch (error) {
+      if (error instanceof Undelivered) await standing.settle("not_happened");
+      throw error;
+    }
+  }
+
+  /** Finds out what became of a turn that was cut off. Its message is sent again only where that can do no harm. */
+  private async recover(): Promise<void> {
+    const { run, remote } = this;
+    const { phase, turn } = this.standing.state;
+    const message = await this.message(turn);
+    const arrived = phase === "following" || (await this.isInHistory(messageIdOf(run, message, turn)));
+    const events = arrived && this.attached();
+    if (events) return this.follow(events, { sent: false });
+    if (run.task.effect !== "read" && !(await remote.repeatsSafely?.(this.listener.abort.signal)))
+      throw new RelayError("The server stopped while the agent had the message, which cannot safely be sent again");
+    await run.confirmLease();
+    return this.send(message);
+  }
+
+  private async isInHistory(id: string): Promise<boolean> {
+    for await (const { task } of this.attached() ?? [])
+      return !!task?.history?.some(({ messageId }) => messageId === id);
+    return false;
+  }
+
+  private async send(message: Message): Promise<void> {
+    const { run } = this;
+    const { state } = this.standing;
+    const ids = message.referenceTaskIds;
+    const references = ids?.length ? await run.calls.holding(() => remoteIdsOf(run, ids)) : undefined;
+    if (run.stopping || run.over) throw new Undelivered("The task was stopped");
+    const turn = { signal: this.listener.abort.signal, state };
+    return this.follow(this.remote.send(outgoing(run, message, state, references), turn), { sent: true });
+  }
+
+  private follow(events: Events, { sent }: { sent: boolean }): Promise<void> {
+    return this.listener.follow(events, { sent, local: !this.remote.attach });
+  }
+
+  private attached(): Events | undefined {
+    const { taskId } = this.standing.state;
+    return taskId === undefined ? undefined : this.remote.attach?.(taskId, this.listener.abort.signal);
+  }
+
+  private message(turn: number): Promise<Message> {
+    const { calls, engine, task } = this.run;
+    return calls.holding(() => engine.store.log.message(task.id, turn)) as Promise<Message>;
+  }
+
+  private failed(error: unknown): void {
+    const { run } = this;
+    if (error instanceof Halt || run.stopping || run.over) return;
+    const errorId = logFailure(run, error, "a relayed task failed");
+    const text = error instanceof RelayError ? error.message : "The agent failed";
+    run.giveUp({ as: "failed", text: `${text} (error id ${errorId})`, errorId });
+  }
+
+  /** The run is over. If its task was stopped, and does not merely move to another run, the remote one is canceled. */
+  private interrupted(): void {
+    const { listener, remote, run, standing } = this;
+    if (standing.left) return;
+    if (!run.stopping && !run.task.outcome) {
+      listener.abort.abort();
+      return;
+    }
+    const cancel = async () => {
+      const named = () => standing.state.taskId ?? (listener.opening && remote.taskId);
+      if (listener.opening && named() === undefined)
+        await Promise.race([listener.opening.catch(() => {}), sleep(NAMING_MS, undefined, { ref: false })]);
+      listener.abort.abort();
+      const taskId = named();
+      const warn = (err: unknown) => run.engine.log.warn({ err, task: run.task.id }, "could not cancel a relayed task");
+      if (taskId !== undefined) await remote.cancel(taskId).catch(warn);
+    };
+    void (run.over ? cancel() : run.calls.perform(cancel, { effect: true, begun: true }));
+  }
+}
+
+async function* onlyStatus({ state, message, metadata }: Said): Events {
+  yield { statusUpdate: { taskId: "", contextId: "", status: { state, message: message as Message }, metadata } };
+}

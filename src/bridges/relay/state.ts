@@ -1,0 +1,80 @@
+/** What a relayed task remembers between runs, and the transitions that are a relay's own. */
+import { type EffectState, effectSlot } from "../../engine/machine/effects.js";
+import { end } from "../../engine/machine/ending.js";
+import { park } from "../../engine/machine/lease.js";
+import { andThen, journaled, type Step, withStatus } from "../../engine/machine/step.js";
+import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
+import type { Ending, StatusEntry, TaskRecord } from "../../store/task-record.js";
+
+export const RELAY_SLOT = "relay";
+
+/** A status of the remote task, without its ids. */
+export interface Said {
+  state: TaskState;
+  message?: Pick<Message, "parts" | "metadata" | "extensions"> | undefined;
+  metadata?: JsonObject | undefined;
+}
+
+export interface RelayState {
+  /** The number of the owner's message that was passed on last. */
+  turn: number;
+  /** `sending` means that the message may have arrived, and `following` that it did. */
+  phase: "sending" | "following" | "waiting";
+  taskId?: string | undefined;
+  contextId?: string | undefined;
+  /** What the remote task last waited for. The owner had sent `heard` messages by then, so the next is the answer. */
+  wait?: { said: Said; heard: number; metadata: JsonObject | undefined } | undefined;
+}
+
+/** A remote task counts as something to compensate, so that whatever stops this task leaves a run time to cancel it. */
+export function remembered(task: TaskRecord, state: RelayState): Step {
+  const step = journaled(task, RELAY_SLOT, state);
+  if (state.taskId !== undefined) {
+    step.task.effects = { open: task.effects?.open ?? 0, happened: task.effects?.happened ?? 0, compensable: 1 };
+  }
+  return step;
+}
+
+/** The same, for a task that is stopped while no run holds it: the engine then goes by the journal. */
+const TO_CANCEL: EffectState = {
+  name: RELAY_SLOT,
+  key: "",
+  status: "not_happened",
+  startedAt: 0,
+  compensation: "pending",
+};
+
+/** Sets a status that leaves the task in its run. */
+export const showing = (task: TaskRecord, now: number, said: Said): Step =>
+  restated(withStatus(task, now, { state: said.state }), said);
+
+/** Parks the task until its owner answers. */
+export function asking(task: TaskRecord, now: number, said: Said, until: number): Step {
+  const held = journaled(task, effectSlot(RELAY_SLOT), TO_CANCEL);
+  const waits = [{ kind: "answer", slot: `ask:${task.messages}`, until }] as const;
+  const parked = park(held.task, now, { waits, approvals: [], status: { state: said.state }, inputs: task.inputs });
+  return andThen(held, restated(parked, said));
+}
+
+const ENDINGS: Partial<Record<TaskState, Ending["as"]>> = {
+  TASK_STATE_COMPLETED: "completed",
+  TASK_STATE_CANCELED: "canceled",
+  TASK_STATE_REJECTED: "rejected",
+};
+
+/** Ends the task as the remote one ended, unless it was stopped first. */
+export function ended(task: TaskRecord, now: number, said: Said): Step | undefined {
+  const step = end(task, now, { as: ENDINGS[said.state] ?? "failed" });
+  return step && !task.ending ? restated(step, said) : step;
+}
+
+/** Puts the remote agent's words on the status that a step sets. Legate's own metadata wins. */
+function restated(step: Step, { message, metadata }: Said): Step {
+  const entry = step.entries?.findLast((one): one is StatusEntry => "status" in one);
+  if (entry && message) entry.status.message = { role: "ROLE_AGENT", ...message } as Message;
+  if (entry && metadata) {
+    const legate = { ...(metadata.legate as JsonObject), ...(entry.metadata?.legate as JsonObject) };
+    entry.metadata = { ...metadata, ...(Object.keys(legate).length > 0 && { legate }) };
+  }
+  return step;
+}
