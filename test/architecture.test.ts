@@ -9,7 +9,7 @@ const ROWS = [
   ["store", "keys", "egress"],
   ["gate"],
   ["engine", "push", "audit", "client", "peers"],
-  ["bindings", "bridges"],
+  ["bindings", "bridges", "a2a-js"],
   ["server", "cli", "testing"],
 ];
 

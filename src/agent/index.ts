@@ -4,6 +4,15 @@ export { type Agent, type AgentDefinition, agent } from "./agent.js";
 export type { Caller } from "./caller.js";
 export { AuthoringError } from "./check.js";
 export {
+  type Delegated,
+  type DelegateOptions,
+  DelegationError,
+  type DelegationErrorCode,
+  quote,
+  Untrusted,
+  untrusted,
+} from "./delegate.js";
+export {
   type EffectClass,
   type EffectContext,
   type EffectOptions,
@@ -11,6 +20,7 @@ export {
   type Evidence,
   type Outcome,
 } from "./effect.js";
+export { FileRefused } from "./file-refused.js";
 export { type Skill, type SkillDefinition, skill } from "./skill.js";
 export {
   type ArtifactOptions,

@@ -2,6 +2,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject, Message, Part } from "../protocol/types.js";
 import type { Caller } from "./caller.js";
+import type { DelegateCalls } from "./delegate.js";
 import type { EffectOptions } from "./effect.js";
 
 /** A file that came with the message. */
@@ -107,7 +108,7 @@ export interface Callback<T> {
 type Output<Schema, Otherwise> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : Otherwise;
 
 /** Named calls. Each is stored under its name, and gives its stored result when the handler runs again. */
-export interface DurableCalls {
+export interface DurableCalls extends DelegateCalls {
   /** Runs `run` and stores its result. It can run more than once, so it must not change the outside world. */
   step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
   /** Waits for the owner's answer: its text, or its data checked against `schema`. */

@@ -27,3 +27,4 @@ export type { CallOptions, ConnectOptions } from "./options.js";
 export { type Result, resultOf } from "./result.js";
 export type { FollowOptions, TaskStream } from "./task-stream.js";
 export type { TlsOptions, Transport, TransportRequest } from "./transport.js";
+export * from "./webhooks/index.js";

@@ -40,7 +40,7 @@ export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: ()
 }
 
 /** The pause that an error asks for, in milliseconds. */
-export function retryAfter({ headers }: ClientError): number {
+export function retryAfter({ headers }: Pick<ClientError, "headers">): number {
   const value = String(headers["retry-after"]);
   return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
 }

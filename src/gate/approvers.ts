@@ -3,12 +3,13 @@ import { A2AError } from "../protocol/errors.js";
 import { subjectOf } from "../store/approvals.js";
 import type { Principal } from "../store/audit-record.js";
 import { requireScopes } from "./scopes.js";
+import type { Session } from "./session.js";
 
 /** Refuses a credential that can decide nothing at all. `clients` are those whose users' tokens count. */
-export function checkApprover({ caller, delegated }: Principal, clients: readonly string[]): void {
+export function checkApprover({ caller, delegated, console }: Session, clients: readonly string[]): void {
   if (!caller.scopes.includes("legate.confirm")) requireScopes(caller, ["legate.approve"]);
   if (delegated) throw refusal("A token with an act claim cannot decide an approval");
-  if (caller.user !== undefined && !clients.includes(caller.agent)) {
+  if (caller.user !== undefined && !console && !clients.includes(caller.agent)) {
     throw refusal("A user's token decides an approval only from a client listed in approvals.clients");
   }
 }

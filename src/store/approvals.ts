@@ -39,11 +39,7 @@ const ADD: Statement = {
 };
 
 /** The user on whose behalf a principal acts, as a key. A token minted by another Legate already names them so. */
-export function subjectOf({
-  issuer,
-  caller,
-  delegation,
-}: Principal & { delegation?: { via?: readonly string[] | undefined } }): string {
+export function subjectOf({ issuer, caller, delegation }: Principal): string {
   if (caller.user === undefined) return "null";
   return JSON.stringify(delegation?.via?.length ? caller.user : `${issuer}#${caller.user}`);
 }

@@ -6,6 +6,8 @@ import { asKey } from "./task-rows.js";
 export interface JournalEntry {
   /** Replay hands results back in this order, so that a race has the same winner every time. */
   order: number;
+  /** When it was stored. Only people read it. */
+  at?: number;
   value?: unknown;
 }
 
@@ -20,7 +22,9 @@ const ADD_ENTRY: Statement = { ...PUT_ENTRY, kind: "insert" };
 
 /** With `first`, it is refused when the slot is taken. */
 export function putEntry(task: string, slot: string, entry: JournalEntry, first = false): Change {
-  return { statement: first ? ADD_ENTRY : PUT_ENTRY, values: [task, asKey(slot), JSON.stringify(entry)] };
+  // In this order, so that the head of a large entry can be read alone.
+  const json = JSON.stringify({ order: entry.order, at: Date.now(), value: entry.value });
+  return { statement: first ? ADD_ENTRY : PUT_ENTRY, values: [task, asKey(slot), json] };
 }
 
 export function dropEntry(task: string, slot: string): Change {

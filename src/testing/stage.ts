@@ -9,10 +9,13 @@ import { type Config, parseConfig, type ServerConfig } from "../server/config/in
 import { type Deployment, openDeployment } from "../server/deployment.js";
 import { createHost, type Host } from "../server/host.js";
 import type { Database, Write } from "../store/database.js";
+import { type StandIn, StandIns } from "./stand-ins.js";
 
 export interface TestOptions {
   /** Keys of legate.yaml, such as `policy` or `deadlines`. The store is a new temporary one, unless it is given. */
   config?: ServerConfig;
+  /** Functions that answer in place of peers, by the peers' names. */
+  peers?: Record<string, StandIn>;
   /** Runs the handler again from the top after every named call. On by default. */
   replay?: boolean;
   /** Where the clock starts. It stands still until `advance` moves it. */
@@ -52,6 +55,7 @@ export class Stage {
   crashed = false;
   private readonly folder: string;
   private readonly config: Config;
+  private readonly standIns: StandIns;
   private node: { host: Host; deployment: Deployment; life: Life } | undefined;
   private recovery: Promise<void> | undefined;
 
@@ -61,11 +65,17 @@ export class Stage {
     private readonly crashAt?: CrashPoint,
   ) {
     this.now = Number(options.now ?? Date.now());
+    this.standIns = new StandIns(options.peers ?? {});
     const logger = pino({}, { write: (line) => this.logs.push(JSON.parse(line)) });
     this.folder = mkdtempSync(join(tmpdir(), "legate-test-"));
     try {
       const store = `sqlite:${join(this.folder, "legate.db")}`;
-      const config = parseConfig({ store, logger, ...options.config });
+      const config = parseConfig({
+        store,
+        logger,
+        ...options.config,
+        peers: this.standIns.configure(options.config?.peers),
+      });
       // Callers need no credentials here, so no issuer is ever contacted.
       const auth = parseConfig({ auth: { authenticate: () => undefined } }).auth;
       this.config = { ...config, auth, deadlines: { ...config.deadlines, drain: 0 } };
@@ -82,7 +92,12 @@ export class Stage {
     const addresses = new Addresses(this.config);
     addresses.bind({ url: "https://agent.test", grpcAddress: undefined });
     const seams = { clock: { now: () => this.now }, replayEagerly: this.options.replay ?? true };
-    const host = await createHost(this.agent, deployment, addresses, seams).catch(async (error) => {
+    const host = await createHost(
+      this.agent,
+      { ...deployment, egress: this.standIns.before(deployment.egress) },
+      addresses,
+      seams,
+    ).catch(async (error) => {
       await deployment.close();
       throw error;
     });

@@ -1,3 +1,37 @@
 import type { Command } from "commander";
+import { subcommand } from "../operate/subcommand.js";
 
-export function addPeersCommands(_program: Command): void {}
+const code = () => import("../operate/peers.js");
+
+export function addPeersCommands(program: Command): void {
+  const peers = program.command("peers").description("keep the list of agents that this one may call");
+  const named = (name: string, description: string) =>
+    subcommand(peers, name, description).argument("<name>", "the name by which skills list the peer");
+  named("add", "verify an agent's card, pin it and add it to the registry")
+    .argument("[url]", "the agent's address")
+    .requiredOption("--effect <class>", "the most that calling it can do: read, write, external_write or destructive")
+    .option("--keys <file-or-url>", "the JWK set that its card must be signed with")
+    .option("--unsigned", "take its card without a signature")
+    .option("--registry <source>", "take its address and card from a registry under registry.sources")
+    .option("--mint <audience>", "give it a token minted for this audience")
+    .option("--auth <file>", "a YAML or JSON file with its auth entry, such as exchange or bearer")
+    .option("--trust <level>", "internal, partner or external (default: external)")
+    .option("--skills <ids...>", "the only skills that it may be asked for")
+    .option("--origins <urls...>", "further origins that its card may point to")
+    .option("--no-redelegate", "forbid it to delegate further")
+    .option("--plaintext", "permit plain HTTP beyond loopback")
+    .option("--replace", "define a peer that was added before anew")
+    .action(async (name, url, options) => (await code()).add(name, url, options));
+  subcommand(peers, "list", "print the peers as JSON Lines")
+    .option("--skill <id>", "only those with this skill")
+    .option("--tag <tag>", "only those with a skill that has this tag")
+    .option("--media-type <type>", "only those with a skill that takes or gives this type")
+    .action(async (options) => (await code()).list(options));
+  named("show", "verify a peer's card, and print the peer with any change that waits").action(async (name, options) =>
+    (await code()).show(name, options),
+  );
+  named("approve", "accept a peer's change, ending its quarantine or its revocation")
+    .option("--change <id>", "accept only this change")
+    .action(async (name, options) => (await code()).approve(name, options));
+  named("revoke", "refuse all calls to a peer").action(async (name, options) => (await code()).revoke(name, options));
+}

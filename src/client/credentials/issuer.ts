@@ -10,6 +10,8 @@ export type Tokens = oauth.TokenEndpointResponse;
 export type Issuer = Awaited<ReturnType<typeof openIssuer>>;
 
 const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
+const TOKEN_EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
+const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 
 export async function openIssuer(options: OAuthOptions) {
   const { clientId, clientSecret, scopes, parameters } = options;
@@ -30,6 +32,18 @@ export async function openIssuer(options: OAuthOptions) {
     clientCredentials: () => grant(() => oauth.clientCredentialsGrantRequest(...common, asked, http)),
 
     refresh: (token: string) => grant(() => oauth.refreshTokenGrantRequest(...common, token, http)),
+
+    /** Trades an access token for another (RFC 8693). */
+    exchange(token: string, scopes: readonly string[]): Promise<Tokens> {
+      const types = { subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN };
+      const request = {
+        ...asked,
+        ...types,
+        subject_token: token,
+        ...(scopes.length > 0 && { scope: scopes.join(" ") }),
+      };
+      return grant(() => oauth.genericTokenEndpointRequest(...common, TOKEN_EXCHANGE, request, http));
+    },
 
     async authorizationCode({ redirectUri, authorize }: AuthorizationCodeOptions): Promise<Tokens> {
       const verifier = oauth.generateRandomCodeVerifier();

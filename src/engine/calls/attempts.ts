@@ -3,11 +3,11 @@ import { type EffectContext, type EffectOptions, EffectRefused } from "../../age
 import { findClaims } from "../../store/claims.js";
 import { copy } from "../content.js";
 import { Refused } from "../ledger.js";
-import { type EffectState, moveEffect } from "../machine/effects.js";
+import type { EffectState } from "../machine/effects.js";
 import { logFailure } from "../run/failure.js";
-import { Halt } from "../run/halt.js";
 import { insideCall } from "../run/nesting.js";
 import type { Run } from "../run/run.js";
+import { EffectRecord, Prevented } from "./effect-record.js";
 
 export const ALREADY_CLAIMED = {
   code: "ALREADY_CLAIMED",
@@ -19,22 +19,20 @@ const DID_NOT_HAPPEN = { code: "EFFECT_REFUSED", message: "The effect did not ha
 /** The pauses before an idempotent effect that threw is tried again. After the last, its outcome is unknown. */
 const RETRY_MS = [50, 250, 1000];
 
-/** The task began to stop before an intent was committed. */
-class Prevented extends Halt {}
-
 /** One effect: its intent, its attempts, its result and its compensation, each committed before the next. */
-export class Attempts<Args, Result> {
+export class Attempts<Args, Result> extends EffectRecord {
   /** The refusal that `run` threw, if it threw one. */
   cause: unknown;
 
   constructor(
-    private readonly run: Run,
-    private readonly call: string,
+    run: Run,
+    call: string,
     readonly options: EffectOptions<Args, Result>,
-    public state: EffectState,
-    /** Whether the journal has it. */
-    private stored: boolean,
-  ) {}
+    state: EffectState,
+    stored: boolean,
+  ) {
+    super(run, call, state, stored);
+  }
 
   /** Resolves once it is committed that the effect happened or did not. If nobody can tell, the task ends. */
   async conclude(): Promise<void> {
@@ -129,15 +127,6 @@ export class Attempts<Args, Result> {
     await this.move({ status: "not_happened", refusal });
   }
 
-  private unknown(error: unknown): never {
-    const { run } = this;
-    if (run.over) throw new Halt();
-    const errorId = logFailure(run, error ?? new Error("It was cut off"), `the outcome of ${this.call} is unknown`);
-    run.calls.unknown = true;
-    run.giveUp({ as: "failed", text: `The effect "${this.state.name}" gave no result (error id ${errorId})`, errorId });
-    throw new Halt();
-  }
-
   /** A compensation that was cut off is repeated only where the effect is idempotent. Otherwise it stays unknown. */
   private async compensate(): Promise<void> {
     const { options, run, state } = this;
@@ -153,26 +142,6 @@ export class Attempts<Args, Result> {
       compensation = "failed";
     }
     await this.move({ compensation });
-  }
-
-  /** Commits a change, and gives its place in the journal. */
-  private async move(change: Partial<EffectState>, unlessStopping = false): Promise<number> {
-    const before = this.stored ? this.state : undefined;
-    const after = { ...this.state, ...change };
-    let [order, prevented] = [0, false];
-    await this.run.calls.commit((task, now) => {
-      prevented = unlessStopping && (task.ending !== undefined || this.run.stopping);
-      if (prevented) return undefined;
-      // Timed by the commit, which may have waited out an outage: `settleAfter` must not run before the attempt can.
-      if (change.status === "started") after.startedAt = now;
-      const step = moveEffect(task, now, before, after);
-      order = step.task.journaled as number;
-      return step;
-    });
-    if (prevented) throw new Prevented();
-    this.state = after;
-    this.stored = true;
-    return order;
   }
 
   /** A copy each time, so that no attempt can change what the next one is given. */

@@ -3,6 +3,7 @@ import { readCredential } from "../../store/journal.js";
 import type { CredentialWait, TaskRecord } from "../../store/task-record.js";
 import { credentialSlot, linkToken } from "../links.js";
 import type { Run } from "../run/run.js";
+import type { Waiting } from "../run/waits.js";
 
 /** What a sealed credential is bound to. It opens for nothing else. */
 export function bindingOf(task: TaskRecord, { resource, scopes }: Pick<CredentialWait, "resource" | "scopes">): string {
@@ -28,16 +29,29 @@ export async function credential(run: Run, name: string, request: CredentialRequ
   const binding = bindingOf(task, { resource, scopes });
   if (entry.value !== engine.hash(binding))
     throw run.mistake(`${call} asked for another resource or other scopes when it first ran`);
-  const value = await calls.holding(async () =>
-    engine.secret.open((await readCredential(engine.store.database, task.id, slot)) ?? "", binding),
-  );
-  run.secrets.add(value);
+  const value = await calls.holding(() => suppliedCredential(run, slot, { resource, scopes }));
   await calls.replay(entry);
+  return value;
+}
+
+/** Opens the credential in a slot. From then on the run keeps it out of all that it stores. */
+export async function suppliedCredential(
+  { engine, secrets, task }: Run,
+  slot: string,
+  wanted: Pick<CredentialWait, "resource" | "scopes">,
+): Promise<string> {
+  const sealed = await readCredential(engine.store.database, task.id, slot);
+  const value = engine.secret.open(sealed ?? "", bindingOf(task, wanted));
+  secrets.add(value);
   return value;
 }
 
 /** Waits in AUTH_REQUIRED, saying what is wanted and where to bring it. */
 export function awaitCredential(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Promise<never> {
+  return run.calls.waits.add(credentialWaiting(run, slot, wanted, prompt));
+}
+
+export function credentialWaiting(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Waiting {
   const { calls, engine, task } = run;
   const { name, resource, scopes, provider } = wanted;
   const url = `${engine.publicUrl()}/_legate/tasks/${task.id}/credentials/${encodeURIComponent(name)}`;
@@ -45,11 +59,11 @@ export function awaitCredential(run: Run, slot: string, wanted: CredentialWait, 
   const what = resource === undefined ? "a token of its owner" : `a credential for ${resource}`;
   const need = prompt ?? `This task needs ${what}${scopes.length > 0 ? ` with the scopes ${scopes.join(" ")}` : ""}.`;
   const how = signInUrl ? `Sign in at ${signInUrl}` : `POST it to ${url}, never in a message.`;
-  return calls.waits.add({
+  return {
     wait: { ...wanted, slot, until: calls.waits.deadline(slot, engine.settings.deadlines.waiting) },
     text: run.output.note(`${need} ${how}`, "A credential's prompt"),
     legate: {
       credential: { name, scopes: [...scopes], url, ...(resource && { resource }), ...(signInUrl && { signInUrl }) },
     },
-  });
+  };
 }

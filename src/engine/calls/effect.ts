@@ -1,5 +1,6 @@
 /** `task.effect`: whether an effect may start, and what the handler is told of it. */
 import { type EffectClass, type EffectOptions, EffectRefused } from "../../agent/effect.js";
+import type { Question, Verdict } from "../../gate/policy.js";
 import { findClaims } from "../../store/claims.js";
 import { copy } from "../content.js";
 import { type EffectState, effectSlot, needsAttention } from "../machine/effects.js";
@@ -44,29 +45,10 @@ export async function storedEffect<Args, Result>(
   options: EffectOptions<Args, Result>,
 ): Promise<Result> {
   const { calls } = run;
-  const { name, call } = act;
-  const advice = calls.adviceOn(options.args, `The args of ${call}`);
-  if (advice) throw run.mistake(advice);
-
-  // A copy, so that what was approved is what runs.
-  const args = options.args === undefined ? options.args : (copy(options.args) as Args);
-  const key = digestOf(run, "effect", { effect: name, args });
-  const entry = calls.journal.get(effectSlot(name));
-  const stored = entry?.value as EffectState | undefined;
-  if (stored ? stored.key !== key : differsFromApproved(run, { effect: name, args })) {
-    throw run.mistake(`${call} has other args than when it first ran. Compute what can change inside a task.step`);
-  }
-
-  const attempts = new Attempts(
-    run,
-    call,
-    { ...options, args },
-    stored ?? planned(run, name, key, options.once),
-    stored !== undefined,
-  );
-  if (stored && needsAttention(stored)) calls.unreached--;
+  const { entry, state: found, args } = recordOf(run, act, options.args, options.once);
+  const attempts = new Attempts(run, act.call, { ...options, args }, found, entry !== undefined);
   if (!entry) await permit(run, act, attempts);
-  if (entry && stored?.status !== "started") {
+  if (entry && found.status !== "started") {
     await calls.replay(entry);
     attempts.keepCompensation(entry.order);
   } else await calls.perform(() => attempts.conclude(), { effect: true, begun: entry !== undefined || run.completing });
@@ -78,25 +60,46 @@ export async function storedEffect<Args, Result>(
   throw new EffectRefused(state.refusal?.message, { code: state.refusal?.code, cause: attempts.cause });
 }
 
+/** The effect as the journal has it, or as it is planned. `args` comes back as a copy, so that what was approved is what runs. */
+export function recordOf<Args>(run: Run, { name, call }: Omit<Act, "class">, given: Args, once?: string) {
+  const { calls } = run;
+  const advice = calls.adviceOn(given, `The args of ${call}`);
+  if (advice) throw run.mistake(advice);
+  const args = given === undefined ? given : (copy(given) as Args);
+  const key = digestOf(run, "effect", { effect: name, args });
+  const entry = calls.journal.get(effectSlot(name));
+  const stored = entry?.value as EffectState | undefined;
+  if (stored ? stored.key !== key : differsFromApproved(run, { effect: name, args })) {
+    throw run.mistake(`${call} has other args than when it first ran. Compute what can change inside a task.step`);
+  }
+  if (stored && needsAttention(stored)) calls.unreached--;
+  return { entry, args, state: stored ?? planned(run, name, key, once) };
+}
+
 function planned({ engine, task }: Run, name: string, key: string, once: string | undefined): EffectState {
   const claim = once && engine.hash(JSON.stringify(["once", task.principal.caller.tenant, once]));
   return { name, key, status: "not_happened", startedAt: 0, once: claim };
 }
 
-/** Asks policy about a new effect, and waits for what it wants. A denial ends the task whatever the handler catches. */
+/** Asks policy about something new. A denial ends the task whatever the handler catches. */
+export async function judged(run: Run, about: Pick<Question, "action" | "effect" | "args" | "peer">): Promise<Verdict> {
+  const { calls, engine, skill, task } = run;
+  if (!run.open) return never();
+  const question = { ...about, principal: task.principal, skill, acts: true, task: task.id };
+  const verdict = await calls.holding(() => engine.gate.judge(question));
+  if (!verdict.denied) return verdict;
+  run.stop({ as: "rejected", text: verdict.denied });
+  return never();
+}
+
+/** Waits for what policy wants of a new effect. */
 async function permit<Args, Result>(
   run: Run,
   act: Act,
   { options: { args }, state }: Attempts<Args, Result>,
 ): Promise<void> {
-  const { calls, engine, skill, task } = run;
-  if (!run.open) return never();
-  const question = { principal: task.principal, action: "legate.effect", skill, effect: act.class, args };
-  const verdict = await calls.holding(() => engine.gate.judge({ ...question, acts: true, task: task.id }));
-  if (verdict.denied) {
-    run.stop({ as: "rejected", text: verdict.denied });
-    return never();
-  }
+  const { calls, engine } = run;
+  const verdict = await judged(run, { action: "legate.effect", effect: act.class, args });
   if (!verdict.review && !verdict.scopes) return;
   // Nobody is asked to approve what would be refused anyway.
   const { once } = state;

@@ -1,4 +1,5 @@
 /** Credentials that reach a waiting task out of band. */
+import { containsCredential } from "../../gate/identity/sessions.js";
 import { requireScopes } from "../../gate/scopes.js";
 import type { Session } from "../../gate/session.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
@@ -7,6 +8,7 @@ import { putCredential } from "../../store/journal.js";
 import type { CredentialWait, TaskRecord, Wait } from "../../store/task-record.js";
 import { bindingOf } from "../calls/credential.js";
 import type { EngineContext } from "../context.js";
+import { AUTHORITY_SLOT } from "../delegation/authority.js";
 import { credentialSlot } from "../links.js";
 import { deliver } from "../machine/inputs.js";
 import { andThen } from "../machine/step.js";
@@ -34,7 +36,23 @@ export async function supplyCredential(
   const slot = credentialSlot(name);
   const wait = awaitedCredential(task, slot, engine.clock.now());
   if (wait.resource === undefined) requireScopes(session.caller, wait.scopes);
+  if (slot === AUTHORITY_SLOT) return renewAuthority(engine, session, task);
+  // What such a task asks for may be on a peer's behalf.
+  if (
+    engine.agent.skills[task.skill]?.peers?.length &&
+    wait.resource !== undefined &&
+    containsCredential(session, credential)
+  )
+    throw invalid("credential", "is the one that this request was sent with, which is never passed on to a peer");
   await storeCredential(engine, task, { slot, credential, by: session });
+}
+
+async function renewAuthority({ peers, runner }: EngineContext, session: Session, known: TaskRecord): Promise<void> {
+  await runner.advance(known, (task, now) => {
+    awaitedCredential(task, AUTHORITY_SLOT, now);
+    const audit = [{ action: "credential.renew", by: session, task: task.id }];
+    return andThen({ task, audit }, peers?.entrust(task, session));
+  });
 }
 
 /** Seals a credential to its task, owner, resource and scopes, and wakes the task. */

@@ -17,28 +17,38 @@ export interface EffectState extends Pick<Evidence, "name" | "compensation"> {
   result?: unknown;
   /** Why its result could not be stored. */
   mistake?: string | undefined;
+  /** A delegation to a peer that only reads. It bears on no outcome, but a task that stops must still take it back. */
+  harmless?: true;
   refusal?: Pick<EffectRefused, "message" | "code">;
 }
 
 export const effectSlot = (name: string): string => `effect:${name}`;
 
-type Standing = Pick<Evidence, "status" | "compensation">;
+type Standing = Pick<Evidence, "status" | "compensation"> & Pick<EffectState, "harmless">;
 
-const weigh = (effect: Standing | undefined): EffectCounts => ({
-  open: Number(effect?.status === "started" || effect?.compensation === "started"),
-  happened: Number(effect?.status === "happened"),
-  compensable: Number(effect?.compensation === "pending"),
-});
+function weigh(effect: Standing | undefined): EffectCounts {
+  if (effect?.harmless) return { open: 0, happened: 0, compensable: Number(effect.status === "started") };
+  return {
+    open: Number(effect?.status === "started" || effect?.compensation === "started"),
+    happened: Number(effect?.status === "happened"),
+    compensable: Number(effect?.compensation === "pending"),
+  };
+}
 
 /** Whether a task that is stopping has something left to do about this effect. */
 export const needsAttention = (effect: Standing): boolean => weigh(effect).open + weigh(effect).compensable > 0;
 
-function withEvidence(task: TaskRecord, evidence: Evidence, before: Standing | undefined): Step {
-  const [counts, minus, plus] = [task.effects ?? weigh(undefined), weigh(before), weigh(evidence)];
+function withEvidence(
+  task: TaskRecord,
+  evidence: Evidence,
+  before: Standing | undefined,
+  after: Standing = evidence,
+): Step {
+  const [counts, minus, plus] = [task.effects ?? weigh(undefined), weigh(before), weigh(after)];
   const count = (name: keyof EffectCounts) => counts[name] - minus[name] + plus[name];
   return {
     task: { ...task, effects: { open: count("open"), happened: count("happened"), compensable: count("compensable") } },
-    entries: [{ evidence }],
+    entries: after.harmless ? undefined : [{ evidence }],
   };
 }
 
@@ -51,11 +61,19 @@ export function moveEffect(task: TaskRecord, now: number, before: EffectState | 
   if (once && held(after) && !held(before))
     claims.push(takeClaim({ key: once, holder: task.id, place: ONCE, at: now }));
   if (once && held(before) && !held(after)) claims.push(releaseClaim(once, task.id));
+  // A delegation that only notes how far it has come has nothing new to show.
+  if (
+    before?.status === "started" &&
+    status === "started" &&
+    before.startedAt === after.startedAt &&
+    before.result !== after.result
+  )
+    return stored;
   // Another attempt at the same effect is no progress: it may be the very thing that stops the process.
   const crashes = before?.status === status && before.compensation === compensation ? task.crashes : undefined;
   const evidence = { name, key, status, at: isoTime(now), ...(compensation && { compensation }) };
   return andThen(stored, {
-    ...withEvidence({ ...stored.task, crashes }, evidence, before),
+    ...withEvidence({ ...stored.task, crashes }, evidence, before, after),
     changes: claims,
     audit: [{ action: "effect", by: task.principal, task: task.id, detail: { key, status, compensation } }],
   });

@@ -34,13 +34,14 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
       ? [ending.text, "Whether its effect happened is unknown."].filter(Boolean).join(". ")
       : ending.text;
   const ended = { ...task, outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined };
+  if (task.authority) ended.authority = undefined;
   const { task: next, entries } = withStatus(ended, now, {
     state: ending.as === "canceled" ? "TASK_STATE_CANCELED" : STATES[outcome],
     text,
     legate: errorId ? { outcome, errorId } : { outcome },
   });
   const changes = withdrawals(task);
-  if (task.inputs) changes.push(eraseCredentials(task.id));
+  if (task.inputs || task.authority) changes.push(eraseCredentials(task.id));
   return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
 }
 

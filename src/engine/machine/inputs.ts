@@ -1,23 +1,32 @@
 /** Transitions by which something reaches a task from outside its run. */
-import { A2AError } from "../../protocol/errors.js";
+import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { andThen, journaled, type Step, withStatus } from "./step.js";
 
 /** Opens a task's log with its message and its first event. */
 export function submit(task: TaskRecord, now: number, message: Message): Step {
-  return andThen(
-    { task, entries: [{ message }] },
-    withStatus({ ...task, dueAt: now, messages: 1 }, now, { state: "TASK_STATE_SUBMITTED" }),
-  );
+  const submitted = { ...task, dueAt: now, messages: 1 };
+  if (message.metadata?.legate) submitted.deadline = deadlineOf(message);
+  return andThen({ task, entries: [{ message }] }, withStatus(submitted, now, { state: "TASK_STATE_SUBMITTED" }));
+}
+
+function deadlineOf({ metadata }: Message): number | undefined {
+  const { deadline } = Object(metadata?.legate) as { deadline?: unknown };
+  if (deadline === undefined) return undefined;
+  const time =
+    typeof deadline === "string" && /^\d{4,6}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(deadline)
+      ? Date.parse(deadline)
+      : Number.NaN;
+  if (!Number.isNaN(time)) return time;
+  throw invalid("message.metadata.legate.deadline", "must be a time with its zone, such as 2030-01-31T12:00:00Z");
 }
 
 /** Puts what the handler waits for in its journal, and makes the task due. With `first`, only an empty slot takes it. */
 export function deliver(task: TaskRecord, now: number, slot: string, value: unknown, first = false): Step {
   const waits = task.waits?.filter((wait) => wait.slot !== slot);
   const stored = journaled({ ...task, waits, inputs: (task.inputs ?? 0) + 1 }, slot, value, first);
-  if (task.node) return stored;
-  const due = { ...stored.task, dueAt: now };
+  const due = task.node ? stored.task : { ...stored.task, dueAt: now };
   return andThen(
     stored,
     task.state === "TASK_STATE_WORKING" ? { task: due } : withStatus(due, now, { state: "TASK_STATE_WORKING" }),

@@ -1,6 +1,6 @@
 /** Transitions that move a task onto a node and off it. */
 import { type Approval, addApproval, dropApproval } from "../../store/approvals.js";
-import type { TaskRecord, Wait } from "../../store/task-record.js";
+import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
 import { approvalIds, end, stop } from "./ending.js";
 import { andThen, type Status, type Step, withStatus } from "./step.js";
 
@@ -12,7 +12,14 @@ const MAX_TRIES = 5;
 export function claim(task: TaskRecord, now: number, node: string): Step | undefined {
   if (task.outcome || task.node || (task.dueAt ?? 0) > now) return undefined;
   const held = { ...task, node, epoch: task.epoch + 1, dueAt: undefined };
-  return task.state === "TASK_STATE_WORKING" ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
+  const asItIs = task.state === "TASK_STATE_WORKING" || onlyPolls(task, now);
+  return asItIs ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
+}
+
+/** A task that wakes only to look at a peer goes on showing what it waits for. */
+function onlyPolls({ waits = [] }: TaskRecord, now: number): boolean {
+  const due = waits.filter((wait) => wait.until <= now);
+  return due.length > 0 && due.every((wait) => wait.kind === "time" && wait.polls);
 }
 
 /** Gives a task up, for any node to run again from the top. */
@@ -38,14 +45,21 @@ export interface Parking {
 /** Sets a task aside until one of its waits is over. If something came while it ran, it runs again at once. */
 export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: Parking): Step {
   if (task.ending || task.inputs !== inputs) return release(task, now);
-  const dueAt = waits.reduce((soonest, wait) => Math.min(soonest, wait.until), Number.POSITIVE_INFINITY);
+  const dueAt = waits.reduce(
+    (soonest, wait) => Math.min(soonest, wait.until),
+    task.deadline ?? Number.POSITIVE_INFINITY,
+  );
   const withdrawn = approvalIds(task.waits).filter((id) => !approvals.some((approval) => approval.id === id));
   const parked: Step = {
     task: { ...task, node: undefined, dueAt, waits, crashes: undefined },
     changes: [...approvals.map((approval) => addApproval(task, approval)), ...withdrawn.map(dropApproval)],
   };
-  return andThen(parked, status && withStatus(parked.task, now, status));
+  const shown = status ?? { state: "TASK_STATE_WORKING" };
+  const unchanged = shown.state === task.state && (!status || slotsOf(waits) === slotsOf(task.waits));
+  return unchanged ? parked : andThen(parked, withStatus(parked.task, now, shown));
 }
+
+const slotsOf = (waits: readonly Wait[] = []) => JSON.stringify(waits.map(({ slot }) => slot).sort());
 
 /** Takes a task from a node that is gone. */
 export function recover(task: TaskRecord, now: number, node: string): Step | undefined {
@@ -56,8 +70,12 @@ export function recover(task: TaskRecord, now: number, node: string): Step | und
   return end(task, now, { as: "failed", text: `The server stopped ${MAX_TRIES} times while running this task` });
 }
 
-/** Stops a parked task whose answer, approval or credential did not come in time. */
+/** How a task ends that is not done by the time which its first message gave. */
+export const OVERDUE: Ending = { as: "failed", text: "The deadline that its caller set has passed" };
+
+/** Stops a parked task that is overdue, or whose answer, approval or credential did not come in time. */
 export function expire(task: TaskRecord, now: number): Step | undefined {
+  if (!task.node && task.deadline !== undefined && task.deadline <= now) return stop(task, now, OVERDUE);
   const late = task.waits?.find((wait) => wait.kind !== "time" && wait.until <= now);
   if (!late || task.node || task.outcome) return undefined;
   if (late.kind === "approval") return stop(task, now, { as: "rejected", text: "The approval expired" });

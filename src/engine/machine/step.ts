@@ -1,5 +1,5 @@
 /** The state machine's vocabulary. A transition is a pure function; the ledger applies what it returns. */
-import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
+import type { JsonObject, Message, Part, TaskState } from "../../protocol/types.js";
 import type { AuditRecord } from "../../store/audit-record.js";
 import type { Change } from "../../store/database.js";
 import { putEntry } from "../../store/journal.js";
@@ -33,16 +33,19 @@ export interface Status {
   state: TaskState;
   /** Becomes the status message. */
   text?: string | undefined;
+  /** The status message, where text alone will not do. */
+  parts?: Part[] | undefined;
   /** Goes under `metadata.legate`, on the event and on the task. */
   legate?: JsonObject | undefined;
 }
 
 /** Sets the status, which is an event. Its time never runs backwards, whatever the clock does. */
-export function withStatus(task: TaskRecord, now: number, { state, text, legate }: Status): Step {
+export function withStatus(task: TaskRecord, now: number, { state, text, parts, legate }: Status): Step {
   const updatedAt = Math.max(now, task.updatedAt);
   const timestamp = isoTime(updatedAt);
   // The view gives the message its ids.
-  const message = text === undefined ? undefined : ({ role: "ROLE_AGENT", parts: [{ text }] } as Message);
+  const message =
+    (parts ?? text) === undefined ? undefined : ({ role: "ROLE_AGENT", parts: parts ?? [{ text }] } as Message);
   return {
     task: { ...task, state, updatedAt },
     entries: [

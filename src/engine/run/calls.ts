@@ -28,6 +28,7 @@ export class Calls {
   private counts: Record<string, number> | undefined;
   private turns: { order: number; resume(): void }[] = [];
   private held = 0;
+  private recalls: Set<() => void> | undefined;
 
   constructor(private readonly run: Run) {
     this.waits = new Waits(run);
@@ -135,6 +136,31 @@ export class Calls {
       // Code inside another call is let go on, so that the call can finish.
       if (halted || (run.yielding && !currentCall(run))) await never();
     }
+  }
+
+  /**
+   * For a call whose work goes on elsewhere. If the task is to end while it waits, `recall` is called and the end is put
+   * off for whatever that starts to `perform`. Gives the function that takes the request back.
+   */
+  onEnding(recall: () => void): () => void {
+    this.recalls ??= new Set();
+    this.recalls.add(recall);
+    return () => this.recalls?.delete(recall);
+  }
+
+  /** Whether any call has work elsewhere that it would take back. */
+  get outstanding(): boolean {
+    return Boolean(this.recalls?.size);
+  }
+
+  /** Says whether there was anything to take back. */
+  recall(): boolean {
+    const { recalls } = this;
+    if (!recalls?.size) return false;
+    this.recalls = undefined;
+    for (const recall of recalls) recall();
+    this.changed();
+    return true;
   }
 
   /** Undoes the effects that have a compensation, newest first. After an unknown outcome, nothing is touched. */

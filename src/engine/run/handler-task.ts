@@ -7,6 +7,7 @@ import { effect } from "../calls/effect.js";
 import { sleep } from "../calls/sleep.js";
 import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
+import { delegate } from "../delegation/delegate.js";
 import { HandlerRequest } from "../request.js";
 import { inTask } from "../view.js";
 import { handled } from "./halt.js";
@@ -26,6 +27,11 @@ export class HandlerTask extends HandlerRequest implements Task {
     this.id = run.task.id;
     this.messages = [this.message];
     this.#run = run;
+  }
+
+  /** For a skill that is part of Legate, and works on the run itself. */
+  static runOf(task: Task): Run {
+    return (task as HandlerTask).#run;
   }
 
   get progress(): Task["progress"] {
@@ -84,6 +90,10 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get credential(): Task["credential"] {
     return (name, request) => handled(credential(this.#run, name, request));
+  }
+
+  get delegate(): Task["delegate"] {
+    return (name, options) => handled(delegate(this.#run, this.message, name, options)) as never;
   }
 
   get effect(): Task["effect"] {

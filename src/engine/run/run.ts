@@ -5,7 +5,7 @@ import type { Ending, TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { Refused } from "../ledger.js";
 import { conclude, end, stop } from "../machine/ending.js";
-import { interrupt, release } from "../machine/lease.js";
+import { interrupt, OVERDUE, release } from "../machine/lease.js";
 import type { Transition } from "../machine/step.js";
 import type { Watcher } from "../watchers.js";
 import { Calls } from "./calls.js";
@@ -77,7 +77,12 @@ export class Run implements Watcher {
 
   /** Whether the handler has returned, and the task only waits for the calls that it had started. */
   get completing(): boolean {
-    return this.phase === "running" && this.ending?.as === "completed";
+    return this.closing && !this.stopping;
+  }
+
+  /** Whether the task is to end, for whatever reason, once its calls have been seen to. */
+  get closing(): boolean {
+    return this.phase === "running" && this.ending !== undefined;
   }
 
   /** Whether the task is to end early, so that nothing which has not happened should be tried. */
@@ -177,9 +182,11 @@ export class Run implements Watcher {
   /** Gives the next time at which it wants to be called. */
   tick(now: number): number {
     if (this.gone) return Number.POSITIVE_INFINITY;
-    if (now < this.deadline) return Math.min(this.deadline, this.calls.tick(now));
+    if (now >= this.dueBy) this.stop(OVERDUE);
+    if (now < this.deadline) return Math.min(this.deadline, this.dueBy, this.calls.tick(now));
     const { effects } = this.task;
-    const compensates = this.phase === "running" && !this.overtime && effects?.compensable && !effects.open;
+    const undoes = this.calls.outstanding || (effects?.compensable && !effects.open);
+    const compensates = this.phase === "running" && !this.overtime && undoes;
     const late: Ending = { as: "failed", text: `The task ran past its deadline of ${this.timeout} ms` };
     if (compensates) {
       this.overtime = true;
@@ -199,6 +206,7 @@ export class Run implements Watcher {
     if (this.phase !== "running" || calls.pending) return;
     // Even a task that is ending needs another run, if this one cannot see to all of its effects.
     if (ending && !(handingOver && (handingOver.delay || calls.unreached > 0))) {
+      if (calls.recall()) return;
       // A handler that is winding up must first be replayed as far as the effects that need it.
       if (calls.unreached > 0 && !this.handlerDone) return;
       if (this.stopping) this.cancellation.abort();
@@ -273,6 +281,11 @@ export class Run implements Watcher {
     return this.phase === "leaving" || this.phase === "over";
   }
 
+  /** The caller's deadline. A skill that is one effect is not cut off for it, which would leave its outcome unknown. */
+  private get dueBy(): number {
+    return (this.task.replayable && !this.ending ? this.task.deadline : undefined) ?? Number.POSITIVE_INFINITY;
+  }
+
   private get timeout(): number {
     return this.skill.timeout ?? this.engine.settings.deadlines.running;
   }
@@ -280,7 +293,7 @@ export class Run implements Watcher {
   /** The handler has one deadline, and compensations another. */
   private startClock(): number {
     this.deadline = this.engine.clock.now() + this.timeout;
-    this.engine.scheduler.wakeAt(this.deadline);
+    this.engine.scheduler.wakeAt(Math.min(this.deadline, this.dueBy));
     return this.deadline;
   }
 }

@@ -12,7 +12,7 @@ export class Secrets {
   }
 
   add(value: string): void {
-    this.values = [...(this.values ?? []), value];
+    if (!this.values?.includes(value)) this.values = [...(this.values ?? []), value];
   }
 
   foundIn(json: string): boolean {
@@ -44,7 +44,7 @@ export class Secrets {
     return this.values ? { message: this.redact(inspect(error, { maxStringLength: null })) } : error;
   }
 
-  private redactJson<T>(value: T): T {
+  redactJson<T>(value: T): T {
     const json = JSON.stringify(value) as string | undefined;
     if (json === undefined || !this.foundIn(json)) return value;
     const escaped = (this.values ?? []).map((secret) => JSON.stringify(secret).slice(1, -1));

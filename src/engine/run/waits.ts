@@ -1,6 +1,7 @@
-import type { JsonObject } from "../../protocol/types.js";
+import type { JsonObject, Part } from "../../protocol/types.js";
 import type { Approval } from "../../store/approvals.js";
 import type { Wait } from "../../store/task-record.js";
+import { questionOf } from "../machine/inputs.js";
 import { park } from "../machine/lease.js";
 import type { Status, Transition } from "../machine/step.js";
 import { never } from "./halt.js";
@@ -10,6 +11,8 @@ export interface Waiting {
   wait: Wait;
   /** The status message. */
   text?: string;
+  /** The status message as a peer gave it. With these, even a wait for a time is shown, as AUTH_REQUIRED. */
+  parts?: Part[];
   /** Goes under `metadata.legate`. */
   legate?: JsonObject;
   approval?: Approval;
@@ -38,6 +41,10 @@ export class Waits {
     if (waiting.fire && waiting.wait.until > clock.now()) scheduler.wakeAt(waiting.wait.until);
     this.run.calls.changed();
     return never();
+  }
+
+  remove(waits: readonly Waiting[]): void {
+    this.list = this.list.filter((listed) => !waits.some(({ wait }) => wait === listed.wait));
   }
 
   /** Resolves at a time, if the run lasts that long. */
@@ -75,7 +82,11 @@ export class Waits {
   /** `inputs` is the task's count of them when this run began. */
   parking(inputs: number | undefined): Transition {
     const isQuestion = ({ wait }: Waiting) => Number(wait.kind === "answer");
-    const list = this.list.toSorted((a, b) => b.round - a.round || isQuestion(b) - isQuestion(a));
+    // A question that stayed on show while the task looked at a peer is still the one that the caller will answer.
+    const isAsked = ({ wait }: Waiting) => Number(wait.slot === questionOf(this.run.task));
+    const list = this.list.toSorted(
+      (a, b) => isAsked(b) - isAsked(a) || b.round - a.round || isQuestion(b) - isQuestion(a),
+    );
     const parking = {
       waits: list.map(({ wait }) => wait),
       approvals: list.flatMap(({ approval }) => approval ?? []),
@@ -88,11 +99,12 @@ export class Waits {
 
 /** A task that waits only for a time, or for an outside system, stays WORKING. */
 function statusOf(list: Waiting[]): Status | undefined {
-  const shown = list.find(({ wait }) => wait.kind !== "time");
+  const shown = list.find(({ wait, parts }) => wait.kind !== "time" || parts);
   if (!shown) return undefined;
   return {
     state: shown.wait.kind === "answer" ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_AUTH_REQUIRED",
     text: shown.text,
+    parts: shown.parts,
     // The first of each kind is the one that is named.
     legate: list.some(({ legate }) => legate)
       ? Object.assign({}, ...list.map(({ legate }) => legate).reverse())

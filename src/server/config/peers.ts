@@ -1,3 +1,125 @@
-import type { PathSchema } from "./values.js";
+import { z } from "zod";
+import { EFFECT_CLASSES } from "../../agent/effect.js";
+import { isLoopback } from "../../egress/addresses.js";
+import { MAX_CHAIN, NAME, SCOPE, TENANT } from "../../gate/identity/sessions.js";
+import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../../peers/definition.js";
+import { keySource } from "./auth.js";
+import { flag, integer, interval, type PathSchema, positive, size, text } from "./values.js";
 
-export const peersKeys = (_path: PathSchema) => ({});
+const url = z
+  .url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true })
+  .refine((value) => !/[?#]/.test(value) && !new URL(value).username && !new URL(value).password, {
+    error: "must have no credentials, query or fragment",
+  });
+const address = url.transform((value) => new URL(value).href.replace(/\/+$/, ""));
+const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).default([]);
+const secret = z.string().regex(/^[\x21-\x7e]{8,}$/, "must be 8 or more printable ASCII characters, without spaces");
+
+export const peerName = z.string().regex(PEER_NAME, "must be a plain name: up to 64 letters, digits, '.', '_' and '-'");
+
+const named = <Entry extends z.ZodType>(entry: Entry) =>
+  z
+    .record(peerName, entry, { error: ({ code }) => (code === "invalid_key" ? "is not a plain name" : undefined) })
+    .default({});
+
+const oauthClient = {
+  issuer: url,
+  tokenUrl: url.optional(),
+  clientId: text,
+  clientSecret: text.optional(),
+  audience: text.optional(),
+  resource: text.optional(),
+};
+
+const fixedAuth = {
+  bearer: secret.optional(),
+  apiKey: z
+    .preprocess(
+      (value) => (typeof value === "string" ? { key: value } : value),
+      z.strictObject({
+        key: secret,
+        header: z
+          .string()
+          .regex(/^[\w-]+$/, "must be a header's name")
+          .default("x-api-key"),
+      }),
+    )
+    .optional(),
+  clientCredentials: z.strictObject({ ...oauthClient, scopes }).optional(),
+};
+
+const oneOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z
+    .strictObject(shape)
+    .refine(
+      (auth) => Object.values(auth).filter(Boolean).length === 1,
+      `must have one of ${Object.keys(shape).join(", ")}`,
+    );
+
+const reach = (path: PathSchema) => ({
+  plaintext: flag.default(false),
+  tls: z.strictObject({ ca: path.optional(), cert: path.optional(), key: path.optional() }).optional(),
+});
+
+function checkSecure(entry: Partial<PeerDefinition> | SourceDefinition, context: z.RefinementCtx): void {
+  const addresses = { url: [entry.url ?? []].flat(), origins: ("origins" in entry && entry.origins) || [] };
+  for (const [key, list] of Object.entries(addresses)) {
+    const plain = list
+      .map((one) => URL.parse(one))
+      .some((one) => one?.protocol === "http:" && !isLoopback(one.hostname));
+    const message = "is plain HTTP beyond loopback. Use https, or set plaintext: true";
+    if (plain && !entry.plaintext) context.addIssue({ code: "custom", path: [key], message });
+  }
+}
+
+export const peerSchema = (path: PathSchema) =>
+  z
+    .strictObject({
+      url: address.optional(),
+      registry: peerName.optional(),
+      origins: z.array(url.transform((value) => new URL(value).origin)).default([]),
+      effect: z.enum(EFFECT_CLASSES),
+      keys: keySource(path).optional(),
+      unsigned: flag.default(false),
+      auth: oneOf({
+        mint: z.strictObject({ audience: text }).optional(),
+        exchange: z.strictObject({ ...oauthClient, audience: text }).optional(),
+        ...fixedAuth,
+      }).optional(),
+      trust: z.enum(TRUST_LEVELS).default("external"),
+      skills: z.array(text).min(1, "must name a skill. Leave it out to allow all").optional(),
+      redelegate: flag.default(true),
+      refresh: interval.prefault("5m"),
+      maxBytes: positive(size).prefault("4MiB"),
+      ...reach(path),
+    })
+    .superRefine((peer, context) => {
+      const problem = (message: string) => context.addIssue({ code: "custom", message });
+      const trusts = Number(peer.keys !== undefined) + Number(peer.unsigned);
+      if ((peer.url === undefined) === (peer.registry === undefined)) problem("needs either url or registry");
+      else if (peer.url && trusts !== 1)
+        problem("needs either keys, which its card must be signed with, or unsigned: true");
+      else if (peer.registry && trusts > 0)
+        problem("is verified by its registry, so it takes neither keys nor unsigned");
+      checkSecure(peer, context);
+    }) satisfies z.ZodType<PeerDefinition>;
+
+export const peersKeys = (path: PathSchema) => ({
+  peers: named(peerSchema(path)),
+  registry: z
+    .strictObject({
+      sources: named(
+        z.strictObject({ url: address, auth: oneOf(fixedAuth).optional(), ...reach(path) }).superRefine(checkSecure),
+      ),
+      /** The tenants whose admins may approve and revoke peers over the API. */
+      operators: z.array(z.string().regex(TENANT, "must be a tenant's name")).optional(),
+    })
+    .prefault({}),
+  delegation: z
+    .strictObject({
+      /** The `iss` of minted tokens. It defaults to the agent's public URL. */
+      issuer: z.string().regex(NAME, "must be 1 to 512 printable characters").optional(),
+      maxDepth: integer.refine((depth) => depth <= MAX_CHAIN, `must be ${MAX_CHAIN} or less`).default(4),
+    })
+    .prefault({}),
+});

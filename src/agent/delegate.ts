@@ -1,0 +1,94 @@
+/** `task.delegate`, and how a peer's words are kept apart from an agent's own. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+
+export interface DelegateOptions<Schema extends StandardSchemaV1> {
+  /** One of the skill's `peers`. */
+  peer: string;
+  /** The peer's skill. Needed where the peer has several, or its entry allows only some. */
+  skill?: string;
+  /** A string is sent as text, and other JSON as data. */
+  input: unknown;
+  /** What the answer must fit. */
+  output: Schema;
+  /** For the peer's token: some of the skill's own scopes. None by default. */
+  scopes?: readonly string[];
+  /** Milliseconds that the peer may take, questions included. Defaults to `deadlines.waiting`. */
+  timeout?: number;
+  /** False forbids the peer to delegate further. */
+  redelegate?: boolean;
+}
+
+/** An answer that is only text arrives marked. */
+export type Delegated<Output> = Output extends string ? Untrusted<Output> : Output;
+
+export interface DelegateCalls {
+  /** Hands work to a peer, once, and gives its checked answer. Throws `DelegationError` when there is none. */
+  delegate<Schema extends StandardSchemaV1>(
+    name: string,
+    options: DelegateOptions<Schema>,
+  ): Promise<Delegated<StandardSchemaV1.InferOutput<Schema>>>;
+}
+
+export type DelegationErrorCode =
+  | "NOT_PERMITTED"
+  | "PEER_UNTRUSTED"
+  | "PEER_UNAVAILABLE"
+  | "PEER_REFUSED"
+  | "PEER_REJECTED"
+  | "PEER_FAILED"
+  | "INVALID_OUTPUT"
+  | "TIMED_OUT";
+
+/** A delegation gave no usable answer. A handler may catch this; if it does not, the caller sees the message. */
+export class DelegationError extends Error {
+  override readonly name = "DelegationError";
+  readonly code: DelegationErrorCode;
+  readonly peer: string;
+  /** Whether the peer changed something all the same. */
+  readonly happened: boolean;
+  /** What the peer said, or what was wrong with its answer. The message holds none of the peer's words. */
+  readonly detail: Untrusted | undefined;
+
+  constructor(message: string, about: Pick<DelegationError, "code" | "peer" | "happened" | "detail">) {
+    super(message);
+    this.code = about.code;
+    this.peer = about.peer;
+    this.happened = about.happened;
+    this.detail = about.detail;
+  }
+}
+
+/** Text that another party wrote. In a template string it is quoted; `text` gives it bare. */
+export class Untrusted<Text extends string = string> {
+  constructor(
+    readonly text: Text,
+    readonly from?: string,
+  ) {}
+
+  toString(): string {
+    return quote(this);
+  }
+
+  toJSON(): { untrusted: Text; from?: string } {
+    return { untrusted: this.text, ...(this.from !== undefined && { from: this.from }) };
+  }
+}
+
+/** Marks a field of an answer: `z.object({ summary: z.string().transform(untrusted) })`. */
+export const untrusted = (text: string): Untrusted => new Untrusted(text);
+
+/** What could end the quotation, start a line, or hide text from a reader. */
+const UNSAFE = /[<>\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+/** JSON on one line, in which every character can be seen. */
+export const visibleJson = (value: unknown): string =>
+  JSON.stringify(value ?? null).replace(UNSAFE, (found) =>
+    found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+
+/** Quotes text or JSON for a prompt, as one line of JSON between tags that nothing inside it can close. */
+export function quote(value: unknown): string {
+  const marked = value instanceof Untrusted ? value : undefined;
+  const from = marked?.from === undefined ? "" : ` from=${visibleJson(marked.from)}`;
+  return `<untrusted-data${from}>${visibleJson(marked ? marked.text : value)}</untrusted-data>`;
+}

@@ -1,0 +1,158 @@
+/** `task.delegate`: whether a delegation may start, and what the handler is told of it. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { type DelegateOptions, DelegationError, Untrusted } from "../../agent/delegate.js";
+import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
+import { containsCredential } from "../../gate/identity/sessions.js";
+import { chainOf, hopId } from "../../peers/chain.js";
+import { PeerError } from "../../peers/errors.js";
+import { secretsOf } from "../../peers/reach.js";
+import type { Peer } from "../../peers/records.js";
+import type { Json, Message } from "../../protocol/types.js";
+import { clearance } from "../calls/clearance.js";
+import { judged, recordOf } from "../calls/effect.js";
+import type { PeerHooks } from "../peer-hooks.js";
+import { never } from "../run/halt.js";
+import type { Run } from "../run/run.js";
+import { callersToken } from "./authority.js";
+import { type Assignment, Delegation } from "./delegation.js";
+import { checkAnswer, DelegationRecord, type Ended } from "./progress.js";
+import { type Failure, failureOf } from "./verdicts.js";
+
+type Options = DelegateOptions<StandardSchemaV1>;
+
+export const exceeds = (peer: EffectClass, skill: EffectClass): boolean =>
+  EFFECT_CLASSES.indexOf(peer) > EFFECT_CLASSES.indexOf(skill);
+
+/** `message` is the one that started the task. */
+export async function delegate(run: Run, message: Message, name: string, options: Options): Promise<unknown> {
+  const { calls, engine } = run;
+  const call = `task.delegate(${JSON.stringify(name)})`;
+  calls.declare("delegate", name);
+  checkOptions(run, call, options);
+  const peers = engine.peers as PeerHooks;
+  const { peer, output, skill, scopes = [], redelegate = true } = options;
+  const { entry, state, args } = recordOf(
+    run,
+    { name, call },
+    { peer, skill, scopes, redelegate, input: options.input },
+  );
+  const record = new DelegationRecord(run, { call, peer, output, counts: peers.registry.counts }, state, !!entry);
+
+  if (entry && record.ended) await calls.replay(entry);
+  else {
+    const found = await calls.holding(() => lookUp(run, peers, peer));
+    const assignment = assign(run, peers, { ...options, ...args }, message, found);
+    const failure = entry ? undefined : await admit(run, record, { call, args, assignment, found });
+    if (failure) await calls.perform(() => record.conclude({ effect: "not_happened", failure }));
+    else await new Delegation(run, peers, record, assignment).conclude();
+    if (run.stopping) return never();
+  }
+  return resultOf(run, call, record, options);
+}
+
+function checkOptions(run: Run, call: string, options: Options): void {
+  const { peer, input, output, skill, scopes = [], timeout = 1 } = options ?? {};
+  const must = (holds: boolean, advice: string) => {
+    if (!holds) throw run.mistake(`${call} ${advice}`);
+  };
+  must(typeof peer === "string" && input !== undefined, "needs { peer, input, output }");
+  must(
+    run.skill.peers?.includes(peer) === true,
+    `names a peer that the skill does not list. Add it to the skill's peers`,
+  );
+  must("~standard" in Object(output), "needs an output: the Standard Schema that the peer's answer must fit");
+  must(skill === undefined || typeof skill === "string", "needs its skill to be the id of one of the peer's");
+  must(
+    typeof timeout === "number" && timeout > 0 && timeout < 2 ** 46,
+    "needs its timeout to be a number of milliseconds",
+  );
+  must(Array.isArray(scopes), "needs its scopes to be a list");
+  const wider = scopes.filter((scope) => !run.skill.scopes.includes(scope));
+  must(wider.length === 0, `asks for more than the skill holds. Add to the skill's scopes: ${wider.join(" ")}`);
+}
+
+/** Also tells the run of the credentials that it must neither send nor store. */
+async function lookUp(run: Run, { registry }: PeerHooks, name: string): Promise<Peer | PeerError> {
+  const token = await callersToken(run.engine, run.task);
+  if (token) run.secrets.add(token);
+  try {
+    const peer = await registry.get(name);
+    for (const secret of secretsOf(peer.definition.auth)) run.secrets.add(secret);
+    return peer;
+  } catch (error) {
+    if (error instanceof PeerError) return error;
+    throw error;
+  }
+}
+
+function assign(
+  run: Run,
+  { maxDepth }: PeerHooks,
+  options: Options,
+  message: Message,
+  found: Peer | PeerError,
+): Assignment {
+  const { engine, task } = run;
+  const { peer, input, scopes = [], timeout = engine.settings.deadlines.waiting } = options;
+  const definition = found instanceof PeerError ? undefined : found.definition;
+  const upstream = chainOf([task.principal, task.authority ?? task.principal], message, maxDepth);
+  const hops = options.redelegate && definition?.redelegate ? Math.max(upstream.hops - 1, 0) : 0;
+  return {
+    peer,
+    skill: options.skill ?? (definition?.skills?.length === 1 ? definition.skills[0] : undefined),
+    parts: [typeof input === "string" ? { text: input } : { data: input as Json }],
+    scopes,
+    timeout,
+    upstream,
+    chain: { hops, via: [...upstream.via, hopId(engine.publicUrl())] },
+  };
+}
+
+/** Checks a new delegation, asks policy and waits for what that wants. Gives the reason if it may not start. */
+async function admit(
+  run: Run,
+  record: DelegationRecord,
+  {
+    call,
+    args,
+    assignment,
+    found,
+  }: { call: string; args: { input: unknown }; assignment: Assignment; found: Peer | PeerError },
+): Promise<Failure | undefined> {
+  const { calls, engine, task } = run;
+  if (run.secrets.foundIn(JSON.stringify(args)) || containsCredential(task.principal, args))
+    throw run.mistake(`The input of ${call} holds a credential, which must not be sent to a peer. Leave it out`);
+  if (found instanceof PeerError) return failureOf(found);
+  const { name, definition } = found;
+  const { effect, skills, trust } = definition;
+  if (exceeds(effect, task.effect))
+    throw run.mistake(`${call} reaches a peer of the class ${effect}, from a skill of the class ${task.effect}`);
+  if (effect === "read") record.state.harmless = true;
+  if (assignment.upstream.hops === 0) {
+    const problem =
+      "cannot be asked: the caller's token forbids further delegation, or the chain is at its greatest depth";
+    return { code: "NOT_PERMITTED", problem };
+  }
+  if (skills && !skills.includes(assignment.skill ?? ""))
+    return { code: "NOT_PERMITTED", problem: `may be asked only for these skills: ${skills.join(", ")}` };
+
+  const counts = await calls.holding(() => (engine.peers as PeerHooks).registry.counts.of(name));
+  const question = { action: "legate.delegation", effect, args: args.input, peer: { name, trust, ...counts } };
+  await clearance(run, await judged(run, question), { effect: record.state.name, class: effect, args });
+  return undefined;
+}
+
+/** Made from the record on the first run too, so that a handler sees the same as on a replay. */
+async function resultOf(run: Run, call: string, record: DelegationRecord, { peer, output }: Options): Promise<unknown> {
+  const { parts = [], failure } = record.ended as Ended;
+  if (failure) {
+    const { code, problem, detail } = failure;
+    const happened = record.state.status === "happened" && !record.state.harmless;
+    const said = detail === undefined ? undefined : new Untrusted(detail, peer);
+    throw new DelegationError(`The peer ${peer} ${problem}`, { code, peer, happened, detail: said });
+  }
+  const checked = await run.calls.holding(() => checkAnswer(structuredClone(parts), output));
+  if (checked.problem !== undefined)
+    throw run.mistake(`The output of ${call} no longer takes the answer that it stored`);
+  return typeof checked.value === "string" ? new Untrusted(checked.value, peer) : checked.value;
+}

@@ -1,0 +1,198 @@
+import { repeatsSafely } from "../../client/discovery/normalize.js";
+import { ClientError } from "../../client/errors.js";
+import { type Chain, loops } from "../../peers/chain.js";
+import { PeerError } from "../../peers/errors.js";
+import { isTerminal } from "../../protocol/states.js";
+import type { Message, Part, Task } from "../../protocol/types.js";
+import { credentialWaiting } from "../calls/credential.js";
+import { isoTime } from "../machine/step.js";
+import type { PeerHooks } from "../peer-hooks.js";
+import { never } from "../run/halt.js";
+import type { Run } from "../run/run.js";
+import type { Waiting } from "../run/waits.js";
+import { AUTHORITY, AUTHORITY_SLOT } from "./authority.js";
+import { type Pause, passAuthorization, passQuestion } from "./interruptions.js";
+import { Lapsed, Line, type OpenLine, type Terms } from "./line.js";
+import type { DelegationRecord, Progress } from "./progress.js";
+import { answered, conclusionOf, type Failure, failureOf, mayPass } from "./verdicts.js";
+
+export interface Assignment extends Terms {
+  skill: string | undefined;
+  parts: Part[];
+  timeout: number;
+  /** The chain that led to this task. */
+  upstream: Chain;
+}
+
+/** How long a peer that was just given something is followed in memory. After that, the task parks between looks. */
+const FOLLOW_MS = 2000;
+const POLL_MS = { least: 250, most: 60_000 };
+/** How long a send that may have arrived is repeated to a peer that takes repeats. */
+const DOUBT_MS = 120_000;
+
+const TIMED_OUT: Failure = { code: "TIMED_OUT", problem: "did not finish by the deadline" };
+
+/** Takes one delegation from wherever its record stands to its end, a turn at a time. Between turns the task may park. */
+export class Delegation {
+  private readonly line: Line;
+
+  constructor(
+    private readonly run: Run,
+    peers: PeerHooks,
+    private readonly record: DelegationRecord,
+    private readonly assignment: Assignment,
+  ) {
+    this.line = new Line(run, peers, { ...assignment, chain: record.progress?.chain ?? assignment.chain });
+  }
+
+  async conclude(): Promise<void> {
+    const { run, record } = this;
+    while (!record.ended) {
+      // A run that is handing over may yet be told to end, and must then take back what is under way.
+      if (!run.open && !run.closing) await this.rest({});
+      if (run.closing && !record.progress) return never();
+      const pause = await run.calls.perform(() => this.turn(), { effect: true, begun: run.closing });
+      if (pause?.poll || pause?.need) await this.rest(pause);
+    }
+  }
+
+  private async turn(): Promise<Pause | undefined> {
+    const { run, record } = this;
+    const { progress } = record;
+    const unwanted = progress !== undefined && (run.closing || run.engine.clock.now() >= progress.deadline);
+    try {
+      if (unwanted) return await this.withdraw(progress);
+      return await (progress?.remote !== undefined ? this.look(progress, progress.remote) : this.send());
+    } catch (error) {
+      if (error instanceof Lapsed && !unwanted) return { need: this.freshAuthority() };
+      if (!(error instanceof Lapsed || error instanceof PeerError || error instanceof ClientError))
+        throw run.fault(error);
+      if (!unwanted && !(error instanceof Lapsed)) return this.setback(error, progress !== undefined);
+      return void (await record.conclude({ effect: "unknown", failure: TIMED_OUT }, error));
+    }
+  }
+
+  private async send(): Promise<undefined> {
+    const { run, record, assignment } = this;
+    const { engine, task } = run;
+    const { peer } = await this.line.connect();
+    const self = { name: engine.agent.name, url: engine.publicUrl() };
+    if (!record.progress && loops(assignment.upstream, task.principal, self, peer)) {
+      const failure: Failure = { code: "NOT_PERMITTED", problem: "would make the chain of delegations a loop" };
+      return void (await record.conclude({ effect: "not_happened", failure }));
+    }
+    const open = await this.line.open("send");
+    const deduplicates = repeatsSafely(open.connected.peer.pin.card);
+    if (!record.progress) {
+      const deadline = Math.min(engine.clock.now() + assignment.timeout, task.deadline ?? Number.POSITIVE_INFINITY);
+      await record.begin({ deadline, chain: assignment.chain, deduplicates });
+    } else if (!(record.progress.deduplicates && deduplicates) && !record.state.harmless) {
+      const failure: Failure = { code: "PEER_UNAVAILABLE", problem: "may have the task, and takes no repeats" };
+      return void (await record.conclude({ effect: "unknown", failure }));
+    }
+    await this.deliver(open);
+  }
+
+  /** Sends the message, and stores either the answer or the id of the task that will give one. */
+  private async deliver(open: OpenLine): Promise<Task | undefined> {
+    const { run, record } = this;
+    await run.confirmLease();
+    const { task, message } = await open.send(this.message(record.progress as Progress));
+    if (!task) return void (await record.conclude(answered(message?.parts ?? [])));
+    if (isTerminal(task.status.state)) return void (await record.conclude(conclusionOf(task)));
+    await record.note({ remote: task.id, since: run.engine.clock.now() });
+    return task;
+  }
+
+  /** The same on every attempt. Its id is the effect's key, which stands for this call of this task. */
+  private message({ deadline, chain }: Progress): Message {
+    const { skill, parts } = this.assignment;
+    const metadata = {
+      ...(skill !== undefined && { skillId: skill }),
+      legate: { deadline: isoTime(deadline), ...chain },
+    };
+    return { messageId: this.record.state.key, role: "ROLE_USER", parts, metadata };
+  }
+
+  private async look({ since, deadline }: Progress, id: string): Promise<Pause | undefined> {
+    const { run, record, line } = this;
+    const open = await line.open("read");
+    const window = Math.min(since + FOLLOW_MS, deadline) - run.engine.clock.now();
+    const task = window > 0 ? await this.follow(open, id, window) : await open.get(id);
+    if (task && isTerminal(task.status.state)) return void (await record.conclude(conclusionOf(task)));
+    if (!task || run.closing) return { poll: {} };
+    const interruption = { run, record, line, peer: this.assignment.peer, task };
+    if (task.status.state === "TASK_STATE_INPUT_REQUIRED") return passQuestion(interruption);
+    return task.status.state === "TASK_STATE_AUTH_REQUIRED" ? passAuthorization(interruption) : { poll: {} };
+  }
+
+  private async follow(open: OpenLine, id: string, window: number): Promise<Task | undefined> {
+    const recalled = new AbortController();
+    const forget = this.run.calls.onEnding(() => recalled.abort());
+    return open.follow(id, window, recalled.signal).finally(forget);
+  }
+
+  /** Cancels the peer's task, and records what it had done by then. */
+  private async withdraw(progress: Progress): Promise<undefined> {
+    const { record } = this;
+    const open = await this.line.open("cancel");
+    // Sending again is the only way to learn which task a send that was cut off has made.
+    const id = progress.remote ?? (progress.deduplicates ? (await this.deliver(open))?.id : undefined);
+    if (record.ended) return;
+    const found = id === undefined ? undefined : conclusionOf(await open.cancel(id));
+    await record.conclude(found?.parts ? found : { effect: found?.effect ?? "unknown", failure: TIMED_OUT });
+  }
+
+  /** `begun` says whether the peer may have had the work before this turn. */
+  private async setback(error: PeerError | ClientError, begun: boolean): Promise<Pause | undefined> {
+    const { run, record } = this;
+    const { progress } = record;
+    const inDoubt = begun || (error instanceof ClientError && error.delivery === "unknown");
+    if (error instanceof ClientError && !error.fromAgent) this.line.distrust();
+    if (progress && inDoubt && (mayPass(error) || this.line.outlivedToken(error))) {
+      const repeats = progress.deduplicates && run.engine.clock.now() < progress.since + DOUBT_MS;
+      if (progress.remote || repeats) return { poll: {} };
+    }
+    // Its task is of no further use, whatever the peer makes of being told so.
+    const id = progress?.remote;
+    if (id !== undefined)
+      await this.line
+        .open("cancel")
+        .then((open) => open.dismiss(id))
+        .catch(() => {});
+    return void (await record.conclude(
+      { effect: inDoubt ? "unknown" : "not_happened", failure: failureOf(error) },
+      error,
+    ));
+  }
+
+  private freshAuthority(): Waiting {
+    const prompt = "The credential that this task was given has ended. To go on, it needs a fresh one of its owner.";
+    return credentialWaiting(this.run, AUTHORITY_SLOT, { kind: "credential", name: AUTHORITY, scopes: [] }, prompt);
+  }
+
+  /** Resolves when it is time to look again, or the task is to end. If the task parks first, it never does. */
+  private rest({ poll, need }: Pause): Promise<void> {
+    const { calls, engine } = this.run;
+    const now = engine.clock.now();
+    const { since = now, deadline = Number.POSITIVE_INFINITY } = this.record.progress ?? {};
+    // The longer a peer has worked, the less a little more delay matters.
+    const delay = Math.ceil(Math.min(Math.max((now - since) / 4, POLL_MS.least), POLL_MS.most));
+    const until = poll ? Math.min(now + delay, deadline) : deadline;
+    const { mark = "", ...shown } = poll ?? {};
+    return new Promise((resolve) => {
+      const waits: Waiting[] = need ? [need] : [];
+      const wake = () => {
+        forget();
+        calls.waits.remove(waits);
+        resolve();
+      };
+      const forget = calls.onEnding(wake);
+      const slot = `poll:${mark}:${this.record.state.name}`;
+      if (Number.isFinite(until))
+        waits.push({ wait: { kind: "time", slot, until, polls: true }, fire: wake, ...shown });
+      for (const waiting of waits) void calls.waits.add(waiting);
+      calls.changed();
+    });
+  }
+}

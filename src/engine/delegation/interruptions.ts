@@ -1,0 +1,102 @@
+/** A peer's task has stopped for an answer or for authorization. The need passes up, and what meets it passes down. */
+import { ClientError } from "../../client/errors.js";
+import type { Message, Task } from "../../protocol/types.js";
+import type { CredentialWait } from "../../store/task-record.js";
+import { credentialWaiting, suppliedCredential } from "../calls/credential.js";
+import { credentialSlot } from "../links.js";
+import type { Run } from "../run/run.js";
+import type { Waiting } from "../run/waits.js";
+import { AUTHORITY } from "./authority.js";
+import type { Line } from "./line.js";
+import type { DelegationRecord, Progress } from "./progress.js";
+import { relayed, wantedBy } from "./relay.js";
+
+/** What to do until the next look at the peer. With neither, it is looked at again at once. */
+export interface Pause {
+  /** Looks again after a while, showing this meanwhile. */
+  poll?: Pick<Waiting, "parts" | "legate"> & { mark?: string };
+  /** What the caller must bring. */
+  need?: Waiting;
+}
+
+export interface Interruption {
+  run: Run;
+  record: DelegationRecord;
+  line: Line;
+  peer: string;
+  task: Task;
+}
+
+/** Tells one status of the peer's task from the next. */
+const markOf = ({ run, task }: Interruption) => run.engine.hash(JSON.stringify(task.status));
+
+const shown = ({ run, record, peer, task }: Interruption) =>
+  run.secrets.redactJson(relayed(task, { peer, call: record.state.name }));
+
+export async function passQuestion(interruption: Interruption): Promise<Pause> {
+  const { run, record, line, task } = interruption;
+  const { calls, engine } = run;
+  const { round, answered, answering, deduplicates } = record.progress as Progress;
+  const mark = markOf(interruption);
+  if (mark === answered) return { poll: {} };
+  const slot = `relay:${round}:${mark}:${record.state.name}`;
+  const answer = calls.journal.get(slot)?.value as Message | undefined;
+  if (!answer) {
+    const until = calls.waits.deadline(slot, engine.settings.deadlines.waiting);
+    return { need: { wait: { kind: "answer", slot, until }, ...shown(interruption) } };
+  }
+
+  // An answer that holds a credential is not passed on, and the question stands.
+  if (run.secrets.foundIn(JSON.stringify(answer.parts))) return record.note({ round: round + 1 }).then(() => ({}));
+  if (answering === slot && !deduplicates && !record.state.harmless) {
+    const failure = { code: "PEER_UNAVAILABLE", problem: "may or may not have been given an answer" } as const;
+    return record.conclude({ effect: "unknown", failure }).then(() => ({}));
+  }
+  const open = await line.open("send");
+  if (answering !== slot) await record.note({ answering: slot });
+  await run.confirmLease();
+  const parts = answer.parts.filter(({ url }) => url !== "");
+  const messageId = engine.hash(`${record.state.key} ${slot}`);
+  const passed = { round: round + 1, since: engine.clock.now(), answering: undefined };
+  try {
+    const sent = await open.send({ messageId, role: "ROLE_USER", taskId: task.id, contextId: task.contextId, parts });
+    await record.note({ ...passed, answered: mark });
+    return sent.message ? { poll: {} } : {};
+  } catch (error) {
+    if (!(error instanceof ClientError) || error.delivery === "unknown") throw error;
+    // If the peer did not take it and still wants one, the caller is asked again.
+    if (error.fromAgent && !error.transient) return record.note(passed).then(() => ({}));
+    if (answering !== slot) await record.note({ answering: undefined });
+    throw error;
+  }
+}
+
+/** An approval or a sign-in happens at the peer, so its task is watched all the while. */
+export async function passAuthorization(interruption: Interruption): Promise<Pause> {
+  const { run, record, line, peer, task } = interruption;
+  const { round, deduplicates: isLegate } = record.progress as Progress;
+  const mark = markOf(interruption);
+  const wanted = isLegate ? wantedBy(task) : undefined;
+  if (wanted?.name === AUTHORITY) {
+    // The peer's token has run out, and this task can give it another.
+    await (await line.open("send")).supply(task.id, AUTHORITY);
+    return { poll: {} };
+  }
+  if (wanted?.resource === undefined) return { poll: { ...shown(interruption), mark } };
+
+  const name = `${record.state.name}.${run.engine.hash(JSON.stringify([round, wanted])).slice(0, 8)}`;
+  const slot = credentialSlot(name);
+  const wait: CredentialWait = { ...wanted, kind: "credential", name };
+  if (!run.calls.journal.has(slot)) {
+    const need = credentialWaiting(run, slot, wait, `The peer ${peer} asks for a credential.`);
+    const { parts = [], legate } = shown(interruption);
+    return {
+      poll: {},
+      need: { ...need, parts: [{ text: need.text }, ...parts], legate: { ...need.legate, ...legate } },
+    };
+  }
+  const taken = await (await line.open("send")).supply(task.id, wanted.name, await suppliedCredential(run, slot, wait));
+  if (!taken) return { poll: {} };
+  await record.note({ round: round + 1, since: run.engine.clock.now() });
+  return {};
+}

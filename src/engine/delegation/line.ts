@@ -1,0 +1,157 @@
+/** The requests of one delegation to its peer. Each goes to the pinned card's address, with this hop's own token. */
+import type { Client } from "../../client/client.js";
+import { bearer } from "../../client/credentials/credentials.js";
+import { ClientError } from "../../client/errors.js";
+import { transportError } from "../../client/transport.js";
+import type { Chain } from "../../peers/chain.js";
+import type { Token } from "../../peers/mint.js";
+import type { Connected } from "../../peers/registry.js";
+import { isTerminal } from "../../protocol/states.js";
+import type { Message, SendMessageResponse, Task } from "../../protocol/types.js";
+import type { PeerHooks } from "../peer-hooks.js";
+import type { Run } from "../run/run.js";
+import { callersToken, hasAuthority } from "./authority.js";
+
+/** The caller's credential has ended, and nothing can be asked of the peer until there is a fresh one. */
+export class Lapsed extends Error {}
+
+export interface Terms {
+  peer: string;
+  scopes: readonly string[];
+  /** As it stands for the peer. */
+  chain: Chain;
+}
+
+const REQUEST_MS = 30_000;
+/** How long a peer is given to wind up a task that is no longer wanted. */
+const WIND_UP_MS = 5000;
+const DISMISS_MS = 1000;
+/** A token is replaced this long before it ends. */
+const RENEW_MS = 1000;
+
+export class Line {
+  private token: Token | undefined;
+  private connected: Connected | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly peers: PeerHooks,
+    private readonly terms: Terms,
+  ) {}
+
+  async connect(): Promise<Connected> {
+    this.connected = await this.peers.registry.connect(this.terms.peer);
+    return this.connected;
+  }
+
+  /** A peer that does not answer as it should may have moved, so its card is verified again before the next request. */
+  distrust(): void {
+    if (this.connected) this.connected.link.freshUntil = 0;
+  }
+
+  /** Whether the peer refused a token because that ended on the way. */
+  outlivedToken({ code }: { code: string }): boolean {
+    return code === "UNAUTHENTICATED" && this.token !== undefined && this.token.expiresAt - RENEW_MS < Date.now();
+  }
+
+  /** Throws PeerError or Lapsed. Handing over anything new needs authority also where the credential is a fixed one. */
+  async open(purpose: "send" | "read" | "cancel"): Promise<OpenLine> {
+    const { engine, task } = this.run;
+    const connected = await this.connect();
+    const { mint, exchange } = connected.peer.definition.auth ?? {};
+    if (exchange) this.peers.exchanging.add(this.terms.peer);
+    // The request that canceled the task came with a credential of its own.
+    const canceled = purpose === "cancel" && task.ending?.as === "canceled" && mint !== undefined;
+    const needsAuthority = !canceled && (purpose === "send" || (mint ?? exchange) !== undefined);
+    if (needsAuthority && !(await hasAuthority(engine, task))) throw new Lapsed();
+    if (purpose === "cancel" || !this.token || this.token.expiresAt - RENEW_MS < Date.now())
+      this.token = await this.issue(connected, purpose === "cancel", canceled);
+    return new OpenLine(connected, this.token);
+  }
+
+  private async issue(connected: Connected, cancels: boolean, canceled: boolean): Promise<Token | undefined> {
+    const { engine, secrets, task } = this.run;
+    const { auth, effect } = connected.peer.definition;
+    const authority = task.authority ?? task.principal;
+    const mayCancel = cancels && effect !== "read" && (canceled || authority.caller.scopes.includes("legate.cancel"));
+    const token = await this.peers.tokens.issue(connected, {
+      principal: task.principal,
+      scopes: mayCancel ? [...new Set([...this.terms.scopes, "legate.cancel"])] : this.terms.scopes,
+      chain: this.terms.chain,
+      notAfter: canceled ? Date.now() + REQUEST_MS : authority.expiresAt,
+      task: task.id,
+      subject: auth?.exchange && (await callersToken(engine, task)),
+    });
+    if (token === "lapsed") throw new Lapsed();
+    if (token) secrets.add(token.value);
+    return token;
+  }
+}
+
+/** Good for the few requests of one turn. Each throws ClientError. */
+export class OpenLine {
+  private readonly client: Client;
+  private readonly options;
+
+  constructor(
+    readonly connected: Connected,
+    token: Token | undefined,
+  ) {
+    this.client = connected.client;
+    this.options = { credentials: token ? bearer(token.value) : connected.link.credentials, timeout: REQUEST_MS };
+  }
+
+  /** It returns as soon as the peer has a task, so that its id can be stored. */
+  send(message: Message): Promise<SendMessageResponse> {
+    const request = { message, configuration: { returnImmediately: true, historyLength: 0 } };
+    return this.client.call("SendMessage", request, { ...this.options, idempotencyKey: message.messageId });
+  }
+
+  get(id: string): Promise<Task> {
+    return this.client.get(id, { ...this.options, historyLength: 0, retries: 0 });
+  }
+
+  /** The task once it has ended or needs something, or nothing if that takes longer than `timeout`. */
+  async follow(id: string, timeout: number, signal: AbortSignal): Promise<Task | undefined> {
+    try {
+      return (await this.client.wait(id, { ...this.options, timeout, signal })).task;
+    } catch (error) {
+      if (error instanceof ClientError && (error.code === "TIMED_OUT" || error.code === "ABORTED")) return undefined;
+      throw error;
+    }
+  }
+
+  /** Gives the task as it ended. One that the peer will not cancel may have ended already, or be about to. */
+  async cancel(id: string): Promise<Task> {
+    const options = { ...this.options, timeout: WIND_UP_MS };
+    const task = await this.client.cancel(id, options).catch((error) => {
+      if (!(error instanceof ClientError && error.fromAgent)) throw error;
+    });
+    return task && isTerminal(task.status.state)
+      ? task
+      : ((await this.client.watch(id, options).result()).task as Task);
+  }
+
+  /** Asks once for a cancel, without waiting to see what comes of it. */
+  async dismiss(id: string): Promise<void> {
+    await this.client.cancel(id, { ...this.options, timeout: DISMISS_MS, retries: 0 });
+  }
+
+  /** Brings a Legate the credential that its task waits for. The address is made from the pin, whatever the task says. */
+  async supply(id: string, name: string, credential?: string): Promise<boolean> {
+    const base = this.client.interface.url.replace(/\/rpc\/?$|\/$/, "");
+    const url = `${base}/_legate/tasks/${segment(id)}/credentials/${segment(name)}`;
+    const body = JSON.stringify({ credential });
+    const outgoing = { operation: "SendMessage", method: "POST", url, headers: {}, body } as const;
+    const headers = { "content-type": "application/json", ...(await this.options.credentials?.(outgoing)) };
+    const request = { method: "POST", headers, body, timeout: REQUEST_MS, maxBytes: 2 ** 16 };
+    try {
+      return (await this.connected.link.network.transport(new URL(base).origin).request(url, request)).status < 300;
+    } catch (error) {
+      throw transportError(error, request);
+    }
+  }
+}
+
+/** Dots alone would be read as a step up the path. */
+const segment = (text: string) => encodeURIComponent(text.toWellFormed()).replace(/^\.+$/, "_");

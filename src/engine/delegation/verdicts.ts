@@ -1,0 +1,94 @@
+/** What a peer's task, or a failure to reach it, means for the delegation. */
+import type { DelegationErrorCode } from "../../agent/delegate.js";
+import { textOf } from "../../agent/input.js";
+import type { ClientError } from "../../client/errors.js";
+import type { CallResult } from "../../peers/counts.js";
+import { PeerError } from "../../peers/errors.js";
+import type { JsonObject, Message, Part, Task } from "../../protocol/types.js";
+import { isObject } from "../../protocol/values.js";
+
+export interface Failure {
+  code: DelegationErrorCode;
+  /** Follows "The peer NAME". In Legate's own words. */
+  problem: string;
+  /** The peer's words. */
+  detail?: string | undefined;
+}
+
+/** How a delegation ended, as far as it is known whether the peer changed anything. */
+export type Conclusion = { effect: "happened" | "not_happened" | "unknown" } & (
+  | { parts: Part[]; failure?: undefined }
+  | { failure: Failure; parts?: undefined }
+);
+
+const MAX_DETAIL = 2000;
+
+/** What a Legate says of its task under `metadata.legate`. */
+export const legateOf = ({ metadata }: Task): JsonObject =>
+  isObject(metadata?.legate) ? (metadata.legate as JsonObject) : {};
+
+/** `task` has ended. */
+export function conclusionOf(task: Task): Conclusion {
+  const { state, message } = task.status;
+  if (state === "TASK_STATE_COMPLETED") {
+    const { artifacts = [] } = task;
+    const result = artifacts.filter(({ artifactId }) => artifactId === "result");
+    const parts = (result.length > 0 ? result : artifacts).flatMap(({ parts }) => parts);
+    return answered(parts.length > 0 ? parts : (message?.parts ?? []));
+  }
+  const detail = message && textOf(message).slice(0, MAX_DETAIL);
+  const failure: Failure =
+    state === "TASK_STATE_REJECTED"
+      ? { code: "PEER_REJECTED", problem: "rejected the task", detail }
+      : { code: "PEER_FAILED", problem: state === "TASK_STATE_CANCELED" ? "canceled the task" : "failed", detail };
+  return { effect: effectOf(task), failure };
+}
+
+/** Keeps only what a schema is given: the first data part, or else the text. Chunks of text join as they were cut. */
+export function answered(parts: Message["parts"]): Conclusion {
+  const data = parts.find((part) => part.data !== undefined)?.data;
+  const kept = data === undefined ? { text: parts.map(({ text = "" }) => text).join("") } : { data };
+  return { effect: "happened", parts: [kept] };
+}
+
+/** Only a rejection, or a Legate's outcome, says that a task which did not complete changed nothing. */
+function effectOf(task: Task): Conclusion["effect"] {
+  const { outcome, effects } = legateOf(task);
+  if (outcome === "failed_after_effect") return "happened";
+  if (outcome === "canceled" && Array.isArray(effects))
+    return effects.some((effect) => isObject(effect) && effect.status === "happened") ? "happened" : "not_happened";
+  if (outcome === undefined) return task.status.state === "TASK_STATE_REJECTED" ? "not_happened" : "unknown";
+  return outcome === "rejected" || outcome === "failed_before_effect" ? "not_happened" : "unknown";
+}
+
+const VIOLATIONS = ["TOO_LARGE", "INVALID_ANSWER", "WRONG_VERSION", "WRONG_TASK", "UNACCEPTED_MEDIA_TYPE"];
+
+export function failureOf(error: PeerError | ClientError): Failure {
+  const { code } = error;
+  if (code === "PEER_REVOKED") return { code: "PEER_UNTRUSTED", problem: "has been revoked" };
+  if (code === "PEER_QUARANTINED") return { code: "PEER_UNTRUSTED", problem: "is in quarantine" };
+  if (code === "NO_TOKEN") return { code: "NOT_PERMITTED", problem: "cannot be given a token for this caller" };
+  if (error instanceof PeerError && code !== "PEER_UNREACHABLE")
+    return { code: "PEER_UNTRUSTED", problem: "could not be verified" };
+  if (VIOLATIONS.includes(code))
+    return { code: "INVALID_OUTPUT", problem: `gave an answer that is not valid (${code})` };
+  if (error instanceof PeerError || !error.fromAgent || error.transient)
+    return { code: "PEER_UNAVAILABLE", problem: `could not be reached (${code})` };
+  const detail = error.message;
+  return error.delivery === "refused"
+    ? { code: "PEER_REFUSED", problem: `refused the request (${code})`, detail }
+    : { code: "PEER_FAILED", problem: `failed (${code})`, detail };
+}
+
+/** Whether asking again later could go better. An operator may yet accept the change that led to a quarantine. */
+export function mayPass(error: PeerError | ClientError): boolean {
+  if (error instanceof PeerError) return error.code === "PEER_UNREACHABLE" || error.code === "PEER_QUARANTINED";
+  return error.transient || ["TIMED_OUT", "INTERNAL_ERROR", "CREDENTIALS_FAILED", "CLOSED"].includes(error.code);
+}
+
+/** What goes on the peer's record. A rejection is an answer, and what this side forbade is not the peer's doing. */
+export function resultOf({ failure }: Conclusion): CallResult | undefined {
+  if (!failure || failure.code === "PEER_REJECTED") return "success";
+  if (failure.code === "NOT_PERMITTED") return undefined;
+  return failure.code === "INVALID_OUTPUT" ? "violation" : "failure";
+}

@@ -1,0 +1,26 @@
+import { newId } from "../store/ids.js";
+import { addCounts, type PeerCounts, periodOf, pruneCounts, readCounts } from "../store/peers.js";
+import type { Storage } from "../store/store.js";
+
+/** How a call went. A `violation` is an answer that broke the protocol or the caller's schema. */
+export type CallResult = "success" | "failure" | "violation";
+
+/** Each peer's calls over the last hour, on all nodes. */
+export class Counts {
+  private readonly writer = newId();
+  private pruned = 0;
+
+  constructor(private readonly storage: Storage) {}
+
+  of(peer: string): Promise<PeerCounts> {
+    return readCounts(this.storage.database, peer, periodOf(Date.now()));
+  }
+
+  async add(peer: string, result: CallResult): Promise<void> {
+    const period = periodOf(Date.now());
+    const counts = { calls: 1, failures: Number(result === "failure"), violations: Number(result === "violation") };
+    const pruning = period === this.pruned ? [] : [pruneCounts(period)];
+    this.pruned = period;
+    await this.storage.commits.commit([...pruning, addCounts(peer, period, this.writer, counts)]);
+  }
+}

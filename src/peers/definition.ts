@@ -1,0 +1,69 @@
+/** A peer as an operator describes it, in the configuration or with `legate peers add`. */
+import type { EffectClass } from "../agent/effect.js";
+import type { KeySource } from "../gate/identity/config.js";
+
+export const PEER_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
+
+/** How far the operator trusts a peer. Legate only passes it on: rules and searches read it. */
+export const TRUST_LEVELS = ["internal", "partner", "external"] as const;
+
+export interface OAuthClient {
+  issuer: string;
+  /** Found by discovery when absent. */
+  tokenUrl?: string | undefined;
+  clientId: string;
+  clientSecret?: string | undefined;
+  audience?: string | undefined;
+  resource?: string | undefined;
+}
+
+/** Credentials that are the same for every caller. */
+export interface FixedAuth {
+  bearer?: string | undefined;
+  apiKey?: { key: string; header: string } | undefined;
+  clientCredentials?: (OAuthClient & { scopes: string[] }) | undefined;
+}
+
+/** Holds one of its keys. */
+export interface PeerAuth extends FixedAuth {
+  mint?: { audience: string } | undefined;
+  exchange?: (OAuthClient & { audience: string }) | undefined;
+}
+
+/** How an origin is reached. `tls` names PEM files. */
+export interface Reach {
+  plaintext: boolean;
+  tls?: { ca?: string | undefined; cert?: string | undefined; key?: string | undefined } | undefined;
+}
+
+export interface PeerDefinition extends Reach {
+  /** One of `url` and `registry` is set. */
+  url?: string | undefined;
+  registry?: string | undefined;
+  /** Further origins that its card may point to. */
+  origins: string[];
+  effect: EffectClass;
+  keys?: KeySource | undefined;
+  unsigned: boolean;
+  auth?: PeerAuth | undefined;
+  trust: (typeof TRUST_LEVELS)[number];
+  /** The skills that may be asked for. Absent for all. */
+  skills?: string[] | undefined;
+  /** Whether it may pass the work on. */
+  redelegate: boolean;
+  /** The longest that its card is used before it is verified again, in milliseconds. */
+  refresh: number;
+  maxBytes: number;
+}
+
+/** Another Legate, whose registry is believed. */
+export interface SourceDefinition extends Reach {
+  url: string;
+  auth?: FixedAuth | undefined;
+}
+
+/** The keys of the configuration that the registry reads. */
+export interface RegistryConfig {
+  peers: Record<string, PeerDefinition>;
+  registry: { sources: Record<string, SourceDefinition> };
+}

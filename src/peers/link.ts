@@ -1,0 +1,130 @@
+/** This process's way to one peer, as it is defined now: its network, its trusted keys and its client. */
+import { calculateJwkThumbprint, type JWK } from "jose";
+import { type Client, connect } from "../client/client.js";
+import type { Credentials } from "../client/credentials/credentials.js";
+import { fetchCard } from "../client/discovery/fetch.js";
+import { normalizeCard } from "../client/discovery/normalize.js";
+import { verifyCard } from "../client/discovery/verify.js";
+import { ClientError } from "../client/errors.js";
+import { isLoopback } from "../client/network.js";
+import type { Egress } from "../egress/index.js";
+import { openKeySet } from "../gate/identity/key-sets.js";
+import type { Refreshed } from "../gate/identity/refreshed.js";
+import { isInForce, type PublicJwk } from "../keys/signing-key.js";
+import type { PeerDefinition } from "./definition.js";
+import type { Pin, Sighting } from "./pin.js";
+import { fixedCredentials, type Network, networkOf } from "./reach.js";
+import type { Peer } from "./records.js";
+
+/** A card that passed, or why it did not. */
+export type Finding = { seen: Sighting; maxAge?: number | undefined; problem?: undefined } | { problem: string };
+
+type KeysByThumbprint = Map<string, PublicJwk>;
+
+export class PeerLink {
+  readonly network: Network;
+  /** The peer's fixed credential, if it has one. */
+  readonly credentials: Credentials | undefined;
+  /** Until when the pinned card may be used without verifying it again. */
+  freshUntil = 0;
+  /** The verification that is under way, which every caller shares. */
+  verifying: Promise<Peer> | undefined;
+  private connection: { route: string; pin: Pin; client: Promise<Client> } | undefined;
+  private readonly clients: Client[] = [];
+
+  private constructor(
+    readonly definition: PeerDefinition,
+    egress: Egress,
+    private readonly keys: Refreshed<KeysByThumbprint> | undefined,
+  ) {
+    this.network = networkOf(egress, definition);
+    this.credentials = fixedCredentials(definition.auth, this.network);
+  }
+
+  /** Fails if a file that the definition names cannot be used. */
+  static async open(
+    definition: PeerDefinition,
+    options: { name: string; egress: Egress; onError(error: Error): void },
+  ): Promise<PeerLink> {
+    const { keys, plaintext } = definition;
+    const name = `The keys of the peer ${options.name}`;
+    const set =
+      keys === undefined ? keys : await openKeySet(keys, { ...options, name, plaintext, prepare: byThumbprint });
+    return new PeerLink(definition, options.egress, set);
+  }
+
+  /** Whether the key that signed the pinned card is still trusted. */
+  async trusts({ key = "" }: Pin): Promise<boolean> {
+    if (!this.keys) return true;
+    const jwk = (await this.keys.current()).get(key);
+    return jwk !== undefined && isInForce(jwk);
+  }
+
+  /** Fetches and verifies the card. It throws where there is no card to judge. */
+  async look(pinned: Pin | undefined): Promise<Finding> {
+    const url = this.definition.url as string;
+    const { json, maxAge } = await fetchCard(url, this.network);
+    if (!this.keys) return { seen: { url, card: normalizeCard(json) }, maxAge };
+    const verify = async (trusted: KeysByThumbprint): Promise<Finding> => {
+      // While a card carries two signatures, as it does during a rotation, the pinned key is the one that counts.
+      const keys = [trusted.get(pinned?.key ?? "") ?? [], ...trusted.values()].flat();
+      try {
+        const { card, signer } = await verifyCard(json, { keys });
+        return { seen: { url, card, key: signer.thumbprint }, maxAge };
+      } catch (error) {
+        if (error instanceof ClientError && error.code === "UNTRUSTED_CARD") return { problem: error.message };
+        throw error;
+      }
+    };
+    const finding = await verify(await this.keys.current());
+    return finding.problem === undefined ? finding : verify(await this.keys.latest());
+  }
+
+  /** The client for a pin. It fetches no card of its own, so it goes nowhere that was not pinned. */
+  client(pin: Pin): Promise<Client> {
+    if (this.connection?.pin === pin) return this.connection.client;
+    const route = JSON.stringify([pin.url, pin.origins, pin.card.supportedInterfaces]);
+    if (this.connection?.route !== route) {
+      // A client outlives its route while it carries streams, and must not follow a later one.
+      const latest = () => (this.connection?.route === route ? this.connection.pin : pin).card;
+      const client = this.connect(pin, latest);
+      client.then(
+        (connected) => this.clients.push(connected),
+        () => (this.connection = undefined),
+      );
+      this.connection = { route, pin, client };
+    }
+    this.connection.pin = pin;
+    return this.connection.client;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.clients.splice(0).map((client) => client.close()));
+  }
+
+  private async connect(pin: Pin, card: () => object): Promise<Client> {
+    const { origins, maxBytes, plaintext } = this.definition;
+    const permitted = pin.origins.filter((origin) => plaintext || isSecure(new URL(origin)));
+    return connect(pin.url, {
+      ...this.network,
+      card,
+      cardMaxAge: 1000,
+      origins: [...origins, ...permitted],
+      credentials: this.credentials,
+      maxBytes,
+      maxStreamBytes: 4 * maxBytes,
+    });
+  }
+}
+
+const isSecure = (url: URL) => url.protocol === "https:" || isLoopback(url);
+
+async function byThumbprint(keys: JWK[]): Promise<KeysByThumbprint> {
+  const thumbprints = await Promise.all(keys.map((key) => calculateJwkThumbprint(key).catch(() => undefined)));
+  const set: KeysByThumbprint = new Map();
+  for (const [index, thumbprint] of thumbprints.entries()) {
+    // A key that is listed twice is revoked if either entry says so.
+    if (thumbprint && !set.get(thumbprint)?.revoked) set.set(thumbprint, keys[index] as PublicJwk);
+  }
+  return set;
+}

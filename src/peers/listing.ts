@@ -1,0 +1,88 @@
+/** Peers as the API and the commands show them. No credential is among it. */
+import type { AgentCard, AgentSkill } from "../protocol/card.js";
+import { PeerError } from "./errors.js";
+import type { Peer } from "./records.js";
+import type { Registry } from "./registry.js";
+
+export interface Search {
+  skill?: string | undefined;
+  tag?: string | undefined;
+  /** One that the skill takes or gives. Either side may have a wildcard. */
+  mediaType?: string | undefined;
+  status?: Peer["status"] | undefined;
+}
+
+/** Every peer, or those that match. A search by skill, tag or media type finds only active ones, unless it says. */
+export async function listPeers(registry: Registry, search: Search = {}) {
+  const searching = (search.skill ?? search.tag ?? search.mediaType) !== undefined;
+  const status = search.status ?? (searching ? "active" : undefined);
+  const unseen = (peer: Peer) => !peer.pin && peer.status === "active";
+  const known = (await registry.list()).map((peer) => (unseen(peer) ? checked(registry, peer) : { peer }));
+  const shown = await Promise.all(known.map(async (found) => summaryOf(registry, await found, search)));
+  return shown.filter((peer) => (status ?? peer.status) === peer.status && (!searching || peer.skills.length > 0));
+}
+
+/** One peer with its pinned card, once that has been checked as it would be for a call. */
+export async function showPeer(registry: Registry, name: string) {
+  const found = await checked(registry, await registry.get(name));
+  return { ...(await summaryOf(registry, found)), card: found.peer.pin?.card };
+}
+
+async function checked(registry: Registry, peer: Peer): Promise<{ peer: Peer; problem?: string }> {
+  try {
+    return { peer: peer.status === "active" ? (await registry.connect(peer.name)).peer : peer };
+  } catch (error) {
+    if (!(error instanceof PeerError)) throw error;
+    const now = await registry.get(peer.name).catch(() => peer);
+    return { peer: now, ...(now.status === "active" && { problem: error.message }) };
+  }
+}
+
+export async function summaryOf(registry: Registry, found: { peer: Peer; problem?: string }, search: Search = {}) {
+  const { name, status, source, definition, pin, change } = found.peer;
+  const { effect, trust, registry: from, redelegate } = definition;
+  const skills = pin ? skillsOf(pin.card).filter(({ id }) => definition.skills?.includes(id) ?? true) : [];
+  return {
+    name,
+    status,
+    source,
+    url: pin?.url ?? definition.url,
+    registry: from,
+    origins: [...new Set([...definition.origins, ...(pin?.origins ?? [])])],
+    effect,
+    trust,
+    redelegate,
+    auth: Object.entries(definition.auth ?? {}).find(([, value]) => value)?.[0] ?? "none",
+    signingKey: pin?.key,
+    allowedSkills: definition.skills,
+    skills: skills.filter((skill) => matches(skill, search)),
+    counts: await registry.counts.of(name),
+    change,
+    problem: found.problem,
+  };
+}
+
+type Listed = Required<Pick<AgentSkill, "id" | "name" | "description" | "tags" | "inputModes" | "outputModes">>;
+
+function skillsOf(card: AgentCard): Listed[] {
+  return card.skills.map(({ id, name, description, tags, inputModes, outputModes }) => ({
+    id,
+    name,
+    description,
+    tags,
+    inputModes: inputModes?.length ? inputModes : card.defaultInputModes,
+    outputModes: outputModes?.length ? outputModes : card.defaultOutputModes,
+  }));
+}
+
+function matches({ id, tags, inputModes, outputModes }: Listed, { skill = id, tag, mediaType }: Search): boolean {
+  if (skill !== id) return false;
+  if (tag !== undefined && !tags.some((one) => one.toLowerCase() === tag.toLowerCase())) return false;
+  return mediaType === undefined || [...inputModes, ...outputModes].some((mode) => overlap(mode, mediaType));
+}
+
+function overlap(a: string, b: string): boolean {
+  const halves = (type: string) => type.replace(/;.*/s, "").trim().toLowerCase().split("/");
+  const [first, second] = [halves(a), halves(b)];
+  return [0, 1].every((half) => first[half] === second[half] || first[half] === "*" || second[half] === "*");
+}

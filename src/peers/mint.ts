@@ -1,0 +1,70 @@
+/** The access token that this Legate makes for one hop (RFC 9068, with the `act` claim of RFC 8693). */
+import { randomUUID } from "node:crypto";
+import { SignJWT } from "jose";
+import type { SigningKey } from "../keys/signing-key.js";
+import type { Principal } from "../store/audit-record.js";
+import type { Chain } from "./chain.js";
+
+export const TOKEN_LIFE_MS = 5 * 60_000;
+
+/** What a hop's token is to say. */
+export interface Grant {
+  /** On whose behalf. */
+  principal: Principal;
+  scopes: readonly string[];
+  /** As it stands for the peer. */
+  chain: Chain;
+  /** When the caller's authority ends, in milliseconds since the epoch. No token outlasts it. */
+  notAfter?: number | undefined;
+}
+
+export interface Token {
+  value: string;
+  /** The `jti`, by which the next hop can revoke it. */
+  id: string | undefined;
+  expiresAt: number;
+}
+
+export interface Minter {
+  issuer: string;
+  /** This agent's name, which the token gives as the actor. */
+  agent: string;
+  key: SigningKey;
+}
+
+interface Actor {
+  sub: string;
+  act?: Actor | undefined;
+}
+
+export async function mint({ issuer, agent, key }: Minter, audience: string, grant: Grant): Promise<Token> {
+  const { principal, scopes, chain, notAfter = Number.POSITIVE_INFINITY } = grant;
+  const { tenant } = principal.caller;
+  const now = Date.now();
+  const exp = Math.floor(Math.min(now + TOKEN_LIFE_MS, notAfter) / 1000);
+  const id = randomUUID();
+  const actors = [agent, principal.caller.agent, ...principal.caller.chain];
+  const value = await new SignJWT({
+    iss: issuer,
+    aud: audience,
+    sub: userOf(principal, issuer) ?? agent,
+    client_id: agent,
+    act: actors.reduceRight<Actor | undefined>((act, sub) => ({ sub, act }), undefined),
+    scope: scopes.join(" "),
+    tenant,
+    legate: { tenant, ...chain },
+    jti: id,
+    iat: Math.floor(now / 1000),
+    exp,
+  })
+    .setProtectedHeader({ alg: key.algorithm, kid: key.kid, typ: "at+jwt" })
+    .sign(key.privateKey);
+  return { value, id, expiresAt: exp * 1000 };
+}
+
+/** Two issuers may each have an `alice`, so the first hop says whose she is, and later hops leave that alone. */
+function userOf({ issuer, caller: { user }, delegation }: Principal, own: string): string | undefined {
+  if (user === undefined || delegation?.via?.length) return user;
+  // API keys and the like have the same issuer name on every Legate.
+  return issuer.startsWith("legate:") ? `${own}#${issuer}#${user}` : `${issuer}#${user}`;
+}

@@ -1,0 +1,49 @@
+/** Turns what an operator configured into the client's options. Every request goes through egress. */
+import { readFileSync } from "node:fs";
+import { apiKey, bearer, type Credentials } from "../client/credentials/credentials.js";
+import { clientCredentials, type OAuthOptions } from "../client/credentials/oauth.js";
+import type { NetworkOptions } from "../client/transport.js";
+import type { Egress, Outbound } from "../egress/index.js";
+import type { FixedAuth, OAuthClient, Reach } from "./definition.js";
+
+export interface Network extends NetworkOptions {
+  transport(origin: string): Outbound;
+}
+
+/** Keep the result: with `tls`, each origin has a pool of its own. */
+export function networkOf(egress: Egress, { plaintext, tls: files }: Reach): Network {
+  const read = (path: string | undefined) => path && readFileSync(path, "utf8");
+  const tls = files && { ca: read(files.ca), cert: read(files.cert), key: read(files.key) };
+  const origins = new Map<string, Outbound>();
+  return {
+    plaintext,
+    tls,
+    transport(origin) {
+      if (!origins.has(origin)) origins.set(origin, egress.configured(origin, { plaintext, tls }));
+      return origins.get(origin) as Outbound;
+    },
+  };
+}
+
+export function oauthOptions(client: OAuthClient, network: Network): OAuthOptions {
+  const { issuer, tokenUrl, clientId, clientSecret, audience, resource } = client;
+  return {
+    ...network,
+    issuer: tokenUrl ? { issuer, token_endpoint: tokenUrl } : issuer,
+    clientId,
+    clientSecret,
+    parameters: { ...(audience && { audience }), ...(resource && { resource }) },
+  };
+}
+
+export function fixedCredentials(auth: FixedAuth | undefined, network: Network): Credentials | undefined {
+  if (auth?.bearer) return bearer(auth.bearer);
+  if (auth?.apiKey) return apiKey(auth.apiKey.key, { header: auth.apiKey.header });
+  const client = auth?.clientCredentials;
+  const scopes = client?.scopes.length ? client.scopes : undefined;
+  return client && clientCredentials({ ...oauthOptions(client, network), scopes });
+}
+
+/** The secrets in a peer's entry, which nothing sent to any peer, and nothing stored, may hold. */
+export const secretsOf = (auth: FixedAuth | undefined): string[] =>
+  [auth?.bearer, auth?.apiKey?.key, auth?.clientCredentials?.clientSecret].filter((secret) => secret !== undefined);

@@ -1,0 +1,91 @@
+/** The one list of peers. The configuration says what a peer is where it names it, and the store says how it stands. */
+import type { Secret } from "../keys/secret.js";
+import type { AuditRecord } from "../store/audit-record.js";
+import type { Write } from "../store/database.js";
+import { type PeerRow, putPeer, readPeers } from "../store/peers.js";
+import type { Storage } from "../store/store.js";
+import { PEER_NAME, type PeerDefinition } from "./definition.js";
+import { PeerError } from "./errors.js";
+import type { Change, Pin } from "./pin.js";
+
+export interface Peer {
+  name: string;
+  /** 0 for a configured peer of which nothing is stored yet. */
+  version: number;
+  source: "configuration" | "command";
+  definition: PeerDefinition;
+  status: "active" | "quarantined" | "revoked";
+  /** Absent until its card is first verified. */
+  pin?: Pin | undefined;
+  change?: Change | undefined;
+}
+
+/** What to store of a peer, and what else to commit with that. */
+export interface Update {
+  peer?: Peer | undefined;
+  audit: AuditRecord[];
+  changes?: Write;
+}
+
+export class Records {
+  constructor(
+    private readonly storage: Storage & { secret: Secret },
+    private readonly configured: Record<string, PeerDefinition>,
+  ) {}
+
+  async all(): Promise<Peer[]> {
+    const rows = new Map((await readPeers(this.storage.database)).map((row) => [row.name, row]));
+    const names = [...new Set([...Object.keys(this.configured), ...rows.keys()])].sort();
+    return names.map((name) => this.peerOf(name, rows.get(name))).filter((peer) => this.isListed(peer));
+  }
+
+  async get(name: string): Promise<Peer> {
+    const peer = await this.find(name);
+    if (this.isListed(peer)) return peer;
+    const advice = "Put it under peers in the configuration, or use legate peers add";
+    throw new PeerError("UNKNOWN_PEER", `There is no peer ${JSON.stringify(name.slice(0, 64))}. ${advice}`);
+  }
+
+  /** Also gives a peer that the configuration has stopped naming. Its pin and its revocation hold if it comes back. */
+  async find(name: string): Promise<Peer | undefined> {
+    const [row] = PEER_NAME.test(name) ? await readPeers(this.storage.database, name) : [];
+    return this.peerOf(name, row);
+  }
+
+  /** False if another process changed the peer since it was read, and nothing was committed. */
+  async commit({ peer, audit, changes = [] }: Update): Promise<boolean> {
+    return !(await this.storage.commits.commit([...(peer ? [putPeer(this.rowOf(peer))] : []), ...changes], audit));
+  }
+
+  /** Applies a change to the peer as it is stored now, again if it loses a race. */
+  async update(name: string, change: (peer: Peer) => Update): Promise<Peer> {
+    for (;;) {
+      const peer = await this.get(name);
+      const update = change(peer);
+      if (await this.commit(update)) return update.peer ? { ...update.peer, version: peer.version + 1 } : peer;
+    }
+  }
+
+  private isListed(peer: Peer | undefined): peer is Peer {
+    return peer !== undefined && (peer.source === "command" || Object.hasOwn(this.configured, peer.name));
+  }
+
+  private peerOf(name: string, row: PeerRow | undefined): Peer | undefined {
+    const stored = row && (JSON.parse(this.storage.secret.open(row.sealed, contextOf(row))) as Peer);
+    if (!Object.hasOwn(this.configured, name)) return stored;
+    const definition = this.configured[name] as PeerDefinition;
+    return { name, version: 0, status: "active", ...stored, source: "configuration", definition };
+  }
+
+  private rowOf(peer: Peer): PeerRow {
+    const row = { name: peer.name, version: peer.version + 1 };
+    // A configured credential stays in the configuration.
+    const definition = peer.source === "command" ? peer.definition : { ...peer.definition, auth: undefined };
+    return {
+      ...row,
+      sealed: this.storage.secret.seal(JSON.stringify({ ...peer, ...row, definition }), contextOf(row)),
+    };
+  }
+}
+
+const contextOf = ({ name, version }: Pick<PeerRow, "name" | "version">) => `peer ${name} ${version}`;

@@ -1,0 +1,190 @@
+import type { Logger } from "pino";
+import type { Client } from "../client/client.js";
+import { messageOf } from "../client/errors.js";
+import type { Egress } from "../egress/index.js";
+import type { Secret } from "../keys/secret.js";
+import type { Principal } from "../store/audit-record.js";
+import type { Storage } from "../store/store.js";
+import { Counts } from "./counts.js";
+import type { PeerDefinition, RegistryConfig } from "./definition.js";
+import { PeerError } from "./errors.js";
+import { type Finding, PeerLink } from "./link.js";
+import type { Pin } from "./pin.js";
+import { type Peer, Records } from "./records.js";
+import { Source } from "./source.js";
+import { approved, checkActive, followed, revoked, unverified, verified } from "./standing.js";
+
+export interface RegistryOptions extends Storage {
+  config: RegistryConfig;
+  secret: Secret;
+  egress: Egress;
+  log: Logger;
+}
+
+/** A peer that may be called now. */
+export interface Connected {
+  peer: Peer & { pin: Pin };
+  /** It sends the peer's fixed credential, if there is one. A minted or exchanged token goes with each call. */
+  client: Client;
+  link: PeerLink;
+}
+
+/** What another node or a command did to a peer is seen this soon. */
+const STANDING_MS = 1000;
+/** A peer that forbids caching would otherwise be asked for its card before every call. */
+const LEAST_AGE_MS = 1000;
+
+/** The peers of a deployment. It does nothing in the background: a card is verified when it is needed. */
+export class Registry {
+  readonly counts: Counts;
+  private readonly records: Records;
+  private readonly sources: Map<string, Source>;
+  private readonly links = new Map<string, Promise<PeerLink>>();
+  private readonly recent = new Map<string, { peer: Peer; link: PeerLink; readAt: number }>();
+
+  constructor(private readonly options: RegistryOptions) {
+    const { config, egress } = options;
+    this.records = new Records(options, config.peers);
+    this.counts = new Counts(options);
+    const sources = Object.entries(config.registry.sources);
+    this.sources = new Map(sources.map(([name, source]) => [name, new Source(source, egress)]));
+  }
+
+  list(): Promise<Peer[]> {
+    return this.records.all();
+  }
+
+  /** The peer as it is stored now. Throws UNKNOWN_PEER. */
+  async get(name: string): Promise<Peer> {
+    return (await this.remember(await this.records.get(name))).peer;
+  }
+
+  /**
+   * Gives a client for a peer whose card is verified and pinned, and that is neither quarantined nor revoked, or throws
+   * a PeerError. Ask before each call: while nothing is due to be checked again, it does no I/O.
+   */
+  async connect(name: string): Promise<Connected> {
+    const recent = this.recent.get(name);
+    const current = recent && Date.now() - recent.readAt < STANDING_MS;
+    let { peer, link } = current ? recent : await this.remember(await this.records.get(name));
+    checkActive(peer);
+    if (!peer.pin || Date.now() >= link.freshUntil || !(await link.trusts(peer.pin).catch(() => false))) {
+      peer = await this.verify(peer, link);
+      checkActive(peer);
+    }
+    const pinned = peer as Connected["peer"];
+    const client = await link.client(pinned.pin).catch((error) => {
+      throw unverified(peer, messageOf(error));
+    });
+    return { peer: pinned, client, link };
+  }
+
+  /** Verifies the peer's card now, whatever its standing. */
+  async refresh(name: string): Promise<Peer> {
+    const { peer, link } = await this.remember(await this.records.get(name));
+    return this.verify(peer, link);
+  }
+
+  /** Verifies a new peer's card and pins it. With `replace`, it takes the place of one that was added before. */
+  async add(name: string, definition: PeerDefinition, { replace = false } = {}): Promise<Peer> {
+    const old = await this.records.find(name);
+    if (Object.hasOwn(this.options.config.peers, name))
+      throw new PeerError("PEER_EXISTS", `The peer ${name} is in the configuration. Change it there`);
+    if (old?.source === "command" && !replace)
+      throw new PeerError("PEER_EXISTS", `There is already a peer ${name}. To define it anew, add --replace`);
+    const peer: Peer = { name, version: old?.version ?? 0, source: "command", definition, status: "active" };
+    const link = await this.linkOf(peer);
+    const finding = definition.registry ? undefined : await this.look(peer, link);
+    if (finding?.problem !== undefined) throw unverified(peer, finding.problem);
+    const update = finding ? verified(peer, finding) : followed(peer, await this.pinFromSource(peer));
+    await link.client(update.peer?.pin as Pin);
+    update.audit.push({ action: "peer.add", detail: { peer: name } });
+    return (await this.records.commit(update)) ? this.get(name) : this.add(name, definition, { replace });
+  }
+
+  /** Ends a quarantine or a revocation. `change` defaults to the one on record, and must be what the card shows now. */
+  async approve(name: string, { change, by }: { change?: string | undefined; by?: Principal } = {}): Promise<Peer> {
+    const { peer, link } = await this.remember(await this.records.get(name));
+    const finding = peer.definition.registry ? undefined : await this.look(peer, link);
+    if (finding) await this.records.update(name, (stored) => verified(stored, finding));
+    const shown = change ?? peer.change?.id;
+    return (await this.remember(await this.records.update(name, (stored) => approved(stored, finding, shown, by))))
+      .peer;
+  }
+
+  async revoke(name: string, by?: Principal): Promise<Peer> {
+    this.recent.delete(name);
+    return this.records.update(name, (peer) => revoked(peer, by)).finally(() => this.recent.delete(name));
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.links.values()].map(async (link) => (await link).close()));
+  }
+
+  private async verify(peer: Peer, link: PeerLink): Promise<Peer> {
+    link.verifying ??= this.check(peer, link).finally(() => (link.verifying = undefined));
+    return link.verifying;
+  }
+
+  private async check(peer: Peer, link: PeerLink): Promise<Peer> {
+    const { name, definition } = peer;
+    link.freshUntil = 0;
+    if (definition.registry) {
+      const pin = await this.pinFromSource(peer);
+      const stored = await this.records.update(name, (stored) => followed(stored, pin));
+      link.freshUntil = Date.now() + definition.refresh;
+      return (await this.remember(stored)).peer;
+    }
+    const finding = await this.look(peer, link);
+    const stored = await this.records.update(name, (stored) => verified(stored, finding));
+    await this.remember(stored);
+    if (stored.status !== peer.status) this.options.log.warn({ peer: name }, `a peer is ${stored.status}`);
+    if (finding.problem !== undefined && !stored.pin) throw unverified(peer, finding.problem);
+    if (finding.problem === undefined) {
+      const age = Math.max(finding.maxAge ?? definition.refresh, LEAST_AGE_MS);
+      link.freshUntil = Date.now() + Math.min(age, definition.refresh);
+    }
+    return stored;
+  }
+
+  private look(peer: Peer, link: PeerLink): Promise<Finding> {
+    return link.look(peer.pin).catch((error) => Promise.reject(unreachable(peer, error)));
+  }
+
+  private async pinFromSource(peer: Peer): Promise<Pin> {
+    const { registry = "" } = peer.definition;
+    const source = this.sources.get(registry);
+    if (!source) throw unverified(peer, `Its registry, ${registry}, is not under registry.sources`);
+    return source.pinOf(peer.name).catch((error) => Promise.reject(unreachable(peer, error)));
+  }
+
+  private async remember(peer: Peer): Promise<{ peer: Peer; link: PeerLink }> {
+    const entry = { peer, readAt: Date.now(), link: await this.linkOf(peer) };
+    // Reads can finish out of order, and an older one must not undo a revocation.
+    if ((this.recent.get(peer.name)?.peer.version ?? 0) <= peer.version) this.recent.set(peer.name, entry);
+    return entry;
+  }
+
+  private linkOf(peer: Peer): Promise<PeerLink> {
+    const { name, definition } = peer;
+    const { egress, log } = this.options;
+    const key = JSON.stringify([name, definition]);
+    let link = this.links.get(key);
+    if (!link) {
+      const onError = (err: Error) => log.warn({ err }, "could not load a peer's keys");
+      link = PeerLink.open(definition, { name, egress, onError }).catch((error) => {
+        this.links.delete(key);
+        throw unverified(peer, messageOf(error));
+      });
+      this.links.set(key, link);
+    }
+    return link;
+  }
+}
+
+function unreachable({ name }: Peer, cause: unknown): PeerError {
+  if (cause instanceof PeerError) return cause;
+  return new PeerError("PEER_UNREACHABLE", `The card of the peer ${name} could not be read. ${messageOf(cause)}`, {
+    cause,
+  });
+}

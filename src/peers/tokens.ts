@@ -1,0 +1,57 @@
+import type { IssuerConfig } from "../gate/identity/config.js";
+import type { Storage } from "../store/store.js";
+import { PeerError } from "./errors.js";
+import { type Exchanged, Exchanger } from "./exchange.js";
+import type { PeerLink } from "./link.js";
+import { type Grant, type Minter, mint } from "./mint.js";
+import type { Connected } from "./registry.js";
+
+export interface TokenRequest extends Grant {
+  task: string;
+  /** The caller's own token. It goes only to the issuer that made it. */
+  subject: string | undefined;
+}
+
+/** Makes each hop's token. One is on record before it is given out. */
+export class HopTokens {
+  private readonly exchangers = new WeakMap<PeerLink, Exchanger>();
+
+  constructor(
+    private readonly options: Pick<Storage, "commits"> & { minter(): Minter; issuers: readonly IssuerConfig[] },
+  ) {}
+
+  /** Gives nothing for a peer with a fixed credential, or with none. */
+  async issue(connected: Connected, request: TokenRequest): Promise<Exchanged | undefined> {
+    const { name, definition } = connected.peer;
+    const { mint: minted, exchange } = definition.auth ?? {};
+    const token = minted
+      ? await mint(this.options.minter(), minted.audience, request)
+      : await this.exchange(connected, request);
+    if (token === undefined || token === "lapsed") return token;
+    const detail = {
+      peer: name,
+      audience: (minted ?? exchange)?.audience,
+      scopes: request.scopes.join(" "),
+      hops: request.chain.hops,
+      token: token.id,
+      expiresAt: new Date(token.expiresAt).toISOString(),
+    };
+    const action = minted ? "token.mint" : "token.exchange";
+    await this.options.commits.commit([], [{ action, by: request.principal, task: request.task, detail }]);
+    return token;
+  }
+
+  private async exchange({ peer, link }: Connected, request: TokenRequest): Promise<Exchanged | undefined> {
+    const client = peer.definition.auth?.exchange;
+    if (!client) return undefined;
+    if (request.principal.issuer !== client.issuer) {
+      const problem = `takes tokens exchanged at ${client.issuer}, and the caller's credential is not from there`;
+      throw new PeerError("NO_TOKEN", `The peer ${peer.name} ${problem}`);
+    }
+    if (request.subject === undefined) return "lapsed";
+    const tenantClaim = this.options.issuers.find(({ issuer }) => issuer === client.issuer)?.tenantClaim;
+    const exchanger = this.exchangers.get(link) ?? new Exchanger(client, link.network, tenantClaim);
+    this.exchangers.set(link, exchanger);
+    return exchanger.exchange(request.subject, request);
+  }
+}

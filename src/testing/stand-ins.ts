@@ -1,0 +1,149 @@
+/** Peers that are functions. The agent under test reaches them through its real registry, policy and client. */
+import { decodeJwt } from "jose";
+import type { EffectClass } from "../agent/effect.js";
+import { textOf } from "../agent/input.js";
+import type { Egress, Outbound, RequestOptions } from "../egress/index.js";
+import { type AgentCard, LEGATE_EXTENSION } from "../protocol/card.js";
+import type { Json, Message, Part, Task, TaskState } from "../protocol/types.js";
+import type { ServerConfig } from "../server/config/index.js";
+
+/** What a stand-in is told beside its input. */
+export interface PeerRequest {
+  skill: string | undefined;
+  /** Of the token that it was sent. */
+  scopes: string[];
+  claims: Record<string, unknown>;
+  /** The answers to its questions so far. It is called again with each. */
+  answers: unknown[];
+  /** Return this to ask the caller a question. */
+  ask(question: unknown): unknown;
+  /** Return this to reject the task. */
+  reject(reason: string): unknown;
+}
+
+/** Returns the peer's answer. If it throws, the peer's task fails, having changed nothing. */
+export type Answer = { answer(input: unknown, request: PeerRequest): unknown }["answer"];
+
+/** The effect class is the configured peer's, and otherwise `read`. */
+export type StandIn = Answer | { effect?: EffectClass; answer: Answer };
+
+class Stop {
+  constructor(
+    readonly state: TaskState,
+    readonly content: unknown,
+  ) {}
+}
+
+const originOf = (index: number) => `https://peer-${index}.test`;
+const partOf = (content: unknown): Part =>
+  typeof content === "string" ? { text: content } : { data: (content ?? null) as Json };
+const contentOf = (message: Message) => message.parts.find(({ data }) => data !== undefined)?.data ?? textOf(message);
+
+export class StandIns {
+  private readonly peers: Map<string, Peer>;
+
+  constructor(private readonly standIns: Record<string, StandIn>) {
+    const peers = Object.values(standIns).map(
+      (one, index) => new Peer(originOf(index), "answer" in one ? one.answer : one),
+    );
+    this.peers = new Map(peers.map((peer) => [peer.origin, peer]));
+  }
+
+  /** The `peers` key of the configuration. Of an entry that a stand-in replaces, what bounds the call stays. */
+  configure(peers: ServerConfig["peers"] = {}): ServerConfig["peers"] {
+    const entries = Object.entries(this.standIns).map(([name, standIn], index) => {
+      const { effect = "read", trust, skills, redelegate } = peers[name] ?? {};
+      const kept = { effect: ("effect" in standIn && standIn.effect) || effect, trust, skills, redelegate };
+      return [name, { ...kept, url: originOf(index), unsigned: true, auth: { mint: { audience: name } } }];
+    });
+    return { ...peers, ...Object.fromEntries(entries) };
+  }
+
+  /** The same egress, in which the stand-ins answer without a connection. */
+  before(egress: Egress): Egress {
+    return {
+      ...egress,
+      configured: (url, options) => this.peers.get(new URL(url).origin) ?? egress.configured(url, options),
+    };
+  }
+}
+
+/** Speaks JSON-RPC as a Legate does, so a send that is repeated after a crash calls `answer` no second time. */
+class Peer implements Outbound {
+  private readonly sends = new Map<string, Promise<Task>>();
+  private readonly tasks = new Map<string, { task: Task; first: Message; answers: unknown[] }>();
+
+  constructor(
+    readonly origin: string,
+    private readonly answer: Answer,
+  ) {}
+
+  async request(_url: string | URL, { body, headers = {} }: RequestOptions = {}) {
+    const { id, method, params } = JSON.parse(String(body ?? "{}"));
+    const json = method
+      ? { jsonrpc: "2.0", id, result: await this.call(method, params, String(headers.authorization)) }
+      : this.card;
+    return { status: 200, headers: {}, body: Buffer.from(JSON.stringify(json)) };
+  }
+
+  fetch(): Promise<Response> {
+    return Promise.reject(new Error("A stand-in does not stream"));
+  }
+
+  private get card(): AgentCard {
+    return {
+      name: this.origin,
+      description: "Stands in for a peer",
+      version: "1.0.0",
+      supportedInterfaces: [{ url: this.origin, protocolBinding: "JSONRPC", protocolVersion: "1.0" }],
+      capabilities: { extensions: [{ uri: LEGATE_EXTENSION }] },
+      defaultInputModes: ["*/*"],
+      defaultOutputModes: ["*/*"],
+      skills: [],
+    };
+  }
+
+  private async call(method: string, { id, message }: { id: string; message: Message }, authorization: string) {
+    if (method === "SendMessage") {
+      if (!this.sends.has(message.messageId)) this.sends.set(message.messageId, this.take(message, authorization));
+      return { task: await this.sends.get(message.messageId) };
+    }
+    const task = this.tasks.get(id)?.task;
+    const cancels = method === "CancelTask" && task?.status.state === "TASK_STATE_INPUT_REQUIRED";
+    return cancels ? Object.assign(task, { status: { state: "TASK_STATE_CANCELED" }, ...outcome("canceled") }) : task;
+  }
+
+  private async take(message: Message, authorization: string): Promise<Task> {
+    const id = message.taskId ?? message.messageId;
+    const earlier = this.tasks.get(id);
+    const [first, answers] = earlier ? [earlier.first, [...earlier.answers, contentOf(message)]] : [message, []];
+    const claims = decodeJwt(authorization.replace("Bearer ", ""));
+    let result: unknown;
+    try {
+      result = await this.answer(contentOf(first), {
+        skill: first.metadata?.skillId as string | undefined,
+        scopes: String(claims.scope).split(" ").filter(Boolean),
+        claims,
+        answers,
+        ask: (question) => new Stop("TASK_STATE_INPUT_REQUIRED", question),
+        reject: (reason) => new Stop("TASK_STATE_REJECTED", reason),
+      });
+    } catch (error) {
+      result = new Stop("TASK_STATE_FAILED", String(error));
+    }
+    const task: Task = { id, contextId: id, status: { state: "TASK_STATE_COMPLETED" } };
+    if (result instanceof Stop) {
+      const said: Message = {
+        messageId: `${id}.${answers.length}`,
+        role: "ROLE_AGENT",
+        parts: [partOf(result.content)],
+      };
+      task.status = { state: result.state, message: said };
+      if (result.state === "TASK_STATE_FAILED") Object.assign(task, outcome("failed_before_effect"));
+    } else task.artifacts = [{ artifactId: "result", parts: [partOf(result)] }];
+    this.tasks.set(id, { task, first, answers });
+    return task;
+  }
+}
+
+const outcome = (outcome: string) => ({ metadata: { legate: { outcome, effects: [] } } });
