@@ -111,6 +111,11 @@ export class Courier {
   private async deliverPage({ events, end }: Page): Promise<void> {
     const { row } = this.lease;
     for (const event of events) {
+      // In 0.3, artifacts are delivered with the Task.
+      if (event.response.artifactUpdate && this.open().target.version === "0.3") {
+        row.delivered = event.id;
+        continue;
+      }
       const wait = this.pace.take(this.open().origin);
       if (wait > 0) await this.pause("interrupt", wait);
       if (!(await this.mayDeliver())) return;
@@ -126,12 +131,18 @@ export class Courier {
     row.position = end;
   }
 
-  private async attempt(target: Target, { id, response }: Page["events"][number]): Promise<Failure | undefined> {
+  private async attempt(target: Target, event: Page["events"][number]): Promise<Failure | undefined> {
     const { context } = this.holder;
     if (!(await context.isValid(target.by))) return REVOKED;
-    const headers = { "content-type": "application/a2a+json", "legate-delivery": `${this.lease.row.serial}.${id}` };
+    const headers = {
+      "content-type": "application/a2a+json",
+      "legate-delivery": `${this.lease.row.serial}.${event.id}`,
+    };
     // Links are short-lived, so each attempt gets its own.
-    const body = JSON.stringify(linked(response, context.links));
+    const body =
+      target.version === "0.3"
+        ? await (await import("./v03.js")).taskBody(context, this.task as TaskRecord, event)
+        : JSON.stringify(linked(event.response, context.links));
     try {
       return failureOf(await post(context, target, headers, body));
     } catch (error) {

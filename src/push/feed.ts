@@ -14,7 +14,7 @@ export interface Page {
 
 const PAGE = 64 * 1024;
 /** The longest log that is folded into the opening Task. */
-const WHOLE_TASK = 1024 * 1024;
+export const WHOLE_TASK = 1024 * 1024;
 
 /** Where a new webhook begins: with the task as it stands or, if that is new or too large, as it was submitted. */
 export function beginning({ events, logSize }: TaskRecord): Pick<WebhookRow, "opening" | "position"> {

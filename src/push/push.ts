@@ -3,13 +3,14 @@ import type { Commit } from "../engine/ledger.js";
 import type { Transition } from "../engine/machine/step.js";
 import { ownTask } from "../engine/operations/own-task.js";
 import type { PushHooks } from "../engine/push-hooks.js";
-import type { Service } from "../engine/service.js";
+import type { Call, Service } from "../engine/service.js";
 import type { Admitted, Gate } from "../gate/gate.js";
 import { refuseUnlessNow } from "../gate/refusals.js";
 import type { Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { TaskPushNotificationConfig } from "../protocol/types.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
 import type { Change } from "../store/database.js";
 import { isId, newId } from "../store/ids.js";
 import type { TaskRecord } from "../store/task-record.js";
@@ -48,15 +49,16 @@ export class Push implements PushHooks {
   async register(
     session: Session,
     config: TaskPushNotificationConfig,
-    work?: Admitted | TaskRecord,
+    work: Admitted | TaskRecord,
+    version: ProtocolVersion | undefined,
   ): Promise<Transition> {
-    if (work && "input" in work) {
+    if ("input" in work) {
       const { skill, input: args } = work;
       const question = { principal: session, action: CREATE, skill, effect: skill.effect, args, acts: false };
       refuseUnlessNow(await this.gate.judge(question), session);
     } else await this.gate.permit(session, CREATE, work);
     // A caller that sends its webhook with every message of a task means one webhook.
-    const target = targetOf(session, config, config.id || this.hash(config.url));
+    const target = targetOf({ session, version }, config, config.id || this.hash(config.url));
     return this.admit(target, "configuration.taskPushNotificationConfig.");
   }
 
@@ -79,10 +81,10 @@ export class Push implements PushHooks {
       return task;
     };
     return {
-      CreateTaskPushNotificationConfig: async (config, { session }) => {
+      CreateTaskPushNotificationConfig: async (config, { session, version }) => {
         if (!config.taskId) throw invalid("taskId", "is required");
         const task = await permitted(session, CREATE, config.taskId);
-        const target = targetOf(session, config, config.id || newId());
+        const target = targetOf({ session, version }, config, config.id || newId());
         await engine.ledger.change(task, await this.admit(target, ""));
         await this.reconfigured(task.id);
         return showTarget(task.id, target);
@@ -141,6 +143,10 @@ export class Push implements PushHooks {
   }
 }
 
-function targetOf(by: Session, { url, token, authentication }: TaskPushNotificationConfig, id: string): Target {
-  return { id, url, token, authentication, by };
+function targetOf(
+  { session, version }: Pick<Call, "session" | "version">,
+  { url, token, authentication }: TaskPushNotificationConfig,
+  id: string,
+): Target {
+  return { id, url, token, authentication, by: session, version };
 }

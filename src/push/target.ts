@@ -2,6 +2,7 @@
 import type { Secret } from "../keys/secret.js";
 import { invalid } from "../protocol/errors.js";
 import type { TaskPushNotificationConfig } from "../protocol/types.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
 import type { Principal } from "../store/audit-record.js";
 import type { WebhookRow } from "../store/webhooks.js";
 
@@ -9,6 +10,8 @@ export interface Target extends Pick<TaskPushNotificationConfig, "url" | "token"
   id: string;
   /** Who made it. */
   by: Principal;
+  /** The version that its maker spoke, in whose form it is delivered. */
+  version?: ProtocolVersion | undefined;
 }
 
 const MAX_URL = 2048;

@@ -63,10 +63,11 @@ test("another caller's task looks like none, to all four operations", async () =
 });
 
 test("policy on making a configuration also holds for one sent with a message", async () => {
-  const rules = [{ name: "no-hooks", when: 'action == "a2a.push-config.create"', verdict: "deny" }];
+  const rules = [{ name: "no-hooks", when: 'action == "a2a.push-config.create" && skill == "echo"', verdict: "deny" }];
   const { receiver, caller, send } = await pushing({ policy: { rules } });
   const { id } = await caller.send({ skill: "echo" });
-  await expect(send()).rejects.toMatchObject({ status: 403 });
+  await expect(send("echo")).rejects.toMatchObject({ status: 403 });
+  expect((await send("ask")).status.state).toBe("TASK_STATE_INPUT_REQUIRED");
   await expect(caller.call("POST", configs(id), { url: receiver.url })).rejects.toMatchObject({ status: 403 });
 });
 
