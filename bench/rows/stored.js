@@ -34,8 +34,10 @@ const holding = (count) =>
     }
     const figures = {};
     // Sends come last, since they add tasks.
-    for (const [name, call] of Object.entries({ list, get: reader(server), send: sendRpc }))
+    for (const [name, call] of Object.entries({ list, get: reader(server), send: sendRpc })) {
+      await server.warm();
       figures[name] = 1e6 / (await httpLoad(64, call)(server, options)).rate;
+    }
     return figures;
   });
 

@@ -1,6 +1,7 @@
 // Legate on a store that already holds many finished tasks, written directly in SQL.
-import { closeSync, copyFileSync, existsSync, fsyncSync, mkdirSync, openSync, rmSync } from "node:fs";
+import { closeSync, copyFileSync, createReadStream, existsSync, fsyncSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { finished } from "node:stream/promises";
 import Sqlite from "better-sqlite3";
 import { sendRpc, withHttp } from "../load/http-calls.js";
 import { legate } from "./legate.js";
@@ -68,5 +69,7 @@ export const seeded =
     }
     if (!sweeping) run("run", `INSERT INTO sweeps SELECT agent, '', ${Date.now()}, '' FROM tasks LIMIT 1`);
     const server = await legate({ config: { secret, store: "sqlite:legate.db" } })(options);
-    return { ...server, read: (sql) => run("all", sql) };
+    /** Brings the file into the system's cache, where a small store always is. */
+    const warm = () => finished(createReadStream(path, { highWaterMark: 2 ** 22 }).resume());
+    return { ...server, warm, read: (sql) => run("all", sql) };
   };

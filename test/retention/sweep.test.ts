@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import sql from "sql-template-tag";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { verifyAudit } from "../../src/audit/verify.js";
 import { openBlobs } from "../../src/server/blobs.js";
 import { parseConfig } from "../../src/server/config/index.js";
@@ -16,7 +18,9 @@ describe.each(STORES)("a sweep on %s", (kind) => {
   it("keeps finished tasks 30 days, unknown ones 180, and unfinished ones always", async () => {
     const { server, deployment, sweepAfter, count } = await keeping({ kind, ...patient });
     const caller = await server.as();
-    const done = await Promise.all(Array.from({ length: 70 }, () => caller.send({ skill: "steps", text: "old-text" })));
+    const done = await Promise.all(
+      Array.from({ length: 140 }, () => caller.send({ skill: "steps", text: "old-text" })),
+    );
     await caller.send({ skill: "reply", text: "old-text" });
     const unknown = await caller.send({ skill: "crash" });
     const waiting = await caller.send({ skill: "ask" });
@@ -67,26 +71,33 @@ describe.each(STORES)("a sweep on %s", (kind) => {
   });
 
   it("drops files and dead letters before their task", async () => {
-    const { server, deployment, sweepAfter, count } = await keeping({ kind, retention: { files: "2d" } });
+    const receiver = createServer(({ url }, response) => response.writeHead(url === "/gone" ? 410 : 204).end());
+    await once(receiver.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void receiver.close().closeAllConnections());
+    const origin = `http://127.0.0.1:${receiver.address().port}`;
+    const keys = { kind, retention: { files: "2d" }, egress: { allow: [origin] } };
+    const { server, deployment, sweepAfter, count, read } = await keeping(keys);
     const caller = await server.as();
-    const { id } = await caller.send({ skill: "file" });
-    const webhook = (slot, deadAt) => ({
-      query: sql`INSERT INTO webhooks (task_id, slot, serial, version, node, delivered, position, failures, dead_at, opening,
-        agent, tenant, owner, destination, sealed) VALUES (${id}, ${slot}, ${slot}, 1, '', 0, 0, 0, ${deadAt}, 0, 'Test', 't', 'o', 'd', 's')`,
-    });
-    await deployment.commits.commit([webhook("dead", Date.now()), webhook("idle", null)]);
+    const [{ id }] = await Promise.all(
+      Object.entries({ gone: "file", fine: "echo" }).map(([path, skill]) =>
+        caller.send({ skill }, { configuration: { taskPushNotificationConfig: { url: `${origin}/${path}` } } }),
+      ),
+    );
+    await vi.waitFor(async () => expect(await count("webhooks WHERE dead_at IS NOT NULL")).toBe(1), 10_000);
     const blobs = openBlobs(deployment.config, deployment);
     const left = async (days) => {
       await sweepAfter(days * DAY);
       await sweepFiles(deployment, blobs);
       return [await blobCount(deployment), await count("webhooks"), await count("tasks")];
     };
-    expect([await left(1), await left(2), await left(12), await left(16)]).toEqual([
-      [1, 2, 1],
-      [0, 2, 1],
-      [0, 1, 1],
-      [0, 0, 0],
+    expect([await left(1), await left(2), await left(12)]).toEqual([
+      [1, 2, 2],
+      [0, 2, 2],
+      [0, 1, 2],
     ]);
+    const [{ record }] = await read(`SELECT record FROM tasks WHERE id = '${id}'`);
+    expect(JSON.parse(record)).not.toHaveProperty("webhookSlots");
+    expect(await left(16)).toEqual([0, 0, 0]);
     await blobs.close();
   });
 

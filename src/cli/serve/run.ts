@@ -11,10 +11,13 @@ interface ServeOptions {
   listen?: string;
 }
 
-/** Serves until SIGTERM or SIGINT, then drains. What a person reads goes to standard output, and the log to the other. */
 export async function run(agentFile: string | undefined, options: ServeOptions): Promise<never> {
   const config = await findConfig(options.config, options.listen === undefined ? {} : { listen: options.listen });
-  const agent = await loadAgent(agentFile);
+  return serveUntilStopped([await loadAgent(agentFile)], config);
+}
+
+/** Serves until SIGTERM or SIGINT, then drains. What a person reads goes to standard output, and the log to the other. */
+export async function serveUntilStopped(agents: readonly Agent[], config: Config): Promise<never> {
   const logger = pino({ level: config.log.level }, process.stderr);
 
   // One handler's forgotten promise must not cut off every other task.
@@ -22,8 +25,8 @@ export async function run(agentFile: string | undefined, options: ServeOptions):
   // Before the server starts, because it resumes stored tasks at once.
   const stopping = stopSignal();
 
-  const server = await serve(agent, { ...config, logger });
-  console.log(await banner(agent, server, config));
+  const server = await serve(agents, { ...config, logger });
+  console.log(await banner(server, config));
 
   logger.info({ signal: await stopping }, "Draining. Interrupt again to stop at once");
   await server.close();
@@ -42,17 +45,19 @@ function stopSignal(): Promise<NodeJS.Signals> {
   });
 }
 
-async function banner(agent: Agent, server: Server, { retention }: Config): Promise<string> {
-  const { url, grpcAddress, developmentKeys } = server;
+async function banner(server: Server, { retention }: Config): Promise<string> {
+  const { agents, grpcAddress, developmentKeys } = server;
+  const [first] = agents;
+  const grpc = grpcAddress ? `, gRPC on ${grpcAddress}` : "";
   const link = server.consoleLink();
   const lines = [
-    `Serving ${agent.name} ${agent.version} on ${url}${grpcAddress ? `, gRPC on ${grpcAddress}` : ""}`,
+    ...agents.map(({ agent, url }) => `Serving ${agent.name} ${agent.version} on ${url}${grpc}`),
     keptFor(retention),
     ...(link ? [`Console (this link works once): ${link}`] : []),
   ].join("\n");
-  if (!developmentKeys) return lines;
+  if (!developmentKeys || !first) return lines;
   const { curlLine } = await import("./curl.js");
-  const line = await curlLine(agent, { url, key: developmentKeys.caller });
+  const line = await curlLine(first.agent, { url: first.url, key: developmentKeys.caller });
   return `${lines}\n\nNo auth is configured, so only the development key gets in. Try it:\n\n${line}\n`;
 }
 

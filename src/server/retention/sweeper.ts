@@ -4,9 +4,13 @@ import type { Clock } from "../../engine/clock.js";
 import { type Place, SweepLease } from "../../store/retention/lease.js";
 import { WALKS, type Walk } from "../../store/retention/walks.js";
 import type { Deployment } from "../deployment.js";
+import { deadLetters } from "./dead-letters.js";
 
-/** After each step a sweep rests this many times as long as the step took, so it slows down as the node gets busy. */
-const REST = 3;
+/**
+ * After each step a sweep rests this many times as long as the step took, so it slows down as the node gets busy. While
+ * it finds rows to remove, it must still be quicker than a node at full load adds them.
+ */
+const REST = { removing: 1, looking: 4 };
 const MAX_REST_MS = 1000;
 const RENEW_MS = 10_000;
 
@@ -31,7 +35,7 @@ export class Sweeper {
     const start = await this.lease.take(config.retention.every);
     if (!start) return;
     this.renewedAt = this.restedAt = performance.now();
-    const walks = Object.entries({ ...WALKS, audit: this.audit });
+    const walks = Object.entries({ ...WALKS, deadLetters, audit: this.audit });
     const done = Math.max(
       walks.findIndex(([name]) => name === start.walk),
       0,
@@ -59,30 +63,32 @@ export class Sweeper {
     const { database, commits, config } = this.deployment;
     const { agent, clock } = this.options;
     const name = start.walk as string;
+    let pace = REST.looking;
     for (let after: string | undefined = start.after; after !== undefined; ) {
       this.place = { walk: name, after };
-      await this.rest();
+      await this.rest(pace);
       const sweep = { database, commits, retention: config.retention, agent, now: clock.now() };
       const { removed, next } = await walk(sweep, after);
       if (removed > 0) totals[name] = (totals[name] ?? 0) + removed;
+      pace = removed > 0 ? REST.removing : REST.looking;
       after = next;
     }
   }
 
   private readonly audit: Walk = async ({ now, retention }) => {
     const before = Math.max(now - retention.audit, 0);
-    return { removed: await dropAuditBlocks(this.deployment, before, this.rest), next: undefined };
+    return { removed: await dropAuditBlocks(this.deployment, before, () => this.rest(REST.removing)), next: undefined };
   };
 
-  private readonly rest = async (): Promise<void> => {
+  private async rest(pace: number): Promise<void> {
     const now = performance.now();
-    await sleep(Math.min(REST * (now - this.restedAt), MAX_REST_MS), undefined, { signal: this.stopping.signal });
+    await sleep(Math.min(pace * (now - this.restedAt), MAX_REST_MS), undefined, { signal: this.stopping.signal });
     if (now - this.renewedAt > RENEW_MS) {
       if (!(await this.lease.renew(this.place))) throw new TakenOver();
       this.renewedAt = now;
     }
     this.restedAt = performance.now();
-  };
+  }
 }
 
 class TakenOver extends Error {}

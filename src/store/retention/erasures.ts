@@ -1,10 +1,15 @@
 /** The record of erasures. It names nobody: only the deployment's secret can tell whether a subject is in it. */
 import sql from "sql-template-tag";
-import type { Secret } from "../../keys/secret.js";
 import type { Change, Database } from "../database.js";
 import { newId } from "../ids.js";
 import { idAt } from "./ranges.js";
 import { nameOf, type Subject, type Wanted } from "./selection.js";
+
+/** What is needed of the deployment's secret. */
+interface Secret {
+  hasher(purpose: string): (text: string) => string;
+  mac(purpose: string, text: string): string;
+}
 
 export interface Erasure {
   id: string;

@@ -16,7 +16,7 @@ export interface Sweep extends Keeping {
 /** One step, from the key `after`. With no `next`, the walk is over. */
 export type Walk = (sweep: Sweep, after: string) => Promise<{ removed: number; next: string | undefined }>;
 
-interface Head {
+export interface Head {
   id: string;
   agent: string;
   tenant: string;
@@ -27,16 +27,16 @@ interface Head {
 }
 
 /** Rows in a step. Whatever a step costs is added to the sends that share its commit. */
-const STEP = 32;
+const STEP = 128;
 
 const HEAD = sql`id, agent, tenant, skill, outcome, CASE WHEN outcome IS NOT NULL THEN updated_at END AS since`;
 
 /** A step over the ids in `column` that are old enough for the shortest period of this kind. */
-const oldEnough = ({ retention, now }: Sweep, kind: keyof Periods, column: string, after: string): Sql =>
+export const oldEnough = ({ retention, now }: Sweep, kind: keyof Periods, column: string, after: string): Sql =>
   sql`${raw(column)} > ${after} AND ${raw(column)} < ${idAt(now - Math.min(...periodsOf(retention, kind)))}
     ORDER BY ${raw(column)} LIMIT ${STEP}`;
 
-function expired<H extends Head>({ agent, retention, now }: Sweep, kind: keyof Periods, heads: H[]): H[] {
+export function expired<H extends Head>({ agent, retention, now }: Sweep, kind: keyof Periods, heads: H[]): H[] {
   return heads.filter((head) => {
     // Someone must still look into an unknown outcome, and needs all of the task for that.
     const least = head.outcome === "unknown" ? periodOf(retention, "unknown", head) : 0;
@@ -45,7 +45,7 @@ function expired<H extends Head>({ agent, retention, now }: Sweep, kind: keyof P
   });
 }
 
-const step = (rows: { id: string }[], removed: number) => ({ removed, next: rows[STEP - 1]?.id });
+export const step = (rows: { id: string }[], removed: number) => ({ removed, next: rows[STEP - 1]?.id });
 
 const tasks: Walk = async (sweep, after) => {
   const heads = await sweep.database.read<Head>(
@@ -77,22 +77,6 @@ const partOfTasks =
     return step(rows, ids.length);
   };
 
-const deadLetters: Walk = async (sweep, after) => {
-  const { database, commits } = sweep;
-  const rows = await database.read<{ id: string }>(
-    sql`SELECT DISTINCT task_id AS id FROM webhooks WHERE ${oldEnough(sweep, "deadLetters", "task_id", after)}`,
-  );
-  const dead = await database.read<Head & { slot: string }>(sql`
-    SELECT id, slot, tasks.agent, tasks.tenant, skill, dead_at AS since FROM tasks JOIN webhooks ON task_id = id
-    WHERE id ${among(idsOf(rows))} AND outcome IS NOT NULL AND dead_at IS NOT NULL`);
-  // One that has been replayed since is left alone.
-  const changes = expired(sweep, "deadLetters", dead).map(({ id, slot, since }) => ({
-    query: sql`DELETE FROM webhooks WHERE task_id = ${id} AND slot = ${slot} AND dead_at = ${since}`,
-  }));
-  if (changes.length > 0) await commits.commit(changes);
-  return step(rows, changes.length);
-};
-
 const claims: Walk = async (sweep, after) => {
   const rows = await sweep.database.read<{ id: string }>(
     sql`SELECT key AS id FROM claims WHERE key > ${after} ORDER BY key LIMIT ${STEP}`,
@@ -115,7 +99,6 @@ export const WALKS: Record<string, Walk> = {
   replies,
   journals: partOfTasks("journal", "journals"),
   files: partOfTasks("files", "files"),
-  deadLetters,
   claims,
   tombstones,
 };
