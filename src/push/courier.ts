@@ -134,15 +134,15 @@ export class Courier {
   private async attempt(target: Target, event: Page["events"][number]): Promise<Failure | undefined> {
     const { context } = this.holder;
     if (!(await context.isValid(target.by))) return REVOKED;
+    const older = target.version === "0.3" && (await import("./v03.js"));
     const headers = {
-      "content-type": "application/a2a+json",
+      "content-type": older ? "application/json" : "application/a2a+json",
       "legate-delivery": `${this.lease.row.serial}.${event.id}`,
     };
     // Links are short-lived, so each attempt gets its own.
-    const body =
-      target.version === "0.3"
-        ? await (await import("./v03.js")).taskBody(context, this.task as TaskRecord, event)
-        : JSON.stringify(linked(event.response, context.links));
+    const body = older
+      ? await older.taskBody(context, this.task as TaskRecord, event)
+      : JSON.stringify(linked(event.response, context.links));
     try {
       return failureOf(await post(context, target, headers, body));
     } catch (error) {
