@@ -1,3 +1,47 @@
-import type { PathSchema } from "./values.js";
+import { z } from "zod";
+import { DEFAULT_TENANT, SCOPE } from "../../gate/identity/sessions.js";
+import { oauthSchema } from "./oauth.js";
+import { tenantName } from "./targets.js";
+import { duration, flag, type PathSchema, positive, text } from "./values.js";
 
-export const consoleKeys = (_path: PathSchema) => ({});
+const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes"));
+
+const oidc = z
+  .strictObject({
+    issuer: oauthSchema.unwrap().valueType.shape.issuer,
+    clientId: text,
+    clientSecret: text.optional(),
+    /** Asked of the provider. What a user may do here comes from `roles`. */
+    request: scopes.default(["openid", "profile", "email"]),
+    userClaim: text.default("sub"),
+    tenant: tenantName.optional(),
+    tenantClaim: text.optional(),
+    rolesClaim: text.default("groups"),
+    /** The scopes that each value of `rolesClaim` gives. `*` stands for every user. */
+    roles: z.record(z.string(), scopes),
+  })
+  .refine(({ tenant, tenantClaim }) => !(tenant && tenantClaim), {
+    path: ["tenant"],
+    message: "cannot be set together with tenantClaim",
+  });
+
+export type OidcConfig = z.output<typeof oidc>;
+
+export const consoleKeys = (_path: PathSchema) => ({
+  console: z
+    .strictObject({
+      enabled: flag.default(true),
+      oidc: oidc.optional(),
+      /** Whom the one-time link signs in. Without `auth` there is always a link. */
+      link: z
+        .strictObject({
+          tenant: tenantName.default(DEFAULT_TENANT),
+          scopes: scopes.default(["legate.view", "legate.approve", "legate.admin"]),
+        })
+        .optional(),
+      session: positive(duration).prefault("8h"),
+      /** Names that a proxy puts in the Host header, beside that of `publicUrl`. */
+      hosts: z.array(text.toLowerCase()).default([]),
+    })
+    .prefault({}),
+});

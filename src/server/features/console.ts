@@ -1,5 +1,22 @@
+import type { EngineContext } from "../../engine/context.js";
+import { meRoute } from "../api/me.js";
+import { overviewRoute } from "../api/overview.js";
+import { taskRoutes } from "../api/tasks.js";
+import { fileRoutes } from "../console/files.js";
+import { createLinks } from "../console/link.js";
+import { createSessions } from "../console/session.js";
+import { signInRoutes } from "../console/sign-in.js";
 import type { Feature, Site } from "../feature.js";
 
-export function consoleFeature(_site: Site): Feature {
-  return {};
+/** The API for a tenant's operators, and unless it is switched off the console that they use it through. */
+export function consoleFeature(site: Site): Feature {
+  const api = (engine: EngineContext) => [meRoute(engine), overviewRoute(engine), ...taskRoutes(engine)];
+  if (!site.deployment.config.console.enabled) return { routes: api };
+  const sessions = createSessions(site);
+  const links = createLinks(site);
+  return {
+    routes: (engine) => [...api(engine), ...fileRoutes(site), ...signInRoutes(site, sessions, links)],
+    authenticate: sessions.authenticate,
+    signInLink: links?.make,
+  };
 }

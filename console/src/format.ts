@@ -1,0 +1,39 @@
+export const number = (value: number): string => value.toLocaleString("en");
+
+export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["min", 60_000],
+  ["s", 1000],
+] as const;
+
+export function duration(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? ["ms", 1];
+  const amount = Math.max(ms, 0) / size;
+  return `${amount < 10 ? Number(amount.toFixed(1)) : Math.round(amount)} ${unit}`;
+}
+
+export function relative(time: string | number): string {
+  const ms = Date.now() - new Date(time).getTime();
+  const [unit, size] = UNITS.find(([, size]) => Math.abs(ms) >= size) ?? [];
+  if (!size) return "just now";
+  const amount = `${Math.floor(Math.abs(ms) / size)} ${unit}`;
+  return ms > 0 ? `${amount} ago` : `in ${amount}`;
+}
+
+export const dateTime = (time: string | number): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/** An id begins with its time, so its end is what tells it from its neighbours. */
+export const shortId = (id: string): string => id.slice(-8);
+
+/** `failed_before_effect` as "Failed before effect". */
+export const sentence = (name: string): string =>
+  name
+    .replaceAll("_", " ")
+    .toLowerCase()
+    .replace(/^./, (first) => first.toUpperCase());
+
+export const pretty = (value: unknown): string => JSON.stringify(value ?? null, null, 2);

@@ -1,0 +1,13 @@
+import { render } from "preact";
+import { App } from "./app.js";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/controls.css";
+import "./styles/data.css";
+import "./styles/pages.css";
+import "./styles/overview.css";
+import "./styles/timeline.css";
+import { applyTheme } from "./theme.js";
+
+applyTheme();
+render(<App />, document.getElementById("app") as HTMLElement);

@@ -1,0 +1,50 @@
+import type { Delegated } from "#built/server/api/delegations.js";
+import type { TaskSummary } from "#built/server/api/timeline.js";
+import { useMe } from "../me.js";
+import { Card } from "../ui/page.js";
+import { Text } from "../ui/text.js";
+import { Badge, Standing } from "../ui/values.js";
+
+export function Delegations({ task, delegations }: { task: TaskSummary; delegations: Delegated[] }) {
+  return (
+    <Card title="Delegations">
+      <div class="body">
+        <ul class="tree">
+          <li>
+            <strong>{useMe().agent.name}</strong> <span class="muted">{task.skill}</span>
+            <Branches delegations={delegations} ended={task.outcome !== undefined} />
+          </li>
+        </ul>
+      </div>
+    </Card>
+  );
+}
+
+function Progress({ status, failed, local, ended }: Delegated & { ended: boolean }) {
+  if (failed) return <Badge tone="bad">Failed</Badge>;
+  if (local) return <Standing {...local} />;
+  if (status !== "started") return <Badge tone="good">Answered</Badge>;
+  return ended ? <Badge tone="bad">No answer</Badge> : <Badge tone="busy">Under way</Badge>;
+}
+
+const Branches = ({ delegations, ended }: { delegations: Delegated[]; ended: boolean }) => (
+  <ul class="tree">
+    {delegations.map((one) => (
+      <li key={one.name}>
+        <strong>{one.peer}</strong>{" "}
+        <span class="muted">
+          <Text>{one.name}</Text>
+        </span>{" "}
+        <Progress {...one} ended={ended} />
+        {one.taskId && (
+          <small>
+            <Text>{one.taskId}</Text>
+          </small>
+        )}
+        {one.delegations.length > 0 && (
+          <Branches delegations={one.delegations} ended={one.local?.outcome !== undefined} />
+        )}
+      </li>
+    ))}
+  </ul>
+);

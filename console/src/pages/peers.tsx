@@ -1,0 +1,103 @@
+import type { summaryOf } from "#built/peers/listing.js";
+import { api, path } from "../api.js";
+import { number, sentence } from "../format.js";
+import { useGet } from "../load.js";
+import { useAdmin } from "../me.js";
+import { Action } from "../ui/action.js";
+import { Diff } from "../ui/diff.js";
+import { Card, Empty, Load, Page } from "../ui/page.js";
+import { Text } from "../ui/text.js";
+import { Badge, EffectTag, Facts, Tags, Time } from "../ui/values.js";
+
+type Peer = Awaited<ReturnType<typeof summaryOf>>;
+
+/** In the order in which they need attention. */
+const TONES = { quarantined: "warn", active: "good", revoked: "bad" } as const;
+
+export function Peers() {
+  const list = useGet<{ peers: Peer[] }>("peers");
+  return (
+    <Page
+      title="Peers"
+      about="The agents that this one may call. One whose card changes is not called until you accept that."
+    >
+      <Load from={list}>
+        {({ peers }) =>
+          peers.length === 0 ? (
+            <Empty title="No peers">
+              Name one under <code>peers</code> in legate.yaml, or run <code>legate peers add</code>.
+            </Empty>
+          ) : (
+            Object.keys(TONES)
+              .flatMap((status) => peers.filter((peer) => peer.status === status))
+              .map((peer) => <PeerCard key={peer.name} peer={peer} changed={list.reload} />)
+          )
+        }
+      </Load>
+    </Page>
+  );
+}
+
+function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
+  const { name, status, url, effect, trust, auth, signingKey, skills, counts, change } = peer;
+  const problem = change?.problem ?? peer.problem;
+  const post = (action: string, body?: object) => ({
+    run: () => api.post(path`peers/${name}/${action}`, body),
+    done: changed,
+  });
+  const actions = useAdmin() && (
+    <>
+      {status !== "revoked" && (
+        <>
+          <Action label="Check now" title={`Fetch and verify the card of ${name}?`} {...post("verify")} />
+          <Action label="Revoke" title={`Revoke ${name}?`} kind="danger" {...post("revoke")}>
+            <p>No task of any tenant can call it until it is restored.</p>
+          </Action>
+        </>
+      )}
+      {status !== "active" && (
+        // The id is that of the change on this page, so a later one is refused.
+        <Action
+          label={status === "revoked" ? "Restore" : "Accept change"}
+          title={`Trust ${name} as it is now?`}
+          kind="primary"
+          {...post("approve", { change: change?.id })}
+        >
+          <p>Tasks of every tenant will call it, with their data and its credentials.</p>
+        </Action>
+      )}
+    </>
+  );
+  const title = (
+    <span class="actions">
+      {name} <Badge tone={TONES[status]}>{sentence(status)}</Badge>
+    </span>
+  );
+  return (
+    <Card title={title} actions={actions}>
+      <div class="body">
+        <code>
+          <Text>{url ?? `Found through the registry ${peer.registry}`}</Text>
+        </code>
+        <Facts
+          of={{
+            "Can at most": <EffectTag effect={effect} />,
+            Trust: sentence(trust),
+            Credential: auth,
+            Card: signingKey ? <span title={signingKey}>Signed</span> : "Not signed",
+            Skills: <Tags names={skills.map(({ id }) => id)} />,
+            Calls: `${number(counts.calls)}, ${number(counts.failures)} failed`,
+            Violations: number(counts.violations),
+            Changed: change && <Time at={change.seenAt} />,
+          }}
+        />
+        {problem && (
+          <p class="notice bad">
+            <Text>{problem}</Text>
+          </p>
+        )}
+      </div>
+      {change && change.difference.length > 0 && <Diff fields={change.difference} />}
+    </Card>
+  );
+}

@@ -1,0 +1,86 @@
+import type { TaskPage } from "#built/server/api/tasks.js";
+import type { TaskSummary } from "#built/server/api/timeline.js";
+import { dateTime, duration } from "../format.js";
+import { usePages } from "../load.js";
+import { useMe } from "../me.js";
+import { href, type Place } from "../router.js";
+import { Choice, Search } from "../ui/fields.js";
+import { Empty, Load, More, Page } from "../ui/page.js";
+import { Table } from "../ui/table.js";
+import { EffectTag, Standing, TaskLink, Time, Who } from "../ui/values.js";
+
+/** States and outcomes, in one list. */
+const STANDINGS = {
+  "": "Any state",
+  none: "Open",
+  TASK_STATE_WORKING: "Working",
+  TASK_STATE_INPUT_REQUIRED: "Input required",
+  TASK_STATE_AUTH_REQUIRED: "Approval or sign-in required",
+  completed: "Completed",
+  TASK_STATE_FAILED: "Failed",
+  failed_after_effect: "Failed after effect",
+  unknown: "Outcome unknown",
+  rejected: "Rejected",
+  canceled: "Canceled",
+};
+
+export const elapsed = ({ createdAt, updatedAt, outcome }: TaskSummary): number =>
+  (outcome ? Date.parse(updatedAt) : Date.now()) - Date.parse(createdAt);
+
+export function Tasks({ query: { q, skill, show } }: Place) {
+  const { skills } = useMe().agent;
+  const pages = usePages<TaskPage>("tasks", {
+    query: { q, skill, [show?.startsWith("TASK_STATE_") ? "state" : "outcome"]: show },
+    enough: (pages) => pages.flatMap(({ tasks }) => tasks).length >= 25,
+    every: 2000,
+  });
+  const searchedTo = pages.data?.at(-1)?.searchedTo;
+  const empty =
+    q || skill || show || searchedTo ? (
+      <Empty title={searchedTo ? "No recent task matches" : "No task matches"}>
+        <a href={href("tasks")}>Clear the filters</a>
+      </Empty>
+    ) : (
+      <Empty title="No tasks yet">
+        Send one from the <a href={href("playground")}>playground</a>.
+      </Empty>
+    );
+  return (
+    <Page title="Tasks" about="Newest first. The list keeps itself up to date.">
+      <search class="filters">
+        <Search name="q" label="Task id, context id, agent or user" value={q} />
+        <Choice name="show" label="State" value={show} options={STANDINGS} />
+        <Choice
+          name="skill"
+          label="Skill"
+          value={skill}
+          options={{ "": "Any skill", ...Object.fromEntries(skills.map((id) => [id, id])) }}
+        />
+      </search>
+      <Load from={pages}>
+        {(data) => (
+          <div class="card compact">
+            <Table
+              rows={data.flatMap(({ tasks }) => tasks)}
+              keyOf={({ id }) => id}
+              columns={{
+                Task: ({ id }) => <TaskLink id={id} />,
+                State: (task) => <Standing {...task} />,
+                Skill: ({ skill, effect }) => (
+                  <>
+                    {skill} <EffectTag effect={effect} />
+                  </>
+                ),
+                Caller: ({ caller }) => <Who {...caller} />,
+                Arrived: ({ createdAt }) => <Time at={createdAt} />,
+                Duration: (task) => <span class="amount">{duration(elapsed(task))}</span>,
+              }}
+              empty={empty}
+            />
+          </div>
+        )}
+      </Load>
+      <More of={pages}>{searchedTo && `Searched back to ${dateTime(searchedTo)}.`}</More>
+    </Page>
+  );
+}

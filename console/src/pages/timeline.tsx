@@ -1,0 +1,128 @@
+import type { ComponentChildren } from "preact";
+import type { Evidence } from "#built/agent/effect.js";
+import type { Happening, TaskSummary } from "#built/server/api/timeline.js";
+import { dateTime, duration, plural } from "../format.js";
+import { Icon, type IconName } from "../ui/icon.js";
+import { Json, Parts, Text } from "../ui/text.js";
+import { STATE_TONES, stateName, type Tone } from "../ui/values.js";
+
+interface Row {
+  icon: IconName;
+  tone?: Tone;
+  title: string;
+  name?: string | undefined;
+  note?: ComponentChildren;
+}
+
+const CALLS: Record<string, [title: string, icon: IconName]> = {
+  step: ["Step", "step"],
+  sleep: ["Slept", "time"],
+  callback: ["Callback", "webhooks"],
+  credential: ["Credential given", "keys"],
+  approval: ["Approved", "approvals"],
+  tool: ["Tool", "step"],
+};
+
+const EFFECTS: Record<Evidence["status"], [string, Tone]> = {
+  started: ["Effect began", "busy"],
+  happened: ["Effect happened", "good"],
+  not_happened: ["Effect did not happen", "plain"],
+  unknown: ["Effect unknown", "bad"],
+};
+
+const COMPENSATIONS: Partial<Record<NonNullable<Evidence["compensation"]>, [string, Tone]>> = {
+  started: ["Compensation began", "busy"],
+  done: ["Compensated", "good"],
+  failed: ["Compensation failed", "bad"],
+};
+
+function rowOf(happening: Happening): Row {
+  switch (happening.kind) {
+    case "message":
+      return { icon: "message", title: "Message from the caller" };
+    case "status": {
+      const { state, errorId } = happening;
+      return {
+        icon: "status",
+        tone: STATE_TONES[state],
+        title: stateName(state),
+        note: errorId && `error ${errorId} in the server's log`,
+      };
+    }
+    case "artifact":
+      return {
+        icon: "artifact",
+        title: "Artifact",
+        name: happening.name,
+        note: happening.chunks > 1 && plural(happening.chunks, "chunk"),
+      };
+    case "effect": {
+      const { name, status, compensation = "pending", key, peer } = happening;
+      const [title, tone] = COMPENSATIONS[compensation] ?? EFFECTS[status];
+      if (peer)
+        return {
+          icon: "peers",
+          tone,
+          title: status === "started" ? "Delegated" : "Delegation ended",
+          name,
+          note: `peer ${peer}`,
+        };
+      return { icon: "effect", tone, title, name, note: status === "started" && key && `key ${key}` };
+    }
+    case "call": {
+      const { call, name, failed } = happening;
+      const [title, icon] = CALLS[call] ?? [call, "step"];
+      return failed ? { icon, tone: "bad", title: `${title} failed`, name } : { icon, title, name };
+    }
+    case "settlement":
+      return {
+        icon: "approvals",
+        title: `Settled: the effect ${happening.happened ? "happened" : "did not happen"}`,
+        note: <Text>{happening.note}</Text>,
+      };
+  }
+}
+
+/** Each bar is the time between a happening and the one before it, placed within the task's life. */
+export function Timeline({ task, happenings }: { task: TaskSummary; happenings: Happening[] }) {
+  const start = Date.parse(task.createdAt);
+  const ends = happenings.map(
+    (happening) => Date.parse(happening.kind === "artifact" ? happening.until : happening.at) - start,
+  );
+  const share = (ms: number) => `${(Math.max(ms, 0) / Math.max(...ends, 1)) * 100}%`;
+  return (
+    <ol class="timeline">
+      {happenings.map((happening, index) => {
+        const { icon, tone = "plain", title, name, note } = rowOf(happening);
+        const { at, parts, value } = happening;
+        const offset = Date.parse(at) - start;
+        const from = Math.min(ends[index - 1] ?? 0, offset);
+        return (
+          <li key={index} class={tone}>
+            <span class="node">
+              <Icon name={icon} />
+            </span>
+            <div class="what">
+              <strong>{title}</strong>{" "}
+              {name && (
+                <code>
+                  <Text>{name}</Text>
+                </code>
+              )}{" "}
+              {note && <small>{note}</small>}
+            </div>
+            <span class="track">
+              <i style={{ left: share(from), width: share((ends[index] ?? 0) - from) }} />
+            </span>
+            <time dateTime={at} title={dateTime(at)}>
+              +{duration(offset)}
+            </time>
+            {(parts || value !== undefined) && (
+              <div class="payload">{parts ? <Parts parts={parts} /> : <Json value={value} />}</div>
+            )}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

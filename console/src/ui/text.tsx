@@ -1,0 +1,93 @@
+/** Shows what others wrote. It is always text, and nothing in it can hide or reorder what is around it. */
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Part } from "../../../src/protocol/types.js";
+import { number, pretty } from "../format.js";
+
+/** Controls, direction changes, invisible characters and unusual spaces. A line break shows as itself. */
+const HIDDEN = /((?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+export const hasHidden = (text: string): boolean => HIDDEN.test(text);
+
+function revealed(text: string): ComponentChildren {
+  return text.split(HIDDEN).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    const code = piece.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+    return <mark key={index} class="hidden-character">{`U+${code}`}</mark>;
+  });
+}
+
+/** A name or a short text, with its hidden characters named. */
+export const Text = ({ children }: { children: string }) => <bdi>{revealed(children)}</bdi>;
+
+/** Characters shown before the reader asks for the rest. */
+const FOLD = 20_000;
+
+function Folded({
+  text,
+  whole,
+  show,
+}: {
+  text: string;
+  whole?: boolean | undefined;
+  show(text: string): ComponentChildren;
+}) {
+  const [open, setOpen] = useState(false);
+  if (whole || open || text.length <= FOLD) return <>{show(text)}</>;
+  return (
+    <>
+      {show(text.slice(0, FOLD))}
+      <button type="button" onClick={() => setOpen(true)}>
+        Show {number(text.length - FOLD)} more characters
+      </button>
+    </>
+  );
+}
+
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*":?)/;
+
+function coloured(json: string): ComponentChildren {
+  return json.split(TOKEN).map((piece, index) =>
+    index % 2 === 0 ? (
+      revealed(piece)
+    ) : (
+      <bdi key={index} dir="ltr" class={piece.endsWith(":") ? "key" : "string"}>
+        {revealed(piece)}
+      </bdi>
+    ),
+  );
+}
+
+/** With `whole` nothing is folded away, as for what someone is about to approve. */
+export const Json = ({ value, whole }: { value: unknown; whole?: boolean | undefined }) => (
+  <pre class="code">
+    <Folded text={pretty(value)} whole={whole} show={coloured} />
+  </pre>
+);
+
+/** A file is named and never loaded, and a URL is never a link. */
+function PartView({ part }: { part: Part }) {
+  const { text, raw, url, filename = "file", mediaType } = part;
+  if (text !== undefined) {
+    return (
+      <p class="prose" dir="auto">
+        <Folded text={text} show={(text) => text} />
+      </p>
+    );
+  }
+  if (raw === undefined && url === undefined) return <Json value={part.data} />;
+  const size = raw && `about ${number(Math.floor((raw.length * 3) / 4))} bytes`;
+  return (
+    <p class="code">
+      <Text>{[filename, mediaType, size ?? url].filter(Boolean).join(" · ")}</Text>
+    </p>
+  );
+}
+
+export const Parts = ({ parts }: { parts: readonly Part[] }) => (
+  <>
+    {parts.map((part, index) => (
+      <PartView key={index} part={part} />
+    ))}
+  </>
+);

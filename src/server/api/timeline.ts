@@ -1,0 +1,104 @@
+/** What an operator sees of a task: its summary, and what happened to it in order. */
+import type { Caller } from "../../agent/caller.js";
+import type { EffectClass, Evidence, Outcome } from "../../agent/effect.js";
+import { isoTime } from "../../engine/machine/step.js";
+import { updated } from "../../protocol/artifacts.js";
+import type { Artifact, Part, TaskState } from "../../protocol/types.js";
+import type { History } from "../../store/task-history.js";
+import type { TaskRecord } from "../../store/task-record.js";
+import { delegationsIn } from "./delegations.js";
+
+/** Holds no payload. */
+export interface TaskSummary {
+  id: string;
+  contextId: string;
+  skill: string;
+  effect: EffectClass;
+  caller: Caller;
+  state: TaskState;
+  outcome?: Outcome | undefined;
+  waits: { kind: string; until: string }[];
+  createdAt: string;
+  updatedAt: string;
+  version: number;
+}
+
+/** `parts` and `value` are payloads. */
+export type Happening = { at: string; parts?: Part[] | undefined; value?: unknown } & (
+  | { kind: "message" }
+  | { kind: "status"; state: TaskState; errorId?: string | undefined }
+  | { kind: "artifact"; name: string; chunks: number; until: string }
+  | ({ kind: "effect"; peer?: string | undefined } & Evidence)
+  | { kind: "call"; call: string; name: string; failed: boolean }
+  | { kind: "settlement"; happened: boolean; note: string }
+);
+
+export function summaryOf(task: TaskRecord): TaskSummary {
+  const { id, contextId, skill, effect, state, outcome, version, waits = [] } = task;
+  return {
+    id,
+    contextId,
+    skill,
+    effect,
+    caller: task.principal.caller,
+    state,
+    outcome,
+    waits: waits.map(({ kind, until }) => ({ kind, until: isoTime(until) })),
+    createdAt: isoTime(task.createdAt),
+    updatedAt: isoTime(task.updatedAt),
+    version,
+  };
+}
+
+export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
+  // The sort is stable, so a call comes before what was logged in the same millisecond.
+  const all = [...calls(history), ...logged(history)].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
+  return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
+}
+
+/** Such a URL is a credential, with which someone who may only look could act on the task. */
+const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
+
+/** The journal's other slots are bookkeeping, or are in the log too. */
+const SHOWN = /^(step|sleep|callback|credential|approval|tool)(?::(.*))?$/s;
+
+function calls({ journal }: History): Happening[] {
+  return journal.flatMap(({ slot, at, value }) => {
+    const [, call, name = ""] = SHOWN.exec(slot) ?? [];
+    if (!call) return [];
+    // These two slots are named by a hash.
+    const named = call === "callback" || call === "credential" ? "" : name;
+    const { result, error, body, timedOut } = (value ?? {}) as Record<string, unknown>;
+    const failed = error !== undefined || timedOut === true;
+    return { kind: "call", at: isoTime(at), call, name: named, failed, value: error ?? result ?? body };
+  });
+}
+
+function logged({ log, journal }: History): Happening[] {
+  const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
+  const peers = new Map(delegationsIn(journal).map(({ name, peer }) => [name, peer]));
+  const artifacts = new Map<string, { artifact: Artifact; shown: Happening & { kind: "artifact" } }>();
+  return log.flatMap(({ at: time, entry }): Happening | [] => {
+    const at = isoTime(time);
+    if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
+    if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
+    if ("status" in entry) {
+      const { errorId } = (entry.metadata?.legate ?? {}) as { errorId?: string };
+      return { kind: "status", at, state: entry.status.state, errorId, parts: entry.status.message?.parts };
+    }
+    if ("evidence" in entry) {
+      const { name, status, compensation = "pending" } = entry.evidence;
+      const stored = status !== "started" && compensation === "pending" ? results.get(`effect:${name}`) : undefined;
+      return { kind: "effect", ...entry.evidence, peer: peers.get(name), value: stored?.result ?? stored?.refusal };
+    }
+    // The chunks of an artifact are one happening, at the place of the first.
+    const { artifactId, name = artifactId } = entry.artifact;
+    const earlier = artifacts.get(artifactId);
+    const artifact = updated(earlier?.artifact, entry);
+    const shown = earlier?.shown ?? { kind: "artifact", at, name, chunks: 0, until: at };
+    Object.assign(shown, { parts: artifact.parts, chunks: shown.chunks + 1, until: at });
+    artifacts.set(artifactId, { artifact, shown });
+    return earlier ? [] : shown;
+  });
+}

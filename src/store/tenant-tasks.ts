@@ -1,0 +1,153 @@
+/**
+ * The task queries that serve a tenant's operators. No index leads to all of a tenant's tasks, since every send would
+ * pay for one. Ids are in time order, so a query reads a bounded stretch of them and says where it stopped.
+ */
+import sql, { empty, join, type Sql } from "sql-template-tag";
+import type { Outcome } from "../agent/effect.js";
+import { isTerminal } from "../protocol/states.js";
+import type { TaskState } from "../protocol/types.js";
+import type { Database } from "./database.js";
+import { isId } from "./ids.js";
+import type { TaskRecord } from "./task-record.js";
+import { asKey } from "./task-rows.js";
+
+/** The rows that one query may look at. */
+export const STRETCH = 10_000;
+const TIME_LENGTH = 13;
+/** Sorts after every id. */
+const END = "g";
+
+/** The start of every id that was made at this time. */
+export function idAt(time: number): string {
+  const hex = Math.max(time, 0).toString(16).padStart(12, "0");
+  return `${hex.slice(0, 8)}-${hex.slice(8)}`;
+}
+
+export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 8) + id.slice(9, TIME_LENGTH), 16);
+
+export interface TaskSearch {
+  /** A task id or its end, a context id, or the start of a calling agent's or a user's name. */
+  q?: string | undefined;
+  skill?: string | undefined;
+  state?: TaskState | undefined;
+  /** `none` is a task that has not ended. */
+  outcome?: Outcome | "none" | undefined;
+  /** The `next` of the page before. */
+  before?: string | undefined;
+  size: number;
+}
+
+export interface Sample {
+  id: string;
+  skill: string;
+  outcome: Outcome | null;
+  updated_at: number;
+}
+
+export class TenantTasks {
+  private readonly own: Sql;
+
+  constructor(
+    private readonly database: Database,
+    private readonly scope: { tenant: string; agent: string },
+  ) {
+    this.own = sql`tenant = ${scope.tenant} AND agent = ${scope.agent}`;
+  }
+
+  async record(id: string): Promise<TaskRecord | undefined> {
+    return isId(id) ? (await this.records(sql`tasks WHERE id = ${id} AND ${this.own}`))[0] : undefined;
+  }
+
+  /** Newest first. A page may be short or empty and still have a `next`. */
+  async search(search: TaskSearch): Promise<{ tasks: TaskRecord[]; next?: string | undefined }> {
+    const { q, skill, state, outcome, before = END, size } = search;
+    const terms = [this.own, sql`id < ${before}`];
+    if (skill) terms.push(sql`skill = ${skill}`);
+    if (state) terms.push(sql`state = ${state}`);
+    if (outcome) terms.push(outcome === "none" ? sql`outcome IS NULL` : sql`outcome = ${outcome}`);
+
+    let few = outcome === "none" || (state && !isTerminal(state)) ? sql`outcome IS NULL` : undefined;
+    if (q) {
+      const exact = (await this.record(q)) ? sql`id = ${q}` : await this.inContext(q);
+      terms.push(exact ?? this.matching(q));
+      few = exact ?? few;
+    }
+
+    let floor: string | undefined;
+    let rows: Sql;
+    if (few && (await this.count(few)) <= STRETCH) {
+      // The limit keeps the planner on the small index, which is not in the order of ids.
+      rows = sql`(SELECT * FROM tasks WHERE ${few} LIMIT ${2 * STRETCH}) AS few WHERE TRUE`;
+    } else {
+      const along = this.indexFor(search);
+      floor = await this.floor(sql`${along} AND id < ${before}`);
+      rows = sql`tasks WHERE ${along} AND id >= ${floor ?? ""}`;
+    }
+    const found = await this.records(sql`${rows} AND ${join(terms, " AND ")} ORDER BY id DESC LIMIT ${size + 1}`);
+    return { tasks: found.slice(0, size), next: found.length > size ? found[size - 1]?.id : floor };
+  }
+
+  /** What the overview counts, for the newest stretch of the tasks made between two times. */
+  async samples(from: number, to: number): Promise<{ samples: Sample[]; since: number }> {
+    const floor = (await this.floor(sql`id >= ${idAt(from)} AND id < ${idAt(to)}`)) ?? idAt(from);
+    const samples = await this.database.read<Sample>(sql`
+      SELECT id, skill, outcome, updated_at FROM tasks WHERE id >= ${floor} AND id < ${idAt(to)} AND ${this.own}`);
+    return { samples, since: timeOfId(floor) };
+  }
+
+  /** The unfinished tasks by state, and the unknown outcomes. Each count stops at a stretch. */
+  async open(): Promise<{ states: Partial<Record<TaskState, number>>; unknown: number; exact: boolean }> {
+    const unfinished = sql`outcome IS NULL`;
+    const rows = await this.database.read<{ state: TaskState; total: number }>(sql`
+      SELECT state, count(*) AS total FROM (SELECT tenant, agent, state FROM tasks WHERE ${unfinished} LIMIT ${STRETCH}) AS few
+      WHERE ${this.own} GROUP BY state`);
+    const unknown = await this.count(this.indexFor({ outcome: "unknown" }));
+    const exact = Math.max(unknown, await this.count(unfinished)) <= STRETCH;
+    return { states: Object.fromEntries(rows.map(({ state, total }) => [state, total])), unknown, exact };
+  }
+
+  /** A partial index is used only by a query that repeats its condition word for word. */
+  private indexFor({ state, outcome }: Pick<TaskSearch, "state" | "outcome">): Sql {
+    if (outcome === "unknown") return sql`${this.own} AND outcome = 'unknown'`;
+    const unsuccessful = outcome
+      ? outcome !== "completed" && outcome !== "none"
+      : state && isTerminal(state) && state !== "TASK_STATE_COMPLETED";
+    return unsuccessful ? sql`${this.own} AND outcome <> 'completed'` : sql`TRUE`;
+  }
+
+  private async inContext(contextId: string): Promise<Sql | undefined> {
+    const context = sql`context = ${asKey(contextId)}`;
+    const found = await this.database.read(sql`
+      SELECT 1 FROM (SELECT tenant, agent FROM tasks WHERE ${context} LIMIT ${STRETCH}) AS few WHERE ${this.own} LIMIT 1`);
+    return found.length > 0 ? context : undefined;
+  }
+
+  /** A caller is stored as JSON, in which its agent follows its tenant. */
+  private matching(text: string): Sql {
+    const literal = (text: string) => text.replace(/[!%_]/g, "!$&");
+    const start = asKey(text).slice(0, -1);
+    const has = (json: string) => sql`lower(record) LIKE lower(${`%${literal(json)}%`}) ESCAPE '!'`;
+    const idEnd = /^[0-9a-f-]{4,36}$/.test(text) ? sql`OR id LIKE ${`%${text}`}` : empty;
+    return sql`(${has(`"tenant":${asKey(this.scope.tenant)},"agent":${start}`)} OR ${has(`"user":${start}`)} ${idEnd})`;
+  }
+
+  /** Where a stretch of these rows ends, if there are more. Only the time is kept: the id may be another tenant's. */
+  private async floor(where: Sql): Promise<string | undefined> {
+    const [row] = await this.database.read<{ id: string }>(
+      sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${STRETCH}`,
+    );
+    return row?.id.slice(0, TIME_LENGTH);
+  }
+
+  private async count(where: Sql): Promise<number> {
+    const [row] = await this.database.read<{ total: number }>(
+      sql`SELECT count(*) AS total FROM (SELECT 1 FROM tasks WHERE ${where} LIMIT ${STRETCH + 1}) AS few`,
+    );
+    return row?.total ?? 0;
+  }
+
+  private async records(from: Sql): Promise<TaskRecord[]> {
+    const rows = await this.database.read<{ record: string }>(sql`SELECT record FROM ${from}`);
+    return rows.map(({ record }) => JSON.parse(record));
+  }
+}
