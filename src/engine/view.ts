@@ -42,8 +42,8 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
   return view;
 }
 
-/** The events among some entries that come after `after`, in order. */
-export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number, links?: Links): StreamEvent[] {
+/** The events among some entries that come after `after`, in order. Stored files stay references: see `linked`. */
+export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number): StreamEvent[] {
   const events = entries.filter(
     (entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after,
   );
@@ -58,7 +58,7 @@ export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: num
               artifactUpdate: {
                 taskId,
                 contextId,
-                artifact: task.fileBytes && links ? withLinks(entry.artifact, links) : entry.artifact,
+                artifact: entry.artifact,
                 append: entry.append,
                 lastChunk: entry.lastChunk,
               },

@@ -1,10 +1,13 @@
 import { createReadStream, openAsBlob, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { json } from "node:stream/consumers";
 import { parts, skill } from "legate";
+import sql from "sql-template-tag";
 import { describe, expect, test, vi } from "vitest";
 import { sweepFiles } from "../../src/store/files.js";
-import { scratchFolder } from "../support/loopback.js";
+import { loopback, scratchFolder } from "../support/loopback.js";
+import { spawnServer } from "../support/process.js";
 import { collect } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
 import { POSTGRES, STORES } from "../support/stores.js";
@@ -231,4 +234,44 @@ test("a file that a stopping server cut off is written again by the next", async
   const { url } = partOf(await caller.until(id, "COMPLETED"));
   expect(await downloaded(caller, url)).toBe(SAME);
   expect((await follow(caller, url, { method: "HEAD" })).headers.get("content-length")).toBe(`${CONTENT.length}`);
+});
+
+test("what a killed process had written is swept, and its task gives the whole file", async () => {
+  const server = await spawnServer(new URL("agents/large.ts", import.meta.url));
+  const caller = await server.as();
+  const { id } = await caller.start({ skill: "make", text: `${64 * MiB}` });
+  const folder = defaultFolder(server);
+  await vi.waitFor(() => expect(filesUnder(folder)).toHaveLength(1), { timeout: 10_000, interval: 1 });
+  await server.restart();
+  const task = await caller.until(id, "COMPLETED");
+
+  const { blobs, deployment } = await beside(server.config);
+  await deployment.commits.commit([{ query: sql`UPDATE files SET held_until = 0` }]);
+  await sweepFiles(deployment, blobs);
+  expect(filesUnder(folder)).toHaveLength(1);
+  expect(await downloaded(caller, partOf(task, "file").url)).toBe(partOf(task).text);
+});
+
+test("an outage of S3 puts off a task that can run again", async () => {
+  let failures = 4;
+  const { url } = await loopback((request, response) => {
+    request.resume().on("end", () => response.writeHead(request.method === "PUT" && failures-- > 0 ? 503 : 200).end());
+  });
+  const run = vi.fn(() => CONTENT);
+  const s3 = { url: `${url}/bucket`, accessKeyId: "id", secretAccessKey: "secret" };
+  const caller = await (await host({ give: reading(run) }, { files: { s3 } })).as();
+  expect((await caller.send()).status.state).toBe("TASK_STATE_COMPLETED");
+  expect(run).toHaveBeenCalledTimes(2);
+});
+
+test("a webhook delivery has a link that works", async () => {
+  const delivered = latch();
+  const { url } = await loopback(async (request, response) => {
+    const { artifactUpdate } = await json(request);
+    if (artifactUpdate) delivered.open(artifactUpdate.artifact.parts[0]);
+    response.end();
+  });
+  const caller = await (await host({ give: reading(() => CONTENT) }, { egress: { allow: [url] } })).as();
+  await caller.send({}, { configuration: { taskPushNotificationConfig: { url } } });
+  expect(await downloaded(caller, (await delivered).url)).toBe(SAME);
 });

@@ -1,19 +1,23 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import sql from "sql-template-tag";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseConfig } from "../../src/server/config/index.js";
+import { size } from "../../src/server/config/values.js";
 import { folderBackend } from "../../src/store/blobs/folder.js";
 import { abandonFile, beginFile, dropFiles, keepFile, sweepFiles } from "../../src/store/files.js";
 import { newId } from "../../src/store/ids.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
+import { spawnServer } from "../support/process.js";
 import { newStore, POSTGRES, STORES } from "../support/stores.js";
 import { NO_WEED, startSeaweed, WEED } from "./seaweed.js";
-import { beside, CONTENT, chunked, digest, filesUnder, MiB } from "./support.js";
+import { beside, CONTENT, chunked, digest, filesUnder, follow, MiB, partOf } from "./support.js";
 
 const SEGMENT = 256 * 1024;
+/** More than the memory that it may take. For the full size, set LEGATE_TEST_FILE_SIZE=1GiB. */
+const LARGE = size.parse(process.env.LEGATE_TEST_FILE_SIZE ?? "128MiB");
 const damaged = { code: "BLOB_DAMAGED" };
 
 let seaweed: Awaited<ReturnType<typeof startSeaweed>>;
@@ -96,6 +100,26 @@ describe.each(Object.keys(PLACES))("blobs in %s", (place) => {
     expect(digest(await buffer(copy.blobs.get(blob)))).toBe(digest(CONTENT));
     expect(readFileSync(filesUnder(folder)[0]).includes(CONTENT.subarray(0, 16))).toBe(false);
   });
+
+  test("take a large artifact and give it back identical, with under 100 MB of added memory", async (context) => {
+    const { store, secret, files } = (await PLACES[place](context)).deployment.config;
+    const server = await spawnServer(new URL("agents/large.ts", import.meta.url), { store, secret, files });
+    const caller = await server.as();
+    const memory = async () => partOf(await caller.send({ skill: "memory" })).data;
+    const before = await memory();
+
+    const { id } = await caller.start({ skill: "make", text: `${LARGE}` });
+    for await (const _ of await caller.subscribe(id, 1));
+    const task = await caller.get(id);
+    const hash = createHash("sha256");
+    for await (const chunk of (await follow(caller, partOf(task, "file").url)).body) hash.update(chunk);
+    expect(partOf(task, "file").metadata.legate.size).toBe(LARGE);
+    expect(hash.digest("hex")).toBe(partOf(task).text);
+
+    const added = (await memory()).peak - before.now;
+    await context.annotate(`${Math.round(added / 1e6)} MB added`);
+    expect(added).toBeLessThan(100e6);
+  }, 600_000);
 });
 
 test("a file that was changed, cut, reordered or swapped on disk is refused", async () => {

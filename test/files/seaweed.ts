@@ -22,7 +22,10 @@ async function freePorts(count) {
   return ports;
 }
 
-/** A real S3 server that checks signatures, with one bucket. By default it would listen beyond loopback. */
+/**
+ * A real S3 server that checks signatures, with one bucket. By default it would listen beyond loopback. Writes wait
+ * until it is 15 seconds old, so tests share one, and use it last.
+ */
 export async function startSeaweed() {
   const folder = mkdtempSync(join(tmpdir(), "legate-s3-"));
   const key = { accessKeyId: "legate", secretAccessKey: "a secret of the tests" };
@@ -55,6 +58,9 @@ export async function startSeaweed() {
     weed.kill("SIGKILL");
     await exited;
     rmSync(folder, { recursive: true, force: true });
+    // No flag moves these sockets into the folder.
+    for (const [at, name] of names.entries())
+      if (name.endsWith("grpc")) rmSync(`/tmp/seaweedfs-${name.split(".")[0]}-grpc-${ports[at]}.sock`, { force: true });
   }
 
   const url = `http://127.0.0.1:${ports[0]}/files`;
@@ -67,7 +73,6 @@ export async function startSeaweed() {
   const patiently = (attempt) => vi.waitFor(attempt, { timeout: 40_000, interval: 200 });
   try {
     await patiently(() => ask("", { method: "PUT" }));
-    await patiently(() => ask("/ready", { method: "PUT", body: "ready" }));
   } catch (error) {
     await stop();
     throw error;

@@ -46,9 +46,15 @@ export function replacing(engine: EngineContext, task: TaskRecord, name: string,
 }
 
 function streamOf(content: unknown): Stream {
-  if (content instanceof Blob) return content.stream();
+  if (content instanceof Blob) return slicesOf(content);
   if (isStream(content)) return content;
   return Readable.from([content instanceof ArrayBuffer ? new Uint8Array(content) : content]);
+}
+
+/** A Blob's own stream would copy all that it holds in memory at once. */
+async function* slicesOf(blob: Blob): Stream {
+  for (let start = 0; start < blob.size; start += INLINE)
+    yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
 async function filePart(run: Run, slot: string, stream: Stream, given: Labels): Promise<StoredPart> {

@@ -8,24 +8,22 @@ import type { Feature, Site } from "../feature.js";
 const SWEEP_MS = 60_000;
 
 /** Stores large files, serves their links, and removes the ones that no task names. */
-export function filesFeature({ deployment, addresses }: Site): Feature {
+export function filesFeature({ deployment, addresses, clock }: Site): Feature {
   const { config, egress, log, secret } = deployment;
   const blobs = openBlobs(config, deployment);
   const chores = new Chores(log);
   const stopping = new AbortController();
-  let clock = { now: Date.now };
   let sweep: (() => Promise<void>) | undefined;
   const links = fileLinks({
     secret,
     publicUrl: () => addresses.publicUrl,
-    clock: { now: () => clock.now() },
+    clock,
     lifetime: config.files.linkLifetime,
   });
   return {
     provides: { files: { ...links, blobs, outbound: egress, limits: config.files, sweep: () => void sweep?.() } },
     routes: (engine) => [downloadRoute(engine, { audited: config.audit.reads })],
-    start(engine) {
-      clock = engine.clock;
+    start() {
       sweep = chores.add("could not remove dropped files", SWEEP_MS, () =>
         sweepFiles(deployment, blobs, stopping.signal),
       );

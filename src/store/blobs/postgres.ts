@@ -1,3 +1,5 @@
+import { addAbortSignal } from "node:stream";
+import { to as copyTo } from "pg-copy-streams";
 import sql, { type Sql } from "sql-template-tag";
 import { unavailable } from "../database.js";
 import { createPool, isOutage, settingsFor } from "../postgres/connection.js";
@@ -5,9 +7,13 @@ import type { Backend } from "./backend.js";
 import { piecesOf } from "./pieces.js";
 
 /** Part of the stored format: a byte's piece follows from its offset. */
-const PIECE = 512 * 1024;
+const PIECE = 256 * 1024;
+/** Around one value in COPY's binary format: the file's header, a count of fields and a length; then an end mark. */
+const COPY_HEADER = 19 + 2 + 4;
+const COPY_TRAILER = 2;
+const TIMEOUT_MS = 30_000;
 const CONNECTIONS = 4;
-const DELETED_AT_ONCE = 64;
+const DELETED_AT_ONCE = 128;
 
 /**
  * Blobs as rows, on connections of their own. Each piece is one short transaction, so a large file holds neither a
@@ -18,11 +24,28 @@ export function postgresBackend(url: string): Backend {
     ...settingsFor(url),
     max: CONNECTIONS,
     // This also bounds the wait for a turn in the pool.
-    connectionTimeoutMillis: 30_000,
-    query_timeout: 30_000,
+    connectionTimeoutMillis: TIMEOUT_MS,
   });
-  const run = ({ text, values }: Sql) =>
-    pool.query(text, values).catch((error) => Promise.reject(isOutage(error) ? unavailable(error) : error));
+  const failed = (error: unknown) => Promise.reject(isOutage(error) ? unavailable(error) : error);
+  const run = ({ text, values }: Sql) => {
+    const query = { text, values, query_timeout: TIMEOUT_MS };
+    return pool.query(query).catch(failed);
+  };
+
+  /** By COPY, since the driver reads a query's bytes as text, which doubles them and fills the heap. */
+  async function read(id: string, number: number): Promise<Buffer> {
+    const client = await pool.connect().catch(failed);
+    const select = `SELECT bytes FROM blob_pieces WHERE blob = ${client.escapeLiteral(id)} AND number = ${number}`;
+    try {
+      const copy = client.query(copyTo(`COPY (${select}) TO STDOUT (FORMAT binary)`)).on("error", () => {});
+      const chunks = await addAbortSignal(AbortSignal.timeout(TIMEOUT_MS), copy).toArray();
+      client.release();
+      return Buffer.concat(chunks).subarray(COPY_HEADER, -COPY_TRAILER);
+    } catch (error) {
+      client.release(true);
+      return failed(error);
+    }
+  }
 
   return {
     async put(id, content) {
@@ -34,9 +57,9 @@ export function postgresBackend(url: string): Backend {
 
     async *get(id, { start, end }) {
       for (let number = Math.floor(start / PIECE); number * PIECE < end; number++) {
-        const { rows } = await run(sql`SELECT bytes FROM blob_pieces WHERE blob = ${id} AND number = ${number}`);
-        if (rows.length === 0) return;
-        yield (rows[0].bytes as Buffer).subarray(Math.max(0, start - number * PIECE), end - number * PIECE);
+        const bytes = await read(id, number);
+        if (bytes.length === 0) return;
+        yield bytes.subarray(Math.max(0, start - number * PIECE), end - number * PIECE);
       }
     },
 
