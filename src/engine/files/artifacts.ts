@@ -15,7 +15,8 @@ import { keeping, type Labels, slotOf } from "./writer.js";
 /** A file of up to this many bytes travels inside its part. */
 const INLINE = 1024 * 1024;
 
-const artifactSlot = (engine: EngineContext, task: string, name: string) => slotOf(engine, task, `artifact ${name}`);
+export const artifactSlot = (engine: EngineContext, task: string, name: string) =>
+  slotOf(engine, task, `artifact ${name}`);
 const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
 
 /** Whether content is for `storedParts`, as against `partsOf`. */
