@@ -85,7 +85,7 @@ export class Sender implements Holder {
   changed(taskId: string, task?: TaskRecord): boolean {
     const couriers = this.byTask.get(taskId) ?? [];
     for (const courier of couriers) courier.changed(task);
-    if (couriers.length === task?.webhooks) return true;
+    if (couriers.length === task?.webhooks?.length) return true;
     const look = this.looks.get(taskId);
     if (look) Object.assign(look, { task, again: true });
     else if (this.running) this.look(taskId, { task, again: false }).catch(this.warn);
@@ -125,7 +125,7 @@ export class Sender implements Holder {
         for (const row of rows) {
           if (this.hasWork(row, look.task) && !serves(served, row)) this.dispatch(row, look.task);
         }
-      } while (look.again && this.byTask.get(taskId)?.length !== (look.task?.webhooks ?? -1));
+      } while (look.again && this.byTask.get(taskId)?.length !== (look.task?.webhooks?.length ?? -1));
     } finally {
       this.looks.delete(taskId);
     }

@@ -6,16 +6,16 @@ import type { TaskRecord } from "../store/task-record.js";
 import { addWebhook, removeWebhook, replaceWebhook, type WebhookRow } from "../store/webhooks.js";
 import { beginning } from "./feed.js";
 
-type Hooked = TaskRecord & { webhookSlots?: readonly string[] | undefined };
-
 export type Configuration = Pick<WebhookRow, "slot" | "destination" | "sealed" | "node" | "due_at">;
 
-const withSlots = (task: TaskRecord, slots: readonly string[]): Hooked =>
-  Object.assign({}, task, { webhooks: slots.length || undefined, webhookSlots: slots.length > 0 ? slots : undefined });
+const withSlots = (task: TaskRecord, slots: readonly string[]): TaskRecord => ({
+  ...task,
+  webhooks: slots.length > 0 ? slots : undefined,
+});
 
 /** Adds a configuration, or replaces the one in its slot. */
-export function configure(task: Hooked, configuration: Configuration, limit: number): Step {
-  const { id: task_id, agent, principal, webhookSlots: slots = [] } = task;
+export function configure(task: TaskRecord, configuration: Configuration, limit: number): Step {
+  const { id: task_id, agent, principal, webhooks: slots = [] } = task;
   const { slot, destination, sealed, node, due_at } = configuration;
   if (slots.includes(slot)) return { task, changes: [replaceWebhook({ task_id, slot, destination, sealed })] };
   if (slots.length >= limit) {
@@ -46,8 +46,8 @@ export function configure(task: Hooked, configuration: Configuration, limit: num
   return { task: withSlots(task, [...slots, slot]), changes: [row] };
 }
 
-export function unconfigure(task: Hooked, slot: string): Step | undefined {
-  const { webhookSlots: slots = [] } = task;
+export function unconfigure(task: TaskRecord, slot: string): Step | undefined {
+  const { webhooks: slots = [] } = task;
   const rest = slots.filter((other) => other !== slot);
   return rest.length < slots.length
     ? { task: withSlots(task, rest), changes: [removeWebhook(task.id, slot)] }

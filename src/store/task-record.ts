@@ -53,8 +53,8 @@ export interface TaskRecord {
   inputs?: number | undefined;
   /** The number of progress messages that a replay must not repeat. */
   progress?: number | undefined;
-  /** The number of its push configurations. */
-  webhooks?: number | undefined;
+  /** The slots of its push configurations. Absent while it has none. */
+  webhooks?: readonly string[] | undefined;
   waits?: readonly Wait[] | undefined;
   effects?: EffectCounts | undefined;
 }

@@ -1,5 +1,6 @@
 /** Serves the conformance agent on loopback, on a store that it removes when it is stopped. */
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -12,6 +13,12 @@ const { values } = parseArgs({
 // Two cases need an agent that refuses the requests of all the others.
 const extensions = values["require-extension"] ? [{ uri: "urn:a2a:tck:required-extension", required: true }] : [];
 
+// The kit's own receiver is on the first. Its other webhook URLs name the second, which takes whatever comes.
+const [RECEIVER, SINK] = [41298, 41299];
+createServer((request, response) => request.resume().on("end", () => response.end()))
+  .listen(SINK, "127.0.0.1")
+  .unref();
+
 const folder = mkdtempSync(join(tmpdir(), "legate-conformance-"));
 const server = await serve(
   { ...agent, extensions },
@@ -21,6 +28,7 @@ const server = await serve(
     store: `sqlite:${join(folder, "legate.db")}`,
     // The kit sends no credentials, so every request is one caller's.
     auth: { authenticate: () => ({ agent: "kit" }) },
+    egress: { allow: [RECEIVER, SINK].map((port) => `http://127.0.0.1:${port}`) },
   },
 );
 console.log(server.url);

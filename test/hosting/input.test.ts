@@ -72,10 +72,7 @@ describe.each(BINDINGS)("input on %s", (binding) => {
     const server = await host({ echo }, ALL_BINDINGS);
     const caller = await wireCaller(server, binding);
     const { capabilities } = await (await server.as()).call("GET", "/.well-known/agent-card.json");
-    expect([capabilities.pushNotifications, Boolean(capabilities.extendedAgentCard)]).toEqual([false, false]);
-    const taskId = (await caller.send()).id;
-    const code = "PUSH_NOTIFICATION_NOT_SUPPORTED";
-    await expect(caller.one("ListTaskPushNotificationConfigs", { taskId })).rejects.toMatchObject({ code });
+    expect([capabilities.pushNotifications, Boolean(capabilities.extendedAgentCard)]).toEqual([true, false]);
     await expect(caller.one("GetExtendedAgentCard", {})).rejects.toMatchObject({ code: "UNSUPPORTED_OPERATION" });
   });
 });

@@ -8,6 +8,8 @@ import { shareLegateWith } from "./same-legate.js";
 
 const DEFAULT_FILES = ["agent.ts", "agent.mts", "agent.js", "agent.mjs"];
 
+export const hasAgentFile = (): boolean => DEFAULT_FILES.some((name) => existsSync(name));
+
 /** Loads the agent that a file exports by default: the file that is named, else the one in this folder. */
 export async function loadAgent(named: string | undefined): Promise<Agent> {
   const file = named ?? DEFAULT_FILES.find((name) => existsSync(name));
