@@ -8,7 +8,7 @@ import type { Run } from "../engine/run/run.js";
 import { taskOf } from "../engine/view.js";
 import { readResponse } from "../protocol/read.js";
 import { isTerminal } from "../protocol/states.js";
-import type { Message, StreamResponse, Task } from "../protocol/types.js";
+import type { Artifact, Message, StreamResponse, Task } from "../protocol/types.js";
 import type { Bus, Request, Sdk } from "./sdk.js";
 
 /** The SDK's `AgentExecutor`, of either version. */
@@ -34,12 +34,15 @@ export class ExecutorRemote implements Remote {
   }
 
   async *send(message: Message, sending: Sending): Events {
-    const context = this.sdk.createContext(await this.run.calls.holding(() => this.requestOf(message, sending)));
-    const published = addAbortSignal(sending.signal, this.execute(context));
+    const request = await this.run.calls.holding(() => this.requestOf(message, sending));
+    const published = addAbortSignal(sending.signal, this.execute(this.sdk.createContext(copy(request))));
+    // A stored file is shown as a link, which must not come back in its place.
+    const shown = new Set(request.task?.artifacts?.flatMap(({ parts }) => parts.flatMap(({ url }) => url ?? [])));
+    const isNew = ({ parts }: Artifact) => !parts.some(({ url }) => url !== undefined && shown.has(url));
     let opening = true;
     for await (const item of published as AsyncIterable<StreamResponse | { thrown: unknown }>) {
       if ("thrown" in item) throw item.thrown;
-      yield item;
+      yield item.task ? { task: { ...item.task, artifacts: item.task.artifacts?.filter(isNew) } } : item;
       const state = (item.task ?? item.statusUpdate)?.status.state;
       // A follow-up opens with the Task as it stood, which still shows its question.
       const asks = state === "TASK_STATE_INPUT_REQUIRED" && !(opening && item.task && message.taskId);
@@ -86,7 +89,7 @@ export class ExecutorRemote implements Remote {
     const { engine, task } = this.run;
     const { principal, extensions } = task;
     const contextId = message.contextId as string;
-    const sent = copy({ ...message, taskId: task.id, contextId });
+    const sent = { ...message, taskId: task.id, contextId };
     const current = turn > 1 ? await this.stored(task.id) : undefined;
     const references = await Promise.all(message.referenceTaskIds?.map((id) => this.stored(id)) ?? []);
     return {

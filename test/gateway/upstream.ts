@@ -39,7 +39,7 @@ export function sdkExecutor() {
     async execute(request, bus) {
       const { taskId, contextId, task } = request;
       const message = Message.toJSON(request.userMessage);
-      requests.push({ ...request, message });
+      requests.push({ ...request, userMessage: request.userMessage, message });
       const [{ text }, ...rest] = message.parts;
       const say = (state, words) => bus.publish(status(taskId, state, { parts: [{ text: words }] }));
       const emit = (parts, flags = {}) => {

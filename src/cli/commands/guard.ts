@@ -1,3 +1,24 @@
 import type { Command } from "commander";
 
-export function addGuardCommands(_program: Command): void {}
+const EXAMPLES = `
+Examples:
+  legate guard http://127.0.0.1:9999 --effect read
+  legate guard https://refunds.internal --effect external_write --keys refunds.json --scopes orders.refund
+  legate guard http://127.0.0.1:9999 --effect write --config legate.yaml`;
+
+export function addGuardCommands(program: Command): void {
+  program
+    .command("guard")
+    .description("stand in front of an existing A2A agent")
+    .argument("<url>", "the agent's address, or its card's")
+    .requiredOption("--effect <class>", "the most that it can do: read, write, external_write or destructive")
+    .option("--scopes <scope...>", "what a caller needs")
+    .option("--keys <file or url>", "a JWK set that must have signed its card (default: the card is not verified)")
+    .option("--origins <origin...>", "further origins that its card and its files may name")
+    .option("--plaintext", "allow plain HTTP beyond loopback")
+    .option("--name <name>", "the name under which it and its tasks are stored (default: made from the URL)")
+    .option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)")
+    .option("-l, --listen <host:port>", "the HTTP address, in place of the configuration's")
+    .addHelpText("after", EXAMPLES)
+    .action(async (url, options) => (await import("../guard.js")).guard(url, options));
+}

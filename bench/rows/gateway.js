@@ -1,0 +1,33 @@
+// The same sends to the peer in memory, alone and through the gateway. All the processes share the machine.
+import { join } from "node:path";
+import { httpLoad, sendRpc } from "../load/http-calls.js";
+import { LEGATE, MEMORY, onServer } from "../servers/index.js";
+import { CALLERS } from "../servers/issuer.js";
+import { legate } from "../servers/legate.js";
+import { startProcess } from "../servers/process.js";
+
+const WRITING = `${LEGATE}, effect: write`;
+const load = httpLoad(64, sendRpc);
+
+const upstream = async () => ({
+  ...(await startProcess([join(import.meta.dirname, "../programs/upstream.js")])),
+  callers: Array(CALLERS).fill({}),
+});
+
+const guarding = (effect) =>
+  onServer(upstream, ({ port }, options) => {
+    const peers = { bench: { url: `http://127.0.0.1:${port}`, effect, unsigned: true } };
+    const config = { peers, gateway: { bench: { scopes: ["bench.run"] } } };
+    return onServer(legate({ agent: null, config }), load)(options);
+  });
+
+export const subjects = {
+  [LEGATE]: guarding("read"),
+  [WRITING]: guarding("write"),
+  [MEMORY]: onServer(upstream, load),
+};
+
+export const targets = [
+  { work: "Sends through the gateway a second", figure: "rate", against: MEMORY, atLeast: 0.6 },
+  { work: "The same, to an agent that writes", figure: "rate", subject: WRITING, against: MEMORY, atLeast: 0.6 },
+];
