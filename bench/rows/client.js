@@ -1,5 +1,7 @@
-// Here the clients are measured: each calls, over JSON-RPC, a Legate server.
+// Here the clients are measured, over JSON-RPC. The targets are judged against a server that does no work: against a real
+// one, the faster client waits for it, and the figure is the server's. The figures against Legate are shown beside them.
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { SendMessageRequest, TaskState } from "@a2a-js/sdk";
 import { ClientFactory, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
 import { connect } from "legate/client";
@@ -7,6 +9,7 @@ import { closedLoop } from "../load/loop.js";
 import { answerTo, sendParams, wrong } from "../load/message.js";
 import { LEGATE, onServer } from "../servers/index.js";
 import { legate } from "../servers/legate.js";
+import { startProcess } from "../servers/process.js";
 
 const PEER = "peer's client";
 const IN_FLIGHT = 64;
@@ -55,8 +58,13 @@ function caller(client, headers) {
   };
 }
 
-const callsThrough = (open) =>
-  onServer(legate(), async (server, options) => {
+const idle = async () => ({
+  ...(await startProcess([join(import.meta.dirname, "../programs/idle.js")])),
+  callers: [{}],
+});
+
+const callsTo = (start, open) =>
+  onServer(start, async (server, options) => {
     const client = await open(`http://127.0.0.1:${server.port}`);
     const callers = Array.from({ length: IN_FLIGHT }, (_, index) =>
       caller(client, server.callers[index % server.callers.length]),
@@ -67,9 +75,13 @@ const callsThrough = (open) =>
         options,
       );
     const [sends, gets] = [await measure("send"), await measure("get")];
-    // A fast client waits for the server, so its own cost shows only in the processor time that it takes.
     return { sends: sends.rate, gets: gets.rate, sendsPerCore: sends.rate / sends.driverCores };
   });
+
+const callsThrough = (open) => async (options) => {
+  const [alone, real] = [await callsTo(idle, open)(options), await callsTo(legate(), open)(options)];
+  return { ...alone, sendsToLegate: real.sends, getsFromLegate: real.gets };
+};
 
 export const subjects = { [LEGATE]: callsThrough(legateClient), [PEER]: callsThrough(peerClient) };
 

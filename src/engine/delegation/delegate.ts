@@ -16,7 +16,7 @@ import type { Run } from "../run/run.js";
 import { callersToken } from "./authority.js";
 import { type Assignment, Delegation } from "./delegation.js";
 import { checkAnswer, DelegationRecord, type Ended } from "./progress.js";
-import { type Failure, failureOf } from "./verdicts.js";
+import { type Failure, failureOf, untrusted } from "./verdicts.js";
 
 type Options = DelegateOptions<StandardSchemaV1>;
 
@@ -128,6 +128,8 @@ async function admit(
   if (exceeds(effect, task.effect))
     throw run.mistake(`${call} reaches a peer of the class ${effect}, from a skill of the class ${task.effect}`);
   if (effect === "read") record.state.harmless = true;
+  // Nobody is asked to approve what would be refused anyway.
+  if (found.status !== "active") return untrusted(found.status);
   if (assignment.upstream.hops === 0) {
     const problem =
       "cannot be asked: the caller's token forbids further delegation, or the chain is at its greatest depth";

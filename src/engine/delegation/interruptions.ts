@@ -46,8 +46,10 @@ export async function passQuestion(interruption: Interruption): Promise<Pause> {
     return { need: { wait: { kind: "answer", slot, until }, ...shown(interruption) } };
   }
 
-  // An answer that holds a credential is not passed on, and the question stands.
-  if (run.secrets.foundIn(JSON.stringify(answer.parts))) return record.note({ round: round + 1 }).then(() => ({}));
+  // An answer that holds a credential, or a file that only this server can read, is not passed on. The question stands.
+  const { parts } = answer;
+  if (run.secrets.foundIn(JSON.stringify(parts)) || parts.some((part) => "file" in part))
+    return record.note({ round: round + 1 }).then(() => ({}));
   if (answering === slot && !deduplicates && !record.state.harmless) {
     const failure = { code: "PEER_UNAVAILABLE", problem: "may or may not have been given an answer" } as const;
     return record.conclude({ effect: "unknown", failure }).then(() => ({}));
@@ -55,7 +57,6 @@ export async function passQuestion(interruption: Interruption): Promise<Pause> {
   const open = await line.open("send");
   if (answering !== slot) await record.note({ answering: slot });
   await run.confirmLease();
-  const parts = answer.parts.filter(({ url }) => url !== "");
   const messageId = engine.hash(`${record.state.key} ${slot}`);
   const passed = { round: round + 1, since: engine.clock.now(), answering: undefined };
   try {

@@ -1,6 +1,6 @@
 /** The requests of one delegation to its peer. Each goes to the pinned card's address, with this hop's own token. */
 import type { Client } from "../../client/client.js";
-import { bearer } from "../../client/credentials/credentials.js";
+import { bearer, type Credentials } from "../../client/credentials/credentials.js";
 import { ClientError } from "../../client/errors.js";
 import { transportError } from "../../client/transport.js";
 import type { Chain } from "../../peers/chain.js";
@@ -90,8 +90,8 @@ export class Line {
 
 /** Good for the few requests of one turn. Each throws ClientError. */
 export class OpenLine {
-  private readonly client: Client;
-  private readonly options;
+  readonly client: Client;
+  readonly options: { credentials: Credentials | undefined; timeout: number };
 
   constructor(
     readonly connected: Connected,

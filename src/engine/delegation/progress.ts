@@ -21,6 +21,7 @@ export interface Intent {
 }
 
 export interface Progress extends Intent {
+  peer: string;
   /** When the peer was last given something to do. */
   since: number;
   /** The id of the peer's task. */
@@ -58,7 +59,7 @@ export class DelegationRecord extends EffectRecord {
 
   /** Commits the intent. If the task began to stop first, it throws Halt. */
   async begin(intent: Intent): Promise<void> {
-    const result: Progress = { ...intent, since: this.run.engine.clock.now(), round: 0 };
+    const result: Progress = { peer: this.about.peer, ...intent, since: this.run.engine.clock.now(), round: 0 };
     await this.move({ status: "started", result }, true);
   }
 
@@ -70,7 +71,8 @@ export class DelegationRecord extends EffectRecord {
   async conclude(found: Conclusion, cause?: unknown): Promise<void> {
     const { run, state } = this;
     const conclusion = await this.checked(run.secrets.redactJson(found));
-    const { effect, ...result } = conclusion;
+    const { effect, ...ended } = conclusion;
+    const result = { peer: this.about.peer, remote: this.progress?.remote, ...ended };
     await this.count(conclusion);
     if (effect === "unknown" && !state.harmless)
       this.unknown(cause ?? new Error(`The peer ${result.failure?.problem}`));

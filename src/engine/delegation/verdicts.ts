@@ -63,10 +63,15 @@ function effectOf(task: Task): Conclusion["effect"] {
 
 const VIOLATIONS = ["TOO_LARGE", "INVALID_ANSWER", "WRONG_VERSION", "WRONG_TASK", "UNACCEPTED_MEDIA_TYPE"];
 
+export const untrusted = (status: "revoked" | "quarantined"): Failure => ({
+  code: "PEER_UNTRUSTED",
+  problem: status === "revoked" ? "has been revoked" : "is in quarantine",
+});
+
 export function failureOf(error: PeerError | ClientError): Failure {
   const { code } = error;
-  if (code === "PEER_REVOKED") return { code: "PEER_UNTRUSTED", problem: "has been revoked" };
-  if (code === "PEER_QUARANTINED") return { code: "PEER_UNTRUSTED", problem: "is in quarantine" };
+  if (code === "PEER_REVOKED") return untrusted("revoked");
+  if (code === "PEER_QUARANTINED") return untrusted("quarantined");
   if (code === "NO_TOKEN") return { code: "NOT_PERMITTED", problem: "cannot be given a token for this caller" };
   if (error instanceof PeerError && code !== "PEER_UNREACHABLE")
     return { code: "PEER_UNTRUSTED", problem: "could not be verified" };
