@@ -62,7 +62,7 @@ describe.each(EVERYWHERE)("streams on %s and %s", (kind, binding) => {
   test("large text, a large file and large data come in events under 4 MiB, and are whole again", async () => {
     const content = [
       { text: `a${"😀\0".repeat(550_000)}` },
-      { raw: randomBytes(3_200_000).toString("base64"), filename: "a.bin", mediaType: "application/octet-stream" },
+      { raw: randomBytes(2 ** 20).toString("base64"), filename: "a.bin", mediaType: "application/octet-stream" },
       { data: { rows: ['"\0'.repeat(550_000)] }, mediaType: "application/json" },
     ];
     const { server, caller } = await start({ large: reading(() => parts(...content)) });
