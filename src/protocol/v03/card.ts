@@ -31,13 +31,9 @@ function scheme(given: SecurityScheme): object {
     return { type: "apiKey", in: location, ...rest };
   }
   if (given.oauth2SecurityScheme) {
-    // 0.3 has no device flow, and requires the scopes of the others.
-    const { deviceCode: _, ...flows } = given.oauth2SecurityScheme.flows;
-    return {
-      type: "oauth2",
-      ...given.oauth2SecurityScheme,
-      flows: mapValues(flows, (flow) => ({ scopes: {}, ...flow })),
-    };
+    // 0.3 requires a flow's scopes. Nothing is left out: the Python SDK checks the signature against this shape.
+    const flows = mapValues(given.oauth2SecurityScheme.flows, (flow) => ({ scopes: {}, ...flow }));
+    return { type: "oauth2", ...given.oauth2SecurityScheme, flows };
   }
   if (given.httpAuthSecurityScheme) return { type: "http", ...given.httpAuthSecurityScheme };
   if (given.openIdConnectSecurityScheme) return { type: "openIdConnect", ...given.openIdConnectSecurityScheme };

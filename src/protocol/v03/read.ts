@@ -92,7 +92,7 @@ function artifact(json: unknown): Fields {
 }
 
 /** 0.3 allows ISO 8601 without a zone, which Python writes by default. It is taken as UTC. */
-const zoned = (json: unknown) => (typeof json === "string" && /T[\d:.]+$/.test(json.slice(10, 40)) ? `${json}Z` : json);
+const zoned = (json: unknown) => (typeof json === "string" && /T[\d:.]+$/.test(json) ? `${json}Z` : json);
 
 function status(json: unknown): Fields {
   const given = object(json);
