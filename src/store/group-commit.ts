@@ -35,7 +35,7 @@ export class GroupCommit {
   private scheduled = false;
 
   constructor(
-    private readonly database: Database,
+    private readonly database: Pick<Database, "commit">,
     private readonly recorder: Recorder,
   ) {}
 

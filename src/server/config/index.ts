@@ -29,7 +29,7 @@ export { type Address, formatAddress } from "./address.js";
 export { ConfigError } from "./errors.js";
 
 // Each section also accepts its own output unchanged, so a parsed configuration can be amended and parsed again.
-const configSchema = (path: PathSchema) =>
+export const configSchema = (path: PathSchema) =>
   z.strictObject({
     ...listenerKeys(path),
     store: storeSchema(path),
