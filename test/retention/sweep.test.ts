@@ -96,7 +96,7 @@ describe.each(STORES)("a sweep on %s", (kind) => {
       [0, 1, 2],
     ]);
     const [{ record }] = await read(`SELECT record FROM tasks WHERE id = '${id}'`);
-    expect(JSON.parse(record)).not.toHaveProperty("webhookSlots");
+    expect(JSON.parse(record)).not.toHaveProperty("webhooks");
     expect(await left(16)).toEqual([0, 0, 0]);
     await blobs.close();
   });

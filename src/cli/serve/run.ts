@@ -4,7 +4,7 @@ import type { Config } from "../../server/config/index.js";
 import { type Server, serve } from "../../server/serve.js";
 import { periodsOf } from "../../store/retention/periods.js";
 import { findConfig } from "../config.js";
-import { loadAgent } from "./load-agent.js";
+import { hasAgentFile, loadAgent } from "./load-agent.js";
 
 interface ServeOptions {
   config?: string;
@@ -13,7 +13,8 @@ interface ServeOptions {
 
 export async function run(agentFile: string | undefined, options: ServeOptions): Promise<never> {
   const config = await findConfig(options.config, options.listen === undefined ? {} : { listen: options.listen });
-  return serveUntilStopped([await loadAgent(agentFile)], config);
+  const onlyGuards = agentFile === undefined && Object.keys(config.gateway).length > 0 && !hasAgentFile();
+  return serveUntilStopped(onlyGuards ? [] : [await loadAgent(agentFile)], config);
 }
 
 /** Serves until SIGTERM or SIGINT, then drains. What a person reads goes to standard output, and the log to the other. */
