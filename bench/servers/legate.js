@@ -15,6 +15,6 @@ export const legate =
     writeFileSync(file, JSON.stringify({ listen: 0, grpc: grpc ? 0 : undefined, auth, ...config }));
 
     const flags = profiles ? ["--cpu-prof", `--cpu-prof-dir=${profiles}`] : [];
-    const server = await startProcess([...flags, COMMAND, "serve", agent, "--config", file]);
+    const server = await startProcess([...flags, COMMAND, "serve", ...(agent ? [agent] : []), "--config", file]);
     return { ...server, callers: tokens.map((token) => ({ authorization: `Bearer ${token}` })) };
   };

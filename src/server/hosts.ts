@@ -69,7 +69,7 @@ interface Placed {
 }
 
 /** What belongs to the deployment and not to one agent. Every host gives the same answer to these. */
-const SHARED = /^\/(healthz|readyz|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
+const SHARED = /^\/(healthz|readyz|metrics|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
 
 function byPath(placed: readonly Placed[]): RequestListener {
   const listeners = new Map(placed.map(({ path, listener }) => [path, listener]));

@@ -64,14 +64,13 @@ export class Upstream implements Remote {
   }
 
   async cancel(taskId: string): Promise<void> {
+    const { engine, task } = this.run;
     const connected = await this.connect();
-    const { client } = connected;
     const credentials = mintedFor(this.run, connected, ["legate.cancel"]);
-    await client
-      .cancel(taskId, { credentials, extensions: this.run.task.extensions, timeout: CANCEL_MS })
-      .catch((error) => {
-        if (error.code !== "TASK_NOT_CANCELABLE" && error.code !== "TASK_NOT_FOUND") throw error;
-      });
+    const options = { credentials, headers: engine.trace?.headers(), extensions: task.extensions, timeout: CANCEL_MS };
+    await connected.client.cancel(taskId, options).catch((error) => {
+      if (error.code !== "TASK_NOT_CANCELABLE" && error.code !== "TASK_NOT_FOUND") throw error;
+    });
   }
 
   download({ url = "" }: Part, signal: AbortSignal): Bytes | undefined {
@@ -88,6 +87,7 @@ export class Upstream implements Remote {
     const options = {
       signal,
       credentials,
+      headers: engine.trace?.headers(),
       extensions: task.extensions,
       deadline: Infinity,
       reconnectFor: RECONNECT_MS,

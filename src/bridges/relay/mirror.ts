@@ -1,9 +1,9 @@
 /** Copies a remote task's artifacts and status messages into the task that stands for it. */
 import { buffer } from "node:stream/consumers";
 import { Parts } from "../../agent/task.js";
-import { mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
+import { artifactSlot, mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
 import type { StoredPart } from "../../engine/files/links.js";
-import { keeping, slotOf } from "../../engine/files/writer.js";
+import { keeping } from "../../engine/files/writer.js";
 import { andThen, journaled, type Transition } from "../../engine/machine/step.js";
 import type { Run } from "../../engine/run/run.js";
 import { taskOf } from "../../engine/view.js";
@@ -110,7 +110,7 @@ export class Mirror {
     const { run } = this;
     const content = this.contentOf(part, signal);
     if (content) {
-      const slot = slotOf(run.engine, run.task.id, `artifact ${artifactId}`);
+      const slot = artifactSlot(run.engine, run.task.id, artifactId);
       return { ...part, url: "", file: await run.output.files.write(slot, part, content) };
     }
     const inline = new Parts([part]);

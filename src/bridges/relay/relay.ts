@@ -4,8 +4,10 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { logFailure } from "../../engine/run/failure.js";
+import { holds } from "../../engine/run/fence.js";
 import { Halt, never } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
+import type { Watcher } from "../../engine/watchers.js";
 import type { Message } from "../../protocol/types.js";
 import { Listener } from "./listener.js";
 import { Mirror } from "./mirror.js";
@@ -36,7 +38,8 @@ export class Relay {
   async start(first: Message): Promise<never> {
     const { run, standing } = this;
     run.calls.unreached = 0;
-    run.cancellation.signal.addEventListener("abort", () => this.interrupted());
+    if (run.over) return never();
+    this.watch();
     try {
       if (run.stopping) run.calls.changed();
       else await (standing.state.turn === 0 ? this.take(1, first) : this.resume());
@@ -132,24 +135,34 @@ export class Relay {
     run.giveUp({ as: "failed", text: `${text} (error id ${errorId})`, errorId });
   }
 
-  /** The run is over. If its task was stopped, and does not merely move to another run, the remote one is canceled. */
-  private interrupted(): void {
-    const { listener, remote, run, standing } = this;
-    if (standing.left) return;
-    if (!run.stopping && !run.task.outcome) {
-      listener.abort.abort();
-      return;
-    }
-    const cancel = async () => {
-      const named = () => standing.state.taskId ?? (listener.opening && remote.taskId);
-      if (listener.opening && named() === undefined)
-        await Promise.race([listener.opening.catch(() => {}), sleep(NAMING_MS, undefined, { ref: false })]);
-      listener.abort.abort();
-      const taskId = named();
-      const warn = (err: unknown) => run.engine.log.warn({ err, task: run.task.id }, "could not cancel a relayed task");
-      if (taskId !== undefined) await remote.cancel(taskId).catch(warn);
+  /** A task that is stopped cancels the remote one, before its own end if it can. One that only moves on does not. */
+  private watch(): void {
+    const { run, standing } = this;
+    const { calls, engine } = run;
+    let canceling = false;
+    calls.onEnding(() => {
+      canceling = !standing.left;
+      if (canceling) void calls.perform(() => this.cancel(), { effect: true, begun: true });
+    });
+    const over = () => {
+      engine.watchers.remove(watcher);
+      if (standing.left || canceling) return;
+      if (watcher.task.outcome) void this.cancel();
+      else this.listener.abort.abort();
     };
-    void (run.over ? cancel() : run.calls.perform(cancel, { effect: true, begun: true }));
+    const watcher: Watcher = { task: run.task, changed: () => holds(run, watcher.task) || over(), dismissed: over };
+    engine.watchers.add(watcher);
+  }
+
+  private async cancel(): Promise<void> {
+    const { listener, remote, run, standing } = this;
+    const named = () => standing.state.taskId ?? (listener.opening && remote.taskId);
+    if (listener.opening && named() === undefined)
+      await Promise.race([listener.opening.catch(() => {}), sleep(NAMING_MS, undefined, { ref: false })]);
+    listener.abort.abort();
+    const taskId = named();
+    const warn = (err: unknown) => run.engine.log.warn({ err, task: run.task.id }, "could not cancel a relayed task");
+    if (taskId !== undefined) await remote.cancel(taskId).catch(warn);
   }
 }
 

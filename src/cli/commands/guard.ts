@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { repeated } from "./declare.js";
 
 const EXAMPLES = `
 Examples:
@@ -12,9 +13,9 @@ export function addGuardCommands(program: Command): void {
     .description("stand in front of an existing A2A agent")
     .argument("<url>", "the agent's address, or its card's")
     .requiredOption("--effect <class>", "the most that it can do: read, write, external_write or destructive")
-    .option("--scopes <scope...>", "what a caller needs")
+    .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
     .option("--keys <file or url>", "a JWK set that must have signed its card (default: the card is not verified)")
-    .option("--origins <origin...>", "further origins that its card and its files may name")
+    .option("--origins <origin>", "a further origin that its card and its files may name (repeatable)", repeated)
     .option("--plaintext", "allow plain HTTP beyond loopback")
     .option("--name <name>", "the name under which it and its tasks are stored (default: made from the URL)")
     .option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)")
