@@ -11,7 +11,7 @@ export class AuthoringError extends Error {
 const AGENT_KEYS =
   "name description version skills route defaultSkill provider documentationUrl iconUrl extensions major";
 const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate
-  peers anonymous private input output authorize run reply id replayable`;
+  peers tools anonymous private input output authorize run reply id replayable`;
 
 /** RFC 6749, section 3.3. A scope is quoted in `WWW-Authenticate`. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
@@ -54,12 +54,14 @@ function checkSkill(id: string, skill: Skill): void {
   for (const key of ["input", "output"] as const) {
     must(!skill[key] || "~standard" in skill[key], `needs its ${key} to be a Standard Schema, such as a zod schema`);
   }
-  for (const key of ["scopes", "peers", "tags", "examples", "inputModes", "outputModes"] as const) {
+  for (const key of ["scopes", "peers", "tools", "tags", "examples", "inputModes", "outputModes"] as const) {
     const list = skill[key] ?? [];
     must(Array.isArray(list) && list.every(isText), `needs its ${key} to be a list of strings`);
   }
   const replays = skill.run !== undefined && (skill.effect === "read" || skill.resumable === true);
-  must(!skill.peers?.length || replays, 'can have peers only with run, and with effect: "read" or resumable: true');
+  for (const key of ["peers", "tools"] as const) {
+    must(!skill[key]?.length || replays, `can have ${key} only with run, and with effect: "read" or resumable: true`);
+  }
   for (const key of ["anonymous", "private"] as const) {
     must(typeof (skill[key] ?? false) === "boolean", `needs ${key} to be true or false`);
   }

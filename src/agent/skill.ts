@@ -14,6 +14,8 @@ interface SkillSettings {
   scopes?: readonly string[];
   /** The peers that `task.delegate` may reach. None may have a higher effect class than the skill. */
   peers?: readonly string[];
+  /** The MCP tools that `task.tool` may call, each as `server.tool`. None may have a higher effect class than the skill. */
+  tools?: readonly string[];
   /** Opens the skill to callers who bring no credential. They share one quota. */
   anonymous?: boolean;
   /** Shows the skill only in the extended card, to callers who may use it. The default for a `destructive` skill. */

@@ -1,1 +1,34 @@
-export type ToolHooks = object;
+import type { EffectClass } from "../agent/effect.js";
+import type { ToolErrorCode } from "../agent/tool.js";
+import type { Part } from "../protocol/types.js";
+
+/** What the operator says of a tool. Its server's own hints are not believed. */
+export interface ToolTerms {
+  effect: EffectClass;
+  /** Calling it again with the same arguments and key is safe. */
+  idempotent: boolean;
+  /** When it reports an error, it has changed nothing. */
+  atomic: boolean;
+}
+
+export interface ToolFailure {
+  code: ToolErrorCode;
+  /** Completes "The tool NAME ...", in Legate's own words. */
+  problem: string;
+  /** The server's words. */
+  detail?: string;
+}
+
+/** `got` says how far a failed call came: nothing was sent, no answer came, or the tool reported an error or a success. */
+export type ToolReply =
+  { parts: Part[]; failure?: undefined } | { failure: ToolFailure; got: "unsent" | "silence" | "error" | "success" };
+
+export interface Tool extends ToolTerms {
+  /** Its server's credential, which must not be stored. */
+  secret: string | undefined;
+  /** Sends the call at most once, and never rejects. */
+  call(args: Record<string, unknown>, context: { signal: AbortSignal; key?: string }): Promise<ToolReply>;
+}
+
+/** The tools that an agent's skills list, by their full names. */
+export type ToolHooks = ReadonlyMap<string, Tool>;

@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { check } from "../../agent/input.js";
+import { Admission } from "../../bindings/admission.js";
+import type { Endpoint } from "../../bindings/endpoint.js";
+import type { RouteRequest } from "../../bindings/routes.js";
+import type { EventStream } from "../../engine/service.js";
+import { A2AError, invalid } from "../../protocol/errors.js";
+import { OPERATIONS, type OperationName, PROTOCOL_VERSION, type ResponseOf } from "../../protocol/operations.js";
+import { isTerminal } from "../../protocol/states.js";
+import type { Message, Task, TaskState } from "../../protocol/types.js";
+import { IDEMPOTENCY_KEY } from "./definition.js";
+import { type Arguments, type Offer, partOf } from "./offers.js";
+import { refusalResult, replyResult, taskResult } from "./results.js";
+
+const Following = z
+  .strictObject({ taskId: z.string().min(1), answer: z.unknown().optional(), cancel: z.boolean().optional() })
+  .refine(({ answer, cancel }) => answer === undefined || !cancel, "give answer or cancel, not both");
+
+/** An approval is waited for, since it comes from someone else. */
+const needsCaller = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
+
+/** One call of a tool, made of A2A operations that take the same way in as any binding's. */
+export class Visit {
+  private readonly admission: Admission;
+
+  constructor(
+    endpoint: Endpoint,
+    { incoming, session }: RouteRequest,
+    private readonly options: { wait: number; key: unknown },
+  ) {
+    const headers = { ...incoming.headers, "a2a-version": PROTOCOL_VERSION, "last-event-id": undefined };
+    this.admission = new Admission({ ...endpoint, authenticate: () => session }, { ...incoming, headers });
+  }
+
+  start({ tool, partOf }: Offer, args: Arguments): Promise<CallToolResult> {
+    return this.answer(() => this.send({ parts: [partOf(args)], metadata: { skillId: tool.name } }));
+  }
+
+  follow(args: Arguments): Promise<CallToolResult> {
+    return this.answer(async () => {
+      const checked = await check(Following, args, "arguments");
+      if (checked.problem !== undefined) throw new A2AError("INVALID_PARAMS", checked.problem);
+      const { taskId: id, answer, cancel } = checked.value as z.infer<typeof Following>;
+      if (answer !== undefined) return this.send({ taskId: id, parts: [partOf(answer)] });
+      return taskResult(await (cancel ? this.invoke("CancelTask", { id }) : this.watch(id)));
+    });
+  }
+
+  /** When the time is up, the service is told that its caller has left, and so gives the task as it stands. */
+  private async answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
+    const { admission } = this;
+    let timer: NodeJS.Timeout | undefined;
+    const timeUp = new Promise<void>((resolve) => {
+      timer = setTimeout(resolve, this.options.wait);
+    });
+    admission.onLeave = (listener) => void timeUp.then(listener);
+    try {
+      await admission.authenticate();
+      admission.negotiate();
+      return await work();
+    } catch (error) {
+      return refusalResult(admission.refuse(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async send(content: Partial<Message>): Promise<CallToolResult> {
+    const { key: messageId = randomUUID() } = this.options;
+    if (typeof messageId !== "string" || messageId === "")
+      throw invalid(IDEMPOTENCY_KEY, "must be a string, not empty");
+    const request = { message: { messageId, role: "ROLE_USER", ...content }, configuration: { historyLength: 0 } };
+    const { task, message } = await this.invoke("SendMessage", request);
+    return task ? taskResult(task) : replyResult(message as Message);
+  }
+
+  private async watch(id: string): Promise<Task> {
+    const read = () => this.invoke("GetTask", { id, historyLength: 0 });
+    const task = await read();
+    if (needsCaller(task.status.state)) return task;
+    const stream = (await this.invoke("SubscribeToTask", { id }).catch((error) => {
+      // It ended between the two calls.
+      if (!(error instanceof A2AError && error.code === "UNSUPPORTED_OPERATION")) throw error;
+    })) as EventStream | undefined;
+    if (!stream) return read();
+    this.admission.onLeave?.(() => stream.close());
+    try {
+      for (let events = await stream.next(); events; events = await stream.next()) {
+        const states = events.flatMap(({ response }) => (response.task ?? response.statusUpdate)?.status.state ?? []);
+        if (states.some(needsCaller)) break;
+      }
+    } finally {
+      stream.close();
+    }
+    return read();
+  }
+
+  private async invoke<Name extends OperationName>(name: Name, request: object): Promise<ResponseOf<Name>> {
+    const operation = OPERATIONS[name];
+    this.admission.operation = operation;
+    return (await this.admission.invoke(operation, request)) as ResponseOf<Name>;
+  }
+}

@@ -1,0 +1,99 @@
+/** `task.tool`: a step for a tool that reads, and an effect for any other. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { Untrusted } from "../../agent/delegate.js";
+import { type EffectContext, EffectRefused } from "../../agent/effect.js";
+import { ToolError, type ToolOptions } from "../../agent/tool.js";
+import { clearance } from "../calls/clearance.js";
+import { judged, recordOf, storedEffect } from "../calls/effect.js";
+import { storedCall } from "../calls/step.js";
+import { checkAnswer } from "../delegation/progress.js";
+import { effectSlot } from "../machine/effects.js";
+import type { Run } from "../run/run.js";
+import type { Tool, ToolFailure, ToolReply } from "../tool-hooks.js";
+
+type Options = ToolOptions<StandardSchemaV1>;
+
+interface Use {
+  name: string;
+  /** As the author wrote it, for messages. */
+  call: string;
+  tool: Tool;
+  /** What an approver sees, and what a replay must repeat. */
+  request: { tool: string; args: Record<string, unknown> };
+}
+
+export async function tool(run: Run, name: string, options: Options): Promise<unknown> {
+  const { calls, engine } = run;
+  const call = `task.tool(${JSON.stringify(name)})`;
+  const found = run.skill.tools?.includes(options?.tool) ? engine.tools?.get(options.tool) : undefined;
+  const slot = calls.declare("tool", name, found?.effect === "read" ? "tool" : "effect");
+  checkOptions(run, call, options, found);
+  if (found.secret) run.secrets.add(found.secret);
+
+  const use = { name, call, tool: found, request: { tool: options.tool, args: options.args ?? {} } };
+  // The journal comes first: an operator may have changed the tool's class since the task began.
+  const reads = calls.journal.has(slot) || (found.effect === "read" && !calls.journal.has(effectSlot(name)));
+  const reply = await (reads ? read(run, slot, use) : write(run, use, options.once));
+
+  const failed = ({ code, problem, detail }: ToolFailure) =>
+    new ToolError(`The tool ${options.tool} ${problem}`, {
+      code,
+      tool: options.tool,
+      happened: !reads,
+      detail: detail === undefined ? undefined : new Untrusted(detail, options.tool),
+    });
+  if (reply.failure) throw failed(reply.failure);
+  // Checked on every run, since what a schema makes of a result need not be JSON.
+  const checked = await calls.holding(() => checkAnswer(structuredClone(reply.parts), options.output));
+  if (checked.problem !== undefined)
+    throw failed({ code: "INVALID_OUTPUT", problem: "gave a result that does not fit", detail: checked.problem });
+  return typeof checked.value === "string" ? new Untrusted(checked.value, options.tool) : checked.value;
+}
+
+function checkOptions(run: Run, call: string, options: Options, found: Tool | undefined): asserts found is Tool {
+  const { tool, args = {}, output, once } = options ?? {};
+  const must = (holds: boolean, advice: string) => {
+    if (!holds) throw run.mistake(`${call} ${advice}`);
+  };
+  must(typeof tool === "string", "needs { tool, args, output }");
+  must(found !== undefined, "names a tool that the skill does not list. Add it to the skill's tools");
+  must(typeof args === "object" && args !== null && !Array.isArray(args), "needs its args to be an object");
+  must("~standard" in Object(output), "needs an output: the Standard Schema that the tool's result must fit");
+  must(once === undefined || (typeof once === "string" && once !== ""), "needs its once to name a business action");
+}
+
+const questionOf = ({ request }: Use) => ({ action: "legate.tool", tool: request.tool, args: request.args });
+
+async function read(run: Run, slot: string, use: Use): Promise<ToolReply> {
+  const { name, call, tool } = use;
+  const { args: request } = recordOf(run, use, use.request);
+  if (!run.calls.journal.has(slot)) {
+    const verdict = await judged(run, { ...questionOf({ ...use, request }), effect: "read" });
+    await clearance(run, verdict, { effect: name, class: "read", args: request });
+  }
+  return storedCall(run, slot, call, async () => {
+    const { signal } = run.cancellation;
+    const reply = run.secrets.redactJson(await tool.call(request.args, { signal }));
+    // A call that was cut short says nothing of the tool, so the next run must not find it stored.
+    signal.throwIfAborted();
+    return reply;
+  });
+}
+
+function write(run: Run, use: Use, once: string | undefined): Promise<ToolReply> {
+  const { name, call, tool, request } = use;
+  async function attempt({ args }: Use["request"], context: EffectContext): Promise<ToolReply> {
+    const reply = run.secrets.redactJson(await tool.call(args, context));
+    if (!reply.failure || reply.got === "success") return reply;
+    const { problem, detail } = reply.failure;
+    const message = `The tool ${request.tool} ${problem}`;
+    // A tool can fail halfway, so its error proves nothing unless the operator says that it does.
+    if (reply.got === "unsent" || (reply.got === "error" && tool.atomic)) throw new EffectRefused(message);
+    throw new Error(detail === undefined ? message : `${message}: ${detail}`);
+  }
+  return storedEffect(
+    run,
+    { name, call, class: tool.effect, about: questionOf(use) },
+    { args: request, run: attempt, idempotent: tool.idempotent, once },
+  );
+}
