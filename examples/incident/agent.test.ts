@@ -2,12 +2,14 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { serve } from "legate/server";
+import { fileURLToPath } from "node:url";
+import { loadConfig, serve } from "legate/server";
 import { afterAll, expect, it } from "vitest";
 import agent from "./agent.js";
 
 const folder = mkdtempSync(join(tmpdir(), "incident-"));
-const server = await serve(agent, { listen: "127.0.0.1:0", store: `sqlite:${folder}/legate.db` });
+const config = await loadConfig(fileURLToPath(new URL("legate.yaml", import.meta.url)));
+const server = await serve(agent, { ...config, listen: "127.0.0.1:0", store: `sqlite:${folder}/legate.db` });
 afterAll(async () => {
   await server.close();
   rmSync(folder, { recursive: true });
@@ -39,6 +41,7 @@ it("blames the change that the errors lead back to, not the latest change or the
     probableCause: expect.stringContaining("db.pool.max"),
     confidence: "high",
     affectedServices: ["payments", "checkout", "storefront"],
+    peakErrorRate: 0.62,
   });
 });
 
@@ -64,7 +67,7 @@ it("streams progress, then the report in pieces, then the data", async () => {
   const parts = events.flatMap(({ artifactUpdate }) => artifactUpdate?.artifact.parts ?? []);
   const pieces = parts.flatMap(({ text }) => text ?? []);
 
-  expect(progress).toEqual(["Reading the production logs", "Tracing errors through 16 log entries"]);
+  expect(progress).toEqual(["Reading the production logs and metrics", "Tracing errors through 16 log entries"]);
   expect(pieces.length).toBeGreaterThan(3);
   expect(pieces.join("")).toMatch(/^# INC-2048\n.*payments 5\.2\.0.*## Evidence/s);
   expect(parts.at(-1).data.service).toBe("payments");

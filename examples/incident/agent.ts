@@ -1,7 +1,7 @@
 import { agent, skill } from "legate";
 import { z } from "zod";
 import { Diagnosis, diagnose } from "./diagnose.js";
-import { hasLogs, IncidentId, readLogs, TimeRange } from "./logs.js";
+import { IncidentId, Logs, Metrics, TimeRange } from "./monitoring.js";
 import { report } from "./report.js";
 
 const timeRange = { from: "2026-08-12T08:00:00Z", to: "2026-08-12T09:00:00Z" };
@@ -9,7 +9,7 @@ const QUESTION = `Which time range should I look at? Answer like this: ${JSON.st
 
 export default agent({
   name: "Incident Analysis",
-  description: "Works out the probable cause of an incident from its logs",
+  description: "Works out the probable cause of an incident from its logs and metrics",
   version: "1.0.0",
   skills: {
     analyze: skill({
@@ -19,6 +19,7 @@ export default agent({
       examples: [JSON.stringify({ incidentId: "INC-2048", environment: "production", timeRange })],
       effect: "read",
       scopes: ["incident.read"],
+      tools: ["monitoring.read_logs", "monitoring.read_metrics"],
       input: z.object({
         incidentId: IncidentId,
         environment: z.enum(["production", "staging"]).default("production"),
@@ -26,14 +27,18 @@ export default agent({
       }),
       output: Diagnosis,
       async run({ incidentId, environment, timeRange }, task) {
-        if (!hasLogs(incidentId)) return task.reject(`There are no logs for ${incidentId}`);
         const range = timeRange ?? (await task.ask("time-range", QUESTION, { schema: TimeRange }));
 
-        await task.progress(`Reading the ${environment} logs`);
-        const entries = await task.step("logs", () => readLogs(incidentId, environment, range));
+        await task.progress(`Reading the ${environment} logs and metrics`);
+        const args = { incidentId, environment, ...range };
+        const [{ records: entries }, { records: samples }] = await Promise.all([
+          task.tool("logs", { tool: "monitoring.read_logs", args, output: Logs }),
+          task.tool("metrics", { tool: "monitoring.read_metrics", args, output: Metrics }),
+        ]);
+        if (!entries) return task.reject(`There are no logs for ${incidentId}`);
 
         await task.progress(`Tracing errors through ${entries.length} log entries`);
-        const diagnosis = diagnose(entries);
+        const diagnosis = diagnose(entries, samples ?? []);
 
         await task.stream("report", () => report(incidentId, diagnosis));
         return diagnosis;
