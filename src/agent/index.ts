@@ -37,3 +37,4 @@ export {
   type StreamContext,
   type TaskFile,
 } from "./task.js";
+export { ToolError, type ToolErrorCode, type ToolOptions } from "./tool.js";

@@ -4,6 +4,7 @@ import type { JsonObject, Message, Part } from "../protocol/types.js";
 import type { Caller } from "./caller.js";
 import type { DelegateCalls } from "./delegate.js";
 import type { EffectOptions } from "./effect.js";
+import type { ToolCalls } from "./tool.js";
 
 /** A file that came with the message. */
 export interface TaskFile {
@@ -108,7 +109,7 @@ export interface Callback<T> {
 type Output<Schema, Otherwise> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : Otherwise;
 
 /** Named calls. Each is stored under its name, and gives its stored result when the handler runs again. */
-export interface DurableCalls extends DelegateCalls {
+export interface DurableCalls extends DelegateCalls, ToolCalls {
   /** Runs `run` and stores its result. It can run more than once, so it must not change the outside world. */
   step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
   /** Waits for the owner's answer: its text, or its data checked against `schema`. */

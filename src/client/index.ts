@@ -5,6 +5,7 @@ export type { ErrorCode } from "../protocol/errors.js";
 export type { OperationName, RequestOf, ResponseOf } from "../protocol/operations.js";
 export { isInterrupted, isTerminal } from "../protocol/states.js";
 export type * from "../protocol/types.js";
+export type { ProtocolVersion } from "../protocol/versions.js";
 export type { StreamEvent } from "./bindings/binding.js";
 export { type Client, connect, type SendOptions, type StreamOptions } from "./client.js";
 export { apiKey, bearer, type Credentials, type OutgoingRequest, type TokenSource } from "./credentials/credentials.js";

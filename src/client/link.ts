@@ -1,7 +1,7 @@
 /** The way to one agent: its card, kept fresh, and the binding of the interface that was chosen from it. */
 import { platform } from "#client-platform";
 import type { Binding } from "./bindings/binding.js";
-import { jsonRpc, rest } from "./bindings/framing.js";
+import { framingFor } from "./bindings/framing.js";
 import { httpBinding } from "./bindings/http.js";
 import { type Discovered, type DiscoveryOptions, discover } from "./discovery/discover.js";
 import { ClientError, messageOf, unsent } from "./errors.js";
@@ -60,7 +60,7 @@ export class Link {
       if (error instanceof ClientError) throw error;
       throw unsent("UNTRUSTED_CARD", `The card or its keys could not be loaded: ${messageOf(error)}`, error);
     });
-    const key = `${found.interface.protocolBinding} ${found.url}`;
+    const key = `${found.interface.protocolBinding} ${found.interface.protocolVersion} ${found.url}`;
     const binding =
       this.#bindings.get(key) ??
       (await this.#bind(found).catch((error) => {
@@ -72,11 +72,11 @@ export class Link {
     return this.#route;
   }
 
-  async #bind({ url, interface: { protocolBinding } }: Discovered): Promise<Binding> {
-    if (protocolBinding === "GRPC" && platform.loadGrpc) {
+  async #bind({ url, interface: entry }: Discovered): Promise<Binding> {
+    if (entry.protocolBinding === "GRPC" && platform.loadGrpc) {
       const [grpc, { GrpcBinding }] = await Promise.all([platform.loadGrpc(), import("./bindings/grpc.js")]);
       return new GrpcBinding(grpc, url, this.#options);
     }
-    return httpBinding((protocolBinding === "JSONRPC" ? jsonRpc : rest)(url), this.#network.transport(url.origin));
+    return httpBinding(await framingFor(entry, url), this.#network.transport(url.origin));
   }
 }

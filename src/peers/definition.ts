@@ -1,6 +1,7 @@
 /** A peer as an operator describes it, in the configuration or with `legate peers add`. */
 import type { EffectClass } from "../agent/effect.js";
 import type { KeySource } from "../gate/identity/config.js";
+import type { ProtocolVersion } from "../protocol/versions.js";
 
 export const PEER_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
@@ -49,6 +50,8 @@ export interface PeerDefinition extends Reach {
   trust: (typeof TRUST_LEVELS)[number];
   /** The skills that may be asked for. Absent for all. */
   skills?: string[] | undefined;
+  /** The versions of A2A that may be spoken to it. */
+  protocols: ProtocolVersion[];
   /** Whether it may pass the work on. */
   redelegate: boolean;
   /** The longest that its card is used before it is verified again, in milliseconds. */

@@ -103,12 +103,13 @@ export class PeerLink {
   }
 
   private async connect(pin: Pin, card: () => object): Promise<Client> {
-    const { origins, maxBytes, plaintext } = this.definition;
+    const { origins, maxBytes, plaintext, protocols } = this.definition;
     const permitted = pin.origins.filter((origin) => plaintext || isSecure(new URL(origin)));
     return connect(pin.url, {
       ...this.network,
       card,
       cardMaxAge: 1000,
+      protocols,
       origins: [...origins, ...permitted],
       credentials: this.credentials,
       maxBytes,

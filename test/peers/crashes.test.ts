@@ -17,7 +17,8 @@ async function play([first, middle], crash) {
   });
   const ended = once(child, "close");
   onTestFinished(() => void child.kill("SIGKILL"));
-  const [url] = await once(createInterface(child.stdout), "line");
+  const [url] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
+  expect(url).toMatch(/^http/);
   middle.door.target = () => url;
 
   const sending = (await first.as({ user: "alice" })).send(JSON.stringify(crash));

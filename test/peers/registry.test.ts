@@ -1,6 +1,8 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { z } from "zod";
 import { parseConfig } from "../../src/server/config/index.js";
 import { at } from "../client/mock.js";
+import { startOfficial } from "../client/servers.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 import { asking, dataOf, mockPeer } from "./support.js";
@@ -108,6 +110,17 @@ describe("the registry", () => {
   ])("refuses the entry %j", (entry, message) => {
     const peer = { url: "https://peer.example.com", effect: "read", ...entry };
     expect(() => parseConfig({ peers: { peer } })).toThrow(message);
+  });
+
+  it("reaches an unsigned peer on the official SDK", async () => {
+    const official = await startOfficial();
+    onTestFinished(() => official.close());
+    const main = asking({ skill: "echo", output: z.string() });
+    const server = await host({ main }, { peers: { peer: { url: official.url, effect: "read", unsigned: true } } });
+    expect(dataOf(await (await server.as()).send("ping"))).toEqual({
+      untrusted: expect.stringContaining("ping"),
+      from: "peer",
+    });
   });
 
   it("stops at start for a skill that lists an unknown peer, or one of a higher class", async () => {

@@ -16,6 +16,8 @@ export interface Act {
   call: string;
   /** The class by which policy judges it. */
   class: EffectClass;
+  /** How policy is asked, where that is not as of a plain effect. */
+  about?: Pick<Question, "action" | "args" | "tool">;
 }
 
 export async function effect<Args, Result>(
@@ -82,7 +84,10 @@ function planned({ engine, task }: Run, name: string, key: string, once: string 
 }
 
 /** Asks policy about something new. A denial ends the task whatever the handler catches. */
-export async function judged(run: Run, about: Pick<Question, "action" | "effect" | "args" | "peer">): Promise<Verdict> {
+export async function judged(
+  run: Run,
+  about: Pick<Question, "action" | "effect" | "args" | "peer" | "tool">,
+): Promise<Verdict> {
   const { calls, engine, skill, task } = run;
   if (!run.open) return never();
   const question = { ...about, principal: task.principal, skill, acts: true, task: task.id };
@@ -99,7 +104,7 @@ async function permit<Args, Result>(
   { options: { args }, state }: Attempts<Args, Result>,
 ): Promise<void> {
   const { calls, engine } = run;
-  const verdict = await judged(run, { action: "legate.effect", effect: act.class, args });
+  const verdict = await judged(run, { action: "legate.effect", effect: act.class, args, ...act.about });
   if (!verdict.review && !verdict.scopes) return;
   // Nobody is asked to approve what would be refused anyway.
   const { once } = state;

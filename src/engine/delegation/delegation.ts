@@ -62,7 +62,7 @@ export class Delegation {
     const unwanted = progress !== undefined && (run.closing || run.engine.clock.now() >= progress.deadline);
     try {
       if (unwanted) return await this.withdraw(progress);
-      return await (progress?.remote !== undefined ? this.look(progress, progress.remote) : this.send());
+      return await (progress && record.remote !== undefined ? this.look(progress, record.remote) : this.send());
     } catch (error) {
       if (error instanceof Lapsed && !unwanted) return { need: this.freshAuthority() };
       if (!(error instanceof Lapsed || error instanceof PeerError || error instanceof ClientError))
@@ -99,8 +99,9 @@ export class Delegation {
     await run.confirmLease();
     const { task, message } = await open.send(this.message(record.progress as Progress));
     if (!task) return void (await record.conclude(answered(message?.parts ?? [])));
+    record.attach(task.id);
     if (isTerminal(task.status.state)) return void (await record.conclude(conclusionOf(task)));
-    await record.note({ remote: task.id, since: run.engine.clock.now() });
+    await record.note({ since: run.engine.clock.now() });
     return task;
   }
 
@@ -137,7 +138,7 @@ export class Delegation {
     const { record } = this;
     const open = await this.line.open("cancel");
     // Sending again is the only way to learn which task a send that was cut off has made.
-    const id = progress.remote ?? (progress.deduplicates ? (await this.deliver(open))?.id : undefined);
+    const id = record.remote ?? (progress.deduplicates ? (await this.deliver(open))?.id : undefined);
     if (record.ended) return;
     const found = id === undefined ? undefined : conclusionOf(await open.cancel(id));
     await record.conclude(found?.parts ? found : { effect: found?.effect ?? "unknown", failure: TIMED_OUT });
@@ -151,10 +152,10 @@ export class Delegation {
     if (error instanceof ClientError && !error.fromAgent) this.line.distrust();
     if (progress && inDoubt && (mayPass(error) || this.line.outlivedToken(error))) {
       const repeats = progress.deduplicates && run.engine.clock.now() < progress.since + DOUBT_MS;
-      if (progress.remote || repeats) return { poll: {} };
+      if (record.remote || repeats) return { poll: {} };
     }
     // Its task is of no further use, whatever the peer makes of being told so.
-    const id = progress?.remote;
+    const id = record.remote;
     if (id !== undefined)
       await this.line
         .open("cancel")

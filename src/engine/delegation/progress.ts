@@ -21,11 +21,8 @@ export interface Intent {
 }
 
 export interface Progress extends Intent {
-  peer: string;
   /** When the peer was last given something to do. */
   since: number;
-  /** The id of the peer's task. */
-  remote?: string;
   /** The number of answers and credentials that have been passed down. */
   round: number;
   /** The question that was answered last, which the peer may show for a moment longer. */
@@ -45,12 +42,22 @@ export class DelegationRecord extends EffectRecord {
     state: EffectState,
     stored: boolean,
   ) {
-    super(run, about.call, state, stored);
+    super(run, about.call, { delegation: { peer: about.peer }, ...state }, stored);
   }
 
   /** Absent until the intent is committed, and again once the delegation has ended. */
   get progress(): Progress | undefined {
     return this.state.status === "started" ? (this.state.result as Progress) : undefined;
+  }
+
+  /** The id of the peer's task, once that is known. */
+  get remote(): string | undefined {
+    return this.state.delegation?.task;
+  }
+
+  /** Stored with the next change. */
+  attach(task: string): void {
+    this.state = { ...this.state, delegation: { peer: this.about.peer, task } };
   }
 
   get ended(): Ended | undefined {
@@ -59,7 +66,7 @@ export class DelegationRecord extends EffectRecord {
 
   /** Commits the intent. If the task began to stop first, it throws Halt. */
   async begin(intent: Intent): Promise<void> {
-    const result: Progress = { peer: this.about.peer, ...intent, since: this.run.engine.clock.now(), round: 0 };
+    const result: Progress = { ...intent, since: this.run.engine.clock.now(), round: 0 };
     await this.move({ status: "started", result }, true);
   }
 
@@ -71,8 +78,7 @@ export class DelegationRecord extends EffectRecord {
   async conclude(found: Conclusion, cause?: unknown): Promise<void> {
     const { run, state } = this;
     const conclusion = await this.checked(run.secrets.redactJson(found));
-    const { effect, ...ended } = conclusion;
-    const result = { peer: this.about.peer, remote: this.progress?.remote, ...ended };
+    const { effect, ...result } = conclusion;
     await this.count(conclusion);
     if (effect === "unknown" && !state.harmless)
       this.unknown(cause ?? new Error(`The peer ${result.failure?.problem}`));

@@ -17,6 +17,8 @@ export interface EffectState extends Pick<Evidence, "name" | "compensation"> {
   result?: unknown;
   /** Why its result could not be stored. */
   mistake?: string | undefined;
+  /** For a delegation: who was asked, and the id of the task that they made. */
+  delegation?: { peer: string; task?: string | undefined } | undefined;
   /** A delegation to a peer that only reads. It bears on no outcome, but a task that stops must still take it back. */
   harmless?: true;
   refusal?: Pick<EffectRefused, "message" | "code">;

@@ -47,7 +47,7 @@ export class Calls {
   }
 
   /** Checks a call for the mistakes that replay would hide, and gives its slot in the journal. */
-  declare(kind: string, name: string): string {
+  declare(kind: string, name: string, budget = kind): string {
     const { run } = this;
     const call = `task.${kind}(${JSON.stringify(name)})`;
     if (typeof name !== "string" || name === "" || name.length > MAX_NAME) {
@@ -63,8 +63,8 @@ export class Calls {
     if (this.names.has(name)) throw run.mistake(`${call} uses a name twice. In a loop, put the index in the name`);
     this.names.add(name);
     this.counts ??= {};
-    this.counts[kind] = (this.counts[kind] ?? 0) + 1;
-    const spent = run.engine.gate.overBudget(run.task, kind, this.counts[kind]);
+    this.counts[budget] = (this.counts[budget] ?? 0) + 1;
+    const spent = run.engine.gate.overBudget(run.task, budget, this.counts[budget]);
     if (spent) throw run.mistake(spent);
     return `${kind}:${name}`;
   }

@@ -9,6 +9,7 @@ import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
 import { delegate } from "../delegation/delegate.js";
 import { HandlerRequest } from "../request.js";
+import { tool } from "../tools/tool.js";
 import { inTask } from "../view.js";
 import { handled } from "./halt.js";
 import type { Run } from "./run.js";
@@ -94,6 +95,10 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get delegate(): Task["delegate"] {
     return (name, options) => handled(delegate(this.#run, this.message, name, options)) as never;
+  }
+
+  get tool(): Task["tool"] {
+    return (name, options) => handled(tool(this.#run, name, options)) as never;
   }
 
   get effect(): Task["effect"] {

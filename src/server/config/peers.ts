@@ -4,6 +4,7 @@ import { isLoopback } from "../../egress/addresses.js";
 import { MAX_CHAIN, NAME, SCOPE, TENANT } from "../../gate/identity/sessions.js";
 import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../../peers/definition.js";
 import { keySource } from "./auth.js";
+import { versionsSchema } from "./card.js";
 import { flag, integer, interval, type PathSchema, positive, size, text } from "./values.js";
 
 const url = z
@@ -88,6 +89,7 @@ export const peerSchema = (path: PathSchema) =>
       }).optional(),
       trust: z.enum(TRUST_LEVELS).default("external"),
       skills: z.array(text).min(1, "must name a skill. Leave it out to allow all").optional(),
+      protocols: versionsSchema,
       redelegate: flag.default(true),
       refresh: interval.prefault("5m"),
       maxBytes: positive(size).prefault("4MiB"),

@@ -33,7 +33,7 @@ export function peersFeature({ agent, deployment, addresses, guard, clock }: Sit
     public: true,
     handle: () => ({ issuer: issuer(), jwks_uri: `${addresses.publicUrl}/.well-known/jwks.json` }),
   };
-  const delegates = Object.values(agent.skills).some((skill) => skill.peers?.length);
+  const delegates = agent.fronts !== undefined || Object.values(agent.skills).some((skill) => skill.peers?.length);
   return {
     provides: delegates ? { peers } : {},
     routes: () => [...peerRoutes(registry, operatorsOf(config)), ...(delegates ? [metadata] : [])],
