@@ -12,6 +12,7 @@ import type { PushHooks } from "./push-hooks.js";
 import type { Runner } from "./runner.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Streams } from "./streams.js";
+import type { Observe, RunTrace, TraceRun } from "./telemetry-hooks.js";
 import type { ToolHooks } from "./tool-hooks.js";
 import type { Watchers } from "./watchers.js";
 
@@ -39,6 +40,8 @@ export interface EngineOptions {
   files?: FileHooks;
   peers?: PeerHooks;
   tools?: ToolHooks;
+  traceRun?: TraceRun;
+  observe?: Observe;
   /** Runs the handler again from the top after every named call. For tests of an agent. */
   replayEagerly?: boolean;
 }
@@ -51,6 +54,8 @@ export interface EngineContext extends EngineOptions {
   lease: NodeLease;
   runner: Runner;
   scheduler: Scheduler;
+  /** With traces on, each run has a context of its own, with its spans here and their ids in `log`. */
+  trace?: RunTrace;
   /** A keyed hash, for keys that outlive the data that they came from. */
   hash(text: string): string;
 }

@@ -52,6 +52,7 @@ export class Engine {
       store,
       clock,
       push: options.push,
+      observe: options.observe,
       committed(commit) {
         context.watchers.committed(commit);
         if (!commit.task.node && !commit.task.outcome) context.scheduler.unheld(commit.task);

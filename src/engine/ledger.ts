@@ -10,6 +10,7 @@ import type { Clock } from "./clock.js";
 import { taskNotFound } from "./errors.js";
 import type { Transition } from "./machine/step.js";
 import type { PushHooks } from "./push-hooks.js";
+import type { Observe } from "./telemetry-hooks.js";
 
 /** What one commit did to one task. */
 export interface Commit {
@@ -30,6 +31,7 @@ export interface LedgerOptions {
   store: Store;
   clock: Clock;
   push?: PushHooks | undefined;
+  observe?: Observe | undefined;
   committed(commit: Commit): void;
 }
 
@@ -85,6 +87,7 @@ class Cell implements Committer {
   private jobs: Job[] = [];
   private commit: Commit;
   private put: Change | undefined;
+  private audit: AuditRecord[] | undefined;
 
   constructor(
     private task: TaskRecord,
@@ -123,6 +126,7 @@ class Cell implements Committer {
       const log = appendLog(this.commit.task, entries, now);
       if (task.webhooks) log.push(...(this.options.push?.outbox(this.commit, now) ?? []));
       this.put = putTask(this.commit.task);
+      this.audit = audit;
       return { changes: [this.put, ...changes, ...log], audit };
     } catch (error) {
       return void this.failed(error);
@@ -132,6 +136,7 @@ class Cell implements Committer {
   done(refused: Change | undefined): void {
     if (!refused) {
       this.task = this.commit.task;
+      this.options.observe?.(this.task, this.audit as AuditRecord[]);
       this.options.committed(this.commit);
       if (this.task.webhooks) this.options.push?.committed(this.commit);
       this.settle();

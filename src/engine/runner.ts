@@ -23,6 +23,10 @@ export class Runner {
 
   constructor(private readonly engine: EngineContext) {}
 
+  get running(): number {
+    return this.runs.size;
+  }
+
   /** How many more tasks this node would start now. */
   get room(): number {
     if (this.stopped || (this.suspect && performance.now() - this.suspect.since < ALONE_MS)) return 0;
@@ -99,15 +103,20 @@ export class Runner {
       if (this.suspect?.id === task.id) this.suspect = undefined;
       this.engine.scheduler.roomMade();
     };
-    const run = new Run(this.engine, task, {
+    const trace = this.engine.traceRun?.(task);
+    const engine = trace
+      ? Object.assign({}, this.engine, { trace, log: this.engine.log.child(trace.ids) })
+      : this.engine;
+    const run = new Run(engine, task, {
       progressed: cleared,
       over: () => {
         this.runs.delete(run);
+        trace?.end(run.task);
         cleared();
       },
     });
     this.runs.set(run, run);
-    void execute(run, admitted);
+    void (trace ? trace.within(() => execute(run, admitted)) : execute(run, admitted));
   }
 
   private async untilEmpty(ms: number): Promise<void> {

@@ -31,6 +31,8 @@ export interface PushContext {
   links: Links;
   signingKey(): SigningKey;
   publicUrl(): string;
+  /** Told how each attempt at a delivery went. */
+  attempted?: ((result: "delivered" | "failed") => void) | undefined;
   /** Whether the credential that made a configuration is unrevoked, and its owner unblocked. */
   isValid(principal: Principal): Promise<boolean>;
 }

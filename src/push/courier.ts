@@ -121,6 +121,7 @@ export class Courier {
       if (!(await this.mayDeliver())) return;
       const { sealed, target } = this.open();
       const failure = await this.attempt(target, event);
+      this.holder.context.attempted?.(failure ? "failed" : "delivered");
       // A failure with credentials that have since been replaced does not count.
       if (failure) return sealed === row.sealed ? this.fail(failure) : undefined;
       row.delivered = event.id;

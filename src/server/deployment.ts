@@ -4,9 +4,11 @@ import { AuditChain } from "../audit/chain.js";
 import { createEgress, type Egress } from "../egress/index.js";
 import { Secret } from "../keys/secret.js";
 import type { Database } from "../store/database.js";
+import { GroupCommit } from "../store/group-commit.js";
 import { openDatabase } from "../store/open.js";
-import { createStorage, type Storage } from "../store/store.js";
+import type { Storage } from "../store/store.js";
 import { type Config, ConfigError } from "./config/index.js";
+import { openTelemetry, type Telemetry } from "./telemetry.js";
 
 /** What a process shares between its agents, and what a command needs to work on a deployment. */
 export interface Deployment extends Storage {
@@ -15,6 +17,7 @@ export interface Deployment extends Storage {
   audit: AuditChain;
   egress: Egress;
   log: Logger;
+  telemetry: Telemetry;
   close(): Promise<void>;
 }
 
@@ -35,8 +38,10 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
   const secret = secretOf(config);
   const opened = await openDatabase(config.store, { serving, fingerprint: secret.fingerprint });
   const audit = new AuditChain(secret);
-  const { database, commits } = createStorage(intercept?.(opened) ?? opened, audit);
   const egress = createEgress({ allow: config.egress.allow });
+  const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};
+  const database = intercept?.(opened) ?? opened;
+  const commits = new GroupCommit(telemetry.metrics?.commitsTo(database) ?? database, audit);
   return {
     config,
     secret,
@@ -45,7 +50,9 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
     audit,
     egress,
     log,
+    telemetry,
     async close() {
+      await telemetry.close?.();
       await egress.close();
       await commits.idle();
       await database.close();

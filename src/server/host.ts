@@ -16,7 +16,7 @@ import { mcpFeature } from "./features/mcp.js";
 import { peersFeature } from "./features/peers.js";
 import { pushFeature } from "./features/push.js";
 import { retentionFeature } from "./features/retention.js";
-import { telemetryFeature } from "./features/telemetry.js";
+import { observed, telemetryFeature } from "./features/telemetry.js";
 import { createGuard, type Guard } from "./guard.js";
 
 /** One agent behind its gate, on a deployment, ready to be given listeners. */
@@ -49,13 +49,15 @@ export async function createHost(
   addresses: Addresses,
   options: HostOptions = {},
 ): Promise<Host> {
-  const { config, log, secret } = deployment;
-  const guard = await createGuard(agent, deployment, addresses);
+  const { config, log, secret, telemetry } = deployment;
+  const guard = observed(await createGuard(agent, deployment, addresses), agent.name, deployment);
   const clock = options.clock ?? Date;
   const site = { agent, deployment, addresses, guard, clock };
   const features = FEATURES.map((feature) => feature(site));
+  const provided: Partial<EngineOptions> = Object.assign({}, ...features.map((feature) => feature.provides));
+  if (provided.tools && telemetry.tracing) provided.tools = telemetry.tracing.tools(provided.tools);
   const engine = new Engine({
-    ...(Object.assign({}, ...features.map((feature) => feature.provides)) as Partial<EngineOptions>),
+    ...provided,
     agent,
     store: createStore(deployment, agent.name),
     gate: guard.gate,

@@ -21,6 +21,8 @@ export interface TaskRecord {
   deadline?: number | undefined;
   /** The owner's latest credential, where the skill delegates. Delegation ends when it does. */
   authority?: Principal | undefined;
+  /** The span of the request that started it. Every run is a child of that, on whichever node. */
+  trace?: TraceContext | undefined;
 
   state: TaskState;
   /** The time of the latest status. */
@@ -58,6 +60,9 @@ export interface TaskRecord {
   waits?: readonly Wait[] | undefined;
   effects?: EffectCounts | undefined;
 }
+
+/** The headers of W3C Trace Context: `traceparent`, and perhaps `tracestate`. */
+export type TraceContext = Record<string, string>;
 
 export interface EffectCounts {
   /** Effects and compensations that have begun and have no result. */

@@ -141,6 +141,7 @@ function newTask(
     createdAt: now,
     deadline: undefined,
     authority: undefined,
+    trace: call.trace,
     state: "TASK_STATE_SUBMITTED",
     updatedAt: now,
     outcome: undefined,

@@ -1,0 +1,140 @@
+/** What Legate counts. Every label is a name from the protocol, the agent or Legate itself. */
+import type { EngineContext } from "../engine/context.js";
+import type { Service } from "../engine/service.js";
+import type { Observe } from "../engine/telemetry-hooks.js";
+import type { Incoming } from "../gate/session.js";
+import type { AuditRecord } from "../store/audit-record.js";
+import type { Database } from "../store/database.js";
+import { Registry } from "./prometheus.js";
+import { bindingOf, wrapped } from "./requests.js";
+
+const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
+const TASK_SECONDS = [0.01, 0.1, 0.5, 1, 5, 15, 60, 300, 1800, 3600, 21_600, 86_400];
+const WRITES = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
+
+const secondsSince = (start: number): number => (performance.now() - start) / 1000;
+
+/** Keeps what `make` gives for each name, which spares the send path from building labels. */
+function remembered<T>(make: (name: string) => T): (name: string) => T {
+  const known = new Map<string, T>();
+  return (name) => known.get(name) ?? (known.set(name, make(name)).get(name) as T);
+}
+
+interface Refusal {
+  agent: string;
+  operation: string | undefined;
+  incoming: Incoming;
+  result: string;
+}
+
+/** The metrics of one process. */
+export class Metrics {
+  private readonly registry = new Registry();
+  private readonly results = this.registry.counter("legate_requests_total", "Requests, by the result that was given.");
+  private readonly requestSeconds = this.registry.histogram(
+    "legate_request_duration_seconds",
+    "From a request having been read to its answer, or to the opening of its stream.",
+    SECONDS,
+  );
+  private readonly tasks = this.registry.counter("legate_tasks_total", "Tasks that ended.");
+  private readonly taskSeconds = this.registry.histogram(
+    "legate_task_duration_seconds",
+    "From a task's acceptance to its end, waits included.",
+    TASK_SECONDS,
+  );
+  private readonly running = this.registry.gauge("legate_running_tasks", "Handlers that are running.");
+  private readonly streams = this.registry.gauge("legate_open_streams", "Event streams that are open.");
+  private readonly effects = this.registry.counter("legate_effects_total", "Steps in the life of effects.");
+  private readonly approvals = this.registry.counter("legate_approvals_total", "Approvals that were decided.");
+  private readonly deliveries = this.registry.counter("legate_webhook_deliveries_total", "Attempts at a delivery.");
+
+  constructor() {
+    this.registry.gauge("process_resident_memory_bytes", "Resident memory.")().read = process.memoryUsage.rss;
+    this.registry.gauge("process_start_time_seconds", "When it started.")().read = () => performance.timeOrigin / 1000;
+  }
+
+  text(): string {
+    return this.registry.text();
+  }
+
+  /** Errors are counted by `refused`, since many a request is turned away before it comes this far. */
+  requests(service: Service, agent: string): Service {
+    return wrapped(service, (operation, handle) => {
+      const seriesOf = remembered((binding) => ({
+        answered: this.results({ agent, operation, binding, result: "OK" }),
+        seconds: this.requestSeconds({ agent, operation, binding }),
+      }));
+      return (request, call) => {
+        const { answered, seconds } = seriesOf(bindingOf(call.incoming));
+        const start = performance.now();
+        const answer = handle(request, call);
+        // Beside the answer and not in its way, so that the caller waits for no further turn.
+        answer.then(
+          () => {
+            answered.value++;
+            seconds.observe(secondsSince(start));
+          },
+          () => seconds.observe(secondsSince(start)),
+        );
+        return answer;
+      };
+    });
+  }
+
+  refused({ agent, operation = "other", incoming, result }: Refusal): void {
+    this.results({ agent, operation, binding: bindingOf(incoming), result }).value++;
+  }
+
+  /** Measures the transactions of a group commit, whose last write is the audit log's. */
+  commitsTo(database: Database): Pick<Database, "commit"> {
+    const writes = this.registry.histogram("legate_commit_writes", "Writes that shared a transaction.", WRITES)();
+    const seconds = this.registry.histogram("legate_commit_duration_seconds", "Time in a transaction.", SECONDS)();
+    const failures = this.registry.counter("legate_commit_failures_total", "Transactions that failed.")();
+    return {
+      commit(batch) {
+        const start = performance.now();
+        const committing = database.commit(batch);
+        writes.observe(batch.length - 1);
+        committing.then(
+          () => seconds.observe(secondsSince(start)),
+          () => failures.value++,
+        );
+        return committing;
+      },
+    };
+  }
+
+  deliveriesOf(agent: string): (result: string) => void {
+    const series = remembered((result) => this.deliveries({ agent, result }));
+    return (result) => void series(result).value++;
+  }
+
+  watch({ agent: { name: agent }, runner, streams }: EngineContext): void {
+    this.running({ agent }).read = () => runner.running;
+    this.streams({ agent }).read = () => streams.size;
+  }
+
+  /** Counts from the audit records, so that only what is durable counts, and counts once among all nodes. */
+  tasksOf(agent: string): Observe {
+    const skills = remembered((skill) => ({
+      seconds: this.taskSeconds({ agent, skill }),
+      ended: remembered((outcome) => this.tasks({ agent, skill, outcome })),
+      effects: remembered((status) => this.effects({ agent, skill, status })),
+    }));
+    return ({ skill, outcome, createdAt, updatedAt }, records) => {
+      for (const { action, detail } of records) {
+        if (action === "task.end") {
+          const { ended, seconds } = skills(skill);
+          ended(outcome as string).value++;
+          seconds.observe(Math.max(0, updatedAt - createdAt) / 1000);
+        } else if (action === "effect") skills(skill).effects(statusOf(detail)).value++;
+        else if (action === "approval.approve") this.approvals({ agent, skill, decision: "approved" }).value++;
+        else if (action === "approval.deny") this.approvals({ agent, skill, decision: "denied" }).value++;
+      }
+    };
+  }
+}
+
+function statusOf({ status, compensation = "pending" }: AuditRecord["detail"] = {}): string {
+  return compensation === "pending" ? String(status) : `compensation_${compensation}`;
+}

@@ -1,0 +1,20 @@
+/** What counting requests and tracing them have in common. */
+import type { Call, Service } from "../engine/service.js";
+import type { Incoming } from "../gate/session.js";
+import type { OperationName } from "../protocol/operations.js";
+
+type Handler = (request: object, call: Call) => Promise<unknown>;
+
+export function wrapped(service: Service, wrap: (operation: OperationName, handle: Handler) => Handler): Service {
+  const handlers = Object.entries(service).map(([name, handle]) => [
+    name,
+    wrap(name as OperationName, handle as Handler),
+  ]);
+  return Object.fromEntries(handlers);
+}
+
+/** An MCP call enters as an HTTP request to its route. */
+export function bindingOf(incoming: Incoming | undefined): string {
+  if (!incoming) return "none";
+  return incoming.url === "/mcp" || incoming.url.startsWith("/mcp?") ? "MCP" : incoming.binding;
+}
