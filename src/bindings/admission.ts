@@ -74,6 +74,7 @@ export class Admission {
       extensions: this.#extensions,
       idempotencyKey: this.#idempotencyKey(),
       onLeave: this.onLeave,
+      incoming: this.incoming,
       lastEventId: operation.streaming ? this.#lastEventId() : undefined,
     };
     this.checkTenant(request.tenant);

@@ -1,8 +1,9 @@
 /** What the engine offers a binding: one function for each row of the operation table. */
-import type { Session } from "../gate/session.js";
+import type { Incoming, Session } from "../gate/session.js";
 import type { OperationName, RequestOf, ResponseOf, StreamingOperationName } from "../protocol/operations.js";
 import type { StreamResponse } from "../protocol/types.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
+import type { TraceContext } from "../store/task-record.js";
 
 /** What a request carries outside its body. */
 export interface Call {
@@ -15,6 +16,10 @@ export interface Call {
   lastEventId?: number | undefined;
   /** Registers a function to call if the caller disconnects before it is answered. */
   onLeave?: ((listener: () => void) => void) | undefined;
+  /** How it arrived, for telemetry. */
+  incoming?: Incoming | undefined;
+  /** The span of this request, which a new task stores. Set only with traces on. */
+  trace?: TraceContext | undefined;
 }
 
 export interface StreamEvent {

@@ -1,8 +1,11 @@
+import { skill } from "legate";
 import { connect } from "legate/client";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { eventually, sink } from "../push/support.js";
 import { loopback } from "../support/loopback.js";
 import { collect } from "../support/rest.js";
+import { host } from "../support/server.js";
 import { BOTH, legate, olderServer, WORDS } from "./support.js";
 
 // The official server logs every error and delivery.
@@ -115,6 +118,17 @@ describe("against the official 0.3 server", () => {
     await expect(client.watch("missing").result()).rejects.toMatchObject({ code: "TASK_NOT_FOUND" });
     await expect(client.list().next()).rejects.toMatchObject({ code: "UNSUPPORTED_OPERATION", delivery: "unsent" });
   });
+});
+
+test("a skill delegates to a 0.3 peer whose entry allows it", async () => {
+  const { url } = await olderServer();
+  const run = (_text, task) =>
+    task.delegate("echo", { peer: "older", input: { n: 7 }, output: z.object({ n: z.int() }) });
+  const server = await host(
+    { relay: skill({ description: "Relays", effect: "read", peers: ["older"], run }) },
+    { peers: { older: { url, effect: "read", unsigned: true, protocols: BOTH } } },
+  );
+  expect((await (await server.as()).send()).artifacts[0].parts).toMatchObject([{ data: { n: 7 } }]);
 });
 
 test("against Legate, 0.3 keeps safe retries and resumed streams", async () => {

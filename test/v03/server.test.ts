@@ -182,6 +182,12 @@ describe("the version", () => {
     expect(runs).toEqual(["once"]);
   });
 
+  test("0.3 is told which part has a type that the skill does not take", async () => {
+    const parts = [{ kind: "file", file: { bytes: "aGk=", mimeType: "image/png" } }];
+    const error = await errorOf((await legate()).rpc("message/send", { message: said("", { parts }) }));
+    expect(error).toMatchObject({ code: -32005, message: expect.stringContaining('message.parts[0] is "image/png"') });
+  });
+
   test("0.3 names extensions in its own header", async () => {
     const uri = "https://example.com/required";
     const { rpc } = await legate({ extensions: [{ uri, required: true }] });

@@ -34,7 +34,9 @@ const RENAMINGS: Partial<Record<OperationName, Renaming[]>> = {
 export function renameField(name: OperationName, error: unknown): unknown {
   if (!(error instanceof A2AError && error.field)) return error;
   const { code, message, metadata, headers, cause } = error;
-  const field = (RENAMINGS[name] ?? []).reduce((path, [current, older]) => path.replace(current, older), error.field);
+  // Text and data have a type without a field for it, so a refused type is the part's.
+  const named = code === "CONTENT_TYPE_NOT_SUPPORTED" ? error.field.replace(/\.mediaType$/, "") : error.field;
+  const field = (RENAMINGS[name] ?? []).reduce((path, [current, older]) => path.replace(current, older), named);
   if (field === error.field) return error;
   return new A2AError(code, message.replace(error.field, field), { field, metadata, headers, cause });
 }
