@@ -9,8 +9,8 @@ const ROWS = [
   ["store", "keys", "egress"],
   ["gate"],
   ["engine", "push", "audit", "client", "peers"],
-  ["bindings", "bridges", "a2a-js"],
-  ["server", "cli", "testing"],
+  ["bindings", "bridges", "a2a-js", "telemetry"],
+  ["server", "cli", "testing", "check"],
 ];
 
 /** The packages that src/protocol may use. None of them does I/O. */

@@ -43,8 +43,9 @@ export async function delegate(run: Run, message: Message, name: string, options
     const found = await calls.holding(() => lookUp(run, peers, peer));
     const assignment = assign(run, peers, { ...options, ...args }, message, found);
     const failure = entry ? undefined : await admit(run, record, { call, args, assignment, found });
+    const conclude = () => new Delegation(run, peers, record, assignment).conclude();
     if (failure) await calls.perform(() => record.conclude({ effect: "not_happened", failure }));
-    else await new Delegation(run, peers, record, assignment).conclude();
+    else await (engine.trace?.call(call, conclude, peer) ?? conclude());
     if (run.stopping) return never();
   }
   return resultOf(run, call, record, options);

@@ -66,7 +66,7 @@ export class Line {
     if (needsAuthority && !(await hasAuthority(engine, task))) throw new Lapsed();
     if (purpose === "cancel" || !this.token || this.token.expiresAt - RENEW_MS < Date.now())
       this.token = await this.issue(connected, purpose === "cancel", canceled);
-    return new OpenLine(connected, this.token);
+    return new OpenLine(connected, this.token, engine.trace?.headers());
   }
 
   private async issue(connected: Connected, cancels: boolean, canceled: boolean): Promise<Token | undefined> {
@@ -91,14 +91,19 @@ export class Line {
 /** Good for the few requests of one turn. Each throws ClientError. */
 export class OpenLine {
   readonly client: Client;
-  readonly options: { credentials: Credentials | undefined; timeout: number };
+  readonly options: { credentials: Credentials | undefined; headers: Record<string, string>; timeout: number };
 
   constructor(
     readonly connected: Connected,
     token: Token | undefined,
+    headers: Record<string, string> = {},
   ) {
     this.client = connected.client;
-    this.options = { credentials: token ? bearer(token.value) : connected.link.credentials, timeout: REQUEST_MS };
+    this.options = {
+      credentials: token ? bearer(token.value) : connected.link.credentials,
+      headers,
+      timeout: REQUEST_MS,
+    };
   }
 
   /** It returns as soon as the peer has a task, so that its id can be stored. */
