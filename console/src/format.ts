@@ -9,8 +9,10 @@ const UNITS = [
   ["s", 1000],
 ] as const;
 
+export const unitOf = (ms: number) => UNITS.find(([, size]) => ms >= size) ?? (["ms", 1] as const);
+
 export function duration(ms: number): string {
-  const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? ["ms", 1];
+  const [unit, size] = unitOf(ms);
   const amount = Math.max(ms, 0) / size;
   return `${amount < 10 ? Number(amount.toFixed(1)) : Math.round(amount)} ${unit}`;
 }

@@ -84,20 +84,24 @@ export function usePages<Page extends object>(path: string, options: PageOptions
   const { query = {}, next = byToken as (page: Page) => Query | undefined, enough = () => true, every } = options;
   const key = JSON.stringify([path, query]);
   const [held, hold] = useState<{ key: string; pages: Page[] }>();
+  // Shown while the first pages are still being read, so that a long search answers at once.
+  const [soFar, setSoFar] = useState<typeof held>();
   const earlier = held?.key === key ? held.pages : [];
   const after = (pages: Page[]) => (pages.length > 0 ? next(pages.at(-1) as Page) : {});
 
   async function read(signal: AbortSignal) {
     const pages: Page[] = [];
-    do pages.push(await api.get<Page>(path, { ...query, ...after([...earlier, ...pages]) }, signal));
-    while (after(pages) && !enough(pages) && pages.length < PAGES_AT_ONCE);
+    do {
+      pages.push(await api.get<Page>(path, { ...query, ...after([...earlier, ...pages]) }, signal));
+      if (!signal.aborted) setSoFar({ key, pages: [...earlier, ...pages] });
+    } while (after(pages) && !enough(pages) && pages.length < PAGES_AT_ONCE);
     return [...earlier, ...pages];
   }
   // What took many pages to find is asked for less often.
   const pace = (pages: Page[]) => (every && earlier.length === 0 ? every * pages.length : undefined);
   const { data, error, reload } = useLoad(read, { key, variant: earlier.length, every: pace });
   return {
-    data,
+    data: data ?? (soFar?.key === key ? soFar.pages : undefined),
     error,
     busy: !error && (data?.length ?? 0) <= earlier.length,
     more: data && after(data) ? () => hold({ key, pages: data }) : undefined,

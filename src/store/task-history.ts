@@ -26,10 +26,20 @@ export async function readHistory(database: Database, task: TaskRecord): Promise
   const read = rows.reduce((size, { notes, output }) => size + (notes?.length ?? 0) + (output?.length ?? 0), 0);
   const { journal, complete } = await readCalls(database, task);
   return {
-    log: rows.flatMap((row) => entriesOf([row]).map((entry) => ({ at: row.at, entry }))),
+    log: rows.flatMap((row) => inOrder(entriesOf([row])).map((entry) => ({ at: row.at, entry }))),
     journal,
     complete: complete && read === task.logSize,
   };
+}
+
+/** A row keeps its artifacts apart from the rest. Their event numbers say where they belong. */
+function inOrder(entries: Entry[]): Entry[] {
+  let event = 0;
+  const numbered = entries.map((entry) => {
+    if ("event" in entry) event = entry.event;
+    return { entry, event };
+  });
+  return numbered.sort((a, b) => a.event - b.event).map(({ entry }) => entry);
 }
 
 export async function readCalls(database: Database, task: TaskRecord): Promise<Omit<History, "log">> {

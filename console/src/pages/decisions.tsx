@@ -28,7 +28,7 @@ function Verdict({ decision, detail: { verdict, monitored, count } = {} }: Audit
 
 const Name = ({ of }: { of: unknown }) =>
   of ? (
-    <code>
+    <code class="amount">
       <Text>{String(of)}</Text>
     </code>
   ) : (
@@ -85,13 +85,7 @@ function Monitor() {
           <Card
             title="What monitor mode would have stopped"
             about="These requests were let through."
-            actions={
-              mode === "monitor" ? (
-                <Badge tone="warn">Monitoring: rules are not enforced</Badge>
-              ) : (
-                <Badge tone="good">Enforcing now</Badge>
-              )
-            }
+            actions={mode === "monitor" && <Badge tone="warn">Rules are not enforced</Badge>}
           >
             <Table
               rows={findings}

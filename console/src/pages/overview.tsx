@@ -1,5 +1,5 @@
 import type { Overview as Figures, Tally } from "#built/server/api/overview.js";
-import { dateTime, duration, number, plural } from "../format.js";
+import { dateTime, duration, number, plural, unitOf } from "../format.js";
 import { usePages } from "../load.js";
 import { href, type Place } from "../router.js";
 import { Chart } from "../ui/chart.js";
@@ -113,6 +113,7 @@ function Summary({ pages }: { pages: Figures[] }) {
             {...axis}
             summary={`The median is ${latency(all, 0.5)}, and the 95th percentile ${latency(all, 0.95)}`}
             format={duration}
+            unitOf={(ms) => unitOf(ms)[1]}
             series={[percentile("95th percentile", "faint", 0.95), percentile("Median", "accent", 0.5)]}
           />
         </Card>

@@ -36,16 +36,22 @@ const COMPENSATIONS: Partial<Record<NonNullable<Evidence["compensation"]>, [stri
   failed: ["Compensation failed", "bad"],
 };
 
+const DELEGATIONS = {
+  started: ["Delegated", "busy"],
+  answered: ["Peer answered", "good"],
+  failed: ["Delegation failed", "bad"],
+} as const;
+
 function rowOf(happening: Happening): Row {
   switch (happening.kind) {
     case "message":
       return { icon: "message", title: "Message from the caller" };
     case "status": {
-      const { state, errorId } = happening;
+      const { state, approval, errorId } = happening;
       return {
         icon: "status",
         tone: STATE_TONES[state],
-        title: stateName(state),
+        title: approval ? "Needs approval" : stateName(state),
         note: errorId && `error ${errorId} in the server's log`,
       };
     }
@@ -57,17 +63,14 @@ function rowOf(happening: Happening): Row {
         note: happening.chunks > 1 && plural(happening.chunks, "chunk"),
       };
     case "effect": {
-      const { name, status, compensation = "pending", key, peer } = happening;
+      const { name, status, compensation = "pending", key } = happening;
       const [title, tone] = COMPENSATIONS[compensation] ?? EFFECTS[status];
-      if (peer)
-        return {
-          icon: "peers",
-          tone,
-          title: status === "started" ? "Delegated" : "Delegation ended",
-          name,
-          note: `peer ${peer}`,
-        };
       return { icon: "effect", tone, title, name, note: status === "started" && key && `key ${key}` };
+    }
+    case "delegation": {
+      const { name, peer, status } = happening;
+      const [title, tone] = DELEGATIONS[status];
+      return { icon: "peers", tone, title, name, note: `peer ${peer}` };
     }
     case "call": {
       const { call, name, failed } = happening;
@@ -112,7 +115,7 @@ export function Timeline({ task, happenings }: { task: TaskSummary; happenings: 
               {note && <small>{note}</small>}
             </div>
             <span class="track">
-              <i style={{ left: share(from), width: share((ends[index] ?? 0) - from) }} />
+              <i style={{ left: `min(${share(from)}, 100% - 3px)`, width: share((ends[index] ?? 0) - from) }} />
             </span>
             <time dateTime={at} title={dateTime(at)}>
               +{duration(offset)}

@@ -102,7 +102,7 @@ function Stream({ conversation }: { conversation: Conversation | undefined }) {
                 "Agent"
               )}
             </h3>
-            <Parts parts={turn.from === "artifact" ? turn.artifact.parts : turn.parts} />
+            <Parts whole parts={turn.from === "artifact" ? turn.artifact.parts : turn.parts} />
           </div>
         ))}
         <Problem error={error} />

@@ -18,6 +18,8 @@ export interface ChartProps {
   /** How many buckets at the start have not been counted. */
   unread: number;
   format(value: number): string;
+  /** The size of the unit in which `format` gives a value, so that the scale is round in it. */
+  unitOf?(value: number): number;
 }
 
 /** The least round number that is no lower than a value, and whose half is round too. */
@@ -26,12 +28,13 @@ function ceiling(value: number): number {
   return ([2, 4, 6, 8, 10].find((step) => step * power >= value) ?? 10) * power;
 }
 
-export function Chart({ summary, series, stacked, times, unread, format }: ChartProps) {
+export function Chart({ summary, series, stacked, times, unread, format, unitOf = () => 1 }: ChartProps) {
   const [pointed, point] = useState<number>();
   const columns = times.map((_, index) => series.map(({ values }) => values[index] ?? 0));
-  const top = ceiling(
-    Math.max(...columns.map((values) => (stacked ? values.reduce((a, b) => a + b, 0) : Math.max(...values)))),
+  const most = Math.max(
+    ...columns.map((values) => (stacked ? values.reduce((a, b) => a + b, 0) : Math.max(...values))),
   );
+  const top = ceiling(most / unitOf(most)) * unitOf(most);
   return (
     <div class="chart">
       <div class="plot" role="img" aria-label={summary} onPointerLeave={() => point(undefined)}>

@@ -21,7 +21,7 @@ function revealed(text: string): ComponentChildren {
 export const Text = ({ children }: { children: string }) => <bdi>{revealed(children)}</bdi>;
 
 /** Characters shown before the reader asks for the rest. */
-const FOLD = 20_000;
+const FOLD = 1500;
 
 function Folded({
   text,
@@ -66,12 +66,12 @@ export const Json = ({ value, whole }: { value: unknown; whole?: boolean | undef
 );
 
 /** A file is named and never loaded, and a URL is never a link. */
-function PartView({ part }: { part: Part }) {
+function PartView({ part, whole }: { part: Part; whole: boolean | undefined }) {
   const { text, raw, url, filename = "file", mediaType } = part;
   if (text !== undefined) {
     return (
       <p class="prose" dir="auto">
-        <Folded text={text} show={(text) => text} />
+        <Folded text={text} whole={whole} show={(text) => text} />
       </p>
     );
   }
@@ -84,10 +84,10 @@ function PartView({ part }: { part: Part }) {
   );
 }
 
-export const Parts = ({ parts }: { parts: readonly Part[] }) => (
+export const Parts = ({ parts, whole }: { parts: readonly Part[]; whole?: boolean }) => (
   <>
     {parts.map((part, index) => (
-      <PartView key={index} part={part} />
+      <PartView key={index} part={part} whole={whole} />
     ))}
   </>
 );

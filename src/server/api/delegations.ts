@@ -1,5 +1,6 @@
 /** The work that a task gave to peers. Where a peer's task is in this store and tenant, the tree goes on through it. */
 import type { Outcome } from "../../agent/effect.js";
+import type { Ended } from "../../engine/delegation/progress.js";
 import type { EffectState } from "../../engine/machine/effects.js";
 import type { TaskState } from "../../protocol/types.js";
 import type { Store } from "../../store/store.js";
@@ -19,24 +20,31 @@ export interface Delegated {
 /** A peer names its own task, so it could name any: the walk is bounded, and enters no task twice. */
 const MAX_TASKS = 32;
 
-type State = EffectState & { delegation?: { peer: string; task?: string }; result?: { failure?: unknown } };
+type State = EffectState & { at: number; delegation: NonNullable<EffectState["delegation"]>; result?: Ended };
 
-export function delegationsIn(journal: Journal): Delegated[] {
-  return journal.flatMap(({ slot, value }) => {
+export function delegationsIn(journal: Journal): State[] {
+  return journal.flatMap(({ slot, at, value }) => {
     const state = slot.startsWith("effect:") ? (value as State | undefined) : undefined;
-    if (!state?.delegation) return [];
-    const { name, status, delegation, result } = state;
-    const failed = result?.failure !== undefined;
-    return { name, peer: delegation.peer, status, failed, taskId: delegation.task, delegations: [] };
+    return state?.delegation ? { ...state, at } : [];
   });
 }
+
+const branchesOf = (journal: Journal): Delegated[] =>
+  delegationsIn(journal).map(({ name, status, delegation: { peer, task }, result }) => ({
+    name,
+    peer,
+    status,
+    failed: result?.failure !== undefined,
+    taskId: task,
+    delegations: [],
+  }));
 
 export async function delegationTree(
   store: Store,
   root: { id: string; tenant: string },
   journal: Journal,
 ): Promise<Delegated[]> {
-  const tree = delegationsIn(journal);
+  const tree = branchesOf(journal);
   const seen = new Set([root.id]);
   const queue = [...tree];
   for (const node of queue) {
@@ -46,7 +54,7 @@ export async function delegationTree(
     if (task?.principal.caller.tenant !== root.tenant) continue;
     const { agent, skill, state, outcome } = task;
     node.local = { agent, skill, state, outcome };
-    node.delegations = delegationsIn((await readCalls(store.database, task)).journal);
+    node.delegations = branchesOf((await readCalls(store.database, task)).journal);
     queue.push(...node.delegations);
   }
   return tree;

@@ -26,9 +26,10 @@ export interface TaskSummary {
 /** `parts` and `value` are payloads. */
 export type Happening = { at: string; parts?: Part[] | undefined; value?: unknown } & (
   | { kind: "message" }
-  | { kind: "status"; state: TaskState; errorId?: string | undefined }
+  | { kind: "status"; state: TaskState; approval?: string | undefined; errorId?: string | undefined }
   | { kind: "artifact"; name: string; chunks: number; until: string }
-  | ({ kind: "effect"; peer?: string | undefined } & Evidence)
+  | ({ kind: "effect" } & Evidence)
+  | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
   | { kind: "call"; call: string; name: string; failed: boolean }
   | { kind: "settlement"; happened: boolean; note: string }
 );
@@ -52,7 +53,9 @@ export function summaryOf(task: TaskRecord): TaskSummary {
 
 export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
   // The sort is stable, so a call comes before what was logged in the same millisecond.
-  const all = [...calls(history), ...logged(history)].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const all = [...calls(history), ...delegations(history), ...logged(history)].sort(
+    (a, b) => Date.parse(a.at) - Date.parse(b.at),
+  );
   if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
   return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
 }
@@ -75,22 +78,43 @@ function calls({ journal }: History): Happening[] {
   });
 }
 
+/** The log has no evidence of a delegation that only reads, so all of them are taken from the journal. */
+function delegations({ journal }: History): Happening[] {
+  return delegationsIn(journal).flatMap(
+    ({ at, name, status, startedAt, delegation: { peer }, result }): Happening[] => {
+      const named = { kind: "delegation", name, peer } as const;
+      const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started" } as const;
+      if (status === "started") return [began];
+      const { parts, failure } = result ?? {};
+      return [began, { ...named, at: isoTime(at), status: failure ? "failed" : "answered", parts, value: failure }];
+    },
+  );
+}
+
 function logged({ log, journal }: History): Happening[] {
   const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
-  const peers = new Map(delegationsIn(journal).map(({ name, peer }) => [name, peer]));
+  const delegated = new Set(delegationsIn(journal).map(({ name }) => name));
   const artifacts = new Map<string, { artifact: Artifact; shown: Happening & { kind: "artifact" } }>();
   return log.flatMap(({ at: time, entry }): Happening | [] => {
     const at = isoTime(time);
     if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
     if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
     if ("status" in entry) {
-      const { errorId } = (entry.metadata?.legate ?? {}) as { errorId?: string };
-      return { kind: "status", at, state: entry.status.state, errorId, parts: entry.status.message?.parts };
+      const { approval, errorId } = (entry.metadata?.legate ?? {}) as { approval?: { id: string }; errorId?: string };
+      return {
+        kind: "status",
+        at,
+        state: entry.status.state,
+        approval: approval?.id,
+        errorId,
+        parts: entry.status.message?.parts,
+      };
     }
     if ("evidence" in entry) {
       const { name, status, compensation = "pending" } = entry.evidence;
+      if (delegated.has(name)) return [];
       const stored = status !== "started" && compensation === "pending" ? results.get(`effect:${name}`) : undefined;
-      return { kind: "effect", ...entry.evidence, peer: peers.get(name), value: stored?.result ?? stored?.refusal };
+      return { kind: "effect", ...entry.evidence, value: stored?.result ?? stored?.refusal };
     }
     // The chunks of an artifact are one happening, at the place of the first.
     const { artifactId, name = artifactId } = entry.artifact;
