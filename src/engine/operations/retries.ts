@@ -4,6 +4,7 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { type Claim, findClaims, IN_REPLY, takeClaim } from "../../store/claims.js";
 import type { Change } from "../../store/database.js";
+import { releaseVoid } from "../../store/retention/claims.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import type { Call } from "../service.js";
@@ -37,6 +38,7 @@ export class Retry {
     const held = this.keys.length > 0 ? await findClaims(database, this.keys) : [];
     const [claim] = held;
     if (!claim) return undefined;
+    if (await releaseVoid(this.engine.store, this.keys, this.engine.clock.now())) return this.earlier();
     if (held.some(({ holder, place }) => holder !== claim.holder || place !== claim.place)) {
       throw this.conflict("was already used, each for a different request");
     }
