@@ -17,8 +17,11 @@ const ARRIVAL = /^#(link|key)=([\w-]+)$/;
 async function arrive(): Promise<string | undefined> {
   const [, kind, value = ""] = ARRIVAL.exec(location.hash) ?? [];
   if (!kind) return undefined;
-  history.replaceState(null, "", sessionStorage.getItem(DESTINATION) || "#/");
+  const destination = sessionStorage.getItem(DESTINATION);
   sessionStorage.removeItem(DESTINATION);
+  history.replaceState(null, "", destination || "#/");
+  // Anyone can make a link with a key in it. One that was not asked for must not replace a key that works.
+  if (kind === "key" && destination === null && sessionKey.get()) return undefined;
   try {
     sessionKey.set(kind === "key" ? value : (await api.post<{ key: string }>("console/session", { token: value })).key);
     return undefined;

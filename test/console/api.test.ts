@@ -1,5 +1,9 @@
 import { skill } from "legate";
 import { describe, expect, test } from "vitest";
+import { delegationTree } from "../../src/server/api/delegations.js";
+import { parseConfig } from "../../src/server/config/index.js";
+import { openDeployment } from "../../src/server/deployment.js";
+import { createStore } from "../../src/store/store.js";
 import { STRETCH } from "../../src/store/tenant-tasks.js";
 import { host, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
@@ -163,4 +167,19 @@ test("an admin cancels anyone's task in their tenant, and nobody else can see or
   expect((await caller.get(id)).status.state).toBe("TASK_STATE_CANCELED");
   expect((await admin.get("audit?action=task.cancel")).entries).toMatchObject([{ task: id }]);
   await expect(admin.cancel(ended.id)).rejects.toMatchObject({ reason: "TASK_NOT_CANCELABLE" });
+});
+
+test("a tree of delegations enters only the tenant's own tasks, whichever a peer names", async () => {
+  const server = await host(skills);
+  const [ours, theirs] = [await server.as(), await server.as({ tenant: "globex" })];
+  const [root, own, foreign] = await Promise.all([ours, ours, theirs].map((caller) => caller.send({ skill: "echo" })));
+  const journal = [own.id, foreign.id, root.id, "\0"].map((task, name) => ({
+    slot: `effect:${name}`,
+    value: { name, status: "happened", delegation: { peer: "peer", task } },
+  }));
+  const deployment = await openDeployment(parseConfig(server.config), { serving: false });
+  const tree = await delegationTree(createStore(deployment, "Test"), { id: root.id, tenant: "acme" }, journal).finally(
+    deployment.close,
+  );
+  expect(tree.map(({ local }) => local?.outcome)).toEqual(["completed", undefined, undefined, undefined]);
 });

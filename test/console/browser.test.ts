@@ -132,6 +132,20 @@ describe.skipIf(!executablePath && !process.env.CI)(
       expect(shop.charges).toEqual([]);
     });
 
+    test("the playground follows its task through an approval by the same user", async () => {
+      const server = await hostWithSignIn({
+        wipe: skill({ description: "Wipes", effect: "destructive", run: () => "Wiped" }),
+      });
+      const page = await signIn(server, { place: "playground" });
+      await page.getByLabel("Message").fill("Everything");
+      await page.button("Send").click();
+      await page.sees("Auth required");
+      const [tab] = await Promise.all([page.waitForEvent("popup"), page.evaluate('void open("#/approvals")')]);
+      await page.button("Approve", tab).click();
+      await page.button("Approve", tab.getByRole("dialog")).click();
+      await page.sees("Wiped");
+    });
+
     test("an operator watches a task and its delegation live, cancels it, and settles another", async () => {
       const go = latch();
       const fraud = await host({ score: reading(() => go.then(() => ({ risk: 0.1 }))) });

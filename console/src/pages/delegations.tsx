@@ -1,5 +1,6 @@
 import type { Delegated } from "#built/server/api/delegations.js";
 import type { TaskSummary } from "#built/server/api/timeline.js";
+import { shortId } from "../format.js";
 import { useMe } from "../me.js";
 import { Card } from "../ui/page.js";
 import { Text } from "../ui/text.js";
@@ -38,7 +39,10 @@ const Branches = ({ delegations, ended }: { delegations: Delegated[]; ended: boo
         <Progress {...one} ended={ended} />
         {one.taskId && (
           <small>
-            <Text>{one.taskId}</Text>
+            task{" "}
+            <code title={one.taskId}>
+              <Text>{one.local ? shortId(one.taskId) : one.taskId}</Text>
+            </code>
           </small>
         )}
         {one.delegations.length > 0 && (

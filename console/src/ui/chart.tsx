@@ -25,7 +25,10 @@ export interface ChartProps {
 /** The least round number that is no lower than a value, and whose half is round too. */
 function ceiling(value: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return ([2, 4, 6, 8, 10].find((step) => step * power >= value) ?? 10) * power;
+  return (
+    ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * power >= Math.max(value, 1) && (step * power) % 2 === 0) ??
+      10) * power
+  );
 }
 
 export function Chart({ summary, series, stacked, times, unread, format, unitOf = () => 1 }: ChartProps) {
