@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
+import { Chunks } from "./chunks.js";
 import { EgressError } from "./errors.js";
 import { exchange, type Flow, type Limits, type RequestOptions } from "./exchange.js";
 
@@ -9,15 +10,19 @@ export interface Reply {
   body: Buffer;
 }
 
+export type StreamedReply = Omit<Reply, "body"> & { body: AsyncIterable<Uint8Array> };
+
 export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
   headers?: RequestInit["headers"];
   body?: RequestOptions["body"] | URLSearchParams;
 }
 
-/** Two ways to send a request. Neither follows a redirect or asks for compression, and both throw EgressError. */
+/** Three ways to send a request. None follows a redirect or asks for compression, and all throw EgressError. */
 export interface Outbound {
   /** Reads the whole response. Cheaper than `fetch`: it makes no web streams. */
   request(url: string | URL, options?: RequestOptions): Promise<Reply>;
+  /** Gives the body as it arrives. Read it to its end, or leave the loop. It too makes no web streams. A stand-in may lack it. */
+  stream?(url: string | URL, options?: RequestOptions): Promise<StreamedReply>;
   /** Like the standard `fetch`: the body streams at the reader's pace, and errors when it passes a limit. */
   fetch(url: string | URL, options?: FetchOptions): Promise<Response>;
 }
@@ -47,6 +52,10 @@ export function createOutbound(route: (url: URL) => Promise<Dispatcher>, limits:
       const url = parseUrl(address);
       return collect(await route(url), url, bounded(options));
     },
+    async stream(address, options = {}) {
+      const url = parseUrl(address);
+      return chunked(await route(url), url, bounded(options));
+    },
     async fetch(address, options = {}) {
       const url = parseUrl(address);
       const headers = Object.fromEntries(new Headers(options.headers));
@@ -71,6 +80,21 @@ function collect(dispatcher: Dispatcher, url: URL, options: RequestOptions): Pro
       data: (chunk) => chunks.push(chunk),
       end: () => resolve({ ...head, body: Buffer.concat(chunks) }),
       fail: reject,
+    });
+  });
+}
+
+function chunked(dispatcher: Dispatcher, url: URL, options: RequestOptions): Promise<StreamedReply> {
+  return new Promise((resolve, reject) => {
+    let body: Chunks | undefined;
+    exchange(dispatcher, url, options, {
+      start(status, headers, flow) {
+        body = new Chunks(flow);
+        resolve({ status, headers, body });
+      },
+      data: (chunk) => body?.push(chunk),
+      end: () => body?.close({}),
+      fail: (error) => (body ? body.close({ error }) : reject(error)),
     });
   });
 }

@@ -1,5 +1,6 @@
 /** The driver of both HTTP bindings. */
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import type { Outbound, StreamedReply } from "../../egress/outbound.js";
 import { readError } from "../../protocol/error-body.js";
 import { parseJson } from "../../protocol/json.js";
 import { ANSWER_RULES } from "../../protocol/read.js";
@@ -35,10 +36,9 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
       const request = await prepare(frame, attempt, "text/event-stream");
       try {
         // The size of a stream is bounded below, where the two limits can be told apart.
-        const response = await transport.fetch(frame.url, { ...request, maxBytes: Infinity });
-        const head = { status: response.status, headers: Object.fromEntries(response.headers) };
-        const streamed = response.ok && /^text\/event-stream/i.test(head.headers["content-type"] ?? "");
-        for await (const { id, event, data } of messagesOf(response, streamed, attempt)) {
+        const head = await open(transport, frame.url, { ...request, maxBytes: Infinity });
+        const streamed = head.status < 300 && /^text\/event-stream/i.test(String(head.headers["content-type"]));
+        for await (const { id, event, data } of messagesOf(head.body, streamed, attempt)) {
           const bytes = encoder.encode(data);
           if (bytes.length > attempt.maxBytes) throw tooLarge("maxBytes", attempt.maxBytes);
           const json = read(bytes, head, frame, event === "error");
@@ -76,29 +76,44 @@ function read(bytes: Uint8Array, head: Head, { version }: Frame, marked = false)
   return json;
 }
 
+/** Egress has a cheaper way than web streams. Any other transport is asked for a Response. */
+async function open(
+  transport: Transport & Pick<Outbound, "stream">,
+  url: string,
+  request: TransportRequest,
+): Promise<StreamedReply> {
+  if (transport.stream) return transport.stream(url, request);
+  const { status, headers, body } = await transport.fetch(url, request);
+  return { status, headers: Object.fromEntries(headers), body: chunksOf(body?.getReader()) };
+}
+
+/** Not every browser can iterate over a stream. */
+async function* chunksOf(reader: ReadableStreamDefaultReader<Uint8Array> | undefined) {
+  try {
+    for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) yield chunk.value;
+  } finally {
+    // Canceling a stream that has failed repeats its error.
+    await reader?.cancel().catch(() => {});
+  }
+}
+
 /** The events of a response, at the reader's pace. One that is not an event stream counts as a single event. */
-async function* messagesOf({ body }: Response, streamed: boolean, { maxBytes, maxStreamBytes }: Attempt) {
-  const reader = body?.getReader();
+async function* messagesOf(body: AsyncIterable<Uint8Array>, streamed: boolean, { maxBytes, maxStreamBytes }: Attempt) {
   const decoder = new TextDecoder();
   const ready: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (message) => ready.push(message) });
   let whole = "";
   let total = 0;
   let sinceEvent = 0;
-  try {
-    for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-      const text = decoder.decode(chunk.value, { stream: true });
-      if (streamed) parser.feed(text);
-      else whole += text;
-      total += chunk.value.length;
-      sinceEvent = ready.length ? 0 : sinceEvent + chunk.value.length;
-      if (total > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
-      if (sinceEvent > maxBytes) throw tooLarge("maxBytes", maxBytes);
-      yield* ready.splice(0);
-    }
-    if (!streamed) yield { data: whole } as EventSourceMessage;
-  } finally {
-    // Canceling a stream that has failed repeats its error.
-    await reader?.cancel().catch(() => {});
+  for await (const chunk of body) {
+    const text = decoder.decode(chunk, { stream: true });
+    if (streamed) parser.feed(text);
+    else whole += text;
+    total += chunk.length;
+    sinceEvent = ready.length ? 0 : sinceEvent + chunk.length;
+    if (total > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
+    if (sinceEvent > maxBytes) throw tooLarge("maxBytes", maxBytes);
+    for (const message of ready.splice(0)) yield message;
   }
+  if (!streamed) yield { data: whole } as EventSourceMessage;
 }

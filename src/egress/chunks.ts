@@ -1,0 +1,47 @@
+import type { Flow } from "./exchange.js";
+
+const BUFFERED_BYTES = 64 * 1024;
+
+/** A response's body as it arrives, at its reader's pace. A reader that leaves early gives the response up. */
+export class Chunks implements AsyncIterableIterator<Uint8Array> {
+  private queue: Buffer[] = [];
+  private size = 0;
+  private ending: { error?: unknown } | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(private readonly flow: Flow) {}
+
+  push(chunk: Buffer): void {
+    this.queue.push(chunk);
+    this.size += chunk.length;
+    if (this.size >= BUFFERED_BYTES) this.flow.pause();
+    this.wake?.();
+  }
+
+  /** What has arrived is still read first. */
+  close(ending: { error?: unknown }): void {
+    this.ending = ending;
+    this.wake?.();
+  }
+
+  async next(): Promise<IteratorResult<Uint8Array, undefined>> {
+    while (this.queue.length === 0 && !this.ending) await new Promise<void>((wake) => (this.wake = wake));
+    const { queue, size, ending } = this;
+    if (queue.length === 0) {
+      if (ending && "error" in ending) throw ending.error;
+      return { done: true, value: undefined };
+    }
+    [this.queue, this.size] = [[], 0];
+    if (size >= BUFFERED_BYTES && !ending) this.flow.resume();
+    return { done: false, value: queue.length === 1 ? (queue[0] as Buffer) : Buffer.concat(queue, size) };
+  }
+
+  async return(): Promise<IteratorResult<Uint8Array, undefined>> {
+    if (!this.ending) this.flow.abort(new Error("The reader canceled"));
+    return { done: true, value: undefined };
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+}
