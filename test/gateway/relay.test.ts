@@ -45,13 +45,15 @@ describe.each([
   test("events arrive as they happen, and a restart in mid task reattaches without repeating any", async () => {
     const { upstream, server, caller } = await guarded({ ...options, effect: "write" });
     const seen = [];
-    for await (const event of await caller.stream("hold")) if (seen.push(event) && event.artifactUpdate) break;
+    const events = await caller.stream("hold");
+    while (!seen.at(-1)?.artifactUpdate) seen.push((await events.next()).value);
     await server.restart();
+    await expect(collect(events)).rejects.toMatchObject({ reason: "UNAVAILABLE" });
     upstream.release();
     const { id } = seen[0].task;
-    const events = [...seen, ...(await collect(caller.subscribe(id, seen.at(-1).id))).slice(1)];
-    expect(events.map((event) => event.id)).toEqual(events.map((_, index) => index + 1));
-    expect(events.map(({ artifactUpdate }) => (artifactUpdate ? textOf(artifactUpdate.artifact) : "")).join("")).toBe(
+    const all = [...seen, ...(await collect(caller.subscribe(id, seen.at(-1).id))).slice(1)];
+    expect(all.map((event) => event.id)).toEqual(all.map((_, index) => index + 1));
+    expect(all.map(({ artifactUpdate }) => (artifactUpdate ? textOf(artifactUpdate.artifact) : "")).join("")).toBe(
       "one two three",
     );
     const task = await caller.get(id);
@@ -126,6 +128,25 @@ describe("a guarded agent", () => {
     }
     expect(upstream.requests).toHaveLength(4);
   });
+
+  test.each([
+    ["streams", {}],
+    ["is polled", POLLED],
+  ])(
+    "that %s, and still shows its question while it works on the answer, is waited for after a restart",
+    async (_, card) => {
+      const { upstream, server, caller } = await guarded({ effect: "write", card });
+      const { id } = await caller.send("ask");
+      await caller.start({ taskId: id, text: "think" });
+      await vi.waitFor(() => expect(upstream.requests).toHaveLength(2));
+      const before = upstream.headers.length;
+      await server.restart();
+      await vi.waitFor(() => expect(upstream.headers.length).toBeGreaterThan(before + 1), 5000);
+      upstream.release();
+      const { history } = await caller.until(id, "COMPLETED", 5000);
+      expect([history.map(textOf), upstream.requests.length]).toEqual([["ask", "Which colour?", "think"], 2]);
+    },
+  );
 
   test("that passes its deadline is canceled", async () => {
     const { upstream, caller } = await guarded({ effect: "write", entry: { timeout: 500 } });

@@ -56,6 +56,7 @@ export function sdkExecutor() {
       if (text === "slow") await release;
       const opening = { id: taskId, contextId, status: { state: "TASK_STATE_WORKING" }, history: [message] };
       bus.publish(AgentEvent.task(task ?? Task.fromJSON(opening)));
+      if (text === "think") await release;
       if (text === "throw") throw new Error("password hunter2");
       if (text === "reject") return say("REJECTED", "Not today");
       if (text === "fail") return say("FAILED", "Out of stock");

@@ -6,7 +6,7 @@ import type { JsonObject, Message, StreamResponse, TaskStatus } from "../../prot
 import type { Mirror } from "./mirror.js";
 import { type Events, RelayError } from "./remote.js";
 import type { Standing } from "./standing.js";
-import { showing } from "./state.js";
+import { markOf, showing } from "./state.js";
 import { resultOf } from "./turn.js";
 
 const WORKING = "TASK_STATE_WORKING";
@@ -111,7 +111,7 @@ export class Listener {
     if (this.run.stopping) return;
     return isTerminal(status.state)
       ? standing.end(said, resultOf(status.state, standing.metadata))
-      : standing.ask(said);
+      : standing.ask({ ...said, mark: markOf(status) });
   }
 
   /** A Message in place of a task is the whole answer. In place of an update to a task, it leaves that one waiting. */

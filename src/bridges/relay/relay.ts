@@ -3,18 +3,19 @@
  * the owner's next message or reattaches, and copies events until the remote task ends or asks a question.
  */
 import { setTimeout as sleep } from "node:timers/promises";
+import { backoff } from "../../client/time.js";
 import { logFailure } from "../../engine/run/failure.js";
 import { holds } from "../../engine/run/fence.js";
 import { Halt, never } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Watcher } from "../../engine/watchers.js";
-import type { Message } from "../../protocol/types.js";
+import type { Message, Task } from "../../protocol/types.js";
 import { Listener } from "./listener.js";
 import { Mirror } from "./mirror.js";
 import { messageIdOf, outgoing, remoteIdsOf } from "./outgoing.js";
 import { type Events, RelayError, type Remote, Undelivered } from "./remote.js";
 import { Standing } from "./standing.js";
-import { type Said, showing } from "./state.js";
+import { markOf, type Said, showing } from "./state.js";
 import { cleared } from "./turn.js";
 
 /** How long a cancel waits for the agent to name the task that it is making. */
@@ -88,19 +89,30 @@ export class Relay {
     const { run, remote } = this;
     const { phase, turn } = this.standing.state;
     const message = await this.message(turn);
-    const arrived = phase === "following" || (await this.isInHistory(messageIdOf(run, message, turn)));
+    const id = messageIdOf(run, message, turn);
+    const arrived = phase === "following" || (await this.look())?.history?.some(({ messageId }) => messageId === id);
     const events = arrived && this.attached();
-    if (events) return this.follow(events, { sent: false });
+    if (events) return this.pastQuestion().then(() => this.follow(events, { sent: false }));
     if (run.task.effect !== "read" && !(await remote.repeatsSafely?.(this.listener.abort.signal)))
       throw new RelayError("The server stopped while the agent had the message, which cannot safely be sent again");
     await run.confirmLease();
     return this.send(message);
   }
 
-  private async isInHistory(id: string): Promise<boolean> {
-    for await (const { task } of this.attached() ?? [])
-      return !!task?.history?.some(({ messageId }) => messageId === id);
-    return false;
+  /** An agent may go on showing a question while it works on the answer. The caller must not be asked it again. */
+  private async pastQuestion(): Promise<void> {
+    const { mark } = this.standing.state.wait?.said ?? {};
+    const { signal } = this.listener.abort;
+    for (let looks = 0; mark !== undefined; looks++) {
+      const { status } = (await this.look()) ?? {};
+      if (status?.state !== "TASK_STATE_INPUT_REQUIRED" || markOf(status) !== mark) return;
+      await sleep(backoff(looks), undefined, { signal });
+    }
+  }
+
+  private async look(): Promise<Task | undefined> {
+    for await (const { task } of this.attached() ?? []) return task;
+    return undefined;
   }
 
   private async send(message: Message): Promise<void> {

@@ -3,7 +3,7 @@ import { type EffectState, effectSlot } from "../../engine/machine/effects.js";
 import { end } from "../../engine/machine/ending.js";
 import { park } from "../../engine/machine/lease.js";
 import { andThen, journaled, type Step, withStatus } from "../../engine/machine/step.js";
-import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
+import type { JsonObject, Message, TaskState, TaskStatus } from "../../protocol/types.js";
 import type { Ending, StatusEntry, TaskRecord } from "../../store/task-record.js";
 
 export const RELAY_SLOT = "relay";
@@ -13,7 +13,13 @@ export interface Said {
   state: TaskState;
   message?: Pick<Message, "parts" | "metadata" | "extensions"> | undefined;
   metadata?: JsonObject | undefined;
+  /** See `markOf`. */
+  mark?: string | undefined;
 }
+
+/** Tells one status from the next, where the agent gives it a message or a time. */
+export const markOf = ({ message, timestamp }: TaskStatus): string | undefined =>
+  `${message?.messageId ?? ""}${timestamp ?? ""}` || undefined;
 
 export interface RelayState {
   /** The number of the owner's message that was passed on last. */

@@ -1,9 +1,9 @@
 /** One of the owner's messages as an effect: cleared by policy, begun, and judged by how the remote task came to rest. */
 import { textOf } from "../../agent/input.js";
 import { clearance, digestOf } from "../../engine/calls/clearance.js";
+import { judged } from "../../engine/calls/effect.js";
 import { conclusionOf } from "../../engine/delegation/verdicts.js";
 import type { EffectState } from "../../engine/machine/effects.js";
-import { never } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
 import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
 
@@ -11,19 +11,15 @@ export const effectName = (turn: number): string => `message ${turn}`;
 
 /** Resolves once policy lets this message reach the agent. An approver sees all of it. */
 export async function cleared(run: Run, turn: number, message: Message): Promise<EffectState> {
-  const { calls, engine, skill, task } = run;
   const name = effectName(turn);
   const args = { text: textOf(message), parts: message.parts, metadata: message.metadata ?? {} };
-  const question = { principal: task.principal, action: "legate.effect", skill, effect: task.effect, args };
-  const verdict = await calls.holding(() => engine.gate.judge({ ...question, acts: true, task: task.id }));
-  if (verdict.denied) run.stop({ as: "rejected", text: verdict.denied });
-  if (!run.open) return never();
+  const verdict = await judged(run, { action: "legate.effect", effect: run.task.effect, args });
   await clearance(run, verdict, { effect: name, args });
   return {
     name,
     key: digestOf(run, "effect", { effect: name, args: null }),
     status: "started",
-    startedAt: engine.clock.now(),
+    startedAt: run.engine.clock.now(),
   };
 }
 
