@@ -41,7 +41,10 @@ export class Upstream implements Remote {
       throw new Undelivered("A file's URL may not point at the agent itself");
     // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
     const polled = !client.card.capabilities.streaming && message.taskId === undefined;
-    const stream = this.stream(polled ? { message, configuration: { returnImmediately: true } } : { message }, signal);
+    const stream = this.stream(
+      { message, configuration: { returnImmediately: polled || undefined, historyLength: 0 } },
+      signal,
+    );
     try {
       yield* stream;
     } catch (cause) {
