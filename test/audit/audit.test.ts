@@ -160,10 +160,14 @@ describe.each(STORES)("the audit log on %s", (kind) => {
     const { commits } = await vaultOf(server);
     for (let n = 0; n < 120; n++) await commits.commit([], [{ action: "note", tenant: "acme", detail: { n } }]);
     const viewer = await server.as({ scopes: ["legate.view"] });
-    const first = await viewer.call("GET", "/_legate/audit?action=note");
-    const rest = await viewer.call("GET", `/_legate/audit?action=note&pageToken=${first.nextPageToken}`);
-    expect([...first.entries, ...rest.entries].map(({ detail }) => detail.n).reverse()).toEqual([...Array(120).keys()]);
-    expect(rest.nextPageToken).toBe("");
+    const page = (before?) => viewer.call("GET", `/_legate/audit?action=note&pageToken=${before?.nextPageToken ?? ""}`);
+    const pages = [await page()];
+    while (pages.length < 3) pages.push(await page(pages.at(-1)));
+    expect(pages.map(({ entries }) => entries.length)).toEqual([50, 50, 20]);
+    expect(pages.flatMap(({ entries }) => entries.map(({ detail }) => detail.n)).reverse()).toEqual([
+      ...Array(120).keys(),
+    ]);
+    expect(pages[2].nextPageToken).toBe("");
     await expect(viewer.call("GET", "/_legate/audit?pageToken=x")).rejects.toMatchObject({ status: 400 });
   });
 });

@@ -45,6 +45,13 @@ export function auditRoutes(database: Database, judge: Judge): Route[] {
         after = next;
         if (!after) break;
       }
+      // A cursor names a block, so a page ends where one does.
+      const last = found[ENOUGH.entries - 1];
+      if (last) {
+        const [chain = "", number] = last.id.split("/");
+        found = found.slice(0, found.findLastIndex(({ id }) => id.startsWith(`${chain}/${number}/`)) + 1);
+        after = { at: Date.parse(last.at), chain, number: Number(number) };
+      }
       return { [list]: found, nextPageToken: after ? `${after.at}.${after.chain}.${after.number}` : "" };
     });
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_TENANT, SCOPE } from "../../gate/identity/sessions.js";
-import { oauthSchema } from "./oauth.js";
+import { providerUrl } from "./oauth.js";
 import { tenantName } from "./targets.js";
 import { duration, flag, type PathSchema, positive, text } from "./values.js";
 
@@ -8,7 +8,7 @@ const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without space
 
 const oidc = z
   .strictObject({
-    issuer: oauthSchema.unwrap().valueType.shape.issuer,
+    issuer: providerUrl,
     clientId: text,
     clientSecret: text.optional(),
     /** Asked of the provider. What a user may do here comes from `roles`. */

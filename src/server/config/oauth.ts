@@ -3,19 +3,19 @@ import { isLoopback } from "../../egress/addresses.js";
 import { flag, text } from "./values.js";
 
 /** Codes and tokens travel to these, so plain HTTP is for loopback only. */
-const url = z.string().refine((value) => {
+export const providerUrl = z.string().refine((value) => {
   const parsed = URL.parse(value);
   return parsed?.protocol === "https:" || (parsed?.protocol === "http:" && isLoopback(parsed.hostname));
 }, "must be an https URL, or an http one on loopback");
 
 const provider = z
   .strictObject({
-    issuer: url,
+    issuer: providerUrl,
     clientId: text,
     clientSecret: text.optional(),
     /** Both are found from the issuer's metadata when absent. */
-    authorizationUrl: url.optional(),
-    tokenUrl: url.optional(),
+    authorizationUrl: providerUrl.optional(),
+    tokenUrl: providerUrl.optional(),
     /** Sends a credential's `resource` as an RFC 8707 resource indicator. */
     sendResource: flag.default(false),
     /** Added to the authorization request, such as `prompt` or `audience`. */
