@@ -8,7 +8,7 @@ const load = httpLoad(64, sendRpc);
 /** A run counts only if the server counted it too. */
 async function counted(server, options) {
   const figures = await load(server, options);
-  const text = await (await fetch(`${server.url}/metrics`)).text();
+  const text = await (await fetch(`http://127.0.0.1:${server.port}/metrics`)).text();
   if (!/^legate_tasks_total\{.*outcome="completed"\} [1-9]/m.test(text)) throw new Error("The metrics show no task");
   return figures;
 }

@@ -170,3 +170,14 @@ test("tasks that share commits and wait for room each stay in their own trace", 
   await server.close();
   expect(ids.map((id) => collector.named(`task.step("${id}")`)[0].traceId)).toEqual(ids);
 });
+
+test("requests that bring no trace each start their own, though they share a connection", async () => {
+  const collector = await receiver();
+  const server = await host({ echo }, { telemetry: collector.telemetry() });
+  const caller = await server.as();
+  for (const options of [traced, {}, {}]) await caller.send({ data: { word: "hi" } }, options);
+  await server.close();
+  const requests = collector.named("SendMessage");
+  expect(requests.map(({ parentSpanId }) => parentSpanId)).toEqual([CALLER, undefined, undefined]);
+  expect(new Set(requests.map(({ traceId }) => traceId)).size).toBe(3);
+});
