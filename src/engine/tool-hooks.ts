@@ -23,11 +23,19 @@ export interface ToolFailure {
 export type ToolReply =
   { parts: Part[]; failure?: undefined } | { failure: ToolFailure; got: "unsent" | "silence" | "error" | "success" };
 
+export interface ToolContext {
+  signal: AbortSignal;
+  /** The same on every attempt at one effect. */
+  key?: string;
+  /** W3C Trace Context, for the request's `_meta`. */
+  trace?: Record<string, string> | undefined;
+}
+
 export interface Tool extends ToolTerms {
   /** Its server's credential, which must not be stored. */
   secret: string | undefined;
   /** Sends the call at most once, and never rejects. */
-  call(args: Record<string, unknown>, context: { signal: AbortSignal; key?: string }): Promise<ToolReply>;
+  call(args: Record<string, unknown>, context: ToolContext): Promise<ToolReply>;
 }
 
 /** The tools that an agent's skills list, by their full names. */

@@ -26,6 +26,8 @@ export interface Question {
   acts: boolean;
   task?: string | undefined;
   peer?: PeerFacts | undefined;
+  /** For `legate.tool`: the tool, as `server.tool`. */
+  tool?: string | undefined;
 }
 
 /** What must happen first. With none of these, the answer is yes. */
@@ -62,6 +64,7 @@ export interface Facts {
   signed: boolean;
   risk: Risk;
   peer: PeerFacts;
+  tool: string;
 }
 
 /** An outside opinion. It can only deny: anything but `true`, a failure included, is a no. */

@@ -1,6 +1,6 @@
 /** The Agent Card, derived from what the server enforces. */
-import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import type { Agent, HostedSkill } from "../agent/agent.js";
+import { jsonSchemaOf } from "../agent/json-schema.js";
 import type { Identity } from "../gate/identity/index.js";
 import { type AgentCard, type AgentInterface, type AgentSkill, LEGATE_EXTENSION } from "../protocol/card.js";
 import { PROTOCOL_VERSION } from "../protocol/operations.js";
@@ -78,22 +78,14 @@ function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Confi
 }
 
 function contractOf(skill: HostedSkill): JsonObject {
+  const input = jsonSchemaOf("input", skill.input);
+  const output = jsonSchemaOf("output", skill.output);
   return {
     effect: skill.effect,
     deduplicate: skill.deduplicate !== false,
     ...(skill.scopes.length > 0 && { scopes: [...skill.scopes] }),
     ...(skill.anonymous && { anonymous: true }),
-    ...jsonSchema("input", skill.input),
-    ...jsonSchema("output", skill.output),
+    ...(input && { input }),
+    ...(output && { output }),
   };
-}
-
-/** A schema that JSON Schema cannot express is still enforced. It is only left off the card. */
-function jsonSchema(side: "input" | "output", schema: StandardSchemaV1 | undefined): JsonObject {
-  try {
-    const converter = (schema as Partial<StandardJSONSchemaV1> | undefined)?.["~standard"]?.jsonSchema;
-    return converter ? { [side]: converter[side]({ target: "draft-2020-12" }) as JsonObject } : {};
-  } catch {
-    return {};
-  }
 }

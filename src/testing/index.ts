@@ -5,3 +5,4 @@ export type { PeerRequest, StandIn } from "./stand-ins.js";
 export { type TestAgent, testAgent } from "./test-agent.js";
 export type { SendOptions, TestCaller } from "./test-caller.js";
 export type { TestTask } from "./test-task.js";
+export type { ToolStandIn } from "./tool-stand-ins.js";

@@ -10,12 +10,15 @@ import { type Deployment, openDeployment } from "../server/deployment.js";
 import { createHost, type Host } from "../server/host.js";
 import type { Database, Write } from "../store/database.js";
 import { type StandIn, StandIns } from "./stand-ins.js";
+import { type ToolStandIn, ToolStandIns } from "./tool-stand-ins.js";
 
 export interface TestOptions {
   /** Keys of legate.yaml, such as `policy` or `deadlines`. The store is a new temporary one, unless it is given. */
   config?: ServerConfig;
   /** Functions that answer in place of peers, by the peers' names. */
   peers?: Record<string, StandIn>;
+  /** Functions that answer in place of MCP tools, each named as `server.tool`. */
+  tools?: Record<string, ToolStandIn>;
   /** Runs the handler again from the top after every named call. On by default. */
   replay?: boolean;
   /** Where the clock starts. It stands still until `advance` moves it. */
@@ -56,6 +59,7 @@ export class Stage {
   private readonly folder: string;
   private readonly config: Config;
   private readonly standIns: StandIns;
+  private readonly tools: ToolStandIns;
   private node: { host: Host; deployment: Deployment; life: Life } | undefined;
   private recovery: Promise<void> | undefined;
 
@@ -66,6 +70,7 @@ export class Stage {
   ) {
     this.now = Number(options.now ?? Date.now());
     this.standIns = new StandIns(options.peers ?? {});
+    this.tools = new ToolStandIns(options.tools ?? {});
     const logger = pino({}, { write: (line) => this.logs.push(JSON.parse(line)) });
     this.folder = mkdtempSync(join(tmpdir(), "legate-test-"));
     try {
@@ -75,6 +80,7 @@ export class Stage {
         logger,
         ...options.config,
         peers: this.standIns.configure(options.config?.peers),
+        mcp: this.tools.configure(options.config?.mcp),
       });
       // Callers need no credentials here, so no issuer is ever contacted.
       const auth = parseConfig({ auth: { authenticate: () => undefined } }).auth;
@@ -94,7 +100,7 @@ export class Stage {
     const seams = { clock: { now: () => this.now }, replayEagerly: this.options.replay ?? true };
     const host = await createHost(
       this.agent,
-      { ...deployment, egress: this.standIns.before(deployment.egress) },
+      { ...deployment, egress: this.tools.before(this.standIns.before(deployment.egress)) },
       addresses,
       seams,
     ).catch(async (error) => {

@@ -6,7 +6,6 @@ import type { Endpoint } from "../../bindings/endpoint.js";
 import { type RouteRequest, RouteResponse } from "../../bindings/routes.js";
 import type { Gate } from "../../gate/gate.js";
 import { A2AError } from "../../protocol/errors.js";
-import { IDEMPOTENCY_KEY } from "./definition.js";
 import { type Offer, offerOf, TASK_TOOL } from "./offers.js";
 import { Visit } from "./visit.js";
 
@@ -68,7 +67,7 @@ export class McpEndpoint {
       return { tools: usable.some((skill) => skill.run) ? [...tools, TASK_TOOL] : tools };
     });
     server.setRequestHandler("tools/call", ({ params: { name, arguments: args = {}, _meta } }) => {
-      const visit = new Visit(endpoint, request, { wait, key: _meta?.[IDEMPOTENCY_KEY] });
+      const visit = new Visit(endpoint, request, { wait, meta: _meta ?? {} });
       if (name === TASK_TOOL.name) return visit.follow(args);
       const offer = this.offers.get(name);
       if (offer) return visit.start(offer, args);

@@ -1,14 +1,12 @@
 import { Client, type Tool as Listed, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
-import type { ToolReply } from "../../engine/tool-hooks.js";
+import type { ToolContext, ToolReply } from "../../engine/tool-hooks.js";
 import { IDEMPOTENCY_KEY, type ServerDefinition } from "./definition.js";
 import { replyOf, replyOfError, unsent } from "./replies.js";
 import { type Surroundings, transportTo } from "./transports.js";
 
-export interface ToolCall {
+export interface ToolCall extends ToolContext {
   name: string;
   args: Record<string, unknown>;
-  signal: AbortSignal;
-  key?: string;
 }
 
 interface Connection {
@@ -39,7 +37,7 @@ export class ToolServer {
     this.current ??= this.connect();
     const connection = this.current;
     const { timeout, maxResult } = this.definition;
-    const { name, args, key, signal } = call;
+    const { name, args, key, signal, trace } = call;
     let sent = false;
     connection.calls++;
     try {
@@ -47,7 +45,7 @@ export class ToolServer {
       if (!listed) return unsent("is not offered by its server");
       signal.throwIfAborted();
       sent = true;
-      const params = { name, arguments: args, ...(key && { _meta: { [IDEMPOTENCY_KEY]: key } }) };
+      const params = { name, arguments: args, _meta: { ...trace, [IDEMPOTENCY_KEY]: key } };
       // The skill's schema judges the result. The server's own is not compiled.
       const toolDefinition = { ...listed, outputSchema: undefined };
       return replyOf(await connection.client.callTool(params, { signal, timeout, toolDefinition }), maxResult);

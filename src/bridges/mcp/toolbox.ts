@@ -19,9 +19,9 @@ export class Toolbox {
     for (const [serverName, definition] of Object.entries(servers)) {
       let server: Promise<ToolServer> | undefined;
       for (const [name, terms] of Object.entries(definition.tools)) {
-        const call: Tool["call"] = async (args, { signal, key }) => {
+        const call: Tool["call"] = async (args, context) => {
           server ??= this.start(serverName, definition);
-          return (await server).call({ name, args, signal, key });
+          return (await server).call({ name, args, ...context });
         };
         this.tools.set(`${serverName}.${name}`, { ...terms, secret: definition.bearer, call });
       }

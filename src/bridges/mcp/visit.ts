@@ -28,9 +28,13 @@ export class Visit {
   constructor(
     endpoint: Endpoint,
     { incoming, session }: RouteRequest,
-    private readonly options: { wait: number; key: unknown },
+    private readonly options: { wait: number; meta: Record<string, unknown> },
   ) {
     const headers = { ...incoming.headers, "a2a-version": PROTOCOL_VERSION, "last-event-id": undefined };
+    // MCP carries trace context in `_meta`.
+    const { traceparent, tracestate } = options.meta;
+    if (typeof traceparent === "string")
+      Object.assign(headers, { traceparent, tracestate: typeof tracestate === "string" ? tracestate : undefined });
     this.admission = new Admission({ ...endpoint, authenticate: () => session }, { ...incoming, headers });
   }
 
@@ -68,7 +72,7 @@ export class Visit {
   }
 
   private async send(content: Partial<Message>): Promise<CallToolResult> {
-    const { key: messageId = randomUUID() } = this.options;
+    const messageId = this.options.meta[IDEMPOTENCY_KEY] ?? randomUUID();
     if (typeof messageId !== "string" || messageId === "")
       throw invalid(IDEMPOTENCY_KEY, "must be a string, not empty");
     const request = { message: { messageId, role: "ROLE_USER", ...content }, configuration: { historyLength: 0 } };

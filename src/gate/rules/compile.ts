@@ -29,6 +29,7 @@ const environment = new Environment({ homogeneousAggregateLiterals: false, enabl
   })
   .registerVariable("action", "string")
   .registerVariable("skill", "string")
+  .registerVariable("tool", "string")
   .registerVariable("effect", "string")
   .registerVariable("signed", "bool")
   .registerVariable("args", "dyn");

@@ -105,9 +105,11 @@ const NO_PEER: PeerFacts = { name: "", trust: "", calls: 0, failures: 0, violati
 
 const callerOf = ({ caller }: Principal): Facts["caller"] => ({ user: "", ...caller });
 
-export function factsOf({ principal, action, skill, effect, args, peer = NO_PEER }: Question, risk: Risk): Facts {
+export function factsOf(question: Question, risk: Risk): Facts {
+  const { principal, action, skill, effect, args, peer = NO_PEER, tool = "" } = question;
+  const caller = callerOf(principal);
   const signed = principal.signedBy !== undefined;
-  return { caller: callerOf(principal), action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer };
+  return { caller, action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer, tool };
 }
 
 const asIntegers = ({ denials, probes, requests, jump }: Risk) => ({
@@ -157,6 +159,11 @@ class Variables {
     this.varied ||= this.question.peer !== undefined;
     const { name, trust, calls, failures, violations } = this.question.peer ?? NO_PEER;
     return { name, trust, calls: BigInt(calls), failures: BigInt(failures), violations: BigInt(violations) };
+  }
+
+  get tool() {
+    this.varied ||= this.question.tool !== undefined;
+    return this.question.tool ?? "";
   }
 
   get risk() {

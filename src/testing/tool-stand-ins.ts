@@ -1,0 +1,76 @@
+/** MCP tools that are functions. The agent under test reaches them through its real policy and MCP client. */
+import { z } from "zod";
+import type { EffectClass } from "../agent/effect.js";
+import { IDEMPOTENCY_KEY } from "../bridges/mcp/definition.js";
+import type { Egress, Outbound } from "../egress/index.js";
+import type { ServerConfig } from "../server/config/index.js";
+
+/** Returns the tool's result: text or an object. If it throws, the tool reports an error. An effect has a `key`. */
+export type ToolAnswer = {
+  answer(args: Record<string, unknown>, call: { key: string | undefined }): unknown;
+}["answer"];
+
+/** With a bare function, the terms are the configured tool's, and otherwise `read`. */
+export type ToolStandIn =
+  ToolAnswer | { effect: EffectClass; idempotent?: boolean; atomic?: boolean; answer: ToolAnswer };
+
+type Mcp = NonNullable<ServerConfig["mcp"]>;
+
+const ORIGIN = "https://tools.test";
+
+export class ToolStandIns {
+  private readonly servers = new Map<string, Map<string, ToolStandIn>>();
+
+  /** `standIns` are by the names that skills list, as `server.tool`. */
+  constructor(standIns: Record<string, ToolStandIn>) {
+    for (const [name, standIn] of Object.entries(standIns)) {
+      const [server = "", ...tool] = name.split(".");
+      this.servers.set(server, (this.servers.get(server) ?? new Map()).set(tool.join("."), standIn));
+    }
+  }
+
+  /** The `mcp` key of the configuration. A server with any stand-in is replaced whole, so no real tool of it runs. */
+  configure(mcp: Mcp = {}): Mcp {
+    const servers = { ...mcp.servers };
+    for (const [server, standIns] of this.servers) {
+      const tools = { ...servers[server]?.tools };
+      for (const [name, standIn] of standIns) {
+        if (typeof standIn === "function") tools[name] ??= "read";
+        else tools[name] = { effect: standIn.effect, idempotent: standIn.idempotent, atomic: standIn.atomic };
+      }
+      servers[server] = { url: `${ORIGIN}/${server}`, tools, maxResult: servers[server]?.maxResult };
+    }
+    return { ...mcp, servers };
+  }
+
+  /** The same egress, in which the stand-ins answer without a connection. */
+  before(egress: Egress): Egress {
+    return {
+      ...egress,
+      configured: (url, options) => {
+        const { origin, pathname } = new URL(url);
+        const standIns = origin === ORIGIN && this.servers.get(pathname.slice(1));
+        return standIns ? serving(standIns) : egress.configured(url, options);
+      },
+    };
+  }
+}
+
+function serving(standIns: Map<string, ToolStandIn>): Outbound {
+  return {
+    request: () => Promise.reject(new Error("MCP is spoken with fetch")),
+    async fetch(url, options) {
+      const { createMcpHandler, McpServer } = await import("@modelcontextprotocol/server");
+      const server = new McpServer({ name: "stand-in", version: "1.0.0" });
+      for (const [name, standIn] of standIns) {
+        const answer = typeof standIn === "function" ? standIn : standIn.answer;
+        server.registerTool(name, { inputSchema: z.looseObject({}) }, async (args, { mcpReq }) => {
+          const result = await answer(args, { key: mcpReq._meta?.[IDEMPOTENCY_KEY] as string | undefined });
+          if (typeof result === "string") return { content: [{ type: "text", text: result }] };
+          return { content: [], structuredContent: result ?? {} };
+        });
+      }
+      return createMcpHandler(() => server).fetch(new Request(url, options as RequestInit));
+    },
+  };
+}
