@@ -1,43 +1,56 @@
 #!/usr/bin/env node
 // A file in commands/ only declares its commands. Each imports its code when it runs, so that help is instant.
 import { createRequire } from "node:module";
-import { addApprovalsCommands } from "./commands/approvals.js";
-import { addAuditCommands } from "./commands/audit.js";
 import { addCallCommands } from "./commands/call.js";
-import { addGateCommands } from "./commands/gate.js";
+import { addCheckCommands } from "./commands/check.js";
+import { section } from "./commands/declare.js";
 import { addGuardCommands } from "./commands/guard.js";
-import { addKeysCommands } from "./commands/keys.js";
-import { addMigrateStoreCommands } from "./commands/migrate-store.js";
+import { addOperateCommands } from "./commands/operate.js";
 import { addPeersCommands } from "./commands/peers.js";
 import { addProjectCommands } from "./commands/project.js";
-import { addPushCommands } from "./commands/push.js";
 import { addRetentionCommands } from "./commands/retention.js";
-import { addServeCommand } from "./commands/serve.js";
+import { EXIT } from "./exit.js";
 
 // Importing a CommonJS package makes Node scan it for exports first; requiring it does not.
 const require = createRequire(import.meta.url);
 const { Command } = require("commander") as typeof import("commander");
 const { description, version } = require("../../package.json") as { description: string; version: string };
 
-const program = new Command("legate").description(description).version(version).showHelpAfterError("See --help.");
-addServeCommand(program);
-addGuardCommands(program);
-addProjectCommands(program);
-addCallCommands(program);
-addApprovalsCommands(program);
-addMigrateStoreCommands(program);
-addKeysCommands(program);
-addAuditCommands(program);
-addGateCommands(program);
-addPushCommands(program);
-addRetentionCommands(program);
-addPeersCommands(program);
+const GROUPS = {
+  "Build and serve:": [addProjectCommands, addGuardCommands],
+  "Call any agent:": [addCallCommands, addCheckCommands],
+  "Operate a deployment:": [addOperateCommands, addPeersCommands],
+  "Stored data:": [addRetentionCommands],
+};
+
+const EXAMPLES = ["legate init orders", "legate serve --watch", 'legate send http://127.0.0.1:4100 "Hello"'];
+
+let json: boolean | undefined;
+const program = new Command("legate")
+  .description(description)
+  .usage("<command> [options]")
+  .version(version)
+  .helpCommand(true)
+  .configureHelp({ subcommandTerm: (command) => command.name() })
+  .addHelpText("after", `${section("Examples", EXAMPLES)}\n\nlegate COMMAND --help gives its options and exit codes.`)
+  .showHelpAfterError("See --help.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage))
+  .hook("preAction", (_program, command) => {
+    json = command.opts().json;
+  });
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+
+// Each write hears of its own failure. Without a listener, a closed pipe would also crash the process.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {
   await program.parseAsync();
 } catch (error) {
-  const { explain } = await import("./errors.js");
-  console.error(explain(error));
-  // An agent's file may have opened connections or timers that would keep the process alive.
-  process.exit(1);
+  const { reportFailure } = await import("./errors.js");
+  process.exitCode = reportFailure(error, { json });
 }
+// An agent's file may have opened connections or timers that would keep the process alive.
+process.stderr.write("", () => process.exit());

@@ -4,8 +4,11 @@ import { z } from "zod";
 import { storeSchema } from "../server/config/store.js";
 import { importSqlite } from "../store/postgres/import.js";
 import { UsageError } from "./errors.js";
+import type { Options } from "./options.js";
+import { report } from "./output/print.js";
+import { withProgress } from "./output/progress.js";
 
-export async function run(from: string, to: string): Promise<void> {
+export async function run(from: string, to: string, options: Options): Promise<void> {
   const schema = storeSchema(z.string().transform((path) => resolve(path)));
   const [source, target] = [schema.safeParse(from).data, schema.safeParse(to).data];
   if (source?.kind !== "sqlite")
@@ -13,13 +16,16 @@ export async function run(from: string, to: string): Promise<void> {
   if (target?.kind !== "postgres") throw new UsageError("TO must be a postgres:// URL");
   if (!existsSync(source.path)) throw new UsageError(`There is no store at ${source.path}`);
 
-  const counts = await importSqlite({ path: source.path, url: target.url });
-  for (const [table, rows] of counts) console.log(`${`${rows}`.padStart(12)}  ${table}`);
+  const counts = [...(await withProgress("Copying", importSqlite({ path: source.path, url: target.url })))];
   const file = join(dirname(source.path), "secret");
   const secret = existsSync(file)
     ? `the content of ${file}, unless the server was given another`
     : "the server's secret";
-  console.log(`
-Copied. Set store to the PostgreSQL URL, and LEGATE_SECRET to ${secret}.
-Do not serve from the SQLite file again: its unfinished tasks would run in both places.`);
+  await report(
+    options,
+    { copied: Object.fromEntries(counts) },
+    ...counts.map(([table, rows]) => `${`${rows}`.padStart(12)}  ${table}`),
+    `\nCopied. Set store to the PostgreSQL URL, and LEGATE_SECRET to ${secret}.`,
+    "Do not serve from the SQLite file again: its unfinished tasks would run in both places.",
+  );
 }

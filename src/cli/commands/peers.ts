@@ -1,13 +1,20 @@
 import type { Command } from "commander";
-import { subcommand } from "../operate/subcommand.js";
+import { deploymentCommand as command, LINES } from "./declare.js";
 
 const code = () => import("../operate/peers.js");
 
 export function addPeersCommands(program: Command): void {
   const peers = program.command("peers").description("keep the list of agents that this one may call");
-  const named = (name: string, description: string) =>
-    subcommand(peers, name, description).argument("<name>", "the name by which skills list the peer");
-  named("add", "verify an agent's card, pin it and add it to the registry")
+  const named = (name: string, description: string, example = `peers ${name} fraud`) =>
+    command(peers, name, description, { examples: [example] }).argument(
+      "<name>",
+      "the name by which skills list the peer",
+    );
+  named(
+    "add",
+    "verify an agent's card, pin it and add it to the registry",
+    "peers add fraud https://fraud.example.com --effect read --keys fraud.jwks.json --mint fraud",
+  )
     .argument("[url]", "the agent's address")
     .requiredOption("--effect <class>", "the most that calling it can do: read, write, external_write or destructive")
     .option("--keys <file-or-url>", "the JWK set that its card must be signed with")
@@ -23,7 +30,7 @@ export function addPeersCommands(program: Command): void {
     .option("--plaintext", "permit plain HTTP beyond loopback")
     .option("--replace", "define a peer that was added before anew")
     .action(async (name, url, options) => (await code()).add(name, url, options));
-  subcommand(peers, "list", "print the peers as JSON Lines")
+  command(peers, "list", "list the peers", { examples: ["peers list --tag payments"], json: LINES })
     .option("--skill <id>", "only those with this skill")
     .option("--tag <tag>", "only those with a skill that has this tag")
     .option("--media-type <type>", "only those with a skill that takes or gives this type")

@@ -1,7 +1,5 @@
 import type { Command } from "commander";
-import { subcommand } from "../operate/subcommand.js";
-
-const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+import { command, deploymentCommand } from "./declare.js";
 
 const selecting = (command: Command) =>
   command
@@ -11,40 +9,45 @@ const selecting = (command: Command) =>
     .option("--issuer <issuer>", "only this issuer's user of that name");
 
 export function addRetentionCommands(program: Command): void {
-  selecting(subcommand(program, "erase", "remove a task, a user or a tenant, for good"))
+  selecting(
+    deploymentCommand(program, "erase", "remove a task, a user or a tenant, for good", {
+      examples: [
+        "legate erase --tenant acme --user alice --dry-run",
+        "legate erase --tenant acme --user alice --yes && legate erasures > erasures.jsonl",
+        "legate erase --from erasures.jsonl",
+      ],
+    }),
+  )
     .option("--from <file>", "apply these recorded erasures again, after a restore")
     .option("--dry-run", "only say what would be removed")
     .option("-y, --yes", "do not ask first")
     .option("--no-vacuum", "do not rewrite a SQLite file, which holds up writes; traces may then remain in it")
-    .option("--json", "print the result as JSON")
-    .addHelpText(
-      "after",
-      examples(
-        "legate erase --tenant acme --user alice --dry-run",
-        "legate erase --tenant acme --user alice --yes && legate erasures > erasures.jsonl",
-        "legate erase --from erasures.jsonl",
-      ),
-    )
     .action(async (options) => (await import("../retention/erase.js")).run(options));
 
-  subcommand(program, "erasures", "print the record of erasures, which names nobody, to be kept beside the backups")
-    .option("--json", "the same: the record is always JSON Lines")
-    .addHelpText("after", examples("legate erasures > erasures.jsonl"))
-    .action(async (options) => (await import("../retention/record.js")).list(options));
+  deploymentCommand(program, "erasures", "print the record of erasures, to be kept beside the backups", {
+    examples: ["legate erasures > erasures.jsonl"],
+    json: "JSON Lines, as it always does",
+  }).action(async (options) => (await import("../retention/record.js")).list(options));
 
-  selecting(subcommand(program, "export", "write out what is stored for a task, a user or a tenant"))
+  selecting(
+    deploymentCommand(program, "export", "write out what is stored for a task, a user or a tenant", {
+      examples: ["legate export --tenant acme --user alice alice-export", "legate export --tenant acme acme-export"],
+    }),
+  )
     .argument("<folder>", "a new folder, for data.jsonl and files/")
-    .option("--json", "print the result as JSON")
-    .addHelpText(
-      "after",
-      examples("legate export --tenant acme --user alice alice-export", "legate export --tenant acme acme-export"),
-    )
     .action(async (folder, options) => (await import("../retention/export.js")).run(folder, options));
 
-  subcommand(program, "backup", "copy a SQLite deployment and its files, also while it runs")
+  deploymentCommand(program, "backup", "copy a SQLite deployment and its files, also while it runs", {
+    examples: ["legate backup backups/2030-01-31", "legate backup --with-secret /mnt/vault/legate"],
+  })
     .argument("<folder>", "a new folder")
     .option("--with-secret", "put the secret in it too, so that whoever has the backup can open all of it")
-    .option("--json", "print the result as JSON")
-    .addHelpText("after", examples("legate backup backups/2030-01-31", "legate backup --with-secret /mnt/vault/legate"))
     .action(async (folder, options) => (await import("../retention/backup.js")).run(folder, options));
+
+  command(program, "migrate-store", "copy a stopped SQLite deployment into an empty PostgreSQL database", {
+    examples: ["migrate-store sqlite:.legate/legate.db postgres://legate@db.internal/legate"],
+  })
+    .argument("<from>", "sqlite: and the store's path")
+    .argument("<to>", "a postgres:// URL; the password may be in PGPASSWORD")
+    .action(async (from, to, options) => (await import("../migrate-store.js")).run(from, to, options));
 }

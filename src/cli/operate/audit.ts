@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { readCheckpoint, signCheckpoint } from "../../audit/checkpoint.js";
 import { type Cursor, readAudit } from "../../audit/read.js";
@@ -6,10 +5,13 @@ import { type Head, type Verification, verifyAudit } from "../../audit/verify.js
 import { Keyring } from "../../keys/keyring.js";
 import type { Vault } from "../../keys/vault.js";
 import { tenantName } from "../../server/config/targets.js";
-import { checked, type Options, print, withVault } from "./vault.js";
+import { withVault } from "../deployment.js";
+import { checked, type Options, readText } from "../options.js";
+import { printJsonLines, report } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
 
 async function verified(vault: Vault, expected?: Head[]): Promise<Verification> {
-  const verification = await verifyAudit(vault, expected);
+  const verification = await withProgress("Verifying the audit log", verifyAudit(vault, expected));
   if (verification.problems.length === 0) return verification;
   const message = ["The audit log has been changed", ...verification.problems].join("\n");
   throw Object.assign(new Error(message), { code: "AUDIT_CHANGED" });
@@ -19,16 +21,18 @@ export const verify = (options: Options & { checkpoint?: string }) =>
   withVault(options, async (vault) => {
     const file = options.checkpoint;
     const expected =
-      file === undefined ? undefined : await readCheckpoint(await readFile(file, "utf8"), await Keyring.open(vault));
+      file === undefined ? undefined : await readCheckpoint(await readText(file), await Keyring.open(vault));
     const { blocks, heads } = await verified(vault, expected);
     const caveat = expected ? "" : " Without --checkpoint, a cut-off end cannot be seen.";
-    console.log(`The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
+    const result = { whole: true, blocks, chains: heads.length, checkpoint: expected !== undefined };
+    await report(options, result, `The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
   });
 
 export const checkpoint = (options: Options) =>
   withVault(options, async (vault) => {
     const keyring = await Keyring.open(vault);
-    console.log(await signCheckpoint((await verified(vault)).heads, keyring));
+    const checkpoint = await signCheckpoint((await verified(vault)).heads, keyring);
+    await report(options, { checkpoint }, checkpoint);
   });
 
 const exportOptions = z.object({
@@ -44,7 +48,7 @@ export async function exportLog(options: Options): Promise<void> {
     let after: Cursor | undefined = { at: since ? Date.parse(since) : 0, chain: "", number: 0 };
     while (after) {
       const { entries, next } = await readAudit(database, { order: "oldest", after });
-      await print(entries.filter((entry) => tenant === undefined || entry.tenant === tenant));
+      await printJsonLines(entries.filter((entry) => tenant === undefined || entry.tenant === tenant));
       after = next;
     }
   });

@@ -1,22 +1,42 @@
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
 import { Keyring, showSigningKey } from "../../keys/keyring.js";
 import { newKeyOptions, rotationSchema } from "../../server/config/targets.js";
+import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options, print, withVault } from "./vault.js";
+import { checked, type Options } from "../options.js";
+import { note, printList, printRecord, report } from "../output/print.js";
 
 const unknownKey = () => new UsageError("No key has that id. See legate keys list");
 
+async function printNew(options: Options, key: object): Promise<void> {
+  await printRecord(options, key);
+  if (process.stdout.isTTY) note("Copy the key now. It cannot be shown again.");
+}
+
 export async function create(options: Options): Promise<void> {
   const { expiresIn, ...grant } = checked(newKeyOptions, options);
-  await withVault({ ...options, creates: true }, async (vault) => {
-    await print([await new StoredKeys(vault).create({ ...grant, expiresAt: expiresIn && Date.now() + expiresIn })]);
+  await withVault({ ...options, creates: () => true }, async (vault) => {
+    const expiresAt = expiresIn && Date.now() + expiresIn;
+    await printNew(options, await new StoredKeys(vault).create({ ...grant, expiresAt }));
   });
 }
 
 export const list = (options: Options) =>
   withVault(options, async (vault) => {
-    await print((await new StoredKeys(vault).list()).map((key) => ({ kind: "api", ...showKey(key) })));
-    await print((await Keyring.open(vault)).all.map((key) => ({ kind: "signing", ...showSigningKey(key) })));
+    const api = (await new StoredKeys(vault).list()).map((key) => ({ kind: "api", ...showKey(key) }));
+    const signing = (await Keyring.open(vault)).all.map((key) => ({ kind: "signing", ...showSigningKey(key) }));
+    await printList<Record<string, unknown>>(options, [...api, ...signing], {
+      row: ({ id, kid, kind, tenant, agent, user, revokedAt, retiresAt, expiresAt, scopes }) => ({
+        id: id ?? kid,
+        kind,
+        tenant,
+        agent,
+        user,
+        ends: revokedAt ? "revoked" : (retiresAt ?? expiresAt),
+        scopes,
+      }),
+      none: "There are no keys.",
+    });
   });
 
 export async function rotate(id: string, options: Options): Promise<void> {
@@ -25,14 +45,14 @@ export async function rotate(id: string, options: Options): Promise<void> {
     if (id === "signing") {
       const keyring = await Keyring.open(vault);
       await keyring.rotate(overlap);
-      return print([showSigningKey(keyring.current)]);
+      return printRecord(options, showSigningKey(keyring.current));
     }
     const apiKeys = new StoredKeys(vault);
     const old = await apiKeys.get(id);
     if (!old) throw unknownKey();
     const made = await apiKeys.rotate(old, overlap);
     if (!made) throw new UsageError("That key has already been rotated or revoked");
-    await print([made]);
+    await printNew(options, made);
   });
 }
 
@@ -40,9 +60,12 @@ export const revoke = (id: string, options: Options) =>
   withVault(options, async (vault) => {
     const apiKeys = new StoredKeys(vault);
     const apiKey = await apiKeys.get(id);
-    if (apiKey) return apiKeys.revoke(apiKey);
-    const keyring = await Keyring.open(vault);
-    const signingKey = keyring.all.find(({ kid }) => kid === id);
-    if (!signingKey) throw unknownKey();
-    await keyring.revoke(signingKey);
+    await (apiKey ? apiKeys.revoke(apiKey) : revokeSigningKey(await Keyring.open(vault), id));
+    await report(options, { revoked: id }, `Revoked the key ${id}.`);
   });
+
+async function revokeSigningKey(keyring: Keyring, id: string): Promise<void> {
+  const key = keyring.all.find(({ kid }) => kid === id);
+  if (!key) throw unknownKey();
+  await keyring.revoke(key);
+}

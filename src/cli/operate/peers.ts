@@ -1,17 +1,17 @@
-import { existsSync } from "node:fs";
-import { visibleJson } from "../../agent/delegate.js";
 import { PEER_NAME } from "../../peers/definition.js";
 import { listPeers, type Search, showPeer, summaryOf } from "../../peers/listing.js";
 import type { Peer } from "../../peers/records.js";
 import { Registry } from "../../peers/registry.js";
 import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
 import { readConfigFile } from "../../server/config/file.js";
+import type { Config } from "../../server/config/index.js";
 import { peerSchema } from "../../server/config/peers.js";
 import { pathIn } from "../../server/config/values.js";
-import { openDeployment } from "../../server/deployment.js";
-import { findConfig } from "../config.js";
+import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "./vault.js";
+import type { Options } from "../options.js";
+import { printList, printRecord } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
 
 interface AddOptions extends Options {
   mint?: string;
@@ -20,7 +20,7 @@ interface AddOptions extends Options {
 }
 
 export async function add(name: string, url: string | undefined, options: AddOptions): Promise<void> {
-  const { config: _, mint, auth: file, replace, ...keys } = options;
+  const { config: _config, json: _json, mint, auth: file, replace, ...keys } = options;
   if (!PEER_NAME.test(name)) throw new UsageError("A peer's name is up to 64 letters, digits, '.', '_' and '-'");
   if (mint && file) throw new UsageError("Give either --mint or --auth");
   const auth = file ? (await readConfigFile(file, process.env)).values : mint && { mint: { audience: mint } };
@@ -29,14 +29,27 @@ export async function add(name: string, url: string | undefined, options: AddOpt
   await change({ ...options, creates: true }, (registry) => registry.add(name, parsed.data, { replace }));
 }
 
-export const list = ({ config, ...search }: Options & Search) =>
-  withRegistry({ config }, (registry) => listPeers(registry, search));
+export const list = ({ config, json, ...search }: Options & Search) =>
+  withRegistry({ config }, async (registry) =>
+    printList({ json }, await withProgress("Verifying cards", listPeers(registry, search)), {
+      row: ({ name, status, effect, trust, url, skills, problem }) => ({
+        name,
+        status,
+        effect,
+        trust,
+        url,
+        skills: skills.map(({ id }) => id),
+        problem,
+      }),
+      none: "No peer matches.",
+    }),
+  );
 
 export const show = (name: string, options: Options) =>
   withRegistry(options, async (registry) => {
     // A peer in quarantine may have changed again. If it is out of reach, what is on record is still shown.
     if ((await registry.get(name)).status !== "active") await registry.refresh(name).catch(() => {});
-    return [await showPeer(registry, name)];
+    await printRecord(options, await withProgress("Verifying the card", showPeer(registry, name)));
   });
 
 export const approve = (name: string, options: Options & { change?: string }) =>
@@ -45,20 +58,15 @@ export const approve = (name: string, options: Options & { change?: string }) =>
 export const revoke = (name: string, options: Options) => change(options, (registry) => registry.revoke(name));
 
 const change = (options: Options & { creates?: true }, make: (registry: Registry) => Promise<Peer>) =>
-  withRegistry(options, async (registry) => [await summaryOf(registry, { peer: await make(registry) })]);
+  withRegistry(options, async (registry) => {
+    const peer = await withProgress("Working", make(registry));
+    await printRecord(options, await summaryOf(registry, { peer }));
+  });
 
-/** Prints what `work` gives as JSON Lines. A card's text is a stranger's, so nothing in it may reach the terminal raw. */
-async function withRegistry(options: Options & { creates?: true }, work: (registry: Registry) => Promise<object[]>) {
-  const config = await findConfig(options.config);
-  const creates = options.creates || Object.keys(config.peers).length > 0;
-  if (!creates && config.store.kind === "sqlite" && !existsSync(config.store.path))
-    throw new UsageError(`There is no store at ${config.store.path}. Name the server's configuration with --config`);
-  const deployment = await openDeployment({ ...config, log: { ...config.log, level: "silent" } }, { serving: false });
-  const registry = new Registry(deployment);
-  try {
-    for (const peer of await work(registry)) console.log(visibleJson(peer));
-  } finally {
-    await registry.close();
-    await deployment.close();
-  }
+function withRegistry(options: Options & { creates?: true }, work: (registry: Registry) => Promise<void>) {
+  const creates = ({ peers }: Config) => options.creates || Object.keys(peers).length > 0;
+  return withDeployment({ config: options.config, creates }, (deployment) => {
+    const registry = new Registry(deployment);
+    return work(registry).finally(() => registry.close());
+  });
 }

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { type DeadLetter, DeadLetters } from "../../push/dead-letters.js";
 import { tenantName } from "../../server/config/targets.js";
+import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options, print, withVault } from "../operate/vault.js";
+import { checked, type Options } from "../options.js";
+import { printList, printRecord } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
 
 function withLetters(options: Options, work: (letters: DeadLetters) => Promise<void>): Promise<void> {
   const { tenant } = checked(z.object({ tenant: tenantName.optional() }), options);
@@ -17,21 +20,39 @@ async function* pages(letters: DeadLetters): AsyncGenerator<DeadLetter[]> {
   }
 }
 
+async function* each(letters: DeadLetters): AsyncGenerator<DeadLetter> {
+  for await (const page of pages(letters)) yield* page;
+}
+
 export const list = (options: Options) =>
-  withLetters(options, async (letters) => {
-    for await (const page of pages(letters)) await print(page);
-  });
+  withLetters(options, (letters) =>
+    printList(options, each(letters), {
+      row: ({ id, tenant, taskId, origin, attempts, problem }) => ({
+        id,
+        tenant,
+        task: taskId,
+        origin,
+        attempts,
+        problem,
+      }),
+      none: "There are no dead letters.",
+    }),
+  );
 
 export async function replay(id: string | undefined, options: Options & { all?: true }): Promise<void> {
   if ((id === undefined) === !options.all) throw new UsageError("Give either a dead letter's id or --all");
   await withLetters(options, async (letters) => {
-    let replayed = 0;
-    if (id === undefined) {
-      for await (const page of pages(letters)) {
-        replayed += (await Promise.all(page.map(({ id }) => letters.replay(id)))).filter(Boolean).length;
-      }
-    } else if (await letters.replay(id)) replayed++;
-    else throw new UsageError("No dead letter has that id. See legate push list");
-    await print([{ replayed }]);
+    if (id === undefined)
+      return printRecord(options, { replayed: await withProgress("Replaying", replayAll(letters)) });
+    if (!(await letters.replay(id))) throw new UsageError("No dead letter has that id. See legate push list");
+    await printRecord(options, { replayed: 1 });
   });
+}
+
+async function replayAll(letters: DeadLetters): Promise<number> {
+  let replayed = 0;
+  for await (const page of pages(letters)) {
+    replayed += (await Promise.all(page.map(({ id }) => letters.replay(id)))).filter(Boolean).length;
+  }
+  return replayed;
 }

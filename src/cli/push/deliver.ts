@@ -6,7 +6,8 @@ import { createPush } from "../../server/features/push.js";
 import { createGuard } from "../../server/guard.js";
 import { findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "../operate/vault.js";
+import type { Options } from "../options.js";
+import { report } from "../output/print.js";
 import { loadAgent } from "../serve/load-agent.js";
 
 /** Delivers until SIGTERM or SIGINT. It opens no listener and runs no task. */
@@ -27,7 +28,7 @@ export async function deliver(agentFile: string | undefined, options: Options): 
     const { sender } = createPush({ agent, deployment, addresses, guard, clock: Date });
     await guard.start();
     await sender.start({ alone: false });
-    console.log(`Delivering the webhooks of ${agent.name}`);
+    await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);
     // With no listener, nothing else would keep the process alive while the database is away.
     setInterval(() => {}, 2 ** 30);
     await stopping;

@@ -2,9 +2,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { directoryOf } from "../../server/deployment.js";
 import { backUp } from "../../server/retention/backup.js";
+import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { withDeployment } from "./deployment.js";
-import { count, type Options, report } from "./options.js";
+import type { Options } from "../options.js";
+import { report } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
+import { count } from "../output/text.js";
 
 export const run = (folder: string, options: Options & { withSecret?: true }) =>
   withDeployment(options, async (deployment) => {
@@ -13,9 +16,9 @@ export const run = (folder: string, options: Options & { withSecret?: true }) =>
       throw new UsageError("This copies SQLite only. Use pg_dump or a base backup, and keep LEGATE_SECRET apart");
     const secretFile = join(directoryOf(config), "secret");
     const secret = options.withSecret && (config.secret ?? (await readFile(secretFile, "utf8")));
-    const copied = await backUp(deployment, { store: config.store.path, folder, secret });
+    const copied = await withProgress("Copying", backUp(deployment, { store: config.store.path, folder, secret }));
     const source = config.secret === undefined ? secretFile : "LEGATE_SECRET (or the secret key)";
-    report(
+    await report(
       options,
       { folder, ...copied, secret: { included: secret !== undefined, fingerprint: deployment.secret.fingerprint } },
       `Copied ${count(copied.tasks, "task")} and ${count(copied.files, "file")} to ${folder}.`,

@@ -3,9 +3,12 @@ import type { Deployment } from "../../server/deployment.js";
 import { erase, type Plan, planAgain, planErasure } from "../../server/retention/erase.js";
 import { signErasure } from "../../store/retention/erasures.js";
 import { purge, type Tally } from "../../store/retention/purge.js";
+import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { withDeployment } from "./deployment.js";
-import { count, describe, report, type Selecting, subjectOf } from "./options.js";
+import { note, report } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
+import { count } from "../output/text.js";
+import { describe, type Selecting, subjectOf } from "./options.js";
 import { readRecord } from "./record.js";
 
 type EraseOptions = Selecting & { from?: string; dryRun?: true; yes?: true; vacuum: boolean };
@@ -18,7 +21,7 @@ export async function run(options: EraseOptions): Promise<void> {
     if (plan.erasures.length === 0)
       return report(options, { erasures: [] }, "This store has had every one of those erasures.");
 
-    const found = await purge(plan.selection);
+    const found = await withProgress("Counting", purge(plan.selection));
     const rewrites = options.vacuum && deployment.config.store.kind === "sqlite";
     const what = only ? describe(only) : `${count(plan.erasures.length, "recorded subject")} again`;
     const warning = [
@@ -28,11 +31,11 @@ export async function run(options: EraseOptions): Promise<void> {
       rewrites && "The SQLite file is then rewritten, and a running server's writes wait for that.",
     ];
     if (options.dryRun) return report(options, { found }, ...warning);
-    console.error(warning.filter(Boolean).join("\n"));
+    note(warning.filter(Boolean).join("\n"));
     if (!options.yes) await confirm();
 
-    const { removed, erasures } = await erase(deployment, plan, options);
-    report(
+    const { removed, erasures } = await withProgress("Erasing", erase(deployment, plan, options));
+    await report(
       options,
       { removed, erasures: erasures.map((erasure) => signErasure(deployment.secret, erasure)) },
       Object.values(removed).some(Boolean) ? `Erased ${listed(removed)}.` : `Nothing is stored for ${what}.`,

@@ -1,13 +1,16 @@
 import { exportSubject } from "../../server/retention/export.js";
-import { withDeployment } from "./deployment.js";
-import { count, describe, report, type Selecting, subjectOf } from "./options.js";
+import { withDeployment } from "../deployment.js";
+import { report } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
+import { count } from "../output/text.js";
+import { describe, type Selecting, subjectOf } from "./options.js";
 
 export async function run(folder: string, options: Selecting): Promise<void> {
   const subject = subjectOf(options);
   await withDeployment(options, async (deployment) => {
-    const exported = await exportSubject(deployment, subject, folder);
+    const exported = await withProgress("Exporting", exportSubject(deployment, subject, folder));
     const { tasks, replies, files } = exported;
-    report(
+    await report(
       options,
       { folder, exported },
       `Exported ${describe(subject)} to ${folder}: ${count(tasks, "task")}, ${count(replies, "reply", "replies")} and ${count(files, "file")}.`,

@@ -5,12 +5,7 @@ import { tenantName } from "../../server/config/targets.js";
 import { isId } from "../../store/ids.js";
 import type { Subject } from "../../store/retention/selection.js";
 import { UsageError } from "../errors.js";
-import { checked } from "../operate/vault.js";
-
-export interface Options {
-  config?: string;
-  json?: true;
-}
+import { checked, type Options } from "../options.js";
 
 export type Selecting = Options & { task?: string; tenant?: string; user?: string; issuer?: string };
 
@@ -40,12 +35,4 @@ export function describe(subject: Subject): string {
   if (subject.kind === "task") return `the task ${subject.task}`;
   const tenant = `the tenant ${subject.tenant}`;
   return subject.kind === "tenant" ? tenant : `the user ${JSON.stringify(subject.user)} of ${tenant}`;
-}
-
-export const count = (number: number, one: string, many = `${one}s`): string =>
-  `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
-
-/** Prints a result for a program, or for a person. */
-export function report({ json }: Options, result: object, ...lines: (string | false)[]): void {
-  console.log(json ? JSON.stringify(result) : lines.filter(Boolean).join("\n"));
 }

@@ -2,14 +2,14 @@
 import { readFile } from "node:fs/promises";
 import type { Secret } from "../../keys/secret.js";
 import { type Erasure, listErasures, signErasure } from "../../store/retention/erasures.js";
+import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { print } from "../operate/vault.js";
-import { withDeployment } from "./deployment.js";
-import type { Options } from "./options.js";
+import type { Options } from "../options.js";
+import { printJsonLines } from "../output/print.js";
 
 export const list = (options: Options) =>
   withDeployment(options, async ({ database, secret }) =>
-    print((await listErasures(database)).map((erasure) => signErasure(secret, erasure))),
+    printJsonLines((await listErasures(database)).map((erasure) => signErasure(secret, erasure))),
   );
 
 export async function readRecord(file: string, secret: Secret): Promise<Erasure[]> {

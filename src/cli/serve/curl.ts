@@ -2,28 +2,21 @@ import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { readInput } from "../../agent/input.js";
 import { PROTOCOL_VERSION } from "../../protocol/operations.js";
 import type { Message, Part } from "../../protocol/types.js";
+import { shellWord, visibleJson } from "../output/text.js";
 
 /** Run by the shell, so that each use of the line is a new message and not a retry of the first. */
 const NEW_ID = `"$(node -p 'crypto.randomUUID()')"`;
 
-const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
-
-/** JSON with nothing in it that a terminal would act on or hide. */
-const printable = (value: unknown) =>
-  JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
-    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
-  );
-
 /** A line for a POSIX shell that sends the agent a message. Where no valid input is known, it lists tasks. */
 export async function curlLine(agent: Agent, { url, key }: { url: string; key: string }): Promise<string> {
   const curl = (path: string) =>
-    `curl -sS ${quote(url + path)} -H ${quote(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
+    `curl -sS ${shellWord(url + path)} -H ${shellWord(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
   const message = await sampleMessage(agent);
   if (!message) return curl("/tasks");
 
-  const body = printable({ message });
+  const body = visibleJson({ message });
   const idAt = body.indexOf('""') + 1;
-  const data = quote(body.slice(0, idAt)) + NEW_ID + quote(body.slice(idAt));
+  const data = shellWord(body.slice(0, idAt)) + NEW_ID + shellWord(body.slice(idAt));
   return `${curl("/message:send")} -H 'Content-Type: application/json' -d ${data}`;
 }
 

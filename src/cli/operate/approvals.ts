@@ -6,13 +6,15 @@ import { directoryOf } from "../../server/deployment.js";
 import type { Approval } from "../../store/approvals.js";
 import { findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
-import { describe, visible, visibleJson } from "./show.js";
+import { findLocalServer } from "../local-server.js";
+import type { Options as Shared } from "../options.js";
+import { fields } from "../output/layout.js";
+import { note, printJsonLines, printLines, report } from "../output/print.js";
+import { paint, visible } from "../output/text.js";
 
-interface Options {
-  config?: string;
+interface Options extends Shared {
   url?: string;
   token?: string;
-  json?: boolean;
   reason?: string;
 }
 
@@ -27,18 +29,37 @@ export function list(options: Options): Promise<void> {
       approvals.push(...page.approvals);
       query = page.nextPageToken && `?pageToken=${encodeURIComponent(page.nextPageToken)}`;
     } while (query);
-    console.log(
-      options.json ? visibleJson(approvals) : approvals.map(describe).join("\n\n") || "No approval is pending.",
-    );
+    if (options.json) await printJsonLines(approvals);
+    else if (approvals.length === 0) note("No approval is pending.");
+    else await printLines(approvals.flatMap(describe).slice(1));
   });
 }
+
+/** Never a table, which would cut the arguments that are being approved. */
+function describe({ id, taskId, caller, skill, effect, args, message, expiresAt, ...rest }: Approval): string[] {
+  const shown = {
+    task: taskId,
+    skill: `${skill} (${rest.class})`,
+    effect: effect ?? "(the whole skill)",
+    tenant: caller.tenant,
+    caller: [caller.agent, ...caller.chain].join(" <- "),
+    user: caller.user ?? "(none)",
+    expires: expiresAt,
+    args: asJson(args),
+    message: message && asJson(message),
+  };
+  return ["", paint("bold", visible(id)), ...fields(shown, "  ")];
+}
+
+/** Has `fields` show any value as JSON, so that "1" and 1 look different. */
+const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
 export function decide(id: string, decision: "approve" | "deny", options: Options): Promise<void> {
   return withServer(options, async (call) => {
     const path = `/${encodeURIComponent(id)}/${decision}`;
     const { taskId } = await call<{ taskId: string }>("POST", path, { reason: options.reason });
     const said = `${decision === "approve" ? "Approved" : "Denied"} ${id} of task ${taskId}.`;
-    console.log(options.json ? visibleJson({ id, taskId, decision }) : visible(said));
+    await report(options, { id, taskId, decision }, visible(said));
   });
 }
 
@@ -54,9 +75,8 @@ async function withServer(options: Options, work: (call: Call) => Promise<void>)
       const isJson = response.headers["content-type"]?.includes("json");
       const answer = isJson ? JSON.parse(response.body.toString()) : undefined;
       if (response.status === 200 && answer) return answer;
-      throw new UsageError(
-        visible(String(answer?.error?.message ?? `${url} answered ${response.status}. Is it a Legate server?`)),
-      );
+      const message = String(answer?.error?.message ?? `${url} answered ${response.status}. Is it a Legate server?`);
+      throw new UsageError(message);
     });
   } finally {
     await egress.close();
@@ -65,6 +85,8 @@ async function withServer(options: Options, work: (call: Call) => Promise<void>)
 
 async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN || undefined }: Options) {
   if (url && token) return { url, token };
+  const running = token ? undefined : await findLocalServer(file);
+  if (running && !url) return { url: running.url.origin, token: running.keys.approver };
   const config = await findConfig(file);
   if (!url && !config.publicUrl && config.listen.port === 0)
     throw new UsageError("The server's port is not fixed. Give --url");

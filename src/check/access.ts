@@ -1,0 +1,63 @@
+/** Whether tasks can be reached without credentials. */
+import { bearer } from "../client/index.js";
+import { type Finding, fault, ok, warning } from "./finding.js";
+import { answerOf, isRefusal, tried } from "./outcome.js";
+import type { Subject } from "./subject.js";
+
+const AUTHENTICATE =
+  "Authenticate every request before it reaches a task. With @a2a-js/sdk, a userBuilder refuses nobody: put middleware in front. Or put legate guard in front";
+
+export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> {
+  const { stranger } = subject;
+  const { securitySchemes = {}, capabilities } = stranger.card;
+  const read = await tried(stranger.get(crypto.randomUUID()));
+  if (isRefusal(read)) {
+    yield ok("access.anonymous", "A request without credentials is refused");
+    if (read.error?.status === 401 && !read.error.headers["www-authenticate"]) {
+      yield warning("access.challenge", "Its 401 has no WWW-Authenticate header", "Send one that names the scheme");
+    }
+    if (Object.keys(securitySchemes).length === 0) {
+      yield fault(
+        "access.declared",
+        "It wants credentials, and its card names none",
+        "Declare them in securitySchemes",
+      );
+    }
+    const madeUp = await tried(stranger.get(crypto.randomUUID(), { credentials: bearer(crypto.randomUUID()) }));
+    yield isRefusal(madeUp)
+      ? ok("access.made-up-token", "A made-up token is refused")
+      : fault(
+          "access.made-up-token",
+          `A made-up token was answered with ${answerOf(madeUp)}`,
+          "Verify each token, and answer 401 to one that fails",
+        );
+  }
+
+  const listed = await tried(stranger.call("ListTasks", { pageSize: 1, historyLength: 0 }));
+  if (listed.value) {
+    const total = Math.max(listed.value.totalSize ?? 0, listed.value.tasks.length);
+    yield fault(
+      "access.list",
+      `ListTasks answers a caller who has no credentials (tasks shown: ${total})`,
+      AUTHENTICATE,
+    );
+  } else if (!isRefusal(read)) {
+    yield openRead(subject, answerOf(read));
+  }
+  if (capabilities.extendedAgentCard && (await tried(stranger.extendedCard())).value) {
+    yield fault(
+      "access.extended-card",
+      "The extended card is given without credentials",
+      "Give it to authenticated callers only",
+    );
+  }
+}
+
+function openRead({ stranger: { card } }: Subject, answer: string): Finding {
+  const { securityRequirements: alternatives = [] } = card;
+  const required = alternatives.length > 0 && alternatives.every(({ schemes = {} }) => Object.keys(schemes).length > 0);
+  const saw = `GetTask without credentials was answered with ${answer}, not with 401`;
+  return required
+    ? fault("access.anonymous", `${saw}, though the card requires them`, AUTHENTICATE)
+    : warning("access.anonymous", saw, "If the agent is meant to be public, keep its callers apart: --send tries that");
+}

@@ -1,0 +1,148 @@
+/** The card: that it is served, has the shape of A2A 1.0, says how to sign in, and is signed. */
+import {
+  type AgentCard,
+  ClientError,
+  fetchCard,
+  normalizeCard,
+  type TrustedKeys,
+  verifyCard,
+} from "../client/index.js";
+import { isLoopback } from "../client/network.js";
+import { isObject } from "../protocol/values.js";
+import { type Finding, fault, ok, warning } from "./finding.js";
+import { tried } from "./outcome.js";
+import type { ExamineOptions } from "./subject.js";
+
+const REQUIRED = [
+  "name",
+  "description",
+  "version",
+  "capabilities",
+  "defaultInputModes",
+  "defaultOutputModes",
+  "skills",
+];
+const REQUIRED_OF_SKILL = ["id", "name", "description", "tags"];
+
+export async function examineCard(
+  url: string,
+  options: ExamineOptions,
+): Promise<{ card?: AgentCard; findings: Finding[] }> {
+  const { tls, plaintext, timeout } = options.connection;
+  const { value: fetched, error } = await tried(fetchCard(url, { tls, plaintext, timeout }));
+  // The address is the user's mistake, and says nothing of the agent.
+  if (error?.code === "INVALID_OPTION" || error?.code === "INSECURE_URL") throw error;
+  if (error) {
+    const fix = "Run the agent, and serve its card at /.well-known/agent-card.json with no credentials or redirect";
+    return { findings: [fault("card.served", error.message, fix)] };
+  }
+  const findings = [ok("card.served", `It is served at ${fetched.url}`)];
+  let card: AgentCard;
+  try {
+    card = normalizeCard(fetched.json);
+  } catch (error) {
+    if (!(error instanceof ClientError)) throw error;
+    return {
+      findings: [...findings, fault("card.shape", error.message, "Serve an AgentCard of A2A 1.0, as ProtoJSON")],
+    };
+  }
+  const address = new URL(url);
+  if (address.protocol === "http:" && !isLoopback(address)) {
+    findings.push(
+      fault("card.tls", "It is served over plain HTTP, so credentials travel in the clear", "Serve it over https"),
+    );
+  }
+  findings.push(
+    ...shapeOf(fetched.json as Record<string, unknown>, card),
+    ...securityOf(card),
+    fetched.etag === undefined && fetched.maxAge === undefined
+      ? warning(
+          "card.caching",
+          "It has no ETag and no max-age",
+          "Send Cache-Control and ETag, so that callers can keep it",
+        )
+      : ok("card.caching", "It can be cached"),
+    await signatureOf(fetched.json, card, { url, options }),
+  );
+  return { card, findings };
+}
+
+function shapeOf(json: Record<string, unknown>, card: AgentCard): Finding[] {
+  const absent = (owner: unknown, names: string[]) =>
+    names.filter((name) => Object(owner)[name] == null || Object(owner)[name] === "");
+  const skills = Array.isArray(json.skills) ? json.skills : [];
+  const missing = [
+    ...absent(json, REQUIRED),
+    ...skills.flatMap((skill, index) => absent(skill, REQUIRED_OF_SKILL).map((name) => `skills[${index}].${name}`)),
+  ];
+  const schemes = Object.entries(isObject(json.securitySchemes) ? json.securitySchemes : {});
+  const misshapen = schemes.filter(
+    ([, scheme]) => !Object.keys(Object(scheme)).some((key) => /security_?scheme$/i.test(key)),
+  );
+  const ids = card.skills.map(({ id }) => id);
+
+  const findings: Finding[] = [];
+  if (missing.length > 0) {
+    findings.push(fault("card.shape", `Required fields are missing: ${missing.slice(0, 10).join(", ")}`, "Add them"));
+  }
+  if (new Set(ids).size < ids.length) findings.push(fault("card.shape", "Two skills have one id", "Give each its own"));
+  if (!card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === "1.0")) {
+    findings.push(
+      fault(
+        "card.version",
+        "No interface speaks A2A 1.0",
+        'List one in supportedInterfaces, with protocolVersion "1.0"',
+      ),
+    );
+  } else if (misshapen.length > 0) {
+    const saw = `These security schemes are not in the form of A2A 1.0, and strict clients cannot read them: ${misshapen.map(([name]) => name).join(", ")}`;
+    const fix =
+      'Write each as { "httpAuthSecurityScheme": { ... } } or its like. With @a2a-js/sdk, serve AgentCard.toJSON(card)';
+    findings.push(fault("card.schemes", saw, fix));
+  }
+  return findings.length > 0 ? findings : [ok("card.shape", "It has the shape of A2A 1.0")];
+}
+
+function securityOf(card: AgentCard): Finding[] {
+  const requirements = [card, ...card.skills].flatMap(({ securityRequirements = [] }) => securityRequirements);
+  const named = new Set(requirements.flatMap(({ schemes = {} }) => Object.keys(schemes)));
+  const unknown = [...named].filter((name) => !Object.hasOwn(card.securitySchemes ?? {}, name));
+  if (unknown.length === 0) return [];
+  return [
+    fault(
+      "card.security",
+      `It requires schemes that it does not define: ${unknown.join(", ")}`,
+      "Add them to securitySchemes",
+    ),
+  ];
+}
+
+async function signatureOf(json: unknown, card: AgentCard, { url, options }: { url: string; options: ExamineOptions }) {
+  const check = "card.signature";
+  const { keys: trusted, tls, plaintext, timeout } = options.connection;
+  if (!card.signatures?.length) {
+    return (trusted ? fault : warning)(check, "It is not signed", "Sign it, so that callers can tell that it is yours");
+  }
+  // A key set is fetched as a card is. A key that the card itself points to is never followed.
+  const published = trusted
+    ? undefined
+    : await tried(fetchCard(new URL("/.well-known/jwks.json", url), { tls, plaintext, timeout }));
+  const keys = trusted ?? (published?.value?.json as TrustedKeys | null | undefined);
+  if (!trusted && !Array.isArray(keys?.keys)) {
+    return warning(
+      check,
+      "It is signed, but there are no keys to verify it with",
+      "Give --keys, or publish them at /.well-known/jwks.json",
+    );
+  }
+  const { value, error } = await tried(verifyCard(json, keys as TrustedKeys));
+  if (error?.code === "INVALID_OPTION") throw error;
+  if (error)
+    return fault(
+      check,
+      error.message,
+      "Sign the card as it is served, after any proxy has rewritten it, with a key in force",
+    );
+  const whose = trusted ? "a key that you gave" : "a key that its own origin publishes";
+  return ok(check, `It is signed by ${value.signer.kid}, ${whose}`);
+}

@@ -1,0 +1,97 @@
+/** Examines a running agent. Every request goes to the origin that the user named, or to one that they listed. */
+import { type AgentCard, type AgentInterface, type ClientError, connect } from "../client/index.js";
+import { isLoopback } from "../client/network.js";
+import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { examineAccess } from "./access.js";
+import { examineCard } from "./card.js";
+import { examineErrorShapes } from "./error-shapes.js";
+import { type Finding, fault, ok, skipped, warning } from "./finding.js";
+import { examineOperations } from "./operations.js";
+import { answerOf, isRefusal, tried } from "./outcome.js";
+import { type ExamineOptions, type Subject, withoutCredentials } from "./subject.js";
+import { examineTasks } from "./tasks.js";
+
+export type { Finding } from "./finding.js";
+
+const MOST_INTERFACES = 16;
+
+export async function examine(url: string, given: ExamineOptions): Promise<Finding[]> {
+  const options = { ...given, connection: { ...given.connection, timeout: given.connection.timeout ?? 30_000 } };
+  options.onProgress?.("the card");
+  const { card, findings } = await examineCard(url, options);
+  if (!card) return findings;
+
+  const entries = card.supportedInterfaces;
+  for (const entry of entries.slice(0, MOST_INTERFACES)) {
+    const twins = entries.filter((other) => nameOf(other) === nameOf(entry));
+    const name = twins.length > 1 ? `${nameOf(entry)} #${twins.indexOf(entry) + 1}` : nameOf(entry);
+    options.onProgress?.(name);
+    for await (const finding of examineInterface(url, { ...card, supportedInterfaces: [entry] }, options)) {
+      findings.push({ ...finding, interface: name });
+    }
+  }
+  if (entries.length > MOST_INTERFACES) {
+    findings.push(skipped("interfaces", `Only ${MOST_INTERFACES} interfaces were examined`, "Advertise fewer"));
+  }
+  if (!findings.some(({ check }) => check === "interface.answers")) {
+    findings.push(fault("interfaces", "No interface could be examined", "See what is said of each"));
+  }
+  return findings;
+}
+
+const nameOf = ({ protocolBinding, protocolVersion }: AgentInterface) => `${protocolBinding} ${protocolVersion}`;
+
+async function* examineInterface(url: string, card: AgentCard, options: ExamineOptions): AsyncGenerator<Finding> {
+  const entry = card.supportedInterfaces[0] as AgentInterface;
+  const protocols = PROTOCOL_VERSIONS.filter((version) => version === entry.protocolVersion);
+  const extensions = card.capabilities.extensions?.filter(({ required }) => required).map(({ uri }) => uri);
+  // The card has been verified already, and this one, with one interface, is no longer what was signed.
+  const shared = { card, keys: undefined, protocols: protocols.length ? protocols : undefined, extensions, retries: 0 };
+  const { value: owner, error } = await tried(connect(url, { ...options.connection, ...shared }));
+  if (error) return yield unusable(entry, new URL(url), error);
+  const stranger = await connect(url, { ...withoutCredentials(options.connection), ...shared });
+  try {
+    yield* examineSubject({ owner, stranger, options });
+  } finally {
+    await Promise.all([owner.close(), stranger.close()]);
+  }
+}
+
+async function* examineSubject(subject: Subject): AsyncGenerator<Finding> {
+  const { owner, options } = subject;
+  const missing = await tried(owner.get(crypto.randomUUID()));
+  if (missing.error && !missing.error.fromAgent) {
+    const saw = `${owner.interface.url} does not answer as advertised: ${answerOf(missing)}`;
+    return yield fault("interface.answers", saw, "Serve this binding at that address, or take it off the card");
+  }
+  yield ok("interface.answers", `It answers at ${owner.interface.url}`);
+  yield* examineAccess(subject);
+  if (missing.error?.code === "UNAUTHENTICATED" && options.connection.token !== undefined) {
+    const saw = `The token was refused: ${answerOf(missing)}`;
+    return yield fault("access.token", saw, "Give a token that the agent accepts, or mend how it verifies tokens");
+  }
+  if (isRefusal(missing)) {
+    const saw = "Errors, versions and tasks were not examined, since the agent does not let this caller in";
+    return yield (options.send ? fault : skipped)("access.token", saw, "Give --token, for a caller who may read tasks");
+  }
+  yield* examineOperations(subject, missing);
+  yield* examineErrorShapes(subject);
+  if (options.send) yield* examineTasks(subject, options.send);
+  else yield skipped("tasks", "Streams, duplicates and isolation need a real task", "Give --send TEXT");
+}
+
+function unusable({ url }: AgentInterface, named: URL, { code, message }: ClientError): Finding {
+  const check = "interface.address";
+  if (code === "NO_INTERFACE")
+    return skipped(check, "Legate does not speak this interface", "Test it with its own client");
+  if (code !== "FOREIGN_ORIGIN") return fault(check, message, "Advertise an absolute https URL, or host:port for gRPC");
+  const target = new URL(url.includes("://") ? url : `https://${url}`);
+  const internal = ["0.0.0.0", "[::]"].includes(target.hostname) || (isLoopback(target) && !isLoopback(named));
+  return internal
+    ? fault(check, `The card points to ${url}, which no caller can reach`, "Advertise the agent's public address")
+    : warning(
+        check,
+        `The card points to ${url}, another origin, so nothing was sent there`,
+        `If it is yours, give --origins ${target.origin}. Careful callers will need the same`,
+      );
+}

@@ -1,0 +1,26 @@
+import { ClientError } from "../client/index.js";
+
+/** What came of a request. Being refused is often the right answer here. */
+export type Outcome<Value = unknown> = { value: Value; error?: undefined } | { value?: undefined; error: ClientError };
+
+export async function tried<Value>(work: Promise<Value>): Promise<Outcome<Value>> {
+  try {
+    return { value: await work };
+  } catch (error) {
+    if (error instanceof ClientError) return { error };
+    throw error;
+  }
+}
+
+/** Completes "... was answered with". */
+export const answerOf = ({ error }: Outcome): string =>
+  error ? `${error.code} (${error.message.slice(0, 200)})` : "success";
+
+export const isRefusal = ({ error }: Outcome): boolean =>
+  error?.code === "UNAUTHENTICATED" || error?.code === "PERMISSION_DENIED";
+
+/** Opens a stream, and leaves it after one event. */
+export async function firstOf<Event>(events: AsyncIterable<Event>): Promise<Event | undefined> {
+  for await (const event of events) return event;
+  return undefined;
+}

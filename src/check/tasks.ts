@@ -1,0 +1,142 @@
+/** What only a real task can show: its stream, a repeat of its message, and who else can reach it. */
+import {
+  bearer,
+  type CallOptions,
+  type Client,
+  fold,
+  isInterrupted,
+  isTerminal,
+  type SendMessageResponse,
+  type Task,
+} from "../client/index.js";
+import { sendRequest } from "../client/message.js";
+import type { SendMessageRequest } from "../protocol/types.js";
+import { type Finding, fault, ok, skipped, warning } from "./finding.js";
+import { answerOf, firstOf, isRefusal, type Outcome, tried } from "./outcome.js";
+import type { Subject } from "./subject.js";
+
+export async function* examineTasks(
+  subject: Subject,
+  { text, skill }: { text: string; skill?: string | undefined },
+): AsyncGenerator<Finding> {
+  const { owner } = subject;
+  const request = sendRequest(text, { skill });
+  const atOnce = { ...request, configuration: { returnImmediately: true } };
+  const first = owner.card.capabilities.streaming
+    ? yield* streamed(owner, request)
+    : await tried(owner.call("SendMessage", atOnce));
+  if (first.error) {
+    const fix = "Give a text that the agent takes, and --skill if it has several. Otherwise see the agent's log";
+    return yield fault("tasks.send", `The message was answered with ${answerOf(first)}`, fix);
+  }
+  const { task } = first.value;
+  const again = await tried(owner.call("SendMessage", atOnce));
+  try {
+    yield duplicate(first.value, again);
+    if (!task)
+      return yield skipped(
+        "isolation",
+        "The agent answered with a message, and made no task",
+        "Give a --send or a --skill that makes one",
+      );
+    const read = await tried(owner.get(task.id));
+    yield read.value
+      ? ok("tasks.get", "The task can be read back")
+      : fault(
+          "tasks.get",
+          `Reading the task back was answered with ${answerOf(read)}`,
+          "Store a task before its id is given out",
+        );
+    yield* examineIsolation(subject, task);
+  } finally {
+    const open = [task, again.value?.task].flatMap((made) => (made && !isTerminal(made.status.state) ? made.id : []));
+    for (const id of new Set(open)) await tried(owner.cancel(id));
+  }
+}
+
+async function* streamed(
+  owner: Client,
+  request: SendMessageRequest,
+): AsyncGenerator<Finding, Outcome<SendMessageResponse>> {
+  const check = "tasks.stream";
+  const seen: SendMessageResponse = {};
+  let opening: object | undefined;
+  const read = await tried(
+    (async () => {
+      for await (const { response } of owner.open("SendStreamingMessage", request)) {
+        opening ??= response;
+        seen.task = fold(seen.task, response);
+        if (!seen.task) seen.message = response.message;
+        // A stream may stay open while its task waits.
+        if (seen.task && isInterrupted(seen.task.status.state)) break;
+      }
+    })(),
+  );
+  if (read.error && !opening) return read;
+  const state = seen.task?.status.state ?? "TASK_STATE_COMPLETED";
+  if (opening && !("task" in opening || "message" in opening)) {
+    yield fault(check, "The stream opens with an update", "Send the Task first");
+  } else if (read.error?.code === "TIMED_OUT") {
+    yield isTerminal(state)
+      ? fault(check, "The stream stays open after the task has ended", "Close it after a terminal state")
+      : skipped(check, "The task outlasted the examination", "Give a quicker --send, or a longer --timeout");
+  } else if (read.error || !(isTerminal(state) || isInterrupted(state))) {
+    const how = read.error ? `broke with ${answerOf(read)}` : `ended in ${state}`;
+    yield fault(check, `The stream ${how}`, "Keep it open, with valid events, until the task has ended or waits");
+  } else {
+    yield ok(check, `The stream ran to ${seen.task ? state : "a message"}`);
+  }
+  return { value: seen };
+}
+
+function duplicate(first: SendMessageResponse, again: Outcome<SendMessageResponse>): Finding {
+  const check = "tasks.duplicate";
+  const idOf = ({ task, message }: SendMessageResponse) => task?.id ?? message?.messageId;
+  const fix =
+    "Store each messageId with its caller and its task, and answer a repeat with that task. legate guard does";
+  if (again.error) return warning(check, `A repeat of the message was answered with ${answerOf(again)}`, fix);
+  if (idOf(again.value) === idOf(first)) return ok(check, "A repeat of the message gives the same answer");
+  if (!first.task) return warning(check, "A repeat of the message was answered anew", fix);
+  return fault(check, "One messageId made two tasks, so a caller's retry does the work twice", fix);
+}
+
+async function* examineIsolation({ stranger, options }: Subject, task: Task): AsyncGenerator<Finding> {
+  const fix = "Keep each task's owner, look tasks up by owner and id, and answer TASK_NOT_FOUND to anyone else";
+  const open = (await reach(stranger, task, {})).reached;
+  yield open.length > 0
+    ? fault("isolation.anonymous", `A caller without credentials reaches the task by ${open.join(", ")}`, fix)
+    : ok("isolation.anonymous", "The task is hidden from a caller without credentials");
+
+  const check = "isolation.other-caller";
+  if (options.secondToken === undefined)
+    return yield skipped(check, "Isolation between callers needs a second one", "Give --second-token");
+  const credentials = bearer(options.secondToken);
+  const missing = await tried(stranger.get(crypto.randomUUID(), { credentials }));
+  if (isRefusal(missing))
+    return yield fault(
+      check,
+      `The second token was refused: ${answerOf(missing)}`,
+      "Give a valid token of another caller",
+    );
+  const { reached, read } = await reach(stranger, task, { credentials });
+  if (reached.length > 0)
+    yield fault(check, `The second caller reaches the first one's task by ${reached.join(", ")}`, fix);
+  else if (read.error?.code === missing.error?.code) yield ok(check, "To the second caller, the task does not exist");
+  else yield warning(check, `The second caller can tell that the task exists, from ${answerOf(read)}`, fix);
+}
+
+/** The operations by which this caller gets at the task. */
+async function reach(client: Client, { id, contextId }: Task, options: CallOptions) {
+  const read = await tried(client.get(id, options));
+  const listed = await tried(client.call("ListTasks", { contextId, historyLength: 0 }, options));
+  const subscribed = await tried(firstOf(client.open("SubscribeToTask", { id }, options)));
+  const canceled = await tried(client.cancel(id, options));
+  const ways = {
+    GetTask: read.value,
+    ListTasks: listed.value?.tasks.some((other) => other.id === id),
+    SubscribeToTask: subscribed.value,
+    // That error is about the task's state, so the owner was not checked first.
+    CancelTask: canceled.value || canceled.error?.code === "TASK_NOT_CANCELABLE",
+  };
+  return { read, reached: Object.entries(ways).flatMap(([name, got]) => (got ? name : [])) };
+}

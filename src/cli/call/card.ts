@@ -1,0 +1,71 @@
+import { describeSchemes } from "../../check/profile.js";
+import { type AgentCard, fetchCard, normalizeCard, verifyCard } from "../../client/index.js";
+import { fields, table } from "../output/layout.js";
+import { printJson, printLines } from "../output/print.js";
+import { withProgress } from "../output/progress.js";
+import { hanging, harmless, paint, visible } from "../output/text.js";
+import { type ReachOptions, targetOf, withClient } from "./connect.js";
+
+/** A card is shown even if the client could use none of its interfaces. */
+export async function card(address: string, options: ReachOptions & { extended?: boolean }): Promise<void> {
+  if (options.extended) {
+    return withClient(address, options, async (client) => {
+      const card = await client.extendedCard();
+      await (options.json ? printJson(card) : printLines(describe(card, "not verified")));
+    });
+  }
+  const { url, settings } = await targetOf(address, options);
+  const { tls, plaintext, timeout, keys } = settings;
+  const { json } = await withProgress("Fetching the card", fetchCard(url, { tls, plaintext, timeout }));
+  const verified = keys && (await verifyCard(json, keys));
+  const card = verified?.card ?? normalizeCard(json);
+  // As served, so that its signature still holds. Once verified, only what the signature covers.
+  if (options.json) return printJson(verified?.card ?? json);
+  const unverified = card.signatures?.length ? "present, not verified (give --keys)" : "none";
+  await printLines(describe(card, verified ? `verified, by the key ${verified.signer.kid}` : unverified));
+}
+
+function describe(card: AgentCard, signature: string): string[] {
+  const { extensions, ...abilities } = card.capabilities;
+  const interfaces = card.supportedInterfaces.map(({ protocolBinding, protocolVersion, tenant, url }) => ({
+    binding: protocolBinding,
+    version: protocolVersion,
+    tenant,
+    url,
+  }));
+  return [
+    `${paint("bold", visible(card.name))} ${visible(card.version)}`,
+    `  ${hanging(harmless(card.description), 2)}`,
+    "",
+    ...fields({
+      provider: card.provider?.organization,
+      docs: card.documentationUrl,
+      signature,
+      auth: describeSchemes(card),
+      supports: Object.entries(abilities).flatMap(([name, has]) => (has ? name : [])),
+      extensions: extensions?.map(({ uri, required }) => (required ? `${uri} (required)` : uri)),
+    }),
+    "",
+    ...table(interfaces),
+    ...card.skills.flatMap((skill) => [
+      "",
+      paint("bold", visible(skill.id)),
+      `  ${hanging(harmless(skill.description), 2)}`,
+      ...fields(
+        {
+          takes: skill.inputModes?.length ? skill.inputModes : card.defaultInputModes,
+          gives: skill.outputModes?.length ? skill.outputModes : card.defaultOutputModes,
+          scopes: [
+            ...new Set(
+              skill.securityRequirements?.flatMap(({ schemes = {} }) =>
+                Object.values(schemes).flatMap(({ list = [] }) => list),
+              ),
+            ),
+          ],
+          example: skill.examples?.[0],
+        },
+        "  ",
+      ),
+    ]),
+  ];
+}

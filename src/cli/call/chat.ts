@@ -1,0 +1,132 @@
+/** A conversation: each line is a message, or the answer to the question of the task before it. */
+import { createInterface } from "node:readline";
+import { type Client, isTerminal, type Part, type Task } from "../../client/index.js";
+import { OutputClosed, reportFailure, UsageError } from "../errors.js";
+import { note, printJsonLines } from "../output/print.js";
+import { paint, visible } from "../output/text.js";
+import { type ReachOptions, withClient } from "./connect.js";
+import { follow, noteEnding } from "./live.js";
+import { dataPart, filePart, saveFiles } from "./parts.js";
+
+type ChatOptions = ReachOptions & { skill?: string; context?: string; output?: string };
+
+const HELP = `/skill [ID]  use this skill, or list them
+/data JSON   send a data part
+/file PATH   attach a file to the next message
+/cancel      cancel the task that waits or runs
+/new         start another conversation
+/exit        leave, as does Ctrl-D. Ctrl-C stops following a task
+//text       send a line that starts with /`;
+
+export const chat = (url: string, options: ChatOptions) =>
+  withClient(url, options, async (client) => {
+    const conversation = new Conversation(client, options);
+    const atTerminal = !!process.stdin.isTTY;
+    const input = createInterface({ input: process.stdin, output: atTerminal ? process.stderr : undefined });
+    let open = true;
+    input.on("close", () => (open = false)).on("SIGINT", () => conversation.interrupt() || input.close());
+    const prompt = () => {
+      input.setPrompt(paint("bold", conversation.isAsked ? "answer> " : "> ", process.stderr));
+      if (atTerminal && open) input.prompt();
+    };
+
+    if (atTerminal) note(`Talking with ${visible(client.card.name)}. /help lists the commands.`);
+    prompt();
+    for await (const line of input) {
+      if (line.trim() === "/exit") break;
+      await conversation.take(line).catch((error) => {
+        // A person can try again. A script's later lines would answer the wrong question.
+        if (!atTerminal || error instanceof OutputClosed) throw error;
+        reportFailure(error);
+      });
+      prompt();
+    }
+    if (atTerminal && !open) process.stderr.write("\n");
+    input.close();
+    if (conversation.contextId) note(`To carry on, give --context ${visible(conversation.contextId)}`);
+  });
+
+class Conversation {
+  contextId: string | undefined;
+  #skill: string | undefined;
+  /** The last task, while it has not ended. */
+  #task: Task | undefined;
+  #attached: Part[] = [];
+  #turn: AbortController | undefined;
+
+  constructor(
+    private readonly client: Client,
+    private readonly options: ChatOptions,
+  ) {
+    this.contextId = options.context;
+    this.#skill = options.skill;
+  }
+
+  get isAsked(): boolean {
+    return this.#task?.status.state === "TASK_STATE_INPUT_REQUIRED";
+  }
+
+  /** Stops following the task. Gives false if there was none to follow. */
+  interrupt(): boolean {
+    this.#turn?.abort();
+    return this.#turn !== undefined;
+  }
+
+  async take(line: string): Promise<void> {
+    const [, command, argument = ""] = /^\/(\w+)\s*(.*)$/s.exec(line.trim()) ?? [];
+    switch (command) {
+      case undefined:
+        return line.trim() ? this.#send({ text: line.replace(/^\/\//, "/") }) : undefined;
+      case "data":
+        return this.#send(await dataPart(argument));
+      case "file":
+        this.#attached.push(await filePart(argument));
+        return note("It goes with your next message.");
+      case "skill":
+        return this.#chooseSkill(argument);
+      case "cancel":
+        if (!this.#task) throw new UsageError("There is no task to cancel");
+        return this.#leave(await this.client.cancel(this.#task.id));
+      case "new":
+        this.contextId = this.#task = undefined;
+        return note("This is a new conversation.");
+      case "help":
+        return note(HELP);
+      default:
+        throw new UsageError(`There is no command /${command}. See /help`);
+    }
+  }
+
+  /** An id is not checked against the card, which may leave skills out. */
+  #chooseSkill(id: string): void {
+    if (id) this.#skill = id;
+    else for (const skill of this.client.card.skills) note(visible(`${skill.id}: ${skill.description}`));
+  }
+
+  async #send(part: Part): Promise<void> {
+    const { json, output } = this.options;
+    const seen = this.isAsked ? this.#task : undefined;
+    this.#turn = new AbortController();
+    const message = { contextId: this.contextId, taskId: seen?.id, skill: seen ? undefined : this.#skill };
+    const stream = this.client.stream([part, ...this.#attached.splice(0)], { ...message, signal: this.#turn.signal });
+    try {
+      const view = { prints: json ? "nothing" : "output", stopsAtApproval: !process.stdin.isTTY, seen } as const;
+      const { task, message, parts } = await follow(stream, view);
+      this.contextId = message?.contextId ?? this.contextId;
+      if (json) await printJsonLines([{ task, message }]);
+      if (!task || isTerminal(task.status.state)) await saveFiles(parts, output);
+    } catch (error) {
+      if (!this.#turn.signal.aborted) throw error;
+      note(stream.task ? "The task goes on. /cancel stops it." : "Stopped waiting. The message may have arrived.");
+    } finally {
+      this.#turn = undefined;
+      if (stream.task) this.#leave(stream.task);
+    }
+  }
+
+  #leave(task: Task): void {
+    this.contextId = task.contextId ?? this.contextId;
+    this.#task = isTerminal(task.status.state) ? undefined : task;
+    noteEnding(task);
+  }
+}

@@ -1,0 +1,91 @@
+/** From a command's URL and options to a client. */
+import {
+  type Client,
+  type ConnectOptions,
+  connect,
+  type ProtocolBinding,
+  type TrustedKeys,
+} from "../../client/index.js";
+import { isLoopback } from "../../client/network.js";
+import type { ProtocolVersion } from "../../protocol/versions.js";
+import { UsageError } from "../errors.js";
+import { findLocalServer } from "../local-server.js";
+import { checked, type Options, readJson, readText } from "../options.js";
+import { withProgress } from "../output/progress.js";
+
+export interface ReachOptions extends Options {
+  token?: string;
+  header?: string[];
+  keys?: string;
+  origins?: string[];
+  ca?: string;
+  cert?: string;
+  key?: string;
+  plaintext?: boolean;
+  timeout?: string;
+  binding?: string;
+  protocol?: ProtocolVersion;
+}
+
+export interface Target {
+  url: string;
+  settings: ConnectOptions & { keys?: TrustedKeys };
+}
+
+export async function withClient(address: string, options: ReachOptions, work: (client: Client) => Promise<void>) {
+  const { url, settings } = await targetOf(address, options);
+  const client = await withProgress("Connecting", connect(url, settings));
+  await work(client).finally(() => client.close());
+}
+
+export async function targetOf(address: string, options: ReachOptions): Promise<Target> {
+  const { origins, plaintext, binding, protocol } = options;
+  const url = urlOf(address);
+  const pem = (file: string | undefined) => (file === undefined ? undefined : readText(file));
+  const settings: Target["settings"] = {
+    // An empty --token asks for no credentials at all.
+    token: (options.token ?? process.env.LEGATE_TOKEN)?.trim() || undefined,
+    headers: Object.fromEntries((options.header ?? []).map(headerOf)),
+    keys: options.keys === undefined ? undefined : ((await readJson(options.keys)) as TrustedKeys),
+    tls: { ca: await pem(options.ca), cert: await pem(options.cert), key: await pem(options.key) },
+    timeout: options.timeout === undefined ? undefined : await timeoutOf(options),
+    bindings: binding === undefined ? undefined : [bindingOf(binding)],
+    protocols: protocol && [protocol],
+    origins,
+    plaintext,
+  };
+  const local = isLoopback(url) ? await findLocalServer(options.config) : undefined;
+  if (local && url.hostname === "localhost" && url.port === local.url.port) url.hostname = local.url.hostname;
+  const hasOwn = options.token !== undefined || "authorization" in (settings.headers ?? {});
+  if (url.origin === local?.url.origin && !hasOwn) settings.token ??= local.keys.caller;
+  return { url: url.href, settings };
+}
+
+/** Without a scheme, an address is https, or http on loopback. */
+function urlOf(address: string): URL {
+  const plain = URL.parse(`http://${address}`);
+  const url = address.includes("://")
+    ? URL.parse(address)
+    : plain && isLoopback(plain)
+      ? plain
+      : URL.parse(`https://${address}`);
+  if (url) return url;
+  throw new UsageError("The first argument must be the agent's URL, such as http://127.0.0.1:4100");
+}
+
+function headerOf(given: string): [string, string] {
+  const [, name, value = ""] = /^([\w-]+): *([ -~]*)$/.exec(given.trim()) ?? [];
+  if (!name) throw new UsageError('--header must be a name, a colon and a value, such as "X-API-Key: abc"');
+  return [name.toLowerCase(), value];
+}
+
+function bindingOf(name: string): ProtocolBinding {
+  const binding = name.toUpperCase().replace(/^REST$/, "HTTP+JSON");
+  if (binding === "JSONRPC" || binding === "HTTP+JSON" || binding === "GRPC") return binding;
+  throw new UsageError("--binding must be jsonrpc, rest or grpc");
+}
+
+async function timeoutOf(options: ReachOptions): Promise<number> {
+  const [{ z }, { interval, positive }] = await Promise.all([import("zod"), import("../../server/config/values.js")]);
+  return checked(z.object({ timeout: positive(interval) }), options).timeout;
+}

@@ -1,0 +1,148 @@
+/** Shows a task as it goes: its output on standard output, and its progress on standard error. */
+import { type Result, resultOf, type TaskStream } from "../../client/index.js";
+import { isInterrupted, isTerminal } from "../../protocol/states.js";
+import type { Artifact, Part, StreamResponse, Task } from "../../protocol/types.js";
+import { note, printJsonLines, write } from "../output/print.js";
+import { Spinner } from "../output/progress.js";
+import { hanging, shellWord, visible } from "../output/text.js";
+import { showPart, showParts } from "./parts.js";
+import { additionsOf, stateName } from "./states.js";
+
+interface LiveOptions {
+  /** What goes to standard output. */
+  prints: "output" | "events" | "nothing";
+  /** Whether to stop at a wait for an approval or a credential, as at a question. */
+  stopsAtApproval?: boolean;
+  /** The task as it was last shown, whose output is not shown again. */
+  seen?: Task | undefined;
+}
+
+export async function follow(stream: TaskStream, { prints, stopsAtApproval, seen }: LiveOptions): Promise<Result> {
+  const view = new LiveView(prints, seen);
+  try {
+    for await (const event of stream) {
+      await view.show(event, stream.task);
+      // The Task that opens the stream of an answer may still show the wait that it ends.
+      const state = (seen ? event.statusUpdate : (event.statusUpdate ?? event.task))?.status.state;
+      if (stopsAtApproval && state === "TASK_STATE_AUTH_REQUIRED") break;
+    }
+    await view.finish(stream.task);
+  } finally {
+    await view.close();
+  }
+  return stream.task ? resultOf({ task: stream.task }) : stream.result();
+}
+
+const textOf = ({ parts }: Artifact) => parts.map(({ text }) => text ?? "").join("");
+
+class LiveView {
+  readonly #spinner = new Spinner();
+  readonly #prints: LiveOptions["prints"];
+  /** The text that has been printed of each artifact. A whole Task can come at any time, and repeats it. */
+  readonly #printed = new Map<string, string>();
+  /** Data and files can arrive in pieces, so they are printed at the end, unless they were there before. */
+  readonly #earlier = new Set<string>();
+  #current: string | undefined;
+  #midLine = false;
+  #status = "";
+  #activity = "Waiting for the agent";
+
+  constructor(prints: LiveOptions["prints"], seen: Task | undefined) {
+    this.#prints = prints;
+    for (const artifact of seen?.artifacts ?? []) {
+      this.#printed.set(artifact.artifactId, textOf(artifact));
+      for (const part of artifact.parts) if (part.text === undefined) this.#earlier.add(JSON.stringify(part));
+    }
+    if (seen) this.#status = statusLine(seen);
+    this.#spinner.show(this.#activity);
+  }
+
+  async show(event: StreamResponse, task: Task | undefined): Promise<void> {
+    const { artifactUpdate: update, message } = event;
+    if (this.#prints === "events") {
+      this.#spinner.hide();
+      await printJsonLines([event]);
+    }
+    if (message) await this.#print(showParts(message.parts));
+    for (const artifact of event.task?.artifacts ?? []) await this.#text(artifact, false);
+    if (update) await this.#text(update.artifact, update.append ?? false);
+    else if (task) await this.#progress(task);
+    if (!this.#midLine || !process.stdout.isTTY) this.#spinner.show(this.#activity);
+  }
+
+  async finish(task: Task | undefined): Promise<void> {
+    const isNew = (part: Part) => part.text === undefined && !this.#earlier.has(JSON.stringify(part));
+    const parts = resultOf({ task }).parts.filter(isNew);
+    // Some agents answer in the last status, and make no artifact.
+    if (task?.status.state === "TASK_STATE_COMPLETED" && !task.artifacts?.length) {
+      await this.#print(showParts(task.status.message?.parts));
+    }
+    await this.#endLine();
+    for (const part of parts) await this.#print(showPart(part));
+  }
+
+  async close(): Promise<void> {
+    this.#spinner.hide();
+    await this.#endLine();
+  }
+
+  async #text(artifact: Artifact, appends: boolean): Promise<void> {
+    const { artifactId: id } = artifact;
+    const [text, before] = [textOf(artifact), this.#printed.get(id) ?? ""];
+    const continues = appends || text.startsWith(before);
+    const added = continues && !appends ? text.slice(before.length) : text;
+    this.#printed.set(id, appends ? before + text : text);
+    if (!continues) await this.#note("The agent replaced that text:");
+    if (!added) return;
+    if (!continues || id !== this.#current) await this.#endLine();
+    this.#current = id;
+    await this.#print(showPart({ text: added }));
+  }
+
+  async #progress(task: Task): Promise<void> {
+    const { state, message } = task.status;
+    const line = statusLine(task);
+    this.#activity = `Task ${task.id}: ${stateName(state)}`;
+    if (line === this.#status) return;
+    this.#status = line;
+    if (isInterrupted(state) || (message && !isTerminal(state))) await this.#note(line);
+  }
+
+  async #note(text: string): Promise<void> {
+    this.#spinner.hide();
+    // In a pipe, a line break would change the output.
+    if (process.stdout.isTTY) await this.#endLine();
+    note(text);
+  }
+
+  async #print(text: string): Promise<void> {
+    if (this.#prints !== "output" || !text) return;
+    this.#spinner.hide();
+    this.#midLine = !text.endsWith("\n");
+    await write(text);
+  }
+
+  async #endLine(): Promise<void> {
+    if (this.#midLine) await this.#print("\n");
+  }
+}
+
+function statusLine(task: Task): string {
+  const { state, message } = task.status;
+  const said = hanging(showParts(message?.parts), 2);
+  if (!isInterrupted(state)) return `· ${said}`;
+  const { approval } = additionsOf(task);
+  const waits = `? ${said || stateName(state)}`;
+  return approval && state === "TASK_STATE_AUTH_REQUIRED"
+    ? `${waits}\n  An approver decides: legate approvals approve ${shellWord(visible(approval))}`
+    : waits;
+}
+
+/** Says how a task ended, unless it completed. */
+export function noteEnding(task: Task): void {
+  const { state, message } = task.status;
+  if (!isTerminal(state) || state === "TASK_STATE_COMPLETED") return;
+  const { outcome = stateName(state) } = additionsOf(task);
+  const how = outcome === stateName(state) ? outcome : `${stateName(state)} (outcome: ${outcome})`;
+  note(hanging([visible(`Task ${task.id} ${how}`), showParts(message?.parts)].filter(Boolean).join(": "), 2));
+}

@@ -1,0 +1,93 @@
+/** The commands that follow a task. */
+import type { Result, TaskStream } from "../../client/index.js";
+import type { Part } from "../../protocol/types.js";
+import { UsageError } from "../errors.js";
+import { EXIT } from "../exit.js";
+import { readText } from "../options.js";
+import { note, printJson, printLines } from "../output/print.js";
+import { shellWord, visible } from "../output/text.js";
+import { type ReachOptions, withClient } from "./connect.js";
+import { follow, noteEnding } from "./live.js";
+import { dataPart, filePart, saveFiles, showParts } from "./parts.js";
+import { exitCodeOf } from "./states.js";
+
+type FollowOptions = ReachOptions & { output?: string };
+
+interface SendOptions extends FollowOptions {
+  skill?: string;
+  data?: string[];
+  file?: string[];
+  task?: string;
+  context?: string;
+  messageId?: string;
+  wait: boolean;
+}
+
+export async function send(url: string, text: string | undefined, options: SendOptions): Promise<void> {
+  const { skill, task: taskId, context: contextId, messageId, json } = options;
+  const parts = await partsOf(text, options);
+  await withClient(url, options, async (client) => {
+    const message = { skill, taskId, contextId, messageId };
+    if (!options.wait) {
+      const answer = await client.send(parts, { ...message, returnImmediately: true });
+      if (json) return printJson({ task: answer.task, message: answer.message });
+      return printLines([answer.task ? visible(answer.task.id) : showParts(answer.parts)]);
+    }
+    const seen = taskId === undefined ? undefined : await client.get(taskId, { historyLength: 0 });
+    const signal = interruption();
+    const stream = client.stream(parts, { ...message, signal });
+    // A person at a terminal can wait for an approver. A script must not hang.
+    const view = { prints: json ? "nothing" : "output", stopsAtApproval: !process.stderr.isTTY, seen } as const;
+    const result = await unlessInterrupted(url, stream, follow(stream, view));
+    if (!result) return;
+    await conclude(url, result, options);
+    if (json) await printJson({ task: result.task, message: result.message });
+  });
+}
+
+export const watch = (url: string, id: string, options: FollowOptions) =>
+  withClient(url, options, async (client) => {
+    const stream = client.watch(id, { signal: interruption() });
+    const result = await unlessInterrupted(url, stream, follow(stream, { prints: options.json ? "events" : "output" }));
+    if (result) await conclude(url, result, options);
+  });
+
+async function partsOf(text: string | undefined, { data = [], file = [] }: SendOptions): Promise<Part[]> {
+  const written = text === undefined ? [] : [{ text: text === "-" ? await readText("-") : text }];
+  const parts = [...written, ...(await Promise.all([...data.map(dataPart), ...file.map(filePart)]))];
+  if (parts.length === 0) throw new UsageError("There is nothing to send. Give a text, --data or --file");
+  return parts;
+}
+
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  process.once("SIGINT", () => controller.abort());
+  return controller.signal;
+}
+
+/** Ctrl-C leaves the task running, so the user is told how to find it again. */
+async function unlessInterrupted(url: string, stream: TaskStream, following: Promise<Result>) {
+  try {
+    return await following;
+  } catch (error) {
+    if (Object(error).code !== "ABORTED") throw error;
+    process.exitCode = EXIT.interrupted;
+    if (stream.task)
+      note(
+        `The task goes on. Follow it, or cancel it:\n  ${next("watch", url, stream.task.id)}\n  ${next("cancel", url, stream.task.id)}`,
+      );
+    return undefined;
+  }
+}
+
+async function conclude(url: string, { state, task, parts }: Result, { output, json }: FollowOptions): Promise<void> {
+  process.exitCode = exitCodeOf(state);
+  if (output !== undefined || !json) await saveFiles(parts, output);
+  if (!task) return;
+  noteEnding(task);
+  if (state === "TASK_STATE_INPUT_REQUIRED") note(`Answer: ${next("send", url, "--task", task.id, "ANSWER")}`);
+  if (state === "TASK_STATE_AUTH_REQUIRED") note(`Follow it: ${next("watch", url, task.id)}`);
+}
+
+/** A line to paste. The agent chose the task's id, so a shell must take it as one word. */
+const next = (...words: string[]) => `legate ${words.map((word) => shellWord(visible(word))).join(" ")}`;

@@ -1,0 +1,18 @@
+import { isInterrupted, isTerminal } from "../../protocol/states.js";
+import type { Task, TaskState } from "../../protocol/types.js";
+import { EXIT } from "../exit.js";
+
+/** `TASK_STATE_INPUT_REQUIRED` is `input-required`. */
+export const stateName = (state: TaskState): string => state.replace("TASK_STATE_", "").toLowerCase().replace("_", "-");
+
+export function exitCodeOf(state: TaskState): number {
+  if (isInterrupted(state)) return EXIT.waiting;
+  return isTerminal(state) && state !== "TASK_STATE_COMPLETED" ? EXIT.failed : EXIT.ok;
+}
+
+/** What a Legate server adds to a task. Another agent may put anything there. */
+export function additionsOf({ metadata }: Task): { outcome: string | undefined; approval: string | undefined } {
+  const { outcome, approval } = Object(metadata?.legate);
+  const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+  return { outcome: text(outcome), approval: text(approval?.id) };
+}

@@ -1,0 +1,85 @@
+/** The commands that read or cancel tasks. */
+import { resultOf } from "../../client/index.js";
+import type { Task, TaskState } from "../../protocol/types.js";
+import { UsageError } from "../errors.js";
+import { fields } from "../output/layout.js";
+import { printJson, printLines, printList, report } from "../output/print.js";
+import { hanging, paint, visible } from "../output/text.js";
+import { type ReachOptions, withClient } from "./connect.js";
+import { saveFiles, showPart, showParts } from "./parts.js";
+import { additionsOf, stateName } from "./states.js";
+
+const STATES = [
+  "submitted",
+  "working",
+  "input-required",
+  "auth-required",
+  "completed",
+  "failed",
+  "canceled",
+  "rejected",
+];
+
+export const get = (url: string, id: string, options: ReachOptions & { history?: boolean; output?: string }) =>
+  withClient(url, options, async (client) => {
+    const task = await client.get(id, { historyLength: options.history ? undefined : 0 });
+    await (options.json ? printJson(task) : printLines(describe(task)));
+    if (options.output !== undefined) await saveFiles(resultOf({ task }).parts, options.output);
+  });
+
+function describe(task: Task): string[] {
+  const { id, contextId, status, history = [], artifacts = [] } = task;
+  const block = (title: string, text: string) => ["", paint("bold", visible(title)), `  ${hanging(text.trimEnd(), 2)}`];
+  return [
+    ...fields({
+      task: id,
+      context: contextId,
+      state: stateName(status.state),
+      ...additionsOf(task),
+      updated: status.timestamp,
+    }),
+    ...history.flatMap(({ role, parts }) => block(role === "ROLE_USER" ? "User" : "Agent", showParts(parts))),
+    ...(status.message ? block("Status", showParts(status.message.parts)) : []),
+    ...artifacts.flatMap(({ artifactId, name, parts }) =>
+      block(`Artifact ${name ?? artifactId}`, parts.map(showPart).join("")),
+    ),
+  ];
+}
+
+export async function list(url: string, options: ReachOptions & { state?: string; context?: string; limit: string }) {
+  if (!/^[1-9]\d*$/.test(options.limit)) throw new UsageError("--limit must be a whole number, 1 or more");
+  const limit = Number(options.limit);
+  const status = options.state === undefined ? undefined : stateOf(options.state);
+  await withClient(url, options, (client) => {
+    const tasks = client.list({ status, contextId: options.context, pageSize: Math.min(limit, 100), historyLength: 1 });
+    return printList(options, first(limit, tasks), {
+      row: ({ id, status, history }) => ({
+        task: id,
+        state: stateName(status.state),
+        updated: status.timestamp?.replace(/\.\d+/, ""),
+        message: showParts((status.message ?? history?.at(-1))?.parts).replace(/\s+/g, " "),
+      }),
+      none: "No task matches.",
+    });
+  });
+}
+
+function stateOf(given: string): TaskState {
+  const name = stateName(given as TaskState);
+  if (!STATES.includes(name)) throw new UsageError(`--state must be one of ${STATES.join(", ")}`);
+  return `TASK_STATE_${name.toUpperCase().replace("-", "_")}` as TaskState;
+}
+
+async function* first<Item>(limit: number, items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  let taken = 0;
+  for await (const item of items) {
+    yield item;
+    if (++taken === limit) return;
+  }
+}
+
+export const cancel = (url: string, id: string, options: ReachOptions) =>
+  withClient(url, options, async (client) => {
+    const task = await client.cancel(id);
+    await report(options, task, visible(`Task ${task.id} is ${stateName(task.status.state)}.`));
+  });

@@ -1,0 +1,71 @@
+import { examine, type Finding } from "../../check/examine.js";
+import { type ReachOptions, targetOf } from "../call/connect.js";
+import { UsageError, withFlags } from "../errors.js";
+import { EXIT } from "../exit.js";
+import { printJson, printLines } from "../output/print.js";
+import { Spinner } from "../output/progress.js";
+import { count, paint, type Style, visible } from "../output/text.js";
+
+interface CheckOptions extends ReachOptions {
+  send?: string;
+  skill?: string;
+  secondToken?: string;
+  strict?: boolean;
+}
+
+const STYLES: Record<Finding["level"], Style> = { ok: "green", warning: "yellow", fault: "red", skipped: "dim" };
+
+export async function check(address: string, options: CheckOptions): Promise<void> {
+  const { send: text, skill, secondToken = process.env.LEGATE_SECOND_TOKEN || undefined } = options;
+  if (text === undefined && (skill ?? options.secondToken) !== undefined) {
+    throw new UsageError("--skill and --second-token need a task. Add --send TEXT");
+  }
+  const { url, settings } = await targetOf(address, options);
+  if (secondToken !== undefined && secondToken === settings.token) {
+    throw new UsageError("--second-token must be another caller's token");
+  }
+  const spinner = new Spinner();
+  const findings = await examine(url, {
+    connection: settings,
+    send: text === undefined ? undefined : { text, skill },
+    secondToken,
+    onProgress: (step) => spinner.show(`Examining ${step}`),
+  }).finally(() => spinner.hide());
+
+  const merged = merge(findings);
+  const total = (level: Finding["level"]) => merged.filter((finding) => finding.level === level).length;
+  const sound = total("fault") === 0 && !(options.strict && total("warning") > 0);
+  process.exitCode = sound ? EXIT.ok : EXIT.failed;
+  if (options.json) return printJson({ url, sound, findings });
+  const verdict = sound ? paint("green", "The agent is sound") : paint("red", "The agent is faulty");
+  const tally = `${count(total("fault"), "fault")}, ${count(total("warning"), "warning")}, ${total("ok")} passed, ${total("skipped")} not examined`;
+  await printLines([...lines(merged), "", `${verdict}: ${tally}.`]);
+}
+
+type Merged = Finding & { on: string[] };
+
+/** What is true of several interfaces is said once. */
+function merge(findings: Finding[]): Merged[] {
+  const merged = new Map<string, Merged>();
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.check, finding.level, finding.saw]);
+    const { on = [] } = merged.get(key) ?? {};
+    merged.set(key, { ...finding, on: finding.interface ? [...on, finding.interface] : on });
+  }
+  return [...merged.values()];
+}
+
+function lines(findings: Merged[]): string[] {
+  const topicOf = ({ check }: Finding) => check.replace(/\..*/, "");
+  const interfaces = new Set(findings.flatMap(({ on }) => on));
+  const describe = ({ check, level, saw, fix, on }: Merged) => {
+    const isGeneral = on.length === 0 || (on.length === interfaces.size && check !== "interface.answers");
+    const where = isGeneral ? "" : paint("dim", ` [${visible(on.join(", "))}]`);
+    const line = `  ${paint(STYLES[level], level.padEnd(8))}${visible(withFlags(saw))}${where}`;
+    return fix ? [line, `          ${paint("dim", "→")} ${visible(fix)}`] : [line];
+  };
+  return [...new Set(findings.map(topicOf))].flatMap((topic) => [
+    paint("bold", topic),
+    ...findings.filter((finding) => topicOf(finding) === topic).flatMap(describe),
+  ]);
+}

@@ -1,0 +1,51 @@
+/** What the declarations of all commands share. */
+import type { Command } from "commander";
+
+export interface Help {
+  examples: string[];
+  /** By exit code. Those for success and failure need no entry. */
+  exits?: Record<number, string>;
+  /** What `--json` prints. */
+  json?: string;
+}
+
+const EXITS = { 0: "done", 1: "failed", 2: "the command line is not valid" };
+
+export const section = (title: string, lines: string[]): string =>
+  `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+
+/** A command with `--json`, examples and exit codes. Each example is given without its leading `legate`. */
+export function command(parent: Command, usage: string, description: string, help: Help): Command {
+  const examples = help.examples.map((line) => (line.includes("legate ") ? line : `legate ${line}`));
+  const exits = Object.entries({ ...EXITS, ...help.exits }).map(([code, meaning]) => `${code}  ${meaning}`);
+  return parent
+    .command(usage)
+    .description(description)
+    .option("--json", `print ${help.json ?? "the result as JSON"}`)
+    .addHelpText("after", `${section("Examples", examples)}\n${section("Exit codes", exits)}`);
+}
+
+/** A command that works on the deployment which a configuration describes. */
+export const deploymentCommand = (...declared: Parameters<typeof command>): Command =>
+  command(...declared).option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)");
+
+/** For `Help.json`, where a command prints a list. */
+export const LINES = "JSON Lines, as in a pipe";
+
+/** Collects an option that may be given more than once. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** How any agent is reached. */
+export const reaching = (declared: Command): Command =>
+  declared
+    .optionsGroup("Connection:")
+    .option("-t, --token <token>", "a bearer token (default: $LEGATE_TOKEN, or the local development key)")
+    .option("-H, --header <name:value>", "a header for every call, such as an API key (repeatable)", repeated)
+    .option("--keys <file>", "a JWK set that must have signed the card")
+    .option("--origins <origin>", "a further origin that the card may point to (repeatable)", repeated)
+    .option("--ca <file>", "a private certificate authority, as PEM")
+    .option("--cert <file>", "a client certificate, as PEM")
+    .option("--key <file>", "that certificate's private key, as PEM")
+    .option("--plaintext", "permit plain HTTP beyond loopback")
+    .option("--timeout <time>", "the longest wait, such as 90s (default: 1h for a task, else 30s)")
+    .option("-c, --config <file>", "the development server's configuration, to find its key");

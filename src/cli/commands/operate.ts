@@ -1,0 +1,123 @@
+import type { Command } from "commander";
+import { deploymentCommand as command, LINES } from "./declare.js";
+
+export function addOperateCommands(program: Command): void {
+  addApprovals(program.command("approvals").description("list and decide the approvals that tasks wait for"));
+  addKeys(program.command("keys").description("create, rotate and revoke API keys and signing keys"));
+  addGate(program.command("gate").description("block callers, revoke credentials and switch off skills"));
+  addAudit(program.command("audit").description("verify and export the audit log"));
+  addPush(program.command("push").description("list and replay dead letters, and deliver webhooks"));
+}
+
+const scoped = (...declared: Parameters<typeof command>) =>
+  command(...declared).option("--tenant <name>", "only in this tenant (default: in all)");
+
+function addApprovals(approvals: Command): void {
+  const code = () => import("../operate/approvals.js");
+  const asking = (name: string, description: string, example: string, json?: string) =>
+    command(approvals, name, description, { examples: [example], json })
+      .option("--url <url>", "the server (default: the configuration's)")
+      .option("-t, --token <token>", "an approver's credential (default: $LEGATE_TOKEN, or the local approver key)");
+
+  asking("list", "show what waits, with its exact arguments", "approvals list", "JSON Lines").action(async (options) =>
+    (await code()).list(options),
+  );
+  asking("approve", "let an effect happen", "approvals approve ID --url https://orders.example.com")
+    .argument("<id>", "the approval's id")
+    .action(async (id, options) => (await code()).decide(id, "approve", options));
+  asking("deny", "refuse an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
+    .argument("<id>", "the approval's id")
+    .option("--reason <text>", "shown to the caller")
+    .action(async (id, options) => (await code()).decide(id, "deny", options));
+}
+
+function addKeys(keys: Command): void {
+  const code = () => import("../operate/keys.js");
+  command(keys, "create", "make an API key, and print it once", {
+    examples: ["keys create --agent billing --scopes orders.read orders.refund --expires-in 90d"],
+  })
+    .requiredOption("--agent <name>", "the caller that the key stands for")
+    .option("--tenant <name>", "the caller's tenant", "default")
+    .option("--user <name>", "the user for whom it acts")
+    .option("--scopes <scopes...>", "what it may do")
+    .option("--expires-in <time>", "its life, such as 90d (default: no end)")
+    .action(async (options) => (await code()).create(options));
+  command(keys, "list", "list every key, without secrets", { examples: ["keys list"], json: LINES }).action(
+    async (options) => (await code()).list(options),
+  );
+  command(keys, "rotate", "replace a key", { examples: ["keys rotate ID --overlap 7d", "keys rotate signing"] })
+    .argument("<id>", 'an API key\'s id, or "signing" for the key that signs')
+    .option("--overlap <time>", "how long the old key stays good (default: 1d)")
+    .action(async (id, options) => (await code()).rotate(id, options));
+  command(keys, "revoke", "withdraw a key, on every node within seconds", { examples: ["keys revoke ID"] })
+    .argument("<id>", "an API key's id, or a signing key's kid; put -- before one that starts with -")
+    .action(async (id, options) => (await code()).revoke(id, options));
+}
+
+function addGate(gate: Command): void {
+  const code = () => import("../operate/gate.js");
+  scoped(gate, "block", "refuse an agent, a user, or one agent acting for one user", {
+    examples: ["gate block --agent billing", "gate block --tenant acme --user alice"],
+  })
+    .option("--agent <name>", "the agent")
+    .option("--user <name>", "the user")
+    .action(async ({ agent, user, ...options }) => (await code()).stop({ kind: "caller", agent, user }, options));
+  scoped(gate, "revoke", "refuse a token, a certificate or a key that signs requests", {
+    examples: ["gate revoke JTI"],
+  })
+    .argument("<credential>", "a token's jti, an API key's hash, or a key's or certificate's thumbprint")
+    .action(async (credential, options) => (await code()).stop({ kind: "credential", credential }, options));
+  scoped(gate, "switch-off", "refuse all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })
+    .argument("<skill>", "the skill's id")
+    .action(async (skill, options) => (await code()).stop({ kind: "skill", skill }, options));
+  scoped(gate, "list", "list the controls in force", { examples: ["gate list"], json: LINES }).action(async (options) =>
+    (await code()).list(options),
+  );
+  command(gate, "lift", "undo a block, a revocation or a switch-off", { examples: ["gate lift ID"] })
+    .argument("<id>", "the control's id")
+    .action(async (id, options) => (await code()).lift(id, options));
+  scoped(gate, "report", "list what monitor mode would have stopped", {
+    examples: ["gate report --tenant acme"],
+    json: LINES,
+  }).action(async (options) => (await code()).monitored(options));
+}
+
+function addAudit(audit: Command): void {
+  const code = () => import("../operate/audit.js");
+  const exits = { 0: "the log is whole", 1: "it has been changed, or cannot be read" };
+  command(audit, "verify", "find records that were edited, removed or reordered", {
+    examples: ["audit verify --checkpoint checkpoint.jwt"],
+    exits,
+  })
+    .option("--checkpoint <file>", "also find what has been cut off since this checkpoint")
+    .action(async (options) => (await code()).verify(options));
+  command(audit, "checkpoint", "verify the log and print a signed checkpoint, to be kept elsewhere", {
+    examples: ["audit checkpoint > checkpoint.jwt"],
+    exits,
+  }).action(async (options) => (await code()).checkpoint(options));
+  scoped(audit, "export", "print the log, oldest first", {
+    examples: ["audit export --tenant acme --since 2030-01-31 > audit.jsonl"],
+    json: "JSON Lines, as it always does",
+  })
+    .option("--since <time>", "only records from this time on, such as 2030-01-31T00:00:00Z")
+    .action(async (options) => (await code()).exportLog(options));
+}
+
+function addPush(push: Command): void {
+  const letters = () => import("../push/dead-letters.js");
+  scoped(push, "list", "list the webhooks whose delivery was given up", {
+    examples: ["push list"],
+    json: LINES,
+  }).action(async (options) => (await letters()).list(options));
+  scoped(push, "replay", "deliver a dead letter again, and the events behind it", {
+    examples: ["push replay ID", "push replay --all --tenant acme"],
+  })
+    .argument("[id]", "the dead letter's id")
+    .option("--all", "every dead letter")
+    .action(async (id, options) => (await letters()).replay(id, options));
+  command(push, "deliver", "deliver an agent's webhooks and serve nothing (PostgreSQL only)", {
+    examples: ["push deliver agent.ts --config production.yaml"],
+  })
+    .argument("[agent]", "the file that legate serve is given (default: agent.ts)")
+    .action(async (agentFile, options) => (await import("../push/deliver.js")).deliver(agentFile, options));
+}

@@ -1,0 +1,27 @@
+/** How a command works on a deployment's store, beside its servers. */
+import { existsSync } from "node:fs";
+import { pino } from "pino";
+import { openVault, type Vault } from "../keys/vault.js";
+import type { Config } from "../server/config/index.js";
+import { type Deployment, openDeployment } from "../server/deployment.js";
+import { findConfig } from "./config.js";
+import { UsageError } from "./errors.js";
+import type { Options } from "./options.js";
+
+interface Opening extends Options {
+  /** Otherwise a missing store is a mistake: an empty one would verify, and would take a block that stops nobody. */
+  creates?: (config: Config) => boolean;
+}
+
+export async function withDeployment(options: Opening, work: (deployment: Deployment) => Promise<void>): Promise<void> {
+  const config = await findConfig(options.config);
+  if (config.store.kind === "sqlite" && !existsSync(config.store.path) && !options.creates?.(config)) {
+    throw new UsageError(`There is no store at ${config.store.path}. Name the server's configuration with --config`);
+  }
+  const logger = pino({ level: "error" }, process.stderr);
+  const deployment = await openDeployment({ ...config, logger }, { serving: false });
+  await work(deployment).finally(deployment.close);
+}
+
+export const withVault = (options: Opening, work: (vault: Vault) => Promise<void>): Promise<void> =>
+  withDeployment(options, async (deployment) => work(await openVault(deployment, deployment.config.environment)));

@@ -1,0 +1,12 @@
+/** The exit codes of every command. */
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  /** The command line could not be parsed. */
+  usage: 2,
+  /** The task waits for an answer, an approval or a credential. */
+  waiting: 3,
+  /** The agent did not accept the credentials, or they do not permit the request. */
+  refused: 4,
+  interrupted: 130,
+} as const;

@@ -1,0 +1,41 @@
+import { cut } from "./layout.js";
+import { isInteractive, paint, visible } from "./text.js";
+
+const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const ERASE_LINE = "\r\u001b[K";
+
+/** One line on a terminal's standard error that says what is going on. Quick work never shows it. */
+export class Spinner {
+  readonly #started = performance.now();
+  #timer: NodeJS.Timeout | undefined;
+  #label = "";
+  #frame = 0;
+
+  show(label: string): void {
+    this.#label = visible(label);
+    if (isInteractive(process.stderr)) this.#timer ??= setInterval(() => this.#draw(), 120).unref();
+  }
+
+  /** Must come before anything else is printed. */
+  hide(): void {
+    clearInterval(this.#timer);
+    if (this.#frame > 0) process.stderr.write(ERASE_LINE);
+    this.#timer = undefined;
+    this.#frame = 0;
+  }
+
+  #draw(): void {
+    const seconds = Math.floor((performance.now() - this.#started) / 1000);
+    const line = `${FRAMES[this.#frame++ % FRAMES.length]} ${seconds}s ${this.#label}`;
+    // Wrapping is off while it is drawn, because a character can be two columns wide.
+    const fitted = paint("dim", cut(line, (process.stderr.columns || 80) - 1), process.stderr);
+    process.stderr.write(`${ERASE_LINE}\u001b[?7l${fitted}\u001b[?7h`);
+  }
+}
+
+/** Shows a spinner until `work` is done. */
+export function withProgress<Result>(label: string, work: Promise<Result>): Promise<Result> {
+  const spinner = new Spinner();
+  spinner.show(label);
+  return work.finally(() => spinner.hide());
+}

@@ -1,0 +1,60 @@
+import { factsOf } from "../../gate/rules/rulebook.js";
+import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
+import { jsonOption } from "../options.js";
+import { fields, table } from "../output/layout.js";
+import { printJson, printLines } from "../output/print.js";
+import { paint, visible, visibleJson } from "../output/text.js";
+import { requestSchema } from "./request.js";
+import { openCourt, type PolicyOptions, trial } from "./trial.js";
+
+type Described = Partial<
+  Record<"action" | "skill" | "effect" | "tool" | "args" | "risk" | "peer" | "tenant" | "agent" | "user", string>
+>;
+
+type ExplainOptions = PolicyOptions & Described & { scopes?: string[]; chain?: string[]; signed?: boolean };
+
+const STYLES = { allow: "green", deny: "red", review: "yellow", auth_required: "yellow" } as const;
+
+export async function explain(options: ExplainOptions): Promise<void> {
+  const { action, skill, effect, tool, signed, tenant, agent, user, scopes, chain } = options;
+  const json = (key: keyof Described) =>
+    options[key] === undefined ? undefined : jsonOption(`--${key}`, options[key]);
+  const described = {
+    action,
+    skill,
+    effect,
+    tool,
+    signed,
+    caller: { tenant, agent, user, scopes, chain },
+    args: await json("args"),
+    risk: await json("risk"),
+    peer: await json("peer"),
+  };
+  const { data: request, error } = requestSchema.safeParse(described, { error: wording });
+  if (error) throw new ConfigError(problemsOf(error));
+
+  const { question, ...result } = await trial(await openCourt(options), request);
+  const facts = factsOf(question, request.risk);
+  const reasons = result.because.map(({ reason }) => reason).join(". ") || "No rule stops it, and it needs no review";
+  const rows = result.rules.map(({ name, verdict, result, enforced, when }) => ({
+    rule: name,
+    verdict: enforced ? verdict : `${verdict} (monitored)`,
+    result,
+    when,
+  }));
+  await (options.json
+    ? printJson({ ...result, facts })
+    : printLines([
+        `${paint(STYLES[result.verdict], result.verdict)}: ${visible(reasons)}.`,
+        "",
+        ...fields({
+          needs: result.scopes,
+          action: facts.action,
+          skill: facts.skill,
+          effect: facts.effect,
+          caller: visibleJson(facts.caller),
+          args: visibleJson(facts.args),
+        }),
+        ...(rows.length > 0 ? ["", ...table(rows)] : []),
+      ]));
+}

@@ -1,0 +1,37 @@
+/** A request as a person describes it, in a test file or in options. */
+import { z } from "zod";
+import { OPERATIONS } from "../../protocol/operations.js";
+import { flag, integer } from "../../server/config/values.js";
+
+const ACTIONS = [
+  ...Object.values(OPERATIONS).map(({ action }) => action),
+  "legate.effect",
+  "legate.delegation",
+  "legate.tool",
+];
+
+const name = z.union([z.string(), z.number().transform(String)], "must be text");
+const names = z.array(name).default([]);
+const tally = integer.prefault(0);
+
+export const requestSchema = z.strictObject({
+  action: z.enum(ACTIONS).default("a2a.message.send"),
+  skill: name.optional(),
+  effect: z.enum(["read", "write", "external_write", "destructive"]).optional(),
+  args: z.unknown().optional(),
+  caller: z
+    .strictObject({
+      tenant: name.default("default"),
+      agent: name.default("caller"),
+      user: name.optional(),
+      scopes: names,
+      chain: names,
+    })
+    .prefault({}),
+  tool: name.optional(),
+  signed: flag.default(false),
+  risk: z.strictObject({ denials: tally, probes: tally, requests: tally, jump: tally }).prefault({}),
+  peer: z.strictObject({ name, trust: name.optional(), calls: tally, failures: tally, violations: tally }).optional(),
+});
+
+export type Request = z.output<typeof requestSchema>;

@@ -1,0 +1,44 @@
+import { access, constants } from "node:fs/promises";
+import { ConfigError, formatAddress } from "../../server/config/index.js";
+import { RuleSource } from "../../server/rules.js";
+import { configFile, findConfig } from "../config.js";
+import { UsageError } from "../errors.js";
+import type { Options } from "../options.js";
+import { fields } from "../output/layout.js";
+import { printJson, printLines } from "../output/print.js";
+import { count, visible } from "../output/text.js";
+
+/** Opens no store and no connection, so it can run where the deployment is out of reach. */
+export async function check(options: Options): Promise<void> {
+  const file = configFile(options.config);
+  if (file === undefined) throw new UsageError("There is no legate.yaml here. Name the file with --config");
+  const config = await findConfig(file);
+  const { mode, rules } = await new RuleSource(config.policy).load();
+  await checkFiles(config.tls ?? {}, "tls");
+  if (config.store.kind === "postgres" && config.secret === undefined) {
+    throw new ConfigError([
+      { path: ["secret"], location: file, message: "is required with PostgreSQL: set LEGATE_SECRET" },
+    ]);
+  }
+  const summary = {
+    listen: formatAddress(config.listen),
+    grpc: config.grpc && formatAddress(config.grpc),
+    publicUrl: config.publicUrl,
+    // A PostgreSQL URL may hold a password.
+    store: config.store.kind === "sqlite" ? `sqlite:${config.store.path}` : "postgres",
+    auth: config.auth ? "configured" : "the development key",
+    policy: `${count(rules.length, "rule")}, in ${mode} mode`,
+    peers: Object.keys(config.peers),
+  };
+  if (options.json) return printJson({ file, valid: true, ...summary, policy: { mode, rules: rules.length } });
+  await printLines([visible(`${file} is valid.`), ...fields(summary, "  ")]);
+}
+
+async function checkFiles(files: Record<string, string | undefined>, section: string): Promise<void> {
+  for (const [key, file] of Object.entries(files)) {
+    await (file &&
+      access(file, constants.R_OK).catch(({ message }) => {
+        throw new ConfigError([{ path: [section, key], message: `cannot be read: ${message}` }]);
+      }));
+  }
+}

@@ -1,0 +1,45 @@
+/** What `legate serve` says once it listens. */
+import type { Config } from "../../server/config/index.js";
+import type { Server } from "../../server/serve.js";
+import { periodsOf } from "../../store/retention/periods.js";
+import { visible, visibleJson } from "../output/text.js";
+
+export async function banner(server: Server, { retention }: Config): Promise<string> {
+  const { agents, grpcAddress, developmentKeys } = server;
+  const [first] = agents;
+  const grpc = grpcAddress ? `, gRPC on ${grpcAddress}` : "";
+  const link = server.consoleLink();
+  const lines = [
+    ...agents.map(({ agent, url }) => visible(`Serving ${agent.name} ${agent.version} on ${url}${grpc}`)),
+    `Finished tasks are kept ${keptFor(retention)}`,
+    ...(link ? [`Console (this link works once): ${link}`] : []),
+  ].join("\n");
+  if (!developmentKeys || !first) return lines;
+  const { curlLine } = await import("./curl.js");
+  const line = await curlLine(first.agent, { url: first.url, key: developmentKeys.caller });
+  return `${lines}
+
+No auth is configured, so only the development key gets in. In this folder, legate finds it by itself:
+
+legate chat ${first.url}
+
+${line}
+`;
+}
+
+export function bannerJson({ url, agents, grpcAddress, consoleLink }: Server): string {
+  const served = agents.map(({ agent, url }) => ({ name: agent.name, version: agent.version, url }));
+  return visibleJson({ url, grpc: grpcAddress, agents: served, console: consoleLink() });
+}
+
+const UNITS = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 });
+
+export function keptFor(retention: Config["retention"]): string {
+  const { tasks } = retention;
+  const [unit, size] = UNITS.find(([, size]) => tasks % size === 0) ?? ["second", 1000];
+  const period = Number.isFinite(tasks)
+    ? `for ${(tasks / size).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" })}`
+    : "for ever";
+  const overridden = periodsOf(retention, "tasks").some((other) => other !== tasks);
+  return `${period} (retention.tasks)${overridden ? ", except for some tenants or skills" : ""}`;
+}

@@ -1,0 +1,82 @@
+/** `legate serve --watch`: runs the server as a child, and starts it again when its sources change. */
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { type FSWatcher, readdirSync, watch as watchPath } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { configFile } from "../config.js";
+import { note } from "../output/print.js";
+import type { ServeOptions } from "./run.js";
+
+const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
+/** Not data files: an agent that writes one would restart itself for ever. */
+const SOURCE = /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/;
+/** An editor's save is several events. */
+const SETTLE_MS = 100;
+const MOST_FOLDERS = 2000;
+
+export async function watch(agentFile: string | undefined, { config, listen, json }: ServeOptions): Promise<never> {
+  const given = [config && `--config=${config}`, listen && `--listen=${listen}`, json && "--json", "--", agentFile];
+  const args = [...process.execArgv, MAIN, "serve", ...given.filter((word) => typeof word === "string")];
+  const sources = new Sources(resolve(dirname(agentFile ?? ".")), resolve(configFile(config) ?? "legate.yaml"));
+  let child: ChildProcess | undefined;
+  const stopped = new Promise<undefined>((stop) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+      process.on(signal, () => {
+        child?.kill(signal);
+        stop(undefined);
+      });
+    }
+  });
+
+  for (;;) {
+    const next = Promise.race([stopped, sources.changed()]);
+    child = spawn(process.execPath, args, { stdio: "inherit" });
+    const exited = once(child, "exit");
+    if (Array.isArray(await Promise.race([next, exited]))) note("The server has stopped. Waiting for a change.");
+    const file = await next;
+    if (file === undefined) process.exit((await exited)[0] ?? 0);
+    note(`${relative(".", file)} changed. Starting again.`);
+    child.kill("SIGTERM");
+    // The old server must let go of the port and the store first.
+    await exited;
+    if ((await Promise.race([stopped, true])) === undefined) process.exit(0);
+  }
+}
+
+class Sources {
+  #watchers: FSWatcher[] = [];
+
+  constructor(
+    private readonly root: string,
+    private readonly config: string,
+  ) {}
+
+  /** Folders are watched, not files, since editors save by renaming. They are listed anew each time. */
+  changed(): Promise<string> {
+    for (const watcher of this.#watchers) watcher.close();
+    return new Promise((changed) => {
+      let timer: NodeJS.Timeout | undefined;
+      this.#watchers = [...this.#folders()].map((folder) =>
+        watchPath(folder, (_event, name) => {
+          const file = join(folder, name ?? "");
+          if (file !== this.config && !SOURCE.test(file)) return;
+          clearTimeout(timer);
+          timer = setTimeout(changed, SETTLE_MS, file);
+        }),
+      );
+    });
+  }
+
+  /** Node's own recursive watch would walk all of node_modules. */
+  #folders(): Set<string> {
+    const folders = new Set([this.root]);
+    for (const folder of folders) {
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const wanted = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
+        if (wanted && folders.size < MOST_FOLDERS) folders.add(join(folder, entry.name));
+      }
+    }
+    return folders.add(dirname(this.config));
+  }
+}
