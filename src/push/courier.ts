@@ -104,7 +104,7 @@ export class Courier {
 
   private async mayDeliver(): Promise<boolean> {
     const { lease } = this;
-    while (!lease.ended && !this.stopping && lease.left <= 0) await lease.renew();
+    while (!lease.ended && !this.stopping && (lease.left <= 0 || lease.unconfirmed)) await lease.renew();
     return !lease.ended && !this.stopping;
   }
 

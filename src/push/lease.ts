@@ -15,6 +15,7 @@ export interface Holder {
 export class Lease {
   /** Released, taken by another node, or deleted. */
   ended = false;
+  private seenAt = performance.now();
   private last: Promise<unknown> = Promise.resolve();
 
   /** `row` is as it was last stored, apart from the progress made since. */
@@ -26,6 +27,11 @@ export class Lease {
   /** Milliseconds until another node may take over. */
   get left(): number {
     return this.row.node === this.holder.node ? (this.row.due_at ?? 0) - this.holder.now() : 0;
+  }
+
+  /** Whether the store has not been asked for a poll. An erasure tells nobody, and waits only that long. */
+  get unconfirmed(): boolean {
+    return performance.now() - this.seenAt > this.holder.context.cluster.poll;
   }
 
   /** Takes or extends the lease, and stores the progress so far. */
@@ -54,6 +60,7 @@ export class Lease {
         return false;
       }
       Object.assign(this.row, progress, { version });
+      this.seenAt = performance.now();
       this.ended ||= progress.node === "";
       return true;
     });
