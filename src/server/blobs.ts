@@ -1,12 +1,16 @@
 import { join } from "node:path";
 import type { Backend } from "../store/blobs/backend.js";
-import { Blobs } from "../store/blobs/blobs.js";
+import { Blobs, type BlobsOptions } from "../store/blobs/blobs.js";
 import type { Config } from "./config/index.js";
 import { type Deployment, directoryOf } from "./deployment.js";
 
 /** The deployment's stored files. Nothing is loaded or connected until one is touched. Close it when done. */
-export function openBlobs(config: Config, deployment: Pick<Deployment, "secret" | "egress">): Blobs {
-  return new Blobs({ key: deployment.secret.key("files"), open: backendOf(config, deployment) });
+export function openBlobs(
+  config: Config,
+  deployment: Pick<Deployment, "secret" | "egress">,
+  { isKept }: Pick<BlobsOptions, "isKept"> = {},
+): Blobs {
+  return new Blobs({ key: deployment.secret.key("files"), open: backendOf(config, deployment), isKept });
 }
 
 /** Gives the function that opens the place where this configuration keeps its files. */

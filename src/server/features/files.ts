@@ -1,5 +1,5 @@
 import { fileLinks } from "../../engine/files/links.js";
-import { sweepFiles } from "../../store/files.js";
+import { keptFile, sweepFiles } from "../../store/files.js";
 import { downloadRoute } from "../api/files.js";
 import { openBlobs } from "../blobs.js";
 import { Chores } from "../chores.js";
@@ -9,8 +9,8 @@ const SWEEP_MS = 60_000;
 
 /** Stores large files, serves their links, and removes the ones that no task names. */
 export function filesFeature({ deployment, addresses, clock }: Site): Feature {
-  const { config, egress, log, secret } = deployment;
-  const blobs = openBlobs(config, deployment);
+  const { config, database, egress, log, secret } = deployment;
+  const blobs = openBlobs(config, deployment, { isKept: async (id) => (await keptFile(database, id)) !== undefined });
   const chores = new Chores(log);
   const stopping = new AbortController();
   let sweep: (() => Promise<void>) | undefined;

@@ -21,7 +21,7 @@ export class BlobError extends Error {
   override readonly name = "BlobError";
 
   constructor(
-    readonly code: "BLOB_DAMAGED" | "STORAGE_REFUSED",
+    readonly code: "BLOB_DAMAGED" | "BLOB_REMOVED" | "STORAGE_REFUSED",
     message: string,
     options?: ErrorOptions,
   ) {

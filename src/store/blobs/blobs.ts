@@ -12,6 +12,15 @@ export interface StoredBlob {
   size: number;
 }
 
+export interface BlobsOptions {
+  key: Buffer;
+  /** Called when the first blob is touched. */
+  open(): Promise<Backend>;
+  /** Asked during a long read, since an open file or an S3 response goes on giving a blob that has been deleted. */
+  isKept?: ((id: string) => Promise<boolean>) | undefined;
+}
+
+const RECHECK_MS = 1000;
 const SEGMENT = 256 * 1024;
 const TAG = 16;
 const SEALED_SEGMENT = SEGMENT + TAG;
@@ -29,10 +38,11 @@ function nonceOf(number: number, last: boolean): Buffer {
 export class Blobs {
   readonly #rootKey: Buffer;
   readonly #open: () => Promise<Backend>;
+  readonly #isKept: BlobsOptions["isKept"];
   #opened: Promise<Backend> | undefined;
 
-  /** `open` is called when the first blob is touched. */
-  constructor({ key, open }: { key: Buffer; open(): Promise<Backend> }) {
+  constructor({ key, open, isKept }: BlobsOptions) {
+    this.#isKept = isKept;
     this.#rootKey = key;
     this.#open = open;
   }
@@ -89,7 +99,12 @@ export class Blobs {
 
   async *#sealed(id: string, range: ByteRange): Bytes {
     let missing = range.end - range.start;
+    let checkedAt = performance.now();
     for await (const chunk of (await this.#backend()).get(id, range)) {
+      if (this.#isKept && performance.now() - checkedAt > RECHECK_MS) {
+        if (!(await this.#isKept(id))) throw new BlobError("BLOB_REMOVED", `The file ${id} was removed during a read`);
+        checkedAt = performance.now();
+      }
       missing -= chunk.length;
       yield chunk;
     }
