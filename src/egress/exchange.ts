@@ -88,7 +88,7 @@ export function exchange(dispatcher: Dispatcher, url: URL, options: RequestOptio
         sink.end();
       },
       onResponseError(_controller, cause) {
-        const reason = "code" in cause ? cause.code : cause.name;
+        const reason = ("code" in cause && cause.code) || cause.name;
         if (cause instanceof EgressError) fail(cause);
         else fail(new EgressError("UNREACHABLE", `The request to ${origin} failed (${reason})`, { cause }));
       },
