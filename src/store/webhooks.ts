@@ -114,7 +114,8 @@ export function removeWebhook(taskId: string, slot: string): Change {
   return { query: sql`DELETE FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot}` };
 }
 
-const IDLE_AND_BEHIND = sql`w.due_at IS NULL AND w.dead_at IS NULL AND EXISTS (
+/** Of a webhook `w`: it has events to deliver, and no node has taken it up yet. */
+export const IDLE_AND_BEHIND = sql`w.due_at IS NULL AND w.dead_at IS NULL AND EXISTS (
   SELECT 1 FROM task_log l WHERE l.task_id = w.task_id AND l.position >= w.position AND l.last_event > w.delivered)`;
 
 const SPENT_NOTES = sql`

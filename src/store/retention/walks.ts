@@ -3,6 +3,7 @@
  * walk ends at the first that is too young, and needs no index of its own.
  */
 import sql, { raw, type Sql } from "sql-template-tag";
+import { IDLE_AND_BEHIND } from "../webhooks.js";
 import { releaseVoid } from "./claims.js";
 import { type Periods, periodOf, periodsOf } from "./periods.js";
 import { among, idAt, idsOf } from "./ranges.js";
@@ -11,6 +12,8 @@ import { deleteBy, deleteFrom, type Keeping, removeTasks } from "./remove.js";
 export interface Sweep extends Keeping {
   agent: string;
   now: number;
+  /** For how long past its period a task is held for a webhook that has not had all of its events. */
+  grace: number;
 }
 
 /** One step, from the key `after`. With no `next`, the walk is over. */
@@ -45,13 +48,25 @@ export function expired<H extends Head>({ agent, retention, now }: Sweep, kind: 
   });
 }
 
+/** The ids of the expired tasks, less those whose events, and the files in them, are still to be delivered. */
+async function removable(sweep: Sweep, kind: keyof Periods, heads: Head[]): Promise<string[]> {
+  const due = expired(sweep, kind, heads);
+  if (due.length === 0) return [];
+  const rows = await sweep.database.read<{ id: string }>(sql`
+    SELECT task_id AS id FROM webhooks w WHERE task_id ${among(idsOf(due))}
+      AND (due_at IS NOT NULL OR ${IDLE_AND_BEHIND})`);
+  const held = new Set(idsOf(rows));
+  for (const { id } of expired({ ...sweep, now: sweep.now - sweep.grace }, kind, due)) held.delete(id);
+  return idsOf(due).filter((id) => !held.has(id));
+}
+
 export const step = (rows: { id: string }[], removed: number) => ({ removed, next: rows[STEP - 1]?.id });
 
 const tasks: Walk = async (sweep, after) => {
   const heads = await sweep.database.read<Head>(
     sql`SELECT ${HEAD} FROM tasks WHERE ${oldEnough(sweep, "tasks", "id", after)}`,
   );
-  return step(heads, await removeTasks(sweep, idsOf(expired(sweep, "tasks", heads)), sweep.now));
+  return step(heads, await removeTasks(sweep, await removable(sweep, "tasks", heads), sweep.now));
 };
 
 const replies: Walk = async (sweep, after) => {
@@ -72,7 +87,7 @@ const partOfTasks =
       sql`SELECT DISTINCT task_id AS id FROM ${raw(table)} WHERE ${oldEnough(sweep, kind, "task_id", after)}`,
     );
     const heads = await database.read<Head>(sql`SELECT ${HEAD} FROM tasks WHERE id ${among(idsOf(rows))}`);
-    const ids = idsOf(expired(sweep, kind, heads));
+    const ids = await removable(sweep, kind, heads);
     if (ids.length > 0) await commits.commit([deleteFrom(table, ids)]);
     return step(rows, ids.length);
   };
