@@ -38,7 +38,10 @@ describe("legate serve", () => {
 
   it("prints a line that works for the example agent", async () => {
     const example = fileURLToPath(new URL("../../examples/incident/agent.ts", import.meta.url));
-    const { task } = await paste(await legate(project(), "serve", example, "--listen", "0").printed(CURL));
+    const tools = { read_logs: "read", read_metrics: "read" };
+    const monitoring = { command: "node", args: [join(example, "../monitoring/server.js")], tools };
+    const folder = project({ "legate.yaml": JSON.stringify({ mcp: { servers: { monitoring } } }) });
+    const { task } = await paste(await legate(folder, "serve", example, "--listen", "0").printed(CURL));
     expect(task.status.state).toBe("TASK_STATE_COMPLETED");
   });
 

@@ -86,7 +86,11 @@ async function withServer(options: Options, work: (call: Call) => Promise<void>)
 async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN || undefined }: Options) {
   if (url && token) return { url, token };
   const running = token ? undefined : await findLocalServer(file);
-  if (running && !url) return { url: running.url.origin, token: running.keys.approver };
+  if (running) {
+    const { origin } = running.url;
+    if (URL.parse(url ?? origin)?.origin === origin) return { url: url ?? origin, token: running.keys.approver };
+    throw new UsageError(`The local approver key is for ${origin}. For another server, give --token`);
+  }
   const config = await findConfig(file);
   if (!url && !config.publicUrl && config.listen.port === 0)
     throw new UsageError("The server's port is not fixed. Give --url");
