@@ -1,8 +1,9 @@
 import type { Session } from "../gate/session.js";
 import { A2AError } from "../protocol/errors.js";
 import type { TaskState } from "../protocol/types.js";
-import type { TaskLog } from "../store/task-log.js";
+import type { LogPage, TaskLog } from "../store/task-log.js";
 import type { Entry, TaskRecord } from "../store/task-record.js";
+import { ChurnMap } from "./churn-map.js";
 import { type Links, linked } from "./files/links.js";
 import type { Commit } from "./ledger.js";
 import type { EventStream, StreamEvent } from "./service.js";
@@ -27,6 +28,8 @@ export interface StreamsOptions {
   limits: { streams: number; streamsPerOwner: number };
 }
 
+type Source = { page: TaskLog["page"]; links: Links | undefined };
+
 /** How much of the log a reader that is behind takes at a time. */
 const PAGE = 256 * 1024;
 
@@ -34,9 +37,13 @@ const PAGE = 256 * 1024;
 export class Streams {
   private readonly open = new Set<TaskStream>();
   private readonly byOwner = new Map<string, number>();
+  private readonly source: Source;
   private total = 0;
+  private asking = false;
 
-  constructor(private readonly options: StreamsOptions) {}
+  constructor(private readonly options: StreamsOptions) {
+    this.source = { page: sharedPages(options.log), links: options.links };
+  }
 
   /** Holds a place for a stream while `open` makes it, or refuses before anything is done. */
   async reserve({ owner }: Session, open: () => Promise<EventStream>): Promise<EventStream> {
@@ -61,7 +68,7 @@ export class Streams {
   /** A stream that follows the task until it has caught up with a state in which `endsAt` holds. */
   follow(session: Session, opening: Opening, endsAt: (state: TaskState) => boolean): EventStream {
     const { watchers } = this.options;
-    const stream = new TaskStream(session, opening, endsAt, this.options, () => {
+    const stream = new TaskStream(session, opening, endsAt, this.source, () => {
       watchers.remove(stream);
       if (this.open.delete(stream)) this.count(session.owner, -1);
     });
@@ -74,6 +81,16 @@ export class Streams {
 
   /** Ends the streams whose credential has expired or was revoked. */
   async recheck(isValid: (session: Session) => Promise<boolean>): Promise<void> {
+    // A copy has no credential, so it is judged from memory, and an issuer that is slow to answer delays no revocation.
+    await this.endUnless((session) => isValid({ ...session }));
+    if (this.asking) return;
+    this.asking = true;
+    await this.endUnless(isValid).finally(() => {
+      this.asking = false;
+    });
+  }
+
+  private async endUnless(isValid: (session: Session) => Promise<boolean>): Promise<void> {
     const answers = new Map<Session, boolean>();
     for (const stream of this.open) {
       if (!answers.has(stream.session)) answers.set(stream.session, await isValid(stream.session));
@@ -90,6 +107,17 @@ export class Streams {
   }
 }
 
+/** Another node's commit sends all of a task's streams to the same page at once. A page never changes, so one read serves them. */
+function sharedPages(log: TaskLog): TaskLog["page"] {
+  const reading = new ChurnMap<string, Promise<LogPage>>();
+  return (id, from, to) => {
+    const key = `${id} ${from} ${to}`;
+    const page = reading.get(key) ?? log.page(id, from, to).finally(() => reading.delete(key));
+    reading.set(key, page);
+    return page;
+  };
+}
+
 /** A cursor on a task's log. A reader that is waiting gets each commit directly; one that is not, later from the store. */
 class TaskStream implements EventStream, Watcher {
   task: TaskRecord;
@@ -104,7 +132,7 @@ class TaskStream implements EventStream, Watcher {
     readonly session: Session,
     { task, events, after, position }: Opening,
     private readonly endsAt: (state: TaskState) => boolean,
-    private readonly options: Pick<StreamsOptions, "log" | "links">,
+    private readonly source: Source,
     private readonly release: () => void,
   ) {
     this.task = task;
@@ -114,14 +142,15 @@ class TaskStream implements EventStream, Watcher {
   }
 
   async next(): Promise<StreamEvent[] | undefined> {
-    const { log, links } = this.options;
+    const { source } = this;
+    const { links } = source;
     let events = this.opening ?? [];
     this.opening = undefined;
     while (events.length === 0 && !this.closed) {
       if (this.error) throw this.error;
       let entries: Entry[] | undefined;
       if (this.cursor < this.task.logSize) {
-        const page = await log.page(this.task.id, this.cursor, Math.min(this.cursor + PAGE, this.task.logSize));
+        const page = await source.page(this.task.id, this.cursor, Math.min(this.cursor + PAGE, this.task.logSize));
         entries = page.entries;
         this.cursor = page.end;
       } else if (this.endsAt(this.task.state)) this.close();

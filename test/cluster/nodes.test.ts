@@ -1,5 +1,6 @@
 import { skill } from "legate";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { TaskLog } from "../../src/store/task-log.js";
 import { query } from "../support/postgres.js";
 import { collect } from "../support/rest.js";
 import { agentOf, host, latch } from "../support/server.js";
@@ -31,6 +32,19 @@ describe.skipIf(!POSTGRES)("nodes on one PostgreSQL", () => {
     for await (const event of await onB.subscribe(id)) gates[seen.push(event) - 1]?.open();
     expect(seen.at(-1).statusUpdate.status.state).toBe("TASK_STATE_COMPLETED");
     expect((await collect(onA.subscribe(id, seen[1].id))).slice(1)).toEqual(seen.slice(2));
+  });
+
+  it("read the other's commit once for all the streams that follow its task", async () => {
+    const { onA, onB } = await pair({ work: read((_, task) => task.ask("name", "Who?")) });
+    const { id } = await onA.send();
+    const streams = await Promise.all(Array.from({ length: 50 }, () => onB.subscribe(id)));
+    const page = vi.spyOn(TaskLog.prototype, "page");
+    onTestFinished(() => page.mockRestore());
+    await onA.send({ taskId: id });
+    const [first, ...others] = await Promise.all(streams.map((stream) => collect(stream)));
+    expect(first.at(-1).statusUpdate.status.state).toBe("TASK_STATE_COMPLETED");
+    for (const events of others) expect(events).toEqual(first);
+    expect(page.mock.calls.length).toBeLessThan(first.length);
   });
 
   it("cancel a handler that runs on the other", async () => {

@@ -26,6 +26,12 @@ describe.skipIf(!POSTGRES)("the PostgreSQL driver", () => {
     expect(sent).toBe(1);
   });
 
+  it("does not take a long queue of reads for an outage", async () => {
+    const database = await open(await fresh());
+    const reads = Array.from({ length: 8 * 14 }, () => database.read(sql`SELECT pg_sleep(0.25)`));
+    expect((await Promise.allSettled(reads)).filter(({ status }) => status === "rejected")).toHaveLength(0);
+  });
+
   it("learns by reading that a commit whose answer was lost was made", async () => {
     const store = await fresh();
     const network = await relay(store);

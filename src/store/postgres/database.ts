@@ -5,6 +5,8 @@ import { createPool, isOutage, type Names } from "./connection.js";
 import type { Writer } from "./writer.js";
 
 const READERS = 8;
+/** The pool's error, which has no code, for a query that waited too long for its turn. */
+const QUEUE_TIMEOUT = "timeout exceeded when trying to connect";
 
 export interface PostgresParts {
   settings: pg.ClientConfig;
@@ -18,6 +20,7 @@ export class PostgresDatabase implements Database {
   readonly now = raw("CAST(extract(epoch FROM statement_timestamp()) * 1000 AS BIGINT)");
   readonly signals: Signals;
   private readonly readers: pg.Pool;
+  private answered = 0;
 
   constructor(private readonly parts: PostgresParts) {
     this.signals = parts.signals;
@@ -26,10 +29,17 @@ export class PostgresDatabase implements Database {
 
   async read<Row>({ text, values }: Sql): Promise<Row[]> {
     const name = this.parts.names.of(text, values.length);
-    try {
-      return (await this.readers.query({ text, values, ...(name && { name }) })).rows;
-    } catch (error) {
-      throw isOutage(error) ? unavailable(error) : error;
+    for (;;) {
+      const before = this.answered;
+      try {
+        const { rows } = await this.readers.query({ text, values, ...(name && { name }) });
+        this.answered++;
+        return rows;
+      } catch (error) {
+        // A queue that moves is load, and no outage.
+        if ((error as Error).message === QUEUE_TIMEOUT && this.answered > before) continue;
+        throw isOutage(error) ? unavailable(error) : error;
+      }
     }
   }
 
