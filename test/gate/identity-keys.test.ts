@@ -33,6 +33,17 @@ test("a new key is fetched on its first use, and a withdrawn one stops working",
   expect(await isValid(session)).toBe(false);
 });
 
+test("a clock that is set back delays neither a new key nor the end of a withdrawn one", async () => {
+  const { bearer, state, first, next } = await published();
+  const old = await first.token();
+  await bearer(old);
+  await expect(bearer(next.token())).rejects.toMatchObject(refusal(/unknown key/));
+  state.keys = next.config.jwks.keys;
+  advance(-3_600_000);
+  await expect(async () => bearer(old)).rejects.toMatchObject(refusal(/unknown key/));
+  await bearer(next.token());
+});
+
 test("many unknown key ids cost the issuer one download", async () => {
   const { bearer, state, first, issuer } = await published();
   await bearer(first.token());

@@ -1,12 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { Session } from "../session.js";
+import { lasts, type Period, periodOf } from "./period.js";
 
 export type Verify = (credential: string) => Session | Promise<Session>;
 
 interface Entry {
   credential: string;
   session: Session;
-  until: number;
+  trusted: Period;
 }
 
 /** Hashing a whole JWT for every lookup is slow. Its tail is signature, and tells tokens apart as well. */
@@ -26,8 +27,9 @@ export function cached(verify: (credential: string) => Promise<Session>, recheck
   async function admit(credential: string): Promise<Session> {
     try {
       const session = await verify(credential);
-      const until = Math.min(Date.now() + recheck, session.expiresAt ?? Number.POSITIVE_INFINITY);
-      entries.set(slot(credential), { credential, session, until });
+      const trusted = periodOf(recheck);
+      trusted.until = Math.min(trusted.until, session.expiresAt ?? Number.POSITIVE_INFINITY);
+      entries.set(slot(credential), { credential, session, trusted });
       return session;
     } finally {
       pending.delete(credential);
@@ -36,7 +38,7 @@ export function cached(verify: (credential: string) => Promise<Session>, recheck
 
   return (credential) => {
     const entry = entries.get(slot(credential));
-    if (entry?.credential === credential && Date.now() < entry.until) return entry.session;
+    if (entry?.credential === credential && lasts(entry.trusted)) return entry.session;
     const session = pending.get(credential) ?? admit(credential);
     pending.set(credential, session);
     return session;

@@ -1,3 +1,4 @@
+import { lasts, OVER, periodOf } from "./period.js";
 import { unavailable } from "./refusal.js";
 
 /** A document that is kept in memory and read again from time to time. */
@@ -28,22 +29,22 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
   let failure: Error | undefined;
   let pending: Promise<void> | undefined;
   let usableUntil = remote ? 0 : Number.POSITIVE_INFINITY;
-  let due = remote ? 0 : Date.now() + maxAge;
-  let earlyDue = 0;
+  let fresh = remote ? OVER : periodOf(maxAge);
+  let resting = OVER;
 
   function reload(): Promise<void> {
     pending ??= load().then(
       (loaded) => {
         value = loaded;
         failure = pending = undefined;
-        due = Date.now() + maxAge;
+        fresh = periodOf(maxAge);
         if (remote) usableUntil = Date.now() + MAX_STALE;
       },
       (cause: Error) => {
         const repeated = failure?.message === cause.message;
         failure = cause;
         pending = undefined;
-        due = Date.now() + RETRY_INTERVAL;
+        fresh = periodOf(RETRY_INTERVAL);
         if (!repeated) onError?.(new Error(`${name} could not be loaded: ${cause.message}`, { cause }));
       },
     );
@@ -53,7 +54,7 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
   const outage = () => unavailable(`${name} could not be loaded. Try again`, failure);
 
   async function current(): Promise<T> {
-    if (Date.now() >= due) {
+    if (!lasts(fresh)) {
       const reloading = reload();
       // While the source is known to be down, nobody waits for it who can be served without it.
       if (!failure || Date.now() >= usableUntil) await reloading;
@@ -65,8 +66,8 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
   return {
     current,
     async latest() {
-      if (Date.now() >= earlyDue) {
-        earlyDue = Date.now() + EARLY_INTERVAL;
+      if (!lasts(resting)) {
+        resting = periodOf(EARLY_INTERVAL);
         reload();
       }
       await pending;
