@@ -45,6 +45,10 @@ export class Streams {
     this.source = { page: sharedPages(options.log), links: options.links };
   }
 
+  get size(): number {
+    return this.open.size;
+  }
+
   /** Holds a place for a stream while `open` makes it, or refuses before anything is done. */
   async reserve({ owner }: Session, open: () => Promise<EventStream>): Promise<EventStream> {
     const { streams, streamsPerOwner } = this.options.limits;

@@ -1,6 +1,5 @@
-import type { Recorder } from "./audit-record.js";
 import type { Database } from "./database.js";
-import { GroupCommit } from "./group-commit.js";
+import type { GroupCommit } from "./group-commit.js";
 import { OwnedTasks } from "./owned-tasks.js";
 import { Replies } from "./replies.js";
 import { TaskLog } from "./task-log.js";
@@ -18,10 +17,6 @@ export interface Store extends Storage {
   log: TaskLog;
   replies: Replies;
   work: Work;
-}
-
-export function createStorage(database: Database, recorder: Recorder): Storage {
-  return { database, commits: new GroupCommit(database, recorder) };
 }
 
 export function createStore({ database, commits }: Storage, agent: string): Store {
