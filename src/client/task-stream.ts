@@ -1,6 +1,6 @@
 /** Follows a task to its end across broken streams: by resuming, by subscribing again, or by polling. */
 import { isTerminal } from "../protocol/states.js";
-import type { Message, SendMessageRequest, StreamResponse, Task, TaskState } from "../protocol/types.js";
+import type { Message, SendMessageRequest, StreamResponse, Task, TaskState, TaskStatus } from "../protocol/types.js";
 import type { StreamEvent } from "./bindings/binding.js";
 import type { Connection } from "./connection.js";
 import { amended, ClientError, tooLarge, uncertain } from "./errors.js";
@@ -47,6 +47,8 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   /** When the agent went out of reach, if it is. */
   #lostAt: number | undefined;
   #polled = "";
+  /** Whether the agent began from the task's first event, as a Legate does with a task too large for one. */
+  #replayed = false;
 
   constructor(connection: Connection, plan: Plan) {
     this.#connection = connection;
@@ -155,12 +157,13 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
         const bare = opens && kind === "resumption" && id === undefined;
         const numbered = id !== undefined && this.#connection.repeatsSafely;
         if (bare ? this.task : numbered && !opens && id <= (this.lastEventId ?? 0)) continue;
+        const status = bare ? undefined : (response.task ?? response.statusUpdate)?.status;
+        if (opens && status?.state === "TASK_STATE_SUBMITTED") this.#replayed = this.#mayReplay(kind);
+        // The Task that opens the stream of an answer may still show the question.
+        if (status) this.#done = opens && kind === "send" ? isTerminal(status.state) : await this.#endsWith(status);
         if (numbered) this.lastEventId = id;
         if (!opens) this.#idle = 0;
         this.#apply(response);
-        // The Task that opens the stream of an answer may still show the question.
-        const state = bare ? undefined : (response.task ?? response.statusUpdate)?.status.state;
-        if (state) this.#done = opens && kind === "send" ? isTerminal(state) : this.#stopsAt(state);
         yield response;
         if (this.#done) break;
       }
@@ -169,6 +172,25 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       throw error;
     }
     return { opening };
+  }
+
+  #mayReplay(kind: string): boolean {
+    const { start } = this.#plan;
+    const exists = kind !== "send" || (typeof start !== "string" && start.message.taskId !== undefined);
+    return exists && this.#connection.repeatsSafely;
+  }
+
+  /** Among replayed events, a question or a need for authorization may have been met long ago. */
+  async #endsWith({ state, message }: TaskStatus): Promise<boolean> {
+    if (!this.#replayed || isTerminal(state) || !this.#plan.stopsAt(state)) return this.#stopsAt(state);
+    const options = { ...this.#plan.options, idempotencyKey: undefined, lastEventId: undefined };
+    try {
+      const { status } = await this.#connection.call("GetTask", { id: this.task?.id ?? "", historyLength: 0 }, options);
+      return status.state === state && status.message?.messageId === message?.messageId;
+    } catch (error) {
+      if (error instanceof ClientError && error.code === "TOO_LARGE") return true;
+      throw error;
+    }
   }
 
   #apply(event: StreamResponse): void {

@@ -8,7 +8,7 @@ import { verifyCard } from "../client/discovery/verify.js";
 import { ClientError } from "../client/errors.js";
 import { isLoopback } from "../client/network.js";
 import type { Egress } from "../egress/index.js";
-import { openKeySet } from "../gate/identity/key-sets.js";
+import { getJson, openKeySet, remoteKeySet } from "../gate/identity/key-sets.js";
 import type { Refreshed } from "../gate/identity/refreshed.js";
 import { isInForce, type PublicJwk } from "../keys/signing-key.js";
 import type { PeerDefinition } from "./definition.js";
@@ -22,7 +22,6 @@ export type Finding = { seen: Sighting; maxAge?: number | undefined; problem?: u
 type KeysByThumbprint = Map<string, PublicJwk>;
 
 export class PeerLink {
-  readonly network: Network;
   /** The peer's fixed credential, if it has one. */
   readonly credentials: Credentials | undefined;
   /** Until when the pinned card may be used without verifying it again. */
@@ -34,10 +33,9 @@ export class PeerLink {
 
   private constructor(
     readonly definition: PeerDefinition,
-    egress: Egress,
+    readonly network: Network,
     private readonly keys: Refreshed<KeysByThumbprint> | undefined,
   ) {
-    this.network = networkOf(egress, definition);
     this.credentials = fixedCredentials(definition.auth, this.network);
   }
 
@@ -46,11 +44,16 @@ export class PeerLink {
     definition: PeerDefinition,
     options: { name: string; egress: Egress; onError(error: Error): void },
   ): Promise<PeerLink> {
-    const { keys, plaintext } = definition;
-    const name = `The keys of the peer ${options.name}`;
-    const set =
-      keys === undefined ? keys : await openKeySet(keys, { ...options, name, plaintext, prepare: byThumbprint });
-    return new PeerLink(definition, options.egress, set);
+    const { url = "", origins, keys, plaintext } = definition;
+    const network = networkOf(options.egress, definition);
+    if (keys === undefined) return new PeerLink(definition, network, undefined);
+    const loading = { ...options, name: `The keys of the peer ${options.name}`, plaintext, prepare: byThumbprint };
+    // Keys that the peer serves itself are behind its `tls` too.
+    const home = [URL.parse(url)?.origin, ...origins].find((origin) => origin && String(keys).startsWith(`${origin}/`));
+    const set = home
+      ? remoteKeySet(() => getJson(network.transport(home), String(keys)), loading)
+      : await openKeySet(keys, loading);
+    return new PeerLink(definition, network, set);
   }
 
   /** Whether the key that signed the pinned card is still trusted. */

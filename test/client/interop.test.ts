@@ -1,6 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { connect } from "legate/client";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { loopback } from "../support/loopback.js";
 import { collect } from "./mock.js";
 import { BINDINGS, LARGE, startLegate, startOfficial, WORDS } from "./servers.js";
 
@@ -15,9 +16,16 @@ describe.each([
   ["the official server", startOfficial],
 ])("against %s", (name, start) => {
   let server;
+  let receiver;
   beforeAll(async () => {
-    server = await start();
-    return server.close;
+    const hooks = createServer((_, response) => response.end()).listen(0, "127.0.0.1");
+    await once(hooks, "listening");
+    receiver = `http://127.0.0.1:${hooks.address().port}`;
+    server = await start({ egress: { allow: [receiver] } });
+    return async () => {
+      await server.close();
+      hooks.close().closeAllConnections();
+    };
   });
 
   describe.each(BINDINGS)("over %s", (binding) => {
@@ -92,14 +100,13 @@ describe.each([
     });
 
     test("webhooks are registered, or refused where the card has none", async () => {
-      const { url } = await loopback((_, response) => response.end());
       const { task } = await client.send("ask");
-      const adding = client.addWebhook(task.id, { url });
+      const adding = client.addWebhook(task.id, { url: receiver });
       if (!client.card.capabilities.pushNotifications) {
         return expect(adding).rejects.toMatchObject({ code: "PUSH_NOTIFICATION_NOT_SUPPORTED" });
       }
       const { id } = await adding;
-      expect((await client.getWebhook(task.id, id)).url).toContain(url);
+      expect((await client.getWebhook(task.id, id)).url).toContain(receiver);
       expect(await collect(client.listWebhooks(task.id))).toMatchObject([{ id }]);
       await client.removeWebhook(task.id, id);
       expect(await collect(client.listWebhooks(task.id))).toEqual([]);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { repeatsSafely } from "../../client/discovery/normalize.js";
 import { ClientError } from "../../client/errors.js";
 import { type Chain, loops } from "../../peers/chain.js";
@@ -13,8 +14,8 @@ import type { Waiting } from "../run/waits.js";
 import { AUTHORITY, AUTHORITY_SLOT } from "./authority.js";
 import { type Pause, passAuthorization, passQuestion } from "./interruptions.js";
 import { Lapsed, Line, type OpenLine, type Terms } from "./line.js";
-import type { DelegationRecord, Progress } from "./progress.js";
-import { answered, conclusionOf, type Failure, failureOf, mayPass } from "./verdicts.js";
+import type { DelegationRecord, Intent, Progress } from "./progress.js";
+import { answered, conclusionOf, type Failure, failureOf, isOutage, mayPass } from "./verdicts.js";
 
 export interface Assignment extends Terms {
   skill: string | undefined;
@@ -29,6 +30,8 @@ const FOLLOW_MS = 2000;
 const POLL_MS = { least: 250, most: 60_000 };
 /** How long a send that may have arrived is repeated to a peer that takes repeats. */
 const DOUBT_MS = 120_000;
+/** How long a peer that can change things may be out of reach for a cancel, before the outcome is unknown. */
+const RECALL_MS = { every: 500, most: 30_000 };
 
 const TIMED_OUT: Failure = { code: "TIMED_OUT", problem: "did not finish by the deadline" };
 
@@ -61,7 +64,7 @@ export class Delegation {
     const { progress } = record;
     const unwanted = progress !== undefined && (run.closing || run.engine.clock.now() >= progress.deadline);
     try {
-      if (unwanted) return await this.withdraw(progress);
+      if (unwanted) return await this.recall(progress);
       return await (progress && record.remote !== undefined ? this.look(progress, record.remote) : this.send());
     } catch (error) {
       if (error instanceof Lapsed && !unwanted) return { need: this.freshAuthority() };
@@ -90,14 +93,14 @@ export class Delegation {
       const failure: Failure = { code: "PEER_UNAVAILABLE", problem: "may have the task, and takes no repeats" };
       return void (await record.conclude({ effect: "unknown", failure }));
     }
-    await this.deliver(open);
+    await this.deliver(open, record.progress as Progress);
   }
 
   /** Sends the message, and stores either the answer or the id of the task that will give one. */
-  private async deliver(open: OpenLine): Promise<Task | undefined> {
+  private async deliver(open: OpenLine, intent: Intent): Promise<Task | undefined> {
     const { run, record } = this;
     await run.confirmLease();
-    const { task, message } = await open.send(this.message(record.progress as Progress));
+    const { task, message } = await open.send(this.message(intent));
     if (!task) return void (await record.conclude(answered(message?.parts ?? [])));
     record.attach(task.id);
     if (isTerminal(task.status.state)) return void (await record.conclude(conclusionOf(task)));
@@ -106,7 +109,7 @@ export class Delegation {
   }
 
   /** The same on every attempt. Its id is the effect's key, which stands for this call of this task. */
-  private message({ deadline, chain }: Progress): Message {
+  private message({ deadline, chain }: Intent): Message {
     const { skill, parts } = this.assignment;
     const metadata = {
       ...(skill !== undefined && { skillId: skill }),
@@ -133,15 +136,39 @@ export class Delegation {
     return open.follow(id, window, recalled.signal).finally(forget);
   }
 
+  /** A task that is ending cannot park, so it waits here for a peer that is restarting. */
+  private async recall(progress: Progress): Promise<undefined> {
+    const until = Date.now() + (this.record.state.harmless ? 0 : RECALL_MS.most);
+    for (;;) {
+      try {
+        return await this.withdraw(progress);
+      } catch (error) {
+        if (!isOutage(error) || Date.now() >= until) throw error;
+      }
+      await sleep(RECALL_MS.every);
+      await this.run.confirmLease();
+    }
+  }
+
   /** Cancels the peer's task, and records what it had done by then. */
   private async withdraw(progress: Progress): Promise<undefined> {
     const { record } = this;
     const open = await this.line.open("cancel");
-    // Sending again is the only way to learn which task a send that was cut off has made.
-    const id = record.remote ?? (progress.deduplicates ? (await this.deliver(open))?.id : undefined);
+    const id = record.remote ?? (progress.deduplicates ? (await this.trace(open, progress))?.id : undefined);
     if (record.ended) return;
     const found = id === undefined ? undefined : conclusionOf(await open.cancel(id));
     await record.conclude(found?.parts ? found : { effect: found?.effect ?? "unknown", failure: TIMED_OUT });
+  }
+
+  /**
+   * Finds the task of a send that was cut off, without starting one. The message goes again with a deadline that has
+   * passed. If the first never arrived, this one takes its id and ends unrun. If it did, a repeat gives its task.
+   */
+  private trace(open: OpenLine, intent: Intent): Promise<Task | undefined> {
+    return this.deliver(open, { ...intent, deadline: 0 }).catch((error) => {
+      if (error instanceof ClientError && error.metadata.cause === "ID_REUSED") return this.deliver(open, intent);
+      throw error;
+    });
   }
 
   /** `begun` says whether the peer may have had the work before this turn. */

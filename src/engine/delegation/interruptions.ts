@@ -10,6 +10,7 @@ import { AUTHORITY } from "./authority.js";
 import type { Line } from "./line.js";
 import type { DelegationRecord, Progress } from "./progress.js";
 import { relayed, wantedBy } from "./relay.js";
+import { legateOf } from "./verdicts.js";
 
 /** What to do until the next look at the peer. With neither, it is looked at again at once. */
 export interface Pause {
@@ -30,6 +31,12 @@ export interface Interruption {
 /** Tells one status of the peer's task from the next. */
 const markOf = ({ run, task }: Interruption) => run.engine.hash(JSON.stringify(task.status));
 
+/** A question that is only shown anew is the same, and keeps its answer. A Legate gives it a new message id each time. */
+function askedOf({ run, task }: Interruption, isLegate: boolean): string {
+  const { message } = task.status;
+  return run.engine.hash(JSON.stringify(isLegate ? [message?.parts, legateOf(task).peer] : (message ?? task.status)));
+}
+
 const shown = ({ run, record, peer, task }: Interruption) =>
   run.secrets.redactJson(relayed(task, { peer, call: record.state.name }));
 
@@ -39,7 +46,7 @@ export async function passQuestion(interruption: Interruption): Promise<Pause> {
   const { round, answered, answering, deduplicates } = record.progress as Progress;
   const mark = markOf(interruption);
   if (mark === answered) return { poll: {} };
-  const slot = `relay:${round}:${mark}:${record.state.name}`;
+  const slot = `relay:${round}:${askedOf(interruption, deduplicates)}:${record.state.name}`;
   const answer = calls.journal.get(slot)?.value as Message | undefined;
   if (!answer) {
     const until = calls.waits.deadline(slot, engine.settings.deadlines.waiting);
@@ -61,7 +68,8 @@ export async function passQuestion(interruption: Interruption): Promise<Pause> {
   const passed = { round: round + 1, since: engine.clock.now(), answering: undefined };
   try {
     const sent = await open.send({ messageId, role: "ROLE_USER", taskId: task.id, contextId: task.contextId, parts });
-    await record.note({ ...passed, answered: mark });
+    // A Legate stops showing a question in the commit that takes its answer.
+    await record.note({ ...passed, answered: deduplicates ? undefined : mark });
     return sent.message ? { poll: {} } : {};
   } catch (error) {
     if (!(error instanceof ClientError) || error.delivery === "unknown") throw error;
@@ -96,8 +104,8 @@ export async function passAuthorization(interruption: Interruption): Promise<Pau
       need: { ...need, parts: [{ text: need.text }, ...parts], legate: { ...need.legate, ...legate } },
     };
   }
-  const taken = await (await line.open("send")).supply(task.id, wanted.name, await suppliedCredential(run, slot, wait));
-  if (!taken) return { poll: {} };
+  const spent = await (await line.open("send")).supply(task.id, wanted.name, await suppliedCredential(run, slot, wait));
+  if (!spent) return { poll: {} };
   await record.note({ round: round + 1, since: run.engine.clock.now() });
   return {};
 }

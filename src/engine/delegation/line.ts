@@ -2,6 +2,7 @@
 import type { Client } from "../../client/client.js";
 import { bearer, type Credentials } from "../../client/credentials/credentials.js";
 import { ClientError } from "../../client/errors.js";
+import type { Result } from "../../client/result.js";
 import { transportError } from "../../client/transport.js";
 import type { Chain } from "../../peers/chain.js";
 import type { Token } from "../../peers/mint.js";
@@ -11,6 +12,7 @@ import type { Message, SendMessageResponse, Task } from "../../protocol/types.js
 import type { PeerHooks } from "../peer-hooks.js";
 import type { Run } from "../run/run.js";
 import { callersToken, hasAuthority } from "./authority.js";
+import { legateOf } from "./verdicts.js";
 
 /** The caller's credential has ended, and nothing can be asked of the peer until there is a fresh one. */
 export class Lapsed extends Error {}
@@ -119,7 +121,7 @@ export class OpenLine {
   /** The task once it has ended or needs something, or nothing if that takes longer than `timeout`. */
   async follow(id: string, timeout: number, signal: AbortSignal): Promise<Task | undefined> {
     try {
-      return (await this.client.wait(id, { ...this.options, timeout, signal })).task;
+      return await this.withEvidence(await this.client.wait(id, { ...this.options, timeout, signal }));
     } catch (error) {
       if (error instanceof ClientError && (error.code === "TIMED_OUT" || error.code === "ABORTED")) return undefined;
       throw error;
@@ -130,11 +132,18 @@ export class OpenLine {
   async cancel(id: string): Promise<Task> {
     const options = { ...this.options, timeout: WIND_UP_MS };
     const task = await this.client.cancel(id, options).catch((error) => {
-      if (!(error instanceof ClientError && error.fromAgent)) throw error;
+      if (!(error instanceof ClientError && error.fromAgent) || error.transient) throw error;
     });
     return task && isTerminal(task.status.state)
       ? task
-      : ((await this.client.watch(id, options).result()).task as Task);
+      : this.withEvidence(await this.client.watch(id, options).result());
+  }
+
+  /** What a Legate's canceled task had done is in the task, and not in the event that ends it. */
+  private async withEvidence(result: Result): Promise<Task> {
+    const task = result.task as Task;
+    const { outcome, effects } = legateOf(task);
+    return outcome === "canceled" && effects === undefined ? this.get(task.id) : task;
   }
 
   /** Asks once for a cancel, without waiting to see what comes of it. */
@@ -142,7 +151,10 @@ export class OpenLine {
     await this.client.cancel(id, { ...this.options, timeout: DISMISS_MS, retries: 0 });
   }
 
-  /** Brings a Legate the credential that its task waits for. The address is made from the pin, whatever the task says. */
+  /**
+   * Brings a Legate the credential that its task waits for, and says whether that is spent: taken, or refused for what
+   * it is. The address is made from the pin, whatever the task says.
+   */
   async supply(id: string, name: string, credential?: string): Promise<boolean> {
     const base = this.client.interface.url.replace(/\/rpc\/?$|\/$/, "");
     const url = `${base}/_legate/tasks/${segment(id)}/credentials/${segment(name)}`;
@@ -151,7 +163,8 @@ export class OpenLine {
     const headers = { "content-type": "application/json", ...(await this.options.credentials?.(outgoing)) };
     const request = { method: "POST", headers, body, timeout: REQUEST_MS, maxBytes: 2 ** 16 };
     try {
-      return (await this.connected.link.network.transport(new URL(base).origin).request(url, request)).status < 300;
+      const { status } = await this.connected.link.network.transport(new URL(base).origin).request(url, request);
+      return status < 300 || status === 400;
     } catch (error) {
       throw transportError(error, request);
     }

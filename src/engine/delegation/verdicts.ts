@@ -1,7 +1,7 @@
 /** What a peer's task, or a failure to reach it, means for the delegation. */
 import type { DelegationErrorCode } from "../../agent/delegate.js";
 import { textOf } from "../../agent/input.js";
-import type { ClientError } from "../../client/errors.js";
+import { ClientError } from "../../client/errors.js";
 import type { CallResult } from "../../peers/counts.js";
 import { PeerError } from "../../peers/errors.js";
 import type { JsonObject, Message, Part, Task } from "../../protocol/types.js";
@@ -90,6 +90,9 @@ export function mayPass(error: PeerError | ClientError): boolean {
   if (error instanceof PeerError) return error.code === "PEER_UNREACHABLE" || error.code === "PEER_QUARANTINED";
   return error.transient || ["TIMED_OUT", "INTERNAL_ERROR", "CREDENTIALS_FAILED", "CLOSED"].includes(error.code);
 }
+
+export const isOutage = (error: unknown): boolean =>
+  error instanceof ClientError ? error.transient : error instanceof PeerError && error.code === "PEER_UNREACHABLE";
 
 /** What goes on the peer's record. A rejection is an answer, and what this side forbade is not the peer's doing. */
 export function resultOf({ failure }: Conclusion): CallResult | undefined {

@@ -11,6 +11,8 @@ const MAX_TRIES = 5;
 /** Leases a task that is due and that no node holds. */
 export function claim(task: TaskRecord, now: number, node: string): Step | undefined {
   if (task.outcome || task.node || (task.dueAt ?? 0) > now) return undefined;
+  // A task that arrives past its deadline never starts. It is left for `expire`.
+  if (task.epoch === 0 && task.deadline !== undefined && task.deadline <= now) return undefined;
   const held = { ...task, node, epoch: task.epoch + 1, dueAt: undefined };
   const asItIs = task.state === "TASK_STATE_WORKING" || onlyPolls(task, now);
   return asItIs ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
