@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Config, ServerConfig } from "../server/config/index.js";
 
-/** The file that `--config` names, else this folder's legate.yaml if it has one. */
-export const configFile = (named: string | undefined): string | undefined =>
-  named ?? ["legate.yaml", "legate.yml"].find((name) => existsSync(name));
+const NAMES = ["legate.yaml", "legate.yml"];
+
+/** The file that `--config` names, else this folder's legate.yaml, else the one beside the agent's file. */
+export const configFile = (named: string | undefined, agentFile = "."): string | undefined =>
+  named ?? [...NAMES, ...NAMES.map((name) => join(dirname(agentFile), name))].find((file) => existsSync(file));
 
 /** A command's configuration: its file's, else the defaults. */
 export async function findConfig(named: string | undefined, overrides: ServerConfig = {}): Promise<Config> {

@@ -1,37 +1,51 @@
-/** A development server leaves its address beside its keys, so that commands send those keys to it and to no other. */
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+/** A development server leaves word of its address, so that commands send its keys to it and to no other. */
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isLoopback } from "../client/network.js";
 import { type DevelopmentKeys, findDevelopmentKeys } from "../gate/identity/development.js";
-import { configFile, findConfig } from "./config.js";
+import { findConfig } from "./config.js";
 
-export interface LocalServer {
-  url: URL;
-  keys: DevelopmentKeys;
+interface Notice {
+  url: string;
+  pid: number;
+  /** Where the keys are. */
+  directory: string;
 }
 
 const FILE = "serving.json";
+const HERE = ".legate";
 
+const read = (file: string): Notice | undefined =>
+  existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+
+/** Leaves a notice beside the keys, for commands with `--config`, and in this folder, for those without. */
 export function announce(directory: string, url: string): void {
-  const file = join(directory, FILE);
-  writeFileSync(file, JSON.stringify({ url, pid: process.pid }), { mode: 0o600 });
-  process.once("exit", () => rmSync(file, { force: true }));
+  const notice: Notice = { url, pid: process.pid, directory };
+  for (const folder of new Set([directory, resolve(HERE)])) {
+    const file = join(folder, FILE);
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileSync(file, JSON.stringify(notice), { mode: 0o600 });
+    } catch {
+      // A server can run in a folder that it cannot write to.
+      continue;
+    }
+    process.once("exit", () => read(file)?.pid === process.pid && rmSync(file, { force: true }));
+  }
 }
 
-/** The development server of this folder, or of a configuration, while it runs. */
-export async function findLocalServer(config: string | undefined): Promise<LocalServer | undefined> {
-  const directory = await stateDirectory(config);
-  if (!existsSync(join(directory, FILE))) return undefined;
-  const { url, pid } = JSON.parse(readFileSync(join(directory, FILE), "utf8")) as { url: string; pid: number };
-  // A server that was killed leaves the file behind, and anything may have taken its port.
-  const keys = isRunning(pid) ? findDevelopmentKeys(directory) : undefined;
-  return keys && { url: new URL(url), keys };
-}
-
-async function stateDirectory(named: string | undefined): Promise<string> {
-  if (configFile(named) === undefined) return ".legate";
-  // A file that nobody asked for must not stop a call: it may need variables that only the server's shell has.
-  const config = await findConfig(named).catch((error) => (named ? Promise.reject(error) : undefined));
-  return config ? (await import("../server/deployment.js")).directoryOf(config) : ".legate";
+/** The development server that was last started in this folder, or with this configuration, while it runs. */
+export async function findLocalServer(
+  config: string | undefined,
+): Promise<{ url: URL; keys: DevelopmentKeys } | undefined> {
+  const folder =
+    config === undefined ? HERE : (await import("../server/deployment.js")).directoryOf(await findConfig(config));
+  const notice = read(join(folder, FILE));
+  // A server that was killed leaves its notice behind, and anything may have taken its port.
+  if (!notice || !isRunning(notice.pid)) return undefined;
+  const url = new URL(notice.url);
+  const keys = isLoopback(url) ? findDevelopmentKeys(notice.directory) : undefined;
+  return keys && { url, keys };
 }
 
 function isRunning(pid: number): boolean {

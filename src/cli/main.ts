@@ -30,7 +30,6 @@ const program = new Command("legate")
   .description(description)
   .usage("<command> [options]")
   .version(version)
-  .helpCommand(true)
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .addHelpText("after", `${section("Examples", EXAMPLES)}\n\nlegate COMMAND --help gives its options and exit codes.`)
   .showHelpAfterError("See --help.")
@@ -42,6 +41,8 @@ for (const [heading, adders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);
   for (const add of adders) add(program);
 }
+
+program.commandsGroup("More:").helpCommand("help [command]", "show a command's help");
 
 // Each write hears of its own failure. Without a listener, a closed pipe would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -97,11 +97,12 @@ it("exits with 4 when it is not let in, and says so as JSON with --json", async 
 
 it("sends the development key to the running development server, and to no other", async () => {
   const folder = project({
-    "agent.mjs": `import { agent, skill } from "legate";
+    "echo/legate.yaml": "listen: 127.0.0.1:0",
+    "echo/agent.mjs": `import { agent, skill } from "legate";
       export default agent({ name: "E", description: "E", version: "1.0.0",
         skills: { echo: skill({ description: "Echo", effect: "read", run: (text) => text }) } });`,
   });
-  const served = legate(folder, "serve", "-l", "0", "--json");
+  const served = legate(folder, "serve", "echo/agent.mjs", "--json");
   const { url } = JSON.parse(await served.printed(/.*\n/));
   const card = await (await fetch(`${url}/.well-known/agent-card.json`)).text();
   const presented = [];
@@ -113,6 +114,7 @@ it("sends the development key to the running development server, and to no other
 
   const [own, foreign] = await Promise.all([url, other.url].map((to) => legate(folder, "send", to, "hi").ended));
   expect(own).toMatchObject({ code: 0, stdout: "hi\n" });
+  expect(readdirSync(join(folder, "echo/.legate"))).toContain("caller.key");
   expect(foreign.code).toBe(4);
   expect(presented).toEqual([undefined, undefined]);
 });

@@ -57,7 +57,10 @@ export async function list(url: string, options: ReachOptions & { state?: string
         task: id,
         state: stateName(status.state),
         updated: status.timestamp?.replace(/\.\d+/, ""),
-        message: showParts((status.message ?? history?.at(-1))?.parts).replace(/\s+/g, " "),
+        message: showParts((status.message ?? history?.findLast(({ role }) => role === "ROLE_USER"))?.parts).replace(
+          /\s+/g,
+          " ",
+        ),
       }),
       none: "No task matches.",
     });

@@ -6,7 +6,7 @@ import { type Decision, Judge } from "../../gate/rules/judge.js";
 import type { Rulebook } from "../../gate/rules/rulebook.js";
 import type { Config } from "../../server/config/index.js";
 import { RuleSource } from "../../server/rules.js";
-import { findConfig } from "../config.js";
+import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
 import { note } from "../output/print.js";
@@ -22,7 +22,7 @@ export interface Court {
 }
 
 export async function openCourt({ config: file, agentFile }: PolicyOptions): Promise<Court> {
-  const config = await findConfig(file);
+  const config = await findConfig(configFile(file, agentFile));
   const rulebook = await new RuleSource(config.policy).load();
   const agent = agentFile !== undefined || hasAgentFile() ? await loadAgent(agentFile) : undefined;
   if (config.policy.service) note("The decision service is not asked. It could still deny what the rules let pass.");

@@ -4,7 +4,7 @@ import { Addresses } from "../../server/addresses.js";
 import { openDeployment } from "../../server/deployment.js";
 import { createPush } from "../../server/features/push.js";
 import { createGuard } from "../../server/guard.js";
-import { findConfig } from "../config.js";
+import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
 import { report } from "../output/print.js";
@@ -12,7 +12,7 @@ import { loadAgent } from "../serve/load-agent.js";
 
 /** Delivers until SIGTERM or SIGINT. It opens no listener and runs no task. */
 export async function deliver(agentFile: string | undefined, options: Options): Promise<never> {
-  const config = await findConfig(options.config);
+  const config = await findConfig(configFile(options.config, agentFile));
   if (config.store.kind === "sqlite") {
     throw new UsageError("Delivery runs apart only with PostgreSQL. With SQLite, legate serve delivers");
   }

@@ -3,7 +3,7 @@ import type { Agent } from "../../agent/index.js";
 import type { Config } from "../../server/config/index.js";
 import { directoryOf } from "../../server/deployment.js";
 import { serve } from "../../server/serve.js";
-import { findConfig } from "../config.js";
+import { configFile, findConfig } from "../config.js";
 import { EXIT } from "../exit.js";
 import { announce } from "../local-server.js";
 import type { Options } from "../options.js";
@@ -15,7 +15,10 @@ export interface ServeOptions extends Options {
 }
 
 export async function run(agentFile: string | undefined, options: ServeOptions): Promise<never> {
-  const config = await findConfig(options.config, options.listen === undefined ? {} : { listen: options.listen });
+  const config = await findConfig(
+    configFile(options.config, agentFile),
+    options.listen === undefined ? {} : { listen: options.listen },
+  );
   const onlyGuards = agentFile === undefined && Object.keys(config.gateway).length > 0 && !hasAgentFile();
   return serveUntilStopped(onlyGuards ? [] : [await loadAgent(agentFile)], config, options);
 }

@@ -18,7 +18,10 @@ const MOST_FOLDERS = 2000;
 export async function watch(agentFile: string | undefined, { config, listen, json }: ServeOptions): Promise<never> {
   const given = [config && `--config=${config}`, listen && `--listen=${listen}`, json && "--json", "--", agentFile];
   const args = [...process.execArgv, MAIN, "serve", ...given.filter((word) => typeof word === "string")];
-  const sources = new Sources(resolve(dirname(agentFile ?? ".")), resolve(configFile(config) ?? "legate.yaml"));
+  const sources = new Sources(
+    resolve(dirname(agentFile ?? ".")),
+    resolve(configFile(config, agentFile) ?? "legate.yaml"),
+  );
   let child: ChildProcess | undefined;
   const stopped = new Promise<undefined>((stop) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
