@@ -53,6 +53,24 @@ export function identityMac(secret: Secret, pseudonym: string, tenant: string, i
   return secret.mac("pseudonym", JSON.stringify([pseudonym, tenant, issuer, agent, user, chain]));
 }
 
+/** A pseudonym begins with this, and is used on that day only. So its name can go once that day's records have. */
+export const dayOf = (time: number): string =>
+  Math.floor(time / 86_400_000)
+    .toString(36)
+    .padStart(4, "0");
+
+export const newPseudonym = (): string => dayOf(Date.now()) + randomBytes(12).toString("base64url");
+
+/** Stores whom a pseudonym stands for. */
+export function introduce(
+  secret: Secret,
+  pseudonym: string,
+  { owner, tenant, ...identity }: Identity & { owner: string; tenant: string },
+): Change {
+  const mac = identityMac(secret, pseudonym, tenant, identity);
+  return { statement: ADD_PSEUDONYM, values: [pseudonym, owner, tenant, JSON.stringify({ ...identity, mac })] };
+}
+
 const NO_BLOCK = { changes: [], committed() {} };
 const MAX_PSEUDONYMS = 100_000;
 
@@ -62,6 +80,7 @@ export class AuditChain implements Recorder {
   private head = { number: 0, mac: "" };
   /** Pseudonyms are random, so deleting an owner's rows leaves nothing that leads back to them. */
   private pseudonyms = new Map<string, string>();
+  private day = "";
 
   constructor(private readonly secret: Secret) {}
 
@@ -72,7 +91,9 @@ export class AuditChain implements Recorder {
 
   block(records: readonly AuditRecord[]): ReturnType<Recorder["block"]> {
     if (records.length === 0) return NO_BLOCK;
-    if (this.pseudonyms.size > MAX_PSEUDONYMS) this.forget();
+    const day = dayOf(Date.now());
+    if (this.pseudonyms.size > MAX_PSEUDONYMS || day !== this.day) this.forget();
+    this.day = day;
     const { pseudonyms } = this;
     const changes: Change[] = [];
     const fresh = new Map<string, string>();
@@ -81,9 +102,12 @@ export class AuditChain implements Recorder {
       const key = caller.chain.length === 0 ? owner : [owner, ...caller.chain].join("\n");
       let pseudonym = pseudonyms.get(key) ?? fresh.get(key);
       if (pseudonym === undefined) {
-        pseudonym = randomBytes(12).toString("base64url");
+        pseudonym = newPseudonym();
         fresh.set(key, pseudonym);
-        changes.push(this.introduce(pseudonym, principal));
+        const { tenant, agent, user, chain } = caller;
+        changes.push(
+          introduce(this.secret, pseudonym, { owner, tenant, issuer: principal.issuer, agent, user, chain }),
+        );
       }
       return pseudonym;
     };
@@ -103,11 +127,5 @@ export class AuditChain implements Recorder {
         for (const [key, pseudonym] of fresh) pseudonyms.set(key, pseudonym);
       },
     };
-  }
-
-  private introduce(pseudonym: string, { issuer, owner, caller: { tenant, agent, user, chain } }: Principal): Change {
-    const identity = { issuer, agent, user, chain };
-    const mac = identityMac(this.secret, pseudonym, tenant, identity);
-    return { statement: ADD_PSEUDONYM, values: [pseudonym, owner, tenant, JSON.stringify({ ...identity, mac })] };
   }
 }

@@ -1,3 +1,4 @@
+import type { Secret } from "../keys/secret.js";
 import type { Principal } from "../store/audit-record.js";
 import { type Control, EVERY_TENANT } from "../store/controls.js";
 import type { StoredKeys } from "./identity/stored-keys.js";
@@ -6,15 +7,27 @@ import type { Session } from "./session.js";
 /** No name holds a line break, so keys of different targets differ. An empty agent or user stands for any. */
 const keyOf = (...names: string[]) => names.join("\n");
 
+const HIDDEN = "erased:";
+
+/** What a block holds in place of a name that has been erased. It stops the same caller. */
+export function nameHider(secret: Pick<Secret, "hasher">): (name: string) => string {
+  const hash = secret.hasher("blocked name");
+  return (name) => (name === "" || name.startsWith(HIDDEN) ? name : HIDDEN + hash(name));
+}
+
 /** What operators have stopped, held in memory because every request asks. */
 export class Restrictions {
   private stopped = { caller: new Set<string>(), credential: new Set<string>(), skill: new Set<string>() };
   private revokedKeys = new Set<string>();
   private retiringKeys = new Map<string, number>();
+  private anyHidden = false;
+
+  constructor(private readonly hide: (name: string) => string) {}
 
   replace(controls: readonly Control[], endedKeys: Awaited<ReturnType<StoredKeys["ended"]>>): void {
     this.stopped = { caller: new Set(), credential: new Set(), skill: new Set() };
     for (const control of controls) this.stopped[control.kind].add(keyOf(control.tenant, targetOf(control)));
+    this.anyHidden = [...this.stopped.caller].some((key) => key.includes(HIDDEN));
     this.revokedKeys = new Set(endedKeys.filter((key) => key.revoked_at !== null).map(({ hash }) => hash));
     this.retiringKeys = new Map(
       endedKeys.flatMap(({ hash, retires_at }) => (retires_at === null ? [] : [[hash, retires_at]])),
@@ -37,9 +50,10 @@ export class Restrictions {
     const blocked = this.stopped.caller;
     if (blocked.size === 0) return false;
     const { tenant, agent, user = "", chain } = caller;
-    const stops = (name: string) =>
-      names(blocked, tenant, keyOf(name, "")) || names(blocked, tenant, keyOf(name, user));
-    return stops(agent) || stops("") || chain.some(stops);
+    const forms = (name: string) => (this.anyHidden ? [name, this.hide(name)] : [name]);
+    const users = ["", ...forms(user)];
+    const stops = (name: string) => users.some((each) => names(blocked, tenant, keyOf(name, each)));
+    return ["", agent, ...chain].flatMap(forms).some(stops);
   }
 
   isOff({ caller }: Principal, skill: string): boolean {

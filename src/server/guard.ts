@@ -7,7 +7,7 @@ import { Gate } from "../gate/gate.js";
 import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
 import { unauthenticated } from "../gate/identity/refusal.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
-import { Restrictions } from "../gate/restrictions.js";
+import { nameHider, Restrictions } from "../gate/restrictions.js";
 import type { Session } from "../gate/session.js";
 import { Keyring } from "../keys/keyring.js";
 import type { SigningKey } from "../keys/signing-key.js";
@@ -56,7 +56,7 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
   const vault = await openVault(deployment, config.environment);
   const keyring = await Keyring.open(vault);
   const apiKeys = new StoredKeys(vault);
-  const restrictions = new Restrictions();
+  const restrictions = new Restrictions(nameHider(vault.secret));
   const replays = new Replays(deployment);
 
   let revision: string | undefined;

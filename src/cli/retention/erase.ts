@@ -34,11 +34,13 @@ export async function run(options: EraseOptions): Promise<void> {
     note(warning.filter(Boolean).join("\n"));
     if (!options.yes) await confirm();
 
-    const { removed, erasures } = await withProgress("Erasing", erase(deployment, plan, options));
+    const { removed, keys, erasures } = await withProgress("Erasing", erase(deployment, plan, options));
     await report(
       options,
-      { removed, erasures: erasures.map((erasure) => signErasure(deployment.secret, erasure)) },
+      { removed, keys, erasures: erasures.map((erasure) => signErasure(deployment.secret, erasure)) },
       Object.values(removed).some(Boolean) ? `Erased ${listed(removed)}.` : `Nothing is stored for ${what}.`,
+      keys.length > 0 &&
+        `These API keys still work, and hold the name: ${keys.join(", ")}. Revoke them with legate keys revoke, and erase again.`,
       only !== undefined &&
         "Earlier backups and exports are unchanged. Keep the output of legate erasures, for a restore.",
     );

@@ -5,6 +5,7 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { IN_REPLY } from "../../store/claims.js";
 import { newId } from "../../store/ids.js";
+import { erasedSince } from "../../store/retention/erasures.js";
 import { checkedOutput, partsOf } from "../content.js";
 import type { EngineContext } from "../context.js";
 import { HandlerRequest } from "../request.js";
@@ -14,6 +15,9 @@ import type { Earlier, Retry } from "./retries.js";
 
 /** A reply is one event, which cannot be split, and clients take 4 MiB in one. */
 const MAX_BYTES = 4 * 1024 * 1024 - 4096;
+
+/** An erasure waits for a reply this quick, and removes it. A slower one must find out for itself, and is not stored. */
+const QUICK_MS = 100;
 
 export async function reply(
   engine: EngineContext,
@@ -28,7 +32,10 @@ export async function reply(
   let earlier = await retry.earlier();
   if (earlier) return earlier;
 
+  const began = Date.now();
   const answer = await answerTo(engine, admitted, call);
+  if (Date.now() - began > QUICK_MS && (await erasedSince(store.database, engine.secret, session, began)))
+    return { reply: answer };
   const at = clock.now();
   const changes = [
     ...retry.claims({ holder: answer.messageId, place: IN_REPLY, at }),

@@ -25,6 +25,10 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
       const step = result?.(task, now) ?? { task };
       return task.replayable ? step : andThen(step, moveSkillEffect(step.task, now, status));
     };
+  const complete = (result?: Transition) => {
+    run.output.throwIfUnheard();
+    run.finish({ as: "completed" }, concluded(result));
+  };
   try {
     const admitted = first ?? (await readmit(run));
     if (!admitted || run.over) return;
@@ -40,14 +44,14 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
       return run.finish({ as: "rejected", text }, concluded(undefined, "not_happened"));
     }
     if (run.skill.output) value = await checkedOutput(run.skill, value);
-    if (value === undefined) return run.finish({ as: "completed" }, concluded());
+    if (value === undefined) return complete();
     const stored = mayNeedStore(value);
     if (stored && run.over) return discard(value);
     const parts = await (stored
       ? run.calls.perform(() => storedParts(run, "result", value), { begun: true })
       : partsOf(value));
     const result = run.output.update({ artifact: { artifactId: "result", name: "result", parts }, lastChunk: true });
-    run.finish({ as: "completed" }, concluded(result));
+    complete(result);
   } catch (error) {
     if (error instanceof Halt) return;
     // What a handler throws once the task is stopping is a consequence, and not worth an error in the log.

@@ -4,11 +4,12 @@ import type { Artifact, Part } from "../../protocol/types.js";
 import { copy, partsOf } from "../content.js";
 import { mayNeedStore, replacing, storedParts } from "../files/artifacts.js";
 import { discard } from "../files/source.js";
+import { Watched } from "../files/watched.js";
 import { FileWriter } from "../files/writer.js";
 import { Refused } from "../ledger.js";
 import { andThen, journaled, type Transition, withStatus } from "../machine/step.js";
 import { failureOf } from "./failure.js";
-import { Halt, handled } from "./halt.js";
+import { handled } from "./halt.js";
 import { currentCall } from "./nesting.js";
 import type { Run } from "./run.js";
 
@@ -25,6 +26,7 @@ export class Output {
   /** By name, the artifacts whose content is still being read or stored. */
   private underWay: Map<string, Promise<void>> | undefined;
   private writer: FileWriter | undefined;
+  private failed: { call: Watched<void>; error: unknown }[] | undefined;
 
   constructor(private readonly run: Run) {
     this.bytes = run.task.outputBytes;
@@ -70,7 +72,20 @@ export class Output {
       return this.send(() => undefined);
     }
     const sent = () => this.inTurn(name, parts ?? storedParts(run, name, content, options), (read) => send(read, true));
-    return handled(run.calls.perform(sent, { begun }));
+    const performed = run.calls.perform(sent, { begun });
+    const call = Watched.following(performed);
+    performed.catch((error) => {
+      // A handler that has returned cannot hear of it, and its task must not complete without the artifact.
+      if (run.completing) run.stop(failureOf(run, error));
+      this.failed ??= [];
+      this.failed.push({ call, error });
+    });
+    return call;
+  }
+
+  /** Throws the failure of an artifact that the handler never awaited. */
+  throwIfUnheard(): void {
+    for (const { call, error } of this.failed ?? []) if (!call.heard) throw error;
   }
 
   get files(): FileWriter {
@@ -80,7 +95,6 @@ export class Output {
 
   /** Sends an artifact once it has been read, and after earlier ones of its name, so that the last call wins. */
   private async inTurn(name: string, parts: Part[] | Promise<Part[]>, send: (parts: Part[]) => Promise<void>) {
-    const { run } = this;
     this.underWay ??= new Map();
     const earlier = this.underWay.get(name);
     const sent = Promise.all([parts, earlier]).then(([read]) => send(read));
@@ -88,13 +102,7 @@ export class Output {
       if (this.underWay?.get(name) === turn) this.underWay.delete(name);
     });
     this.underWay.set(name, turn);
-    try {
-      await sent;
-    } catch (error) {
-      // A handler that has returned cannot hear of it, and its task must not complete without the artifact.
-      if (run.completing && !(error instanceof Halt)) run.stop(failureOf(run, error));
-      throw error;
-    }
+    await sent;
   }
 
   /** The fields that describe an artifact. Its name is also its id, so sending it again replaces it. */

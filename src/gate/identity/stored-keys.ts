@@ -78,6 +78,16 @@ export class StoredKeys {
     );
   }
 
+  /** Takes the caller's names out of a key, and revokes it. The row stays, since it is what refuses a cached session. */
+  async erase(id: string): Promise<void> {
+    const [row] = await this.rows(sql`id = ${id}`);
+    if (!row) return;
+    const grant = { tenant: this.grantOf(row).tenant, agent: "erased", scopes: [] };
+    const sealed = this.vault.secret.seal(JSON.stringify(grant), this.context(row.hash));
+    const query = sql`UPDATE api_keys SET sealed = ${sealed}, revoked_at = coalesce(revoked_at, ${Date.now()}) WHERE id = ${id}`;
+    await revise(this.vault, [{ query }], []);
+  }
+
   private make({ tenant, agent, user, scopes, expiresAt }: KeyGrant) {
     const id = newId();
     const key = this.vault.environment === "development" ? generateDevelopmentKey() : generateApiKey();

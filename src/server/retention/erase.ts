@@ -8,6 +8,7 @@ import { Selection, type Subject } from "../../store/retention/selection.js";
 import { revise } from "../../store/revision.js";
 import { openBlobs } from "../blobs.js";
 import type { Deployment } from "../deployment.js";
+import { eraseKeys, hideBlocked, nameReturned } from "./names.js";
 
 /** An erasure, or several, that has not been carried out yet. */
 export interface Plan {
@@ -17,6 +18,8 @@ export interface Plan {
 
 export interface Erased {
   removed: Tally;
+  /** The ids of the subject's API keys that still work. They hold its name until they are revoked and it is erased again. */
+  keys: string[];
   erasures: Erasure[];
 }
 
@@ -45,7 +48,9 @@ export async function erase(
   const { config, database, commits } = deployment;
   const from = { database, commits, retention: config.retention };
   const started = Date.now();
-  await commits.commit(erasures.map((erasure) => putErasure(erasure, false)));
+  // One that is applied again keeps its time.
+  const asOf = (at: number) => erasures.map((erasure) => (selection.only ? { ...erasure, at } : erasure));
+  await commits.commit(asOf(started).map((erasure) => putErasure(erasure, false)));
   const removed = await purge(selection, { from });
 
   // Within a poll, every node has dropped its pseudonyms and stopped the tasks. What it stored meanwhile goes too.
@@ -56,14 +61,17 @@ export async function erase(
   const ended = Date.now();
   await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
 
+  await nameReturned(deployment, selection);
+  await hideBlocked(deployment, selection);
+  const keys = await eraseKeys(deployment, selection);
   await removeTraces(deployment, vacuum);
-  const finished = erasures.map((erasure) => (selection.only ? { ...erasure, at: ended } : erasure));
+  const finished = asOf(ended);
   await revise(
     deployment,
     finished.map((erasure) => putErasure(erasure, true)),
     [],
   );
-  return { removed, erasures: finished };
+  return { removed, keys, erasures: finished };
 }
 
 async function removeTraces(deployment: Deployment, vacuum: boolean): Promise<void> {

@@ -5,6 +5,7 @@ import { type Place, SweepLease } from "../../store/retention/lease.js";
 import { WALKS, type Walk } from "../../store/retention/walks.js";
 import type { Deployment } from "../deployment.js";
 import { deadLetters } from "./dead-letters.js";
+import { dropOldNames } from "./names.js";
 import { type Rules, recordRules, rulesOf, rulesOfOthers } from "./rules.js";
 
 /**
@@ -103,7 +104,10 @@ class Round {
 
   private readonly audit: Walk = async ({ now, retention }) => {
     const before = Math.max(now - retention.audit, 0);
-    return { removed: await dropAuditBlocks(this.deployment, before, () => this.rest(REST.removing)), next: undefined };
+    const rest = () => this.rest(REST.removing);
+    const removed = await dropAuditBlocks(this.deployment, before, rest);
+    await dropOldNames(this.deployment, { rules: this.options.rules, now, rest });
+    return { removed, next: undefined };
   };
 
   private async rest(pace: number): Promise<void> {

@@ -1,9 +1,10 @@
 /** The record of erasures. It names nobody: only the deployment's secret can tell whether a subject is in it. */
 import sql from "sql-template-tag";
+import type { Principal } from "../audit-record.js";
 import type { Change, Database } from "../database.js";
 import { newId } from "../ids.js";
 import { idAt } from "./ranges.js";
-import { nameOf, type Subject, type Wanted } from "./selection.js";
+import { limitFor, nameOf, type Subject, type Wanted } from "./selection.js";
 
 /** What is needed of the deployment's secret. */
 interface Secret {
@@ -50,4 +51,12 @@ export function wantedBy(secret: Secret, erasures: readonly Erasure[]): Wanted {
   const kinds = new Set(erasures.map(({ kind }) => kind));
   const limits = new Map(erasures.toSorted((a, b) => a.at - b.at).map(({ subject, at }) => [subject, idAt(at + 1)]));
   return (subject) => (kinds.has(subject.kind) ? limits.get(hash(nameOf(subject))) : undefined);
+}
+
+/** Whether a caller is covered by an erasure that began or ended since a time. */
+export async function erasedSince(database: Database, secret: Secret, { issuer, caller }: Principal, time: number) {
+  const erasures = await database.read<Erasure>(sql`SELECT * FROM erasures WHERE at >= ${time}`);
+  const wanted = wantedBy(secret, erasures);
+  const { tenant, agent, user } = caller;
+  return Boolean(wanted({ kind: "tenant", tenant }) || limitFor(wanted, tenant, { issuer, agent, user }));
 }

@@ -47,7 +47,9 @@ export class Selection {
   private readonly owners = new Map<string, string>();
   private readonly tenants = new Map<string, string>();
   /** Owners who have been identified. */
-  private readonly known = new Set<string>();
+  private readonly known = new Map<string, Known>();
+  /** The selected owners who have replies that are too new to be selected. */
+  readonly returned = new Map<string, Known>();
 
   /** `only` saves work where a single subject is wanted. */
   constructor(
@@ -86,7 +88,7 @@ export class Selection {
       for (const row of page) if (this.needs(row)) this.identify(row, JSON.parse(row.identity));
     const { key } = OF_OWNER[table];
     // Only an id tells when a row was made.
-    if (key === "id") yield* inBatches(this.walk({ table, key, after }), (row) => row.id < this.limitOf(row));
+    if (key === "id") yield* inBatches(this.walk({ table, key, after }), (row) => this.selectsOwned(row));
     else yield* inBatches(this.walk({ table, key }), (row) => this.limitOf(row) !== "");
   }
 
@@ -94,6 +96,13 @@ export class Selection {
   async tenantsIn(table: string): Promise<string[]> {
     const rows = await this.database.read<{ tenant: string }>(sql`SELECT DISTINCT tenant FROM ${raw(table)}`);
     return rows.map(({ tenant }) => tenant).filter((tenant) => this.wanted({ kind: "tenant", tenant }));
+  }
+
+  /** Whether a record that has this id, and names this caller, is selected. With no tenant, it is in all of them. */
+  covers(id: string, tenant: string | undefined, named: Named): boolean {
+    if (tenant !== undefined && id < (this.wanted({ kind: "tenant", tenant }) ?? "")) return true;
+    const met = this.only?.kind === "user" ? [this.only.tenant] : [...this.tenants.keys()];
+    return (tenant === undefined ? met : [tenant]).some((each) => id < limitFor(this.wanted, each, named));
   }
 
   private async *walk<R extends Row>({ table, key, also, after = "" }: WalkOptions): AsyncGenerator<R[]> {
@@ -106,6 +115,14 @@ export class Selection {
       yield page;
       last = page[PAGE - 1]?.id;
     }
+  }
+
+  private selectsOwned(row: Row): boolean {
+    const limit = this.limitOf(row);
+    if (row.id < limit) return true;
+    const known = limit && this.known.get(row.owner);
+    if (known) this.returned.set(row.owner, known);
+    return false;
   }
 
   private limitOf({ owner, tenant }: Row): string {
@@ -127,20 +144,33 @@ export class Selection {
     this.identify(row, { issuer, agent: caller.agent, user: caller.user });
   }
 
-  private identify({ owner, tenant }: Row, identity: { issuer: string; agent: string; user?: string | undefined }) {
-    // A token that names only its subject makes that the agent, with no user.
-    const user = identity.user ?? identity.agent;
-    // A delegating Legate puts the user's own issuer, a URI, before the name.
-    const [, home, name] = /^([a-z][a-z\d+.-]*:[^#]+)#(.+)$/i.exec(user) ?? [];
-    const names = [
-      { user },
-      { user, issuer: identity.issuer },
-      ...(name ? [{ user: name }, { user: name, issuer: home }] : []),
-    ];
-    const limit = names.map((each) => this.wanted({ kind: "user", tenant, ...each })).reduce<string>(latest, "");
+  private identify({ owner, tenant }: Row, identity: Named & { issuer: string }) {
+    const limit = limitFor(this.wanted, tenant, identity);
     if (limit) this.owners.set(owner, limit);
-    this.known.add(owner);
+    this.known.set(owner, { tenant, issuer: identity.issuer, agent: identity.agent, user: identity.user });
   }
+}
+
+interface Named {
+  issuer?: string | undefined;
+  agent: string;
+  user?: string | undefined;
+}
+
+type Known = Named & { issuer: string; tenant: string };
+
+/** What `wanted` says of the user that a caller stands for, or "". */
+export function limitFor(wanted: Wanted, tenant: string, identity: Named): string {
+  // A token that names only its subject makes that the agent, with no user.
+  const user = identity.user ?? identity.agent;
+  // A delegating Legate puts the user's own issuer, a URI, before the name.
+  const [, home, name] = /^([a-z][a-z\d+.-]*:[^#]+)#(.+)$/i.exec(user) ?? [];
+  const names = [
+    { user },
+    { user, issuer: identity.issuer },
+    ...(name ? [{ user: name }, { user: name, issuer: home }] : []),
+  ];
+  return names.map((each) => wanted({ kind: "user", tenant, ...each })).reduce<string>(latest, "");
 }
 
 async function* inBatches<R>(pages: AsyncIterable<R[]>, selects: (row: R) => boolean | Promise<boolean>) {
