@@ -25,7 +25,12 @@ test("legate approvals lists, approves and denies with the local key, and prints
   ]);
   expect(text.stdout).toContain(String.raw`"to": "\u001b[2Kacme\u202e\u009b\udb40\udc41"`);
   expect(text.stdout + json.stdout).toMatch(/^[\n -~]+$/);
-  expect(JSON.parse(json.stdout).map(({ args }) => args.to)).toContain(disguised);
+  expect(
+    json.stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).args.to),
+  ).toContain(disguised);
   expect(keyless).toMatchObject({ code: 1, stderr: expect.stringContaining("--token") });
   expect(asCaller).toMatchObject({ code: 1, stderr: expect.stringContaining("legate.approve") });
 
