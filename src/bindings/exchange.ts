@@ -17,6 +17,8 @@ export interface HttpContext {
 }
 
 const A2A_JSON = "application/a2a+json";
+/** Parsing holds up every other request, and a few kilobytes of gzip can stand for the largest body. */
+const PUBLIC_BODY_BYTES = 16 * 1024;
 
 /** Speaks REST. The JSON-RPC binding overrides how results and errors are wrapped. */
 export class Exchange extends Admission {
@@ -31,9 +33,10 @@ export class Exchange extends Admission {
   }
 
   /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
-  async receive(access: "public" | "private" = "private"): Promise<unknown> {
+  async receive(access: "public" | "vouched" | "private" = "private"): Promise<unknown> {
     const { request } = this;
-    const { bodyBytes, depth } = this.endpoint.limits;
+    const { depth, bodyBytes: most } = this.endpoint.limits;
+    const bodyBytes = access === "public" ? Math.min(most, PUBLIC_BODY_BYTES) : most;
     const authenticating = access === "private" && this.authenticate();
     if (authenticating) await authenticating;
     const sent = hasBody(request) ? await readBody(request, bodyBytes) : undefined;

@@ -52,7 +52,8 @@ async function serveRoute(
 ): Promise<void> {
   const exchange = new Exchange(context);
   try {
-    const body = await exchange.receive(route.public ? "public" : "private");
+    const vouched = route.public && route.vouches?.(params as RouteRequest["params"]);
+    const body = await exchange.receive(vouched ? "vouched" : route.public ? "public" : "private");
     checkJson(body, { depth: context.endpoint.limits.depth, strict: true });
     const request = { params, query, body, incoming: exchange.incoming } as Omit<RouteRequest, "session">;
     const result = await (route.public

@@ -34,6 +34,11 @@ export type Route = {
   /** Such as `/_legate/approvals/:id/approve`. */
   path: string;
 } & (
-  | { public: true; handle(request: PublicRouteRequest): unknown }
+  | {
+      public: true;
+      /** Whether the path is itself a credential. If it is not, only a small body is read. */
+      vouches?(params: Record<string, string>): boolean;
+      handle(request: PublicRouteRequest): unknown;
+    }
   | { public?: undefined; handle(request: RouteRequest): unknown }
 );

@@ -6,6 +6,7 @@ import { decide, pendingApprovals } from "../../engine/decisions/approvals.js";
 import { postCallback } from "../../engine/decisions/callbacks.js";
 import { supplyCredential } from "../../engine/decisions/credentials.js";
 import { settleOutcome } from "../../engine/decisions/settle.js";
+import { readLink } from "../../engine/links.js";
 import { parsed } from "./body.js";
 import { payloadReads } from "./payload-reads.js";
 
@@ -64,6 +65,7 @@ export function decisionRoutes(engine: EngineContext): Route[] {
       method: "POST",
       path: "/_legate/callbacks/:token",
       public: true,
+      vouches: ({ token }) => readLink(engine.secret, "callback", token as string) !== undefined,
       async handle({ params, body }) {
         await postCallback(engine, params.token as string, body);
         return {};
