@@ -1,5 +1,5 @@
 /** Whether tasks can be reached without credentials. */
-import { bearer } from "../client/index.js";
+import { bearer, LEGATE_EXTENSION } from "../client/index.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import { answerOf, isRefusal, tried } from "./outcome.js";
 import type { Subject } from "./subject.js";
@@ -34,8 +34,10 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
   }
 
   const listed = await tried(stranger.call("ListTasks", { pageSize: 1, historyLength: 0 }));
-  if (listed.value) {
-    const total = Math.max(listed.value.totalSize ?? 0, listed.value.tasks.length);
+  const total = Math.max(listed.value?.totalSize ?? 0, listed.value?.tasks.length ?? 0);
+  // An empty list may only mean that there are no tasks yet, unless the agent is known to keep such callers apart.
+  const keepsApart = capabilities.extensions?.some(({ uri }) => uri === LEGATE_EXTENSION);
+  if (total > 0 || (listed.value && !keepsApart)) {
     yield fault(
       "access.list",
       `ListTasks answers a caller who has no credentials (tasks shown: ${total})`,
@@ -54,8 +56,10 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
 }
 
 function openRead({ stranger: { card } }: Subject, answer: string): Finding {
-  const { securityRequirements: alternatives = [] } = card;
-  const required = alternatives.length > 0 && alternatives.every(({ schemes = {} }) => Object.keys(schemes).length > 0);
+  // A requirement that names no scheme, on the card or on any skill, invites callers without credentials.
+  const stated = [card, ...card.skills].flatMap(({ securityRequirements = [] }) => securityRequirements);
+  const required =
+    card.securityRequirements?.length && stated.every(({ schemes = {} }) => Object.keys(schemes).length > 0);
   const saw = `GetTask without credentials was answered with ${answer}, not with 401`;
   return required
     ? fault("access.anonymous", `${saw}, though the card requires them`, AUTHENTICATE)

@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
 import { parseConfig } from "../server/config/index.js";
 import { findConfig } from "./config.js";
+import type { Options } from "./options.js";
 import { serveUntilStopped } from "./serve/run.js";
 
-interface GuardOptions {
+interface GuardOptions extends Options {
   effect: string;
   scopes?: string[];
   keys?: string;
   origins?: string[];
   plaintext?: boolean;
   name?: string;
-  config?: string;
   listen?: string;
 }
 
@@ -26,5 +26,5 @@ export async function guard(url: string, options: GuardOptions): Promise<never> 
     peers: { ...found.peers, [name]: peer },
     gateway: { [name]: { scopes } },
   });
-  return serveUntilStopped([], config);
+  return serveUntilStopped([], config, options);
 }

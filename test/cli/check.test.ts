@@ -1,9 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { skill } from "legate";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { examine } from "../../src/check/examine.js";
 import { startLegate, startOfficial } from "../client/servers.js";
 import { loopback } from "../support/loopback.js";
+import { host } from "../support/server.js";
 import { legate, project } from "./command.js";
 
 async function started(start, ...args) {
@@ -23,6 +25,14 @@ describe("legate check", () => {
     expect(findings.filter(({ level }) => level !== "ok")).toEqual([]);
     expect(findings.filter(({ check }) => check === "isolation.other-caller")).toHaveLength(4);
     expect(code).toBe(0);
+  });
+
+  it("passes a Legate agent that lets anonymous callers use a skill", async () => {
+    const { url, issuer } = await host({
+      echo: skill({ description: "Echo", effect: "read", anonymous: true, run: () => "hi" }),
+    });
+    const findings = await examine(url, { connection: { token: await issuer.token() }, send: { text: "hi" } });
+    expect(findings.filter(({ level }) => level === "fault")).toEqual([]);
   });
 
   it("starts no task unless it is given a message", async () => {

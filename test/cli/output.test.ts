@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { addCallCommands } from "../../src/cli/commands/call.js";
 import { addCheckCommands } from "../../src/cli/commands/check.js";
+import { addGuardCommands } from "../../src/cli/commands/guard.js";
 import { addOperateCommands } from "../../src/cli/commands/operate.js";
 import { addPeersCommands } from "../../src/cli/commands/peers.js";
 import { addProjectCommands } from "../../src/cli/commands/project.js";
@@ -14,7 +15,7 @@ it("gives every command examples, --json and exit codes", () => {
   let help = "";
   const program = new Command().configureOutput({ writeOut: (text) => (help += text) });
   const adders = [addCallCommands, addCheckCommands, addOperateCommands, addPeersCommands, addProjectCommands];
-  for (const add of [...adders, addRetentionCommands]) add(program);
+  for (const add of [...adders, addGuardCommands, addRetentionCommands]) add(program);
   for (const command of program.commands.flatMap((one) => (one.commands.length ? one.commands : one))) {
     help = "";
     command.outputHelp();

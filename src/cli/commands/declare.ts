@@ -32,6 +32,12 @@ export const deploymentCommand = (...declared: Parameters<typeof command>): Comm
 /** For `Help.json`, where a command prints a list. */
 export const LINES = "JSON Lines, as in a pipe";
 
+/** For the help of a command that serves. */
+export const SERVING = {
+  exits: { 0: "it was stopped, and has drained", 1: "it could not start", 130: "a second Ctrl-C stopped it at once" },
+  json: "its addresses as one line of JSON, once it listens",
+};
+
 /** Collects an option that may be given more than once. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -1,16 +1,15 @@
 import type { Command } from "commander";
-import { repeated } from "./declare.js";
-
-const EXAMPLES = `
-Examples:
-  legate guard http://127.0.0.1:9999 --effect read
-  legate guard https://refunds.internal --effect external_write --keys refunds.json --scopes orders.refund
-  legate guard http://127.0.0.1:9999 --effect write --config legate.yaml`;
+import { deploymentCommand, repeated, SERVING } from "./declare.js";
 
 export function addGuardCommands(program: Command): void {
-  program
-    .command("guard")
-    .description("stand in front of an existing A2A agent")
+  deploymentCommand(program, "guard", "stand in front of an existing A2A agent", {
+    examples: [
+      "guard http://127.0.0.1:9999 --effect read",
+      "guard https://refunds.internal --effect external_write --keys refunds.json --scopes orders.refund",
+      "guard http://127.0.0.1:9999 --effect write --config legate.yaml",
+    ],
+    ...SERVING,
+  })
     .argument("<url>", "the agent's address, or its card's")
     .requiredOption("--effect <class>", "the most that it can do: read, write, external_write or destructive")
     .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
@@ -18,8 +17,6 @@ export function addGuardCommands(program: Command): void {
     .option("--origins <origin>", "a further origin that its card and its files may name (repeatable)", repeated)
     .option("--plaintext", "allow plain HTTP beyond loopback")
     .option("--name <name>", "the name under which it and its tasks are stored (default: made from the URL)")
-    .option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)")
     .option("-l, --listen <host:port>", "the HTTP address, in place of the configuration's")
-    .addHelpText("after", EXAMPLES)
     .action(async (url, options) => (await import("../guard.js")).guard(url, options));
 }

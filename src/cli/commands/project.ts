@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { command, deploymentCommand } from "./declare.js";
+import { command, deploymentCommand, SERVING } from "./declare.js";
 
 export function addProjectCommands(program: Command): void {
   command(program, "init", "start a project: an agent, its configuration and a test", {
@@ -10,8 +10,7 @@ export function addProjectCommands(program: Command): void {
 
   deploymentCommand(program, "serve", "serve an agent over A2A", {
     examples: ["serve --watch", "serve orders.ts --listen 8080", "serve --config production.yaml"],
-    exits: { 0: "it was stopped, and has drained", 1: "it could not start", 130: "a second Ctrl-C stopped it at once" },
-    json: "its addresses as one line of JSON, once it listens",
+    ...SERVING,
   })
     .argument("[agent]", "a TypeScript or JavaScript file whose default export is the agent (default: agent.ts)")
     .option("-l, --listen <host:port>", "the HTTP address, in place of the configuration's")
