@@ -10,7 +10,7 @@ export async function guardedAgents(deployment: Deployment): Promise<Agent[]> {
   const entries = Object.entries(deployment.config.gateway);
   if (entries.length === 0) return [];
   const { guardedAgent } = await import("../bridges/gateway/agent.js");
-  const surroundings = { registry: registryOf(deployment), log: deployment.log };
+  const surroundings = { registry: registryOf(deployment), egress: deployment.egress, log: deployment.log };
   const agents: Agent[] = [];
   for (const [name, entry] of entries) {
     try {

@@ -1,9 +1,11 @@
 /** What the gateway shows of an agent, what it tells it, and what it says when the agent misbehaves. */
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJwt } from "jose";
 import { skill } from "legate";
 import { connect } from "legate/client";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { isInternal } from "../../src/bridges/gateway/addresses.js";
 import { loopback } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
 import { agentOf, host } from "../support/server.js";
@@ -125,15 +127,51 @@ describe("a file that the agent serves", () => {
     expect(JSON.stringify(status)).not.toContain(new URL(upstream.url).host);
   });
 
-  test("cannot be named by a caller, and one that is elsewhere is passed on unread", async () => {
-    const { upstream, caller, give } = await serving();
-    const named = await caller.send({
-      parts: [{ text: "hi" }, { url: `${upstream.url}/a.png`, mediaType: "text/plain" }],
+  test("is the agent's own also where that calls itself localhost", async () => {
+    const { upstream, server, give } = await serving();
+    const { artifacts } = await give(`http://localhost:${new URL(upstream.url).port}/a.png`);
+    expect(artifacts[0].parts[0].url).toContain(`${server.url}/_legate/files/`);
+  });
+
+  test("cannot be named by a caller, and nor can another internal address", async () => {
+    const [listed, other] = [await loopback(() => {}), await loopback(() => {})];
+    const { upstream, caller } = await serving({ egress: { allow: [listed.url] } });
+    const name = (origin) =>
+      caller.send({ parts: [{ text: "reject" }, { url: `${origin}/a`, mediaType: "text/plain" }] });
+    for (const origin of [upstream.url, upstream.url.replace("127.0.0.1", "localhost"), other.url])
+      expect([endOf(await name(origin)), upstream.requests]).toEqual([["FAILED", "failed_before_effect"], []]);
+    await name(listed.url);
+    expect(upstream.requests).toHaveLength(1);
+  });
+
+  test("at another internal address is fetched without the credential if that is listed, and never shown", async () => {
+    const credentials = [];
+    const listed = await loopback((request, response) => {
+      credentials.push(request.headers.authorization);
+      response.end(PNG);
     });
-    expect([endOf(named), upstream.requests]).toEqual([["FAILED", "failed_before_effect"], []]);
-    const elsewhere = await loopback((_, response) => response.end());
-    expect((await give(`${elsewhere.url}/b.png`)).artifacts[0].parts[0].url).toBe(`${elsewhere.url}/b.png`);
-    expect(elsewhere.seen.requests).toBe(0);
+    const other = await loopback((_, response) => response.end());
+    const { server, give } = await serving({ egress: { allow: [listed.url] } });
+    expect((await give(`${listed.url}/b.png`)).artifacts[0].parts[0].url).toContain(server.url);
+    const { status, artifacts } = await give(`${other.url}/b.png`);
+    expect([credentials, artifacts, other.seen.requests]).toEqual([[undefined], undefined, 0]);
+    expect(textOf(status.message)).toMatch(/^The agent gave a file at an internal address/);
+  });
+
+  test.each([
+    ["https://cdn.example.com/a", false],
+    ["s3://bucket/a", false],
+    ["https://desk.example.com:8443/a", true],
+    ["https://desk.example.com./a", true],
+    ["http://10.1.2.3/a", true],
+    ["http://[::1]/a", true],
+    ["http://minio:9000/a", true],
+    ["https://files.corp.internal/a", true],
+    ["file:///tmp/a", true],
+    ["/tmp/a", true],
+  ])("at %s is internal: %s", (url, expected) => {
+    const pin = { url: "https://desk.example.com", origins: [], card: { supportedInterfaces: [] } };
+    expect(isInternal({ pin, definition: { origins: [] } }, url)).toBe(expected);
   });
 });
 
@@ -150,7 +188,7 @@ describe("the outcome of a message to an agent that writes", () => {
         response
           .writeHead(200, { "content-type": "application/json" })
           .end(JSON.stringify({ jsonrpc: "2.0", id, ...body }));
-      answer({ method, reply, response });
+      answer({ method, reply, response, id, url: agent.url });
     });
     const peers = { desk: { url: agent.url, effect: "write", unsigned: true } };
     const server = await host(NO_AGENTS, { peers, gateway: { desk: {} } });
@@ -173,6 +211,50 @@ describe("the outcome of a message to an agent that writes", () => {
       1,
     ]);
     expect(JSON.stringify(task)).not.toMatch(/10\.1\.2\.3|127\.0\.0\.1/);
+  });
+
+  const saying = (state, text) => ({
+    ...working.result.task,
+    status: { state: `TASK_STATE_${state}`, message: { messageId: text, role: "ROLE_AGENT", parts: [{ text }] } },
+  });
+
+  test.each([
+    ["a refusal", (text) => ({ error: { code: -32602, message: text } })],
+    ["a failed task", (text) => ({ result: { task: saying("FAILED", text) } })],
+  ])("does not show its address, when that is in %s", async (_, answer) => {
+    const { caller } = await scripted(({ reply, url }) => reply(answer(`Bad at ${url}/rpc`)));
+    expect(textOf((await caller.send()).status.message)).toContain("Bad at [upstream]/rpc");
+  });
+
+  test("is waited for when an answer's stream breaks while the agent still shows its question", async () => {
+    const { methods, caller } = await scripted(({ method, reply, response, id }) => {
+      const task = methods.length < 6 ? saying("INPUT_REQUIRED", "Pay?") : saying("COMPLETED", "Paid");
+      if (method === "GetTask") return reply({ result: task });
+      if (methods.length !== 2) return reply({ result: { task } });
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result: { task } })}\n\n`, () =>
+        response.socket.end(),
+      );
+    });
+    const done = await caller.send({ taskId: (await caller.send()).id, text: "yes" });
+    expect([endOf(done), done.history.map(textOf)]).toEqual([
+      ["COMPLETED", "completed"],
+      ["hello", "Pay?", "yes"],
+    ]);
+    expect(methods.filter((method) => method.startsWith("Send"))).toHaveLength(2);
+  });
+
+  test("is waited for when the agent is down as its question is answered", async () => {
+    const { upstream, server, caller } = await guarded({ effect: "write" });
+    const { id } = await caller.send("ask");
+    await upstream.stop();
+    await server.restart();
+    await caller.start({ taskId: id, text: "red" });
+    await sleep(3000);
+    const back = upstream.app.listen(Number(new URL(upstream.url).port), "127.0.0.1");
+    onTestFinished(() => void back.close().closeAllConnections());
+    expect(endOf(await caller.until(id, "COMPLETED"))).toEqual(["COMPLETED", "completed"]);
+    expect(upstream.requests).toHaveLength(2);
   });
 
   test("when that is down is failed_before_effect, and the gateway still starts", async () => {

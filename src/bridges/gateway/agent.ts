@@ -2,11 +2,12 @@
 import type { Logger } from "pino";
 import type { Agent } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
+import type { Egress } from "../../egress/index.js";
 import { PeerError } from "../../peers/errors.js";
 import type { Connected, Registry } from "../../peers/registry.js";
 import type { AgentCard } from "../../protocol/card.js";
 import { type RelaySettings, relayAgent } from "../relay/agent.js";
-import { originsOf } from "./files.js";
+import { addressesOf, withoutMentions } from "./addresses.js";
 import { Upstream } from "./upstream.js";
 
 /** An entry under `gateway`. The effect class is the peer's. */
@@ -14,11 +15,12 @@ export type GatewayEntry = Omit<RelaySettings, "effect">;
 
 interface Surroundings {
   registry: Registry;
+  egress: Egress;
   log: Logger;
 }
 
 export async function guardedAgent(name: string, entry: GatewayEntry, surroundings: Surroundings): Promise<Agent> {
-  const { registry } = surroundings;
+  const { registry, egress } = surroundings;
   const peer = await pinned(name, surroundings);
   const { effect, skills: allowed, auth } = peer.definition;
   const obeysSkillId = entry.obeysSkillId === true;
@@ -30,7 +32,7 @@ export async function guardedAgent(name: string, entry: GatewayEntry, surroundin
     );
   const card = withoutAddresses(peer);
   const skills = card.skills.filter(({ id }) => allowed?.includes(id) ?? true);
-  const options = { name, registry };
+  const options = { name, registry, egress };
   return relayAgent(name, { ...card, skills }, { ...entry, effect }, (run) => new Upstream(run, options));
 }
 
@@ -49,12 +51,8 @@ async function pinned(name: string, { registry, log }: Surroundings): Promise<Co
 
 /** The pinned card without its interfaces, any link to the agent's own hosts, or a mention of its address. */
 function withoutAddresses(peer: Connected["peer"]): AgentCard {
-  const { supportedInterfaces, ...card } = peer.pin.card;
-  const addresses = [
-    ...originsOf(peer),
-    ...supportedInterfaces.map(({ url }) => (url.includes("://") ? url : `http://${url}`)),
-  ];
-  const urls = addresses.flatMap((address) => URL.parse(address) ?? []);
+  const { card } = peer.pin;
+  const urls = addressesOf(peer);
   const isOwn = (link: string | undefined) => urls.some(({ hostname }) => hostname === URL.parse(link ?? "")?.hostname);
   const shown = {
     ...card,
@@ -63,11 +61,7 @@ function withoutAddresses(peer: Connected["peer"]): AgentCard {
     documentationUrl: isOwn(card.documentationUrl) ? undefined : card.documentationUrl,
     iconUrl: isOwn(card.iconUrl) ? undefined : card.iconUrl,
   };
-  // A bare host name with no port may be an ordinary word.
-  const mentions = urls.flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));
   const hidden = (key: string, value: unknown) =>
-    typeof value === "string" && key !== "uri"
-      ? mentions.reduce((text, one) => text.replaceAll(one, "[upstream]"), value)
-      : value;
+    typeof value === "string" && key !== "uri" ? withoutMentions(peer, value) : value;
   return JSON.parse(JSON.stringify(shown, hidden));
 }

@@ -3,18 +3,21 @@ import type { Credentials } from "../../client/credentials/credentials.js";
 import { ClientError } from "../../client/errors.js";
 import { TaskStream } from "../../client/task-stream.js";
 import { backoff, sleep } from "../../client/time.js";
+import type { Egress } from "../../egress/index.js";
 import type { Run } from "../../engine/run/run.js";
 import { PeerError } from "../../peers/errors.js";
 import type { Connected, Registry } from "../../peers/registry.js";
-import type { Message, Part, SendMessageRequest, TaskState } from "../../protocol/types.js";
+import type { Message, Part, SendMessageRequest, StreamResponse, TaskState } from "../../protocol/types.js";
 import type { Bytes } from "../../store/blobs/backend.js";
 import { type Events, RelayError, type Remote, type Sending, Undelivered } from "../relay/remote.js";
+import { isInternal, ownAddress, withoutMentions } from "./addresses.js";
 import { mintedFor } from "./credentials.js";
-import { download, isOwnAddress } from "./files.js";
+import { download } from "./files.js";
 
 export interface UpstreamOptions {
   name: string;
   registry: Registry;
+  egress: Egress;
 }
 
 /** How long an agent that has a task of ours may stay out of reach. */
@@ -33,32 +36,44 @@ export class Upstream implements Remote {
   ) {}
 
   async *send(message: Message, { signal }: Sending): Events {
+    // An answer waits for an agent that is out of reach, or a short outage would end a task that has waited for days.
+    const deadline = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
+    for (let failures = 0; ; failures++) {
+      try {
+        return yield* this.attempt(message, signal);
+      } catch (error) {
+        if (!(error instanceof Undelivered && isOutage(error.cause)) || Date.now() >= deadline) throw error;
+        await sleep(backoff(failures), { signal, deadline: Infinity }).catch(() => Promise.reject(error));
+      }
+    }
+  }
+
+  private async *attempt(message: Message, signal: AbortSignal): Events {
     const { client, peer } = await this.connect().catch((cause) => {
-      throw new Undelivered(explain(cause), { cause });
+      throw new Undelivered(this.explain(cause), { cause });
     });
-    // Otherwise an agent that echoes a part would have the gateway fetch any of its addresses, with its credential.
-    if (message.parts.some(({ url }) => url !== undefined && isOwnAddress(peer, url)))
-      throw new Undelivered("A file's URL may not point at the agent itself");
+    // The agent would fetch it from inside its network. Or it would echo it, for the gateway to fetch with its credential.
+    const isBarred = (url: string) =>
+      ownAddress(peer, url) !== undefined || (isInternal(peer, url) && !this.options.egress.isListed(url));
+    if (message.parts.some(({ url }) => url !== undefined && isBarred(url)))
+      throw new Undelivered("A file's URL must be a public address or an origin in egress.allow, and not the agent's");
     // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
     const polled = !client.card.capabilities.streaming && message.taskId === undefined;
-    const stream = this.stream(
-      { message, configuration: { returnImmediately: polled || undefined, historyLength: 0 } },
-      signal,
-    );
+    const configuration = { returnImmediately: polled || undefined, historyLength: 0 };
     try {
-      yield* stream;
+      for await (const event of this.stream({ message, configuration }, signal)) yield masked(peer, event);
     } catch (cause) {
       const taken = !(cause instanceof ClientError) || cause.delivery === "unknown";
-      throw new (taken ? RelayError : Undelivered)(explain(cause), { cause });
+      throw new (taken ? RelayError : Undelivered)(this.explain(cause), { cause });
     }
   }
 
   async *attach(taskId: string, signal: AbortSignal): Events {
     try {
-      await this.reconnect(signal);
-      yield* this.stream(taskId, signal);
+      const { peer } = await this.reconnect(signal);
+      for await (const event of this.stream(taskId, signal)) yield masked(peer, event);
     } catch (cause) {
-      throw new RelayError(explain(cause), { cause });
+      throw new RelayError(this.explain(cause), { cause });
     }
   }
 
@@ -77,10 +92,12 @@ export class Upstream implements Remote {
   }
 
   download({ url = "" }: Part, signal: AbortSignal): Bytes | undefined {
-    const { connected, credentials, run } = this;
-    return connected && isOwnAddress(connected.peer, url)
-      ? download(run, connected, { url, credentials, signal })
-      : undefined;
+    const { connected, credentials, options, run } = this;
+    return connected && download(run, url, { connected, credentials, egress: options.egress, signal });
+  }
+
+  private explain(error: unknown): string {
+    return this.connected ? withoutMentions(this.connected.peer, explain(error)) : explain(error);
   }
 
   private stream(start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
@@ -112,14 +129,26 @@ export class Upstream implements Remote {
       try {
         return await this.connect();
       } catch (error) {
-        if (!(error instanceof PeerError && error.code === "PEER_UNREACHABLE") || Date.now() >= deadline) throw error;
+        if (!isOutage(error) || Date.now() >= deadline) throw error;
         await sleep(backoff(failures), { signal, deadline: Infinity });
       }
     }
   }
 }
 
-/** Says what went wrong without an error's own text, which can hold the agent's address. */
+const isOutage = (error: unknown) =>
+  (error instanceof PeerError && error.code === "PEER_UNREACHABLE") ||
+  (error instanceof ClientError && error.code === "UNREACHABLE");
+
+/** The SDKs quote an exception in a failed task's status, and that can name the agent's address. */
+function masked(peer: Connected["peer"], event: StreamResponse): StreamResponse {
+  const status = (event.task ?? event.statusUpdate)?.status;
+  if (status?.state !== "TASK_STATE_FAILED") return event;
+  for (const part of status.message?.parts ?? []) if (part.text) part.text = withoutMentions(peer, part.text);
+  return event;
+}
+
+/** Says what went wrong. Only a refusal of the message is quoted, since the caller can act on that. */
 function explain(error: unknown): string {
   if (error instanceof PeerError) {
     return error.code === "PEER_UNREACHABLE"

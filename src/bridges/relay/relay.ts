@@ -9,7 +9,7 @@ import { holds } from "../../engine/run/fence.js";
 import { Halt, never } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Watcher } from "../../engine/watchers.js";
-import type { Message, Task } from "../../protocol/types.js";
+import type { Message, Task, TaskStatus } from "../../protocol/types.js";
 import { Listener } from "./listener.js";
 import { Mirror } from "./mirror.js";
 import { messageIdOf, outgoing, remoteIdsOf } from "./outgoing.js";
@@ -101,13 +101,32 @@ export class Relay {
 
   /** An agent may go on showing a question while it works on the answer. The caller must not be asked it again. */
   private async pastQuestion(): Promise<void> {
-    const { mark } = this.standing.state.wait?.said ?? {};
     const { signal } = this.listener.abort;
-    for (let looks = 0; mark !== undefined; looks++) {
-      const { status } = (await this.look()) ?? {};
-      if (status?.state !== "TASK_STATE_INPUT_REQUIRED" || markOf(status) !== mark) return;
+    for (let looks = 0; this.answered !== undefined && this.isAnswered((await this.look())?.status); looks++)
       await sleep(backoff(looks), undefined, { signal });
+  }
+
+  /** The same for an answer's stream that broke, and went on from a Task that still shows the question. */
+  private async *withoutQuestion(events: Events): Events {
+    let [opened, stale] = [false, false];
+    for await (const event of events) {
+      stale = opened && this.isAnswered(event.task?.status);
+      if (stale) break;
+      opened = true;
+      yield event;
     }
+    if (!stale) return;
+    await this.pastQuestion();
+    yield* this.attached() ?? [];
+  }
+
+  /** The mark of the question that this turn answers. */
+  private get answered(): string | undefined {
+    return this.standing.state.wait?.said.mark;
+  }
+
+  private isAnswered(status: TaskStatus | undefined): boolean {
+    return status?.state === "TASK_STATE_INPUT_REQUIRED" && markOf(status) === this.answered;
   }
 
   private async look(): Promise<Task | undefined> {
@@ -122,7 +141,9 @@ export class Relay {
     const references = ids?.length ? await run.calls.holding(() => remoteIdsOf(run, ids)) : undefined;
     if (run.stopping || run.over) throw new Undelivered("The task was stopped");
     const turn = { signal: this.listener.abort.signal, state };
-    return this.follow(this.remote.send(outgoing(run, message, state, references), turn), { sent: true });
+    const events = this.remote.send(outgoing(run, message, state, references), turn);
+    const answers = this.answered !== undefined && this.remote.attach;
+    return this.follow(answers ? this.withoutQuestion(events) : events, { sent: true });
   }
 
   private follow(events: Events, { sent }: { sent: boolean }): Promise<void> {

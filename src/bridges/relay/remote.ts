@@ -23,7 +23,7 @@ export interface Remote {
   /** Whether a message that arrives twice counts once. */
   repeatsSafely?(signal: AbortSignal): Promise<boolean>;
   cancel(taskId: string): Promise<void>;
-  /** The content behind a part's URL, where that is the agent's own and callers must not see it. */
+  /** The content behind a part's URL, unless callers may be given the URL itself. Throws where neither will do. */
   download?(part: Part, signal: AbortSignal): Bytes | undefined;
 }
 
