@@ -17,7 +17,7 @@ export interface Hosts {
   /** The first agent's. */
   first: Host;
   /** The hosted agents, then the guarded ones, each with the path at which it is served. */
-  agents: readonly { agent: Agent; path: string }[];
+  agents: readonly { agent: Agent; path: string; host: Host }[];
   listener: RequestListener;
   /** Takes up work, once it is known where the listeners are. */
   start(listening: Pick<Listening, "url" | "grpcAddress">): Promise<void>;

@@ -12,13 +12,13 @@ import { type ListenOptions, listen } from "./listen.js";
 export interface Server {
   /** The HTTP listener's origin, such as `http://127.0.0.1:4100`. */
   url: string;
-  /** The hosted agents, then the guarded ones, each with its own address on that listener. */
-  agents: { agent: Agent; url: string }[];
+  /** The hosted agents, then the guarded ones, each with its own address on that listener and its own console. */
+  agents: { agent: Agent; url: string; consoleLink(): string | undefined }[];
   /** The gRPC listener's `host:port`, if there is one. */
   grpcAddress: string | undefined;
   /** Present when there is no `auth` in the configuration. */
   developmentKeys: DevelopmentKeys | undefined;
-  /** Makes a link that signs one browser in to the console. Only where there is no `auth`, or `console.link` is set. */
+  /** Makes a link that signs one browser in to the first agent's console. Only where there is no `auth`, or `console.link` is set. */
   consoleLink(): string | undefined;
   /** Stops intake, lets running work finish or hands it over, and closes everything. */
   close(): Promise<void>;
@@ -54,7 +54,7 @@ export async function startServer(
     const { url, grpcAddress } = listening;
     return {
       url,
-      agents: hosts.agents.map(({ agent, path }) => ({ agent, url: url + path })),
+      agents: hosts.agents.map(({ agent, path, host }) => ({ agent, url: url + path, consoleLink: host.consoleLink })),
       grpcAddress,
       developmentKeys: first.guard.developmentKeys,
       consoleLink: first.consoleLink,
