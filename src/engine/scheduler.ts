@@ -2,12 +2,14 @@ import type { TaskRecord } from "../store/task-record.js";
 import type { DuePage, Share } from "../store/work.js";
 import type { EngineContext } from "./context.js";
 import { end } from "./machine/ending.js";
-import { expire, recover } from "./machine/lease.js";
+import { expire, recover, SUSPECT_AFTER } from "./machine/lease.js";
 
 const BATCH = 256;
 const TOPIC = "due";
 /** How long a due task is left to the node in whose share it falls, before any other takes it. */
 const FIRST_PICK_MS = 100;
+
+const isSuspect = (task: TaskRecord) => (task.crashes ?? 0) >= SUSPECT_AFTER;
 
 /** Finds work: tasks that are due, tasks of nodes that are gone, and deadlines that have passed. */
 export class Scheduler {
@@ -71,24 +73,29 @@ export class Scheduler {
       this.lastSweep = performance.now();
       await this.sweep(now);
     }
-    await this.claimDue();
+    // A task that may stop the process holds all others back while it runs, so those that are due start before it.
+    const suspects: TaskRecord[] = [];
+    await this.claimDue(suspects);
+    await Promise.all(suspects.map((task) => runner.advance(task, expire)));
     this.wakeAt((await store.work.nextDue(now)) ?? Number.POSITIVE_INFINITY);
   }
 
-  /** `skip` passes over tasks that this node cannot take just now, so that they hide no others. */
-  private async claimDue(skip = 0): Promise<void> {
+  /** `skip` passes over tasks that this node cannot take just now, so that they hide no others. Suspects are set aside. */
+  private async claimDue(suspects: TaskRecord[], skip = 0): Promise<void> {
     const { clock, runner, store } = this.engine;
     const limit = Math.min(runner.room, BATCH);
     const now = clock.now();
     const due = limit > 0 ? await store.work.due(this.capability(), now, { limit, skip, share: this.share }) : [];
     if (this.share && due.length < limit) due.push(...(await this.leftByOthers(due, now, { limit, skip })));
-    const commits = await Promise.all(due.map((task) => runner.advance(task, expire)));
-    const declined = commits.filter(({ task }, at) => task.version === due[at]?.version).length;
+    suspects.push(...due.filter(isSuspect));
+    const others = due.filter((task) => !isSuspect(task));
+    const commits = await Promise.all(others.map((task) => runner.advance(task, expire)));
+    const declined = due.length - commits.filter(({ task }, at) => task.version !== others[at]?.version).length;
     const full = due.length >= limit;
     this.backlog = full || skip + declined > 0 || runner.room <= 0;
     if (!full || runner.room <= 0) return;
-    if (declined === 0 || declined < due.length) this.wakeAt(0);
-    else await this.claimDue(skip + declined);
+    if (declined === 0 || (declined < due.length && suspects.length === 0)) this.wakeAt(0);
+    else await this.claimDue(suspects, skip + declined);
   }
 
   /** Due tasks in the shares of nodes that are full, gone or without the skill. */

@@ -142,3 +142,16 @@ test("a reader that stalls on a 200 MB stream costs no memory, holds up nothing 
   }
   expect(characters).toBe(200e6);
 });
+
+test("after repeated crashes, a new task does not wait until every old one has been tried alone", SLOW, async () => {
+  const server = await spawnServer(AGENT);
+  const caller = await server.as();
+  await times(8, () => caller.start({ skill: "hold", text: "go" }));
+  for (let death = 1; death <= 3; death++) await server.restart();
+  const fresh = await caller.start({ skill: "hold", text: "go" });
+  expect(stateOf(fresh)).toBe("SUBMITTED");
+  touch(server, "go");
+  await allEnded(caller);
+  const newestFirst = (await caller.list()).tasks.map(({ id }) => id);
+  expect(newestFirst.indexOf(fresh.id)).toBeGreaterThan(1);
+});
