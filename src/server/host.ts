@@ -1,6 +1,7 @@
 import type { Agent } from "../agent/agent.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route, RouteRequest } from "../bindings/routes.js";
+import { systemClock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
 import type { Call } from "../engine/service.js";
@@ -51,7 +52,7 @@ export async function createHost(
 ): Promise<Host> {
   const { config, log, secret, telemetry } = deployment;
   const guard = observed(await createGuard(agent, deployment, addresses), agent.name, deployment);
-  const clock = options.clock ?? Date;
+  const clock = options.clock ?? systemClock;
   const site = { agent, deployment, addresses, guard, clock };
   const features = FEATURES.map((feature) => feature(site));
   const provided: Partial<EngineOptions> = Object.assign({}, ...features.map((feature) => feature.provides));

@@ -2,6 +2,7 @@ import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
+import { steadyTime } from "../clock.js";
 import type { EngineContext } from "../context.js";
 import { Refused } from "../ledger.js";
 import { conclude, end, stop } from "../machine/ending.js";
@@ -183,7 +184,8 @@ export class Run implements Watcher {
   tick(now: number): number {
     if (this.gone) return Number.POSITIVE_INFINITY;
     if (now >= this.dueBy) this.stop(OVERDUE);
-    if (now < this.deadline) return Math.min(this.deadline, this.dueBy, this.calls.tick(now));
+    const left = this.deadline - steadyTime(this.engine.clock);
+    if (left > 0) return Math.min(now + left, this.dueBy, this.calls.tick(now));
     const { effects } = this.task;
     const undoes = this.calls.outstanding || (effects?.compensable && !effects.open);
     const compensates = this.phase === "running" && !this.overtime && undoes;
@@ -292,8 +294,10 @@ export class Run implements Watcher {
 
   /** The handler has one deadline, and compensations another. */
   private startClock(): number {
-    this.deadline = this.engine.clock.now() + this.timeout;
-    this.engine.scheduler.wakeAt(Math.min(this.deadline, this.dueBy));
-    return this.deadline;
+    const { clock, scheduler } = this.engine;
+    const due = clock.now() + this.timeout;
+    this.deadline = steadyTime(clock) + this.timeout;
+    scheduler.wakeAt(Math.min(due, this.dueBy));
+    return due;
   }
 }
