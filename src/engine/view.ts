@@ -38,7 +38,7 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
   if (artifacts.size > 0) view.artifacts = [...artifacts.values()];
   if (task.fileBytes && links) view.artifacts &&= view.artifacts.map((artifact) => withLinks(artifact, links));
   if (historyLength !== 0) view.history = historyLength === undefined ? history : history.slice(-historyLength);
-  view.metadata = { legate };
+  view.metadata = { ...latest?.metadata, legate };
   return view;
 }
 
@@ -61,6 +61,7 @@ export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: num
                 artifact: entry.artifact,
                 append: entry.append,
                 lastChunk: entry.lastChunk,
+                metadata: entry.metadata,
               },
             }
           : { statusUpdate: { taskId, contextId, status: statusOf(task, entry), metadata: entry.metadata } },

@@ -5,6 +5,8 @@ export interface ArtifactUpdate {
   artifact: Artifact;
   append?: boolean | undefined;
   lastChunk?: boolean | undefined;
+  /** The event's own. */
+  metadata?: JsonObject | undefined;
 }
 
 /** Characters. JSON can write one as six bytes, and an event must stay under 4 MiB. A multiple of 4, for base64. */
@@ -21,7 +23,7 @@ export function sizeOf(part: Part): number {
 
 /** The update itself when it is small; otherwise a first piece, and the rest as appended ones. */
 export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
-  const { artifact, append, lastChunk } = update;
+  const { artifact, append, lastChunk, metadata } = update;
   if (artifact.parts.reduce((size, part) => size + sizeOf(part), 0) <= PIECE) return [update];
   const pieces = artifact.parts.flatMap(splitPart);
   return pieces.map((piece, index) => ({
@@ -31,6 +33,7 @@ export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
     },
     append: append || index > 0 || undefined,
     lastChunk: (lastChunk && index === pieces.length - 1) || undefined,
+    metadata: index === 0 ? metadata : undefined,
   }));
 }
 

@@ -109,6 +109,7 @@ export interface ArtifactEntry {
   artifact: Artifact;
   append?: boolean | undefined;
   lastChunk?: boolean | undefined;
+  metadata?: JsonObject | undefined;
 }
 
 /** An operator's finding on effects whose outcome was unknown. */

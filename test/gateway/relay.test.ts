@@ -78,6 +78,13 @@ describe.each([
 });
 
 describe("a guarded agent", () => {
+  test("has the metadata of its task and of an artifact's event shown, but for what is Legate's", async () => {
+    const { caller } = await guarded();
+    const events = await collect(caller.stream("ask"));
+    expect(events.find((event) => event.artifactUpdate).artifactUpdate.metadata).toEqual({ tokens: 2 });
+    expect((await caller.get(events[0].task.id)).metadata).toEqual({ cart: 7, legate: { skill: "desk" } });
+  });
+
   test.each(["read", "write"])(
     "of the class %s is told of a cancel that came before it named its task",
     async (effect) => {

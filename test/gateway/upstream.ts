@@ -45,7 +45,15 @@ export function sdkExecutor() {
       const emit = (parts, flags = {}) => {
         const artifact = { artifactId: "a-1", name: "answer", parts, metadata: { by: "desk" } };
         bus.publish(
-          AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, artifact, ...flags })),
+          AgentEvent.artifactUpdate(
+            TaskArtifactUpdateEvent.fromJSON({
+              taskId,
+              contextId,
+              artifact,
+              metadata: { tokens: 2, legate: 1 },
+              ...flags,
+            }),
+          ),
         );
       };
       if (text === "reply") {

@@ -107,7 +107,8 @@ export class Listener {
     const { standing, status } = this;
     if (!status || !(isTerminal(status.state) || isInterrupted(status.state)))
       throw new RelayError("The agent stopped before its task had ended");
-    const said = await this.mirror.said(status, this.note, this.abort.signal);
+    // A Task shows the metadata of its latest status, so this one carries all that the agent has given.
+    const said = await this.mirror.said(status, standing.metadata, this.abort.signal);
     if (this.run.stopping) return;
     return isTerminal(status.state)
       ? standing.end(said, resultOf(status.state, standing.metadata))

@@ -18,8 +18,15 @@ import type { Said } from "./state.js";
 const AHEAD = 256;
 /** Characters of JSON. A status is one event, which cannot be split. */
 const MAX_STATUS = 3 * 1024 * 1024;
+/** The same, for the metadata of an artifact's event. */
+const MAX_NOTE = 64 * 1024;
 
 const isFile = ({ raw, url }: Part) => raw !== undefined || url !== undefined;
+
+/** What is under `legate` is this server's word, so an agent cannot put anything there. */
+function agentsOwn({ legate: _, ...metadata }: JsonObject = {}): JsonObject | undefined {
+  return Object.keys(metadata).length > 0 ? metadata : undefined;
+}
 
 export class Mirror {
   /** The artifacts as the remote agent gave them. */
@@ -60,27 +67,35 @@ export class Mirror {
     // An agent may close a stream with a chunk that holds nothing.
     if (parts.length === 0 && !(known && update.append)) return undefined;
     this.known.set(artifactId, updated(known, update));
-    if (parts.some(isFile)) return this.withFiles(update, signal);
+    const { append, lastChunk } = update;
+    const metadata = agentsOwn(update.metadata);
+    if (metadata) this.count(JSON.stringify(metadata).length, MAX_NOTE);
+    if (parts.some(isFile)) return this.withFiles({ ...update, metadata }, signal);
     const artifact = parts.length > 0 ? update.artifact : { artifactId, parts: [{ text: "" }] };
-    return this.commit(this.run.output.update({ artifact, append: update.append, lastChunk: update.lastChunk }));
+    return this.commit(this.run.output.update({ artifact, append, lastChunk, metadata }));
   }
 
   /** A status as callers may see it. A file of the agent's own travels inside the message. */
   async said({ state, message }: TaskStatus, given: JsonObject | undefined, signal: AbortSignal): Promise<Said> {
-    // What is under `legate` is this server's word, so an agent cannot put anything there.
-    const { legate: _, ...metadata } = given ?? {};
-    const said: Said = { state, metadata: Object.keys(metadata).length > 0 ? metadata : undefined };
+    const said: Said = { state, metadata: agentsOwn(given) };
     if (message?.parts.length) {
       const parts: Part[] = [];
       for (const part of message.parts) parts.push(isFile(part) ? await this.inlined(part, signal) : part);
       said.message = { parts, metadata: message.metadata, extensions: message.extensions };
     }
-    const size = said.message || said.metadata ? JSON.stringify(said).length : 0;
+    if (said.message || said.metadata) this.count(JSON.stringify(said).length, MAX_STATUS);
+    return said;
+  }
+
+  /** Counts what the task's output does not: statuses, and the metadata of events. */
+  private count(size: number, most: number): void {
     this.statusBytes += size;
-    if (size > MAX_STATUS) throw new RelayError("The agent sent a message of over 3 MiB. More belongs in an artifact");
+    if (size > most)
+      throw new RelayError(
+        `The agent sent a status or metadata of over ${most / 1024} KiB. More belongs in an artifact`,
+      );
     if (this.statusBytes > this.run.engine.settings.limits.outputBytes)
       throw new RelayError("The agent's status messages are over the limit (limits.outputBytes)");
-    return said;
   }
 
   /** Gives a promise only when the remote agent has to wait. */
@@ -89,11 +104,14 @@ export class Mirror {
     return ++this.ahead % AHEAD === 0 ? sent : undefined;
   }
 
-  private async withFiles({ artifact, append, lastChunk }: ArtifactUpdate, signal: AbortSignal): Promise<void> {
+  private async withFiles(
+    { artifact, append, lastChunk, metadata }: ArtifactUpdate,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { run } = this;
     const parts: StoredPart[] = [];
     for (const part of artifact.parts) parts.push(isFile(part) ? await this.stored(artifact, part, signal) : part);
-    const emit = run.output.update({ artifact: { ...artifact, parts }, append, lastChunk });
+    const emit = run.output.update({ artifact: { ...artifact, parts }, append, lastChunk, metadata });
     const files = parts.flatMap(({ file }) => file ?? []);
     await run.commit((task, now) => {
       let step = emit(task, now) ?? { task };

@@ -8,11 +8,11 @@ export async function banner(server: Server, { retention }: Config): Promise<str
   const { agents, grpcAddress, developmentKeys } = server;
   const [first] = agents;
   const grpc = grpcAddress ? `, gRPC on ${grpcAddress}` : "";
-  const link = server.consoleLink();
+  const links = agents.flatMap(({ consoleLink }) => consoleLink() ?? []);
   const lines = [
     ...agents.map(({ agent, url }) => visible(`Serving ${agent.name} ${agent.version} on ${url}${grpc}`)),
     `Finished tasks are kept ${keptFor(retention)}`,
-    ...(link ? [`Console (this link works once): ${link}`] : []),
+    ...links.map((link) => `Console (this link works once): ${link}`),
   ].join("\n");
   if (!developmentKeys || !first) return lines;
   const { curlLine } = await import("./curl.js");

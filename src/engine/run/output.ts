@@ -124,11 +124,12 @@ export class Output {
     const { artifactId, parts } = update.artifact;
     if (parts.length === 0) throw this.run.mistake("An artifact needs at least one part");
     const bytes = this.spend(parts.reduce((sum, part) => sum + bytesOf(part), 0));
-    const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk }) => ({
+    const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk, metadata }) => ({
       event: 0,
       artifact,
       append,
       lastChunk,
+      metadata,
     }));
     return (task) => {
       const step = { task: { ...task, outputBytes: task.outputBytes + bytes }, entries };
