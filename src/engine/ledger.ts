@@ -8,6 +8,7 @@ import { appendLog, putTask } from "../store/task-rows.js";
 import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
 import { taskNotFound } from "./errors.js";
+import { revised } from "./machine/revise.js";
 import type { Transition } from "./machine/step.js";
 import type { PushHooks } from "./push-hooks.js";
 import type { Observe } from "./telemetry-hooks.js";
@@ -120,7 +121,7 @@ class Cell implements Committer {
         job.error = error;
       }
     }
-    this.commit = { task: changed ? { ...task, version: task.version + 1 } : task, entries, from: task.logSize };
+    this.commit = { task: changed ? revised(task, { version: task.version + 1 }) : task, entries, from: task.logSize };
     if (!changed) return void this.settle();
     try {
       const log = appendLog(this.commit.task, entries, now);

@@ -5,7 +5,7 @@ import { ChurnMap } from "./churn-map.js";
 import type { EngineContext } from "./context.js";
 import type { Commit } from "./ledger.js";
 import { moveSkillEffect } from "./machine/effects.js";
-import { claim, SUSPECT_AFTER } from "./machine/lease.js";
+import { claim, isSuspect } from "./machine/lease.js";
 import { andThen, type Step, type Transition } from "./machine/step.js";
 import { execute } from "./run/execute.js";
 import { Run } from "./run/run.js";
@@ -124,8 +124,6 @@ export class Runner {
     while (this.runs.size + this.claiming > 0 && performance.now() < until) await sleep(10);
   }
 }
-
-const isSuspect = (task: TaskRecord) => (task.crashes ?? 0) >= SUSPECT_AFTER;
 
 /** A skill that is one effect, and need not wait for anyone, is marked begun by the commit that accepts it. */
 function begin(task: TaskRecord, now: number, { verdict }: Admitted): Step | undefined {

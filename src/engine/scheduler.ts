@@ -2,14 +2,12 @@ import type { TaskRecord } from "../store/task-record.js";
 import type { DuePage, Share } from "../store/work.js";
 import type { EngineContext } from "./context.js";
 import { end } from "./machine/ending.js";
-import { expire, recover, SUSPECT_AFTER } from "./machine/lease.js";
+import { expire, isSuspect, recover } from "./machine/lease.js";
 
 const BATCH = 256;
 const TOPIC = "due";
 /** How long a due task is left to the node in whose share it falls, before any other takes it. */
 const FIRST_PICK_MS = 100;
-
-const isSuspect = (task: TaskRecord) => (task.crashes ?? 0) >= SUSPECT_AFTER;
 
 /** Finds work: tasks that are due, tasks of nodes that are gone, and deadlines that have passed. */
 export class Scheduler {

@@ -32,7 +32,9 @@ export interface SecurityScheme {
   httpAuthSecurityScheme?: { description?: string; scheme: string; bearerFormat?: string };
   oauth2SecurityScheme?: {
     description?: string;
-    flows: Partial<Record<"authorizationCode" | "clientCredentials" | "implicit" | "password" | "deviceCode", OAuthFlow>>;
+    flows: Partial<
+      Record<"authorizationCode" | "clientCredentials" | "implicit" | "password" | "deviceCode", OAuthFlow>
+    >;
     oauth2MetadataUrl?: string;
   };
   openIdConnectSecurityScheme?: { description?: string; openIdConnectUrl: string };

@@ -31,7 +31,9 @@ export async function createHosts(
 ): Promise<Hosts> {
   const { config } = deployment;
   const agents = [...hosted, ...(await guardedAgents(deployment))];
-  check(agents, deployment);
+  // Guarding other agents must not take away the addresses that the only hosted one had.
+  const main = hosted.length === 1 || agents.length === 1;
+  check(agents, main, deployment);
   const placed: Placed[] = [];
   for (const agent of agents) {
     const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
@@ -41,7 +43,10 @@ export async function createHosts(
     placed.push({ agent, path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
   }
   const [first] = placed as [Placed];
-  const listener = withCors(placed.length > 1 ? byPath(placed) : first.listener, config.cors.origins);
+  const listener = withCors(
+    placed.length > 1 ? byPath(placed, main ? first : undefined) : first.listener,
+    config.cors.origins,
+  );
   // The port is open a moment before the hosts, which must know it, have started.
   let early: Parameters<RequestListener>[] | undefined = [];
   return {
@@ -49,7 +54,9 @@ export async function createHosts(
     agents: placed,
     listener: (request, response) => (early ? early.push([request, response]) : listener(request, response)),
     async start({ url, grpcAddress }) {
-      for (const { path, addresses } of placed) addresses.bind({ url: url + path, grpcAddress });
+      for (const { path, addresses, host } of placed) {
+        addresses.bind({ url: url + path, grpcAddress: host === first.host ? grpcAddress : undefined });
+      }
       for (const { host } of placed) await host.start();
       for (const [request, response] of early ?? []) listener(request, response);
       early = undefined;
@@ -71,7 +78,7 @@ interface Placed {
 /** What belongs to the deployment and not to one agent. Every host gives the same answer to these. */
 const SHARED = /^\/(healthz|readyz|metrics|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
 
-function byPath(placed: readonly Placed[]): RequestListener {
+function byPath(placed: readonly Placed[], root: Placed | undefined): RequestListener {
   const listeners = new Map(placed.map(({ path, listener }) => [path, listener]));
   return (request, response) => {
     const url = request.url ?? "";
@@ -79,6 +86,7 @@ function byPath(placed: readonly Placed[]): RequestListener {
     // RFC 9728 puts a resource's path after the well-known name.
     const [, wellKnown = "", path = "", rest] =
       /^(\/\.well-known\/oauth-protected-resource)?(\/agents\/[^/?]+)(.*)$/.exec(url) ?? [];
+    if (root && !path) return root.listener(request, response);
     const listener = listeners.get(path);
     if (!listener) return refuse(response, new A2AError("NOT_FOUND", "Each agent here is served under /agents/{name}"));
     request.url = wellKnown + rest || "/";
@@ -86,12 +94,12 @@ function byPath(placed: readonly Placed[]): RequestListener {
   };
 }
 
-function check(agents: readonly Agent[], { config }: Deployment): void {
+function check(agents: readonly Agent[], hasMain: boolean, { config }: Deployment): void {
   const names = agents.map(({ name }) => name);
   const twice = names.find((name, index) => names.indexOf(name) < index);
   if (names.length === 0) throw new ConfigError([{ path: [], message: "There is no agent to serve" }]);
   if (twice) throw new ConfigError([{ path: [], message: `Two agents are named ${twice}. Rename one` }]);
-  if (names.length > 1 && config.grpc) {
+  if (!hasMain && config.grpc) {
     throw new ConfigError([
       { path: ["grpc"], message: "has no paths, so it can serve only one agent. Remove it, or serve them apart" },
     ]);

@@ -24,6 +24,8 @@ export interface ListenOptions {
   tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
   /** How long a request may take to arrive in full. 60 s by default. */
   requestTimeoutMs?: number | undefined;
+  /** Connections open at once on each listener. Further ones are closed. */
+  maxConnections?: number | undefined;
   /** How long `close` waits for responses in flight. 2 s by default. */
   graceMs?: number | undefined;
 }
@@ -129,6 +131,7 @@ function tlsOptions({ tls }: Settings): tls.TlsOptions | undefined {
 
 /** `drain` asks the server's connections to end once their work is done. */
 async function open(server: net.Server, address: Address, settings: Settings, drain: () => void): Promise<Listener> {
+  if (settings.maxConnections) server.maxConnections = settings.maxConnections;
   const sockets = new Set<net.Socket>();
   server.on("connection", (socket) => {
     sockets.add(socket);

@@ -47,7 +47,14 @@ export async function startServer(
     closers.add(deployment.close);
     const hosts = await createHosts([agents].flat(), deployment, seams);
     const { first, listener, start, drain } = hosts;
-    const listening = await listen({ listener, endpoint: first.endpoint, http: config.listen, grpc: config.grpc, tls });
+    const listening = await listen({
+      listener,
+      endpoint: first.endpoint,
+      http: config.listen,
+      grpc: config.grpc,
+      maxConnections: config.limits.connections,
+      tls,
+    });
     closers.add(listening.close);
     closers.add(drain);
     await start(listening);

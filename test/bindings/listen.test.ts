@@ -17,6 +17,15 @@ import {
   TASK,
 } from "./harness.js";
 
+test("a connection past the limit is closed, and those within it are still served", async () => {
+  const { url } = await start({ maxConnections: 1 });
+  const [first, second] = [new Agent(), new Agent()];
+  const card = async (dispatcher) => (await request(`${url}/.well-known/agent-card.json`, { dispatcher })).body.json();
+  const served = await card(first);
+  await expect(card(second)).rejects.toThrow();
+  expect(await card(first)).toEqual(served);
+});
+
 test.each(["http", "grpc"])("an %s address in use gives a clear error", async (listener) => {
   const { host, port } = new URL((await start()).url);
   await expect(start({ [listener]: { host: "127.0.0.1", port: Number(port) } })).rejects.toMatchObject({

@@ -45,13 +45,15 @@ describe("the card", () => {
       { echo: skill({ description: "Echo", effect: "read", run: (text) => text }) },
       { name: "local" },
     );
-    const server = await host(local, { peers: { one: peer, two: peer }, gateway: { one: null, two: {} } });
+    const server = await host(local, { grpc: 0, peers: { one: peer, two: peer }, gateway: { one: null, two: {} } });
     const caller = await server.as();
     const at = (name, method, path, body?) => caller.call(method, `/agents/${name}${path}`, body);
     const message = { messageId: "m", role: "ROLE_USER", parts: [{ text: "hi" }] };
+    expect((await caller.call("GET", "/.well-known/agent-card.json")).name).toBe("local");
     for (const name of ["local", "one", "two"]) {
       const { supportedInterfaces } = await at(name, "GET", "/.well-known/agent-card.json");
       expect(supportedInterfaces[0].url).toBe(`${server.url}/agents/${name}/rpc`);
+      expect(supportedInterfaces.some(({ protocolBinding }) => protocolBinding === "GRPC")).toBe(name === "local");
       const { task } = await at(name, "POST", "/message:send", { message });
       expect((await at(name, "GET", "/tasks")).tasks.map(({ id }) => id)).toEqual([task.id]);
       await expect(at(name === "one" ? "two" : "one", "GET", `/tasks/${task.id}`)).rejects.toMatchObject({

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { verifyAgentCardSignature } from "@a2a-js/sdk";
 import { skill } from "legate";
 import { hashApiKey, serve } from "legate/server";
@@ -18,7 +19,7 @@ import {
   vaultOf,
 } from "../gate/harness.js";
 import { restCaller } from "../support/rest.js";
-import { agentOf } from "../support/server.js";
+import { agentOf, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 
 const published = async (server, name) => (await fetch(`${server.url}/.well-known/${name}`)).json();
@@ -72,6 +73,24 @@ test("production refuses a development store, development keys and no auth", asy
   expectRefused(await server.send("JSONRPC", bearer(key)), 401, /development/);
   await server.close();
   await expect(serve(agentOf(skills), { ...server.config, auth: undefined })).rejects.toThrow(/auth: is required/);
+});
+
+test("a send that is still waiting when its key is revoked does not get the result", async () => {
+  const [began, held] = [latch(), latch()];
+  const run = () => {
+    began.open();
+    return held.then(() => "secret");
+  };
+  const server = await gated({ skills: { slow: skill({ description: "Slow", effect: "read", run }) } });
+  const legate = commandsOn(server);
+  const [{ id, key }] = (await legate("keys", "create", "--agent", "billing")).lines;
+  const caller = restCaller(() => server.url, key);
+  const sent = caller.send({ skill: "slow" }).catch((error) => error);
+  await began;
+  await Promise.all([legate("keys", "revoke", id), sleep(1100)]);
+  await eventually(() => expect(caller.list()).rejects.toMatchObject({ status: 401 }));
+  held.open();
+  expect(await sent).toMatchObject({ status: 401, message: expect.stringContaining("revoked") });
 });
 
 describe.each(STORES)("keys on %s", (kind) => {

@@ -1,10 +1,12 @@
 /** Transitions that end a task. The first terminal state stays: each of these leaves an ended task alone. */
+
 import type { Outcome } from "../../agent/effect.js";
 import type { TaskState } from "../../protocol/types.js";
 import { dropApproval } from "../../store/approvals.js";
 import type { Change } from "../../store/database.js";
 import { eraseCredentials } from "../../store/journal.js";
 import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
+import { revised } from "./revise.js";
 import { andThen, type Step, type Transition, withStatus } from "./step.js";
 
 const STATES: Record<Outcome, TaskState> = {
@@ -33,7 +35,7 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
     outcome === "unknown"
       ? [ending.text, "Whether its effect happened is unknown."].filter(Boolean).join(". ")
       : ending.text;
-  const ended = { ...task, outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined };
+  const ended = revised(task, { outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined });
   if (task.authority) ended.authority = undefined;
   const { task: next, entries } = withStatus(ended, now, {
     state: ending.as === "canceled" ? "TASK_STATE_CANCELED" : STATES[outcome],
@@ -59,7 +61,7 @@ export function stop(task: TaskRecord, now: number, ending: Ending): Step | unde
   if (task.outcome || task.ending) return undefined;
   if (!task.replayable || !(task.effects?.open || task.effects?.compensable)) return end(task, now, ending);
   const stopping: Step = {
-    task: { ...task, ending, waits: undefined, dueAt: task.node ? undefined : now },
+    task: revised(task, { ending, waits: undefined, dueAt: task.node ? undefined : now }),
     changes: withdrawals(task),
   };
   if (task.state === "TASK_STATE_WORKING") return stopping;

@@ -1,12 +1,14 @@
 /** Transitions by which something reaches a task from outside its run. */
+
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
+import { revised } from "./revise.js";
 import { andThen, journaled, type Step, withStatus } from "./step.js";
 
 /** Opens a task's log with its message and its first event. */
 export function submit(task: TaskRecord, now: number, message: Message): Step {
-  const submitted = { ...task, dueAt: now, messages: 1 };
+  const submitted = revised(task, { dueAt: now, messages: 1 });
   if (message.metadata?.legate) submitted.deadline = deadlineOf(message);
   return andThen({ task, entries: [{ message }] }, withStatus(submitted, now, { state: "TASK_STATE_SUBMITTED" }));
 }
@@ -25,7 +27,7 @@ function deadlineOf({ metadata }: Message): number | undefined {
 /** Puts what the handler waits for in its journal, and makes the task due. With `first`, only an empty slot takes it. */
 export function deliver(task: TaskRecord, now: number, slot: string, value: unknown, first = false): Step {
   const waits = task.waits?.filter((wait) => wait.slot !== slot);
-  const stored = journaled({ ...task, waits, inputs: (task.inputs ?? 0) + 1 }, slot, value, first);
+  const stored = journaled(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, first);
   const due = task.node ? stored.task : { ...stored.task, dueAt: now };
   return andThen(
     stored,
@@ -44,7 +46,7 @@ export function questionOf(task: TaskRecord): string | undefined {
  * AUTH_REQUIRED it joins the history and changes nothing else.
  */
 export function followUp(task: TaskRecord, now: number, message: Message, question: string | undefined): Step {
-  const noted: Step = { task: { ...task, messages: task.messages + 1 }, entries: [{ message }] };
+  const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
   if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
   if (question === undefined) {
     if (task.state === "TASK_STATE_AUTH_REQUIRED") return noted;

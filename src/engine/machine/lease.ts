@@ -1,19 +1,23 @@
 /** Transitions that move a task onto a node and off it. */
+
 import { type Approval, addApproval, dropApproval } from "../../store/approvals.js";
 import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
 import { approvalIds, end, stop } from "./ending.js";
+import { revised } from "./revise.js";
 import { andThen, type Status, type Step, withStatus } from "./step.js";
 
 /** A task is run alone after this many crashes in a row, and fails after `MAX_TRIES`. */
-export const SUSPECT_AFTER = 3;
+const SUSPECT_AFTER = 3;
 const MAX_TRIES = 5;
+
+export const isSuspect = (task: TaskRecord): boolean => (task.crashes ?? 0) >= SUSPECT_AFTER;
 
 /** Leases a task that is due and that no node holds. */
 export function claim(task: TaskRecord, now: number, node: string): Step | undefined {
   if (task.outcome || task.node || (task.dueAt ?? 0) > now) return undefined;
   // A task that arrives past its deadline never starts. It is left for `expire`.
   if (task.epoch === 0 && task.deadline !== undefined && task.deadline <= now) return undefined;
-  const held = { ...task, node, epoch: task.epoch + 1, dueAt: undefined };
+  const held = revised(task, { node, epoch: task.epoch + 1, dueAt: undefined });
   const asItIs = task.state === "TASK_STATE_WORKING" || onlyPolls(task, now);
   return asItIs ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
 }
@@ -26,7 +30,7 @@ function onlyPolls({ waits = [] }: TaskRecord, now: number): boolean {
 
 /** Gives a task up, for any node to run again from the top. */
 export function release(task: TaskRecord, now: number): Step {
-  return { task: { ...task, node: undefined, dueAt: now } };
+  return { task: revised(task, { node: undefined, dueAt: now }) };
 }
 
 /** Takes a task off a node that stops. A skill that is one effect, and has begun, cannot run again. */
@@ -53,7 +57,7 @@ export function park(task: TaskRecord, now: number, { waits, approvals, status, 
   );
   const withdrawn = approvalIds(task.waits).filter((id) => !approvals.some((approval) => approval.id === id));
   const parked: Step = {
-    task: { ...task, node: undefined, dueAt, waits, crashes: undefined },
+    task: revised(task, { node: undefined, dueAt, waits, crashes: undefined }),
     changes: [...approvals.map((approval) => addApproval(task, approval)), ...withdrawn.map(dropApproval)],
   };
   const shown = status ?? { state: "TASK_STATE_WORKING" };
@@ -68,7 +72,7 @@ export function recover(task: TaskRecord, now: number, node: string): Step | und
   if (task.node !== node) return undefined;
   if (!task.replayable && task.effects?.open) return interrupt(task, now);
   const crashes = (task.crashes ?? 0) + 1;
-  if (crashes < MAX_TRIES) return release({ ...task, crashes }, now);
+  if (crashes < MAX_TRIES) return release(revised(task, { crashes }), now);
   return end(task, now, { as: "failed", text: `The server stopped ${MAX_TRIES} times while running this task` });
 }
 

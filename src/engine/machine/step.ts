@@ -1,9 +1,11 @@
 /** The state machine's vocabulary. A transition is a pure function; the ledger applies what it returns. */
+
 import type { JsonObject, Message, Part, TaskState } from "../../protocol/types.js";
 import type { AuditRecord } from "../../store/audit-record.js";
 import type { Change } from "../../store/database.js";
 import { putEntry } from "../../store/journal.js";
 import type { Entry, TaskRecord } from "../../store/task-record.js";
+import { revised } from "./revise.js";
 
 /** The task's next record, and everything that is committed with it. */
 export interface Step {
@@ -47,7 +49,7 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
   const message =
     (parts ?? text) === undefined ? undefined : ({ role: "ROLE_AGENT", parts: parts ?? [{ text }] } as Message);
   return {
-    task: { ...task, state, updatedAt },
+    task: revised(task, { state, updatedAt }),
     entries: [
       {
         event: 0,
@@ -62,7 +64,7 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
 export function journaled(task: TaskRecord, slot: string, value: unknown, first = false): Step {
   const order = (task.journaled ?? 0) + 1;
   return {
-    task: { ...task, journaled: order, crashes: undefined },
+    task: revised(task, { journaled: order, crashes: undefined }),
     changes: [putEntry(task.id, slot, { order, value }, first)],
   };
 }

@@ -1,3 +1,4 @@
+import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Message, SendMessageRequest, SendMessageResponse, TaskState } from "../../protocol/types.js";
@@ -12,6 +13,8 @@ import { take } from "./take.js";
 
 const isAtRest = ({ state }: TaskRecord) => isTerminal(state) || isInterrupted(state);
 const atOnce = () => true;
+/** About as long as a revocation takes to reach a node. */
+const RECHECK_MS = 1000;
 
 export async function sendMessage(
   engine: EngineContext,
@@ -22,10 +25,18 @@ export async function sendMessage(
   if (taken.reply) return { message: taken.reply };
   const { historyLength, returnImmediately } = request.configuration ?? {};
   const until = returnImmediately ? atOnce : isAtRest;
+  const since = performance.now();
   const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, {
     until,
     onLeave: call.onLeave,
   });
+  // A credential that expired meanwhile still gets the answer that it asked for. One that was revoked does not.
+  if (
+    performance.now() - since > RECHECK_MS &&
+    !(await engine.gate.isValid({ ...call.session, expiresAt: undefined }))
+  ) {
+    throw new A2AError("UNAUTHENTICATED", "The credential was revoked while the task ran");
+  }
   return {
     task: entries ? taskOf(task, entries, historyLength, engine.files) : await ownView(engine, task, historyLength),
   };

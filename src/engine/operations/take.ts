@@ -126,7 +126,6 @@ function newTask(
   call: Call,
 ): TaskRecord {
   const now = clock.now();
-  // Every field is named, so that all records have one shape.
   return {
     id: newId(),
     contextId: message.contextId ?? newId(),
@@ -139,28 +138,14 @@ function newTask(
     action,
     extensions: call.extensions.length > 0 ? call.extensions : undefined,
     createdAt: now,
-    deadline: undefined,
-    authority: undefined,
     trace: call.trace,
     state: "TASK_STATE_SUBMITTED",
     updatedAt: now,
-    outcome: undefined,
-    ending: undefined,
     version: 0,
     logSize: 0,
     events: 0,
     messages: 0,
     outputBytes: 0,
-    fileBytes: undefined,
-    node: undefined,
     epoch: 0,
-    dueAt: undefined,
-    crashes: undefined,
-    journaled: undefined,
-    inputs: undefined,
-    progress: undefined,
-    webhooks: undefined,
-    waits: undefined,
-    effects: undefined,
   };
 }

@@ -7,6 +7,7 @@ import { discard } from "../files/source.js";
 import { Watched } from "../files/watched.js";
 import { FileWriter } from "../files/writer.js";
 import { Refused } from "../ledger.js";
+import { revised } from "../machine/revise.js";
 import { andThen, journaled, type Transition, withStatus } from "../machine/step.js";
 import { failureOf } from "./failure.js";
 import { handled } from "./halt.js";
@@ -39,7 +40,7 @@ export class Output {
     if (count !== undefined && count <= this.alreadyProgressed) return Promise.resolve();
     const bytes = this.spend(Buffer.byteLength(this.note(text, "A progress message")) + 64);
     return this.send((task, now) => {
-      const next = { ...task, progress: count ?? task.progress, outputBytes: task.outputBytes + bytes };
+      const next = revised(task, { progress: count ?? task.progress, outputBytes: task.outputBytes + bytes });
       return withStatus(next, now, { state: "TASK_STATE_WORKING", text });
     });
   }
@@ -132,7 +133,7 @@ export class Output {
       metadata,
     }));
     return (task) => {
-      const step = { task: { ...task, outputBytes: task.outputBytes + bytes }, entries };
+      const step = { task: revised(task, { outputBytes: task.outputBytes + bytes }), entries };
       if (update.append || !(this.writer || task.fileBytes)) return step;
       return andThen(step, replacing(this.run.engine, step.task, artifactId, parts));
     };

@@ -13,6 +13,8 @@ export const limitsSchema = z
     parts: count.prefault(1000),
     idLength: count.prefault(256),
     metadataBytes: bytes.prefault("64KiB"),
+    /** Connections open on one listener. Further ones are closed at once. */
+    connections: count.prefault(30_000),
     /** Streams open on this node. */
     streams: count.prefault(20_000),
     streamsPerOwner: count.prefault(10_000),

@@ -1,0 +1,45 @@
+import type { TaskRecord } from "../../store/task-record.js";
+
+/**
+ * `{ ...task, ...changes }`, for the transitions that every task goes through. Naming each field gives all records one
+ * shape, wherever they came from; a spread that meets many shapes is twenty times slower.
+ */
+export function revised(task: TaskRecord, changes: Partial<TaskRecord>): TaskRecord {
+  const copy = {
+    id: task.id,
+    contextId: task.contextId,
+    agent: task.agent,
+    major: task.major,
+    skill: task.skill,
+    effect: task.effect,
+    replayable: task.replayable,
+    principal: task.principal,
+    action: task.action,
+    extensions: task.extensions,
+    createdAt: task.createdAt,
+    deadline: task.deadline,
+    authority: task.authority,
+    trace: task.trace,
+    state: task.state,
+    updatedAt: task.updatedAt,
+    outcome: task.outcome,
+    ending: task.ending,
+    version: task.version,
+    logSize: task.logSize,
+    events: task.events,
+    messages: task.messages,
+    outputBytes: task.outputBytes,
+    fileBytes: task.fileBytes,
+    node: task.node,
+    epoch: task.epoch,
+    dueAt: task.dueAt,
+    crashes: task.crashes,
+    journaled: task.journaled,
+    inputs: task.inputs,
+    progress: task.progress,
+    webhooks: task.webhooks,
+    waits: task.waits,
+    effects: task.effects,
+  } satisfies Record<keyof TaskRecord, unknown>;
+  return Object.assign(copy, changes);
+}
