@@ -70,7 +70,7 @@ describe.each(STORES)("a database on %s", (kind) => {
       const write = steps.map(([verb, slot], order) => {
         if (verb === "add" && model.has(slot)) refused ??= order;
         if (verb === "drop") model.delete(slot);
-        else model.set(slot, { order });
+        else model.set(slot, { order, at: expect.any(Number) });
         return verb === "drop" ? dropEntry(id, slot) : putEntry(id, slot, { order }, verb === "add");
       });
       expect(await database.commit([write])).toEqual(refused === undefined ? [] : [{ write: 0, change: refused }]);
