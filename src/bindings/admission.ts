@@ -1,5 +1,7 @@
 /** The one path from a request to the service, whichever binding it came on. */
-import { randomUUID } from "node:crypto";
+import { randomUUID, type X509Certificate } from "node:crypto";
+import type { Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
 import type { Call } from "../engine/service.js";
 import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
@@ -159,4 +161,10 @@ export function versionOf({ headers, url = "" }: { headers: Incoming["headers"];
 export function queryOf(url: string): URLSearchParams | undefined {
   const start = url.indexOf("?");
   return start < 0 ? undefined : new URLSearchParams(url.slice(start));
+}
+
+/** The certificate that a TLS client presented, if it chains to the configured authority. */
+export function certificateOf(socket: Socket | TLSSocket): X509Certificate | undefined {
+  const secure = socket as TLSSocket;
+  return secure.authorized ? secure.getPeerX509Certificate() : undefined;
 }

@@ -1,5 +1,6 @@
 /** Reading an HTTP request's body within its limits. */
 import type { IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { brotliDecompress, gunzip, inflate } from "node:zlib";
 import { A2AError } from "../protocol/errors.js";
@@ -22,17 +23,25 @@ export function hasBody({ headers }: IncomingMessage): boolean {
   return headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
 }
 
+interface BodyLimit {
+  limit: number;
+  /** Bytes around the content, which the limit does not count. */
+  framing?: number;
+  /** The length that a first chunk announces. */
+  announced?(first: Buffer): number;
+}
+
 /** The bytes as sent. Past the limit the rest is discarded as it arrives, so that the sender can read the refusal. */
-export function readBody(request: IncomingMessage, limit: number): Promise<Buffer | undefined> {
+export function readBody(request: Readable, { limit, framing = 0, announced }: BodyLimit): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge(limit));
     if (request.destroyed) return reject(cutOff());
     const chunks: Buffer[] = [];
     let length = 0;
     const onData = (chunk: Buffer) => {
       length += chunk.length;
-      if (length <= limit) chunks.push(chunk);
-      else settle(tooLarge(limit));
+      if (length > limit + framing || (chunks.length === 0 && announced && announced(chunk) > limit))
+        settle(tooLarge(limit));
+      else chunks.push(chunk);
     };
     const onClose = () => settle(cutOff());
     // A listener left behind would hold the body for as long as a response streams.

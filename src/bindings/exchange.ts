@@ -6,8 +6,8 @@ import type { ProtocolBinding } from "../protocol/card.js";
 import { restErrorBody } from "../protocol/error-body.js";
 import { type A2AError, ERRORS } from "../protocol/errors.js";
 import { EXTENSIONS_HEADER } from "../protocol/versions.js";
-import { Admission } from "./admission.js";
-import { decompress, hasBody, parseBody, readBody } from "./body.js";
+import { Admission, certificateOf } from "./admission.js";
+import { decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
 
 export interface HttpContext {
@@ -39,7 +39,8 @@ export class Exchange extends Admission {
     const bodyBytes = access === "public" ? Math.min(most, PUBLIC_BODY_BYTES) : most;
     const authenticating = access === "private" && this.authenticate();
     if (authenticating) await authenticating;
-    const sent = hasBody(request) ? await readBody(request, bodyBytes) : undefined;
+    if (Number(request.headers["content-length"]) > bodyBytes) throw tooLarge(bodyBytes);
+    const sent = hasBody(request) ? await readBody(request, { limit: bodyBytes }) : undefined;
     const encoding = request.headers["content-encoding"];
     const body = sent && encoding ? await decompress(sent, encoding, bodyBytes) : sent;
     const verifying = access === "private" && this.verify(sent);
@@ -100,6 +101,6 @@ export class Exchange extends Admission {
 function incomingOf(request: IncomingMessage, binding: ProtocolBinding): Incoming {
   const { method = "GET", url = "/", headers, socket } = request;
   if (!(socket instanceof TLSSocket)) return { binding, method, url, headers, request };
-  const peerCertificate = () => (socket.authorized ? socket.getPeerX509Certificate() : undefined);
+  const peerCertificate = () => certificateOf(socket);
   return { binding, method, url, headers, request, peerCertificate };
 }

@@ -1,9 +1,10 @@
 /** Opens the HTTP and gRPC listeners, and closes them gracefully. */
 import { once } from "node:events";
 import http from "node:http";
+import type { Http2Session } from "node:http2";
 import https from "node:https";
 import net from "node:net";
-import tls from "node:tls";
+import type tls from "node:tls";
 import type { Endpoint } from "../bindings/endpoint.js";
 import { refuseConnection } from "../bindings/http.js";
 
@@ -61,6 +62,8 @@ type Settings = ListenOptions & { requestTimeoutMs: number; graceMs: number };
 
 /** Longer than the 60 s for which common load balancers keep an idle connection. */
 const KEEP_ALIVE_MS = 72_000;
+/** A gRPC connection this quiet takes no new calls, and closes once its streams have ended. */
+const IDLE_GRPC_MS = 300_000;
 const HEADERS_TIMEOUT_MS = 20_000;
 const BACKLOG = 4096;
 
@@ -108,18 +111,21 @@ async function listenHttp(settings: Settings): Promise<Listener> {
   });
 }
 
-/** The socket is opened here, not by the gRPC library, whose own TLS cannot make a client certificate optional. */
 async function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
-  const [{ grpcBinding }, { ServerCredentials }] = await Promise.all([
-    import("../bindings/grpc.js"),
-    import("@grpc/grpc-js"),
-  ]);
-  const grpc = grpcBinding(settings.endpoint, settings.requestTimeoutMs);
-  const injector = grpc.createConnectionInjector(ServerCredentials.createInsecure());
-  const inject = (socket: net.Socket) => injector.injectConnection(socket);
+  const [{ grpcBinding }, http2] = await Promise.all([import("../bindings/grpc.js"), import("node:http2")]);
   const secure = tlsOptions(settings);
-  const server = secure ? tls.createServer({ ...secure, ALPNProtocols: ["h2"] }, inject) : net.createServer(inject);
-  return open(server, address, settings, () => grpc.tryShutdown(() => {}));
+  // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
+  const options = { maxSessionMemory: 4096 };
+  const server = secure ? http2.createSecureServer({ ...options, ...secure }) : http2.createServer(options);
+  const sessions = new Set<Http2Session>();
+  server.on("stream", grpcBinding(settings.endpoint, settings.requestTimeoutMs));
+  server.on("session", (session: Http2Session) => {
+    sessions.add(session);
+    session.on("close", () => sessions.delete(session)).setTimeout(IDLE_GRPC_MS, () => session.close());
+  });
+  return open(server, address, settings, () => {
+    for (const session of sessions) session.close();
+  });
 }
 
 function tlsOptions({ tls }: Settings): tls.TlsOptions | undefined {
