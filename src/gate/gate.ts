@@ -132,7 +132,7 @@ export class Gate {
   }
 
   /** Why a task may not make its `count`th named call of this kind, if it may not. */
-  overBudget(_task: TaskRecord, kind: string, count: number): string | undefined {
+  overBudget(kind: string, count: number): string | undefined {
     return this.options.quotas.overBudget(kind, count);
   }
 

@@ -64,7 +64,7 @@ export class Calls {
     this.names.add(name);
     this.counts ??= {};
     this.counts[budget] = (this.counts[budget] ?? 0) + 1;
-    const spent = run.engine.gate.overBudget(run.task, budget, this.counts[budget]);
+    const spent = run.engine.gate.overBudget(budget, this.counts[budget]);
     if (spent) throw run.mistake(spent);
     return `${kind}:${name}`;
   }
