@@ -8,6 +8,9 @@ export class UsageError extends Error {
   readonly code = "USAGE";
 }
 
+/** A command line that is wrong in itself, whatever the files and servers that it names. */
+export class ArgumentError extends UsageError {}
+
 /** The reader of standard output has gone, as `head` does once it has enough. */
 export class OutputClosed extends Error {}
 
@@ -51,5 +54,6 @@ export function reportFailure(error: unknown, { json }: { json?: boolean | undef
     ? visibleJson({ error: { code: known ? code : "BUG", message, taskId, delivery } })
     : `${paint("red", "error:", process.stderr)} ${hanging(harmless(text), 7)}`;
   process.stderr.write(`${printed}\n`);
+  if (error instanceof ArgumentError) return EXIT.usage;
   return code === "UNAUTHENTICATED" || code === "PERMISSION_DENIED" ? EXIT.refused : EXIT.failed;
 }

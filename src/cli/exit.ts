@@ -2,7 +2,7 @@
 export const EXIT = {
   ok: 0,
   failed: 1,
-  /** The command line could not be parsed. */
+  /** The command line is not valid. */
   usage: 2,
   /** The task waits for an answer, an approval or a credential. */
   waiting: 3,

@@ -1,5 +1,5 @@
 /** A development server leaves word of its address, so that commands send its keys to it and to no other. */
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isLoopback } from "../client/network.js";
 import { type DevelopmentKeys, findDevelopmentKeys } from "../gate/identity/development.js";
@@ -15,8 +15,14 @@ interface Notice {
 const FILE = "serving.json";
 const HERE = ".legate";
 
-const read = (file: string): Notice | undefined =>
-  existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+/** A notice that is missing or half written names no server. */
+function read(file: string): Notice | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
 
 /** Leaves a notice beside the keys, for commands with `--config`, and in this folder, for those without. */
 export function announce(directory: string, url: string): void {

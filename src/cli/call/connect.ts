@@ -8,7 +8,7 @@ import {
 } from "../../client/index.js";
 import { isLoopback } from "../../client/network.js";
 import type { ProtocolVersion } from "../../protocol/versions.js";
-import { UsageError } from "../errors.js";
+import { ArgumentError } from "../errors.js";
 import { findLocalServer } from "../local-server.js";
 import { checked, type Options, readJson, readText } from "../options.js";
 import { withProgress } from "../output/progress.js";
@@ -70,22 +70,23 @@ function urlOf(address: string): URL {
       ? plain
       : URL.parse(`https://${address}`);
   if (url) return url;
-  throw new UsageError("The first argument must be the agent's URL, such as http://127.0.0.1:4100");
+  throw new ArgumentError("The first argument must be the agent's URL, such as http://127.0.0.1:4100");
 }
 
 function headerOf(given: string): [string, string] {
   const [, name, value = ""] = /^([\w-]+): *([ -~]*)$/.exec(given.trim()) ?? [];
-  if (!name) throw new UsageError('--header must be a name, a colon and a value, such as "X-API-Key: abc"');
+  if (!name) throw new ArgumentError('--header must be a name, a colon and a value, such as "X-API-Key: abc"');
   return [name.toLowerCase(), value];
 }
 
 function bindingOf(name: string): ProtocolBinding {
   const binding = name.toUpperCase().replace(/^REST$/, "HTTP+JSON");
   if (binding === "JSONRPC" || binding === "HTTP+JSON" || binding === "GRPC") return binding;
-  throw new UsageError("--binding must be jsonrpc, rest or grpc");
+  throw new ArgumentError("--binding must be jsonrpc, rest or grpc");
 }
 
 async function timeoutOf(options: ReachOptions): Promise<number> {
+  if (/^[\d.]+$/.test(options.timeout ?? "")) throw new ArgumentError("--timeout needs a unit, such as 30s");
   const [{ z }, { interval, positive }] = await Promise.all([import("zod"), import("../../server/config/values.js")]);
   return checked(z.object({ timeout: positive(interval) }), options).timeout;
 }

@@ -1,7 +1,7 @@
 /** The commands that follow a task. */
 import type { Result, TaskStream } from "../../client/index.js";
 import type { Part } from "../../protocol/types.js";
-import { UsageError } from "../errors.js";
+import { ArgumentError } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { readText } from "../options.js";
 import { note, printJson, printLines } from "../output/print.js";
@@ -55,7 +55,7 @@ export const watch = (url: string, id: string, options: FollowOptions) =>
 async function partsOf(text: string | undefined, { data = [], file = [] }: SendOptions): Promise<Part[]> {
   const written = text === undefined ? [] : [{ text: text === "-" ? await readText("-") : text }];
   const parts = [...written, ...(await Promise.all([...data.map(dataPart), ...file.map(filePart)]))];
-  if (parts.length === 0) throw new UsageError("There is nothing to send. Give a text, --data or --file");
+  if (parts.length === 0) throw new ArgumentError("There is nothing to send. Give a text, --data or --file");
   return parts;
 }
 

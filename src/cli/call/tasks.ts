@@ -1,7 +1,7 @@
 /** The commands that read or cancel tasks. */
 import { resultOf } from "../../client/index.js";
 import type { Task, TaskState } from "../../protocol/types.js";
-import { UsageError } from "../errors.js";
+import { ArgumentError } from "../errors.js";
 import { fields } from "../output/layout.js";
 import { printJson, printLines, printList, report } from "../output/print.js";
 import { hanging, paint, visible } from "../output/text.js";
@@ -47,7 +47,7 @@ function describe(task: Task): string[] {
 }
 
 export async function list(url: string, options: ReachOptions & { state?: string; context?: string; limit: string }) {
-  if (!/^[1-9]\d*$/.test(options.limit)) throw new UsageError("--limit must be a whole number, 1 or more");
+  if (!/^[1-9]\d*$/.test(options.limit)) throw new ArgumentError("--limit must be a whole number, 1 or more");
   const limit = Number(options.limit);
   const status = options.state === undefined ? undefined : stateOf(options.state);
   await withClient(url, options, (client) => {
@@ -69,7 +69,7 @@ export async function list(url: string, options: ReachOptions & { state?: string
 
 function stateOf(given: string): TaskState {
   const name = stateName(given as TaskState);
-  if (!STATES.includes(name)) throw new UsageError(`--state must be one of ${STATES.join(", ")}`);
+  if (!STATES.includes(name)) throw new ArgumentError(`--state must be one of ${STATES.join(", ")}`);
   return `TASK_STATE_${name.toUpperCase().replace("-", "_")}` as TaskState;
 }
 

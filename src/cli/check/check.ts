@@ -1,6 +1,6 @@
 import { examine, type Finding } from "../../check/examine.js";
 import { type ReachOptions, targetOf } from "../call/connect.js";
-import { UsageError, withFlags } from "../errors.js";
+import { ArgumentError, withFlags } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { printJson, printLines } from "../output/print.js";
 import { Spinner } from "../output/progress.js";
@@ -18,11 +18,11 @@ const STYLES: Record<Finding["level"], Style> = { ok: "green", warning: "yellow"
 export async function check(address: string, options: CheckOptions): Promise<void> {
   const { send: text, skill, secondToken = process.env.LEGATE_SECOND_TOKEN || undefined } = options;
   if (text === undefined && (skill ?? options.secondToken) !== undefined) {
-    throw new UsageError("--skill and --second-token need a task. Add --send TEXT");
+    throw new ArgumentError("--skill and --second-token need a task. Add --send TEXT");
   }
   const { url, settings } = await targetOf(address, options);
   if (secondToken !== undefined && secondToken === settings.token) {
-    throw new UsageError("--second-token must be another caller's token");
+    throw new ArgumentError("--second-token must be another caller's token");
   }
   const spinner = new Spinner();
   const findings = await examine(url, {
