@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parts, skill } from "legate";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -18,6 +18,18 @@ describe.each([
   afterAll(() => server.close());
   const call = (command, ...args) => legate(project(), command, server.url, ...args, `--token=${server.token ?? ""}`);
   const run = (...args) => call(...args).ended;
+
+  it("a wrong argument exits 2, and a damaged notice of the local server is ignored", async () => {
+    const folder = project();
+    mkdirSync(join(folder, ".legate"));
+    writeFileSync(join(folder, ".legate/serving.json"), "");
+    const [bare, card] = await Promise.all([
+      run("send", "count", "--timeout", "30"),
+      legate(folder, "card", server.url).ended,
+    ]);
+    expect(bare).toMatchObject({ code: 2, stderr: expect.stringContaining("needs a unit") });
+    expect(card).toMatchObject({ code: 0, stderr: "" });
+  });
 
   it("send prints only the output, and its exit code tells how the task stands", async () => {
     const [counted, rejected] = await Promise.all([run("send", "count", "--binding", "grpc"), run("send", "reject")]);
