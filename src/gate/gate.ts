@@ -58,6 +58,10 @@ export class Gate {
   readonly isValid = async (session: Session): Promise<boolean> =>
     !this.options.restrictions.isBlocked(session) && this.options.isValid(session);
 
+  /** Whether it would but for its expiry. Work outlives the credential that began it, and not a revocation or a block. */
+  readonly isInGoodStanding = (principal: Principal): Promise<boolean> =>
+    this.isValid({ ...principal, expiresAt: undefined });
+
   /** Asks policy about something that a running task is about to do. */
   judge(question: Question): Soon<Verdict> {
     const { principal, skill } = question;
@@ -83,10 +87,10 @@ export class Gate {
   /** Checks again, before a task resumes, what may have changed since it was admitted. Expiry alone ends no task. */
   async readmit(task: TaskRecord, skill: HostedSkill, message: Message, input: unknown): Promise<Admitted> {
     const { principal } = task;
-    if (!(await this.options.isValid({ ...principal, expiresAt: undefined }))) {
+    this.checkUsable(principal, skill);
+    if (!(await this.isInGoodStanding(principal))) {
       throw new A2AError("PERMISSION_DENIED", "The credential that started this task has been revoked");
     }
-    this.checkUsable(principal, skill);
     return this.enter(starting(principal, task.action, skill, input, task.id), message);
   }
 
