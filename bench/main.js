@@ -1,12 +1,14 @@
 // Measures Legate beside the official SDK. Each file in rows/ is one kind of work, and exports:
 //   subjects  by name, a function that takes the options, runs once and resolves with its figures
-//   targets   the ratios between subjects that the table judges
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+//   targets   the figures, or their ratios between subjects, that the table judges
+//   rounds    optionally, the most rounds that are worth the time
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { basename, join } from "node:path";
 import { Argument, InvalidArgumentError, program } from "commander";
+import { chart } from "./chart.js";
 import { describeProfiles } from "./profile.js";
-import { describeRun, judge, table } from "./report.js";
+import { describeLine, describeRun, judge, table } from "./report.js";
 
 const ROWS = readdirSync(join(import.meta.dirname, "rows")).map((file) => basename(file, ".js"));
 // Not the system's temporary folder, which may be in memory, where an fsync costs nothing.
@@ -25,6 +27,7 @@ program
   .option("--rounds <n>", "runs of each subject, whose median counts", atLeast(1), 3)
   .option("--only <name>", "only the subjects whose name starts so, such as legate or peer", "")
   .option("--profile", "write CPU profiles of Legate, and list the hottest functions")
+  .option("--chart <file>", "also draw the ratios to the peer, as SVG")
   .option("--directory <path>", "where databases and profiles go", DIRECTORY)
   .parse();
 
@@ -47,15 +50,18 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.e
 const options = program.opts();
 const lines = [];
 for (const row of program.args.length > 0 ? program.args : ROWS) {
-  const { subjects, targets } = await import(`./rows/${row}.js`);
+  const { subjects, targets, rounds = options.rounds } = await import(`./rows/${row}.js`);
   const profiles = options.profile && join(options.directory, "profiles", row);
   if (profiles) rmSync(profiles, { recursive: true, force: true });
   mkdirSync(profiles ?? options.directory, { recursive: true });
 
-  const runs = await measure(row, subjects, { ...options, profiles });
+  const runs = await measure(row, subjects, { ...options, profiles, rounds: Math.min(rounds, options.rounds) });
   lines.push(...targets.map((target) => judge(target, runs)));
   if (profiles) console.log(describeProfiles(profiles));
 }
 
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
-console.log(`\n${table(lines)}\n\nMedians of ${options.rounds} x ${options.seconds} s on ${machine}.`);
+console.log(
+  `\n${table(lines.map(describeLine))}\n\nMedians of ${options.rounds} x ${options.seconds} s on ${machine}.`,
+);
+if (options.chart) writeFileSync(options.chart, chart(lines));

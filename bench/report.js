@@ -1,7 +1,7 @@
 import { median } from "./load/loop.js";
 import { LEGATE } from "./servers/index.js";
 
-const { format } = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+export const { format } = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** One run's figures on a line. */
 export const describeRun = (figures) =>
@@ -9,19 +9,33 @@ export const describeRun = (figures) =>
     .map(([name, value]) => `${name} ${format(value)}`)
     .join(", ");
 
-/** A line of the table: the medians of `runs`, which holds each subject's rounds, against one target. */
-export function judge({ work, figure, subject = LEGATE, against, atLeast, atMost }, runs) {
-  const [ours, theirs] = [subject, against].map((name) => runs[name] && median(runs[name].map((run) => run[figure])));
+/**
+ * Holds the medians of `runs`, which has each subject's rounds, against one target. The target bounds the ratio to
+ * the subject in `against`, or with none the figure itself. What was not measured is NaN.
+ */
+export function judge({ figure, subject = LEGATE, ...target }, runs) {
+  const { against, atLeast, atMost } = target;
+  const [ours, theirs] = [subject, against].map((name) => median((runs[name] ?? []).map((run) => run[figure])));
   const ratio = ours / theirs;
-  const met = atLeast === undefined ? ratio <= atMost : ratio >= atLeast;
+  const value = against ? ratio : ours;
+  const missed = value < atLeast || value > atMost;
+  const met = value >= atLeast || value <= atMost;
+  return { ...target, ours, theirs, ratio, result: missed ? "MISSED" : met ? "met" : "" };
+}
+
+const shown = (value, unit = "") => (Number.isNaN(value) ? "" : format(value) + unit);
+
+/** A judged target as a line of the table. */
+export function describeLine({ work, against = "", atLeast, atMost, ours, theirs, ratio, result }) {
+  const unit = against && "x";
   return {
     Work: work,
-    Legate: ours === undefined ? "" : format(ours),
+    Legate: shown(ours),
     Against: against,
-    Theirs: theirs === undefined ? "" : format(theirs),
-    Ratio: Number.isNaN(ratio) ? "" : `${format(ratio)}x`,
-    Target: atLeast === undefined ? `at most ${atMost}x` : `at least ${atLeast}x`,
-    Result: Number.isNaN(ratio) ? "" : met ? "met" : "MISSED",
+    Theirs: shown(theirs),
+    Ratio: shown(ratio, "x"),
+    Target: atLeast ? `at least ${atLeast}${unit}` : atMost ? `at most ${atMost}${unit}` : "",
+    Result: result,
   };
 }
 

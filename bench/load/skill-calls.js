@@ -9,11 +9,15 @@ import { answerTo, wrong } from "./message.js";
 
 export const effectsServer = legate({ agent: join(import.meta.dirname, "../programs/effects-agent.js") });
 
-export async function sendTo(skillId, connection, caller) {
+export function messageTo(skillId) {
   const messageId = randomUUID();
-  const message = { messageId, role: "ROLE_USER", parts: [{ text: `Explain ${messageId}` }], metadata: { skillId } };
+  return { messageId, role: "ROLE_USER", parts: [{ text: `Explain ${messageId}` }], metadata: { skillId } };
+}
+
+export async function sendTo(skillId, connection, caller, { taskId } = {}) {
+  const message = { taskId, ...messageTo(skillId) };
   const body = await connection.send(httpRequest("/message:send", caller, JSON.stringify({ message })));
-  return { ...JSON.parse(body), messageId, body };
+  return { ...JSON.parse(body), messageId: message.messageId, body };
 }
 
 /** A subject that sends to one skill on 64 connections. Each task must complete with the right answer. */

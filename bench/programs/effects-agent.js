@@ -16,6 +16,11 @@ const calling = (count, call) =>
     },
   });
 
+let release;
+const released = new Promise((resolve) => {
+  release = resolve;
+});
+
 export default agent({
   name: "Benchmark",
   description: "Steps, effects and waits with nothing in them",
@@ -25,6 +30,15 @@ export default agent({
     steps: calling(10, (task, name) => task.step(name, () => 1)),
     effect: calling(1, (task, name) => task.effect(name, { args: ORDER, run: () => 1 })),
     wait: calling(1, (task, name) => task.ask(name, "Which?")),
+    hold: calling(1, (task) => {
+      task.progress("Holding");
+      return released;
+    }),
+    release: skill({
+      description: "Let every task of hold go on",
+      effect: "read",
+      reply: () => release() ?? "Released",
+    }),
     memory: skill({
       description: "Tell the memory in use after a full collection",
       effect: "read",

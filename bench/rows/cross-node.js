@@ -6,8 +6,6 @@ import { median, quantile } from "../load/loop.js";
 import { cluster } from "../servers/cluster.js";
 import { LEGATE, onServer } from "../servers/index.js";
 
-const LIMIT = "a limit of 20 ms";
-
 /** The time from a handler's chunk on one node, through its commit, to a subscriber on the other. */
 async function ages({ nodes: [running, other], callers: [caller] }, { seconds }) {
   const message = { messageId: "ticks", role: "ROLE_USER", parts: [{ data: { seconds } }] };
@@ -32,7 +30,6 @@ async function ages({ nodes: [running, other], callers: [caller] }, { seconds })
 
 export const subjects = {
   [LEGATE]: onServer(cluster(2, { agent: join(import.meta.dirname, "../programs/ticker.js") }), ages),
-  [LIMIT]: async () => ({ median: 20 }),
 };
 
-export const targets = [{ work: "Median event to another node, ms", figure: "median", against: LIMIT, atMost: 1 }];
+export const targets = [{ work: "Median event to another node, ms", figure: "median", atMost: 20 }];

@@ -20,4 +20,5 @@ const load = ({ nodes, callers }, options) =>
 
 export const subjects = { [LEGATE]: onServer(cluster(2), load), [ONE]: onServer(cluster(1), load) };
 
-export const targets = [{ work: "Sends a second on two nodes", figure: "rate", against: ONE, atLeast: 1 }];
+// No target: here the second node brings no cores of its own.
+export const targets = [{ work: "Sends a second on two nodes", figure: "rate", against: ONE }];

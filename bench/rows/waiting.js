@@ -4,7 +4,6 @@ import { effectsServer, sendTo } from "../load/skill-calls.js";
 import { LEGATE, onServer } from "../servers/index.js";
 
 const TASKS = 100_000;
-const ALLOWANCE = "the allowance";
 
 async function measure(server, connections) {
   async function send(count, skillId, state) {
@@ -26,12 +25,10 @@ async function measure(server, connections) {
 
 export const subjects = {
   [LEGATE]: onServer(effectsServer, (server) => withHttp(server, 64, (connections) => measure(server, connections))),
-  [ALLOWANCE]: async () => ({ resident: 20, heap: 20 }),
 };
 
 export const targets = ["resident", "heap"].map((figure) => ({
   work: `100,000 waiting tasks, MB more ${figure} memory than none`,
   figure,
-  against: ALLOWANCE,
-  atMost: 1,
+  atMost: 20,
 }));

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 
 const READY = /on http:\/\/127\.0\.0\.1:(\d+)(?:, gRPC on 127\.0\.0\.1:(\d+))?/;
 
@@ -30,6 +31,11 @@ export async function startProcess(args) {
     startedAt,
     /** The end of what it wrote to standard error. */
     log: () => log,
+    /** Its resident memory in MB, as the system sees it. */
+    async resident() {
+      const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", child.pid]);
+      return (Number(stdout) * 1024) / 1e6;
+    },
     async stop() {
       child.kill("SIGTERM");
       await closed;
