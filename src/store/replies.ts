@@ -26,6 +26,7 @@ const ADD: Statement = {
     context: "text",
     at: "integer",
     messages: "text",
+    turn: "integer",
   },
 };
 
@@ -38,11 +39,14 @@ export class Replies {
   ) {}
 
   /** A reply is known by its answer's message id. */
-  add({ owner, caller }: Principal, { skill, at, message, answer }: Reply): Change {
+  add(
+    { owner, caller }: Principal,
+    { skill, at, message, answer, turn = 0 }: Reply & { turn?: number | undefined },
+  ): Change {
     const messages = JSON.stringify({ message, answer });
     return {
       statement: ADD,
-      values: [answer.messageId, owner, caller.tenant, this.agent, skill, asKey(answer.contextId), at, messages],
+      values: [answer.messageId, owner, caller.tenant, this.agent, skill, asKey(answer.contextId), at, messages, turn],
     };
   }
 

@@ -6,6 +6,8 @@ import type { Principal } from "./audit-record.js";
 export interface TaskRecord {
   id: string;
   contextId: string;
+  /** Its number in its conversation, above that of every earlier task and reply. Absent for the first. */
+  turn?: number | undefined;
   /** The hosting agent's name and major version. */
   agent: string;
   major: number;

@@ -27,6 +27,7 @@ const INSERT_TASK: Statement = {
     major: "integer",
     skill: "text",
     context: "text",
+    turn: "integer",
   },
 };
 
@@ -52,7 +53,8 @@ export function putTask(task: TaskRecord): Change {
   const { id, version, state, outcome = null, updatedAt, node = "", dueAt = 0, principal } = task;
   const values = [id, version, state, outcome, updatedAt, node, dueAt, JSON.stringify(task)];
   if (version > 1) return { statement: UPDATE_TASK, values };
-  values.push(principal.owner, principal.caller.tenant, task.agent, task.major, task.skill, asKey(task.contextId));
+  const { agent, major, skill, contextId, turn = 0 } = task;
+  values.push(principal.owner, principal.caller.tenant, agent, major, skill, asKey(contextId), turn);
   return { statement: INSERT_TASK, values };
 }
 

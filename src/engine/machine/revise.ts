@@ -8,6 +8,7 @@ export function revised(task: TaskRecord, changes: Partial<TaskRecord>): TaskRec
   const copy = {
     id: task.id,
     contextId: task.contextId,
+    turn: task.turn,
     agent: task.agent,
     major: task.major,
     skill: task.skill,
