@@ -7,6 +7,7 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -31,6 +32,12 @@ export function readOrCreate(path: string, create: () => string): string {
     syncDirectory(dirname(path));
   }
   return readFileSync(path, "utf8").trim();
+}
+
+/** Moves `successor` into a file's place, durably and in one step. */
+export function replaceWith(path: string, successor: string): void {
+  renameSync(successor, path);
+  syncDirectory(dirname(path));
 }
 
 function syncDirectory(path: string): void {

@@ -7,16 +7,23 @@ const TAG_BYTES = 16;
 /** Every sealed value has a key of its own, so one nonce serves them all. */
 const NONCE = Buffer.alloc(12);
 
-/** A deployment's root secret. It is never used directly: each purpose has a key derived from it. */
+const LOCK = "root key";
+
+export const newSecret = (): string => randomBytes(32).toString("base64url");
+
+/** LEGATE_SECRET, or the root key that it unlocks. Neither is used directly: each purpose has a key derived from it. */
 export class Secret {
   readonly #root: Buffer;
   readonly #keys = new Map<string, Buffer>();
-  /** Safe to store and to show. It tells whether data was written under another secret. */
+  /** Names the LEGATE_SECRET that this is, or was unlocked with. Safe to store and to show. */
   readonly fingerprint: string;
+  /** For what is handed out and soon expires, such as a cookie. Unlike the root key, it changes with LEGATE_SECRET. */
+  readonly perishable: Secret;
 
-  private constructor(root: Buffer) {
+  private constructor(root: Buffer, unlockedWith?: Secret) {
     this.#root = root;
-    this.fingerprint = this.#derive("fingerprint").toString("base64url", 0, 12);
+    this.fingerprint = unlockedWith?.fingerprint ?? this.#derive("fingerprint").toString("base64url", 0, 12);
+    this.perishable = unlockedWith ? new Secret(unlockedWith.#sealingKey(this.#derive("perishable"))) : this;
   }
 
   /** Reads 32 bytes in base64url. `source` names them in the error. */
@@ -29,10 +36,30 @@ export class Secret {
     return new Secret(Buffer.from(encoded, "base64url"));
   }
 
+  /** Reads one secret, or during a rotation the new one and the old one with a comma between. */
+  static parseList(text: string, source?: string): Secret[] {
+    return text.split(",").map((one) => Secret.parse(one, source));
+  }
+
   /** Reads the secret in a file, which is made durably, with mode 0600, on first use. */
   static fromFile(path: string): Secret {
-    const text = readOrCreate(path, () => randomBytes(32).toString("base64url"));
-    return Secret.parse(text, path);
+    return Secret.parse(readOrCreate(path, newSecret), path);
+  }
+
+  /** A root key in the form in which it is stored. */
+  lock(root: Secret): string {
+    return this.seal(root.#root.toString("base64url"), LOCK);
+  }
+
+  /** The root key, if it was locked with this secret. */
+  unlock(locked: string): Secret | undefined {
+    // A store that holds a fingerprint in that place has its first secret for a root key.
+    if (locked === this.fingerprint) return new Secret(this.#root, this);
+    try {
+      return new Secret(Buffer.from(this.open(locked, LOCK), "base64url"), this);
+    } catch {
+      return undefined;
+    }
   }
 
   /** The 32-byte key of a purpose. */
@@ -71,7 +98,7 @@ export class Secret {
       cipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(SALT_BYTES).subarray(-TAG_BYTES));
       return Buffer.concat([cipher.update(bytes.subarray(SALT_BYTES, -TAG_BYTES)), cipher.final()]).toString();
     } catch (cause) {
-      throw new KeyError("CANNOT_OPEN", "A sealed value was changed, or sealed under another LEGATE_SECRET", { cause });
+      throw new KeyError("CANNOT_OPEN", "A sealed value was changed, or belongs to another store", { cause });
     }
   }
 

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { Secret } from "../../keys/secret.js";
 
-/** The key that seals stored keys and credentials. It stays text, and no message quotes it. */
+/** What unlocks the store's root key. It stays text, and no message quotes it. */
 export const secretSchema = z
   .string()
   .optional()
   .transform((value, context) => {
     const secret = value ?? process.env.LEGATE_SECRET;
     try {
-      if (secret !== undefined) Secret.parse(secret, value === undefined ? "LEGATE_SECRET" : "it");
+      if (secret !== undefined) Secret.parseList(secret, value === undefined ? "LEGATE_SECRET" : "it");
     } catch (error) {
       context.addIssue((error as Error).message);
     }
