@@ -6,6 +6,7 @@ import type { A2AError } from "../protocol/errors.js";
 import type { RequestLimits } from "../protocol/limits.js";
 import type { Operation } from "../protocol/operations.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
+import type { Room } from "./room.js";
 
 /** Everything that a binding needs to serve one agent. */
 export interface Endpoint {
@@ -17,6 +18,8 @@ export interface Endpoint {
   /** The versions that are served. 1.0 always is. */
   protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
+  /** Shared by all the agents of a node. */
+  room?: Room;
   /** The time between comments on a quiet event stream. 0 turns them off. */
   heartbeatMs: number;
   log: Logger;

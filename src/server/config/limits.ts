@@ -8,12 +8,14 @@ export const limitsSchema = z
   .strictObject({
     /** A request's body, after decompression. */
     bodyBytes: bytes.prefault("32MiB"),
+    /** Large bodies being read at once on this node. One caller gets half. It counts as at least twice `bodyBytes`. */
+    inFlightBytes: bytes.prefault("128MiB"),
     /** Nesting of objects and lists in a request. */
     depth: count.prefault(64),
     parts: count.prefault(1000),
     idLength: count.prefault(256),
     metadataBytes: bytes.prefault("64KiB"),
-    /** Connections open on one listener. Further ones are closed at once. */
+    /** Connections open on one listener. A further one takes the place of an idle one, or is closed. */
     connections: count.prefault(30_000),
     /** Streams open on this node. */
     streams: count.prefault(20_000),

@@ -1,0 +1,129 @@
+/** The memory that large requests and answers may take on a node, shared out between callers. */
+import { A2AError } from "../protocol/errors.js";
+
+/** A body or an answer of up to this size needs no room, so it never waits. */
+export const SMALL_BYTES = 64 * 1024;
+const WAIT_MS = 30_000;
+/** A body that has arrived is stored by then. A slow handler must not keep its caller's next message out. */
+const STAY_MS = 2000;
+
+export interface RoomOptions {
+  bodyBytes: number;
+  inFlightBytes: number;
+  waitMs?: number;
+}
+
+/** One request's part of the room. */
+export interface Place {
+  /** Settles when the bytes may be read. Rejects with UNAVAILABLE after too long a wait. */
+  ready: Promise<void>;
+  /** The body is in, and has this size. The rest is given back now, and all of it shortly. */
+  arrived(bytes: number): void;
+  /** Gives the room back, or stops waiting for it. */
+  leave(): void;
+}
+
+interface Waiter {
+  bytes: number;
+  enter(): void;
+}
+
+interface Account {
+  held: number;
+  /** The bytes of answers that the caller has yet to read. They hold up no one else. */
+  unread: number;
+  waiting: Set<Waiter>;
+}
+
+/** A request takes all that it may need at once, so no two can each hold what the other waits for. */
+export class Room {
+  readonly #total: number;
+  readonly #waitMs: number;
+  /** In the order of their turns. */
+  readonly #accounts = new Map<string, Account>();
+  #held = 0;
+
+  constructor({ bodyBytes, inFlightBytes, waitMs = WAIT_MS }: RoomOptions) {
+    // One caller gets half, and the largest body must fit in that.
+    this.#total = Math.max(inFlightBytes, 2 * bodyBytes);
+    this.#waitMs = waitMs;
+  }
+
+  take(caller: string, bytes: number): Place {
+    const account = this.#accountOf(caller);
+    let held = 0;
+    let timer: NodeJS.Timeout;
+    let waiter: Waiter;
+    const hold = (now: number) => {
+      account.held += now - held;
+      this.#held += now - held;
+      held = now;
+    };
+    const leave = () => {
+      clearTimeout(timer);
+      account.waiting.delete(waiter);
+      hold(0);
+      this.#admit();
+    };
+    const ready = new Promise<void>((resolve, reject) => {
+      timer = setTimeout(() => {
+        leave();
+        reject(noRoom());
+      }, this.#waitMs).unref();
+      const enter = () => {
+        clearTimeout(timer);
+        hold(bytes);
+        resolve();
+      };
+      waiter = { bytes, enter };
+      account.waiting.add(waiter);
+    });
+    const arrived = (size: number) => {
+      timer = setTimeout(leave, STAY_MS).unref();
+      hold(Math.min(size, held));
+      this.#admit();
+    };
+    this.#admit();
+    return { ready, arrived, leave };
+  }
+
+  /** Counts an answer as unread, until the function that it gives is called. Call that once. */
+  owe(caller: string, bytes: number): () => void {
+    const account = this.#accountOf(caller);
+    account.unread += bytes;
+    return () => {
+      account.unread -= bytes;
+      this.#admit();
+    };
+  }
+
+  /** Whether a caller has so much left to read that it must ask for no more. */
+  isBehind(caller: string): boolean {
+    return (this.#accounts.get(caller)?.unread ?? 0) > this.#total;
+  }
+
+  #accountOf(caller: string): Account {
+    const account = this.#accounts.get(caller) ?? { held: 0, unread: 0, waiting: new Set() };
+    this.#accounts.set(caller, account);
+    return account;
+  }
+
+  /** Lets callers in by turns. A body that lacks only the node's room is not overtaken, or it might never get in. */
+  #admit(): void {
+    for (const [caller, account] of this.#accounts) {
+      const [next] = account.waiting;
+      if (!next && account.held + account.unread === 0) this.#accounts.delete(caller);
+      if (!next || account.held + next.bytes > this.#total / 2 || this.isBehind(caller)) continue;
+      if (this.#held + next.bytes > this.#total) return;
+      account.waiting.delete(next);
+      next.enter();
+      this.#accounts.delete(caller);
+      this.#accounts.set(caller, account);
+    }
+  }
+}
+
+function noRoom(): A2AError {
+  const message = "Too many large requests or unread answers are in flight (limits.inFlightBytes). Try again shortly";
+  return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
+}
