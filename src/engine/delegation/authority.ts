@@ -40,7 +40,7 @@ export async function hasAuthority({ clock, gate }: EngineContext, task: TaskRec
   const { expiresAt = Number.POSITIVE_INFINITY } = task.authority ?? task.principal;
   if (expiresAt - MARGIN_MS <= Math.max(clock.now(), Date.now())) return false;
   // The first credential is checked whenever the task resumes. A later one can be revoked too.
-  return !task.authority || gate.isValid({ ...task.authority, expiresAt: undefined });
+  return !task.authority || gate.isInGoodStanding(task.authority);
 }
 
 /** The caller's own token, where it was kept. */

@@ -28,7 +28,7 @@ export function createPush({ agent, deployment, addresses, guard, clock }: Site)
       attempted: deployment.telemetry.metrics?.deliveriesOf(agent.name),
       links: fileLinks({ secret, publicUrl, clock, lifetime: config.files.linkLifetime }),
       // A task outlives the token that started it, and so do its webhooks.
-      isValid: (principal) => guard.gate.isValid(Object.assign({}, principal, { expiresAt: undefined })),
+      isValid: guard.gate.isInGoodStanding,
     },
     guard.gate,
   );
