@@ -9,10 +9,9 @@ import { Argument, InvalidArgumentError, program } from "commander";
 import { chart } from "./chart.js";
 import { describeProfiles } from "./profile.js";
 import { describeLine, describeRun, judge, table } from "./report.js";
+import { DIRECTORY } from "./servers/index.js";
 
 const ROWS = readdirSync(join(import.meta.dirname, "rows")).map((file) => basename(file, ".js"));
-// Not the system's temporary folder, which may be in memory, where an fsync costs nothing.
-const DIRECTORY = join(import.meta.dirname, "../.legate/bench");
 
 const atLeast = (least) => (text) => {
   if (!(Number(text) >= least)) throw new InvalidArgumentError(`It must be a number, ${least} or more.`);

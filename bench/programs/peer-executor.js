@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TaskState } from "@a2a-js/sdk";
 import { AgentEvent } from "@a2a-js/sdk/server";
 import { chunks, summary } from "./work.js";
@@ -11,7 +12,7 @@ const artifact = (value) => ({
   extensions: [],
 });
 
-/** The skills of agent.js on the official SDK, in the fewest events that it allows. */
+/** The skills of agent.js, and the survey's `echo` and `slow`, on the official SDK, in the fewest events that it allows. */
 export const executor = {
   async execute({ taskId, contextId, userMessage }, bus) {
     const [text, data] = userMessage.parts.map((part) => part.content.value);
@@ -23,6 +24,9 @@ export const executor = {
     if (userMessage.metadata?.skillId === "chunks") {
       let sent = 0;
       for await (const chunk of chunks(data.count)) emit(chunk, { append: sent > 0, lastChunk: ++sent === data.count });
+    } else if (data.work) {
+      if (data.work === "slow") await sleep(data.count);
+      emit(text, { lastChunk: true });
     } else {
       emit(summary(text, data), { lastChunk: true });
     }

@@ -18,6 +18,10 @@ const card = AgentCard.fromJSON({
   supportedInterfaces: [{ url: `${url}/rpc`, protocolBinding: "JSONRPC", protocolVersion: "1.0" }],
 });
 const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), executor);
-app.use("/rpc", jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
+app.use(
+  "/rpc",
+  express.json({ limit: "32mb" }),
+  jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }),
+);
 app.use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider: requestHandler }));
 console.log(`Listening on ${url}`);

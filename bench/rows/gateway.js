@@ -1,18 +1,11 @@
 // The same sends to the peer in memory, alone and through the gateway. All the processes share the machine.
-import { join } from "node:path";
 import { httpLoad, sendRpc } from "../load/http-calls.js";
 import { LEGATE, MEMORY, onServer } from "../servers/index.js";
-import { CALLERS } from "../servers/issuer.js";
 import { legate } from "../servers/legate.js";
-import { startProcess } from "../servers/process.js";
+import { upstream } from "../servers/peer.js";
 
 const WRITING = `${LEGATE}, effect: write`;
 const load = httpLoad(64, sendRpc);
-
-const upstream = async () => ({
-  ...(await startProcess([join(import.meta.dirname, "../programs/upstream.js")])),
-  callers: Array(CALLERS).fill({}),
-});
 
 const guarding = (effect) =>
   onServer(upstream, ({ port }, options) => {

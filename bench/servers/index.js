@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { legate } from "./legate.js";
 import { peer } from "./peer.js";
 
+// Not the system's temporary folder, which may be in memory, where an fsync costs nothing.
+export const DIRECTORY = join(import.meta.dirname, "../../.legate/bench");
+
 export const LEGATE = "legate";
 export const MEMORY = "peer in memory";
 export const SQLITE = "peer on SQLite";

@@ -17,3 +17,9 @@ export const peer =
     if (postgres) flags.push("--postgres", postgres);
     return { ...(await startProcess([PROGRAM, ...flags])), callers: Array(CALLERS).fill({}) };
   };
+
+/** The peer in memory, with a card. */
+export const upstream = async () => ({
+  ...(await startProcess([join(import.meta.dirname, "../programs/upstream.js")])),
+  callers: Array(CALLERS).fill({}),
+});

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
-const READY = /on http:\/\/127\.0\.0\.1:(\d+)(?:, gRPC on 127\.0\.0\.1:(\d+))?/;
+const READY = /on https?:\/\/127\.0\.0\.1:(\d+)(?:, gRPC on 127\.0\.0\.1:(\d+))?/;
 
 /** Starts a server with `node ...args`, and resolves once it has printed its ports. */
 export async function startProcess(args) {
