@@ -16,15 +16,51 @@ export interface Signer {
   thumbprint: string;
 }
 
+/** Refuses what is not a JWK set. `source` names where it came from. */
+export function keySet(given: unknown, source = "keys"): TrustedKeys {
+  const keys = isObject(given) && given.keys;
+  if (!Array.isArray(keys)) throw unsent("INVALID_OPTION", `${source} must be a JWK set: { "keys": [...] }`);
+  for (const [index, key] of keys.entries()) {
+    const problem = isObject(key) ? problemWith(key) : "is not an object";
+    if (problem) throw unsent("INVALID_OPTION", `Key ${index + 1} of ${source} ${problem}`);
+  }
+  return { keys };
+}
+
+/** RFC 7638. A key of another type is left unused, as RFC 7517 asks. */
+const MEMBERS = new Map([
+  ["OKP", ["crv", "x"]],
+  ["EC", ["crv", "x", "y"]],
+  ["RSA", ["n", "e"]],
+]);
+
+const membersOf = ({ kty }: { kty?: unknown }) => ["kty", ...(MEMBERS.get(kty as string) ?? [])];
+
+function problemWith(key: Record<string, unknown>): string | undefined {
+  const missing = membersOf(key).find((name) => typeof key[name] !== "string" || !key[name]);
+  if (missing) return `has no "${missing}"`;
+  const time = ["nbf", "exp"].find((name) => key[name] !== undefined && !isNumeric(key[name]));
+  return time && `has an "${time}" that is not in seconds since 1970`;
+}
+
+const isNumeric = (value: unknown) => typeof value === "number" || (typeof value === "string" && /^\d+$/.test(value));
+
+/** A key that is listed twice is revoked if either entry says so. */
+function unrevoked({ keys }: TrustedKeys): TrustedKeys {
+  const materialOf = (key: PublicJwk) => membersOf(key).map((name) => key[name as keyof PublicJwk]).join();
+  const revoked = new Set(keys.filter(({ revoked }) => revoked).map(materialOf));
+  return { keys: keys.filter((key) => !revoked.has(materialOf(key))) };
+}
+
 /**
  * Verifies a card as it was served, and gives only what the signature covers, normalized. A key that the card points
  * to is never used. Throws UNTRUSTED_CARD.
  */
 export async function verifyCard(json: unknown, trusted: TrustedKeys): Promise<{ card: AgentCard; signer: Signer }> {
-  if (!Array.isArray(trusted.keys)) throw unsent("INVALID_OPTION", "keys must be a JWK set: { keys: [...] }");
+  const keys = unrevoked(keySet(trusted));
   if (!isObject(json)) throw unsent("INVALID_CARD", "The card is not a JSON object");
   const signatures = await import("../../keys/card-signature.js");
-  const { card, kid, thumbprint } = await signatures.verifyCard(json, trusted).catch((error) => {
+  const { card, kid, thumbprint } = await signatures.verifyCard(json, keys).catch((error) => {
     throw unsent("UNTRUSTED_CARD", messageOf(error), error);
   });
   return { card: normalizeCard(card), signer: { kid, thumbprint } };
