@@ -1,6 +1,5 @@
 /** What a database must do for the store. Everything above this file is the same on every database. */
 import type { Sql } from "sql-template-tag";
-import { A2AError } from "../protocol/errors.js";
 import type { StoreHealth } from "./health.js";
 
 export type Value = string | number | null;
@@ -47,19 +46,11 @@ export interface Database {
   read<Row>(query: Sql): Promise<Row[]>;
   /**
    * Commits a batch durably, in one transaction, and gives no refusals. If any write is refused, nothing is committed.
-   * It throws only when it is certain that nothing was committed. Batches are given one at a time, and the writes of one
-   * batch may be applied in any order.
+   * It throws only when this process will never see the batch committed; after a crash, the next one may. Batches are
+   * given one at a time, and the writes of one batch may be applied in any order.
    */
   commit(batch: readonly Write[]): Promise<Refusal[]>;
   close(): Promise<void>;
-}
-
-/** The error for a database that cannot be used just now. A caller may retry. */
-export function unavailable(cause: unknown): A2AError {
-  return new A2AError("UNAVAILABLE", "The store is unavailable. Send the same request again shortly", {
-    headers: { "retry-after": "1" },
-    cause,
-  });
 }
 
 /** A store that cannot be opened. The message says what the operator should do. */
@@ -67,7 +58,13 @@ export class StoreError extends Error {
   override readonly name = "StoreError";
 
   constructor(
-    readonly code: "STORE_IN_USE" | "STORE_NOT_EMPTY" | "STORE_TOO_NEW" | "STORE_UNREADABLE" | "WRONG_SECRET",
+    readonly code:
+      | "STORE_DAMAGED"
+      | "STORE_IN_USE"
+      | "STORE_NOT_EMPTY"
+      | "STORE_TOO_NEW"
+      | "STORE_UNREADABLE"
+      | "WRONG_SECRET",
     message: string,
     options?: ErrorOptions,
   ) {

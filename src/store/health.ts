@@ -1,20 +1,36 @@
+import type { Outage, Trouble } from "./outage.js";
+
 /** How long a store must have taken writes again before it counts as well. A full disk still takes small ones. */
 const RECOVERY_MS = 1000;
+/** A trouble that lasts is reported this often. */
+const REPORT_MS = 10_000;
+
+const always = () => true;
+const isAway = ({ trouble }: Outage) => trouble === "unreachable";
 
 /** What this process knows of its store's state, and the requests that are to be told when it fails. */
 export class StoreHealth {
   /** Set while the driver waits to learn what became of a commit. Nothing else can be committed meanwhile. */
-  stalled: Error | undefined;
+  stalled: Outage | undefined;
   /** Whether the driver should go on waiting. A process that is ending leaves the answer to whoever takes over. */
   patient = true;
+  /** Whether the place for files refused the latest one. Tasks without files are still served. */
+  filesFailing = false;
+  private latest: Trouble | undefined;
+  private damaged = false;
   private failedAt = Number.NEGATIVE_INFINITY;
   private committedSince = true;
+  private readonly reportedAt = new Map<Trouble, number>();
   /** Slots are reused, so that a request costs no entry in a growing table. */
-  private readonly waiting: (((error: Error) => void) | undefined)[] = [];
+  private readonly waiting: (((outage: Outage) => void) | undefined)[] = [];
   private readonly free: number[] = [];
 
-  get well(): boolean {
-    return this.committedSince && performance.now() - this.failedAt > RECOVERY_MS;
+  constructor(private readonly report?: (outage: Outage) => void) {}
+
+  /** Why the store should be sent no work, if it should not. Damage does not heal, whatever can still be committed. */
+  get trouble(): Trouble | undefined {
+    if (this.damaged) return "damaged";
+    return this.committedSince && performance.now() - this.failedAt > RECOVERY_MS ? undefined : this.latest;
   }
 
   committed(): void {
@@ -22,10 +38,21 @@ export class StoreHealth {
   }
 
   /** The store cannot be written to. Every request that waits is told. */
-  failed(error: Error): void {
+  failed(outage: Outage): void {
+    this.latest = outage.trouble;
     this.failedAt = performance.now();
     this.committedSince = false;
-    for (const reject of this.waiting) reject?.(error);
+    this.noticed(outage);
+    for (const reject of this.waiting) reject?.(outage);
+  }
+
+  /** For a read that failed, which holds up no other request. */
+  noticed(outage: Outage): void {
+    const { trouble } = outage;
+    this.damaged ||= trouble === "damaged";
+    if (performance.now() - (this.reportedAt.get(trouble) ?? -REPORT_MS) < REPORT_MS) return;
+    this.reportedAt.set(trouble, performance.now());
+    this.report?.(outage);
   }
 
   /**
@@ -33,14 +60,28 @@ export class StoreHealth {
    * may have been made; `discard` gets a result that came too late.
    */
   promptly<Result>(work: () => Promise<Result>, discard?: (late: Result) => void): Promise<Result> {
-    if (this.stalled) return Promise.reject(this.stalled);
+    return this.unless(always, work, discard);
+  }
+
+  /** As `promptly`, for work that a store which only refuses writes can still do. */
+  reading<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.unless(isAway, work);
+  }
+
+  private unless<Result>(
+    stops: (outage: Outage) => boolean,
+    work: () => Promise<Result>,
+    discard?: (late: Result) => void,
+  ): Promise<Result> {
+    if (this.stalled && stops(this.stalled)) return Promise.reject(this.stalled);
     return new Promise((resolve, reject) => {
       const working = work();
       const slot = this.free.pop() ?? this.waiting.length;
       let told = false;
-      this.waiting[slot] = (error) => {
+      this.waiting[slot] = (outage) => {
+        if (!stops(outage)) return;
         told = true;
-        reject(error);
+        reject(outage);
       };
       working.then(
         (result) => {

@@ -1,47 +1,47 @@
-import sql from "sql-template-tag";
-import { A2AError } from "../protocol/errors.js";
-import { type Database, StoreError } from "./database.js";
+import type { Logger } from "pino";
+import sql, { type Sql } from "sql-template-tag";
+import type { Database } from "./database.js";
 import { StoreHealth } from "./health.js";
+import { Outage, TROUBLES } from "./outage.js";
 
 export type StoreLocation = { kind: "sqlite"; path: string } | { kind: "postgres"; url: string };
 
 export interface OpenOptions {
   /** False for a command that works beside a running server. */
   serving: boolean;
-  /** The secret's fingerprint. A store remembers the first one, and refuses any other. */
-  fingerprint: string;
+  /** Gets the driver's own error when the store fails. Callers are told only the kind of trouble. */
+  log?: Logger | undefined;
 }
 
 /** Opens and migrates a store, loading only the driver that it needs. */
 export async function openDatabase(location: StoreLocation, options: OpenOptions): Promise<Database> {
-  const health = new StoreHealth();
+  const health = new StoreHealth(({ trouble, cause }) =>
+    options.log?.error({ err: cause }, `the store is unavailable: ${TROUBLES[trouble]}`),
+  );
   const driver =
     location.kind === "sqlite"
       ? (await import("./sqlite/open.js")).openSqlite({ path: location.path, serving: options.serving })
       : await (await import("./postgres/open.js")).openPostgres(location.url, health);
-  const database = watched(driver, health);
-  try {
-    if ((await remember(database, "secret", options.fingerprint)) === options.fingerprint) return database;
-    throw new StoreError("WRONG_SECRET", "This store was made with another secret. Set LEGATE_SECRET to that one");
-  } catch (error) {
-    await database.close();
-    throw error;
-  }
+  return watched(driver, health);
 }
 
 function watched(driver: Database, health: StoreHealth): Database {
+  const noticed = (error: unknown) => {
+    if (error instanceof Outage) health.noticed(error);
+    throw error;
+  };
   return {
     now: driver.now,
     signals: driver.signals,
     health,
-    read: (query) => driver.read(query),
+    read: <Row>(query: Sql) => driver.read<Row>(query).catch(noticed),
     async commit(batch) {
       try {
         const refusals = await driver.commit(batch);
         health.committed();
         return refusals;
       } catch (error) {
-        if (error instanceof A2AError) health.failed(error);
+        if (error instanceof Outage) health.failed(error);
         throw error;
       }
     },

@@ -110,15 +110,6 @@ export class OwnedTasks {
     return row?.total ?? 0;
   }
 
-  /** A conversation's tasks as they stood at a time, oldest first. */
-  async asOf(filter: TaskFilter, time: number): Promise<StoredTask[]> {
-    const rows = await this.database.read<JoinedRow>(sql`
-      SELECT CASE position WHEN 0 THEN record END AS record, notes, output
-      FROM tasks JOIN task_log ON task_id = id
-      WHERE ${this.where(filter)} AND at <= ${time} ORDER BY id, position`);
-    return group(rows);
-  }
-
   /** Finished and unfinished tasks are indexed apart, so each is asked for apart. A context has its own index. */
   private halves(filter: TaskFilter): Sql[] {
     const where = this.where(filter);

@@ -56,14 +56,6 @@ export class Replies {
     );
     return rows.map(parse)[0];
   }
-
-  /** A conversation's replies up to a time. */
-  async asOf(owner: string, contextId: string, time: number): Promise<Reply[]> {
-    const rows = await this.database.read<Row>(sql`
-      SELECT skill, at, messages FROM replies
-      WHERE context = ${asKey(contextId)} AND owner = ${owner} AND agent = ${this.agent} AND at <= ${time} ORDER BY id`);
-    return rows.map(parse);
-  }
 }
 
 const parse = ({ skill, at, messages }: Row): Reply => ({ skill, at, ...JSON.parse(messages) });

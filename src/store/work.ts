@@ -41,9 +41,18 @@ export class Work {
     return { query: sql`DELETE FROM nodes WHERE id = ${node}` };
   }
 
-  /** Evicts the other nodes whose lease has run out, if there are any. Their tasks become orphans. */
-  async evictions(node: string): Promise<Change[]> {
-    const expired = sql`FROM nodes WHERE expires_at < ${this.database.now} AND id <> ${node}`;
+  /** The database's own time, by which leases run out. */
+  async time(): Promise<number> {
+    const [row] = await this.database.read<{ now: number }>(sql`SELECT ${this.database.now} AS now`);
+    return row?.now as number;
+  }
+
+  /**
+   * Evicts the other nodes whose lease has run out, if there are any. Their tasks become orphans. A lease that ends more
+   * than `longest` ahead dates from before the clock was set back, and goes too.
+   */
+  async evictions(node: string, longest = 2 ** 40): Promise<Change[]> {
+    const expired = sql`FROM nodes WHERE expires_at - ${this.database.now} NOT BETWEEN 0 AND ${longest} AND id <> ${node}`;
     const rows = await this.database.read(sql`SELECT id ${expired}`);
     return rows.length > 0 ? [{ query: sql`DELETE ${expired}` }] : [];
   }
@@ -78,6 +87,13 @@ export class Work {
       WHERE outcome IS NULL AND node = '' AND due_at <= ${time}
         AND agent = ${agent} AND NOT (major = ${major} AND skill IN (${join(["", ...skills])}))
       LIMIT ${limit}`);
+  }
+
+  /** The agent's tasks that fall due after `now`, soonest first. */
+  ahead(agent: string, now: number, limit: number): Promise<TaskRecord[]> {
+    return this.records(sql`
+      SELECT record FROM tasks
+      WHERE outcome IS NULL AND node = '' AND due_at > ${now} AND agent = ${agent} ORDER BY due_at LIMIT ${limit}`);
   }
 
   /** The next time after `now` at which any task falls due. */

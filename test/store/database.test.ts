@@ -94,7 +94,7 @@ describe.each(STORES)("a database on %s", (kind) => {
     await expect(database.commit([[claim("a")], [{ query: sql`DELETE FROM missing` }]])).rejects.toThrow(/missing/);
     await database.commit([[claim("b")]]);
     expect(await keys(database)).toEqual(["b"]);
-    expect(database.health.well).toBe(true);
+    expect(database.health.trouble).toBeUndefined();
   });
 
   it("counts finished tasks as they finish and are deleted", async () => {
@@ -107,12 +107,6 @@ describe.each(STORES)("a database on %s", (kind) => {
     expect(await total()).toBe(2);
     await database.commit([[{ query: sql`DELETE FROM tasks WHERE id <> 'a'` }]]);
     expect(await total()).toBe(1);
-  });
-
-  it("refuses a secret other than its first", async () => {
-    const { store } = await newStore(kind);
-    await open(store, "one");
-    await expect(open(store, "two")).rejects.toMatchObject({ code: "WRONG_SECRET" });
   });
 
   it("keeps text with NUL in messages, ids, steps and artifacts", async () => {

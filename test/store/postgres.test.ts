@@ -197,7 +197,37 @@ describe.skipIf(!POSTGRES)("a node whose database is away", () => {
     );
     await expect(caller.send()).rejects.toMatchObject({ status: 503 });
     expect([await status("/readyz"), runs]).toEqual([503, []]);
+    await expect(caller.send()).rejects.toThrow("its disk is full");
     await query(store, "DROP TRIGGER disk_full ON task_log");
     await ready();
+  });
+
+  it("loses nothing when the server crashes or turns read-only, and recovers from each", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.remove);
+    const echo = skill({ description: "Echo", effect: "read", run: (text) => text });
+    const server = await host({ echo }, { store: postgres.url, secret: newSecret(), cluster: { lease: "2s" } });
+    const caller = await server.as();
+    const soon = (check) => vi.waitFor(check, { timeout: 15_000, interval: 100 });
+    const readOnly = async (setting) => {
+      await query(postgres.url, `ALTER SYSTEM SET default_transaction_read_only = ${setting}`);
+      await query(postgres.url, "SELECT pg_reload_conf()");
+    };
+    const { id } = await caller.send("kept");
+
+    await postgres.crash();
+    await expect(caller.send()).rejects.toThrow("it cannot be reached");
+    await expect(caller.call("GET", "/readyz")).rejects.toThrow("it cannot be reached");
+    await postgres.start();
+    await soon(() => caller.send());
+
+    await readOnly("on");
+    await soon(() => expect(caller.send()).rejects.toThrow("it cannot be written to"));
+    await expect(caller.call("GET", "/readyz")).rejects.toThrow("it cannot be written to");
+    await expect(open(postgres.url)).rejects.toThrow("read-only");
+    expect((await caller.get(id)).status.state).toBe("TASK_STATE_COMPLETED");
+    await readOnly("off");
+    await soon(() => caller.call("GET", "/readyz"));
+    expect(server.logs.join()).toMatch(/the store is unavailable: it cannot be written to/);
   });
 });

@@ -26,7 +26,7 @@ export interface LinkOptions {
 
 export function fileLinks({ secret, publicUrl, clock, lifetime }: LinkOptions): Links {
   const tokenOf = (id: string, expiresAt: number) =>
-    `${expiresAt}.${secret.mac("file link", `${id} ${expiresAt}`).slice(0, 32)}`;
+    `${expiresAt}.${secret.perishable.mac("file link", `${id} ${expiresAt}`).slice(0, 32)}`;
   return {
     linkTo(id) {
       const expiresAt = clock.now() + lifetime;

@@ -1,9 +1,9 @@
-import { A2AError } from "../../protocol/errors.js";
 import type { Part } from "../../protocol/types.js";
-import type { Bytes } from "../../store/blobs/backend.js";
+import { BlobError, type Bytes } from "../../store/blobs/backend.js";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
 import { abandonFile, beginFile, keepFile } from "../../store/files.js";
 import { newId } from "../../store/ids.js";
+import { Outage } from "../../store/outage.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import type { FileHooks } from "../file-hooks.js";
@@ -42,6 +42,7 @@ export class FileWriter {
     const { run } = this;
     const { secret, settings, store } = run.engine;
     const { blobs, sweep } = filesOf(run.engine);
+    const { health } = store.database;
     const id = newId();
     const labels = secret.seal(run.secrets.redact(JSON.stringify({ filename, mediaType })), id);
     const hold = (run.skill.timeout ?? settings.deadlines.running) + GRACE_MS;
@@ -49,13 +50,15 @@ export class FileWriter {
     await run.commit((task) => ({ task, changes: [begin] }));
     const spent = { bytes: 0 };
     try {
-      return await blobs.put(id, this.metered(content, spent));
+      const blob = await blobs.put(id, this.metered(content, spent));
+      if (health) health.filesFailing = false;
+      return blob;
     } catch (error) {
+      if (health && (error instanceof Outage || error instanceof BlobError)) health.filesFailing = true;
       this.bytes -= spent.bytes;
       // Should this fail too, the hold runs out.
       await store.commits.commit([abandonFile(id)]).then(sweep, () => {});
-      const outage = error instanceof A2AError && error.code === "UNAVAILABLE";
-      throw outage && run.task.replayable ? run.fault(error) : error;
+      throw error instanceof Outage && run.task.replayable ? run.fault(error) : error;
     }
   }
 

@@ -4,9 +4,10 @@ import Sqlite from "better-sqlite3";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
 import { folderBackend } from "../../store/blobs/folder.js";
 import { keptFile } from "../../store/files.js";
+import { syncPath } from "../../store/sync.js";
 import { openBlobs } from "../blobs.js";
 import type { Deployment } from "../deployment.js";
-import { makeFolder, sync } from "./folder.js";
+import { makeFolder } from "./folder.js";
 
 export interface BackupOptions {
   /** The SQLite file. */
@@ -36,7 +37,7 @@ export function backUp(deployment: Deployment, { store, folder, secret }: Backup
       return { tasks, ...files };
     } finally {
       copy.close();
-      await sync(path);
+      await syncPath(path);
     }
   });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { syncPath } from "../../store/sync.js";
 
 /** Has `fill` write a folder that only this user can read. It takes its name once it is whole, and never replaces one. */
 export async function makeFolder<T>(name: string, fill: (folder: string) => Promise<T>): Promise<T> {
@@ -11,18 +12,11 @@ export async function makeFolder<T>(name: string, fill: (folder: string) => Prom
   const partial = await mkdtemp(`${path}.partial-`);
   try {
     const result = await fill(partial);
-    await sync(partial);
+    await syncPath(partial);
     await rename(partial, path);
-    await sync(dirname(path));
+    await syncPath(dirname(path));
     return result;
   } finally {
     await rm(partial, { recursive: true, force: true });
   }
-}
-
-/** Makes a file, or the names in a folder, durable. Windows syncs nothing that is open only for reading. */
-export async function sync(path: string): Promise<void> {
-  if (process.platform === "win32") return;
-  const handle = await open(path, "r");
-  await handle.sync().finally(() => handle.close());
 }

@@ -1,7 +1,9 @@
 import { createReadStream } from "node:fs";
-import { mkdir, open, unlink, writeFile } from "node:fs/promises";
+import { mkdir, open, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Backend } from "./backend.js";
+import { Outage } from "../outage.js";
+import { syncPath } from "../sync.js";
+import { type Backend, BlobError } from "./backend.js";
 
 const READ_BYTES = 256 * 1024;
 
@@ -11,17 +13,23 @@ export function folderBackend(root: string): Backend {
   return {
     async put(id, content) {
       const path = pathOf(id);
-      const made = await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      const file = await open(path, "wx", 0o600);
+      let begun = false;
+      // Only for the folder's own errors: those of the content are its author's.
+      const refused = (cause: NodeJS.ErrnoException) => Promise.reject(refusal(root, cause, begun));
+      const made = await mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch(refused);
+      const file = await open(path, "ax", 0o600).catch(refused);
       try {
-        await writeFile(file, content);
-        await file.sync();
+        for await (const chunk of content) {
+          await file.appendFile(chunk).catch(refused);
+          begun = true;
+        }
+        await file.sync().catch(refused);
       } finally {
         await file.close();
       }
       // Another put may have made these folders a moment ago, and not have synced them yet.
       const top = dirname(made && made.length < root.length ? made : root);
-      for (let entry = path; entry !== top; entry = dirname(entry)) await syncFolder(dirname(entry));
+      for (let entry = path; entry !== top; entry = dirname(entry)) await syncPath(dirname(entry)).catch(refused);
     },
 
     async *get(id, { start, end }) {
@@ -32,7 +40,7 @@ export function folderBackend(root: string): Backend {
       }
     },
 
-    delete: (id) => unlink(pathOf(id)).then(() => syncFolder(dirname(pathOf(id))), unlessMissing),
+    delete: (id) => unlink(pathOf(id)).then(() => syncPath(dirname(pathOf(id))), unlessMissing),
   };
 }
 
@@ -40,9 +48,8 @@ function unlessMissing(error: unknown): void {
   if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }
 
-/** Makes the names in a folder durable. Windows cannot sync a folder, and journals its names itself. */
-async function syncFolder(path: string): Promise<void> {
-  if (process.platform === "win32") return;
-  const folder = await open(path, "r");
-  await folder.sync().finally(() => folder.close());
+/** A disk that was full already is waited for. A file that fills it is not tried again, since it would fill it again. */
+function refusal(root: string, cause: NodeJS.ErrnoException, begun: boolean): Error {
+  if (!begun && /^(ENOSPC|EDQUOT|EFBIG)$/.test(cause.code ?? "")) return new Outage("full", cause);
+  return new BlobError("STORAGE_REFUSED", `A file cannot be stored in ${root}`, { cause });
 }

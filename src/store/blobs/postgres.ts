@@ -1,8 +1,8 @@
 import { addAbortSignal } from "node:stream";
 import { to as copyTo } from "pg-copy-streams";
 import sql, { type Sql } from "sql-template-tag";
-import { unavailable } from "../database.js";
-import { createPool, isOutage, settingsFor } from "../postgres/connection.js";
+import { createPool, settingsFor } from "../postgres/connection.js";
+import { explained } from "../postgres/trouble.js";
 import type { Backend } from "./backend.js";
 import { piecesOf } from "./pieces.js";
 
@@ -26,7 +26,7 @@ export function postgresBackend(url: string): Backend {
     // This also bounds the wait for a turn in the pool.
     connectionTimeoutMillis: TIMEOUT_MS,
   });
-  const failed = (error: unknown) => Promise.reject(isOutage(error) ? unavailable(error) : error);
+  const failed = (error: unknown) => Promise.reject(explained(error));
   const run = ({ text, values }: Sql) => {
     const query = { text, values, query_timeout: TIMEOUT_MS };
     return pool.query(query).catch(failed);

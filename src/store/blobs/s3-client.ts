@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
 import { EgressError, type Outbound } from "../../egress/index.js";
-import { unavailable } from "../database.js";
+import { Outage } from "../outage.js";
 import { BlobError } from "./backend.js";
 
 export interface S3Settings {
@@ -39,7 +39,7 @@ export const valuesIn = (xml: string, name: string): string[] =>
   Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g")), (match) => match[1] as string);
 
 /** The service has failed in a way that may pass. */
-class Outage extends Error {}
+class Setback extends Error {}
 
 export class S3Client {
   constructor(
@@ -61,7 +61,7 @@ export class S3Client {
   async *read(request: S3Request): AsyncGenerator<Uint8Array> {
     let stop = new AbortController();
     const promptly = async <T>(answer: Promise<T>): Promise<T> => {
-      const timer = setTimeout(() => stop.abort(new Outage(`S3 was silent for ${SILENCE_MS} ms`)), SILENCE_MS);
+      const timer = setTimeout(() => stop.abort(new Setback(`S3 was silent for ${SILENCE_MS} ms`)), SILENCE_MS);
       return answer.finally(() => clearTimeout(timer));
     };
     try {
@@ -74,7 +74,9 @@ export class S3Client {
         return void check(request, response.status, await promptly(response.text()));
       });
       while (reader) {
-        const { done, value } = await promptly(reader.read()).catch((error) => Promise.reject(unavailable(error)));
+        const { done, value } = await promptly(reader.read()).catch((error) =>
+          Promise.reject(new Outage("unreachable", error)),
+        );
         if (done) return;
         yield value;
       }
@@ -100,7 +102,7 @@ function check({ method, expected }: S3Request, status: number, xml: string): vo
   const code = /<Error[\s>]/.test(xml) ? (valuesIn(xml, "Code")[0] ?? "") : undefined;
   if (code === undefined ? status < 300 : expected?.includes(code)) return;
   const answer = `S3 answered a ${method} with ${status} ${code?.slice(0, 100) ?? ""}`.trim();
-  if (status >= 500 || status === 429 || PASSING.includes(code ?? "")) throw new Outage(answer);
+  if (status >= 500 || status === 429 || PASSING.includes(code ?? "")) throw new Setback(answer);
   throw new BlobError("STORAGE_REFUSED", `${answer}. Check files.s3, and what its key may do in the bucket`);
 }
 
@@ -110,8 +112,8 @@ async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
       return await attempt();
     } catch (error) {
       const lost = error instanceof EgressError && (error.code === "UNREACHABLE" || error.code === "TIMED_OUT");
-      if (!lost && !(error instanceof Outage)) throw error;
-      if (tries === ATTEMPTS) throw unavailable(error);
+      if (!lost && !(error instanceof Setback)) throw error;
+      if (tries === ATTEMPTS) throw new Outage("unreachable", error);
       await sleep(FIRST_PAUSE_MS * 2 ** tries * Math.random());
     }
   }

@@ -26,12 +26,6 @@ export function createPool(settings: pg.PoolConfig): pg.Pool {
 export const stateOf = (error: unknown): string | undefined =>
   error instanceof pg.DatabaseError ? error.code : undefined;
 
-/** Whether the fault is the connection's or the server's, as against one statement's. */
-export function isOutage(error: unknown): boolean {
-  const state = stateOf(error);
-  return state === undefined || /^(08|25006|25P03|28|3D|40|53|55|57|58|XX)/.test(state);
-}
-
 const MAX_NAMES = 256;
 /** A query with more values than this holds a list, and its text is seldom seen again. */
 const MAX_VALUES = 20;

@@ -1,7 +1,8 @@
 import type pg from "pg";
 import { raw, type Sql } from "sql-template-tag";
-import { type Database, type Refusal, type Signals, unavailable, type Write } from "../database.js";
-import { createPool, isOutage, type Names } from "./connection.js";
+import type { Database, Refusal, Signals, Write } from "../database.js";
+import { createPool, type Names } from "./connection.js";
+import { explained } from "./trouble.js";
 import type { Writer } from "./writer.js";
 
 const READERS = 8;
@@ -38,7 +39,7 @@ export class PostgresDatabase implements Database {
       } catch (error) {
         // A queue that moves is load, and no outage.
         if ((error as Error).message === QUEUE_TIMEOUT && this.answered > before) continue;
-        throw isOutage(error) ? unavailable(error) : error;
+        throw explained(error);
       }
     }
   }

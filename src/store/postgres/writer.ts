@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
-import { type Refusal, unavailable, type Write } from "../database.js";
+import type { Refusal, Write } from "../database.js";
 import type { StoreHealth } from "../health.js";
 import { newId } from "../ids.js";
 import { commitAtOnce, commitTelling, type Send } from "./batch.js";
-import { createPool, isOutage, type Names, stateOf } from "./connection.js";
+import { createPool, type Names, stateOf } from "./connection.js";
 import { type Command, NoAnswer, pipeline } from "./pipeline.js";
 import { plan, type Step } from "./plan.js";
+import { outageOf, troubleOf } from "./trouble.js";
 
 const ATTEMPTS = 4;
 const RETRY_MS = 200;
@@ -42,18 +43,18 @@ export class Writer {
     const steps = plan(batch);
     for (let attempt = 1; ; attempt++) {
       if (this.health.stalled) throw this.health.stalled;
-      const client = this.client ?? (await this.connect().catch((error) => Promise.reject<never>(unavailable(error))));
+      const client = this.client ?? (await this.connect().catch((error) => Promise.reject<never>(outageOf(error))));
       try {
         return await this.using(client, (send) => this.run(send, steps));
       } catch (error) {
         const state = stateOf(error) ?? "";
-        if (!isOutage(error) && state !== FENCED) throw error;
+        if (!troubleOf(error) && state !== FENCED) throw error;
         // A read-only server cannot settle anything, and has refused in so many words.
-        if (state === "25006") throw unavailable(error);
+        if (state === "25006") throw outageOf(error);
         const callersWait = !(error instanceof NoAnswer);
         if (CONTENDED.includes(state)) await this.endStalledWriters();
         else if (await this.settle(error, callersWait)) return [];
-        if (attempt === ATTEMPTS || !callersWait) throw unavailable(error);
+        if (attempt === ATTEMPTS || !callersWait) throw outageOf(error);
       }
     }
   }
@@ -76,7 +77,7 @@ export class Writer {
     const { health } = this;
     for (let tries = 0; ; tries++) {
       if (tries > 0 || !callersWait) {
-        health.stalled ??= unavailable(cause);
+        health.stalled ??= outageOf(cause);
         health.failed(health.stalled);
         if (!health.patient) throw health.stalled;
       }
@@ -114,7 +115,7 @@ export class Writer {
     try {
       return await work((commands) => pipeline(client, this.names, commands));
     } catch (error) {
-      if (isOutage(error)) this.disconnect();
+      if (troubleOf(error)) this.disconnect();
       throw error;
     }
   }

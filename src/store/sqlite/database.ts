@@ -1,17 +1,18 @@
-import { once } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
 import type Sqlite from "better-sqlite3";
 import { raw, type Sql } from "sql-template-tag";
-import { type Database, type Refusal, type Signals, unavailable, type Write } from "../database.js";
+import type { Database, Refusal, Signals, Write } from "../database.js";
+import { Outage } from "../outage.js";
 import { type Applied, applier, type FlatBatch, flattener } from "./batch.js";
 import { type Prepared, preparer } from "./connection.js";
-
-/** Failures of the disk or the file, as against those of one statement. */
-const OUTAGE = /^SQLITE_(FULL|IOERR|BUSY|READONLY|CANTOPEN|CORRUPT|NOMEM)/;
+import { watchFiles } from "./pairing.js";
+import { WriterThread } from "./thread.js";
+import { troubleOf } from "./trouble.js";
 
 /** A batch this small, on a disk this quick, is committed sooner than two threads can wake each other. */
 const INLINE = { writes: 3, characters: 64 * 1024, milliseconds: 1 };
+/** How long the event loop may wait for another program's lock. The thread waits longer. */
+const INLINE_WAIT_MS = 50;
+const CHECK_FILES_MS = 250;
 
 /** Reads on the calling thread, which WAL never blocks, and under load writes on a thread of its own. */
 export class SqliteDatabase implements Database {
@@ -21,8 +22,9 @@ export class SqliteDatabase implements Database {
   private readonly prepare: (text: string) => Prepared;
   private readonly flatten = flattener();
   private readonly apply: (batch: FlatBatch) => Applied;
-  private writer: Worker | undefined;
-  private answer: ((applied: Applied) => void) | undefined;
+  private readonly thread: WriterThread;
+  private readonly inPlace: () => boolean;
+  private checkedAt = 0;
   /** A moving average of the time that a batch takes, in milliseconds. */
   private pace = 0;
   /** A moving average of a batch's writes. */
@@ -32,42 +34,55 @@ export class SqliteDatabase implements Database {
     private readonly db: Sqlite.Database,
     private readonly release: () => void,
   ) {
+    db.pragma(`busy_timeout = ${INLINE_WAIT_MS}`);
     this.prepare = preparer(db);
     this.apply = applier(db);
+    this.thread = new WriterThread(db.name);
+    this.inPlace = watchFiles(db.name);
   }
 
   async read<Row>(query: Sql): Promise<Row[]> {
-    return this.prepare(query.sql).all(...query.values) as Row[];
+    try {
+      return this.prepare(query.sql).all(...query.values) as Row[];
+    } catch (error) {
+      throw this.explained(error as NodeJS.ErrnoException);
+    }
   }
 
   async commit(batch: readonly Write[]): Promise<Refusal[]> {
     const flat = this.flatten(batch);
     const started = performance.now();
+    if (started - this.checkedAt > CHECK_FILES_MS) this.checkFiles();
     this.load += (batch.length - this.load) / 8;
     const quiet = Math.max(this.load, batch.length) <= INLINE.writes && this.pace < INLINE.milliseconds;
-    const applied = quiet && isSmall(flat) ? this.apply(flat) : await this.applyOnThread(flat);
+    let applied = quiet && isSmall(flat) ? this.apply(flat) : undefined;
+    if (!applied || ("code" in applied && applied.code.startsWith("SQLITE_BUSY"))) {
+      if (!this.thread.started) this.checkFiles();
+      applied = await this.thread.apply(flat);
+    }
     this.pace += (performance.now() - started - this.pace) / 64;
     if (Array.isArray(applied)) return applied;
-    const error = Object.assign(new Error(applied.message), { code: applied.code });
-    throw OUTAGE.test(applied.code) ? unavailable(error) : error;
+    throw this.explained(Object.assign(new Error(applied.message), { code: applied.code }));
   }
 
   async close(): Promise<void> {
-    this.writer?.postMessage(null);
-    if (this.writer) await once(this.writer, "exit");
+    await this.thread.close();
     this.release();
   }
 
-  private applyOnThread(batch: FlatBatch): Promise<Applied> {
-    // An error event is left unhandled: without its writer the process must end, and recover on start.
-    this.writer ??= new Worker(createRequire(import.meta.url).resolve("#sqlite-writer"), {
-      workerData: this.db.name,
-      execArgv: process.execArgv.filter((flag) => flag.startsWith("--cpu-prof")),
-    }).on("message", (applied: Applied) => this.answer?.(applied));
-    this.writer.postMessage(batch);
-    return new Promise((resolve) => {
-      this.answer = resolve;
-    });
+  /** The system goes on taking writes to a deleted file, and they would be gone at the next start. */
+  private checkFiles(): void {
+    const inPlace = this.inPlace();
+    this.checkedAt = inPlace ? performance.now() : Number.NEGATIVE_INFINITY;
+    if (inPlace) return;
+    // If only the WAL is gone, this saves what it held.
+    this.db.pragma("wal_checkpoint(FULL)");
+    throw new Outage("moved", new Error(`${this.db.name} or its -wal file is not the one that was opened. Restart`));
+  }
+
+  private explained(error: NodeJS.ErrnoException): Error {
+    const trouble = troubleOf(error.code ?? "", this.db.name);
+    return trouble ? new Outage(trouble, error) : error;
   }
 }
 

@@ -1,13 +1,22 @@
-import { closeSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, realpathSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { type Database, StoreError } from "../database.js";
 import type { Dialect } from "../migrations/dialect.js";
 import { MIGRATIONS, migrationsAfter } from "../migrations/index.js";
+import { TROUBLES, type Trouble } from "../outage.js";
 import { connect } from "./connection.js";
 import { SqliteDatabase } from "./database.js";
+import { checkPairing, mark, sizeOf } from "./pairing.js";
+import { troubleOf } from "./trouble.js";
 
 const DIALECT: Dialect = { name: "sqlite", text: "TEXT", integer: "INTEGER", compact: "WITHOUT ROWID" };
+
+const ADVICE: Partial<Record<Trouble, string>> = {
+  full: ". Make room",
+  readOnly: ". This user must be able to write to the file and to its folder",
+  damaged: ". Check the path, or restore a backup",
+};
 
 export interface SqliteOptions {
   path: string;
@@ -21,9 +30,17 @@ export function openSqlite({ path, serving }: SqliteOptions): Database {
   const release = () => {
     for (const db of opened.toReversed()) db.close();
   };
+  let made = false;
   try {
-    const file = create(path);
+    made = create(path);
+    const file = realpathSync(path);
+    const served = existsSync(`${file}-lock`);
     if (serving) opened.push(lock(file));
+    checkPairing(file);
+    if (sizeOf(file) === 0) {
+      if (serving && served && !made) throw emptied(path);
+      mark(file);
+    }
     const db = connect(file);
     opened.push(db);
     migrate(db, file);
@@ -32,21 +49,33 @@ export function openSqlite({ path, serving }: SqliteOptions): Database {
     return new SqliteDatabase(db, release);
   } catch (cause) {
     release();
-    if (cause instanceof StoreError) throw cause;
-    throw new StoreError("STORE_UNREADABLE", `Cannot open the store ${path}: ${(cause as Error).message}`, { cause });
+    const error = cause instanceof StoreError ? cause : unusable(cause as NodeJS.ErrnoException, path);
+    if (made && error.code !== "STORE_IN_USE" && sizeOf(path) === 0) rmSync(path, { force: true });
+    throw error;
   }
 }
 
-/** Makes the file private before SQLite does, and gives its real path. */
-function create(path: string): string {
+const emptied = (path: string) =>
+  new StoreError("STORE_DAMAGED", `The store ${path} has been emptied. Restore a backup, or delete it to begin anew`);
+
+function unusable(cause: NodeJS.ErrnoException, path: string): StoreError {
+  const trouble = troubleOf(cause.code ?? "", path);
+  const reason = trouble ? `${TROUBLES[trouble]} (${cause.message})${ADVICE[trouble] ?? ""}` : cause.message;
+  const code = trouble === "damaged" ? "STORE_DAMAGED" : "STORE_UNREADABLE";
+  return new StoreError(code, `Cannot open the store ${path}: ${reason}`, { cause });
+}
+
+/** Makes the file private before SQLite does. False if it was there. */
+function create(path: string): boolean {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     // Never an existing file: closing any descriptor of it would drop this process's SQLite locks.
     closeSync(openSync(path, "wx", 0o600));
+    return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    return false;
   }
-  return realpathSync(path);
 }
 
 /** An open exclusive transaction on a side file: the system releases it however the process ends. */

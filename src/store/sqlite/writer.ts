@@ -12,3 +12,4 @@ port.on("message", (batch: FlatBatch | null) => {
   db.close();
   port.close();
 });
+port.postMessage("ready");

@@ -1,0 +1,27 @@
+import { A2AError } from "../protocol/errors.js";
+
+/** Why a store cannot be used, in words that anyone may see. The driver's own error goes only to the log. */
+export const TROUBLES = {
+  full: "its disk is full",
+  readOnly: "it cannot be written to",
+  damaged: "it is damaged",
+  moved: "one of its files was moved or deleted",
+  busy: "it is locked by other work",
+  failing: "the system could not read or write it",
+  unreachable: "it cannot be reached",
+};
+
+export type Trouble = keyof typeof TROUBLES;
+
+/** A store that cannot be used just now. A caller may retry. */
+export class Outage extends A2AError {
+  constructor(
+    readonly trouble: Trouble,
+    cause: unknown,
+  ) {
+    super("UNAVAILABLE", `The store is unavailable: ${TROUBLES[trouble]}. Send the same request again shortly`, {
+      headers: { "retry-after": "1" },
+      cause,
+    });
+  }
+}
