@@ -1,6 +1,7 @@
 /** Reading what a command was given. */
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
+import type { JSONVisitor } from "jsonc-parser";
 import type { z } from "zod";
 import { UsageError } from "./errors.js";
 
@@ -31,12 +32,24 @@ export async function readText(file: string): Promise<string> {
   }
 }
 
-function parseJson(text: string, source: string): unknown {
+async function parseJson(text: string, source: string): Promise<unknown> {
   try {
     return JSON.parse(text);
-  } catch (cause) {
-    throw new UsageError(`${source} is not JSON: ${(cause as Error).message}`, { cause });
+  } catch {
+    throw new UsageError(`${source} is not JSON: ${await flawOf(text)}`);
   }
+}
+
+/** The runtime's own message has no line, and quotes the text, which may be a key. */
+async function flawOf(text: string): Promise<string | undefined> {
+  const { visit, printParseErrorCode } = await import("jsonc-parser");
+  let first: string | undefined;
+  const onError: JSONVisitor["onError"] = (code, _offset, _length, line, column) => {
+    const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+    first ??= `${cause.toLowerCase()} at line ${line + 1}, column ${column + 1}`;
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return first;
 }
 
 export const readJson = async (file: string): Promise<unknown> => parseJson(await readText(file), file);

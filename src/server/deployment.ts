@@ -1,13 +1,15 @@
 import { dirname, join, resolve } from "node:path";
 import { type Logger, pino } from "pino";
 import { AuditChain } from "../audit/chain.js";
+import { Room } from "../bindings/room.js";
 import { createEgress, type Egress } from "../egress/index.js";
-import { Secret } from "../keys/secret.js";
+import { openLocked, type SecretSource } from "../keys/root.js";
+import type { Secret } from "../keys/secret.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
-import { openDatabase } from "../store/open.js";
 import type { Storage } from "../store/store.js";
 import { type Config, ConfigError } from "./config/index.js";
+import { logDestination } from "./log-destination.js";
 import { openTelemetry, type Telemetry } from "./telemetry.js";
 
 /** What a process shares between its agents, and what a command needs to work on a deployment. */
@@ -16,6 +18,7 @@ export interface Deployment extends Storage {
   secret: Secret;
   audit: AuditChain;
   egress: Egress;
+  room: Room;
   log: Logger;
   telemetry: Telemetry;
   close(): Promise<void>;
@@ -34,9 +37,8 @@ export function directoryOf({ store }: Config): string {
 }
 
 export async function openDeployment(config: Config, { serving, intercept }: DeploymentOptions): Promise<Deployment> {
-  const log = config.logger ?? pino({ level: config.log.level });
-  const secret = secretOf(config);
-  const opened = await openDatabase(config.store, { serving, fingerprint: secret.fingerprint });
+  const log = config.logger ?? pino({ level: config.log.level }, logDestination());
+  const { database: opened, secret } = await openLocked(config.store, { serving, source: secretOf(config) });
   const audit = new AuditChain(secret);
   const egress = createEgress({ allow: config.egress.allow });
   const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};
@@ -49,6 +51,7 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
     commits,
     audit,
     egress,
+    room: new Room(config.limits),
     log,
     telemetry,
     async close() {
@@ -60,9 +63,9 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
   };
 }
 
-function secretOf(config: Config): Secret {
-  if (config.secret !== undefined) return Secret.parse(config.secret);
-  if (config.store.kind === "sqlite") return Secret.fromFile(join(directoryOf(config), "secret"));
+export function secretOf(config: Config): SecretSource {
+  if (config.secret !== undefined) return { text: config.secret };
+  if (config.store.kind === "sqlite") return { file: join(directoryOf(config), "secret") };
   const message =
     "is required with PostgreSQL: set LEGATE_SECRET to the same 32 random bytes, in base64url, on every node";
   throw new ConfigError([{ path: ["secret"], message }]);

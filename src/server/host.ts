@@ -13,6 +13,7 @@ import { signInRoutes } from "./api/sign-in.js";
 import type { Deployment } from "./deployment.js";
 import { consoleFeature } from "./features/console.js";
 import { filesFeature } from "./features/files.js";
+import { gatewayFeature } from "./features/gateway.js";
 import { mcpFeature } from "./features/mcp.js";
 import { peersFeature } from "./features/peers.js";
 import { pushFeature } from "./features/push.js";
@@ -37,6 +38,7 @@ const FEATURES = [
   filesFeature,
   retentionFeature,
   peersFeature,
+  gatewayFeature,
   mcpFeature,
   consoleFeature,
   telemetryFeature,
@@ -106,6 +108,7 @@ export async function createHost(
       service: served,
       protocols: config.protocols,
       limits: config.limits,
+      room: deployment.room,
       heartbeatMs: config.streams.heartbeat,
       log,
     },

@@ -1,4 +1,5 @@
 /** From a command's URL and options to a client. */
+import { keySet } from "../../client/discovery/verify.js";
 import {
   type Client,
   type ConnectOptions,
@@ -46,7 +47,7 @@ export async function targetOf(address: string, options: ReachOptions): Promise<
     // An empty --token asks for no credentials at all.
     token: (options.token ?? process.env.LEGATE_TOKEN)?.trim() || undefined,
     headers: Object.fromEntries((options.header ?? []).map(headerOf)),
-    keys: options.keys === undefined ? undefined : ((await readJson(options.keys)) as TrustedKeys),
+    keys: options.keys === undefined ? undefined : keySet(await readJson(options.keys), options.keys),
     tls: { ca: await pem(options.ca), cert: await pem(options.cert), key: await pem(options.key) },
     timeout: options.timeout === undefined ? undefined : await timeoutOf(options),
     bindings: binding === undefined ? undefined : [bindingOf(binding)],
