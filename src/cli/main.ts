@@ -10,11 +10,10 @@ import { addPeersCommands } from "./commands/peers.js";
 import { addProjectCommands } from "./commands/project.js";
 import { addRetentionCommands } from "./commands/retention.js";
 import { EXIT } from "./exit.js";
+import { manifest } from "./manifest.js";
 
 // Importing a CommonJS package makes Node scan it for exports first; requiring it does not.
-const require = createRequire(import.meta.url);
-const { Command } = require("commander") as typeof import("commander");
-const { description, version } = require("../../package.json") as { description: string; version: string };
+const { Command } = createRequire(import.meta.url)("commander") as typeof import("commander");
 
 const GROUPS = {
   "Build and serve:": [addProjectCommands, addGuardCommands],
@@ -27,15 +26,18 @@ const EXAMPLES = ["legate init orders", "legate serve --watch", 'legate send htt
 
 let json: boolean | undefined;
 const program = new Command("legate")
-  .description(description)
+  .description(manifest.description)
   .usage("<command> [options]")
-  .version(version)
+  .version(manifest.version)
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .addHelpText("after", `${section("Examples", EXAMPLES)}\n\nlegate COMMAND --help gives its options and exit codes.`)
   .showHelpAfterError("See --help.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage))
-  .hook("preAction", (_program, command) => {
+  .hook("preAction", async (_program, command) => {
     json = command.opts().json;
+    // undici's parser is WebAssembly, and a process cannot end while V8 optimizes it. Only a server gains by that.
+    if (["serve", "guard"].includes(command.name())) return;
+    (await import("node:v8")).setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   });
 for (const [heading, adders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

@@ -1,11 +1,20 @@
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 
 interface Manifest {
   description: string;
   version: string;
+  bin: { legate: string };
+  exports: Record<string, string>;
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 }
 
+// By name, since the build moves this code to another folder.
+const require = createRequire(import.meta.url);
+
 /** Legate's own package.json. */
-export const manifest = createRequire(import.meta.url)("../../package.json") as Manifest;
+export const manifest = require("legate/package.json") as Manifest;
+
+/** Where this copy of Legate is installed. */
+export const OWN_FOLDER = dirname(require.resolve("legate/package.json"));

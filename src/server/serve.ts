@@ -32,15 +32,25 @@ export function serve(agents: Agent | readonly Agent[], config: ServerConfig | C
   return startServer(agents, config, {});
 }
 
+type Seams = HostOptions & Pick<DeploymentOptions, "intercept">;
+
 /** `serve`, with the seams that tests use. */
 export async function startServer(
   agents: Agent | readonly Agent[],
   input: ServerConfig | Config,
-  seams: HostOptions & Pick<DeploymentOptions, "intercept">,
+  seams: Seams,
+): Promise<Server> {
+  return serveParsed(agents, parseConfig(input), seams);
+}
+
+/** `serve`, for a configuration that has been checked already. */
+export async function serveParsed(
+  agents: Agent | readonly Agent[],
+  config: Config,
+  seams: Seams = {},
 ): Promise<Server> {
   // Requests wait for commits in groups, so V8 can take their objects for long-lived and allocate them all as old.
   setFlagsFromString("--no-allocation-site-pretenuring");
-  const config = parseConfig(input);
   const tls = readTls(config);
   return Closers.guard(async (closers) => {
     const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });

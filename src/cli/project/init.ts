@@ -1,15 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { UsageError } from "../errors.js";
-import { manifest } from "../manifest.js";
+import { manifest, OWN_FOLDER } from "../manifest.js";
 import type { Options } from "../options.js";
 import { report } from "../output/print.js";
 import { shellWord } from "../output/text.js";
 import { IGNORED, projectFiles } from "./template.js";
-
-const OWN_FOLDER = resolve(fileURLToPath(new URL("../../..", import.meta.url)));
 
 export async function init(folder: string, options: Options): Promise<void> {
   const name =

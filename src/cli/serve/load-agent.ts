@@ -1,10 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Agent } from "../../agent/index.js";
 import { UsageError } from "../errors.js";
-import { shareLegateWith } from "./same-legate.js";
+import { OWN_FOLDER } from "../manifest.js";
+import { ownEntryPoints, shareLegateWith } from "./same-legate.js";
 
 const DEFAULT_FILES = ["agent.ts", "agent.mts", "agent.js", "agent.mjs"];
 
@@ -27,13 +28,13 @@ export async function loadAgent(named: string | undefined): Promise<Agent> {
 const isTypeScript = (path: string) => /\.[cm]?ts$/.test(path);
 
 async function importFile(path: string): Promise<{ default?: unknown }> {
-  const alias = shareLegateWith(path);
+  shareLegateWith(path);
   if (!isTypeScript(path)) return import(pathToFileURL(path).href);
   const { createJiti } = await import("jiti");
-  return createJiti(import.meta.url, { alias }).import(path);
+  return createJiti(import.meta.url, { alias: ownEntryPoints() }).import(path);
 }
 
-const OURS = fileURLToPath(new URL("../..", import.meta.url));
+const OURS = join(OWN_FOLDER, "dist");
 
 /** The error, with the one line of its stack that is in the author's code. */
 function describe(error: unknown, file: string): string {

@@ -2,7 +2,8 @@ import { pino } from "pino";
 import type { Agent } from "../../agent/index.js";
 import type { Config } from "../../server/config/index.js";
 import { directoryOf } from "../../server/deployment.js";
-import { serve } from "../../server/serve.js";
+import { serveParsed } from "../../server/serve.js";
+import { StoreError } from "../../store/database.js";
 import { configFile, findConfig } from "../config.js";
 import { EXIT } from "../exit.js";
 import { announce } from "../local-server.js";
@@ -33,10 +34,15 @@ export async function serveUntilStopped(
 
   // One handler's forgotten promise must not cut off every other task.
   process.on("unhandledRejection", (err) => logger.error({ err }, "A promise was rejected and nothing awaited it"));
+  // Nor must one that throws from a timer or a listener. Without its store, though, the process has to start again.
+  process.on("uncaughtException", (err) => {
+    logger.error({ err }, "An exception was thrown and nothing caught it");
+    if (err instanceof StoreError) process.exit(EXIT.failed);
+  });
   // Before the server starts, because it resumes stored tasks at once.
   const stopping = stopSignal();
 
-  const server = await serve(agents, { ...config, logger });
+  const server = await serveParsed(agents, { ...config, logger });
   if (server.developmentKeys) announce(directoryOf(config), server.url);
   console.log(json ? bannerJson(server) : await banner(server, config));
 

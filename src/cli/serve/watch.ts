@@ -3,12 +3,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type FSWatcher, readdirSync, watch as watchPath } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { configFile } from "../config.js";
+import { manifest, OWN_FOLDER } from "../manifest.js";
 import { note } from "../output/print.js";
 import type { ServeOptions } from "./run.js";
 
-const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
+const MAIN = join(OWN_FOLDER, manifest.bin.legate);
 /** Not data files: an agent that writes one would restart itself for ever. */
 const SOURCE = /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/;
 /** An editor's save is several events. */

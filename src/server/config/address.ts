@@ -8,7 +8,7 @@ export interface Address {
 }
 
 /** Writes an address as `host:port`, with brackets around an IPv6 host. */
-export const formatAddress = ({ host, port }: Address): string => `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+export const formatAddress = ({ host, port }: Address): string => `${host.includes(":") ? `[${host}]` : host}:${port}`;
 
 const EXPECTED = "must be host:port, such as 127.0.0.1:4100 or [::1]:4100";
 
