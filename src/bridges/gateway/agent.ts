@@ -2,38 +2,54 @@
 import type { Logger } from "pino";
 import type { Agent } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
-import type { Egress } from "../../egress/index.js";
 import { PeerError } from "../../peers/errors.js";
-import type { Connected, Registry } from "../../peers/registry.js";
+import type { Connected } from "../../peers/registry.js";
 import type { AgentCard } from "../../protocol/card.js";
 import { type RelaySettings, relayAgent } from "../relay/agent.js";
 import { addressesOf, withoutMentions } from "./addresses.js";
-import { Upstream } from "./upstream.js";
+import { Upstream, type UpstreamOptions } from "./upstream.js";
 
 /** An entry under `gateway`. The effect class is the peer's. */
 export type GatewayEntry = Omit<RelaySettings, "effect">;
 
-interface Surroundings {
-  registry: Registry;
-  egress: Egress;
+export interface Surroundings extends Omit<UpstreamOptions, "name"> {
   log: Logger;
 }
 
 export async function guardedAgent(name: string, entry: GatewayEntry, surroundings: Surroundings): Promise<Agent> {
-  const { registry, egress } = surroundings;
   const peer = await pinned(name, surroundings);
-  const { effect, skills: allowed, auth } = peer.definition;
-  const obeysSkillId = entry.obeysSkillId === true;
-  if (allowed && !obeysSkillId)
+  const { skills, auth } = peer.definition;
+  if (skills && !entry.obeysSkillId)
     throw new AuthoringError("The peer lists skills, which only an agent with obeysSkillId: true can be held to");
   if (auth?.exchange)
     throw new AuthoringError(
       "The peer's auth is exchange, which needs the caller's token. Use mint or a fixed credential",
     );
+  return agentFor(peer, entry, surroundings);
+}
+
+/**
+ * Reads the peer's card again, and brings what the agent shows and lets through up to date, in place. The skills that
+ * are guarded apart stay those of the start: a new one has a class and scopes that no operator has looked at.
+ */
+export async function followCard(agent: Agent, entry: GatewayEntry, surroundings: Surroundings): Promise<void> {
+  const peer = (await surroundings.registry.refresh(agent.name)) as Connected["peer"];
+  const { skills, ...described } = agentFor(peer, { ...entry, skills: undefined }, surroundings);
+  for (const [id, fresh] of Object.entries(skills)) {
+    const known = agent.skills[id];
+    if (known) Object.assign(known, fresh, { effect: known.effect, scopes: known.scopes, private: known.private });
+    else surroundings.log.warn({ peer: agent.name, skill: id }, "a guarded agent has a new skill. Restart to serve it");
+  }
+  Object.assign(agent, described);
+}
+
+function agentFor(peer: Connected["peer"], entry: GatewayEntry, surroundings: Surroundings): Agent {
+  const { name, definition } = peer;
   const card = withoutAddresses(peer);
-  const skills = card.skills.filter(({ id }) => allowed?.includes(id) ?? true);
-  const options = { name, registry, egress };
-  return relayAgent(name, { ...card, skills }, { ...entry, effect }, (run) => new Upstream(run, options));
+  const skills = card.skills.filter(({ id }) => definition.skills?.includes(id) ?? true);
+  const options = { ...surroundings, name };
+  const settings = { ...entry, effect: definition.effect };
+  return relayAgent(name, { ...card, skills }, settings, (run) => new Upstream(run, options));
 }
 
 /** An agent that is down or in quarantine is served by the card that was pinned, so that its tasks can still be read. */

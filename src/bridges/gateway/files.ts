@@ -1,10 +1,13 @@
-/** The files that a guarded agent gives by URL. */
+/** The files that a guarded agent and its callers give by URL. */
+import { buffer } from "node:stream/consumers";
+import { FileRefused } from "../../agent/file-refused.js";
 import type { Credentials } from "../../client/credentials/credentials.js";
-import type { Egress, Outbound } from "../../egress/index.js";
+import { type Egress, EgressError, type Outbound } from "../../egress/index.js";
 import { fetched } from "../../engine/files/fetch.js";
 import { filesOf } from "../../engine/files/writer.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Connected } from "../../peers/registry.js";
+import type { Part } from "../../protocol/types.js";
 import type { Bytes } from "../../store/blobs/backend.js";
 import { RelayError } from "../relay/remote.js";
 import { isInternal, ownAddress } from "./addresses.js";
@@ -15,6 +18,42 @@ export interface Access {
   credentials: Credentials | undefined;
   egress: Egress;
   signal: AbortSignal;
+}
+
+interface Inlining extends Pick<Access, "egress" | "signal"> {
+  peer: Connected["peer"];
+  inlineBytes: number;
+}
+
+/**
+ * A caller's parts, with content in place of every URL but those in `egress.allow`. The agent would fetch a URL from
+ * inside its network, wherever the name or a redirect led by then.
+ */
+export async function inlined(run: Run, parts: Part[], { peer, egress, inlineBytes, signal }: Inlining) {
+  const files = filesOf(run.engine);
+  const ready: Part[] = [];
+  let left = inlineBytes;
+  for (const [index, part] of parts.entries()) {
+    const { url, ...labels } = part;
+    // The agent may trust whatever comes from the gateway's address.
+    if (url !== undefined && (ownAddress(peer, url) || (isInternal(peer, url) && !egress.isListed(url))))
+      throw new RelayError("A file's URL must be a public address or an origin in egress.allow, and not the agent's");
+    if (url === undefined || egress.isListed(url)) {
+      ready.push(part);
+      continue;
+    }
+    const wanted = { url, field: `message.parts[${index}].url`, modes: run.skill.inputModes, signal };
+    const limits = { ...files.limits, fetchBytes: left };
+    const content = await buffer(fetched({ ...files, limits }, wanted)).catch((cause) => {
+      if (!(cause instanceof FileRefused)) throw cause;
+      const tooLarge = cause.cause instanceof EgressError && cause.cause.code === "TOO_LARGE";
+      const rule = `The files of a message may hold ${inlineBytes} bytes together, unless their origin is in egress.allow`;
+      throw new RelayError(tooLarge ? rule : cause.message, { cause });
+    });
+    left -= content.length;
+    ready.push({ ...labels, raw: content.toString("base64") });
+  }
+  return ready;
 }
 
 /** A file's content, unless it is at a public address, which callers can be given as it is. */

@@ -10,14 +10,16 @@ import type { Connected, Registry } from "../../peers/registry.js";
 import type { Message, Part, SendMessageRequest, StreamResponse, TaskState } from "../../protocol/types.js";
 import type { Bytes } from "../../store/blobs/backend.js";
 import { type Events, RelayError, type Remote, type Sending, Undelivered } from "../relay/remote.js";
-import { isInternal, ownAddress, withoutMentions } from "./addresses.js";
+import { withoutMentions } from "./addresses.js";
 import { mintedFor } from "./credentials.js";
-import { download } from "./files.js";
+import { download, inlined } from "./files.js";
 
 export interface UpstreamOptions {
   name: string;
   registry: Registry;
   egress: Egress;
+  /** The most that the files which are fetched for one message may hold together. */
+  inlineBytes: number;
 }
 
 /** How long an agent that has a task of ours may stay out of reach. */
@@ -34,6 +36,12 @@ export class Upstream implements Remote {
     private readonly run: Run,
     private readonly options: UpstreamOptions,
   ) {}
+
+  async withFiles(message: Message, signal: AbortSignal): Promise<Message> {
+    const { name, registry, egress, inlineBytes } = this.options;
+    const peer = (await this.run.calls.holding(() => registry.get(name))) as Connected["peer"];
+    return { ...message, parts: await inlined(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
+  }
 
   async *send(message: Message, { signal }: Sending): Events {
     // An answer waits for an agent that is out of reach, or a short outage would end a task that has waited for days.
@@ -52,11 +60,11 @@ export class Upstream implements Remote {
     const { client, peer } = await this.connect().catch((cause) => {
       throw new Undelivered(this.explain(cause), { cause });
     });
-    // The agent would fetch it from inside its network. Or it would echo it, for the gateway to fetch with its credential.
-    const isBarred = (url: string) =>
-      ownAddress(peer, url) !== undefined || (isInternal(peer, url) && !this.options.egress.isListed(url));
-    if (message.parts.some(({ url }) => url !== undefined && isBarred(url)))
-      throw new Undelivered("A file's URL must be a public address or an origin in egress.allow, and not the agent's");
+    const { agent } = this.run.engine;
+    const { skill } = this.run.task;
+    // An agent that no longer knows the skill would pick another, which the gate has not checked.
+    if (!agent.fronts?.skills && !peer.pin.card.skills.some(({ id }) => id === skill))
+      throw new Undelivered(`The agent no longer has the skill ${skill}`);
     // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
     const polled = !client.card.capabilities.streaming && message.taskId === undefined;
     const configuration = { returnImmediately: polled || undefined, historyLength: 0 };

@@ -1,4 +1,5 @@
 /** Copies the events of one turn, until the remote task has ended or waits. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../../engine/run/run.js";
 import { waitFor } from "../../engine/wait-for.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
@@ -11,6 +12,8 @@ import { resultOf } from "./turn.js";
 
 const WORKING = "TASK_STATE_WORKING";
 const AUTH_REQUIRED = "TASK_STATE_AUTH_REQUIRED";
+/** How long an agent that was sent a message may go on showing the sign-in that it waited for. */
+const STALE_MS = 2000;
 
 export class Listener {
   readonly abort = new AbortController();
@@ -19,46 +22,50 @@ export class Listener {
   /** The remote task's latest status, and the metadata of the event that brought it. */
   private status: TaskStatus | undefined;
   private note: JsonObject | undefined;
+  /** Whether that status may be from before the message that was just sent. */
+  private stale = false;
   private shown = "";
 
+  /** `local` work ends with this process, so no other run could take it up. */
   constructor(
     private readonly run: Run,
-    private readonly standing: Standing,
-    private readonly mirror: Mirror,
+    private readonly parts: { standing: Standing; mirror: Mirror; local: boolean },
   ) {}
 
   private get authorizing(): boolean {
     return this.status?.state === AUTH_REQUIRED;
   }
 
-  /**
-   * Resolves when the task has left this run, or when its owner has spoken while the agent waited for a sign-in.
-   * A stopping server waits for what no other run could take up: a send that has no answer yet, and `local` work.
-   */
-  async follow(events: Events, { sent, local }: { sent: boolean; local: boolean }): Promise<void> {
+  /** Resolves when the task has left this run. A stopping server waits for local work, and for a send's first event. */
+  async follow(events: Events, { sent }: { sent: boolean }): Promise<void> {
     const { calls } = this.run;
+    const { local } = this.parts;
     const iterator = events[Symbol.asyncIterator]();
     const copyAll = async () => {
       const opening = () => this.open(iterator, sent);
       if (await (sent && !local ? calls.perform(opening, { effect: true, begun: true }) : opening())) return;
-      for (let next = await iterator.next(); !next.done; next = await iterator.next()) await this.copy(next.value);
-      if (!this.authorizing) await this.rest();
+      for (let next = await this.next(iterator); next && !next.done; next = await this.next(iterator))
+        await this.copy(next.value);
+      await this.rest();
     };
     try {
       await calls.perform(copyAll, { effect: local, begun: true });
-    } catch (error) {
-      if (!(this.abort.signal.aborted && this.authorizing)) throw error;
     } finally {
+      if (this.authorizing) this.abort.abort();
       iterator.return?.().catch(() => {});
     }
-    if (!this.authorizing || !this.run.open) return;
-    await this.show();
-    await this.spoken();
+  }
+
+  /** Gives nothing once the task is to park for a sign-in. Local work is kept until it ends or its owner speaks. */
+  private next(iterator: AsyncIterator<StreamResponse>) {
+    if (!this.authorizing) return iterator.next();
+    if (this.parts.local) return Promise.race([iterator.next(), this.spoken()]);
+    return this.stale ? Promise.race([iterator.next(), sleep(STALE_MS, undefined, { ref: false })]) : undefined;
   }
 
   /** Takes the first event, and says whether it was the whole answer. */
   private async open(iterator: AsyncIterator<StreamResponse>, sent: boolean): Promise<boolean> {
-    const { standing } = this;
+    const { standing } = this.parts;
     const opening = iterator.next().then(({ done, value }) => {
       if (done) throw new RelayError("The agent gave no answer");
       const update = value.statusUpdate ?? value.artifactUpdate;
@@ -75,7 +82,7 @@ export class Listener {
   }
 
   private async copy({ task, statusUpdate, artifactUpdate, message }: StreamResponse, stale = false): Promise<void> {
-    const { mirror, standing } = this;
+    const { mirror, standing } = this.parts;
     const { signal } = this.abort;
     if (artifactUpdate) return mirror.artifact(artifactUpdate, signal);
     const { status = { state: WORKING, message }, metadata } = task ?? statusUpdate ?? {};
@@ -83,13 +90,15 @@ export class Listener {
     if (metadata) standing.metadata = { ...standing.metadata, ...metadata };
     this.status = status;
     this.note = metadata;
-    if (isTerminal(status.state) || (isInterrupted(status.state) && (stale || !this.authorizing))) return;
-    return this.show();
+    this.stale = stale;
+    const stays = this.authorizing ? this.parts.local && !stale : !isInterrupted(status.state);
+    if (stays && !isTerminal(status.state)) return this.show();
   }
 
   /** Relays a status that leaves the task in this run, unless it says nothing new. */
   private async show(): Promise<void> {
-    const { abort, mirror, note, run, standing } = this;
+    const { abort, note, run } = this;
+    const { mirror, standing } = this.parts;
     const { message } = this.status as TaskStatus;
     const state = this.authorizing ? AUTH_REQUIRED : WORKING;
     if (state === WORKING && !message && !note && run.task.state === WORKING) return;
@@ -97,19 +106,19 @@ export class Listener {
     if (shown === this.shown) return;
     this.shown = shown;
     const said = await mirror.said({ state, message }, note, abort.signal);
-    if (state === WORKING) return mirror.commit((task, now) => showing(task, now, said));
-    await standing.authorize(said);
-    void this.spoken().then(() => this.authorizing && abort.abort());
+    return state === WORKING ? mirror.commit((task, now) => showing(task, now, said)) : standing.authorize(said);
   }
 
   /** Acts on the status at which the remote task came to rest. */
   private async rest(): Promise<void> {
-    const { standing, status } = this;
+    const { status } = this;
+    const { local, mirror, standing } = this.parts;
     if (!status || !(isTerminal(status.state) || isInterrupted(status.state)))
       throw new RelayError("The agent stopped before its task had ended");
     // A Task shows the metadata of its latest status, so this one carries all that the agent has given.
-    const said = await this.mirror.said(status, standing.metadata, this.abort.signal);
+    const said = await mirror.said(status, standing.metadata, this.abort.signal);
     if (this.run.stopping) return;
+    if (this.authorizing) return standing.awaitSignIn(said, { goesOn: !local });
     return isTerminal(status.state)
       ? standing.end(said, resultOf(status.state, standing.metadata))
       : standing.ask({ ...said, mark: markOf(status) });
@@ -117,17 +126,18 @@ export class Listener {
 
   /** A Message in place of a task is the whole answer. In place of an update to a task, it leaves that one waiting. */
   private async replied(message: Message): Promise<void> {
-    const { standing } = this;
+    const { mirror, standing } = this.parts;
     const asks = standing.state.taskId !== undefined;
     const state = asks ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_COMPLETED";
-    const said = await this.mirror.said({ state, message }, undefined, this.abort.signal);
+    const said = await mirror.said({ state, message }, undefined, this.abort.signal);
     return asks ? standing.ask(said) : standing.end({ ...said, metadata: { legate: { reply: true } } }, "happened");
   }
 
   /** Resolves when the owner has sent a further message, or the task has left this run. */
-  private async spoken(): Promise<void> {
+  private async spoken(): Promise<undefined> {
     const { engine, task } = this.run;
-    const heard = this.standing.state.wait?.heard ?? 0;
+    const { phase, wait } = this.parts.standing.state;
+    const heard = phase === "waiting" && wait ? wait.heard : task.messages;
     const until = ({ messages, node }: typeof task) => messages > heard || node !== task.node;
     await waitFor(engine.watchers, task, { until }).catch(() => {});
   }

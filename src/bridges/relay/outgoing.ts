@@ -9,6 +9,8 @@ import { RELAY_SLOT, type RelayState } from "./state.js";
 export const messageIdOf = ({ engine, task }: Run, { messageId }: Message, turn: number): string =>
   `${messageId.slice(0, 64).toWellFormed()}.${engine.hash(`relay ${task.id} ${turn}`)}`;
 
+export const hasLinks = ({ parts }: Message): boolean => parts.some(({ url }) => url !== undefined);
+
 export function outgoing(run: Run, message: Message, state: RelayState, references: string[] | undefined): Message {
   const { parts, extensions } = message;
   // An agent that obeys `skillId` must be told the skill that the gate checked, on every turn.

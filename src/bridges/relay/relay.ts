@@ -1,6 +1,6 @@
 /**
  * One run of a task whose work is a remote agent's. It is never replayed: it reads where the task stands, passes on
- * the owner's next message or reattaches, and copies events until the remote task ends or asks a question.
+ * the owner's next message or reattaches, and copies events until the remote task ends or waits.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoff } from "../../client/time.js";
@@ -12,10 +12,10 @@ import type { Watcher } from "../../engine/watchers.js";
 import type { Message, Task, TaskStatus } from "../../protocol/types.js";
 import { Listener } from "./listener.js";
 import { Mirror } from "./mirror.js";
-import { messageIdOf, outgoing, remoteIdsOf } from "./outgoing.js";
+import { hasLinks, messageIdOf, outgoing, remoteIdsOf } from "./outgoing.js";
 import { type Events, RelayError, type Remote, Undelivered } from "./remote.js";
 import { Standing } from "./standing.js";
-import { markOf, type Said, showing } from "./state.js";
+import { markOf, type Said } from "./state.js";
 import { cleared } from "./turn.js";
 
 /** How long a cancel waits for the agent to name the task that it is making. */
@@ -24,7 +24,7 @@ const NAMING_MS = 10_000;
 export class Relay {
   private readonly standing: Standing;
   private readonly mirror: Mirror;
-  private listener: Listener;
+  private readonly listener: Listener;
 
   constructor(
     private readonly run: Run,
@@ -32,7 +32,7 @@ export class Relay {
   ) {
     this.standing = new Standing(run);
     this.mirror = new Mirror(run, remote);
-    this.listener = new Listener(run, this.standing, this.mirror);
+    this.listener = new Listener(run, { standing: this.standing, mirror: this.mirror, local: !remote.attach });
   }
 
   /** Never settles: the run ends by its own commits, and not by what its handler returns. */
@@ -44,29 +44,18 @@ export class Relay {
     try {
       if (run.stopping) run.calls.changed();
       else await (standing.state.turn === 0 ? this.take(1, first) : this.resume());
-      while (run.open && !standing.left && this.answer) {
-        this.listener = new Listener(run, standing, this.mirror);
-        await run.commit((task, now) => showing(task, now, { state: "TASK_STATE_WORKING" }));
-        await this.take(this.answer);
-      }
     } catch (error) {
       this.failed(error);
     }
     return never();
   }
 
-  /** The number of the message that the remote task waits for, if the owner has sent it. */
-  private get answer(): number {
-    const { phase, wait } = this.standing.state;
-    return phase === "waiting" && wait && this.run.task.messages > wait.heard ? wait.heard + 1 : 0;
-  }
-
   private async resume(): Promise<void> {
     const { phase, wait } = this.standing.state;
     await this.mirror.recall();
     if (phase !== "waiting" || !wait) return this.recover();
-    if (this.answer) return this.take(this.answer);
-    return this.follow(this.attached() ?? onlyStatus(wait.said), { sent: false });
+    if (this.run.task.messages > wait.heard) return this.take(wait.heard + 1);
+    return this.listener.follow(this.attached() ?? onlyStatus(wait.said), { sent: false });
   }
 
   /** Passes on one of the owner's messages, for the first time. */
@@ -75,9 +64,11 @@ export class Relay {
     const message = given ?? (await this.message(turn));
     // The turn before it may have rested on a sign-in, which leaves its effect open.
     if (turn > 1) await standing.settle("happened");
-    await standing.begin(turn, run.task.effect === "read" ? undefined : await cleared(run, turn, message));
+    const effect = run.task.effect === "read" ? undefined : await cleared(run, turn, message);
+    const ready = hasLinks(message) ? await this.withFiles(message) : message;
+    await standing.begin(turn, effect);
     try {
-      await this.send(message);
+      await this.send(ready);
     } catch (error) {
       if (error instanceof Undelivered) await standing.settle("not_happened");
       throw error;
@@ -92,11 +83,16 @@ export class Relay {
     const id = messageIdOf(run, message, turn);
     const arrived = phase === "following" || (await this.look())?.history?.some(({ messageId }) => messageId === id);
     const events = arrived && this.attached();
-    if (events) return this.pastQuestion().then(() => this.follow(events, { sent: false }));
+    if (events) return this.pastQuestion().then(() => this.listener.follow(events, { sent: false }));
     if (run.task.effect !== "read" && !(await remote.repeatsSafely?.(this.listener.abort.signal)))
       throw new RelayError("The server stopped while the agent had the message, which cannot safely be sent again");
+    const ready = await this.withFiles(message);
     await run.confirmLease();
-    return this.send(message);
+    return this.send(ready);
+  }
+
+  private async withFiles(message: Message): Promise<Message> {
+    return (await this.remote.withFiles?.(message, this.listener.abort.signal)) ?? message;
   }
 
   /** An agent may go on showing a question while it works on the answer. The caller must not be asked it again. */
@@ -143,11 +139,7 @@ export class Relay {
     const turn = { signal: this.listener.abort.signal, state };
     const events = this.remote.send(outgoing(run, message, state, references), turn);
     const answers = this.answered !== undefined && this.remote.attach;
-    return this.follow(answers ? this.withoutQuestion(events) : events, { sent: true });
-  }
-
-  private follow(events: Events, { sent }: { sent: boolean }): Promise<void> {
-    return this.listener.follow(events, { sent, local: !this.remote.attach });
+    return this.listener.follow(answers ? this.withoutQuestion(events) : events, { sent: true });
   }
 
   private attached(): Events | undefined {

@@ -16,6 +16,8 @@ export interface Sending {
 export interface Remote {
   /** The id that the remote task will have, where that is known before the agent says so. */
   readonly taskId?: string;
+  /** The message with the content of the files that the agent may not be given by URL. */
+  withFiles?(message: Message, signal: AbortSignal): Promise<Message>;
   /** Throws `Undelivered` where the agent certainly did not take the message. */
   send(message: Message, sending: Sending): Events;
   /** Follows a task that is under way, beginning with the whole Task. Absent where the work ends with this process. */

@@ -5,11 +5,24 @@ import { Halt } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
 import type { JsonObject } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import { asking, ended, RELAY_SLOT, type RelayState, remembered, type Said, showing } from "./state.js";
+import { RelayError } from "./remote.js";
+import {
+  asking,
+  ended,
+  polling,
+  RELAY_SLOT,
+  type RelayState,
+  type RemoteWait,
+  remembered,
+  type Said,
+  showing,
+} from "./state.js";
 import { effectName } from "./turn.js";
 
 /** Without one, the turn's effect stays open and the task's outcome is unknown. */
 type Result = EffectState["status"] | undefined;
+
+const POLL_MS = { least: 250, most: 60_000 };
 
 export class Standing {
   /** Turn 0 is before the first message. */
@@ -57,29 +70,56 @@ export class Standing {
     if (this.effect) await this.run.commit(this.settling(result));
   }
 
-  /** Shows that the agent waits for a sign-in. The task stays in this run, since the agent may go on by itself. */
+  /** Shows that the agent waits for a sign-in, while the task stays in this run. */
   authorize(said: Said): Promise<void> {
-    return this.run.commit(this.waiting(said, (task, now) => showing(task, now, said)));
+    return this.run.commit(this.authorizing(said));
+  }
+
+  /** The same, and parks the task. An agent that `goesOn` by itself is looked at less often the longer it waits. */
+  awaitSignIn(said: Said, { goesOn }: { goesOn: boolean }): Promise<void> {
+    const { clock, settings } = this.run.engine;
+    const since = this.signIn?.since ?? clock.now();
+    const deadline = since + settings.deadlines.waiting;
+    if (clock.now() >= deadline) throw new RelayError("The task's deadline passed while it waited for a sign-in");
+    const show = this.authorizing(said);
+    return this.leave(undefined, (task, now) => {
+      const shown = show(task, now);
+      const pause = Math.ceil(Math.min(Math.max((now - since) / 4, POLL_MS.least), POLL_MS.most));
+      const until = goesOn ? Math.min(now + pause, deadline) : deadline;
+      return andThen(shown, polling(shown.task, now, { heard: (this.state.wait as RemoteWait).heard, until }));
+    });
   }
 
   ask(said: Said): Promise<void> {
     const { waiting } = this.run.engine.settings.deadlines;
-    return this.leave(
-      "happened",
-      this.waiting(said, (task, now) => asking(task, now, said, now + waiting)),
-    );
+    return this.leave("happened", (task, now) => {
+      const saved = this.waiting(task, { said, since: now, heard: task.messages });
+      return andThen(saved, asking(saved.task, now, said, now + waiting));
+    });
   }
 
   end(said: Said, result: Result): Promise<void> {
     return this.leave(result, (task, now) => ended(task, now, said));
   }
 
-  private waiting(said: Said, show: Transition): Transition {
+  /** The sign-in that the task already shows. */
+  private get signIn(): RemoteWait | undefined {
+    const { phase, wait } = this.state;
+    return phase === "waiting" && this.run.task.state === "TASK_STATE_AUTH_REQUIRED" ? wait : undefined;
+  }
+
+  private authorizing(said: Said): (task: TaskRecord, now: number) => Step {
+    const { signIn } = this;
+    if (signIn && JSON.stringify(signIn.said.message) === JSON.stringify(said.message)) return (task) => ({ task });
     return (task, now) => {
-      this.state = { ...this.state, phase: "waiting", wait: { said, heard: task.messages, metadata: this.metadata } };
-      const saved = remembered(task, this.state);
-      return andThen(saved, show(saved.task, now));
+      const saved = this.waiting(task, { said, since: signIn?.since ?? now, heard: signIn?.heard ?? task.messages });
+      return andThen(saved, showing(saved.task, now, said));
     };
+  }
+
+  private waiting(task: TaskRecord, wait: Omit<RemoteWait, "metadata">): Step {
+    this.state = { ...this.state, phase: "waiting", wait: { ...wait, metadata: this.metadata } };
+    return remembered(task, this.state);
   }
 
   private leave(result: Result, last: Transition): Promise<void> {

@@ -1,7 +1,7 @@
 /** What a relayed task remembers between runs, and the transitions that are a relay's own. */
 import { type EffectState, effectSlot } from "../../engine/machine/effects.js";
 import { end } from "../../engine/machine/ending.js";
-import { park } from "../../engine/machine/lease.js";
+import { park, release } from "../../engine/machine/lease.js";
 import { andThen, journaled, type Step, withStatus } from "../../engine/machine/step.js";
 import type { JsonObject, Message, TaskState, TaskStatus } from "../../protocol/types.js";
 import type { Ending, StatusEntry, TaskRecord } from "../../store/task-record.js";
@@ -28,8 +28,16 @@ export interface RelayState {
   phase: "sending" | "following" | "waiting";
   taskId?: string | undefined;
   contextId?: string | undefined;
-  /** What the remote task last waited for. The owner had sent `heard` messages by then, so the next is the answer. */
-  wait?: { said: Said; heard: number; metadata: JsonObject | undefined } | undefined;
+  wait?: RemoteWait | undefined;
+}
+
+/** What the remote task last waited for. */
+export interface RemoteWait {
+  said: Said;
+  since: number;
+  /** The owner had sent this many messages by then, so the next is the answer. */
+  heard: number;
+  metadata: JsonObject | undefined;
 }
 
 /** A remote task counts as something to compensate, so that whatever stops this task leaves a run time to cancel it. */
@@ -60,6 +68,16 @@ export function asking(task: TaskRecord, now: number, said: Said, until: number)
   const waits = [{ kind: "answer", slot: `ask:${task.messages}`, until }] as const;
   const parked = park(held.task, now, { waits, approvals: [], status: { state: said.state }, inputs: task.inputs });
   return andThen(held, restated(parked, said));
+}
+
+/** Parks a task that shows AUTH_REQUIRED until it is time to look at the remote one, or its owner speaks. */
+export function polling(task: TaskRecord, now: number, { heard, until }: { heard: number; until: number }): Step {
+  if (task.messages > heard) return release(task, now);
+  const waits = [{ kind: "time", slot: "message", until, polls: true }] as const;
+  const held = journaled(task, effectSlot(RELAY_SLOT), TO_CANCEL);
+  const parking = { waits, approvals: [], status: { state: task.state }, inputs: task.inputs };
+  // Waits that it already has give no new status.
+  return andThen(held, park({ ...held.task, waits }, now, parking));
 }
 
 const ENDINGS: Partial<Record<TaskState, Ending["as"]>> = {
