@@ -56,16 +56,16 @@ export function signInRoutes(engine: EngineContext, { config, egress }: Deployme
     const { task, wait, provider, redirectUri } = await awaited(readLink(secret, "credential", token));
     const verifier = randomBytes(32).toString("base64url");
     const state: State = { task: task.id, slot: wait.slot, verifier, expiresAt: clock.now() + SIGN_IN_MS };
-    const sealed = secret.seal(JSON.stringify(state), `sign-in ${provider}`);
+    const sealed = secret.perishable.seal(JSON.stringify(state), `sign-in ${provider}`);
     const location = await withClient(provider, (client) =>
-      client.authorizationUrl({ ...wait, redirectUri, verifier }, sealed),
+      client.authorizationUrl({ ...wait, redirectUri, verifier, state: sealed }),
     );
     return new RouteResponse({ status: 302, headers: { ...PRIVATE, location } });
   }
 
   function opened(provider: string, sealed: string): State {
     try {
-      const state: State = JSON.parse(secret.open(sealed, `sign-in ${provider}`));
+      const state: State = JSON.parse(secret.perishable.open(sealed, `sign-in ${provider}`));
       if (state.expiresAt > clock.now()) return state;
     } catch {
       // Forged and expired get one answer.
@@ -74,10 +74,11 @@ export function signInRoutes(engine: EngineContext, { config, egress }: Deployme
   }
 
   async function finish(named: string, answer: URLSearchParams): Promise<RouteResponse> {
-    const { verifier, ...link } = opened(named, answer.get("state") ?? "");
+    const state = answer.get("state") ?? "";
+    const { verifier, ...link } = opened(named, state);
     const { task, wait, provider, redirectUri } = await awaited(link);
     if (provider !== named) throw noSuchLink();
-    const redeemed = withClient(provider, (client) => client.redeem({ ...wait, redirectUri, verifier }, answer));
+    const redeemed = withClient(provider, (client) => client.redeem({ ...wait, redirectUri, verifier, state }, answer));
     const credential = await redeemed.catch(async (error: A2AError) => {
       const detail = { provider, code: error.code };
       await store.commits.commit([], [{ action: "credential.refuse", task: task.id, detail }]);

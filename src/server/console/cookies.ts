@@ -11,11 +11,11 @@ export function sealer<T extends Expiring>({ agent, deployment: { config, secret
   const { oidc, link } = config.console;
   const context = JSON.stringify(["console", purpose, agent.name, oidc, link, config.auth !== undefined]);
   return {
-    seal: (value: T): string => secret.seal(JSON.stringify(value), context),
+    seal: (value: T): string => secret.perishable.seal(JSON.stringify(value), context),
     /** Forged and expired get one answer. */
     open(sealed: string): T | undefined {
       try {
-        const value: T = JSON.parse(secret.open(sealed, context));
+        const value: T = JSON.parse(secret.perishable.open(sealed, context));
         return value.expiresAt > Date.now() ? value : undefined;
       } catch {
         return undefined;

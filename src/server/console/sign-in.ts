@@ -5,9 +5,10 @@ import { A2AError } from "../../protocol/errors.js";
 import { parsed } from "../api/body.js";
 import type { OidcConfig } from "../config/console.js";
 import type { Site } from "../feature.js";
+import type { Attempt } from "../oauth-flow.js";
 import { type Expiring, sealedCookie } from "./cookies.js";
 import type { Links } from "./link.js";
-import type { Attempt, Oidc } from "./oidc.js";
+import type { Oidc } from "./oidc.js";
 import { checkHost } from "./rebinding.js";
 import { randomId, type Sessions } from "./session.js";
 
@@ -38,7 +39,7 @@ export function signInRoutes(site: Site, sessions: Sessions, links: Links | unde
   const { addresses, deployment } = site;
   const { oidc } = deployment.config.console;
   // Lax, because the browser comes back from the provider's site.
-  const attempts = sealedCookie<Attempt & Expiring>(site, "attempt", "Lax");
+  const attempts = sealedCookie<Required<Attempt> & Expiring>(site, "attempt", "Lax");
   // In a cookie and not in the URL, so that nobody else can put words on the sign-in page.
   const problems = sealedCookie<{ problem: string } & Expiring>(site, "problem", "Lax");
   let provider: Oidc | undefined;
@@ -56,7 +57,7 @@ export function signInRoutes(site: Site, sessions: Sessions, links: Links | unde
   /** A browser is navigating, so a failure goes back to the sign-in page. */
   async function withProvider(config: OidcConfig, work: (provider: Oidc) => Promise<RouteResponse>) {
     try {
-      provider ??= await (await import("./oidc.js")).discover(config, deployment.egress);
+      provider ??= await (await import("./oidc.js")).openOidc(config, deployment.egress);
       return await work(provider);
     } catch (error) {
       const known = error instanceof A2AError;
