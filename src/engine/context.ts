@@ -1,11 +1,13 @@
 import type { Logger } from "pino";
 import type { Agent } from "../agent/agent.js";
-import type { Gate } from "../gate/gate.js";
+import type { Admitted, Gate } from "../gate/gate.js";
 import type { Secret } from "../keys/secret.js";
 import type { Store } from "../store/store.js";
+import type { TaskRecord } from "../store/task-record.js";
 import type { Clock } from "./clock.js";
 import type { FileHooks } from "./file-hooks.js";
 import type { Ledger } from "./ledger.js";
+import type { Step } from "./machine/step.js";
 import type { NodeLease } from "./node-lease.js";
 import type { PeerHooks } from "./peer-hooks.js";
 import type { PushHooks } from "./push-hooks.js";
@@ -40,6 +42,8 @@ export interface EngineOptions {
   files?: FileHooks;
   peers?: PeerHooks;
   tools?: ToolHooks;
+  /** For a replayable task that need not wait for anyone: what the commit that accepts it also begins. */
+  intent?(engine: EngineContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined;
   traceRun?: TraceRun;
   observe?: Observe;
   /** Runs the handler again from the top after every named call. For tests of an agent. */

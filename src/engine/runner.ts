@@ -55,7 +55,7 @@ export class Runner {
         this.claiming++;
         if (isSuspect(claimed)) this.suspect = { id: task.id, since: performance.now() };
         const taken = step ? andThen(step, leased) : leased;
-        return admitted ? andThen(taken, begin(taken.task, now, admitted)) : taken;
+        return admitted ? andThen(taken, begin(this.engine, taken.task, now, admitted)) : taken;
       });
       if (claimed && commit.task.node === lease.node && commit.task.epoch === claimed.epoch) {
         this.start(commit.task, admitted);
@@ -126,6 +126,7 @@ export class Runner {
 }
 
 /** A skill that is one effect, and need not wait for anyone, is marked begun by the commit that accepts it. */
-function begin(task: TaskRecord, now: number, { verdict }: Admitted): Step | undefined {
-  return task.replayable || verdict.review || verdict.scopes ? undefined : moveSkillEffect(task, now, "started");
+function begin(engine: EngineContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
+  if (admitted.verdict.review || admitted.verdict.scopes) return undefined;
+  return task.replayable ? engine.intent?.(engine, task, now, admitted) : moveSkillEffect(task, now, "started");
 }

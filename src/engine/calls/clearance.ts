@@ -20,7 +20,11 @@ export interface Subject {
 }
 
 /** Stands for this effect of this task with exactly these arguments, and for nothing else. */
-export function digestOf({ engine, task }: Run, purpose: "effect" | "approval", { effect, args }: Subject): string {
+export function digestOf(
+  { engine, task }: Pick<Run, "engine" | "task">,
+  purpose: "effect" | "approval",
+  { effect, args }: Subject,
+): string {
   const { caller, owner } = task.principal;
   return engine.hash(canonical([purpose, caller.tenant, owner, task.id, effect ?? null, args ?? null]));
 }

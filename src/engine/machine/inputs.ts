@@ -41,16 +41,21 @@ export function questionOf(task: TaskRecord): string | undefined {
   return task.waits?.find((wait) => wait.kind === "answer")?.slot;
 }
 
+/** The slot of a wait for a time that the owner's next message also ends. */
+export const NEXT_MESSAGE = "message";
+
 /**
  * Takes a further message. It answers the `question` that was open when it arrived, and never a later one. In
- * AUTH_REQUIRED it joins the history and changes nothing else.
+ * AUTH_REQUIRED it joins the history, and ends no wait but that for `NEXT_MESSAGE`.
  */
 export function followUp(task: TaskRecord, now: number, message: Message, question: string | undefined): Step {
   const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
   if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
   if (question === undefined) {
-    if (task.state === "TASK_STATE_AUTH_REQUIRED") return noted;
-    throw refusal(task, "is not waiting for input. Send the message when it is in TASK_STATE_INPUT_REQUIRED");
+    if (task.state !== "TASK_STATE_AUTH_REQUIRED")
+      throw refusal(task, "is not waiting for input. Send the message when it is in TASK_STATE_INPUT_REQUIRED");
+    const wakes = !task.node && task.waits?.some(({ slot }) => slot === NEXT_MESSAGE);
+    return wakes ? { ...noted, task: revised(noted.task, { dueAt: now }) } : noted;
   }
   if (questionOf(task) !== question) throw refusal(task, "has already been given an answer to that question");
   if (!isAwaited(task, now, question)) throw refusal(task, "has passed its deadline for an answer");

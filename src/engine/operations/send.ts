@@ -31,10 +31,7 @@ export async function sendMessage(
     onLeave: call.onLeave,
   });
   // A credential that expired meanwhile still gets the answer that it asked for. One that was revoked does not.
-  if (
-    performance.now() - since > RECHECK_MS &&
-    !(await engine.gate.isValid({ ...call.session, expiresAt: undefined }))
-  ) {
+  if (performance.now() - since > RECHECK_MS && !(await engine.gate.isInGoodStanding(call.session))) {
     throw new A2AError("UNAUTHENTICATED", "The credential was revoked while the task ran");
   }
   return {
