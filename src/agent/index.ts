@@ -30,6 +30,7 @@ export {
   CallbackTimeout,
   type Conversation,
   type CredentialRequest,
+  type HistoryOptions,
   parts,
   type ReadTask,
   type RequestContext,

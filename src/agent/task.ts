@@ -14,11 +14,16 @@ export interface TaskFile {
   stream(): ReadableStream<Uint8Array>;
 }
 
+export interface HistoryOptions {
+  /** How many of the latest turns to give, each a task or a reply. 100 by default, and 10,000 at most. */
+  last?: number;
+}
+
 export interface Conversation {
   /** Made from the owner and the wire `contextId`, so it is a safe key for model memory. */
   readonly id: string;
-  /** What was said before this message, oldest first. A task's artifacts count as a message from the agent. */
-  history(): Promise<Message[]>;
+  /** What was said in the turns before this one, oldest first. A task's artifacts count as a message from the agent. */
+  history(options?: HistoryOptions): Promise<Message[]>;
 }
 
 /** The request, as both `run` and `reply` see it. */

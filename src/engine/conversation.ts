@@ -1,39 +1,66 @@
-import type { Conversation } from "../agent/task.js";
+import { AuthoringError } from "../agent/check.js";
+import type { Conversation, HistoryOptions } from "../agent/task.js";
 import type { Message } from "../protocol/types.js";
-import type { StoredTask } from "../store/owned-tasks.js";
 import type { TaskRecord } from "../store/task-record.js";
+import { markTurns, readTurns, type StoredTurn, type TurnMark } from "../store/turns.js";
 import type { EngineContext } from "./context.js";
 import type { Links } from "./files/links.js";
+import { journaled } from "./machine/step.js";
+import { handled } from "./run/halt.js";
+import type { Run } from "./run/run.js";
 import { inTask, taskOf } from "./view.js";
 
 /** A task or a reply, as a place in its conversation. */
-export type Turn = Pick<TaskRecord, "id" | "principal" | "contextId" | "createdAt">;
+export type Turn = Pick<TaskRecord, "principal" | "contextId" | "turn">;
 
-/** Two owners who choose the same `contextId` have two conversations. */
-export function conversationOf({ agent, files, gate, hash, store }: EngineContext, turn: Turn): Conversation {
-  const { principal, contextId, createdAt } = turn;
-  const { owner } = principal;
-  return {
-    id: hash(JSON.stringify(["conversation", agent.name, owner, contextId])),
-    // As it stood when this turn began, so that a replay sees the same.
-    async history() {
-      const hidden = gate.hiddenFrom(principal.caller);
-      const tasks = await store.owned.asOf({ owner, hidden, contextId }, createdAt);
-      const replies = await store.replies.asOf(owner, contextId, createdAt);
-      const turns = [
-        ...tasks
-          .filter(({ task }) => task.id !== turn.id)
-          .map((stored) => ({ at: stored.task.createdAt, said: saidIn(stored, files) })),
-        ...replies
-          .filter(({ skill }) => !hidden.includes(skill))
-          .map(({ at, message, answer }) => ({ at, said: [{ ...message, contextId }, answer] })),
-      ];
-      return turns.sort((a, b) => a.at - b.at).flatMap(({ said }) => said);
-    },
-  };
+const DEFAULT_TURNS = 100;
+const MAX_TURNS = 10_000;
+const MAX_MIB = 64;
+
+/** `run` is the one that the turn's task is in, if it is a task. */
+export function conversationOf(engine: EngineContext, turn: Turn, run?: Run): Conversation {
+  const { agent, files, gate, hash, log, store } = engine;
+  const { principal, contextId, turn: before = 0 } = turn;
+  // Two owners who choose the same `contextId` have two conversations.
+  const id = hash(JSON.stringify(["conversation", agent.name, principal.owner, contextId]));
+  const marked = new Map<number | undefined, Promise<TurnMark[]>>();
+
+  /** Decides what the history holds. That is stored, so that a replay sees the same. */
+  async function mark(last: number | undefined): Promise<TurnMark[]> {
+    const slot = `history:${last ?? ""}`;
+    const stored = run?.calls.journal.get(slot);
+    if (stored) return stored.value as TurnMark[];
+    const key = { agent: agent.name, owner: principal.owner, contextId };
+    const range = { before, limit: last ?? DEFAULT_TURNS + 1, hidden: gate.hiddenFrom(principal.caller) };
+    const marks = await markTurns(store.database, key, range);
+    if (last === undefined && marks.length > DEFAULT_TURNS) {
+      marks.shift();
+      log.warn({ conversation: id }, `history() gave only the latest ${DEFAULT_TURNS} turns. Choose with { last }`);
+    }
+    // A task's commits are in order, so nothing that rests on this one is stored without it.
+    if (run?.task.replayable) handled(run.commit((task) => journaled(task, slot, marks)));
+    return marks;
+  }
+
+  async function history({ last }: HistoryOptions = {}): Promise<Message[]> {
+    if (last !== undefined && !(Number.isInteger(last) && last >= 0 && last <= MAX_TURNS))
+      throw new AuthoringError(`The last of history() must be a whole number of turns, from 0 to ${MAX_TURNS}`);
+    if (before === 0) return [];
+    const marking = marked.get(last) ?? mark(last);
+    marked.set(last, marking);
+    marking.catch(() => marked.delete(last));
+    const marks = await marking;
+    if (marks.reduce((sum, { size }) => sum + size, 0) > MAX_MIB * 2 ** 20)
+      throw new AuthoringError(`The conversation's history is over ${MAX_MIB} MiB. Take less with history({ last })`);
+    return (await readTurns(store.database, marks)).flatMap((stored) => saidIn(stored, contextId, files));
+  }
+
+  return { id, history };
 }
 
-function saidIn({ task, entries }: StoredTask, links: Links | undefined): Message[] {
+function saidIn(stored: StoredTurn, contextId: string, links: Links | undefined): Message[] {
+  if ("answer" in stored) return [{ ...stored.message, contextId }, stored.answer];
+  const { task, entries } = stored;
   const { history = [], artifacts = [] } = taskOf(task, entries, undefined, links);
   const parts = artifacts.flatMap((artifact) => artifact.parts);
   return parts.length === 0

@@ -17,6 +17,7 @@ export class HandlerRequest implements RequestContext {
   readonly #signal: LazySignal;
   readonly #run: Run | undefined;
   #files: TaskFile[] | undefined;
+  #conversation: Conversation | undefined;
 
   constructor(
     engine: EngineContext,
@@ -44,7 +45,8 @@ export class HandlerRequest implements RequestContext {
   }
 
   get conversation(): Conversation {
-    return conversationOf(this.#engine, this.#turn);
+    this.#conversation ??= conversationOf(this.#engine, this.#turn, this.#run);
+    return this.#conversation;
   }
 
   get signal(): AbortSignal {

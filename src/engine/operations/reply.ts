@@ -19,27 +19,30 @@ const MAX_BYTES = 4 * 1024 * 1024 - 4096;
 /** An erasure waits for a reply this quick, and removes it. A slower one must find out for itself, and is not stored. */
 const QUICK_MS = 100;
 
-export async function reply(
-  engine: EngineContext,
-  action: string,
-  admitted: Admitted,
-  retry: Retry,
-  call: Call,
-): Promise<Earlier> {
+interface Asking {
+  action: string;
+  call: Call;
+  retry: Retry;
+  /** Its number in its conversation. */
+  turn: number | undefined;
+}
+
+export async function reply(engine: EngineContext, admitted: Admitted, asking: Asking): Promise<Earlier> {
+  const { action, call, retry, turn } = asking;
   const { clock, store } = engine;
   const { skill, message } = admitted;
   const { session } = call;
   let earlier = await retry.earlier();
   if (earlier) return earlier;
 
-  const began = Date.now();
-  const answer = await answerTo(engine, admitted, call);
-  if (Date.now() - began > QUICK_MS && (await erasedSince(store.database, engine.secret, session, began)))
+  const [began, since] = [Date.now(), performance.now()];
+  const answer = await answerTo(engine, admitted, asking);
+  if (performance.now() - since > QUICK_MS && (await erasedSince(store.database, engine.secret, session, began)))
     return { reply: answer };
   const at = clock.now();
   const changes = [
     ...retry.claims({ holder: answer.messageId, place: IN_REPLY, at }),
-    store.replies.add(session, { skill: skill.id, at, message, answer }),
+    store.replies.add(session, { skill: skill.id, at, message, answer, turn }),
   ];
   const audit = [{ action, by: session, detail: { skill: skill.id } }];
   // Copies that arrive together may each run the handler, which only reads. All get the answer that was stored.
@@ -50,17 +53,10 @@ export async function reply(
 async function answerTo(
   engine: EngineContext,
   { skill, message, input }: Admitted,
-  call: Call,
+  { call, turn }: Asking,
 ): Promise<Message & { contextId: string }> {
   const contextId = message.contextId ?? newId();
-  const turn = {
-    id: newId(),
-    skill: skill.id,
-    principal: call.session,
-    contextId,
-    createdAt: engine.clock.now(),
-    extensions: call.extensions,
-  };
+  const place = { skill: skill.id, principal: call.session, contextId, turn, extensions: call.extensions };
   const cancellation = new LazySignal();
   const timeout = skill.timeout ?? engine.settings.deadlines.running;
   let timer: NodeJS.Timeout | undefined;
@@ -74,13 +70,13 @@ async function answerTo(
     ).unref();
   });
   try {
-    const request = new HandlerRequest(engine, turn, { ...message, contextId }, cancellation);
+    const request = new HandlerRequest(engine, place, { ...message, contextId }, cancellation);
     const returned = await Promise.race([skill.reply?.(input, request), late]);
     const output = await checkedOutput(skill, returned);
     const parts = await partsOf(output === undefined ? "" : output);
     if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
-    return { messageId: turn.id, contextId, role: "ROLE_AGENT", parts };
+    return { messageId: newId(), contextId, role: "ROLE_AGENT", parts };
   } catch (cause) {
     if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
     // Never the handler's own error: the binding shows an A2AError's text to the caller.

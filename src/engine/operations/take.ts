@@ -4,6 +4,7 @@ import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Message, SendMessageRequest } from "../../protocol/types.js";
 import { newId } from "../../store/ids.js";
 import type { TaskRecord } from "../../store/task-record.js";
+import { nextTurn } from "../../store/turns.js";
 import type { EngineContext } from "../context.js";
 import { type Commit, Refused } from "../ledger.js";
 import { followUp, questionOf, submit } from "../machine/inputs.js";
@@ -49,10 +50,13 @@ export async function take(
   const full = counting && (await counting);
   // A repeat of a send that was accepted takes no more room.
   if (full) return (await retry.earlier()) ?? Promise.reject(full);
-  if (admitted.skill.reply) return reply(engine, action, admitted, retry, call);
-  // The usual case is tried first: nothing is read unless a key turns out to be held.
+  const { contextId } = message;
+  const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
+  const turn = conversation ? await nextTurn(engine.store.database, conversation) : undefined;
+  if (admitted.skill.reply) return reply(engine, admitted, { action, call, retry, turn });
+  // The usual case is tried first: no key is read unless one turns out to be held.
   const accept: Transition = (task, now) => recorded(submit(task, now, message), now, send);
-  return withRetries(retry, () => runner.advance(newTask(engine, action, admitted, call), accept, admitted));
+  return withRetries(retry, () => runner.advance(newTask(engine, admitted, send, turn), accept, admitted));
 }
 
 export const pushNotSupported = (): A2AError =>
@@ -121,14 +125,15 @@ async function withRetries(retry: Retry, attempt: () => Promise<Commit>): Promis
 
 function newTask(
   { agent, clock }: EngineContext,
-  action: string,
   { skill, message }: Admitted,
-  call: Call,
+  { action, call }: Send,
+  turn: number | undefined,
 ): TaskRecord {
   const now = clock.now();
   return {
     id: newId(),
     contextId: message.contextId ?? newId(),
+    turn,
     agent: agent.name,
     major: agent.major,
     skill: skill.id,

@@ -1,0 +1,87 @@
+/** A conversation's tasks and replies. Each is numbered above all that were stored before it, whatever the clock says. */
+import sql, { empty, join, type Sql } from "sql-template-tag";
+import type { Database } from "./database.js";
+import type { StoredTask } from "./owned-tasks.js";
+import type { Reply } from "./replies.js";
+import type { TaskRecord } from "./task-record.js";
+import { asKey, entriesOf, type LogRow } from "./task-rows.js";
+
+export interface ConversationKey {
+  agent: string;
+  owner: string;
+  contextId: string;
+}
+
+/** A turn as it stood at one moment. A log only grows, so its size then says what it held. */
+export interface TurnMark {
+  id: string;
+  size: number;
+  reply?: true;
+}
+
+export type StoredTurn = StoredTask | Pick<Reply, "message" | "answer">;
+
+export interface TurnRange {
+  before: number;
+  limit: number;
+  /** The skills whose turns are passed over. */
+  hidden: readonly string[];
+}
+
+const within = ({ agent, owner, contextId }: ConversationKey): Sql =>
+  sql`context = ${asKey(contextId)} AND owner = ${owner} AND agent = ${agent}`;
+
+/** Turns that begin together may get the same number. Neither is then before the other. */
+export async function nextTurn(database: Database, key: ConversationKey): Promise<number> {
+  const where = within(key);
+  const [row] = await database.read<{ task: number | null; reply: number | null }>(sql`
+    SELECT (SELECT turn FROM tasks WHERE ${where} ORDER BY turn DESC LIMIT 1) AS task,
+      (SELECT turn FROM replies WHERE ${where} ORDER BY turn DESC LIMIT 1) AS reply`);
+  return Math.max(row?.task ?? -1, row?.reply ?? -1) + 1;
+}
+
+/** The latest turns in a range, oldest first. */
+export async function markTurns(database: Database, key: ConversationKey, range: TurnRange): Promise<TurnMark[]> {
+  const { before, limit, hidden } = range;
+  const shown = hidden.length > 0 ? sql`AND skill NOT IN (${join(hidden)})` : empty;
+  const latest = sql`ORDER BY turn DESC, id DESC LIMIT ${limit}`;
+  const rest = sql`WHERE ${within(key)} AND turn < ${before} ${shown} ${latest}`;
+  const rows = await database.read<{ id: string; record: string | null; size: number }>(sql`
+    SELECT * FROM (SELECT id, turn, record, 0 AS size FROM tasks ${rest}) AS tasks
+    UNION ALL SELECT * FROM (SELECT id, turn, NULL, octet_length(messages) FROM replies ${rest}) AS replies ${latest}`);
+  return rows
+    .reverse()
+    .map(({ id, record, size }) =>
+      record === null ? { id, size, reply: true } : { id, size: (JSON.parse(record) as TaskRecord).logSize },
+    );
+}
+
+/** What the marked turns held, in their order. One that has been removed since is left out. */
+export async function readTurns(database: Database, marks: readonly TurnMark[]): Promise<StoredTurn[]> {
+  const [replies, tasks] = [marks.filter(({ reply }) => reply), marks.filter(({ reply }) => !reply)];
+  const found = new Map([...(await readReplies(database, replies)), ...(await readTasks(database, tasks))]);
+  return marks.flatMap(({ id }) => found.get(id) ?? []);
+}
+
+async function readReplies(database: Database, marks: TurnMark[]): Promise<[string, StoredTurn][]> {
+  if (marks.length === 0) return [];
+  const rows = await database.read<{ id: string; messages: string }>(
+    sql`SELECT id, messages FROM replies WHERE id IN (${join(marks.map(({ id }) => id))})`,
+  );
+  return rows.map(({ id, messages }) => [id, JSON.parse(messages)]);
+}
+
+async function readTasks(database: Database, marks: TurnMark[]): Promise<[string, StoredTurn][]> {
+  if (marks.length === 0) return [];
+  const logs = new Map(marks.map(({ id, size }) => [id, { size, rows: [] as LogRow[] }]));
+  const rows = await database.read<LogRow & { id: string; record: string | null }>(sql`
+    SELECT id, CASE position WHEN 0 THEN record END AS record, position, notes, output
+    FROM tasks JOIN task_log ON task_id = id WHERE id IN (${join([...logs.keys()])}) ORDER BY id, position`);
+  for (const row of rows) {
+    const log = logs.get(row.id);
+    if (log && row.position < log.size) log.rows.push(row);
+  }
+  return rows.flatMap(({ id, record }) =>
+    record ? [[id, { task: JSON.parse(record), entries: entriesOf(logs.get(id)?.rows ?? []) }]] : [],
+  );
+}
