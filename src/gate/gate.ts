@@ -1,29 +1,22 @@
-import type { Agent, HostedSkill } from "../agent/agent.js";
-import type { Caller } from "../agent/caller.js";
-import { type Checked, readInput, textOf } from "../agent/input.js";
-import { A2AError, invalid } from "../protocol/errors.js";
-import { OPERATIONS } from "../protocol/operations.js";
+import type { HostedSkill } from "../agent/agent.js";
+import { readInput } from "../agent/input.js";
+import { A2AError } from "../protocol/errors.js";
 import type { Message, SendMessageRequest } from "../protocol/types.js";
 import type { Principal } from "../store/audit-record.js";
 import type { TaskRecord } from "../store/task-record.js";
+import { Access, type AccessOptions } from "./access.js";
+import { accepted, withAnswer } from "./input.js";
 import { checkInputModes, checkOutputModes } from "./modes.js";
-import type { Question, Verdict } from "./policy.js";
+import { type Question, type SkillQuestion, starting, type Verdict } from "./policy.js";
 import type { Quotas } from "./quotas/quotas.js";
 import { denial, refuseCredentialIn, refuseUnlessNow } from "./refusals.js";
-import type { Restrictions } from "./restrictions.js";
-import type { Judge } from "./rules/judge.js";
-import { holds, requireScopes } from "./scopes.js";
+import { requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
-export interface GateOptions {
-  agent: Agent;
-  judge: Judge;
+export { inputOf } from "./input.js";
+
+export interface GateOptions extends AccessOptions {
   quotas: Quotas;
-  restrictions: Restrictions;
-  /** Whether a credential that was admitted earlier would still be. */
-  isValid(session: Session): Promise<boolean>;
-  /** The 401 for an anonymous caller who asks for what is not open to them. */
-  signInFirst(): A2AError;
   /** The message that started a task. */
   firstMessage(task: TaskRecord): Promise<Message | undefined>;
 }
@@ -42,31 +35,18 @@ type Soon<T> = T | Promise<T>;
 const after = <T, U>(value: Soon<T>, next: (value: T) => Soon<U>): Soon<U> =>
   value instanceof Promise ? value.then(next) : next(value);
 
-type SkillQuestion = Question & { skill: HostedSkill };
-
 /** May this caller do this? The checks that follow credentials and ownership: skill, scopes, input, policy and quotas. */
-export class Gate {
-  private readonly agent: Agent;
-  private readonly skills: HostedSkill[];
-
-  constructor(private readonly options: GateOptions) {
-    this.agent = options.agent;
-    this.skills = Object.values(options.agent.skills);
-  }
-
-  /** Whether a session that was admitted earlier would still be. */
-  readonly isValid = async (session: Session): Promise<boolean> =>
-    !this.options.restrictions.isBlocked(session) && this.options.isValid(session);
-
-  /** Whether it would but for its expiry. Work outlives the credential that began it, and not a revocation or a block. */
-  readonly isInGoodStanding = (principal: Principal): Promise<boolean> =>
-    this.isValid({ ...principal, expiresAt: undefined });
-
+export class Gate extends Access<GateOptions> {
   /** Asks policy about something that a running task is about to do. */
   judge(question: Question): Soon<Verdict> {
     const { principal, skill } = question;
     const denied = this.stopped(principal, skill?.id);
     return denied ? { denied } : this.options.judge.judge(question);
+  }
+
+  /** Whether `judge` would say yes with nothing to ask or to record. It changes nothing, so a transition may call it. */
+  isSilent(question: Question): boolean {
+    return !this.stopped(question.principal, question.skill?.id) && this.options.judge.isSilent(question);
   }
 
   /** Checks a message that starts new work. */
@@ -130,31 +110,9 @@ export class Gate {
     quotas.message(task.skill);
   }
 
-  /** Refuses a caller who may not read this skill's work. */
-  checkScopes(caller: Caller, skill: string): void {
-    requireScopes(caller, this.agent.skills[skill]?.scopes ?? []);
-  }
-
   /** Why a task may not make its `count`th named call of this kind, if it may not. */
   overBudget(kind: string, count: number): string | undefined {
     return this.options.quotas.overBudget(kind, count);
-  }
-
-  /** The skills whose tasks this caller may not read. */
-  hiddenFrom(caller: Caller): string[] {
-    return this.skills.filter((skill) => !holds(caller, skill.scopes)).map((skill) => skill.id);
-  }
-
-  /** The skills that this caller may use, with some input at least. */
-  usableBy(session: Session): HostedSkill[] {
-    const { SendMessage, SendStreamingMessage } = OPERATIONS;
-    const forbidden = (skill: HostedSkill) =>
-      [SendMessage, SendStreamingMessage].every(({ action }) =>
-        this.options.judge.rulebook.forbids(starting(session, action, skill, undefined)),
-      );
-    return this.skills
-      .filter((skill) => (!session.anonymous || skill.anonymous) && holds(session.caller, skill.scopes))
-      .filter((skill) => !this.stopped(session, skill.id) && !forbidden(skill));
   }
 
   private admitTo(name: unknown, session: Session, action: string, request: SendMessageRequest): Soon<Admitted> {
@@ -166,21 +124,6 @@ export class Gate {
     return after(readInput(message, skill.input), (checked) =>
       this.enter(starting(session, action, skill, accepted(skill, checked)), message),
     );
-  }
-
-  private checkUsable(principal: Principal, skill: HostedSkill): void {
-    if (principal.anonymous && !skill.anonymous) throw this.options.signInFirst();
-    requireScopes(principal.caller, skill.scopes);
-    const stopped = this.stopped(principal, skill.id);
-    if (stopped) throw new A2AError("PERMISSION_DENIED", stopped);
-  }
-
-  private stopped(principal: Principal, skill: string | undefined): string | undefined {
-    const { restrictions } = this.options;
-    if (restrictions.isBlocked(principal)) return "An operator has blocked this caller";
-    return skill && restrictions.isOff(principal, skill)
-      ? `An operator has switched off the skill ${skill}`
-      : undefined;
   }
 
   private enter(question: SkillQuestion, message: Message): Soon<Admitted> {
@@ -213,42 +156,4 @@ export class Gate {
     const checked = message && (await readInput(message, this.agent.skills[task.skill]?.input));
     return checked && checked.problem === undefined ? checked.value : undefined;
   }
-
-  private skillNamed(name: unknown, session: Session): HostedSkill {
-    const id = name ?? this.agent.defaultSkill ?? (this.skills.length === 1 ? this.skills[0]?.id : undefined);
-    const skill = typeof id === "string" ? this.agent.skills[id] : undefined;
-    if (skill) return skill;
-    const usable = this.usableBy(session).map((usable) => usable.id);
-    throw invalid("message.metadata.skillId", `must name a skill. This caller may use: ${usable.join(", ") || "none"}`);
-  }
-}
-
-function starting(
-  principal: Principal,
-  action: string,
-  skill: HostedSkill,
-  args: unknown,
-  task?: string,
-): SkillQuestion {
-  return { principal, action, skill, effect: skill.effect, args, acts: !skill.replayable, task };
-}
-
-/** A follow-up is judged as the task's input would be with the answer in it. */
-function withAnswer(input: unknown, message: Message): unknown {
-  if (typeof input === "string") return textOf(message);
-  const data = message.parts.find((part) => part.data !== undefined)?.data;
-  return isMap(input) && isMap(data) ? { ...input, ...data } : input;
-}
-
-const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** The handler's input, or an error that names the field at fault. */
-export async function inputOf(skill: HostedSkill, message: Message): Promise<unknown> {
-  return accepted(skill, await readInput(message, skill.input));
-}
-
-function accepted(skill: HostedSkill, checked: Checked): unknown {
-  if (checked.problem === undefined) return checked.value;
-  const problem = `The input does not fit the skill ${skill.id}. ${checked.problem}`;
-  throw new A2AError("INVALID_PARAMS", problem, { field: checked.field });
 }

@@ -30,6 +30,19 @@ export interface Question {
   tool?: string | undefined;
 }
 
+export type SkillQuestion = Question & { skill: HostedSkill };
+
+/** The question of whether a skill may start, or resume a `task`. */
+export function starting(
+  principal: Principal,
+  action: string,
+  skill: HostedSkill,
+  args: unknown,
+  task?: string,
+): SkillQuestion {
+  return { principal, action, skill, effect: skill.effect, args, acts: !skill.replayable, task };
+}
+
 /** What must happen first. With none of these, the answer is yes. */
 export interface Verdict {
   /** Why not. */

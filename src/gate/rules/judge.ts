@@ -40,6 +40,11 @@ export class Judge {
     return this.ask(question, outside).then((more) => this.conclude(question, [...decisions, ...more], matches));
   }
 
+  /** Whether `judge` would say yes with nothing to ask or to record. */
+  isSilent(question: Question): boolean {
+    return !this.options.outside && !needsReview(question) && !this.rulebook.matches(question, this.options.riskOf);
+  }
+
   /** The rules in force that match, without deciding or recording anything. */
   foresee(question: Question): RuleConfig[] {
     const matches = this.rulebook.matches(question, this.options.riskOf) ?? [];

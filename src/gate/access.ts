@@ -1,0 +1,84 @@
+import type { Agent, HostedSkill } from "../agent/agent.js";
+import type { Caller } from "../agent/caller.js";
+import { A2AError, invalid } from "../protocol/errors.js";
+import { OPERATIONS } from "../protocol/operations.js";
+import type { Principal } from "../store/audit-record.js";
+import { starting } from "./policy.js";
+import type { Restrictions } from "./restrictions.js";
+import type { Judge } from "./rules/judge.js";
+import { holds, requireScopes } from "./scopes.js";
+import type { Session } from "./session.js";
+
+export interface AccessOptions {
+  agent: Agent;
+  judge: Judge;
+  restrictions: Restrictions;
+  /** Whether a credential that was admitted earlier would still be. */
+  isValid(session: Session): Promise<boolean>;
+  /** The 401 for an anonymous caller who asks for what is not open to them. */
+  signInFirst(): A2AError;
+}
+
+/** What is open to a caller, whatever it sends: by its credential, its scopes and the operators' controls. */
+export class Access<Options extends AccessOptions = AccessOptions> {
+  protected readonly agent: Agent;
+  private readonly skills: HostedSkill[];
+
+  constructor(protected readonly options: Options) {
+    this.agent = options.agent;
+    this.skills = Object.values(options.agent.skills);
+  }
+
+  /** Whether a session that was admitted earlier would still be. */
+  readonly isValid = async (session: Session): Promise<boolean> =>
+    !this.options.restrictions.isBlocked(session) && this.options.isValid(session);
+
+  /** Whether it would but for its expiry. Work outlives the credential that began it, and not a revocation or a block. */
+  readonly isInGoodStanding = (principal: Principal): Promise<boolean> =>
+    this.isValid({ ...principal, expiresAt: undefined });
+
+  /** Refuses a caller who may not read this skill's work. */
+  checkScopes(caller: Caller, skill: string): void {
+    requireScopes(caller, this.agent.skills[skill]?.scopes ?? []);
+  }
+
+  /** The skills whose tasks this caller may not read. */
+  hiddenFrom(caller: Caller): string[] {
+    return this.skills.filter((skill) => !holds(caller, skill.scopes)).map((skill) => skill.id);
+  }
+
+  /** The skills that this caller may use, with some input at least. */
+  usableBy(session: Session): HostedSkill[] {
+    const { SendMessage, SendStreamingMessage } = OPERATIONS;
+    const forbidden = (skill: HostedSkill) =>
+      [SendMessage, SendStreamingMessage].every(({ action }) =>
+        this.options.judge.rulebook.forbids(starting(session, action, skill, undefined)),
+      );
+    return this.skills
+      .filter((skill) => (!session.anonymous || skill.anonymous) && holds(session.caller, skill.scopes))
+      .filter((skill) => !this.stopped(session, skill.id) && !forbidden(skill));
+  }
+
+  protected checkUsable(principal: Principal, skill: HostedSkill): void {
+    if (principal.anonymous && !skill.anonymous) throw this.options.signInFirst();
+    requireScopes(principal.caller, skill.scopes);
+    const stopped = this.stopped(principal, skill.id);
+    if (stopped) throw new A2AError("PERMISSION_DENIED", stopped);
+  }
+
+  protected stopped(principal: Principal, skill: string | undefined): string | undefined {
+    const { restrictions } = this.options;
+    if (restrictions.isBlocked(principal)) return "An operator has blocked this caller";
+    return skill && restrictions.isOff(principal, skill)
+      ? `An operator has switched off the skill ${skill}`
+      : undefined;
+  }
+
+  protected skillNamed(name: unknown, session: Session): HostedSkill {
+    const id = name ?? this.agent.defaultSkill ?? (this.skills.length === 1 ? this.skills[0]?.id : undefined);
+    const skill = typeof id === "string" ? this.agent.skills[id] : undefined;
+    if (skill) return skill;
+    const usable = this.usableBy(session).map((usable) => usable.id);
+    throw invalid("message.metadata.skillId", `must name a skill. This caller may use: ${usable.join(", ") || "none"}`);
+  }
+}
