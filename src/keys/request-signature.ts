@@ -92,7 +92,7 @@ export async function verifyRequest(
     if (!input || !bytes) continue;
 
     const { http, web } = SIGNING_ALGORITHMS[algorithm];
-    const expiresAt = checkTerms(input, { algorithm: http, hasBody: body.length > 0 });
+    const expiresAt = checkTerms(input, { algorithm: http, url: message.url, hasBody: body.length > 0 });
     const base = encoder.encode(signatureBase(message, input));
     if (!(await crypto.subtle.verify(web, await toCryptoKey(jwk, algorithm), bytes, base))) {
       throw invalidSignature("The signature does not match the request");

@@ -67,7 +67,10 @@ export function covers([components]: InnerList, name: string): boolean {
 }
 
 /** Refuses a signature that is out of date, covers too little or names another algorithm. Gives its expiry, in ms. */
-export function checkTerms(input: InnerList, { algorithm, hasBody }: { algorithm: string; hasBody: boolean }): number {
+export function checkTerms(
+  input: InnerList,
+  { algorithm, url, hasBody }: { algorithm: string; url: string; hasBody: boolean },
+): number {
   const [components, parameters] = input;
   const created = parameters.get("created");
   const expires = parameters.get("expires") ?? Number(created) + MAX_LIFETIME;
@@ -83,6 +86,9 @@ export function checkTerms(input: InnerList, { algorithm, hasBody }: { algorithm
   const has = (name: string) => covers(input, name);
   const target = has("@target-uri") || (has("@authority") && (has("@path") || has("@request-target")));
   if (!has("@method") || !target) throw invalidSignature("The signature must cover @method, @authority and @path");
+  if (url.includes("?") && !["@query", "@request-target", "@target-uri"].some(has)) {
+    throw invalidSignature("With a query, the signature must cover @query");
+  }
   if (hasBody && !has("content-digest")) throw invalidSignature("With a body, the signature must cover content-digest");
   if (components.length > MAX_COMPONENTS) throw invalidSignature(`A signature may cover ${MAX_COMPONENTS} components`);
   return Math.ceil(expires * 1000);

@@ -32,8 +32,20 @@ export function isInForce({ exp = Number.POSITIVE_INFINITY, nbf = 0, revoked }: 
   return !revoked && seconds(nbf) <= now && now < seconds(exp);
 }
 
-/** The algorithm follows from the key, never from the message. RSA keys need 2,048 bits. */
-export function algorithmOf({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
+/** The algorithm follows from the key, never from the message. A key that says it is for something else has none. */
+export function algorithmOf(jwk: JWK): SigningAlgorithm | undefined {
+  const { alg, use = "sig", key_ops: operations = ["verify"] } = jwk;
+  const algorithm = byShape(jwk);
+  if (!algorithm || use !== "sig" || ![operations].flat().some((one) => one === "sign" || one === "verify"))
+    return undefined;
+  const { http, web } = SIGNING_ALGORITHMS[algorithm];
+  return alg === undefined || [algorithm, http, web.name].some((name) => name === alg) ? algorithm : undefined;
+}
+
+/** What `algorithmOf` takes, for messages. */
+export const SIGNING_KEYS = "Ed25519, P-256, or RSA of 2,048 bits or more for PS512, with no other use or alg";
+
+function byShape({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
   if (kty === "OKP" && crv === "Ed25519") return "EdDSA";
   if (kty === "EC" && crv === "P-256") return "ES256";
   return kty === "RSA" && n.length >= 342 ? "PS512" : undefined;
@@ -48,16 +60,18 @@ export async function generateSigningJwk(algorithm: SigningAlgorithm = "EdDSA"):
 export async function importSigningKey(jwk: JWK): Promise<SigningKey> {
   const algorithm = algorithmOf(jwk);
   if (!algorithm || !jwk.d) {
-    throw new KeyError(
-      "INVALID_KEY",
-      "A signing key must be a private JWK: Ed25519, P-256, or RSA of 2,048 bits or more",
-    );
+    throw new KeyError("INVALID_KEY", `A signing key must be a private JWK: ${SIGNING_KEYS}`);
   }
-  const thumbprint = await calculateJwkThumbprint(jwk);
+  const privateKey = await toCryptoKey(jwk, algorithm);
+  // A thumbprint is of base64url with no padding, however the file spelled it.
+  const members: JWK = { kty: jwk.kty, ...(jwk.crv && { crv: jwk.crv }) };
+  for (const name of ["x", "y", "n", "e"] as const) {
+    const value = jwk[name];
+    if (value) members[name] = value.replace(/=+$/, "").replaceAll("+", "-").replaceAll("/", "_");
+  }
+  const thumbprint = await calculateJwkThumbprint(members);
   const kid = jwk.kid ?? thumbprint;
-  const members = Object.entries(jwk).filter(([name]) => ["kty", "crv", "x", "y", "n", "e"].includes(name));
-  const publicJwk = { ...Object.fromEntries(members), kid, alg: algorithm, use: "sig" };
-  return { algorithm, kid, thumbprint, publicJwk, privateKey: await toCryptoKey(jwk, algorithm) };
+  return { algorithm, kid, thumbprint, publicJwk: { ...members, kid, alg: algorithm, use: "sig" }, privateKey };
 }
 
 export async function toCryptoKey(jwk: JWK, algorithm: SigningAlgorithm): Promise<CryptoKey> {

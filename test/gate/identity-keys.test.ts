@@ -81,6 +81,22 @@ test("known keys outlast an outage, for a time", async () => {
   await expect(bearer(first.token())).rejects.toMatchObject({ code: "UNAVAILABLE" });
 });
 
+test("a clock that is set back does not lengthen the time for which keys outlast an outage", async () => {
+  const { bearer, state, first } = await published();
+  await bearer(first.token());
+  state.down = true;
+  advance(-3 * 3_600_000);
+  await expect(bearer(first.token())).rejects.toMatchObject({ code: "UNAVAILABLE" });
+});
+
+test("a token whose header was written with line breaks is a JWT", async () => {
+  const { bearer, first } = await published();
+  const header = Buffer.from('{\n  "alg": "ES256"\n}').toString("base64url");
+  const signed = `${header}.${(await first.token()).split(".")[1]}`;
+  const signature = await crypto.subtle.sign({ name: "ECDSA", hash: "SHA-256" }, first.privateKey, Buffer.from(signed));
+  expect((await bearer(`${signed}.${Buffer.from(signature).toString("base64url")}`)).caller.agent).toBe("caller");
+});
+
 test("metadata cannot name another issuer, or point to a private address", async () => {
   const neighbour = await loopback((_, response) => response.end("{}"));
   for (const metadata of [{ issuer: "https://other.example.com" }, { jwks_uri: neighbour.url }]) {

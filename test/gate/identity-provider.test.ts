@@ -128,6 +128,9 @@ test("a DPoP proof for another key, token, request, server or time is refused", 
     await expect(prove(change)).rejects.toMatchObject(refusal(/valid proof/));
   }
   await expect(send({ authorization: `DPoP ${token}` })).rejects.toMatchObject(refusal(/valid proof/));
+  await expect(send({ authorization: "DPoP dead" })).rejects.toMatchObject({
+    headers: { "www-authenticate": expect.stringMatching(/^DPoP .*error="invalid_token"/) },
+  });
 });
 
 test("a real provider's ID token is refused, though its audience is right", async () => {

@@ -45,7 +45,7 @@ describe("API keys", () => {
     stored.clear();
     advance(5001);
     expect(await isValid(session)).toBe(false);
-    await expect(bearer(key)).rejects.toMatchObject(refusal(/neither/));
+    await expect(bearer(key)).rejects.toMatchObject(refusal(/not known/));
   });
 });
 
@@ -69,7 +69,7 @@ describe("development keys", () => {
     expect(approver.agent).not.toBe(caller.agent);
 
     const configured = await identityFor({ apiKeys: [entry] }, { development });
-    await expect(configured.bearer(developmentKeys.caller)).rejects.toMatchObject(refusal(/neither/));
+    await expect(configured.bearer(developmentKeys.caller)).rejects.toMatchObject(refusal(/not known/));
   });
 });
 

@@ -107,6 +107,7 @@ test.each([
     {},
     /match the request/,
   ],
+  ["an added query", sign, { url: "/rpc?tenant=other" }, /cover @query/],
   ["an uncovered body", () => sign({ components: TARGET }), {}, /cover content-digest/],
   ["an uncovered path", () => sign({ components: ["@method", "@authority", "content-digest"] }), {}, /must cover/],
   ["an uncovered method", () => sign({ components: ["@authority", "@path", "content-digest"] }), {}, /must cover/],

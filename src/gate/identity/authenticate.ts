@@ -3,8 +3,8 @@ import { anonymousSession } from "./anonymous.js";
 import type { Verify } from "./cache.js";
 import { certificateVerifier } from "./certificates.js";
 import type { AuthConfig, CustomCaller } from "./config.js";
-import { type PossessionOptions, provePossession } from "./possession.js";
-import { unauthenticated } from "./refusal.js";
+import { type PossessionOptions, provePossession, refuseDpop } from "./possession.js";
+import { isUnauthenticated, unauthenticated } from "./refusal.js";
 import { createSession } from "./sessions.js";
 
 export interface AuthenticateOptions extends PossessionOptions {
@@ -41,11 +41,22 @@ export function createAuthenticate(options: AuthenticateOptions): Authenticate {
     return session instanceof Promise ? session.then(prove) : prove(session);
   }
 
+  /** A refusal comes under the scheme that the caller used (RFC 9449, section 7.2). */
+  async function presentDpop(value: string, incoming: Incoming): Promise<Session> {
+    try {
+      return await present(value, verifiers.token, incoming, true);
+    } catch (error) {
+      const asBearer = isUnauthenticated(error) && error.headers["www-authenticate"]?.startsWith("Bearer");
+      throw asBearer ? refuseDpop(error.message, "invalid_token") : error;
+    }
+  }
+
   function byScheme(header: string, incoming: Incoming): Session | Promise<Session> {
     const space = header.indexOf(" ");
     const scheme = header.slice(0, Math.max(space, 0)).toLowerCase();
     const value = header.slice(space + 1).trim();
-    if (scheme === "bearer" || scheme === "dpop") return present(value, verifiers.token, incoming, scheme === "dpop");
+    if (scheme === "bearer") return present(value, verifiers.token, incoming);
+    if (scheme === "dpop") return presentDpop(value, incoming);
     if (scheme === "basic" && auth.basic.length > 0) return present(value, verifiers.basic, incoming);
     throw unauthenticated(
       "Authorization must be a supported scheme and a credential, such as Bearer TOKEN",

@@ -1,6 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { Session } from "../session.js";
 import { lasts, type Period, periodOf } from "./period.js";
+import { isUnauthenticated } from "./refusal.js";
+
+/** Checks a credential afresh. One that is `known` passed its last check, and so need not wait behind strangers. */
+export type Check = (credential: string, known: boolean) => Promise<Session>;
 
 export type Verify = (credential: string) => Session | Promise<Session>;
 
@@ -17,20 +21,23 @@ const slot = (credential: string) => (credential.length > 256 ? credential.slice
  * Remembers verified credentials until they expire, or for `recheck` ms if that is sooner. Concurrent first uses share
  * one verification. Refusals are not kept, so strangers cannot push callers out.
  */
-export function cached(verify: (credential: string) => Promise<Session>, recheck: number): Verify {
+export function cached(verify: Check, recheck: number): Verify {
   const entries = new LRUCache<string, Entry>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: ({ credential }) => credential.length + 512,
   });
   const pending = new Map<string, Promise<Session>>();
 
-  async function admit(credential: string): Promise<Session> {
+  async function admit(credential: string, known: boolean): Promise<Session> {
     try {
-      const session = await verify(credential);
+      const session = await verify(credential, known);
       const trusted = periodOf(recheck);
       trusted.until = Math.min(trusted.until, session.expiresAt ?? Number.POSITIVE_INFINITY);
       entries.set(slot(credential), { credential, session, trusted });
       return session;
+    } catch (error) {
+      if (known && isUnauthenticated(error)) entries.delete(slot(credential));
+      throw error;
     } finally {
       pending.delete(credential);
     }
@@ -38,8 +45,9 @@ export function cached(verify: (credential: string) => Promise<Session>, recheck
 
   return (credential) => {
     const entry = entries.get(slot(credential));
-    if (entry?.credential === credential && lasts(entry.trusted)) return entry.session;
-    const session = pending.get(credential) ?? admit(credential);
+    const known = entry?.credential === credential;
+    if (known && lasts(entry.trusted)) return entry.session;
+    const session = pending.get(credential) ?? admit(credential, known);
     pending.set(credential, session);
     return session;
   };

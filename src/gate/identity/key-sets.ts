@@ -1,20 +1,11 @@
 import { readFile } from "node:fs/promises";
 import type { JWK } from "jose";
-import { z } from "zod";
 import type { Egress, Outbound, RequestOptions } from "../../egress/index.js";
-import { KeyError } from "../../keys/errors.js";
+import { parseKeyFile, usableKeys } from "../../keys/key-set.js";
 import type { KeySource } from "./config.js";
 import { type Refreshed, refreshed } from "./refreshed.js";
 
 export const isUrl = (source: string) => /^https?:\/\//i.test(source);
-
-const keySet = z.object({ keys: z.array(z.looseObject({ kty: z.string() })).max(1000) });
-
-/** A JWK set that an operator wrote. A private key in it is a mistake worth stopping for. */
-export const publicKeySet = keySet.refine(
-  ({ keys }) => keys.every((key) => !("d" in key || "k" in key)),
-  "must hold public keys only",
-);
 
 export interface KeySetOptions<T> {
   name: string;
@@ -32,13 +23,13 @@ export async function openKeySet<T>(
     const origin = options.egress.configured(source, { plaintext: options.plaintext });
     return remoteKeySet(() => getJson(origin, source), options);
   }
-  const load = async () => options.prepare(typeof source === "string" ? await readKeys(source) : source.keys);
+  const load = typeof source === "string" ? fileReader(source, options) : async () => options.prepare(source.keys);
   const maxAge = typeof source === "string" ? 2000 : Number.POSITIVE_INFINITY;
   return refreshed({ ...options, load, maxAge, initial: await load() });
 }
 
 export function remoteKeySet<T>(download: () => Promise<unknown>, options: KeySetOptions<T>): Refreshed<T> {
-  const load = async () => options.prepare(keySet.parse(await download()).keys);
+  const load = async () => options.prepare(usableKeys(await download()));
   return refreshed({ ...options, load, maxAge: 300_000 });
 }
 
@@ -49,12 +40,12 @@ export async function getJson(outbound: Outbound, url: string, options?: Request
   return JSON.parse(new TextDecoder().decode(body));
 }
 
-async function readKeys(path: string): Promise<JWK[]> {
-  const text = new TextDecoder().decode(await readFile(path));
-  try {
-    return publicKeySet.parse(JSON.parse(text)).keys;
-  } catch {
-    // The parser's own message would quote the file, which may be a private key.
-    throw new KeyError("INVALID_KEY", `${path} must be a JWK set of public keys, in UTF-8 JSON: {"keys": [...]}`);
-  }
+/** A file that has not changed keeps its keys, which are costly to import. */
+function fileReader<T>(path: string, { prepare }: KeySetOptions<T>): () => Promise<T> {
+  let last: { text: string; keys: Promise<T> } | undefined;
+  return async () => {
+    const text = new TextDecoder().decode(await readFile(path));
+    if (text !== last?.text) last = { text, keys: parseKeyFile(text, path).then(prepare) };
+    return last.keys;
+  };
 }

@@ -16,7 +16,7 @@ export interface PossessionOptions {
   replays: ReplayCache;
 }
 
-const refuse = (message: string, error = "invalid_dpop_proof") =>
+export const refuseDpop = (message: string, error = "invalid_dpop_proof") =>
   unauthenticated(message, `${DPOP_CHALLENGE}, error="${error}"`);
 
 /** Checks that a bound token comes with its proof: a client certificate (RFC 8705), a DPoP proof (RFC 9449), or both. */
@@ -33,15 +33,15 @@ export async function provePossession(
     }
   }
   const asDpop = /^dpop /i.test(incoming.headers.authorization ?? "");
-  if (asDpop && !key) throw refuse("The token is not bound to a key. Send it as a Bearer token", "invalid_token");
+  if (asDpop && !key) throw refuseDpop("The token is not bound to a key. Send it as a Bearer token", "invalid_token");
   if (key && !asDpop)
-    throw refuse("The token is bound to a key. Send it with the DPoP scheme and a proof", "invalid_token");
+    throw refuseDpop("The token is bound to a key. Send it with the DPoP scheme and a proof", "invalid_token");
   if (key) await verifyProof(session, incoming, options);
   return session;
 }
 
 async function verifyProof(session: Session, incoming: Incoming, { baseUrls, replays }: PossessionOptions) {
-  if (!baseUrls) throw refuse("This server does not know its own URL, so it cannot check a DPoP proof");
+  if (!baseUrls) throw refuseDpop("This server does not know its own URL, so it cannot check a DPoP proof");
   const { payload, protectedHeader } = await jwtVerify(String(incoming.headers.dpop), EmbeddedJWK, {
     typ: "dpop+jwt",
     algorithms: [...ALGORITHMS],
@@ -49,16 +49,17 @@ async function verifyProof(session: Session, incoming: Incoming, { baseUrls, rep
     maxTokenAge: PROOF_LIFETIME,
     clockTolerance: CLOCK_SKEW,
   }).catch(() => {
-    throw refuse(`The DPoP header must hold one valid proof, made in the last ${PROOF_LIFETIME} s`);
+    throw refuseDpop(`The DPoP header must hold one valid proof, made in the last ${PROOF_LIFETIME} s`);
   });
   const key = await calculateJwkThumbprint(protectedHeader.jwk ?? {});
-  if (key !== session.boundTo?.key) throw refuse("The DPoP proof was made with another key than the token's");
+  if (key !== session.boundTo?.key)
+    throw refuseDpop("The DPoP proof was made with another key than the token's", "invalid_token");
   if (payload.ath !== hash("sha256", session.credential?.value ?? "", "base64url")) {
-    throw refuse("The DPoP proof's ath is not this token's hash");
+    throw refuseDpop("The DPoP proof's ath is not this token's hash");
   }
   const target = withoutQuery(targetOf(incoming, baseUrls));
   if (payload.htm !== incoming.method || !target || withoutQuery(payload.htu) !== target) {
-    throw refuse("The DPoP proof's htm and htu must be this request's method and public URL");
+    throw refuseDpop("The DPoP proof's htm and htu must be this request's method and public URL");
   }
   // Kept for one skew longer than any node would accept the proof.
   const expiresAt = Math.ceil((payload.iat ?? 0) + PROOF_LIFETIME + 2 * CLOCK_SKEW) * 1000;
@@ -66,7 +67,7 @@ async function verifyProof(session: Session, incoming: Incoming, { baseUrls, rep
     hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url"),
     expiresAt,
   );
-  if (!fresh) throw refuse("The DPoP proof was already used. Make one for each request");
+  if (!fresh) throw refuseDpop("The DPoP proof was already used. Make one for each request");
 }
 
 function withoutQuery(address: unknown): string | undefined {

@@ -28,7 +28,7 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
   let value = initial;
   let failure: Error | undefined;
   let pending: Promise<void> | undefined;
-  let usableUntil = remote ? 0 : Number.POSITIVE_INFINITY;
+  let usable = OVER;
   let fresh = remote ? OVER : periodOf(maxAge);
   let resting = OVER;
 
@@ -38,7 +38,7 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
         value = loaded;
         failure = pending = undefined;
         fresh = periodOf(maxAge);
-        if (remote) usableUntil = Date.now() + MAX_STALE;
+        usable = periodOf(MAX_STALE);
       },
       (cause: Error) => {
         const repeated = failure?.message === cause.message;
@@ -51,15 +51,16 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
     return pending;
   }
 
+  const isStale = () => remote && !lasts(usable);
   const outage = () => unavailable(`${name} could not be loaded. Try again`, failure);
 
   async function current(): Promise<T> {
     if (!lasts(fresh)) {
       const reloading = reload();
       // While the source is known to be down, nobody waits for it who can be served without it.
-      if (!failure || Date.now() >= usableUntil) await reloading;
+      if (!failure || isStale()) await reloading;
     }
-    if (value === undefined || Date.now() >= usableUntil) throw outage();
+    if (value === undefined || isStale()) throw outage();
     return value;
   }
 

@@ -1,6 +1,6 @@
 import { A2AError } from "../../protocol/errors.js";
 
-export const INVALID_TOKEN = 'Bearer realm="legate", error="invalid_token"';
+const INVALID_TOKEN = 'Bearer realm="legate", error="invalid_token"';
 
 /** A 401. The message must hold nothing of the credential. */
 export function unauthenticated(message: string, challenge = INVALID_TOKEN): A2AError {
@@ -11,6 +11,8 @@ export function unauthenticated(message: string, challenge = INVALID_TOKEN): A2A
 export function unavailable(message: string, cause?: unknown): A2AError {
   return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "2" }, cause });
 }
+
+export const tooManyChecks = (): A2AError => unavailable("Too many new credentials are being checked. Try again");
 
 export function isUnauthenticated(error: unknown): error is A2AError {
   return error instanceof A2AError && error.code === "UNAUTHENTICATED";

@@ -2,12 +2,13 @@ import type { Egress } from "../../egress/index.js";
 import type { Credential } from "../session.js";
 import { API_KEY_PREFIX, apiKeySession, type FindApiKey, hashApiKey, isDevelopmentKey } from "./api-keys.js";
 import { basicVerifier } from "./basic.js";
-import { cached, type Verify } from "./cache.js";
+import { type Check, cached, type Verify } from "./cache.js";
 import type { AuthConfig, IssuerConfig } from "./config.js";
 import { openIssuer } from "./issuer.js";
+import { LOCAL_FAILURES, pace } from "./pace.js";
 import { unauthenticated } from "./refusal.js";
 import { DEFAULT_TENANT } from "./sessions.js";
-import { isJwt, opaqueVerifier, verifyJwt } from "./tokens.js";
+import { isJwt, jwtVerifier, opaqueVerifier } from "./tokens.js";
 
 export interface VerifierOptions {
   egress: Egress;
@@ -28,29 +29,32 @@ export async function createVerifiers(
   const confined = (config: IssuerConfig) =>
     auth.issuers.length > 1 && !config.tenantClaim ? { ...config, tenant: config.tenant ?? DEFAULT_TENANT } : config;
   const issuers = await Promise.all(auth.issuers.map((config) => openIssuer(confined(config), { egress, onError })));
+  const verifyJwt = jwtVerifier(issuers);
   const verifyOpaque = opaqueVerifier(issuers);
   const configured = new Map(auth.apiKeys.map((key) => [key.hash, key]));
+  const inTurn = pace(LOCAL_FAILURES);
 
-  async function findKey(value: string) {
+  async function storedKey(hash: string) {
+    const key = await findApiKey?.(hash);
+    if (!key) throw unauthenticated("The API key is not known");
+    return key;
+  }
+
+  const verifyKey: Check = async (value, known) => {
     if (production && isDevelopmentKey(value)) throw unauthenticated("The API key was made for development");
     const hash = hashApiKey(value);
-    const key = configured.get(hash) ?? (await findApiKey?.(hash));
-    return key && apiKeySession(value, key);
-  }
+    return apiKeySession(
+      value,
+      configured.get(hash) ?? (await (known ? storedKey(hash) : inTurn(() => storedKey(hash)))),
+    );
+  };
 
-  async function verifyToken(value: string) {
-    if (isJwt(value)) return verifyJwt(value, issuers);
-    const session = await findKey(value);
-    if (session) return session;
-    if (verifyOpaque && !value.startsWith(API_KEY_PREFIX)) return verifyOpaque(value);
+  const verifyToken: Check = async (value, known) => {
+    if (isJwt(value)) return verifyJwt(value, known);
+    if (value.startsWith(API_KEY_PREFIX) || configured.has(hashApiKey(value))) return verifyKey(value, known);
+    if (verifyOpaque) return verifyOpaque(value, known);
     throw unauthenticated("The credential is neither a known API key nor a token from a trusted issuer");
-  }
-
-  async function verifyKey(value: string) {
-    const session = await findKey(value);
-    if (!session) throw unauthenticated("The API key is not known");
-    return session;
-  }
+  };
 
   return {
     token: cached(verifyToken, auth.recheck),

@@ -16,13 +16,17 @@ export class Rate {
 
   /** Takes one and gives 0, or gives the milliseconds until there is one. `now` is from `performance.now()`. */
   take(now: number): number {
-    const wait = this.fullAt - this.slack - now;
-    if (wait > 0) return wait;
-    this.charge(1, now);
-    return 0;
+    const wait = this.wait(now);
+    if (wait === 0) this.charge(1, now);
+    return wait;
   }
 
-  /** Takes what was spent elsewhere, into debt if need be, so that the rate over time holds for all nodes together. */
+  /** The milliseconds until there is one to take. */
+  wait(now: number): number {
+    return Math.max(0, this.fullAt - this.slack - now);
+  }
+
+  /** Takes these, into debt if need be, so that the rate holds over time. A negative count gives some back. */
   charge(count: number, now: number): void {
     this.fullAt = Math.max(this.fullAt, now) + count * this.interval;
   }

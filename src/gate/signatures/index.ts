@@ -30,7 +30,7 @@ export type VerifySignature = (session: Session, incoming: Incoming, body?: Uint
 const NO_BODY = new Uint8Array();
 const REFUSAL_HEADERS = {
   "www-authenticate": 'Signature realm="legate"',
-  "accept-signature": 'sig1=("@method" "@authority" "@path" "content-digest");created;expires',
+  "accept-signature": 'sig1=("@method" "@authority" "@path" "@query" "content-digest");created;expires',
 };
 
 /** The verifier gives a session whose `signedBy` names the key, or throws UNAUTHENTICATED. */

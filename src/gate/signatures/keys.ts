@@ -2,7 +2,7 @@ import { createPublicKey, type KeyObject } from "node:crypto";
 import { calculateJwkThumbprint, type JWK } from "jose";
 import type { Egress } from "../../egress/index.js";
 import { KeyError } from "../../keys/errors.js";
-import { algorithmOf, type PublicJwk, type SigningAlgorithm } from "../../keys/signing-key.js";
+import { algorithmOf, type PublicJwk, SIGNING_KEYS, type SigningAlgorithm } from "../../keys/signing-key.js";
 import type { SignaturesConfig } from "../identity/config.js";
 import { openKeySet } from "../identity/key-sets.js";
 import type { Refreshed } from "../identity/refreshed.js";
@@ -59,10 +59,7 @@ async function index(keys: JWK[], holderOf: (jwk: JWK) => Holder): Promise<KeyIn
   for (const [position, jwk] of keys.entries()) {
     const algorithm = algorithmOf(jwk);
     if (!algorithm) {
-      throw new KeyError(
-        "INVALID_KEY",
-        `Signing key ${position + 1} must be Ed25519, P-256, or RSA of 2,048 bits or more`,
-      );
+      throw new KeyError("INVALID_KEY", `Signing key ${position + 1} must be ${SIGNING_KEYS}`);
     }
     const { agent, tenant } = holderOf(jwk);
     const key = createPublicKey({ key: { ...jwk }, format: "jwk" });

@@ -30,6 +30,7 @@ export async function prove(
   const { message, body } = request;
   const expiresAt = checkTerms(input, {
     algorithm: SIGNING_ALGORITHMS[signer.algorithm].http,
+    url: message.url,
     hasBody: body.length > 0,
   });
   const base = signatureBase(message, input);

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { PASSWORD_HASH } from "../../gate/identity/basic.js";
 import { SPIFFE_ID } from "../../gate/identity/certificates.js";
 import { ALGORITHMS, type AuthConfig, type CustomAuthenticator } from "../../gate/identity/config.js";
-import { isUrl, publicKeySet } from "../../gate/identity/key-sets.js";
+import { isUrl } from "../../gate/identity/key-sets.js";
 import { DEFAULT_TENANT, NAME, SCOPE, TENANT } from "../../gate/identity/sessions.js";
+import { publicKeySet } from "../../keys/key-set.js";
 import { duration, flag, text } from "./values.js";
 
 type Path = z.ZodType<string, string>;
@@ -57,7 +58,9 @@ function issuer(path: Path) {
       tenants: z.array(tenant).min(1).optional(),
       requireType: flag.default(false),
       requireBinding: flag.default(false),
-      introspection: z.strictObject({ url: url.optional(), clientId: text, clientSecret: text }).optional(),
+      introspection: z
+        .strictObject({ url: url.optional(), clientId: text.trim(), clientSecret: text.trim() })
+        .optional(),
       flows: z.array(flow).default([]),
       plaintext: flag.default(false),
     })
@@ -74,6 +77,7 @@ function issuer(path: Path) {
 const apiKey = z.strictObject({
   hash: z
     .string()
+    .trim()
     .regex(/^(sha256:)?[0-9a-f]{64}$/i, "must be the key's SHA-256 in hex, not the key itself")
     .transform((hash) => hash.slice(-64).toLowerCase()),
   agent: name,
@@ -89,7 +93,7 @@ const apiKey = z.strictObject({
 
 const basicUser = z.strictObject({
   username: name.regex(/^[^:]*$/, "must not contain a colon"),
-  hash: z.string().regex(PASSWORD_HASH, "must be scrypt:SALT:HASH, not the password itself"),
+  hash: z.string().trim().regex(PASSWORD_HASH, "must be scrypt:SALT:HASH, not the password itself"),
   agent: name.optional(),
   ...grant,
 });

@@ -1,0 +1,83 @@
+/** Reads JWK sets (RFC 7517): an operator's strictly, and anyone else's for the keys in it that can be used. */
+import { createPublicKey } from "node:crypto";
+import type { JWK } from "jose";
+import { z } from "zod";
+import { KeyError } from "./errors.js";
+
+export const MAX_KEYS = 1000;
+const KNOWN_TYPES = ["RSA", "EC", "OKP"];
+
+// Any value may have been quoted, and in a configuration file every one is text.
+const name = z.union([z.string(), z.int().transform(String)], "must be text");
+const time = z.union(
+  [z.number(), z.string().regex(/^\d+$/).transform(Number)],
+  "must be seconds since the epoch, such as 1900000000",
+);
+const mark = z.union([z.stringbool(), z.unknown()]);
+const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
+
+const jwk = z
+  .looseObject(
+    {
+      kty: z.string("must be RSA, EC or OKP"),
+      kid: optional(name),
+      agent: optional(name),
+      tenant: optional(name),
+      nbf: optional(time),
+      exp: optional(time),
+      revoked: optional(mark),
+      ext: optional(mark),
+    },
+    "must be a JWK",
+  )
+  .transform((members, context): JWK => {
+    const key: JWK = Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
+    if (!KNOWN_TYPES.includes(members.kty)) return key;
+    try {
+      // A thumbprint (RFC 7638) is of the one canonical spelling: base64url, with no padding and no leading zero.
+      return { ...key, ...createPublicKey({ key: { ...key }, format: "jwk" }).export({ format: "jwk" }) };
+    } catch {
+      context.addIssue(`is not a whole ${members.kty} key`);
+      return z.NEVER;
+    }
+  });
+
+const setOf = <T extends z.ZodType>(key: T) =>
+  z.object(
+    { keys: z.array(key, "must be a list of keys").max(MAX_KEYS, `may have ${MAX_KEYS} keys`) },
+    "it is not an object",
+  );
+
+/** A JWK set that an operator wrote. A private key in it is a mistake worth stopping for. */
+export const publicKeySet = setOf(
+  jwk
+    .refine((key) => !("d" in key || "k" in key), "is secret, and the set must hold public keys only")
+    .refine(({ kty = "" }) => KNOWN_TYPES.includes(kty), "must have the kty RSA, EC or OKP"),
+);
+
+/** The keys of a set that someone else publishes. Those that are not understood are left out, as section 5 asks. */
+export function usableKeys(published: unknown): JWK[] {
+  const { data } = setOf(z.unknown()).safeParse(published);
+  if (!data) throw new KeyError("INVALID_KEY", `it is not a JWK set of at most ${MAX_KEYS} keys`);
+  return data.keys.flatMap((key) => jwk.safeParse(key).data ?? []);
+}
+
+/** The keys in a file's text. An error names the line, and quotes nothing: the file may be a private key. */
+export async function parseKeyFile(text: string, path: string): Promise<JWK[]> {
+  // JSON is YAML, and this parser knows its lines. It does not take a lone CR for a break.
+  const { isNode, LineCounter, parseDocument } = await import("yaml");
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "json", lineCounter });
+  const fault = (offset: number, cause: string) => {
+    const expected = 'must be a JWK set of public keys, {"keys": [...]}';
+    return new KeyError("INVALID_KEY", `${path} ${expected}. Line ${lineCounter.linePos(offset).line}: ${cause}`);
+  };
+  if (text.includes("-----BEGIN")) throw fault(text.indexOf("-----BEGIN"), "it is PEM");
+  const [flaw] = document.errors;
+  if (flaw) throw fault(flaw.pos[0], flaw.code === "DUPLICATE_KEY" ? "a name is repeated" : "it is not JSON in UTF-8");
+  const { data, error } = publicKeySet.safeParse(document.toJS());
+  if (data) return data.keys;
+  const { path: steps, message } = error.issues[0] as z.core.$ZodIssue;
+  const node = [steps, steps.slice(0, 2)].map((place) => document.getIn(place, true)).find(isNode);
+  throw fault(node?.range?.[0] ?? 0, `${z.core.toDotPath(steps)} ${message}`.trim());
+}
