@@ -28,46 +28,59 @@ export const anchorSeal = (secret: Secret, { chain, number, mac }: Head): string
 /** Checks every chain. `expected` comes from a checkpoint, and shows what has been cut off since. */
 export async function verifyAudit(vault: Vault, expected: readonly Head[] = []): Promise<Verification> {
   const { database, secret } = vault;
-  const problems: string[] = [];
+  const problems = new Set<string>();
   const report = (chain: string, problem: string) => {
-    if (problems.length < MAX_PROBLEMS) problems.push(`Chain ${JSON.stringify(chain)}: ${problem}`);
+    if (problems.size < MAX_PROBLEMS) problems.add(`Chain ${JSON.stringify(chain)}: ${problem}`);
   };
   const heads = new Map<string, Head>();
-  for (const { seal, ...anchor } of await database.read<Head & { seal: string }>(sql`SELECT * FROM audit_anchors`)) {
-    if (seal === anchorSeal(secret, anchor)) heads.set(anchor.chain, anchor);
-    else report(anchor.chain, "the mark that retention left was forged or edited");
+  /** Moves chains on to where retention has dropped them, which it may also do while they are being read. */
+  async function readAnchors(which = sql`TRUE`): Promise<void> {
+    const rows = await database.read<Head & { seal: string }>(sql`SELECT * FROM audit_anchors WHERE ${which}`);
+    for (const { seal, ...anchor } of rows) {
+      if (seal !== anchorSeal(secret, anchor))
+        report(anchor.chain, "the mark that retention left was forged or edited");
+      else if (anchor.number > (heads.get(anchor.chain)?.number ?? 0)) heads.set(anchor.chain, anchor);
+    }
   }
+  await readAnchors();
+  const anchored = new Map(heads);
 
   const checkpointed = new Map(expected.map((head) => [head.chain, head]));
   let blocks = 0;
-  for await (const block of allBlocks(vault)) {
-    const { chain, number, mac } = block;
-    const previous = heads.get(chain) ?? { number: 0, mac: "" };
-    const signed = checkpointed.get(chain);
-    if (number > previous.number + 1) report(chain, `blocks ${previous.number + 1} to ${number - 1} are missing`);
-    else if (mac !== macOf(secret, previous.mac, block)) report(chain, `block ${number} was edited or moved`);
-    else if (signed?.number === number && signed.mac !== mac) report(chain, `block ${number} is not the checkpoint's`);
-    heads.set(chain, { chain, number, mac });
-    blocks++;
+  for await (const page of allBlocks(vault)) {
+    for (const block of page) {
+      const { chain, number, mac } = block;
+      if (number > (heads.get(chain)?.number ?? 0) + 1) await readAnchors(sql`chain = ${chain}`);
+      const previous = heads.get(chain) ?? { number: 0, mac: "" };
+      const signed = checkpointed.get(chain);
+      blocks++;
+      // It was dropped after this page was read.
+      if (number <= previous.number && number > (anchored.get(chain)?.number ?? 0)) continue;
+      if (number > previous.number + 1) report(chain, `blocks ${previous.number + 1} to ${number - 1} are missing`);
+      else if (mac !== macOf(secret, previous.mac, block)) report(chain, `block ${number} was edited or moved`);
+      else if (signed?.number === number && signed.mac !== mac)
+        report(chain, `block ${number} is not the checkpoint's`);
+      heads.set(chain, { chain, number, mac });
+    }
   }
+  await readAnchors();
   for (const { chain, number } of expected) {
     const end = heads.get(chain)?.number;
     if (end === undefined) report(chain, "it is in the checkpoint, and has been removed");
     else if (end < number) report(chain, `it was cut off at block ${end}, and the checkpoint has ${number}`);
   }
   for await (const pseudonym of editedPseudonyms(vault)) {
-    if (problems.length < MAX_PROBLEMS)
-      problems.push(`Pseudonym ${JSON.stringify(pseudonym)}: its identity was edited`);
+    if (problems.size < MAX_PROBLEMS) problems.add(`Pseudonym ${JSON.stringify(pseudonym)}: its identity was edited`);
   }
-  return { blocks, heads: [...heads.values()], problems };
+  return { blocks, heads: [...heads.values()], problems: [...problems] };
 }
 
-async function* allBlocks({ database }: Vault): AsyncGenerator<Block & Head> {
+async function* allBlocks({ database }: Vault): AsyncGenerator<(Block & Head)[]> {
   for (let where = sql`TRUE`; ; ) {
     const page = await database.read<Block & Head>(
       sql`SELECT * FROM audit_blocks WHERE ${where} ORDER BY chain, number LIMIT ${PAGE}`,
     );
-    yield* page;
+    yield page;
     const last = page[PAGE - 1];
     if (!last) return;
     where = sql`(chain, number) > (${last.chain}, ${last.number})`;

@@ -1,5 +1,6 @@
 /** Puts an agent's gate together from the configuration. */
 import type { Agent } from "../agent/agent.js";
+import { checkpointer } from "../audit/checkpoint.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route } from "../bindings/routes.js";
 import type { Service } from "../engine/service.js";
@@ -7,6 +8,7 @@ import { Gate } from "../gate/gate.js";
 import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
 import { unauthenticated } from "../gate/identity/refusal.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
+import { sweeper } from "../gate/identity/sweep.js";
 import { nameHider, Restrictions } from "../gate/restrictions.js";
 import type { Session } from "../gate/session.js";
 import { Keyring } from "../keys/keyring.js";
@@ -48,6 +50,8 @@ export interface Guard {
 /** However seldom a node polls for work, a revocation reaches it this soon. */
 const MAX_POLL_MS = 1000;
 const SWEEP_MS = 30_000;
+const CHECKPOINT_MS = 60_000;
+const NO_CHECKPOINT = "could not make an audit checkpoint";
 
 export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
   const { config, database, egress, log } = deployment;
@@ -105,6 +109,12 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     return session;
   }
 
+  // The log is the one place outside the store that every deployment has.
+  const checkpoints = checkpointer(database, keyring);
+  async function logCheckpoints(): Promise<void> {
+    for (const checkpoint of await checkpoints()) log.info({ checkpoint }, "audit checkpoint");
+  }
+
   const chores = new Chores(log);
   let refresh = catchUp;
   const changed = () => refresh();
@@ -139,12 +149,18 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
         catchUp().then(() => cards.refresh()),
       );
       database.signals.subscribe(REVISED, refresh);
-      chores.add("could not forget used signatures", SWEEP_MS, () => replays.sweep(Date.now()));
+      chores.add(
+        "could not forget used signatures",
+        SWEEP_MS,
+        sweeper(database, (now) => replays.sweep(now)),
+      );
+      chores.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
       oversight.schedule(chores, interval);
     },
     async stop() {
       await chores.stop();
       await oversight.flush();
+      await logCheckpoints().catch((err) => log.warn({ err }, NO_CHECKPOINT));
     },
     developmentKeys: identity.developmentKeys,
   };

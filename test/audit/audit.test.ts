@@ -115,6 +115,45 @@ describe.each(STORES)("the audit log on %s", (kind) => {
     expect((await verifyAudit(vault, heads)).problems).toEqual([expect.stringMatching(/has been removed/)]);
   });
 
+  test("a server's own log shows a cut-off tail, and the removal of a command's chain", async () => {
+    const server = await gated({ kind });
+    const legate = commandsOn(server);
+    const vault = await vaultOf(server);
+    await vault.commits.commit([], [{ action: "note" }]);
+    await (await server.as(ADA)).send({ skill: "echo" });
+    await server.restart();
+    await (await server.as(ADA)).send({ skill: "echo" });
+    await server.close();
+    const quoting = JSON.stringify({ msg: '{"checkpoint":"ey.a.b"}' });
+    const lines = [`${quoting}\n`, ...server.logs].map((line) => `node-1 | ${line}`);
+    writeFileSync(join(legate.folder, "log"), lines.join(""));
+    const verify = () => legate("audit", "verify", "--checkpoint", "log");
+    expect(await verify()).toMatchObject({ code: 0 });
+
+    const { chain, number } = (await verifyAudit(vault)).heads[0];
+    const query = sql`DELETE FROM audit_blocks WHERE records LIKE '%"note"%' OR (chain = ${chain} AND number = ${number})`;
+    await vault.commits.commit([{ query }]);
+    expect(await verify()).toMatchObject({ code: 1, stderr: expect.stringMatching(/cut off.*has been removed/s) });
+    writeFileSync(join(legate.folder, "log"), quoting);
+    expect(await verify()).toMatchObject({ code: 1, stderr: expect.stringMatching(/has no checkpoint/) });
+  });
+
+  test("is whole although retention drops blocks while it is verified", async () => {
+    const { vault } = await used();
+    const { heads } = await verifyAudit(vault);
+    for (const keepsSome of [true, false]) {
+      await sleep(5);
+      const before = Date.now();
+      if (keepsSome) await vault.commits.commit([], [{ action: "note" }]);
+      let reads = 0;
+      async function read(query) {
+        if (++reads === 2) await dropAuditBlocks(vault, before);
+        return vault.database.read(query);
+      }
+      expect((await verifyAudit({ ...vault, database: { read } }, heads)).problems).toEqual([]);
+    }
+  });
+
   test("still verifies after an erasure and after retention, which keeps what was tampered with", async () => {
     const { server, vault, change } = await used();
     const { heads } = await verifyAudit(vault);

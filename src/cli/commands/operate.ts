@@ -3,7 +3,7 @@ import { deploymentCommand as command, LINES } from "./declare.js";
 
 export function addOperateCommands(program: Command): void {
   addApprovals(program.command("approvals").description("list and decide the approvals that tasks wait for"));
-  addKeys(program.command("keys").description("create, rotate and revoke API keys and signing keys"));
+  addKeys(program.command("keys").description("create, rotate and revoke API keys, signing keys and the secret"));
   addGate(program.command("gate").description("block callers, revoke credentials and switch off skills"));
   addAudit(program.command("audit").description("verify and export the audit log"));
   addPush(program.command("push").description("list and replay dead letters, and deliver webhooks"));
@@ -45,8 +45,10 @@ function addKeys(keys: Command): void {
   command(keys, "list", "list every key, without secrets", { examples: ["keys list"], json: LINES }).action(
     async (options) => (await code()).list(options),
   );
-  command(keys, "rotate", "replace a key", { examples: ["keys rotate ID --overlap 7d", "keys rotate signing"] })
-    .argument("<id>", 'an API key\'s id, or "signing" for the key that signs')
+  command(keys, "rotate", "replace a key", {
+    examples: ["keys rotate ID --overlap 7d", "keys rotate signing", "keys rotate secret"],
+  })
+    .argument("<id>", 'an API key\'s id, "signing" for the key that signs, or "secret" for LEGATE_SECRET')
     .option("--overlap <time>", "how long the old key stays good (default: 1d)")
     .action(async (id, options) => (await code()).rotate(id, options));
   command(keys, "revoke", "withdraw a key, on every node within seconds", { examples: ["keys revoke ID"] })
@@ -86,10 +88,10 @@ function addAudit(audit: Command): void {
   const code = () => import("../operate/audit.js");
   const exits = { 0: "the log is whole", 1: "it has been changed, or cannot be read" };
   command(audit, "verify", "find records that were edited, removed or reordered", {
-    examples: ["audit verify --checkpoint checkpoint.jwt"],
+    examples: ["audit verify --checkpoint server.log"],
     exits,
   })
-    .option("--checkpoint <file>", "also find what has been cut off since this checkpoint")
+    .option("--checkpoint <file>", "also find what was cut off since the checkpoints in this file or log")
     .action(async (options) => (await code()).verify(options));
   command(audit, "checkpoint", "verify the log and print a signed checkpoint, to be kept elsewhere", {
     examples: ["audit checkpoint > checkpoint.jwt"],

@@ -1,12 +1,15 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
 import { z } from "zod";
-import { readCheckpoint, signCheckpoint } from "../../audit/checkpoint.js";
+import { readCheckpoints, signCheckpoint } from "../../audit/checkpoint.js";
 import { type Cursor, readAudit } from "../../audit/read.js";
 import { type Head, type Verification, verifyAudit } from "../../audit/verify.js";
 import { Keyring } from "../../keys/keyring.js";
 import type { Vault } from "../../keys/vault.js";
 import { tenantName } from "../../server/config/targets.js";
 import { withVault } from "../deployment.js";
-import { checked, type Options, readText } from "../options.js";
+import { UsageError } from "../errors.js";
+import { checked, type Options } from "../options.js";
 import { printJsonLines, report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
 
@@ -17,13 +20,24 @@ async function verified(vault: Vault, expected?: Head[]): Promise<Verification> 
   throw Object.assign(new Error(message), { code: "AUDIT_CHANGED" });
 }
 
+/** A server's log may be far larger than memory. */
+async function* linesOf(file: string): AsyncIterable<string> {
+  try {
+    yield* createInterface({
+      input: file === "-" ? process.stdin : createReadStream(file),
+      crlfDelay: Number.POSITIVE_INFINITY,
+    });
+  } catch (cause) {
+    throw new UsageError(`Cannot read ${file}: ${(cause as Error).message}`, { cause });
+  }
+}
+
 export const verify = (options: Options & { checkpoint?: string }) =>
   withVault(options, async (vault) => {
     const file = options.checkpoint;
-    const expected =
-      file === undefined ? undefined : await readCheckpoint(await readText(file), await Keyring.open(vault));
+    const expected = file === undefined ? undefined : await readCheckpoints(linesOf(file), await Keyring.open(vault));
     const { blocks, heads } = await verified(vault, expected);
-    const caveat = expected ? "" : " Without --checkpoint, a cut-off end cannot be seen.";
+    const caveat = expected ? "" : " To see a cut-off end too, give a server's log as --checkpoint.";
     const result = { whole: true, blocks, chains: heads.length, checkpoint: expected !== undefined };
     await report(options, result, `The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
   });
