@@ -41,6 +41,12 @@ export class Admission {
     return this.#session;
   }
 
+  /** Whose share of the node this request uses. Anyone can be a new anonymous owner, so those all count as one. */
+  protected get caller(): string {
+    const session = this.#session;
+    return !session || session.anonymous ? "" : session.owner;
+  }
+
   /** Gives a promise only when there is something to wait for. So does `verify`. */
   authenticate(): Promise<void> | undefined {
     return this.#adopt(this.endpoint.authenticate(this.incoming));

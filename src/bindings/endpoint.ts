@@ -18,7 +18,7 @@ export interface Endpoint {
   /** The versions that are served. 1.0 always is. */
   protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
-  /** Shared by all the agents of a node. */
+  /** Shared by all the agents of a node. Without it, no body waits. */
   room?: Room;
   /** The time between comments on a quiet event stream. 0 turns them off. */
   heartbeatMs: number;

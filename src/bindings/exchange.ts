@@ -6,9 +6,11 @@ import type { ProtocolBinding } from "../protocol/card.js";
 import { restErrorBody } from "../protocol/error-body.js";
 import { type A2AError, ERRORS } from "../protocol/errors.js";
 import { EXTENSIONS_HEADER } from "../protocol/versions.js";
-import { Admission, certificateOf } from "./admission.js";
-import { decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
+import { certificateOf } from "./admission.js";
+import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
+import { SMALL_BYTES } from "./room.js";
+import { STALL_MS, Transfer } from "./transfer.js";
 
 export interface HttpContext {
   endpoint: Endpoint;
@@ -21,7 +23,7 @@ const A2A_JSON = "application/a2a+json";
 const PUBLIC_BODY_BYTES = 16 * 1024;
 
 /** Speaks REST. The JSON-RPC binding overrides how results and errors are wrapped. */
-export class Exchange extends Admission {
+export class Exchange extends Transfer {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
 
@@ -35,17 +37,26 @@ export class Exchange extends Admission {
   /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
   async receive(access: "public" | "vouched" | "private" = "private"): Promise<unknown> {
     const { request } = this;
-    const { depth, bodyBytes: most } = this.endpoint.limits;
-    const bodyBytes = access === "public" ? Math.min(most, PUBLIC_BODY_BYTES) : most;
+    const { depth, bodyBytes } = this.endpoint.limits;
+    const limit = access === "public" ? Math.min(bodyBytes, PUBLIC_BODY_BYTES) : bodyBytes;
     const authenticating = access === "private" && this.authenticate();
     if (authenticating) await authenticating;
-    if (Number(request.headers["content-length"]) > bodyBytes) throw tooLarge(bodyBytes);
-    const sent = hasBody(request) ? await readBody(request, { limit: bodyBytes }) : undefined;
-    const encoding = request.headers["content-encoding"];
-    const body = sent && encoding ? await decompress(sent, encoding, bodyBytes) : sent;
+    const announced = Number(request.headers["content-length"]) || undefined;
+    if (announced && announced > limit) throw tooLarge(limit);
+    const encoding = request.headers["content-encoding"]?.toLowerCase();
+    const compressed = encoding && encoding !== "identity";
+    const rules: BodyRules = {
+      limit,
+      announced: () => announced,
+      makeRoom: (bytes) => this.makeRoom(compressed ? limit : bytes),
+    };
+    const sent = hasBody(request) ? await readBody(request, rules) : undefined;
     const verifying = access === "private" && this.verify(sent);
     if (verifying) await verifying;
-    return body && parseBody(body, request.headers["content-type"], depth);
+    if (!sent) return undefined;
+    const body = compressed ? await decompress(sent, encoding, rules) : sent;
+    this.arrived(body.length);
+    return parseBody(body, request.headers["content-type"], depth);
   }
 
   resultText(result: unknown): string {
@@ -67,6 +78,7 @@ export class Exchange extends Admission {
   }
 
   writeHead(status: number, headers: OutgoingHttpHeaders): void {
+    this.release();
     if (this.activated) headers[EXTENSIONS_HEADER[this.version]] = this.activated;
     this.response.writeHead(status, headers);
   }
@@ -87,15 +99,39 @@ export class Exchange extends Admission {
   }
 
   protected sendError(error: A2AError): void {
-    this.#send(this.errorStatus(error), this.errorText(error), { ...error.headers });
+    this.#send(this.errorStatus(error), this.errorText(error), errorHeaders(error));
   }
 
   #send(status: number, text: string, headers: OutgoingHttpHeaders): void {
     headers["content-type"] = this.contentType();
-    headers["content-length"] = Buffer.byteLength(text);
+    // A shared cache knows nothing of API keys, cookies or certificates.
+    if (this.request.method !== "POST") headers["cache-control"] = "no-store";
+    // Node would join a string to the headers, and so copy it twice.
+    const body = text.length > SMALL_BYTES ? Buffer.from(text) : text;
+    headers["content-length"] = Buffer.byteLength(body);
     this.writeHead(status, headers);
-    this.response.end(text);
+    if (body !== text) this.#awaitReader(body.length);
+    this.response.end(body);
   }
+
+  #awaitReader(bytes: number): void {
+    // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
+    const { request, response } = this;
+    const { socket } = request;
+    if (socket.destroyed) return;
+    const paid = this.owe(bytes);
+    const done = () => {
+      socket.off("close", done);
+      paid?.();
+    };
+    socket.on("close", done);
+    response.on("finish", done).setTimeout(STALL_MS, () => socket.destroy());
+  }
+}
+
+/** RFC 9110 wants a challenge with every 401. */
+export function errorHeaders({ code, headers }: A2AError): OutgoingHttpHeaders {
+  return code === "UNAUTHENTICATED" ? { "www-authenticate": 'Bearer realm="legate"', ...headers } : { ...headers };
 }
 
 function incomingOf(request: IncomingMessage, binding: ProtocolBinding): Incoming {

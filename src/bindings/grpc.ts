@@ -3,34 +3,58 @@
  * trailers; and credentials must be checked before that message is read, which a gRPC library's handlers cannot do.
  */
 import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import type { EventStream } from "../engine/service.js";
+import type { EventStream, StreamEvent } from "../engine/service.js";
 import { decode } from "../protocol/binary/decode.js";
-import { encode } from "../protocol/binary/encode.js";
+import { encodeFrames } from "../protocol/binary/encode.js";
 import { encodeStatus, STATUS_TRAILER } from "../protocol/binary/status.js";
+import { PREFIX } from "../protocol/binary/wire.js";
 import { A2AError, ERRORS, GRPC_STATUS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
-import { Admission, certificateOf } from "./admission.js";
-import { cutOff, decompress, readBody } from "./body.js";
+import { certificateOf } from "./admission.js";
+import { cutOff, decompress, ENCODINGS, isEncoding, readBody } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
+import { SMALL_BYTES } from "./room.js";
+import { STALL_MS, Transfer } from "./transfer.js";
 
 const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => [operation.grpcPath, operation]));
 const OK = { "grpc-status": "0" };
-/** A flag for compression, and a 32-bit length. */
-const PREFIX = 5;
+const GRPC_TYPE = /^application\/grpc(\+proto)?\s*(;|$)/i;
+/** A message that takes longer than this to arrive is late. */
+const PROMPT_MS = 1000;
+/** One caller's late messages. HTTP/2 lets it begin any number, and each holds what has come of it. */
+const MAX_LATE = 1000;
 /** Clients drop trailers past about 8 KiB, and the message is in them three times, escaped. */
 const MESSAGE_LENGTH = 512;
 
 const ignore = () => {};
+const lengthIn = (start: Buffer) => (start.length < PREFIX ? undefined : start.readUInt32BE(1));
+const tooManyLate = () =>
+  new A2AError("RATE_LIMITED", `${MAX_LATE} of this caller's messages are still arriving. Finish those first`, {
+    headers: { "retry-after": "1" },
+  });
+/** gRPC answers this with UNIMPLEMENTED, and a list of what it does take. */
+const unknownEncoding = () =>
+  new A2AError("METHOD_NOT_FOUND", `A compressed message needs a grpc-encoding out of ${ENCODINGS}`, {
+    headers: { "grpc-accept-encoding": `identity,${ENCODINGS}` },
+  });
 const notOneMessage = () => new A2AError("INVALID_REQUEST", "A call must send exactly one message");
+
+/** What the calls of one listener share. */
+interface Calls {
+  requestTimeoutMs: number;
+  /** How many messages are late, by caller. */
+  late: Map<string, number>;
+}
 
 /** Gives the listener for an HTTP/2 server's streams. */
 export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
+  const calls = { requestTimeoutMs, late: new Map<string, number>() };
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void =>
-    void new GrpcExchange(endpoint, stream, headers).serve(requestTimeoutMs);
+    void new GrpcExchange(endpoint, stream, headers).serve(calls);
 }
 
 /** One call. */
-class GrpcExchange extends Admission {
+class GrpcExchange extends Transfer {
   readonly #stream: ServerHttp2Stream;
 
   constructor(endpoint: Endpoint, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
@@ -45,42 +69,67 @@ class GrpcExchange extends Admission {
   }
 
   /** Never rejects. */
-  async serve(requestTimeoutMs: number): Promise<void> {
-    const { operation, incoming, endpoint } = this;
+  async serve(calls: Calls): Promise<void> {
+    const { operation, incoming } = this;
     try {
+      if (!GRPC_TYPE.test(incoming.headers["content-type"] ?? "")) {
+        // Only gRPC's clients would see the error behind a 200.
+        const headers = { ":status": "415" };
+        throw new A2AError("UNSUPPORTED_MEDIA_TYPE", "Content-Type must be application/grpc", { headers });
+      }
       if (!operation || incoming.method !== "POST")
         throw new A2AError("METHOD_NOT_FOUND", "A2AService has no such method");
-      if (!incoming.headers["content-type"]?.startsWith("application/grpc")) {
-        throw new A2AError("UNSUPPORTED_MEDIA_TYPE", "Content-Type must be application/grpc");
-      }
       const authenticating = this.authenticate();
       if (authenticating) await authenticating;
-      const message = await this.#receive(requestTimeoutMs);
-      const verifying = this.verify(message);
-      if (verifying) await verifying;
-      this.negotiate();
-      const result = await this.invoke(operation, decode(operation.request, message, endpoint.limits));
+      const result = await this.invoke(operation, await this.#receive(operation, calls));
       if (operation.streaming) return void this.#relay(operation, result as EventStream);
-      const bytes = framed([encode(operation.response, result as object | undefined)]);
+      const bytes = encodeFrames(operation.response, [result as object | undefined]);
       this.#begin({});
+      if (bytes.length > SMALL_BYTES) this.#awaitReader(bytes.length);
       this.#end(OK, bytes);
     } catch (error) {
       this.#fail(error);
     }
   }
 
-  /** The call's one message, decompressed. */
-  async #receive(timeoutMs: number): Promise<Buffer> {
-    const limit = this.endpoint.limits.bodyBytes;
-    const timer = setTimeout(() => this.#respondWith(cutOff()), timeoutMs);
-    const length = (start: Buffer) => (start.length < PREFIX ? 0 : start.readUInt32BE(1));
-    const body = await readBody(this.#stream, { limit, framing: PREFIX, announced: length }).finally(() =>
-      clearTimeout(timer),
-    );
+  /** The call's one message. Its bytes are dropped here, and not held while the service works. */
+  async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
+    const { limits } = this.endpoint;
+    const limit = limits.bodyBytes;
+    const encoding = String(this.incoming.headers["grpc-encoding"] ?? "identity");
+    const makeRoom = (bytes: number) => this.makeRoom(encoding === "identity" ? bytes : limit);
+    const rules = { limit, framing: PREFIX, announced: lengthIn, makeRoom };
+    const body = await readBody(this.#stream, rules).finally(this.#hurry(calls));
     if (this.#stream.headersSent) throw cutOff();
-    if (!body || body.length !== PREFIX + length(body)) throw notOneMessage();
-    const message = body.subarray(PREFIX);
-    return body[0] === 0 ? message : decompress(message, String(this.incoming.headers["grpc-encoding"]), limit);
+    if (!body || lengthIn(body) !== body.length - PREFIX) throw notOneMessage();
+    if (body[0] !== 0 && !isEncoding(encoding)) throw unknownEncoding();
+    const sent = body.subarray(PREFIX);
+    const message = body[0] === 0 ? sent : await decompress(sent, encoding, rules);
+    this.arrived(message.length);
+    const verifying = this.verify(message);
+    if (verifying) await verifying;
+    this.negotiate();
+    return decode(request, message, limits);
+  }
+
+  /** Ends a call whose message is too slow, or one of too many that are. Call what it gives once the reading is over. */
+  #hurry({ requestTimeoutMs, late }: Calls): () => void {
+    const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
+    let counted = false;
+    let timer = setTimeout(() => {
+      const others = late.get(this.caller) ?? 0;
+      if (others >= MAX_LATE) return this.#respondWith(tooManyLate());
+      counted = true;
+      late.set(this.caller, others + 1);
+      timer = setTimeout(() => this.#respondWith(cutOff()), requestTimeoutMs - promptMs);
+    }, promptMs);
+    return () => {
+      clearTimeout(timer);
+      if (!counted) return;
+      const others = (late.get(this.caller) ?? 1) - 1;
+      if (others > 0) late.set(this.caller, others);
+      else late.delete(this.caller);
+    };
   }
 
   async #relay({ response }: Operation, events: EventStream): Promise<void> {
@@ -88,18 +137,29 @@ class GrpcExchange extends Admission {
     try {
       this.onLeave?.(() => events.close());
       this.#begin({ "last-event-id": events.position });
-      for (let batch = await events.next(); batch && !stream.destroyed; batch = await events.next()) {
-        const bytes = framed(batch.map((event) => encode(response, event.response)));
-        // A write's callback comes when it is flushed, or when the stream is gone.
-        if (bytes.length > 0) await new Promise((flushed) => stream.write(bytes, flushed));
-      }
+      // A batch is never kept in a variable here, so a waiting stream holds no events.
+      while (!stream.destroyed && (await this.#write(response, await events.next())));
       this.#end(OK);
     } catch (error) {
       if (!stream.destroyed) this.#fail(error);
     }
   }
 
+  /** Whether the stream goes on. A write's callback comes when it is flushed, or when the stream is gone. */
+  #write(schema: Operation["response"], batch: StreamEvent[] | undefined): boolean | Promise<boolean> {
+    if (!batch?.length || this.#stream.destroyed) return batch !== undefined;
+    const responses = batch.map((event) => event.response);
+    return new Promise((flushed) => this.#stream.write(encodeFrames(schema, responses), () => flushed(true)));
+  }
+
+  #awaitReader(bytes: number): void {
+    const stream = this.#stream;
+    const paid = this.#answerable && this.owe(bytes);
+    if (paid) stream.on("close", paid).setTimeout(STALL_MS, () => stream.destroy(cutOff()));
+  }
+
   #begin(headers: OutgoingHttpHeaders): void {
+    this.release();
     if (!this.#answerable) return;
     headers["content-type"] = "application/grpc+proto";
     if (this.activated) headers["a2a-extensions"] = this.activated;
@@ -135,18 +195,6 @@ class GrpcExchange extends Admission {
   }
 }
 
-function framed(messages: Uint8Array[]): Buffer {
-  const bytes = Buffer.allocUnsafe(messages.reduce((size, message) => size + PREFIX + message.length, 0));
-  let at = 0;
-  for (const message of messages) {
-    bytes[at] = 0;
-    bytes.writeUInt32BE(message.length, at + 1);
-    bytes.set(message, at + PREFIX);
-    at += PREFIX + message.length;
-  }
-  return bytes;
-}
-
 function trailersOf({ code, message, field, metadata, headers }: A2AError): OutgoingHttpHeaders {
   const short = (text: string) => text.slice(0, MESSAGE_LENGTH).toWellFormed();
   const status = encodeStatus(new A2AError(code, short(message), { field: field && short(field), metadata }));
@@ -154,6 +202,6 @@ function trailersOf({ code, message, field, metadata, headers }: A2AError): Outg
     ...headers,
     "grpc-status": GRPC_STATUS[ERRORS[code].status],
     "grpc-message": encodeURI(short(message)),
-    [STATUS_TRAILER]: status.toString("base64"),
+    [STATUS_TRAILER]: status.toString("base64").replaceAll("=", ""),
   };
 }

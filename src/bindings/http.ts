@@ -59,6 +59,7 @@ async function serveRoute(
     const result = await (route.public
       ? route.handle(request)
       : route.handle({ ...request, session: exchange.session }));
+    exchange.release();
     if (result instanceof RouteResponse) sendRouteResponse(context, result);
     else exchange.answer(result);
   } catch (error) {
@@ -80,15 +81,21 @@ const CONNECTION_ERRORS: Record<string, [status: number, message: string]> = {
   HPE_HEADER_OVERFLOW: [431, "The request's headers are too large"],
 };
 
+/** The response in progress on a connection. Node has no public name for it. */
+export const responseOn = (socket: Duplex) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
+
 /** Answers what never became a request. Its binding is unknown, so it gets the REST shape. */
 export function refuseConnection({ code = "" }: NodeJS.ErrnoException, socket: Duplex): void {
   const [status, message] = CONNECTION_ERRORS[code] ?? [400, "The request is not valid HTTP"];
   const body = JSON.stringify(restErrorBody(new A2AError("INVALID_REQUEST", message), status));
-  // Node keeps the response in progress here. A second one must not be written into the middle of it.
-  const answering = (socket as { _httpMessage?: ServerResponse })._httpMessage?.headersSent;
-  if (socket.writable && !answering) {
-    const headers = `content-type: application/json\r\ncontent-length: ${body.length}\r\nconnection: close`;
-    socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`);
+  // A second response must not be written into the middle of one.
+  if (socket.writable && !responseOn(socket)?.headersSent) {
+    const head = [
+      `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
+      `date: ${new Date().toUTCString()}`,
+      "connection: close",
+    ];
+    socket.write([...head, "content-type: application/json", `content-length: ${body.length}`, "", body].join("\r\n"));
   }
   socket.destroy();
 }

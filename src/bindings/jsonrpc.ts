@@ -1,9 +1,10 @@
+import type { OutgoingHttpHeaders } from "node:http";
 import type { EventStream } from "../engine/service.js";
 import { type JsonRpcId, jsonRpcErrorBody, jsonRpcHttpStatus } from "../protocol/error-body.js";
-import { A2AError } from "../protocol/errors.js";
+import { A2AError, ERRORS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { isObject } from "../protocol/values.js";
-import { Exchange, type HttpContext } from "./exchange.js";
+import { Exchange, errorHeaders, type HttpContext } from "./exchange.js";
 import type { EventStreams } from "./sse.js";
 
 const METHODS = new Map<string, Operation>(Object.entries(OPERATIONS));
@@ -11,6 +12,8 @@ const METHODS = new Map<string, Operation>(Object.entries(OPERATIONS));
 export class JsonRpcExchange extends Exchange {
   /** Null until the envelope has been read. */
   id: JsonRpcId = null;
+  /** A request with no id is a notification. JSON-RPC forbids a reply to it, so HTTP's status says how it went. */
+  silent = false;
 
   constructor(context: HttpContext) {
     super(context, "JSONRPC");
@@ -26,6 +29,21 @@ export class JsonRpcExchange extends Exchange {
 
   override resultText(result: unknown): string {
     return JSON.stringify({ jsonrpc: "2.0", id: this.id, result: result ?? null });
+  }
+
+  override answer(result: unknown): void {
+    if (this.silent) this.#acknowledge(204, {});
+    else super.answer(result);
+  }
+
+  protected override sendError(error: A2AError): void {
+    if (this.silent) this.#acknowledge(ERRORS[error.code].http, errorHeaders(error));
+    else super.sendError(error);
+  }
+
+  #acknowledge(status: number, headers: OutgoingHttpHeaders): void {
+    this.writeHead(status, headers);
+    this.response.end();
   }
 
   override errorText(error: A2AError): string {
@@ -52,21 +70,24 @@ export async function serveJsonRpc(exchange: JsonRpcExchange, streams: EventStre
     if (!isObject(envelope)) throw badEnvelope("The body must be one JSON-RPC request object, not a batch or a value");
     const { jsonrpc, id = null, method, params } = envelope;
     const { idLength } = exchange.endpoint.limits;
-    // Every event of a stream repeats the id, so its length is bounded.
-    if (!(id === null || Number.isFinite(id) || (typeof id === "string" && id.length <= idLength))) {
-      throw badEnvelope(`id must be a number, or a string of at most ${idLength} characters`);
+    // Every event of a stream repeats the id, so its length is bounded. A larger number would come back rounded.
+    const exact = typeof id === "number" && Math.abs(id) <= Number.MAX_SAFE_INTEGER;
+    if (!(id === null || exact || (typeof id === "string" && id.length <= idLength))) {
+      throw badEnvelope(`id must be a number below 2^53, or a string of at most ${idLength} characters`);
     }
     exchange.id = id as JsonRpcId;
     if (jsonrpc !== "2.0") throw badEnvelope('jsonrpc must be "2.0"');
     if (typeof method !== "string") throw badEnvelope("method must be a string");
+    exchange.silent = envelope.id === undefined;
     const operation = exchange.methods.get(method);
     exchange.operation = operation;
     // An older client's methods have other names, and it is better told about the version.
     exchange.negotiate();
     if (!operation) throw exchange.unknownMethod();
     const result = await exchange.invoke(operation, params ?? {});
-    if (operation.streaming) void streams.send(exchange, result as EventStream);
-    else exchange.answer(result);
+    if (!operation.streaming) exchange.answer(result);
+    else if (exchange.silent) exchange.answer((result as EventStream).close());
+    else void streams.send(exchange, result as EventStream);
   } catch (error) {
     exchange.fail(error);
   }

@@ -18,7 +18,7 @@ const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
     .flatMap((operation) => operation.routes.map((route) => ({ ...route, operation })))
     .sort((a, b) => hasVerb(b) - hasVerb(a))
     .map(({ method, path, operation }) => {
-      const source = (prefix + path).replace(/\{(\w+)\}/g, "(?<$1>[^/?]+)");
+      const source = (prefix + path).replace(/\{(\w+)\}/g, "(?<$1>[^/?#]+)");
       return { method, operation, pattern: new RegExp(`^${source}(?:\\?|$)`) };
     }),
 );
@@ -28,7 +28,8 @@ export async function serveRest(context: HttpContext, streams: EventStreams): Pr
   const exchange = new Exchange(context);
   try {
     const { method, url } = exchange.incoming;
-    const route = ROUTES.find((route) => route.method === method && route.pattern.test(url));
+    const verb = method === "HEAD" ? "GET" : method;
+    const route = ROUTES.find((route) => route.method === verb && route.pattern.test(url));
     if (!route) throw new A2AError("METHOD_NOT_FOUND", "Nothing is served at this method and path");
     const { operation } = route;
     exchange.operation = operation;

@@ -87,12 +87,14 @@ export class Room {
     return { ready, arrived, leave };
   }
 
-  /** Counts an answer as unread, until the function that it gives is called. Call that once. */
+  /** Counts an answer as unread, until the function that it gives is first called. */
   owe(caller: string, bytes: number): () => void {
     const account = this.#accountOf(caller);
-    account.unread += bytes;
+    let owed = bytes;
+    account.unread += owed;
     return () => {
-      account.unread -= bytes;
+      account.unread -= owed;
+      owed = 0;
       this.#admit();
     };
   }

@@ -30,7 +30,7 @@ export class RouteResponse {
 
 /** `handle` gives a RouteResponse or a value to send as JSON, and throws an A2AError to refuse. */
 export type Route = {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  method: "GET" | "POST" | "DELETE";
   /** Such as `/_legate/approvals/:id/approve`. */
   path: string;
 } & (

@@ -26,8 +26,12 @@ export class EventStreams {
     const { response } = exchange;
     // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
     const { socket } = exchange.request;
-    // The client may have left while the service was opening the stream.
-    if (socket.destroyed) return events.close();
+    // The client may have left while the service was opening the stream, or want no more than its headers.
+    if (socket.destroyed || exchange.request.method === "HEAD") {
+      events.close();
+      exchange.writeHead(200, { ...STREAM_HEADERS });
+      return void response.end();
+    }
     let wake: (() => void) | undefined;
     let closed = false;
     const onClose = () => {

@@ -48,7 +48,7 @@ export class OlderExchange extends JsonRpcExchange {
 
   /** The official 0.3 clients read the 200 of a streaming method only as a stream, and would lose a plain error. */
   protected override sendError(error: A2AError): void {
-    if (this.operation?.streaming && this.errorStatus(error) === 200) {
+    if (this.operation?.streaming && !this.silent && this.errorStatus(error) === 200) {
       this.writeHead(200, { ...STREAM_HEADERS });
       this.response.end(errorEvent(this.errorText(error)));
     } else super.sendError(error);

@@ -1,12 +1,13 @@
 /** Opens the HTTP and gRPC listeners, and closes them gracefully. */
 import { once } from "node:events";
 import http from "node:http";
-import type { Http2Session } from "node:http2";
+import type { Http2Session, Http2Stream } from "node:http2";
 import https from "node:https";
 import net from "node:net";
 import type tls from "node:tls";
 import type { Endpoint } from "../bindings/endpoint.js";
-import { refuseConnection } from "../bindings/http.js";
+import { refuseConnection, responseOn } from "../bindings/http.js";
+import { Connections } from "./connections.js";
 
 export interface Address {
   host: string;
@@ -25,7 +26,7 @@ export interface ListenOptions {
   tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
   /** How long a request may take to arrive in full. 60 s by default. */
   requestTimeoutMs?: number | undefined;
-  /** Connections open at once on each listener. Further ones are closed. */
+  /** Connections open at once on each listener, and calls at once on a gRPC connection. */
   maxConnections?: number | undefined;
   /** How long `close` waits for responses in flight. 2 s by default. */
   graceMs?: number | undefined;
@@ -58,7 +59,13 @@ interface Listener {
   close(): Promise<void>;
 }
 
-type Settings = ListenOptions & { requestTimeoutMs: number; graceMs: number };
+interface Port {
+  server: net.Server;
+  connections: Connections;
+  address: Address;
+}
+
+type Settings = ListenOptions & { requestTimeoutMs: number; headersTimeoutMs: number; graceMs: number };
 
 /** Longer than the 60 s for which common load balancers keep an idle connection. */
 const KEEP_ALIVE_MS = 72_000;
@@ -68,11 +75,9 @@ const HEADERS_TIMEOUT_MS = 20_000;
 const BACKLOG = 4096;
 
 export async function listen(options: ListenOptions): Promise<Listening> {
-  const settings = {
-    ...options,
-    requestTimeoutMs: options.requestTimeoutMs ?? 60_000,
-    graceMs: options.graceMs ?? 2000,
-  };
+  const { requestTimeoutMs = 60_000, graceMs = 2000 } = options;
+  const headersTimeoutMs = Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS);
+  const settings = { ...options, requestTimeoutMs, headersTimeoutMs, graceMs };
   const web = await listenHttp(settings);
   try {
     const grpc = options.grpc && (await listenGrpc(settings, options.grpc));
@@ -92,19 +97,28 @@ export async function listen(options: ListenOptions): Promise<Listening> {
 }
 
 async function listenHttp(settings: Settings): Promise<Listener> {
-  const { listener, requestTimeoutMs } = settings;
+  const { listener, requestTimeoutMs, headersTimeoutMs } = settings;
   const secure = tlsOptions(settings);
   const timeouts = {
     requestTimeout: requestTimeoutMs,
-    headersTimeout: Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS),
-    connectionsCheckingInterval: Math.ceil(Math.min(requestTimeoutMs, HEADERS_TIMEOUT_MS) / 4),
+    headersTimeout: headersTimeoutMs,
+    connectionsCheckingInterval: Math.ceil(headersTimeoutMs / 4),
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
+  const onRequest: http.RequestListener = (request, response) => {
+    // RFC 9112, section 3.2.2: a server takes a whole URL as well as a path.
+    if (request.url?.[0] !== "/") request.url = request.url?.replace(/^https?:\/\/[^/?]*\/?/i, "/");
+    listener(request, response);
+  };
   const server = secure
-    ? https.createServer({ ...timeouts, ...secure }, listener)
-    : http.createServer(timeouts, listener);
+    ? https.createServer({ ...timeouts, ...secure }, onRequest)
+    : http.createServer(timeouts, onRequest);
+  const connections = connectionsOf(server, settings);
+  server.on(secure ? "secureConnection" : "connection", (socket: net.Socket) =>
+    connections.watch(socket, () => responseOn(socket)?.req.complete ?? false),
+  );
   server.on("clientError", refuseConnection);
-  return open(server, settings.http, settings, () => {
+  return open({ server, connections, address: settings.http }, settings, () => {
     // A connection that was busy at first is closed as soon as its response is done.
     const sweep = setInterval(() => server.closeIdleConnections(), 20).unref();
     server.once("close", () => clearInterval(sweep));
@@ -114,35 +128,58 @@ async function listenHttp(settings: Settings): Promise<Listener> {
 async function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
   const [{ grpcBinding }, http2] = await Promise.all([import("../bindings/grpc.js"), import("node:http2")]);
   const secure = tlsOptions(settings);
-  // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
-  const options = { maxSessionMemory: 4096 };
+  const options = {
+    // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
+    maxSessionMemory: 4096,
+    settings: settings.maxConnections ? { maxConcurrentStreams: settings.maxConnections } : {},
+    // A quiet stream has no heartbeat, so only TCP can find that its client is gone.
+    keepAlive: true,
+    keepAliveInitialDelay: KEEP_ALIVE_MS,
+  };
   const server = secure ? http2.createSecureServer({ ...options, ...secure }) : http2.createServer(options);
+  const connections = connectionsOf(server, settings);
   const sessions = new Set<Http2Session>();
   server.on("stream", grpcBinding(settings.endpoint, settings.requestTimeoutMs));
   server.on("session", (session: Http2Session) => {
+    let calls = 0;
+    const onEnd = () => calls--;
+    const unused = setTimeout(() => session.destroy(), settings.headersTimeoutMs);
     sessions.add(session);
-    session.on("close", () => sessions.delete(session)).setTimeout(IDLE_GRPC_MS, () => session.close());
+    connections.watch(session.socket, () => calls > 0);
+    session.once("stream", () => clearTimeout(unused));
+    session.on("stream", (stream: Http2Stream) => {
+      calls++;
+      stream.on("close", onEnd);
+    });
+    // `close` alone would wait for ever for headers that were begun and never finished.
+    session.setTimeout(IDLE_GRPC_MS, () => (calls > 0 ? session.close() : session.destroy()));
+    session.on("close", () => {
+      clearTimeout(unused);
+      sessions.delete(session);
+    });
   });
-  return open(server, address, settings, () => {
+  return open({ server, connections, address }, settings, () => {
     for (const session of sessions) session.close();
   });
 }
 
-function tlsOptions({ tls }: Settings): tls.TlsOptions | undefined {
+/** A connection is counted before HTTP/2 or TLS takes it. */
+function connectionsOf(server: net.Server, { maxConnections }: Settings): Connections {
+  const connections = new Connections(maxConnections);
+  const [take] = server.listeners("connection") as [(socket: net.Socket) => void];
+  server.off("connection", take).on("connection", (socket) => connections.add(socket) && take.call(server, socket));
+  return connections;
+}
+
+function tlsOptions({ tls, headersTimeoutMs }: Settings): tls.TlsOptions | undefined {
   if (!tls) return undefined;
   const { cert, key, clientCa: ca } = tls;
   // An unverified certificate gets through the handshake, but `Incoming.peerCertificate` never shows it.
-  return { cert, key, ca, requestCert: Boolean(ca), rejectUnauthorized: false, handshakeTimeout: HEADERS_TIMEOUT_MS };
+  return { cert, key, ca, requestCert: Boolean(ca), rejectUnauthorized: false, handshakeTimeout: headersTimeoutMs };
 }
 
 /** `drain` asks the server's connections to end once their work is done. */
-async function open(server: net.Server, address: Address, settings: Settings, drain: () => void): Promise<Listener> {
-  if (settings.maxConnections) server.maxConnections = settings.maxConnections;
-  const sockets = new Set<net.Socket>();
-  server.on("connection", (socket) => {
-    sockets.add(socket);
-    socket.on("close", () => sockets.delete(socket));
-  });
+async function open({ server, connections, address }: Port, settings: Settings, drain: () => void): Promise<Listener> {
   try {
     await once(server.listen({ host: address.host, port: address.port, backlog: BACKLOG }), "listening");
   } catch (error) {
@@ -154,9 +191,7 @@ async function open(server: net.Server, address: Address, settings: Settings, dr
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       drain();
-      const deadline = setTimeout(() => {
-        for (const socket of sockets) socket.destroy();
-      }, settings.graceMs);
+      const deadline = setTimeout(() => connections.destroy(), settings.graceMs);
       await closed;
       clearTimeout(deadline);
     },

@@ -32,3 +32,14 @@ test("a message is limited after decompression", async () => {
   expect(await refusal(stream)).toEqual([8, "The body must not be larger than 1000 bytes"]);
   expect(server.refusals).toEqual([["REQUEST_TOO_LARGE", SESSION, "GetTask"]]);
 });
+
+test.each(["text/plain", "application/grpc-web", "application/grpc+json"])("%s gets HTTP 415", async (type) => {
+  const [headers] = await once(openHttp2(await start(), "GetTask", { "content-type": type }), "response");
+  expect(headers[":status"]).toBe(415);
+});
+
+test("an unknown compression is UNIMPLEMENTED, with a list of the known ones", async () => {
+  const stream = openHttp2(await start(), "GetTask", { ...HEADERS, "grpc-encoding": "snappy" });
+  const [headers] = await once(stream.end(Buffer.from([1, 0, 0, 0, 1, 0])), "response");
+  expect(headers).toMatchObject({ "grpc-status": "12", "grpc-accept-encoding": expect.stringContaining("gzip") });
+});

@@ -5,6 +5,7 @@ import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { RouteResponse } from "../../src/bindings/routes.js";
 import { readError } from "../../src/protocol/error-body.js";
+import { A2AError } from "../../src/protocol/errors.js";
 import { LIMITS } from "../protocol/arbitraries.js";
 import { call, HEADERS, JSON_HEADERS, SEND, start } from "./harness.js";
 
@@ -67,12 +68,25 @@ describe("JSON-RPC", () => {
     ["", -32700, null],
     ["[]", -32600, null],
     ['{"jsonrpc":"2.0","id":{},"method":"GetTask"}', -32600, null],
+    ['{"jsonrpc":"2.0","id":9007199254740993,"method":"GetTask"}', -32600, null],
+    ['{"jsonrpc":"2.0","method":1}', -32600, null],
+    ['{"jsonrpc":"2.0","id":null,"method":"GetTask"}', -32602, null],
     ['{"jsonrpc":"1.0","id":1,"method":"GetTask"}', -32600, 1],
     ['{"jsonrpc":"2.0","id":"a","method":"constructor"}', -32601, "a"],
     ['{"jsonrpc":"2.0","id":0,"method":"GetTask","params":[]}', -32602, 0],
   ])("answers %j with HTTP 200 and %i", async (body, code, id) => {
     const response = await post(await start(), "/rpc/", body);
     expect([response.status, await response.json()]).toMatchObject([200, { jsonrpc: "2.0", id, error: { code } }]);
+  });
+
+  test.each([
+    ["SendMessage", 204, 1],
+    ["SendStreamingMessage", 204, 1],
+    ["GetTask", 400, 0],
+  ])("a notification of %s gets no reply, and HTTP %i", async (method, status, calls) => {
+    const server = await start();
+    const response = await post(server, "/rpc", JSON.stringify({ jsonrpc: "2.0", method, params: SEND }));
+    expect([response.status, await response.text(), server.calls.length]).toEqual([status, "", calls]);
   });
 });
 
@@ -111,7 +125,23 @@ describe("REST", () => {
     expect(await refusal(await fetch((await start()).url + path, { method, headers: HEADERS }))).toEqual(expected);
   });
 
-  test("so does a request that is not HTTP", async () => {
+  test.each([
+    ["HEAD /tasks/t", /^HTTP\S+ 200.*no-store.*\r\n\r\n$/s],
+    ["HEAD /tasks/t:subscribe", /^HTTP\S+ 200.*text\/event-stream.*\r\n\r\n$/s],
+    ["GET http://a/tasks/t", /^HTTP\S+ 200/],
+    ["GET /tasks/t#%ff", /^HTTP\S+ 404/],
+  ])("answers %s", async (line, expected) => {
+    const headers = "host: a\r\nauthorization: Bearer good\r\na2a-version: 1.0";
+    expect(await firstAnswer(await start(), `${line} HTTP/1.1\r\n${headers}\r\n\r\n`)).toMatch(expected);
+  });
+
+  test("a 401 always has a challenge", async () => {
+    const GetTask = () => Promise.reject(new A2AError("UNAUTHENTICATED", "Revoked"));
+    const { headers } = await call(await start({ service: { GetTask } }), "HTTP+JSON", "GetTask");
+    expect(headers["www-authenticate"]).toMatch(/^Bearer/);
+  });
+
+  test("a request that is not HTTP gets a JSON error", async () => {
     expect(await firstAnswer(await start(), "hello\r\n\r\n")).toMatch(/^HTTP\/1.1 400.*ErrorInfo/s);
   });
 });

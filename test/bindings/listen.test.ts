@@ -18,12 +18,12 @@ import {
 } from "./harness.js";
 
 test("a connection past the limit is closed, and those within it are still served", async () => {
-  const { url } = await start({ maxConnections: 1 });
-  const [first, second] = [new Agent(), new Agent()];
-  const card = async (dispatcher) => (await request(`${url}/.well-known/agent-card.json`, { dispatcher })).body.json();
-  const served = await card(first);
-  await expect(card(second)).rejects.toThrow();
-  expect(await card(first)).toEqual(served);
+  const GetTask = async () => {
+    await expect(fetch(server.url)).rejects.toThrow();
+    return TASK;
+  };
+  const server = await start({ maxConnections: 1, service: { GetTask } });
+  expect((await call(server, "HTTP+JSON", "GetTask")).results).toEqual([TASK]);
 });
 
 test.each(["http", "grpc"])("an %s address in use gives a clear error", async (listener) => {

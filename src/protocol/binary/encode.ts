@@ -13,6 +13,17 @@ export function encode(schema: DescMessage, message: object | undefined): Buffer
   return encoder.finish();
 }
 
+/** Encodes messages as gRPC sends them: each behind a flag for compression and a 32-bit length. */
+export function encodeFrames(schema: DescMessage, messages: readonly (object | undefined)[]): Buffer {
+  const encoder = new Encoder();
+  for (const message of messages.toReversed()) {
+    const start = encoder.length;
+    if (message) encoder.fields(shapeOf(schema), message as Fields);
+    encoder.prefix(encoder.length - start);
+  }
+  return encoder.finish();
+}
+
 class Encoder extends WireWriter {
   fields({ fields }: Shape, message: Fields): void {
     for (let index = fields.length - 1; index >= 0; index--) {

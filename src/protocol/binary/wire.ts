@@ -24,6 +24,9 @@ export const SECOND = tag(2, DELIMITED);
 export const SECONDS = tag(1, VARINT);
 export const NANOS = tag(2, VARINT);
 
+/** The bytes in front of a gRPC message: a flag for compression, and a 32-bit length. */
+export const PREFIX = 5;
+
 export const malformed = () => new Fault("is not valid protobuf");
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -155,13 +158,21 @@ export class WireWriter {
     this.int(length);
   }
 
+  /** The start of an uncompressed gRPC frame. */
+  prefix(length: number): void {
+    const at = this.#reserve(PREFIX);
+    this.#bytes[at] = 0;
+    this.#bytes.writeUInt32BE(length, at + 1);
+  }
+
   finish(): Buffer {
     return this.#bytes.subarray(this.#at);
   }
 
   #reserve(length: number): number {
     if (length > this.#at) {
-      const larger = Buffer.allocUnsafe(this.#bytes.length * 2 + length);
+      // The slack takes the small fields around a large value, which is then not copied again.
+      const larger = Buffer.allocUnsafe(this.#bytes.length * 2 + length + (length >> 4));
       const at = larger.length - this.length;
       this.#bytes.copy(larger, at, this.#at);
       this.#bytes = larger;
