@@ -1,52 +1,81 @@
-// Mixed work for the chaos run. The outside world is a file, in which each effect leaves one line.
-import { appendFileSync, readFileSync } from "node:fs";
+// Mixed work. A message's text is its task's name. The outside world is a folder with a file for each task, in which
+// each effect leaves its own name as one line.
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { agent, skill } from "legate";
+import { agent, EffectRefused, skill } from "legate";
+import { z } from "zod";
 
-const act = (line) => appendFileSync(process.env.WORLD, `${line}\n`);
-const happened = (line) => readFileSync(process.env.WORLD, "utf8").includes(`${line}\n`);
+const { WORLD, PEER } = process.env;
+const LANDS_WITHIN_MS = 250;
+
+/** Takes time on both sides of the act, so that a fault can come before it, or between it and its answer. */
+async function act([name, effect]) {
+  const began = Date.now();
+  await sleep(30);
+  if (Date.now() - began > LANDS_WITHIN_MS) throw new EffectRefused("Too late");
+  appendFileSync(join(WORLD, name), `${effect}\n`);
+  return sleep(30, true);
+}
+
+function reconcile([name, effect]) {
+  const file = join(WORLD, name);
+  return (existsSync(file) && readFileSync(file, "utf8").includes(`${effect}\n`)) || null;
+}
+
+const read = (description, run, more) => skill({ description, effect: "read", run, ...more });
+
+/** A resumable skill whose result is its task's name. */
+function resumable(description, work, more) {
+  const run = (name, task) => work(name, task).then(() => name);
+  return skill({ description, effect: "write", resumable: true, run, ...more });
+}
+
+const relay = resumable(
+  "Have a peer act",
+  (name, task) => task.delegate("once", { peer: "peer", skill: "once", input: name, output: z.string() }),
+  { peers: ["peer"] },
+);
 
 export default agent({
   name: "Chaos",
   description: "Streams, pays, asks and sleeps",
   version: "1.0.0",
   skills: {
-    write: skill({
-      description: "Stream a text",
-      effect: "read",
-      async run(_, task) {
-        await task.stream("text", async function* () {
-          for (let word = 0; word < 12; word++) yield await sleep(20, `${word} `);
-        });
-      },
+    echo: read("Answer at once", (name) => name),
+    write: read("Stream a text", (name, task) =>
+      task.stream("text", async function* () {
+        for (const letter of name) yield await sleep(20, letter);
+      }),
+    ),
+    ask: read("Sleep, then ask", async (_, task) => {
+      await task.sleep("nap", 50);
+      return task.ask("name", "Who?");
     }),
-    pay: skill({
-      description: "Think, then pay twice",
-      effect: "write",
-      resumable: true,
-      async run(text, task) {
-        for (const name of ["first", "second"]) {
-          for (let step = 0; step < 4; step++) await task.step(`${name} ${step}`, () => sleep(30));
-          await task.effect(name, {
-            args: `${text} ${name}`,
-            run: (line) => sleep(20, act(line) ?? true),
-            reconcile: (line) => happened(line) || null,
-          });
-        }
-      },
+    file: read(
+      "Give a file that is too large for a part",
+      (name, task) => task.artifact("file", Buffer.alloc(2 ** 20 + 1, name)).then(() => name),
+      { outputModes: ["*/*"] },
+    ),
+    pay: resumable("Think and pay, twice, and look up a lost answer", async (name, task) => {
+      for (const effect of ["first", "second"]) {
+        for (let step = 0; step < 2; step++) await task.step(`${effect} ${step}`, () => sleep(30));
+        await task.effect(effect, { args: [name, effect], run: act, reconcile, settleAfter: LANDS_WITHIN_MS * 2 });
+      }
     }),
-    ask: skill({
-      description: "Sleep, then ask",
-      effect: "read",
-      async run(_, task) {
-        await task.sleep("nap", 50);
-        return task.ask("name", "Who?");
-      },
-    }),
+    post: resumable("Act, with no way to look up a lost answer", (name, task) =>
+      task.effect("post", { args: [name, "post"], run: act }),
+    ),
+    erase: resumable(
+      "Act once that is approved",
+      (name, task) => task.effect("erase", { args: [name, "erase"], run: act, reconcile }),
+      { effect: "destructive" },
+    ),
     once: skill({
       description: "Act, with no way to resume",
       effect: "write",
-      run: (text) => sleep(50, act(`${text} once`) ?? "done"),
+      run: (name) => act([name, "once"]).then(() => name),
     }),
+    ...(PEER && { relay }),
   },
 });

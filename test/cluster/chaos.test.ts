@@ -1,57 +1,34 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { query, startPostgres } from "../support/postgres.js";
-import { newSecret, newStore, POSTGRES } from "../support/stores.js";
-import { check } from "./checker.js";
-import { LEASE_MS, seeded, startCluster, startLoad } from "./cluster.js";
+import { describe, expect, it } from "vitest";
+import { POSTGRES, STORES } from "../support/stores.js";
+import { compare } from "./memory.js";
+import { soak, underLoad } from "./soak.js";
 
-/** The seed fixes the faults and the work. A round has each kind of fault once. */
-const SEED = Number(process.env.CHAOS_SEED ?? 1);
-const ROUNDS = Number(process.env.CHAOS_ROUNDS ?? 1);
+const LOAD = { seed: 1, rate: 10 };
+const OPTIONS = { timeout: 120_000 };
 
-describe.skipIf(!POSTGRES)("three nodes under load", () => {
-  it(`lose and repeat nothing through faults (seed ${SEED})`, { timeout: 60_000 + ROUNDS * 30_000 }, async () => {
-    const postgres = await startPostgres();
-    onTestFinished(postgres.remove);
-    const { nodes, callers, effects } = await startCluster({ store: postgres.url, secret: newSecret() });
-    const faults = [
-      (node) => node.restart("SIGKILL"),
-      async (node) => {
-        node.child.kill("SIGSTOP");
-        await sleep(LEASE_MS * 3);
-        node.child.kill("SIGCONT");
-      },
-      async () => {
-        const drop = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'legate'";
-        for (let times = 0; times < 8; times++) await Promise.all([query(postgres.url, drop), sleep(60)]);
-      },
-      () => postgres.crash().then(postgres.start),
-    ];
-
-    const choose = seeded(SEED);
-    const load = startLoad(callers, { seed: SEED, skills: ["write", "pay", "pay", "ask", "once"], cancels: true });
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const left = [...faults]; left.length > 0; ) {
-        await sleep(500 + choose(400));
-        await left.splice(choose(left.length), 1)[0](nodes[choose(nodes.length)]);
-      }
-    }
-    await sleep(500);
-    const checked = await check(callers[0], await load.stop(), effects());
-    expect(checked.faults).toEqual([]);
-    expect(checked.tasks.filter((task) => task.metadata.legate.outcome === "completed").length).toBeGreaterThan(12);
-  });
-
-  it("fail no resumable task in a rolling restart", { timeout: 90_000 }, async () => {
-    const { nodes, callers, effects } = await startCluster(await newStore("postgres"));
-    const load = startLoad(callers, { seed: SEED, skills: ["write", "pay", "ask"], cancels: false });
-    for (const node of nodes) {
-      await sleep(300);
-      expect(await node.kill("SIGTERM")).toMatchObject({ code: 0 });
-      await node.start();
-    }
-    const { faults, tasks } = await check(callers[0], await load.stop(), effects());
+describe.each(STORES)("mixed load on %s", (store) => {
+  it("loses and repeats nothing through each kind of outage", OPTIONS, async () => {
+    const { faults, tasks } = await soak({ ...LOAD, store, ms: 0, gapMs: 200 });
     expect(faults).toEqual([]);
-    expect(new Set(tasks.map((task) => task.metadata.legate.outcome))).toEqual(new Set(["completed"]));
+    expect(tasks.filter((task) => task.outcome === "completed").length).toBeGreaterThan(20);
   });
+});
+
+it.skipIf(!POSTGRES)("a rolling restart leaves no task's outcome unknown", OPTIONS, async () => {
+  const { faults, tasks } = await underLoad({ ...LOAD, store: "postgres" }, async ({ nodes, restart }, { surge }) => {
+    for (const node of nodes) {
+      surge();
+      await sleep(100);
+      await restart(node, "SIGTERM");
+    }
+  });
+  expect(faults).toEqual([]);
+  expect(tasks.length).toBeGreaterThan(20);
+});
+
+it("the memory check finds a slow leak, and passes a warm-up and a spike", () => {
+  const life = (mib) => Array.from({ length: 40 }, (_, at) => ({ heap: mib(at) * 2 ** 20, resident: 2 ** 27 }));
+  expect(compare(life((at) => 30 + at / 8)).faults).toEqual(["heap memory grew by 2.5 MiB, and may by 2.0"]);
+  expect(compare(life((at) => (at === 35 ? 90 : 20 + Math.min(at, 9)))).faults).toEqual([]);
 });

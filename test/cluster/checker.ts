@@ -1,35 +1,114 @@
-import { isDeepStrictEqual } from "node:util";
-import { follow } from "./cluster.js";
+/** Holds one task against what its caller was told, and against what happened in the world. A mismatch is thrown. */
+import assert from "node:assert/strict";
+import { hash } from "node:crypto";
+import { isTerminal } from "legate/client";
+import { vi } from "vitest";
+import { textOf } from "../support/rest.js";
+import { follow, stateOf } from "./caller.js";
 
-/** Compares what clients were told, and what the world saw, with the store. Gives the faults, and the final tasks. */
-export async function check(caller, seen, effects) {
-  const faults = effects.filter((line, at) => effects.indexOf(line) < at).map((line) => `effect repeated: ${line}`);
-  const tasks = [];
-  for (const told of seen) {
-    const fault = (text) => faults.push(`${told.skill} ${told.name}: ${text}`);
-    for (const error of told.errors) fault(error);
-    const task = await caller.get(told.id).catch((error) => void fault(`acknowledged task lost: ${error.message}`));
-    if (!task) continue;
-    tasks.push(task);
-    if (told.repeatedAs !== told.id) fault("a repeated send made another task");
-    if (told.ended && !isDeepStrictEqual(task.status, told.ended)) {
-      fault(`terminal state changed from ${told.ended.state} to ${task.status.state}`);
-      continue;
-    }
+/** The effects of a task that completes. */
+const EFFECTS = { pay: ["first", "second"], post: ["post"], once: ["once"], erase: ["erase"], relay: ["once"] };
+const DELIVERY_MS = 30_000;
 
-    const ids = told.events.map((event) => event.id);
-    if (ids.some((id, at) => id !== at + 2)) fault(`gap or repeat in the stream: ${ids}`);
-    const replayed = { id: told.id, events: [], asked: true };
-    const broken = (error) => fault(`the stored stream cannot be read to its end: ${error.message}`);
-    if (told.ended) await follow(caller, replayed, { signal: AbortSignal.timeout(5000) }).catch(broken);
-    if (told.ended && !isDeepStrictEqual(replayed.events, told.events)) fault("the stream differs from the stored one");
+/** Each answer has fresh links to files, so those are left out of comparisons. */
+const settled = (value) =>
+  JSON.parse(JSON.stringify(value, (key, field) => (key === "url" || key === "expiresAt" ? undefined : field)));
 
-    const { outcome } = task.metadata?.legate ?? {};
-    const done = effects.filter((line) => line.startsWith(`${told.name} `)).length;
-    const expected = { completed: { pay: 2, once: 1 }[told.skill] ?? 0, failed_before_effect: 0 }[outcome] ?? done;
-    if (done !== expected) fault(`${outcome}, with ${done} effects`);
+const sorted = (_, field) =>
+  field?.constructor === Object
+    ? Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : field;
+
+export const digestOf = (task) => hash("sha256", JSON.stringify(settled(task), sorted), "base64");
+
+const same = (actual, expected, fault) =>
+  assert.deepEqual(actual, expected, `${fault}: ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`);
+
+/** Checks a task that has just ended. Gives the summary from which it is checked again after the run. */
+export async function checkTask(plan, told, { owner, webhook, effects }) {
+  const [id] = told.ids;
+  same([...new Set(told.ids)], [id], "a repeated send made another task");
+  const task = await owner.call("GetTask", { id });
+  same(task.status, told.events.at(-1).event.statusUpdate.status, "the terminal state changed");
+  await checkStream(owner, id, told.events);
+
+  const { outcome, effects: evidence = [] } = task.metadata.legate;
+  const summary = { id, outcome, evidence, ended: Date.parse(task.status.timestamp), digest: digestOf(task) };
+  checkOutcome(plan, task, told);
+  checkEffects(plan, summary, effects());
+  if (outcome === "completed") await checkOutput(plan, task, owner);
+  if (webhook) await checkWebhook(webhook.received, told.events);
+  if (plan.lists) {
+    const { tasks } = await owner.call("ListTasks", { contextId: task.contextId });
+    const states = (list) => list.map(({ id, status }) => ({ id, status }));
+    same(states(tasks), states([task]), "its context lists other tasks");
   }
-  const { totalSize } = await caller.list();
-  if (totalSize !== seen.length) faults.push(`${seen.length} tasks were sent, and ${totalSize} are listed`);
-  return { faults, tasks };
+  return summary;
+}
+
+async function checkStream(owner, id, events) {
+  const numbers = events.map((event) => event.id);
+  same(
+    numbers,
+    numbers.map((_, at) => at + 2),
+    "the stream has a gap or a repeat",
+  );
+  const stored = [];
+  while (!isTerminal(stateOf(stored.at(-1)))) await follow(owner, id, stored);
+  same(settled(stored), settled(events), "the stored stream is not the one that was read");
+}
+
+/** A task may end in another way than `completed` only for a reason. */
+function checkOutcome({ skill, cancelAfter, decision }, task, told) {
+  const { outcome } = task.metadata.legate;
+  const said = task.status.message ? textOf(task.status.message) : "";
+  const denied = skill === "erase" && decision === "deny";
+  const hasReason = {
+    completed: !denied && !told.canceled,
+    rejected: denied,
+    canceled: cancelAfter !== undefined,
+    unknown: skill in EFFECTS && !denied,
+    failed_before_effect: said === "Too late",
+    failed_after_effect: said === "Too late",
+  };
+  assert(hasReason[outcome], `it ended as ${outcome} for no reason: ${said}`);
+}
+
+/** `real` is what the world saw, and `evidence` what the task reports. */
+export function checkEffects({ skill }, { outcome, evidence }, real) {
+  const all = EFFECTS[skill] ?? [];
+  same(real, all.slice(0, outcome === "completed" ? undefined : real.length), `${outcome}, with the effects`);
+  if (outcome === "rejected" || outcome === "failed_before_effect") same(real, [], `${outcome}, with the effects`);
+  const unsure = evidence.filter(({ status }) => status === "unknown").map(({ name }) => name);
+  const reported = evidence.filter(({ status }) => status === "happened").map(({ name }) => name);
+  const sure = real.filter((name) => !unsure.includes(name));
+  same(reported, sure, "the effects that it reports are not those that happened");
+  same(outcome === "unknown", unsure.length > 0, `${outcome} does not agree with its evidence`);
+}
+
+async function checkOutput({ name, skill }, { artifacts }, owner) {
+  const named = (wanted) => artifacts.find(({ artifactId }) => artifactId === wanted);
+  same(textOf(named("result")), name, "the result is wrong");
+  if (skill === "write") same(textOf(named("text")), name, "the streamed text is wrong");
+  if (skill !== "file") return;
+  const { pathname, search } = new URL(named("file").parts[0].url);
+  const { status, body } = await owner.http("GET", pathname + search);
+  assert(body.equals(Buffer.alloc(2 ** 20 + 1, name)), `the file is wrong: status ${status}, ${body.length} bytes`);
+}
+
+/** Deliveries may go back and repeat, but never skip ahead. */
+async function checkWebhook(received, events) {
+  const last = events.at(-1).id;
+  const delivered = () =>
+    assert(
+      received.some(({ id }) => id === last),
+      `the webhook stopped at ${received.at(-1)?.id} of ${last}`,
+    );
+  await vi.waitFor(delivered, { timeout: DELIVERY_MS, interval: 100 });
+  let highest = 0;
+  for (const { id, event } of received) {
+    assert(id <= highest + 1, `the webhook skipped from ${highest} to ${id}`);
+    highest = Math.max(highest, id);
+    if (id > 1) same(settled(event), settled(events[id - 2].event), "a delivery is not the stream's event");
+  }
 }

@@ -1,112 +1,71 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { onTestFinished } from "vitest";
 import { createIssuer } from "../support/issuer.js";
 import { scratchFolder } from "../support/loopback.js";
+import { startPostgres } from "../support/postgres.js";
 import { spawnServer } from "../support/process.js";
-import { events, Refusal } from "../support/rest.js";
+import { newSecret, newStore } from "../support/stores.js";
+import { startReceiver } from "./receiver.js";
 
 export const LEASE_MS = 1000;
-export const isTerminal = (state) => /COMPLETED|FAILED|CANCELED|REJECTED/.test(state);
+/** The one tenant whose tasks are swept during a run. */
+export const BRIEF = { tenant: "brief", keptMs: 120_000, sweepMs: 10_000 };
 
-/** Whole numbers below a bound, from a seed. */
-export function seeded(seed) {
-  let state = Math.imul(seed, 0x9e3779b9);
-  return (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-}
+const AGENT = new URL("agent.js", import.meta.url);
+const PROBE = ["--expose-gc", "--import", new URL("probe.js", import.meta.url).href];
 
-/** Three node processes on one store. */
-export async function startCluster(storeKeys) {
-  const world = join(scratchFolder(), "world");
-  writeFileSync(world, "");
+/** One node on SQLite or three on a PostgreSQL of their own, with a peer, a webhook receiver and an outside world. */
+export async function startCluster(store) {
+  const WORLD = scratchFolder();
+  const issuer = await createIssuer();
+  const token = (claims) => issuer.token({ ...claims, exp: Math.floor(Date.now() / 1000) + 30 * 86_400 });
+  const [receiver, peer, postgres] = await Promise.all([
+    startReceiver(),
+    spawnServer(AGENT, { issuer, env: { WORLD } }),
+    store === "postgres" ? startPostgres() : undefined,
+  ]);
+  if (postgres) onTestFinished(postgres.remove);
+
   const options = {
-    ...storeKeys,
-    issuer: await createIssuer(),
-    env: { WORLD: world },
-    cluster: { lease: LEASE_MS, poll: 100 },
-    deadlines: { drain: 2000 },
+    ...(postgres ? { store: postgres.url, secret: newSecret() } : await newStore()),
+    issuer,
+    env: { WORLD, PEER: "yes" },
+    nodeArgs: PROBE,
+    grpc: "127.0.0.1:0",
+    cluster: { lease: LEASE_MS, poll: 250 },
+    deadlines: { drain: 5000 },
+    egress: { allow: [receiver.url] },
+    push: { backoff: 100, maxBackoff: 1000 },
+    peers: { peer: { url: peer.url, effect: "write", unsigned: true, auth: { bearer: await token({}) } } },
+    retention: { every: `${BRIEF.sweepMs}ms`, tenants: { [BRIEF.tenant]: { tasks: `${BRIEF.keptMs / 60_000}m` } } },
   };
-  const nodes = await Promise.all([0, 1, 2].map(() => spawnServer(new URL("agent.js", import.meta.url), options)));
-  const callers = await Promise.all(nodes.map((node) => node.as({ scopes: ["legate.cancel"] })));
-  return { nodes, callers, effects: () => readFileSync(world, "utf8").split("\n").filter(Boolean) };
-}
+  const nodes = await Promise.all(Array.from({ length: postgres ? 3 : 1 }, () => spawnServer(AGENT, options)));
+  const lives = [];
+  const down = new Set();
 
-/**
- * Clients behind a load balancer with no memory: each request goes to any node, and is repeated until it is answered.
- * `stop()` waits for the tasks under way, and gives what was seen of each.
- */
-export function startLoad(callers, { seed, skills, cancels }) {
-  const seen = [];
-  let stopping = false;
-  let deadline = Number.POSITIVE_INFINITY;
-
-  async function client(number) {
-    const [choose, route] = [seeded(seed * 100 + number), seeded(seed * 100 + 50 + number)];
-    const anywhere = async (request) => {
-      while (Date.now() < deadline) {
-        try {
-          return await request(callers[route(callers.length)], { signal: AbortSignal.timeout(1000) });
-        } catch (error) {
-          if (error instanceof Refusal && error.reason !== "UNAVAILABLE") throw error;
-          await sleep(30);
-        }
-      }
-      throw new Error("it never came to an end");
-    };
-    const late = (reason) => (error) => error.reason === reason || Promise.reject(error);
-
-    for (let count = 0; !stopping; count++) {
-      const task = { name: `${number}-${count}`, skill: skills[choose(skills.length)], events: [], errors: [] };
-      const cancel = cancels && choose(8) === 0;
-      const send = (caller, options) =>
-        caller.start({ messageId: task.name, text: task.name, skill: task.skill }, options);
-      const answer = (caller, options) => caller.start({ messageId: `${task.name} a`, taskId: task.id }, options);
-      seen.push(task);
-      try {
-        task.id = (await anywhere(send)).id;
-        task.repeatedAs = (await anywhere(send)).id;
-        if (cancel) {
-          const request = (caller, options) => caller.call("POST", `/tasks/${task.id}:cancel`, {}, options);
-          await anywhere(request).catch(late("TASK_NOT_CANCELABLE"));
-        }
-        while (!task.ended) {
-          await anywhere((caller, options) => follow(caller, task, options));
-          if (task.asked && !task.ended) await anywhere(answer).catch(late("UNSUPPORTED_OPERATION"));
-        }
-      } catch (error) {
-        task.errors.push(error.message);
-      }
-    }
+  /** Ends a process, and keeps its exit status and its log for the checker. */
+  async function end(node, sent) {
+    const { exitCode, signalCode } = node.child;
+    lives.push({ sent: (exitCode ?? signalCode) === null ? sent : undefined, ...(await node.kill(sent)) });
   }
-
-  const clients = Array.from({ length: 12 }, (_, number) => client(number));
   return {
-    async stop() {
-      stopping = true;
-      deadline = Date.now() + 15_000;
-      await Promise.all(clients);
-      return seen;
+    nodes,
+    postgres,
+    receiver,
+    token,
+    lives,
+    /** False between two processes, when the last one's port may be anyone's. */
+    isUp: (node) => !down.has(node) && (node.child.exitCode ?? node.child.signalCode) === null,
+    async restart(node, signal) {
+      await end(node, signal);
+      down.add(node);
+      await node.start();
+      down.delete(node);
     },
+    stop: () => Promise.all([...nodes, peer].map((node) => end(node, "SIGTERM"))),
+    /** The effects that a task really had, in order. */
+    effectsOf: (name) =>
+      (existsSync(join(WORLD, name)) ? readFileSync(join(WORLD, name), "utf8").match(/.+/g) : []) ?? [],
   };
-}
-
-/** Resumes a task's stream where it broke off, and reads until the task asks or ends. */
-export async function follow(caller, task, options) {
-  const headers = { "last-event-id": `${task.events.at(-1)?.id ?? 1}` };
-  for await (const event of events(
-    await caller.request("GET", `/tasks/${task.id}:subscribe`, undefined, { ...options, headers }),
-  )) {
-    if (event.task) continue;
-    task.events.push(event);
-    const status = event.statusUpdate?.status;
-    if (isTerminal(status?.state)) task.ended = status;
-    if (task.ended) return;
-    if (status?.state === "TASK_STATE_INPUT_REQUIRED" && !task.asked) {
-      task.asked = true;
-      return;
-    }
-  }
 }

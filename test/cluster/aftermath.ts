@@ -1,0 +1,84 @@
+/** The checks that follow a run: every task once more, each caller's list, the audit log, and each process's log. */
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import pLimit from "p-limit";
+import { checkEffects, digestOf } from "./checker.js";
+import { BRIEF } from "./cluster.js";
+
+const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** How long past its period a task may wait for a sweep that faults keep cutting short. */
+const SWEEP_SLACK_MS = 120_000;
+const [WARN, ERROR] = [40, 50];
+
+/** Stops the cluster on the way. `outages` are the times of the faults that were made. */
+export async function checkAftermath(cluster, { callers, tasks }, { outages, fault }) {
+  const about = ({ plan }, text) => fault(`${plan.skill} ${plan.name}: ${text}`);
+  await pLimit(8).map(tasks, (task) => checkAgain(task, cluster).catch((error) => about(task, error.message)));
+  for (const caller of callers) {
+    const sent = tasks.filter(({ plan }) => plan.caller === caller);
+    await checkList(caller, sent, fault);
+  }
+  await cluster.stop();
+
+  const audit = promisify(execFile)(process.execPath, [MAIN, "audit", "verify"], { cwd: cluster.nodes[0].folder });
+  await audit.catch((error) => fault(`the audit log does not verify: ${error.stdout}${error.stderr}`));
+
+  const unknown = new Set(tasks.filter(({ outcome }) => outcome === "unknown").map(({ id }) => id));
+  const warnings = cluster.lives.flatMap((life) => checkLife(life, unknown, fault));
+  // A busy machine can cost a node its lease. The node then warns, and that counts as an outage too.
+  const troubles = [...outages, ...warnings.map(({ time }) => ({ from: time - 5000, to: time }))];
+  for (const task of tasks) {
+    if (task.outcome !== "unknown" || task.plan.cancelAfter !== undefined) continue;
+    if (!troubles.some(({ from, to }) => from <= task.ended && task.began <= to)) about(task, "unknown, with no fault");
+  }
+  return { warnings };
+}
+
+const mayBeSwept = ({ plan, ended }) => plan.caller.tenant === BRIEF.tenant && Date.now() >= ended + BRIEF.keptMs;
+
+async function checkAgain(task, cluster) {
+  const { plan, id, outcome } = task;
+  checkEffects(plan, task, cluster.effectsOf(plan.name));
+  const stored = await plan.caller
+    .owner()
+    .call("GetTask", { id })
+    .catch((error) => (error.code === "TASK_NOT_FOUND" ? undefined : Promise.reject(error)));
+  const expires = outcome !== "unknown" && mayBeSwept(task);
+  if (!stored && !expires) throw new Error("an acknowledged task was lost");
+  if (stored && digestOf(stored) !== task.digest)
+    throw new Error(`it changed after its end: ${JSON.stringify(stored)}`);
+  if (stored && expires && Date.now() > task.ended + BRIEF.keptMs + SWEEP_SLACK_MS) throw new Error("it was not swept");
+}
+
+async function checkList(caller, sent, fault) {
+  const unlisted = new Map(sent.map((task) => [task.id, task]));
+  let pageToken;
+  do {
+    const page = await caller.owner().call("ListTasks", { pageSize: 100, historyLength: 0, pageToken });
+    for (const { id, status } of page.tasks) {
+      if (!unlisted.delete(id)) fault(`${caller.name} lists a task that passed no check: ${id}, ${status.state}`);
+    }
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  for (const task of unlisted.values()) if (!mayBeSwept(task)) fault(`${caller.name} does not list ${task.plan.name}`);
+}
+
+/**
+ * A process ends only when it is told to, and logs only JSON. The one error that it may log is that the outcome of a
+ * task is unknown, if that task did end so. Gives its warnings.
+ */
+function checkLife({ sent, code, signal, stderr }, unknown, fault) {
+  const asTold = { SIGKILL: signal === "SIGKILL", SIGTERM: code === 0 }[sent];
+  if (!asTold) fault(`a process ended with ${signal ?? code} after ${sent ?? "no signal"}`);
+  // What follows the last newline was cut off by the kill.
+  return stderr
+    .split("\n")
+    .slice(0, -1)
+    .flatMap((line) => {
+      const entry = line.startsWith("{") ? JSON.parse(line) : { level: ERROR };
+      const reportsUnknown = unknown.has(entry.task) && /^the outcome of .* is unknown$/.test(entry.msg);
+      if (entry.level >= ERROR && !reportsUnknown) fault(`a process logged: ${line}`);
+      return entry.level === WARN ? [entry] : [];
+    });
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { query } from "../support/postgres.js";
+import { LEASE_MS } from "./cluster.js";
+
+const DROP = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'legate'";
+
+/** The faults that a cluster can have, by name. On PostgreSQL the first node is never ended, so that a leak shows. */
+export function faultsOf({ nodes, postgres, restart }, random) {
+  const mortal = postgres ? nodes.slice(1) : nodes;
+  const ends = {
+    "kill -9": () => restart(random.among(mortal), "SIGKILL"),
+    "graceful restart": () => restart(random.among(mortal), "SIGTERM"),
+  };
+  if (!postgres) return ends;
+  return {
+    ...ends,
+    async "paused node"() {
+      const { child } = random.among(nodes);
+      child.kill("SIGSTOP");
+      await sleep(LEASE_MS * 2 + random.below(LEASE_MS));
+      child.kill("SIGCONT");
+    },
+    async "dropped connections"() {
+      for (let times = 0; times < 8; times++) await Promise.all([query(postgres.url, DROP), sleep(60)]);
+    },
+    "database crash": () => postgres.crash().then(postgres.start),
+  };
+}
+
+/** Makes rounds of faults for `ms`, and at least one. A round has each fault once, and `kill -9` twice, in any order. */
+export async function makeFaults(faults, { random, ms, gapMs, surge, outages }) {
+  const until = Date.now() + ms;
+  for (let round = 0; round === 0 || Date.now() < until; round++) {
+    for (const left = [...Object.keys(faults), "kill -9"]; left.length > 0 && (round === 0 || Date.now() < until); ) {
+      await sleep(gapMs / 2 + random.below(gapMs));
+      surge();
+      await sleep(20 + random.below(250));
+      const [kind] = left.splice(random.below(left.length), 1);
+      const from = Date.now();
+      await faults[kind]();
+      outages.push({ kind, from, to: Date.now() });
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { balancer } from "./balancer.js";
+import { play } from "./caller.js";
+import { checkTask } from "./checker.js";
+import { BRIEF } from "./cluster.js";
+import { seeded } from "./seeded.js";
+
+/** How often each skill is asked for. */
+const MIX = { echo: 10, write: 6, pay: 8, ask: 5, post: 4, once: 4, erase: 4, relay: 3, file: 1 };
+const TENANTS = ["acme", "globex", BRIEF.tenant];
+const USERS = ["ada", "bo", "cy"];
+/** For one task, through every fault, with its webhook and its check. */
+const TASK_MS = 45_000;
+/** On a machine that cannot keep up, the rate gives way. */
+const MOST_AT_ONCE = 200;
+const SURGE = 20;
+
+/** Starts `rate` tasks a second, and checks each as it ends. Only a summary of a task is kept after that. */
+export async function startLoad(cluster, { seed, rate, fault }) {
+  const random = seeded(seed);
+  const through = balancer(cluster, seeded(seed + 1));
+  const as = (token) => through(token, Date.now() + TASK_MS);
+  const callers = [];
+  for (const tenant of TENANTS) {
+    const approver = await cluster.token({ tenant, agent: "ops", scopes: ["legate.approve"] });
+    for (const user of USERS) {
+      const token = await cluster.token({ tenant, user, scopes: ["legate.cancel"] });
+      callers.push({ name: `${tenant}/${user}`, tenant, owner: () => as(token), approver: () => as(approver) });
+    }
+  }
+  const skills = Object.entries(MIX).flatMap(([skill, share]) => Array(share).fill(skill));
+  const planOf = (number) => ({
+    name: `task-${String(number).padStart(6, "0")}`,
+    caller: random.among(callers),
+    skill: random.among(skills),
+    send: random.among(["blocking", "immediate", "streaming"]),
+    repeats: random.below(3) === 0,
+    breakEvery: random.among([2, 5, Number.POSITIVE_INFINITY]),
+    cancelAfter: random.below(8) === 0 ? random.below(200) : undefined,
+    decision: random.below(4) === 0 ? "deny" : "approve",
+    hooked: random.below(5) === 0,
+    lists: random.below(10) === 0,
+  });
+
+  const tasks = [];
+  async function carryOut(plan) {
+    const { name, caller } = plan;
+    const webhook = plan.hooked ? cluster.receiver.open(name) : undefined;
+    const means = {
+      owner: caller.owner(),
+      approver: caller.approver(),
+      webhook,
+      effects: () => cluster.effectsOf(name),
+    };
+    const began = Date.now();
+    try {
+      tasks.push({ plan, began, ...(await checkTask(plan, await play(plan, means), means)) });
+    } catch (error) {
+      fault(`${plan.skill} ${name}: ${error.code ?? "Error"}: ${error.message}`);
+    }
+    webhook?.close();
+  }
+
+  const running = new Set();
+  let [started, stopping] = [0, false];
+  function begin() {
+    if (running.size >= MOST_AT_ONCE) return;
+    const task = carryOut(planOf(started++)).finally(() => running.delete(task));
+    running.add(task);
+  }
+  const arriving = (async () => {
+    for (let due = Date.now(); !stopping; ) {
+      begin();
+      due = Math.max(due + 1000 / rate, Date.now());
+      await sleep(due - Date.now());
+    }
+  })();
+  return {
+    callers,
+    tasks,
+    /** Starts several tasks at once, so that a fault finds work at every stage, however low the rate is. */
+    surge() {
+      for (let count = 0; count < SURGE; count++) begin();
+    },
+    /** Starts no more, and waits for the tasks under way. */
+    async stop() {
+      stopping = true;
+      await arriving;
+      await Promise.all(running);
+    },
+  };
+}

@@ -1,0 +1,27 @@
+// npm run soak -- [--minutes 30] [--store sqlite] [--seed 1] [--rate 3]
+import { Command, InvalidArgumentError, Option } from "commander";
+import { startVitest } from "vitest/node";
+
+const STORES = ["sqlite", "postgres"];
+
+const number = (isValid, wanted) => (text) => {
+  if (text.trim() !== "" && isValid(Number(text))) return Number(text);
+  throw new InvalidArgumentError(`It must be ${wanted}.`);
+};
+const positive = number((value) => value > 0 && value <= 10_000, "a number above 0, and at most 10000");
+
+const { store, ...options } = new Command("npm run soak --")
+  .description("Run mixed load through crashes, and check every task and the memory of a long-lived node")
+  .option("--minutes <number>", "how long the load lasts", positive, 30)
+  .addOption(new Option("--store <kind>", "only this store, and not both at once").choices(STORES))
+  .option("--seed <number>", "fixes the work and the faults", number(Number.isInteger, "a whole number"), 1)
+  .option("--rate <number>", "new tasks a second, on each store", positive, 3)
+  .parse()
+  .opts();
+
+await startVitest("test", [], {
+  watch: false,
+  include: ["test/cluster/long.ts"],
+  disableConsoleIntercept: true,
+  provide: { soak: { stores: store ? [store] : STORES, ...options } },
+});
