@@ -1,15 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/server/config/index.js";
+import { PAGES, ROOT, read } from "./pages.js";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith(".md"),
-);
-
-const read = (path) => readFileSync(resolve(ROOT, path), "utf8");
 const proseOf = (page) => read(page).replace(/^ *```.*?^ *```/gms, "");
 
 /** A page's relative links, each with the file that it leads to. */

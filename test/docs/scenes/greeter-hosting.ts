@@ -1,0 +1,9 @@
+import assert from "node:assert/strict";
+import { testAgent } from "legate/testing";
+import self from "./greeter-hosting.js";
+import { end } from "./stage.js";
+
+// hosting.md: export default agent({
+
+assert.equal((await (await testAgent(self)).send("Ada")).text, "Hello, Ada");
+end();
