@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { A2AError } from "../protocol/errors.js";
 import { parseJson } from "../protocol/json.js";
+import type { RequestLimits } from "../protocol/limits.js";
 import { SMALL_BYTES } from "./room.js";
 
 const GZIP = { now: zlib.gunzipSync, later: promisify(zlib.gunzip) };
@@ -115,9 +116,9 @@ export async function decompress(body: Buffer, encoding: string, { limit, makeRo
   return expanded;
 }
 
-export function parseBody(body: Buffer, contentType: string | undefined, depth: number): unknown {
+export function parseBody(body: Buffer, contentType: string | undefined, limits: RequestLimits): unknown {
   if (contentType !== "application/json" && !JSON_TYPE.test(contentType ?? "")) {
     throw new A2AError("UNSUPPORTED_MEDIA_TYPE", "Content-Type must be application/json or application/a2a+json");
   }
-  return parseJson(body, depth);
+  return parseJson(body, limits.depth, limits.objects);
 }

@@ -37,8 +37,8 @@ export class Exchange extends Transfer {
   /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
   async receive(access: "public" | "vouched" | "private" = "private"): Promise<unknown> {
     const { request } = this;
-    const { depth, bodyBytes } = this.endpoint.limits;
-    const limit = access === "public" ? Math.min(bodyBytes, PUBLIC_BODY_BYTES) : bodyBytes;
+    const { limits } = this.endpoint;
+    const limit = access === "public" ? Math.min(limits.bodyBytes, PUBLIC_BODY_BYTES) : limits.bodyBytes;
     const authenticating = access === "private" && this.authenticate();
     if (authenticating) await authenticating;
     const announced = Number(request.headers["content-length"]) || undefined;
@@ -56,7 +56,7 @@ export class Exchange extends Transfer {
     if (!sent) return undefined;
     const body = compressed ? await decompress(sent, encoding, rules) : sent;
     this.arrived(body.length);
-    return parseBody(body, request.headers["content-type"], depth);
+    return parseBody(body, request.headers["content-type"], limits);
   }
 
   resultText(result: unknown): string {

@@ -51,11 +51,15 @@ async function serveRoute(
   { params, query }: Record<string, unknown>,
 ): Promise<void> {
   const exchange = new Exchange(context);
+  const { errorBody } = route;
+  if (errorBody) exchange.errorText = (error) => JSON.stringify(errorBody(error));
   try {
+    route.screen?.(exchange.incoming);
     const vouched = route.public && route.vouches?.(params as RouteRequest["params"]);
     const body = await exchange.receive(vouched ? "vouched" : route.public ? "public" : "private");
     checkJson(body, { depth: context.endpoint.limits.depth, strict: true });
-    const request = { params, query, body, incoming: exchange.incoming } as Omit<RouteRequest, "session">;
+    const { incoming, onLeave } = exchange;
+    const request = { params, query, body, incoming, onLeave } as Omit<RouteRequest, "session">;
     const result = await (route.public
       ? route.handle(request)
       : route.handle({ ...request, session: exchange.session }));

@@ -1,6 +1,7 @@
 /** Legate's own HTTP API, served beside the A2A operations with the same credentials, limits and error shape. */
 import type { Readable } from "node:stream";
 import type { Incoming, Session } from "../gate/session.js";
+import type { A2AError } from "../protocol/errors.js";
 
 export interface PublicRouteRequest {
   params: Record<string, string>;
@@ -9,6 +10,8 @@ export interface PublicRouteRequest {
   /** The parsed JSON, or `undefined` when there is no body. */
   body: unknown;
   incoming: Incoming;
+  /** Registers a function to call once the response has closed, as when the caller has left. */
+  onLeave(listener: () => void): void;
 }
 
 export interface RouteRequest extends PublicRouteRequest {
@@ -33,6 +36,10 @@ export type Route = {
   method: "GET" | "POST" | "DELETE";
   /** Such as `/_legate/approvals/:id/approve`. */
   path: string;
+  /** Throws to refuse a request before its credential or its body is looked at. */
+  screen?(incoming: Incoming): void;
+  /** In place of REST's. */
+  errorBody?(error: A2AError): unknown;
 } & (
   | {
       public: true;

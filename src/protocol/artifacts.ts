@@ -63,10 +63,33 @@ function splitPart(part: Part): Part[] {
   return pieces;
 }
 
+/** Where each artifact is in a list. Searching the list for each update would take time in its square. */
+const places = new WeakMap<Artifact[], { length: number; byId: Map<string, number> }>();
+/** A list this short is searched sooner than it is indexed. */
+const FEW = 32;
+
 /** Applies an update to a task's artifacts, in place. */
 export function applyArtifactUpdate(artifacts: Artifact[], update: ArtifactUpdate): void {
-  const index = artifacts.findLastIndex(({ artifactId }) => artifactId === update.artifact.artifactId);
-  artifacts[index < 0 ? artifacts.length : index] = updated(artifacts[index], update);
+  const at = placeOf(artifacts, update.artifact.artifactId);
+  artifacts[at] = updated(artifacts[at], update);
+}
+
+/** Where an artifact is, or the end of the list, where it is about to be put. */
+function placeOf(artifacts: Artifact[], id: string): number {
+  if (artifacts.length < FEW) {
+    const at = artifacts.findLastIndex(({ artifactId }) => artifactId === id);
+    return at < 0 ? artifacts.length : at;
+  }
+  let known = places.get(artifacts);
+  const last = known?.byId.get(id);
+  // The list's owner may have changed it since the last update.
+  if (known?.length !== artifacts.length || (last !== undefined && artifacts[last]?.artifactId !== id)) {
+    known = { length: artifacts.length, byId: new Map(artifacts.map(({ artifactId }, at) => [artifactId, at])) };
+    places.set(artifacts, known);
+  }
+  const at = known.byId.get(id) ?? known.length++;
+  known.byId.set(id, at);
+  return at;
 }
 
 /** The artifact after an update. An earlier result of this function is changed in place, and the update never is. */

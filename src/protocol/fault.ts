@@ -1,4 +1,4 @@
-import { invalid } from "./errors.js";
+import { A2AError, invalid } from "./errors.js";
 
 /** A problem with a value. Its path is added on the way out, so that good input pays nothing for it. */
 export class Fault extends Error {
@@ -16,6 +16,9 @@ export class TooMany extends Fault {
     super(`must not have more than ${items} items`);
   }
 }
+
+export const tooManyObjects = (objects: number) =>
+  new A2AError("REQUEST_TOO_LARGE", `The body must not have more than ${objects} objects and lists (limits.objects)`);
 
 const SHOWN_KEY_LENGTH = 64;
 

@@ -1,5 +1,5 @@
 import { A2AError } from "./errors.js";
-import { explain, TooDeep } from "./fault.js";
+import { explain, TooDeep, tooManyObjects } from "./fault.js";
 
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -10,15 +10,13 @@ const SHORT_TEXT = 65_536;
 /** More levels than an envelope and the messages in it put around user data. */
 const ENVELOPE_DEPTH = 16;
 
-/** Parses a body. `depth` is the limit on user data in it, which a reader still has to enforce exactly. */
-export function parseJson(bytes: Uint8Array, depth: number): unknown {
-  let text: string;
-  try {
-    text = utf8.decode(bytes);
-  } catch (cause) {
-    throw new A2AError("PARSE_ERROR", "The body is not valid UTF-8", { cause });
-  }
-  if (text.length > SHORT_TEXT && nestsDeeper(bytes, depth + ENVELOPE_DEPTH)) throw explain(new TooDeep(depth), "body");
+/**
+ * Parses a body. `depth` is the limit on user data in it, which a reader still has to enforce exactly. `objects` is the
+ * limit on its objects and lists, each of which takes far more time and memory than its two characters suggest.
+ */
+export function parseJson(body: Uint8Array | string, depth: number, objects = Number.POSITIVE_INFINITY): unknown {
+  const text = typeof body === "string" ? body : textOf(body);
+  if (text.length > SHORT_TEXT || text.length > 2 * objects) checkStructure(text, depth, objects);
   try {
     return JSON.parse(text);
   } catch (cause) {
@@ -28,19 +26,38 @@ export function parseJson(bytes: Uint8Array, depth: number): unknown {
   }
 }
 
+function textOf(bytes: Uint8Array): string {
+  try {
+    return utf8.decode(bytes);
+  } catch (cause) {
+    throw new A2AError("PARSE_ERROR", "The body is not valid UTF-8", { cause });
+  }
+}
+
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = new TextEncoder().encode('"\\[]{}');
 
-function nestsDeeper(bytes: Uint8Array, limit: number): boolean {
-  let depth = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
-      if (++depth > limit) return true;
-    } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
-      depth--;
+function checkStructure(text: string, depth: number, objects: number): void {
+  let level = 0;
+  let opened = 0;
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char === QUOTE) {
+      at = endOfString(text, at);
+    } else if (char === OPEN_LIST || char === OPEN_OBJECT) {
+      if (++level > depth + ENVELOPE_DEPTH) throw explain(new TooDeep(depth), "body");
+      if (++opened > objects) throw tooManyObjects(objects);
+    } else if (char === CLOSE_LIST || char === CLOSE_OBJECT) {
+      level--;
     }
   }
-  return false;
+}
+
+/** A quote ends a string unless an odd number of backslashes comes before it. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at;
+    while (text.charCodeAt(before - 1) === BACKSLASH) before--;
+    if ((at - before) % 2 === 0) return at;
+  }
+  return text.length;
 }

@@ -10,7 +10,7 @@ import { type Field, isDefault, type Shape, shapeOf } from "./shape.js";
 import type { Artifact, Part } from "./types.js";
 import { checkJson, checkText, formatTimestamp, isObject, parseTimestamp, put, readBase64, readInt } from "./values.js";
 
-interface Rules extends Omit<RequestLimits, "bodyBytes"> {
+interface Rules extends Omit<RequestLimits, "bodyBytes" | "objects"> {
   /** Requests are held to ranges, valid Unicode and non-empty required fields. Answers are not. */
   strict: boolean;
 }

@@ -9,24 +9,27 @@ import { buildCard, type CardOptions } from "./card.js";
 export class Cards {
   private served: AgentCard | undefined;
   private signers = "";
+  private fronts: CardOptions["agent"]["fronts"];
 
   constructor(
     private readonly options: Omit<CardOptions, "skills">,
     private readonly keyring: Keyring,
   ) {}
 
-  /** The public card. It is the same object for as long as the keys are the same. */
+  /** The public card. It is the same object for as long as it is unchanged. */
   readonly current = (): AgentCard => {
     if (this.served) return this.served;
     throw new A2AError("UNAVAILABLE", "This node is starting", { headers: { "retry-after": "1" } });
   };
 
-  /** Signs the public card again if the keys have changed. The addresses must be known. */
+  /** Signs the public card again if the keys, or the card of a guarded agent, have changed. The addresses must be known. */
   async refresh(): Promise<void> {
     const signers = this.keyring.published.map(({ kid }) => kid).join();
-    if (signers === this.signers) return;
+    const { fronts } = this.options.agent;
+    if (signers === this.signers && fronts === this.fronts) return;
     this.served = await this.extended([]);
     this.signers = signers;
+    this.fronts = fronts;
   }
 
   /** The public card with those of the private skills that are `usable`. */

@@ -147,6 +147,13 @@ describe.each(BINDINGS)("on %s", (binding) => {
     expect(codes).toEqual(["INVALID_PARAMS", "INVALID_PARAMS", undefined]);
   });
 
+  test("a body's objects and lists are counted, and the brackets in its text are not", async () => {
+    const server = await start({ endpoint: { limits: { ...LIMITS, objects: 1000 } } });
+    const send = (count) => withParts([{ text: '\\"[{\\'.repeat(2000) }, { data: Array(count).fill({}) }]);
+    const codeAt = async (count) => (await call(server, binding, "SendMessage", send(count))).error?.code;
+    expect([await codeAt(50_000), await codeAt(990)]).toEqual(["REQUEST_TOO_LARGE", undefined]);
+  });
+
   test("a flood of silent connections keeps out no new caller, and cuts off no answer", async () => {
     const answer = latch();
     const GetTask = vi.fn(() => answer);

@@ -1,7 +1,14 @@
 import fc from "fast-check";
 import { shapeOf } from "../../src/protocol/shape.js";
 
-export const LIMITS = { bodyBytes: 32 * 1024 * 1024, depth: 64, parts: 1000, idLength: 256, metadataBytes: 65_536 };
+export const LIMITS = {
+  bodyBytes: 32 * 1024 * 1024,
+  depth: 64,
+  objects: 2_000_000,
+  parts: 1000,
+  idLength: 256,
+  metadataBytes: 65_536,
+};
 
 const text = fc.oneof(
   fc.string({ unit: "binary", minLength: 1 }),

@@ -1,13 +1,13 @@
 /** Protobuf bytes straight to JSON, with no message objects in between. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { explain, Fault, TooDeep, TooMany, within } from "../fault.js";
+import { explain, Fault, TooDeep, TooMany, tooManyObjects, within } from "../fault.js";
 import type { RequestLimits } from "../limits.js";
 import { ANSWER_RULES } from "../read.js";
 import { type Field, type Shape, shapeOf } from "../shape.js";
 import { formatTimestamp, put } from "../values.js";
 import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireReader } from "./wire.js";
 
-type Limits = Pick<RequestLimits, "depth" | "parts">;
+type Limits = Pick<RequestLimits, "depth" | "parts"> & { objects?: number };
 type Fields = Record<string, unknown>;
 
 /** Gives JSON that is not yet checked or normalized: pass it to `readRequest` or `readResponse`. */
@@ -21,6 +21,7 @@ export function decode(schema: DescMessage, bytes: Buffer, limits: Limits = ANSW
 
 class Decoder extends WireReader {
   readonly #limits: Limits;
+  #objects = 0;
 
   constructor(bytes: Buffer, limits: Limits) {
     super(bytes);
@@ -111,7 +112,9 @@ class Decoder extends WireReader {
 
   /** Reads the entries of a Struct or the items of a ListValue. All recursion passes through here. */
   #each(level: number, readOne: () => void): void {
-    if (level > this.#limits.depth) throw new TooDeep(this.#limits.depth);
+    const { depth, objects } = this.#limits;
+    if (level > depth) throw new TooDeep(depth);
+    if (objects && ++this.#objects > objects) throw tooManyObjects(objects);
     const outer = this.enter();
     while (this.more) {
       const found = this.int();

@@ -12,6 +12,8 @@ export const limitsSchema = z
     inFlightBytes: bytes.prefault("128MiB"),
     /** Nesting of objects and lists in a request. */
     depth: count.prefault(64),
+    /** Objects and lists in one request. */
+    objects: count.prefault(2_000_000),
     parts: count.prefault(1000),
     idLength: count.prefault(256),
     metadataBytes: bytes.prefault("64KiB"),
