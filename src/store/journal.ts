@@ -38,6 +38,13 @@ export async function readJournal(database: Database, task: string): Promise<Map
   return new Map(rows.map(({ slot, entry }) => [JSON.parse(slot), JSON.parse(entry)]));
 }
 
+export async function readEntry(database: Database, task: string, slot: string): Promise<JournalEntry | undefined> {
+  const [row] = await database.read<{ entry: string }>(
+    sql`SELECT entry FROM journal WHERE task_id = ${task} AND slot = ${asKey(slot)}`,
+  );
+  return row && JSON.parse(row.entry);
+}
+
 export function putCredential(task: string, slot: string, sealed: string): Change {
   return { query: sql`INSERT INTO credentials (task_id, slot, sealed) VALUES (${task}, ${asKey(slot)}, ${sealed})` };
 }

@@ -137,6 +137,13 @@ export class Webhooks {
     );
   }
 
+  async inSlot(taskId: string, slot: string): Promise<WebhookRow | undefined> {
+    const [row] = await this.database.read<WebhookRow>(
+      sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot} AND agent = ${this.agent}`,
+    );
+    return row;
+  }
+
   /** Those whose retry or lease has come due, longest overdue first, and the idle ones that have new events. */
   async waiting(now: number, crowded: Crowded, limit: number): Promise<WebhookRow[]> {
     const wanted = sql`${noneOf(sql`destination`, crowded.destinations)} AND ${noneOf(sql`owner`, crowded.owners)}`;
