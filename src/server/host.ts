@@ -4,7 +4,7 @@ import type { Route, RouteRequest } from "../bindings/routes.js";
 import { systemClock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
-import type { Call } from "../engine/service.js";
+import type { Call, Service } from "../engine/service.js";
 import { createStore } from "../store/store.js";
 import type { Addresses } from "./addresses.js";
 import { decisionRoutes } from "./api/decisions.js";
@@ -57,7 +57,10 @@ export async function createHost(
   const clock = options.clock ?? systemClock;
   const site = { agent, deployment, addresses, guard, clock };
   const features = FEATURES.map((feature) => feature(site));
-  const provided: Partial<EngineOptions> = Object.assign({}, ...features.map((feature) => feature.provides));
+  const provided: Partial<EngineOptions> & Pick<EngineOptions, "push"> = Object.assign(
+    {},
+    ...features.map((feature) => feature.provides),
+  );
   if (provided.tools && telemetry.tracing) provided.tools = telemetry.tracing.tools(provided.tools);
   const engine = new Engine({
     ...provided,
@@ -83,7 +86,7 @@ export async function createHost(
     return health.promptly(() => answer);
   }
   const operations = features.flatMap((feature) => Object.entries(feature.operations?.(context) ?? {}));
-  const service = { ...engine.service };
+  const service = { ...engine.service } as Service;
   for (const [name, operation] of operations) {
     Object.assign(service, {
       [name]: (request: never, call: Call) => health.promptly<unknown>(() => operation(request, call)),
