@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import sql from "sql-template-tag";
 import { type Database, StoreError } from "../store/database.js";
-import { openDatabase, remember, type StoreLocation } from "../store/open.js";
+import { type OpenOptions, openDatabase, remember, type StoreLocation } from "../store/open.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import { replaceWith } from "./files.js";
@@ -10,6 +10,13 @@ import { newSecret, Secret } from "./secret.js";
 
 /** The text of LEGATE_SECRET, or the file that holds it, which is made on first use. */
 export type SecretSource = { text: string } | { file: string };
+
+export interface Rotation {
+  /** Of the new secret. */
+  fingerprint: string;
+  /** Whether the old secret is the root key itself, and so still opens what is sealed. */
+  rootExposed: boolean;
+}
 
 const ROW = "secret";
 
@@ -19,10 +26,9 @@ const nextOf = (file: string) => `${file}.next`;
 /** Opens a store and its root key, which a new store is given. Refuses secrets that do not unlock it. */
 export async function openLocked(
   location: StoreLocation,
-  { serving, source }: { serving: boolean; source: SecretSource },
+  { source, ...options }: OpenOptions & { source: SecretSource },
 ): Promise<{ database: Database; secret: Secret }> {
   const secrets = "text" in source ? Secret.parseList(source.text) : [Secret.fromFile(source.file)];
-  const options = { serving, fingerprint: (secrets[0] as Secret).fingerprint };
   const database = await openDatabase(location, options);
   try {
     const locked = await remember(database, ROW, (secrets[0] as Secret).lock(Secret.parse(newSecret())));
@@ -41,13 +47,13 @@ export async function openLocked(
  * Locks the root key with the first secret of a list, or with a new one that then replaces a file's. Running nodes hold
  * the root key itself, so they go on. It is safe to run again, however far it got.
  */
-export async function rotateSecret(storage: Storage & { secret: Secret }, source: SecretSource): Promise<Secret> {
+export async function rotateSecret(storage: Storage & { secret: Secret }, source: SecretSource): Promise<Rotation> {
   const { database, commits, secret } = storage;
   // Read before the new secret is, so that of two rotations at once only one can lock the store.
-  let locked = await remember(database, ROW, "");
+  const was = await remember(database, ROW, "");
+  let locked = was;
   const next = successor(source);
   if (!next.unlock(locked)) {
-    const was = locked;
     locked = next.lock(secret);
     const query = sql`UPDATE settings SET value = ${locked} WHERE name = ${ROW} AND value = ${was}`;
     const record = { action: "secret.rotate", detail: { fingerprint: next.fingerprint } };
@@ -56,7 +62,7 @@ export async function rotateSecret(storage: Storage & { secret: Secret }, source
     }
   }
   if ("file" in source) adoptNext(source.file, locked);
-  return next;
+  return { fingerprint: next.fingerprint, rootExposed: locked !== was && was === secret.fingerprint };
 }
 
 function successor(source: SecretSource): Secret {

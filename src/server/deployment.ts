@@ -38,7 +38,7 @@ export function directoryOf({ store }: Config): string {
 
 export async function openDeployment(config: Config, { serving, intercept }: DeploymentOptions): Promise<Deployment> {
   const log = config.logger ?? pino({ level: config.log.level }, logDestination());
-  const { database: opened, secret } = await openLocked(config.store, { serving, source: secretOf(config) });
+  const { database: opened, secret } = await openLocked(config.store, { serving, log, source: secretOf(config) });
   const audit = new AuditChain(secret);
   const egress = createEgress({ allow: config.egress.allow });
   const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};

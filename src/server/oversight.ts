@@ -7,6 +7,7 @@ import { decisionService } from "../gate/rules/service.js";
 import type { Session } from "../gate/session.js";
 import type { A2AError } from "../protocol/errors.js";
 import { MonitorTally } from "../store/monitored.js";
+import { Outage } from "../store/outage.js";
 import type { Chores } from "./chores.js";
 import type { Deployment } from "./deployment.js";
 import { RuleSource } from "./rules.js";
@@ -29,7 +30,10 @@ const MINUTE = 60_000;
 export async function createOversight(agent: string, deployment: Deployment): Promise<Oversight> {
   const { config, commits, egress, log } = deployment;
   const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
-  const decisions = new DecisionLog(commits, (err) => log.error({ err }, "could not record a decision"));
+  const decisions = new DecisionLog(commits, (err) => {
+    // The store logs its own outage, and not once for each request.
+    if (!(err instanceof Outage)) log.error({ err }, "could not record a decision");
+  });
   const monitored = new MonitorTally(deployment);
 
   function decided(decision: Decision): void {

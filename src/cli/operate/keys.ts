@@ -1,7 +1,9 @@
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
 import { Keyring, showSigningKey } from "../../keys/keyring.js";
+import { rotateSecret } from "../../keys/root.js";
 import { newKeyOptions, rotationSchema } from "../../server/config/targets.js";
-import { withVault } from "../deployment.js";
+import { secretOf } from "../../server/deployment.js";
+import { withDeployment, withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { checked, type Options } from "../options.js";
 import { note, printList, printRecord, report } from "../output/print.js";
@@ -40,6 +42,7 @@ export const list = (options: Options) =>
   });
 
 export async function rotate(id: string, options: Options): Promise<void> {
+  if (id === "secret") return replaceSecret(options);
   const { overlap } = checked(rotationSchema, options);
   await withVault(options, async (vault) => {
     if (id === "signing") {
@@ -55,6 +58,21 @@ export async function rotate(id: string, options: Options): Promise<void> {
     await printNew(options, made);
   });
 }
+
+const replaceSecret = (options: Options) =>
+  withDeployment(options, async (deployment) => {
+    const source = secretOf(deployment.config);
+    const rotation = await rotateSecret(deployment, source);
+    await report(
+      options,
+      rotation,
+      "file" in source
+        ? `The store is locked with a new secret, in ${source.file}. Keep a copy of it, and restart the server.`
+        : "The store is locked with the new secret. Take the old one out of LEGATE_SECRET, and restart each node.",
+      "Earlier backups still need the old secret.",
+      rotation.rootExposed && "The old secret is also this store's root key, so it still opens what is sealed here.",
+    );
+  });
 
 export const revoke = (id: string, options: Options) =>
   withVault(options, async (vault) => {
