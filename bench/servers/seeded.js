@@ -35,7 +35,7 @@ export async function seed(directory, count) {
       FROM times CROSS JOIN models m ON m.rowid = 1 + at % ${server.callers.length};
     INSERT INTO tasks
       SELECT c.id, version, owner, tenant, agent, major, skill, json_quote(c.context), state, outcome, at, node, due_at,
-        json_set(${renamed("record")}, '$.createdAt', at, '$.updatedAt', at)
+        json_set(${renamed("record")}, '$.createdAt', at, '$.updatedAt', at), turn
       FROM copies c CROSS JOIN models m ON m.rowid = c.number;
     INSERT INTO task_log
       SELECT c.id, position, last_event, c.at, ${renamed("notes")}, ${renamed("output")}
