@@ -136,7 +136,7 @@ async function signatureOf(json: unknown, card: AgentCard, { url, options }: { u
     );
   }
   const { value, error } = await tried(verifyCard(json, keys as TrustedKeys));
-  if (error?.code === "INVALID_OPTION") throw error;
+  if (trusted && error?.code === "INVALID_OPTION") throw error;
   if (error)
     return fault(
       check,

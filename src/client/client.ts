@@ -1,6 +1,6 @@
 import type { AgentCard } from "../protocol/card.js";
 import { isInterrupted, isTerminal } from "../protocol/states.js";
-import type { ListTasksRequest, Task, TaskPushNotificationConfig } from "../protocol/types.js";
+import type { ListTasksRequest, SendMessageRequest, Task, TaskPushNotificationConfig } from "../protocol/types.js";
 import { Connection, type Settings } from "./connection.js";
 import { amended, ClientError, uncertain, unsent } from "./errors.js";
 import { Link } from "./link.js";
@@ -45,7 +45,7 @@ export class Client extends Connection {
   /** Sends a message, and waits until its task has ended or needs an answer or authorization. */
   async send(input: Input, options: SendOptions = {}): Promise<Result> {
     const { onQuestion, returnImmediately } = options;
-    const request = sendRequest(input, options, options.accept ?? this.#settings.accept);
+    const request = this.#request(input, options);
     const bounded = this.#bounded(options, returnImmediately ? CALL_TIMEOUT : TASK_TIMEOUT);
     let result = resultOf(await this.call("SendMessage", request, bounded));
     const { task } = result;
@@ -71,7 +71,7 @@ export class Client extends Connection {
 
   /** Sends a message and streams its task, until that has ended or asks a question. */
   stream(input: Input, options: StreamOptions = {}): TaskStream {
-    const request = sendRequest(input, options, options.accept ?? this.#settings.accept);
+    const request = this.#request(input, options);
     return this.#follow(request, (state) => state === "TASK_STATE_INPUT_REQUIRED", options);
   }
 
@@ -127,6 +127,14 @@ export class Client extends Connection {
     return this.call("GetExtendedAgentCard", {}, options);
   }
 
+  #request(input: Input, options: StreamOptions): SendMessageRequest {
+    // Such an agent may take the message and drop its webhook without a word.
+    if (options.webhook && !this.card.capabilities.pushNotifications) {
+      throw unsent("PUSH_NOTIFICATION_NOT_SUPPORTED", "The agent's card offers no webhooks. Use stream or wait");
+    }
+    return sendRequest(input, options, options.accept ?? this.#settings.accept);
+  }
+
   /** Fixes the deadline, so that all the requests of one call share it. */
   #bounded<Options extends CallOptions>(options: Options, timeout: number) {
     return { ...options, deadline: deadlineOf(options, this.#settings.timeout ?? timeout) };
@@ -145,12 +153,14 @@ async function* paged<Item>(
   first: string | undefined,
   load: (pageToken: string | undefined) => Promise<{ items: Item[]; nextPageToken: string | undefined }>,
 ): AsyncGenerator<Item> {
+  const asked = new Set<string | undefined>();
   for (let token = first, empty = 0; ; ) {
+    asked.add(token);
     const { items, nextPageToken } = await load(token);
     yield* items;
     if (!nextPageToken) return;
     empty = items.length ? 0 : empty + 1;
-    if (nextPageToken === token || empty >= MOST_EMPTY_PAGES) {
+    if (asked.has(nextPageToken) || empty >= MOST_EMPTY_PAGES) {
       throw uncertain("INVALID_ANSWER", "The agent's pages do not advance");
     }
     token = nextPageToken;

@@ -80,7 +80,8 @@ export class Connection {
     });
     try {
       for (let next: IteratorResult<StreamEvent> = first; !next.done; next = await events.next()) {
-        yield { ...next.value, response: readAnswer(name, next.value.response, expected) };
+        const { id, response, bytes, retry } = next.value;
+        yield { id, response: readAnswer(name, response, expected), bytes, retry };
       }
     } catch (error) {
       // The request has arrived, whatever ends its stream.
@@ -125,4 +126,6 @@ export class Connection {
   }
 }
 
-const addressed = (request: object, { interface: { tenant } }: Route) => (tenant ? { ...request, tenant } : request);
+/** A2A 8.3.2: a request has exactly the interface's tenant, and none where that has none. */
+const addressed = (request: { tenant?: string }, { interface: { tenant } }: Route) =>
+  request.tenant === tenant ? request : { ...request, tenant };

@@ -1,5 +1,6 @@
 import type { Attempt } from "./attempt.js";
 import { amended, ClientError, type Delivery, messageOf, unsent } from "./errors.js";
+import { retryAfter } from "./http-times.js";
 import { backoff, sleep } from "./time.js";
 
 export interface RetryPolicy {
@@ -33,14 +34,8 @@ export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: ()
       }
       if (!error.transient || failures >= policy.retries) throw error;
       if (delivery === "unknown" && !policy.repeatable()) throw error;
-      pause = Math.max(backoff(failures++), retryAfter(error));
+      pause = Math.max(backoff(failures++), retryAfter(error.headers));
       if (pause > LONGEST_PAUSE || Date.now() + pause >= attempt.deadline) throw error;
     }
   }
-}
-
-/** The pause that an error asks for, in milliseconds. */
-export function retryAfter({ headers }: Pick<ClientError, "headers">): number {
-  const value = String(headers["retry-after"]);
-  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
 }

@@ -5,9 +5,10 @@ import type { StreamEvent } from "./bindings/binding.js";
 import type { Connection } from "./connection.js";
 import { amended, ClientError, tooLarge, uncertain } from "./errors.js";
 import { fold } from "./fold.js";
+import { retryAfter } from "./http-times.js";
 import type { CallOptions } from "./options.js";
 import { type Result, resultOf } from "./result.js";
-import { LONGEST_PAUSE, retryAfter } from "./retry.js";
+import { LONGEST_PAUSE } from "./retry.js";
 import { type Bounds, backoff, sleep } from "./time.js";
 
 export interface FollowOptions extends CallOptions {
@@ -46,6 +47,8 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   #idle = 0;
   /** When the agent went out of reach, if it is. */
   #lostAt: number | undefined;
+  /** The least pause before a reconnection, if a stream has named one. */
+  #retry = 0;
   #polled = "";
   /** Whether the agent began from the task's first event, as a Legate does with a task too large for one. */
   #replayed = false;
@@ -91,7 +94,8 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
 
   #pause(failure: ClientError | undefined): number {
     const pause = this.#plan.options.pollEvery ?? backoff(this.#idle++);
-    return failure ? Math.max(pause, Math.min(retryAfter(failure), LONGEST_PAUSE)) : pause;
+    const asked = Math.max(failure ? retryAfter(failure.headers) : 0, this.#retry);
+    return Math.max(pause, Math.min(asked, LONGEST_PAUSE));
   }
 
   async *#send(request: SendMessageRequest): AsyncGenerator<StreamResponse, ClientError | undefined> {
@@ -121,6 +125,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       if (this.#done) return undefined;
       // Where events are kept, waiting for them loses none, as a snapshot would.
       if (resumes && failure?.transient) return failure;
+      if (failure?.transient && retryAfter(failure.headers) > 0) return failure;
       const reopens = !failure || failure.code === "UNAUTHENTICATED";
       if (resumes && reopens && opening?.task && !isTerminal(opening.task.status.state)) return undefined;
     }
@@ -147,10 +152,11 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     const { maxStreamBytes } = this.#plan;
     let opening: StreamResponse | undefined;
     try {
-      for await (const { id, response, bytes } of events) {
+      for await (const { id, response, bytes, retry } of events) {
         const opens = !opening && response.task !== undefined;
         opening ??= response;
         this.#lostAt = undefined;
+        this.#retry = retry ?? this.#retry;
         this.#bytes += bytes;
         if (this.#bytes > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
         // The Task that opens a resumed stream is bare, and may be ahead of the events that follow it.

@@ -73,4 +73,5 @@ export function transportError(error: unknown, { signal, maxBytes }: TransportRe
   return (unconnected ? unsent : uncertain)("UNREACHABLE", error.message, error);
 }
 
-const isEgressError = (error: unknown): error is EgressError => error instanceof Error && error.name === "EgressError";
+export const isEgressError = (error: unknown): error is EgressError =>
+  error instanceof Error && error.name === "EgressError";

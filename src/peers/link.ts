@@ -2,7 +2,7 @@
 import { calculateJwkThumbprint, type JWK } from "jose";
 import { type Client, connect } from "../client/client.js";
 import type { Credentials } from "../client/credentials/credentials.js";
-import { fetchCard } from "../client/discovery/fetch.js";
+import { type FetchedCard, fetchCard } from "../client/discovery/fetch.js";
 import { normalizeCard } from "../client/discovery/normalize.js";
 import { verifyCard } from "../client/discovery/verify.js";
 import { ClientError } from "../client/errors.js";
@@ -28,6 +28,7 @@ export class PeerLink {
   freshUntil = 0;
   /** The verification that is under way, which every caller shares. */
   verifying: Promise<Peer> | undefined;
+  private fetched: FetchedCard | undefined;
   private connection: { route: string; pin: Pin; client: Promise<Client> } | undefined;
   private readonly clients: Client[] = [];
 
@@ -66,7 +67,8 @@ export class PeerLink {
   /** Fetches and verifies the card. It throws where there is no card to judge. */
   async look(pinned: Pin | undefined): Promise<Finding> {
     const url = this.definition.url as string;
-    const { json, maxAge } = await fetchCard(url, this.network);
+    this.fetched = await fetchCard(url, { ...this.network, previous: this.fetched });
+    const { json, maxAge } = this.fetched;
     if (!this.keys) return { seen: { url, card: normalizeCard(json) }, maxAge };
     const verify = async (trusted: KeysByThumbprint): Promise<Finding> => {
       // While a card carries two signatures, as it does during a rotation, the pinned key is the one that counts.
@@ -127,7 +129,7 @@ async function byThumbprint(keys: JWK[]): Promise<KeysByThumbprint> {
   const thumbprints = await Promise.all(keys.map((key) => calculateJwkThumbprint(key).catch(() => undefined)));
   const set: KeysByThumbprint = new Map();
   for (const [index, thumbprint] of thumbprints.entries()) {
-    // A key that is listed twice is revoked if either entry says so.
+    // Of a key that is listed twice, the entry that revokes it counts.
     if (thumbprint && !set.get(thumbprint)?.revoked) set.set(thumbprint, keys[index] as PublicJwk);
   }
   return set;

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { apiKey, bearer, type Credentials } from "../client/credentials/credentials.js";
 import { clientCredentials, type OAuthOptions } from "../client/credentials/oauth.js";
+import { checkTls } from "../client/platform/tls.js";
 import type { NetworkOptions } from "../client/transport.js";
 import type { Egress, Outbound } from "../egress/index.js";
 import type { FixedAuth, OAuthClient, Reach } from "./definition.js";
@@ -14,6 +15,7 @@ export interface Network extends NetworkOptions {
 export function networkOf(egress: Egress, { plaintext, tls: files }: Reach): Network {
   const read = (path: string | undefined) => path && readFileSync(path, "utf8");
   const tls = files && { ca: read(files.ca), cert: read(files.cert), key: read(files.key) };
+  checkTls(tls);
   const origins = new Map<string, Outbound>();
   return {
     plaintext,

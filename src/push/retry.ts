@@ -1,5 +1,5 @@
 /** What follows a failed delivery. */
-import { retryAfter } from "../client/retry.js";
+import { retryAfter } from "../client/http-times.js";
 import type { Reply } from "../egress/index.js";
 import type { Progress } from "../store/webhooks.js";
 import type { PushSettings } from "./context.js";
@@ -18,7 +18,7 @@ export function failureOf({ status, headers }: Reply): Failure | undefined {
   return {
     problem: `The receiver answered ${status}`,
     final: status === 410,
-    wait: retryAfter({ headers }),
+    wait: retryAfter(headers),
   };
 }
 

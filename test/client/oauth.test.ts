@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { decodeJwt, exportJWK, generateKeyPair } from "jose";
 import { authorizationCode, clientCredentials, deviceFlow } from "legate/client";
 import Provider from "oidc-provider";
@@ -5,7 +6,7 @@ import { expect, test, vi } from "vitest";
 import { generateSigningJwk } from "../../src/keys/signing-key.js";
 import { advance } from "../support/identity.js";
 import { loopback } from "../support/loopback.js";
-import { answer, mockAgent, open, task } from "./mock.js";
+import { answer, drop, mockAgent, open, task } from "./mock.js";
 
 // The provider warns about each of its development defaults.
 vi.hoisted(() => ["warn", "info"].map((method) => vi.spyOn(console, method).mockImplementation(() => {})));
@@ -37,7 +38,6 @@ async function startProvider(features = {}) {
       clientCredentials: { enabled: true },
       deviceFlow: { enabled: true },
       resourceIndicators: {
-        useGrantedResource: () => true,
         getResourceServerInfo: () => ({ scope: "read", accessTokenFormat: "jwt" }),
       },
       ...features,
@@ -105,7 +105,7 @@ test("the authorization code flow signs a user in once, and then refreshes", asy
   await client.get("t1");
   expect(authorize.mock.calls[0][0].searchParams.get("code_challenge_method")).toBe("S256");
   expect(grants).toEqual(["authorization_code", "refresh_token"]);
-  expect(tokensSeen(mock).map((token) => decodeJwt(token).sub)).toEqual(["ada", "ada"]);
+  expect(tokensSeen(mock).map(decodeJwt)).toMatchObject(Array(2).fill({ sub: "ada", aud: RESOURCE }));
 });
 
 test("a callback with another state is refused", async () => {
@@ -149,4 +149,52 @@ test("a DPoP token is bound at the issuer, and both sides' nonces are used", asy
     htm: "GET",
     htu: `${mock.url}/tasks/t1`,
   });
+});
+
+/** An issuer that answers its nth request with the nth step, and later ones with the last. */
+async function scriptedIssuer(steps, metadata = {}) {
+  const forms = [];
+  const { url } = await loopback(async (request, response) => {
+    forms.push(Object.fromEntries(new URLSearchParams(await text(request))));
+    steps[Math.min(forms.length, steps.length) - 1](response);
+  });
+  const issuer = { issuer: url, token_endpoint: url, device_authorization_endpoint: url, ...metadata };
+  return { forms, options: { issuer, clientId: "app" } };
+}
+
+const json = (body, code = 200) => answer(body, code, { "content-type": "application/json" });
+const issued = json({ access_token: "first", token_type: "Bearer", expires_in: 600 });
+const deviceCode = (seconds) =>
+  json({
+    device_code: "d",
+    user_code: "u",
+    verification_uri: "https://login.test",
+    interval: 0.01,
+    expires_in: seconds,
+  });
+
+test("a token serves until it expires while its issuer is down", async () => {
+  const { options } = await scriptedIssuer([issued, drop]);
+  const mock = await mockAgent([ok]);
+  const client = await open(mock.url, { credentials: clientCredentials(options) });
+  await client.get("t1");
+  advance(580_000);
+  await client.get("t1");
+  advance(20_000);
+  await expect(client.get("t1")).rejects.toMatchObject({ code: "CREDENTIALS_FAILED" });
+  expect(tokensSeen(mock)).toEqual(["first", "first"]);
+});
+
+test("the secret goes in the body to an issuer that takes it only there, and each request names the resource", async () => {
+  const metadata = { token_endpoint_auth_methods_supported: ["client_secret_post"] };
+  const { options, forms } = await scriptedIssuer([deviceCode(60), issued], metadata);
+  await deviceFlow({ ...options, clientSecret: "s", parameters: { resource: RESOURCE }, prompt() {} })({});
+  expect(forms).toMatchObject(Array(2).fill({ client_secret: "s", resource: RESOURCE }));
+});
+
+test("the device flow outlasts a broken connection, and says when its code has expired", async () => {
+  const signIn = async (...steps) => deviceFlow({ ...(await scriptedIssuer(steps)).options, prompt() {} })({});
+  expect(await signIn(deviceCode(60), drop, issued)).toEqual({ authorization: "Bearer first" });
+  const pending = json({ error: "authorization_pending" }, 400);
+  await expect(signIn(deviceCode(0.001), pending)).rejects.toThrow("before the code expired");
 });

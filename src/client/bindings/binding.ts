@@ -8,6 +8,8 @@ export interface StreamEvent<Response = unknown> {
   response: Response;
   /** Its size on the wire. */
   bytes: number;
+  /** The pause that the stream has asked for before a reconnection, in milliseconds. */
+  retry?: number | undefined;
 }
 
 /** Carries one attempt at any operation. Answers are JSON that is not yet validated, and errors are ClientErrors. */

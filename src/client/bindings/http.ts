@@ -1,5 +1,4 @@
 /** The driver of both HTTP bindings. */
-import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Outbound, StreamedReply } from "../../egress/outbound.js";
 import { readError } from "../../protocol/error-body.js";
 import { parseJson } from "../../protocol/json.js";
@@ -12,13 +11,12 @@ import { remaining } from "../time.js";
 import { type Transport, type TransportRequest, transportError } from "../transport.js";
 import { type Binding, eventNumber } from "./binding.js";
 import type { Frame, Framing } from "./framing.js";
+import { eventsOf } from "./sse.js";
 
 interface Head {
   status: number;
   headers: ResponseHeaders;
 }
-
-const encoder = new TextEncoder();
 
 export function httpBinding(framing: Framing, transport: Transport): Binding {
   return {
@@ -38,11 +36,14 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
         // The size of a stream is bounded below, where the two limits can be told apart.
         const head = await open(transport, frame.url, { ...request, maxBytes: Infinity });
         const streamed = head.status < 300 && /^text\/event-stream/i.test(String(head.headers["content-type"]));
-        for await (const { id, event, data } of messagesOf(head.body, streamed, attempt)) {
-          const bytes = encoder.encode(data);
-          if (bytes.length > attempt.maxBytes) throw tooLarge("maxBytes", attempt.maxBytes);
-          const json = read(bytes, head, frame, event === "error");
-          if (json !== undefined) yield { id: eventNumber(id), response: frame.unwrap(json), bytes: bytes.length };
+        for await (const events of eventsOf(head.body, streamed, attempt)) {
+          for (const { id, event = "message", data, bytes, retry } of events) {
+            if (bytes > attempt.maxBytes) throw tooLarge("maxBytes", attempt.maxBytes);
+            // Some servers name their A2A events. Others send named events of their own, such as a ping with the time.
+            if (event !== "message" && event !== "error" && !data.trimStart().startsWith("{")) continue;
+            const json = read(data, head, frame, event === "error");
+            if (json !== undefined) yield { id: eventNumber(id), response: frame.unwrap(json), bytes, retry };
+          }
         }
       } catch (error) {
         throw transportError(error, request);
@@ -59,16 +60,17 @@ async function prepare(frame: Frame, attempt: Attempt, accept: string): Promise<
 }
 
 /** Parses a body or an event, and throws the error that it holds. Some servers send errors with status 200. */
-function read(bytes: Uint8Array, head: Head, { version }: Frame, marked = false): unknown {
+function read(body: Uint8Array | string, head: Head, { version }: Frame, marked = false): unknown {
   const failed = head.status >= 300;
   let json: unknown;
   try {
-    json = bytes.length ? parseJson(bytes, ANSWER_RULES.depth) : undefined;
+    json = body.length ? parseJson(body, ANSWER_RULES.depth) : undefined;
   } catch (error) {
     if (!failed && !marked) throw uncertain("INVALID_ANSWER", `The answer cannot be read. ${messageOf(error)}`);
   }
   if (failed || marked || (isObject(json) && json.error)) {
-    const stated = isObject(json) && isObject(json.error) ? Number(json.error.code) : 0;
+    const code = isObject(json) && isObject(json.error) && json.error.code;
+    const stated = typeof code === "object" ? 0 : Number(code);
     const status = failed ? head.status : stated >= 400 && stated < 600 ? stated : undefined;
     throw agentError(readError(json, status), head);
   }
@@ -95,25 +97,4 @@ async function* chunksOf(reader: ReadableStreamDefaultReader<Uint8Array> | undef
     // Canceling a stream that has failed repeats its error.
     await reader?.cancel().catch(() => {});
   }
-}
-
-/** The events of a response, at the reader's pace. One that is not an event stream counts as a single event. */
-async function* messagesOf(body: AsyncIterable<Uint8Array>, streamed: boolean, { maxBytes, maxStreamBytes }: Attempt) {
-  const decoder = new TextDecoder();
-  const ready: EventSourceMessage[] = [];
-  const parser = createParser({ onEvent: (message) => ready.push(message) });
-  let whole = "";
-  let total = 0;
-  let sinceEvent = 0;
-  for await (const chunk of body) {
-    const text = decoder.decode(chunk, { stream: true });
-    if (streamed) parser.feed(text);
-    else whole += text;
-    total += chunk.length;
-    sinceEvent = ready.length ? 0 : sinceEvent + chunk.length;
-    if (total > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
-    if (sinceEvent > maxBytes) throw tooLarge("maxBytes", maxBytes);
-    for (const message of ready.splice(0)) yield message;
-  }
-  if (!streamed) yield { data: whole } as EventSourceMessage;
 }

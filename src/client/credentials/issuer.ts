@@ -3,6 +3,7 @@ import * as oauth from "oauth4webapi";
 import { toCryptoKey } from "../../keys/signing-key.js";
 import { openNetwork, secureUrl } from "../network.js";
 import { sleep } from "../time.js";
+import { isEgressError } from "../transport.js";
 import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth.js";
 import { lazyKey } from "./proofs.js";
 
@@ -16,11 +17,15 @@ const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 export async function openIssuer(options: OAuthOptions) {
   const { clientId, clientSecret, scopes, parameters } = options;
   const client = { client_id: clientId };
-  const authentication = clientSecret ? oauth.ClientSecretBasic(clientSecret) : oauth.None();
   const asked = { ...(scopes && { scope: scopes.join(" ") }), ...parameters };
   const http = { ...requestOptions(options), DPoP: await proofHandle(options) };
   const server = typeof options.issuer === "string" ? await discover(new URL(options.issuer), http) : options.issuer;
-  const common = [server, client, authentication] as const;
+  const common = [server, client, authenticationAt(server, clientSecret)] as const;
+  // RFC 8707: without the resource, an issuer may give a token that is for itself.
+  const redeeming = {
+    ...http,
+    additionalParameters: parameters?.resource ? { resource: parameters.resource } : undefined,
+  };
 
   /** An issuer that wants a DPoP nonce refuses the first request, and gives one. */
   async function grant(send: () => Promise<Response>): Promise<Tokens> {
@@ -31,7 +36,7 @@ export async function openIssuer(options: OAuthOptions) {
   return {
     clientCredentials: () => grant(() => oauth.clientCredentialsGrantRequest(...common, asked, http)),
 
-    refresh: (token: string) => grant(() => oauth.refreshTokenGrantRequest(...common, token, http)),
+    refresh: (token: string) => grant(() => oauth.refreshTokenGrantRequest(...common, token, redeeming)),
 
     /** Trades an access token for another (RFC 8693). */
     exchange(token: string, scopes: readonly string[]): Promise<Tokens> {
@@ -56,7 +61,7 @@ export async function openIssuer(options: OAuthOptions) {
       const query = { ...asked, ...client, ...challenge, response_type: "code", redirect_uri: redirectUri, state };
       for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
       const callback = oauth.validateAuthResponse(server, client, new URL(await authorize(url)), state);
-      return grant(() => oauth.authorizationCodeGrantRequest(...common, callback, redirectUri, verifier, http));
+      return grant(() => oauth.authorizationCodeGrantRequest(...common, callback, redirectUri, verifier, redeeming));
     },
 
     async deviceFlow({ prompt, signal }: DeviceFlowOptions): Promise<Tokens> {
@@ -70,12 +75,16 @@ export async function openIssuer(options: OAuthOptions) {
       });
       for (let seconds = device.interval ?? 5; ; await sleep(seconds * 1000, { deadline, signal })) {
         try {
-          return await grant(() => oauth.deviceCodeGrantRequest(...common, device.device_code, http));
+          return await grant(() => oauth.deviceCodeGrantRequest(...common, device.device_code, redeeming));
         } catch (error) {
           const reason = refusalOf(error);
           if (reason === "slow_down") seconds += 5;
+          // RFC 8628, 3.5: the user may be signing in, so a failed connection only slows the polling.
+          else if (isEgressError(error) && ["TIMED_OUT", "UNREACHABLE"].includes(error.code)) seconds *= 2;
           else if (reason !== "authorization_pending") throw error;
         }
+        if (Date.now() + seconds * 1000 >= deadline)
+          throw new Error("the user did not sign in before the code expired");
       }
     },
   };
@@ -86,6 +95,14 @@ export function refusalOf(error: unknown): string | undefined {
   if (error instanceof oauth.WWWAuthenticateChallengeError) return error.cause[0]?.parameters.error;
   const refused = error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError;
   return refused ? error.error : undefined;
+}
+
+/** Basic is the default of RFC 8414, and is used unless the issuer takes a secret only in the body. */
+export function authenticationAt(server: oauth.AuthorizationServer, secret: string | undefined): oauth.ClientAuth {
+  if (!secret) return oauth.None();
+  const methods = server.token_endpoint_auth_methods_supported ?? [];
+  const inBody = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");
+  return inBody ? oauth.ClientSecretPost(secret) : oauth.ClientSecretBasic(secret);
 }
 
 function requestOptions(options: OAuthOptions) {
@@ -106,7 +123,8 @@ async function proofHandle({ dpop }: OAuthOptions) {
   return oauth.DPoP({}, { privateKey, publicKey: await toCryptoKey(publicJwk, algorithm) });
 }
 
-async function discover(issuer: URL, http: ReturnType<typeof requestOptions>) {
+/** Reads an issuer's metadata from where OpenID Connect has it, or else from where RFC 8414 does. */
+export async function discover(issuer: URL, http: oauth.DiscoveryRequestOptions) {
   let response = await oauth.discoveryRequest(issuer, http);
   if (response.status === 404) {
     await response.body?.cancel();

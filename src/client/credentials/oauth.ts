@@ -40,12 +40,14 @@ export const authorizationCode = (options: AuthorizationCodeOptions) =>
 export const deviceFlow = (options: DeviceFlowOptions) => fromGrant(options, (issuer) => issuer.deviceFlow(options));
 
 const RENEW_EARLY_SECONDS = 30;
+/** After an early renewal has failed, the token that is still valid serves this long before the next try. */
+const RETRY_MS = 2000;
 /** A token this new that is refused is wrong, not stale, and another would fare no better. */
 const FRESH_MS = 5000;
 
 function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tokens>): Credentials {
   let issuer: Issuer | undefined;
-  let held: { token: string; issuedAt: number; renewAt: number } | undefined;
+  let held: { token: string; issuedAt: number; renewAt: number; expiresAt: number } | undefined;
   let refreshToken: string | undefined;
   let pending: Promise<string> | undefined;
 
@@ -64,10 +66,14 @@ function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tok
       if (options.dpop && tokens.token_type !== "dpop") throw new Error("it did not bind the token to the DPoP key");
       const life = tokens.expires_in ?? Infinity;
       const renewAt = Date.now() + Math.max(life - RENEW_EARLY_SECONDS, life / 2) * 1000;
-      held = { token: tokens.access_token, issuedAt: Date.now(), renewAt };
+      held = { token: tokens.access_token, issuedAt: Date.now(), renewAt, expiresAt: Date.now() + life * 1000 };
       refreshToken = tokens.refresh_token ?? refreshToken;
       return held.token;
     } catch (error) {
+      if (held && Date.now() + RETRY_MS < held.expiresAt) {
+        held.renewAt = Date.now() + RETRY_MS;
+        return held.token;
+      }
       // No cause: the library's errors can hold a whole token response.
       const refusal = refusalOf(error);
       throw unsent(

@@ -59,9 +59,8 @@ export async function discover(
   const fetching = { transport, tls, plaintext, headers, previous: previous?.fetched };
   const fetched = address && !options.card ? await fetchCard(address, fetching) : undefined;
   const json = options.card ? await read(options.card) : fetched?.json;
-  const { card, signer } = keys
-    ? await verifyCard(json, await read(keys))
-    : { card: normalizeCard(json), signer: undefined };
+  const { card, signer } =
+    keys === undefined ? { card: normalizeCard(json), signer: undefined } : await verifyCard(json, await read(keys));
 
   const bindings = (options.bindings ?? (["JSONRPC", "HTTP+JSON", "GRPC"] as const)).filter(
     (binding) => binding !== "GRPC" || platform.loadGrpc,

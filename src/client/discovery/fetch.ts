@@ -1,6 +1,7 @@
 import { parseJson } from "../../protocol/json.js";
 import { PROTOCOL_VERSION } from "../../protocol/operations.js";
 import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
+import { freshFor, httpDate } from "../http-times.js";
 import { openNetwork, secureUrl } from "../network.js";
 import { type NetworkOptions, transportError } from "../transport.js";
 
@@ -11,6 +12,8 @@ export interface FetchedCard {
   etag: string | undefined;
   /** How long the server lets it be kept, in milliseconds, if it says. */
   maxAge: number | undefined;
+  /** The response's headers, as updated by each revalidation. */
+  headers: ResponseHeaders;
 }
 
 export interface FetchCardOptions extends NetworkOptions {
@@ -30,29 +33,42 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
   const url = secureUrl(address, options);
   if (!url.pathname.endsWith(".json")) url.pathname = `${url.pathname.replace(/\/$/, "")}/.well-known/agent-card.json`;
   const previous = options.previous?.url === url.href ? options.previous : undefined;
-  const { status, headers, body } = await get(url, previous?.etag, options);
-  const maxAge = maxAgeOf(headers);
-  if (status === 304 && previous) return { ...previous, maxAge };
+  const { status, headers, body } = await get(url, previous && conditionOn(previous), options);
+  if (status === 304 && previous) {
+    // RFC 9111, 4.3.4: what a 304 does not repeat still holds. The card's age starts anew.
+    const { age: _, date: __, ...kept } = previous.headers;
+    return { ...previous, ...caching({ ...kept, ...headers }) };
+  }
   if (status >= 300) {
     const code = status >= 500 || status === 429 ? "UNAVAILABLE" : "INVALID_CARD";
     const message = `${url.origin}${url.pathname} answered with HTTP ${status}, not with a card`;
     throw new ClientError(code, message, { delivery: "unsent", status, headers });
   }
   try {
-    return { url: url.href, json: parseJson(body, CARD_DEPTH), etag: headers.etag?.toString(), maxAge };
+    return { url: url.href, json: parseJson(body, CARD_DEPTH), ...caching(headers) };
   } catch (error) {
     throw unsent("INVALID_CARD", `The card at ${url.origin} cannot be read. ${messageOf(error)}`, error);
   }
 }
 
-async function get(url: URL, etag: string | undefined, options: FetchCardOptions) {
+const caching = (headers: ResponseHeaders) => ({ headers, etag: headers.etag?.toString(), maxAge: freshFor(headers) });
+
+function conditionOn({ etag, headers }: FetchedCard): Record<string, string> | undefined {
+  if (/\bno-store\b/i.test(String(headers["cache-control"]))) return undefined;
+  if (etag) return { "if-none-match": etag };
+  // A card that was served in the second of its last change may have changed again within that second.
+  const modified = headers["last-modified"];
+  return httpDate(modified) < httpDate(headers.date) ? { "if-modified-since": String(modified) } : undefined;
+}
+
+async function get(url: URL, condition: Record<string, string> | undefined, options: FetchCardOptions) {
   const { signal, timeout = 10_000 } = options;
   // Without the version, a server that has both may answer with its card for 0.3.
   const headers = {
     accept: "application/json",
     "a2a-version": PROTOCOL_VERSION,
     ...options.headers,
-    ...(etag && { "if-none-match": etag }),
+    ...condition,
   };
   const request = { headers, signal, timeout, maxBytes: CARD_BYTES };
   const network = openNetwork(options);
@@ -65,11 +81,4 @@ async function get(url: URL, etag: string | undefined, options: FetchCardOptions
   } finally {
     await network.close();
   }
-}
-
-function maxAgeOf(headers: ResponseHeaders): number | undefined {
-  const control = String(headers["cache-control"]);
-  if (/\bno-(store|cache)\b/i.test(control)) return 0;
-  const seconds = /\bmax-age=(\d+)/i.exec(control)?.[1];
-  return seconds === undefined ? undefined : Math.max(0, Number(seconds) - (Number(headers.age) || 0)) * 1000;
 }

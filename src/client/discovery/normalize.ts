@@ -54,11 +54,12 @@ const eachValue = (map: unknown, change: (value: unknown) => unknown) =>
 
 function modernize(card: Fields): Fields {
   const { capabilities, supportsAuthenticatedExtendedCard: extendedAgentCard } = card;
+  const listed = card.supportedInterfaces ?? card.supported_interfaces ?? [];
   return {
     ...withRequirements(card),
-    supportedInterfaces: card.supportedInterfaces ?? card.supported_interfaces ?? olderInterfaces(card),
+    supportedInterfaces: Array.isArray(listed) && listed.length === 0 ? olderInterfaces(card) : listed,
     capabilities: isObject(capabilities) ? { extendedAgentCard, ...capabilities } : capabilities,
-    securitySchemes: eachValue(card.securitySchemes, modernScheme),
+    securitySchemes: eachValue(card.securitySchemes ?? card.security_schemes, modernScheme),
     skills: eachItem(card.skills, withRequirements),
   };
 }

@@ -1,9 +1,11 @@
 /** In Node, requests take undici's dispatch path, which costs a fraction of `fetch`. */
 import { createEgress } from "../../egress/index.js";
 import type { Platform, Transport } from "../transport.js";
+import { checkTls } from "./tls.js";
 
 export const platform: Platform = {
   createNetwork({ tls, plaintext }) {
+    checkTls(tls);
     const egress = createEgress();
     const transports = new Map<string, Transport>();
     return {
