@@ -108,7 +108,7 @@ export async function startUpstream(card: object | ((url: string) => object) = {
   app.use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider: requestHandler }));
   app.use((request, _, next) => next(void headers.push(request.headers)));
   app.use("/rpc", jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
-  return { ...agent, app, url, stop, headers };
+  return { ...agent, app, url, stop, headers, card: served };
 }
 
 /** The test harness takes an agent, and a list is passed on as it is. */

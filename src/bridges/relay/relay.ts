@@ -43,6 +43,7 @@ export class Relay {
     this.watch();
     try {
       if (run.stopping) run.calls.changed();
+      else if (standing.begun) await run.confirmLease().then(() => this.sendFirstTime(first));
       else await (standing.state.turn === 0 ? this.take(1, first) : this.resume());
     } catch (error) {
       this.failed(error);
@@ -67,10 +68,15 @@ export class Relay {
     const effect = run.task.effect === "read" ? undefined : await cleared(run, turn, message);
     const ready = hasLinks(message) ? await this.withFiles(message) : message;
     await standing.begin(turn, effect);
+    return this.sendFirstTime(ready);
+  }
+
+  /** Only of a first attempt does a refusal prove that nothing happened. */
+  private async sendFirstTime(message: Message): Promise<void> {
     try {
-      await this.send(ready);
+      await this.send(message);
     } catch (error) {
-      if (error instanceof Undelivered) await standing.settle("not_happened");
+      if (error instanceof Undelivered) await this.standing.settle("not_happened");
       throw error;
     }
   }

@@ -17,7 +17,7 @@ import {
   type Said,
   showing,
 } from "./state.js";
-import { effectName } from "./turn.js";
+import { effectName, effectOf } from "./turn.js";
 
 /** Without one, the turn's effect stays open and the task's outcome is unknown. */
 type Result = EffectState["status"] | undefined;
@@ -33,12 +33,19 @@ export class Standing {
   left = false;
   /** This turn's effect, while it is open. A `read` agent has none. */
   private effect: EffectState | undefined;
+  /** Whether this is the task's first run, and the commit that accepted it also stored its message's intent. */
+  readonly begun: boolean;
 
   constructor(private readonly run: Run) {
-    const { journal } = run.calls;
-    this.state = (journal.get(RELAY_SLOT)?.value as RelayState | undefined) ?? { turn: 0, phase: "waiting" };
+    const { calls, task } = run;
+    const effectIn = (turn: number) =>
+      calls.journal.get(effectSlot(effectName(turn)))?.value as EffectState | undefined;
+    // Only a later run reads the journal.
+    this.begun = calls.journal.size === 0 && task.effects !== undefined;
+    const stored = calls.journal.get(RELAY_SLOT)?.value as RelayState | undefined;
+    this.state = stored ?? (this.begun || effectIn(1) ? { turn: 1, phase: "sending" } : { turn: 0, phase: "waiting" });
     this.metadata = this.state.wait?.metadata;
-    const effect = journal.get(effectSlot(effectName(this.state.turn)))?.value as EffectState | undefined;
+    const effect = this.begun ? effectOf(run, 1, task.updatedAt) : effectIn(this.state.turn);
     if (effect?.status === "started") this.effect = effect;
   }
 

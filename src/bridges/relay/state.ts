@@ -1,6 +1,7 @@
 /** What a relayed task remembers between runs, and the transitions that are a relay's own. */
 import { type EffectState, effectSlot } from "../../engine/machine/effects.js";
 import { end } from "../../engine/machine/ending.js";
+import { NEXT_MESSAGE } from "../../engine/machine/inputs.js";
 import { park, release } from "../../engine/machine/lease.js";
 import { andThen, journaled, type Step, withStatus } from "../../engine/machine/step.js";
 import type { JsonObject, Message, TaskState, TaskStatus } from "../../protocol/types.js";
@@ -73,7 +74,7 @@ export function asking(task: TaskRecord, now: number, said: Said, until: number)
 /** Parks a task that shows AUTH_REQUIRED until it is time to look at the remote one, or its owner speaks. */
 export function polling(task: TaskRecord, now: number, { heard, until }: { heard: number; until: number }): Step {
   if (task.messages > heard) return release(task, now);
-  const waits = [{ kind: "time", slot: "message", until, polls: true }] as const;
+  const waits = [{ kind: "time", slot: NEXT_MESSAGE, until, polls: true }] as const;
   const held = journaled(task, effectSlot(RELAY_SLOT), TO_CANCEL);
   const parking = { waits, approvals: [], status: { state: task.state }, inputs: task.inputs };
   // Waits that it already has give no new status.

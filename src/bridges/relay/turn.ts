@@ -2,26 +2,43 @@
 import { textOf } from "../../agent/input.js";
 import { clearance, digestOf } from "../../engine/calls/clearance.js";
 import { judged } from "../../engine/calls/effect.js";
+import type { EngineOptions } from "../../engine/context.js";
 import { conclusionOf } from "../../engine/delegation/verdicts.js";
-import type { EffectState } from "../../engine/machine/effects.js";
+import { type EffectState, moveEffect } from "../../engine/machine/effects.js";
 import type { Run } from "../../engine/run/run.js";
 import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
+import { hasLinks } from "./outgoing.js";
 
 export const effectName = (turn: number): string => `message ${turn}`;
 
-/** Resolves once policy lets this message reach the agent. An approver sees all of it. */
-export async function cleared(run: Run, turn: number, message: Message): Promise<EffectState> {
+/** What policy is asked about. An approver sees all of it. */
+const argsOf = (message: Message) => ({
+  text: textOf(message),
+  parts: message.parts,
+  metadata: message.metadata ?? {},
+});
+
+export function effectOf(run: Pick<Run, "engine" | "task">, turn: number, startedAt: number): EffectState {
   const name = effectName(turn);
-  const args = { text: textOf(message), parts: message.parts, metadata: message.metadata ?? {} };
-  const verdict = await judged(run, { action: "legate.effect", effect: run.task.effect, args });
-  await clearance(run, verdict, { effect: name, args });
-  return {
-    name,
-    key: digestOf(run, "effect", { effect: name, args: null }),
-    status: "started",
-    startedAt: run.engine.clock.now(),
-  };
+  return { name, key: digestOf(run, "effect", { effect: name, args: null }), status: "started", startedAt };
 }
+
+/** Resolves once policy lets this message reach the agent. */
+export async function cleared(run: Run, turn: number, message: Message): Promise<EffectState> {
+  const args = argsOf(message);
+  const verdict = await judged(run, { action: "legate.effect", effect: run.task.effect, args });
+  await clearance(run, verdict, { effect: effectName(turn), args });
+  return effectOf(run, turn, run.engine.clock.now());
+}
+
+/** A first message that can leave at once, with no file to fetch and no word from policy, is begun as it is accepted. */
+export const firstIntent: EngineOptions["intent"] = (engine, task, now, { skill, message }) => {
+  const { id, effect, principal } = task;
+  if (effect === "read" || hasLinks(message)) return undefined;
+  const question = { action: "legate.effect", effect, args: argsOf(message), principal, skill, acts: true, task: id };
+  if (!engine.gate.isSilent(question)) return undefined;
+  return moveEffect(task, now, undefined, effectOf({ engine, task }, 1, task.updatedAt));
+};
 
 /** What a remote task that has ended says of its effect. One that failed or was canceled may have acted first. */
 export function resultOf(state: TaskState, metadata: JsonObject | undefined): EffectState["status"] | undefined {

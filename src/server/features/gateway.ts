@@ -1,6 +1,9 @@
+import { firstIntent } from "../../bridges/relay/turn.js";
 import { Chores } from "../chores.js";
 import type { Feature, Site } from "../feature.js";
 import { surroundingsOf } from "../gateway.js";
+
+const LEAST_MS = 1000;
 
 /** For an agent whose work is another's: a guarded agent's, or an executor's. */
 export function gatewayFeature({ agent, deployment }: Site): Feature {
@@ -9,6 +12,7 @@ export function gatewayFeature({ agent, deployment }: Site): Feature {
   const entry = Object.hasOwn(gateway, agent.name) ? gateway[agent.name] : undefined;
   const chores = new Chores(deployment.log);
   return {
+    provides: { intent: firstIntent },
     async start() {
       if (!entry) return;
       const { followCard } = await import("../../bridges/gateway/agent.js");
@@ -20,5 +24,3 @@ export function gatewayFeature({ agent, deployment }: Site): Feature {
     stop: () => chores.stop(),
   };
 }
-
-const LEAST_MS = 1000;
