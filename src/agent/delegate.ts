@@ -1,5 +1,6 @@
 /** `task.delegate`, and how a peer's words are kept apart from an agent's own. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { CallError } from "./call-error.js";
 
 export interface DelegateOptions<Schema extends StandardSchemaV1> {
   /** One of the skill's `peers`. */
@@ -39,22 +40,14 @@ export type DelegationErrorCode =
   | "INVALID_OUTPUT"
   | "TIMED_OUT";
 
-/** A delegation gave no usable answer. A handler may catch this; if it does not, the caller sees the message. */
-export class DelegationError extends Error {
+/** A delegation gave no usable answer. */
+export class DelegationError extends CallError<DelegationErrorCode> {
   override readonly name = "DelegationError";
-  readonly code: DelegationErrorCode;
   readonly peer: string;
-  /** Whether the peer changed something all the same. */
-  readonly happened: boolean;
-  /** What the peer said, or what was wrong with its answer. The message holds none of the peer's words. */
-  readonly detail: Untrusted | undefined;
 
   constructor(message: string, about: Pick<DelegationError, "code" | "peer" | "happened" | "detail">) {
-    super(message);
-    this.code = about.code;
+    super(message, about);
     this.peer = about.peer;
-    this.happened = about.happened;
-    this.detail = about.detail;
   }
 }
 

@@ -1,6 +1,7 @@
 /** `task.tool`: calling a tool of an MCP server. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Delegated, Untrusted } from "./delegate.js";
+import { CallError } from "./call-error.js";
+import type { Delegated } from "./delegate.js";
 
 export interface ToolOptions<Schema extends StandardSchemaV1> {
   /** One of the skill's `tools`: the server's name, a dot, and the tool's name. */
@@ -26,21 +27,13 @@ export interface ToolCalls {
 
 export type ToolErrorCode = "TOOL_UNAVAILABLE" | "TOOL_FAILED" | "TIMED_OUT" | "TOO_LARGE" | "INVALID_OUTPUT";
 
-/** A tool gave no usable result. A handler may catch this; if it does not, the caller sees the message. */
-export class ToolError extends Error {
+/** A tool gave no usable result. */
+export class ToolError extends CallError<ToolErrorCode> {
   override readonly name = "ToolError";
-  readonly code: ToolErrorCode;
   readonly tool: string;
-  /** Whether the tool changed something all the same. */
-  readonly happened: boolean;
-  /** What the tool said, or what was wrong with its result. The message holds none of the tool's words. */
-  readonly detail: Untrusted | undefined;
 
   constructor(message: string, about: Pick<ToolError, "code" | "tool" | "happened" | "detail">) {
-    super(message);
-    this.code = about.code;
+    super(message, about);
     this.tool = about.tool;
-    this.happened = about.happened;
-    this.detail = about.detail;
   }
 }

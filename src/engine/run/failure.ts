@@ -1,8 +1,7 @@
+import { CallError } from "../../agent/call-error.js";
 import { AuthoringError } from "../../agent/check.js";
-import { DelegationError } from "../../agent/delegate.js";
 import { EffectRefused } from "../../agent/effect.js";
 import { CallbackTimeout } from "../../agent/task.js";
-import { ToolError } from "../../agent/tool.js";
 import { newId } from "../../store/ids.js";
 import type { Ending } from "../../store/task-record.js";
 import type { Run } from "./run.js";
@@ -12,7 +11,7 @@ export function failureOf(run: Run, error: unknown): Ending {
   if (error instanceof EffectRefused || error instanceof CallbackTimeout) {
     return { as: error.code === "ALREADY_CLAIMED" ? "rejected" : "failed", text: error.message.slice(0, 2000) };
   }
-  if (error instanceof DelegationError || error instanceof ToolError) return { as: "failed", text: error.message };
+  if (error instanceof CallError) return { as: "failed", text: error.message };
   // By its code, since an error that has passed through a step has lost its class.
   if (error instanceof Error && "code" in error && error.code === "FILE_REFUSED") {
     return { as: "failed", text: error.message.slice(0, 2000) };
