@@ -38,7 +38,7 @@ export interface EngineOptions {
   publicUrl(): string;
   /** The names of the OAuth providers that `task.credential` may use. */
   providers?: readonly string[];
-  push?: PushHooks;
+  push: PushHooks;
   files?: FileHooks;
   peers?: PeerHooks;
   tools?: ToolHooks;

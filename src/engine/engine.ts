@@ -7,7 +7,6 @@ import { Ledger } from "./ledger.js";
 import { NodeLease } from "./node-lease.js";
 import { listTasks } from "./operations/list.js";
 import { sendMessage, sendStreamingMessage } from "./operations/send.js";
-import { pushNotSupported } from "./operations/take.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
@@ -17,10 +16,13 @@ import { Watchers } from "./watchers.js";
 
 type Handler<Request, Response> = (engine: EngineContext, request: Request, call: Call) => Promise<Response>;
 
+/** The operations on push configurations are served beside the engine. */
+type TaskService = Omit<Service, `${string}PushNotificationConfig${string}`>;
+
 /** One agent's tasks on one node. */
 export class Engine {
   readonly context: EngineContext;
-  readonly service: Service;
+  readonly service: TaskService;
   readonly health: StoreHealth;
   private intake = false;
   private endStart = () => {};
@@ -89,7 +91,7 @@ export class Engine {
     await lease.stop().catch((err) => log.warn({ err }, "could not give up this node's lease"));
   }
 
-  private operations(): Service {
+  private operations(): TaskService {
     const { context, health } = this;
     // The listeners open a moment before the node has its lease.
     const afterStart = async () => {
@@ -103,18 +105,13 @@ export class Engine {
         return health.promptly(this.intake ? handle : () => afterStart().then(handle), discard);
       };
     const close = (stream: EventStream) => stream.close();
-    const noPush = () => Promise.reject(pushNotSupported());
     return {
       SendMessage: intake(sendMessage),
       SendStreamingMessage: intake(sendStreamingMessage, close),
       SubscribeToTask: intake(subscribeToTask, close),
-      GetTask: (request, call) => health.promptly(() => getTask(context, request, call)),
-      ListTasks: (request, call) => health.promptly(() => listTasks(context, request, call)),
+      GetTask: (request, call) => health.reading(() => getTask(context, request, call)),
+      ListTasks: (request, call) => health.reading(() => listTasks(context, request, call)),
       CancelTask: (request, call) => health.promptly(() => cancelTask(context, request, call)),
-      CreateTaskPushNotificationConfig: noPush,
-      GetTaskPushNotificationConfig: noPush,
-      ListTaskPushNotificationConfigs: noPush,
-      DeleteTaskPushNotificationConfig: noPush,
       async GetExtendedAgentCard(_, { session }) {
         await context.gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
         throw new A2AError("UNSUPPORTED_OPERATION", "This agent has no extended card");

@@ -31,7 +31,7 @@ export class Refused extends Error {
 export interface LedgerOptions {
   store: Store;
   clock: Clock;
-  push?: PushHooks | undefined;
+  push: PushHooks;
   observe?: Observe | undefined;
   committed(commit: Commit): void;
 }
@@ -125,7 +125,7 @@ class Cell implements Committer {
     if (!changed) return void this.settle();
     try {
       const log = appendLog(this.commit.task, entries, now);
-      if (task.webhooks) log.push(...(this.options.push?.outbox(this.commit, now) ?? []));
+      if (task.webhooks) log.push(...this.options.push.outbox(this.commit, now));
       this.put = putTask(this.commit.task);
       this.audit = audit;
       return { changes: [this.put, ...changes, ...log], audit };
@@ -139,7 +139,7 @@ class Cell implements Committer {
       this.task = this.commit.task;
       this.options.observe?.(this.task, this.audit as AuditRecord[]);
       this.options.committed(this.commit);
-      if (this.task.webhooks) this.options.push?.committed(this.commit);
+      if (this.task.webhooks) this.options.push.committed(this.commit);
       this.settle();
     } else if (refused === this.put) {
       this.reload().catch((error) => this.failed(error));

@@ -59,12 +59,6 @@ export async function take(
   return withRetries(retry, () => runner.advance(newTask(engine, admitted, send, turn), accept, admitted));
 }
 
-export const pushNotSupported = (): A2AError =>
-  new A2AError(
-    "PUSH_NOTIFICATION_NOT_SUPPORTED",
-    "This agent sends no push notifications. Subscribe to the task, or poll it",
-  );
-
 function webhookOf(
   { push }: EngineContext,
   request: SendMessageRequest,
@@ -72,8 +66,7 @@ function webhookOf(
   work: Admitted | TaskRecord,
 ): Promise<Transition> | undefined {
   const config = request.configuration?.taskPushNotificationConfig;
-  if (config && !push) throw pushNotSupported();
-  return config && push?.register(call.session, config, work, call.version);
+  return config && push.register(call.session, config, work, call.version);
 }
 
 async function continueTask(
