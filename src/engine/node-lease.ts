@@ -11,6 +11,9 @@ export interface NodeLeaseOptions {
   lost(): void;
 }
 
+/** A lease that ends this much later than a new one would was given before the clock was set back. */
+const SET_BACK_MS = 15 * 60_000;
+
 /** This node's lease on all of its tasks: one row to renew, however many it runs. */
 export class NodeLease {
   /** A node that was evicted joins again under a new name. */
@@ -19,6 +22,8 @@ export class NodeLease {
   /** On the monotonic clock, counted from before the renewal was sent, so it never outlasts the stored lease. */
   private heldUntil = 0;
   private steadyFrom = 0;
+  /** The store's clock less the monotonic one, as last seen. */
+  private offset: number | undefined;
   private renewing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
 
@@ -36,11 +41,17 @@ export class NodeLease {
   }
 
   /**
-   * Whether this node is fit to evict others. After a lapse of its own it may be that the store was away for all of
-   * them, so they first get time to renew.
+   * Evicts the nodes whose lease has run out. They first get time to renew after a lapse of this node's own, since the
+   * store may have been away for all of them, and after the store's clock has jumped.
    */
-  isSteady(): boolean {
-    return this.holds(this.node) && performance.now() > this.steadyFrom;
+  async evictOthers(): Promise<void> {
+    const { duration, store } = this.options;
+    const evictions = await store.work.evictions(this.node, duration + SET_BACK_MS);
+    const offset = (await store.work.time()) - performance.now();
+    if (Math.abs(offset - (this.offset ?? offset)) > duration / 2) this.steadyFrom = performance.now() + duration / 2;
+    this.offset = offset;
+    const steady = this.holds(this.node) && performance.now() > this.steadyFrom;
+    if (steady && evictions.length > 0) await store.commits.commit(evictions);
   }
 
   /** As `holds`, but a lease that has run out is first renewed, waiting for the store if need be. */

@@ -2,7 +2,7 @@ import type { TaskRecord } from "../store/task-record.js";
 import type { DuePage, Share } from "../store/work.js";
 import type { EngineContext } from "./context.js";
 import { end } from "./machine/ending.js";
-import { expire, isSuspect, recover } from "./machine/lease.js";
+import { expire, isSuspect, recover, redate } from "./machine/lease.js";
 
 const BATCH = 256;
 const TOPIC = "due";
@@ -14,6 +14,8 @@ export class Scheduler {
   private timer: NodeJS.Timeout | undefined;
   /** When the timer fires, by the engine's clock. */
   private wakeTime = Number.POSITIVE_INFINITY;
+  /** The time of the last pass. Before the first, the clock may have been anywhere. */
+  private lastTime = Number.POSITIVE_INFINITY;
   private lastSweep = Number.NEGATIVE_INFINITY;
   /** Whether due tasks may have been left for want of room. */
   private backlog = false;
@@ -67,6 +69,8 @@ export class Scheduler {
     const now = clock.now();
     this.wakeTime = Number.POSITIVE_INFINITY;
     this.wakeAt(Math.min(now + settings.cluster.poll, runner.tick(now)));
+    if (now < this.lastTime) await this.redateReady(now);
+    this.lastTime = now;
     if (performance.now() - this.lastSweep >= settings.cluster.poll * 0.9) {
       this.lastSweep = performance.now();
       await this.sweep(now);
@@ -76,6 +80,15 @@ export class Scheduler {
     await this.claimDue(suspects);
     await Promise.all(suspects.map((task) => runner.advance(task, expire)));
     this.wakeAt((await store.work.nextDue(now)) ?? Number.POSITIVE_INFINITY);
+  }
+
+  /** After the clock is set back, the tasks that were due seem not to be. They come before those that wait for a time. */
+  private async redateReady(now: number): Promise<void> {
+    const { agent, ledger, store } = this.engine;
+    const ahead = await store.work.ahead(agent.name, now, BATCH);
+    const ready = ahead.filter((task) => redate(task, now));
+    await Promise.all(ready.map((known) => ledger.change(known, (task) => redate(task, now))));
+    if (ahead.length === BATCH && ready.length > 0) await this.redateReady(now);
   }
 
   /** `skip` passes over tasks that this node cannot take just now, so that they hide no others. Suspects are set aside. */
@@ -112,8 +125,7 @@ export class Scheduler {
     // Asking an issuer can be slow, and must not hold up work.
     streams.recheck(gate.isValid).catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
 
-    const evictions = lease.isSteady() ? await store.work.evictions(lease.node) : [];
-    if (evictions.length > 0) await store.commits.commit(evictions);
+    await lease.evictOthers();
     this.share = await store.work.share(lease.node);
     for (let found = BATCH; found === BATCH && !this.stopped; ) {
       const orphans = await store.work.orphans(agent.name, BATCH);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type EffectContext, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import { findClaims } from "../../store/claims.js";
+import { steadyTime } from "../clock.js";
 import { copy } from "../content.js";
 import { Refused } from "../ledger.js";
 import type { EffectState } from "../machine/effects.js";
@@ -37,13 +38,17 @@ export class Attempts<Args, Result> extends EffectRecord {
   /** Resolves once it is committed that the effect happened or did not. If nobody can tell, the task ends. */
   async conclude(): Promise<void> {
     const { run, options } = this;
+    const { clock } = run.engine;
     /** When the latest attempt began that gave no answer, and so may have landed or may yet. */
     let doubt = this.state.status === "started" ? this.state.startedAt : undefined;
+    /** The same by the steady clock, for an attempt of this run. A clock that jumps must not settle it early. */
+    let began: number | undefined;
     let failure: unknown;
     for (let failures = 0; ; failures++) {
       if (doubt !== undefined) {
         // Judged before asking: a "no" counts only if no attempt could land after it.
-        const settled = options.settleAfter !== undefined && run.engine.clock.now() >= doubt + options.settleAfter;
+        const age = began === undefined ? clock.now() - doubt : steadyTime(clock) - began;
+        const settled = options.settleAfter !== undefined && age >= options.settleAfter;
         const found = await this.reconcile();
         if (found !== null && found !== undefined) return this.happened(found);
         if (found === null && settled) doubt = undefined;
@@ -56,12 +61,13 @@ export class Attempts<Args, Result> extends EffectRecord {
 
       if (!(await this.intend({ inDoubt: doubt !== undefined }))) return this.refused(failure);
       await run.confirmLease();
+      const attempted = steadyTime(clock);
       let result: Result;
       try {
         result = await this.inside(() => options.run(this.args, this.context()));
       } catch (error) {
         failure = error;
-        if (!(error instanceof EffectRefused)) doubt = this.state.startedAt;
+        if (!(error instanceof EffectRefused)) [doubt, began] = [this.state.startedAt, attempted];
         continue;
       }
       return this.happened(result);

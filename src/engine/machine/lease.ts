@@ -51,10 +51,7 @@ export interface Parking {
 /** Sets a task aside until one of its waits is over. If something came while it ran, it runs again at once. */
 export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: Parking): Step {
   if (task.ending || task.inputs !== inputs) return release(task, now);
-  const dueAt = waits.reduce(
-    (soonest, wait) => Math.min(soonest, wait.until),
-    task.deadline ?? Number.POSITIVE_INFINITY,
-  );
+  const dueAt = wakeTime(task, waits);
   const withdrawn = approvalIds(task.waits).filter((id) => !approvals.some((approval) => approval.id === id));
   const parked: Step = {
     task: revised(task, { node: undefined, dueAt, waits, crashes: undefined }),
@@ -65,7 +62,24 @@ export function park(task: TaskRecord, now: number, { waits, approvals, status, 
   return unchanged ? parked : andThen(parked, withStatus(parked.task, now, shown));
 }
 
+const wakeTime = ({ deadline }: TaskRecord, waits: readonly Wait[] = []) =>
+  waits.reduce((soonest, wait) => Math.min(soonest, wait.until), deadline ?? Number.POSITIVE_INFINITY);
+
 const slotsOf = (waits: readonly Wait[] = []) => JSON.stringify(waits.map(({ slot }) => slot).sort());
+
+/** Takes back one of the waits that the task last parked on. */
+export function withdraw(task: TaskRecord, slot: string): Step | undefined {
+  const wait = task.waits?.find((wait) => wait.slot === slot);
+  if (!wait) return undefined;
+  const waits = task.waits?.filter((other) => other !== wait);
+  return { task: revised(task, { waits }), changes: approvalIds([wait]).map(dropApproval) };
+}
+
+/** Makes a task due again that waited only for a node when the clock was set back. */
+export function redate(task: TaskRecord, now: number): Step | undefined {
+  const ready = task.dueAt !== undefined && task.dueAt > now && task.dueAt !== wakeTime(task, task.waits);
+  return ready ? release(task, now) : undefined;
+}
 
 /** Takes a task from a node that is gone. */
 export function recover(task: TaskRecord, now: number, node: string): Step | undefined {
@@ -82,7 +96,9 @@ export const OVERDUE: Ending = { as: "failed", text: "The deadline that its call
 /** Stops a parked task that is overdue, or whose answer, approval or credential did not come in time. */
 export function expire(task: TaskRecord, now: number): Step | undefined {
   if (!task.node && task.deadline !== undefined && task.deadline <= now) return stop(task, now, OVERDUE);
-  const late = task.waits?.find((wait) => wait.kind !== "time" && wait.until <= now);
+  // A time that came first is for the handler to see, however late: it may have won a race against the rest.
+  const first = wakeTime(task, task.waits);
+  const late = task.waits?.find((wait) => wait.kind !== "time" && wait.until === first && first <= now);
   if (!late || task.node || task.outcome) return undefined;
   if (late.kind === "approval") return stop(task, now, { as: "rejected", text: "The approval expired" });
   return stop(task, now, { as: "failed", text: `The task's deadline passed while it waited for the ${late.kind}` });
