@@ -71,7 +71,7 @@ export class Runner {
   /** Ends the runs that are past their deadline, and fires their timers. Gives the next time at which one is due. */
   tick(now: number): number {
     let next = Number.POSITIVE_INFINITY;
-    for (const run of this.runs.values()) next = Math.min(next, run.tick(now));
+    for (const run of this.runs.values()) next = Math.min(next, run.deadline.tick(now));
     return next;
   }
 

@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { readInput } from "../../agent/input.js";
+import { readInput, textOf } from "../../agent/input.js";
 import type { Message } from "../../protocol/types.js";
 import type { Run } from "../run/run.js";
 
@@ -16,7 +16,7 @@ export async function ask(
   const entry = calls.journal.get(slot);
   if (entry) {
     const message = entry.value as Message;
-    const checked = await calls.holding(() => readInput(message, schema));
+    const checked = schema ? await calls.holding(() => readInput(message, schema)) : { value: textOf(message) };
     if (checked.problem === undefined) {
       await calls.replay(entry);
       return { message, value: checked.value };
@@ -24,5 +24,5 @@ export async function ask(
     text = `${prompt}\n\nThe last answer did not fit. ${checked.problem}`;
   }
   const until = calls.waits.deadline(slot, engine.settings.deadlines.waiting);
-  return calls.waits.add({ wait: { kind: "answer", slot, until }, text });
+  return calls.waits.add({ wait: { kind: "answer", slot, until }, call: name, text });
 }

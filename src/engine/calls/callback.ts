@@ -50,7 +50,7 @@ export function callback(
       );
     }
 
-    await calls.waits.until(slot, await timeOf(run, slot, timeout ?? engine.settings.deadlines.waiting));
+    await calls.waits.until(name, slot, await timeOf(run, slot, timeout ?? engine.settings.deadlines.waiting));
     try {
       await calls.perform(() => calls.commit((record) => journaled(record, slot, { timedOut: true }, true)));
     } catch (error) {

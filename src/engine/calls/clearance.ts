@@ -8,7 +8,7 @@ import { copy } from "../content.js";
 import { credentialSlot } from "../links.js";
 import { isoTime } from "../machine/step.js";
 import type { Run } from "../run/run.js";
-import { awaitCredential } from "./credential.js";
+import { credentialWaiting } from "./credential.js";
 
 export interface Subject {
   /** The effect's name. Absent for the whole skill, which comes with its message. */
@@ -52,7 +52,8 @@ export async function clearance(run: Run, { review, scopes }: Verdict, subject: 
   if (scopes && !holds(task.principal.caller, scopes)) {
     const name = `policy:${effect ?? ""}:${scopes.join(" ")}`;
     const slot = credentialSlot(name);
-    if (!calls.journal.has(slot)) return awaitCredential(run, slot, { kind: "credential", name, scopes });
+    if (!calls.journal.has(slot))
+      return calls.waits.add({ ...credentialWaiting(run, slot, { kind: "credential", name, scopes }), call: effect });
   }
 
   const slot = approvalSlot(effect);
@@ -64,6 +65,7 @@ export async function clearance(run: Run, { review, scopes }: Verdict, subject: 
   const { caller } = task.principal;
   return calls.waits.add({
     wait: { kind: "approval", slot, until, id },
+    call: effect,
     text: `${effect === undefined ? `The skill ${task.skill}` : `The effect "${effect}"`} is waiting for approval ${id}. A message cannot approve it.`,
     legate: { approval: { id, expiresAt } },
     approval: {

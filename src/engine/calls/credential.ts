@@ -25,7 +25,10 @@ export async function credential(run: Run, name: string, request: CredentialRequ
 
   const slot = credentialSlot(name);
   const entry = calls.journal.get(slot);
-  if (!entry) return awaitCredential(run, slot, { kind: "credential", name, resource, scopes, provider }, prompt);
+  if (!entry) {
+    const waiting = credentialWaiting(run, slot, { kind: "credential", name, resource, scopes, provider }, prompt);
+    return calls.waits.add({ ...waiting, call: name });
+  }
   const binding = bindingOf(task, { resource, scopes });
   if (entry.value !== engine.hash(binding))
     throw run.mistake(`${call} asked for another resource or other scopes when it first ran`);
@@ -46,11 +49,7 @@ export async function suppliedCredential(
   return value;
 }
 
-/** Waits in AUTH_REQUIRED, saying what is wanted and where to bring it. */
-export function awaitCredential(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Promise<never> {
-  return run.calls.waits.add(credentialWaiting(run, slot, wanted, prompt));
-}
-
+/** A wait in AUTH_REQUIRED, which says what is wanted and where to bring it. */
 export function credentialWaiting(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Waiting {
   const { calls, engine, task } = run;
   const { name, resource, scopes, provider } = wanted;

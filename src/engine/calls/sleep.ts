@@ -5,7 +5,7 @@ export async function sleep(run: Run, name: string, ms: number): Promise<void> {
   const slot = calls.declare("sleep", name);
   const entry = calls.journal.get(slot);
   if (entry) return calls.replay(entry);
-  await calls.waits.until(slot, await timeOf(run, slot, ms));
+  await calls.waits.until(name, slot, await timeOf(run, slot, ms));
   await calls.perform(() => calls.store(slot, undefined));
 }
 

@@ -1,3 +1,4 @@
+import TinyQueue from "tinyqueue";
 import type { JournalEntry } from "../../store/journal.js";
 import { type EffectState, needsAttention } from "../machine/effects.js";
 import { journaled, type Transition } from "../machine/step.js";
@@ -9,6 +10,12 @@ import { Waits } from "./waits.js";
 
 const NO_ENTRIES: ReadonlyMap<string, JournalEntry> = new Map();
 const MAX_NAME = 256;
+/** The place of results that this run stored itself: after all that it found in the journal. */
+const FRESH = 2 ** 40;
+/** How many stored results are handed back in one turn of the event loop, which on a busy server is long. */
+const REPLAY_BURST = 32;
+
+type Turn = { order: number; resume(): void };
 
 /** A run's named calls: their names, their stored results, and which of them are in flight. */
 export class Calls {
@@ -26,7 +33,10 @@ export class Calls {
   checking = false;
   private names: Set<string> | undefined;
   private counts: Record<string, number> | undefined;
-  private turns: { order: number; resume(): void }[] = [];
+  private turns: TinyQueue<Turn> | undefined;
+  private fresh = 0;
+  /** The checks that are scheduled. */
+  private booked = 0;
   private held = 0;
   private recalls: Set<() => void> | undefined;
 
@@ -36,7 +46,7 @@ export class Calls {
 
   /** Whether the handler is about to be given something: a stored result, or a decision of the engine's. */
   get pending(): boolean {
-    return this.turns.length > 0 || this.held > 0;
+    return Boolean(this.turns?.length) || this.held > 0;
   }
 
   load(journal: ReadonlyMap<string, JournalEntry>): void {
@@ -91,10 +101,10 @@ export class Calls {
   /** Commits for a call in flight. Beside other calls it goes on in its turn, so that a replay has the same order. */
   async commit(transition: Transition): Promise<void> {
     await this.run.commit(transition);
-    if (this.active > 1 || this.pending) await this.turn(Number.POSITIVE_INFINITY);
+    if (this.active > 1 || this.pending) await this.turn(FRESH + this.fresh++);
   }
 
-  /** Gives a stored value in its turn. One is handed back in each turn of the event loop, earliest first. */
+  /** Gives a stored value in its turn. They are handed back one at a time, earliest first. */
   async replay<T>({ order, value }: JournalEntry): Promise<T> {
     await this.turn(order);
     return value as T;
@@ -180,23 +190,29 @@ export class Calls {
 
   /** Something began, ended or started to wait. Once the handler has had its say, the run takes stock. */
   changed(): void {
-    if (this.checking) return;
     this.checking = true;
-    setImmediate(() => {
-      this.checking = false;
-      if (this.held > 0) return;
-      const turn = this.turns.pop();
-      if (!turn && !this.waits.fire()) return this.run.settle();
-      if (!this.run.over) turn?.resume();
-      this.waits.passed();
-      this.changed();
-    });
+    if (this.booked > 0) return;
+    // Node runs all promise reactions between two immediates, so the handler has its say within a burst too.
+    const burst = (this.turns?.peek()?.order ?? FRESH) < FRESH ? REPLAY_BURST : 1;
+    for (; this.booked < burst; this.booked++) setImmediate(() => this.takeStock());
+  }
+
+  private takeStock(): void {
+    this.booked--;
+    if (!this.checking) return;
+    this.checking = false;
+    if (this.held > 0) return;
+    if (!this.turns?.length && !this.waits.fire()) return this.run.settle();
+    this.changed();
+    const turn = this.turns?.pop();
+    if (!this.run.over) turn?.resume();
+    this.waits.passed();
   }
 
   private turn(order: number): Promise<void> {
     return new Promise((resume) => {
-      const before = this.turns.findLastIndex((turn) => turn.order > order);
-      this.turns.splice(before + 1, 0, { order, resume });
+      this.turns ??= new TinyQueue<Turn>([], (a, b) => a.order - b.order);
+      this.turns.push({ order, resume });
       this.changed();
     });
   }

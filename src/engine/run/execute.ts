@@ -1,6 +1,7 @@
 /** Takes a run from its lease to its handler's result. */
 import { Rejection } from "../../agent/task.js";
-import { type Admitted, inputOf } from "../../gate/gate.js";
+import type { Admitted } from "../../gate/gate.js";
+import { inputOf } from "../../gate/input.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { readJournal } from "../../store/journal.js";

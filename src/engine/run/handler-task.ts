@@ -11,7 +11,6 @@ import { delegate } from "../delegation/delegate.js";
 import { HandlerRequest } from "../request.js";
 import { tool } from "../tools/tool.js";
 import { inTask } from "../view.js";
-import { handled } from "./halt.js";
 import type { Run } from "./run.js";
 
 type Task = ResumableTask;
@@ -54,16 +53,18 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get stream(): Task["stream"] {
-    return ((...args: Parameters<Task["stream"]>) => handled(stream(this.#run, ...args))) as Task["stream"];
+    return ((...args: Parameters<Task["stream"]>) =>
+      this.#promise(args[0], stream(this.#run, ...args))) as Task["stream"];
   }
 
   get step(): Task["step"] {
-    return (name, code) => handled(step(this.#run, name, code));
+    return (name, code) => this.#promise(name, step(this.#run, name, code));
   }
 
   get ask(): Task["ask"] {
     return (name, prompt, options) =>
-      handled(
+      this.#promise(
+        name,
         ask(this.#run, name, prompt, options?.schema).then(({ message, value }) => {
           this.messages.push(inTask(this.#run.task, message));
           return value as never;
@@ -72,7 +73,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get sleep(): Task["sleep"] {
-    return (name, ms) => handled(sleep(this.#run, name, ms));
+    return (name, ms) => this.#promise(name, sleep(this.#run, name, ms));
   }
 
   get callback(): Task["callback"] {
@@ -81,8 +82,8 @@ export class HandlerTask extends HandlerRequest implements Task {
       let result: Promise<unknown> | undefined;
       return {
         url,
-        wait() {
-          result ??= handled(wait());
+        wait: () => {
+          result ??= this.#promise(name, wait());
           return result as never;
         },
       };
@@ -90,18 +91,22 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get credential(): Task["credential"] {
-    return (name, request) => handled(credential(this.#run, name, request));
+    return (name, request) => this.#promise(name, credential(this.#run, name, request));
   }
 
   get delegate(): Task["delegate"] {
-    return (name, options) => handled(delegate(this.#run, this.message, name, options)) as never;
+    return (name, options) => this.#promise(name, delegate(this.#run, this.message, name, options)) as never;
   }
 
   get tool(): Task["tool"] {
-    return (name, options) => handled(tool(this.#run, name, options)) as never;
+    return (name, options) => this.#promise(name, tool(this.#run, name, options)) as never;
   }
 
   get effect(): Task["effect"] {
-    return (name, options) => handled(effect(this.#run, name, options));
+    return (name, options) => this.#promise(name, effect(this.#run, name, options));
+  }
+
+  #promise<T>(name: string, call: Promise<T>): Promise<T> {
+    return this.#run.calls.waits.promise(name, call);
   }
 }

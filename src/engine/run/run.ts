@@ -2,17 +2,18 @@ import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
-import { steadyTime } from "../clock.js";
 import type { EngineContext } from "../context.js";
 import { Refused } from "../ledger.js";
 import { conclude, end, stop } from "../machine/ending.js";
-import { interrupt, OVERDUE, release } from "../machine/lease.js";
+import { interrupt, release } from "../machine/lease.js";
 import type { Transition } from "../machine/step.js";
 import type { Watcher } from "../watchers.js";
 import { Calls } from "./calls.js";
+import { Deadline } from "./deadline.js";
 import { failureOf } from "./failure.js";
 import { holds, write } from "./fence.js";
 import { Halt } from "./halt.js";
+import { forgetCalls } from "./nesting.js";
 import { Output } from "./output.js";
 import { Secrets } from "./secrets.js";
 import { LazySignal } from "./signal.js";
@@ -40,6 +41,7 @@ export class Run implements Watcher {
   readonly skill: HostedSkill;
   readonly calls: Calls;
   readonly output: Output;
+  readonly deadline = new Deadline(this);
   readonly secrets = new Secrets();
   /** The handler's signal. */
   readonly cancellation = new LazySignal();
@@ -47,15 +49,14 @@ export class Run implements Watcher {
   readonly cutoff = new LazySignal();
   /** The task as it was leased. */
   readonly leased: TaskRecord;
+  /** Why the task is to end, once that has been decided. */
+  ending: Ending | undefined;
 
   private phase: "running" | "compensating" | "leaving" | "over" = "running";
-  private ending: Ending | undefined;
   /** What the handler returned, which is committed together with the end. */
   private result: Transition | undefined;
   private handingOver: HandOver | undefined;
   private handlerDone = false;
-  private deadline = 0;
-  private overtime = false;
 
   constructor(
     readonly engine: EngineContext,
@@ -67,7 +68,7 @@ export class Run implements Watcher {
     this.ending = task.ending;
     this.calls = new Calls(this);
     this.output = new Output(this);
-    this.startClock();
+    this.deadline.start();
     engine.watchers.add(this);
   }
 
@@ -94,6 +95,15 @@ export class Run implements Watcher {
   /** Whether the task goes on in another run, which will give the handler any further result. */
   get yielding(): boolean {
     return this.handingOver !== undefined && !this.ending;
+  }
+
+  get compensating(): boolean {
+    return this.phase === "compensating";
+  }
+
+  /** Whether its last commit has been made, or is on its way. */
+  get gone(): boolean {
+    return this.phase === "leaving" || this.phase === "over";
   }
 
   get over(): boolean {
@@ -180,26 +190,6 @@ export class Run implements Watcher {
     }
   }
 
-  /** Gives the next time at which it wants to be called. */
-  tick(now: number): number {
-    if (this.gone) return Number.POSITIVE_INFINITY;
-    if (now >= this.dueBy) this.stop(OVERDUE);
-    const left = this.deadline - steadyTime(this.engine.clock);
-    if (left > 0) return Math.min(now + left, this.dueBy, this.calls.tick(now));
-    const { effects } = this.task;
-    const undoes = this.calls.outstanding || (effects?.compensable && !effects.open);
-    const compensates = this.phase === "running" && !this.overtime && undoes;
-    const late: Ending = { as: "failed", text: `The task ran past its deadline of ${this.timeout} ms` };
-    if (compensates) {
-      this.overtime = true;
-      this.giveUp(late);
-      return this.startClock();
-    }
-    const ending = this.stopping ? (this.ending as Ending) : late;
-    this.leave((task, at) => end(task, at, ending));
-    return Number.POSITIVE_INFINITY;
-  }
-
   // The ways out
 
   /** Ends, hands over or parks the task, if nothing is in flight that must be committed first. */
@@ -212,7 +202,7 @@ export class Run implements Watcher {
       // A handler that is winding up must first be replayed as far as the effects that need it.
       if (calls.unreached > 0 && !this.handlerDone) return;
       if (this.stopping) this.cancellation.abort();
-      const hurried = this.overtime || this.task.ending !== undefined;
+      const hurried = this.deadline.overtime || this.task.ending !== undefined;
       if ((hurried ? calls.activeEffects : calls.active) === 0) this.windUp(ending);
     } else if (handingOver) {
       const { patient, delay = 0 } = handingOver;
@@ -221,7 +211,13 @@ export class Run implements Watcher {
       // Parking is no abort: none of the handler's code may notice it.
       this.handlerDone = true;
       this.leave(calls.waits.parking(this.leased.inputs));
-    }
+    } else calls.waits.withdrawLost();
+  }
+
+  /** Ends the task without waiting for anything. An earlier reason for stopping stays. */
+  endNow(reason: Ending): void {
+    const ending = this.stopping ? (this.ending as Ending) : reason;
+    this.leave((task, now) => end(task, now, ending));
   }
 
   /** The process is about to end. What is in flight is left for the next run to find out about. */
@@ -241,6 +237,7 @@ export class Run implements Watcher {
     if (busy) {
       this.cancellation.abort();
       this.cutoff.abort();
+      forgetCalls(this);
     }
     this.engine.watchers.remove(this);
     this.events.over();
@@ -254,7 +251,7 @@ export class Run implements Watcher {
 
   private async compensate(ending: Ending, concluded: Transition): Promise<void> {
     this.phase = "compensating";
-    this.startClock();
+    this.deadline.start();
     try {
       // One commit settles the race with a cancel: either the task completes, or its reason for stopping is stored.
       const completes = ending.as === "completed";
@@ -277,27 +274,5 @@ export class Run implements Watcher {
       const ending = failureOf(this, error);
       return write(this, (task, now) => end(task, now, ending)).then(abandon, abandon);
     });
-  }
-
-  private get gone(): boolean {
-    return this.phase === "leaving" || this.phase === "over";
-  }
-
-  /** The caller's deadline. A skill that is one effect is not cut off for it, which would leave its outcome unknown. */
-  private get dueBy(): number {
-    return (this.task.replayable && !this.ending ? this.task.deadline : undefined) ?? Number.POSITIVE_INFINITY;
-  }
-
-  private get timeout(): number {
-    return this.skill.timeout ?? this.engine.settings.deadlines.running;
-  }
-
-  /** The handler has one deadline, and compensations another. */
-  private startClock(): number {
-    const { clock, scheduler } = this.engine;
-    const due = clock.now() + this.timeout;
-    this.deadline = steadyTime(clock) + this.timeout;
-    scheduler.wakeAt(Math.min(due, this.dueBy));
-    return due;
   }
 }

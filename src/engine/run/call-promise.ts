@@ -1,0 +1,84 @@
+/**
+ * The promise of a named call, which can tell when it has lost a race.
+ *
+ * By the language's rules, `await` and `Promise.race` both read a promise's `constructor`, and use the promise as it is
+ * if that is `Promise`. A race then calls `then`, with the same resolving functions for all of its members; `await`
+ * does not. Whatever cannot be accounted for in this way counts as still wanted.
+ */
+export class CallPromise<T> extends Promise<T> {
+  /** Reads of `constructor` that no `then` has explained. */
+  #awaits = 0;
+  readonly #listeners: Listener[] = [];
+  readonly #wantedAgain: () => void;
+
+  static {
+    Object.defineProperty(CallPromise.prototype, "constructor", {
+      get(this: CallPromise<unknown>) {
+        if (#awaits in this) this.#awaited();
+        return Promise;
+      },
+    });
+  }
+
+  private constructor(source: Promise<T>, wantedAgain: () => void) {
+    super((resolve, reject) => source.then(resolve, reject));
+    this.#wantedAgain = wantedAgain;
+  }
+
+  /** Its rejection never ends the process. `wantedAgain` is called when the handler comes back to it after it lost. */
+  static following<T>(call: Promise<T>, wantedAgain: () => void): CallPromise<T> {
+    const promise = new CallPromise(call, wantedAgain);
+    promise.#listen(undefined, () => {});
+    return promise;
+  }
+
+  /** Whether it was used, and all that used it has been decided by another call. */
+  get lost(): boolean {
+    const isOver = ({ resolvers, next }: Listener) => resolvers.some((resolver) => spent.has(resolver)) || next.lost;
+    return this.#awaits === 0 && this.#listeners.length > 0 && this.#listeners.every(isOver);
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: it is a promise
+  override then<A = T, B = never>(resolved?: Reaction<T, A>, rejected?: Reaction<unknown, B>): Promise<A | B> {
+    if (this.lost) this.#wantedAgain();
+    const resolvers = [resolved, rejected].filter(isResolver);
+    if (resolvers.length > 0 && this.#awaits > 0) this.#awaits--;
+    const next = new CallPromise(this.#listen(spending(resolved), spending(rejected)), this.#wantedAgain);
+    this.#listeners.push({ resolvers, next });
+    return next;
+  }
+
+  #awaited(): void {
+    if (this.lost) this.#wantedAgain();
+    this.#awaits++;
+  }
+
+  /** The native `then`, whose own read of `constructor` is no use of the promise. */
+  #listen<A, B>(resolved: Reaction<T, A>, rejected: Reaction<unknown, B>): Promise<A | B> {
+    const awaits = this.#awaits++;
+    const next = super.then(resolved, rejected);
+    this.#awaits = awaits;
+    return next;
+  }
+}
+
+type Reaction<In, Out> = ((value: In) => Out | PromiseLike<Out>) | null | undefined;
+
+interface Listener {
+  resolvers: object[];
+  next: CallPromise<unknown>;
+}
+
+/** Resolving functions that have been called. A second call of one does nothing. */
+const spent = new WeakSet<object>();
+
+const isResolver = <F>(reaction: F): reaction is F & object =>
+  typeof reaction === "function" && reaction.name === "" && String(reaction).endsWith("{ [native code] }");
+
+function spending<In, Out>(reaction: Reaction<In, Out>): Reaction<In, Out> {
+  if (!isResolver(reaction)) return reaction;
+  return (value) => {
+    spent.add(reaction);
+    return reaction(value);
+  };
+}
