@@ -16,7 +16,7 @@ export interface WaitOptions {
   onLeave?: ((listener: () => void) => void) | undefined;
 }
 
-/** A log larger than this is read from the store at the end, and not held meanwhile. */
+/** A log that grows by more than this is read from the store at the end, and not held meanwhile. */
 const HELD_LOG = 64 * 1024;
 
 /** Waits for a task to reach some condition. Give it the commit that was just made, or a record that was read. */
@@ -37,7 +37,7 @@ export function waitFor(watchers: Watchers, start: Commit | TaskRecord, options:
     const watcher: Watcher = {
       task,
       changed(next) {
-        entries = next?.from === size && size < HELD_LOG ? entries?.concat(next.entries) : undefined;
+        entries = next?.from === size && size - task.logSize < HELD_LOG ? entries?.concat(next.entries) : undefined;
         size = watcher.task.logSize;
         if (options.until(watcher.task)) finish();
       },

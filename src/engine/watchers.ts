@@ -34,8 +34,7 @@ const POLL_PAGE = 500;
  * signals the commits to a task that it runs only after another node has asked for them.
  */
 export class Watchers {
-  /** A list is replaced and never changed, so a watcher may leave while the others are being told. */
-  private readonly byTask = new ChurnMap<string, readonly Watcher[]>();
+  private readonly byTask = new ChurnMap<string, Set<Watcher>>();
   /** Tasks being read, and whether each must be read once more. */
   private readonly reading = new Map<string, boolean>();
   /** The tasks that run here and are watched elsewhere. One that is forgotten is asked for again after a poll. */
@@ -60,14 +59,14 @@ export class Watchers {
     const { closed } = this;
     if (closed) queueMicrotask(() => this.dismiss([watcher], closed));
     const watchers = this.byTask.get(watcher.task.id);
-    this.byTask.set(watcher.task.id, watchers ? [...watchers, watcher] : [watcher]);
+    if (watchers) watchers.add(watcher);
+    else this.byTask.set(watcher.task.id, new Set<Watcher>().add(watcher));
     this.ask(watcher.task);
   }
 
   remove(watcher: Watcher): void {
-    const others = this.byTask.get(watcher.task.id)?.filter((other) => other !== watcher);
-    if (others?.length) this.byTask.set(watcher.task.id, others);
-    else if (others) this.byTask.delete(watcher.task.id);
+    const watchers = this.byTask.get(watcher.task.id);
+    if (watchers?.delete(watcher) && watchers.size === 0) this.byTask.delete(watcher.task.id);
   }
 
   committed(commit: Commit): void {
@@ -103,7 +102,9 @@ export class Watchers {
       const page = ids.slice(start, start + POLL_PAGE);
       const versions = await this.store.log.versions(page);
       const behind = (id: string) =>
-        (this.byTask.get(id) ?? []).some(({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY));
+        [...(this.byTask.get(id) ?? [])].some(
+          ({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY),
+        );
       const missed = page.filter(behind);
       await Promise.all(missed.map((id) => this.refresh(id)));
       for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.ask(task);

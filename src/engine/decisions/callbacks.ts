@@ -1,5 +1,5 @@
 import { A2AError } from "../../protocol/errors.js";
-import { readJournal } from "../../store/journal.js";
+import { readEntry } from "../../store/journal.js";
 import { type Posted, problemSlot } from "../calls/callback.js";
 import type { EngineContext } from "../context.js";
 import { Refused } from "../ledger.js";
@@ -37,7 +37,7 @@ export async function postCallback(engine: EngineContext, token: string, body: u
   const judged = (later: typeof task) =>
     later.outcome !== undefined || later.journaled !== order || !(later.node || later.dueAt === task.dueAt);
   await waitFor(watchers, task, { until: judged, atMost: VERDICT_MS }).catch(() => {});
-  const refusal = (await readJournal(store.database, task.id)).get(problemSlot(slot))?.value as
+  const refusal = (await readEntry(store.database, task.id, problemSlot(slot)))?.value as
     | { order: number; problem: string }
     | undefined;
   if (refusal && refusal.order === order)
