@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { JSONVisitor } from "jsonc-parser";
 import type { z } from "zod";
+import { decodeText } from "../server/config/text.js";
 import { UsageError } from "./errors.js";
 
 /** What most commands take. */
@@ -22,9 +23,7 @@ export function checked<Schema extends z.ZodType>(schema: Schema, options: unkno
 /** A file's text, or standard input's for `-`. */
 export async function readText(file: string): Promise<string> {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(
-      await (file === "-" ? buffer(process.stdin) : readFile(file)),
-    );
+    return decodeText(await (file === "-" ? buffer(process.stdin) : readFile(file)));
   } catch (cause) {
     throw new UsageError(`Cannot read ${file === "-" ? "standard input" : file}: ${(cause as Error).message}`, {
       cause,
@@ -32,24 +31,27 @@ export async function readText(file: string): Promise<string> {
   }
 }
 
+/** JSON.parse would name no line, quote the text, which may be a key, and let the last of two equal keys win. */
 async function parseJson(text: string, source: string): Promise<unknown> {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new UsageError(`${source} is not JSON: ${await flawOf(text)}`);
-  }
-}
-
-/** The runtime's own message has no line, and quotes the text, which may be a key. */
-async function flawOf(text: string): Promise<string | undefined> {
   const { visit, printParseErrorCode } = await import("jsonc-parser");
-  let first: string | undefined;
-  const onError: JSONVisitor["onError"] = (code, _offset, _length, line, column) => {
-    const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-    first ??= `${cause.toLowerCase()} at line ${line + 1}, column ${column + 1}`;
+  const refuse = (cause: string, line: number, column: number) => {
+    throw new UsageError(`${source} is not valid JSON: ${cause} at line ${line + 1}, column ${column + 1}`);
   };
-  visit(text, { onError }, { disallowComments: true });
-  return first;
+  const open: Set<string>[] = [];
+  const visitor: JSONVisitor = {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => open.pop(),
+    onObjectProperty(key, _offset, _length, line, column) {
+      if (open.at(-1)?.has(key)) refuse(`the key ${JSON.stringify(key)} comes again`, line, column);
+      open.at(-1)?.add(key);
+    },
+    onError(code, offset, _length, line, column) {
+      const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+      refuse(/[“”‘’']/.test(text.charAt(offset)) ? 'a quote that is not "' : cause.toLowerCase(), line, column);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+  return JSON.parse(text);
 }
 
 export const readJson = async (file: string): Promise<unknown> => parseJson(await readText(file), file);

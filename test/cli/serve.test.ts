@@ -104,6 +104,7 @@ describe("a mistake", () => {
     ["no default export", { "agent.mjs": "export const a = 1;" }, [], "must have: export default agent("],
     ["broken TypeScript", { "agent.ts": "\nconst a: = 1;" }, [], /Cannot load agent.ts.*agent.ts:2/s],
     ["broken JavaScript", { "agent.mjs": "\nconst = 1;" }, [], /Cannot load agent.mjs.*agent.mjs:2/s],
+    ["a file saved as ANSI", { "agent.mjs": Buffer.from('\n"Grüße";', "latin1") }, [], "line 2 is not UTF-8"],
     ["a missing package", { "agent.ts": 'import "left-out";' }, [], "Cannot find module 'left-out'"],
     ["a throw while loading", { "agent.ts": '\nthrow new Error("No key");' }, [], /No key.*agent.ts:2/s],
     ["a bad skill", { "agent.mjs": ECHO.replace('"read"', '"reed"') }, [], "effect"],

@@ -74,6 +74,11 @@ approvals:
     ["listen: 1\nlisten: 2", "2: not valid YAML: Map keys must be unique"],
     ["limits:\n\tdepth: 1", "2: not valid YAML: Tabs"],
     ["\nlimits: *shared", "2: not valid YAML: *shared"],
+    ["\nenvironment: “production”", "2: not valid YAML: write straight quotes"],
+    ["\nstore: sqlite:a.db\u00a0", "2: not valid YAML: a no-break space"],
+    ["limits:\n\u00a0 depth: 1", "2: not valid YAML: a no-break space"],
+    ["\nlisten:\u00a01\nlog: {}", "2: not valid YAML: a no-break space"],
+    ["listen: 1\n---\nlisten: 2", "2: not valid YAML: a second document"],
     ["- listen: 1", "1: must be a mapping"],
     ["__proto__:\n  listen: 1", "1: __proto__: unknown key"],
   ])("names the file, line and key of the mistake in %j", async (content, message) => {
@@ -90,7 +95,8 @@ approvals:
 
   it("refuses a file that is missing or not UTF-8", async () => {
     await expect(loadConfig(join(directory, "none.yaml"))).rejects.toThrow("none.yaml: cannot be read");
-    await expect(load(Buffer.from(`\uFEFF${SAMPLE}`, "utf16le"))).rejects.toThrow("utf-8");
+    await expect(load(Buffer.from(`\uFEFF${SAMPLE}`, "utf16le"))).rejects.toThrow("line 1 is not UTF-8");
+    await expect(load(Buffer.from("listen: 1\n# café", "latin1"))).rejects.toThrow("line 2 is not UTF-8");
   });
 
   it("checks an override in place of the file's value, and does not blame the file for it", async () => {

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Agent } from "../../agent/index.js";
+import { decodeText } from "../../server/config/text.js";
 import { UsageError } from "../errors.js";
 import { OWN_FOLDER } from "../manifest.js";
 import { ownEntryPoints, shareLegateWith } from "./same-legate.js";
@@ -28,6 +29,8 @@ export async function loadAgent(named: string | undefined): Promise<Agent> {
 const isTypeScript = (path: string) => /\.[cm]?ts$/.test(path);
 
 async function importFile(path: string): Promise<{ default?: unknown }> {
+  // Node would run it with a replacement character for each letter that it cannot read.
+  decodeText(readFileSync(path));
   shareLegateWith(path);
   if (!isTypeScript(path)) return import(pathToFileURL(path).href);
   const { createJiti } = await import("jiti");

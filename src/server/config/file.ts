@@ -1,70 +1,13 @@
-import { readFile } from "node:fs/promises";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { ConfigError, type Problem } from "./errors.js";
-
-/** A configuration file, read but not yet checked. */
-export interface ConfigFile {
-  values: object;
-  /** Adds the file and line to a problem with one of the values. */
-  locate(problem: Problem): Problem;
-}
+import { readYaml, type YamlFile } from "./yaml.js";
 
 /** Reads YAML and fills in `${NAME}` from `env`. */
-export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
-  const lineCounter = new LineCounter();
-  const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
-  // YAML counts a lone CR as a line break. The library does not, and would take such a file for one comment.
-  const source = (await readText(path)).replace(/\r\n?/g, "\n");
-  // Scalars stay text until their key's schema reads them, so 1.0 and a long numeric id keep their spelling.
-  const options = { schema: "failsafe", merge: true, stringKeys: true, prettyErrors: false, lineCounter };
-  const document = parseDocument(source, { ...options, customTags: ["null"] });
-
-  const invalid = (offset: number, reason: string) =>
-    new ConfigError([{ path: [], location: at(offset), message: `not valid YAML: ${reason}` }]);
-  const [flaw] = [...document.errors, ...document.warnings];
-  if (flaw) {
-    const [offset] = flaw.pos;
-    const unquoted = source.startsWith("${", offset - 1);
-    throw invalid(offset, unquoted ? "inside [ ] or { }, put quotes around a variable" : flaw.message);
-  }
-  visit(document, {
-    Alias(_key, alias, parents) {
-      const target = alias.resolve(document);
-      if (target && !parents.includes(target)) return;
-      throw invalid(alias.range?.[0] ?? 0, `*${alias.source} names no finished anchor; quote text that starts with *`);
-    },
-  });
-
-  const locate = (problem: Problem) => ({ ...problem, location: at(offsetOf(document.contents, problem.path)) });
-  if (!isMap(document.contents) && document.toJS() !== null) {
-    throw new ConfigError([locate({ path: [], message: "must be a mapping of keys to values" })]);
-  }
+export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<YamlFile> {
+  const { values: written, locate } = await readYaml(path);
   const problems: Problem[] = [];
-  const values = expand(document.toJS() ?? {}, [], { env, problems }) as object;
+  const values = expand(written, [], { env, problems }) as object;
   if (problems.length > 0) throw new ConfigError(problems.map(locate));
   return { values, locate };
-}
-
-async function readText(path: string): Promise<string> {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
-  } catch (error) {
-    throw new ConfigError([{ path: [], location: path, message: `cannot be read: ${(error as Error).message}` }]);
-  }
-}
-
-/** Where the key or list item at `path` is written; for a missing key, where its section is. */
-function offsetOf(root: unknown, path: Problem["path"]): number {
-  let node = root;
-  let offset = 0;
-  for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
-    const found = isSeq(node) ? node.items[Number(step)] : pair?.key;
-    if (!isNode(found)) break;
-    offset = found.range?.[0] ?? offset;
-    node = pair ? pair.value : found;
-  }
-  return offset;
 }
 
 interface Expansion {

@@ -1,0 +1,81 @@
+/** YAML as people write it by hand, with a line number for whatever is wrong. */
+import { readFile } from "node:fs/promises";
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import { ConfigError, type Problem } from "./errors.js";
+import { decodeText } from "./text.js";
+
+/** A file, read but not yet checked. */
+export interface YamlFile {
+  values: object;
+  /** Adds the file and line to a problem with one of the values. */
+  locate(problem: Problem): Problem;
+}
+
+const NO_BREAK = "a no-break space stands where a plain space belongs";
+
+/** Reads a mapping. Unless it is `typed`, scalars stay text, so 1.0 and a long numeric id keep their spelling. */
+export async function readYaml(path: string, { typed = false } = {}): Promise<YamlFile> {
+  const lineCounter = new LineCounter();
+  const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
+  // YAML counts a lone CR as a line break. The library does not, and would take such a file for one comment.
+  const source = (await readText(path)).replace(/\r\n?/g, "\n");
+  const schema = typed ? {} : { schema: "failsafe", customTags: ["null" as const] };
+  const document = parseDocument(source, {
+    ...schema,
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+    lineCounter,
+  });
+
+  const invalid = (offset = 0, reason: string) =>
+    new ConfigError([{ path: [], location: at(offset), message: `not valid YAML: ${reason}` }]);
+  const [flaw] = [...document.errors, ...document.warnings];
+  if (flaw) throw invalid(flaw.pos[0], causeOf(flaw, source));
+  visit(document, {
+    Alias(_key, alias, parents) {
+      const target = alias.resolve(document);
+      if (target && !parents.includes(target)) return;
+      throw invalid(alias.range?.[0], `*${alias.source} names no finished anchor; quote text that starts with *`);
+    },
+    // YAML would take what a word processor or a web page leaves behind for part of the value.
+    Scalar(_key, { type, source = "", range }) {
+      if (type !== "PLAIN") return;
+      if (/^[“”„‘’].*[“”‘’]$/s.test(source)) throw invalid(range?.[0], 'write straight quotes, ", for the curly ones');
+      if (/^\u00a0|\u00a0$/.test(source)) throw invalid(range?.[0], NO_BREAK);
+    },
+  });
+
+  const locate = (problem: Problem) => ({ ...problem, location: at(offsetOf(document.contents, problem.path)) });
+  const values = document.toJS({ maxAliasCount: 10_000 });
+  if (isMap(document.contents) || values === null) return { values: values ?? {}, locate };
+  throw new ConfigError([locate({ path: [], message: "must be a mapping of keys to values" })]);
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    return decodeText(await readFile(path));
+  } catch (error) {
+    throw new ConfigError([{ path: [], location: path, message: `cannot be read: ${(error as Error).message}` }]);
+  }
+}
+
+function causeOf({ code, message, pos: [start, end] }: YAMLError, source: string): string {
+  if (source.startsWith("${", start - 1)) return "inside [ ] or { }, put quotes around a variable";
+  if (source.slice(start, end).includes(":\u00a0")) return NO_BREAK;
+  return code === "MULTIPLE_DOCS" ? "a second document starts here; remove the ---" : message;
+}
+
+/** Where the key or list item at `path` is written; for a missing key, where its section is. */
+function offsetOf(root: unknown, path: Problem["path"]): number {
+  let node = root;
+  let offset = 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    const found = isSeq(node) ? node.items[Number(step)] : pair?.key;
+    if (!isNode(found)) break;
+    offset = found.range?.[0] ?? offset;
+    node = pair ? pair.value : found;
+  }
+  return offset;
+}
