@@ -1,7 +1,7 @@
 # Legate as a base image. Add your agent and its legate.yaml in /app: see docs/deployment.md.
 FROM node:22-bookworm AS build
 WORKDIR /legate
-COPY package.json package-lock.json .npmrc tsconfig.json ./
+COPY package.json package-lock.json .npmrc tsconfig.json vite.config.ts ./
 COPY src src
 COPY console console
 RUN npm ci && npm prune --omit=dev --ignore-scripts
