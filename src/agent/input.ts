@@ -1,5 +1,7 @@
 /** How a message becomes a handler's input. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { A2AError } from "../protocol/errors.js";
+import { parseJson } from "../protocol/json.js";
 import type { Message } from "../protocol/types.js";
 
 export type Checked = { value: unknown; problem?: undefined } | { problem: string; field: string };
@@ -25,8 +27,8 @@ export function readInput(message: Message, schema: StandardSchemaV1 | undefined
 }
 
 async function readText(text: string, schema: StandardSchemaV1): Promise<Checked> {
-  const json = parseJson(text);
-  const asJson = json === undefined ? undefined : await check(schema, json, "message.text");
+  const json = jsonIn(text);
+  const asJson = json && json.problem === undefined ? await check(schema, json.value, "message.text") : json;
   if (asJson && asJson.problem === undefined) return asJson;
   const asText = await check(schema, text, "message.text");
   return asText.problem === undefined ? asText : (asJson ?? asText);
@@ -52,10 +54,16 @@ function explained(result: StandardSchemaV1.Result<unknown>, root: string): Chec
   };
 }
 
-function parseJson(text: string): unknown {
+const MAX_DEPTH = 256;
+const MAX_OBJECTS = 2_000_000;
+
+/** Nothing if the text is not JSON. The limits on a request's own JSON do not reach into its strings. */
+function jsonIn(text: string): Checked | undefined {
   try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+    return { value: parseJson(text, MAX_DEPTH, MAX_OBJECTS) };
+  } catch (error) {
+    if (!(error instanceof A2AError) || error.code === "PARSE_ERROR") return undefined;
+    const problem = `message.text: JSON in text may have ${MAX_DEPTH} levels, and ${MAX_OBJECTS} objects and lists`;
+    return { field: "message.text", problem };
   }
 }

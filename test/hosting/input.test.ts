@@ -125,3 +125,11 @@ test("a handler reads raw files as bytes or as a stream", async () => {
     { labels: ["a.png", "image/png"], bytes: [0, 255, 254], streamed: [0, 255, 254] },
   ]);
 });
+
+test("text that holds too many JSON objects is refused with the limit, and is still good as a string", async () => {
+  const count = (input) => reading((value) => value.length, { input });
+  const caller = await (await host({ list: count(z.array(z.unknown())), string: count(z.string()) })).as();
+  const text = `[${"{},".repeat(2_000_000)}{}]`;
+  await expect(caller.send({ skill: "list", text })).rejects.toThrow("2000000 objects");
+  expect(resultOf(await caller.send({ skill: "string", text })).data).toBe(text.length);
+});

@@ -202,7 +202,12 @@ export class Calls {
     if (!this.checking) return;
     this.checking = false;
     if (this.held > 0) return;
-    if (!this.turns?.length && !this.waits.fire()) return this.run.settle();
+    if (this.turns?.length || this.waits.fire()) this.moveOn();
+    else this.run.settle();
+  }
+
+  private moveOn(): void {
+    // Before the turn is taken, so that one from the journal books a burst.
     this.changed();
     const turn = this.turns?.pop();
     if (!this.run.over) turn?.resume();
