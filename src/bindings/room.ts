@@ -3,6 +3,8 @@ import { A2AError } from "../protocol/errors.js";
 
 /** A body or an answer of up to this size needs no room, so it never waits. */
 export const SMALL_BYTES = 64 * 1024;
+/** One caller gets one of this many shares, and the largest body fits in it. */
+const SHARES = 3;
 const WAIT_MS = 30_000;
 /** A body that has arrived is stored by then. A slow handler must not keep its caller's next message out. */
 const STAY_MS = 2000;
@@ -44,8 +46,7 @@ export class Room {
   #held = 0;
 
   constructor({ bodyBytes, inFlightBytes, waitMs = WAIT_MS }: RoomOptions) {
-    // One caller gets half, and the largest body must fit in that.
-    this.#total = Math.max(inFlightBytes, 2 * bodyBytes);
+    this.#total = Math.max(inFlightBytes, SHARES * bodyBytes);
     this.#waitMs = waitMs;
   }
 
@@ -115,7 +116,7 @@ export class Room {
     for (const [caller, account] of this.#accounts) {
       const [next] = account.waiting;
       if (!next && account.held + account.unread === 0) this.#accounts.delete(caller);
-      if (!next || account.held + next.bytes > this.#total / 2 || this.isBehind(caller)) continue;
+      if (!next || account.held + next.bytes > this.#total / SHARES || this.isBehind(caller)) continue;
       if (this.#held + next.bytes > this.#total) return;
       account.waiting.delete(next);
       next.enter();

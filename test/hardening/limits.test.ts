@@ -19,9 +19,9 @@ const as = (owner, more = {}) => ({ ...HEADERS, "x-owner": owner, ...more });
 const withParts = (parts, more = {}) => ({ message: { ...SEND.message, parts, ...more } });
 const sized = (size) => withParts([{ text: "x".repeat(size) }]);
 
-/** A server with room for two of the largest bodies, of 1 MiB each. `room.take` shows who has asked for some. */
+/** A server with room for three of the largest bodies, of 1 MiB each. `room.take` shows who has asked for some. */
 async function cramped({ waitMs = 20_000, ...options } = {}) {
-  const room = new Room({ bodyBytes: MB, inFlightBytes: 2 * MB, waitMs });
+  const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs });
   vi.spyOn(room, "take");
   const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
   const endpoint = { room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
@@ -76,7 +76,7 @@ const closed = (socket) => new Promise((resolve) => socket.resume().on("close", 
 describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   const unavailable = binding === "GRPC" ? 14 : 503;
 
-  test("one caller's slow uploads hold half of the room, and its next waits for its turn", async () => {
+  test("one caller's slow uploads hold only its share of the room, and its next waits for its turn", async () => {
     const server = await cramped();
     const [first, second] = [await stall(server, binding, "slow"), await stall(server, binding, "slow")];
     const waiting = sent(second);
@@ -89,7 +89,8 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
 
   test("in a full room a small request is served, and a large one gets a retryable refusal", async () => {
     const server = await cramped({ waitMs: 50 });
-    const [leaving] = [await stall(server, binding, "a"), await stall(server, binding, "b")];
+    const leaving = await stall(server, binding, "a");
+    for (const owner of ["b", "d"]) await stall(server, binding, owner);
     expect(await sent(upload(server, binding, "c", { send: SEND, gzip: true }))).toBe(200);
     expect(await sent(upload(server, binding, "c", { gzip: true }))).toBe(unavailable);
     const refused = await call(server, binding, "SendMessage", sized(200_000), as("c"));

@@ -8,8 +8,8 @@ export const limitsSchema = z
   .strictObject({
     /** A request's body, after decompression. */
     bodyBytes: bytes.prefault("32MiB"),
-    /** Large bodies being read at once on this node. One caller gets half. It counts as at least twice `bodyBytes`. */
-    inFlightBytes: bytes.prefault("128MiB"),
+    /** Large bodies being read at once on this node. One caller gets a third, or `bodyBytes` if that is more. */
+    inFlightBytes: bytes.prefault("96MiB"),
     /** Nesting of objects and lists in a request. */
     depth: count.prefault(64),
     /** Objects and lists in one request. */
