@@ -69,7 +69,7 @@ describe("the MCP endpoint", () => {
     const { server, as } = await offering(SKILLS, { quotas: { skills: { add: { rate: 1, per: "1h" } } } });
     const { call } = await as({ scope: "sums" });
     const refusal = async (...args) => (await call(...args)).structuredContent.code;
-    expect(await refusal("wipe", { input: "all" })).toBe("PERMISSION_DENIED");
+    await expect(call("wipe", { input: "all" })).rejects.toMatchObject({ requiredScope: "wipe" });
     expect(await refusal("add", { a: "one" })).toBe("INVALID_PARAMS");
     expect(await refusal("legate_task", { id: "x" })).toBe("INVALID_PARAMS");
     const { taskId } = (await call("add", { a: 1, b: 1 })).structuredContent;

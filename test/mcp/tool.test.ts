@@ -10,7 +10,7 @@ import { agentOf, host } from "../support/server.js";
 import { approve, httpTools, stdioTools } from "./support.js";
 
 const READS = Object.fromEntries(
-  ["echo", "say", "fail", "large", "env", "exit", "hang", "whoami", "absent"].map((name) => [name, "read"]),
+  ["echo", "say", "fail", "large", "env", "exit", "hang", "more", "whoami", "absent"].map((name) => [name, "read"]),
 );
 
 /** A skill that calls the tool that its input names, and gives the result or what it caught. */
@@ -65,10 +65,24 @@ describe("a read tool", () => {
     ["say", { text: "not an object" }, { code: "INVALID_OUTPUT" }],
     ["large", { bytes: 2000 }, { code: "TOO_LARGE" }],
     ["large", { bytes: 5_000_000 }, { code: "TOO_LARGE" }],
+    ["more", {}, { code: "TOOL_FAILED" }],
     ["absent", {}, { code: "TOOL_UNAVAILABLE" }],
   ])("throws a ToolError for %s with %j", async (tool, args, expected) => {
     const { call } = await using(await httpTools(), { bounds: { maxResult: "1KiB" } });
     expect(await call(tool, args)).toMatchObject({ name: "ToolError", happened: false, ...expected });
+  });
+
+  it.each([
+    ["stdio", stdioTools],
+    ["HTTP", httpTools],
+    ["HTTP with sessions", () => httpTools({ sessions: true })],
+  ])("is told over %s when its task is canceled", async (_, start) => {
+    const server = await start();
+    const { caller } = await using(server);
+    const { id } = await caller.start({ data: { tool: "hang", args: { notes: true } } });
+    await vi.waitFor(() => expect(server.calls).toHaveLength(1), 15_000);
+    await caller.cancel(id);
+    await vi.waitFor(() => expect(server.calls.at(-1).name).toBe("canceled"), 5000);
   });
 
   it("gives up at the timeout, and the next call is served", async () => {

@@ -17,6 +17,7 @@ const TOOLS = {
   whoami: (_, { req }) => data({ authorization: req.headers.get("authorization") }),
   exit: () => process.exit(1),
   hang: () => new Promise(() => {}),
+  more: () => ({ resultType: "input_required", requestState: "round-1" }),
   /** Does not answer while the file `hold` exists. */
   async pay({ hold }) {
     while (hold && existsSync(hold)) await sleep(10, undefined, { ref: false });
@@ -33,6 +34,7 @@ export function toolServer(note) {
       { inputSchema: z.looseObject({}), annotations: { readOnlyHint: true } },
       (args, { mcpReq, http }) => {
         note({ name, args, key: mcpReq._meta?.["legate/idempotencyKey"] });
+        if (name === "hang") mcpReq.signal.addEventListener("abort", () => args.notes && note({ name: "canceled" }));
         return run(args, http);
       },
     );

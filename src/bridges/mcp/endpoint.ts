@@ -5,6 +5,7 @@ import { AuthoringError } from "../../agent/check.js";
 import type { Endpoint } from "../../bindings/endpoint.js";
 import { type RouteRequest, RouteResponse } from "../../bindings/routes.js";
 import type { Gate } from "../../gate/gate.js";
+import type { Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import { type Offer, offerOf, TASK_TOOL } from "./offers.js";
 import { Visit } from "./visit.js";
@@ -39,35 +40,47 @@ export class McpEndpoint {
       PASSED.test(name) ? [[name, String(value)]] : [],
     );
     const settings = { keepAliveMs: 0, maxSubscriptions: 0, logger: {} };
-    const handler = createMcpHandler(() => this.serverFor(request), settings);
+    const { endpoint, wait } = this.options;
+    let visit: Visit | undefined;
+    const handler = createMcpHandler(
+      ({ era }) =>
+        this.serverFor(request.session, (meta) => {
+          visit = new Visit(endpoint, request, { wait, meta, cancelable: era === "modern" });
+          return visit;
+        }),
+      settings,
+    );
     try {
       const response = await handler.fetch(new Request("http://localhost/mcp", { method: "POST", headers }), {
         parsedBody,
       });
+      // The answer to an older client is a stream, which begins before the call has ended.
+      const body = await response.text();
+      if (visit?.challenge) throw visit.challenge;
       return new RouteResponse({
         status: response.status,
         headers: { ...Object.fromEntries(response.headers), "cache-control": "no-store" },
-        body: await response.text(),
+        body,
       });
     } finally {
       await handler.close();
     }
   }
 
-  private serverFor(request: RouteRequest): McpServer {
-    const { agent, gate, endpoint, wait } = this.options;
+  private serverFor(session: Session, visitWith: (meta: Record<string, unknown>) => Visit): McpServer {
+    const { agent, gate } = this.options;
     const { name, version, description: instructions } = agent;
     const mcp = new McpServer({ name: agent.fronts?.name ?? name, version }, { instructions });
     // Handlers are set by hand, so that the gate, and not the SDK, judges the arguments.
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", () => {
-      const usable = gate.usableBy(request.session);
+      const usable = gate.usableBy(session);
       const tools = usable.flatMap(({ id }) => this.offers.get(id)?.tool ?? []);
       return { tools: usable.some((skill) => skill.run) ? [...tools, TASK_TOOL] : tools };
     });
     server.setRequestHandler("tools/call", ({ params: { name, arguments: args = {}, _meta } }) => {
-      const visit = new Visit(endpoint, request, { wait, meta: _meta ?? {} });
+      const visit = visitWith(_meta ?? {});
       if (name === TASK_TOOL.name) return visit.follow(args);
       const offer = this.offers.get(name);
       if (offer) return visit.start(offer, args);

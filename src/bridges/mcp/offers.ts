@@ -33,8 +33,20 @@ export const TASK_TOOL = {
 
 export const partOf = (value: unknown): Part => (typeof value === "string" ? { text: value } : { data: value as Json });
 
+function schemaOf({ input }: HostedSkill): JsonObject | undefined {
+  const schema = jsonSchemaOf("input", input);
+  const wrapped = schema?.type !== "object";
+  const adapted = (key: string, value: unknown) => {
+    if (typeof value !== "string") return value;
+    // It would promise that a header is checked against the argument.
+    if (key === "x-mcp-header") return undefined;
+    return key === "$ref" && wrapped ? value.replace(/^#(?=$|\/(?!\$defs\/))/, "#/properties/input") : value;
+  };
+  return schema && JSON.parse(JSON.stringify(schema, adapted));
+}
+
 export function offerOf(skill: HostedSkill): Offer {
-  const schema = jsonSchemaOf("input", skill.input);
+  const schema = schemaOf(skill);
   const { id: name, name: title, description, effect } = skill;
   const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destructive" };
   const offer = (inputSchema: JsonObject, partOf: Offer["partOf"]) => ({

@@ -50,6 +50,8 @@ export function replyOfError(error: unknown): ToolReply {
   const code = error instanceof EgressError || error instanceof SdkError ? error.code : undefined;
   if (code === "UNREACHABLE" && (error as { cause?: NodeJS.ErrnoException }).cause?.code === "ECONNREFUSED")
     return unsent("cannot be reached");
+  if (code === SdkErrorCode.UnsupportedResultType)
+    return { got: "silence", failure: { code: "TOOL_FAILED", problem: "asked for input, which it cannot be given" } };
   if (code === "TOO_LARGE") return { got: "silence", failure: TOO_LARGE };
   if (code === "TIMED_OUT" || code === SdkErrorCode.RequestTimeout)
     return { got: "silence", failure: { code: "TIMED_OUT", problem: "did not answer in time" } };

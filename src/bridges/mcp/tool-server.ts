@@ -52,7 +52,7 @@ export class ToolServer {
     } catch (error) {
       if (signal.aborted) return sent ? replyOfError(error) : unsent("was not called");
       const reply = sent ? replyOfError(error) : unsent("cannot be reached");
-      if (reply.failure && reply.got === "error") return reply;
+      if (reply.failure?.code === "TOOL_FAILED") return reply;
       // It may have died, hung or lost its session. The calls that are still on it are left to finish.
       this.retire(connection);
       if (mayRenew && error instanceof SdkHttpError && error.status === 404) return await this.call(call, false);

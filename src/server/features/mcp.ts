@@ -2,9 +2,9 @@ import { type Route, RouteResponse } from "../../bindings/routes.js";
 import type { McpEndpoint } from "../../bridges/mcp/endpoint.js";
 import { Toolbox } from "../../bridges/mcp/toolbox.js";
 import type { Service } from "../../engine/service.js";
+import type { Incoming } from "../../gate/session.js";
+import { A2AError, ERRORS } from "../../protocol/errors.js";
 import type { Feature, Site } from "../feature.js";
-
-const path = "/mcp";
 
 export function mcpFeature(site: Site): Feature {
   const { agent, deployment } = site;
@@ -19,10 +19,11 @@ export function mcpFeature(site: Site): Feature {
     endpoint = loading;
     // How a server without sessions answers a request for a stream of notifications, or to end a session.
     const postOnly = () => new RouteResponse({ status: 405, headers: { allow: "POST" } });
+    const shared = { path: "/mcp", screen: (incoming: Incoming) => checkOrigin(site, incoming), errorBody };
     return [
-      { method: "POST", path, handle: async (request) => (await loading).handle(request) },
-      { method: "GET", path, handle: postOnly },
-      { method: "DELETE", path, handle: postOnly },
+      { method: "POST", ...shared, handle: async (request) => (await loading).handle(request) },
+      { method: "GET", ...shared, handle: postOnly },
+      { method: "DELETE", ...shared, handle: postOnly },
     ];
   }
 
@@ -35,6 +36,19 @@ export function mcpFeature(site: Site): Feature {
     },
     stop: () => toolbox.close(),
   };
+}
+
+/** A page whose name was pointed at this address is same-origin to its browser, so only known origins pass. */
+function checkOrigin({ addresses, deployment }: Site, { headers: { origin } }: Incoming): void {
+  if (origin === undefined || origin === new URL(addresses.publicUrl).origin) return;
+  if (deployment.config.cors.origins.includes(origin)) return;
+  throw new A2AError("PERMISSION_DENIED", "This page's origin is not listed in cors.origins");
+}
+
+/** MCP reserves the range that A2A's own codes are in, so the HTTP status tells all other refusals apart. */
+function errorBody({ code, message }: A2AError) {
+  const number = code === "PARSE_ERROR" ? -32700 : ERRORS[code].http >= 500 ? -32603 : -32600;
+  return { jsonrpc: "2.0", error: { code: number, message, data: { reason: code } } };
 }
 
 async function loadEndpoint({ agent, deployment: { config, log }, guard }: Site, service: Service) {
