@@ -1,4 +1,8 @@
-export const number = (value: number): string => value.toLocaleString("en");
+// Making a format takes far longer than using one.
+const NUMBER = new Intl.NumberFormat("en");
+const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export const number = (value: number): string => NUMBER.format(value);
 
 export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -25,8 +29,7 @@ export function relative(time: string | number): string {
   return ms > 0 ? `${amount} ago` : `in ${amount}`;
 }
 
-export const dateTime = (time: string | number): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+export const dateTime = (time: string | number): string => DATE_TIME.format(new Date(time));
 
 /** An id begins with its time, so its end is what tells it from its neighbours. */
 export const shortId = (id: string): string => id.slice(-8);

@@ -1,5 +1,6 @@
 /** The authorization-code flow with PKCE, against one configured provider. It keeps no state, so any node can finish it. */
 import * as oauth from "oauth4webapi";
+import { authenticationAt, discover } from "../client/credentials/issuer.js";
 import type { Egress } from "../egress/index.js";
 import type { OAuthProvider } from "./config/oauth.js";
 
@@ -20,7 +21,6 @@ const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
 export async function openCodeFlow(provider: Provider, egress: Egress) {
   const { issuer, clientId, clientSecret, authorizationUrl, tokenUrl } = provider;
   const client = { client_id: clientId };
-  const authentication = clientSecret ? oauth.ClientSecretBasic(clientSecret) : oauth.None();
   const http = {
     // Only a provider that is itself on loopback may name plain HTTP, and egress keeps that to loopback.
     [oauth.allowInsecureRequests]: (tokenUrl ?? issuer).startsWith("http:"),
@@ -32,6 +32,7 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
   const server: oauth.AuthorizationServer = tokenUrl
     ? { issuer, authorization_endpoint: authorizationUrl, token_endpoint: tokenUrl }
     : await discover(new URL(issuer), http);
+  const authentication = authenticationAt(server, clientSecret);
 
   return {
     async authorizationUrl(attempt: Attempt, parameters: Record<string, string>): Promise<string> {
@@ -63,13 +64,4 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
       return tokens;
     },
   };
-}
-
-async function discover(issuer: URL, http: oauth.DiscoveryRequestOptions) {
-  let response = await oauth.discoveryRequest(issuer, http);
-  if (response.status === 404) {
-    await response.body?.cancel();
-    response = await oauth.discoveryRequest(issuer, { ...http, algorithm: "oauth2" });
-  }
-  return oauth.processDiscoveryResponse(issuer, response);
 }

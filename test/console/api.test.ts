@@ -183,3 +183,35 @@ test("a tree of delegations enters only the tenant's own tasks, whichever a peer
   );
   expect(tree.map(({ local }) => local?.outcome)).toEqual(["completed", undefined, undefined, undefined]);
 });
+
+test.each(STORES)(
+  "a long task's timeline has its start, its end and its effect, and marks the gaps, on %s",
+  async (kind) => {
+    const long = skill({
+      description: "Takes many steps",
+      effect: "write",
+      resumable: true,
+      async run(_, task) {
+        const steps = (from) => Promise.all(Array.from({ length: 600 }, (_, n) => task.step(`s${from + n}`, () => n)));
+        await steps(0);
+        await task.effect("pay", { args: {}, run: () => 1 });
+        await steps(600);
+        return "x".repeat(3_000_000);
+      },
+    });
+    const server = await host({ long }, { kind });
+    const { id } = await (await server.as()).send();
+    const { timeline, complete } = await (await operate(server, { scopes: ["legate.view"] })).get(
+      `tasks/${id}?payloads=true`,
+    );
+    const ofKind = (wanted) => timeline.filter((one) => one.kind === wanted);
+    const steps = ofKind("call").map(({ name }) => name);
+    expect([complete, steps.length, steps[0], steps.at(-1)]).toEqual([false, 1000, "s0", "s1199"]);
+    expect(ofKind("effect").at(-1)).toMatchObject({ status: "happened", value: 1 });
+    expect(ofKind("gap").map(({ of, omitted }) => [of, Math.min(omitted, 3_000_000)])).toEqual([
+      ["calls", 200],
+      ["characters", 3_000_000],
+    ]);
+    expect(timeline.at(-1).state).toBe("TASK_STATE_COMPLETED");
+  },
+);

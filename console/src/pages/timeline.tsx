@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { Evidence } from "#built/agent/effect.js";
 import type { Happening, TaskSummary } from "#built/server/api/timeline.js";
-import { dateTime, duration, plural } from "../format.js";
+import { dateTime, duration, number, plural } from "../format.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Json, Parts, Text } from "../ui/text.js";
 import { STATE_TONES, stateName, type Tone } from "../ui/values.js";
@@ -77,6 +78,12 @@ function rowOf(happening: Happening): Row {
       const [title, icon] = CALLS[call] ?? [call, "step"];
       return failed ? { icon, tone: "bad", title: `${title} failed`, name } : { icon, title, name };
     }
+    case "gap":
+      return {
+        icon: "status",
+        title: "Too much to show",
+        note: `${number(happening.omitted)} ${happening.of} left out`,
+      };
     case "settlement":
       return {
         icon: "approvals",
@@ -86,46 +93,65 @@ function rowOf(happening: Happening): Row {
   }
 }
 
+/** The rows shown at each end of a long timeline, and how many more each request adds. */
+const ROWS = { atEnds: 100, more: 500 };
+
 /** Each bar is the time between a happening and the one before it, placed within the task's life. */
 export function Timeline({ task, happenings }: { task: TaskSummary; happenings: Happening[] }) {
+  const [head, setHead] = useState(ROWS.atEnds);
+  const tail = Math.max(head, happenings.length - ROWS.atEnds);
   const start = Date.parse(task.createdAt);
   const ends = happenings.map(
     (happening) => Date.parse(happening.kind === "artifact" ? happening.until : happening.at) - start,
   );
-  const share = (ms: number) => `${(Math.max(ms, 0) / Math.max(...ends, 1)) * 100}%`;
+  const life = ends.reduce((latest, end) => Math.max(latest, end), 1);
+  const share = (ms: number) => `${(Math.max(ms, 0) / life) * 100}%`;
+
+  function row(happening: Happening, index: number) {
+    const { icon, tone = "plain", title, name, note } = rowOf(happening);
+    const { at, parts, value } = happening;
+    const offset = Date.parse(at) - start;
+    const from = Math.min(ends[index - 1] ?? 0, offset);
+    return (
+      <li key={index} class={tone}>
+        <span class="node">
+          <Icon name={icon} />
+        </span>
+        <div class="what">
+          <strong>{title}</strong>{" "}
+          {name && (
+            <code>
+              <Text>{name}</Text>
+            </code>
+          )}{" "}
+          {note && <small>{note}</small>}
+        </div>
+        <span class="track">
+          <i style={{ left: `min(${share(from)}, 100% - 3px)`, width: share((ends[index] ?? 0) - from) }} />
+        </span>
+        <time dateTime={at} title={dateTime(at)}>
+          +{duration(offset)}
+        </time>
+        {(parts || value !== undefined) && (
+          <div class="payload">{parts ? <Parts parts={parts} /> : <Json value={value} />}</div>
+        )}
+      </li>
+    );
+  }
+
   return (
     <ol class="timeline">
-      {happenings.map((happening, index) => {
-        const { icon, tone = "plain", title, name, note } = rowOf(happening);
-        const { at, parts, value } = happening;
-        const offset = Date.parse(at) - start;
-        const from = Math.min(ends[index - 1] ?? 0, offset);
-        return (
-          <li key={index} class={tone}>
-            <span class="node">
-              <Icon name={icon} />
-            </span>
-            <div class="what">
-              <strong>{title}</strong>{" "}
-              {name && (
-                <code>
-                  <Text>{name}</Text>
-                </code>
-              )}{" "}
-              {note && <small>{note}</small>}
-            </div>
-            <span class="track">
-              <i style={{ left: `min(${share(from)}, 100% - 3px)`, width: share((ends[index] ?? 0) - from) }} />
-            </span>
-            <time dateTime={at} title={dateTime(at)}>
-              +{duration(offset)}
-            </time>
-            {(parts || value !== undefined) && (
-              <div class="payload">{parts ? <Parts parts={parts} /> : <Json value={value} />}</div>
-            )}
-          </li>
-        );
-      })}
+      {happenings.slice(0, head).map(row)}
+      {tail > head && (
+        <li class="plain">
+          <div class="payload">
+            <button type="button" onClick={() => setHead(head + ROWS.more)}>
+              Show more of the {plural(tail - head, "item")} in between
+            </button>
+          </div>
+        </li>
+      )}
+      {happenings.slice(tail).map((happening, index) => row(happening, tail + index))}
     </ol>
   );
 }

@@ -4,7 +4,7 @@ import type { Ended } from "../../engine/delegation/progress.js";
 import type { EffectState } from "../../engine/machine/effects.js";
 import type { TaskState } from "../../protocol/types.js";
 import type { Store } from "../../store/store.js";
-import { type Journal, readCalls } from "../../store/task-history.js";
+import { type Journal, readCalls } from "../../store/timeline.js";
 
 export interface Delegated {
   name: string;

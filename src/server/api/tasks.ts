@@ -7,8 +7,8 @@ import { stop } from "../../engine/machine/ending.js";
 import { andThen, isoTime } from "../../engine/machine/step.js";
 import { waitFor } from "../../engine/wait-for.js";
 import { A2AError } from "../../protocol/errors.js";
-import { readHistory } from "../../store/task-history.js";
 import { TenantTasks, timeOfId } from "../../store/tenant-tasks.js";
+import { readHistory } from "../../store/timeline.js";
 import { flag, integer } from "../config/values.js";
 import { parsed } from "./body.js";
 import { type Delegated, delegationTree } from "./delegations.js";
@@ -92,18 +92,15 @@ export function taskRoutes(engine: EngineContext): Route[] {
     }),
 
     operatorRoute("GET", "/tasks/:taskId", async (request): Promise<TaskDetail> => {
-      const { session, tenant, incoming, query } = request;
+      const { session, tenant, onLeave, query } = request;
       const { payloads, after } = parsed(reading, query);
       let task = await named(request);
       if (task.version === after) {
-        const socket = incoming.request?.socket;
-        let leave = () => {};
-        const onLeave = (listener: () => void) => {
-          leave = listener;
-          socket?.once("close", listener);
-        };
-        const waiting = waitFor(watchers, task, { until: ({ version }) => version > after, atMost: WAIT_MS, onLeave });
-        ({ task } = await waiting.finally(() => socket?.off("close", leave)));
+        ({ task } = await waitFor(watchers, task, {
+          until: ({ version }) => version > after,
+          atMost: WAIT_MS,
+          onLeave,
+        }));
         if (!(await engine.gate.isValid(session))) throw new A2AError("UNAUTHENTICATED", "The credential has lapsed");
       }
       if (payloads) await recordReading(session, [task.id]);

@@ -4,8 +4,8 @@ import type { EffectClass, Evidence, Outcome } from "../../agent/effect.js";
 import { isoTime } from "../../engine/machine/step.js";
 import { updated } from "../../protocol/artifacts.js";
 import type { Artifact, Part, TaskState } from "../../protocol/types.js";
-import type { History } from "../../store/task-history.js";
 import type { TaskRecord } from "../../store/task-record.js";
+import type { History } from "../../store/timeline.js";
 import { delegationsIn } from "./delegations.js";
 
 /** Holds no payload. */
@@ -32,6 +32,7 @@ export type Happening = { at: string; parts?: Part[] | undefined; value?: unknow
   | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
   | { kind: "call"; call: string; name: string; failed: boolean }
   | { kind: "settlement"; happened: boolean; note: string }
+  | { kind: "gap"; omitted: number; of: "characters" | "calls" }
 );
 
 export function summaryOf(task: TaskRecord): TaskSummary {
@@ -53,8 +54,8 @@ export function summaryOf(task: TaskRecord): TaskSummary {
 
 export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
   // The sort is stable, so a call comes before what was logged in the same millisecond.
-  const all = [...calls(history), ...delegations(history), ...logged(history)].sort(
-    (a, b) => Date.parse(a.at) - Date.parse(b.at),
+  const all = [...calls(history), ...delegations(history), ...logged(history)].sort((a, b) =>
+    a.at < b.at ? -1 : Number(a.at > b.at),
   );
   if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
   return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
@@ -66,8 +67,8 @@ const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 /** The journal's other slots are bookkeeping, or are in the log too. */
 const SHOWN = /^(step|sleep|callback|credential|approval|tool)(?::(.*))?$/s;
 
-function calls({ journal }: History): Happening[] {
-  return journal.flatMap(({ slot, at, value }) => {
+function calls({ journal, skipped }: History): Happening[] {
+  const shown = journal.flatMap(({ slot, at, value }): Happening | [] => {
     const [, call, name = ""] = SHOWN.exec(slot) ?? [];
     if (!call) return [];
     // These two slots are named by a hash.
@@ -76,6 +77,7 @@ function calls({ journal }: History): Happening[] {
     const failed = error !== undefined || timedOut === true;
     return { kind: "call", at: isoTime(at), call, name: named, failed, value: error ?? result ?? body };
   });
+  return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
 }
 
 /** The log has no evidence of a delegation that only reads, so all of them are taken from the journal. */
@@ -95,8 +97,10 @@ function logged({ log, journal }: History): Happening[] {
   const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
   const delegated = new Set(delegationsIn(journal).map(({ name }) => name));
   const artifacts = new Map<string, { artifact: Artifact; shown: Happening & { kind: "artifact" } }>();
-  return log.flatMap(({ at: time, entry }): Happening | [] => {
-    const at = isoTime(time);
+  return log.flatMap((item): Happening | [] => {
+    const at = isoTime(item.at);
+    if ("omitted" in item) return { kind: "gap", at, omitted: item.omitted, of: "characters" };
+    const { entry } = item;
     if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
     if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
     if ("status" in entry) {

@@ -1,13 +1,15 @@
 /** The built app. It is the same for everyone and holds no data, so it is public. */
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { extname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Site } from "../feature.js";
 import { checkHost } from "./rebinding.js";
 
-/** The same folder from src and from dist. */
-const BUILT = new URL("../../../dist/console/", import.meta.url);
+/** Found by the package's name, since the build moves this code to another folder. */
+const BUILT = new URL("dist/console/", pathToFileURL(createRequire(import.meta.url).resolve("legate/package.json")));
 
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
