@@ -115,6 +115,24 @@ describe("delegations side by side", () => {
     expect(await tasksAt(b)).toHaveLength(2);
   });
 
+  it("share a token where their terms are the same, and only there", async () => {
+    const peer = await mockPeer();
+    const run = (_, task) =>
+      Promise.all(
+        ["a", "b", "c"].map((input) =>
+          task.delegate(input, { peer: "peer", input, output: Score, redelegate: input !== "c" }),
+        ),
+      );
+    const main = skill({ description: "Asks thrice", effect: "read", peers: ["peer"], run });
+    const alice = await (await host({ main }, { peers: { peer: peer.entry } })).as(ALICE);
+    await alice.send();
+    await alice.send();
+    const usersOf = (token) =>
+      peer.requests.filter((it) => it.token === token).map((it) => it.body.message.parts[0].text);
+    const tokens = [...new Set(peer.requests.map(({ token }) => token))];
+    expect(tokens.map((token) => usersOf(token).sort().join("")).sort()).toEqual(["ab", "ab", "c", "c"]);
+  });
+
   it("are all canceled", async () => {
     const [a, b] = await chainOf([{ skills: both }, { skills: asks, entry }]);
     const alice = await a.as(ALICE);

@@ -31,6 +31,10 @@ const DISMISS_MS = 1000;
 /** A token is replaced this long before it ends. */
 const RENEW_MS = 1000;
 
+const isEnding = ({ expiresAt }: Token) => expiresAt - RENEW_MS < Date.now();
+
+const tokensOf = new WeakMap<Run, Map<string, Promise<Token | undefined>>>();
+
 export class Line {
   private token: Token | undefined;
   private connected: Connected | undefined;
@@ -53,7 +57,7 @@ export class Line {
 
   /** Whether the peer refused a token because that ended on the way. */
   outlivedToken({ code }: { code: string }): boolean {
-    return code === "UNAUTHENTICATED" && this.token !== undefined && this.token.expiresAt - RENEW_MS < Date.now();
+    return code === "UNAUTHENTICATED" && this.token !== undefined && isEnding(this.token);
   }
 
   /** Throws PeerError or Lapsed. Handing over anything new needs authority also where the credential is a fixed one. */
@@ -66,9 +70,21 @@ export class Line {
     const canceled = purpose === "cancel" && task.ending?.as === "canceled" && mint !== undefined;
     const needsAuthority = !canceled && (purpose === "send" || (mint ?? exchange) !== undefined);
     if (needsAuthority && !(await hasAuthority(engine, task))) throw new Lapsed();
-    if (purpose === "cancel" || !this.token || this.token.expiresAt - RENEW_MS < Date.now())
-      this.token = await this.issue(connected, purpose === "cancel", canceled);
+    this.token = await (purpose === "cancel" ? this.issue(connected, true, canceled) : this.shared(connected));
     return new OpenLine(connected, this.token, engine.trace?.headers());
+  }
+
+  /** A run's delegations on the same terms share a token: all that the run stores is searched for each of its tokens. */
+  private async shared(connected: Connected): Promise<Token | undefined> {
+    const { peer, scopes, chain } = this.terms;
+    const key = JSON.stringify([peer, scopes, chain]);
+    const tokens = tokensOf.get(this.run) ?? new Map<string, Promise<Token | undefined>>();
+    tokensOf.set(this.run, tokens);
+    const held = tokens.get(key);
+    const token = held && (await held.catch(() => undefined));
+    if (token && !isEnding(token)) return token;
+    if (tokens.get(key) === held) tokens.set(key, this.issue(connected, false, false));
+    return tokens.get(key);
   }
 
   private async issue(connected: Connected, cancels: boolean, canceled: boolean): Promise<Token | undefined> {
