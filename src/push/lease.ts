@@ -68,8 +68,8 @@ export class Lease {
 
   private async read(): Promise<void> {
     const { row } = this;
-    const stored = (await this.holder.webhooks.ofTask(row.task_id)).find(({ serial }) => serial === row.serial);
-    if (stored?.node !== this.holder.node) this.ended = true;
+    const stored = await this.holder.webhooks.inSlot(row.task_id, row.slot);
+    if (stored?.serial !== row.serial || stored.node !== this.holder.node) this.ended = true;
     else Object.assign(row, stored, { delivered: row.delivered, position: row.position });
   }
 

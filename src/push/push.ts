@@ -92,8 +92,7 @@ export class Push implements PushHooks {
 
       GetTaskPushNotificationConfig: async ({ taskId, id }, { session }) => {
         await permitted(session, GET, taskId);
-        const slot = this.hash(id);
-        const row = (await this.sender.webhooks.ofTask(taskId)).find((row) => row.slot === slot);
+        const row = await this.sender.webhooks.inSlot(taskId, this.hash(id));
         if (!row) throw new A2AError("TASK_NOT_FOUND", "The task has no push configuration with that id");
         return showTarget(taskId, openTarget(secret, row));
       },

@@ -5,7 +5,7 @@ import type { TaskRecord } from "../store/task-record.js";
 import { type WebhookRow, Webhooks } from "../store/webhooks.js";
 import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
 import { Courier } from "./courier.js";
-import type { Holder } from "./lease.js";
+import { type Holder, Lease } from "./lease.js";
 import type { Pace } from "./pace.js";
 import { Room } from "./room.js";
 
@@ -161,8 +161,11 @@ export class Sender implements Holder {
     const { task_id: taskId } = row;
     const others = this.byTask.get(taskId) ?? [];
     if (!this.running || serves(others, row)) return;
-    if (row.node !== this.node && !this.room.has(row)) {
+    if (!this.room.has(row)) {
       this.backlog = true;
+      // Webhooks that are made together are all offered the same free place. Those that did not get it join the queue.
+      const queued = () => this.wake(BACKLOG_MS);
+      if (row.node === this.node) new Lease(this, row).release({ due_at: this.now() }).then(queued, this.warn);
       return;
     }
     const courier = new Courier(this, this.pace, row, task);

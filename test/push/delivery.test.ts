@@ -199,3 +199,17 @@ test("by default the wait doubles from one second, with jitter, to a ceiling, an
   }
   expect(after(200, 86_400_000)).toMatchObject({ due_at: null, dead_at: 86_400_000 });
 });
+
+test("webhooks that are made together keep to their origin's concurrency", async () => {
+  let [open, most] = [0, 0];
+  const answer = async () => {
+    most = Math.max(most, ++open);
+    await sleep(2);
+    open--;
+    return 200;
+  };
+  const { receiver, send } = await pushing({ answer, push: { concurrency: 2 } });
+  await Promise.all(Array.from({ length: 20 }, () => send()));
+  await eventually(() => expect(receiver.taken).toHaveLength(20 * ECHOED.length));
+  expect(most).toBeLessThanOrEqual(2);
+});
