@@ -5,11 +5,16 @@ let prefix = { time: 0, text: "" };
 /** A UUIDv7. Ids made close in time sort together, so an index on them grows at one end. */
 export function newId(): string {
   const time = Date.now();
-  if (time !== prefix.time) {
-    const hex = time.toString(16).padStart(12, "0");
-    prefix = { time, text: `${hex.slice(0, 8)}-${hex.slice(8)}-7` };
-  }
+  if (time !== prefix.time) prefix = { time, text: `${idAt(time)}-7` };
   return prefix.text + randomUUID().slice(15);
+}
+
+/** Ids made before `time` sort below this, and all later ones above it. */
+export function idAt(time: number): string {
+  const hex = Math.min(Math.max(Math.floor(time), 0), 2 ** 48 - 1)
+    .toString(16)
+    .padStart(12, "0");
+  return `${hex.slice(0, 8)}-${hex.slice(8)}`;
 }
 
 /** Whether a caller's text could be one of Legate's ids, and is safe to look up. */

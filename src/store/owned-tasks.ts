@@ -4,6 +4,7 @@ import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
+import { PARTS } from "./task-parts.js";
 import type { Entry, TaskRecord } from "./task-record.js";
 import { asKey, entriesOf, type LogRow } from "./task-rows.js";
 
@@ -60,14 +61,13 @@ export class OwnedTasks {
   /** Most recently updated first. A page of large tasks ends early, so that it fits in memory. */
   async list(filter: TaskFilter, { size, after, artifacts }: Page): Promise<{ tasks: StoredTask[]; more: boolean }> {
     const before = after ? sql`AND (updated_at, id) < (${after.updatedAt}, ${after.id})` : empty;
-    const newest = (rows: Sql) =>
-      sql`SELECT * FROM (${rows} ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}) AS newest`;
-    const halves = this.halves(filter).map((where) =>
-      newest(sql`SELECT id, updated_at, record FROM tasks WHERE ${where} ${before}`),
+    const latest = sql`ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}`;
+    const parts = this.parts(filter).map(
+      (where) => sql`SELECT * FROM (SELECT id, updated_at FROM tasks WHERE ${where} ${before} ${latest}) AS part`,
     );
-    const found = await this.database.read<{ record: string }>(
-      sql`SELECT record FROM (${join(halves, " UNION ALL ")}) AS halves ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}`,
-    );
+    const found = await this.database.read<{ record: string }>(sql`
+      SELECT (SELECT record FROM tasks WHERE id = page.id) AS record
+      FROM (${join(parts, " UNION ALL ")} ${latest}) AS page ORDER BY updated_at DESC, id DESC`);
 
     const page: TaskRecord[] = [];
     for (let room = PAGE_CONTENT; page.length < Math.min(found.length, size) && room > 0; ) {
@@ -96,28 +96,26 @@ export class OwnedTasks {
 
   async count(filter: TaskFilter): Promise<number> {
     const scan = (where: Sql) => sql`(SELECT count(*) FROM tasks WHERE ${where})`;
+    const { contextId, state, updatedSince } = filter;
     const where = this.where(filter);
+    const counted = sql`(SELECT coalesce(sum(total), 0) FROM task_counts WHERE ${where})`;
+    const unfinished = state && isTerminal(state) ? [] : [scan(sql`${where} AND ${PARTS.unfinished}`)];
     const terms =
-      filter.contextId === undefined && filter.updatedSince === undefined
-        ? [
-            scan(sql`${where} AND outcome IS NULL`),
-            sql`(SELECT coalesce(sum(total), 0) FROM task_counts WHERE ${where})`,
-          ]
-        : this.halves(filter).map(scan);
+      contextId === undefined && updatedSince === undefined ? [counted, ...unfinished] : this.parts(filter).map(scan);
     const [row] = await this.database.read<{ total: number }>(
       sql`SELECT CAST(${join(terms, " + ")} AS BIGINT) AS total`,
     );
     return row?.total ?? 0;
   }
 
-  /** Finished and unfinished tasks are indexed apart, so each is asked for apart. A context has its own index. */
-  private halves(filter: TaskFilter): Sql[] {
-    const where = this.where(filter);
-    if (filter.contextId !== undefined) return [where];
-    const finished = sql`${where} AND outcome IS NOT NULL`;
-    const unfinished = sql`${where} AND outcome IS NULL`;
-    if (filter.state) return [isTerminal(filter.state) ? finished : unfinished];
-    return [finished, unfinished];
+  /** A condition for each index that may have such tasks. A context has its own. */
+  private parts(filter: TaskFilter): Sql[] {
+    const { contextId, state } = filter;
+    if (contextId !== undefined) return [this.where(filter)];
+    const within = (part: Sql, asked = filter) => sql`${this.where(asked)} AND ${part}`;
+    if (!state) return Object.values(PARTS).map((part) => within(part));
+    if (state === "TASK_STATE_COMPLETED") return [within(PARTS.completed, { ...filter, state: undefined })];
+    return [within(isTerminal(state) ? PARTS.stopped : PARTS.unfinished)];
   }
 
   private where({ owner, hidden, contextId, state, updatedSince }: TaskFilter): Sql {

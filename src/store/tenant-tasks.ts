@@ -7,7 +7,7 @@ import type { Outcome } from "../agent/effect.js";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
-import { isId } from "./ids.js";
+import { idAt, isId } from "./ids.js";
 import type { TaskRecord } from "./task-record.js";
 import { asKey } from "./task-rows.js";
 
@@ -16,12 +16,6 @@ export const STRETCH = 10_000;
 const TIME_LENGTH = 13;
 /** Sorts after every id. */
 const END = "g";
-
-/** The start of every id that was made at this time. */
-export function idAt(time: number): string {
-  const hex = Math.max(time, 0).toString(16).padStart(12, "0");
-  return `${hex.slice(0, 8)}-${hex.slice(8)}`;
-}
 
 export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 8) + id.slice(9, TIME_LENGTH), 16);
 

@@ -1,8 +1,9 @@
 /** What callers, tenants and skills hold in the store, and what they have lately spent on other nodes. */
-import sql, { type Sql } from "sql-template-tag";
+import sql, { join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import { newId } from "./ids.js";
 import type { Storage } from "./store.js";
+import { PARTS } from "./task-parts.js";
 
 /** Begins the owner of every anonymous caller, so that their tasks can be counted together. */
 export const ANONYMOUS_OWNER = "anonymous.";
@@ -28,9 +29,8 @@ export async function countTasks(database: Database, agent: string, holder: Hold
 /** The size of the holder's messages, events, artifacts and files. */
 export async function countBytes(database: Database, agent: string, holder: Holder): Promise<number> {
   const held = heldBy(holder, agent);
-  // Finished and unfinished tasks have an index each.
-  const tasks = sql`SELECT id FROM tasks WHERE ${held} AND outcome IS NULL
-    UNION ALL SELECT id FROM tasks WHERE ${held} AND outcome IS NOT NULL`;
+  const parts = Object.values(PARTS).map((part) => sql`SELECT id FROM tasks WHERE ${held} AND ${part}`);
+  const tasks = join(parts, " UNION ALL ");
   const rows = await database.read<{ bytes: number | null }>(sql`
     SELECT CAST(sum(coalesce(octet_length(notes), 0) + coalesce(octet_length(output), 0)) AS BIGINT) AS bytes
     FROM task_log WHERE task_id IN (${tasks})

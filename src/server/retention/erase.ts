@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { sweepFiles } from "../../store/files.js";
+import { idAt } from "../../store/ids.js";
 import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../../store/retention/erasures.js";
 import { purge, type Tally } from "../../store/retention/purge.js";
-import { idAt } from "../../store/retention/ranges.js";
 import { Selection, type Subject } from "../../store/retention/selection.js";
 import { revise } from "../../store/revision.js";
 import { openBlobs } from "../blobs.js";

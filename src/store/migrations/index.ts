@@ -7,10 +7,11 @@ import { retention } from "./005-retention.js";
 import { peers } from "./006-peers.js";
 import { oversight } from "./007-console.js";
 import { turns } from "./008-turns.js";
+import { lists } from "./009-lists.js";
 import type { Migration } from "./dialect.js";
 
 /** In order. A store's format version is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly Migration[] = [tasks, gate, push, files, retention, peers, oversight, turns];
+export const MIGRATIONS: readonly Migration[] = [tasks, gate, push, files, retention, peers, oversight, turns, lists];
 
 /** The migrations that a store at this version still needs. */
 export function migrationsAfter(version: number, store: string): readonly Migration[] {

@@ -2,8 +2,7 @@
 import sql from "sql-template-tag";
 import type { Principal } from "../audit-record.js";
 import type { Change, Database } from "../database.js";
-import { newId } from "../ids.js";
-import { idAt } from "./ranges.js";
+import { idAt, newId } from "../ids.js";
 import { limitFor, nameOf, type Subject, type Wanted } from "./selection.js";
 
 /** What is needed of the deployment's secret. */

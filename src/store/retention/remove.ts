@@ -1,7 +1,8 @@
 /** Removes tasks with all that belongs to them, for a sweep and an erasure alike. */
-import sql, { raw } from "sql-template-tag";
+import sql, { join, raw } from "sql-template-tag";
 import type { Change, Statement } from "../database.js";
 import type { Storage } from "../store.js";
+import { PARTS } from "../task-parts.js";
 import type { TaskRecord } from "../task-record.js";
 import { periodOf, type Retention } from "./periods.js";
 import { among } from "./ranges.js";
@@ -66,9 +67,8 @@ function tombstone(retention: Retention, { id, skill, principal, replayable }: T
 
 /** Counts are kept by triggers, which leave an owner's rows behind at zero. */
 function dropEmptyCounts(owners: string[]): Change {
-  const none = (outcome: string) =>
-    sql`(SELECT 1 FROM tasks WHERE owner = task_counts.owner AND outcome ${raw(outcome)} LIMIT 1) IS NULL`;
-  return {
-    query: sql`DELETE FROM task_counts WHERE owner ${among(owners)} AND ${none("IS NOT NULL")} AND ${none("IS NULL")}`,
-  };
+  const none = Object.values(PARTS).map(
+    (part) => sql`(SELECT 1 FROM tasks WHERE owner = task_counts.owner AND ${part} LIMIT 1) IS NULL`,
+  );
+  return { query: sql`DELETE FROM task_counts WHERE owner ${among(owners)} AND ${join(none, " AND ")}` };
 }

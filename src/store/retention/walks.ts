@@ -3,10 +3,11 @@
  * walk ends at the first that is too young, and needs no index of its own.
  */
 import sql, { raw, type Sql } from "sql-template-tag";
+import { idAt } from "../ids.js";
 import { IDLE_AND_BEHIND } from "../webhooks.js";
 import { releaseVoid } from "./claims.js";
 import { type Periods, periodOf, periodsOf } from "./periods.js";
-import { among, idAt, idsOf } from "./ranges.js";
+import { among, idsOf } from "./ranges.js";
 import { deleteBy, deleteFrom, type Keeping, removeTasks } from "./remove.js";
 
 export interface Sweep extends Keeping {
