@@ -31,7 +31,7 @@ export async function readText(file: string): Promise<string> {
   }
 }
 
-/** JSON.parse would name no line, quote the text, which may be a key, and let the last of two equal keys win. */
+/** JSON.parse would name no line, quote what may be a private key, round a long id and let a repeated key win. */
 async function parseJson(text: string, source: string): Promise<unknown> {
   const { visit, printParseErrorCode } = await import("jsonc-parser");
   const refuse = (cause: string, line: number, column: number) => {
@@ -44,6 +44,10 @@ async function parseJson(text: string, source: string): Promise<unknown> {
     onObjectProperty(key, _offset, _length, line, column) {
       if (open.at(-1)?.has(key)) refuse(`the key ${JSON.stringify(key)} comes again`, line, column);
       open.at(-1)?.add(key);
+    },
+    onLiteralValue(value, offset, length, line, column) {
+      const isRounded = !Number.isSafeInteger(value) && /^-?\d+$/.test(text.slice(offset, offset + length));
+      if (isRounded) refuse("a number too long to keep exactly, which needs quotes,", line, column);
     },
     onError(code, offset, _length, line, column) {
       const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");

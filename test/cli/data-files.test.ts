@@ -12,6 +12,7 @@ it("reads JSON with a byte-order mark, CRLF and tabs, and a key that two objects
 
 it.each([
   ["a repeated key", '{"cents": 1,\n "cents": 2}', 'the key "cents" comes again at line 2'],
+  ["an id that would be rounded", '{\n"id": 12345678901234567891}', "which needs quotes, at line 2"],
   ["curly quotes", "{\n“cents”: 1}", 'a quote that is not " at line 2'],
   ["a trailing comma", '{"cents": 1,\n}', "property name expected at line 2"],
   ["a comment", "{\n// none\n}", "invalid comment token at line 2"],
