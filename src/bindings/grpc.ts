@@ -13,7 +13,6 @@ import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { certificateOf } from "./admission.js";
 import { cutOff, decompress, ENCODINGS, isEncoding, readBody } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
-import { SMALL_BYTES } from "./room.js";
 import { STALL_MS, Transfer } from "./transfer.js";
 
 const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => [operation.grpcPath, operation]));
@@ -85,7 +84,7 @@ class GrpcExchange extends Transfer {
       if (operation.streaming) return void this.#relay(operation, result as EventStream);
       const bytes = encodeFrames(operation.response, [result as object | undefined]);
       this.#begin({});
-      if (bytes.length > SMALL_BYTES) this.#awaitReader(bytes.length);
+      this.#awaitReader(bytes.length);
       this.#end(OK, bytes);
     } catch (error) {
       this.#fail(error);
@@ -149,7 +148,14 @@ class GrpcExchange extends Transfer {
   #write(schema: Operation["response"], batch: StreamEvent[] | undefined): boolean | Promise<boolean> {
     if (!batch?.length || this.#stream.destroyed) return batch !== undefined;
     const responses = batch.map((event) => event.response);
-    return new Promise((flushed) => this.#stream.write(encodeFrames(schema, responses), () => flushed(true)));
+    const bytes = encodeFrames(schema, responses);
+    const paid = this.owe(bytes.length);
+    return new Promise((flushed) => {
+      this.#stream.write(bytes, () => {
+        paid?.();
+        flushed(true);
+      });
+    });
   }
 
   #awaitReader(bytes: number): void {

@@ -48,9 +48,11 @@ export class EventStreams {
       // A batch is never kept in a variable here, so a waiting stream holds no events.
       while (!socket.destroyed && write(exchange, await events.next())) {
         if (!response.writableNeedDrain) continue;
+        const paid = exchange.owe(response.writableLength);
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
+        paid?.();
       }
     } catch (error) {
       if (!socket.destroyed) response.write(errorEvent(exchange.errorText(exchange.refuse(error))));

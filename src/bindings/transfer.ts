@@ -1,6 +1,6 @@
 import type { Operation } from "../protocol/operations.js";
 import { Admission } from "./admission.js";
-import type { Place } from "./room.js";
+import { type Place, SMALL_BYTES } from "./room.js";
 
 /** How long a large answer may go unread before it is given up. */
 export const STALL_MS = 60_000;
@@ -25,9 +25,9 @@ export class Transfer extends Admission {
     this.#place = undefined;
   }
 
-  /** Counts a large answer against its caller, until the function that this gives is first called. */
-  protected owe(bytes: number): (() => void) | undefined {
-    return this.endpoint.room?.owe(this.caller, bytes);
+  /** Counts a large answer or batch of events against its caller, until the function that this gives is first called. */
+  owe(bytes: number): (() => void) | undefined {
+    return bytes > SMALL_BYTES ? this.endpoint.room?.owe(this.caller, bytes) : undefined;
   }
 
   /** A caller who is behind with its answers waits. It is then let in as if each request were the largest. */

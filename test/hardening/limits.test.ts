@@ -117,13 +117,18 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
     expect(await Promise.all([1, 2].map(() => sent(upload(server, binding, "a"))))).toEqual([200, 200]);
   });
 
-  test("a caller who leaves its answers unread is held up, and no one else is", async () => {
+  test.each([
+    ["GetTask", "/tasks/t"],
+    ["SubscribeToTask", "/tasks/t:subscribe"],
+  ])("a caller who does not read what %s gives is held up, and no one else is", async (name, path) => {
     const task = { ...TASK, metadata: { text: "x".repeat(24 * MB) } };
-    const server = await cramped({ waitMs: 50, service: { GetTask: async () => task } });
+    const SubscribeToTask = async () => harness.streamOf([[{ response: { task } }]]);
+    const service = { GetTask: async () => task, SubscribeToTask };
+    const server = await cramped({ waitMs: 50, service });
     const reader =
       binding === "GRPC"
-        ? openHttp2(server, "GetTask", as("a")).end(TASK_FRAME)
-        : socketTo(server.url, "GET /tasks/t?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n");
+        ? openHttp2(server, name, as("a")).end(TASK_FRAME)
+        : socketTo(server.url, `GET ${path}?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`);
     await eventually(() => expect(server.room.isBehind("a")).toBe(true));
     const cancel = async (owner) => (await call(server, binding, "CancelTask", { id: "t" }, as(owner))).error?.code;
     expect([await cancel("a"), await cancel("b")]).toEqual(["UNAVAILABLE", undefined]);
