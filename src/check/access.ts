@@ -1,5 +1,5 @@
 /** Whether tasks can be reached without credentials. */
-import { bearer, LEGATE_EXTENSION } from "../client/index.js";
+import { bearer, repeatsSafely } from "../client/index.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import { answerOf, isRefusal, tried } from "./outcome.js";
 import type { Subject } from "./subject.js";
@@ -36,7 +36,7 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
   const listed = await tried(stranger.call("ListTasks", { pageSize: 1, historyLength: 0 }));
   const total = Math.max(listed.value?.totalSize ?? 0, listed.value?.tasks.length ?? 0);
   // An empty list may only mean that there are no tasks yet, unless the agent is known to keep such callers apart.
-  const keepsApart = capabilities.extensions?.some(({ uri }) => uri === LEGATE_EXTENSION);
+  const keepsApart = repeatsSafely(stranger.card);
   if (total > 0 || (listed.value && !keepsApart)) {
     yield fault(
       "access.list",

@@ -1,4 +1,5 @@
 /** Examines a running agent. Every request goes to the origin that the user named, or to one that they listed. */
+import { withScheme } from "../client/discovery/select.js";
 import { type AgentCard, type AgentInterface, type ClientError, connect } from "../client/index.js";
 import { isLoopback } from "../client/network.js";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
@@ -85,7 +86,7 @@ function unusable({ url }: AgentInterface, named: URL, { code, message }: Client
   if (code === "NO_INTERFACE")
     return skipped(check, "Legate does not speak this interface", "Test it with its own client");
   if (code !== "FOREIGN_ORIGIN") return fault(check, message, "Advertise an absolute https URL, or host:port for gRPC");
-  const target = new URL(url.includes("://") ? url : `https://${url}`);
+  const target = new URL(withScheme(url));
   const internal = ["0.0.0.0", "[::]"].includes(target.hostname) || (isLoopback(target) && !isLoopback(named));
   return internal
     ? fault(check, `The card points to ${url}, which no caller can reach`, "Advertise the agent's public address")

@@ -4,6 +4,7 @@ import type { Binding } from "./bindings/binding.js";
 import { framingFor } from "./bindings/framing.js";
 import { httpBinding } from "./bindings/http.js";
 import { type Discovered, type DiscoveryOptions, discover } from "./discovery/discover.js";
+import type { FetchedCard } from "./discovery/fetch.js";
 import { ClientError, messageOf, unsent } from "./errors.js";
 import { openNetwork } from "./network.js";
 import { type Bounds, within } from "./time.js";
@@ -22,6 +23,7 @@ export class Link {
   /** A binding that a renewed card no longer names may still carry streams, so all stay until the end. */
   readonly #bindings = new Map<string, Binding>();
   #route: Route | undefined;
+  #fetched: FetchedCard | undefined;
   #renewing: Promise<Route> | undefined;
   #closed = false;
 
@@ -56,7 +58,10 @@ export class Link {
   }
 
   async #renew(): Promise<Route> {
-    const found = await discover(this.#address, this.#options, this.#route).catch((error) => {
+    // A copy that fails is not revalidated again: its ETag may have outlived a change of signature.
+    const previous = this.#fetched;
+    this.#fetched = undefined;
+    const found = await discover(this.#address, this.#options, previous).catch((error) => {
       if (error instanceof ClientError) throw error;
       throw unsent("UNTRUSTED_CARD", `The card or its keys could not be loaded: ${messageOf(error)}`, error);
     });
@@ -68,6 +73,7 @@ export class Link {
       }));
     this.#checkOpen();
     this.#bindings.set(key, binding);
+    this.#fetched = found.fetched;
     this.#route = { ...found, binding };
     return this.#route;
   }

@@ -2,7 +2,7 @@
 import { calculateJwkThumbprint, type JWK } from "jose";
 import { type Client, connect } from "../client/client.js";
 import type { Credentials } from "../client/credentials/credentials.js";
-import { type FetchedCard, fetchCard } from "../client/discovery/fetch.js";
+import { fetchCard } from "../client/discovery/fetch.js";
 import { normalizeCard } from "../client/discovery/normalize.js";
 import { verifyCard } from "../client/discovery/verify.js";
 import { ClientError } from "../client/errors.js";
@@ -28,7 +28,6 @@ export class PeerLink {
   freshUntil = 0;
   /** The verification that is under way, which every caller shares. */
   verifying: Promise<Peer> | undefined;
-  private fetched: FetchedCard | undefined;
   private connection: { route: string; pin: Pin; client: Promise<Client> } | undefined;
   private readonly clients: Client[] = [];
 
@@ -67,8 +66,8 @@ export class PeerLink {
   /** Fetches and verifies the card. It throws where there is no card to judge. */
   async look(pinned: Pin | undefined): Promise<Finding> {
     const url = this.definition.url as string;
-    this.fetched = await fetchCard(url, { ...this.network, previous: this.fetched });
-    const { json, maxAge } = this.fetched;
+    // Never conditional: an ETag may stand for the card's version alone, and would hide a new address or signature.
+    const { json, maxAge } = await fetchCard(url, this.network);
     if (!this.keys) return { seen: { url, card: normalizeCard(json) }, maxAge };
     const verify = async (trusted: KeysByThumbprint): Promise<Finding> => {
       // While a card carries two signatures, as it does during a rotation, the pinned key is the one that counts.

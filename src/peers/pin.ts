@@ -1,6 +1,7 @@
 /** What is pinned of a peer, and what counts as a change to it. */
 import { hash } from "node:crypto";
 import canonicalize from "canonicalize";
+import { withScheme } from "../client/discovery/select.js";
 import type { AgentCard } from "../protocol/card.js";
 
 /** A card that was verified, with where it came from. */
@@ -72,6 +73,6 @@ export function accepted(pinned: Pin | undefined, seen: Sighting): Pin {
 }
 
 function originsOf({ supportedInterfaces }: AgentCard): string[] {
-  const urls = supportedInterfaces.map(({ url }) => URL.parse(url.includes("://") ? url : `https://${url}`));
+  const urls = supportedInterfaces.map(({ url }) => URL.parse(withScheme(url)));
   return [...new Set(urls.flatMap((url) => (url && /^https?:$/.test(url.protocol) ? url.origin : [])))];
 }

@@ -126,6 +126,17 @@ describe("trusted keys", async () => {
     await expect(verifyCard(card, { keys })).rejects.toMatchObject({ code: "UNTRUSTED_CARD" });
   });
 
+  test("that have been replaced verify the new signature, though the card's ETag is the same", async () => {
+    const mock = await mockAgent([answer(task("WORKING"))]);
+    let signer = key;
+    Object.assign(mock, { card: await signCard(mock.card, signer), cardHeaders: { etag: '"1.0.0"' } });
+    const client = await open(mock.url, { keys: () => ({ keys: [signer.publicJwk] }), cardMaxAge: 0 });
+    signer = await newKey();
+    mock.card = await signCard(cardFor(mock.url), signer);
+    await expect(client.get("t1")).rejects.toMatchObject({ code: "UNTRUSTED_CARD" });
+    expect((await client.get("t1")).id).toBe("t1");
+  });
+
   test.each([
     [null, "keys must be a JWK set"],
     [{ keys: [{ ...key.publicJwk, x: undefined }] }, 'Key 1 of keys has no "x"'],
@@ -138,4 +149,11 @@ describe("trusted keys", async () => {
 test("an older card's url counts beside an empty list of interfaces", () => {
   const card = normalizeCard(cardFor(HOME, { supportedInterfaces: [], url: HOME }));
   expect(card.supportedInterfaces).toEqual([{ url: HOME, protocolBinding: "JSONRPC", protocolVersion: "0.3" }]);
+});
+
+test("a card with a byte-order mark is read, and one that is not JSON is refused by its line", async () => {
+  const served = async (text) => fetchCard((await loopback((_, response) => response.end(text))).url);
+  expect((await served('\uFEFF{\r\n\t"name": "A"\r\n}')).json).toEqual({ name: "A" });
+  await expect(served('{\n// Mine\n"name": "A"}')).rejects.toThrow("line 2: invalid comment token");
+  await expect(served("[".repeat(60_000))).rejects.toMatchObject({ code: "INVALID_CARD" });
 });

@@ -46,7 +46,7 @@ const read = async <T extends object>(source: Source<T>) => (typeof source === "
 export async function discover(
   address: URL | undefined,
   options: DiscoveryOptions,
-  previous?: Discovered,
+  previous?: FetchedCard,
 ): Promise<Discovered> {
   const { transport, tls, plaintext, keys, cardHeaders: headers, cardMaxAge = 300_000 } = options;
   const listed = options.origins?.map((origin) => secureUrl(origin, options));
@@ -56,7 +56,7 @@ export async function discover(
     throw unsent("INVALID_OPTION", "A card that can change needs the agent's URL or origins, to bound where it points");
   }
 
-  const fetching = { transport, tls, plaintext, headers, previous: previous?.fetched };
+  const fetching = { transport, tls, plaintext, headers, previous };
   const fetched = address && !options.card ? await fetchCard(address, fetching) : undefined;
   const json = options.card ? await read(options.card) : fetched?.json;
   const { card, signer } =

@@ -1,3 +1,4 @@
+import type { JSONVisitor } from "jsonc-parser";
 import { parseJson } from "../../protocol/json.js";
 import { PROTOCOL_VERSION } from "../../protocol/operations.js";
 import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
@@ -47,8 +48,23 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
   try {
     return { url: url.href, json: parseJson(body, CARD_DEPTH), ...caching(headers) };
   } catch (error) {
-    throw unsent("INVALID_CARD", `The card at ${url.origin} cannot be read. ${messageOf(error)}`, error);
+    // The search for the line recurses, and so can fail on nesting, of which the first error then speaks.
+    const where = await faultyLine(body).catch(() => "");
+    throw unsent("INVALID_CARD", `The card at ${url.origin} cannot be read. ${messageOf(error)}${where}`, error);
   }
+}
+
+/** A card is often a file that somebody wrote by hand, and JSON.parse names no line. */
+async function faultyLine(body: Uint8Array): Promise<string> {
+  const { visit, printParseErrorCode } = await import("jsonc-parser");
+  let where = "";
+  const visitor: JSONVisitor = {
+    onError(code, _offset, _length, line) {
+      where ||= ` (line ${line + 1}:${printParseErrorCode(code).replace(/[A-Z]/g, " $&").toLowerCase()})`;
+    },
+  };
+  visit(new TextDecoder().decode(body), visitor, { disallowComments: true });
+  return where;
 }
 
 const caching = (headers: ResponseHeaders) => ({ headers, etag: headers.etag?.toString(), maxAge: freshFor(headers) });

@@ -59,6 +59,9 @@ function candidates(offered: AgentInterface[], protocols: readonly ProtocolVersi
   return [...rpc.filter(isOlder), ...rpc.map((entry) => ({ ...entry, protocolVersion: "0.3" }))];
 }
 
+/** gRPC's `host:port` is read as HTTPS. */
+export const withScheme = (address: string) => (address.includes("://") ? address : `https://${address}`);
+
 function parse(address: string): URL {
   const url = URL.parse(address);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
@@ -80,7 +83,7 @@ function httpUrl(address: string, selection: Selection): URL {
 /** gRPC usually has a port of its own, so only its host is held to what the user named. */
 function grpcUrl(address: string, { origins, plaintext }: Selection): URL {
   const bare = !address.includes("://");
-  const url = parse(bare ? `https://${address}` : address);
+  const url = parse(withScheme(address));
   const named = origins?.find(({ hostname }) => hostname === url.hostname);
   if (origins && !named) throw foreign(url);
   // A card cannot take TLS away from a host that the user named with https.
