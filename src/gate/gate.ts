@@ -13,8 +13,6 @@ import { denial, refuseCredentialIn, refuseUnlessNow } from "./refusals.js";
 import { requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
-export { inputOf } from "./input.js";
-
 export interface GateOptions extends AccessOptions {
   quotas: Quotas;
   /** The message that started a task. */

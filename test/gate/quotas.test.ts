@@ -21,6 +21,17 @@ import {
 const hourly = (rate) => ({ rate, per: "1h" });
 const full = (quota) => ({ status: 429, metadata: { quota } });
 
+test("a caller who keeps calling keeps its debt, however many others are seen", () => {
+  const quotas = new Quotas(quotasSchema.parse({ caller: hourly(1) }), { shared: false });
+  const request = (owner) => () => quotas.request({ owner, caller: { agent: "a" } });
+  for (const owner of ["busy", "gone"]) request(owner)();
+  for (let other = 0; other < 110_000; other++) {
+    request(String(other))();
+    if (other % 10_000 === 9999) expect(request("busy")).toThrow(/quota/);
+  }
+  expect(request("gone")).not.toThrow();
+});
+
 test.each(BINDINGS)("a flooding caller on %s gets 429 and does not use up its tenant's rate", async (binding) => {
   const server = await gated({ quotas: { caller: hourly(3), tenant: hourly(5), agents: { vip: { rate: "none" } } } });
   const [flooder, vip] = await Promise.all(

@@ -54,7 +54,8 @@ export class StoredKeys {
   async create(grant: KeyGrant, by?: Principal): Promise<{ id: string; key: string }> {
     const { id, key, query } = this.make(grant);
     const detail = { apiKey: id, scopes: grant.scopes.join(" ") };
-    await revise(this.vault, [{ query }], [{ action: "key.create", by, tenant: grant.tenant, detail }]);
+    // No node needs to hear of it: a key is looked up when it is first used.
+    await this.vault.commits.commit([{ query }], [{ action: "key.create", by, tenant: grant.tenant, detail }]);
     return { id, key };
   }
 

@@ -16,13 +16,16 @@ export const noCounts = (): Counts => ({ requests: 0, denials: 0, probes: 0 });
 
 const MINUTES = 10;
 const QUIET_MINUTE = 60;
+// Shared, since a node remembers many callers and most of their minutes are empty.
+const EMPTY = noCounts();
+const NOTHING_BEFORE = { denials: 0, probes: 0, last: 0, usual: QUIET_MINUTE };
 
 export class Behaviour {
   /** The minute that is under way. */
-  current = noCounts();
+  readonly current = noCounts();
   /** Newest first. */
-  private past: Counts[] = [];
-  private before = { denials: 0, probes: 0, last: 0, usual: QUIET_MINUTE };
+  private readonly past: Counts[] = [];
+  private before = NOTHING_BEFORE;
 
   get risk(): Risk {
     const { current, before } = this;
@@ -33,12 +36,19 @@ export class Behaviour {
 
   /** Begins a new minute. False once there is nothing left to remember. */
   turn(): boolean {
-    const past = [this.current, ...this.past].slice(0, MINUTES);
-    const sum = (minutes: Counts[], name: keyof Counts) => minutes.reduce((total, minute) => total + minute[name], 0);
-    const usual = Math.max(QUIET_MINUTE, sum(past.slice(1), "requests") / Math.max(1, past.length - 1));
-    this.before = { denials: sum(past, "denials"), probes: sum(past, "probes"), last: this.current.requests, usual };
-    this.past = past;
-    this.current = noCounts();
-    return sum(past, "requests") + this.before.denials + this.before.probes > 0;
+    const { current, past } = this;
+    const last = current.requests;
+    if (past.unshift(last + current.denials + current.probes > 0 ? { ...current } : EMPTY) > MINUTES) past.pop();
+    Object.assign(current, EMPTY);
+    let [requests, denials, probes] = [0, 0, 0];
+    for (const minute of past) {
+      requests += minute.requests;
+      denials += minute.denials;
+      probes += minute.probes;
+    }
+    const usual = Math.max(QUIET_MINUTE, (requests - last) / Math.max(1, past.length - 1));
+    this.before =
+      last + denials + probes === 0 && usual === QUIET_MINUTE ? NOTHING_BEFORE : { denials, probes, last, usual };
+    return requests + denials + probes > 0;
   }
 }

@@ -29,15 +29,33 @@ const DEFAULTS: Record<Holder["kind"], Quota> = {
   skill: {},
 };
 
-/** The defaults, then the kind's own section, then the entry for this agent, tenant or skill. */
-export function quotaOf(config: QuotaConfig, kind: Holder["kind"], name: string): Quota {
-  const named = { caller: config.agents, anonymous: {}, tenant: config.tenants, skill: config.skills }[kind];
-  const own = Object.hasOwn(named, name) ? (named as Record<string, Quota>)[name] : undefined;
-  // A rate comes with its own period and burst.
-  const over = (under: Quota, quota: Quota = {}) => ({
-    ...under,
-    ...(quota.rate !== undefined && { per: undefined, burst: undefined }),
-    ...quota,
-  });
-  return over(over(DEFAULTS[kind], config[kind]), own);
+/** Whether the store will be asked what tenants hold. */
+export const limitsTenantRoom = ({ tenant, tenants }: QuotaConfig): boolean =>
+  [tenant, ...Object.values(tenants)].some(isCounted);
+
+/** Whether a quota limits what is held in the store. */
+export const isCounted = ({ running, waiting, storedBytes }: Quota): boolean =>
+  (running ?? waiting ?? storedBytes) !== undefined;
+
+/** A rate comes with its own period and burst. */
+const over = (under: Quota, quota: Quota): Quota => ({
+  ...under,
+  ...(quota.rate !== undefined && { per: undefined, burst: undefined }),
+  ...quota,
+});
+
+/** Finds a holder's quota: the defaults, then its kind's section, then the entry for this agent, tenant or skill. */
+export function quotasOf(config: QuotaConfig): (kind: Holder["kind"], name: string) => Quota {
+  function finder(kind: Holder["kind"], entries: Record<string, Quota>) {
+    const usual = over(DEFAULTS[kind], config[kind]);
+    const named = new Map(Object.entries(entries).map(([name, own]) => [name, over(usual, own)]));
+    return (name: string) => named.get(name) ?? usual;
+  }
+  const finders = {
+    caller: finder("caller", config.agents),
+    anonymous: finder("anonymous", {}),
+    tenant: finder("tenant", config.tenants),
+    skill: finder("skill", config.skills),
+  };
+  return (kind, name) => finders[kind](name);
 }

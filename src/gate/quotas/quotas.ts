@@ -1,10 +1,11 @@
 /** What each caller, tenant and skill may use. The usual request is settled in memory, with no promise and no write. */
+import { LRUCache } from "lru-cache";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { Principal } from "../../store/audit-record.js";
 import { type Holder, SpendingBoard } from "../../store/usage.js";
 import { Behaviour, type Counts, noCounts, type Risk } from "./behaviour.js";
-import { type Quota, type QuotaConfig, quotaOf } from "./config.js";
+import { isCounted, type Quota, type QuotaConfig, quotasOf } from "./config.js";
 import { Rate } from "./rate.js";
 import { type Reached, Room, type RoomOptions } from "./room.js";
 
@@ -21,7 +22,7 @@ interface Meter extends Holder {
 
 type Spent = Holder & Counts & { name: string };
 
-/** Of each kind. Beyond it the oldest meter is dropped, which forgets its debt and its risk. */
+/** Of each kind. Beyond it the meter that was used longest ago is dropped, which forgets its debt and its risk. */
 const MAX_METERS = 100_000;
 
 const REACHED: Record<Reached, [what: string, retryMs: number]> = {
@@ -31,17 +32,21 @@ const REACHED: Record<Reached, [what: string, retryMs: number]> = {
 };
 
 export class Quotas {
-  private readonly meters: Record<Holder["kind"], Map<string, Meter>>;
+  private readonly meters: Record<Holder["kind"], LRUCache<string, Meter>>;
   private readonly board: SpendingBoard<Spent> | undefined;
   /** Tenants and skills have no limits by default, and then no meters. */
   private readonly limits: { tenant: boolean; skill: boolean };
+  private readonly quotaOf: ReturnType<typeof quotasOf>;
   private untold: Meter[] = [];
 
   constructor(
     private readonly config: QuotaConfig,
     private readonly options: RoomOptions,
   ) {
-    this.meters = { caller: new Map(), anonymous: new Map(), tenant: new Map(), skill: new Map() };
+    // With `max` in place of a size, the cache would take all its room at once.
+    const meters = () => new LRUCache<string, Meter>({ maxSize: MAX_METERS, sizeCalculation: () => 1 });
+    this.meters = { caller: meters(), anonymous: meters(), tenant: meters(), skill: meters() };
+    this.quotaOf = quotasOf(config);
     this.board = options.shared ? new SpendingBoard(options.storage, options.agent) : undefined;
     const any = (...sections: object[]) => sections.some((section) => Object.keys(section).length > 0);
     this.limits = { tenant: any(config.tenant, config.tenants), skill: any(config.skill, config.skills) };
@@ -117,8 +122,11 @@ export class Quotas {
   turn(): void {
     const now = performance.now();
     for (const meters of Object.values(this.meters)) {
-      for (const [key, { behaviour, rate }] of meters)
-        if (!behaviour.turn() && rate?.isFull(now) !== false) meters.delete(key);
+      const quiet: string[] = [];
+      meters.forEach(({ behaviour, rate }, key) => {
+        if (!behaviour.turn() && rate?.isFull(now) !== false) quiet.push(key);
+      });
+      for (const key of quiet) meters.delete(key);
     }
   }
 
@@ -143,12 +151,10 @@ export class Quotas {
     const meters = this.meters[kind];
     const known = meters.get(key);
     if (known) return known;
-    const quota = quotaOf(this.config, kind, name);
+    const quota = this.quotaOf(kind, name);
     const rate = quota.rate === undefined ? undefined : new Rate({ ...quota, rate: quota.rate });
-    const bounded = quota.running ?? quota.waiting ?? quota.storedBytes;
-    const room = bounded === undefined ? undefined : new Room({ kind, key }, quota, this.options);
+    const room = isCounted(quota) ? new Room({ kind, key }, quota, this.options) : undefined;
     const meter = { kind, key, name, quota, rate, room, behaviour: new Behaviour(), untold: undefined };
-    if (meters.size >= MAX_METERS) meters.delete(meters.keys().next().value as string);
     meters.set(key, meter);
     return meter;
   }

@@ -1,4 +1,5 @@
 /** Finds the rules that match a question. */
+import { LRUCache } from "lru-cache";
 import type { Caller } from "../../agent/caller.js";
 import type { Principal } from "../../store/audit-record.js";
 import { type Facts, type Mode, needsReview, type PeerFacts, type Question } from "../policy.js";
@@ -28,6 +29,8 @@ const cannotWait = (action: string) => action.startsWith("a2a.") && !action.star
 export class Rulebook {
   /** A verified credential keeps its caller object, so a caller's later requests skip the rules that are not about it. */
   private readonly plans = new WeakMap<Caller, Plan[]>();
+  /** The same lists by what the caller holds, for its next token. A size is a rough count of rules and characters. */
+  private readonly plansByValue = new LRUCache<string, Plan[]>({ maxSize: 2_000_000 });
 
   constructor(
     readonly mode: Mode,
@@ -66,7 +69,7 @@ export class Rulebook {
   private plan(question: Question): Plan {
     const { principal, action, skill, effect, acts } = question;
     const signed = principal.signedBy !== undefined;
-    const plans = this.plans.get(principal.caller) ?? [];
+    const plans = this.plans.get(principal.caller) ?? this.adopt(principal.caller);
     for (const plan of plans) {
       const same = plan.action === action && plan.skill === skill && plan.effect === effect;
       if (same && plan.acts === acts && plan.signed === signed) return plan;
@@ -79,8 +82,16 @@ export class Rulebook {
       if (variables.varied || result !== false) plan.rules.push(rule);
       if (!variables.varied && result === true) plan.certain.push(rule);
     }
-    this.plans.set(principal.caller, [...plans, plan]);
+    plans.push(plan);
     return plan;
+  }
+
+  private adopt(caller: Caller): Plan[] {
+    const key = JSON.stringify(caller);
+    const plans = this.plansByValue.get(key) ?? [];
+    this.plansByValue.set(key, plans, { size: this.rules.length + key.length });
+    this.plans.set(caller, plans);
+    return plans;
   }
 }
 
