@@ -1,6 +1,7 @@
 import type { Flow } from "./exchange.js";
 
-const BUFFERED_BYTES = 64 * 1024;
+/** How much of a response waits for its reader before the connection is paused. */
+export const BUFFERED_BYTES = 64 * 1024;
 
 /** A response's body as it arrives, at its reader's pace. A reader that leaves early gives the response up. */
 export class Chunks implements AsyncIterableIterator<Uint8Array> {

@@ -1,5 +1,5 @@
 /** Every outbound connection. undici is loaded with the first one. */
-import type { SecureContextOptions } from "node:tls";
+import { createSecureContext, type SecureContextOptions } from "node:tls";
 import type { Agent } from "undici";
 import { isLoopback } from "./addresses.js";
 import { EgressError } from "./errors.js";
@@ -28,7 +28,7 @@ export interface ConfiguredOptions extends Limits {
 }
 
 /** `request` and `fetch` are for addresses that a caller named: listed origins, or HTTPS to a public address. */
-export interface Egress extends Outbound {
+export interface Egress extends Required<Outbound> {
   /** Judges a caller's address when it is registered, without connecting. It is judged again whenever it is dialled. */
   check(url: string | URL): Promise<URL>;
   /** Whether the URL's origin is in `allow`. */
@@ -83,7 +83,7 @@ export function createEgress(options: EgressOptions = {}): Egress {
       if (protocol === "http:" && !plaintext && !isLoopback(hostname)) {
         throw new EgressError("REFUSED", `${origin} is plain HTTP beyond loopback. Use https, or set plaintext: true`);
       }
-      const agent = tls ? pool(tls) : direct;
+      const agent = tls && protocol === "https:" ? pool({ secureContext: createSecureContext(tls) }) : direct;
       const route = (url: URL) => {
         if (url.origin === origin) return agent();
         throw new EgressError("REFUSED", `${url.origin} is not the configured origin, ${origin}`);

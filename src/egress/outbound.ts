@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import { Chunks } from "./chunks.js";
+import { BUFFERED_BYTES, Chunks } from "./chunks.js";
 import { EgressError } from "./errors.js";
 import { exchange, type Flow, type Limits, type RequestOptions } from "./exchange.js";
 
@@ -28,7 +28,6 @@ export interface Outbound {
 }
 
 const BODILESS = new Set([204, 205, 304]);
-const BUFFERED_BYTES = 64 * 1024;
 
 /** Parses an HTTP or HTTPS URL. The parser also reduces every numeric spelling of an address to one. */
 export function parseUrl(text: string | URL): URL {
@@ -41,7 +40,7 @@ export function parseUrl(text: string | URL): URL {
 }
 
 /** `route` picks the connection pool for a URL, or throws to refuse it. */
-export function createOutbound(route: (url: URL) => Promise<Dispatcher>, limits: Limits): Outbound {
+export function createOutbound(route: (url: URL) => Promise<Dispatcher>, limits: Limits): Required<Outbound> {
   const bounded = (options: RequestOptions): RequestOptions => ({
     ...options,
     timeout: options.timeout ?? limits.timeout,

@@ -1,10 +1,9 @@
-import { parseDocument } from "yaml";
 import { z } from "zod";
 import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
 import { text } from "../../server/config/values.js";
+import { readYaml } from "../../server/config/yaml.js";
 import { UsageError } from "../errors.js";
 import { EXIT } from "../exit.js";
-import { readText } from "../options.js";
 import { printJson, printLines } from "../output/print.js";
 import { count, paint, visible } from "../output/text.js";
 import { requestSchema } from "./request.js";
@@ -44,11 +43,9 @@ export async function test(file: string, options: PolicyOptions): Promise<void> 
 
 /** Unlike legate.yaml, this file keeps YAML's own types, since `args` must tell 1 from "1". */
 async function readCases(file: string) {
-  const document = parseDocument(await readText(file), { merge: true });
-  const [flaw] = document.errors;
-  if (flaw) throw new UsageError(`${file} is not valid YAML: ${flaw.message}`);
-  const { data, error } = fileSchema.safeParse(document.toJS({ maxAliasCount: 10_000 }), { error: wording });
-  if (error) throw new ConfigError(problemsOf(error).map((problem) => ({ ...problem, location: file })));
+  const { values, locate } = await readYaml(file, { typed: true });
+  const { data, error } = fileSchema.safeParse(values, { error: wording });
+  if (error) throw new ConfigError(problemsOf(error).map(locate));
   return data.cases;
 }
 
