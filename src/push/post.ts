@@ -1,10 +1,13 @@
-import type { Reply } from "../egress/index.js";
+import { EgressError, type Reply } from "../egress/index.js";
 import type { PushContext } from "./context.js";
 import { signPost } from "./sign.js";
 import type { Target } from "./target.js";
 
+/** An answer is read this far, so that its connection can be used again. */
+const MOST_READ = 64 * 1024;
+
 /** Sends one signed request to a receiver, with its configuration's credentials. It adds them to `headers`. */
-export function post(
+export async function post(
   { egress, settings, signingKey, publicUrl }: PushContext,
   { url, token, authentication }: Target,
   headers: Record<string, string>,
@@ -18,5 +21,23 @@ export function post(
   }
   headers["signature-agent"] = JSON.stringify(publicUrl());
   signPost(new URL(url), headers, body, signingKey());
-  return egress.request(url, { method: "POST", headers, body, timeout: settings.timeout });
+  const request = { method: "POST", headers, body, timeout: settings.timeout, maxBytes: Number.POSITIVE_INFINITY };
+  const reply = await egress.stream(url, request);
+  return { status: reply.status, headers: reply.headers, body: await startOf(reply.body) };
+}
+
+/** The status is the receiver's answer (A2A 4.3.3). A body that is too long, or is cut off, does not take it back. */
+async function startOf(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of body) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MOST_READ) break;
+    }
+  } catch (error) {
+    if (!(error instanceof EgressError)) throw error;
+  }
+  return Buffer.concat(chunks);
 }

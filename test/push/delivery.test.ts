@@ -6,6 +6,7 @@ import { verifyRequest } from "../../src/keys/request-signature.js";
 import { afterFailure } from "../../src/push/retry.js";
 import { parseConfig } from "../../src/server/config/index.js";
 import { openDeployment } from "../../src/server/deployment.js";
+import { loopback } from "../support/loopback.js";
 import { collect } from "../support/rest.js";
 import { latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
@@ -212,4 +213,17 @@ test("webhooks that are made together keep to their origin's concurrency", async
   await Promise.all(Array.from({ length: 20 }, () => send()));
   await eventually(() => expect(receiver.taken).toHaveLength(20 * ECHOED.length));
   expect(most).toBeLessThanOrEqual(2);
+});
+
+test.each([
+  ["large", (response) => response.end(Buffer.alloc(2 ** 21))],
+  ["cut off", (response) => response.write("Thanks", () => response.socket.end())],
+])("a 2xx acknowledges a delivery though its body is %s", async (_, answer) => {
+  const numbers = [];
+  const wordy = await loopback((request, response) => {
+    numbers.push(request.headers["legate-delivery"].split(".")[1]);
+    request.resume().on("end", () => answer(response));
+  });
+  await (await pushing({ others: [wordy] })).send("echo", { url: wordy.url });
+  await eventually(() => expect(numbers).toEqual(["1", "2", "3", "4"]));
 });
