@@ -58,6 +58,14 @@ export function keptFiles(database: Database, task: string): Promise<FileRow[]> 
   return database.read(sql`SELECT ${COLUMNS} FROM files WHERE task_id = ${task} AND state = 'kept' ORDER BY id`);
 }
 
+/** Those of these tasks that have files. */
+export async function withFiles(database: Database, tasks: readonly string[]): Promise<Set<string>> {
+  const rows = await database.read<{ task_id: string }>(
+    sql`SELECT DISTINCT task_id FROM files WHERE task_id IN (${join(tasks)})`,
+  );
+  return new Set(rows.map((row) => row.task_id));
+}
+
 /**
  * Removes the blobs of dropped files, and then their rows, and gives their number. Any number of processes may sweep at
  * once. A row outlasts its writer's hold, so that whatever the writer still adds is removed by a later sweep.

@@ -6,9 +6,12 @@ import sql from "sql-template-tag";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseConfig } from "../../src/server/config/index.js";
 import { size } from "../../src/server/config/values.js";
+import { erase, planErasure } from "../../src/server/retention/erase.js";
 import { folderBackend } from "../../src/store/blobs/folder.js";
+import { valuesIn } from "../../src/store/blobs/s3-client.js";
 import { abandonFile, beginFile, dropFiles, keepFile, sweepFiles } from "../../src/store/files.js";
 import { newId } from "../../src/store/ids.js";
+import { keeping } from "../retention/harness.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 import { spawnServer } from "../support/process.js";
 import { newStore, POSTGRES, STORES } from "../support/stores.js";
@@ -25,6 +28,10 @@ beforeAll(async () => {
   if (WEED) seaweed = await startSeaweed();
 }, 90_000);
 afterAll(() => seaweed?.stop());
+
+/** Of objects, and of uploads that never ended. */
+const keysUnder = async (prefix) =>
+  valuesIn((await seaweed.ask(`?prefix=${prefix}`)) + (await seaweed.ask(`?uploads&prefix=${prefix}`)), "Key");
 
 /** Each opens an empty place, and tells how many things are left in it. */
 const PLACES = {
@@ -45,9 +52,7 @@ const PLACES = {
     skip(!WEED, NO_WEED);
     const prefix = `${newId()}/`;
     const opened = await beside({ ...(await newStore()), files: { s3: { ...seaweed.s3, prefix, ...settings } } });
-    const listed = async () =>
-      (await seaweed.ask(`?prefix=${prefix}`)) + (await seaweed.ask(`?uploads&prefix=${prefix}`));
-    return { ...opened, left: async () => (await listed()).split("<Key>").length - 1 };
+    return { ...opened, left: async () => (await keysUnder(prefix)).length };
   },
 };
 
@@ -165,6 +170,49 @@ describe("S3", () => {
     expect(server.seen.requests).toBe(3);
     answers.push(500, 500, 500, 500);
     await expect(buffer(blobs.get({ id: newId(), size: 1 }))).rejects.toMatchObject({ code: "UNAVAILABLE" });
+  });
+
+  test("takes an upload for complete only if the answer says so, or the object is there", async () => {
+    let [completed, stored] = ["", 0];
+    const server = await loopback((request, response) => {
+      const answer = () => {
+        if (request.method === "GET") return response.writeHead(stored).end();
+        if (request.method === "POST" && request.url.includes("uploadId")) return response.end(completed);
+        return response.end("<UploadId>one</UploadId>");
+      };
+      request.resume().on("end", answer);
+    });
+    const s3 = { url: `${server.url}/bucket`, accessKeyId: "id", secretAccessKey: "secret" };
+    const { blobs } = await beside({ ...(await newStore()), files: { s3 } });
+    const put = () => blobs.put(newId(), chunked(Buffer.alloc(9 * MiB)));
+    [completed, stored] = ["<Error><Code>NoSuchUpload</Code></Error>", 206];
+    expect((await put()).size).toBe(9 * MiB);
+    [completed, stored] = ["  ", 404];
+    await expect(put()).rejects.toMatchObject({ code: "STORAGE_REFUSED" });
+  });
+
+  test("has no object or upload of an erased user left, and all of everyone else's", async ({ skip }) => {
+    skip(!WEED, NO_WEED);
+    const prefix = `${newId()}/`;
+    const { server, deployment, read } = await keeping({ files: { s3: { ...seaweed.s3, prefix } } });
+    const [alice, bob] = [
+      await server.as({ tenant: "acme", sub: "alice" }),
+      await server.as({ tenant: "acme", sub: "bob" }),
+    ];
+    const { id: task } = await alice.send({ skill: "file", text: "alice" });
+    const link = partOf(await bob.send({ skill: "file", text: "bob" })).url;
+    // As a crash leaves one.
+    const cutOff = newId();
+    await deployment.commits.commit([
+      beginFile(deployment.database, { id: cutOff, task, slot: "", labels: "" }, 60_000),
+    ]);
+    await seaweed.ask(`/${prefix}${cutOff}?uploads`, { method: "POST" });
+    expect(await keysUnder(prefix)).toHaveLength(3);
+
+    await erase(deployment, planErasure(deployment, { kind: "user", tenant: "acme", user: "alice" }));
+    const [kept] = await read("SELECT id FROM files WHERE state = 'kept'");
+    expect(await keysUnder(prefix)).toEqual([prefix + kept.id]);
+    expect(await (await follow(bob, link)).text()).toMatch(/^bob\.+$/);
   });
 
   test("settings that cannot work are refused at the start", () => {

@@ -82,8 +82,9 @@ describe("a SQLite store at the start", () => {
   it("is left as it is beside another store's WAL, or when a backup was put under its old one", async () => {
     const [one, other] = [await stores(), await stores()];
     copyFileSync(`${other.crashed}-wal`, `${one.crashed}-wal`);
-    rmSync(other.crashed);
-    withSqlite(other.stopped, (db) => db.prepare("VACUUM INTO ?").run(other.crashed));
+    const backup = join(scratchFolder(), "backup.db");
+    withSqlite(other.stopped, (db) => db.prepare("VACUUM INTO ?").run(backup));
+    copyFileSync(backup, other.crashed);
     for (const path of [one.crashed, other.crashed]) {
       const before = readFileSync(path);
       expect(opening(path)).toThrow(/-wal file beside it is another database's/);

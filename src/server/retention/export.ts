@@ -2,8 +2,8 @@ import { createWriteStream } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { keptFiles } from "../../store/files.js";
-import { linesOfOwned, linesOfTask } from "../../store/retention/export.js";
+import { keptFiles, withFiles } from "../../store/files.js";
+import { linesOfOwned, taskLines } from "../../store/retention/export.js";
 import { idsOf } from "../../store/retention/ranges.js";
 import { Selection, type Subject } from "../../store/retention/selection.js";
 import { namesOf, OF_OWNER } from "../../store/retention/tables.js";
@@ -41,9 +41,11 @@ export function exportSubject(deployment: Deployment, subject: Subject, name: st
     yield { type: "export", subject, at: Date.now() };
     for await (const tasks of selection.tasks()) {
       counts.tasks += tasks.length;
-      for (const { id } of tasks) {
-        yield* linesOfTask(database, id);
-        yield* linesOfFiles(id, folder);
+      const ids = idsOf(tasks);
+      const [linesOf, filed] = [taskLines(database, ids), await withFiles(database, ids)];
+      for (const id of ids) {
+        yield* linesOf(id);
+        if (filed.has(id)) yield* linesOfFiles(id, folder);
       }
     }
     for (const table of namesOf(OF_OWNER)) {

@@ -32,7 +32,7 @@ const ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 200;
 const REQUEST_MS = 120_000;
 const SILENCE_MS = 30_000;
-const PASSING = ["InternalError", "SlowDown", "RequestTimeout"];
+const PASSING = ["InternalError", "OperationAborted", "SlowDown", "RequestTimeout"];
 
 /** The text of each element with this name. The values that are read here hold no markup or entities. */
 export const valuesIn = (xml: string, name: string): string[] =>

@@ -16,6 +16,20 @@ export function s3Backend(settings: S3Settings, outbound: Outbound): Backend {
     return valuesIn(xml, "UploadId")[0] ?? "";
   }
 
+  async function completeUpload(key: string, uploadId: string, parts: string): Promise<void> {
+    const { xml } = await s3.send({
+      method: "POST",
+      key,
+      query: { uploadId },
+      headers: { "content-type": "application/xml" },
+      body: `<CompleteMultipartUpload>${parts}</CompleteMultipartUpload>`,
+      expected: ["NoSuchUpload"],
+    });
+    // The 200 comes before the work is done, and a repeat whose first answer was lost finds no upload. The object tells.
+    if (!xml.includes("<CompleteMultipartUploadResult"))
+      await s3.send({ method: "GET", key, headers: { range: "bytes=0-0" } });
+  }
+
   return {
     async put(id, content) {
       const key = keyOf(id);
@@ -28,8 +42,7 @@ export function s3Backend(settings: S3Settings, outbound: Outbound): Backend {
         const { etag } = await s3.send({ method: "PUT", key, query: { partNumber, uploadId }, body });
         parts += `<Part><PartNumber>${partNumber}</PartNumber><ETag>${etag}</ETag></Part>`;
       }
-      const body = `<CompleteMultipartUpload>${parts}</CompleteMultipartUpload>`;
-      await s3.send({ method: "POST", key, query: { uploadId }, headers: { "content-type": "application/xml" }, body });
+      await completeUpload(key, uploadId, parts);
     },
 
     get: (id, { start, end }) =>

@@ -1,5 +1,5 @@
 /** A selection's rows, as the lines of an export. */
-import sql, { empty, raw } from "sql-template-tag";
+import sql, { empty, raw, type Sql } from "sql-template-tag";
 import type { Database } from "../database.js";
 import { among } from "./ranges.js";
 import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "./tables.js";
@@ -9,20 +9,35 @@ type Row = Record<string, string | number | null>;
 /** A row of a log may hold a quarter of a megabyte, and one of replies far more. */
 const PAGE = 16;
 
-/** The task's record, then what belongs to it, a table at a time. */
-export async function* linesOfTask(database: Database, id: string): AsyncGenerator<object> {
-  for (const [table, { task, exported }] of Object.entries<TaskTable>(OF_TASK)) {
-    if (!exported) continue;
-    const key = raw(exported.key);
-    for (let after = empty, more = true; more; ) {
-      const rows = await database.read<Row>(sql`
-        SELECT ${key} AS page_key, ${columnsOf(exported)} FROM ${raw(table)}
-        WHERE ${raw(task)} = ${id} ${after} ORDER BY ${key} LIMIT ${PAGE}`);
-      for (const row of rows) yield { type: exported.type, task: id, ...fieldsOf(exported, row) };
-      after = sql`AND ${key} > ${rows.at(-1)?.page_key}`;
-      more = rows.length === PAGE;
+/** Reads the lines of some tasks, a page of each table at a time. Ask for each task once, in the order of their ids. */
+export function taskLines(database: Database, ids: readonly string[]): (id: string) => AsyncGenerator<object> {
+  const readers = Object.entries<TaskTable>(OF_TASK).flatMap(([table, { task, exported }]) =>
+    exported ? tableLines(database, ids, { table, task, exported }) : [],
+  );
+  return async function* (id) {
+    for (const linesOf of readers) yield* linesOf(id);
+  };
+}
+
+type Source = Required<Pick<TaskTable, "task" | "exported">> & { table: string };
+
+function tableLines(database: Database, ids: readonly string[], { table, task, exported }: Source) {
+  const order = raw(`${task}, ${exported.key}`);
+  let page: Row[] = [];
+  let after: Sql | undefined = empty;
+  return async function* (id: string) {
+    for (;;) {
+      if (page.length === 0 && after) {
+        page = await database.read<Row>(sql`
+          SELECT ${raw(task)} AS page_task, ${raw(exported.key)} AS page_key, ${columnsOf(exported)} FROM ${raw(table)}
+          WHERE ${raw(task)} ${among(ids.slice(ids.indexOf(id)))} ${after} ORDER BY ${order} LIMIT ${PAGE}`);
+        const last = page[PAGE - 1];
+        after = last && sql`AND (${order}) > (${last.page_task}, ${last.page_key})`;
+      }
+      if (page[0]?.page_task !== id) return;
+      yield { type: exported.type, task: id, ...fieldsOf(exported, page.shift() as Row) };
     }
-  }
+  };
 }
 
 export async function* linesOfOwned(database: Database, table: keyof typeof OF_OWNER, keys: string[]) {
