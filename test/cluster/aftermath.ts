@@ -39,7 +39,7 @@ const mayBeSwept = ({ plan, ended }) => plan.caller.tenant === BRIEF.tenant && D
 
 async function checkAgain(task, cluster) {
   const { plan, id, outcome } = task;
-  checkEffects(plan, task, cluster.effectsOf(plan.name));
+  checkEffects(plan, task, cluster.world.effectsOf(plan.name));
   const stored = await plan.caller
     .owner()
     .call("GetTask", { id })

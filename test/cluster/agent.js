@@ -15,7 +15,7 @@ async function act([name, effect]) {
   await sleep(30);
   if (Date.now() - began > LANDS_WITHIN_MS) throw new EffectRefused("Too late");
   appendFileSync(join(WORLD, name), `${effect}\n`);
-  return sleep(30, true);
+  return sleep(100, true);
 }
 
 function reconcile([name, effect]) {

@@ -32,11 +32,12 @@ export function balancer({ nodes, isUp }, random) {
   }
 
   async function anywhere(deadline, attempt) {
-    let last = "no node is up";
+    let last;
     for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 300)) {
       const node = random.among(nodes);
       try {
         if (isUp(node)) return await attempt(node);
+        last = "the node is down";
       } catch (error) {
         if (!isOutage(error)) throw error;
         last = error.message;

@@ -5,7 +5,7 @@ import { compare } from "./memory.js";
 import { soak, underLoad } from "./soak.js";
 
 const LOAD = { seed: 1, rate: 10 };
-const OPTIONS = { timeout: 120_000 };
+const OPTIONS = { timeout: 240_000 };
 
 describe.each(STORES)("mixed load on %s", (store) => {
   it("loses and repeats nothing through each kind of outage", OPTIONS, async () => {

@@ -1,28 +1,26 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createIssuer } from "../support/issuer.js";
-import { scratchFolder } from "../support/loopback.js";
 import { startPostgres } from "../support/postgres.js";
 import { spawnServer } from "../support/process.js";
 import { newSecret, newStore } from "../support/stores.js";
 import { startReceiver } from "./receiver.js";
+import { createWorld } from "./world.js";
 
 export const LEASE_MS = 1000;
 /** The one tenant whose tasks are swept during a run. */
-export const BRIEF = { tenant: "brief", keptMs: 120_000, sweepMs: 10_000 };
+export const BRIEF = { tenant: "brief", keptMs: 180_000, sweepMs: 10_000 };
 
 const AGENT = new URL("agent.js", import.meta.url);
 const PROBE = ["--expose-gc", "--import", new URL("probe.js", import.meta.url).href];
 
 /** One node on SQLite or three on a PostgreSQL of their own, with a peer, a webhook receiver and an outside world. */
 export async function startCluster(store) {
-  const WORLD = scratchFolder();
+  const world = createWorld();
   const issuer = await createIssuer();
   const token = (claims) => issuer.token({ ...claims, exp: Math.floor(Date.now() / 1000) + 30 * 86_400 });
   const [receiver, peer, postgres] = await Promise.all([
     startReceiver(),
-    spawnServer(AGENT, { issuer, env: { WORLD } }),
+    spawnServer(AGENT, { issuer, env: { WORLD: world.folder } }),
     store === "postgres" ? startPostgres() : undefined,
   ]);
   if (postgres) onTestFinished(postgres.remove);
@@ -30,7 +28,7 @@ export async function startCluster(store) {
   const options = {
     ...(postgres ? { store: postgres.url, secret: newSecret() } : await newStore()),
     issuer,
-    env: { WORLD, PEER: "yes" },
+    env: { WORLD: world.folder, PEER: "yes" },
     nodeArgs: PROBE,
     grpc: "127.0.0.1:0",
     cluster: { lease: LEASE_MS, poll: 250 },
@@ -53,6 +51,7 @@ export async function startCluster(store) {
     nodes,
     postgres,
     receiver,
+    world,
     token,
     lives,
     /** False between two processes, when the last one's port may be anyone's. */
@@ -64,8 +63,5 @@ export async function startCluster(store) {
       down.delete(node);
     },
     stop: () => Promise.all([...nodes, peer].map((node) => end(node, "SIGTERM"))),
-    /** The effects that a task really had, in order. */
-    effectsOf: (name) =>
-      (existsSync(join(WORLD, name)) ? readFileSync(join(WORLD, name), "utf8").match(/.+/g) : []) ?? [],
   };
 }

@@ -3,9 +3,11 @@ import { query } from "../support/postgres.js";
 import { LEASE_MS } from "./cluster.js";
 
 const DROP = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'legate'";
+/** The effects that faults are timed to follow, in turn, before their answers are stored. The rest come at any moment. */
+const AIMS = ["first", undefined, "once", undefined, "second", undefined, "post"];
 
 /** The faults that a cluster can have, by name. On PostgreSQL the first node is never ended, so that a leak shows. */
-export function faultsOf({ nodes, postgres, restart }, random) {
+function faultsOf({ nodes, postgres, restart }, random) {
   const mortal = postgres ? nodes.slice(1) : nodes;
   const ends = {
     "kill -9": () => restart(random.among(mortal), "SIGKILL"),
@@ -28,13 +30,15 @@ export function faultsOf({ nodes, postgres, restart }, random) {
 }
 
 /** Makes rounds of faults for `ms`, and at least one. A round has each fault once, and `kill -9` twice, in any order. */
-export async function makeFaults(faults, { random, ms, gapMs, surge, outages }) {
+export async function makeFaults(cluster, { random, ms, gapMs, surge, outages }) {
+  const faults = faultsOf(cluster, random);
   const until = Date.now() + ms;
   for (let round = 0; round === 0 || Date.now() < until; round++) {
     for (const left = [...Object.keys(faults), "kill -9"]; left.length > 0 && (round === 0 || Date.now() < until); ) {
       await sleep(gapMs / 2 + random.below(gapMs));
       surge();
-      await sleep(20 + random.below(250));
+      const aim = AIMS[outages.length % AIMS.length];
+      await (aim ? cluster.world.next(aim) : sleep(20 + random.below(250)));
       const [kind] = left.splice(random.below(left.length), 1);
       const from = Date.now();
       await faults[kind]();

@@ -9,8 +9,8 @@ import { seeded } from "./seeded.js";
 const MIX = { echo: 10, write: 6, pay: 8, ask: 5, post: 4, once: 4, erase: 4, relay: 3, file: 1 };
 const TENANTS = ["acme", "globex", BRIEF.tenant];
 const USERS = ["ada", "bo", "cy"];
-/** For one task, through every fault, with its webhook and its check. */
-const TASK_MS = 45_000;
+/** For one task, through every fault, with its check. It finds a task that is stuck, and says nothing of speed. */
+const TASK_MS = 120_000;
 /** On a machine that cannot keep up, the rate gives way. */
 const MOST_AT_ONCE = 200;
 const SURGE = 20;
@@ -50,7 +50,7 @@ export async function startLoad(cluster, { seed, rate, fault }) {
       owner: caller.owner(),
       approver: caller.approver(),
       webhook,
-      effects: () => cluster.effectsOf(name),
+      effects: () => cluster.world.effectsOf(name),
     };
     const began = Date.now();
     try {

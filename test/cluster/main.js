@@ -1,4 +1,7 @@
 // npm run soak -- [--minutes 30] [--store sqlite] [--seed 1] [--rate 3]
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { startVitest } from "vitest/node";
 
@@ -18,6 +21,12 @@ const { store, ...options } = new Command("npm run soak --")
   .option("--rate <number>", "new tasks a second, on each store", positive, 3)
   .parse()
   .opts();
+
+// An interrupted run skips the harness's own cleaning. PostgreSQL may run as another user, who must get through here.
+const scratch = mkdtempSync(join(tmpdir(), "legate-soak-"));
+chmodSync(scratch, 0o711);
+process.env.TMPDIR = scratch;
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 
 await startVitest("test", [], {
   watch: false,

@@ -1,6 +1,6 @@
 import { checkAftermath } from "./aftermath.js";
 import { startCluster } from "./cluster.js";
-import { faultsOf, makeFaults } from "./faults.js";
+import { makeFaults } from "./faults.js";
 import { startLoad } from "./load.js";
 import { compare, sampleMemory } from "./memory.js";
 import { seeded } from "./seeded.js";
@@ -29,6 +29,9 @@ export async function underLoad({ store, seed, rate, say = (_line) => {} }, dist
   const began = Date.now();
   const { warnings } = await checkAftermath(cluster, load, { outages, fault });
   say(`outages: ${tally(outages, "kind")}`);
+  const longest = (spans) => `${(spans.reduce((most, span) => Math.max(most, span), 0) / 1000).toFixed(1)} s`;
+  say(`the longest outage took ${longest(outages.map(({ from, to }) => to - from))}`);
+  say(`the longest task took ${longest(load.tasks.map(({ began, ended }) => ended - began))}`);
   say(`warnings: ${tally(warnings, "msg")}`);
   say(`${load.tasks.length} tasks: ${tally(load.tasks, "outcome")}`);
   say(`the last check took ${Math.round((Date.now() - began) / 1000)} s, and ${faults.length} faults were found`);
@@ -39,7 +42,7 @@ export async function underLoad({ store, seed, rate, say = (_line) => {} }, dist
 export function soak({ ms, gapMs, ...options }) {
   return underLoad(options, async (cluster, { say, fault, ...means }) => {
     const random = seeded(options.seed + 2);
-    const disturb = (share) => makeFaults(faultsOf(cluster, random), { random, ms: ms * share, gapMs, ...means });
+    const disturb = (share) => makeFaults(cluster, { random, ms: ms * share, gapMs, ...means });
     async function watch(share) {
       const { figures, faults } = compare(await sampleMemory(cluster.nodes[0], ms * share));
       for (const figure of figures) say(`memory: ${figure}`);
