@@ -19,9 +19,7 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
       artifacts.set(entry.artifact.artifactId, updated(artifacts.get(entry.artifact.artifactId), entry));
     } else if ("status" in entry) {
       latest = entry;
-      // Questions belong to the history. Progress is transient.
-      if (entry.status.message && isInterrupted(entry.status.state))
-        history.push(statusOf(task, entry).message as Message);
+      if (isInHistory(entry)) history.push(statusOf(task, entry).message as Message);
     } else if ("message" in entry) history.push(inTask(task, entry.message));
     else if ("evidence" in entry) effects.set(entry.evidence.name, entry.evidence);
     else settlement = entry.settlement;
@@ -41,6 +39,10 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
   view.metadata = { ...latest?.metadata, legate };
   return view;
 }
+
+/** The owner's messages and the task's questions belong to its history. Progress is transient. */
+export const isInHistory = (entry: Entry): boolean =>
+  "status" in entry ? entry.status.message !== undefined && isInterrupted(entry.status.state) : "message" in entry;
 
 /** The events among some entries that come after `after`, in order. Stored files stay references: see `linked`. */
 export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number): StreamEvent[] {

@@ -1,9 +1,11 @@
 import type { Session } from "../../gate/session.js";
 import type { Task } from "../../protocol/types.js";
-import type { TaskRecord } from "../../store/task-record.js";
+import type { StoredTask } from "../../store/owned-tasks.js";
+import type { Entry, TaskRecord } from "../../store/task-record.js";
+import { readTail } from "../../store/task-tail.js";
 import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
-import { taskOf } from "../view.js";
+import { isInHistory, taskOf } from "../view.js";
 
 /** The record of a task that belongs to the caller. */
 export async function ownTask({ store }: EngineContext, session: Session, id: string): Promise<TaskRecord> {
@@ -12,13 +14,31 @@ export async function ownTask({ store }: EngineContext, session: Session, id: st
   return task;
 }
 
-/** A task that is known to be the caller's, as it stands now. */
-export async function ownView(
-  { files, store }: EngineContext,
-  known: TaskRecord,
-  historyLength?: number,
-): Promise<Task> {
-  const stored = await store.owned.get(known.principal.owner, known.id);
+/** Characters of log that usually hold a message and the statuses around it. */
+const PER_MESSAGE = 2048;
+
+/** An owner's task as it stands now, with as much of its log as a view with this `historyLength` needs. */
+export async function ownLog(
+  { agent, store }: EngineContext,
+  owner: string,
+  { id, historyLength }: { id: string; historyLength?: number | undefined },
+): Promise<StoredTask> {
+  if (historyLength !== undefined) {
+    const size = PER_MESSAGE * (historyLength + 1);
+    const stored = await readTail(store.database, { agent: agent.name, owner, id, size });
+    if (!stored) throw taskNotFound();
+    if (!stored.tail || holdsLatest(stored.tail, historyLength)) return stored;
+  }
+  const stored = await store.owned.get(owner, id);
   if (!stored) throw taskNotFound();
-  return taskOf(stored.task, stored.entries, historyLength, files);
+  return stored;
 }
+
+/** A task that is known to be the caller's, as it stands now. */
+export async function ownView(engine: EngineContext, known: TaskRecord, historyLength?: number): Promise<Task> {
+  const { task, entries } = await ownLog(engine, known.principal.owner, { id: known.id, historyLength });
+  return taskOf(task, entries, historyLength, engine.files);
+}
+
+const holdsLatest = (tail: Entry[], messages: number) =>
+  tail.some((entry) => "status" in entry) && tail.filter(isInHistory).length >= messages;

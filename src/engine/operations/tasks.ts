@@ -4,24 +4,18 @@ import { OPERATIONS } from "../../protocol/operations.js";
 import { isTerminal } from "../../protocol/states.js";
 import type { CancelTaskRequest, GetTaskRequest, SubscribeToTaskRequest, Task } from "../../protocol/types.js";
 import type { EngineContext } from "../context.js";
-import { taskNotFound } from "../errors.js";
 import { stop } from "../machine/ending.js";
 import { andThen } from "../machine/step.js";
 import { fromEvent, fromNow } from "../openings.js";
 import type { Call, EventStream } from "../service.js";
 import { taskOf } from "../view.js";
 import { waitFor } from "../wait-for.js";
-import { ownTask, ownView } from "./own-task.js";
+import { ownLog, ownTask, ownView } from "./own-task.js";
 
-export async function getTask(
-  { files, gate, store }: EngineContext,
-  request: GetTaskRequest,
-  { session }: Call,
-): Promise<Task> {
-  const stored = await store.owned.get(session.owner, request.id);
-  if (!stored) throw taskNotFound();
-  await gate.permit(session, OPERATIONS.GetTask.action, stored.task);
-  return taskOf(stored.task, stored.entries, request.historyLength, files);
+export async function getTask(engine: EngineContext, request: GetTaskRequest, { session }: Call): Promise<Task> {
+  const { task, entries } = await ownLog(engine, session.owner, request);
+  await engine.gate.permit(session, OPERATIONS.GetTask.action, task);
+  return taskOf(task, entries, request.historyLength, engine.files);
 }
 
 /** How long a cancel waits for an effect in flight, and for compensations, before it gives the task as it stands. */
