@@ -1,13 +1,13 @@
-import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent/agent.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
 import { Closers } from "./closers.js";
-import { type Config, ConfigError, parseConfig, type ServerConfig } from "./config/index.js";
+import { type Config, parseConfig, type ServerConfig } from "./config/index.js";
 import { type DeploymentOptions, openDeployment } from "./deployment.js";
 import type { HostOptions } from "./host.js";
 import { createHosts } from "./hosts.js";
-import { type ListenOptions, listen } from "./listen.js";
+import { listen } from "./listen.js";
+import { readTls } from "./tls.js";
 
 export interface Server {
   /** The HTTP listener's origin, such as `http://127.0.0.1:4100`. */
@@ -78,16 +78,4 @@ export async function serveParsed(
       close: closers.close,
     };
   });
-}
-
-function readTls({ tls }: Config): ListenOptions["tls"] {
-  if (!tls) return undefined;
-  const read = (key: keyof typeof tls) => {
-    try {
-      return readFileSync(tls[key] as string);
-    } catch (error) {
-      throw new ConfigError([{ path: ["tls", key], message: `cannot be read: ${(error as Error).message}` }]);
-    }
-  };
-  return { cert: read("cert"), key: read("key"), clientCa: tls.clientCa && read("clientCa") };
 }

@@ -109,6 +109,12 @@ describe("a mistake", () => {
     ["a throw while loading", { "agent.ts": '\nthrow new Error("No key");' }, [], /No key.*agent.ts:2/s],
     ["a bad skill", { "agent.mjs": ECHO.replace('"read"', '"reed"') }, [], "effect"],
     ["a missing certificate", { "agent.mjs": ECHO, "legate.yaml": "tls: {cert: a.pem, key: b}" }, ["-l", "0"], "a.pem"],
+    [
+      "a certificate that is not PEM",
+      { "agent.mjs": ECHO, "a.pem": "", "legate.yaml": "tls: {cert: a.pem, key: b}" },
+      ["-l", "0"],
+      "a.pem cannot be read as the PEM text of a certificate",
+    ],
   ])("is explained without a stack trace: %s", async (_name, files, args, message) => {
     expect(await failure(files, ...args)).toMatch(message);
   });

@@ -1,6 +1,6 @@
-import { access, constants } from "node:fs/promises";
 import { ConfigError, formatAddress } from "../../server/config/index.js";
 import { RuleSource } from "../../server/rules.js";
+import { readTls } from "../../server/tls.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
@@ -14,7 +14,7 @@ export async function check(options: Options): Promise<void> {
   if (file === undefined) throw new UsageError("There is no legate.yaml here. Name the file with --config");
   const config = await findConfig(file);
   const { mode, rules } = await new RuleSource(config.policy).load();
-  await checkFiles(config.tls ?? {}, "tls");
+  readTls(config);
   if (config.store.kind === "postgres" && config.secret === undefined) {
     throw new ConfigError([
       { path: ["secret"], location: file, message: "is required with PostgreSQL: set LEGATE_SECRET" },
@@ -32,13 +32,4 @@ export async function check(options: Options): Promise<void> {
   };
   if (options.json) return printJson({ file, valid: true, ...summary, policy: { mode, rules: rules.length } });
   await printLines([visible(`${file} is valid.`), ...fields(summary, "  ")]);
-}
-
-async function checkFiles(files: Record<string, string | undefined>, section: string): Promise<void> {
-  for (const [key, file] of Object.entries(files)) {
-    await (file &&
-      access(file, constants.R_OK).catch(({ message }) => {
-        throw new ConfigError([{ path: [section, key], message: `cannot be read: ${message}` }]);
-      }));
-  }
 }
