@@ -75,14 +75,26 @@ export interface ApprovalFilter {
   limit: number;
 }
 
+/** A page ends with the approval that takes it past this. */
+const PAGE_BYTES = 2 ** 20;
+
+const pageOf = ({ tenant, agent, subject, after, limit }: ApprovalFilter) => sql`
+  FROM approvals WHERE tenant = ${tenant} AND agent = ${agent} AND (expires_at, id) > (${after.expiresAt}, ${after.id})
+    ${subject === undefined ? empty : sql`AND subject = ${subject}`}
+  ORDER BY expires_at, id LIMIT ${limit}`;
+
 export async function listApprovals(database: Database, filter: ApprovalFilter): Promise<Approval[]> {
-  const { tenant, agent, subject, after, limit } = filter;
-  const rows = await database.read<{ request: string }>(sql`
-    SELECT request FROM approvals
-    WHERE tenant = ${tenant} AND agent = ${agent} AND (expires_at, id) > (${after.expiresAt}, ${after.id})
-      ${subject === undefined ? empty : sql`AND subject = ${subject}`}
-    ORDER BY expires_at, id LIMIT ${limit}`);
+  const rows = await database.read<{ request: string }>(sql`SELECT request ${pageOf(filter)}`);
   return rows.map((row) => JSON.parse(row.request));
+}
+
+/** `more` says that the page is full, by number or by size. */
+export async function pageOfApprovals(database: Database, filter: ApprovalFilter) {
+  const sizes = await database.read<{ size: number }>(sql`SELECT octet_length(request) AS size ${pageOf(filter)}`);
+  let [limit, bytes] = [0, 0];
+  while (bytes < PAGE_BYTES && limit < sizes.length) bytes += (sizes[limit++] as { size: number }).size;
+  const approvals = await listApprovals(database, { ...filter, limit });
+  return { approvals, more: limit < sizes.length || limit === filter.limit };
 }
 
 /** The id of the task that waits for this approval. */

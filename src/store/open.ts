@@ -9,19 +9,22 @@ export type StoreLocation = { kind: "sqlite"; path: string } | { kind: "postgres
 export interface OpenOptions {
   /** False for a command that works beside a running server. */
   serving: boolean;
+  /** Adds the indexes by which a tenant's tasks are counted. They then stay. */
+  tenantQuotas?: boolean | undefined;
   /** Gets the driver's own error when the store fails. Callers are told only the kind of trouble. */
   log?: Logger | undefined;
 }
 
 /** Opens and migrates a store, loading only the driver that it needs. */
 export async function openDatabase(location: StoreLocation, options: OpenOptions): Promise<Database> {
+  const { serving, tenantQuotas, log } = options;
   const health = new StoreHealth(({ trouble, cause }) =>
-    options.log?.error({ err: cause }, `the store is unavailable: ${TROUBLES[trouble]}`),
+    log?.error({ err: cause }, `the store is unavailable: ${TROUBLES[trouble]}`),
   );
   const driver =
     location.kind === "sqlite"
-      ? (await import("./sqlite/open.js")).openSqlite({ path: location.path, serving: options.serving })
-      : await (await import("./postgres/open.js")).openPostgres(location.url, health);
+      ? (await import("./sqlite/open.js")).openSqlite({ path: location.path, serving, tenantQuotas })
+      : await (await import("./postgres/open.js")).openPostgres(location.url, { health, tenantQuotas });
   return watched(driver, health);
 }
 

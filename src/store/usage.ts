@@ -12,7 +12,8 @@ export type Holder = { kind: "caller" | "anonymous" | "tenant" | "skill"; key: s
 
 function heldBy({ kind, key }: Holder, agent: string): Sql {
   if (kind === "caller") return sql`owner = ${key} AND agent = ${agent}`;
-  if (kind === "tenant") return sql`tenant = ${key} AND agent = ${agent}`;
+  // As in TENANT_INDEXES.
+  if (kind === "tenant") return sql`tenant || '' = ${key} AND agent = ${agent}`;
   if (kind === "skill") return sql`skill = ${key} AND agent = ${agent}`;
   return sql`owner > ${ANONYMOUS_OWNER} AND owner < ${`${ANONYMOUS_OWNER}~`} AND agent = ${agent}`;
 }

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { skill } from "legate";
 import sql from "sql-template-tag";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { dropEntry, putCredential, putEntry, readJournal } from "../../src/store/journal.js";
 import { putTask } from "../../src/store/task-rows.js";
+import { countTasks } from "../../src/store/usage.js";
 import { host } from "../support/server.js";
 import { newStore, STORES } from "../support/stores.js";
 import { claim, open } from "./open.js";
@@ -107,6 +108,21 @@ describe.each(STORES)("a database on %s", (kind) => {
     expect(await total()).toBe(2);
     await database.commit([[{ query: sql`DELETE FROM tasks WHERE id <> 'a'` }]]);
     expect(await total()).toBe(1);
+  });
+
+  it("counts a tenant's tasks by an index, which it makes when that is first wanted", async () => {
+    const { store } = await newStore(kind);
+    await (await open(store)).commit([[task("a", 1, { node: "node" })], [task("b", 1)]]);
+    await open(store, { tenantQuotas: true });
+    const database = await open(store, { tenantQuotas: true });
+    const asked = vi.spyOn(database, "read");
+    expect(await countTasks(database, "Test", { kind: "tenant", key: "acme" })).toEqual({ running: 1, waiting: 1 });
+    // PostgreSQL rightly scans so small a table.
+    const proof =
+      kind === "sqlite"
+        ? sql`EXPLAIN QUERY PLAN ${asked.mock.calls[0][0]}`
+        : sql`SELECT to_regclass('tasks_by_tenant')::text`;
+    expect(JSON.stringify(await database.read(proof))).toContain("tasks_by_tenant");
   });
 
   it("keeps text with NUL in messages, ids, steps and artifacts", async () => {

@@ -5,8 +5,8 @@ export const locationOf = (store: string) =>
   store.startsWith("sqlite:") ? { kind: "sqlite", path: store.slice(7) } : { kind: "postgres", url: store };
 
 /** Opens a store's database for the length of one test. */
-export async function open(store: string) {
-  const database = await openDatabase(locationOf(store), { serving: false });
+export async function open(store: string, options = {}) {
+  const database = await openDatabase(locationOf(store), { serving: false, ...options });
   onTestFinished(() => database.close());
   return database;
 }

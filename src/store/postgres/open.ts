@@ -3,6 +3,7 @@ import { type Database, StoreError } from "../database.js";
 import type { StoreHealth } from "../health.js";
 import type { Dialect } from "../migrations/dialect.js";
 import { MIGRATIONS, migrationsAfter } from "../migrations/index.js";
+import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
 import { Names, settingsFor } from "./connection.js";
 import { PostgresDatabase } from "./database.js";
 import { PostgresSignals } from "./signals.js";
@@ -13,12 +14,20 @@ const DIALECT: Dialect = { name: "postgres", text: 'TEXT COLLATE "C"', integer: 
 /** Behind a pooler LISTEN hears nothing, and nodes rely on polling. */
 const NO_SIGNALS = { publish() {}, subscribe() {}, async listen() {}, async close() {} };
 
+export interface PostgresOptions {
+  health: StoreHealth;
+  tenantQuotas?: boolean | undefined;
+}
+
 /** Connects, and creates or migrates the tables in the first schema of the search path. */
-export async function openPostgres(url: string, health: StoreHealth): Promise<Database> {
+export async function openPostgres(url: string, { health, tenantQuotas }: PostgresOptions): Promise<Database> {
   const settings = settingsFor(url);
   const { direct, channel } = await inTransaction(url, async (client) => {
     await migrate(client);
-    const { rows } = await client.query("SELECT pg_backend_pid() AS pid, 'writers'::regclass::oid AS store");
+    const { rows } = await client.query(`
+      SELECT pg_backend_pid() AS pid, 'writers'::regclass::oid AS store, to_regclass('tasks_by_tenant') AS indexed`);
+    // Even with IF NOT EXISTS, it would lock the tables against the other nodes.
+    if (tenantQuotas && !rows[0].indexed) await client.query(TENANT_INDEXES);
     // A pooler makes up the process id that it gives its clients.
     const { processID } = client as pg.Client & { processID: number };
     return { direct: rows[0].pid === processID, channel: `legate_${rows[0].store}` };

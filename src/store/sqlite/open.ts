@@ -4,6 +4,7 @@ import Sqlite from "better-sqlite3";
 import { type Database, StoreError } from "../database.js";
 import type { Dialect } from "../migrations/dialect.js";
 import { MIGRATIONS, migrationsAfter } from "../migrations/index.js";
+import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
 import { TROUBLES, type Trouble } from "../outage.js";
 import { connect } from "./connection.js";
 import { SqliteDatabase } from "./database.js";
@@ -22,10 +23,11 @@ export interface SqliteOptions {
   path: string;
   /** One process at a time may serve from a file. Commands open it beside that one. */
   serving: boolean;
+  tenantQuotas?: boolean | undefined;
 }
 
 /** Opens the file, creating and migrating it as needed. */
-export function openSqlite({ path, serving }: SqliteOptions): Database {
+export function openSqlite({ path, serving, tenantQuotas }: SqliteOptions): Database {
   const opened: Sqlite.Database[] = [];
   const release = () => {
     for (const db of opened.toReversed()) db.close();
@@ -44,6 +46,7 @@ export function openSqlite({ path, serving }: SqliteOptions): Database {
     const db = connect(file);
     opened.push(db);
     migrate(db, file);
+    if (tenantQuotas) db.exec(TENANT_INDEXES);
     // The lock proves that every earlier node is gone, so its tasks can be recovered at once.
     if (serving) db.exec("DELETE FROM nodes");
     return new SqliteDatabase(db, release);
