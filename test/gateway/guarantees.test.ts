@@ -116,6 +116,19 @@ test("webhooks are delivered in order through an outage, and the agent learns no
   await expect(caller.send("hi", hooked({ url: "http://127.0.0.1:1/hook" }))).rejects.toMatchObject({ status: 400 });
 });
 
+test.each([
+  ["hold", ["started"]],
+  ["watched", []],
+])("the commit that accepts %j also stores its intent, unless a rule has a say", async (text, statuses) => {
+  const rules = [{ name: "watch", when: 'action == "legate.effect" && args.text == "watched"', verdict: "deny" }];
+  const { upstream, caller } = await guarded({ effect: "write", policy: { rules } });
+  const { id, metadata } = await caller.start(text);
+  expect(metadata.legate.effects?.map(({ status }) => status) ?? []).toEqual(statuses);
+  upstream.release();
+  await caller.until(id, text === "hold" ? "COMPLETED" : "REJECTED");
+  expect(upstream.requests).toHaveLength(statuses.length);
+});
+
 describe("review", () => {
   async function reviewed(keys = {}) {
     const { upstream, server, caller } = await guarded({ effect: "external_write", ...keys });

@@ -1,5 +1,4 @@
 /** Copies a remote task's artifacts and status messages into the task that stands for it. */
-import { buffer } from "node:stream/consumers";
 import { Parts } from "../../agent/task.js";
 import { artifactSlot, mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
 import type { StoredPart } from "../../engine/files/links.js";
@@ -20,6 +19,9 @@ const AHEAD = 256;
 const MAX_STATUS = 3 * 1024 * 1024;
 /** The same, for the metadata of an artifact's event. */
 const MAX_NOTE = 64 * 1024;
+
+const overSize = (most: number) =>
+  new RelayError(`The agent sent a status or metadata of over ${most / 1024} KiB. More belongs in an artifact`);
 
 const isFile = ({ raw, url }: Part) => raw !== undefined || url !== undefined;
 
@@ -90,10 +92,7 @@ export class Mirror {
   /** Counts what the task's output does not: statuses, and the metadata of events. */
   private count(size: number, most: number): void {
     this.statusBytes += size;
-    if (size > most)
-      throw new RelayError(
-        `The agent sent a status or metadata of over ${most / 1024} KiB. More belongs in an artifact`,
-      );
+    if (size > most) throw overSize(most);
     if (this.statusBytes > this.run.engine.settings.limits.outputBytes)
       throw new RelayError("The agent's status messages are over the limit (limits.outputBytes)");
   }
@@ -137,8 +136,16 @@ export class Mirror {
 
   private async inlined(part: Part, signal: AbortSignal): Promise<Part> {
     const content = this.contentOf(part, signal);
+    if (!content) return part;
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of content) {
+      size += chunk.length;
+      if (size > MAX_STATUS) throw overSize(MAX_STATUS);
+      chunks.push(chunk);
+    }
     const { url: _, ...labels } = part;
-    return content ? { ...labels, raw: (await buffer(content)).toString("base64") } : part;
+    return { ...labels, raw: Buffer.concat(chunks).toString("base64") };
   }
 
   /** Checks a file's type, and gives its content if that has to be fetched. */
