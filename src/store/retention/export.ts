@@ -1,5 +1,5 @@
 /** A selection's rows, as the lines of an export. */
-import sql, { empty, raw, type Sql } from "sql-template-tag";
+import sql, { empty, raw } from "sql-template-tag";
 import type { Database } from "../database.js";
 import { among } from "./ranges.js";
 import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "./tables.js";
@@ -24,15 +24,19 @@ type Source = Required<Pick<TaskTable, "task" | "exported">> & { table: string }
 function tableLines(database: Database, ids: readonly string[], { table, task, exported }: Source) {
   const order = raw(`${task}, ${exported.key}`);
   let page: Row[] = [];
-  let after: Sql | undefined = empty;
+  let after = empty;
+  /** Every row of the tasks up to this one has been read. */
+  let through = "";
   return async function* (id: string) {
     for (;;) {
-      if (page.length === 0 && after) {
+      if (page.length === 0 && id > through) {
+        const next = ids.slice(ids.indexOf(id)).slice(0, PAGE);
         page = await database.read<Row>(sql`
           SELECT ${raw(task)} AS page_task, ${raw(exported.key)} AS page_key, ${columnsOf(exported)} FROM ${raw(table)}
-          WHERE ${raw(task)} ${among(ids.slice(ids.indexOf(id)))} ${after} ORDER BY ${order} LIMIT ${PAGE}`);
+          WHERE ${raw(task)} ${among(next)} ${after} ORDER BY ${order} LIMIT ${PAGE}`);
         const last = page[PAGE - 1];
-        after = last && sql`AND (${order}) > (${last.page_task}, ${last.page_key})`;
+        after = last ? sql`AND (${order}) > (${last.page_task}, ${last.page_key})` : empty;
+        if (!last) through = next.at(-1) as string;
       }
       if (page[0]?.page_task !== id) return;
       yield { type: exported.type, task: id, ...fieldsOf(exported, page.shift() as Row) };
