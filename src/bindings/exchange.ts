@@ -1,5 +1,6 @@
 /** What JSON-RPC, REST and Legate's own routes share: one HTTP request and its answer. */
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
 import { TLSSocket } from "node:tls";
 import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
@@ -21,6 +22,7 @@ export interface HttpContext {
 const A2A_JSON = "application/a2a+json";
 /** Parsing holds up every other request, and a few kilobytes of gzip can stand for the largest body. */
 const PUBLIC_BODY_BYTES = 16 * 1024;
+const SLICE_BYTES = 256 * 1024;
 
 /** Speaks REST. The JSON-RPC binding overrides how results and errors are wrapped. */
 export class Exchange extends Transfer {
@@ -110,23 +112,29 @@ export class Exchange extends Transfer {
     const body = text.length > SMALL_BYTES ? Buffer.from(text) : text;
     headers["content-length"] = Buffer.byteLength(body);
     this.writeHead(status, headers);
-    if (body !== text) this.#awaitReader(body.length);
-    this.response.end(body);
+    if (typeof body === "string") this.response.end(body);
+    else this.#sendLarge(body);
   }
 
-  #awaitReader(bytes: number): void {
+  /** In slices: TLS would encrypt all of it at once, and show no progress until the last byte was read. */
+  #sendLarge(body: Buffer): void {
     // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
     const { request, response } = this;
     const { socket } = request;
     if (socket.destroyed) return;
-    const paid = this.owe(bytes);
+    const paid = this.owe(body.length);
     const done = () => {
       socket.off("close", done);
       paid?.();
     };
     socket.on("close", done);
     response.on("finish", done).setTimeout(STALL_MS, () => socket.destroy());
+    Readable.from(slicesOf(body)).pipe(response);
   }
+}
+
+function* slicesOf(bytes: Buffer): Generator<Buffer> {
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) yield bytes.subarray(at, at + SLICE_BYTES);
 }
 
 /** RFC 9110 wants a challenge with every 401. */

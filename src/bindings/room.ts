@@ -7,12 +7,13 @@ export const SMALL_BYTES = 64 * 1024;
 const SHARES = 3;
 const WAIT_MS = 30_000;
 /** A body that has arrived is stored by then. A slow handler must not keep its caller's next message out. */
-const STAY_MS = 2000;
+const STAY_MS = 5000;
 
 export interface RoomOptions {
   bodyBytes: number;
   inFlightBytes: number;
   waitMs?: number;
+  stayMs?: number;
 }
 
 /** One request's part of the room. */
@@ -41,13 +42,15 @@ interface Account {
 export class Room {
   readonly #total: number;
   readonly #waitMs: number;
+  readonly #stayMs: number;
   /** In the order of their turns. */
   readonly #accounts = new Map<string, Account>();
   #held = 0;
 
-  constructor({ bodyBytes, inFlightBytes, waitMs = WAIT_MS }: RoomOptions) {
+  constructor({ bodyBytes, inFlightBytes, waitMs = WAIT_MS, stayMs = STAY_MS }: RoomOptions) {
     this.#total = Math.max(inFlightBytes, SHARES * bodyBytes);
     this.#waitMs = waitMs;
+    this.#stayMs = stayMs;
   }
 
   take(caller: string, bytes: number): Place {
@@ -80,7 +83,7 @@ export class Room {
       account.waiting.add(waiter);
     });
     const arrived = (size: number) => {
-      timer = setTimeout(leave, STAY_MS).unref();
+      timer = setTimeout(leave, this.#stayMs).unref();
       hold(Math.min(size, held));
       this.#admit();
     };

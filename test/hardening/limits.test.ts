@@ -20,8 +20,8 @@ const withParts = (parts, more = {}) => ({ message: { ...SEND.message, parts, ..
 const sized = (size) => withParts([{ text: "x".repeat(size) }]);
 
 /** A server with room for three of the largest bodies, of 1 MiB each. `room.take` shows who has asked for some. */
-async function cramped({ waitMs = 20_000, ...options } = {}) {
-  const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs });
+async function cramped({ waitMs = 20_000, stayMs = 60_000, ...options } = {}) {
+  const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs, stayMs });
   vi.spyOn(room, "take");
   const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
   const endpoint = { room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
@@ -113,7 +113,7 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
       if (++begun === 2) both.open();
       return both.then(() => ({ task: TASK }));
     };
-    const server = await cramped({ service: { SendMessage } });
+    const server = await cramped({ stayMs: 20, service: { SendMessage } });
     expect(await Promise.all([1, 2].map(() => sent(upload(server, binding, "a"))))).toEqual([200, 200]);
   });
 
