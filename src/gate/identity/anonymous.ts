@@ -4,7 +4,7 @@ import { unauthenticated } from "./refusal.js";
 import { createSession } from "./sessions.js";
 
 /** Carries a secret that an anonymous caller makes up, to reach its own tasks again. */
-export const ANONYMOUS_HEADER = "legate-anonymous-id";
+const ANONYMOUS_HEADER = "legate-anonymous-id";
 
 /** Each anonymous request is an owner of its own, unless it presents a handle. */
 export function anonymousSession({ headers }: Incoming): Session {
