@@ -7,6 +7,8 @@ import net from "node:net";
 import type tls from "node:tls";
 import type { Endpoint } from "../bindings/endpoint.js";
 import { refuseConnection, responseOn } from "../bindings/http.js";
+import { refuse } from "../bindings/refuse.js";
+import { A2AError } from "../protocol/errors.js";
 import { Connections } from "./connections.js";
 
 export interface Address {
@@ -24,6 +26,8 @@ export interface ListenOptions {
   grpc?: Address | undefined;
   /** PEM contents, for both listeners. With `clientCa`, clients are asked for a certificate but need not have one. */
   tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
+  /** Whether an address may call. One that may not gets only the health checks. */
+  trusts?: ((ip: string) => boolean) | undefined;
   /** How long a request may take to arrive in full. 60 s by default. */
   requestTimeoutMs?: number | undefined;
   /** Connections open at once on each listener, and calls at once on a gRPC connection. */
@@ -73,6 +77,10 @@ const KEEP_ALIVE_MS = 72_000;
 const IDLE_GRPC_MS = 300_000;
 const HEADERS_TIMEOUT_MS = 20_000;
 const BACKLOG = 4096;
+const HEALTH = /^\/(healthz|readyz)$/;
+
+const notAProxy = () =>
+  new A2AError("PERMISSION_DENIED", "This address is not in trustedProxies. Call the server at its public URL");
 
 export async function listen(options: ListenOptions): Promise<Listening> {
   const { requestTimeoutMs = 60_000, graceMs = 2000 } = options;
@@ -97,7 +105,8 @@ export async function listen(options: ListenOptions): Promise<Listening> {
 }
 
 async function listenHttp(settings: Settings): Promise<Listener> {
-  const { listener, requestTimeoutMs, headersTimeoutMs } = settings;
+  const { listener, trusts, requestTimeoutMs, headersTimeoutMs } = settings;
+  const strangers = new WeakSet<net.Socket>();
   const secure = tlsOptions(settings);
   const timeouts = {
     requestTimeout: requestTimeoutMs,
@@ -108,15 +117,17 @@ async function listenHttp(settings: Settings): Promise<Listener> {
   const onRequest: http.RequestListener = (request, response) => {
     // RFC 9112, section 3.2.2: a server takes a whole URL as well as a path.
     if (request.url?.[0] !== "/") request.url = request.url?.replace(/^https?:\/\/[^/?]*\/?/i, "/");
-    listener(request, response);
+    if (trusts && strangers.has(request.socket) && !HEALTH.test(request.url ?? "")) refuse(response, notAProxy());
+    else listener(request, response);
   };
   const server = secure
     ? https.createServer({ ...timeouts, ...secure }, onRequest)
     : http.createServer(timeouts, onRequest);
   const connections = connectionsOf(server, settings);
-  server.on(secure ? "secureConnection" : "connection", (socket: net.Socket) =>
-    connections.watch(socket, () => responseOn(socket)?.req.complete ?? false),
-  );
+  server.on(secure ? "secureConnection" : "connection", (socket: net.Socket) => {
+    if (trusts?.(socket.remoteAddress ?? "") === false) strangers.add(socket);
+    connections.watch(socket, () => responseOn(socket)?.req.complete ?? false);
+  });
   server.on("clientError", refuseConnection);
   return open({ server, connections, address: settings.http }, settings, () => {
     // A connection that was busy at first is closed as soon as its response is done.
@@ -141,6 +152,7 @@ async function listenGrpc(settings: Settings, address: Address): Promise<Listene
   const sessions = new Set<Http2Session>();
   server.on("stream", grpcBinding(settings.endpoint, settings.requestTimeoutMs));
   server.on("session", (session: Http2Session) => {
+    if (settings.trusts?.(session.socket.remoteAddress ?? "") === false) return session.destroy();
     let calls = 0;
     const onEnd = () => calls--;
     const unused = setTimeout(() => session.destroy(), settings.headersTimeoutMs);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { credentials } from "@grpc/grpc-js";
 import { Agent, request } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { plaintextRule } from "../../src/server/config/listeners.js";
 import { createAuthority } from "../support/authority.js";
 import {
   BINDINGS,
@@ -24,6 +25,22 @@ test("a connection past the limit is closed, and those within it are still serve
   };
   const server = await start({ maxConnections: 1, service: { GetTask } });
   expect((await call(server, "HTTP+JSON", "GetTask")).results).toEqual([TASK]);
+});
+
+test("without TLS, only loopback and the named proxies are trusted", () => {
+  const trusts = plaintextRule({ trustedProxies: ["10.0.0.0/8", "192.0.2.7", "fd00::/8"] });
+  const trusted = ["127.0.0.1", "::1", "10.1.2.3", "::ffff:10.1.2.3", "192.0.2.7", "fd00::1"];
+  expect([...trusted, "11.0.0.1", "192.0.2.8", "fe80::1%eth0", ""].filter(trusts)).toEqual(trusted);
+  expect(plaintextRule({ tls: {}, trustedProxies: ["10.0.0.0/8"] })).toBeUndefined();
+});
+
+test("an address that is not trusted gets only the health checks", async () => {
+  const routes = [{ method: "GET", path: "/healthz", public: true, handle: () => ({}) }];
+  const server = await start({ trusts: () => false, routes });
+  expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
+  expect((await call(server, "JSONRPC", "GetTask")).error.message).toContain("trustedProxies");
+  expect((await call(server, "GRPC", "GetTask")).error).toBeDefined();
+  expect(server.calls).toEqual([]);
 });
 
 test.each(["http", "grpc"])("an %s address in use gives a clear error", async (listener) => {

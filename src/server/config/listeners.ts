@@ -1,3 +1,4 @@
+import { BlockList, isIPv6 } from "node:net";
 import { z } from "zod";
 import { isLoopback } from "../../egress/addresses.js";
 import { type Address, address, formatAddress, httpUrl } from "./address.js";
@@ -28,6 +29,19 @@ interface Exposure {
   tls?: object;
   trustedProxies: string[];
   auth?: object;
+}
+
+/** Which addresses may speak in the clear: loopback and the proxies. With TLS, or no proxy, there is nothing to check. */
+export function plaintextRule({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
+  if (tls || trustedProxies.length === 0) return undefined;
+  const familyOf = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");
+  const proxies = new BlockList();
+  for (const range of trustedProxies) {
+    const [ip = "", bits] = range.split("/");
+    if (bits) proxies.addSubnet(ip, Number(bits), familyOf(ip));
+    else proxies.addAddress(ip, familyOf(ip));
+  }
+  return (ip: string): boolean => isLoopback(ip) || proxies.check(ip, familyOf(ip));
 }
 
 /** A listener that other machines can reach needs real credentials, and must not carry them in the clear. */
