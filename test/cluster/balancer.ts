@@ -4,6 +4,7 @@ import { onTestFinished } from "vitest";
 
 const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"] as const;
 const ATTEMPT_MS = 3000;
+const LONGEST_ATTEMPT_MS = 24_000;
 
 /**
  * A load balancer with no memory: each attempt goes to any node on any binding, and a request is repeated until it is
@@ -22,7 +23,7 @@ export function balancer({ nodes, isUp }, random) {
   function clientOf({ url, ended }, binding) {
     const key = `${binding} ${url}`;
     if (!clients.has(key)) {
-      const client = connect(url, { bindings: [binding], retries: 0, timeout: ATTEMPT_MS });
+      const client = connect(url, { bindings: [binding], retries: 0, timeout: LONGEST_ATTEMPT_MS });
       clients.set(key, client);
       Promise.race([ended, client.then(() => ended)])
         .catch(() => {})
@@ -32,14 +33,17 @@ export function balancer({ nodes, isUp }, random) {
   }
 
   async function anywhere(deadline, attempt) {
-    let last;
-    for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 300)) {
+    let last = "its time was up before this request";
+    let timeout = ATTEMPT_MS;
+    for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 500)) {
       const node = random.among(nodes);
       try {
-        if (isUp(node)) return await attempt(node);
+        if (isUp(node)) return await attempt(node, timeout);
         last = "the node is down";
       } catch (error) {
         if (!isOutage(error)) throw error;
+        // On a busy machine, attempts that are all given up too soon would leave no time for the work.
+        if (error.code === "TIMED_OUT") timeout = Math.min(timeout * 2, LONGEST_ATTEMPT_MS);
         last = error.message;
       }
       await sleep(pause);
@@ -49,21 +53,20 @@ export function balancer({ nodes, isUp }, random) {
 
   /** The requests of one caller, which fail once `deadline` has passed. */
   return (token, deadline) => {
-    const options = { credentials: bearer(token) };
+    const credentials = bearer(token);
+    const headers = { authorization: `Bearer ${token}` };
     const withClient = (use) =>
-      anywhere(deadline, async (node) => use(await clientOf(node, random.among(BINDINGS)), options));
+      anywhere(deadline, async (node, timeout) =>
+        use(await clientOf(node, random.among(BINDINGS)), { credentials, timeout }),
+      );
     return {
       withClient,
-      call: (name, request) => withClient((client) => client.call(name, request, options)),
+      call: (name, request) => withClient((client, options) => client.call(name, request, options)),
       /** A request outside A2A. Gives its `status` and `body`. */
       http: (method, path) =>
-        anywhere(deadline, async ({ url }) => {
-          const init = {
-            method,
-            headers: { authorization: `Bearer ${token}` },
-            signal: AbortSignal.timeout(ATTEMPT_MS),
-          };
-          const response = await fetch(url + path, init).catch(broken);
+        anywhere(deadline, async ({ url }, timeout) => {
+          const signal = AbortSignal.timeout(timeout);
+          const response = await fetch(url + path, { method, headers, signal }).catch(broken);
           if (response.status === 503) broken(new Error(await response.text().catch(broken)));
           return { status: response.status, body: Buffer.from(await response.arrayBuffer().catch(broken)) };
         }),
@@ -74,5 +77,7 @@ export function balancer({ nodes, isUp }, random) {
 const isOutage = (error) => error.transient || error.code === "TIMED_OUT" || error.code === "CLOSED";
 
 function broken(cause): never {
-  throw new ClientError("UNREACHABLE", cause.message, { delivery: "unknown" });
+  throw new ClientError(cause.name === "TimeoutError" ? "TIMED_OUT" : "UNREACHABLE", cause.message, {
+    delivery: "unknown",
+  });
 }

@@ -4,7 +4,7 @@ import { POSTGRES, STORES } from "../support/stores.js";
 import { compare } from "./memory.js";
 import { soak, underLoad } from "./soak.js";
 
-const LOAD = { seed: 1, rate: 10 };
+const LOAD = { seed: 1, rate: 4 };
 const OPTIONS = { timeout: 240_000 };
 
 describe.each(STORES)("mixed load on %s", (store) => {

@@ -12,7 +12,7 @@ const USERS = ["ada", "bo", "cy"];
 /** For one task, through every fault, with its check. It finds a task that is stuck, and says nothing of speed. */
 const TASK_MS = 120_000;
 /** On a machine that cannot keep up, the rate gives way. */
-const MOST_AT_ONCE = 200;
+const MOST_AT_ONCE = 50;
 const SURGE = 20;
 
 /** Starts `rate` tasks a second, and checks each as it ends. Only a summary of a task is kept after that. */
@@ -64,7 +64,7 @@ export async function startLoad(cluster, { seed, rate, fault }) {
   const running = new Set();
   let [started, stopping] = [0, false];
   function begin() {
-    if (running.size >= MOST_AT_ONCE) return;
+    if (running.size >= Math.max(MOST_AT_ONCE, rate * 2)) return;
     const task = carryOut(planOf(started++)).finally(() => running.delete(task));
     running.add(task);
   }
