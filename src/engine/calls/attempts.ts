@@ -20,6 +20,9 @@ const DID_NOT_HAPPEN = { code: "EFFECT_REFUSED", message: "The effect did not ha
 /** The pauses before an idempotent effect that threw is tried again. After the last, its outcome is unknown. */
 const RETRY_MS = [50, 250, 1000];
 
+/** With `settleAfter`, how long an intent first allows for its own commit and the check of the lease. */
+const BEGINS_WITHIN_MS = 1000;
+
 /** One effect: its intent, its attempts, its result and its compensation, each committed before the next. */
 export class Attempts<Args, Result> extends EffectRecord {
   /** The refusal that `run` threw, if it threw one. */
@@ -59,8 +62,7 @@ export class Attempts<Args, Result> extends EffectRecord {
       if (doubt === undefined && failures > 0 && !retries) return this.refused(failure);
       if (failures > 0) await sleep(RETRY_MS[failures - 1]);
 
-      if (!(await this.intend({ inDoubt: doubt !== undefined }))) return this.refused(failure);
-      await run.confirmLease();
+      if (!(await this.begin({ inDoubt: doubt !== undefined }))) return this.refused(failure);
       const attempted = steadyTime(clock);
       let result: Result;
       try {
@@ -79,6 +81,19 @@ export class Attempts<Args, Result> extends EffectRecord {
     const { compensation } = this.state;
     if (compensation === "pending" || compensation === "started")
       this.run.calls.compensations.push({ order, run: () => this.compensate() });
+  }
+
+  /**
+   * Says whether an attempt may begin now. A later run counts `settleAfter` from the time in the intent, so an attempt
+   * that would begin after that time stores its intent again, and allows twice as long.
+   */
+  private async begin(attempt: { inDoubt: boolean }): Promise<boolean> {
+    const { run } = this;
+    for (this.leeway = this.options.settleAfter ? BEGINS_WITHIN_MS : 0; await this.intend(attempt); this.leeway *= 2) {
+      await run.confirmLease();
+      if (this.leeway === 0 || run.engine.clock.now() <= this.state.startedAt) return true;
+    }
+    return false;
   }
 
   /**

@@ -8,6 +8,9 @@ export class Prevented extends Halt {}
 
 /** An effect's entry in the journal, which moves together with its evidence and its audit record. */
 export class EffectRecord {
+  /** Milliseconds after its intent within which an attempt begins. */
+  protected leeway = 0;
+
   constructor(
     protected readonly run: Run,
     /** As the author wrote it, for messages. */
@@ -26,7 +29,7 @@ export class EffectRecord {
       prevented = unlessStopping && (task.ending !== undefined || this.run.stopping);
       if (prevented) return undefined;
       // Timed by the commit, which may have waited out an outage: `settleAfter` must not run before the attempt can.
-      if (change.status === "started") after.startedAt = now;
+      if (change.status === "started") after.startedAt = now + this.leeway;
       const step = moveEffect(task, now, before, after);
       order = step.task.journaled as number;
       return step;

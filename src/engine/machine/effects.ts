@@ -10,7 +10,7 @@ import { andThen, isoTime, journaled, type Step } from "./step.js";
 export interface EffectState extends Pick<Evidence, "name" | "compensation"> {
   key: string;
   status: "started" | "happened" | "not_happened";
-  /** When the latest attempt began. */
+  /** When the latest attempt began, or a time shortly after. */
   startedAt: number;
   /** The claim that it holds, as a keyed hash. */
   once?: string | undefined;
