@@ -2,7 +2,7 @@
 import { checkApprover, checkApproverOf } from "../../gate/approvers.js";
 import type { Session } from "../../gate/session.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
-import { type Approval, dropApproval, findApproval, listApprovals, subjectOf } from "../../store/approvals.js";
+import { type Approval, dropApproval, findApproval, pageOfApprovals, subjectOf } from "../../store/approvals.js";
 import type { EngineContext } from "../context.js";
 import { stop } from "../machine/ending.js";
 import { deliver } from "../machine/inputs.js";
@@ -25,14 +25,14 @@ export async function pendingApprovals(
   const [time, id = ""] = pageToken.split(".");
   const after = Number(time) > clock.now() ? { expiresAt: Number(time), id } : { expiresAt: clock.now(), id: "~" };
   const subject = all ? undefined : subjectOf(approver);
-  const approvals = await listApprovals(store.database, {
+  const { approvals, more } = await pageOfApprovals(store.database, {
     tenant,
     agent: agent.name,
     subject,
     after,
     limit: PAGE_SIZE,
   });
-  const last = approvals[PAGE_SIZE - 1];
+  const last = more ? approvals.at(-1) : undefined;
   return { approvals, nextPageToken: last ? `${Date.parse(last.expiresAt)}.${last.id}` : "" };
 }
 
