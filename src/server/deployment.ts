@@ -3,6 +3,7 @@ import { type Logger, pino } from "pino";
 import { AuditChain } from "../audit/chain.js";
 import { Room } from "../bindings/room.js";
 import { createEgress, type Egress } from "../egress/index.js";
+import { limitsTenantRoom } from "../gate/quotas/config.js";
 import { openLocked, type SecretSource } from "../keys/root.js";
 import type { Secret } from "../keys/secret.js";
 import type { Database } from "../store/database.js";
@@ -38,7 +39,12 @@ export function directoryOf({ store }: Config): string {
 
 export async function openDeployment(config: Config, { serving, intercept }: DeploymentOptions): Promise<Deployment> {
   const log = config.logger ?? pino({ level: config.log.level }, logDestination());
-  const { database: opened, secret } = await openLocked(config.store, { serving, log, source: secretOf(config) });
+  const { database: opened, secret } = await openLocked(config.store, {
+    serving,
+    log,
+    source: secretOf(config),
+    tenantQuotas: serving && limitsTenantRoom(config.quotas),
+  });
   const audit = new AuditChain(secret);
   const egress = createEgress({ allow: config.egress.allow });
   const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};

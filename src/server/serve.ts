@@ -3,6 +3,7 @@ import type { Agent } from "../agent/agent.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
 import { Closers } from "./closers.js";
 import { type Config, parseConfig, type ServerConfig } from "./config/index.js";
+import { plaintextRule } from "./config/listeners.js";
 import { type DeploymentOptions, openDeployment } from "./deployment.js";
 import type { HostOptions } from "./host.js";
 import { createHosts } from "./hosts.js";
@@ -63,6 +64,7 @@ export async function serveParsed(
       http: config.listen,
       grpc: config.grpc,
       maxConnections: config.limits.connections,
+      trusts: plaintextRule(config),
       tls,
     });
     closers.add(listening.close);
