@@ -215,3 +215,13 @@ test.each(STORES)(
     expect(timeline.at(-1).state).toBe("TASK_STATE_COMPLETED");
   },
 );
+
+test.each(STORES)("a page of approvals ends early where they are large, and none is missed, on %s", async (kind) => {
+  const server = await host({ pay: skill({ description: "Pays", effect: "external_write", run: () => "" }) }, { kind });
+  const caller = await server.as();
+  for (let sent = 0; sent < 3; sent++) await caller.send("x".repeat(400_000));
+  const { get } = await operate(server, { agent: "boss", scopes: ["legate.approve"] });
+  const first = await get("approvals");
+  const second = await get(`approvals?pageToken=${first.nextPageToken}`);
+  expect([first.approvals.length, second.approvals.length, second.nextPageToken]).toEqual([2, 1, ""]);
+});
