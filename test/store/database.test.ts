@@ -3,7 +3,8 @@ import { skill } from "legate";
 import sql from "sql-template-tag";
 import { describe, expect, it, vi } from "vitest";
 import { dropEntry, putCredential, putEntry, readJournal } from "../../src/store/journal.js";
-import { putTask } from "../../src/store/task-rows.js";
+import { OwnedTasks } from "../../src/store/owned-tasks.js";
+import { appendLog, putTask } from "../../src/store/task-rows.js";
 import { countTasks } from "../../src/store/usage.js";
 import { host } from "../support/server.js";
 import { newStore, STORES } from "../support/stores.js";
@@ -108,6 +109,41 @@ describe.each(STORES)("a database on %s", (kind) => {
     expect(await total()).toBe(2);
     await database.commit([[{ query: sql`DELETE FROM tasks WHERE id <> 'a'` }]]);
     expect(await total()).toBe(1);
+  });
+
+  it("lists and counts the same tasks under every filter, whichever index they are in", async () => {
+    const database = await fresh();
+    const outcomes = { WORKING: undefined, INPUT_REQUIRED: undefined, COMPLETED: "completed", FAILED: "unknown" };
+    const all = Array.from({ length: 24 }, (_, at) => {
+      const [name, outcome] = Object.entries(outcomes)[at % 4];
+      return {
+        id: `${50 + at}`,
+        state: `TASK_STATE_${name}`,
+        outcome,
+        skill: at % 3 ? "work" : "rare",
+        updatedAt: at >> 1,
+      };
+    });
+    const log = (id) => appendLog({ id, logSize: 0, events: 0 }, [{ message: {} }], 0);
+    await database.commit(all.map(({ id, skill }) => [task(id, 1, { skill }), ...log(id)]));
+    await database.commit(all.map((each) => [task(each.id, 2, { ...each, logSize: 1, outputBytes: 0 })]));
+    const owned = new OwnedTasks(database, "Test");
+    for (const state of [undefined, ...Object.keys(outcomes).map((name) => `TASK_STATE_${name}`)]) {
+      for (const more of [{}, { hidden: ["rare"] }, { updatedSince: 4, hidden: ["work"] }, { contextId: "context" }]) {
+        const filter = { owner: "owner", hidden: [], state, ...more };
+        const wanted = all
+          .filter((each) => each.state === (state ?? each.state) && each.updatedAt >= (filter.updatedSince ?? 0))
+          .filter((each) => !filter.hidden.includes(each.skill));
+        const listed = [];
+        for (let further = true; further; ) {
+          const page = await owned.list(filter, { size: 5, after: listed.at(-1), artifacts: false });
+          listed.push(...page.tasks.map((each) => each.task));
+          further = page.more;
+        }
+        expect(listed.map(({ id }) => id)).toEqual(wanted.map(({ id }) => id).reverse());
+        expect(await owned.count(filter)).toBe(wanted.length);
+      }
+    }
   });
 
   it("counts a tenant's tasks by an index, which it makes when that is first wanted", async () => {
