@@ -9,6 +9,8 @@ import { BRIEF } from "./cluster.js";
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 /** How long past its period a task may wait for a sweep that faults keep cutting short. */
 const SWEEP_SLACK_MS = 120_000;
+/** How long a node may take to notice trouble. */
+const NOTICE_MS = 5000;
 const [WARN, ERROR] = [40, 50];
 
 /** Stops the cluster on the way. `outages` are the times of the faults that were made. */
@@ -25,9 +27,15 @@ export async function checkAftermath(cluster, { callers, tasks }, { outages, fau
   await audit.catch((error) => fault(`the audit log does not verify: ${error.stdout}${error.stderr}`));
 
   const unknown = new Set(tasks.filter(({ outcome }) => outcome === "unknown").map(({ id }) => id));
-  const warnings = cluster.lives.flatMap((life) => checkLife(life, unknown, fault));
+  const storeOutages = outages.filter(({ kind }) => kind === "database crash" || kind === "dropped connections");
+  /** Two errors are reports to an operator, and each must be true. */
+  const isTrueReport = ({ msg, task, time }) =>
+    msg === "the store is unavailable: it cannot be reached"
+      ? storeOutages.some(({ from, to }) => from <= time && time <= to + NOTICE_MS)
+      : /^the outcome of .* is unknown$/.test(msg) && unknown.has(task);
+  const warnings = cluster.lives.flatMap((life) => checkLife(life, isTrueReport, fault));
   // A busy machine can cost a node its lease. The node then warns, and that counts as an outage too.
-  const troubles = [...outages, ...warnings.map(({ time }) => ({ from: time - 5000, to: time }))];
+  const troubles = [...outages, ...warnings.map(({ time }) => ({ from: time - NOTICE_MS, to: time }))];
   for (const task of tasks) {
     if (task.outcome !== "unknown" || task.plan.cancelAfter !== undefined) continue;
     if (!troubles.some(({ from, to }) => from <= task.ended && task.began <= to)) about(task, "unknown, with no fault");
@@ -64,11 +72,8 @@ async function checkList(caller, sent, fault) {
   for (const task of unlisted.values()) if (!mayBeSwept(task)) fault(`${caller.name} does not list ${task.plan.name}`);
 }
 
-/**
- * A process ends only when it is told to, and logs only JSON. The one error that it may log is that the outcome of a
- * task is unknown, if that task did end so. Gives its warnings.
- */
-function checkLife({ sent, code, signal, stderr }, unknown, fault) {
+/** A process ends only when it is told to, and logs only JSON, with no error of its own. Gives its warnings. */
+function checkLife({ sent, code, signal, stderr }, isTrueReport, fault) {
   const asTold = { SIGKILL: signal === "SIGKILL", SIGTERM: code === 0 }[sent];
   if (!asTold) fault(`a process ended with ${signal ?? code} after ${sent ?? "no signal"}`);
   // What follows the last newline was cut off by the kill.
@@ -77,8 +82,7 @@ function checkLife({ sent, code, signal, stderr }, unknown, fault) {
     .slice(0, -1)
     .flatMap((line) => {
       const entry = line.startsWith("{") ? JSON.parse(line) : { level: ERROR };
-      const reportsUnknown = unknown.has(entry.task) && /^the outcome of .* is unknown$/.test(entry.msg);
-      if (entry.level >= ERROR && !reportsUnknown) fault(`a process logged: ${line}`);
+      if (entry.level >= ERROR && !isTrueReport(entry)) fault(`a process logged: ${line}`);
       return entry.level === WARN ? [entry] : [];
     });
 }
