@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { checkApproverOf } from "../../src/gate/approvers.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
+import { ALL_BINDINGS, BINDINGS, wireCaller } from "../support/wire.js";
 import { paying, staged } from "./support.js";
 
 const APPROVE = ["legate.approve", "legate.confirm"];
@@ -9,7 +10,7 @@ const APPROVE = ["legate.approve", "legate.confirm"];
 async function waiting(kind, owner = {}) {
   const run = vi.fn(() => "paid");
   const pay = paying((text, task) => task.effect("pay", { args: { to: text }, run }));
-  const server = await host({ pay }, { kind, approvals: { clients: ["portal"] } });
+  const server = await host({ pay }, { kind, approvals: { clients: ["portal"] }, ...ALL_BINDINGS });
   const caller = await server.as({ agent: "shopper", user: "ada", scopes: APPROVE, ...owner });
   const task = await caller.send("acme");
   const decide = async (claims, id = task.metadata.legate.approval.id) =>
@@ -31,7 +32,7 @@ describe.each(STORES)("approvals on %s", (kind) => {
 
   test("no agent decides for the user, and nor does a message", async () => {
     const chain = { act: { sub: "shopper", act: { sub: "planner" } } };
-    const { run, caller, task, decide } = await waiting(kind, chain);
+    const { run, server, caller, task, decide } = await waiting(kind, chain);
     const refused = [
       [403, { agent: "shopper", user: "ada", ...chain }],
       [403, { agent: "shopper" }],
@@ -45,8 +46,11 @@ describe.each(STORES)("approvals on %s", (kind) => {
     ];
     for (const [status, claims] of refused)
       await expect(decide(claims), JSON.stringify(claims)).rejects.toMatchObject({ status });
-    const after = await caller.send({ taskId: task.id, text: "approved", data: { approved: true } });
-    expect(after.metadata.legate.approval).toEqual(task.metadata.legate.approval);
+    for (const binding of BINDINGS) {
+      const shopper = await wireCaller(server, binding, { agent: "shopper", user: "ada", scopes: APPROVE, ...chain });
+      const after = await shopper.send({ taskId: task.id, text: "approved", data: { approved: true } });
+      expect(after.metadata.legate.approval).toEqual(task.metadata.legate.approval);
+    }
     expect(run).not.toHaveBeenCalled();
 
     await decide({ agent: "portal", user: "ada", scopes: ["legate.confirm"] });

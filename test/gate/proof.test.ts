@@ -4,6 +4,7 @@ import { skill } from "legate";
 import { describe, expect, test } from "vitest";
 import { signatureHeaders } from "web-bot-auth";
 import { signerFromJWK } from "web-bot-auth/crypto";
+import { readAudit } from "../../src/audit/read.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { encode } from "../../src/protocol/binary/encode.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
@@ -89,6 +90,8 @@ describe.each(BINDINGS)("on %s", (binding) => {
       expectRefused(await server.on(binding, headers, "SendMessage", newRequest()), 401, /body/);
       expect(server.ran).toEqual([]);
       expectDone(await server.on(binding, headers, "SendMessage", request));
+      const { entries } = await readAudit((await vaultOf(server)).database, { order: "oldest" });
+      expect(entries.find(({ decision }) => decision?.allowed)).toMatchObject({ key: thumbprint });
 
       const next = await nextNode(server, kind);
       expectRefused(await next.on(binding, headers, "SendMessage", request), 401, /already used/);

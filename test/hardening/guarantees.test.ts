@@ -5,6 +5,8 @@ import { readAudit } from "../../src/audit/read.js";
 import { grpcClient, openGrpc, openHttp } from "../bindings/harness.js";
 import { vaultOf } from "../gate/harness.js";
 import { asking, mockPeer } from "../peers/support.js";
+import { hooked } from "../push/support.js";
+import { loopback } from "../support/loopback.js";
 import { message, textOf } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
 import { POSTGRES, STORES } from "../support/stores.js";
@@ -62,6 +64,28 @@ describe.each(STORES)("on %s", (kind) => {
     expect(textOf(task.artifacts[0])).toBe(chunks.join(""));
     expect(written.match(/<chunk \d+>/g)).toEqual(chunks);
   });
+
+  test("chunks that come quickly share their commits", async () => {
+    let commits = 0;
+    const tell = reading((_, task) =>
+      task.stream("story", async function* () {
+        yield* Array(2000).fill("word ");
+      }),
+    );
+    const caller = await (await host({ tell }, { kind, seams: watching(() => commits++) })).as();
+    expect(textOf((await caller.send()).artifacts[0])).toBe("word ".repeat(2000));
+    expect(commits).toBeLessThan(100);
+  });
+
+  test("a credential that was given to one task is not the next one's", async () => {
+    const sync = reading(async (_, task) => (await task.credential("crm", { resource: "crm" })).length);
+    const caller = await (await host({ sync }, { kind })).as();
+    const [first, beside] = [await caller.send({ contextId: "c" }), await caller.send({ contextId: "c" })];
+    await caller.call("POST", first.metadata.legate.credential.url, { credential: "for-the-first-task" });
+    await caller.until(first.id, "COMPLETED");
+    for (const { status } of [await caller.get(beside.id), await caller.send({ contextId: "c" })])
+      expect(status.state).toBe("TASK_STATE_AUTH_REQUIRED");
+  });
 });
 
 test.skipIf(!POSTGRES)("two nodes that take a task's turns in turn lose none of them", async () => {
@@ -81,6 +105,21 @@ test.skipIf(!POSTGRES)("two nodes that take a task's turns in turn lose none of 
   expect([textOf(task.artifacts[0]), task.history.length, copy]).toEqual(["a,b,c,d", 9, task]);
 });
 
+test.skipIf(!POSTGRES)("a node's late write does not replace the turn that another node took meanwhile", async () => {
+  const [saving, overtaken] = [latch(), latch()];
+  const skills = { interview: reading((_, task) => task.ask("name", "Who?")) };
+  const seams = watching((batch) => batch.includes("too late") && (saving.open() ?? overtaken));
+  const slow = await host(skills, { kind: "postgres", seams });
+  const { store, secret } = slow.config;
+  const [onSlow, onQuick] = [await slow.as(), await (await host(skills, { store, secret, issuer: slow.issuer })).as()];
+  const { id: taskId } = await onSlow.send();
+  const late = onSlow.send({ taskId, text: "too late" }).catch((error) => error);
+  await saving;
+  const done = await onQuick.send({ taskId, text: "Ada" }).finally(overtaken.open);
+  expect(await late).toMatchObject({ reason: "UNSUPPORTED_OPERATION" });
+  expect([done.history.map(textOf), await onSlow.get(taskId)]).toEqual([["hello", "Who?", "Ada"], done]);
+});
+
 test.each(BINDINGS)("on %s a message cannot name its own caller, effect class or approval", async (binding) => {
   const pay = vi.fn();
   const skills = {
@@ -98,6 +137,21 @@ test.each(BINDINGS)("on %s a message cannot name its own caller, effect class or
   expect((await caller.send(forged("pay"))).status.state).toBe("TASK_STATE_AUTH_REQUIRED");
   expect(pay).not.toHaveBeenCalled();
 });
+
+test.each(BINDINGS)(
+  "on %s a webhook at an address that is not listed is refused, and never called",
+  async (binding) => {
+    const { url, seen } = await loopback((_, response) => response.end());
+    const caller = await wireCaller(await host({ echo: reading((text) => text) }, ALL_BINDINGS), binding);
+    const { id: taskId } = await caller.send();
+    const refusal = { code: "INVALID_PARAMS", message: expect.stringContaining("egress.allow") };
+    for (const hook of [{ url }, { url: url.replace("http:", "https:") }]) {
+      await expect(caller.one("CreateTaskPushNotificationConfig", { taskId, ...hook })).rejects.toMatchObject(refusal);
+      await expect(caller.send({}, hooked(hook))).rejects.toMatchObject(refusal);
+    }
+    expect([seen.requests, (await caller.list()).totalSize]).toEqual([0, 1]);
+  },
+);
 
 test("without a credential only a small body is read, and a callback's URL is a credential", async () => {
   const url = latch<string>();

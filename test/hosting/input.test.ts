@@ -36,13 +36,13 @@ describe.each(BINDINGS)("input on %s", (binding) => {
       [{ parts: [{ filename: "a" }] }, "message.parts[0]"],
       [{ parts: Array(1001).fill({ text: "a" }) }, "message.parts"],
       [{ role: "ROLE_AGENT" }, "message.role"],
+      [{ parts: [{ text: "a", data: 1 }] }, "message.parts[0]"],
       [{ messageId: "x".repeat(257) }, "message.messageId"],
       [{ metadata: { a: "x".repeat(65_536) } }, "message.metadata"],
       [{ data: nested(65) }, "message.parts[0].data"],
     ];
     // The binary encoding cannot express these.
     const badJson = [
-      [{ parts: [{ text: "a", data: 1 }] }, "message.parts[0]"],
       [{ parts: [{ raw: "not base64!" }] }, "message.parts[0].raw"],
       [{ role: "ROLE_ADMIN" }, "message.role"],
       [{ text: "\ud83d" }, "message.parts[0].text"],

@@ -58,25 +58,33 @@ describe.each(EVERYWHERE)("isolation on %s and %s", (kind, binding) => {
     expect(await owner.get(task.id, { tenant: "acme" })).toEqual(task);
   });
 
-  test("to another tenant, agent or user, on every operation, a live task is exactly a missing one", async () => {
-    const { as, owner } = await start({ guarded });
-    const task = await owner.send();
-    const missing = aimedAt(task.id.slice(0, -1) + (task.id.endsWith("0") ? "1" : "0"));
-    for (const claims of STRANGERS) {
-      const stranger = await as(claims);
-      for (const [index, [name, request]] of aimedAt(task.id).entries()) {
-        const answer = await stranger.attempt(name, request);
-        expect(seen(answer), name).toEqual(seen(await stranger.attempt(...missing[index])));
-        expect(JSON.stringify(answer.results), name).not.toContain(task.id);
-        if (request.id || request.message) expect(answer.error, name).toBeDefined();
+  test.each([
+    ["waiting", guarded, "INPUT_REQUIRED"],
+    ["running", reading(untilAborted), "WORKING"],
+  ])(
+    "to another tenant, agent or user, on every operation, a %s task is exactly a missing one",
+    async (_, only, state) => {
+      const { server, as, owner } = await start({ only }, { deadlines: { drain: 0 } });
+      const { id } = await owner.start();
+      await (await server.as(OWNER)).until(id, state);
+      const task = await owner.get(id);
+      const missing = aimedAt(task.id.slice(0, -1) + (task.id.endsWith("0") ? "1" : "0"));
+      for (const claims of STRANGERS) {
+        const stranger = await as(claims);
+        for (const [index, [name, request]] of aimedAt(task.id).entries()) {
+          const answer = await stranger.attempt(name, request);
+          expect(seen(answer), name).toEqual(seen(await stranger.attempt(...missing[index])));
+          expect(JSON.stringify(answer.results), name).not.toContain(task.id);
+          if (request.id || request.message) expect(answer.error, name).toBeDefined();
+        }
+        await expect(stranger.send({ referenceTaskIds: [task.id] })).rejects.toMatchObject({ code: "TASK_NOT_FOUND" });
+        expect(await stranger.list({ contextId: task.contextId })).toMatchObject({ tasks: [], totalSize: 0 });
+        expect(await stranger.list()).toMatchObject({ tasks: [], totalSize: 0 });
       }
-      await expect(stranger.send({ referenceTaskIds: [task.id] })).rejects.toMatchObject({ code: "TASK_NOT_FOUND" });
-      expect(await stranger.list({ contextId: task.contextId })).toMatchObject({ tasks: [], totalSize: 0 });
-      expect(await stranger.list()).toMatchObject({ tasks: [], totalSize: 0 });
-    }
-    expect(await owner.get(task.id)).toEqual(task);
-    expect(stateOf(await owner.send({ referenceTaskIds: [task.id] }))).toBe("INPUT_REQUIRED");
-  });
+      expect(await owner.get(task.id)).toEqual(task);
+      expect((await owner.start({ referenceTaskIds: [id] })).history[0].referenceTaskIds).toEqual([id]);
+    },
+  );
 
   test("the same names from another issuer are another owner", async () => {
     const issuers = [await createIssuer(), await createIssuer({ issuer: "https://other.example.com" })];

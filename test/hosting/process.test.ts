@@ -1,12 +1,15 @@
+import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { grpcClient, openGrpc, openHttp } from "../bindings/harness.js";
 import { spawnServer } from "../support/process.js";
-import { collect, Refusal, textOf } from "../support/rest.js";
+import { collect, events, message, Refusal, textOf } from "../support/rest.js";
 import { STORES } from "../support/stores.js";
+import { ALL_BINDINGS } from "../support/wire.js";
 import { resultOf, stateOf, times } from "./skills.js";
 
 const AGENT = new URL("agents/workload.ts", import.meta.url);
@@ -124,24 +127,49 @@ test("a SQLite file in use, or from a newer Legate, is refused with the reason",
   await expect(server.start()).rejects.toThrow(/ended with 1: .*schema version 999.*Upgrade Legate/s);
 });
 
-test("a reader that stalls on a 200 MB stream costs no memory, holds up nothing and misses nothing", SLOW, async () => {
-  const server = await spawnServer(AGENT, { nodeArgs: ["--expose-gc"] });
-  const caller = await server.as();
-  const memory = async () => (await caller.send({ skill: "memory" })).parts[0].data;
-  const before = await memory();
-  const stream = await caller.stream({ skill: "flood", text: "200" });
-  await stream.next();
-  await allEnded(caller);
-  expect((await memory()) - before).toBeLessThan(20e6);
-
-  let [next, characters] = [2, 0];
-  for await (const { id, artifactUpdate } of stream) {
-    expect(id).toBe(next++);
-    if (artifactUpdate) characters += textOf(artifactUpdate.artifact).length;
-    if (id === 1000) expect((await memory()) - before).toBeLessThan(20e6);
+/** The artifact chunks of a stream on any binding. Nothing is read ahead of whoever takes them. */
+async function* chunksOf(server, binding, token, content) {
+  const [request, headers] = [
+    { message: message(content) },
+    { "a2a-version": "1.0", authorization: `Bearer ${token}` },
+  ];
+  const stream =
+    binding === "GRPC"
+      ? openGrpc(grpcClient(server), "SendStreamingMessage", request, headers)
+      : events(await openHttp(server, binding, "SendStreamingMessage", request, { headers }));
+  for await (const event of stream) {
+    const { artifactUpdate } = event.result ?? event;
+    if (artifactUpdate) yield textOf(artifactUpdate.artifact);
   }
-  expect(characters).toBe(200e6);
-});
+}
+
+test.each([
+  [200, "sqlite", "HTTP+JSON"],
+  [50, "sqlite", "GRPC"],
+  [50, STORES.at(-1), "JSONRPC"],
+])(
+  "a reader that stalls on %i MB costs no memory, holds up nothing and misses nothing, on %s and %s",
+  SLOW,
+  async (megabytes, kind, binding) => {
+    const server = await spawnServer(AGENT, { kind, nodeArgs: ["--expose-gc"], ...ALL_BINDINGS });
+    const caller = await server.as();
+    const memory = async () => (await caller.send({ skill: "memory" })).parts[0].data;
+    const before = await memory();
+    const chunks = chunksOf(server, binding, caller.token, { skill: "flood", text: `${megabytes}` });
+    const got = createHash("sha256").update((await chunks.next()).value);
+    await allEnded(caller);
+    expect((await memory()) - before).toBeLessThan(20e6);
+
+    let count = 0;
+    for await (const chunk of chunks) {
+      got.update(chunk);
+      if (++count === megabytes * 2) expect((await memory()) - before).toBeLessThan(20e6);
+    }
+    const sent = createHash("sha256");
+    for (let chunk = 0; chunk < megabytes * 10; chunk++) sent.update(`${chunk}`.padEnd(100_000, "x"));
+    expect([count > megabytes * 2, got.digest("hex")]).toEqual([true, sent.digest("hex")]);
+  },
+);
 
 test("after repeated crashes, a new task does not wait until every old one has been tried alone", SLOW, async () => {
   const server = await spawnServer(AGENT);

@@ -86,6 +86,12 @@ describe("the binary form", () => {
     expect(() => read(withPart(...part))).toThrow(message);
   });
 
+  test("refuses a role that has no name", () => {
+    const bytes = withPart(...wrap(0x0a, 0x61));
+    bytes[bytes.indexOf(0x20) + 1] = 7;
+    expect(() => read(bytes)).toThrow("message.role");
+  });
+
   test.each([65, 2500, 1_000_000])("refuses data nested %i deep", (depth) => {
     // Built from the inside out, since no recursive encoder could write it.
     const backwards = [0, 0x08];

@@ -60,6 +60,16 @@ test("a wrong token, signer, URL, body or task is turned away", async () => {
   await expect(receiver.receive({ ...good, body: JSON.parse(good.body) })).rejects.toThrow("raw bytes");
 });
 
+test("each webhook has a token of its own, which is no good for another", async () => {
+  const receiver = receiving();
+  const [first, second] = [await receiver.create({ taskId: "t" }), await receiver.create({ taskId: "u" })];
+  const statusOf = async (token) => (await receiver.receive(await delivery({ token }, 1, { taskId: "u" }))).status;
+  const borrowed = first.token.replace(first.id, second.id);
+  expect([await statusOf(first.token), await statusOf(borrowed), await statusOf(second.token)]).toEqual([
+    403, 401, 200,
+  ]);
+});
+
 test("a webhook keeps to its first task, and an old token counts until the new one is used", async () => {
   const receiver = receiving();
   const statusOf = async (...args) => (await receiver.receive(await delivery(...args))).status;
