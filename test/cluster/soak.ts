@@ -14,7 +14,7 @@ const SHORTEST_WATCH_MS = 10 * 60_000;
  */
 export async function underLoad({ store, seed, rate, say = (_line) => {} }, disturb) {
   const [faults, outages] = [[], []];
-  const fault = (text) => faults.push(text) <= 50 && say(`FAULT ${text}`);
+  const fault = (text) => faults.push(text) <= 1000 && say(`FAULT ${text}`);
   const cluster = await startCluster(store);
   const load = await startLoad(cluster, { seed, rate, fault });
   const progress = setInterval(() => {
