@@ -143,19 +143,27 @@ async function listenGrpc(settings: Settings, address: Address): Promise<Listene
     // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
     maxSessionMemory: 4096,
     settings: settings.maxConnections ? { maxConcurrentStreams: settings.maxConnections } : {},
-    // A quiet stream has no heartbeat, so only TCP can find that its client is gone.
+    // With heartbeats off, only TCP can find that the client of a quiet stream is gone.
     keepAlive: true,
     keepAliveInitialDelay: KEEP_ALIVE_MS,
   };
   const server = secure ? http2.createSecureServer({ ...options, ...secure }) : http2.createServer(options);
   const connections = connectionsOf(server, settings);
   const sessions = new Set<Http2Session>();
+  const { heartbeatMs } = settings.endpoint;
   server.on("stream", grpcBinding(settings.endpoint, settings.requestTimeoutMs));
   server.on("session", (session: Http2Session) => {
     if (settings.trusts?.(session.socket.remoteAddress ?? "") === false) return session.destroy();
     let calls = 0;
     const onEnd = () => calls--;
     const unused = setTimeout(() => session.destroy(), settings.headersTimeoutMs);
+    const beat = () => {
+      if (calls === 0 || session.destroyed) return;
+      // A closed session sends no PING, so one with calls must not go idle.
+      session.setTimeout(IDLE_GRPC_MS);
+      session.ping(() => {});
+    };
+    const heartbeat = heartbeatMs ? setInterval(beat, heartbeatMs).unref() : undefined;
     sessions.add(session);
     connections.watch(session.socket, () => calls > 0);
     session.once("stream", () => clearTimeout(unused));
@@ -167,6 +175,7 @@ async function listenGrpc(settings: Settings, address: Address): Promise<Listene
     session.setTimeout(IDLE_GRPC_MS, () => (calls > 0 ? session.close() : session.destroy()));
     session.on("close", () => {
       clearTimeout(unused);
+      clearInterval(heartbeat);
       sessions.delete(session);
     });
   });
