@@ -37,6 +37,7 @@ export async function connect(agent: string | URL | ConnectOptions, options: Con
 export class Client extends Connection {
   readonly #settings: Settings;
 
+  /** @internal */
   constructor(link: Link, settings: Settings) {
     super(link, settings);
     this.#settings = settings;

@@ -25,6 +25,7 @@ export class Connection {
   readonly #link: Link;
   readonly #settings: Settings;
 
+  /** @internal */
   constructor(link: Link, settings: Settings) {
     const { token, credentials = [] } = settings;
     this.#link = link;

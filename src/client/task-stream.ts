@@ -53,6 +53,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   /** Whether the agent began from the task's first event, as a Legate does with a task too large for one. */
   #replayed = false;
 
+  /** @internal */
   constructor(connection: Connection, plan: Plan) {
     this.#connection = connection;
     this.#plan = plan;

@@ -44,6 +44,7 @@ export class TestCaller {
   readonly #stage: Stage;
   readonly #session: Session;
 
+  /** @internal */
   constructor(stage: Stage, caller: Partial<Caller>) {
     const scopes = [...Object.values(stage.agent.skills).flatMap((skill) => skill.scopes), "legate.cancel"];
     this.#stage = stage;
