@@ -1,11 +1,15 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { parts } from "legate";
 import { describe, expect, test, vi } from "vitest";
 import { applyArtifactUpdate } from "../../src/protocol/artifacts.js";
-import { collect, message, textOf } from "../support/rest.js";
+import { encodeFrames } from "../../src/protocol/binary/encode.js";
+import { OPERATIONS } from "../../src/protocol/operations.js";
+import { openHttp, openHttp2 } from "../bindings/harness.js";
+import { collect, textOf } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { ALL_BINDINGS, wireCaller } from "../support/wire.js";
+import { ALL_BINDINGS, BINDINGS, wireCaller } from "../support/wire.js";
 import { asking, EVERYWHERE, reading, resultOf, stateOf, times, untilAborted } from "./skills.js";
 
 const EVENT_LIMIT = 4 * 1024 * 1024;
@@ -145,15 +149,24 @@ test("a stream over a limit is refused before it makes a task, and a closed one 
   expect((await open[2].next()).value.id).toBe(1);
 });
 
-test("a quiet stream gets heartbeats", async () => {
-  const caller = await (await host({ wait: reading(untilAborted) }, { streams: { heartbeat: 20 } })).as();
-  const { body } = await caller.request("POST", "/message:stream", { message: message() });
+test.each(BINDINGS)("a quiet stream on %s gets heartbeats", async (binding) => {
+  const server = await host({ asking }, { streams: { heartbeat: 20 }, ...ALL_BINDINGS });
+  const caller = await server.as();
+  const request = { id: (await caller.send()).id };
+  const headers = { "a2a-version": "1.0", authorization: `Bearer ${caller.token}` };
+  if (binding === "GRPC") {
+    const frame = encodeFrames(OPERATIONS.SubscribeToTask.request, [request]);
+    const call = openHttp2(server, "SubscribeToTask", headers).end(frame).resume();
+    for (const _ of [1, 2, 3]) await once(call.session, "ping");
+    return expect(call.closed).toBe(false);
+  }
+  const { body } = await openHttp(server, binding, "SubscribeToTask", request, { headers });
   let text = "";
   for await (const chunk of body.pipeThrough(new TextDecoderStream())) {
     text += chunk;
     if (text.endsWith(":\n\n:\n\n")) break;
   }
-  expect(text).toMatch(/^id: 1\ndata: .*\n\n:\n\n/s);
+  expect(text).toMatch(/^id: \d+\ndata: .*\n\n:\n\n/s);
 });
 
 test("a stream ends when the credential that opened it expires", async () => {
