@@ -13,7 +13,8 @@ const LANDS_WITHIN_MS = 250;
 async function act([name, effect]) {
   const began = Date.now();
   await sleep(30);
-  if (Date.now() - began > LANDS_WITHIN_MS) throw new EffectRefused("Too late");
+  // A skill that runs at most once ends as `unknown` whatever it throws, so it is never refused.
+  if (effect !== "once" && Date.now() - began > LANDS_WITHIN_MS) throw new EffectRefused("Too late");
   appendFileSync(join(WORLD, name), `${effect}\n`);
   return sleep(100, true);
 }
