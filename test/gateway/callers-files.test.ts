@@ -4,6 +4,7 @@ import { connect } from "node:net";
 import { expect, test, vi } from "vitest";
 import { loopback } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
+import { latch } from "../support/server.js";
 import { endOf, guarded } from "./upstream.js";
 
 const network = vi.hoisted(() => ({ dial: undefined }));
@@ -15,7 +16,9 @@ vi.mock("../../src/egress/index.js", async (original) => {
 });
 
 async function start(keys = {}) {
-  const files = await loopback(({ url }, response) => {
+  const slow = latch();
+  const files = await loopback(async ({ url }, response) => {
+    if (url === "/slow") await slow;
     if (url === "/moved") response.writeHead(302, { location: "https://inside.test/a" }).end();
     else if (url !== "/hang") response.writeHead(200, { "content-type": "text/plain" }).end("0123456789");
   });
@@ -24,7 +27,7 @@ async function start(keys = {}) {
     await once(socket, "connect");
     return socket;
   };
-  return { files, ...(await guarded({ effect: "write", ...keys })) };
+  return { files, slow, ...(await guarded({ effect: "write", ...keys })) };
 }
 
 const LABELS = { mediaType: "text/plain", filename: "a.txt", metadata: { page: 1 } };
@@ -54,4 +57,14 @@ test("that is still being fetched can be canceled, with nothing sent", async () 
   const { id } = await caller.start(naming("https://files.test/hang"));
   await vi.waitFor(() => expect(files.seen.requests).toBe(1), 5000);
   expect([endOf(await caller.cancel(id)), upstream.requests]).toEqual([["CANCELED", "canceled"], []]);
+});
+
+test("that arrives after its skill was switched off is not passed on", async () => {
+  const { files, slow, server, upstream, caller } = await start();
+  const sent = caller.send(naming("https://files.test/slow"));
+  await vi.waitFor(() => expect(files.seen.requests).toBe(1), 5000);
+  const admin = await server.as({ scopes: ["legate.admin"] });
+  await admin.call("POST", "/_legate/controls", { kind: "skill", skill: "desk" });
+  slow.open();
+  expect([endOf(await sent), upstream.requests]).toEqual([["REJECTED", "rejected"], []]);
 });

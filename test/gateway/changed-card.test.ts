@@ -1,6 +1,7 @@
 /** A guarded agent whose card changes while the gateway runs. */
 import { expect, test, vi } from "vitest";
 import { textOf } from "../support/rest.js";
+import { latch } from "../support/server.js";
 import { CARD, endOf, guarded } from "./upstream.js";
 
 async function changed(change, entry = {}) {
@@ -27,4 +28,22 @@ test("with obeysSkillId, a skill that it has dropped is not sent to it, and a ne
   await expect(caller.send({ skill: "wipe" })).rejects.toMatchObject({ status: 400 });
   await expect(caller.send({ skill: "refund" })).rejects.toMatchObject({ status: 403 });
   expect(upstream.requests).toEqual([]);
+});
+
+test("a message that is canceled while the card is being read again never leaves", async () => {
+  const { upstream, server, caller } = await guarded({ effect: "write", peer: { refresh: "1s" } });
+  const [asked, answered] = [latch(), latch()];
+  upstream.agentCardProvider.mockImplementation(async () => {
+    asked.open();
+    await answered;
+    return upstream.card;
+  });
+  await asked;
+  const { id } = await caller.start("hold");
+  const viewer = await server.as({ scopes: ["legate.view"] });
+  const { task } = await viewer.call("GET", `/_legate/tasks/${id}`);
+  const canceled = caller.cancel(id);
+  await viewer.call("GET", `/_legate/tasks/${id}?after=${task.version}`);
+  answered.open();
+  expect([endOf(await canceled), upstream.requests]).toEqual([["CANCELED", "canceled"], []]);
 });

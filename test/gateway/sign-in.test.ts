@@ -1,7 +1,7 @@
 /** A guarded agent that waits in AUTH_REQUIRED, and goes on by itself: here a Legate that wants an approval. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { skill } from "legate";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { collect, textOf } from "../support/rest.js";
 import { host } from "../support/server.js";
 import { endOf, guarded, NO_AGENTS, stateOf } from "./upstream.js";
@@ -16,7 +16,7 @@ async function start({ entry = {}, ...keys } = {}) {
   const approve = async () => {
     for (const { id } of await pending()) await approver.call("POST", `/_legate/approvals/${id}/approve`, {});
   };
-  return { caller: await server.as({ scopes: ["legate.cancel"] }), pending, approve };
+  return { inner, caller: await server.as({ scopes: ["legate.cancel"] }), pending, approve };
 }
 
 test("a sign-in takes no slot and none of the timeout, is shown once, and is followed to its end", async () => {
@@ -38,6 +38,20 @@ test("a message that does not end the sign-in leaves the task waiting again", as
   await caller.until(id, "AUTH_REQUIRED");
   await approve();
   expect(endOf(await caller.until(id, "COMPLETED"))).toEqual(["COMPLETED", "completed"]);
+});
+
+test("a message that comes when the agent has already gone on does not cost its result", async () => {
+  // The clock stands still, so the gateway does not look by itself.
+  const now = Date.now();
+  const { inner, caller, approve } = await start({ seams: { clock: { now: () => now } } });
+  const { id } = await caller.send();
+  await approve();
+  const viewer = await inner.as({ scopes: ["legate.view"] });
+  const outcome = async () => (await viewer.call("GET", "/_legate/tasks")).tasks[0].outcome;
+  await vi.waitFor(async () => expect(await outcome()).toBe("completed"), 5000);
+  const done = await caller.send({ taskId: id, text: "I have signed in" });
+  expect(endOf(done)).toEqual(["COMPLETED", "completed"]);
+  expect(textOf(done.artifacts[0])).toBe("paid");
 });
 
 test("a sign-in that outlasts deadlines.waiting fails the task, and cancels the agent's", async () => {

@@ -4,6 +4,7 @@ import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEven
 import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from "@a2a-js/sdk/server";
 import { agentCardHandler, jsonRpcHandler, UserBuilder } from "@a2a-js/sdk/server/express";
 import express from "express";
+import { vi } from "vitest";
 import { loopback } from "../support/loopback.js";
 import { host, latch } from "../support/server.js";
 
@@ -105,10 +106,11 @@ export async function startUpstream(card: object | ((url: string) => object) = {
   });
   const requestHandler = new DefaultRequestHandler(served, new InMemoryTaskStore(), agent.executor);
   const headers = [];
-  app.use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider: requestHandler }));
+  const agentCardProvider = vi.fn(() => requestHandler.getAgentCard());
+  app.use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider }));
   app.use((request, _, next) => next(void headers.push(request.headers)));
   app.use("/rpc", jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
-  return { ...agent, app, url, stop, headers, card: served };
+  return { ...agent, app, url, stop, headers, card: served, agentCardProvider };
 }
 
 /** The test harness takes an agent, and a list is passed on as it is. */

@@ -60,6 +60,8 @@ export class Upstream implements Remote {
     const { client, peer } = await this.connect().catch((cause) => {
       throw new Undelivered(this.explain(cause), { cause });
     });
+    // Connecting may have waited for the card.
+    if (this.run.stopping || this.run.over) throw new Undelivered("The task was stopped");
     const { agent } = this.run.engine;
     const { skill } = this.run.task;
     // An agent that no longer knows the skill would pick another, which the gate has not checked.

@@ -55,8 +55,15 @@ export class Relay {
     const { phase, wait } = this.standing.state;
     await this.mirror.recall();
     if (phase !== "waiting" || !wait) return this.recover();
-    if (this.run.task.messages > wait.heard) return this.take(wait.heard + 1);
+    if (this.run.task.messages > wait.heard && (await this.stillWaits(wait.said))) return this.take(wait.heard + 1);
     return this.listener.follow(this.attached() ?? onlyStatus(wait.said), { sent: false });
+  }
+
+  /** An agent goes on from a sign-in by itself. It would then refuse a message, or take it for an answer to a new question. */
+  private async stillWaits({ state }: Said): Promise<boolean> {
+    if (state !== "TASK_STATE_AUTH_REQUIRED") return true;
+    const remote = await this.look();
+    return !remote || remote.status.state === state;
   }
 
   /** Passes on one of the owner's messages, for the first time. */
@@ -65,8 +72,14 @@ export class Relay {
     const message = given ?? (await this.message(turn));
     // The turn before it may have rested on a sign-in, which leaves its effect open.
     if (turn > 1) await standing.settle("happened");
-    const effect = run.task.effect === "read" ? undefined : await cleared(run, turn, message);
-    const ready = hasLinks(message) ? await this.withFiles(message) : message;
+    const clear = () => (run.task.effect === "read" ? undefined : cleared(run, turn, message));
+    let effect = await clear();
+    let ready = message;
+    if (hasLinks(message)) {
+      ready = await this.withFiles(message);
+      // The caller decides how long that takes, and may have been blocked meanwhile.
+      effect = await clear();
+    }
     await standing.begin(turn, effect);
     return this.sendFirstTime(ready);
   }
