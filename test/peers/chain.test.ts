@@ -166,10 +166,12 @@ describe("a chain of Legates", () => {
     const [a] = await chainOf([{ skills: late, seams: { clock } }, { skills: scoring(callers) }]);
     const alice = await a.as(ALICE);
     const { id } = await alice.start();
-    await vi.waitFor(async () => {
-      clock.advance(3_600_000);
-      await alice.until(id, "AUTH_REQUIRED", 300);
-    }, 10_000);
+    // The clock moves only once the task is parked: a run in flight would pass its deadline.
+    const viewer = await a.as({ scopes: ["legate.view"] });
+    const waits = async () => (await viewer.call("GET", `/_legate/tasks/${id}`)).task.waits;
+    await vi.waitFor(async () => expect(await waits()).toHaveLength(1), 10_000);
+    clock.advance(7_200_000);
+    await alice.until(id, "AUTH_REQUIRED");
     expect(callers).toEqual([]);
     const { url } = (await alice.get(id)).metadata.legate.credential;
     const exp = Math.floor(clock.now() / 1000) + 3600;
