@@ -23,8 +23,8 @@ export function duration(ms: number): string {
 
 export function relative(time: string | number): string {
   const ms = Date.now() - new Date(time).getTime();
-  const [unit, size] = UNITS.find(([, size]) => Math.abs(ms) >= size) ?? [];
-  if (!size) return "just now";
+  const [unit, size] = unitOf(Math.abs(ms));
+  if (unit === "ms") return "just now";
   const amount = `${Math.floor(Math.abs(ms) / size)} ${unit}`;
   return ms > 0 ? `${amount} ago` : `in ${amount}`;
 }

@@ -76,6 +76,12 @@ export interface PageOptions<Page> {
 
 const PAGES_AT_ONCE = 10;
 
+/** Whether the lists under this key fill a screen. */
+export const aScreenOf =
+  <Key extends string>(list: Key) =>
+  (pages: Record<Key, unknown[]>[]): boolean =>
+    pages.flatMap((page) => page[list]).length >= 25;
+
 const byToken = ({ nextPageToken }: { nextPageToken?: string }) =>
   nextPageToken ? { pageToken: nextPageToken } : undefined;
 

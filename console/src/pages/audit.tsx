@@ -1,5 +1,5 @@
 import type { AuditEntry } from "#built/audit/read.js";
-import { usePages } from "../load.js";
+import { aScreenOf, usePages } from "../load.js";
 import type { Place } from "../router.js";
 import { Search } from "../ui/fields.js";
 import { Empty, Load, More, Page } from "../ui/page.js";
@@ -13,7 +13,7 @@ export const Actor = ({ caller, pseudonym }: AuditEntry) =>
 export function Audit({ query: { action, task } }: Place) {
   const pages = usePages<{ entries: AuditEntry[] }>("audit", {
     query: { action, task },
-    enough: (pages) => pages.flatMap(({ entries }) => entries).length >= 25,
+    enough: aScreenOf("entries"),
     every: 5000,
   });
   return (

@@ -1,7 +1,7 @@
 import type { AuditEntry } from "#built/audit/read.js";
 import type { monitorReport } from "#built/store/monitored.js";
 import { number, sentence } from "../format.js";
-import { useGet, usePages } from "../load.js";
+import { aScreenOf, useGet, usePages } from "../load.js";
 import type { Place } from "../router.js";
 import { Choice } from "../ui/fields.js";
 import { Card, Empty, Load, More, Page } from "../ui/page.js";
@@ -38,7 +38,7 @@ const Name = ({ of }: { of: unknown }) =>
 export function Decisions({ query: { show } }: Place) {
   const pages = usePages<{ decisions: AuditEntry[] }>("decisions", {
     query: { allowed: show === "all" ? undefined : show === "allowed" },
-    enough: (pages) => pages.flatMap(({ decisions }) => decisions).length >= 25,
+    enough: aScreenOf("decisions"),
     every: 5000,
   });
   return (

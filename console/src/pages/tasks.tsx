@@ -1,7 +1,7 @@
 import type { TaskPage } from "#built/server/api/tasks.js";
 import type { TaskSummary } from "#built/server/api/timeline.js";
 import { dateTime, duration } from "../format.js";
-import { usePages } from "../load.js";
+import { aScreenOf, usePages } from "../load.js";
 import { useMe } from "../me.js";
 import { href, type Place } from "../router.js";
 import { Choice, Search } from "../ui/fields.js";
@@ -31,7 +31,7 @@ export function Tasks({ query: { q, skill, show } }: Place) {
   const { skills } = useMe().agent;
   const pages = usePages<TaskPage>("tasks", {
     query: { q, skill, [show?.startsWith("TASK_STATE_") ? "state" : "outcome"]: show },
-    enough: (pages) => pages.flatMap(({ tasks }) => tasks).length >= 25,
+    enough: aScreenOf("tasks"),
     every: 2000,
   });
   const searchedTo = pages.data?.at(-1)?.searchedTo;

@@ -26,8 +26,7 @@ export const STATE_TONES: Record<TaskState, Tone> = {
 
 export const stateName = (state: TaskState): string => sentence(state.replace("TASK_STATE_", ""));
 
-export const outcomeName = (outcome: Outcome): string =>
-  outcome === "unknown" ? "Outcome unknown" : sentence(outcome);
+const outcomeName = (outcome: Outcome): string => (outcome === "unknown" ? "Outcome unknown" : sentence(outcome));
 
 /** A task's outcome says more than its state, and what it waits for says more than AUTH_REQUIRED. */
 export function Standing({
