@@ -64,6 +64,28 @@ describe("a SQLite store at the start", () => {
     expect(opening(stopped)).toThrow(reason);
   });
 
+  it("is not made anew by a command once it has been emptied", async () => {
+    const { stopped } = await stores();
+    truncateSync(stopped, 0);
+    expect(() => openSqlite({ path: stopped, serving: false })).toThrow(/has been emptied/);
+    rmSync(stopped);
+    await opening(stopped)().close();
+  });
+
+  it("opens after a crash at any step of the first start", async () => {
+    const folder = scratchFolder();
+    const [pragma, crashes] = [Sqlite.prototype.pragma, []];
+    const steps = vi.spyOn(Sqlite.prototype, "pragma").mockImplementation(function (...step) {
+      crashes.push(scratchFolder());
+      cpSync(folder, crashes.at(-1), { recursive: true });
+      return pragma.apply(this, step);
+    });
+    await opening(join(folder, "legate.db"))().close();
+    steps.mockRestore();
+    expect(crashes.length).toBeGreaterThan(5);
+    for (const crashed of crashes) await opening(join(crashed, "legate.db"))().close();
+  });
+
   it("is refused without its WAL, until the loss is accepted", async () => {
     const { crashed } = await stores();
     rmSync(`${crashed}-wal`);

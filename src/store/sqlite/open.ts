@@ -36,13 +36,14 @@ export function openSqlite({ path, serving, tenantQuotas }: SqliteOptions): Data
   try {
     made = create(path);
     const file = realpathSync(path);
+    // The lock's file is made after the mark, so a store that has one was not always empty.
     const served = existsSync(`${file}-lock`);
-    if (serving) opened.push(lock(file));
     checkPairing(file);
     if (sizeOf(file) === 0) {
-      if (serving && served && !made) throw emptied(path);
+      if (served && !made) throw emptied(path);
       mark(file);
     }
+    if (serving) opened.push(lock(file));
     const db = connect(file);
     opened.push(db);
     migrate(db, file);
@@ -52,9 +53,8 @@ export function openSqlite({ path, serving, tenantQuotas }: SqliteOptions): Data
     return new SqliteDatabase(db, release);
   } catch (cause) {
     release();
-    const error = cause instanceof StoreError ? cause : unusable(cause as NodeJS.ErrnoException, path);
-    if (made && error.code !== "STORE_IN_USE" && sizeOf(path) === 0) rmSync(path, { force: true });
-    throw error;
+    if (made && sizeOf(path) === 0) rmSync(path, { force: true });
+    throw cause instanceof StoreError ? cause : unusable(cause as NodeJS.ErrnoException, path);
   }
 }
 
