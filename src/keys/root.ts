@@ -5,7 +5,7 @@ import { type Database, StoreError } from "../store/database.js";
 import { type OpenOptions, openDatabase, remember, type StoreLocation } from "../store/open.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
-import { replaceWith } from "./files.js";
+import { readOrCreate, replaceWith } from "./files.js";
 import { newSecret, Secret } from "./secret.js";
 
 /** The text of LEGATE_SECRET, or the file that holds it, which is made on first use. */
@@ -14,6 +14,8 @@ export type SecretSource = { text: string } | { file: string };
 export interface Rotation {
   /** Of the new secret. */
   fingerprint: string;
+  /** False if the store was locked with it already. */
+  changed: boolean;
   /** Whether the old secret is the root key itself, and so still opens what is sealed. */
   rootExposed: boolean;
 }
@@ -22,6 +24,9 @@ const ROW = "secret";
 
 /** Holds a file's new secret from before the store is locked with it, so that no crash can lose it. */
 const nextOf = (file: string) => `${file}.next`;
+
+/** Holds a file's earlier secret, which still locks the backups of its time and any other store in the folder. */
+export const retiredOf = (file: string, { fingerprint }: Secret) => `${file}.${fingerprint}.old`;
 
 /** Opens a store and its root key, which a new store is given. Refuses secrets that do not unlock it. */
 export async function openLocked(
@@ -62,7 +67,8 @@ export async function rotateSecret(storage: Storage & { secret: Secret }, source
     }
   }
   if ("file" in source) adoptNext(source.file, locked);
-  return { fingerprint: next.fingerprint, rootExposed: locked !== was && was === secret.fingerprint };
+  const changed = locked !== was;
+  return { fingerprint: next.fingerprint, changed, rootExposed: changed && was === secret.fingerprint };
 }
 
 function successor(source: SecretSource): Secret {
@@ -76,6 +82,9 @@ function successor(source: SecretSource): Secret {
 function adoptNext(file: string, locked: string): Secret | undefined {
   const next = nextOf(file);
   const root = existsSync(next) ? Secret.parse(readFileSync(next, "utf8"), next).unlock(locked) : undefined;
-  if (root) replaceWith(file, next);
+  if (!root) return undefined;
+  const old = readFileSync(file, "utf8").trim();
+  readOrCreate(retiredOf(file, Secret.parse(old, file)), () => old);
+  replaceWith(file, next);
   return root;
 }

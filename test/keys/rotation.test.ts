@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import sql from "sql-template-tag";
 import { describe, expect, test } from "vitest";
 import { verifyAudit } from "../../src/audit/verify.js";
@@ -7,6 +7,7 @@ import { StoredKeys } from "../../src/gate/identity/stored-keys.js";
 import { rotateSecret } from "../../src/keys/root.js";
 import { newSecret, Secret } from "../../src/keys/secret.js";
 import { bearer, commandsOn, expectDone, gated, vaultOf } from "../gate/harness.js";
+import { scratchFolder } from "../support/loopback.js";
 import { newStore, STORES } from "../support/stores.js";
 
 const WRONG = { code: "WRONG_SECRET" };
@@ -63,6 +64,27 @@ describe.each(STORES)("the secret of a store on %s", (kind) => {
   });
 });
 
+test("a list in the wrong order is not taken for a rotation", async () => {
+  const config = await newStore();
+  await vaultOf({ config });
+  const swapped = withSecret({ config }, `${config.secret},${newSecret()}`);
+  expect((await commandsOn(swapped)("keys", "rotate", "secret")).stdout).toMatch(/Nothing was changed/);
+});
+
+test("a backup with its secret opens, whether it was made just before a rotation or just after", async () => {
+  const config = await newStore();
+  const sealed = (await vaultOf({ config })).secret.seal("token", "row");
+  const run = commandsOn(withSecret({ config }, `${newSecret()},${config.secret}`));
+  const folders = ["before", "after"].map((name) => join(scratchFolder(), name));
+  await run("backup", "--with-secret", folders[0]);
+  await run("keys", "rotate", "secret");
+  await run("backup", "--with-secret", folders[1]);
+  for (const folder of folders) {
+    const { secret } = await vaultOf({ config: { store: `sqlite:${join(folder, basename(config.store))}` } });
+    expect(secret.open(sealed, "row")).toBe("token");
+  }
+});
+
 describe("a secret in a file", () => {
   async function inFile() {
     const owner = { config: { store: (await newStore()).store } };
@@ -79,6 +101,15 @@ describe("a secret in a file", () => {
     expect(existsSync(`${file}.next`)).toBe(false);
     await expectWhole();
     await expect(vaultOf(withSecret(owner, old))).rejects.toMatchObject(WRONG);
+  });
+
+  test("is kept when it is replaced, for the backups and other stores that it still locks", async () => {
+    const { owner, file } = await inFile();
+    const neighbour = { config: { store: `sqlite:${join(dirname(file), "other.db")}` } };
+    const { secret } = await vaultOf(neighbour);
+    await commandsOn(owner)("keys", "rotate", "secret");
+    const kept = readFileSync(`${file}.${secret.fingerprint}.old`, "utf8");
+    expect((await vaultOf(withSecret(neighbour, kept))).secret.key("files")).toEqual(secret.key("files"));
   });
 
   test.each(["before", "after"])("survives a crash %s the rotation's commit", async (when) => {

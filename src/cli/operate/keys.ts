@@ -1,6 +1,6 @@
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
 import { Keyring, showSigningKey } from "../../keys/keyring.js";
-import { rotateSecret } from "../../keys/root.js";
+import { retiredOf, rotateSecret } from "../../keys/root.js";
 import { newKeyOptions, rotationSchema } from "../../server/config/targets.js";
 import { secretOf } from "../../server/deployment.js";
 import { withDeployment, withVault } from "../deployment.js";
@@ -63,13 +63,19 @@ const replaceSecret = (options: Options) =>
   withDeployment(options, async (deployment) => {
     const source = secretOf(deployment.config);
     const rotation = await rotateSecret(deployment, source);
+    if (!rotation.changed) {
+      const advice =
+        "The store is locked with the first secret already. If that is the old one, put the new one first.";
+      return report(options, rotation, `Nothing was changed. ${advice}`);
+    }
     await report(
       options,
       rotation,
       "file" in source
         ? `The store is locked with a new secret, in ${source.file}. Keep a copy of it, and restart the server.`
         : "The store is locked with the new secret. Take the old one out of LEGATE_SECRET, and restart each node.",
-      "Earlier backups still need the old secret.",
+      "Earlier backups still need the old secret, and so does any other store that shared it.",
+      "file" in source && `It is kept in ${retiredOf(source.file, deployment.secret)}.`,
       rotation.rootExposed && "The old secret is also this store's root key, so it still opens what is sealed here.",
     );
   });

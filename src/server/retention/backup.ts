@@ -1,6 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import Sqlite from "better-sqlite3";
+import { KeyError } from "../../keys/errors.js";
+import { Secret } from "../../keys/secret.js";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
 import { folderBackend } from "../../store/blobs/folder.js";
 import { keptFile } from "../../store/files.js";
@@ -13,7 +15,7 @@ export interface BackupOptions {
   /** The SQLite file. */
   store: string;
   folder: string;
-  /** Written beside the copy, where a server looks for it. */
+  /** Written beside the copy, where a server looks for it. Of a list, only the one that opens the copy is. */
   secret?: string | undefined;
 }
 
@@ -32,14 +34,22 @@ export function backUp(deployment: Deployment, { store, folder, secret }: Backup
     const copy = new Sqlite(path);
     try {
       const tasks = copy.prepare("SELECT count(*) FROM tasks").pluck().get() as number;
+      if (secret !== undefined)
+        await writeFile(join(partial, "secret"), opener(copy, secret), { mode: 0o600, flush: true });
       const files = await copyFiles(deployment, copy, join(partial, "files"));
-      if (secret !== undefined) await writeFile(join(partial, "secret"), secret, { mode: 0o600, flush: true });
       return { tasks, ...files };
     } finally {
       copy.close();
       await syncPath(path);
     }
   });
+}
+
+function opener(copy: Sqlite.Database, secrets: string): string {
+  const locked = copy.prepare("SELECT value FROM settings WHERE name = 'secret'").pluck().get() as string;
+  const secret = secrets.split(",").find((one) => Secret.parse(one).unlock(locked));
+  if (secret) return secret;
+  throw new KeyError("INVALID_SECRET", "The secret was rotated as the backup began. Run it again");
 }
 
 async function copyFiles(deployment: Deployment, copy: Sqlite.Database, folder: string) {
