@@ -49,6 +49,21 @@ test("checks that pass use nothing up, and after too many failures each waits fo
   expect(await tally(10, fail)).toEqual({ BAD: 3, UNAVAILABLE: 7 });
 });
 
+test("a crowd of good credentials, each new to the node, is neither refused nor made to sleep", async () => {
+  const issuer = await loopback((_, response) => response.end(JSON.stringify({ active: true, aud: "a", sub: "b" })));
+  const introspection = { url: issuer.url, clientId: "a", clientSecret: "b" };
+  const findApiKey = async (hash) => ({ hash, agent: "billing", tenant: "acme", scopes: [] });
+  const issuers = [{ issuer: issuer.url, audience: "a", introspection }];
+  const { bearer } = await identityFor({ issuers }, { findApiKey });
+  const waits = stopTime();
+  const crowd = [
+    ...Array.from({ length: 1000 }, (_, index) => `good-${index}`),
+    ...Array.from({ length: 5000 }, generateApiKey),
+  ].map((credential) => bearer(credential).catch((error) => error));
+  const refused = (await Promise.all(crowd)).filter((answer) => answer instanceof Error);
+  expect([refused.length, waits.mock.calls.length]).toEqual([0, 0]);
+});
+
 test("forged tokens get a bounded number of signature checks, and callers who are known go past them", async () => {
   const [login, forger] = [await createIssuer(), await createIssuer()];
   const { bearer } = await identityFor({ issuers: [login.config] });

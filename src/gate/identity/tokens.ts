@@ -26,13 +26,15 @@ export const isJwt = (token: string) => /^e[wy][\w-]+\.[\w-]+\.[\w-]*$/.test(tok
  * in that name costs the caller this favour until its next good token, so it buys the forger no stream of checks.
  */
 export function jwtVerifier(issuers: readonly Issuer[]): Check {
-  const inTurn = pace(LOCAL_FAILURES);
+  // A line for each, so that an issuer whose keys are slow to come holds up only its own callers.
+  const lines = issuers.map((issuer) => ({ issuer, inTurn: pace(LOCAL_FAILURES) }));
   const familiar = new LRUCache<string, true>({ max: MAX_FAMILIAR });
   return async (token, known) => {
     // The unverified claims only choose whose keys to check with, and how soon.
     const { iss, sub, client_id, azp } = claimsOf(token);
-    const issuer = issuers.find(({ config }) => config.issuer === iss);
-    if (!issuer) throw unauthenticated("The token's issuer is not trusted");
+    const line = lines.find(({ issuer }) => issuer.config.issuer === iss);
+    if (!line) throw unauthenticated("The token's issuer is not trusted");
+    const { issuer, inTurn } = line;
     const name = hash(
       "sha256",
       [iss, sub, client_id, azp].filter((claim) => typeof claim === "string").join("\n"),
