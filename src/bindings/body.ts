@@ -6,7 +6,7 @@ import zlib from "node:zlib";
 import { A2AError } from "../protocol/errors.js";
 import { parseJson } from "../protocol/json.js";
 import type { RequestLimits } from "../protocol/limits.js";
-import { SMALL_BYTES } from "./room.js";
+import { type Room, SMALL_BYTES } from "./room.js";
 
 const GZIP = { now: zlib.gunzipSync, later: promisify(zlib.gunzip) };
 const CODINGS = new Map([
@@ -20,6 +20,9 @@ export const ENCODINGS = "gzip,deflate,br";
 const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
 /** A chunk costs a hundred bytes of memory, however few it holds. */
 const MAX_CHUNKS = 64;
+/** In a full room, a body must bring a twelfth of what it holds in this time: the pace that fills it in a minute. */
+const PACE_MS = 5000;
+const PACE_STEPS = 12;
 
 export const tooLarge = (limit: number) =>
   new A2AError("REQUEST_TOO_LARGE", `The body must not be larger than ${limit} bytes`);
@@ -34,10 +37,13 @@ export interface BodyRules {
   limit: number;
   /** Bytes around the content, which the limit does not count. */
   framing?: number;
+  /** A compressed body may expand to the limit, whatever length it states. */
+  compressed: boolean;
   /** The content's length, if the sender has stated it by the time that `start` is in. */
   announced(start: Buffer): number | undefined;
   /** Called once if the body is not small, with the most that it can come to. Reading stops until it settles. */
   makeRoom(bytes: number): Promise<void> | undefined;
+  room: Room | undefined;
 }
 
 /** The bytes as sent. After a refusal the rest is discarded as it arrives, so that the sender can read the answer. */
@@ -50,6 +56,8 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
     /** A large body is gathered in one place. Pages of it that are never written take no memory. */
     let whole: Buffer | undefined;
     let growing: Promise<void> | undefined;
+    let pace: NodeJS.Timeout | undefined;
+    let stopped = false;
 
     const onData = (chunk: Buffer) => {
       length += chunk.length;
@@ -68,10 +76,19 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
       if (size > limit) throw tooLarge(limit);
       if (size + framing < length) throw overrun();
       source.pause();
-      await rules.makeRoom(size);
+      const most = rules.compressed ? limit : size;
+      await rules.makeRoom(most);
       whole = Buffer.allocUnsafe(size + framing);
       start.copy(whole);
       source.resume();
+      if (!stopped) keepPace(most / PACE_STEPS);
+    }
+    function keepPace(step: number): void {
+      let before = length;
+      pace = setInterval(() => {
+        if (length - before < step && rules.room?.isFull) fail(tooSlow());
+        before = length;
+      }, PACE_MS);
     }
     const onEnd = () => {
       stop();
@@ -84,12 +101,21 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
       reject(error);
     };
     // A listener left behind would hold the body for as long as a response streams.
-    const stop = () => source.off("data", onData).off("end", onEnd).off("close", onClose);
+    const stop = () => {
+      stopped = true;
+      clearInterval(pace);
+      return source.off("data", onData).off("end", onEnd).off("close", onClose);
+    };
     source.on("data", onData).on("end", onEnd).on("close", onClose);
   });
 }
 
 const overrun = () => new A2AError("INVALID_REQUEST", "The request is longer than it said it would be");
+
+const tooSlow = () =>
+  new A2AError("UNAVAILABLE", "The body was arriving too slowly, and others need its room. Try again shortly", {
+    headers: { "retry-after": "1" },
+  });
 
 export const isEncoding = (name: string) => CODINGS.has(name);
 

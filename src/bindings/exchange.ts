@@ -39,18 +39,20 @@ export class Exchange extends Transfer {
   /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
   async receive(access: "public" | "vouched" | "private" = "private"): Promise<unknown> {
     const { request } = this;
-    const { limits } = this.endpoint;
+    const { limits, room } = this.endpoint;
     const limit = access === "public" ? Math.min(limits.bodyBytes, PUBLIC_BODY_BYTES) : limits.bodyBytes;
     const authenticating = access === "private" && this.authenticate();
     if (authenticating) await authenticating;
     const announced = Number(request.headers["content-length"]) || undefined;
     if (announced && announced > limit) throw tooLarge(limit);
-    const encoding = request.headers["content-encoding"]?.toLowerCase();
-    const compressed = encoding && encoding !== "identity";
+    const encoding = request.headers["content-encoding"]?.toLowerCase() || "identity";
+    const compressed = encoding !== "identity";
     const rules: BodyRules = {
       limit,
+      compressed,
+      room,
       announced: () => announced,
-      makeRoom: (bytes) => this.makeRoom(compressed ? limit : bytes),
+      makeRoom: (bytes) => this.makeRoom(bytes),
     };
     const sent = hasBody(request) ? await readBody(request, rules) : undefined;
     const verifying = access === "private" && this.verify(sent);

@@ -93,11 +93,11 @@ class GrpcExchange extends Transfer {
 
   /** The call's one message. Its bytes are dropped here, and not held while the service works. */
   async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
-    const { limits } = this.endpoint;
+    const { limits, room } = this.endpoint;
     const limit = limits.bodyBytes;
     const encoding = String(this.incoming.headers["grpc-encoding"] ?? "identity");
-    const makeRoom = (bytes: number) => this.makeRoom(encoding === "identity" ? bytes : limit);
-    const rules = { limit, framing: PREFIX, announced: lengthIn, makeRoom };
+    const makeRoom = (bytes: number) => this.makeRoom(bytes);
+    const rules = { limit, framing: PREFIX, compressed: encoding !== "identity", announced: lengthIn, makeRoom, room };
     const body = await readBody(this.#stream, rules).finally(this.#hurry(calls));
     if (this.#stream.headersSent) throw cutOff();
     if (!body || lengthIn(body) !== body.length - PREFIX) throw notOneMessage();
@@ -149,7 +149,7 @@ class GrpcExchange extends Transfer {
     if (!batch?.length || this.#stream.destroyed) return batch !== undefined;
     const responses = batch.map((event) => event.response);
     const bytes = encodeFrames(schema, responses);
-    const paid = this.owe(bytes.length);
+    const paid = this.oweEvents(bytes.length, this.#stream);
     return new Promise((flushed) => {
       this.#stream.write(bytes, () => {
         paid?.();

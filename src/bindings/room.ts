@@ -6,7 +6,7 @@ export const SMALL_BYTES = 64 * 1024;
 /** One caller gets one of this many shares, and the largest body fits in it. */
 const SHARES = 3;
 const WAIT_MS = 30_000;
-/** A body that has arrived is stored by then. A slow handler must not keep its caller's next message out. */
+/** For a body that is not seen to be stored, as one for a reply. A slow handler must not keep the next one out. */
 const STAY_MS = 5000;
 
 export interface RoomOptions {
@@ -46,6 +46,7 @@ export class Room {
   /** In the order of their turns. */
   readonly #accounts = new Map<string, Account>();
   #held = 0;
+  #full = false;
 
   constructor({ bodyBytes, inFlightBytes, waitMs = WAIT_MS, stayMs = STAY_MS }: RoomOptions) {
     this.#total = Math.max(inFlightBytes, SHARES * bodyBytes);
@@ -94,7 +95,8 @@ export class Room {
   /** Counts an answer as unread, until the function that it gives is first called. */
   owe(caller: string, bytes: number): () => void {
     const account = this.#accountOf(caller);
-    let owed = bytes;
+    // One answer can be larger than the whole room, and its caller must be able to go on while it downloads.
+    let owed = Math.min(bytes, Math.floor(this.#total / 2));
     account.unread += owed;
     return () => {
       account.unread -= owed;
@@ -108,6 +110,11 @@ export class Room {
     return (this.#accounts.get(caller)?.unread ?? 0) > this.#total;
   }
 
+  /** Whether a body is waiting for other callers to make way. */
+  get isFull(): boolean {
+    return this.#full;
+  }
+
   #accountOf(caller: string): Account {
     const account = this.#accounts.get(caller) ?? { held: 0, unread: 0, waiting: new Set() };
     this.#accounts.set(caller, account);
@@ -116,11 +123,13 @@ export class Room {
 
   /** Lets callers in by turns. A body that lacks only the node's room is not overtaken, or it might never get in. */
   #admit(): void {
+    this.#full = false;
     for (const [caller, account] of this.#accounts) {
       const [next] = account.waiting;
       if (!next && account.held + account.unread === 0) this.#accounts.delete(caller);
       if (!next || account.held + next.bytes > this.#total / SHARES || this.isBehind(caller)) continue;
-      if (this.#held + next.bytes > this.#total) return;
+      this.#full = this.#held + next.bytes > this.#total;
+      if (this.#full) return;
       account.waiting.delete(next);
       next.enter();
       this.#accounts.delete(caller);

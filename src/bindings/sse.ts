@@ -48,7 +48,7 @@ export class EventStreams {
       // A batch is never kept in a variable here, so a waiting stream holds no events.
       while (!socket.destroyed && write(exchange, await events.next())) {
         if (!response.writableNeedDrain) continue;
-        const paid = exchange.owe(response.writableLength);
+        const paid = exchange.oweEvents(response.writableLength, socket);
         await new Promise<void>((resolve) => {
           wake = resolve;
         });

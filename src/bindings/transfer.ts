@@ -25,19 +25,47 @@ export class Transfer extends Admission {
     this.#place = undefined;
   }
 
-  /** Counts a large answer or batch of events against its caller, until the function that this gives is first called. */
-  owe(bytes: number): (() => void) | undefined {
+  /** Counts a large answer against its caller, until the function that this gives is first called. */
+  protected owe(bytes: number): (() => void) | undefined {
     return bytes > SMALL_BYTES ? this.endpoint.room?.owe(this.caller, bytes) : undefined;
   }
 
-  /** A caller who is behind with its answers waits. It is then let in as if each request were the largest. */
+  /** The same for a batch of events. A stream may stall for any time, unless that holds up its caller's other requests. */
+  oweEvents(bytes: number, channel: { destroy(error: Error): void }): (() => void) | undefined {
+    const paid = this.owe(bytes);
+    if (!paid) return undefined;
+    const stalled = setInterval(() => {
+      if (!this.endpoint.room?.isBehind(this.caller)) return;
+      paid();
+      channel.destroy(new Error("The stream was not being read"));
+    }, STALL_MS).unref();
+    return () => {
+      clearInterval(stalled);
+      paid();
+    };
+  }
+
   override invoke(operation: Operation, json: unknown): Promise<unknown> {
-    const { room, limits } = this.endpoint;
-    if (this.#place || !room?.isBehind(this.caller)) return super.invoke(operation, json);
-    return Promise.resolve(this.makeRoom(limits.bodyBytes)).then(() => {
-      this.arrived(limits.bodyBytes);
-      return super.invoke(operation, json);
-    });
+    if (this.#place) this.#releaseOnWait();
+    else if (this.endpoint.room?.isBehind(this.caller)) return this.#invokeLater(operation, json);
+    return super.invoke(operation, json);
+  }
+
+  /** The service asks to hear of a disconnect when it has stored the message and begins to wait for the task. */
+  #releaseOnWait(): void {
+    const { onLeave } = this;
+    this.onLeave = (listener) => {
+      this.release();
+      onLeave?.(listener);
+    };
+  }
+
+  /** A caller who is behind with its answers waits. Its reads then go in one by one, as each may put it behind again. */
+  async #invokeLater(operation: Operation, json: unknown): Promise<unknown> {
+    const bytes = operation.name.startsWith("Send") ? 0 : this.endpoint.limits.bodyBytes;
+    await this.makeRoom(bytes);
+    this.arrived(bytes);
+    return super.invoke(operation, json);
   }
 
   override refuse(thrown: unknown) {

@@ -1,80 +1,51 @@
 import { once } from "node:events";
-import { request } from "node:http";
 import { connect as connectHttp2 } from "node:http2";
-import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Room } from "../../src/bindings/room.js";
-import { encode } from "../../src/protocol/binary/encode.js";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import * as harness from "../bindings/harness.js";
 import { LIMITS } from "../protocol/arbitraries.js";
 import { latch } from "../support/server.js";
+import {
+  as,
+  closed,
+  cramped,
+  eventually,
+  frame,
+  MB,
+  meeting,
+  sent,
+  sized,
+  socketTo,
+  stall,
+  upload,
+  withParts,
+} from "./uploads.js";
 
-const { BINDINGS, call, HEADERS, JSON_HEADERS, openHttp2, SEND, SESSION, start, TASK, TASK_FRAME } = harness;
-const MB = 2 ** 20;
-const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interval: 10 });
-const as = (owner, more = {}) => ({ ...HEADERS, "x-owner": owner, ...more });
-const withParts = (parts, more = {}) => ({ message: { ...SEND.message, parts, ...more } });
-const sized = (size) => withParts([{ text: "x".repeat(size) }]);
+const { BINDINGS, call, openHttp2, SEND, start, TASK, TASK_FRAME } = harness;
 
-/** A server with room for three of the largest bodies, of 1 MiB each. `room.take` shows who has asked for some. */
-async function cramped({ waitMs = 20_000, stayMs = 60_000, ...options } = {}) {
-  const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs, stayMs });
-  vi.spyOn(room, "take");
-  const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
-  const endpoint = { room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
-  return { room, ...(await start({ endpoint, ...options })) };
-}
+const HUGE = { ...TASK, metadata: { text: "x".repeat(12 * MB) } };
+const PATHS = { GetTask: "/tasks/t", SubscribeToTask: "/tasks/t:subscribe" };
 
-function frame(bytes, compressed = 0) {
-  const prefix = Buffer.from([compressed, 0, 0, 0, 0]);
-  prefix.writeUInt32BE(bytes.length, 1);
-  return Buffer.concat([prefix, bytes]);
-}
-
-/** Begins a send and leaves the writing to the test. `status` is HTTP's or gRPC's. */
-function upload(server, binding, owner, { send = sized(MB - 1000), gzip = false } = {}) {
-  const pack = (bytes) => (gzip ? gzipSync(bytes) : bytes);
-  if (binding === "GRPC") {
-    const stream = openHttp2(server, "SendMessage", as(owner, gzip ? { "grpc-encoding": "gzip" } : {}));
-    const status = once(stream, "response").then(([headers]) => Number(headers["grpc-status"] ?? 200), String);
-    return { stream, status, body: frame(pack(encode(OPERATIONS.SendMessage.request, send)), Number(gzip)) };
-  }
-  const body = pack(Buffer.from(JSON.stringify(send)));
-  const headers = { ...JSON_HEADERS, ...as(owner), "content-length": body.length };
-  if (gzip) headers["content-encoding"] = "gzip";
-  const stream = request(`${server.url}/message:send`, { method: "POST", headers, agent: false }).on("error", () => {});
-  onTestFinished(() => void stream.destroy());
-  return { stream, body, status: once(stream, "response").then(([response]) => response.statusCode, String) };
-}
-
-function sent({ stream, body, status }) {
-  stream.end(body);
-  return status;
-}
-
-/** Sends half of the largest body, and waits until it has asked for room. */
-async function stall(server, binding, owner) {
-  const asked = server.room.take.mock.calls.length;
-  const { stream, body, status } = upload(server, binding, owner);
-  stream.write(body.subarray(0, MB / 2));
-  await eventually(() => expect(server.room.take).toHaveBeenCalledTimes(asked + 1));
-  return { stream, status, body: body.subarray(MB / 2) };
-}
-
-function socketTo(address, text = "") {
-  const socket = connect(Number(address.split(":").at(-1)), "127.0.0.1").on("error", () => {});
-  onTestFinished(() => void socket.destroy());
-  socket.write(text);
-  return socket;
-}
-
-const closed = (socket) => new Promise((resolve) => socket.resume().on("close", resolve));
+afterEach(() => void vi.useRealTimers());
 
 describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   const unavailable = binding === "GRPC" ? 14 : 503;
+
+  /** The caller `a` asks for so many answers, and reads none. */
+  async function leaveUnread(server, name, count) {
+    const readers = [];
+    while (readers.length < count) {
+      const owed = server.room.owe.mock.calls.length;
+      readers.push(
+        binding === "GRPC"
+          ? openHttp2(server, name, as("a")).end(TASK_FRAME)
+          : socketTo(server.url, `GET ${PATHS[name]}?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`),
+      );
+      await eventually(() => expect(server.room.owe).toHaveBeenCalledTimes(owed + 1));
+    }
+    return readers;
+  }
 
   test("one caller's slow uploads hold only its share of the room, and its next waits for its turn", async () => {
     const server = await cramped();
@@ -107,33 +78,57 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   });
 
   test("a slow handler does not keep its caller's next body out", async () => {
-    const both = latch();
-    let begun = 0;
-    const SendMessage = async () => {
-      if (++begun === 2) both.open();
-      return both.then(() => ({ task: TASK }));
-    };
-    const server = await cramped({ stayMs: 20, service: { SendMessage } });
+    const server = await cramped({ stayMs: 20, service: { SendMessage: meeting(2) } });
     expect(await Promise.all([1, 2].map(() => sent(upload(server, binding, "a"))))).toEqual([200, 200]);
   });
 
-  test.each([
-    ["GetTask", "/tasks/t"],
-    ["SubscribeToTask", "/tasks/t:subscribe"],
-  ])("a caller who does not read what %s gives is held up, and no one else is", async (name, path) => {
-    const task = { ...TASK, metadata: { text: "x".repeat(24 * MB) } };
-    const SubscribeToTask = async () => harness.streamOf([[{ response: { task } }]]);
-    const service = { GetTask: async () => task, SubscribeToTask };
-    const server = await cramped({ waitMs: 50, service });
-    const reader =
-      binding === "GRPC"
-        ? openHttp2(server, name, as("a")).end(TASK_FRAME)
-        : socketTo(server.url, `GET ${path}?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`);
-    await eventually(() => expect(server.room.isBehind("a")).toBe(true));
-    const cancel = async (owner) => (await call(server, binding, "CancelTask", { id: "t" }, as(owner))).error?.code;
-    expect([await cancel("a"), await cancel("b")]).toEqual(["UNAVAILABLE", undefined]);
+  test.each(Object.keys(PATHS))(
+    "a caller who does not read what %s gives is held up, and no one else is",
+    async (name) => {
+      const SubscribeToTask = async () => harness.streamOf([[{ response: { task: HUGE } }]]);
+      const service = { GetTask: async () => HUGE, SubscribeToTask };
+      const server = await cramped({ waitMs: 50, service });
+      const cancel = async (owner) => (await call(server, binding, "CancelTask", { id: "t" }, as(owner))).error?.code;
+      const [reader] = await leaveUnread(server, name, 2);
+      expect(await cancel("a")).toBeUndefined();
+      await leaveUnread(server, name, 1);
+      expect([await cancel("a"), await cancel("b")]).toEqual(["UNAVAILABLE", undefined]);
+      reader.destroy();
+      await eventually(async () => expect(await cancel("a")).toBeUndefined());
+    },
+  );
+
+  test("stalled streams are dropped while they hold their caller up, and no longer", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    const streams = [];
+    const SubscribeToTask = async () => streams[streams.push(harness.streamOf([[{ response: { task: HUGE } }]])) - 1];
+    const server = await cramped({ service: { SubscribeToTask } });
+    await leaveUnread(server, "SubscribeToTask", 3);
+    vi.advanceTimersByTime(180_000);
+    expect((await call(server, binding, "CancelTask", { id: "t" }, as("a"))).error).toBeUndefined();
+    await eventually(() => expect(streams.map(({ closes }) => closes)).toEqual([1, 0, 0]));
+  });
+
+  test("sends that waited for their caller to read go in together", async () => {
+    const server = await cramped({ service: { GetTask: async () => HUGE, SendMessage: meeting(3) } });
+    const [reader] = await leaveUnread(server, "GetTask", 3);
+    const sends = [1, 2, 3].map(() => sent(upload(server, binding, "a", { send: SEND })));
+    await eventually(() => expect(server.room.take).toHaveBeenCalledTimes(3));
     reader.destroy();
-    await eventually(async () => expect(await cancel("a")).toBeUndefined());
+    expect(await Promise.all(sends)).toEqual([200, 200, 200]);
+  });
+
+  test("stalled uploads keep their room only until someone else needs it", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    const server = await cramped();
+    const stalled = [];
+    for (const owner of ["a", "b", "c"]) stalled.push(await stall(server, binding, owner));
+    vi.advanceTimersByTime(20_000);
+    expect(await sent(stalled.pop())).toBe(200);
+    await stall(server, binding, "c");
+    const waiting = sent(await stall(server, binding, "d"));
+    vi.advanceTimersByTime(5000);
+    expect([await waiting, await stalled[0].status]).toEqual([200, unavailable]);
   });
 });
 

@@ -6,8 +6,8 @@ const count = positive(integer);
 
 export const limitsSchema = z
   .strictObject({
-    /** A request's body, after decompression. */
-    bodyBytes: bytes.prefault("32MiB"),
+    /** A request's body, after decompression. It is parsed as one string, and V8 has none of 512 MiB. */
+    bodyBytes: bytes.refine((value) => value <= 500 * 2 ** 20, "must be 500MiB or less").prefault("32MiB"),
     /** Large bodies being read at once on this node. One caller gets a third, or `bodyBytes` if that is more. */
     inFlightBytes: bytes.prefault("96MiB"),
     /** Nesting of objects and lists in a request. */
