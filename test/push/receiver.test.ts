@@ -3,6 +3,8 @@ import { webhookReceiver } from "../../src/client/index.js";
 import { signRequest } from "../../src/keys/request-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { loopback } from "../support/loopback.js";
+import { collect } from "../support/rest.js";
+import { configs, eventually, hooked, pushing } from "./support.js";
 
 const url = "https://hook.test/in";
 const newKey = async () => importSigningKey(await generateSigningJwk());
@@ -79,6 +81,33 @@ test("a webhook keeps to its first task, and an old token counts until the new o
   expect(await statusOf(rotated, 3, { taskId: "other" })).toBe(403);
   await receiver.receive(await delivery(rotated, 3), ({ webhookId }) => receiver.forget(webhookId));
   expect(await statusOf(rotated, 4)).toBe(401);
+});
+
+test("a token is replaced on schedule, and a replacement that fails loses no event", async () => {
+  const { url } = await loopback(async (request, response) => {
+    const { status, event } = await receiver.receive({ headers: request.headers, body: request });
+    if (event) tokens.push(request.headers["a2a-notification-token"]);
+    response.writeHead(status).end();
+  });
+  const { caller } = await pushing({ others: [{ url }] });
+  const register = vi.fn((taskId, webhook) => caller.call("POST", configs(taskId), webhook));
+  const [tokens, store, keys] = [[], new Map(), await caller.call("GET", "/.well-known/jwks.json")];
+  const receiver = receiving({ url, keys, store, rotation: { every: 60_000, register } });
+  const webhook = await receiver.create();
+  const age = () => store.set(webhook.id, { ...store.get(webhook.id), issuedAt: Date.now() - 60_000 });
+
+  age();
+  register.mockRejectedValueOnce(new Error("Down"));
+  const { id: taskId } = await caller.send({ skill: "ask" }, hooked(webhook));
+  await eventually(() => expect(tokens).toEqual(Array(3).fill(webhook.token)));
+  expect(register).toHaveBeenCalledOnce();
+
+  age();
+  await caller.send({ taskId, text: "Ada" });
+  const events = await collect(caller.subscribe(taskId, 1));
+  await eventually(() => expect(tokens).toHaveLength(events.length));
+  expect([register.mock.calls.length, tokens.at(-1)]).toEqual([2, register.mock.lastCall[1].token]);
+  expect((await receiver.receive(await delivery(webhook, 99))).body).toContain("token is not one");
 });
 
 test("fetched keys are kept, and fetched again after the agent rotates its key", async () => {

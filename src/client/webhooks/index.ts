@@ -3,6 +3,7 @@ export {
   type Receipt,
   type ReceivedEvent,
   type ReceiverOptions,
+  type TokenRotation,
   type WebhookConfig,
   type WebhookReceiver,
   webhookReceiver,

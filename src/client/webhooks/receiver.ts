@@ -15,6 +15,15 @@ export interface ReceiverOptions extends NetworkOptions {
   store?: WebhookStore;
   /** The largest delivery. 64 MiB by default. */
   maxBytes?: number;
+  /** Replaces tokens on a schedule. */
+  rotation?: TokenRotation;
+}
+
+export interface TokenRotation {
+  /** In ms. A webhook whose token is this old gets a new one with its next event. */
+  every: number;
+  /** Gives it to the agent, as `client.addWebhook` does. If that fails, the old token serves for another period. */
+  register(taskId: string, webhook: WebhookConfig): unknown;
 }
 
 /** For `client.addWebhook`, or a send's `webhook` option. */
@@ -50,8 +59,10 @@ export interface WebhookReceiver {
 
 /** Receives a Legate agent's webhook deliveries, in any HTTP framework. */
 export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
-  const { url, keys, store = new Map<string, WebhookState>(), maxBytes = 64 * 2 ** 20 } = options;
+  const { url, keys, rotation, store = new Map<string, WebhookState>(), maxBytes = 64 * 2 ** 20 } = options;
   if (!URL.canParse(url)) throw unsent("INVALID_OPTION", "url must be the receiver's absolute URL");
+  if (rotation && !(rotation.every > 0))
+    throw unsent("INVALID_OPTION", "rotation.every must be a positive number of ms");
   const checkSigner = signerCheck(keys, options);
   // A handler may rotate or forget its own webhook, so changes of state do not wait for handlers.
   const [handling, changing] = [turns(), turns()];
@@ -67,6 +78,18 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     const state = id ? await store.get(id) : undefined;
     if (!state?.tokens.includes(hash)) throw new Refusal(401, "The token is not one of this receiver's");
     return state;
+  }
+
+  async function rotate(id: string): Promise<WebhookConfig> {
+    const token = newToken(id);
+    const hash = await hashOf(token);
+    const known = await update(id, (state) => ({ ...state, tokens: [...state.tokens, hash], issuedAt: Date.now() }));
+    if (known) return { id, url, token };
+    throw unsent("INVALID_OPTION", "This receiver has no webhook with that id");
+  }
+
+  async function rotateIfDue({ webhookId, taskId }: ReceivedEvent, { issuedAt }: WebhookState): Promise<void> {
+    if (rotation && Date.now() - issuedAt >= rotation.every) await rotation.register(taskId, await rotate(webhookId));
   }
 
   const accept: WebhookReceiver["receive"] = async (request, handle) => {
@@ -92,11 +115,14 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
       if (state.last?.serial === last.serial && last.number <= state.last.number) return { status: 200, body: "" };
       const received = { event, taskId, webhookId, deliveryId: delivery as string };
       await handle?.(received);
-      await update(webhookId, ({ tokens }) => ({
+      await update(webhookId, ({ tokens, issuedAt }) => ({
         tokens: tokens.slice(Math.max(tokens.indexOf(hash), 0)),
+        issuedAt,
         taskId,
         last,
       }));
+      // The event counts as received by now, so a failure must not keep it from the caller.
+      await rotateIfDue(received, state).catch(() => {});
       return { status: 200, body: "", ...received };
     });
   };
@@ -105,16 +131,11 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     async create({ taskId } = {}) {
       const id = crypto.randomUUID();
       const token = newToken(id);
-      await store.set(id, { tokens: [await hashOf(token)], taskId });
+      await store.set(id, { tokens: [await hashOf(token)], issuedAt: Date.now(), taskId });
       return { id, url, token };
     },
 
-    async rotate(id) {
-      const token = newToken(id);
-      const hash = await hashOf(token);
-      if (await update(id, (state) => ({ ...state, tokens: [...state.tokens, hash] }))) return { id, url, token };
-      throw unsent("INVALID_OPTION", "This receiver has no webhook with that id");
-    },
+    rotate,
 
     forget: (id) => changing(id, async () => void (await store.delete(id))),
 

@@ -4,6 +4,8 @@
 export interface WebhookState {
   /** Hashes of the tokens that are accepted, oldest first. */
   tokens: string[];
+  /** When the newest was made, in ms since the epoch. */
+  issuedAt: number;
   taskId?: string | undefined;
   /** The last delivery that was handed over. Deliveries come in order, so one is enough to tell a duplicate. */
   last?: { serial: string; number: number };
