@@ -8,7 +8,7 @@ import { follow, stateOf } from "./caller.js";
 
 /** The effects of a task that completes. */
 const EFFECTS = { pay: ["first", "second"], post: ["post"], once: ["once"], erase: ["erase"], relay: ["once"] };
-const DELIVERY_MS = 60_000;
+const DELIVERY_MS = 30_000;
 
 /** Each answer has fresh links to files, so those are left out of comparisons. */
 const settled = (value) =>

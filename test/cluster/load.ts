@@ -10,7 +10,7 @@ const MIX = { echo: 10, write: 6, pay: 8, ask: 5, post: 4, once: 4, erase: 4, re
 const TENANTS = ["acme", "globex", BRIEF.tenant];
 const USERS = ["ada", "bo", "cy"];
 /** For one task, through every fault, with its check. It finds a task that is stuck, and says nothing of speed. */
-const TASK_MS = 120_000;
+const TASK_MS = 45_000;
 /** On a machine that cannot keep up, the rate gives way. */
 const MOST_AT_ONCE = 50;
 const SURGE = 20;
