@@ -47,7 +47,10 @@ const isNumeric = (value: unknown) => typeof value === "number" || (typeof value
 
 /** A key that is listed twice is revoked if either entry says so. */
 function unrevoked({ keys }: TrustedKeys): TrustedKeys {
-  const materialOf = (key: PublicJwk) => membersOf(key).map((name) => key[name as keyof PublicJwk]).join();
+  const materialOf = (key: PublicJwk) =>
+    membersOf(key)
+      .map((name) => key[name as keyof PublicJwk])
+      .join();
   const revoked = new Set(keys.filter(({ revoked }) => revoked).map(materialOf));
   return { keys: keys.filter((key) => !revoked.has(materialOf(key))) };
 }
