@@ -4,7 +4,7 @@ import type { JWK } from "jose";
 import { z } from "zod";
 import { KeyError } from "./errors.js";
 
-export const MAX_KEYS = 1000;
+const MAX_KEYS = 1000;
 const KNOWN_TYPES = ["RSA", "EC", "OKP"];
 
 // Any value may have been quoted, and in a configuration file every one is text.

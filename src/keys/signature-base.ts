@@ -26,7 +26,7 @@ export interface PresentedSignature {
 }
 
 /** The longest life of a signature, and how far ahead its signer's clock may run, in seconds. */
-export const MAX_LIFETIME = 300;
+const MAX_LIFETIME = 300;
 export const MAX_SKEW = 30;
 const MAX_SIGNATURES = 4;
 const MAX_COMPONENTS = 32;

@@ -14,7 +14,7 @@ export function openBlobs(
 }
 
 /** Gives the function that opens the place where this configuration keeps its files. */
-export function backendOf(config: Config, { egress }: Pick<Deployment, "egress">): () => Promise<Backend> {
+function backendOf(config: Config, { egress }: Pick<Deployment, "egress">): () => Promise<Backend> {
   const { files, store } = config;
   const { s3 } = files;
   if (s3) {

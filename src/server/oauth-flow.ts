@@ -14,8 +14,6 @@ export interface Attempt {
   nonce?: string;
 }
 
-export type CodeFlow = Awaited<ReturnType<typeof openCodeFlow>>;
-
 const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
 
 export async function openCodeFlow(provider: Provider, egress: Egress) {

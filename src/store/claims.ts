@@ -28,8 +28,6 @@ export function takeClaim({ key, holder, place, at }: Claim): Change {
   return { statement: TAKE, values: [key, holder, place, at] };
 }
 
-export const isClaim = (change: Change): boolean => "statement" in change && change.statement === TAKE;
-
 export function releaseClaim(key: string, holder: string): Change {
   return { query: sql`DELETE FROM claims WHERE key = ${key} AND holder = ${holder}` };
 }

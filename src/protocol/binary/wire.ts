@@ -2,7 +2,7 @@
 import { Fault } from "../fault.js";
 
 export const VARINT = 0;
-export const FIXED64 = 1;
+const FIXED64 = 1;
 export const DELIMITED = 2;
 const FIXED32 = 5;
 
