@@ -40,6 +40,33 @@ describe.each([false, true])("the loser of a race, with eager replay %s", (repla
     expect((await task.answer("teal")).text).toBe("teal");
   });
 
+  test("does not go on when its time comes while the task waits for something else", async () => {
+    const escalate = vi.fn();
+    const escalating = writing(async (_, task) => {
+      await Promise.race([question(task), patience(task).then(() => task.effect("escalate", { run: escalate }))]);
+      await task.sleep("later", DAY);
+      await task.ask("more", "Anything else?");
+    });
+    const agent = await staged(escalating, { replay });
+    const task = await (await agent.send()).answer("teal");
+    await agent.advance("1d");
+    expect([(await task.answer("no")).outcome, escalate.mock.calls]).toEqual(["completed", []]);
+  });
+
+  test("gives what came meanwhile when the handler comes back to it", async () => {
+    const returning = writing(async (_, task) => {
+      const timer = patience(task).then(() => "rang");
+      await Promise.race([question(task), timer]);
+      await task.sleep("later", DAY);
+      await task.step("work", () => sleep(20));
+      return await Promise.race([task.ask("more", "Anything else?"), timer]);
+    });
+    const agent = await staged(returning, { replay });
+    const task = await (await agent.send()).answer("teal");
+    await agent.advance("1d");
+    expect(task.text).toBe("rang");
+  });
+
   test("is waited for again when the handler comes back to it", async () => {
     const reminding = writing(async (_, task) => {
       const answer = question(task);
@@ -67,6 +94,15 @@ describe.each([false, true])("the loser of a race, with eager replay %s", (repla
         const answer = question(task);
         void Promise.race([answer, patience(task)]);
         await answer;
+      },
+    ],
+    [
+      "an await beside a race that is written by hand",
+      (task) => {
+        const [answer, timer] = [question(task), patience(task)];
+        const awaiting = (async () => await answer)();
+        void new Promise((resolve, reject) => [answer, timer].map((call) => call.then(resolve, reject)));
+        return awaiting;
       },
     ],
   ])("is none in %s", async (_, both) => {
@@ -99,4 +135,49 @@ test.each(STORES)("an approval that lost a race on %s is withdrawn while the han
   finish.open();
   await caller.until(id, "COMPLETED");
   expect(pay).not.toHaveBeenCalled();
+});
+
+test("a callback that lost a race does not go on when it is posted to", async () => {
+  const ship = vi.fn();
+  let url: string;
+  const impatient = writing(async (_, task) => {
+    const paid = task.callback("paid");
+    url = paid.url;
+    await Promise.race([paid.wait().then(() => task.effect("ship", { run: ship })), question(task)]);
+    await task.ask("more", "Anything else?");
+  });
+  const caller = await (await host({ impatient })).as();
+  const { id } = await caller.send();
+  await caller.send({ taskId: id });
+  const posted = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: "{}" });
+  expect(posted.ok).toBe(true);
+  await caller.until(id, "INPUT_REQUIRED");
+  await caller.send({ taskId: id });
+  expect(ship).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["stays undone", false],
+  ["runs when the handler comes back to it", true],
+])("an effect whose approval lost a race, and that policy then allows, %s", async (_, comesBack) => {
+  const [clock, pay] = [movableClock(), vi.fn()];
+  const impatient = writing(async (_, task) => {
+    const paying = task.effect("pay", { args: 1, run: pay });
+    await Promise.race([paying, patience(task)]);
+    await question(task);
+    await task.step("work", () => sleep(20));
+    if (comesBack) await paying;
+  });
+  const rules = [{ name: "ask", when: 'action == "legate.effect"', verdict: "review" }];
+  const strict = await host({ impatient }, { seams: { clock }, policy: { rules } });
+  const caller = await strict.as();
+  const { id, status } = await caller.send();
+  expect(status.state).toBe("TASK_STATE_AUTH_REQUIRED");
+  clock.advance(HOUR);
+  await caller.until(id, "INPUT_REQUIRED");
+  await strict.close();
+  const { store, secret } = strict.config;
+  const lenient = await host({ impatient }, { seams: { clock }, issuer: strict.issuer, store, secret });
+  const { metadata } = await (await lenient.as()).send({ taskId: id });
+  expect([metadata.legate.outcome, pay.mock.calls.length]).toEqual(["completed", Number(comesBack)]);
 });

@@ -45,7 +45,7 @@ const approvalId = (run: Run, subject: Subject) =>
   // The prefix keeps an id from starting with a dash, which a command line would take for an option.
   `ap_${digestOf(run, "approval", subject.message ? { args: null } : subject)}`;
 
-/** Resolves if the subject is cleared. If it is not, the task waits and this never settles. */
+/** Resolves once the subject is cleared and may begin. If it is not cleared, the task waits and this never settles. */
 export async function clearance(run: Run, { review, scopes }: Verdict, subject: Subject): Promise<void> {
   const { calls, engine, task } = run;
   const { effect, message } = subject;
@@ -57,7 +57,7 @@ export async function clearance(run: Run, { review, scopes }: Verdict, subject: 
   }
 
   const slot = approvalSlot(effect);
-  if (!review || calls.journal.has(slot)) return;
+  if (!review || calls.journal.has(slot)) return effect === undefined ? undefined : calls.mayBegin(effect);
   const id = approvalId(run, subject);
   const until = calls.waits.deadline(slot, engine.settings.deadlines.approval);
   const expiresAt = isoTime(until);

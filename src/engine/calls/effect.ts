@@ -105,9 +105,8 @@ async function permit<Args, Result>(
 ): Promise<void> {
   const { calls, engine } = run;
   const verdict = await judged(run, { action: "legate.effect", effect: act.class, args, ...act.about });
-  if (!verdict.review && !verdict.scopes) return;
   // Nobody is asked to approve what would be refused anyway.
-  const { once } = state;
+  const once = (verdict.review || verdict.scopes) && state.once;
   const held = once ? await calls.holding(() => findClaims(engine.store.database, [once])) : [];
   if (held.length > 0) state.refusal = ALREADY_CLAIMED;
   else await clearance(run, verdict, { effect: state.name, class: act.class, args });

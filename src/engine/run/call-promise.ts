@@ -41,10 +41,12 @@ export class CallPromise<T> extends Promise<T> {
   // biome-ignore lint/suspicious/noThenProperty: it is a promise
   override then<A = T, B = never>(resolved?: Reaction<T, A>, rejected?: Reaction<unknown, B>): Promise<A | B> {
     if (this.lost) this.#wantedAgain();
-    const resolvers = [resolved, rejected].filter(isResolver);
-    if (resolvers.length > 0 && this.#awaits > 0) this.#awaits--;
-    const next = new CallPromise(this.#listen(spending(resolved), spending(rejected)), this.#wantedAgain);
-    this.#listeners.push({ resolvers, next });
+    // A race by hand reads no `constructor`. It decides nothing, or it could pass an `await` off as its own read.
+    const races = this.#awaits > 0 && isResolver(resolved) && isResolver(rejected);
+    if (races) this.#awaits--;
+    const source = races ? this.#listen(spending(resolved), spending(rejected)) : this.#listen(resolved, rejected);
+    const next = new CallPromise(source, this.#wantedAgain);
+    this.#listeners.push({ resolvers: races ? [resolved, rejected] : [], next });
     return next;
   }
 
@@ -75,8 +77,7 @@ const spent = new WeakSet<object>();
 const isResolver = <F>(reaction: F): reaction is F & object =>
   typeof reaction === "function" && reaction.name === "" && String(reaction).endsWith("{ [native code] }");
 
-function spending<In, Out>(reaction: Reaction<In, Out>): Reaction<In, Out> {
-  if (!isResolver(reaction)) return reaction;
+function spending<In, Out>(reaction: NonNullable<Reaction<In, Out>>): Reaction<In, Out> {
   return (value) => {
     spent.add(reaction);
     return reaction(value);

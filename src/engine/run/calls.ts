@@ -110,6 +110,12 @@ export class Calls {
     return value as T;
   }
 
+  /** For work that has not begun. The stored results come first: they may show that it lost a race in an earlier run. */
+  async mayBegin(name: string): Promise<void> {
+    if (this.journal.size > 0 && this.pending) await this.turn(FRESH + this.fresh++);
+    await this.waits.wanted(name);
+  }
+
   /** Holds back results, parking and ending while the engine does something brief on a call's behalf. */
   async holding<T>(work: () => T | Promise<T>): Promise<T> {
     this.held++;

@@ -63,7 +63,7 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get ask(): Task["ask"] {
     return (name, prompt, options) =>
-      this.#promise(
+      this.#wait(
         name,
         ask(this.#run, name, prompt, options?.schema).then(({ message, value }) => {
           this.messages.push(inTask(this.#run.task, message));
@@ -73,7 +73,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get sleep(): Task["sleep"] {
-    return (name, ms) => this.#promise(name, sleep(this.#run, name, ms));
+    return (name, ms) => this.#wait(name, sleep(this.#run, name, ms));
   }
 
   get callback(): Task["callback"] {
@@ -83,7 +83,7 @@ export class HandlerTask extends HandlerRequest implements Task {
       return {
         url,
         wait: () => {
-          result ??= this.#promise(name, wait());
+          result ??= this.#wait(name, wait());
           return result as never;
         },
       };
@@ -91,7 +91,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get credential(): Task["credential"] {
-    return (name, request) => this.#promise(name, credential(this.#run, name, request));
+    return (name, request) => this.#wait(name, credential(this.#run, name, request));
   }
 
   get delegate(): Task["delegate"] {
@@ -104,6 +104,12 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get effect(): Task["effect"] {
     return (name, options) => this.#promise(name, effect(this.#run, name, options));
+  }
+
+  /** A wait that has lost a race keeps its result back, or what the handler chained to it would run after all. */
+  #wait<T>(name: string, call: Promise<T>): Promise<T> {
+    const held = call.finally(() => this.#run.calls.waits.wanted(name));
+    return this.#promise(name, held);
   }
 
   #promise<T>(name: string, call: Promise<T>): Promise<T> {

@@ -31,6 +31,8 @@ export class Waits {
   private list: Listed[] = [];
   private round = 0;
   private promises: Map<string, CallPromise<unknown>> | undefined;
+  /** Lets a call go on that was held back because it had lost. */
+  private resumes: Map<string, () => void> | undefined;
 
   constructor(private readonly run: Run) {}
 
@@ -40,10 +42,23 @@ export class Waits {
 
   /** The promise that the handler gets for a named call. */
   promise<T>(name: string, call: Promise<T>): Promise<T> {
-    const promise = CallPromise.following(call, () => this.run.calls.changed());
+    const promise = CallPromise.following(call, () => {
+      this.resumes?.get(name)?.();
+      this.run.calls.changed();
+    });
     this.promises ??= new Map();
     this.promises.set(name, promise);
     return promise;
+  }
+
+  /** Resolves at once, unless the call has lost a race: then only if the handler comes back to it. */
+  async wanted(call: string): Promise<void> {
+    while (this.isLost({ call })) {
+      await new Promise<void>((resume) => {
+        this.resumes ??= new Map();
+        this.resumes.set(call, resume);
+      });
+    }
   }
 
   /** Never settles: what it waits for is found in the journal by a later run. */
@@ -118,7 +133,7 @@ export class Waits {
     return (task, now) => park(task, now, parking);
   }
 
-  private isLost({ call }: Waiting): boolean {
+  private isLost({ call }: Pick<Waiting, "call">): boolean {
     return call !== undefined && this.promises?.get(call)?.lost === true;
   }
 }
