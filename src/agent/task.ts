@@ -22,7 +22,10 @@ export interface HistoryOptions {
 export interface Conversation {
   /** Made from the owner and the wire `contextId`, so it is a safe key for model memory. */
   readonly id: string;
-  /** What was said in the turns before this one, oldest first. A task's artifacts count as a message from the agent. */
+  /**
+   * What was said in the latest 100 turns before this one, oldest first. Earlier turns are left out unless `last` asks
+   * for more. A task's artifacts count as a message from the agent.
+   */
   history(options?: HistoryOptions): Promise<Message[]>;
 }
 
