@@ -1,6 +1,6 @@
 /** What JSON-RPC, REST and Legate's own routes share: one HTTP request and its answer. */
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 import { TLSSocket } from "node:tls";
 import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
@@ -11,6 +11,7 @@ import { certificateOf } from "./admission.js";
 import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
 import { SMALL_BYTES } from "./room.js";
+import type { RouteResponse } from "./routes.js";
 import { STALL_MS, Transfer } from "./transfer.js";
 
 export interface HttpContext {
@@ -91,6 +92,24 @@ export class Exchange extends Transfer {
     this.#send(200, this.resultText(result), {});
   }
 
+  /** Sends a route's own answer. A public one counts against no one, or anybody could hold up the anonymous callers. */
+  respond({ status, headers, body }: RouteResponse, { counted }: { counted: boolean }): void {
+    const { response } = this;
+    this.release();
+    response.statusCode = status;
+    response.setHeaders(new Headers({ "x-content-type-options": "nosniff", ...headers }));
+    if (body instanceof Readable) {
+      // A stream is read only as it is sent, so it counts as one slice.
+      this.#pour(body, counted ? SLICE_BYTES : 0);
+    } else if (body.length > SMALL_BYTES) {
+      const bytes = typeof body === "string" ? Buffer.from(body) : body;
+      response.setHeader("content-length", bytes.length);
+      this.#pour(sliced(bytes), counted ? bytes.length : 0);
+    } else {
+      response.end(body);
+    }
+  }
+
   /** Answers with an error, or cuts the connection if that cannot be done any more. Never throws. */
   fail(thrown: unknown): void {
     const error = this.refuse(thrown);
@@ -115,28 +134,34 @@ export class Exchange extends Transfer {
     headers["content-length"] = Buffer.byteLength(body);
     this.writeHead(status, headers);
     if (typeof body === "string") this.response.end(body);
-    else this.#sendLarge(body);
+    else this.#pour(sliced(body), body.length);
   }
 
-  /** In slices: TLS would encrypt all of it at once, and show no progress until the last byte was read. */
-  #sendLarge(body: Buffer): void {
+  /** Sends a body as fast as the caller reads it. Until then the caller owes `bytes`. */
+  #pour(body: Readable, bytes: number): void {
     // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
     const { request, response } = this;
     const { socket } = request;
-    if (socket.destroyed) return;
-    const paid = this.owe(body.length);
+    if (socket.destroyed) return void body.destroy();
+    const paid = this.owe(bytes);
     const done = () => {
       socket.off("close", done);
+      body.destroy();
       paid?.();
     };
     socket.on("close", done);
     response.on("finish", done).setTimeout(STALL_MS, () => socket.destroy());
-    Readable.from(slicesOf(body)).pipe(response);
+    pipeline(body, response, (err) => {
+      if (err && err.code !== "ERR_STREAM_PREMATURE_CLOSE")
+        this.endpoint.log.error({ err }, "A response failed midway");
+    });
   }
 }
 
-function* slicesOf(bytes: Buffer): Generator<Buffer> {
-  for (let at = 0; at < bytes.length; at += SLICE_BYTES) yield bytes.subarray(at, at + SLICE_BYTES);
+/** In slices: TLS would encrypt all of it at once, and show no progress until the last byte was read. */
+function sliced(bytes: Uint8Array): Readable {
+  const sliceAt = (_: unknown, index: number) => bytes.subarray(index * SLICE_BYTES, (index + 1) * SLICE_BYTES);
+  return Readable.from(Array.from({ length: Math.ceil(bytes.length / SLICE_BYTES) }, sliceAt));
 }
 
 /** RFC 9110 wants a challenge with every 401. */

@@ -1,7 +1,6 @@
 /** The HTTP server's routes: JSON-RPC, REST, the card and Legate's own API. */
 import { type RequestListener, type ServerResponse, STATUS_CODES } from "node:http";
-import { type Duplex, Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import type { Duplex } from "node:stream";
 import Router from "find-my-way";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
@@ -58,26 +57,17 @@ async function serveRoute(
     const vouched = route.public && route.vouches?.(params as RouteRequest["params"]);
     const body = await exchange.receive(vouched ? "vouched" : route.public ? "public" : "private");
     checkJson(body, { depth: context.endpoint.limits.depth, strict: true });
+    if (!route.public) await exchange.catchUp();
     const { incoming, onLeave } = exchange;
     const request = { params, query, body, incoming, onLeave } as Omit<RouteRequest, "session">;
     const result = await (route.public
       ? route.handle(request)
       : route.handle({ ...request, session: exchange.session }));
-    exchange.release();
-    if (result instanceof RouteResponse) sendRouteResponse(context, result);
+    if (result instanceof RouteResponse) exchange.respond(result, { counted: !route.public });
     else exchange.answer(result);
   } catch (error) {
     exchange.fail(explain(error, "body"));
   }
-}
-
-function sendRouteResponse({ endpoint, response }: HttpContext, { status, headers, body }: RouteResponse): void {
-  response.statusCode = status;
-  response.setHeaders(new Headers({ "x-content-type-options": "nosniff", ...headers }));
-  if (!(body instanceof Readable)) return void response.end(body);
-  pipeline(body, response).catch((err: NodeJS.ErrnoException) => {
-    if (err.code !== "ERR_STREAM_PREMATURE_CLOSE") endpoint.log.error({ err }, "A response failed midway");
-  });
 }
 
 const CONNECTION_ERRORS: Record<string, [status: number, message: string]> = {

@@ -45,10 +45,17 @@ export class Transfer extends Admission {
     };
   }
 
+  /** A caller who is behind with its answers waits. Its requests then go in one by one, as each may put it behind again. */
+  catchUp(bytes = this.endpoint.limits.bodyBytes): Promise<void> | undefined {
+    if (this.#place || !this.endpoint.room?.isBehind(this.caller)) return undefined;
+    return this.makeRoom(bytes)?.then(() => this.arrived(bytes));
+  }
+
   override invoke(operation: Operation, json: unknown): Promise<unknown> {
     if (this.#place) this.#releaseOnWait();
-    else if (this.endpoint.room?.isBehind(this.caller)) return this.#invokeLater(operation, json);
-    return super.invoke(operation, json);
+    // Sends go in together, since one may wait long for its task.
+    const behind = this.catchUp(operation.name.startsWith("Send") ? 0 : undefined);
+    return behind ? behind.then(() => super.invoke(operation, json)) : super.invoke(operation, json);
   }
 
   /** The service asks to hear of a disconnect when it has stored the message and begins to wait for the task. */
@@ -58,14 +65,6 @@ export class Transfer extends Admission {
       this.release();
       onLeave?.(listener);
     };
-  }
-
-  /** A caller who is behind with its answers waits. Its reads then go in one by one, as each may put it behind again. */
-  async #invokeLater(operation: Operation, json: unknown): Promise<unknown> {
-    const bytes = operation.name.startsWith("Send") ? 0 : this.endpoint.limits.bodyBytes;
-    await this.makeRoom(bytes);
-    this.arrived(bytes);
-    return super.invoke(operation, json);
   }
 
   override refuse(thrown: unknown) {

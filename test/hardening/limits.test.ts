@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { connect as connectHttp2 } from "node:http2";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { RouteResponse } from "../../src/bindings/routes.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import * as harness from "../bindings/harness.js";
 import { LIMITS } from "../protocol/arbitraries.js";
@@ -132,6 +134,50 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   });
 });
 
+describe("Legate's own routes", () => {
+  const ask = (path) => `GET ${path} HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`;
+  const download = () => Readable.from(Array(200).fill(Buffer.alloc(MB / 16)), { objectMode: false });
+  const serving = (handle) =>
+    cramped({
+      waitMs: 50,
+      routes: [
+        { method: "GET", path: "/large", handle },
+        { method: "GET", path: "/small", handle: () => ({}) },
+        { method: "GET", path: "/healthz", public: true, handle: () => ({}) },
+      ],
+    });
+
+  test.each([
+    ["JSON", 3, () => HUGE],
+    ["text", 3, () => new RouteResponse({ body: HUGE.metadata.text })],
+    ["downloads", 13, () => new RouteResponse({ body: download() })],
+  ])("hold up a caller who leaves %s unread, and no one else", async (_, count, answer) => {
+    const handle = vi.fn(answer);
+    const server = await serving(handle);
+    const status = async (path, owner) => (await fetch(server.url + path, { headers: as(owner) })).status;
+    const readers = [];
+    while (readers.length < count) {
+      expect(await status("/small", "a")).toBe(200);
+      readers.push(socketTo(server.url, ask("/large")));
+      await eventually(() => expect(handle).toHaveBeenCalledTimes(readers.length));
+    }
+    expect(await status("/large", "a")).toBe(503);
+    expect([await status("/small", "b"), await status("/healthz", "a")]).toEqual([200, 200]);
+    expect(handle).toHaveBeenCalledTimes(count);
+    readers[0].destroy();
+    await eventually(async () => expect(await status("/small", "a")).toBe(200));
+  });
+
+  test("close the downloads that were waiting their turn on a connection that is lost", async () => {
+    const bodies = [];
+    const server = await serving(() => new RouteResponse({ body: bodies[bodies.push(download()) - 1] }));
+    const socket = socketTo(server.url, ask("/large").repeat(3));
+    await eventually(() => expect(bodies).toHaveLength(3));
+    socket.destroy();
+    await eventually(() => expect(bodies.map(({ destroyed }) => destroyed)).toEqual([true, true, true]));
+  });
+});
+
 describe.each(BINDINGS)("on %s", (binding) => {
   const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
 
@@ -148,11 +194,20 @@ describe.each(BINDINGS)("on %s", (binding) => {
     expect(codes).toEqual(["INVALID_PARAMS", "INVALID_PARAMS", undefined]);
   });
 
+  test("a page of ListTasks may have 100 tasks", async () => {
+    const server = await start();
+    const fieldAt = async (pageSize) => (await call(server, binding, "ListTasks", { pageSize })).error?.field;
+    expect([await fieldAt(2 ** 31 - 1), await fieldAt(101)]).toEqual(["pageSize", "pageSize"]);
+    await fieldAt(100);
+    expect(server.calls).toMatchObject([{ request: { pageSize: 100 } }]);
+  });
+
   test("a body's objects and lists are counted, and the brackets in its text are not", async () => {
     const server = await start({ endpoint: { limits: { ...LIMITS, objects: 1000 } } });
     const send = (count) => withParts([{ text: '\\"[{\\'.repeat(2000) }, { data: Array(count).fill({}) }]);
     const codeAt = async (count) => (await call(server, binding, "SendMessage", send(count))).error?.code;
-    expect([await codeAt(50_000), await codeAt(990)]).toEqual(["REQUEST_TOO_LARGE", undefined]);
+    const codes = [await codeAt(50_000), await codeAt(1001), await codeAt(990)];
+    expect(codes).toEqual(["REQUEST_TOO_LARGE", "REQUEST_TOO_LARGE", undefined]);
   });
 
   test("a flood of silent connections keeps out no new caller, and cuts off no answer", async () => {
@@ -183,6 +238,13 @@ describe("an HTTP request", () => {
     const server = await start();
     const status = async (size) => (await answerTo(server, post(`x: ${"x".repeat(size)}\r\n`))).slice(9, 12);
     expect([await status(20_000), await status(16_000)]).toEqual(["431", "401"]);
+  });
+
+  test("to a public route may have 16 KiB of body", async () => {
+    const { url } = await start({ routes: [{ method: "POST", path: "/open", public: true, handle: () => ({}) }] });
+    const status = async (size) =>
+      (await fetch(`${url}/open`, { method: "POST", headers: harness.JSON_HEADERS, body: "{}".padEnd(size) })).status;
+    expect([await status(MB), await status(16_385), await status(16_384)]).toEqual([413, 413, 200]);
   });
 
   test("times out while its headers drip", async () => {
