@@ -1,8 +1,10 @@
 /** How a message becomes a handler's input. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { A2AError } from "../protocol/errors.js";
+import { TooDeep } from "../protocol/fault.js";
 import { parseJson } from "../protocol/json.js";
 import type { Message } from "../protocol/types.js";
+import { checkJson } from "../protocol/values.js";
 
 export type Checked = { value: unknown; problem?: undefined } | { problem: string; field: string };
 
@@ -60,9 +62,12 @@ const MAX_OBJECTS = 2_000_000;
 /** Nothing if the text is not JSON. The limits on a request's own JSON do not reach into its strings. */
 function jsonIn(text: string): Checked | undefined {
   try {
-    return { value: parseJson(text, MAX_DEPTH, MAX_OBJECTS) };
+    const value = parseJson(text, MAX_DEPTH, MAX_OBJECTS);
+    checkJson(value, { depth: MAX_DEPTH, strict: false });
+    return { value };
   } catch (error) {
-    if (!(error instanceof A2AError) || error.code === "PARSE_ERROR") return undefined;
+    const overLimit = error instanceof A2AError ? error.code !== "PARSE_ERROR" : error instanceof TooDeep;
+    if (!overLimit) return undefined;
     const problem = `message.text: JSON in text may have ${MAX_DEPTH} levels, and ${MAX_OBJECTS} objects and lists`;
     return { field: "message.text", problem };
   }

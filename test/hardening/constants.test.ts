@@ -1,4 +1,4 @@
-import { skill } from "legate";
+import { parts, skill } from "legate";
 import { expect, test } from "vitest";
 import { fetchCard } from "../../src/client/discovery/fetch.js";
 import { usableKeys } from "../../src/keys/key-set.js";
@@ -15,6 +15,7 @@ const actors = (count) => (count ? { sub: `agent-${count}`, act: actors(count - 
 
 test.each([
   ["tenant", 128, (length) => ({ tenant: x(length) })],
+  ["agent", 512, (length) => ({ agent: x(length) })],
   ["user", 512, (length) => ({ user: x(length) })],
   ["scope", 256, (length) => ({ scopes: [x(length)] })],
   ["list of scopes", 1000, (count) => ({ scopes: Array.from({ length: count }, (_, index) => `s${index}`) })],
@@ -29,6 +30,7 @@ test.each([
 
 test.each([
   ["a status message", 65_536, (task, size) => task.progress(x(size))],
+  ["a part's URL", 262_100, (task, size) => task.artifact("a", parts({ url: "data:,".padEnd(size, "x") }))],
   ["a step's name", 256, (task, size) => task.step(x(size), () => 1)],
   ["a step's nesting", 200, (task, size) => task.step("s", () => JSON.parse("[".repeat(size) + "]".repeat(size)))],
 ])("%s is taken at its limit, and far past it fails only its task", async (_, limit, use) => {
@@ -80,10 +82,11 @@ test.each([
   ["a signature's components", 32, (components) => terms({ components })],
   ["a signature's life", 300, (lifetime) => terms({ lifetime })],
   ["a card's size", 2 ** 20, (size) => card("{}".padEnd(size))],
+  ["a card's nesting", 64, (depth) => card(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`)],
   ["limits.bodyBytes", 500, (size) => parseConfig({ limits: { bodyBytes: `${size}MiB` } })],
-])("%s: taken at the limit, and refused just past it", async (_, limit, use) => {
+])("%s: taken at the limit, and refused just past it and far past it", async (_, limit, use) => {
   await use(limit);
-  await expect(async () => use(limit + 1)).rejects.toThrow(String(limit));
+  for (const size of [limit + 1, limit * 10]) await expect(async () => use(size)).rejects.toThrow(String(limit));
 });
 
 test("a blocking send gives its room back once it is stored, so large sends to a slow skill all run", async () => {

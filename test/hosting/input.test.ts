@@ -133,3 +133,11 @@ test("text that holds too many JSON objects is refused with the limit, and is st
   await expect(caller.send({ skill: "list", text })).rejects.toThrow("2000000 objects");
   expect(resultOf(await caller.send({ skill: "string", text })).data).toBe(text.length);
 });
+
+test("JSON in text may have 256 levels", async () => {
+  const list = reading((value) => value.length, { input: z.array(z.unknown()) });
+  const caller = await (await host({ list })).as();
+  const send = (depth) => caller.send("[".repeat(depth) + "]".repeat(depth));
+  for (const depth of [257, 30_000, 1_000_000]) await expect(send(depth)).rejects.toThrow("256 levels");
+  expect(resultOf(await send(256)).data).toBe(1);
+});

@@ -1,6 +1,8 @@
 import type { JSONVisitor } from "jsonc-parser";
+import { explain } from "../../protocol/fault.js";
 import { parseJson } from "../../protocol/json.js";
 import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { checkJson } from "../../protocol/values.js";
 import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
 import { freshFor, httpDate } from "../http-times.js";
 import { openNetwork, secureUrl } from "../network.js";
@@ -46,8 +48,11 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
     throw new ClientError(code, message, { delivery: "unsent", status, headers });
   }
   try {
-    return { url: url.href, json: parseJson(body, CARD_DEPTH), ...caching(headers) };
-  } catch (error) {
+    const json = parseJson(body, CARD_DEPTH);
+    checkJson(json, { depth: CARD_DEPTH, strict: false });
+    return { url: url.href, json, ...caching(headers) };
+  } catch (thrown) {
+    const error = explain(thrown, "card");
     // The search for the line recurses, and so can fail on nesting, of which the first error then speaks.
     const where = await faultyLine(body).catch(() => "");
     throw unsent("INVALID_CARD", `The card at ${url.origin} cannot be read. ${messageOf(error)}${where}`, error);
