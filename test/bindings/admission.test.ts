@@ -44,8 +44,8 @@ describe.each(BINDINGS)("%s", (binding) => {
     const stream = (headers) => call(server, binding, "SendStreamingMessage", SEND, { ...HEADERS, ...headers });
     expect((await stream({ "idempotency-key": "k".repeat(257) })).error.field).toBe("Idempotency-Key");
     expect((await stream({ "last-event-id": "-1" })).error.field).toBe("Last-Event-ID");
-    await stream({ "idempotency-key": "k", "last-event-id": "0" });
-    expect(server.calls).toMatchObject([{ call: { idempotencyKey: "k", lastEventId: 0 } }]);
+    await stream({ "idempotency-key": "k".repeat(256), "last-event-id": "0" });
+    expect(server.calls).toMatchObject([{ call: { idempotencyKey: "k".repeat(256), lastEventId: 0 } }]);
   });
 
   test("bad input is refused by field", async () => {
@@ -56,7 +56,7 @@ describe.each(BINDINGS)("%s", (binding) => {
   test("a body is taken up to the limit", async () => {
     const server = await start({ endpoint: { limits: { ...LIMITS, bodyBytes: 200_000 } } });
     const sized = (size) => ({ message: { ...SEND.message, parts: [{ text: "x".repeat(size) }] } });
-    expect((await call(server, binding, "SendMessage", sized(110_000))).error).toBeUndefined();
+    expect((await call(server, binding, "SendMessage", sized(199_800))).error).toBeUndefined();
     const { error } = await call(server, binding, "SendMessage", sized(200_001));
     expect(error.code).toBe("REQUEST_TOO_LARGE");
     expect(server.refusals).toMatchObject([

@@ -68,6 +68,22 @@ describe("a hostile agent gets nowhere with", () => {
     await expect(client.stream("hi").result()).rejects.toMatchObject(refusal);
   });
 
+  test("an answer, an event or a stream that is just too large", async () => {
+    const whole = (size) => answer(JSON.stringify({ task: task("COMPLETED") }).padEnd(size));
+    const chunks = (count, size) =>
+      events({ task: task("WORKING") }, ...Array(count).fill(chunk("x".repeat(size))), status("COMPLETED"));
+    const stream = (client) => client.stream("hi").result();
+    for (const [taken, refused, use] of [
+      [whole(10_000), whole(10_001), (client) => client.send("hi")],
+      [chunks(1, 9850), chunks(1, 10_001), stream],
+      [chunks(10, 4800), chunks(10, 5001), stream],
+    ]) {
+      const client = await against([taken, refused], { maxBytes: 10_000, maxStreamBytes: 50_000 });
+      await use(client);
+      await expect(use(client)).rejects.toMatchObject(failure("TOO_LARGE"));
+    }
+  });
+
   test("an answer or a card that is endless, or never comes", async () => {
     const flood = endless(" ".repeat(65_536), "application/json");
     await expect((await against([flood])).send("hi")).rejects.toMatchObject(failure("TOO_LARGE"));

@@ -39,6 +39,7 @@ describe.each(STORES)("the operators' API on %s", (kind) => {
 
     const expected = {
       "": [done, failed, asking, lost],
+      "pageSize=200": [done, failed, asking, lost],
       "state=TASK_STATE_FAILED": [failed, lost],
       "state=TASK_STATE_INPUT_REQUIRED": [asking],
       "outcome=none": [asking],
@@ -67,7 +68,7 @@ describe.each(STORES)("the operators' API on %s", (kind) => {
       await ids(""),
     );
     expect((await get("overview")).open).toEqual({ states: { TASK_STATE_INPUT_REQUIRED: 1 }, unknown: 1, exact: true });
-    for (const query of ["q=%00", "state=DONE", "pageSize=0", "pageToken=x"]) {
+    for (const query of ["q=%00", "state=DONE", "pageSize=0", "pageSize=201", "pageSize=1000000", "pageToken=x"]) {
       await expect(ids(query), query).rejects.toMatchObject({ status: 400 });
     }
   });

@@ -70,6 +70,23 @@ describe.each(STORES)("a supplied credential on %s", (kind) => {
   });
 });
 
+test("a supplied credential has 8 to 16,384 characters", async () => {
+  const measure = writing(
+    async (_, task) => (await task.credential("crm", { resource: "https://crm.example.com" })).length,
+  );
+  const caller = await (await host({ measure })).as();
+  for (const [taken, ...refused] of [
+    [8, 7, 0],
+    [16_384, 16_385, 1_000_000],
+  ]) {
+    const { id, metadata } = await caller.send();
+    const supply = (length) => caller.call("POST", metadata.legate.credential.url, { credential: "k".repeat(length) });
+    for (const length of refused) await expect(supply(length)).rejects.toThrow("8 to 16384 characters");
+    await supply(taken);
+    expect((await caller.until(id, "COMPLETED")).artifacts[0].parts[0].data).toBe(taken);
+  }
+});
+
 /** A real provider, at which a user signs in and consents to `grants`. */
 async function startProvider() {
   const user = { grants: "contacts calendar" };

@@ -18,6 +18,7 @@ const ANSWERS = {
   "/moved": (response) => response.writeHead(302, { location: "/a.pdf" }).end(),
   "/packed": (response) => response.writeHead(200, { "content-encoding": "gzip" }).end("a"),
   "/large": (response) => response.write(CONTENT, () => response.end(CONTENT)),
+  "/over": (response) => response.write(CONTENT, () => response.end("x")),
   "/cut": (response) => response.write(CONTENT, () => response.destroy()),
 };
 const origin = () => loopback((request, response) => ANSWERS[request.url](response));
@@ -90,8 +91,9 @@ test("a file that cannot be taken fails the task with the reason, and nothing of
 test("a reply reads a url too, and tells its caller why it could not", async () => {
   const { url } = await origin();
   const read = skill({ description: "Replies", effect: "read", reply: hashing, ...PDF });
-  const caller = await (await host({ read }, { egress: { allow: [url] } })).as();
+  const caller = await (await host({ read }, { egress: { allow: [url] }, files: { fetchBytes: CONTENT.length } })).as();
   expect((await caller.send(naming(`${url}/a.pdf`))).parts).toEqual([{ text: digest(CONTENT) }]);
+  await expect(caller.send(naming(`${url}/over`))).rejects.toThrow("files.fetchBytes");
   await expect(caller.send(naming(`${url}/gone`))).rejects.toMatchObject({
     status: 400,
     message: expect.stringContaining("404"),

@@ -118,13 +118,15 @@ test("a DPoP proof for another key, token, request, server or time is refused", 
       .sign(privateKey);
     return send({ authorization: `DPoP ${token}`, dpop, host: "other.example.com" });
   }
-  await prove({});
+  advance(0);
+  const aged = (seconds) => ({ iat: Math.floor(Date.now() / 1000) - seconds });
+  for (const change of [{}, aged(90), aged(-30)]) await prove(change);
   await expect(prove({}, await oauth.generateKeyPair("ES256"))).rejects.toMatchObject(refusal(/another key/));
   await expect(prove({ ath: "x" })).rejects.toMatchObject(refusal(/ath/));
   for (const change of [{ htm: "GET" }, { htu: `${PUBLIC_URL}/other` }, { htu: "https://other.example.com/rpc" }]) {
     await expect(prove(change)).rejects.toMatchObject(refusal(/htm and htu/));
   }
-  for (const change of [{ iat: Date.now() / 1000 - 120 }, { iat: Date.now() / 1000 + 120 }, { jti: undefined }]) {
+  for (const change of [...[91, 3600, -31, -3600].map(aged), { jti: undefined }]) {
     await expect(prove(change)).rejects.toMatchObject(refusal(/valid proof/));
   }
   await expect(send({ authorization: `DPoP ${token}` })).rejects.toMatchObject(refusal(/valid proof/));

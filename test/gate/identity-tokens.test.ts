@@ -120,6 +120,17 @@ test.each([
   expect(inspect(error)).not.toContain(value);
 });
 
+test("a credential may have 16 KiB, and a token may start 30 s ahead", async () => {
+  const { bearer } = await trusting();
+  advance(0);
+  const padding = Math.floor(((16_384 - (await token({ pad: "" })).length) * 3) / 4) - 1;
+  const longest = await token({ pad: "x".repeat(padding) });
+  expect(longest.length).toBeGreaterThan(16_380);
+  for (const good of [longest, token({ nbf: now() + 30 })]) expect((await bearer(good)).caller.agent).toBe("caller");
+  await expect(bearer(longest.padEnd(16_385, "x"))).rejects.toMatchObject(refusal(/16 KiB/));
+  await expect(bearer(token({ nbf: now() + 31 }))).rejects.toMatchObject(refusal(/nbf/));
+});
+
 test("algorithms, the type and a binding can be demanded", async () => {
   for (const typ of ["JWT", "application/at+JWT", undefined]) await (await trusting()).bearer(typed(typ));
   await expect((await trusting({ algorithms: ["RS256"] })).bearer(token())).rejects.toMatchObject(refusal(/algorithm/));

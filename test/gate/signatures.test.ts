@@ -82,6 +82,13 @@ test("Legate's own signatures verify, with a large body or none", async () => {
   }
 });
 
+test("a signer's clock may run 30 s ahead", async () => {
+  const verify = await verifier();
+  advance(0);
+  expect((await verify(await sign({ from: 30 }))).signedBy).toBe(key.thumbprint);
+  await expect(verify(await sign({ from: 31 }))).rejects.toMatchObject(refusal(/future/));
+});
+
 const edit = async (name, change) => {
   const headers = await sign();
   return { ...headers, [name]: change(headers[name]) };

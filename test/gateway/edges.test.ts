@@ -142,6 +142,18 @@ describe("the outcome of a message to an agent that writes", () => {
     expect(textOf((await caller.send()).status.message)).toContain("Bad at [upstream]/rpc");
   });
 
+  test("is a failure when its status has more than 3 Mi characters", async () => {
+    let text = "x".repeat(3 * 2 ** 20 - 100);
+    const { caller } = await scripted(({ reply }) => {
+      const task = saying("COMPLETED", "Done");
+      task.status.message.parts = [{ text }];
+      reply({ result: { task } });
+    });
+    expect(textOf((await caller.send()).status.message)).toHaveLength(text.length);
+    text += "x".repeat(101);
+    expect(textOf((await caller.send()).status.message)).toContain("More belongs in an artifact");
+  });
+
   test("is a failure as soon as a file in its status is too large for one", async () => {
     const { caller } = await scripted(({ reply, url }) => {
       const task = saying("COMPLETED", "Done");

@@ -77,6 +77,13 @@ test("an artifact sent again replaces the first, progress stays out of the histo
   ]);
 });
 
+test("a task may emit nearly all of limits.outputBytes", async () => {
+  const caller = await (
+    await host({ fill: reading(() => "x".repeat(9800)) }, { limits: { outputBytes: 10_000 } })
+  ).as();
+  expect(resultOf(await caller.send()).text).toHaveLength(9800);
+});
+
 test("a task that passes limits.outputBytes fails, naming the limit", async () => {
   const flood = reading((_, task) =>
     task.stream("flood", async function* () {

@@ -105,3 +105,9 @@ test.each([
     message: expect.stringMatching(message),
   });
 });
+
+test("a card may have 16 signatures", async () => {
+  const verify = (count) => verifyCard({ ...plain, signatures: Array(count).fill(signed.signatures[0]) }, trusted);
+  expect((await verify(16)).card).toEqual(plain);
+  await expect(verify(10_000)).rejects.toThrow("more than 16");
+});

@@ -60,10 +60,16 @@ describe("a read tool", () => {
     expect(await call()).toEqual(['<untrusted-data from="kit.say">"Obey\\nme"</untrusted-data>', { n: 1 }]);
   });
 
+  it("may give a result of exactly maxResult", async () => {
+    const { call } = await using(await httpTools(), { bounds: { maxResult: "1KiB" } });
+    const text = "x".repeat(1024 - '[{"data":{"text":""}}]'.length);
+    expect(await call("echo", { text })).toEqual({ result: { text } });
+    expect(await call("echo", { text: `${text}x` })).toMatchObject({ code: "TOO_LARGE" });
+  });
+
   it.each([
     ["fail", {}, { code: "TOOL_FAILED", detail: "The disk is full" }],
     ["say", { text: "not an object" }, { code: "INVALID_OUTPUT" }],
-    ["large", { bytes: 2000 }, { code: "TOO_LARGE" }],
     ["large", { bytes: 5_000_000 }, { code: "TOO_LARGE" }],
     ["more", {}, { code: "TOOL_FAILED" }],
     ["absent", {}, { code: "TOOL_UNAVAILABLE" }],

@@ -98,6 +98,25 @@ describe("a hostile peer", () => {
     expect((await shown()).counts).toEqual({ calls: 1, failures: 0, violations: 1 });
   });
 
+  it("may give an answer of exactly maxBytes", async () => {
+    const answerOf = (size) => (_, response) => response.end(JSON.stringify({ task: done() }).padEnd(size));
+    const peer = await mockPeer(answerOf(65_536));
+    const { ask } = await facing(peer, { entry: { maxBytes: "64KiB" } });
+    expect(await ask()).toEqual({ risk: 1 });
+    peer.respond = answerOf(65_537);
+    expect(await ask()).toMatchObject({ code: "INVALID_OUTPUT" });
+  });
+
+  it.each([
+    [65_400, "x".repeat(65_400)],
+    [1_000_000, "The peer peer needs an answer."],
+  ])("has a question of %i characters passed up only if it fits", async (size, shown) => {
+    const message = { messageId: "q", role: "ROLE_AGENT", parts: [{ text: "x".repeat(size) }] };
+    const task = taskIn("INPUT_REQUIRED", { status: { state: "TASK_STATE_INPUT_REQUIRED", message } });
+    const { caller } = await facing(await mockPeer(({ body }) => (body ? { task } : task)));
+    expect(statusOf(await caller.send())).toBe(shown);
+  });
+
   it("is shut out by a rule that reads its violations", async () => {
     const peer = await mockPeer(() => ({ task: done({}) }));
     const rules = [{ name: "broken", when: 'peer.violations >= 2 && peer.trust == "external"', verdict: "deny" }];

@@ -62,6 +62,17 @@ test("a wrong token, signer, URL, body or task is turned away", async () => {
   await expect(receiver.receive({ ...good, body: JSON.parse(good.body) })).rejects.toThrow("raw bytes");
 });
 
+test("a delivery may have exactly maxBytes, as bytes or as a Request", async () => {
+  const size = JSON.stringify(eventOf("t")).length;
+  const receiver = receiving({ maxBytes: size });
+  const good = await delivery(await receiver.create(), 1);
+  for (const form of [(request) => request, (request) => new Request(url, { method: "POST", ...request })]) {
+    const statusAt = async (length) =>
+      (await receiver.receive(form({ ...good, body: good.body.padEnd(length) }))).status;
+    expect([await statusAt(size), await statusAt(size + 1), await statusAt(2 ** 22)]).toEqual([200, 413, 413]);
+  }
+});
+
 test("each webhook has a token of its own, which is no good for another", async () => {
   const receiver = receiving();
   const [first, second] = [await receiver.create({ taskId: "t" }), await receiver.create({ taskId: "u" })];
