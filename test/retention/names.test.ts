@@ -44,7 +44,9 @@ describe.each(STORES)("an erasure on %s", (kind) => {
     const [revoked, working, other] = [await create("alice-name"), await create("alice-name"), await create("bob")];
     for (const { id } of [revoked, other]) await keys.revoke(await keys.get(id));
     const erased = await eraseAlice(deployment);
-    expect((await keys.list()).map(({ user }) => user)).toEqual([undefined, "alice-name", "bob"]);
+    // Keys made in one millisecond are listed in any order.
+    const users = Object.fromEntries((await keys.list()).map(({ id, user }) => [id, user]));
+    expect(users).toStrictEqual({ [revoked.id]: undefined, [working.id]: "alice-name", [other.id]: "bob" });
     expect(erased.keys).toEqual([working.id]);
   });
 
