@@ -1,7 +1,7 @@
 import { isLoopback } from "../egress/addresses.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 import type { Config } from "./config/index.js";
-import type { Listening } from "./listen.js";
+import type { Listening } from "./listen/index.js";
 
 /** Where callers reach this server. Ports may be chosen late, so it is complete only once the listeners are open. */
 export class Addresses {

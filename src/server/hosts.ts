@@ -10,7 +10,7 @@ import { ConfigError } from "./config/index.js";
 import type { Deployment } from "./deployment.js";
 import { guardedAgents } from "./gateway.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
-import type { Listening } from "./listen.js";
+import type { Listening } from "./listen/index.js";
 
 /** A deployment's agents behind one HTTP listener: one at the root, or each of several at `/agents/{name}`. */
 export interface Hosts {

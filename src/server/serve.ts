@@ -7,7 +7,7 @@ import { plaintextRule } from "./config/listeners.js";
 import { type DeploymentOptions, openDeployment } from "./deployment.js";
 import type { HostOptions } from "./host.js";
 import { createHosts } from "./hosts.js";
-import { listen } from "./listen.js";
+import { listen } from "./listen/index.js";
 import { readTls } from "./tls.js";
 
 export interface Server {

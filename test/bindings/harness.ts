@@ -10,7 +10,7 @@ import { readError } from "../../src/protocol/error-body.js";
 import { A2AError } from "../../src/protocol/errors.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { readResponse } from "../../src/protocol/read.js";
-import { listen } from "../../src/server/listen.js";
+import { listen } from "../../src/server/listen/index.js";
 import { LIMITS } from "../protocol/arbitraries.js";
 
 export const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];

@@ -1,0 +1,54 @@
+import http2, { type Http2Session, type Http2Stream } from "node:http2";
+import { grpcBinding } from "../../bindings/grpc.js";
+import type { Address, Settings } from "./options.js";
+import { connectionsOf, KEEP_ALIVE_MS, type Listener, open, tlsOptions } from "./port.js";
+
+/** A gRPC connection this quiet takes no new calls, and closes once its streams have ended. */
+const IDLE_GRPC_MS = 300_000;
+
+export function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
+  const secure = tlsOptions(settings);
+  const options = {
+    // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
+    maxSessionMemory: 4096,
+    settings: settings.maxConnections ? { maxConcurrentStreams: settings.maxConnections } : {},
+    // With heartbeats off, only TCP can find that the client of a quiet stream is gone.
+    keepAlive: true,
+    keepAliveInitialDelay: KEEP_ALIVE_MS,
+  };
+  const server = secure ? http2.createSecureServer({ ...options, ...secure }) : http2.createServer(options);
+  const connections = connectionsOf(server, settings);
+  const sessions = new Set<Http2Session>();
+  const { heartbeatMs } = settings.endpoint;
+  server.on("stream", grpcBinding(settings.endpoint, settings.requestTimeoutMs));
+  server.on("session", (session: Http2Session) => {
+    if (settings.trusts?.(session.socket.remoteAddress ?? "") === false) return session.destroy();
+    let calls = 0;
+    const onEnd = () => calls--;
+    const unused = setTimeout(() => session.destroy(), settings.headersTimeoutMs);
+    const beat = () => {
+      if (calls === 0 || session.destroyed) return;
+      // A closed session sends no PING, so one with calls must not go idle.
+      session.setTimeout(IDLE_GRPC_MS);
+      session.ping(() => {});
+    };
+    const heartbeat = heartbeatMs ? setInterval(beat, heartbeatMs).unref() : undefined;
+    sessions.add(session);
+    connections.watch(session.socket, () => calls > 0);
+    session.once("stream", () => clearTimeout(unused));
+    session.on("stream", (stream: Http2Stream) => {
+      calls++;
+      stream.on("close", onEnd);
+    });
+    // `close` alone would wait for ever for headers that were begun and never finished.
+    session.setTimeout(IDLE_GRPC_MS, () => (calls > 0 ? session.close() : session.destroy()));
+    session.on("close", () => {
+      clearTimeout(unused);
+      clearInterval(heartbeat);
+      sessions.delete(session);
+    });
+  });
+  return open({ server, connections, address }, settings, () => {
+    for (const session of sessions) session.close();
+  });
+}

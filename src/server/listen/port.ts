@@ -1,0 +1,77 @@
+/** What the two listeners share: a port, its connections, TLS, and a graceful close. */
+import { once } from "node:events";
+import net from "node:net";
+import type tls from "node:tls";
+import { Connections } from "./connections.js";
+import type { Address, Settings } from "./options.js";
+
+/** A listener could not be opened. `code` is the system's, such as EADDRINUSE. */
+class ListenError extends Error {
+  override readonly name = "ListenError";
+  readonly code: string | undefined;
+
+  constructor(address: Address, cause: NodeJS.ErrnoException) {
+    const reason =
+      cause.code === "EADDRINUSE" ? "the address is in use. Free it or choose another port" : cause.message;
+    super(`Cannot listen on ${authority(address)}: ${reason}`, { cause });
+    this.code = cause.code;
+  }
+}
+
+export interface Listener {
+  authority: string;
+  close(): Promise<void>;
+}
+
+interface Port {
+  server: net.Server;
+  connections: Connections;
+  address: Address;
+}
+
+/** Longer than the 60 s for which common load balancers keep an idle connection. */
+export const KEEP_ALIVE_MS = 72_000;
+const BACKLOG = 4096;
+
+/** A connection is counted before HTTP/2 or TLS takes it. */
+export function connectionsOf(server: net.Server, { maxConnections }: Settings): Connections {
+  const connections = new Connections(maxConnections);
+  const [take] = server.listeners("connection") as [(socket: net.Socket) => void];
+  server.off("connection", take).on("connection", (socket) => connections.add(socket) && take.call(server, socket));
+  return connections;
+}
+
+export function tlsOptions({ tls, headersTimeoutMs }: Settings): tls.TlsOptions | undefined {
+  if (!tls) return undefined;
+  const { cert, key, clientCa: ca } = tls;
+  // An unverified certificate gets through the handshake, but `Incoming.peerCertificate` never shows it.
+  return { cert, key, ca, requestCert: Boolean(ca), rejectUnauthorized: false, handshakeTimeout: headersTimeoutMs };
+}
+
+/** `drain` asks the server's connections to end once their work is done. */
+export async function open(
+  { server, connections, address }: Port,
+  settings: Settings,
+  drain: () => void,
+): Promise<Listener> {
+  try {
+    await once(server.listen({ host: address.host, port: address.port, backlog: BACKLOG }), "listening");
+  } catch (error) {
+    throw new ListenError(address, error as NodeJS.ErrnoException);
+  }
+  server.on("error", (err) => settings.endpoint.log.error({ err }, "A connection could not be accepted"));
+  return {
+    authority: authority({ host: address.host, port: (server.address() as net.AddressInfo).port }),
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      drain();
+      const deadline = setTimeout(() => connections.destroy(), settings.graceMs);
+      await closed;
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function authority({ host, port }: Address): string {
+  return net.isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+}
