@@ -55,7 +55,11 @@ export class Transfer extends Admission {
     if (this.#place) this.#releaseOnWait();
     // Sends go in together, since one may wait long for its task.
     const behind = this.catchUp(operation.name.startsWith("Send") ? 0 : undefined);
-    return behind ? behind.then(() => super.invoke(operation, json)) : super.invoke(operation, json);
+    if (behind) return behind.then(() => super.invoke(operation, json));
+    const answer = super.invoke(operation, json);
+    if (operation.name !== "GetTask" && operation.name !== "ListTasks") return answer;
+    // Reads that began together all got in. One whose caller has fallen behind since drops its answer, and waits.
+    return answer.then((result) => this.catchUp()?.then(() => super.invoke(operation, json)) ?? result);
   }
 
   /** The service asks to hear of a disconnect when it has stored the message and begins to wait for the task. */

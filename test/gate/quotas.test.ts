@@ -1,5 +1,7 @@
-import { skill } from "legate";
+import { agent, skill } from "legate";
+import { testAgent } from "legate/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { Behaviour } from "../../src/gate/quotas/behaviour.js";
 import { Quotas } from "../../src/gate/quotas/quotas.js";
 import { quotasSchema } from "../../src/server/config/quotas.js";
@@ -69,6 +71,28 @@ test("a task stops at its budget", async () => {
   const caller = await (await gated({ skills: { loop }, quotas: { task: { steps: 3 } } })).as();
   expect(textOf((await caller.send({ skill: "loop" })).status.message)).toMatch(/budget of 3 steps/);
   expect(steps).toBe(3);
+});
+
+test.each([
+  ["effects", (task, name) => task.effect(name, { args: {}, run: () => 1 })],
+  ["delegations", (task, name) => task.delegate(name, { peer: "other", input: "Go", output: z.string() })],
+])("a task may use all of its budget of %s, and no more", async (kind, call) => {
+  const loop = skill({
+    description: "Loop",
+    effect: "write",
+    resumable: true,
+    peers: ["other"],
+    async run(count, task) {
+      for (let made = 0; made < Number(count); made++) await call(task, `call-${made}`);
+    },
+  });
+  const looping = agent({ name: "Loop", description: "Loops", version: "1.0.0", skills: { loop } });
+  await using app = await testAgent(looping, {
+    config: { quotas: { task: { [kind]: 3 } } },
+    peers: { other: () => "Done" },
+  });
+  expect((await app.send("3")).outcome).toBe("completed");
+  expect((await app.send("4")).statusText).toMatch(`budget of 3 ${kind}`);
 });
 
 test("risk counts age out, and a jump is measured against the usual minute", () => {

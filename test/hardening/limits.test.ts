@@ -34,16 +34,17 @@ afterEach(() => void vi.useRealTimers());
 describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   const unavailable = binding === "GRPC" ? 14 : 503;
 
+  const askWithoutReading = (server, name) =>
+    binding === "GRPC"
+      ? openHttp2(server, name, as("a")).end(TASK_FRAME)
+      : socketTo(server.url, `GET ${PATHS[name]}?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`);
+
   /** The caller `a` asks for so many answers, and reads none. */
   async function leaveUnread(server, name, count) {
     const readers = [];
     while (readers.length < count) {
       const owed = server.room.owe.mock.calls.length;
-      readers.push(
-        binding === "GRPC"
-          ? openHttp2(server, name, as("a")).end(TASK_FRAME)
-          : socketTo(server.url, `GET ${PATHS[name]}?A2A-Version=1.0 HTTP/1.1\r\nhost: a\r\nx-owner: a\r\n\r\n`),
-      );
+      readers.push(askWithoutReading(server, name));
       await eventually(() => expect(server.room.owe).toHaveBeenCalledTimes(owed + 1));
     }
     return readers;
@@ -99,6 +100,16 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
       await eventually(async () => expect(await cancel("a")).toBeUndefined());
     },
   );
+
+  test("reads that began together are held up once the first have put their caller behind", async () => {
+    const reads = [];
+    const GetTask = () => new Promise((resolve) => reads.push(resolve));
+    const server = await cramped({ service: { GetTask } });
+    for (let count = 0; count < 8; count++) askWithoutReading(server, "GetTask");
+    await eventually(() => expect(reads).toHaveLength(8));
+    for (const finish of reads) await sleep(0, finish(HUGE));
+    expect([server.room.owe.mock.calls.length, server.room.take.mock.calls.length]).toEqual([3, 5]);
+  });
 
   test("stalled streams are dropped while they hold their caller up, and no longer", async () => {
     vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
