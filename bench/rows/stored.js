@@ -41,6 +41,9 @@ const holding = (count) =>
     return figures;
   });
 
+// Filling the store takes far longer than measuring it.
+export const rounds = 1;
+
 export const subjects = { [LEGATE]: holding(1_000_000), [FEW]: holding(10_000) };
 
 export const targets = [

@@ -18,6 +18,9 @@ const sends = (sweeping) =>
     return { ...figures, sweptEachSecond: (after - before) / options.seconds };
   });
 
+// Filling the store takes far longer than measuring it.
+export const rounds = 1;
+
 export const subjects = { [LEGATE]: sends(true), [IDLE]: sends(false) };
 
 export const targets = [
