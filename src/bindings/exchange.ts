@@ -152,8 +152,9 @@ export class Exchange extends Transfer {
     socket.on("close", done);
     response.on("finish", done).setTimeout(STALL_MS, () => socket.destroy());
     pipeline(body, response, (err) => {
-      if (err && err.code !== "ERR_STREAM_PREMATURE_CLOSE")
-        this.endpoint.log.error({ err }, "A response failed midway");
+      if (!err || err.code === "ERR_STREAM_PREMATURE_CLOSE") return;
+      // An outage is no fault of this server's, and the caller can ask again.
+      this.endpoint.log[err.code === "UNAVAILABLE" ? "warn" : "error"]({ err }, "A response failed midway");
     });
   }
 }

@@ -172,3 +172,17 @@ test("Legate's own routes have the same credentials and limits", async () => {
   const response = await fetch(`${server.url}/file`);
   expect([response.status, await response.text()]).toEqual([206, "ab"]);
 });
+
+test.each([
+  ["an outage", new A2AError("UNAVAILABLE", "The store is away"), 40],
+  ["a fault", new Error("The file is damaged"), 50],
+])("a download that %s cuts off fails, and is logged at its own level", async (_, error, level) => {
+  const body = new Readable({ read() {} });
+  body.push("a");
+  const handle = () => new RouteResponse({ status: 200, body });
+  const server = await start({ routes: [{ method: "GET", path: "/file", public: true, handle }] });
+  const response = await fetch(`${server.url}/file`);
+  body.destroy(error);
+  await expect(response.text()).rejects.toThrow("terminated");
+  await expect.poll(() => server.logs).toMatchObject([{ level, msg: "A response failed midway" }]);
+});
