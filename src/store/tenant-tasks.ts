@@ -67,18 +67,22 @@ export class TenantTasks {
       few = exact ?? few;
     }
 
-    let floor: string | undefined;
-    let rows: Sql;
+    const pageOf = async (rows: Sql, floor?: string) => {
+      const found = await this.records(sql`${rows} AND ${join(terms, " AND ")} ORDER BY id DESC LIMIT ${size + 1}`);
+      return { tasks: found.slice(0, size), next: found.length > size ? found[size - 1]?.id : floor };
+    };
     if (few && (await this.count(few)) <= STRETCH) {
       // The limit keeps the planner on the small index, which is not in the order of ids.
-      rows = sql`(SELECT * FROM tasks WHERE ${few} LIMIT ${2 * STRETCH}) AS few WHERE TRUE`;
-    } else {
-      const along = this.indexFor(search);
-      floor = await this.floor(sql`${along} AND id < ${before}`);
-      rows = sql`tasks WHERE ${along} AND id >= ${floor ?? ""}`;
+      return pageOf(sql`(SELECT * FROM tasks WHERE ${few} LIMIT ${2 * STRETCH}) AS few WHERE TRUE`);
     }
-    const found = await this.records(sql`${rows} AND ${join(terms, " AND ")} ORDER BY id DESC LIMIT ${size + 1}`);
-    return { tasks: found.slice(0, size), next: found.length > size ? found[size - 1]?.id : floor };
+    const along = this.indexFor(search);
+    const within = async (stretch: number) => {
+      const floor = await this.floor(sql`${along} AND id < ${before}`, stretch);
+      return pageOf(sql`tasks WHERE ${along} AND id >= ${floor ?? ""}`, floor);
+    };
+    // Finding the end of a whole stretch costs more than most pages do.
+    const near = await within(STRETCH / 10);
+    return near.tasks.length === size || !near.next ? near : within(STRETCH);
   }
 
   /** What the overview counts, for the newest stretch of the tasks made between two times. */
@@ -126,9 +130,9 @@ export class TenantTasks {
   }
 
   /** Where a stretch of these rows ends, if there are more. Only the time is kept: the id may be another tenant's. */
-  private async floor(where: Sql): Promise<string | undefined> {
+  private async floor(where: Sql, stretch = STRETCH): Promise<string | undefined> {
     const [row] = await this.database.read<{ id: string }>(
-      sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${STRETCH}`,
+      sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${stretch}`,
     );
     return row?.id.slice(0, TIME_LENGTH);
   }
