@@ -3,6 +3,7 @@ import type { HostedSkill } from "../agent/agent.js";
 import { type Checked, readInput, textOf } from "../agent/input.js";
 import { A2AError } from "../protocol/errors.js";
 import type { Message } from "../protocol/types.js";
+import { isObject } from "../protocol/values.js";
 
 /** The handler's input, or an error that names the field at fault. */
 export async function inputOf(skill: HostedSkill, message: Message): Promise<unknown> {
@@ -19,7 +20,5 @@ export function accepted(skill: HostedSkill, checked: Checked): unknown {
 export function withAnswer(input: unknown, message: Message): unknown {
   if (typeof input === "string") return textOf(message);
   const data = message.parts.find((part) => part.data !== undefined)?.data;
-  return isMap(input) && isMap(data) ? { ...input, ...data } : input;
+  return isObject(input) && isObject(data) ? { ...input, ...data } : input;
 }
-
-const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,8 +1,10 @@
 /** `task.tool`: a step for a tool that reads, and an effect for any other. */
+
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { Untrusted } from "../../agent/delegate.js";
 import { type EffectContext, EffectRefused } from "../../agent/effect.js";
 import { ToolError, type ToolOptions } from "../../agent/tool.js";
+import { isObject } from "../../protocol/values.js";
 import { clearance } from "../calls/clearance.js";
 import { judged, recordOf, storedEffect } from "../calls/effect.js";
 import { storedCall } from "../calls/step.js";
@@ -57,7 +59,7 @@ function checkOptions(run: Run, call: string, options: Options, found: Tool | un
   };
   must(typeof tool === "string", "needs { tool, args, output }");
   must(found !== undefined, "names a tool that the skill does not list. Add it to the skill's tools");
-  must(typeof args === "object" && args !== null && !Array.isArray(args), "needs its args to be an object");
+  must(isObject(args), "needs its args to be an object");
   must("~standard" in Object(output), "needs an output: the Standard Schema that the tool's result must fit");
   must(once === undefined || (typeof once === "string" && once !== ""), "needs its once to name a business action");
 }
