@@ -1,12 +1,11 @@
 /** The checks that follow a run: every task once more, each caller's list, the audit log, and each process's log. */
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
+import { MAIN } from "../support/process.js";
 import { checkEffects, digestOf } from "./checker.js";
 import { BRIEF } from "./cluster.js";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 /** How long past its period a task may wait for a sweep that faults keep cutting short. */
 const SWEEP_SLACK_MS = 120_000;
 /** How long a node may take to notice trouble. */

@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/server/index.js";
 import { scratchFolder } from "../support/loopback.js";
-import { blocksOf, ROOT } from "./pages.js";
+import { MAIN } from "../support/process.js";
+import { blocksOf } from "./pages.js";
 
 const HASH = "0".repeat(64);
 const VARIABLES = {
@@ -34,7 +35,7 @@ for (const { code } of blocksOf("sh")) {
 
 test.each([...commands])("legate %s exists, with the options that the pages give it", async (words, options) => {
   const [command, next] = words.split(" ");
-  const args = [join(ROOT, "dist/cli/main.js"), ...words.split(" "), "--help"];
+  const args = [MAIN, ...words.split(" "), "--help"];
   const { stdout } = await promisify(execFile)(process.execPath, args);
   // A second word is a subcommand where the command has any, and otherwise an argument.
   const isGroup = stdout.startsWith(`Usage: legate ${command} [options] [command]`);

@@ -32,12 +32,14 @@ async function using(server, { tools = READS, effect = "read", run = relay, boun
   return { hosted, caller, send, call: async (...args) => (await send(...args)).artifacts[0].parts[0].data };
 }
 
+const TRANSPORTS = [
+  ["stdio", stdioTools],
+  ["HTTP", httpTools],
+  ["HTTP with sessions", () => httpTools({ sessions: true })],
+];
+
 describe("a read tool", () => {
-  it.each([
-    ["stdio", stdioTools],
-    ["HTTP", httpTools],
-    ["HTTP with sessions", () => httpTools({ sessions: true })],
-  ])("is called once over %s, though the handler runs again", async (_, start) => {
+  it.each(TRANSPORTS)("is called once over %s, though the handler runs again", async (_, start) => {
     const server = await start();
     async function run(_, task) {
       const output = z.object({ at: z.coerce.date() });
@@ -78,11 +80,7 @@ describe("a read tool", () => {
     expect(await call(tool, args)).toMatchObject({ name: "ToolError", happened: false, ...expected });
   });
 
-  it.each([
-    ["stdio", stdioTools],
-    ["HTTP", httpTools],
-    ["HTTP with sessions", () => httpTools({ sessions: true })],
-  ])("is told over %s when its task is canceled", async (_, start) => {
+  it.each(TRANSPORTS)("is told over %s when its task is canceled", async (_, start) => {
     const server = await start();
     const { caller } = await using(server);
     const { id } = await caller.start({ data: { tool: "hang", args: { notes: true } } });

@@ -10,7 +10,8 @@ import { scratchFolder } from "./loopback.js";
 import { restCaller } from "./rest.js";
 import { newStore } from "./stores.js";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** The built command. */
+export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /**
  * Runs the built `legate serve` on an agent file, in a process of its own, for the length of one test. `kind` picks
