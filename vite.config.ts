@@ -10,7 +10,7 @@ const ENTRIES = [
   ...["cli/serve/resolve-hook", "client/platform/node", "client/platform/web"],
   ...["store/sqlite/writer", "store/postgres/lease-thread"],
   // What tests run in a process of their own.
-  ...["server/serve", "server/log-destination"],
+  ...["server/serve", "deployment/log-destination"],
 ];
 
 export default defineConfig({

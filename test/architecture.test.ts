@@ -5,12 +5,17 @@ import { describe, expect, it } from "vitest";
 /** The folders of src, lowest first. A folder imports from earlier rows, and from its own row without a cycle. */
 const ROWS = [
   ["protocol"],
-  ["agent"],
-  ["store", "keys", "egress"],
-  ["gate"],
-  ["engine", "push", "audit", "client", "peers"],
-  ["bindings", "bridges", "a2a-js", "telemetry"],
-  ["server", "cli", "testing", "check"],
+  ["agent", "egress"],
+  ["store", "keys"],
+  ["client", "gate"],
+  ["audit", "peers", "check"],
+  ["engine"],
+  ["bindings", "push", "telemetry"],
+  ["config"],
+  ["deployment"],
+  ["gateway", "mcp", "a2a-js", "retention", "admin"],
+  ["server"],
+  ["testing", "cli"],
 ];
 
 /** The packages that src/protocol may use. None of them does I/O. */

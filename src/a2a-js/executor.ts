@@ -1,11 +1,11 @@
 /** An executor as the other side of a relay. It has no store of its own, so it is shown Legate's tasks. */
 import { addAbortSignal, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Events, Remote, Sending } from "../bridges/relay/remote.js";
 import { copy } from "../engine/content.js";
 import { conversationOf } from "../engine/conversation.js";
 import type { Run } from "../engine/run/run.js";
 import { taskOf } from "../engine/view.js";
+import type { Events, Remote, Sending } from "../gateway/relay/remote.js";
 import { readResponse } from "../protocol/read.js";
 import { isTerminal } from "../protocol/states.js";
 import type { Artifact, Message, StreamResponse, Task } from "../protocol/types.js";

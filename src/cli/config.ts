@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Config, ServerConfig } from "../server/config/index.js";
+import type { Config, ServerConfig } from "../config/index.js";
 
 const NAMES = ["legate.yaml", "legate.yml"];
 
@@ -11,6 +11,6 @@ export const configFile = (named: string | undefined, agentFile = "."): string |
 /** A command's configuration: its file's, else the defaults. */
 export async function findConfig(named: string | undefined, overrides: ServerConfig = {}): Promise<Config> {
   const file = configFile(named);
-  if (file === undefined) return (await import("../server/config/index.js")).parseConfig(overrides);
-  return (await import("../server/config/load.js")).loadConfig(file, { overrides });
+  if (file === undefined) return (await import("../config/index.js")).parseConfig(overrides);
+  return (await import("../config/load.js")).loadConfig(file, { overrides });
 }

@@ -1,9 +1,9 @@
 /** How a command works on a deployment's store, beside its servers. */
 import { existsSync } from "node:fs";
 import { pino } from "pino";
+import type { Config } from "../config/index.js";
+import { type Deployment, openDeployment } from "../deployment/deployment.js";
 import { openVault, type Vault } from "../keys/vault.js";
-import type { Config } from "../server/config/index.js";
-import { type Deployment, openDeployment } from "../server/deployment.js";
 import { findConfig } from "./config.js";
 import { UsageError } from "./errors.js";
 import type { Options } from "./options.js";

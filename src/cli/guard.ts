@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
+import { parseConfig } from "../config/index.js";
 import { isUrl } from "../gate/identity/key-sets.js";
-import { parseConfig } from "../server/config/index.js";
 import { findConfig } from "./config.js";
 import type { Options } from "./options.js";
 import { type HostedPeerOptions, hostedPeerKeys } from "./peer-options.js";

@@ -45,7 +45,7 @@ export async function findLocalServer(
   config: string | undefined,
 ): Promise<{ url: URL; keys: DevelopmentKeys } | undefined> {
   const folder =
-    config === undefined ? HERE : (await import("../server/deployment.js")).directoryOf(await findConfig(config));
+    config === undefined ? HERE : (await import("../deployment/deployment.js")).directoryOf(await findConfig(config));
   const notice = read(join(folder, FILE));
   // A server that was killed leaves its notice behind, and anything may have taken its port.
   if (!notice || !isRunning(notice.pid)) return undefined;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { storeSchema } from "../server/config/store.js";
+import { storeSchema } from "../config/store.js";
 import { importSqlite } from "../store/postgres/import.js";
 import { UsageError } from "./errors.js";
 import type { Options } from "./options.js";

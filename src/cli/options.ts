@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { JSONVisitor } from "jsonc-parser";
 import type { z } from "zod";
-import { decodeText } from "../server/config/text.js";
+import { decodeText } from "../config/text.js";
 import { UsageError } from "./errors.js";
 
 /** What most commands take. */

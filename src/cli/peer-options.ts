@@ -1,4 +1,4 @@
-import { readConfigFile } from "../server/config/file.js";
+import { readConfigFile } from "../config/file.js";
 
 /** What `hostedPeerOptions` declares. */
 export interface HostedPeerOptions {

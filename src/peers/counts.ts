@@ -1,6 +1,6 @@
 import { newId } from "../store/ids.js";
-import { addCounts, type PeerCounts, periodOf, pruneCounts, readCounts } from "../store/peers.js";
 import type { Storage } from "../store/store.js";
+import { addCounts, type PeerCounts, periodOf, pruneCounts, readCounts } from "./rows.js";
 
 /** How a call went. A `violation` is an answer that broke the protocol or the caller's schema. */
 export type CallResult = "success" | "failure" | "violation";

@@ -2,11 +2,11 @@
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Write } from "../store/database.js";
-import { type PeerRow, putPeer, readPeers } from "../store/peers.js";
 import type { Storage } from "../store/store.js";
 import { PEER_NAME, type PeerDefinition } from "./definition.js";
 import { PeerError } from "./errors.js";
 import type { Change, Pin } from "./pin.js";
+import { type PeerRow, putPeer, readPeers } from "./rows.js";
 
 export interface Peer {
   name: string;

@@ -1,10 +1,10 @@
 /** How a peer's standing changes. Each is a pure function from the stored peer to what is committed. */
 import type { AuditRecord, Principal } from "../store/audit-record.js";
-import { resetCounts } from "../store/peers.js";
 import { PeerError } from "./errors.js";
 import type { Finding } from "./link.js";
 import { accepted, changeOf, differenceOf, type Pin } from "./pin.js";
 import type { Peer, Update } from "./records.js";
+import { resetCounts } from "./rows.js";
 
 const record = (action: string, { name }: Peer, detail: AuditRecord["detail"] = {}, by?: Principal): AuditRecord => ({
   action,

@@ -1,13 +1,13 @@
 import { EgressError } from "../egress/index.js";
 import { linked } from "../engine/files/links.js";
 import type { TaskRecord } from "../store/task-record.js";
-import { noteEvents, type WebhookRow } from "../store/webhooks.js";
 import { nextPage, type Page } from "./feed.js";
 import { type Holder, Lease } from "./lease.js";
 import type { Pace } from "./pace.js";
 import { post } from "./post.js";
 import { afterFailure, type Failure, failureOf } from "./retry.js";
 import { openTarget, type Target } from "./target.js";
+import { noteEvents, type WebhookRow } from "./webhook-rows.js";
 
 /** How long a courier that has caught up waits for a running task's next event. */
 const LINGER_MS = 250;

@@ -4,9 +4,9 @@ import type { Secret } from "../keys/secret.js";
 import type { Principal } from "../store/audit-record.js";
 import { isId } from "../store/ids.js";
 import type { Storage } from "../store/store.js";
-import { AFRESH, type WebhookRow } from "../store/webhooks.js";
 import { RECONFIGURED } from "./context.js";
 import { openTarget } from "./target.js";
+import { AFRESH, type WebhookRow } from "./webhook-rows.js";
 
 export interface DeadLetter {
   id: string;

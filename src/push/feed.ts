@@ -4,7 +4,7 @@ import { eventsOf, taskOf } from "../engine/view.js";
 import type { StreamResponse } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
-import type { WebhookRow } from "../store/webhooks.js";
+import type { WebhookRow } from "./webhook-rows.js";
 
 export interface Page {
   events: { id: number; response: StreamResponse }[];

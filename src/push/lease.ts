@@ -1,6 +1,6 @@
 import type { Change } from "../store/database.js";
-import { advanceWebhook, type Progress, type WebhookRow, type Webhooks } from "../store/webhooks.js";
 import type { PushContext } from "./context.js";
+import { advanceWebhook, type Progress, type WebhookRow, type Webhooks } from "./webhook-rows.js";
 
 /** A process that delivers. */
 export interface Holder {

@@ -14,13 +14,13 @@ import type { ProtocolVersion } from "../protocol/versions.js";
 import type { Change } from "../store/database.js";
 import { isId, newId } from "../store/ids.js";
 import type { TaskRecord } from "../store/task-record.js";
-import { noteEvents } from "../store/webhooks.js";
 import { Admission } from "./admission.js";
 import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
 import { Pace } from "./pace.js";
 import { Sender } from "./sender.js";
 import { checkFields, openTarget, sealTarget, showTarget, type Target } from "./target.js";
 import { configure, unconfigure } from "./transitions.js";
+import { noteEvents } from "./webhook-rows.js";
 
 const CREATE = OPERATIONS.CreateTaskPushNotificationConfig.action;
 const GET = OPERATIONS.GetTaskPushNotificationConfig.action;

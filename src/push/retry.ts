@@ -1,8 +1,8 @@
 /** What follows a failed delivery. */
 import { retryAfter } from "../client/http-times.js";
 import type { Reply } from "../egress/index.js";
-import type { Progress } from "../store/webhooks.js";
 import type { PushSettings } from "./context.js";
+import type { Progress } from "./webhook-rows.js";
 
 export interface Failure {
   /** For the operator. It holds nothing that the receiver wrote, and no more of the URL than its origin. */

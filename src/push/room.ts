@@ -1,5 +1,5 @@
 import { ChurnMap } from "../engine/churn-map.js";
-import type { Crowded, WebhookRow } from "../store/webhooks.js";
+import type { Crowded, WebhookRow } from "./webhook-rows.js";
 
 /** Webhooks that one process works on at a time, in all and for one owner, as multiples of those of one origin. */
 const TOTAL = 32;

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ChurnMap } from "../engine/churn-map.js";
 import { newId } from "../store/ids.js";
 import type { TaskRecord } from "../store/task-record.js";
-import { type WebhookRow, Webhooks } from "../store/webhooks.js";
 import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
 import { Courier } from "./courier.js";
 import { type Holder, Lease } from "./lease.js";
 import type { Pace } from "./pace.js";
 import { Room } from "./room.js";
+import { type WebhookRow, Webhooks } from "./webhook-rows.js";
 
 const BATCH = 256;
 /** The pause between two looks at the store while work is waiting for room. */

@@ -4,7 +4,7 @@ import { invalid } from "../protocol/errors.js";
 import type { TaskPushNotificationConfig } from "../protocol/types.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
 import type { Principal } from "../store/audit-record.js";
-import type { WebhookRow } from "../store/webhooks.js";
+import type { WebhookRow } from "./webhook-rows.js";
 
 export interface Target extends Pick<TaskPushNotificationConfig, "url" | "token" | "authentication"> {
   id: string;

@@ -3,8 +3,8 @@ import type { Step } from "../engine/machine/step.js";
 import { A2AError } from "../protocol/errors.js";
 import { newId } from "../store/ids.js";
 import type { TaskRecord } from "../store/task-record.js";
-import { addWebhook, removeWebhook, replaceWebhook, type WebhookRow } from "../store/webhooks.js";
 import { beginning } from "./feed.js";
+import { addWebhook, removeWebhook, replaceWebhook, type WebhookRow } from "./webhook-rows.js";
 
 export type Configuration = Pick<WebhookRow, "slot" | "destination" | "sealed" | "node" | "due_at">;
 

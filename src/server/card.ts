@@ -1,13 +1,13 @@
 /** The Agent Card, derived from what the server enforces. */
 import type { Agent, HostedSkill } from "../agent/agent.js";
 import { jsonSchemaOf } from "../agent/json-schema.js";
+import type { Config } from "../config/index.js";
+import type { Addresses } from "../deployment/addresses.js";
 import type { Identity } from "../gate/identity/index.js";
 import { type AgentCard, type AgentInterface, type AgentSkill, LEGATE_EXTENSION } from "../protocol/card.js";
 import { PROTOCOL_VERSION } from "../protocol/operations.js";
 import type { JsonObject } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
-import type { Addresses } from "./addresses.js";
-import type { Config } from "./config/index.js";
 
 export interface CardOptions {
   agent: Agent;

@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { pino } from "pino";
 import sql from "sql-template-tag";
 import type { Agent } from "../agent/agent.js";
-import { Toolbox } from "../bridges/mcp/toolbox.js";
+import { type Config, formatAddress } from "../config/index.js";
+import { openBlobs } from "../deployment/blobs.js";
+import { secretOf } from "../deployment/deployment.js";
 import { createEgress } from "../egress/index.js";
 import { readProxyVariables } from "../egress/proxy-variables.js";
 import { systemClock as clock } from "../engine/clock.js";
@@ -15,14 +17,12 @@ import type { PushHooks } from "../engine/push-hooks.js";
 import { Watchers } from "../engine/watchers.js";
 import type { Gate } from "../gate/gate.js";
 import { readRootKeys } from "../keys/root.js";
+import { Toolbox } from "../mcp/toolbox.js";
 import { type Database, StoreError } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { openReadOnly } from "../store/read-only.js";
 import { createStore } from "../store/store.js";
-import { openBlobs } from "./blobs.js";
 import { Closers } from "./closers.js";
-import { type Config, formatAddress } from "./config/index.js";
-import { secretOf } from "./deployment.js";
 
 export type Checked = { task: string; tenant: string; skill: string } & Prediction;
 

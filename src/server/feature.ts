@@ -1,12 +1,13 @@
 import type { Agent } from "../agent/agent.js";
 import type { Route } from "../bindings/routes.js";
+import type { Addresses } from "../deployment/addresses.js";
+import type { Deployment } from "../deployment/deployment.js";
 import type { Clock } from "../engine/clock.js";
 import type { EngineContext, EngineOptions } from "../engine/context.js";
 import type { Service } from "../engine/service.js";
+import type { Gate } from "../gate/gate.js";
 import type { Authenticate, Incoming } from "../gate/session.js";
-import type { Addresses } from "./addresses.js";
-import type { Deployment } from "./deployment.js";
-import type { Guard } from "./guard.js";
+import type { Guard } from "./gate.js";
 
 /** Where a feature is put to work. */
 export interface Site {
@@ -14,6 +15,7 @@ export interface Site {
   deployment: Deployment;
   addresses: Addresses;
   guard: Guard;
+  gate: Gate;
   clock: Clock;
 }
 

@@ -1,16 +1,15 @@
+import { decisionRoutes } from "../admin/decisions.js";
 import type { Agent } from "../agent/agent.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route, RouteRequest } from "../bindings/routes.js";
+import type { Addresses } from "../deployment/addresses.js";
+import type { Deployment } from "../deployment/deployment.js";
 import { systemClock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
 import type { Call, Service } from "../engine/service.js";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { createStore } from "../store/store.js";
-import type { Addresses } from "./addresses.js";
-import { decisionRoutes } from "./api/decisions.js";
-import { healthRoutes, whyNotReady } from "./api/health.js";
-import type { Deployment } from "./deployment.js";
 import { consoleFeature } from "./features/console.js";
 import { filesFeature } from "./features/files.js";
 import { gatewayFeature } from "./features/gateway.js";
@@ -21,7 +20,8 @@ import { retentionFeature } from "./features/retention.js";
 import { rotationFeature } from "./features/rotation.js";
 import { signInFeature } from "./features/sign-in.js";
 import { observed, telemetryFeature } from "./features/telemetry.js";
-import { createGuard, type Guard } from "./guard.js";
+import { createGuard, type Guard } from "./gate.js";
+import { healthRoutes, whyNotReady } from "./health.js";
 
 /** One agent behind its gate, on a deployment, ready to be given listeners. */
 export interface Host {
@@ -59,7 +59,7 @@ export async function createHost(
   const { config, log, secret, telemetry } = deployment;
   const guard = observed(await createGuard(agent, deployment, addresses), agent.name, deployment);
   const clock = options.clock ?? systemClock;
-  const site = { agent, deployment, addresses, guard, clock };
+  const site = { agent, deployment, addresses, guard, gate: guard.gate, clock };
   const features = FEATURES.map((feature) => feature(site));
   const provided: Partial<EngineOptions> & Pick<EngineOptions, "push"> = Object.assign(
     {},

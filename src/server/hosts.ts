@@ -3,12 +3,12 @@ import type { Agent } from "../agent/agent.js";
 import { withCors } from "../bindings/cors.js";
 import { httpBinding } from "../bindings/http.js";
 import { refuse } from "../bindings/refuse.js";
-import { withReplies } from "../bridges/relay/replies.js";
+import { ConfigError } from "../config/index.js";
+import { Addresses } from "../deployment/addresses.js";
+import type { Deployment } from "../deployment/deployment.js";
+import { guardedAgents } from "../gateway/guarded-agents.js";
+import { withReplies } from "../gateway/relay/replies.js";
 import { A2AError } from "../protocol/errors.js";
-import { Addresses } from "./addresses.js";
-import { ConfigError } from "./config/index.js";
-import type { Deployment } from "./deployment.js";
-import { guardedAgents } from "./gateway.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import type { Listening } from "./listen/index.js";
 

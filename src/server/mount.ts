@@ -3,10 +3,10 @@ import type { Agent } from "../agent/agent.js";
 import { withPrevious } from "../agent/versions.js";
 import { hasBody } from "../bindings/body.js";
 import { refuse } from "../bindings/refuse.js";
+import { ConfigError, parseConfig, type ServerConfig } from "../config/index.js";
+import { openDeployment } from "../deployment/deployment.js";
 import { A2AError } from "../protocol/errors.js";
 import { Closers } from "./closers.js";
-import { ConfigError, parseConfig, type ServerConfig } from "./config/index.js";
-import { openDeployment } from "./deployment.js";
 import { createHosts } from "./hosts.js";
 import type { PreviousVersions } from "./serve.js";
 

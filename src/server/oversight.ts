@@ -1,5 +1,7 @@
 /** Policy and quotas, and the record of what they decide. */
 import { DecisionLog } from "../audit/decisions.js";
+import type { Chores } from "../deployment/chores.js";
+import type { Deployment } from "../deployment/deployment.js";
 import { Quotas } from "../gate/quotas/quotas.js";
 import { isPolicyDenial } from "../gate/refusals.js";
 import { type Decision, Judge } from "../gate/rules/judge.js";
@@ -8,8 +10,6 @@ import type { Session } from "../gate/session.js";
 import type { A2AError } from "../protocol/errors.js";
 import { MonitorTally } from "../store/monitored.js";
 import { Outage } from "../store/outage.js";
-import type { Chores } from "./chores.js";
-import type { Deployment } from "./deployment.js";
 import { RuleSource } from "./rules.js";
 
 export interface Oversight {

@@ -1,11 +1,11 @@
 /** Loads policy's rules, from the configuration or from a file that may change. */
 import { stat } from "node:fs/promises";
 import { z } from "zod";
+import { ConfigError, type Problem, problemsOf, wording } from "../config/errors.js";
+import type { Config } from "../config/index.js";
+import { policyFileSchema } from "../config/policy.js";
 import type { Mode, RuleConfig } from "../gate/policy.js";
 import { Rulebook } from "../gate/rules/rulebook.js";
-import { ConfigError, type Problem, problemsOf, wording } from "./config/errors.js";
-import type { Config } from "./config/index.js";
-import { policyFileSchema } from "./config/policy.js";
 
 /** The `policy` key of a whole configuration, of which only these two can change while it is served. */
 const embedded = z.looseObject({
@@ -33,7 +33,7 @@ export class RuleSource {
     if (!file) return compile(this.config, inSection);
 
     this.stamp = await stampOf(file);
-    const { readConfigFile } = await import("./config/file.js");
+    const { readConfigFile } = await import("../config/file.js");
     const { values, locate } = await readConfigFile(file, process.env);
     const whole = "policy" in values;
     if (!whole && this.config.rules.length > 0) {

@@ -1,11 +1,11 @@
 import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent/agent.js";
 import { withPrevious } from "../agent/versions.js";
+import { type Config, parseConfig, type ServerConfig } from "../config/index.js";
+import { plaintextRule } from "../config/listeners.js";
+import { type DeploymentOptions, openDeployment } from "../deployment/deployment.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
 import { Closers } from "./closers.js";
-import { type Config, parseConfig, type ServerConfig } from "./config/index.js";
-import { plaintextRule } from "./config/listeners.js";
-import { type DeploymentOptions, openDeployment } from "./deployment.js";
 import type { HostOptions } from "./host.js";
 import { createHosts } from "./hosts.js";
 import { listen } from "./listen/index.js";

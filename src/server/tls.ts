@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { type Config, ConfigError } from "./config/index.js";
+import { type Config, ConfigError } from "../config/index.js";
 import type { ListenOptions } from "./listen/options.js";
 
 /** The listeners' PEM files. Each is parsed here: OpenSSL ignores an authority that it cannot read, and names no file. */

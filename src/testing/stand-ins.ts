@@ -2,10 +2,10 @@
 import { decodeJwt } from "jose";
 import type { EffectClass } from "../agent/effect.js";
 import { textOf } from "../agent/input.js";
+import type { ServerConfig } from "../config/index.js";
 import type { Egress, Outbound, RequestOptions } from "../egress/index.js";
 import { type AgentCard, LEGATE_EXTENSION } from "../protocol/card.js";
 import type { Json, Message, Part, Task, TaskState } from "../protocol/types.js";
-import type { ServerConfig } from "../server/config/index.js";
 
 /** What a stand-in is told beside its input. */
 export interface PeerRequest {

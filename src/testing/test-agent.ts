@@ -1,9 +1,9 @@
 import type { Agent } from "../agent/agent.js";
 import type { Caller } from "../agent/caller.js";
 import { withPrevious } from "../agent/versions.js";
+import { duration } from "../config/values.js";
 import { postCallback } from "../engine/decisions/callbacks.js";
 import { A2AError } from "../protocol/errors.js";
-import { duration } from "../server/config/values.js";
 import { type LogRecord, Stage, type TestOptions } from "./stage.js";
 import { TestCaller } from "./test-caller.js";
 

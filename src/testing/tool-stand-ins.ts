@@ -1,9 +1,9 @@
 /** MCP tools that are functions. The agent under test reaches them through its real policy and MCP client. */
 import { z } from "zod";
 import type { EffectClass } from "../agent/effect.js";
-import { IDEMPOTENCY_KEY } from "../bridges/mcp/definition.js";
+import type { ServerConfig } from "../config/index.js";
+import { IDEMPOTENCY_KEY } from "../config/mcp-definition.js";
 import type { Egress, Outbound } from "../egress/index.js";
-import type { ServerConfig } from "../server/config/index.js";
 
 /** Returns the tool's result: text or an object. If it throws, the tool reports an error. An effect has a `key`. */
 export type ToolAnswer = {

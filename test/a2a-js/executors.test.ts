@@ -4,9 +4,9 @@ import { AgentEvent } from "@a2a-js/sdk/server";
 import * as older from "a2a-js-0.3/server";
 import { fromExecutor } from "legate/a2a-js";
 import { describe, expect, test, vi } from "vitest";
-import { CARD, endOf, QUESTION, sdkExecutor, stateOf } from "../gateway/upstream.js";
 import { collect, textOf } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
+import { CARD, endOf, QUESTION, sdkExecutor, stateOf } from "../support/upstream.js";
 
 /** The agent of `sdkExecutor`, as it would be written for 0.3. */
 function olderExecutor() {

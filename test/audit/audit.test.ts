@@ -5,10 +5,10 @@ import sql from "sql-template-tag";
 import { describe, expect, test } from "vitest";
 import { DecisionLog } from "../../src/audit/decisions.js";
 import { readAudit } from "../../src/audit/read.js";
-import { dropAuditBlocks } from "../../src/audit/retention.js";
 import { verifyAudit } from "../../src/audit/verify.js";
 import { A2AError } from "../../src/protocol/errors.js";
-import { BINDINGS, bearer, commandsOn, gated, vaultOf } from "../gate/harness.js";
+import { dropAuditBlocks } from "../../src/retention/audit.js";
+import { BINDINGS, bearer, commandsOn, gated, vaultOf } from "../support/gate.js";
 import { STORES } from "../support/stores.js";
 
 const ADA = { user: "ada@example.com", act: { sub: "planner", act: { sub: "grace@example.com" } } };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { A2AError } from "../../src/protocol/errors.js";
-import { LIMITS } from "../protocol/arbitraries.js";
-import { BINDINGS, call, EXAMPLES, HEADERS, SEND, SESSION, start } from "./harness.js";
+import { LIMITS } from "../support/arbitraries.js";
+import { BINDINGS, call, EXAMPLES, HEADERS, SEND, SESSION, start } from "../support/bindings.js";
 
 describe.each(BINDINGS)("%s", (binding) => {
   const send = (server, headers) => call(server, binding, "SendMessage", SEND, { ...HEADERS, ...headers });

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { LIMITS } from "../protocol/arbitraries.js";
+import { LIMITS } from "../support/arbitraries.js";
+import { checkHealth, HEADERS, openHttp2, SESSION, start, streamOf, TASK, TASK_FRAME } from "../support/bindings.js";
 import { host } from "../support/server.js";
-import { checkHealth, HEADERS, openHttp2, SESSION, start, streamOf, TASK, TASK_FRAME } from "./harness.js";
 
 async function refusal(stream) {
   const [headers] = await once(stream, "response");

@@ -6,8 +6,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { RouteResponse } from "../../src/bindings/routes.js";
 import { readError } from "../../src/protocol/error-body.js";
 import { A2AError } from "../../src/protocol/errors.js";
-import { LIMITS } from "../protocol/arbitraries.js";
-import { call, HEADERS, JSON_HEADERS, SEND, start } from "./harness.js";
+import { LIMITS } from "../support/arbitraries.js";
+import { call, HEADERS, JSON_HEADERS, SEND, start } from "../support/bindings.js";
 
 const BODY = JSON.stringify(SEND);
 const post = (server, path, body, headers) =>

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { credentials } from "@grpc/grpc-js";
 import { Agent, request } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { plaintextRule } from "../../src/server/config/listeners.js";
+import { plaintextRule } from "../../src/config/listeners.js";
 import { createAuthority } from "../support/authority.js";
 import {
   BINDINGS,
@@ -17,7 +17,7 @@ import {
   start,
   streamOf,
   TASK,
-} from "./harness.js";
+} from "../support/bindings.js";
 
 test("a connection past the limit is closed, and those within it are still served", async () => {
   const GetTask = async () => {

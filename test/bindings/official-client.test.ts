@@ -5,7 +5,7 @@ import { TaskNotFoundError } from "@a2a-js/sdk/errors";
 import { describe, expect, test } from "vitest";
 import { A2AError } from "../../src/protocol/errors.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
-import { BINDINGS, EXAMPLES, HEADERS, start } from "./harness.js";
+import { BINDINGS, EXAMPLES, HEADERS, start } from "../support/bindings.js";
 
 const CODECS = { ...sdk };
 const OPTIONS = { serviceParameters: HEADERS };

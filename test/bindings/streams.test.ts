@@ -2,7 +2,18 @@ import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { A2AError } from "../../src/protocol/errors.js";
-import { BINDINGS, call, HEADERS, openHttp, openHttp2, start, streamOf, TASK, TASK_FRAME, UPDATE } from "./harness.js";
+import {
+  BINDINGS,
+  call,
+  HEADERS,
+  openHttp,
+  openHttp2,
+  start,
+  streamOf,
+  TASK,
+  TASK_FRAME,
+  UPDATE,
+} from "../support/bindings.js";
 
 const OPENING = [{ response: { task: TASK } }];
 const serve = (stream, endpoint) => start({ service: { SubscribeToTask: async () => stream }, endpoint });

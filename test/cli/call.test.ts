@@ -2,10 +2,10 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parts, skill } from "legate";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { startLegate, startOfficial } from "../client/servers.js";
+import { legate, project } from "../support/command.js";
 import { loopback } from "../support/loopback.js";
+import { startLegate, startOfficial } from "../support/sdk-servers.js";
 import { host } from "../support/server.js";
-import { legate, project } from "./command.js";
 
 describe.each([
   ["Legate", startLegate],

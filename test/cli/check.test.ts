@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { skill } from "legate";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { examine } from "../../src/check/examine.js";
-import { startLegate, startOfficial } from "../client/servers.js";
+import { legate, project } from "../support/command.js";
 import { loopback } from "../support/loopback.js";
+import { startLegate, startOfficial } from "../support/sdk-servers.js";
 import { host } from "../support/server.js";
-import { legate, project } from "./command.js";
 
 async function started(start, ...args) {
   const server = await start(...args);

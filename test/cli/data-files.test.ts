@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { readJson } from "../../src/cli/options.js";
-import { project } from "./command.js";
+import { project } from "../support/command.js";
 
 const read = (content) => readJson(join(project({ "order.json": content }), "order.json"));
 

@@ -9,7 +9,7 @@ import { addProjectCommands } from "../../src/cli/commands/project.js";
 import { addRetentionCommands } from "../../src/cli/commands/retention.js";
 import { table } from "../../src/cli/output/layout.js";
 import { harmless, paint } from "../../src/cli/output/text.js";
-import { legate, project } from "./command.js";
+import { legate, project } from "../support/command.js";
 
 it("gives every command examples, --json and exit codes", () => {
   let help = "";

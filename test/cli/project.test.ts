@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { dependencyOn } from "../../src/cli/project/dependency.js";
 import { schemaOfConfig } from "../../src/cli/project/schema.js";
-import { legate, project } from "./command.js";
+import { legate, project } from "../support/command.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 

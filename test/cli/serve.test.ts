@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, vi } from "vitest";
+import { legate, paste, project } from "../support/command.js";
 import { loopback } from "../support/loopback.js";
-import { legate, paste, project } from "./command.js";
 
 const CURL = /^curl .*(?=\n)/m;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { lookAlike, PROVIDERS } from "../gate/provider-tokens.js";
-import { legate, project } from "./command.js";
+import { legate, project } from "../support/command.js";
+import { lookAlike, PROVIDERS } from "../support/provider-tokens.js";
 
 const AGENT = `import { agent, skill } from "legate";
 const reading = (scopes) => skill({ description: "Reads", effect: "read", scopes, run: () => "Done" });

@@ -6,8 +6,8 @@ import { build } from "vite";
 import { beforeAll, describe, expect, test } from "vitest";
 import { signCard } from "../../src/keys/card-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
-import { answer, endless, mockAgent, silence } from "./mock.js";
-import { startLegate, WORDS } from "./servers.js";
+import { answer, endless, mockAgent, silence } from "../support/mock-agent.js";
+import { startLegate, WORDS } from "../support/sdk-servers.js";
 
 const executablePath = process.env.PATH.split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))

@@ -2,13 +2,13 @@
 import fc from "fast-check";
 import { connect, normalizeCard } from "legate/client";
 import { describe, expect, test } from "vitest";
-import { relayAgent } from "../../src/bridges/relay/agent.js";
 import { examine } from "../../src/check/examine.js";
+import { relayAgent } from "../../src/gateway/relay/agent.js";
 import { differenceOf } from "../../src/peers/pin.js";
 import { readCard } from "../../src/protocol/read.js";
-import { guarded } from "../gateway/upstream.js";
 import { loopback } from "../support/loopback.js";
-import { answer, at, cardFor, mockAgent, open, task } from "./mock.js";
+import { answer, at, cardFor, mockAgent, open, task } from "../support/mock-agent.js";
+import { guarded } from "../support/upstream.js";
 
 const HOME = "https://agent.example.com";
 const requirements = [{ schemes: { login: { list: ["read"] } } }];

@@ -8,8 +8,8 @@ import { jwtVerify } from "jose";
 import { clientCredentials } from "legate/client";
 import Provider from "oidc-provider";
 import { expect, test, vi } from "vitest";
+import { parseConfig } from "../../src/config/index.js";
 import { loadClientAuth } from "../../src/keys/client-key.js";
-import { parseConfig } from "../../src/server/config/index.js";
 import { createAuthority } from "../support/authority.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 

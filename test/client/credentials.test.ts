@@ -6,8 +6,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { generateApiKey, hashApiKey } from "../../src/gate/identity/api-keys.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { createAuthority } from "../support/authority.js";
-import { open } from "./mock.js";
-import { BINDINGS, startLegate } from "./servers.js";
+import { open } from "../support/mock-agent.js";
+import { BINDINGS, startLegate } from "../support/sdk-servers.js";
 
 const authority = await createAuthority();
 const { ca } = authority;

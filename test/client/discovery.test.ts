@@ -5,7 +5,7 @@ import { signCard } from "../../src/keys/card-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { advance } from "../support/identity.js";
 import { loopback } from "../support/loopback.js";
-import { answer, at, cardFor, mockAgent, open, task } from "./mock.js";
+import { answer, at, cardFor, mockAgent, open, task } from "../support/mock-agent.js";
 
 const HOME = "https://agent.example.com";
 const card = (changes) => cardFor(HOME, changes);

@@ -9,10 +9,10 @@ import { jsonRpcErrorBody, restErrorBody } from "../../src/protocol/error-body.j
 import { A2AError } from "../../src/protocol/errors.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { writeEvent } from "../../src/protocol/v03/write.js";
-import { edited, oddText } from "../hardening/fuzz.js";
-import { newKey } from "../peers/support.js";
+import { edited, oddText } from "../support/fuzz.js";
+import { artifact, at, cardFor, collect, open, status, task } from "../support/mock-agent.js";
+import { newKey } from "../support/peers.js";
 import { ACCIDENT, codeOf, outcomes, spoiledJson, spoiledText } from "./fuzz.js";
-import { artifact, at, cardFor, collect, open, status, task } from "./mock.js";
 
 const HOME = "http://127.0.0.1:1";
 const said = { messageId: "m1", role: "ROLE_AGENT", parts: [{ text: "Hi" }] };

@@ -5,10 +5,10 @@ import { examine } from "../../src/check/examine.js";
 import { describeSchemes } from "../../src/check/profile.js";
 import { signCard } from "../../src/keys/card-signature.js";
 import { accepted, changeOf, differenceOf } from "../../src/peers/pin.js";
-import { newKey } from "../peers/support.js";
 import { loopback } from "../support/loopback.js";
+import { answer, at, cardFor } from "../support/mock-agent.js";
+import { newKey } from "../support/peers.js";
 import { ACCIDENT, codeOf, outcomes, spoiledJson, spoiledText } from "./fuzz.js";
-import { answer, at, cardFor } from "./mock.js";
 
 const HOME = "http://127.0.0.1:1";
 const flow = { tokenUrl: "https://login.test/token", scopes: { read: "Reads" } };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { ClientError } from "legate/client";
 import { expect } from "vitest";
-import { edited, oddValue, spoiled } from "../hardening/fuzz.js";
+import { edited, oddValue, spoiled } from "../support/fuzz.js";
 
 /** JSON that throws when it is turned into a string or a number. */
 const unprintable = fc.constantFrom({ toString: 0, valueOf: 0 }, [{ toString: 0, valueOf: 0 }]);

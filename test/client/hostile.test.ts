@@ -14,7 +14,7 @@ import {
   silence,
   status,
   task,
-} from "./mock.js";
+} from "../support/mock-agent.js";
 
 const failure = (code, rest = {}) => ({ name: "ClientError", code, ...rest });
 const against = async (steps, options = {}) => open((await mockAgent(steps)).url, options);

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "legate/client";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { collect } from "./mock.js";
-import { BINDINGS, LARGE, startLegate, startOfficial, WORDS } from "./servers.js";
+import { collect } from "../support/mock-agent.js";
+import { BINDINGS, LARGE, startLegate, startOfficial, WORDS } from "../support/sdk-servers.js";
 
 // The official server logs every error that it answers with.
 for (const method of ["error", "warn"]) vi.spyOn(console, method).mockImplementation(() => {});

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { answer, mockAgent, task } from "./mock.js";
+import { answer, mockAgent, task } from "../support/mock-agent.js";
 
 const HOOKS = `import { writeSync } from "node:fs";
 export function load(url, context, next) { writeSync(1, url + "\\n"); return next(url, context); }`;

@@ -6,7 +6,7 @@ import { expect, test, vi } from "vitest";
 import { generateSigningJwk } from "../../src/keys/signing-key.js";
 import { advance } from "../support/identity.js";
 import { loopback } from "../support/loopback.js";
-import { answer, drop, mockAgent, open, task } from "./mock.js";
+import { answer, drop, mockAgent, open, task } from "../support/mock-agent.js";
 
 // The provider warns about each of its development defaults.
 vi.hoisted(() => ["warn", "info"].map((method) => vi.spyOn(console, method).mockImplementation(() => {})));

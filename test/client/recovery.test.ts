@@ -15,7 +15,7 @@ import {
   SAFE,
   status,
   task,
-} from "./mock.js";
+} from "../support/mock-agent.js";
 
 const done = answer({ task: task("COMPLETED") });
 const unavailable = { error: { code: 503, status: "UNAVAILABLE", message: "Draining" } };

@@ -2,9 +2,9 @@ import { fetchCard, normalizeCard, verifyCard } from "legate/client";
 import { describe, expect, test } from "vitest";
 import { freshFor, retryAfter } from "../../src/client/http-times.js";
 import { signCard } from "../../src/keys/card-signature.js";
-import { newKey } from "../peers/support.js";
 import { loopback } from "../support/loopback.js";
-import { answer, cardFor, chunk, collect, mockAgent, open, status, task } from "./mock.js";
+import { answer, cardFor, chunk, collect, mockAgent, open, status, task } from "../support/mock-agent.js";
+import { newKey } from "../support/peers.js";
 
 const HOME = "http://127.0.0.1:1";
 const date = "Sun, 06 Nov 1994 08:49:00 GMT";

@@ -1,7 +1,7 @@
 /** The faults that take the store back in time. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { backUp } from "../restore/support.js";
 import { baseBackup, startReplica } from "../support/replica.js";
+import { backUp } from "../support/restore.js";
 
 /**
  * Each takes a copy, and returns the function that puts the copy in the store's place. On PostgreSQL the nodes keep

@@ -1,6 +1,6 @@
 import { skill } from "legate";
 import { expect, it } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { host } from "../support/server.js";
 
 const ruleNamed = (name) => ({ policy: { rules: [{ name, when: "true", verdict: "deny" }] } });

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
-import { loadConfig } from "../../src/server/config/load.js";
+import { parseConfig } from "../../src/config/index.js";
+import { loadConfig } from "../../src/config/load.js";
 
 const directory = mkdtempSync(join(tmpdir(), "legate-config-"));
 const file = join(directory, "legate.yaml");

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { pino } from "pino";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
-import { duration, flag, integer, size } from "../../src/server/config/values.js";
+import { parseConfig } from "../../src/config/index.js";
+import { duration, flag, integer, size } from "../../src/config/values.js";
 
 const directory = resolve("/srv/orders");
 const parse = (input) => parseConfig(input, { directory });

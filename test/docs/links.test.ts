@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { PAGES, ROOT, read } from "./pages.js";
 
 const proseOf = (page) => read(page).replace(/^ *```.*?^ *```/gms, "");

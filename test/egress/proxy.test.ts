@@ -6,16 +6,16 @@ import { skill } from "legate";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { transportError } from "../../src/client/transport.js";
+import { parseConfig } from "../../src/config/index.js";
 import { createEgress } from "../../src/egress/index.js";
 import { dialThrough } from "../../src/egress/proxy.js";
 import { readProxyVariables } from "../../src/egress/proxy-variables.js";
-import { parseConfig } from "../../src/server/config/index.js";
-import { startOfficial } from "../client/servers.js";
 import { createAuthority } from "../support/authority.js";
 import { createIssuer } from "../support/issuer.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 import { spawnServer } from "../support/process.js";
 import { startProxy } from "../support/proxy.js";
+import { startOfficial } from "../support/sdk-servers.js";
 import { host } from "../support/server.js";
 
 // These are only data: the resolver and the direct dialer are fakes, and the proxy connects only to loopback.

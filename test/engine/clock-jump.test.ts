@@ -1,11 +1,11 @@
 import { skill } from "legate";
 import sql, { raw } from "sql-template-tag";
 import { describe, expect, test, vi } from "vitest";
-import { paying, writing } from "../effects/support.js";
-import { asking, echo, reading, resultOf, stateOf } from "../hosting/skills.js";
+import { paying, writing } from "../support/effects.js";
 import { advance } from "../support/identity.js";
 import { textOf } from "../support/rest.js";
 import { host, latch, movableClock } from "../support/server.js";
+import { asking, echo, reading, resultOf, stateOf } from "../support/skills.js";
 import { POSTGRES, STORES } from "../support/stores.js";
 
 const HOUR = 3_600_000;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { asking, reading, replying, resultOf, stateOf } from "../hosting/skills.js";
 import { textOf } from "../support/rest.js";
 import { host, latch, movableClock } from "../support/server.js";
+import { asking, reading, replying, resultOf, stateOf } from "../support/skills.js";
 import { STORES } from "../support/stores.js";
 
 const said = async ({ conversation }, options?) => (await conversation.history(options)).map(textOf);

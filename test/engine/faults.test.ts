@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { forever } from "../effects/support.js";
-import { echo, reading, resultOf, stateOf } from "../hosting/skills.js";
+import { forever } from "../support/effects.js";
 import { spawnServer } from "../support/process.js";
 import { host, latch } from "../support/server.js";
+import { echo, reading, resultOf, stateOf } from "../support/skills.js";
 
 const CARELESS = new URL("careless.js", import.meta.url);
 const SLOW = { timeout: 60_000 };

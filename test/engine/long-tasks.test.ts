@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { writing } from "../effects/support.js";
+import { writing } from "../support/effects.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 

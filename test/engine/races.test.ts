@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
-import { paying, staged, writing } from "../effects/support.js";
+import { paying, staged, writing } from "../support/effects.js";
 import { host, latch, movableClock } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 

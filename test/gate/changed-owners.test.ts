@@ -1,6 +1,6 @@
 // Before `cid` and `appid` were read, their tokens made the caller that a token with only `sub` makes.
 import { describe, expect, test } from "vitest";
-import { paying } from "../effects/support.js";
+import { paying } from "../support/effects.js";
 import { host } from "../support/server.js";
 
 const pay = paying(async (_, task) => {

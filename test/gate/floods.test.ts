@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { generateApiKey, hashApiKey } from "../../src/gate/identity/index.js";
 import { ISSUER_FAILURES, LOCAL_FAILURES, pace } from "../../src/gate/identity/pace.js";
+import { bearer, expectDone, gated } from "../support/gate.js";
 import { advance, identityFor } from "../support/identity.js";
 import { createIssuer } from "../support/issuer.js";
 import { loopback } from "../support/loopback.js";
-import { bearer, expectDone, gated } from "./harness.js";
 
 vi.mock("node:timers/promises", async (original) => {
   const timers = await original();

@@ -3,7 +3,7 @@ import { calculateJwkThumbprint, exportJWK, generateKeyPair, SignJWT } from "jos
 import { describe, expect, test } from "vitest";
 import { identityFor, PUBLIC_URL, parseAuth, refusal } from "../support/identity.js";
 import { createIssuer } from "../support/issuer.js";
-import { lookAlike, PROVIDERS } from "./provider-tokens.js";
+import { lookAlike, PROVIDERS } from "../support/provider-tokens.js";
 
 const { config, token } = await createIssuer();
 const other = await createIssuer({ issuer: "https://other.example.com" });

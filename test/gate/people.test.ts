@@ -1,7 +1,7 @@
 import { skill } from "legate";
 import { generateApiKey, hashApiKey } from "legate/server";
 import { describe, expect, test } from "vitest";
-import { hostWithSignIn, PUBLIC, signInByHttp } from "../console/support.js";
+import { hostWithSignIn, PUBLIC, signInByHttp } from "../support/console.js";
 import { createIssuer } from "../support/issuer.js";
 import { restCaller } from "../support/rest.js";
 import { host } from "../support/server.js";

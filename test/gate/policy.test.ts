@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { compileRule } from "../../src/gate/rules/compile.js";
+import { BINDINGS, bearer, commandsOn, eventually, expectDone, expectRefused, gated } from "../support/gate.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
 import { STORES } from "../support/stores.js";
-import { BINDINGS, bearer, commandsOn, eventually, expectDone, expectRefused, gated } from "./harness.js";
 
 const rule = (verdict, when, more = {}) => ({ name: `${verdict}-${when.length}`, verdict, when, ...more });
 const ruled = (...rules) => gated({ policy: { rules } });

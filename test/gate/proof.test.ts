@@ -10,11 +10,11 @@ import { encode } from "../../src/protocol/binary/encode.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { addControl } from "../../src/store/controls.js";
 import { Replays } from "../../src/store/replays.js";
+import { BINDINGS, bearer, eventually, expectDone, expectRefused, gated, nextNode, vaultOf } from "../support/gate.js";
 import { createIssuer } from "../support/issuer.js";
 import { loopback } from "../support/loopback.js";
 import { collect, message, restCaller } from "../support/rest.js";
 import { STORES } from "../support/stores.js";
-import { BINDINGS, bearer, eventually, expectDone, expectRefused, gated, nextNode, vaultOf } from "./harness.js";
 
 const jwk = await generateSigningJwk();
 const { publicJwk, thumbprint } = await importSigningKey(jwk);

@@ -1,9 +1,9 @@
 import { skill } from "legate";
 import { describe, expect, test } from "vitest";
-import { executablePath, useBrowser } from "../console/browser.js";
-import { hostWithSignIn } from "../console/support.js";
+import { executablePath, useBrowser } from "../support/browser.js";
+import { hostWithSignIn } from "../support/console.js";
+import { lookAlike, PROVIDERS } from "../support/provider-tokens.js";
 import { restCaller } from "../support/rest.js";
-import { lookAlike, PROVIDERS } from "./provider-tokens.js";
 
 const PAY = "orders.pay";
 const skills = { pay: skill({ description: "Pays", effect: "external_write", scopes: [PAY], run: () => "Paid" }) };

@@ -2,12 +2,9 @@ import { agent, skill } from "legate";
 import { testAgent } from "legate/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { quotasSchema } from "../../src/config/quotas.js";
 import { Behaviour } from "../../src/gate/quotas/behaviour.js";
 import { Quotas } from "../../src/gate/quotas/quotas.js";
-import { quotasSchema } from "../../src/server/config/quotas.js";
-import { restCaller, textOf } from "../support/rest.js";
-import { latch } from "../support/server.js";
-import { STORES } from "../support/stores.js";
 import {
   BINDINGS,
   bearer,
@@ -18,7 +15,10 @@ import {
   gated,
   nextNode,
   vaultOf,
-} from "./harness.js";
+} from "../support/gate.js";
+import { restCaller, textOf } from "../support/rest.js";
+import { latch } from "../support/server.js";
+import { STORES } from "../support/stores.js";
 
 const hourly = (rate) => ({ rate, per: "1h" });
 const full = (quota) => ({ status: 429, metadata: { quota } });

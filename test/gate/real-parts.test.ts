@@ -6,11 +6,11 @@ import { exportJWK, generateKeyPair } from "jose";
 import Provider from "oidc-provider";
 import { Agent, fetch as fetchWith } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { collectGrpc, grpcClient, openGrpc } from "../bindings/harness.js";
 import { createAuthority } from "../support/authority.js";
+import { collectGrpc, grpcClient, openGrpc } from "../support/bindings.js";
+import { BINDINGS, bearer, expectDone, expectRefused, gated } from "../support/gate.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 import { message } from "../support/rest.js";
-import { BINDINGS, bearer, expectDone, expectRefused, gated } from "./harness.js";
 
 // The provider warns that its in-memory adapter is for development.
 vi.hoisted(() => vi.spyOn(console, "warn").mockImplementation(() => {}));

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sweeper } from "../../src/gate/identity/sweep.js";
 import { Replays } from "../../src/store/replays.js";
+import { vaultOf } from "../support/gate.js";
 import { advance } from "../support/identity.js";
 import { newStore, STORES } from "../support/stores.js";
-import { vaultOf } from "./harness.js";
 
 const HOURS = 3 * 3_600_000;
 

@@ -1,9 +1,9 @@
 /** The files that a guarded agent gives by URL. */
 import { describe, expect, test } from "vitest";
-import { isInternal } from "../../src/bridges/gateway/addresses.js";
+import { isInternal } from "../../src/gateway/addresses.js";
 import { loopback } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
-import { endOf, guarded } from "./upstream.js";
+import { endOf, guarded } from "../support/upstream.js";
 
 describe("a file that the agent serves", () => {
   const PNG = Buffer.from("not really a picture");

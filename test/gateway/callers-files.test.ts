@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { loopback } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
 import { latch } from "../support/server.js";
-import { endOf, guarded } from "./upstream.js";
+import { endOf, guarded } from "../support/upstream.js";
 
 const network = vi.hoisted(() => ({ dial: undefined }));
 vi.mock("../../src/egress/index.js", async (original) => {

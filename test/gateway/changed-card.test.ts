@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { textOf } from "../support/rest.js";
 import { latch } from "../support/server.js";
-import { CARD, endOf, guarded } from "./upstream.js";
+import { CARD, endOf, guarded } from "../support/upstream.js";
 
 async function changed(change, entry = {}) {
   const { upstream, server, caller } = await guarded({ peer: { refresh: "1s" }, entry });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { difference } from "../../src/bridges/relay/difference.js";
+import { difference } from "../../src/gateway/relay/difference.js";
 import { updated } from "../../src/protocol/artifacts.js";
 
 const part = fc.oneof(

@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { loopback } from "../support/loopback.js";
 import { textOf } from "../support/rest.js";
 import { agentOf, host } from "../support/server.js";
-import { CARD, endOf, guarded, NO_AGENTS, startUpstream } from "./upstream.js";
+import { CARD, endOf, guarded, NO_AGENTS, startUpstream } from "../support/upstream.js";
 
 describe("the card", () => {
   test("has the agent's name and skills, the gateway's addresses, security and signature, and no other address", async () => {

@@ -1,11 +1,11 @@
 /** What callers get from the gateway, in front of an agent that has none of it. */
 import { describe, expect, test, vi } from "vitest";
 import { OPERATIONS } from "../../src/protocol/operations.js";
-import { times } from "../hosting/skills.js";
-import { hooked, sink } from "../push/support.js";
+import { hooked, sink } from "../support/push.js";
 import { collect, message, textOf } from "../support/rest.js";
+import { times } from "../support/skills.js";
+import { endOf, guarded, stateOf } from "../support/upstream.js";
 import { ALL_BINDINGS, BINDINGS, wireCaller } from "../support/wire.js";
-import { endOf, guarded, stateOf } from "./upstream.js";
 
 const OWNER = { tenant: "acme", agent: "desk", user: "ada", scopes: ["orders"] };
 const STRANGERS = [{ tenant: "rival" }, { agent: "other" }, { user: "bob" }, { user: undefined }].map((change) => ({

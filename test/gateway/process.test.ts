@@ -1,9 +1,9 @@
 /** The built command, and what a crash does to it. */
 import { describe, expect, test, vi } from "vitest";
-import { legate, paste, project } from "../cli/command.js";
+import { legate, paste, project } from "../support/command.js";
 import { createIssuer } from "../support/issuer.js";
 import { restCaller, textOf } from "../support/rest.js";
-import { endOf, startUpstream } from "./upstream.js";
+import { endOf, startUpstream } from "../support/upstream.js";
 
 test("legate guard needs only an address and an effect class", async () => {
   const { url } = await startUpstream();

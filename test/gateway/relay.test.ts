@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { collect, textOf } from "../support/rest.js";
 import { STORES } from "../support/stores.js";
-import { endOf, guarded, QUESTION, stateOf } from "./upstream.js";
+import { endOf, guarded, QUESTION, stateOf } from "../support/upstream.js";
 
 const POLLED = { capabilities: { streaming: false } };
 

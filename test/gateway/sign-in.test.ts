@@ -4,7 +4,7 @@ import { skill } from "legate";
 import { expect, test, vi } from "vitest";
 import { collect, textOf } from "../support/rest.js";
 import { host } from "../support/server.js";
-import { endOf, guarded, NO_AGENTS, stateOf } from "./upstream.js";
+import { endOf, guarded, NO_AGENTS, stateOf } from "../support/upstream.js";
 
 async function start({ entry = {}, ...keys } = {}) {
   const inner = await host({ pay: skill({ description: "Pays", effect: "external_write", run: () => "paid" }) });

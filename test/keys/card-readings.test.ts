@@ -3,8 +3,8 @@ import { FlattenedSign } from "jose";
 import { verifyCard } from "legate/client";
 import { describe, expect, test } from "vitest";
 import { verifyCard as verifySignature } from "../../src/keys/card-signature.js";
-import { cardFor } from "../client/mock.js";
-import { newKey } from "../peers/support.js";
+import { cardFor } from "../support/mock-agent.js";
+import { newKey } from "../support/peers.js";
 
 const key = await newKey();
 const trusted = { keys: [key.publicJwk] };

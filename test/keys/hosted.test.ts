@@ -17,7 +17,7 @@ import {
   gated,
   nextNode,
   vaultOf,
-} from "../gate/harness.js";
+} from "../support/gate.js";
 import { restCaller } from "../support/rest.js";
 import { agentOf, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";

@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { approve, mcpClient, stdioTools } from "../support/mcp.js";
 import { spawnServer } from "../support/process.js";
-import { approve, mcpClient, stdioTools } from "./support.js";
 
 async function paying(terms) {
   const bank = stdioTools();

@@ -1,8 +1,8 @@
 import { skill } from "legate";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
+import { approve, mcpClient } from "../support/mcp.js";
 import { host, latch } from "../support/server.js";
-import { approve, mcpClient } from "./support.js";
 
 const reading = (members) => skill({ description: "Reads", effect: "read", ...members });
 const SKILLS = {

@@ -2,8 +2,8 @@
 import { skill } from "legate";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
+import { mcpClient } from "../support/mcp.js";
 import { host, latch } from "../support/server.js";
-import { mcpClient } from "./support.js";
 
 const reading = (members) => skill({ description: "Reads", effect: "read", run: () => "read", ...members });
 

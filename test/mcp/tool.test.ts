@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { skill } from "legate";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { scratchFolder } from "../support/loopback.js";
+import { approve, httpTools, stdioTools } from "../support/mcp.js";
 import { textOf } from "../support/rest.js";
 import { agentOf, host } from "../support/server.js";
-import { approve, httpTools, stdioTools } from "./support.js";
 
 const READS = Object.fromEntries(
   ["echo", "say", "fail", "large", "env", "exit", "hang", "more", "whoami", "absent"].map((name) => [name, "read"]),

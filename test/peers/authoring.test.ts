@@ -2,8 +2,8 @@ import { skill } from "legate";
 import { crashTest, testAgent } from "legate/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
+import { asking, Score, WRITES } from "../support/peers.js";
 import { agentOf } from "../support/server.js";
-import { asking, Score, WRITES } from "./support.js";
 
 async function tested(main, peers, config = {}) {
   const agent = await testAgent(agentOf({ main }), { peers, config });

@@ -3,10 +3,10 @@ import { decodeJwt } from "jose";
 import { skill } from "legate";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
+import { asking, chainOf, dataOf, outcomeOf, Score, statusOf, WRITES } from "../support/peers.js";
 import { restCaller } from "../support/rest.js";
 import { latch, movableClock } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { asking, chainOf, dataOf, outcomeOf, Score, statusOf, WRITES } from "./support.js";
 
 const leaf = (run, settings = {}) => ({ main: skill({ description: "Answers", effect: "read", ...settings, run }) });
 const scoring = (callers = []) => leaf((_, task) => callers.push(task.caller) && { risk: 1 });

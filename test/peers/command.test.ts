@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { legate, project } from "../cli/command.js";
-import { at } from "../client/mock.js";
+import { legate, project } from "../support/command.js";
+import { at } from "../support/mock-agent.js";
+import { asking, dataOf, mockPeer } from "../support/peers.js";
 import { host } from "../support/server.js";
 import { newStore } from "../support/stores.js";
-import { asking, dataOf, mockPeer } from "./support.js";
 
 test("legate peers adds, shows, approves and revokes a peer that a running server calls", async () => {
   const [peer, store] = [await mockPeer(), await newStore()];

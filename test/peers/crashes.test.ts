@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { skill } from "legate";
 import { expect, onTestFinished, test } from "vitest";
-import { asking, chainOf, dataOf, WRITES } from "./support.js";
+import { asking, chainOf, dataOf, WRITES } from "../support/peers.js";
 
 const MIDDLE = fileURLToPath(new URL("middle.js", import.meta.url));
 

@@ -4,9 +4,9 @@ import { skill } from "legate";
 import Provider, { errors } from "oidc-provider";
 import { describe, expect, it, vi } from "vitest";
 import { loopback } from "../support/loopback.js";
+import { asking, dataOf, front, Score } from "../support/peers.js";
 import { restCaller } from "../support/rest.js";
 import { agentOf, host } from "../support/server.js";
-import { asking, dataOf, front, Score } from "./support.js";
 
 // The provider warns about each of its development defaults.
 vi.hoisted(() => ["warn", "info"].map((method) => vi.spyOn(console, method).mockImplementation(() => {})));

@@ -3,11 +3,22 @@ import { join } from "node:path";
 import { quote, skill, untrusted } from "legate";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
-import { at, endless, events, SAFE, status } from "../client/mock.js";
 import { scratchFolder } from "../support/loopback.js";
+import { at, endless, events, SAFE, status } from "../support/mock-agent.js";
+import {
+  asking,
+  dataOf,
+  done,
+  mockPeer,
+  newKey,
+  outcomeOf,
+  Score,
+  statusOf,
+  taskIn,
+  WRITES,
+} from "../support/peers.js";
 import { textOf } from "../support/rest.js";
 import { host } from "../support/server.js";
-import { asking, dataOf, done, mockPeer, newKey, outcomeOf, Score, statusOf, taskIn, WRITES } from "./support.js";
 
 async function facing(peer, { entry = {}, main = asking(), ...keys } = {}) {
   const server = await host({ main }, { peers: { peer: { ...peer.entry, ...entry } }, ...keys });

@@ -5,12 +5,12 @@ import { skill } from "legate";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { signCard } from "../../src/keys/card-signature.js";
-import { cardFor } from "../client/mock.js";
-import { startOfficial } from "../client/servers.js";
 import { createAuthority } from "../support/authority.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
+import { cardFor } from "../support/mock-agent.js";
+import { asking, dataOf, done, mockPeer, newKey, statusOf } from "../support/peers.js";
+import { startOfficial } from "../support/sdk-servers.js";
 import { host } from "../support/server.js";
-import { asking, dataOf, done, mockPeer, newKey, statusOf } from "./support.js";
 
 // The official server logs every error that it answers with.
 for (const method of ["error", "warn"]) vi.spyOn(console, method).mockImplementation(() => {});

@@ -1,11 +1,11 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
-import { parseConfig } from "../../src/server/config/index.js";
-import { at } from "../client/mock.js";
-import { startOfficial } from "../client/servers.js";
+import { parseConfig } from "../../src/config/index.js";
+import { at } from "../support/mock-agent.js";
+import { asking, dataOf, mockPeer } from "../support/peers.js";
+import { startOfficial } from "../support/sdk-servers.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { asking, dataOf, mockPeer } from "./support.js";
 
 const registry = { operators: ["acme"] };
 

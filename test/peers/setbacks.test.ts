@@ -2,11 +2,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJwt } from "jose";
 import { skill } from "legate";
 import { describe, expect, it, vi } from "vitest";
-import { SAFE } from "../client/mock.js";
 import { loopback } from "../support/loopback.js";
+import { SAFE } from "../support/mock-agent.js";
+import {
+  asking,
+  chainOf,
+  dataOf,
+  done,
+  mockPeer,
+  outcomeOf,
+  Score,
+  statusOf,
+  taskIn,
+  WRITES,
+} from "../support/peers.js";
 import { restCaller } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
-import { asking, chainOf, dataOf, done, mockPeer, outcomeOf, Score, statusOf, taskIn, WRITES } from "./support.js";
 
 const leaf = (run, settings = {}) => ({ main: skill({ description: "Answers", effect: "read", ...settings, run }) });
 const ALICE = { user: "alice", scopes: ["legate.cancel"] };

@@ -8,7 +8,7 @@ import { encode } from "../../src/protocol/binary/encode.js";
 import { A2AError } from "../../src/protocol/errors.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { readRequest, readResponse } from "../../src/protocol/read.js";
-import { LIMITS, messagesOf } from "./arbitraries.js";
+import { LIMITS, messagesOf } from "../support/arbitraries.js";
 
 const CODECS = { ...sdk };
 const official = new Map(Object.values(A2AService).map((method) => [method.path, method]));

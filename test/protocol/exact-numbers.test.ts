@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { parseAnswerJson } from "../../src/protocol/exact-numbers.js";
-import { answer, mockAgent, open, task } from "../client/mock.js";
-import { NO_AGENTS } from "../gateway/upstream.js";
+import { answer, mockAgent, open, task } from "../support/mock-agent.js";
 import { message } from "../support/rest.js";
 import { host } from "../support/server.js";
+import { NO_AGENTS } from "../support/upstream.js";
 import { ALL_BINDINGS, wireCaller } from "../support/wire.js";
 
 const ORDER = "9007199254740993";

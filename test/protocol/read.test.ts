@@ -4,7 +4,7 @@ import { jsonRpcErrorBody, readError, restErrorBody } from "../../src/protocol/e
 import { A2AError, ERRORS } from "../../src/protocol/errors.js";
 import { parseJson } from "../../src/protocol/json.js";
 import { readRequest, readResponse } from "../../src/protocol/read.js";
-import { LIMITS } from "./arbitraries.js";
+import { LIMITS } from "../support/arbitraries.js";
 
 const message = (fields) => ({ message: { messageId: "m", role: "ROLE_USER", parts: [{ text: "hi" }], ...fields } });
 const part = (fields) => message({ parts: [{ text: "" }, fields] });

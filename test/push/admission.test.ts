@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { webhookReceiver } from "../../src/client/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { createEgress } from "../../src/egress/index.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { Admission } from "../../src/push/admission.js";
 import { Pace } from "../../src/push/pace.js";
-import { parseConfig } from "../../src/server/config/index.js";
 import { loopback } from "../support/loopback.js";
 
 const HOOK = "https://hook.test/in";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { eventually, hooked, pushing, skills } from "../support/push.js";
 import { host } from "../support/server.js";
 import { POSTGRES } from "../support/stores.js";
-import { eventually, hooked, pushing, skills } from "./support.js";
 
 test.runIf(POSTGRES)("two nodes that share tasks and retries deliver each event once, in order", async () => {
   let attempts = 0;

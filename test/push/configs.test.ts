@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { configs, ECHOED, eventually, hooked, pushing } from "../support/push.js";
 import { STORES } from "../support/stores.js";
-import { configs, ECHOED, eventually, hooked, pushing } from "./support.js";
 
 describe.each(STORES)("push configurations on %s", (kind) => {
   test("are made, read, paged and deleted, and never show their secrets", async () => {

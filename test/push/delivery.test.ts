@@ -2,15 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { skill } from "legate";
 import sql from "sql-template-tag";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { parseConfig } from "../../src/config/index.js";
+import { openDeployment } from "../../src/deployment/deployment.js";
 import { verifyRequest } from "../../src/keys/request-signature.js";
 import { afterFailure } from "../../src/push/retry.js";
-import { parseConfig } from "../../src/server/config/index.js";
-import { openDeployment } from "../../src/server/deployment.js";
 import { loopback } from "../support/loopback.js";
+import { configs, ECHOED, eventually, hooked, pushing, sink } from "../support/push.js";
 import { collect } from "../support/rest.js";
 import { latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { configs, ECHOED, eventually, hooked, pushing, sink } from "./support.js";
 
 const ADMIN = { agent: "operator", scopes: ["legate.admin"] };
 

@@ -1,12 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { webhookReceiver } from "../../src/client/index.js";
-import { legate } from "../cli/command.js";
+import { legate } from "../support/command.js";
 import { loopback } from "../support/loopback.js";
 import { spawnServer } from "../support/process.js";
+import { eventually, hooked, sink } from "../support/push.js";
 import { collect } from "../support/rest.js";
 import { POSTGRES, STORES } from "../support/stores.js";
-import { eventually, hooked, sink } from "./support.js";
 
 const AGENT = fileURLToPath(new URL("agent.ts", import.meta.url));
 const QUICK = { cluster: { lease: 1500, poll: 100 }, push: { backoff: 50, maxBackoff: 200 } };

@@ -3,8 +3,8 @@ import { webhookReceiver } from "../../src/client/index.js";
 import { signRequest } from "../../src/keys/request-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 import { loopback } from "../support/loopback.js";
+import { configs, eventually, hooked, pushing } from "../support/push.js";
 import { collect } from "../support/rest.js";
-import { configs, eventually, hooked, pushing } from "./support.js";
 
 const url = "https://hook.test/in";
 const newKey = async () => importSigningKey(await generateSigningJwk());

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { legate, project } from "../cli/command.js";
+import { legate, project } from "../support/command.js";
 import { spawnServer } from "../support/process.js";
+import { filesUnder, filesWith } from "../support/retention.js";
 import { POSTGRES, STORES } from "../support/stores.js";
-import { filesUnder, filesWith } from "./harness.js";
 
 const AGENT = new URL("agent.ts", import.meta.url);
 const ALICE = ["--tenant", "acme", "--user", "alice-name"];

@@ -1,10 +1,10 @@
 import sql from "sql-template-tag";
 import { describe, expect, it, vi } from "vitest";
 import { verifyAudit } from "../../src/audit/verify.js";
-import { erase, planErasure } from "../../src/server/retention/erase.js";
+import { erase, planErasure } from "../../src/retention/erase.js";
 import { collect } from "../support/rest.js";
+import { blobCount, keeping, tablesWith } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
-import { blobCount, keeping, tablesWith } from "./harness.js";
 
 const SKILLS = ["echo", "reply", "steps", "ask", "file", "write", "review", "pay"];
 const ALICE = { kind: "user", tenant: "acme", user: "alice-name" };

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { exportSubject } from "../../src/server/retention/export.js";
+import { exportSubject } from "../../src/retention/export.js";
 import { putEntry } from "../../src/store/journal.js";
 import { scratchFolder } from "../support/loopback.js";
+import { keeping } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
-import { keeping } from "./harness.js";
 
 it.each(STORES)("an export on %s has each row once, after its own task, across pages", async (kind) => {
   const { server, deployment, count } = await keeping({ kind });

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { describe, expect, it } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
-import { erase, planErasure } from "../../src/server/retention/erase.js";
-import { Sweeper } from "../../src/server/retention/sweeper.js";
-import { beside, downloaded, follow, MiB, partOf, reading } from "../files/support.js";
-import { eventually, hooked, sink } from "../push/support.js";
+import { parseConfig } from "../../src/config/index.js";
+import { erase, planErasure } from "../../src/retention/erase.js";
+import { Sweeper } from "../../src/retention/sweeper.js";
+import { beside, downloaded, follow, MiB, partOf, reading } from "../support/files.js";
+import { eventually, hooked, sink } from "../support/push.js";
+import { DAY, keeping } from "../support/retention.js";
 import { host, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { DAY, keeping } from "./harness.js";
 
 const HOUR = DAY / 24;
 const eraseTask = (deployment, task) => erase(deployment, planErasure(deployment, { kind: "task", task }));

@@ -1,13 +1,13 @@
 import { skill } from "legate";
 import { describe, expect, it } from "vitest";
 import { StoredKeys } from "../../src/gate/identity/stored-keys.js";
-import { erase, planAgain, planErasure } from "../../src/server/retention/erase.js";
+import { erase, planAgain, planErasure } from "../../src/retention/erase.js";
 import { addControl } from "../../src/store/controls.js";
-import { beside } from "../files/support.js";
-import { eventually } from "../push/support.js";
+import { beside } from "../support/files.js";
+import { eventually } from "../support/push.js";
+import { DAY, keeping, tablesWith } from "../support/retention.js";
 import { host, latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
-import { DAY, keeping, tablesWith } from "./harness.js";
 
 const eraseAlice = (deployment) =>
   erase(deployment, planErasure(deployment, { kind: "user", tenant: "acme", user: "alice-name" }));

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { connect } from "../../src/store/sqlite/connection.js";
 import { scrub } from "../../src/store/sqlite/scrub.js";
 import { scratchFolder } from "../support/loopback.js";
-import { filesWith } from "./harness.js";
+import { filesWith } from "../support/retention.js";
 
 it("removes the copies of deleted rows that SQLite leaves in pages which they moved out of", async () => {
   const folder = scratchFolder();

@@ -3,12 +3,12 @@ import { createServer } from "node:http";
 import sql from "sql-template-tag";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { verifyAudit } from "../../src/audit/verify.js";
-import { openBlobs } from "../../src/server/blobs.js";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
+import { openBlobs } from "../../src/deployment/blobs.js";
+import { SweepLease } from "../../src/retention/lease.js";
 import { sweepFiles } from "../../src/store/files.js";
-import { SweepLease } from "../../src/store/retention/lease.js";
+import { blobCount, DAY, keeping, tablesWith } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
-import { blobCount, DAY, keeping, tablesWith } from "./harness.js";
 
 /** Tokens do not follow the test's clock, and waits must outlast it. */
 const patient = { deadlines: { waiting: "5000d", drain: 100 } };

@@ -1,8 +1,8 @@
 import sql from "sql-template-tag";
 import { describe, expect, it } from "vitest";
 import { OF_OWNER, OF_TASK, OF_TENANT, OTHERS, PASSING } from "../../src/store/retention/tables.js";
+import { keeping, tablesOf } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
-import { keeping, tablesOf } from "./harness.js";
 
 const LISTED = [...Object.keys(OF_TASK), ...Object.keys(OF_OWNER), ...OF_TENANT, ...PASSING, ...Object.keys(OTHERS)];
 

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import sql from "sql-template-tag";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { folderBackend } from "../../src/store/blobs/folder.js";
-import { filesUnder } from "../retention/harness.js";
 import { scratchFolder } from "../support/loopback.js";
 import { spawnServer } from "../support/process.js";
 import { textOf } from "../support/rest.js";
+import { filesUnder } from "../support/retention.js";
 import { newStore } from "../support/stores.js";
 import { claim, open } from "./open.js";
 
@@ -52,7 +52,7 @@ describe.skipIf(spawnSync("prlimit", ["--version"]).error)("a process whose file
   it("outlives its log, which goes on when there is room", async () => {
     const path = join(scratchFolder(), "log");
     const program = `
-      import { logDestination } from "${new URL("../../dist/server/log-destination.js", import.meta.url)}";
+      import { logDestination } from "${new URL("../../dist/deployment/log-destination.js", import.meta.url)}";
       const log = logDestination();
       process.on("message", (line) => process.send(log.write(line)));`;
     const file = openSync(path, "a");

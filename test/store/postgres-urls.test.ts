@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { inspect, promisify } from "node:util";
 import sql from "sql-template-tag";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { openDatabase } from "../../src/store/open.js";
 import { createAuthority } from "../support/authority.js";
 import { scratchFolder } from "../support/loopback.js";

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { z } from "zod";
+import { authSchema } from "../../src/config/auth.js";
 import { createEgress } from "../../src/egress/index.js";
 import { createIdentity } from "../../src/gate/identity/index.js";
-import { authSchema } from "../../src/server/config/auth.js";
 
 export const PUBLIC_URL = "https://orders.example.com";
 

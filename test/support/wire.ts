@@ -1,7 +1,7 @@
-import { call } from "../bindings/harness.js";
+import { call } from "./bindings.js";
 import { message } from "./rest.js";
 
-export { BINDINGS } from "../bindings/harness.js";
+export { BINDINGS } from "./bindings.js";
 
 /** The configuration key that turns the third binding on. */
 export const ALL_BINDINGS = { grpc: "127.0.0.1:0" };

@@ -3,7 +3,7 @@ import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-ho
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import { skill } from "legate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { parseConfig } from "../../src/server/config/index.js";
+import { parseConfig } from "../../src/config/index.js";
 import { spawnServer } from "../support/process.js";
 import { host } from "../support/server.js";
 import { CALLER, names, receiver, TOKEN, TRACE, traced } from "./support.js";

@@ -4,13 +4,13 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { createAgents } from "../../examples/chain/agents.js";
 import { signIn, trustedBy } from "../../examples/chain/login.js";
-import { guarded } from "../gateway/upstream.js";
-import { mcpClient } from "../mcp/support.js";
 import { loopback } from "../support/loopback.js";
+import { mcpClient } from "../support/mcp.js";
 import { spawnServer } from "../support/process.js";
 import { restCaller, textOf } from "../support/rest.js";
 import { host } from "../support/server.js";
 import { STORES } from "../support/stores.js";
+import { guarded } from "../support/upstream.js";
 import { CALLER, names, receiver, TRACE, traced, traceparent } from "./support.js";
 
 const echo = skill({ description: "Echo", effect: "read", input: z.object({ word: z.string() }), run: (data) => data });

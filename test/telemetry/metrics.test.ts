@@ -1,8 +1,8 @@
 import { skill } from "legate";
 import { expect, test } from "vitest";
 import { Registry } from "../../src/telemetry/prometheus.js";
-import { paying } from "../effects/support.js";
-import { ECHOED, eventually, pushing } from "../push/support.js";
+import { paying } from "../support/effects.js";
+import { ECHOED, eventually, pushing } from "../support/push.js";
 import { restCaller } from "../support/rest.js";
 import { agentOf, host, latch } from "../support/server.js";
 import { scrape, TOKEN } from "./support.js";

@@ -1,7 +1,7 @@
 import { skill } from "legate";
 import { crashTest, testAgent } from "legate/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { forever, paying, writing } from "../effects/support.js";
+import { forever, paying, writing } from "../support/effects.js";
 import { agentOf } from "../support/server.js";
 
 async function tested(only, options?) {

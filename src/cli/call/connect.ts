@@ -108,13 +108,13 @@ function bindingOf(name: string): ProtocolBinding {
 
 /** A whole stream may hold 16 times the largest event, as it does by default. */
 async function sizeLimits(options: ReachOptions): Promise<Pick<ConnectOptions, "maxBytes" | "maxStreamBytes">> {
-  const [{ z }, { size, positive }] = await Promise.all([import("zod"), import("../../server/config/values.js")]);
+  const [{ z }, { size, positive }] = await Promise.all([import("zod"), import("../../config/values.js")]);
   const { maxBytes } = checked(z.object({ maxBytes: positive(size) }), options);
   return { maxBytes, maxStreamBytes: 16 * maxBytes };
 }
 
 async function timeoutOf(options: ReachOptions): Promise<number> {
   if (/^[\d.]+$/.test(options.timeout ?? "")) throw new ArgumentError("--timeout needs a unit, such as 30s");
-  const [{ z }, { interval, positive }] = await Promise.all([import("zod"), import("../../server/config/values.js")]);
+  const [{ z }, { interval, positive }] = await Promise.all([import("zod"), import("../../config/values.js")]);
   return checked(z.object({ timeout: positive(interval) }), options).timeout;
 }

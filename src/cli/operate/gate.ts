@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { targetSchema, tenantName } from "../../server/config/targets.js";
+import { targetSchema, tenantName } from "../../config/targets.js";
 import { addControl, EVERY_TENANT, liftControl, listControls, type Target } from "../../store/controls.js";
 import { monitorReport } from "../../store/monitored.js";
 import { withVault } from "../deployment.js";

@@ -1,9 +1,9 @@
 import { resealAnchors } from "../../audit/anchors.js";
+import { newKeyOptions, rotationSchema } from "../../config/targets.js";
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
 import { Keyring, showSigningKey } from "../../keys/keyring.js";
 import { rotateSecret } from "../../keys/rotation.js";
 import { retiredFile } from "../../keys/secret-source.js";
-import { newKeyOptions, rotationSchema } from "../../server/config/targets.js";
 import { withDeployment, withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { checked, type Options } from "../options.js";

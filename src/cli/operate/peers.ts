@@ -1,11 +1,11 @@
+import { ConfigError, problemsOf, wording } from "../../config/errors.js";
+import type { Config } from "../../config/index.js";
+import { peerSchema } from "../../config/peers.js";
+import { pathIn } from "../../config/values.js";
 import { PEER_NAME } from "../../peers/definition.js";
 import { listPeers, type Search, showPeer, summaryOf } from "../../peers/listing.js";
 import type { Peer } from "../../peers/records.js";
 import { Registry } from "../../peers/registry.js";
-import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
-import type { Config } from "../../server/config/index.js";
-import { peerSchema } from "../../server/config/peers.js";
-import { pathIn } from "../../server/config/values.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";

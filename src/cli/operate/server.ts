@@ -1,8 +1,9 @@
 /** How a command calls the operators' API of a running server. */
+
+import { formatAddress } from "../../config/index.js";
+import { directoryOf } from "../../deployment/deployment.js";
 import { createEgress, isLoopback } from "../../egress/index.js";
 import { findDevelopmentKeys } from "../../gate/identity/development.js";
-import { formatAddress } from "../../server/config/index.js";
-import { directoryOf } from "../../server/deployment.js";
 import { findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import { findLocalServer } from "../local-server.js";

@@ -1,6 +1,6 @@
 /** `legate tasks`, as a client of a running server's task routes. */
-import type { TaskPage } from "../../server/api/tasks.js";
-import type { TaskSummary } from "../../server/api/timeline.js";
+import type { TaskPage } from "../../admin/tasks.js";
+import type { TaskSummary } from "../../admin/timeline.js";
 import { PAUSE_REASONS } from "../../store/task-record.js";
 import { ArgumentError, UsageError } from "../errors.js";
 import { note, printJsonLines, printLines, printList, report } from "../output/print.js";

@@ -1,5 +1,5 @@
+import { ConfigError, problemsOf, wording } from "../../config/errors.js";
 import { factsOf } from "../../gate/rules/rulebook.js";
-import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
 import { jsonOption } from "../options.js";
 import { fields, table } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";

@@ -1,7 +1,7 @@
 /** A request as a person describes it, in a test file or in options. */
 import { z } from "zod";
+import { flag, integer } from "../../config/values.js";
 import { OPERATIONS } from "../../protocol/operations.js";
-import { flag, integer } from "../../server/config/values.js";
 
 const ACTIONS = [
   ...Object.values(OPERATIONS).map(({ action }) => action),

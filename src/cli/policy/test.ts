@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ConfigError, problemsOf, wording } from "../../server/config/errors.js";
-import { text } from "../../server/config/values.js";
-import { readYaml } from "../../server/config/yaml.js";
+import { ConfigError, problemsOf, wording } from "../../config/errors.js";
+import { text } from "../../config/values.js";
+import { readYaml } from "../../config/yaml.js";
 import { UsageError } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { printJson, printLines } from "../output/print.js";

@@ -1,10 +1,10 @@
 /** Puts a described request before the judge that a server uses. Nothing is stored, and no service is asked. */
 import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { check } from "../../agent/input.js";
+import type { Config } from "../../config/index.js";
 import type { Question, RuleConfig } from "../../gate/policy.js";
 import { type Decision, Judge } from "../../gate/rules/judge.js";
 import type { Rulebook } from "../../gate/rules/rulebook.js";
-import type { Config } from "../../server/config/index.js";
 import { RuleSource } from "../../server/rules.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";

@@ -1,4 +1,4 @@
-import { ConfigError, formatAddress } from "../../server/config/index.js";
+import { ConfigError, formatAddress } from "../../config/index.js";
 import { RuleSource } from "../../server/rules.js";
 import { readTls } from "../../server/tls.js";
 import { parsePostgresUrl } from "../../store/postgres/url.js";

@@ -1,7 +1,7 @@
 /** The JSON Schema of legate.yaml, for editors. The build saves it as dist/legate.schema.json. */
 import { z } from "zod";
-import { configSchema } from "../../server/config/index.js";
-import { pathIn } from "../../server/config/values.js";
+import { configSchema } from "../../config/index.js";
+import { pathIn } from "../../config/values.js";
 import { printLines } from "../output/print.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { tenantName } from "../../config/targets.js";
 import { type DeadLetter, DeadLetters } from "../../push/dead-letters.js";
-import { tenantName } from "../../server/config/targets.js";
 import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { checked, type Options } from "../options.js";

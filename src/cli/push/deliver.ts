@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { pino } from "pino";
-import { Addresses } from "../../server/addresses.js";
-import { openDeployment } from "../../server/deployment.js";
+import { Addresses } from "../../deployment/addresses.js";
+import { openDeployment } from "../../deployment/deployment.js";
 import { createPush } from "../../server/features/push.js";
-import { createGuard } from "../../server/guard.js";
+import { createGuard } from "../../server/gate.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
@@ -25,7 +25,7 @@ export async function deliver(agentFile: string | undefined, options: Options): 
   try {
     const addresses = new Addresses(config);
     const guard = await createGuard(agent, deployment, addresses);
-    const { sender } = createPush({ agent, deployment, addresses, guard, clock: Date });
+    const { sender } = createPush({ agent, deployment, addresses, guard, gate: guard.gate, clock: Date });
     await guard.start();
     await sender.start({ alone: false });
     await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { directoryOf } from "../../server/deployment.js";
-import { backUp } from "../../server/retention/backup.js";
+import { directoryOf } from "../../deployment/deployment.js";
+import { backUp } from "../../retention/backup.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";

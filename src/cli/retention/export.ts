@@ -1,4 +1,4 @@
-import { exportSubject } from "../../server/retention/export.js";
+import { exportSubject } from "../../retention/export.js";
 import { withDeployment } from "../deployment.js";
 import { report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";

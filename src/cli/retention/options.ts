@@ -1,7 +1,7 @@
 /** What the commands on stored data have in common. */
 import { z } from "zod";
+import { tenantName } from "../../config/targets.js";
 import { NAME } from "../../gate/identity/sessions.js";
-import { tenantName } from "../../server/config/targets.js";
 import { isId } from "../../store/ids.js";
 import type { Subject } from "../../store/retention/selection.js";
 import { UsageError } from "../errors.js";

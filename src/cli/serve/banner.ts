@@ -1,7 +1,7 @@
 /** What `legate serve` says once it listens. */
-import type { Config } from "../../server/config/index.js";
+import type { Config } from "../../config/index.js";
+import { periodsOf } from "../../retention/periods.js";
 import type { Server } from "../../server/serve.js";
-import { periodsOf } from "../../store/retention/periods.js";
 import { visible, visibleJson } from "../output/text.js";
 
 export async function banner(server: Server, { retention }: Config): Promise<string> {

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Agent } from "../../agent/index.js";
 import { withPrevious } from "../../agent/versions.js";
-import { decodeText } from "../../server/config/text.js";
+import { decodeText } from "../../config/text.js";
 import { UsageError } from "../errors.js";
 import { OWN_FOLDER } from "../manifest.js";
 import { ownEntryPoints, shareLegateWith } from "./same-legate.js";

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import type { Agent } from "../../agent/index.js";
-import type { Config } from "../../server/config/index.js";
-import { directoryOf } from "../../server/deployment.js";
+import type { Config } from "../../config/index.js";
+import { directoryOf } from "../../deployment/deployment.js";
 import { serveParsed } from "../../server/serve.js";
 import { StoreError } from "../../store/database.js";
 import { configFile, findConfig } from "../config.js";

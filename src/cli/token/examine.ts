@@ -1,5 +1,7 @@
 /** Puts a credential through the server's own checks. Nothing is stored, and no request is made to the server. */
 import type { Agent } from "../../agent/agent.js";
+import type { Config } from "../../config/index.js";
+import { directoryOf } from "../../deployment/deployment.js";
 import { createEgress } from "../../egress/index.js";
 import { hashApiKey } from "../../gate/identity/api-keys.js";
 import type { ApiKey } from "../../gate/identity/config.js";
@@ -12,8 +14,6 @@ import { createVerifiers } from "../../gate/identity/verifiers.js";
 import { nameHider, Restrictions } from "../../gate/restrictions.js";
 import type { Session } from "../../gate/session.js";
 import type { A2AError } from "../../protocol/errors.js";
-import type { Config } from "../../server/config/index.js";
-import { directoryOf } from "../../server/deployment.js";
 import { listControls } from "../../store/controls.js";
 import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";

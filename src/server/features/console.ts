@@ -1,11 +1,11 @@
+import { fileRoutes } from "../../admin/console/files.js";
+import { createLinks } from "../../admin/console/link.js";
+import { createSessions } from "../../admin/console/session.js";
+import { signInRoutes } from "../../admin/console/sign-in.js";
+import { meRoute } from "../../admin/me.js";
+import { overviewRoute } from "../../admin/overview.js";
+import { taskRoutes } from "../../admin/tasks.js";
 import type { EngineContext } from "../../engine/context.js";
-import { meRoute } from "../api/me.js";
-import { overviewRoute } from "../api/overview.js";
-import { taskRoutes } from "../api/tasks.js";
-import { fileRoutes } from "../console/files.js";
-import { createLinks } from "../console/link.js";
-import { createSessions } from "../console/session.js";
-import { signInRoutes } from "../console/sign-in.js";
 import type { Feature, Site } from "../feature.js";
 
 /** The API for a tenant's operators, and unless it is switched off the console that they use it through. */

@@ -1,8 +1,8 @@
+import { downloadRoute } from "../../admin/files.js";
+import { openBlobs } from "../../deployment/blobs.js";
+import { Chores } from "../../deployment/chores.js";
 import { fileLinks } from "../../engine/files/links.js";
 import { keptFile, sweepFiles } from "../../store/files.js";
-import { downloadRoute } from "../api/files.js";
-import { openBlobs } from "../blobs.js";
-import { Chores } from "../chores.js";
 import type { Feature, Site } from "../feature.js";
 
 const SWEEP_MS = 60_000;

@@ -1,7 +1,7 @@
-import { firstIntent } from "../../bridges/relay/turn.js";
-import { Chores } from "../chores.js";
+import { Chores } from "../../deployment/chores.js";
+import { surroundingsOf } from "../../gateway/guarded-agents.js";
+import { firstIntent } from "../../gateway/relay/turn.js";
 import type { Feature, Site } from "../feature.js";
-import { surroundingsOf } from "../gateway.js";
 
 const LEAST_MS = 1000;
 
@@ -15,7 +15,7 @@ export function gatewayFeature({ agent, deployment }: Site): Feature {
     provides: { intent: firstIntent },
     async start() {
       if (!entry) return;
-      const { followCard } = await import("../../bridges/gateway/agent.js");
+      const { followCard } = await import("../../gateway/agent.js");
       const surroundings = surroundingsOf(deployment);
       const { refresh } = (await surroundings.registry.get(agent.name)).definition;
       const follow = () => followCard(agent, entry, surroundings);

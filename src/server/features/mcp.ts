@@ -1,8 +1,8 @@
 import { type Route, RouteResponse } from "../../bindings/routes.js";
-import type { McpEndpoint } from "../../bridges/mcp/endpoint.js";
-import { Toolbox } from "../../bridges/mcp/toolbox.js";
 import type { Service } from "../../engine/service.js";
 import type { Incoming } from "../../gate/session.js";
+import type { McpEndpoint } from "../../mcp/endpoint.js";
+import { Toolbox } from "../../mcp/toolbox.js";
 import { A2AError, ERRORS } from "../../protocol/errors.js";
 import type { Feature, Site } from "../feature.js";
 
@@ -52,7 +52,7 @@ function errorBody({ code, message }: A2AError) {
 }
 
 async function loadEndpoint({ agent, deployment: { config, log }, guard }: Site, service: Service) {
-  const { McpEndpoint } = await import("../../bridges/mcp/endpoint.js");
+  const { McpEndpoint } = await import("../../mcp/endpoint.js");
   return new McpEndpoint({
     agent,
     gate: guard.gate,

@@ -1,17 +1,17 @@
+import { peerRoutes } from "../../admin/peers.js";
 import type { Agent } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import { allSkills } from "../../agent/versions.js";
 import type { Route } from "../../bindings/routes.js";
+import { type Config, ConfigError } from "../../config/index.js";
+import { holdRegistry, registryOf } from "../../deployment/registry.js";
 import { entrust } from "../../engine/delegation/authority.js";
 import { exceeds } from "../../engine/delegation/delegate.js";
 import type { PeerHooks } from "../../engine/peer-hooks.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
 import type { Registry } from "../../peers/registry.js";
 import { HopTokens } from "../../peers/tokens.js";
-import { peerRoutes } from "../api/peers.js";
-import { type Config, ConfigError } from "../config/index.js";
 import type { Feature, Site } from "../feature.js";
-import { holdRegistry, registryOf } from "../registry.js";
 
 export function peersFeature({ agent, deployment, addresses, guard, clock }: Site): Feature {
   const { config, commits, secret } = deployment;

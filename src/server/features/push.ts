@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { parsed } from "../../admin/body.js";
+import { operatorRoute } from "../../admin/operator.js";
+import { ConfigError } from "../../config/index.js";
 import { fileLinks } from "../../engine/files/links.js";
 import { A2AError } from "../../protocol/errors.js";
 import { DeadLetters } from "../../push/dead-letters.js";
 import { Push } from "../../push/push.js";
 import { createStore } from "../../store/store.js";
-import { parsed } from "../api/body.js";
-import { operatorRoute } from "../api/operator.js";
-import { ConfigError } from "../config/index.js";
 import type { Feature, Site } from "../feature.js";
 
 const pageSchema = z.object({ after: z.uuid().optional() });

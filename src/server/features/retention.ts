@@ -1,6 +1,6 @@
-import { Chores } from "../chores.js";
+import { Chores } from "../../deployment/chores.js";
+import { Sweeper } from "../../retention/sweeper.js";
 import type { Feature, Site } from "../feature.js";
-import { Sweeper } from "../retention/sweeper.js";
 
 /** How often a node asks whether a sweep is due. */
 const ASK_MS = 60_000;

@@ -1,5 +1,5 @@
+import { Chores } from "../../deployment/chores.js";
 import { rotationFollower } from "../../keys/rotation.js";
-import { Chores } from "../chores.js";
 import type { Feature, Site } from "../feature.js";
 
 const MAX_POLL_MS = 1000;

@@ -1,5 +1,5 @@
-import { OAuthProviders } from "../api/oauth-providers.js";
-import { signInRoutes } from "../api/sign-in.js";
+import { OAuthProviders } from "../../admin/credentials/oauth-providers.js";
+import { signInRoutes } from "../../admin/credentials/sign-in.js";
 import type { Feature, Site } from "../feature.js";
 
 /** The sign-in links of `task.credential`, and the refreshing of their tokens. */

@@ -2,13 +2,13 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
+import type { Deployment } from "../../deployment/deployment.js";
 import type { EngineOptions } from "../../engine/context.js";
 import type { Observe } from "../../engine/telemetry-hooks.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Metrics } from "../../telemetry/metrics.js";
-import type { Deployment } from "../deployment.js";
 import type { Feature, Site } from "../feature.js";
-import type { Guard } from "../guard.js";
+import type { Guard } from "../gate.js";
 
 export function telemetryFeature({ agent, deployment: { config, log, telemetry } }: Site): Feature {
   const { metrics, tracing } = telemetry;

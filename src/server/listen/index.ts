@@ -1,12 +1,9 @@
 /** Opens the HTTP and gRPC listeners, and closes them gracefully. */
+import type { BoundAddresses } from "../../deployment/addresses.js";
 import { listenHttp } from "./http.js";
 import type { ListenOptions } from "./options.js";
 
-export interface Listening {
-  /** The HTTP origin, such as `http://127.0.0.1:4100`. */
-  url: string;
-  /** `host:port`, if gRPC is served. */
-  grpcAddress: string | undefined;
+export interface Listening extends BoundAddresses {
   /** Stops accepting, lets responses in flight finish within `graceMs`, then closes every connection. */
   close(): Promise<void>;
 }

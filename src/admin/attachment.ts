@@ -1,0 +1,57 @@
+/** A stored file as an HTTP response that no browser will display or run. */
+import { once } from "node:events";
+import { Readable } from "node:stream";
+import { create as disposition } from "content-disposition";
+import parseRange from "range-parser";
+import { RouteResponse } from "../bindings/routes.js";
+import type { Labels } from "../engine/files/writer.js";
+import type { Incoming } from "../gate/session.js";
+import type { ByteRange } from "../store/blobs/backend.js";
+import type { Blobs, StoredBlob } from "../store/blobs/blobs.js";
+
+const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}(;[ -~]{1,255})?$/;
+/** In UTF-8 a character takes up to four of the 255 bytes that file systems allow. */
+const NAME_LENGTH = 63;
+
+export async function attachment(blobs: Blobs, file: StoredBlob & Labels, incoming: Incoming): Promise<RouteResponse> {
+  const { id, size, filename = "", mediaType = "" } = file;
+  const etag = `"${id}"`;
+  const part = rangeOf(incoming, size, etag);
+  if (part === "outside") return new RouteResponse({ status: 416, headers: { "content-range": `bytes */${size}` } });
+  const { start, end } = part ?? { start: 0, end: size };
+  const headers = {
+    "content-type": MEDIA_TYPE.test(mediaType) ? mediaType : "application/octet-stream",
+    "content-disposition": disposition(safeName(filename)),
+    "content-length": String(end - start),
+    "content-security-policy": "sandbox; default-src 'none'",
+    "cache-control": "no-store",
+    "accept-ranges": "bytes",
+    etag,
+    ...(part && { "content-range": `bytes ${start}-${end - 1}/${size}` }),
+  };
+  if (incoming.method === "HEAD") return new RouteResponse({ headers });
+
+  // The first bytes are read before the status is sent, so a store that is down gives an error, and no broken 200.
+  const body = Readable.from(blobs.get(file, { start, end }), { objectMode: false }).on("error", () => {});
+  await once(body, "readable");
+  return new RouteResponse({ status: part ? 206 : 200, headers, body });
+}
+
+/** One range is served. RFC 9110 lets a server answer anything else with the whole. */
+function rangeOf({ method, headers }: Incoming, size: number, etag: string): ByteRange | "outside" | undefined {
+  const { range = "", "if-range": version = etag } = headers;
+  if (method !== "GET" || version !== etag || !/^bytes=(\d+-\d*|-\d+)$/i.test(range)) return undefined;
+  // A suffix that is longer than the file means all of it.
+  const parsed = parseRange(size, Number(range.slice("bytes=".length)) < -size ? "bytes=0-" : range);
+  const only = typeof parsed === "number" ? undefined : parsed[0];
+  return only ? { start: only.start, end: only.end + 1 } : "outside";
+}
+
+/** No folder, nothing hidden or invisible, and nothing that a file system refuses. A long name keeps its extension. */
+function safeName(filename: string): string {
+  const base = filename.slice(Math.max(filename.lastIndexOf("/"), filename.lastIndexOf("\\")) + 1);
+  const cleaned = base.replace(/[\p{C}<>:"|?*]/gu, "_");
+  const characters = [...cleaned];
+  if (Buffer.byteLength(cleaned) > 255) characters.splice(NAME_LENGTH - 16, characters.length - NAME_LENGTH);
+  return characters.join("").replace(/^[.\s]+|[.\s]+$/g, "") || "file";
+}

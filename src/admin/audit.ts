@@ -1,0 +1,66 @@
+/** A tenant's part of the audit log, its decisions, and what monitor mode has let pass. */
+import { z } from "zod";
+import { type AuditEntry, type Cursor, readAudit } from "../audit/read.js";
+import type { Route } from "../bindings/routes.js";
+import { flag } from "../config/values.js";
+import type { Judge } from "../gate/rules/judge.js";
+import type { Database } from "../store/database.js";
+import { monitorReport } from "../store/monitored.js";
+import { parsed } from "./body.js";
+import { operatorRoute } from "./operator.js";
+
+const cursor = z
+  .string()
+  .regex(/^(\d{1,15}\.[0-9a-f-]{36}\.\d{1,15})?$/, "must be a nextPageToken")
+  .transform((token): Cursor | undefined => {
+    const [at, chain, number] = token.split(".");
+    return chain ? { at: Number(at), chain, number: Number(number) } : undefined;
+  });
+
+const filters = z.object({
+  pageToken: cursor.optional(),
+  action: z.string().optional(),
+  task: z.string().optional(),
+  allowed: flag.optional(),
+});
+
+/** A request stops at this many entries, or at this many reads of the log. */
+const ENOUGH = { entries: 50, reads: 5 };
+
+export function auditRoutes(database: Database, judge: Judge): Route[] {
+  const listing = (name: string, list: string, keeps: (entry: AuditEntry) => unknown) =>
+    operatorRoute("GET", `/${name}`, async ({ tenant, query }) => {
+      const { pageToken, action, task, allowed } = parsed(filters, query);
+      const wanted = (entry: AuditEntry) =>
+        entry.tenant === tenant &&
+        keeps(entry) &&
+        (action === undefined || entry.action === action) &&
+        (task === undefined || entry.task === task) &&
+        (allowed === undefined || entry.decision?.allowed === allowed);
+      let found: AuditEntry[] = [];
+      let after = pageToken;
+      for (let reads = 0; reads < ENOUGH.reads && found.length < ENOUGH.entries; reads++) {
+        const { entries, next } = await readAudit(database, { order: "newest", after });
+        found = found.concat(entries.filter(wanted));
+        after = next;
+        if (!after) break;
+      }
+      // A cursor names a block, so a page ends where one does.
+      const last = found[ENOUGH.entries - 1];
+      if (last) {
+        const [chain = "", number] = last.id.split("/");
+        found = found.slice(0, found.findLastIndex(({ id }) => id.startsWith(`${chain}/${number}/`)) + 1);
+        after = { at: Date.parse(last.at), chain, number: Number(number) };
+      }
+      return { [list]: found, nextPageToken: after ? `${after.at}.${after.chain}.${after.number}` : "" };
+    });
+
+  return [
+    listing("audit", "entries", () => true),
+    listing("decisions", "decisions", (entry) => entry.decision),
+    operatorRoute("GET", "/monitor", async ({ tenant }) => ({
+      mode: judge.rulebook.mode,
+      findings: await monitorReport(database, tenant),
+    })),
+  ];
+}

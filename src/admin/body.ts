@@ -1,0 +1,11 @@
+import type { z } from "zod";
+import { A2AError } from "../protocol/errors.js";
+
+/** Checks a request's body or query, and names the first field at fault. */
+export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value ?? {});
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0] as z.core.$ZodIssue;
+  const field = path.join(".") || "body";
+  throw new A2AError("INVALID_PARAMS", `${field}: ${message}`, { field });
+}

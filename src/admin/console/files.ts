@@ -1,0 +1,70 @@
+/** The built app. It is the same for everyone and holds no data, so it is public. */
+import { readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { type Route, RouteResponse } from "../../bindings/routes.js";
+import { A2AError } from "../../protocol/errors.js";
+import { findPackageFile } from "../../store/package-file.js";
+import type { ConsoleOptions } from "./options.js";
+import { checkHost } from "./rebinding.js";
+
+/** Found by the package's name, since the build moves this code to another folder. */
+const readBuilt = async (path: string) =>
+  readFile(join(findPackageFile("legate/package.json"), "../dist/console", path));
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".svg": "image/svg+xml",
+};
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  // No string can become markup or script, whatever a later change to the app does.
+  "require-trusted-types-for 'script'",
+  "trusted-types 'none'",
+].join("; ");
+
+const HEADERS = {
+  "content-security-policy": POLICY,
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+};
+
+const noSuchFile = () => new A2AError("NOT_FOUND", "The console has no such file. In a checkout, run npm run build");
+
+async function file(path: string, caching: string): Promise<RouteResponse> {
+  const type = TYPES[extname(path)];
+  const body = type && (await readBuilt(path).catch(() => undefined));
+  if (!body) throw noSuchFile();
+  return new RouteResponse({ headers: { ...HEADERS, "content-type": type, "cache-control": caching }, body });
+}
+
+export function fileRoutes(site: ConsoleOptions): Route[] {
+  const route = (path: string, answer: (name: string) => RouteResponse | Promise<RouteResponse>): Route => ({
+    method: "GET",
+    path,
+    public: true,
+    handle({ incoming, params }) {
+      checkHost(site, incoming);
+      return answer(params.name ?? "");
+    },
+  });
+  return [
+    // The app's URLs are relative, so that it works under any path. They need the slash.
+    route("/console", () => new RouteResponse({ status: 308, headers: { location: "console/" } })),
+    route("/console/", () => file("index.html", "no-cache")),
+    route("/console/assets/:name", (name) => {
+      if (!/^[\w-]+\.\w+$/.test(name)) throw noSuchFile();
+      return file(`assets/${name}`, "public, max-age=31536000, immutable");
+    }),
+  ];
+}

@@ -1,0 +1,113 @@
+/**
+ * A signed-in browser holds two halves: an HttpOnly cookie, and a key that the page keeps in its own origin's storage
+ * and sends as a header. Another site's request has no key, and a server on another port, which is sent the cookie, has
+ * none either.
+ */
+import { randomBytes } from "node:crypto";
+import { unauthenticated } from "../../gate/identity/refusal.js";
+import { createSession } from "../../gate/identity/sessions.js";
+import type { Incoming, Session } from "../../gate/session.js";
+import { A2AError } from "../../protocol/errors.js";
+import { hasSignedOut, signOut } from "../../store/sign-outs.js";
+import { sealedCookie } from "./cookies.js";
+import type { ConsoleOptions } from "./options.js";
+import { checkHost } from "./rebinding.js";
+
+export interface Person extends Pick<Session, "aliases" | "pairwise"> {
+  issuer: string;
+  tenant: string;
+  user: string;
+  scopes: readonly string[];
+  /** What the provider calls them. */
+  name?: string | undefined;
+}
+
+interface SignedIn extends Person {
+  id: string;
+  issuedAt: number;
+  expiresAt: number;
+}
+
+const KEY_HEADER = "x-legate-console";
+/** Browsers drop a larger cookie without a word. */
+const MAX_COOKIE = 4000;
+
+export const randomId = (): string => randomBytes(16).toString("base64url");
+
+export type Sessions = ReturnType<typeof createSessions>;
+
+export function createSessions(site: ConsoleOptions) {
+  const { deployment, gate } = site;
+  const cookie = sealedCookie<SignedIn>(site, "session", "Strict");
+  const keyOf = deployment.secret.hasher("console key");
+
+  function presented(incoming: Incoming): SignedIn | undefined {
+    const key = incoming.headers[KEY_HEADER];
+    const signedIn = key === undefined ? undefined : cookie.read(incoming);
+    // Both are hashed, so the time of the comparison tells nothing.
+    return signedIn && keyOf(keyOf(signedIn.id)) === keyOf(String(key)) ? signedIn : undefined;
+  }
+
+  async function admit(signedIn: SignedIn, incoming: Incoming): Promise<Session> {
+    checkHost(site, incoming);
+    const session = sessionOf(signedIn, incoming.url.startsWith("/_legate/"));
+    if ((await hasSignedOut(deployment.database, signedIn.id)) || !(await gate.isValid(session))) {
+      throw unauthenticated("This console session has ended. Sign in again");
+    }
+    return session;
+  }
+
+  return {
+    presented,
+
+    authenticate(incoming: Incoming): Promise<Session> | undefined {
+      const signedIn = presented(incoming);
+      return signedIn && admit(signedIn, incoming);
+    },
+
+    /** Gives the Set-Cookie header and the key of a new session. */
+    async begin(person: Person): Promise<{ cookie: string; key: string }> {
+      const now = Date.now();
+      const signedIn = { ...person, id: randomId(), issuedAt: now, expiresAt: now + deployment.config.console.session };
+      const by = sessionOf(signedIn, true);
+      const header = cookie.write(signedIn);
+      if (header.length > MAX_COOKIE) {
+        throw new A2AError(
+          "PERMISSION_DENIED",
+          "This user has more scopes than a cookie holds. Give their roles fewer",
+        );
+      }
+      if (!(await gate.isValid(by))) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this user");
+      await deployment.commits.commit([], [{ action: "console.sign_in", by, detail: { session: signedIn.id } }]);
+      return { cookie: header, key: keyOf(signedIn.id) };
+    },
+
+    /** Ends the request's session on every node, and gives the Set-Cookie header that removes it. */
+    async end(incoming: Incoming): Promise<string | undefined> {
+      const signedIn = presented(incoming);
+      if (!signedIn) return undefined;
+      await signOut(deployment, {
+        ...sessionOf(signedIn, true),
+        credentialId: signedIn.id,
+        expiresAt: signedIn.expiresAt,
+      });
+      return cookie.write();
+    },
+  };
+}
+
+/** The playground is a calling agent of its own, since an agent cannot decide the approvals of its own tasks. */
+function sessionOf(signedIn: SignedIn, operating: boolean): Session {
+  const { id, issuer, tenant, user, aliases, pairwise, scopes, issuedAt, expiresAt } = signedIn;
+  const caller = { tenant, agent: operating ? "legate:console" : "legate:playground", user, scopes };
+  return createSession({
+    issuer,
+    caller,
+    aliases,
+    pairwise,
+    issuedAt,
+    expiresAt,
+    credentialId: id,
+    ...(operating && { console: true }),
+  });
+}

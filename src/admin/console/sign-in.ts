@@ -1,0 +1,129 @@
+/** The routes by which a browser gets and gives up a session. */
+import { z } from "zod";
+import { type PublicRouteRequest, type Route, RouteResponse } from "../../bindings/routes.js";
+import type { OidcConfig } from "../../config/console.js";
+import { A2AError } from "../../protocol/errors.js";
+import { parsed } from "../body.js";
+import type { Attempt } from "../oauth-flow.js";
+import { type Expiring, sealedCookie } from "./cookies.js";
+import { signInRules } from "./id-token.js";
+import type { Links } from "./link.js";
+import type { Oidc } from "./oidc.js";
+import type { ConsoleOptions } from "./options.js";
+import { checkHost } from "./rebinding.js";
+import { randomId, type Sessions } from "./session.js";
+import { visitorCookie } from "./visitor.js";
+
+export interface SignInOptions {
+  oidc: boolean;
+  link: boolean;
+  /** What the provider calls the user, once they are signed in. */
+  name?: string | undefined;
+  /** Why the sign-in that this browser has just tried failed. */
+  problem?: string | undefined;
+}
+
+/** How long a user may take at the provider. */
+const ATTEMPT_MS = 15 * 60_000;
+const PRIVATE = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
+/** With `link`, the browser has come from a task's sign-in link, and goes back there. */
+const oidcQuery = z.object({
+  link: z
+    .string()
+    .regex(/^[\w-]+\.[\w.-]+$/)
+    .max(200)
+    .optional(),
+});
+const linkBody = z.object({ token: z.string().max(1000) });
+
+const json = (body: object, cookie?: string) =>
+  new RouteResponse({
+    headers: { ...PRIVATE, "content-type": "application/json", ...(cookie && { "set-cookie": cookie }) },
+    body: JSON.stringify(body),
+  });
+
+const redirect = (location: string, cookie: string) =>
+  new RouteResponse({ status: 303, headers: { ...PRIVATE, location, "set-cookie": cookie } });
+
+export function signInRoutes(site: ConsoleOptions, sessions: Sessions, links: Links | undefined): Route[] {
+  const { addresses, deployment } = site;
+  const { oidc } = deployment.config.console;
+  // Lax, because the browser comes back from the provider's site.
+  const attempts = sealedCookie<Required<Attempt> & Expiring & { link?: string | undefined }>(site, "attempt", "Lax");
+  // In a cookie and not in the URL, so that nobody else can put words on the sign-in page.
+  const problems = sealedCookie<{ problem: string } & Expiring>(site, "problem", "Lax");
+  const visitors = visitorCookie(site);
+  let provider: Oidc | undefined;
+
+  const route = (method: Route["method"], path: string, handle: (request: PublicRouteRequest) => unknown): Route => ({
+    method,
+    path: `/_legate/console/${path}`,
+    public: true,
+    handle(request) {
+      checkHost(site, request.incoming);
+      return handle(request);
+    },
+  });
+
+  /** A browser is navigating, so a failure goes back to the sign-in page. */
+  async function withProvider(config: OidcConfig, work: (provider: Oidc) => Promise<RouteResponse>) {
+    try {
+      const rules = signInRules(config, deployment.config.auth?.issuers);
+      provider ??= await (await import("./oidc.js")).openOidc(config, rules, deployment.egress);
+      return await work(provider);
+    } catch (error) {
+      const known = error instanceof A2AError;
+      if (!known) provider = undefined;
+      // The message alone: the library's errors carry the response, which may hold a token.
+      deployment.log.warn({ reason: (error as Error).message }, "a sign-in to the console failed");
+      const problem = known ? error.message : "The identity provider gave no usable answer. The server's log says why";
+      return redirect(`${addresses.publicUrl}/console/`, problems.write({ problem, expiresAt: Date.now() + 10_000 }));
+    }
+  }
+
+  const oidcRoutes = (config: OidcConfig) => [
+    route("GET", "oidc", ({ query }) =>
+      withProvider(config, async ({ authorizationUrl }) => {
+        const redirectUri = `${addresses.publicUrl}/_legate/console/oidc/callback`;
+        const attempt = { state: randomId(), nonce: randomId(), verifier: randomId() + randomId(), redirectUri };
+        return redirect(
+          await authorizationUrl(attempt),
+          attempts.write({ ...attempt, link: parsed(oidcQuery, query).link, expiresAt: Date.now() + ATTEMPT_MS }),
+        );
+      }),
+    ),
+    route("GET", "oidc/callback", ({ incoming }) =>
+      withProvider(config, async ({ identify, redeem }) => {
+        const attempt = attempts.read(incoming);
+        if (!attempt)
+          throw new A2AError("PERMISSION_DENIED", "This sign-in began in another browser, or took too long");
+        const answer = new URL(incoming.url, addresses.publicUrl).searchParams;
+        if (attempt.link) {
+          const visitor = { person: await identify(attempt, answer), expiresAt: Date.now() + ATTEMPT_MS };
+          return redirect(`${addresses.publicUrl}/_legate/sign-in/${attempt.link}`, visitors.write(visitor));
+        }
+        const person = await redeem(attempt, answer);
+        const { cookie, key } = await sessions.begin(person);
+        return redirect(`${addresses.publicUrl}/console/#key=${key}`, cookie);
+      }),
+    ),
+  ];
+
+  return [
+    route("GET", "session", ({ incoming }) =>
+      json({
+        oidc: oidc !== undefined,
+        link: links !== undefined,
+        name: sessions.presented(incoming)?.name,
+        problem: problems.read(incoming)?.problem,
+      } satisfies SignInOptions),
+    ),
+    route("POST", "session", async ({ body }) => {
+      if (!links) throw new A2AError("NOT_FOUND", "This server makes no sign-in links. Set console.link");
+      const { cookie, key } = await sessions.begin(await links.redeem(parsed(linkBody, body).token));
+      return json({ key }, cookie);
+    }),
+    route("DELETE", "session", async ({ incoming }) => json({}, await sessions.end(incoming))),
+    ...(oidc ? oidcRoutes(oidc) : []),
+  ];
+}

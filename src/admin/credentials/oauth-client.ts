@@ -1,0 +1,70 @@
+/** Gets and renews the access token that a task waits for, at one configured provider. */
+import { refusalOf, type Tokens } from "../../client/credentials/issuer.js";
+import { missingScopes } from "../../client/credentials/scopes.js";
+import type { OAuthProvider } from "../../config/oauth.js";
+import type { Deployment } from "../../deployment/deployment.js";
+import type { Renewal, SignInTokens } from "../../engine/calls/refresh.js";
+import type { Clock } from "../../engine/clock.js";
+import { A2AError } from "../../protocol/errors.js";
+import type { CredentialWait } from "../../store/task-record.js";
+import { type Attempt, openCodeFlow } from "../oauth-flow.js";
+
+type Grant = Attempt & Pick<CredentialWait, "resource" | "scopes">;
+
+export type OAuthClient = Awaited<ReturnType<typeof openOAuthClient>>;
+
+/** Codes with which a provider says that the same request may succeed later. The last two are Slack's. */
+const TEMPORARY = ["server_error", "temporarily_unavailable", "internal_error", "ratelimited"];
+
+export async function openOAuthClient(name: string, { config, egress, log }: Deployment, clock: Clock) {
+  const provider = config.oauth[name] as OAuthProvider;
+  const flow = await openCodeFlow(provider, egress);
+  const indicator = (resource: string | undefined): Record<string, string> =>
+    provider.sendResource && resource ? { resource } : {};
+
+  /** Some providers send a refresh token only once, so an earlier one is kept unless it is replaced. */
+  function read(tokens: Tokens, earlier: Partial<Renewal>): SignInTokens {
+    const { access_token: accessToken, refresh_token: refreshToken = earlier.refreshToken, expires_in: life } = tokens;
+    if (!refreshToken || life === undefined) return { accessToken };
+    const issuedAt = clock.now();
+    const expiresAt = issuedAt + life * 1000;
+    return { accessToken, renewal: { provider: name, resource: earlier.resource, refreshToken, issuedAt, expiresAt } };
+  }
+
+  return {
+    authorizationUrl(grant: Grant): Promise<string> {
+      const scope = grant.scopes.join(" ");
+      const parameters = { ...provider.parameters, ...indicator(grant.resource), ...(scope && { scope }) };
+      return flow.authorizationUrl(grant, parameters);
+    },
+
+    /** Trades the provider's answer for an access token that has every scope asked for. */
+    async redeem(grant: Grant, answer: URLSearchParams): Promise<SignInTokens> {
+      const { resource, scopes } = grant;
+      const tokens = await flow.redeem(grant, answer, indicator(resource)).catch((error) => {
+        const code = refusalCode(error);
+        throw code === undefined ? error : refusal(`The provider refused the sign-in (${code})`);
+      });
+      const missing = missingScopes(scopes, tokens.scope);
+      if (missing.length > 0) throw refusal(`The sign-in did not grant ${missing.join(" ")}`);
+      return read(tokens, { resource });
+    },
+
+    /** Returns nothing if the provider refuses. */
+    async refresh(renewal: Renewal): Promise<SignInTokens | undefined> {
+      try {
+        return read(await flow.refresh(renewal.refreshToken, indicator(renewal.resource)), renewal);
+      } catch (error) {
+        const code = refusalCode(error);
+        if (code === undefined || TEMPORARY.includes(code) || Object(error).status === 429) throw error;
+        log.warn({ provider: name, code }, "a provider refused to refresh a task's token");
+        return undefined;
+      }
+    },
+  };
+}
+
+const refusalCode = (error: unknown) => refusalOf(error)?.replace(/\W/g, "").slice(0, 64);
+
+const refusal = (problem: string) =>
+  new A2AError("PERMISSION_DENIED", `${problem}. Open the sign-in link to try again`);

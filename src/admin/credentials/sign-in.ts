@@ -1,0 +1,122 @@
+/** The sign-in link of `task.credential`. All that a sign-in must remember is sealed in its `state`, so any node can finish it. */
+import { randomBytes } from "node:crypto";
+import { type Route, RouteResponse } from "../../bindings/routes.js";
+import type { EngineContext } from "../../engine/context.js";
+import { awaitedCredential } from "../../engine/decisions/awaited-credential.js";
+import { storeCredential } from "../../engine/decisions/credentials.js";
+import { CODE_MINUTES, holdTokens } from "../../engine/decisions/sign-in-codes.js";
+import { readLink } from "../../engine/links.js";
+import type { Incoming } from "../../gate/session.js";
+import { A2AError } from "../../protocol/errors.js";
+import type { ConsoleOptions } from "../console/options.js";
+import { identifyUrl } from "../console/visitor.js";
+import type { OAuthProviders } from "./oauth-providers.js";
+import { ownerChecker } from "./sign-in-owner.js";
+
+interface State {
+  task: string;
+  slot: string;
+  verifier: string;
+  expiresAt: number;
+}
+
+/** How long a user may take at the provider. The link itself lasts as long as the task waits. */
+const SIGN_IN_MS = 15 * 60_000;
+const PRIVATE = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
+
+export function signInRoutes(engine: EngineContext, site: ConsoleOptions, providers: OAuthProviders): Route[] {
+  const { agent, clock, secret, store } = engine;
+  const checkOwner = ownerChecker(site);
+
+  async function awaited(link: Pick<State, "task" | "slot"> | undefined) {
+    const task = link && (await store.log.record(link.task));
+    if (!link || task?.agent !== agent.name) throw noSuchLink();
+    const wait = awaitedCredential(task, link.slot, clock.now());
+    const { provider = "" } = wait;
+    if (!providers.has(provider)) throw noSuchLink();
+    // Each provider has its own, so that one cannot pass its answer off as another's.
+    return { task, wait, provider, redirectUri: `${engine.publicUrl()}/_legate/oauth/${provider}/callback` };
+  }
+
+  async function begin(token: string, incoming: Incoming): Promise<RouteResponse> {
+    const { task, wait, provider, redirectUri } = await awaited(readLink(secret, "credential", token));
+    if ((await checkOwner(task, provider, incoming)) === "unidentified") return redirect(identifyUrl(site, token));
+    const verifier = randomBytes(32).toString("base64url");
+    const state: State = { task: task.id, slot: wait.slot, verifier, expiresAt: clock.now() + SIGN_IN_MS };
+    const sealed = secret.perishable.seal(JSON.stringify(state), `sign-in ${provider}`);
+    const location = await providers.use(provider, (client) =>
+      client.authorizationUrl({ ...wait, redirectUri, verifier, state: sealed }),
+    );
+    return redirect(location);
+  }
+
+  function opened(provider: string, sealed: string): State {
+    try {
+      const state: State = JSON.parse(secret.perishable.open(sealed, `sign-in ${provider}`));
+      if (state.expiresAt > clock.now()) return state;
+    } catch {
+      // Forged and expired get one answer.
+    }
+    throw new A2AError("NOT_FOUND", "This sign-in is unknown or took too long. Open the sign-in link again");
+  }
+
+  async function finish(named: string, incoming: Incoming): Promise<RouteResponse> {
+    const answer = new URL(incoming.url, engine.publicUrl()).searchParams;
+    const state = answer.get("state") ?? "";
+    const { verifier, ...link } = opened(named, state);
+    const { task, wait, provider, redirectUri } = await awaited(link);
+    if (provider !== named) throw noSuchLink();
+    // Asked again, since the provider's URL can be forwarded as the link can.
+    const visitor = await checkOwner(task, provider, incoming);
+    if (visitor === "unidentified") {
+      throw new A2AError(
+        "PERMISSION_DENIED",
+        "This sign-in began in another browser, or took too long. Open the sign-in link again",
+      );
+    }
+    const redeemed = providers.use(provider, (client) =>
+      client.redeem({ ...wait, redirectUri, verifier, state }, answer),
+    );
+    const tokens = await redeemed.catch(async (error: A2AError) => {
+      const detail = { provider, code: error.code };
+      await store.commits.commit([], [{ action: "credential.refuse", task: task.id, detail }]);
+      throw error;
+    });
+    const { slot } = wait;
+    if (visitor === "unknown")
+      return page(codePage(await holdTokens(engine, task, { slot, tokens }), agent.name, provider));
+    const { accessToken: credential, renewal } = tokens;
+    await storeCredential(engine, task, { slot, credential, renewal, by: visitor.owner });
+    return page("You are signed in, and the task goes on. You can close this page.\n");
+  }
+
+  return [
+    {
+      method: "GET",
+      path: "/_legate/sign-in/:token",
+      public: true,
+      handle: ({ params, incoming }) => begin(params.token as string, incoming),
+    },
+    {
+      method: "GET",
+      path: "/_legate/oauth/:provider/callback",
+      public: true,
+      handle: ({ params, incoming }) => finish(params.provider as string, incoming),
+    },
+  ];
+}
+
+const redirect = (location: string) => new RouteResponse({ status: 302, headers: { ...PRIVATE, location } });
+
+const page = (body: string) =>
+  new RouteResponse({ headers: { ...PRIVATE, "content-type": "text/plain; charset=utf-8" }, body });
+
+const codePage = (code: string, agent: string, provider: string) => `Your code is ${code}
+
+To finish, enter it within ${CODE_MINUTES} minutes in the application where you asked ${agent} for this task.
+
+If someone else sent you this link or asks you for the code, close this page and tell them nothing.
+The code would give their task access to your account at ${provider}.
+`;
+
+const noSuchLink = () => new A2AError("NOT_FOUND", "There is no such sign-in link");

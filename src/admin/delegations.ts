@@ -1,0 +1,61 @@
+/** The work that a task gave to peers. Where a peer's task is in this store and tenant, the tree goes on through it. */
+import type { Outcome } from "../agent/effect.js";
+import type { Ended } from "../engine/delegation/progress.js";
+import { type EffectState, nameIn } from "../engine/machine/slots.js";
+import type { TaskState } from "../protocol/types.js";
+import type { Store } from "../store/store.js";
+import { type Journal, readCalls } from "../store/timeline.js";
+
+export interface Delegated {
+  name: string;
+  peer: string;
+  status: EffectState["status"];
+  failed: boolean;
+  /** The peer's id for it. */
+  taskId?: string | undefined;
+  local?: { agent: string; skill: string; state: TaskState; outcome?: Outcome | undefined } | undefined;
+  delegations: Delegated[];
+}
+
+/** A peer names its own task, so it could name any: the walk is bounded, and enters no task twice. */
+const MAX_TASKS = 32;
+
+type State = EffectState & { at: number; delegation: NonNullable<EffectState["delegation"]>; result?: Ended };
+
+export function delegationsIn(journal: Journal): State[] {
+  return journal.flatMap(({ slot, at, value }) => {
+    const state = nameIn(slot, "effect") === undefined ? undefined : (value as State | undefined);
+    return state?.delegation ? { ...state, at } : [];
+  });
+}
+
+const branchesOf = (journal: Journal): Delegated[] =>
+  delegationsIn(journal).map(({ name, status, delegation: { peer, task }, result }) => ({
+    name,
+    peer,
+    status,
+    failed: result?.failure !== undefined,
+    taskId: task,
+    delegations: [],
+  }));
+
+export async function delegationTree(
+  store: Store,
+  root: { id: string; tenant: string },
+  journal: Journal,
+): Promise<Delegated[]> {
+  const tree = branchesOf(journal);
+  const seen = new Set([root.id]);
+  const queue = [...tree];
+  for (const node of queue) {
+    if (!node.taskId || seen.has(node.taskId) || seen.size > MAX_TASKS) continue;
+    seen.add(node.taskId);
+    const task = await store.log.record(node.taskId);
+    if (task?.principal.caller.tenant !== root.tenant) continue;
+    const { agent, skill, state, outcome } = task;
+    node.local = { agent, skill, state, outcome };
+    node.delegations = branchesOf((await readCalls(store.database, task)).journal);
+    queue.push(...node.delegations);
+  }
+  return tree;
+}

@@ -1,0 +1,95 @@
+/** The rate, latency and outcomes of a tenant's tasks over a stretch of time. */
+import { z } from "zod";
+import type { Outcome } from "../agent/effect.js";
+import type { Route } from "../bindings/routes.js";
+import { duration } from "../config/values.js";
+import type { EngineContext } from "../engine/context.js";
+import { countFlags, type FlagCounts } from "../store/flags.js";
+import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
+import { type Sample, TenantTasks, timeOfId } from "../store/tenant-tasks.js";
+import { parsed } from "./body.js";
+import { operatorRoute } from "./operator.js";
+
+/** Counts only, so that the tallies of several pages can be added up. */
+export interface Tally {
+  outcomes: Partial<Record<Outcome | "none", number>>;
+  /** Ended tasks by their duration in milliseconds, to two significant digits. */
+  durations: Record<string, number>;
+}
+
+export interface Overview {
+  /** The start of the first bucket, and the length of each, in milliseconds. */
+  from: number;
+  step: number;
+  /** Tasks by the time at which they were made. */
+  buckets: Tally[];
+  skills: Record<string, Tally>;
+  /** The earliest time that this page has counted. */
+  since: number;
+  nextPageToken: string;
+  /** The present, on the first page only. */
+  open?: Awaited<ReturnType<TenantTasks["open"]>> | undefined;
+  /** Paused tasks by reason, and those that are `uncompensated`. On the first page only. */
+  flagged?: FlagCounts | undefined;
+  /** The last time that the store went back, if it ever has. On the first page only. */
+  restore?: RestoreReport | undefined;
+}
+
+const BUCKETS = 60;
+
+const asked = z.object({
+  range: duration
+    .pipe(
+      z
+        .number()
+        .min(60_000, "must be 1m or more")
+        .max(366 * 86_400_000, "must be 366d or less"),
+    )
+    .prefault("1h"),
+  pageToken: z
+    .string()
+    .regex(/^(\d{1,14}\.\d{1,14})?$/, "must be a nextPageToken")
+    .default(""),
+});
+
+export function overviewRoute({ agent, store }: EngineContext): Route {
+  return operatorRoute("GET", "/overview", async ({ tenant, query }): Promise<Overview> => {
+    const { range, pageToken } = parsed(asked, query);
+    const step = Math.ceil(range / BUCKETS);
+    const latest = (Math.floor(Date.now() / step) + 1) * step;
+    const [end = latest, before = end] = pageToken ? pageToken.split(".").map(Number) : [];
+    const from = end - BUCKETS * step;
+
+    const tasks = new TenantTasks(store.database, { tenant, agent: agent.name });
+    const { samples, since } = await tasks.samples(from, Math.min(before, end));
+    const buckets = Array.from({ length: BUCKETS }, emptyTally);
+    const skills = new Map<string, Tally>();
+    for (const sample of samples) {
+      const made = timeOfId(sample.id);
+      if (!skills.has(sample.skill)) skills.set(sample.skill, emptyTally());
+      count(sample, made, [buckets[Math.floor((made - from) / step)], skills.get(sample.skill)] as Tally[]);
+    }
+    const restore = pageToken ? undefined : await latestRestore(store.database);
+    return {
+      from,
+      step,
+      buckets,
+      skills: Object.fromEntries(skills),
+      since,
+      nextPageToken: since > Math.max(from, 0) ? `${end}.${since}` : "",
+      open: pageToken ? undefined : await tasks.open(),
+      flagged: pageToken ? undefined : await countFlags(store.database, { tenant, agent: agent.name }),
+      restore: restore && describeRestore(restore),
+    };
+  });
+}
+
+const emptyTally = (): Tally => ({ outcomes: {}, durations: {} });
+
+function count({ outcome, updated_at }: Sample, made: number, tallies: Tally[]): void {
+  const took = Number(Math.max(updated_at - made, 0).toPrecision(2));
+  for (const { outcomes, durations } of tallies) {
+    outcomes[outcome ?? "none"] = (outcomes[outcome ?? "none"] ?? 0) + 1;
+    if (outcome) durations[took] = (durations[took] ?? 0) + 1;
+  }
+}

@@ -1,0 +1,21 @@
+import { LRUCache } from "lru-cache";
+import type { Session } from "../gate/session.js";
+import type { GroupCommit } from "../store/group-commit.js";
+
+/** A page that stays open reads again and again. Within this time, that is one reading. */
+const ONE_READING_MS = 5 * 60_000;
+
+/** Gives the function that puts a reading of tasks' payloads on record. Wait for it before answering. */
+export function payloadReads(commits: GroupCommit): (by: Session, tasks: readonly string[]) => Promise<void> {
+  const recorded = new LRUCache<string, true>({ max: 10_000, ttl: ONE_READING_MS });
+  return async (by, tasks) => {
+    const keyOf = (task: string) => `${by.owner} ${task}`;
+    const fresh = [...new Set(tasks)].filter((task) => !recorded.has(keyOf(task)));
+    if (fresh.length === 0) return;
+    await commits.commit(
+      [],
+      fresh.map((task) => ({ action: "payload.read", by, task })),
+    );
+    for (const task of fresh) recorded.set(keyOf(task), true);
+  };
+}

@@ -1,0 +1,152 @@
+/** A tenant's tasks, whoever owns them. */
+import { z } from "zod";
+import type { Route, RouteRequest } from "../bindings/routes.js";
+import { flag, integer } from "../config/values.js";
+import type { EngineContext } from "../engine/context.js";
+import { abandonTask, markCompensated, resumeTask } from "../engine/decisions/paused.js";
+import { taskNotFound } from "../engine/errors.js";
+import { stop } from "../engine/machine/ending.js";
+import { andThen, isoTime } from "../engine/machine/step.js";
+import { waitFor } from "../engine/wait-for.js";
+import { A2AError } from "../protocol/errors.js";
+import { uncompensatedAmong } from "../store/flags.js";
+import { PAUSE_REASONS, type TaskRecord } from "../store/task-record.js";
+import { TenantTasks, timeOfId } from "../store/tenant-tasks.js";
+import { readHistory } from "../store/timeline.js";
+import { parsed } from "./body.js";
+import { type Delegated, delegationTree } from "./delegations.js";
+import { operatorRoute } from "./operator.js";
+import { payloadReads } from "./payload-reads.js";
+import { type Happening, summaryOf, type TaskSummary, timelineOf } from "./timeline.js";
+
+export interface TaskPage {
+  tasks: TaskSummary[];
+  nextPageToken: string;
+  /** How far back the search has come, when it has not reached the end. */
+  searchedTo?: string | undefined;
+}
+
+export interface TaskDetail {
+  task: TaskSummary;
+  timeline: Happening[];
+  delegations: Delegated[];
+  /** False when the task is too large to be shown whole. */
+  complete: boolean;
+}
+
+const STATES = [
+  "SUBMITTED",
+  "WORKING",
+  "INPUT_REQUIRED",
+  "AUTH_REQUIRED",
+  "COMPLETED",
+  "FAILED",
+  "CANCELED",
+  "REJECTED",
+] as const;
+const OUTCOMES = [
+  "completed",
+  "rejected",
+  "canceled",
+  "failed_before_effect",
+  "failed_after_effect",
+  "unknown",
+] as const;
+
+const name = z.string().regex(/^\P{Cc}{0,512}$/u, "must be at most 512 printable characters");
+
+const filters = z.object({
+  q: name.trim().optional(),
+  skill: name.optional(),
+  state: z.enum(STATES.map((state) => `TASK_STATE_${state}` as const)).optional(),
+  outcome: z.enum([...OUTCOMES, "none"]).optional(),
+  paused: z.enum([...PAUSE_REASONS, "any"]).optional(),
+  uncompensated: flag.optional(),
+  restored: flag.optional(),
+  pageSize: integer.pipe(z.number().min(1).max(200)).default(50),
+  pageToken: z
+    .string()
+    .regex(/^([0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]{0,23})?$/, "must be a nextPageToken")
+    .optional(),
+});
+
+const reading = z.object({ payloads: flag.default(false), after: integer.optional() });
+
+const expectedPause = z.object({ reason: z.enum(PAUSE_REASONS).optional() });
+
+/** Shorter than the idle timeouts of common proxies. */
+const WAIT_MS = 25_000;
+
+export function taskRoutes(engine: EngineContext): Route[] {
+  const { agent, runner, store, watchers } = engine;
+  const recordReading = payloadReads(store.commits);
+  const tasksOf = (tenant: string) => new TenantTasks(store.database, { tenant, agent: agent.name });
+
+  async function named({ params, session }: RouteRequest) {
+    const task = await tasksOf(session.caller.tenant).record(params.taskId as string);
+    if (!task) throw taskNotFound();
+    return task;
+  }
+
+  async function summaries(tasks: TaskRecord[]): Promise<TaskSummary[]> {
+    const owing = await uncompensatedAmong(store.database, tasks);
+    return tasks.map((task) => ({ ...summaryOf(task), uncompensated: owing.has(task.id) || undefined }));
+  }
+
+  const summary = async (task: TaskRecord) => (await summaries([task]))[0] as TaskSummary;
+
+  return [
+    operatorRoute("GET", "/tasks", async ({ tenant, query }): Promise<TaskPage> => {
+      const { pageSize, pageToken, ...search } = parsed(filters, query);
+      const { tasks, next } = await tasksOf(tenant).search({
+        ...search,
+        size: pageSize,
+        before: pageToken || undefined,
+      });
+      return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(timeOfId(next)) };
+    }),
+
+    operatorRoute("GET", "/tasks/:taskId", async (request): Promise<TaskDetail> => {
+      const { session, tenant, onLeave, query } = request;
+      const { payloads, after } = parsed(reading, query);
+      let task = await named(request);
+      if (task.version === after) {
+        ({ task } = await waitFor(watchers, task, {
+          until: ({ version }) => version > after,
+          atMost: WAIT_MS,
+          onLeave,
+        }));
+        if (!(await engine.gate.isValid(session))) throw new A2AError("UNAUTHENTICATED", "The credential has lapsed");
+      }
+      if (payloads) await recordReading(session, [task.id]);
+      const history = await readHistory(store.database, task);
+      return {
+        task: await summary(task),
+        timeline: timelineOf(history, { payloads }),
+        delegations: await delegationTree(store, { id: task.id, tenant }, history.journal),
+        complete: history.complete,
+      };
+    }),
+
+    operatorRoute("POST", "/tasks/:taskId/cancel", async (request) => {
+      const { task } = await runner.advance(await named(request), (task, now) => {
+        if (task.state === "TASK_STATE_CANCELED" || task.ending?.as === "canceled") return undefined;
+        const stopped = stop(task, now, { as: "canceled", text: "An operator canceled the task" });
+        if (!stopped) throw new A2AError("TASK_NOT_CANCELABLE", "The task has ended, or is already ending");
+        return andThen({ task, audit: [{ action: "task.cancel", by: request.session, task: task.id }] }, stopped);
+      });
+      return { task: await summary(task) };
+    }),
+
+    ...Object.entries({ resume: resumeTask, abandon: abandonTask }).map(([action, decide]) =>
+      operatorRoute("POST", `/tasks/:taskId/${action}`, async (request) => {
+        const decision = { by: request.session, ...parsed(expectedPause, request.body) };
+        return { task: await summary(await decide(engine, await named(request), decision)) };
+      }),
+    ),
+
+    operatorRoute("POST", "/tasks/:taskId/compensated", async (request) => ({
+      task: summaryOf(await markCompensated(engine, await named(request), request.session)),
+    })),
+  ];
+}

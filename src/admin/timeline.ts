@@ -1,0 +1,184 @@
+/** What an operator sees of a task: its summary, and what happened to it in order. */
+import type { Caller } from "../agent/caller.js";
+import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
+import { PAUSES } from "../engine/machine/pause.js";
+import { type StoredValue, slots } from "../engine/machine/slots.js";
+import { isoTime } from "../engine/machine/step.js";
+import { readValue, toJson } from "../engine/values.js";
+import { updated } from "../protocol/artifacts.js";
+import type { Artifact, Part, TaskState } from "../protocol/types.js";
+import type { PauseReason, TaskRecord } from "../store/task-record.js";
+import type { History } from "../store/timeline.js";
+import { delegationsIn } from "./delegations.js";
+
+/** Holds no payload. */
+export interface TaskSummary {
+  id: string;
+  contextId: string;
+  skill: string;
+  effect: EffectClass;
+  caller: Caller;
+  state: TaskState;
+  outcome?: Outcome | undefined;
+  waits: { kind: string; until: string }[];
+  paused?: PauseSummary | undefined;
+  /** The store went back in time while it was unfinished, and no operator has resumed it since. */
+  restored?: true | undefined;
+  /** It ended with a compensation still owed, and no operator has recorded making it. */
+  uncompensated?: true | undefined;
+  /** The agent's version when it began. */
+  startedOn: string;
+  createdAt: string;
+  updatedAt: string;
+  version: number;
+}
+
+export interface PauseSummary {
+  reason: PauseReason;
+  since: string;
+  /** When the task is abandoned, if it is still paused. */
+  until: string;
+  call?: string | undefined;
+  problem: string;
+  remedy: string;
+}
+
+/** `parts` and `value` are payloads. */
+export type Happening = { at: string; parts?: Part[] | undefined; value?: unknown } & (
+  | { kind: "message" }
+  | {
+      kind: "status";
+      state: TaskState;
+      paused?: PauseReason | undefined;
+      approval?: string | undefined;
+      errorId?: string | undefined;
+    }
+  | { kind: "artifact"; name: string; chunks: number; until: string }
+  | ({ kind: "effect" } & Evidence)
+  | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
+  | { kind: "call"; call: string; name: string; failed: boolean }
+  | { kind: "settlement"; happened: boolean; note: string }
+  | { kind: "gap"; omitted: number; of: "characters" | "calls" }
+);
+
+export function summaryOf(task: TaskRecord): TaskSummary {
+  const { id, contextId, skill, effect, state, outcome, version, waits = [] } = task;
+  return {
+    id,
+    contextId,
+    skill,
+    effect,
+    caller: task.principal.caller,
+    state,
+    outcome,
+    waits: waits.map(({ kind, until }) => ({ kind, until: isoTime(until) })),
+    paused: pauseSummary(task),
+    restored: task.restored ? true : undefined,
+    startedOn: task.startedOn ?? `${task.major}.0.0`,
+    createdAt: isoTime(task.createdAt),
+    updatedAt: isoTime(task.updatedAt),
+    version,
+  };
+}
+
+function pauseSummary({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undefined {
+  if (!paused) return undefined;
+  const { reason, since, call, problem } = paused;
+  return { reason, since: isoTime(since), until: isoTime(dueAt), call, problem, remedy: PAUSES[reason].remedy };
+}
+
+export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
+  // The sort is stable, so a call comes before what was logged in the same millisecond.
+  const all = [...calls(history), ...delegations(history), ...logged(history)].sort((a, b) =>
+    a.at < b.at ? -1 : Number(a.at > b.at),
+  );
+  if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
+  return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
+}
+
+/** Such a URL is a credential, with which someone who may only look could act on the task. */
+const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
+
+/** The journal's other slots are bookkeeping, or are in the log too. */
+const SHOWN = /^(step|sleep|callback|credential|approval|tool|race)(?::(.*))?$/s;
+
+function calls({ journal, skipped }: History): Happening[] {
+  const shown = journal.flatMap(({ slot, at, value }): Happening | [] => {
+    const [, call, name = ""] = SHOWN.exec(slot) ?? [];
+    if (!call) return [];
+    // These two slots are named by a hash.
+    const named = call === "callback" || call === "credential" ? "" : name;
+    const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
+    const failed = error !== undefined || timedOut === true;
+    return {
+      kind: "call",
+      at: isoTime(at),
+      call,
+      name: named,
+      failed,
+      value: error ?? shownResult(value) ?? body ?? winner,
+    };
+  });
+  return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
+}
+
+function shownResult(value: unknown): unknown {
+  const stored = (value ?? {}) as StoredValue;
+  return stored.rich === undefined ? stored.result : toJson(readValue(stored));
+}
+
+/** The log has no evidence of a delegation that only reads, so all of them are taken from the journal. */
+function delegations({ journal }: History): Happening[] {
+  return delegationsIn(journal).flatMap(
+    ({ at, name, status, startedAt, delegation: { peer }, result }): Happening[] => {
+      const named = { kind: "delegation", name, peer } as const;
+      const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started" } as const;
+      if (status === "started") return [began];
+      const { parts, failure } = result ?? {};
+      return [began, { ...named, at: isoTime(at), status: failure ? "failed" : "answered", parts, value: failure }];
+    },
+  );
+}
+
+function logged({ log, journal }: History): Happening[] {
+  const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
+  const delegated = new Set(delegationsIn(journal).map(({ name }) => name));
+  const artifacts = new Map<string, { artifact: Artifact; shown: Happening & { kind: "artifact" } }>();
+  return log.flatMap((item): Happening | [] => {
+    const at = isoTime(item.at);
+    if ("omitted" in item) return { kind: "gap", at, omitted: item.omitted, of: "characters" };
+    const { entry } = item;
+    if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
+    if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
+    if ("status" in entry) {
+      const { approval, errorId, paused } = (entry.metadata?.legate ?? {}) as {
+        approval?: { id: string };
+        errorId?: string;
+        paused?: { reason: PauseReason };
+      };
+      return {
+        kind: "status",
+        at,
+        state: entry.status.state,
+        paused: paused?.reason,
+        approval: approval?.id,
+        errorId,
+        parts: entry.status.message?.parts,
+      };
+    }
+    if ("evidence" in entry) {
+      const { name, status, compensation = "pending" } = entry.evidence;
+      if (delegated.has(name)) return [];
+      const stored = status !== "started" && compensation === "pending" ? results.get(slots.effect(name)) : undefined;
+      return { kind: "effect", ...entry.evidence, value: shownResult(stored) ?? stored?.refusal };
+    }
+    // The chunks of an artifact are one happening, at the place of the first.
+    const { artifactId, name = artifactId } = entry.artifact;
+    const earlier = artifacts.get(artifactId);
+    const artifact = updated(earlier?.artifact, entry);
+    const shown = earlier?.shown ?? { kind: "artifact", at, name, chunks: 0, until: at };
+    Object.assign(shown, { parts: artifact.parts, chunks: shown.chunks + 1, until: at });
+    artifacts.set(artifactId, { artifact, shown });
+    return earlier ? [] : shown;
+  });
+}

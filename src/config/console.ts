@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { DEFAULT_TENANT, SCOPE } from "../gate/identity/sessions.js";
+import { providerUrl } from "./oauth.js";
+import { checkClientAuth, clientKeys } from "./oauth-client.js";
+import { tenantName } from "./targets.js";
+import { duration, flag, type PathSchema, positive, text } from "./values.js";
+
+const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes"));
+
+const oidc = (path: PathSchema) =>
+  z
+    .strictObject({
+      issuer: providerUrl,
+      ...clientKeys(path),
+      /** Asked of the provider. What a user may do here comes from `roles`. */
+      request: scopes.default(["openid", "profile", "email"]),
+      /** The user and tenant default to those of the same provider's entry in `auth.issuers`. */
+      userClaim: text.optional(),
+      tenant: tenantName.optional(),
+      tenantClaim: text.optional(),
+      rolesClaim: text.optional(),
+      /** The scopes that each value of `rolesClaim` gives. `*` stands for every user. */
+      roles: z.record(z.string(), scopes).default({}),
+    })
+    .refine(({ tenant, tenantClaim }) => !(tenant && tenantClaim), {
+      path: ["tenant"],
+      message: "cannot be set together with tenantClaim",
+    })
+    .superRefine(checkClientAuth);
+
+export type OidcConfig = z.output<ReturnType<typeof oidc>>;
+
+export const consoleKeys = (path: PathSchema) => ({
+  console: z
+    .strictObject({
+      enabled: flag.default(true),
+      oidc: oidc(path).optional(),
+      /** Whom the one-time link signs in. Without `auth` there is always a link. */
+      link: z
+        .strictObject({
+          tenant: tenantName.default(DEFAULT_TENANT),
+          scopes: scopes.default(["legate.view", "legate.approve", "legate.admin"]),
+        })
+        .optional(),
+      session: positive(duration).prefault("8h"),
+      /** Names that a proxy puts in the Host header, beside that of `publicUrl`. */
+      hosts: z.array(text.toLowerCase()).default([]),
+    })
+    .prefault({}),
+});

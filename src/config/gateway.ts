@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { EFFECT_CLASSES } from "../agent/effect.js";
+import { SCOPE } from "../gate/identity/sessions.js";
+import { peerName } from "./peers.js";
+import { flag, interval, type PathSchema, positive, text } from "./values.js";
+
+const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).default([]);
+const modes = z
+  .array(z.string().regex(/^[^/\s]+\/\S/, "must be a media type, such as image/*"))
+  .min(1, "must not be empty");
+
+const entry = z.strictObject({
+  scopes,
+  obeysSkillId: flag.default(false),
+  skills: z.record(text, z.strictObject({ effect: z.enum(EFFECT_CLASSES).optional(), scopes })).optional(),
+  inputModes: modes.optional(),
+  outputModes: modes.optional(),
+  timeout: positive(interval).optional(),
+  deduplicate: flag.default(true),
+  anonymous: flag.default(false),
+  conversation: z.strictObject({ answersByContext: flag.default(false) }).prefault({}),
+});
+
+/** The peers to stand in front of, by name. A name with nothing after it takes the defaults. */
+export const gatewayKeys = (_path: PathSchema) => ({
+  gateway: z
+    .record(
+      peerName,
+      z.preprocess((value: z.input<typeof entry> | null) => value ?? {}, entry),
+    )
+    .default({}),
+});

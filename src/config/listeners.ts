@@ -1,0 +1,59 @@
+import { BlockList, isIPv6 } from "node:net";
+import { z } from "zod";
+import { isLoopback } from "../egress/addresses.js";
+import { type Address, address, formatAddress, httpUrl } from "./address.js";
+import type { Problem } from "./errors.js";
+import type { PathSchema } from "./values.js";
+
+const proxy = z
+  .union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], "must be an IP address or a range, such as 10.0.0.0/8")
+  .refine((range) => !range.endsWith("/0"), "would trust every caller: name the addresses of the proxies");
+
+/** The keys that say where the server listens, and how callers reach it. */
+export const listenerKeys = (path: PathSchema) => ({
+  listen: address.prefault("127.0.0.1:4100"),
+  grpc: address.optional(),
+  publicUrl: httpUrl.transform((url) => url.href.replace(/\/+$/, "")).optional(),
+  publicGrpc: z
+    .string()
+    .regex(/^(\[[\da-f:.]+\]|[\w.-]+):\d{1,5}$/i, "must be host:port, such as orders.example.com:443")
+    .optional(),
+  tls: z.strictObject({ cert: path, key: path, clientCa: path.optional() }).optional(),
+  trustedProxies: z.array(proxy).default([]),
+});
+
+interface Exposure {
+  listen: Address;
+  grpc?: Address;
+  publicUrl?: string;
+  tls?: object;
+  trustedProxies: string[];
+  auth?: object;
+}
+
+/** Which addresses may speak in the clear: loopback and the proxies. With TLS, or no proxy, there is nothing to check. */
+export function plaintextRule({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
+  if (tls || trustedProxies.length === 0) return undefined;
+  const familyOf = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");
+  const proxies = new BlockList();
+  for (const range of trustedProxies) {
+    const [ip = "", bits] = range.split("/");
+    if (bits) proxies.addSubnet(ip, Number(bits), familyOf(ip));
+    else proxies.addAddress(ip, familyOf(ip));
+  }
+  return (ip: string): boolean => isLoopback(ip) || proxies.check(ip, familyOf(ip));
+}
+
+/** A listener that other machines can reach needs real credentials, and must not carry them in the clear. */
+export function exposureProblems(config: Exposure): Problem[] {
+  const proxied = config.trustedProxies.length > 0 && config.publicUrl?.startsWith("https:");
+  const needs = [
+    ...(config.auth ? [] : ["auth"]),
+    ...(config.tls || proxied ? [] : ["either tls, or trustedProxies and an https publicUrl"]),
+  ];
+  return (["listen", "grpc"] as const).flatMap((key) => {
+    const listener = config[key];
+    if (!listener || isLoopback(listener.host) || needs.length === 0) return [];
+    return { path: [key], message: `${formatAddress(listener)} is beyond loopback, so set ${needs.join(" and ")}` };
+  });
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { EFFECT_CLASSES } from "../agent/effect.js";
+import { isLoopback } from "../egress/addresses.js";
+import type { ServerDefinition } from "./mcp-definition.js";
+import { flag, interval, type PathSchema, positive, size, text } from "./values.js";
+
+const named = <Entry extends z.ZodType>(name: RegExp, expected: string, entry: Entry) =>
+  z.record(z.string().regex(name), entry, { error: ({ code }) => (code === "invalid_key" ? expected : undefined) });
+
+const terms = z.preprocess(
+  (value) => (typeof value === "string" ? { effect: value } : value),
+  z.strictObject({ effect: z.enum(EFFECT_CLASSES), idempotent: flag.default(false), atomic: flag.default(false) }),
+);
+
+const headerValue = z.string().regex(/^[\x20-\x7e]+$/, "must be printable ASCII");
+
+const server = (path: PathSchema) =>
+  z
+    .strictObject({
+      command: text.optional(),
+      args: z.array(z.string()).default([]),
+      env: named(/^\w+$/, "is not a variable's name", z.string()).default({}),
+      cwd: path.prefault("."),
+      url: z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true }).optional(),
+      bearer: headerValue.min(8, "must be 8 or more characters").optional(),
+      headers: named(/^[\w-]+$/, "is not a header's name", headerValue).default({}),
+      plaintext: flag.default(false),
+      timeout: positive(interval).prefault("30s"),
+      maxResult: positive(size).prefault("1MiB"),
+      tools: named(/^\S{1,128}$/, "is not a tool's name", terms),
+    })
+    .superRefine((definition, context) => {
+      const [key, message] = problemOf(definition) ?? [];
+      if (key) context.addIssue({ code: "custom", path: [key], message });
+    });
+
+function problemOf(definition: ServerDefinition): [key: string, message: string] | undefined {
+  const { command, args, env, url, bearer, headers, plaintext } = definition;
+  const stray = (keys: object) => Object.entries(keys).find(([, value]) => Object.keys(value ?? {}).length > 0)?.[0];
+  if (url === undefined) {
+    if (command === undefined) return ["command", "is required, unless there is a url"];
+    const key = stray({ bearer, headers });
+    return key ? [key, "is for a server with a url. Give a command its secrets in env"] : undefined;
+  }
+  const key = stray({ command, args, env });
+  if (key) return [key, "cannot be given with a url"];
+  const { protocol, hostname, username, password } = new URL(url);
+  if (username || password) return ["url", "must have no credentials. Use bearer or headers"];
+  if (protocol === "http:" && !plaintext && !isLoopback(hostname))
+    return ["url", "is plain HTTP beyond loopback. Use https, or set plaintext: true"];
+  return undefined;
+}
+
+export const mcpKeys = (path: PathSchema) => ({
+  mcp: z
+    .strictObject({
+      // No dot, since one separates it from the tool's name.
+      servers: named(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, '_' and '-'", server(path)).default({}),
+      endpoint: flag.default(false),
+      // Below the minute after which MCP clients give up, so that a caller always learns its task's id.
+      wait: interval.prefault("25s"),
+    })
+    .prefault({}),
+});

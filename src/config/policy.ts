@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { SCOPE } from "../gate/identity/sessions.js";
+import type { Decide, RuleConfig } from "../gate/policy.js";
+import { flag, interval, type PathSchema, positive, text } from "./values.js";
+
+const mode = z.enum(["enforce", "monitor"]);
+
+/** Names in brackets are Legate's own. The two joiners are part of the spelling of Persian and Indic words. */
+const RULE_NAME = /^[\p{L}\p{N}_](?:[^\p{C}\p{Zl}\p{Zp}]|\u200c|\u200d){0,127}$/u;
+
+const rule = z
+  .strictObject({
+    name: z
+      .string()
+      .regex(RULE_NAME, "must start with a letter or a digit, and be one line of up to 128 visible characters"),
+    when: text,
+    verdict: z.enum(["allow", "deny", "review", "auth_required"]),
+    scopes: z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).min(1).optional(),
+    reason: text.max(200).optional(),
+    mode: mode.optional(),
+  })
+  .refine(({ verdict, scopes }) => (verdict === "auth_required") === (scopes !== undefined), {
+    path: ["scopes"],
+    error: "is required with the verdict auth_required, and goes with no other",
+  }) satisfies z.ZodType<RuleConfig>;
+
+const ruleKeys = {
+  mode: mode.default("enforce"),
+  rules: z
+    .array(rule)
+    .refine((rules) => new Set(rules.map(({ name }) => name)).size === rules.length, "must not repeat a name")
+    .default([]),
+};
+
+/** A file of its own must list its rules, so that one caught half written is not taken for an empty policy. */
+export const policyFileSchema = z.strictObject({ ...ruleKeys, rules: ruleKeys.rules.unwrap() });
+
+export const policySchema = (path: PathSchema) =>
+  z
+    .strictObject({
+      ...ruleKeys,
+      /** Gives `mode` and `rules` in place of those here, and is read again when it changes. */
+      file: path.optional(),
+      decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
+      service: z
+        .strictObject({
+          url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
+          headers: z.record(text, text).default({}),
+          plaintext: flag.prefault(false),
+        })
+        .optional(),
+      /** How long `decide` or `service` may take. */
+      timeout: positive(interval).prefault("2s"),
+    })
+    .refine(({ decide, service }) => !(decide && service), "may have decide or service, but not both")
+    .prefault({});

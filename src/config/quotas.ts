@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { QuotaConfig } from "../gate/quotas/config.js";
+import { duration, integer, positive, size, text } from "./values.js";
+
+/** A limit, or `none` to lift one that a default sets. */
+const limit = (amount: typeof integer) =>
+  z.preprocess((value) => (value === "none" ? Number.MAX_SAFE_INTEGER : value), positive(amount)).optional();
+
+const quota = z.strictObject({
+  rate: limit(integer),
+  per: positive(duration).optional(),
+  burst: positive(integer).optional(),
+  running: limit(integer),
+  waiting: limit(integer),
+  storedBytes: limit(size),
+});
+
+const byName = z.record(text, quota).default({});
+
+export const quotasSchema = z
+  .strictObject({
+    caller: quota.default({}),
+    anonymous: quota.default({}),
+    tenant: quota.default({}),
+    skill: quota.default({}),
+    agents: byName,
+    tenants: byName,
+    skills: byName,
+    task: z
+      .strictObject({
+        steps: integer.prefault(100_000),
+        effects: integer.prefault(10_000),
+        delegations: integer.prefault(1000),
+      })
+      .prefault({}),
+  })
+  .prefault({}) satisfies z.ZodType<QuotaConfig>;

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { isObject } from "../protocol/values.js";
+import type { StoreLocation } from "../store/open.js";
+import type { PasswordProvider } from "../store/postgres/location.js";
+import { type PathSchema, text } from "./values.js";
+
+/** The database that holds the tasks. */
+export type StoreConfig = StoreLocation;
+
+// Never quotes the value, which may hold a password.
+const EXPECTED = "must be sqlite: and a file's path, such as sqlite:data/legate.db, or a postgres:// URL";
+
+const password = z.union([text, z.custom<PasswordProvider>((value) => typeof value === "function")]);
+
+const written = (path: PathSchema) =>
+  z.union(
+    [
+      z.string(),
+      z.strictObject({ kind: z.literal("sqlite"), path: z.string() }).transform(({ path }) => `sqlite:${path}`),
+      z.strictObject({
+        kind: z.literal("postgres").optional(),
+        url: z.string(),
+        password: password.optional(),
+        passwordFile: path.optional(),
+      }),
+    ],
+    { error: ({ input }) => (isObject(input) ? "takes url, with password or passwordFile" : EXPECTED) },
+  );
+
+export const storeSchema = (path: PathSchema) =>
+  written(path)
+    .transform((value, context): StoreConfig => {
+      const store = typeof value === "string" ? { url: value } : value;
+      if (store.password && store.passwordFile) context.addIssue("takes password or passwordFile, not both");
+      if (/^postgres(ql)?:\/\//.test(store.url)) return { ...store, kind: "postgres" };
+      // Tools disagree on whether sqlite://a and sqlite:///a are relative, and a database in memory is not durable.
+      const file = typeof value === "string" && /^sqlite:(?!\/\/|:memory:)(\S.*)$/.exec(value)?.[1];
+      if (file) return { kind: "sqlite", path: path.parse(file) };
+      context.addIssue(typeof value === "string" ? EXPECTED : "url must be a postgres:// URL");
+      return z.NEVER;
+    })
+    .prefault("sqlite:.legate/legate.db");

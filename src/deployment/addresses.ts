@@ -1,0 +1,49 @@
+import type { Config } from "../config/index.js";
+import { isLoopback } from "../egress/addresses.js";
+import type { ProtocolBinding } from "../protocol/card.js";
+
+/** Where the listeners are bound. */
+export interface BoundAddresses {
+  /** The HTTP origin, such as `http://127.0.0.1:4100`. */
+  url: string;
+  /** `host:port`, if gRPC is served. */
+  grpcAddress: string | undefined;
+}
+
+/** Where callers reach this server. Ports may be chosen late, so it is complete only once the listeners are open. */
+export class Addresses {
+  private bound: BoundAddresses = { url: "", grpcAddress: undefined };
+  private bases: Partial<Record<ProtocolBinding, string[]>> = {};
+
+  constructor(private readonly config: Config) {}
+
+  bind(listening: BoundAddresses): void {
+    this.bound = listening;
+    this.bases = {};
+  }
+
+  get publicUrl(): string {
+    return this.config.publicUrl ?? this.bound.url;
+  }
+
+  /** `host:port`, if gRPC is served. With a `publicUrl` and no `publicGrpc`, the host is the public one. */
+  get publicGrpc(): string | undefined {
+    const { publicGrpc, publicUrl } = this.config;
+    const { grpcAddress } = this.bound;
+    if (!grpcAddress) return undefined;
+    return publicGrpc ?? (publicUrl ? `${new URL(publicUrl).hostname}:${grpcAddress.split(":").at(-1)}` : grpcAddress);
+  }
+
+  /** The URLs that a proof or a signature may name as its target, the public one first. */
+  readonly baseUrls = (binding: ProtocolBinding): string[] => {
+    this.bases[binding] ??= this.basesOf(binding);
+    return this.bases[binding];
+  };
+
+  private basesOf(binding: ProtocolBinding): string[] {
+    const { protocol } = new URL(this.publicUrl);
+    const url = binding === "GRPC" ? `${protocol}//${this.publicGrpc}` : this.publicUrl;
+    const { hostname } = new URL(url);
+    return isLoopback(hostname) && hostname !== "localhost" ? [url, url.replace(hostname, "localhost")] : [url];
+  }
+}

@@ -1,0 +1,93 @@
+import { dirname, join, resolve } from "node:path";
+import { type Logger, pino } from "pino";
+import { AuditChain } from "../audit/chain.js";
+import { Room } from "../bindings/room.js";
+import { type Config, ConfigError } from "../config/index.js";
+import { createEgress, type Egress } from "../egress/index.js";
+import { readProxyVariables } from "../egress/proxy-variables.js";
+import { HandlerMemory } from "../engine/isolation/memory.js";
+import { SuspectsUnderTest } from "../engine/isolation/suspects.js";
+import { limitsTenantRoom } from "../gate/quotas/config.js";
+import { openLocked, type RootKeys } from "../keys/root.js";
+import type { Secret } from "../keys/secret.js";
+import type { SecretSource } from "../keys/secret-source.js";
+import type { Database } from "../store/database.js";
+import { GroupCommit } from "../store/group-commit.js";
+import { guardAgainstRestores } from "../store/restore/guard.js";
+import type { Storage } from "../store/store.js";
+import { logDestination } from "./log-destination.js";
+import { openTelemetry, type Telemetry } from "./telemetry.js";
+
+/** What a process shares between its agents, and what a command needs to work on a deployment. */
+export interface Deployment extends Storage {
+  config: Config;
+  secret: Secret;
+  rootKeys: RootKeys;
+  audit: AuditChain;
+  egress: Egress;
+  room: Room;
+  memory: HandlerMemory;
+  suspects: SuspectsUnderTest;
+  log: Logger;
+  telemetry: Telemetry;
+  close(): Promise<void>;
+}
+
+export interface DeploymentOptions {
+  /** False for a command that works beside a running server. */
+  serving: boolean;
+  /** Stands between Legate and its database, so that a test can stop the process at a chosen commit. */
+  intercept?: ((database: Database) => Database) | undefined;
+}
+
+/** Where a deployment keeps its own files: beside a SQLite store, or else in `.legate`. */
+export function directoryOf({ store }: Config): string {
+  return store.kind === "sqlite" ? dirname(store.path) : resolve(".legate");
+}
+
+export async function openDeployment(config: Config, { serving, intercept }: DeploymentOptions): Promise<Deployment> {
+  const log = config.logger ?? pino({ level: config.log.level }, logDestination());
+  const { database: opened, rootKeys } = await openLocked(config.store, {
+    serving,
+    log,
+    lease: config.cluster.lease,
+    source: secretOf(config),
+    tenantQuotas: serving && limitsTenantRoom(config.quotas),
+  });
+  const { secret } = rootKeys;
+  const audit = new AuditChain(secret);
+  const intercepted = intercept?.(opened) ?? opened;
+  const database = serving ? await guardAgainstRestores(intercepted, { audit, log }) : intercepted;
+  const proxy = config.egress.proxy ? readProxyVariables(process.env) : undefined;
+  const egress = createEgress({ allow: config.egress.allow, proxy });
+  const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};
+  const commits = new GroupCommit(telemetry.metrics?.commitsTo(database) ?? database, audit);
+  return {
+    config,
+    secret,
+    rootKeys,
+    database,
+    commits,
+    audit,
+    egress,
+    room: new Room(config.limits),
+    memory: new HandlerMemory(config.limits.runningBytes),
+    suspects: new SuspectsUnderTest(),
+    log,
+    telemetry,
+    async close() {
+      await telemetry.close?.();
+      await egress.close();
+      await commits.idle();
+      await database.close();
+    },
+  };
+}
+
+export function secretOf(config: Config): SecretSource {
+  if (config.secret !== undefined) return { text: config.secret };
+  if (config.store.kind === "sqlite") return { file: join(directoryOf(config), "secret") };
+  const message =
+    "is required with PostgreSQL: set LEGATE_SECRET to the same 32 random bytes, in base64url, on every node";
+  throw new ConfigError([{ path: ["secret"], message }]);
+}

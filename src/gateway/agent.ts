@@ -1,0 +1,83 @@
+/** The Agent that stands in front of a peer. */
+import type { Logger } from "pino";
+import type { Agent } from "../agent/agent.js";
+import { AuthoringError } from "../agent/check.js";
+import { PeerError } from "../peers/errors.js";
+import type { Connected } from "../peers/registry.js";
+import type { AgentCard } from "../protocol/card.js";
+import { addressesOf, withoutMentions } from "./addresses.js";
+import { type RelaySettings, relayAgent } from "./relay/agent.js";
+import { Upstream, type UpstreamOptions } from "./upstream.js";
+
+/** An entry under `gateway`. The effect class is the peer's. */
+export type GatewayEntry = Omit<RelaySettings, "effect">;
+
+export interface Surroundings extends Omit<UpstreamOptions, "name"> {
+  log: Logger;
+}
+
+export async function guardedAgent(name: string, entry: GatewayEntry, surroundings: Surroundings): Promise<Agent> {
+  const peer = await pinned(name, surroundings);
+  const { skills, auth } = peer.definition;
+  if (skills && !entry.obeysSkillId)
+    throw new AuthoringError("The peer lists skills, which only an agent with obeysSkillId: true can be held to");
+  if (auth?.exchange)
+    throw new AuthoringError(
+      "The peer's auth is exchange, which needs the caller's token. Use mint or a fixed credential",
+    );
+  return agentFor(peer, entry, surroundings);
+}
+
+/**
+ * Reads the peer's card again, and brings what the agent shows and lets through up to date, in place. The skills that
+ * are guarded apart stay those of the start: a new one has a class and scopes that no operator has looked at.
+ */
+export async function followCard(agent: Agent, entry: GatewayEntry, surroundings: Surroundings): Promise<void> {
+  const peer = (await surroundings.registry.refresh(agent.name)) as Connected["peer"];
+  const { skills, ...described } = agentFor(peer, { ...entry, skills: undefined }, surroundings);
+  for (const [id, fresh] of Object.entries(skills)) {
+    const known = agent.skills[id];
+    if (known) Object.assign(known, fresh, { effect: known.effect, scopes: known.scopes, private: known.private });
+    else surroundings.log.warn({ peer: agent.name, skill: id }, "a guarded agent has a new skill. Restart to serve it");
+  }
+  Object.assign(agent, described);
+}
+
+function agentFor(peer: Connected["peer"], entry: GatewayEntry, surroundings: Surroundings): Agent {
+  const { name, definition } = peer;
+  const card = withoutAddresses(peer);
+  const skills = card.skills.filter(({ id }) => definition.skills?.includes(id) ?? true);
+  const options = { ...surroundings, name };
+  const settings = { ...entry, effect: definition.effect };
+  return relayAgent(name, { ...card, skills }, settings, (run) => new Upstream(run, options));
+}
+
+/** An agent that is down or in quarantine is served by the card that was pinned, so that its tasks can still be read. */
+async function pinned(name: string, { registry, log }: Surroundings): Promise<Connected["peer"]> {
+  try {
+    return (await registry.connect(name)).peer;
+  } catch (error) {
+    if (!(error instanceof PeerError) || error.code === "PEER_UNVERIFIED") throw error;
+    const peer = await registry.get(name);
+    if (!peer.pin) throw error;
+    log.warn({ peer: name, problem: error.message }, "a guarded agent cannot be used just now");
+    return { ...peer, pin: peer.pin };
+  }
+}
+
+/** The pinned card without its interfaces, any link to the agent's own hosts, or a mention of its address. */
+function withoutAddresses(peer: Connected["peer"]): AgentCard {
+  const { card } = peer.pin;
+  const urls = addressesOf(peer);
+  const isOwn = (link: string | undefined) => urls.some(({ hostname }) => hostname === URL.parse(link ?? "")?.hostname);
+  const shown = {
+    ...card,
+    supportedInterfaces: [],
+    provider: isOwn(card.provider?.url) ? undefined : card.provider,
+    documentationUrl: isOwn(card.documentationUrl) ? undefined : card.documentationUrl,
+    iconUrl: isOwn(card.iconUrl) ? undefined : card.iconUrl,
+  };
+  const hidden = (key: string, value: unknown) =>
+    typeof value === "string" && key !== "uri" ? withoutMentions(peer, value) : value;
+  return JSON.parse(JSON.stringify(shown, hidden));
+}

@@ -1,0 +1,38 @@
+import { bearer, type Credentials } from "../client/credentials/credentials.js";
+import type { PeerHooks } from "../engine/peer-hooks.js";
+import type { Run } from "../engine/run/run.js";
+import { chainOf, hopId } from "../peers/chain.js";
+import type { Token } from "../peers/mint.js";
+import type { Connected } from "../peers/registry.js";
+import type { Message } from "../protocol/types.js";
+
+/** A token is replaced this long before it ends. */
+const RENEW_MS = 10_000;
+
+/**
+ * For a peer with `auth.mint`: this server's own tokens, which name the task's owner and hold the scopes that the gate
+ * required of them. Any other peer's client already sends its fixed credential.
+ */
+export function mintedFor(run: Run, connected: Connected, further: readonly string[] = []): Credentials | undefined {
+  const { auth, redelegate } = connected.peer.definition;
+  if (!auth?.mint) return undefined;
+  const { engine, secrets, skill, task } = run;
+  const { tokens, maxDepth } = engine.peers as PeerHooks;
+  const { hops, via } = chainOf([task.principal], {} as Message, maxDepth);
+  const chain = { hops: redelegate ? hops : 0, via: [...via, hopId(engine.publicUrl())] };
+  const request = {
+    principal: task.principal,
+    scopes: [...skill.scopes, ...further],
+    chain,
+    task: task.id,
+    subject: undefined,
+  };
+  let token: Token | undefined;
+  return bearer(async () => {
+    if (!token || token.expiresAt - RENEW_MS < Date.now()) {
+      token = (await tokens.issue(connected, request)) as Token;
+      secrets.add(token.value);
+    }
+    return token.value;
+  });
+}

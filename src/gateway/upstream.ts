@@ -1,0 +1,203 @@
+/** A guarded agent, reached through its entry in the peer registry. */
+import type { Credentials } from "../client/credentials/credentials.js";
+import { ClientError } from "../client/errors.js";
+import { TaskStream } from "../client/task-stream.js";
+import { backoff, sleep } from "../client/time.js";
+import type { Egress } from "../egress/index.js";
+import type { Run } from "../engine/run/run.js";
+import { PeerError } from "../peers/errors.js";
+import type { Connected, Registry } from "../peers/registry.js";
+import type { Message, Part, SendMessageRequest, StreamResponse, TaskState } from "../protocol/types.js";
+import type { Bytes } from "../store/blobs/backend.js";
+import { withoutMentions } from "./addresses.js";
+import { mintedFor } from "./credentials.js";
+import { download, inlined } from "./files.js";
+import { type Events, RelayError, type Remote, type Sending, Undelivered } from "./relay/remote.js";
+
+export interface UpstreamOptions {
+  name: string;
+  registry: Registry;
+  egress: Egress;
+  /** The most that the files which are fetched for one message may hold together. */
+  inlineBytes: number;
+}
+
+/** How long an agent that has a task of ours may stay out of reach. */
+const RECONNECT_MS = 60_000;
+const CANCEL_MS = 5000;
+
+const asks = (state: TaskState) => state === "TASK_STATE_INPUT_REQUIRED";
+
+export class Upstream implements Remote {
+  private connected: Connected | undefined;
+  private credentials: Credentials | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly options: UpstreamOptions,
+  ) {}
+
+  /** A Legate goes on without a reader, and its stream can be resumed. */
+  get needsStream(): boolean {
+    const client = this.connected?.client;
+    return client?.streams === true && !client.repeatsSafely;
+  }
+
+  async withFiles(message: Message, signal: AbortSignal): Promise<Message> {
+    const { name, registry, egress, inlineBytes } = this.options;
+    const peer = (await this.run.hold(() => registry.get(name))) as Connected["peer"];
+    return { ...message, parts: await inlined(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
+  }
+
+  async *send(message: Message, { signal }: Sending): Events {
+    // An answer waits for an agent that is out of reach, or a short outage would end a task that has waited for days.
+    const deadline = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
+    for (let failures = 0; ; failures++) {
+      try {
+        return yield* this.attempt(message, signal);
+      } catch (error) {
+        if (!(error instanceof Undelivered && isOutage(error.cause)) || Date.now() >= deadline) throw error;
+        await sleep(backoff(failures), { signal, deadline: Infinity }).catch(() => Promise.reject(error));
+      }
+    }
+  }
+
+  private async *attempt(message: Message, signal: AbortSignal): Events {
+    const { client, peer } = await this.connect().catch((cause) => {
+      throw new Undelivered(this.explain(cause), { cause });
+    });
+    // Connecting may have waited for the card.
+    if (this.run.stopping || this.run.over) throw new Undelivered("The task was stopped");
+    const { agent } = this.run.engine;
+    const { skill } = this.run.task;
+    // An agent that no longer knows the skill would pick another, which the gate has not checked.
+    if (!agent.fronts?.skills && !peer.pin.card.skills.some(({ id }) => id === skill))
+      throw new Undelivered(`The agent no longer has the skill ${skill}`);
+    // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
+    const polled = !client.streams && message.taskId === undefined;
+    const configuration = { returnImmediately: polled || undefined, historyLength: 0 };
+    try {
+      const stream = this.stream({ message, configuration }, signal);
+      // A Message may come in pieces, and is passed on once it is whole.
+      for await (const event of stream) if (stream.task) yield masked(peer, event);
+      if (!stream.task) yield { message: (await stream.result()).message };
+    } catch (cause) {
+      const taken = !(cause instanceof ClientError) || cause.delivery === "unknown";
+      throw new (taken ? RelayError : Undelivered)(this.explain(cause), { cause });
+    }
+  }
+
+  async *attach(taskId: string, signal: AbortSignal): Events {
+    try {
+      const { peer } = await this.reconnect(signal);
+      for await (const event of this.stream(taskId, signal)) yield masked(peer, event);
+    } catch (cause) {
+      throw new RelayError(this.explain(cause), { cause });
+    }
+  }
+
+  async repeatsSafely(signal: AbortSignal): Promise<boolean> {
+    return (await this.reconnect(signal)).client.repeatsSafely;
+  }
+
+  async cancel(taskId: string): Promise<void> {
+    const { engine, task } = this.run;
+    const connected = await this.connect();
+    const credentials = mintedFor(this.run, connected, ["legate.cancel"]);
+    const options = { credentials, headers: engine.trace?.headers(), extensions: task.extensions, timeout: CANCEL_MS };
+    await connected.client.cancel(taskId, options).catch((error) => {
+      if (error.code !== "TASK_NOT_CANCELABLE" && error.code !== "TASK_NOT_FOUND") throw error;
+    });
+  }
+
+  download({ url = "" }: Part, signal: AbortSignal): Bytes | undefined {
+    const { connected, credentials, options, run } = this;
+    return connected && download(run, url, { connected, credentials, egress: options.egress, signal });
+  }
+
+  private explain(error: unknown): string {
+    return this.connected ? withoutMentions(this.connected.peer, explain(error)) : explain(error);
+  }
+
+  private stream(start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
+    const { engine, task } = this.run;
+    const { credentials } = this;
+    // The run has the deadline, and aborts the signal when that has passed.
+    const options = {
+      signal,
+      credentials,
+      headers: engine.trace?.headers(),
+      extensions: task.extensions,
+      deadline: Infinity,
+      reconnectFor: RECONNECT_MS,
+    };
+    const maxStreamBytes = 4 * engine.settings.limits.outputBytes;
+    const plan = { start, stopsAt: asks, options, maxStreamBytes, hadArtifacts: task.outputBytes > 0 };
+    return new TaskStream((this.connected as Connected).client, plan);
+  }
+
+  private async connect(): Promise<Connected> {
+    this.connected = await this.options.registry.connect(this.options.name);
+    this.credentials ??= mintedFor(this.run, this.connected);
+    return this.connected;
+  }
+
+  /** After a restart of both, the gateway may be up before the agent is. */
+  private async reconnect(signal: AbortSignal): Promise<Connected> {
+    const deadline = Date.now() + RECONNECT_MS;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.connect();
+      } catch (error) {
+        if (!isOutage(error) || Date.now() >= deadline) throw error;
+        await sleep(backoff(failures), { signal, deadline: Infinity });
+      }
+    }
+  }
+}
+
+const isOutage = (error: unknown) =>
+  (error instanceof PeerError && error.code === "PEER_UNREACHABLE") ||
+  (error instanceof ClientError && error.code === "UNREACHABLE");
+
+/** The SDKs quote an exception in a failed task's status, and that can name the agent's address. */
+function masked(peer: Connected["peer"], event: StreamResponse): StreamResponse {
+  const status = (event.task ?? event.statusUpdate)?.status;
+  if (status?.state !== "TASK_STATE_FAILED") return event;
+  for (const part of status.message?.parts ?? []) if (part.text) part.text = withoutMentions(peer, part.text);
+  return event;
+}
+
+const SET_AUTH = "set the peer's auth (--auth)";
+const SET_ENDPOINT = "set the peer's endpoint (--endpoint)";
+const STOP_STREAMING = "set the peer's streaming to false (--no-streaming)";
+
+/** The failures that a setting of the peer can cure. */
+const REMEDIES: Partial<Record<ClientError["code"], string>> = {
+  UNAUTHENTICATED: SET_AUTH,
+  PERMISSION_DENIED: SET_AUTH,
+  NOT_FOUND: SET_ENDPOINT,
+  REDIRECTED: SET_ENDPOINT,
+  INCOMPLETE_ANSWER: STOP_STREAMING,
+  STREAM_ENDED: STOP_STREAMING,
+  TOO_LARGE: "raise the peer's maxBytes (--max-bytes)",
+};
+
+/** Says what went wrong. Only a refusal of the message is quoted, since the caller can act on that. */
+function explain(error: unknown): string {
+  if (error instanceof PeerError) {
+    return error.code === "PEER_UNREACHABLE"
+      ? "The agent could not be reached"
+      : "An operator must look at the agent before it is used";
+  }
+  if (!(error instanceof ClientError)) return "The agent failed";
+  const { code, delivery, fromAgent, message, taskId } = error;
+  if (delivery === "refused" && (code === "INVALID_PARAMS" || code === "CONTENT_TYPE_NOT_SUPPORTED"))
+    return `The agent refused the message: ${message}`;
+  if (code === "TASK_NOT_FOUND" && taskId) return "The agent has lost the task";
+  if (code === "UNREACHABLE") return "The agent could not be reached";
+  const problem = fromAgent
+    ? `The agent answered with the error ${code}`
+    : `The agent's answer was not usable: ${code}`;
+  return REMEDIES[code] ? `${problem}. The gateway's operator can ${REMEDIES[code]}` : problem;
+}

@@ -1,0 +1,68 @@
+/** Skills as MCP tools: how each is listed, and how its arguments become a message. */
+import type { Tool } from "@modelcontextprotocol/server";
+import type { HostedSkill } from "../agent/agent.js";
+import { jsonSchemaOf } from "../agent/json-schema.js";
+import { invalid } from "../protocol/errors.js";
+import type { Json, JsonObject, Part } from "../protocol/types.js";
+
+export type Arguments = Record<string, unknown>;
+
+export interface Offer {
+  tool: Tool;
+  partOf(args: Arguments): Part;
+}
+
+/** Follows a task that a call left unfinished. */
+export const TASK_TOOL = {
+  name: "legate_task",
+  title: "Follow a task",
+  description:
+    "For a task that another tool left unfinished. With taskId alone, waits for it and gives its result or its state. " +
+    "With answer, answers the question that it asked. With cancel, cancels it. It cannot approve anything.",
+  inputSchema: {
+    type: "object",
+    properties: {
+      taskId: { type: "string" },
+      answer: { description: "Text, or the JSON that the question asked for" },
+      question: { type: "string", description: "The id of the question that answer answers, if it came with one" },
+      cancel: { type: "boolean" },
+    },
+    required: ["taskId"],
+    additionalProperties: false,
+  },
+} satisfies Tool;
+
+export const partOf = (value: unknown): Part => (typeof value === "string" ? { text: value } : { data: value as Json });
+
+function schemaOf({ input }: HostedSkill): JsonObject | undefined {
+  const schema = jsonSchemaOf("input", input);
+  const wrapped = schema?.type !== "object";
+  const adapted = (key: string, value: unknown) => {
+    if (typeof value !== "string") return value;
+    // It would promise that a header is checked against the argument.
+    if (key === "x-mcp-header") return undefined;
+    return key === "$ref" && wrapped ? value.replace(/^#(?=$|\/(?!\$defs\/))/, "#/properties/input") : value;
+  };
+  return schema && JSON.parse(JSON.stringify(schema, adapted));
+}
+
+export function offerOf(skill: HostedSkill): Offer {
+  const schema = schemaOf(skill);
+  const { id: name, name: title, description, effect } = skill;
+  const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destructive" };
+  const offer = (inputSchema: JsonObject, partOf: Offer["partOf"]) => ({
+    tool: { name, title, description, annotations, inputSchema: inputSchema as Tool["inputSchema"] },
+    partOf,
+  });
+  if (schema?.type === "object") return offer(schema, partOf);
+
+  // A tool's arguments are always an object, so any other input travels as its one member.
+  const { $schema: _, $defs, ...inner } = schema ?? (skill.input ? {} : { type: "string" });
+  const wrapper = { type: "object", properties: { input: inner }, required: ["input"], ...($defs && { $defs }) };
+  return offer(wrapper, ({ input }) => {
+    if (!skill.input && typeof input !== "string") throw invalid("input", "must be a string");
+    if (input === undefined) throw invalid("input", "is required");
+    // As text, a string that reads as JSON would be taken for that JSON.
+    return skill.input && skill.inputModes.includes("application/json") ? { data: input as Json } : partOf(input);
+  });
+}

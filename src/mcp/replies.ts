@@ -1,0 +1,74 @@
+/** What a tool's result, or the lack of one, tells the engine. */
+import { isDeepStrictEqual } from "node:util";
+import {
+  type CallToolResult,
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+} from "@modelcontextprotocol/client";
+import { EgressError } from "../egress/index.js";
+import type { ToolFailure, ToolReply } from "../engine/tool-hooks.js";
+import { parseAnswerJson } from "../protocol/exact-numbers.js";
+import { ANSWER_RULES } from "../protocol/read.js";
+import type { Json, Part } from "../protocol/types.js";
+
+const MAX_DETAIL = 2000;
+const TOO_LARGE: ToolFailure = { code: "TOO_LARGE", problem: "gave a result larger than its server's maxResult" };
+
+/** With these, a server turns a request away before any tool sees it. */
+const TURNED_AWAY = [400, 401, 403, 404, 405, 406, 413, 415];
+
+export const unsent = (problem: string): ToolReply => ({
+  got: "unsent",
+  failure: { code: "TOOL_UNAVAILABLE", problem },
+});
+
+const reported = (said: string): ToolReply => ({
+  got: "error",
+  failure: { code: "TOOL_FAILED", problem: "reported an error", detail: said.slice(0, MAX_DETAIL) },
+});
+
+export function replyOf({ content = [], structuredContent, isError }: CallToolResult, maxResult: number): ToolReply {
+  const texts = content.flatMap((block) => {
+    const holder = block.type === "resource" ? block.resource : block;
+    return "text" in holder ? holder.text : [];
+  });
+  if (isError) return reported(texts.join("\n"));
+  const parts: Part[] = [
+    structuredContent === undefined
+      ? { text: texts.join("\n") }
+      : { data: withExactNumbers(structuredContent, texts[0]) as Json },
+  ];
+  const json = JSON.stringify(parts);
+  // Parsed again, so that it is what the journal will give back: 1e999 is read as Infinity, and written as null.
+  return Buffer.byteLength(json) > maxResult ? { got: "success", failure: TOO_LARGE } : { parts: JSON.parse(json) };
+}
+
+/** The SDK has rounded any long number in a structured result. MCP has servers send the same JSON as text, digits intact. */
+function withExactNumbers(structured: unknown, text = ""): unknown {
+  try {
+    const isSame = /\d{16}/.test(text) && isDeepStrictEqual(JSON.parse(text), structured);
+    return isSame ? parseAnswerJson(text, ANSWER_RULES.depth) : structured;
+  } catch {
+    return structured;
+  }
+}
+
+/** For a call that threw. Only what shows that it never arrived counts as unsent. */
+export function replyOfError(error: unknown): ToolReply {
+  if (error instanceof ProtocolError) return reported(error.message);
+  if (error instanceof SdkHttpError && TURNED_AWAY.includes(error.status))
+    return unsent(`was refused by its server, with HTTP ${error.status}`);
+  if (error instanceof InsufficientScopeError) return unsent("was refused by its server, for want of a scope");
+  const code = error instanceof EgressError || error instanceof SdkError ? error.code : undefined;
+  if (code === "UNREACHABLE" && (error as { cause?: NodeJS.ErrnoException }).cause?.code === "ECONNREFUSED")
+    return unsent("cannot be reached");
+  if (code === SdkErrorCode.UnsupportedResultType)
+    return { got: "silence", failure: { code: "TOOL_FAILED", problem: "asked for input, which it cannot be given" } };
+  if (code === "TOO_LARGE") return { got: "silence", failure: TOO_LARGE };
+  if (code === "TIMED_OUT" || code === SdkErrorCode.RequestTimeout)
+    return { got: "silence", failure: { code: "TIMED_OUT", problem: "did not answer in time" } };
+  return { got: "silence", failure: { code: "TOOL_UNAVAILABLE", problem: "gave no answer" } };
+}

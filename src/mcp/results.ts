@@ -1,0 +1,75 @@
+/** Tasks, replies and refusals as the results of a tool. */
+
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
+import { textOf } from "../agent/input.js";
+import type { A2AError } from "../protocol/errors.js";
+import { questionIn } from "../protocol/questions.js";
+import { isTerminal } from "../protocol/states.js";
+import type { Message, Part, Task } from "../protocol/types.js";
+import { TASK_TOOL } from "./offers.js";
+
+const text = (text: string): ContentBlock => ({ type: "text", text });
+
+function blockOf(part: Part): ContentBlock {
+  const { url, raw, filename: name = "file", mediaType: mimeType } = part;
+  if (url !== undefined) return { type: "resource_link", uri: url, name, mimeType };
+  if (raw === undefined) return text(part.text ?? JSON.stringify(part.data));
+  return { type: "resource", resource: { uri: `attachment:${encodeURIComponent(name)}`, blob: raw, mimeType } };
+}
+
+const contentOf = (parts: Part[]) => {
+  if (parts.every((part) => part.text !== undefined)) return parts.map((part) => part.text).join("");
+  return parts.length === 1 && parts[0]?.data !== undefined ? parts[0].data : parts;
+};
+
+/** The chunks of a streamed text are one block. */
+function blocksOf(parts: Part[]): ContentBlock[] {
+  return parts.every((part) => part.text !== undefined) ? [text(contentOf(parts) as string)] : parts.map(blockOf);
+}
+
+export const replyResult = ({ parts }: Message): CallToolResult => ({
+  content: blocksOf(parts),
+  structuredContent: { state: "completed", artifacts: { result: contentOf(parts) } },
+});
+
+export const refusalResult = ({ code, message, headers }: A2AError): CallToolResult => ({
+  isError: true,
+  content: [text(message)],
+  structuredContent: { state: "refused", code, message, retryAfter: Number(headers["retry-after"]) || undefined },
+});
+
+export function taskResult(task: Task): CallToolResult {
+  const { id: taskId, status, artifacts = [], metadata } = task;
+  const state = status.state.replace("TASK_STATE_", "").toLowerCase();
+  const legate = metadata?.legate as { outcome?: string } | undefined;
+  const message = [status.message && textOf(status.message), adviceOn(task, legate?.outcome)]
+    .filter(Boolean)
+    .join("\n\n");
+  const named = artifacts.map(({ name, artifactId, parts }) => [name ?? artifactId, contentOf(parts)]);
+  return {
+    // A task that waits is not an error, which a model would answer by calling the skill again.
+    isError: isTerminal(status.state) && state !== "completed",
+    content: [...(message ? [text(message)] : []), ...artifacts.flatMap(({ parts }) => blocksOf(parts))],
+    structuredContent: {
+      ...legate,
+      state,
+      taskId,
+      message: message || undefined,
+      artifacts: Object.fromEntries(named),
+    },
+  };
+}
+
+function adviceOn({ id, status }: Task, outcome: string | undefined): string | undefined {
+  const { state } = status;
+  const question = questionIn(status);
+  const naming = question ? `, question ${JSON.stringify(question)}` : "";
+  const follow = `Do not call the skill again: call ${TASK_TOOL.name} with taskId ${JSON.stringify(id)}`;
+  if (state === "TASK_STATE_COMPLETED") return undefined;
+  if (state === "TASK_STATE_INPUT_REQUIRED")
+    return `The task is waiting for an answer. ${follow}${naming} and the answer.`;
+  if (!isTerminal(state)) return `The task has not finished. ${follow} to get its result.`;
+  const changed = outcome === "unknown" || outcome === "failed_after_effect";
+  const warning = changed ? " It may have changed something: have a person check before trying again." : "";
+  return `The task ended with the outcome ${outcome}.${warning}`;
+}

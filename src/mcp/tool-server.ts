@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, type Tool as Listed, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
+import { IDEMPOTENCY_KEY, type ServerDefinition } from "../config/mcp-definition.js";
+import type { ToolContext, ToolReply } from "../engine/tool-hooks.js";
+import { replyOf, replyOfError, unsent } from "./replies.js";
+import { closeTransport, RateLimited, type Surroundings, transportTo } from "./transports.js";
+
+export interface ToolCall extends ToolContext {
+  name: string;
+  args: Record<string, unknown>;
+}
+
+interface Connection {
+  client: Client;
+  transport: Transport;
+  ready: Promise<unknown>;
+  tools: Listed[];
+  calls: number;
+}
+
+interface Attempt {
+  reply: ToolReply;
+  /** Set when the server answered 429. */
+  retryAfterMs?: number;
+  lostSession?: boolean;
+}
+
+/** An older server over stdio may ignore the question about its version, and this is how long that takes to tell. */
+const PROBE_MS = 5000;
+
+/** The pauses before a call that got 429 is sent again, where its server asks for none longer. */
+const RATE_LIMIT_PAUSES_MS = [250, 1000, 4000];
+
+/** One MCP server. Calls share a connection, which the first opens, and the next opens again once it has failed. */
+export class ToolServer {
+  private current: Connection | undefined;
+  private readonly open = new Set<Connection>();
+  private closed = false;
+
+  constructor(
+    private readonly definition: ServerDefinition,
+    private readonly options: Surroundings & { client: { name: string; version: string } },
+  ) {}
+
+  /** Never rejects. A call that its server refused without running it may be sent again. */
+  async call(call: ToolCall): Promise<ToolReply> {
+    const deadline = performance.now() + this.definition.timeout;
+    const pauses = [...RATE_LIMIT_PAUSES_MS];
+    for (let renewed = false; ; ) {
+      const { reply, retryAfterMs, lostSession } = await this.attempt(call);
+      if (lostSession && !renewed) {
+        renewed = true;
+        continue;
+      }
+      if (retryAfterMs === undefined) return reply;
+      const pause = Math.max(retryAfterMs, pauses.shift() ?? Number.POSITIVE_INFINITY);
+      if (performance.now() + pause > deadline) return reply;
+      if (!(await sleep(pause, true, { signal: call.signal }).catch(() => false))) return reply;
+    }
+  }
+
+  private async attempt(call: ToolCall): Promise<Attempt> {
+    if (this.closed) return { reply: unsent("cannot be reached: this server is stopping") };
+    this.current ??= this.connect();
+    const connection = this.current;
+    const { timeout, maxResult } = this.definition;
+    const { name, args, key, signal, trace } = call;
+    let sent = false;
+    connection.calls++;
+    try {
+      const listed = await this.find(connection, name);
+      if (!listed) return { reply: unsent("is not offered by its server") };
+      signal.throwIfAborted();
+      sent = true;
+      const params = { name, arguments: args, _meta: { ...trace, [IDEMPOTENCY_KEY]: key } };
+      // The skill's schema judges the result. The server's own is not compiled.
+      const toolDefinition = { ...listed, outputSchema: undefined };
+      const result = await connection.client.callTool(params, { signal, timeout, toolDefinition });
+      return { reply: replyOf(result, maxResult) };
+    } catch (error) {
+      if (signal.aborted) return { reply: sent ? replyOfError(error) : unsent("was not called") };
+      // While it connects, the SDK wraps the error in one of its own.
+      const limited = [error, (error as Error).cause].find((each) => each instanceof RateLimited);
+      if (limited) {
+        if (!sent) this.retire(connection);
+        return { reply: unsent("was refused by its server, with HTTP 429"), retryAfterMs: limited.retryAfterMs };
+      }
+      const reply = sent ? replyOfError(error) : unsent("cannot be reached");
+      if (reply.failure?.code === "TOOL_FAILED") return { reply };
+      // It may have died, hung or lost its session. The calls that are still on it are left to finish.
+      this.retire(connection);
+      this.options.log.warn({ tool: name, problem: this.describe(error) }, "an MCP server failed");
+      // MCP says 404 for a session that is gone, and many servers say 400.
+      const status = error instanceof SdkHttpError ? error.status : undefined;
+      const lostSession = status === 404 || (status === 400 && connection.transport.sessionId !== undefined);
+      return { reply, lostSession };
+    } finally {
+      if (--connection.calls === 0 && connection !== this.current) void this.end(connection);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.open].map((connection) => this.end(connection)));
+  }
+
+  private connect(): Connection {
+    const { definition, options } = this;
+    const { timeout, url } = definition;
+    const probe = url === undefined ? { timeoutMs: Math.min(timeout, PROBE_MS) } : {};
+    const client = new Client(options.client, {
+      versionNegotiation: { mode: "auto", probe },
+      // One call is one request. With more rounds, a refusal of the last would not show that the first did nothing.
+      inputRequired: { autoFulfill: false },
+      logger: {},
+    });
+    const transport = transportTo(definition, options);
+    const connection = { client, transport, ready: client.connect(transport, { timeout }), tools: [], calls: 0 };
+    client.onerror = (error) => options.log.debug({ problem: this.describe(error) }, "an MCP connection had an error");
+    client.onclose = () => {
+      this.retire(connection);
+      this.open.delete(connection);
+    };
+    this.open.add(connection);
+    return connection;
+  }
+
+  /** A tool that is not in the list is asked about again, since a server may gain tools as it runs. */
+  private async find(connection: Connection, name: string): Promise<Listed | undefined> {
+    const known = () => connection.tools.find((tool) => tool.name === name);
+    await connection.ready;
+    if (!known()) {
+      const { timeout } = this.definition;
+      const options = { timeout, signal: AbortSignal.timeout(timeout), cacheMode: "refresh" } as const;
+      connection.tools = (await connection.client.listTools(undefined, options)).tools;
+    }
+    return known();
+  }
+
+  private retire(connection: Connection): void {
+    if (this.current === connection) this.current = undefined;
+  }
+
+  private async end(connection: Connection): Promise<void> {
+    // The transport, and not the client, which has none until the version is settled.
+    await closeTransport(connection.transport);
+    await connection.ready.catch(() => {});
+    this.open.delete(connection);
+  }
+
+  /** An error can quote the server's answer, which can quote the request. */
+  private describe(error: unknown): string {
+    const { bearer, headers } = this.definition;
+    const secrets = [...Object.values(headers), ...(bearer ? [bearer] : [])];
+    return secrets.reduce((text, secret) => text.replaceAll(secret, "[credential]"), String(error)).slice(0, 500);
+  }
+}

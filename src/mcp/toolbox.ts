@@ -1,0 +1,62 @@
+import type { Agent } from "../agent/agent.js";
+import { AuthoringError } from "../agent/check.js";
+import { allSkills } from "../agent/versions.js";
+import type { ServerDefinition } from "../config/mcp-definition.js";
+import { exceeds } from "../engine/delegation/delegate.js";
+import type { Tool } from "../engine/tool-hooks.js";
+import type { ToolServer } from "./tool-server.js";
+import type { Surroundings } from "./transports.js";
+
+/** The configured tools, as one agent reaches them. The SDK is loaded, and a server started, by the first call. */
+export class Toolbox {
+  readonly tools = new Map<string, Tool>();
+  private readonly started: Promise<ToolServer>[] = [];
+
+  constructor(
+    private readonly agent: Agent,
+    servers: Record<string, ServerDefinition>,
+    private readonly surroundings: Surroundings,
+  ) {
+    for (const [serverName, definition] of Object.entries(servers)) {
+      let server: Promise<ToolServer> | undefined;
+      for (const [name, terms] of Object.entries(definition.tools)) {
+        const call: Tool["call"] = async (args, context) => {
+          server ??= this.start(serverName, definition);
+          return (await server).call({ name, args, ...context });
+        };
+        this.tools.set(`${serverName}.${name}`, { ...terms, secret: definition.bearer, call });
+      }
+    }
+  }
+
+  /** Throws unless every tool that a skill lists is configured, and within the skill's class. */
+  check(): void {
+    for (const { id, effect, tools = [] } of allSkills(this.agent)) {
+      for (const name of tools) {
+        const tool = this.tools.get(name);
+        const listing = `Skill "${id}" lists the tool "${name}"`;
+        if (!tool)
+          throw new AuthoringError(
+            `${listing}. Write it as SERVER.TOOL, and give its effect class at mcp.servers.SERVER.tools.TOOL in the configuration`,
+          );
+        if (exceeds(tool.effect, effect))
+          throw new AuthoringError(
+            `${listing}, whose effect is ${tool.effect}. A skill with effect: "${effect}" cannot reach it`,
+          );
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.started.map(async (server) => (await server).close()));
+  }
+
+  private start(name: string, definition: ServerDefinition): Promise<ToolServer> {
+    const { agent, surroundings } = this;
+    const client = { name: agent.name, version: agent.version };
+    const options = { client, egress: surroundings.egress, log: surroundings.log.child({ mcpServer: name }) };
+    const server = import("./tool-server.js").then(({ ToolServer }) => new ToolServer(definition, options));
+    this.started.push(server);
+    return server;
+  }
+}

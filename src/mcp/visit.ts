@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { check } from "../agent/input.js";
+import { Admission } from "../bindings/admission.js";
+import type { Endpoint } from "../bindings/endpoint.js";
+import type { RouteRequest } from "../bindings/routes.js";
+import { IDEMPOTENCY_KEY } from "../config/mcp-definition.js";
+import type { EventStream } from "../engine/service.js";
+import { A2AError, invalid } from "../protocol/errors.js";
+import { OPERATIONS, type OperationName, PROTOCOL_VERSION, type ResponseOf } from "../protocol/operations.js";
+import { withQuestion } from "../protocol/questions.js";
+import { isTerminal } from "../protocol/states.js";
+import type { Message, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
+import { type Arguments, type Offer, partOf } from "./offers.js";
+import { refusalResult, replyResult, taskResult } from "./results.js";
+
+const Following = z
+  .strictObject({
+    taskId: z.string().min(1),
+    answer: z.unknown().optional(),
+    question: z.string().optional(),
+    cancel: z.boolean().optional(),
+  })
+  .refine(({ answer, cancel }) => answer === undefined || !cancel, "give answer or cancel, not both");
+
+/** An approval is waited for, since it comes from someone else. */
+const needsCaller = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
+
+const resultOf = ({ task, message }: SendMessageResponse) =>
+  task ? taskResult(task) : replyResult(message as Message);
+
+interface VisitOptions {
+  wait: number;
+  meta: Record<string, unknown>;
+  /** Whether a disconnect cancels the request, as it does from the 2026 revision on. */
+  cancelable: boolean;
+}
+
+/** One call of a tool, made of A2A operations that take the same way in as any binding's. */
+export class Visit {
+  /** A refusal that another token could overcome. MCP wants it as the HTTP status, where a client's sign-in looks. */
+  challenge: A2AError | undefined;
+  private readonly admission: Admission;
+  /** Resolves when the client has disconnected. */
+  private readonly gone: Promise<void>;
+  private left = false;
+
+  constructor(
+    endpoint: Endpoint,
+    { incoming, session, onLeave }: RouteRequest,
+    private readonly options: VisitOptions,
+  ) {
+    const headers = { ...incoming.headers, "a2a-version": PROTOCOL_VERSION, "last-event-id": undefined };
+    // MCP carries trace context in `_meta`.
+    const { traceparent, tracestate } = options.meta;
+    if (typeof traceparent === "string")
+      Object.assign(headers, { traceparent, tracestate: typeof tracestate === "string" ? tracestate : undefined });
+    this.admission = new Admission({ ...endpoint, authenticate: () => session }, { ...incoming, headers });
+    this.gone = new Promise<void>(onLeave).then(() => {
+      this.left = true;
+    });
+  }
+
+  start({ tool, partOf }: Offer, args: Arguments): Promise<CallToolResult> {
+    const { cancelable, meta } = this.options;
+    // Work that changes something is not cut short, and nor is work that a repeat of the call would find again.
+    const keyed = meta[IDEMPOTENCY_KEY] ?? this.admission.incoming.headers["idempotency-key"];
+    const disposable = cancelable && tool.annotations?.readOnlyHint && keyed === undefined;
+    return this.answer(async () => {
+      const sent = await this.send({ parts: [partOf(args)], metadata: { skillId: tool.name } });
+      if (!(disposable && this.left && sent.task && !isTerminal(sent.task.status.state))) return resultOf(sent);
+      return taskResult(await this.invoke("CancelTask", { id: sent.task.id }));
+    });
+  }
+
+  follow(args: Arguments): Promise<CallToolResult> {
+    return this.answer(async () => {
+      const checked = await check(Following, args, "arguments");
+      if (checked.problem !== undefined) throw new A2AError("INVALID_PARAMS", checked.problem);
+      const { taskId: id, answer, question, cancel } = checked.value as z.infer<typeof Following>;
+      if (answer !== undefined)
+        return resultOf(await this.send({ taskId: id, parts: [partOf(answer)], metadata: withQuestion(question) }));
+      return taskResult(await (cancel ? this.invoke("CancelTask", { id }) : this.watch(id)));
+    });
+  }
+
+  /** When the time is up, the service is told that its caller has left, and so gives the task as it stands. */
+  private async answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
+    const { admission } = this;
+    let timer: NodeJS.Timeout | undefined;
+    const timeUp = new Promise<void>((resolve) => {
+      timer = setTimeout(resolve, this.options.wait);
+    });
+    admission.onLeave = (listener) => void Promise.race([timeUp, this.gone]).then(listener);
+    try {
+      await admission.authenticate();
+      admission.negotiate();
+      return await work();
+    } catch (error) {
+      if (error instanceof A2AError && (error.code === "UNAUTHENTICATED" || error.headers["www-authenticate"]))
+        this.challenge = error;
+      return refusalResult(this.challenge ?? admission.refuse(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async send(content: Partial<Message>): Promise<SendMessageResponse> {
+    const messageId = this.options.meta[IDEMPOTENCY_KEY] ?? randomUUID();
+    if (typeof messageId !== "string" || messageId === "")
+      throw invalid(IDEMPOTENCY_KEY, "must be a string, not empty");
+    const request = { message: { messageId, role: "ROLE_USER", ...content }, configuration: { historyLength: 0 } };
+    return this.invoke("SendMessage", request);
+  }
+
+  private async watch(id: string): Promise<Task> {
+    const read = () => this.invoke("GetTask", { id, historyLength: 0 });
+    const task = await read();
+    if (needsCaller(task.status.state)) return task;
+    const stream = (await this.invoke("SubscribeToTask", { id }).catch((error) => {
+      // It ended between the two calls.
+      if (!(error instanceof A2AError && error.code === "UNSUPPORTED_OPERATION")) throw error;
+    })) as EventStream | undefined;
+    if (!stream) return read();
+    this.admission.onLeave?.(() => stream.close());
+    try {
+      for (let events = await stream.next(); events; events = await stream.next()) {
+        const states = events.flatMap(({ response }) => (response.task ?? response.statusUpdate)?.status.state ?? []);
+        if (states.some(needsCaller)) break;
+      }
+    } finally {
+      stream.close();
+    }
+    return read();
+  }
+
+  private async invoke<Name extends OperationName>(name: Name, request: object): Promise<ResponseOf<Name>> {
+    const operation = OPERATIONS[name];
+    this.admission.operation = operation;
+    return (await this.admission.invoke(operation, request)) as ResponseOf<Name>;
+  }
+}

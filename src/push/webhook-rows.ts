@@ -1,0 +1,186 @@
+/** Push configurations, each with a cursor on its task's log, and the outbox that says which have work. */
+import sql, { join, type Sql } from "sql-template-tag";
+import type { Change, Database, Statement } from "../store/database.js";
+import { newId } from "../store/ids.js";
+
+/** What the sender changes. A webhook is idle, due, held by a node, or dead. */
+export interface Progress {
+  /** The node that holds it until `due_at`, or "". */
+  node: string;
+  /** Null when it is idle or dead. */
+  due_at: number | null;
+  /** The number of the last event that the receiver took, and a place in the log at or before the next one. */
+  delivered: number;
+  position: number;
+  failures: number;
+  failing_since: number | null;
+  problem: string | null;
+  dead_at: number | null;
+}
+
+export interface WebhookRow extends Progress {
+  task_id: string;
+  /** A keyed hash of the configuration's id. */
+  slot: string;
+  /** Unlike the id, it is never used again after a deletion. */
+  serial: string;
+  version: number;
+  /** The event that the first delivery, the Task, reflects. */
+  opening: number;
+  agent: string;
+  tenant: string;
+  owner: string;
+  /** A keyed hash of the URL's origin. */
+  destination: string;
+  sealed: string;
+}
+
+/** The webhooks that a node has no room for. */
+export interface Crowded {
+  destinations: readonly string[];
+  owners: readonly string[];
+}
+
+const CHANGING = {
+  task_id: "text",
+  slot: "text",
+  serial: "text",
+  version: "integer",
+  node: "text",
+  due_at: "integer",
+  delivered: "integer",
+  position: "integer",
+  failures: "integer",
+  failing_since: "integer",
+  problem: "text",
+  dead_at: "integer",
+} as const;
+
+const ADVANCE: Statement = {
+  kind: "advance",
+  table: "webhooks",
+  key: ["task_id", "slot", "serial"],
+  columns: CHANGING,
+};
+
+const INSERT: Statement = {
+  kind: "insert",
+  table: "webhooks",
+  key: ["task_id", "slot"],
+  columns: {
+    ...CHANGING,
+    opening: "integer",
+    agent: "text",
+    tenant: "text",
+    owner: "text",
+    destination: "text",
+    sealed: "text",
+  },
+};
+
+const NOTE: Statement = {
+  kind: "insert",
+  table: "outbox",
+  key: ["task_id", "id"],
+  columns: { task_id: "text", id: "text" },
+};
+
+const rowChange = (statement: Statement, row: WebhookRow): Change => ({
+  statement,
+  values: Object.keys(statement.columns).map((name) => row[name as keyof WebhookRow]),
+});
+
+export const addWebhook = (row: WebhookRow): Change => rowChange(INSERT, row);
+
+/** Stores a row's progress, unless the stored row is not its direct predecessor. */
+export const advanceWebhook = (row: WebhookRow): Change => rowChange(ADVANCE, row);
+
+/** Notes that a task's idle webhooks may have events to deliver. */
+export const noteEvents = (taskId: string): Change => ({ statement: NOTE, values: [taskId, newId()] });
+
+/** Forgets past failures and makes a webhook due, leaving any lease as it is. */
+export const AFRESH = sql`version = version + 1, failures = 0, failing_since = NULL, problem = NULL, dead_at = NULL,
+  due_at = CASE node WHEN '' THEN 0 ELSE due_at END`;
+
+/** Changes where and how a webhook delivers, and keeps its place. */
+export function replaceWebhook(row: Pick<WebhookRow, "task_id" | "slot" | "destination" | "sealed">): Change {
+  return {
+    query: sql`UPDATE webhooks SET destination = ${row.destination}, sealed = ${row.sealed}, ${AFRESH}
+      WHERE task_id = ${row.task_id} AND slot = ${row.slot}`,
+  };
+}
+
+export function removeWebhook(taskId: string, slot: string): Change {
+  return { query: sql`DELETE FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot}` };
+}
+
+/** Of a webhook `w`: it has events to deliver, and no node has taken it up yet. */
+export const IDLE_AND_BEHIND = sql`w.due_at IS NULL AND w.dead_at IS NULL AND EXISTS (
+  SELECT 1 FROM task_log l WHERE l.task_id = w.task_id AND l.position >= w.position AND l.last_event > w.delivered)`;
+
+const SPENT_NOTES = sql`
+  FROM outbox o WHERE NOT EXISTS (SELECT 1 FROM webhooks w WHERE w.task_id = o.task_id AND ${IDLE_AND_BEHIND})`;
+
+/** Bounds the time that one trim adds to a commit. */
+const TRIM = 2000;
+
+export class Webhooks {
+  constructor(
+    private readonly database: Database,
+    private readonly agent: string,
+  ) {}
+
+  /** Oldest first. */
+  ofTask(taskId: string): Promise<WebhookRow[]> {
+    return this.database.read(
+      sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND agent = ${this.agent} ORDER BY serial`,
+    );
+  }
+
+  async inSlot(taskId: string, slot: string): Promise<WebhookRow | undefined> {
+    const [row] = await this.database.read<WebhookRow>(
+      sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot} AND agent = ${this.agent}`,
+    );
+    return row;
+  }
+
+  /** Those whose retry or lease has come due, longest overdue first, and the idle ones that have new events. */
+  async waiting(now: number, crowded: Crowded, limit: number): Promise<WebhookRow[]> {
+    const wanted = sql`${noneOf(sql`destination`, crowded.destinations)} AND ${noneOf(sql`owner`, crowded.owners)}`;
+    const due = await this.database.read<WebhookRow>(sql`
+      SELECT * FROM webhooks WHERE agent = ${this.agent} AND due_at <= ${now} AND ${wanted}
+      ORDER BY due_at LIMIT ${limit}`);
+    const behind = await this.database.read<WebhookRow>(sql`
+      SELECT * FROM webhooks w WHERE task_id IN (SELECT task_id FROM outbox)
+        AND ${IDLE_AND_BEHIND} AND agent = ${this.agent} AND ${wanted} LIMIT ${limit}`);
+    return [...due, ...behind];
+  }
+
+  /** The database's time, and the next time after it at which a webhook falls due. */
+  async times(): Promise<{ now: number; next: number | null }> {
+    const { now } = this.database;
+    const [times] = await this.database.read<{ now: number; next: number | null }>(sql`
+      SELECT ${now} AS now, (SELECT min(due_at) FROM webhooks WHERE agent = ${this.agent} AND due_at > ${now}) AS next`);
+    return times as { now: number; next: number | null };
+  }
+
+  /** Removes some of the notes that no idle webhook needs, if there are any. `more` says that others remain. */
+  async trim(): Promise<{ change: Change; more: boolean } | undefined> {
+    const [row] = await this.database.read<{ spent: number }>(
+      sql`SELECT count(*) AS spent FROM (SELECT 1 ${SPENT_NOTES} LIMIT ${TRIM}) t`,
+    );
+    if (!row?.spent) return undefined;
+    const query = sql`DELETE FROM outbox WHERE (task_id, id) IN (SELECT task_id, id ${SPENT_NOTES} LIMIT ${TRIM})`;
+    return { change: { query }, more: row.spent === TRIM };
+  }
+
+  /** Ends every lease. Only for a process that knows that it is the only sender. */
+  releaseAll(): Change {
+    return {
+      query: sql`UPDATE webhooks SET node = '', due_at = 0, version = version + 1
+        WHERE agent = ${this.agent} AND due_at > 0 AND node <> ''`,
+    };
+  }
+}
+
+const noneOf = (column: Sql, values: readonly string[]) => sql`${column} NOT IN (${join(["", ...values])})`;

@@ -1,0 +1,58 @@
+/** Drops old blocks in such a way that the rest still verify. */
+import sql from "sql-template-tag";
+import { anchorSeal } from "../audit/anchors.js";
+import { type Block, type Head, isBlockWhole } from "../audit/chain.js";
+import { KeyError } from "../keys/errors.js";
+import type { Secret } from "../keys/secret.js";
+import type { Storage } from "../store/store.js";
+
+/** Blocks that are hashed, and dropped, in one go. */
+const STRIDE = 25;
+
+/**
+ * Drops the blocks written before `before`, from the start of each chain, and gives their number. Each is verified
+ * first, so that retention never destroys the evidence of tampering. Any number of nodes may run it at once.
+ * `pause` is awaited before each transaction, and may throw to stop.
+ */
+export async function dropAuditBlocks(
+  storage: Storage & { secret: Secret },
+  before: number,
+  pause?: () => Promise<void>,
+): Promise<number> {
+  const chains = await storage.database.read<{ chain: string }>(
+    sql`SELECT DISTINCT chain FROM audit_blocks WHERE at < ${before}`,
+  );
+  let total = 0;
+  for (const { chain } of chains) {
+    for (let dropped = STRIDE; dropped === STRIDE; total += dropped) {
+      await pause?.();
+      dropped = await dropFrom(storage, chain, before);
+    }
+  }
+  if (total > 0) await storage.commits.commit([], [{ action: "audit.drop", detail: { blocks: total, before } }]);
+  return total;
+}
+
+async function dropFrom({ database, commits, secret }: Storage & { secret: Secret }, chain: string, before: number) {
+  // One statement, so that the anchor and the blocks are of the same moment.
+  const [first, ...rest] = await database.read<Block & Head & { anchor: string | null }>(sql`
+    SELECT *, (SELECT mac FROM audit_anchors WHERE chain = ${chain}) AS anchor
+    FROM audit_blocks WHERE chain = ${chain} ORDER BY number LIMIT ${STRIDE}`);
+  if (!first) return 0;
+  let last: Head | undefined;
+  for (const block of [first, ...rest]) {
+    if (!isBlockWhole(secret, last?.mac ?? first.anchor ?? "", block)) {
+      throw new KeyError("INVALID_SIGNATURE", "The audit log was changed, so it is kept. Run legate audit verify");
+    }
+    if (block.at >= before) break;
+    last = block;
+  }
+  if (!last) return 0;
+  const anchor = sql`INSERT INTO audit_anchors VALUES (${chain}, ${last.number}, ${last.mac}, ${anchorSeal(secret.current, last)})
+    ON CONFLICT (chain) DO UPDATE SET number = excluded.number, mac = excluded.mac, seal = excluded.seal
+    WHERE audit_anchors.number < excluded.number`;
+  const drop = sql`DELETE FROM audit_blocks WHERE chain = ${chain} AND number <= ${last.number}`;
+  return (await commits.commit([{ query: anchor, required: true }, { query: drop }]))
+    ? 0
+    : last.number - first.number + 1;
+}

@@ -1,0 +1,81 @@
+import { writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { openBlobs } from "../deployment/blobs.js";
+import type { Deployment } from "../deployment/deployment.js";
+import { KeyError } from "../keys/errors.js";
+import { Key } from "../keys/key.js";
+import { unlock } from "../keys/secret.js";
+import type { StoredBlob } from "../store/blobs/blobs.js";
+import { folderBackend } from "../store/blobs/folder.js";
+import { keptFile } from "../store/files.js";
+import { recordRestore } from "../store/restore/restores.js";
+import { syncPath } from "../store/sync.js";
+import { makeFolder } from "./folder.js";
+
+export interface BackupOptions {
+  /** The SQLite file. */
+  store: string;
+  folder: string;
+  /** Written beside the copy, where a server looks for it. Of a list, only the one that opens the copy is. */
+  secret?: string | undefined;
+}
+
+/** Copies a SQLite store as it is at one instant, and the files that it names, into a folder that can be served from. */
+export function backUp(deployment: Deployment, { store, folder, secret }: BackupOptions) {
+  return makeFolder(folder, async (partial) => {
+    const path = join(partial, basename(store));
+    await writeFile(path, "", { mode: 0o600 });
+    const source = new Sqlite(store, { readonly: true });
+    try {
+      // One read transaction, which holds up no writer. Unlike a copy of the pages, it carries no deleted row along.
+      source.prepare("VACUUM INTO ?").run(path);
+    } finally {
+      source.close();
+    }
+    const copy = new Sqlite(path);
+    try {
+      // Whoever serves from the copy has restored it.
+      for (const { sql, values } of recordRestore("backup")) copy.prepare(sql).run(...values);
+      const tasks = copy.prepare("SELECT count(*) FROM tasks").pluck().get() as number;
+      if (secret !== undefined)
+        await writeFile(join(partial, "secret"), opener(copy, secret), { mode: 0o600, flush: true });
+      const files = await copyFiles(deployment, copy, join(partial, "files"));
+      return { tasks, ...files };
+    } finally {
+      copy.close();
+      await syncPath(path);
+    }
+  });
+}
+
+function opener(copy: Sqlite.Database, secrets: string): string {
+  const locked = copy.prepare("SELECT value FROM settings WHERE name = 'secret'").pluck().get() as string;
+  const secret = secrets.split(",").find((one) => unlock(locked, Key.parse(one)));
+  if (secret) return secret;
+  throw new KeyError("INVALID_SECRET", "The secret was rotated as the backup began. Run it again");
+}
+
+async function copyFiles(deployment: Deployment, copy: Sqlite.Database, folder: string) {
+  const target = folderBackend(folder);
+  const blobs = openBlobs(deployment.config, deployment);
+  const gone: string[] = [];
+  let files = 0;
+  try {
+    for (const file of copy.prepare<[], StoredBlob>("SELECT id, size FROM files WHERE state = 'kept'").iterate()) {
+      try {
+        await blobs.copy(file, target);
+        files++;
+      } catch (error) {
+        // A file may have been replaced, swept or erased since that instant. Any other that is missing is a fault.
+        if (await keptFile(deployment.database, file.id)) throw error;
+        await target.delete(file.id);
+        gone.push(file.id);
+      }
+    }
+  } finally {
+    await blobs.close();
+  }
+  for (const id of gone) copy.prepare("DELETE FROM files WHERE id = ?").run(id);
+  return { files, filesGone: gone.length };
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import sql from "sql-template-tag";
+import { openBlobs } from "../deployment/blobs.js";
+import type { Deployment } from "../deployment/deployment.js";
+import { sweepFiles } from "../store/files.js";
+import { idAt } from "../store/ids.js";
+import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../store/retention/erasures.js";
+import { Selection, type Subject } from "../store/retention/selection.js";
+import { revise } from "../store/revision.js";
+import { eraseKeys, hideBlocked, nameReturned } from "./names.js";
+import { purge, type Tally } from "./purge.js";
+
+/** An erasure, or several, that has not been carried out yet. */
+export interface Plan {
+  erasures: Erasure[];
+  selection: Selection;
+}
+
+export interface Erased {
+  removed: Tally;
+  /** The ids of the subject's API keys that still work. They hold its name until they are revoked and it is erased again. */
+  keys: string[];
+  erasures: Erasure[];
+}
+
+/** A reply has its id from when its handler began, which may be long before it is stored. */
+const RECENT_MS = 86_400_000;
+
+export function planErasure({ database, secret }: Deployment, subject: Subject): Plan {
+  return { erasures: [newErasure(secret, subject)], selection: Selection.of(database, subject) };
+}
+
+/** Those of these earlier erasures that this store has not had, as after a restore. */
+export async function planAgain({ database, secret }: Deployment, earlier: Erasure[]): Promise<Plan> {
+  const had = new Set((await listErasures(database)).filter(({ finished }) => finished).map(({ id }) => id));
+  const erasures = [...new Map(earlier.map((erasure) => [erasure.id, erasure])).values()].filter(
+    ({ id }) => !had.has(id),
+  );
+  return { erasures, selection: new Selection(database, wantedBy(secret, erasures)) };
+}
+
+/** Carries a plan out, beside any running nodes. If it is cut short, it can be run again. */
+export async function erase(
+  deployment: Deployment,
+  { erasures, selection }: Plan,
+  { vacuum = true } = {},
+): Promise<Erased> {
+  const { config, database, commits } = deployment;
+  const from = { database, commits, retention: config.retention };
+  const started = Date.now();
+  // One that is applied again keeps its time.
+  const asOf = (at: number) => erasures.map((erasure) => (selection.only ? { ...erasure, at } : erasure));
+  await commits.commit(asOf(started).map((erasure) => putErasure(erasure, false)));
+  const removed = await purge(selection, { from });
+
+  // Within a poll, every node has dropped its pseudonyms and stopped the tasks. What it stored meanwhile goes too.
+  const audit = erasures.map(({ id, kind }) => ({ action: "erase", detail: { erasure: id, kind } }));
+  await revise(deployment, [], audit);
+  const nodes = await database.read(sql`SELECT id FROM nodes WHERE expires_at > ${database.now}`);
+  if (nodes.length > 0) await sleep(1.25 * Math.min(config.cluster.poll, 5000));
+  const ended = Date.now();
+  await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
+
+  await nameReturned(deployment, selection);
+  await hideBlocked(deployment, selection);
+  const keys = await eraseKeys(deployment, selection);
+  await removeTraces(deployment, vacuum);
+  const finished = asOf(ended);
+  await revise(
+    deployment,
+    finished.map((erasure) => putErasure(erasure, true)),
+    [],
+  );
+  return { removed, keys, erasures: finished };
+}
+
+async function removeTraces(deployment: Deployment, vacuum: boolean): Promise<void> {
+  const { config } = deployment;
+  const blobs = openBlobs(config, deployment);
+  await sweepFiles(deployment, blobs).finally(() => blobs.close());
+  if (config.store.kind !== "sqlite") return;
+  const { scrub } = await import("../store/sqlite/scrub.js");
+  await scrub(config.store.path, { vacuum });
+}

@@ -1,0 +1,66 @@
+import { createWriteStream } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { openBlobs } from "../deployment/blobs.js";
+import type { Deployment } from "../deployment/deployment.js";
+import { keptFiles, withFiles } from "../store/files.js";
+import { idsOf } from "../store/retention/ranges.js";
+import { Selection, type Subject } from "../store/retention/selection.js";
+import { namesOf, OF_OWNER } from "../store/retention/tables.js";
+import { linesOfOwned, taskLines } from "./export-rows.js";
+import { makeFolder } from "./folder.js";
+
+const PRIVATE = { flags: "wx", mode: 0o600 };
+
+/** Writes what an erasure of the subject would remove, less secrets, as `data.jsonl` and `files/`. Gives the counts. */
+export function exportSubject(deployment: Deployment, subject: Subject, name: string) {
+  const { config, database, secret } = deployment;
+  const selection = Selection.of(database, subject);
+  const counts = { tasks: 0, files: 0, replies: 0, pseudonyms: 0 };
+  const blobs = openBlobs(config, deployment);
+
+  async function* linesOfFiles(task: string, folder: string) {
+    for (const file of await keptFiles(database, task)) {
+      if (counts.files++ === 0) await mkdir(join(folder, "files"), { mode: 0o700 });
+      // Under its id: the name that a caller gave it is no path.
+      const path = `files/${file.id}`;
+      await pipeline(blobs.get(file), createWriteStream(join(folder, path), PRIVATE));
+      yield {
+        type: "file",
+        task,
+        id: file.id,
+        path,
+        size: file.size,
+        ...JSON.parse(secret.open(file.labels, file.id)),
+      };
+    }
+  }
+
+  async function* lines(folder: string) {
+    yield { type: "export", subject, at: Date.now() };
+    for await (const tasks of selection.tasks()) {
+      counts.tasks += tasks.length;
+      const ids = idsOf(tasks);
+      const [linesOf, filed] = [taskLines(database, ids), await withFiles(database, ids)];
+      for (const id of ids) {
+        yield* linesOf(id);
+        if (filed.has(id)) yield* linesOfFiles(id, folder);
+      }
+    }
+    for (const table of namesOf(OF_OWNER)) {
+      for await (const rows of selection.owned(table)) {
+        counts[table] += rows.length;
+        yield* linesOfOwned(database, table, idsOf(rows));
+      }
+    }
+  }
+
+  return makeFolder(name, async (folder) => {
+    async function* text() {
+      for await (const line of lines(folder)) yield `${JSON.stringify(line)}\n`;
+    }
+    await pipeline(text(), createWriteStream(join(folder, "data.jsonl"), PRIVATE));
+    return counts;
+  }).finally(() => blobs.close());
+}

@@ -1,0 +1,74 @@
+/** Removes tasks with all that belongs to them, for a sweep and an erasure alike. */
+import sql, { join, raw } from "sql-template-tag";
+import type { Change, Statement } from "../store/database.js";
+import { among } from "../store/retention/ranges.js";
+import { namesOf, OF_TASK, type TaskTable } from "../store/retention/tables.js";
+import type { Storage } from "../store/store.js";
+import { PARTS } from "../store/task-parts.js";
+import type { TaskRecord } from "../store/task-record.js";
+import { periodOf, type Retention } from "./periods.js";
+
+/** A store, with the rules by which it forgets. */
+export interface Keeping extends Storage {
+  retention: Retention;
+}
+
+const ADD_TOMBSTONE: Statement = {
+  kind: "keep",
+  table: "tombstones",
+  key: ["id"],
+  columns: { id: "text", keys_until: "integer", once_until: "integer" },
+};
+
+/** Characters of log, and journal entries, after which a transaction takes no further task. */
+const MOST = { log: 2 * 1024 * 1024, journal: 2000 };
+
+export const deleteBy = (table: string, column: string, keys: readonly string[]): Change => ({
+  query: sql`DELETE FROM ${raw(table)} WHERE ${raw(column)} ${among(keys)}`,
+});
+
+/** Deletes the rows of one table that go with these tasks. */
+export function deleteFrom(table: keyof typeof OF_TASK, tasks: readonly string[]): Change {
+  const { task, drop }: TaskTable = OF_TASK[table];
+  return drop?.(tasks) ?? deleteBy(table, task, tasks);
+}
+
+/** Each task goes in one transaction. A node that runs it can write nothing more to it, and stops the handler. */
+export async function removeTasks(keeping: Keeping, ids: readonly string[], now: number): Promise<number> {
+  if (ids.length === 0) return 0;
+  const rows = await keeping.database.read<{ record: string }>(sql`SELECT record FROM tasks WHERE id ${among(ids)}`);
+  for (const tasks of inPortions(rows.map((row) => JSON.parse(row.record)))) {
+    const portion = tasks.map(({ id }) => id);
+    await keeping.commits.commit([
+      ...tasks.filter((task) => task.effect !== "read").map((task) => tombstone(keeping.retention, task, now)),
+      ...namesOf(OF_TASK).map((table) => deleteFrom(table, portion)),
+      dropEmptyCounts([...new Set(tasks.map((task) => task.principal.owner))]),
+    ]);
+  }
+  return rows.length;
+}
+
+function* inPortions(tasks: TaskRecord[]): Generator<TaskRecord[]> {
+  let [start, weight] = [0, 0];
+  for (const [index, { logSize, journaled = 0 }] of tasks.entries()) {
+    weight += logSize / MOST.log + journaled / MOST.journal;
+    if (weight < 1 && index < tasks.length - 1) continue;
+    yield tasks.slice(start, index + 1);
+    [start, weight] = [index + 1, 0];
+  }
+}
+
+function tombstone(retention: Retention, { id, skill, principal, replayable }: TaskRecord, now: number): Change {
+  const until = (kind: "retryKeys" | "once") =>
+    Math.min(now + periodOf(retention, kind, { tenant: principal.caller.tenant, skill }), Number.MAX_SAFE_INTEGER);
+  // Only a resumable skill has named effects, and so a `once`.
+  return { statement: ADD_TOMBSTONE, values: [id, until("retryKeys"), replayable ? until("once") : 0] };
+}
+
+/** Counts are kept by triggers, which leave an owner's rows behind at zero. */
+function dropEmptyCounts(owners: string[]): Change {
+  const none = Object.values(PARTS).map(
+    (part) => sql`(SELECT 1 FROM tasks WHERE owner = task_counts.owner AND ${part} LIMIT 1) IS NULL`,
+  );
+  return { query: sql`DELETE FROM task_counts WHERE owner ${among(owners)} AND ${join(none, " AND ")}` };
+}

@@ -1,0 +1,37 @@
+/** Each agent leaves its periods in the store, so that they still apply once it is renamed or no longer served. */
+import sql from "sql-template-tag";
+import type { Config } from "../config/index.js";
+import type { Deployment } from "../deployment/deployment.js";
+
+export interface Rules {
+  agent: string;
+  retention: Config["retention"];
+  /** As in `Sweep`. */
+  grace: number;
+}
+
+const PREFIX = "retention ";
+
+export const rulesOf = ({ retention, push }: Config, agent: string): Rules => ({
+  agent,
+  retention,
+  grace: push.giveUpAfter,
+});
+
+/** They are sealed, since they name tenants and decide what is deleted. */
+export async function recordRules({ commits, secret }: Deployment, rules: Rules): Promise<void> {
+  const name = PREFIX + rules.agent;
+  const query = sql`INSERT INTO settings VALUES (${name}, ${secret.seal(JSON.stringify(rules), name)})
+    ON CONFLICT (name) DO UPDATE SET value = excluded.value`;
+  await commits.commit([{ query }]);
+}
+
+export async function rulesOfOthers({ database, secret }: Deployment, agent: string): Promise<Rules[]> {
+  const rows = await database.read<{ name: string; value: string }>(
+    sql`SELECT name, value FROM settings WHERE name LIKE ${`${PREFIX}%`} AND name <> ${PREFIX + agent}`,
+  );
+  // JSON has null for a period of for ever.
+  return rows.map(({ name, value }) =>
+    JSON.parse(secret.openTrusted(value, name), (_, each) => each ?? Number.POSITIVE_INFINITY),
+  );
+}

@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Deployment } from "../deployment/deployment.js";
+import type { Clock } from "../engine/clock.js";
+import { dropAuditBlocks } from "./audit.js";
+import { deadLetters } from "./dead-letters.js";
+import { type Place, SweepLease } from "./lease.js";
+import { dropOldNames } from "./names.js";
+import { type Rules, recordRules, rulesOf, rulesOfOthers } from "./rules.js";
+import { WALKS, type Walk } from "./walks.js";
+
+/**
+ * After each step a sweep rests this many times as long as the step took, so it slows down as the node gets busy. While
+ * it finds rows to remove, it must still be quicker than a node at full load adds them.
+ */
+const REST = { removing: 1, looking: 4 };
+const MAX_REST_MS = 1000;
+const RENEW_MS = 10_000;
+
+/** Removes what one agent has kept for long enough, and does the same for agents that have stopped sweeping. */
+export class Sweeper {
+  private readonly stopping = new AbortController();
+  private recorded = false;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly options: { agent: string; clock: Clock },
+  ) {}
+
+  async sweep(): Promise<void> {
+    const { deployment } = this;
+    const { agent, clock } = this.options;
+    const { signal } = this.stopping;
+    const own = rulesOf(deployment.config, agent);
+    if (!this.recorded) await recordRules(deployment, own);
+    this.recorded = true;
+    await new Round(deployment, { rules: own, clock, signal }).runAfter(own.retention.every, { audit: true });
+    for (const rules of await rulesOfOthers(deployment, agent)) {
+      if (signal.aborted) return;
+      await new Round(deployment, { rules, clock, signal }).runAfter(2 * rules.retention.every, { audit: false });
+    }
+  }
+
+  /** A sweep under way ends after its present step. */
+  stop(): void {
+    this.stopping.abort();
+  }
+}
+
+/** One sweep for one agent. */
+class Round {
+  private readonly lease: SweepLease;
+  private place: Place = { after: "" };
+  private renewedAt = 0;
+  private restedAt = 0;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly options: { rules: Rules; clock: Clock; signal: AbortSignal },
+  ) {
+    this.lease = new SweepLease(deployment, options.rules.agent);
+  }
+
+  /** Sweeps if the last sweep is `pause` old and no other node is at it. One that was cut short goes on from there. */
+  async runAfter(pause: number, { audit }: { audit: boolean }): Promise<void> {
+    const { log } = this.deployment;
+    const start = await this.lease.take(pause);
+    if (!start) return;
+    this.renewedAt = this.restedAt = performance.now();
+    const walks = Object.entries({ ...WALKS, deadLetters, ...(audit && { audit: this.audit }) });
+    const done = Math.max(
+      walks.findIndex(([name]) => name === start.walk),
+      0,
+    );
+    const removed: Record<string, number> = {};
+    for (const [name, walk] of walks.slice(done)) {
+      try {
+        await this.walk(walk, name === start.walk ? start : { walk: name, after: "" }, removed);
+      } catch (err) {
+        if (this.options.signal.aborted || err instanceof TakenOver) return this.lease.release(this.place);
+        // A walk that keeps failing must not keep the others from their turn.
+        log.warn({ err, walk: name }, "could not finish a part of the sweep");
+      }
+    }
+    await this.lease.release();
+    if (Object.keys(removed).length > 0)
+      log.info({ of: this.options.rules.agent, removed }, "swept what had been kept for long enough");
+  }
+
+  private async walk(walk: Walk, start: Place, totals: Record<string, number>): Promise<void> {
+    const { database, commits } = this.deployment;
+    const { rules, clock } = this.options;
+    const name = start.walk as string;
+    let pace = REST.looking;
+    for (let after: string | undefined = start.after; after !== undefined; ) {
+      this.place = { walk: name, after };
+      await this.rest(pace);
+      const sweep = { database, commits, ...rules, now: clock.now() };
+      const { removed, next } = await walk(sweep, after);
+      if (removed > 0) totals[name] = (totals[name] ?? 0) + removed;
+      pace = removed > 0 ? REST.removing : REST.looking;
+      after = next;
+    }
+  }
+
+  private readonly audit: Walk = async ({ now, retention }) => {
+    const before = Math.max(now - retention.audit, 0);
+    const rest = () => this.rest(REST.removing);
+    const removed = await dropAuditBlocks(this.deployment, before, rest);
+    await dropOldNames(this.deployment, { rules: this.options.rules, now, rest });
+    return { removed, next: undefined };
+  };
+
+  private async rest(pace: number): Promise<void> {
+    const now = performance.now();
+    await sleep(Math.min(pace * (now - this.restedAt), MAX_REST_MS), undefined, { signal: this.options.signal });
+    if (now - this.renewedAt > RENEW_MS) {
+      if (!(await this.lease.renew(this.place))) throw new TakenOver();
+      this.renewedAt = now;
+    }
+    this.restedAt = performance.now();
+  }
+}
+
+class TakenOver extends Error {}

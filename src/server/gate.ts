@@ -1,0 +1,190 @@
+/** Puts an agent's gate together from the configuration. */
+
+import { auditRoutes } from "../admin/audit.js";
+import { controlRoutes } from "../admin/controls.js";
+import { keyRoutes } from "../admin/keys.js";
+import type { Agent } from "../agent/agent.js";
+import { allSkills, skillForTask } from "../agent/versions.js";
+import { checkpointer } from "../audit/checkpoint.js";
+import type { Endpoint } from "../bindings/endpoint.js";
+import type { Route } from "../bindings/routes.js";
+import { type Config, ConfigError } from "../config/index.js";
+import type { Addresses } from "../deployment/addresses.js";
+import { Chores } from "../deployment/chores.js";
+import { type Deployment, directoryOf } from "../deployment/deployment.js";
+import { readKeptInput } from "../engine/checked.js";
+import type { Service } from "../engine/service.js";
+import { Gate } from "../gate/gate.js";
+import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
+import { unauthenticated } from "../gate/identity/refusal.js";
+import { StoredKeys } from "../gate/identity/stored-keys.js";
+import { sweeper } from "../gate/identity/sweep.js";
+import { People } from "../gate/people.js";
+import { nameHider, Restrictions } from "../gate/restrictions.js";
+import type { Session } from "../gate/session.js";
+import { Keyring } from "../keys/keyring.js";
+import type { SigningKey } from "../keys/signing-key.js";
+import { openVault } from "../keys/vault.js";
+import { LEGATE_EXTENSION } from "../protocol/card.js";
+import { A2AError } from "../protocol/errors.js";
+import { listControls } from "../store/controls.js";
+import { Replays } from "../store/replays.js";
+import { REVISED, readRevision } from "../store/revision.js";
+import { TaskLog } from "../store/task-log.js";
+import type { TaskRecord } from "../store/task-record.js";
+import { Cards } from "./cards.js";
+import { createOversight } from "./oversight.js";
+import { withAuditedReads, withExtendedCard } from "./protect.js";
+import { wellKnownRoutes } from "./well-known.js";
+
+/** Everything that decides who gets in, and the card that says so. */
+export interface Guard {
+  gate: Gate;
+  endpoint: Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">;
+  routes: Route[];
+  /** The service as callers get it. */
+  protect(service: Service): Service;
+  /** The key that the deployment signs with, published in its JWK set. Ask each time: it changes with a rotation. */
+  signingKey(): SigningKey;
+  /** Call it once the addresses are known. */
+  start(): Promise<void>;
+  stop(): Promise<void>;
+  developmentKeys: DevelopmentKeys | undefined;
+}
+
+/** However seldom a node polls for work, a revocation reaches it this soon. */
+const MAX_POLL_MS = 1000;
+const SWEEP_MS = 30_000;
+const CHECKPOINT_MS = 60_000;
+const NO_CHECKPOINT = "could not make an audit checkpoint";
+
+export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
+  const { config, database, egress, log } = deployment;
+  checkExposure(config);
+  const oversight = await createOversight(agent.name, deployment);
+  const vault = await openVault(deployment, config.environment);
+  const keyring = await Keyring.open(vault);
+  const apiKeys = new StoredKeys(vault);
+  const restrictions = new Restrictions(nameHider(vault.secret));
+  const replays = new Replays(deployment);
+
+  let revision: string | undefined;
+  async function catchUp(): Promise<void> {
+    const latest = await readRevision(database);
+    if (latest === revision) return;
+    restrictions.replace(await listControls(database), await apiKeys.ended());
+    await keyring.load();
+    deployment.audit.forget();
+    revision = latest;
+  }
+  await catchUp();
+
+  const skills = Object.values(agent.skills);
+  const scopesOf = (some: typeof skills) => [...new Set(some.flatMap((skill) => skill.scopes))];
+  const onError = (err: Error) => log.warn({ err }, "could not load keys or reach an issuer");
+  const proofs = { egress, replays, onError, baseUrls: addresses.baseUrls, isRevoked: restrictions.refusesCredential };
+  const identity = await createIdentity({
+    ...proofs,
+    auth: config.auth,
+    development: { directory: directoryOf(config), scopes: scopesOf(allSkills(agent)) },
+    scopes: scopesOf(skills.filter((skill) => !skill.private)),
+    anonymous: allSkills(agent).some((skill) => skill.anonymous),
+    findApiKey: apiKeys.find,
+    production: config.environment === "production",
+  });
+  const signatures = config.auth?.signatures;
+  const verifySignature =
+    signatures &&
+    (await (
+      await import("../gate/signatures/index.js")
+    ).createSignatureVerifier({ ...proofs, signatures, monitor: oversight.overlooks }));
+
+  const { judge, quotas } = oversight;
+  const taskLog = new TaskLog(database);
+  const signInFirst = () =>
+    unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
+  async function inputOf(task: TaskRecord): Promise<unknown> {
+    const message = await taskLog.message(task.id, 1);
+    const checked = message && (await readKeptInput(deployment, task, { message, skill: skillForTask(agent, task) }));
+    return checked && checked.problem === undefined ? checked.value : undefined;
+  }
+  const people = new People(config.auth?.directories);
+  const { isValid } = identity;
+  const gate = new Gate({ agent, judge, quotas, restrictions, people, isValid, signInFirst, inputOf });
+  const cards = new Cards({ agent, addresses, identity, config }, keyring);
+
+  /** Follows the signature, so that a stolen token alone cannot spend its owner's rate. */
+  function pass(session: Session): Session {
+    quotas.request(session);
+    if (restrictions.isBlocked(session)) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this caller");
+    return session;
+  }
+
+  // The log is the one place outside the store that every deployment has.
+  const checkpoints = checkpointer(database, keyring);
+  async function logCheckpoints(): Promise<void> {
+    for (const checkpoint of await checkpoints()) log.info({ checkpoint }, "audit checkpoint");
+  }
+
+  const chores = new Chores(log);
+  let refresh = catchUp;
+  const changed = () => refresh();
+  return {
+    gate,
+    endpoint: {
+      authenticate: identity.authenticate,
+      verify(session, incoming, body) {
+        // A browser cannot sign. The console's A2A calls have other sessions, and are not exempt.
+        const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
+        return signed instanceof Promise ? signed.then(pass) : pass(signed);
+      },
+      refused: (error, _incoming, session, operation) => oversight.refused(error, operation?.action, session),
+      extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
+      card: cards.current,
+    },
+    routes: [
+      ...wellKnownRoutes({ keyring, identity, addresses, config }),
+      ...controlRoutes({ agent, storage: deployment, changed }),
+      ...keyRoutes({ apiKeys, keyring, changed }),
+      ...auditRoutes(database, judge),
+    ],
+    protect(service) {
+      const extended = withExtendedCard(service, { agent, gate, cards, signInFirst });
+      return config.audit.reads ? withAuditedReads(extended, deployment.commits) : extended;
+    },
+    signingKey: () => keyring.current,
+    async start() {
+      const interval = Math.min(config.cluster.poll, MAX_POLL_MS);
+      await cards.refresh();
+      refresh = chores.add("could not read the keys and controls", interval, () =>
+        catchUp().then(() => cards.refresh()),
+      );
+      database.signals.subscribe(REVISED, refresh);
+      chores.add(
+        "could not forget used signatures",
+        SWEEP_MS,
+        sweeper(database, (now) => replays.sweep(now)),
+      );
+      chores.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
+      oversight.schedule(chores, interval);
+    },
+    async stop() {
+      await chores.stop();
+      await oversight.flush();
+      await logCheckpoints().catch((err) => log.warn({ err }, NO_CHECKPOINT));
+    },
+    developmentKeys: identity.developmentKeys,
+  };
+}
+
+/** A configuration that is fit for a command may still be unfit to serve. */
+function checkExposure({ environment, auth, listen, publicUrl }: Config): void {
+  if (environment === "production" && !auth) {
+    throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);
+  }
+  if (!publicUrl && ["0.0.0.0", "::"].includes(listen.host)) {
+    const message =
+      "is required when listening on every interface, since the card and signatures name the server by it";
+    throw new ConfigError([{ path: ["publicUrl"], message }]);
+  }
+}

@@ -1,0 +1,45 @@
+/** What anyone may read: the server's public keys, and how to get a token for it. */
+import { type Route, RouteResponse } from "../bindings/routes.js";
+import type { Config } from "../config/index.js";
+import type { Addresses } from "../deployment/addresses.js";
+import { type Identity, resourceMetadataUrl } from "../gate/identity/index.js";
+import type { Keyring } from "../keys/keyring.js";
+
+const METADATA = "/.well-known/oauth-protected-resource";
+
+export function wellKnownRoutes(options: {
+  keyring: Keyring;
+  identity: Identity;
+  addresses: Addresses;
+  config: Config;
+}): Route[] {
+  const { keyring, identity, addresses, config } = options;
+  const document = (path: string, type: string, content: () => object): Route => ({
+    method: "GET",
+    path,
+    public: true,
+    // Briefly, since a revoked key is trusted for as long as it is cached.
+    handle: () =>
+      new RouteResponse({
+        headers: { "content-type": type, "cache-control": "public, max-age=60" },
+        body: JSON.stringify(content()),
+      }),
+  });
+  const keys = () => ({ keys: keyring.published.map(({ publicJwk }) => publicJwk) });
+  // A server under a path is asked with that path appended, unless a proxy takes it off.
+  const metadataPaths = new Set([
+    METADATA,
+    config.publicUrl ? new URL(resourceMetadataUrl(config.publicUrl)).pathname : METADATA,
+  ]);
+  return [
+    document("/.well-known/jwks.json", "application/json", keys),
+    document(
+      "/.well-known/http-message-signatures-directory",
+      "application/http-message-signatures-directory+json",
+      keys,
+    ),
+    ...[...metadataPaths].map((path) =>
+      document(path, "application/json", () => identity.resourceMetadata(addresses.publicUrl)),
+    ),
+  ];
+}
