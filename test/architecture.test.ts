@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 
 /** The folders of src, lowest first. A folder imports from earlier rows, and from its own row without a cycle. */
 const ROWS = [
-  ["protocol"],
+  ["protocol", "timing"],
   ["agent", "egress"],
   ["store", "keys"],
   ["client", "gate"],

@@ -1,0 +1,13 @@
+export interface BackoffOptions {
+  /** The first delay, in milliseconds. Each later delay is twice the one before. */
+  base: number;
+  /** The longest delay, before jitter. */
+  max?: number;
+  /** Each delay is multiplied by a random factor in this range, so that callers do not all retry at once. */
+  jitter?: readonly [low: number, high: number];
+}
+
+/** Exponential backoff with jitter. Returns a function from the number of retries so far to the next delay. */
+export function backoff({ base, max = Infinity, jitter: [low, high] = [0.5, 1] }: BackoffOptions) {
+  return (retries: number): number => Math.min(base * 2 ** retries, max) * (high - (high - low) * Math.random());
+}
