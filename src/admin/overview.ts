@@ -5,8 +5,9 @@ import type { Route } from "../bindings/routes.js";
 import { duration } from "../config/values.js";
 import type { EngineContext } from "../engine/context.js";
 import { countFlags, type FlagCounts } from "../store/flags.js";
+import { idTime } from "../store/ids.js";
 import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
-import { type Sample, TenantTasks, timeOfId } from "../store/tenant-tasks.js";
+import { type Sample, TenantTasks } from "../store/tenant-tasks.js";
 import { parsed } from "./body.js";
 import { operatorRoute } from "./operator.js";
 
@@ -65,7 +66,7 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
     const buckets = Array.from({ length: BUCKETS }, emptyTally);
     const skills = new Map<string, Tally>();
     for (const sample of samples) {
-      const made = timeOfId(sample.id);
+      const made = idTime(sample.id);
       if (!skills.has(sample.skill)) skills.set(sample.skill, emptyTally());
       count(sample, made, [buckets[Math.floor((made - from) / step)], skills.get(sample.skill)] as Tally[]);
     }

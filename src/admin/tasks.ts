@@ -10,8 +10,9 @@ import { andThen, isoTime } from "../engine/machine/step.js";
 import { waitFor } from "../engine/wait-for.js";
 import { A2AError } from "../protocol/errors.js";
 import { uncompensatedAmong } from "../store/flags.js";
+import { idTime } from "../store/ids.js";
 import { PAUSE_REASONS, type TaskRecord } from "../store/task-record.js";
-import { TenantTasks, timeOfId } from "../store/tenant-tasks.js";
+import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
 import { parsed } from "./body.js";
 import { type Delegated, delegationTree } from "./delegations.js";
@@ -103,7 +104,7 @@ export function taskRoutes(engine: EngineContext): Route[] {
         size: pageSize,
         before: pageToken || undefined,
       });
-      return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(timeOfId(next)) };
+      return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(idTime(next)) };
     }),
 
     operatorRoute("GET", "/tasks/:taskId", async (request): Promise<TaskDetail> => {

@@ -1,6 +1,6 @@
 import sql from "sql-template-tag";
 import { unconfigure } from "../push/transitions.js";
-import { among, idsOf } from "../store/retention/ranges.js";
+import { among, idsOf } from "../store/sql-lists.js";
 import { TaskLog } from "../store/task-log.js";
 import { putTask } from "../store/task-rows.js";
 import { expired, type Head, oldEnough, step, type Walk } from "./walks.js";

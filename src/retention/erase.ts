@@ -2,13 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { openBlobs } from "../deployment/blobs.js";
 import type { Deployment } from "../deployment/deployment.js";
+import type { Subject } from "../store/data-subject.js";
+import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../store/erasures.js";
 import { sweepFiles } from "../store/files.js";
 import { idAt } from "../store/ids.js";
-import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../store/retention/erasures.js";
-import { Selection, type Subject } from "../store/retention/selection.js";
 import { revise } from "../store/revision.js";
 import { eraseKeys, hideBlocked, nameReturned } from "./names.js";
 import { purge, type Tally } from "./purge.js";
+import { Selection } from "./selection.js";
 
 /** An erasure, or several, that has not been carried out yet. */
 export interface Plan {

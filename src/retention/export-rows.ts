@@ -1,8 +1,8 @@
 /** A selection's rows, as the lines of an export. */
 import sql, { empty, raw } from "sql-template-tag";
 import type { Database } from "../store/database.js";
-import { among } from "../store/retention/ranges.js";
-import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "../store/retention/tables.js";
+import { among } from "../store/sql-lists.js";
+import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "./tables.js";
 
 type Row = Record<string, string | number | null>;
 

@@ -4,12 +4,13 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { openBlobs } from "../deployment/blobs.js";
 import type { Deployment } from "../deployment/deployment.js";
+import type { Subject } from "../store/data-subject.js";
 import { keptFiles, withFiles } from "../store/files.js";
-import { idsOf } from "../store/retention/ranges.js";
-import { Selection, type Subject } from "../store/retention/selection.js";
-import { namesOf, OF_OWNER } from "../store/retention/tables.js";
+import { idsOf } from "../store/sql-lists.js";
 import { linesOfOwned, taskLines } from "./export-rows.js";
 import { makeFolder } from "./folder.js";
+import { Selection } from "./selection.js";
+import { namesOf, OF_OWNER } from "./tables.js";
 
 const PRIVATE = { flags: "wx", mode: 0o600 };
 

@@ -5,11 +5,11 @@ import type { Deployment } from "../deployment/deployment.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
 import { nameHider } from "../gate/restrictions.js";
 import { EVERY_TENANT, listControls } from "../store/controls.js";
-import { idsOf } from "../store/retention/ranges.js";
-import type { Selection } from "../store/retention/selection.js";
+import { idsOf } from "../store/sql-lists.js";
 import { periodsOf } from "./periods.js";
 import { deleteBy } from "./remove.js";
 import { type Rules, rulesOfOthers } from "./rules.js";
+import type { Selection } from "./selection.js";
 
 /** Puts keyed hashes in place of the selected names in blocks, which go on stopping the same callers. */
 export async function hideBlocked({ database, commits, secret }: Deployment, selection: Selection): Promise<void> {

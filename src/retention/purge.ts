@@ -1,9 +1,9 @@
 /** Counts or deletes all that a selection holds. */
 import sql, { raw } from "sql-template-tag";
-import { idsOf } from "../store/retention/ranges.js";
-import type { Selection } from "../store/retention/selection.js";
-import { namesOf, OF_OWNER, OF_TENANT, PASSING } from "../store/retention/tables.js";
+import { idsOf } from "../store/sql-lists.js";
 import { deleteBy, type Keeping, removeTasks } from "./remove.js";
+import type { Selection } from "./selection.js";
+import { namesOf, OF_OWNER, OF_TENANT, PASSING } from "./tables.js";
 
 /** The unfinished and the unknown are among the tasks. */
 export type Tally = Record<"tasks" | "unfinished" | "unknown" | keyof typeof OF_OWNER, number>;

@@ -1,12 +1,12 @@
 /** Removes tasks with all that belongs to them, for a sweep and an erasure alike. */
 import sql, { join, raw } from "sql-template-tag";
 import type { Change, Statement } from "../store/database.js";
-import { among } from "../store/retention/ranges.js";
-import { namesOf, OF_TASK, type TaskTable } from "../store/retention/tables.js";
+import { among } from "../store/sql-lists.js";
 import type { Storage } from "../store/store.js";
 import { PARTS } from "../store/task-parts.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { periodOf, type Retention } from "./periods.js";
+import { namesOf, OF_TASK, type TaskTable } from "./tables.js";
 
 /** A store, with the rules by which it forgets. */
 export interface Keeping extends Storage {

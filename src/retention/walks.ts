@@ -4,9 +4,9 @@
  */
 import sql, { raw, type Sql } from "sql-template-tag";
 import { IDLE_AND_BEHIND } from "../push/webhook-rows.js";
+import { releaseVoid } from "../store/expired-claims.js";
 import { idAt } from "../store/ids.js";
-import { releaseVoid } from "../store/retention/claims.js";
-import { among, idsOf } from "../store/retention/ranges.js";
+import { among, idsOf } from "../store/sql-lists.js";
 import { type Periods, periodOf, periodsOf } from "./periods.js";
 import { deleteBy, deleteFrom, type Keeping, removeTasks } from "./remove.js";
 

@@ -7,7 +7,7 @@ import type { Outcome } from "../agent/effect.js";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
-import { idAt, isId } from "./ids.js";
+import { idAt, idTime, isId } from "./ids.js";
 import { PAUSE_REASONS, type PauseReason, type TaskRecord } from "./task-record.js";
 import { asKey } from "./task-rows.js";
 
@@ -16,8 +16,6 @@ export const STRETCH = 10_000;
 const TIME_LENGTH = 13;
 /** Sorts after every id. */
 const END = "g";
-
-export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 8) + id.slice(9, TIME_LENGTH), 16);
 
 export interface TaskSearch {
   /** A task id or its end, a context id, or the start of a calling agent's or a user's name. */
@@ -102,7 +100,7 @@ export class TenantTasks {
     const floor = (await this.floor(sql`id >= ${idAt(from)} AND id < ${idAt(to)}`)) ?? idAt(from);
     const samples = await this.database.read<Sample>(sql`
       SELECT id, skill, outcome, updated_at FROM tasks WHERE id >= ${floor} AND id < ${idAt(to)} AND ${this.own}`);
-    return { samples, since: timeOfId(floor) };
+    return { samples, since: idTime(floor) };
   }
 
   /** The unfinished tasks by state, and the unknown outcomes. Each count stops at a stretch. */

@@ -1,12 +1,12 @@
 import sql from "sql-template-tag";
 import { describe, expect, it } from "vitest";
-import { OF_OWNER, OF_TASK, OF_TENANT, OTHERS, PASSING } from "../../src/store/retention/tables.js";
+import { OF_OWNER, OF_TASK, OF_TENANT, OTHERS, PASSING } from "../../src/retention/tables.js";
 import { keeping, tablesOf } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
 
 const LISTED = [...Object.keys(OF_TASK), ...Object.keys(OF_OWNER), ...OF_TENANT, ...PASSING, ...Object.keys(OTHERS)];
 
-describe("src/store/retention/tables.ts", () => {
+describe("src/retention/tables.ts", () => {
   it.each(STORES)("says what becomes of every table on %s", async (kind) => {
     const tables = await tablesOf((await keeping({ kind })).deployment);
     expect(tables).toContain("tasks");

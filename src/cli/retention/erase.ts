@@ -2,7 +2,7 @@ import { createInterface } from "node:readline/promises";
 import type { Deployment } from "../../deployment/deployment.js";
 import { erase, type Plan, planAgain, planErasure } from "../../retention/erase.js";
 import { purge, type Tally } from "../../retention/purge.js";
-import { signErasure } from "../../store/retention/erasures.js";
+import { signErasure } from "../../store/erasures.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { note, report } from "../output/print.js";

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { tenantName } from "../../config/targets.js";
 import { NAME } from "../../gate/identity/sessions.js";
+import type { Subject } from "../../store/data-subject.js";
 import { isId } from "../../store/ids.js";
-import type { Subject } from "../../store/retention/selection.js";
 import { UsageError } from "../errors.js";
 import { checked, type Options } from "../options.js";
 

@@ -1,7 +1,7 @@
 /** The record of erasures, as a file. */
 import { readFile } from "node:fs/promises";
 import type { Secret } from "../../keys/secret.js";
-import { type Erasure, listErasures, signErasure } from "../../store/retention/erasures.js";
+import { type Erasure, listErasures, signErasure } from "../../store/erasures.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";

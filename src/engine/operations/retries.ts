@@ -4,7 +4,7 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { type Claim, findClaims, IN_REPLY, takeClaim } from "../../store/claims.js";
 import type { Change } from "../../store/database.js";
-import { releaseVoid } from "../../store/retention/claims.js";
+import { releaseVoid } from "../../store/expired-claims.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import type { Call } from "../service.js";

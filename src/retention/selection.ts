@@ -1,23 +1,12 @@
 /** Finds what belongs to a task, a user or a tenant. Erasing and exporting select alike. */
 import sql, { empty, raw } from "sql-template-tag";
-import type { Database } from "../database.js";
-import type { TaskRecord } from "../task-record.js";
+import { laterCutoff, limitFor, type Named, nameOf, type Subject, type Wanted } from "../store/data-subject.js";
+import type { Database } from "../store/database.js";
+import type { TaskRecord } from "../store/task-record.js";
 import { OF_OWNER } from "./tables.js";
-
-/** A user is known by name within a tenant, through any agent. `issuer` tells two users of one name apart. */
-export type Subject =
-  | { kind: "task"; task: string }
-  | { kind: "user"; tenant: string; user: string; issuer?: string | undefined }
-  | { kind: "tenant"; tenant: string };
-
-/** For a subject that is selected, the id below which its tasks and replies are. */
-export type Wanted = (subject: Subject) => string | undefined;
 
 /** Sorts above every id. */
 const ANY_TIME = "~";
-
-export const nameOf = (subject: Subject): string =>
-  JSON.stringify(subject, ["kind", "task", "tenant", "user", "issuer"]);
 
 interface Row {
   id: string;
@@ -128,7 +117,7 @@ export class Selection {
   private limitOf({ owner, tenant }: Row): string {
     const ofTenant = this.tenants.get(tenant) ?? this.wanted({ kind: "tenant", tenant }) ?? "";
     this.tenants.set(tenant, ofTenant);
-    return latest(ofTenant, this.owners.get(owner));
+    return laterCutoff(ofTenant, this.owners.get(owner));
   }
 
   private needs({ owner, tenant }: Row): boolean {
@@ -151,27 +140,7 @@ export class Selection {
   }
 }
 
-interface Named {
-  issuer?: string | undefined;
-  agent: string;
-  user?: string | undefined;
-}
-
 type Known = Named & { issuer: string; tenant: string };
-
-/** What `wanted` says of the user that a caller stands for, or "". */
-export function limitFor(wanted: Wanted, tenant: string, identity: Named): string {
-  // A token that names only its subject makes that the agent, with no user.
-  const user = identity.user ?? identity.agent;
-  // A delegating Legate puts the user's own issuer, a URI, before the name.
-  const [, home, name] = /^([a-z][a-z\d+.-]*:[^#]+)#(.+)$/i.exec(user) ?? [];
-  const names = [
-    { user },
-    { user, issuer: identity.issuer },
-    ...(name ? [{ user: name }, { user: name, issuer: home }] : []),
-  ];
-  return names.map((each) => wanted({ kind: "user", tenant, ...each })).reduce<string>(latest, "");
-}
 
 async function* inBatches<R>(pages: AsyncIterable<R[]>, selects: (row: R) => boolean | Promise<boolean>) {
   const batch: R[] = [];
@@ -180,5 +149,3 @@ async function* inBatches<R>(pages: AsyncIterable<R[]>, selects: (row: R) => boo
   }
   if (batch.length > 0) yield batch;
 }
-
-const latest = (one: string, other = "") => (one > other ? one : other);

@@ -1,9 +1,9 @@
 /** The record of erasures. It names nobody: only the deployment's secret can tell whether a subject is in it. */
 import sql from "sql-template-tag";
-import type { Principal } from "../audit-record.js";
-import type { Change, Database } from "../database.js";
-import { idAt, newId } from "../ids.js";
-import { limitFor, nameOf, type Subject, type Wanted } from "./selection.js";
+import type { Principal } from "./audit-record.js";
+import { limitFor, nameOf, type Subject, type Wanted } from "./data-subject.js";
+import type { Change, Database } from "./database.js";
+import { idAt, newId } from "./ids.js";
 
 /** What is needed of the deployment's secret. */
 interface Secret {

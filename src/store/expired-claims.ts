@@ -3,9 +3,9 @@
  * Claims have no index by holder, which every send would pay for, so a void one stays until a retry or a sweep meets it.
  */
 import sql, { type Sql } from "sql-template-tag";
-import { ONCE } from "../claims.js";
-import type { Storage } from "../store.js";
-import { among } from "./ranges.js";
+import { ONCE } from "./claims.js";
+import { among } from "./sql-lists.js";
+import type { Storage } from "./store.js";
 
 const isVoid = (now: number): Sql => sql`
   (SELECT 1 FROM tasks WHERE id = claims.holder) IS NULL AND (SELECT 1 FROM replies WHERE id = claims.holder) IS NULL

@@ -1,6 +1,6 @@
 /** How every table relates to a task, an owner and a tenant. Sweeping, erasing and exporting all read it from here. */
-import type { Change } from "../database.js";
-import { dropFiles } from "../files.js";
+import type { Change } from "../store/database.js";
+import { dropFiles } from "../store/files.js";
 
 /** What an export holds of a row: its plain columns and its columns of JSON. Secrets are never among them. */
 export interface Exported {
