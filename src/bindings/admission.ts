@@ -5,9 +5,10 @@ import type { TLSSocket } from "node:tls";
 import type { Call } from "../engine/service.js";
 import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
-import { type Operation, PROTOCOL_VERSION } from "../protocol/operations.js";
+import { type Operation } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { readRequest } from "../protocol/read.js";
-import { EXTENSIONS_HEADER, majorMinor, type ProtocolVersion } from "../protocol/versions.js";
+import { VERSIONS, majorMinor, type ProtocolVersion } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
 
 const NONE: readonly string[] = [];
@@ -64,13 +65,13 @@ export class Admission {
   negotiate(): void {
     const version = versionOf(this.incoming);
     if (version !== this.version) throw this.#unservedVersion(version);
-    const asked = this.#header(EXTENSIONS_HEADER[this.version]);
+    const asked = this.#header(VERSIONS[this.version].extensionsHeader.name);
     if (asked) this.#extensions = asked.match(/[^\s,]+/g) ?? NONE;
     for (const { uri, required } of this.endpoint.extensions) {
       if (this.#extensions.includes(uri)) {
         this.activated = this.activated ? `${this.activated}, ${uri}` : uri;
       } else if (required) {
-        const header = this.version === "0.3" ? "X-A2A-Extensions" : "A2A-Extensions";
+        const header = VERSIONS[this.version].extensionsHeader.display;
         const message = `This agent requires the extension ${uri}. Name it in the ${header} header`;
         throw new A2AError("EXTENSION_SUPPORT_REQUIRED", message, { metadata: { extension: uri } });
       }

@@ -6,7 +6,7 @@ import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 import { restErrorBody } from "../protocol/error-body.js";
 import { type A2AError, ERRORS } from "../protocol/errors.js";
-import { EXTENSIONS_HEADER } from "../protocol/versions.js";
+import { VERSIONS } from "../protocol/versions.js";
 import { certificateOf } from "./admission.js";
 import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import type { Endpoint } from "./endpoint.js";
@@ -84,7 +84,7 @@ export class Exchange extends Transfer {
 
   writeHead(status: number, headers: OutgoingHttpHeaders): void {
     this.release();
-    if (this.activated) headers[EXTENSIONS_HEADER[this.version]] = this.activated;
+    if (this.activated) headers[VERSIONS[this.version].extensionsHeader.name] = this.activated;
     this.response.writeHead(status, headers);
   }
 

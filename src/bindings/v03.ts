@@ -1,7 +1,8 @@
 /** JSON-RPC in A2A 0.3. A request becomes a 1.0 request, and takes the same path as any other. */
 import type { EventStream, StreamEvent } from "../engine/service.js";
 import { A2AError } from "../protocol/errors.js";
-import { OPERATIONS, type Operation, PROTOCOL_VERSION } from "../protocol/operations.js";
+import { OPERATIONS, type Operation } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import type { ListTaskPushNotificationConfigsResponse, StreamResponse, Task } from "../protocol/types.js";
 import { renameField } from "../protocol/v03/errors.js";
 import { METHODS, type SharedOperation } from "../protocol/v03/names.js";

@@ -1,7 +1,6 @@
 /** The card: that it is served, has the shape of A2A 1.0, says how to sign in, and is signed. */
 
 import { loadCard } from "../client/discovery/load.js";
-import { isV03 } from "../client/discovery/select.js";
 import { quote } from "../client/errors.js";
 import {
   type AgentCard,
@@ -19,6 +18,7 @@ import { isObject } from "../protocol/values.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import { tried } from "./outcome.js";
 import type { ExamineOptions } from "./subject.js";
+import { findVersion, PROTOCOL_VERSION } from "../protocol/versions.js";
 
 const MOST_PROBLEMS = 50;
 
@@ -92,10 +92,10 @@ function examineShape(json: Record<string, unknown>, card: AgentCard, problems: 
     findings.push(fault("card.shape", `${problems.length - MOST_PROBLEMS} more fields are faulty`, correct));
   }
   if (new Set(ids).size < ids.length) findings.push(fault("card.shape", "Two skills have one id", "Give each its own"));
-  if (!card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === "1.0")) {
+  if (!card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === PROTOCOL_VERSION)) {
     const versions = new Set(card.supportedInterfaces.map(({ protocolVersion }) => protocolVersion));
     findings.push(
-      (card.supportedInterfaces.some(isV03) ? warning : fault)(
+      ([...versions].some(findVersion) ? warning : fault)(
         "card.version",
         `No interface speaks A2A 1.0: the card states ${[...versions].slice(0, 6).map(quote).join(", ")}`,
         'List one in supportedInterfaces, with protocolVersion "1.0"',

@@ -6,6 +6,7 @@ import { ERRORS } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import type { Subject } from "./subject.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 interface Reply {
   /** 0 if there was no answer. */
@@ -22,7 +23,7 @@ const LARGE = 200_000;
 
 export async function* examineErrorShapes({ owner, options: { connection } }: Subject): AsyncGenerator<Finding> {
   const { protocolBinding, protocolVersion, url, tenant } = owner.interface;
-  if (protocolBinding === "GRPC" || protocolVersion !== "1.0") return;
+  if (protocolBinding === "GRPC" || protocolVersion !== PROTOCOL_VERSION) return;
   const isRpc = protocolBinding === "JSONRPC";
   const id = crypto.randomUUID();
   const { url: address, body = "" } = (isRpc ? jsonRpc : rest)(new URL(url))(OPERATIONS.CancelTask, { id, tenant });

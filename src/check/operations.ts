@@ -4,6 +4,7 @@ import { ERRORS } from "../protocol/errors.js";
 import { type Finding, fault, ok, skipped, warning } from "./finding.js";
 import { answerOf, firstOf, isRefusal, type Outcome, tried } from "./outcome.js";
 import type { Subject } from "./subject.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 /** A version that no agent speaks. */
 const FUTURE = "99.0";
@@ -20,7 +21,7 @@ export async function* examineOperations({ owner, options }: Subject, missing: O
   const id = crypto.randomUUID();
   yield expecting("errors.get", "GetTask of a missing task", "TASK_NOT_FOUND", missing);
   yield expecting("errors.cancel", "CancelTask of a missing task", "TASK_NOT_FOUND", await tried(owner.cancel(id)));
-  if (owner.interface.protocolVersion !== "1.0") return;
+  if (owner.interface.protocolVersion !== PROTOCOL_VERSION) return;
 
   const listed = await tried(owner.call("ListTasks", { pageSize: 1, historyLength: 0 }));
   if (listed.value) yield ok("operations.list", "ListTasks gives a valid page");

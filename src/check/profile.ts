@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AgentCard, AgentInterface, SecurityScheme } from "../client/index.js";
 import { OPERATIONS, type OperationName } from "../protocol/operations.js";
+import { findVersion, VERSIONS } from "../protocol/versions.js";
 
 /** The release that Legate's data model follows. A card names only the major and minor version. */
 const SPECIFICATION = "1.0.1";
@@ -20,11 +21,11 @@ export interface Surface {
 
 export function profileOf({ interfaces, capabilities, ...surface }: Surface): Record<string, string | string[]> {
   const listed = (values: string[]) => [...new Set(values)].sort().join(", ") || "none";
-  const current = interfaces.some(({ protocolVersion }) => protocolVersion === "1.0");
+  const versions = interfaces.flatMap(({ protocolVersion }) => findVersion(protocolVersion) ?? []);
   const offered = (name: OperationName) => {
     if (OPERATIONS[name].streaming) return capabilities.streaming;
     if (name.includes("PushNotification")) return capabilities.pushNotifications;
-    if (name === "ListTasks") return current;
+    if (name === "ListTasks") return versions.some((version) => VERSIONS[version].hasListTasks);
     return name !== "GetExtendedAgentCard" || capabilities.extendedAgentCard;
   };
   return {

@@ -2,7 +2,8 @@
 import type { Slip } from "../protocol/descriptive.js";
 import { A2AError } from "../protocol/errors.js";
 import { mediaRange } from "../protocol/media-types.js";
-import { type OperationName, PROTOCOL_VERSION, type ResponseOf } from "../protocol/operations.js";
+import { type OperationName, type ResponseOf } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { readResponse } from "../protocol/read.js";
 import type { Artifact, Part, StreamResponse, Task } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
@@ -25,7 +26,7 @@ export const invalidAnswer = (cause: unknown) =>
 const wrongVersion = (asked: string, found: string) =>
   uncertain("WRONG_VERSION", `The agent was asked for A2A ${asked}, and answered in ${found}`);
 
-export function checkVersion({ "a2a-version": version }: ResponseHeaders, asked = PROTOCOL_VERSION): void {
+export function checkVersion({ "a2a-version": version }: ResponseHeaders, asked: string = PROTOCOL_VERSION): void {
   if (version && majorMinor(String(version)) !== asked) throw wrongVersion(asked, quote(version));
 }
 

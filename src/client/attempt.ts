@@ -1,6 +1,7 @@
 /** What one attempt at a request carries beside its body. */
-import { type OperationName, PROTOCOL_VERSION } from "../protocol/operations.js";
-import { EXTENSIONS_HEADER, type ProtocolVersion } from "../protocol/versions.js";
+import { type OperationName } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import { VERSIONS, type ProtocolVersion } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";
 import { ClientError, messageOf, unsent } from "./errors.js";
 import { type Bounds, within } from "./time.js";
@@ -30,7 +31,7 @@ export async function headersFor(
   for (const given of attempt.headers) add(headers, given);
   add(headers, request.headers);
   headers["a2a-version"] = version;
-  if (extensions?.length) headers[EXTENSIONS_HEADER[version]] = extensions.join(",");
+  if (extensions?.length) headers[VERSIONS[version].extensionsHeader.name] = extensions.join(",");
   if (idempotencyKey !== undefined) headers["idempotency-key"] = idempotencyKey;
   if (lastEventId !== undefined) headers["last-event-id"] = String(lastEventId);
   try {

@@ -1,6 +1,7 @@
 import type { AgentInterface } from "../protocol/card.js";
 import type { OperationName } from "../protocol/operations.js";
 import { ClientError } from "./errors.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 /** Every agent has these, so one that does not know their names speaks another version. */
 const REQUIRED: OperationName[] = ["SendMessage", "GetTask"];
@@ -26,7 +27,7 @@ function versionHint({ code }: ClientError, operation: OperationName, spoken: Ag
   if (spoken.protocolBinding !== "JSONRPC") return undefined;
   const unknownMethod = code === "METHOD_NOT_FOUND" && REQUIRED.includes(operation);
   if (!unknownMethod && code !== "VERSION_NOT_SUPPORTED" && code !== "WRONG_VERSION") return undefined;
-  return spoken.protocolVersion === "0.3"
-    ? "It was called in A2A 0.3. If it speaks only 1.0, set card to a copy of its card that says so"
+  return spoken.protocolVersion !== PROTOCOL_VERSION
+    ? `It was called in A2A ${spoken.protocolVersion}. If it speaks only ${PROTOCOL_VERSION}, set card to a copy of its card that says so`
     : 'Its card says A2A 1.0. If it speaks 0.3, set protocols: ["0.3"]';
 }

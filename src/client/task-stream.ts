@@ -19,6 +19,7 @@ import { type Result, resultOf } from "./result.js";
 import { ImpliedStatus, isStreamRefusal } from "./stream-ending.js";
 import { TaskRequests } from "./task-requests.js";
 import { type Bounds, sleep } from "./time.js";
+import { findVersion, PROTOCOL_VERSION, VERSIONS } from "../protocol/versions.js";
 
 export interface FollowOptions extends CallOptions, PacingOptions {}
 
@@ -284,12 +285,9 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return this.#plan.options.pollEvery === undefined && this.#connection.streams;
   }
 
-  /**
-   * In 0.3 a subscription need not open with the Task. The Python SDK also stores each event once for every reader, so
-   * subscribing would repeat text in the task itself.
-   */
   get #subscribes(): boolean {
     const { interface: spoken, repeatsSafely } = this.#connection;
-    return this.#streams && !this.#pollsOnly && (repeatsSafely || spoken.protocolVersion !== "0.3");
+    const { hasReliableSubscribe } = VERSIONS[findVersion(spoken.protocolVersion) ?? PROTOCOL_VERSION];
+    return this.#streams && !this.#pollsOnly && (repeatsSafely || hasReliableSubscribe);
   }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { flag } from "./values.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 /** YAML reads an unquoted 1.0 or 0.3 as a number. */
 const version = z.preprocess(
@@ -15,7 +16,7 @@ export const versionsSchema = versions.prefault([...PROTOCOL_VERSIONS]);
 
 /** The versions that are served. When it is unset, all are served and the card's interfaces list only 1.0. */
 export const protocolsSchema = versions
-  .refine((listed) => listed.length === 0 || listed.includes("1.0"), 'must include "1.0"')
+  .refine((listed) => listed.length === 0 || listed.includes(PROTOCOL_VERSION), `must include "${PROTOCOL_VERSION}"`)
   .optional();
 
 export const cardSchema = z

@@ -86,6 +86,3 @@ export const OPERATIONS = {
 };
 
 export type Action = (typeof OPERATIONS)[OperationName]["action"];
-
-/** The protocol version that the table describes, as `A2A-Version` spells it. */
-export const PROTOCOL_VERSION = "1.0";

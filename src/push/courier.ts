@@ -1,7 +1,7 @@
 import { EgressError } from "../egress/index.js";
-import { linked } from "../engine/files/links.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { nextPage, type Page } from "./feed.js";
+import { deliveryFormat } from "./formats.js";
 import { type Holder, Lease } from "./lease.js";
 import type { Pace } from "./pace.js";
 import { post } from "./post.js";
@@ -111,8 +111,7 @@ export class Courier {
   private async deliverPage({ events, end }: Page): Promise<void> {
     const { row } = this.lease;
     for (const event of events) {
-      // In 0.3, artifacts are delivered with the Task.
-      if (event.response.artifactUpdate && this.open().target.version === "0.3") {
+      if (event.response.artifactUpdate && !deliveryFormat(this.open().target).hasArtifactEvents) {
         row.delivered = event.id;
         continue;
       }
@@ -135,15 +134,9 @@ export class Courier {
   private async attempt(target: Target, event: Page["events"][number]): Promise<Failure | undefined> {
     const { context } = this.holder;
     if (!(await context.isValid(target.by))) return REVOKED;
-    const older = target.version === "0.3" && (await import("./v03.js"));
-    const headers = {
-      "content-type": older ? "application/json" : "application/a2a+json",
-      "legate-delivery": `${this.lease.row.serial}.${event.id}`,
-    };
-    // Links are short-lived, so each attempt gets its own.
-    const body = older
-      ? await older.taskBody(context, this.task as TaskRecord, event)
-      : JSON.stringify(linked(event.response, context.links));
+    const { mediaType, writeBody } = deliveryFormat(target);
+    const headers = { "content-type": mediaType, "legate-delivery": `${this.lease.row.serial}.${event.id}` };
+    const body = await writeBody(context, this.task as TaskRecord, event);
     try {
       return failureOf(await post(context, target, headers, body));
     } catch (error) {

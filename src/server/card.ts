@@ -5,9 +5,10 @@ import type { Config } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
 import type { Identity } from "../gate/identity/index.js";
 import { type AgentCard, type AgentInterface, type AgentSkill, LEGATE_EXTENSION } from "../protocol/card.js";
-import { PROTOCOL_VERSION } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import type { JsonObject } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
+import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
 
 export interface CardOptions {
   agent: Agent;
@@ -81,9 +82,9 @@ function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Confi
   const current = Object.entries(urls).flatMap(([protocolBinding, url]) =>
     url ? { url, protocolBinding, protocolVersion: PROTOCOL_VERSION } : [],
   );
-  // Peers pin this list, so 0.3 joins it only where `protocols` names it. 0.3 callers read the card's `url` instead.
-  const v03 = { url: urls.JSONRPC, protocolBinding: "JSONRPC", protocolVersion: "0.3" };
-  return protocols?.includes("0.3") ? [...current, v03] : current;
+  // Peers pin this list, so another version joins it only if `protocols` names it. 0.3 callers read the card's `url`.
+  const others = PROTOCOL_VERSIONS.filter((version) => version !== PROTOCOL_VERSION && protocols?.includes(version));
+  return [...current, ...others.map((protocolVersion) => ({ url: urls.JSONRPC, protocolBinding: "JSONRPC", protocolVersion }))];
 }
 
 function contractOf(skill: HostedSkill): JsonObject {

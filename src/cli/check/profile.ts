@@ -14,6 +14,7 @@ import { printLines, report } from "../output/print.js";
 import { count, visibleJson } from "../output/text.js";
 import { keptFor } from "../serve/banner.js";
 import { hasAgentFile, loadAgent } from "../serve/load-agent.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 
 const sdk = `legate@${manifest.version}`;
 
@@ -62,7 +63,7 @@ async function ofDeployment({ config }: ReachOptions): Promise<Surface> {
   const { issuers = [], recheck: _, directories: __, ...others } = auth ?? {};
   return {
     interfaces: [
-      ...bindings.map((protocolBinding) => ({ protocolBinding, protocolVersion: "1.0" })),
+      ...bindings.map((protocolBinding) => ({ protocolBinding, protocolVersion: PROTOCOL_VERSION })),
       ...protocols.map((protocolVersion) => ({ protocolBinding: "JSONRPC", protocolVersion })),
     ],
     capabilities: { streaming: true, pushNotifications: true, extendedAgentCard },

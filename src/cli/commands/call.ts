@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { command, type Help, LINES, reaching, repeated } from "./declare.js";
+import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 
 const URL = "http://127.0.0.1:4100";
 const REFUSED = { 4: "the agent refused the credentials" };
@@ -87,6 +88,6 @@ export function addCallCommands(program: Command): void {
     reaching(declared)
       .option("--max-bytes <size>", "the largest answer or event, such as 64MiB (default: 16MiB)")
       .option("--binding <name>", "jsonrpc, rest or grpc (default: the card's first)")
-      .option("--protocol <version>", "1.0 or 0.3 (default: the newest on the card)");
+      .option("--protocol <version>", `${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`);
   }
 }

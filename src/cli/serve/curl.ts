@@ -1,6 +1,6 @@
 import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { readInput } from "../../agent/input.js";
-import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import type { Message, Part } from "../../protocol/types.js";
 import { shellWord, visibleJson } from "../output/text.js";
 

@@ -2,7 +2,7 @@
 import type { AgentInterface } from "../../protocol/card.js";
 import type { Operation } from "../../protocol/operations.js";
 import { isObject } from "../../protocol/values.js";
-import type { ProtocolVersion } from "../../protocol/versions.js";
+import { findVersion, PROTOCOL_VERSION, type ProtocolVersion } from "../../protocol/versions.js";
 import { uncertain, unsent } from "../errors.js";
 
 export interface Frame {
@@ -17,9 +17,13 @@ export interface Frame {
 
 export type Framing = (operation: Operation, request: object) => Frame;
 
-export async function framingFor({ protocolBinding, protocolVersion }: AgentInterface, url: URL): Promise<Framing> {
-  if (protocolVersion === "0.3") return (await import("./v03.js")).olderJsonRpc(url);
-  return (protocolBinding === "JSONRPC" ? jsonRpc : rest)(url);
+const FRAMINGS: Record<ProtocolVersion, (url: URL, binding: string) => Promise<Framing>> = {
+  "1.0": async (url, binding) => (binding === "JSONRPC" ? jsonRpc : rest)(url),
+  "0.3": async (url) => (await import("./v03.js")).olderJsonRpc(url),
+};
+
+export function framingFor({ protocolBinding, protocolVersion }: AgentInterface, url: URL): Promise<Framing> {
+  return FRAMINGS[findVersion(protocolVersion) ?? PROTOCOL_VERSION](url, protocolBinding);
 }
 
 export function jsonRpc(url: URL): Framing {

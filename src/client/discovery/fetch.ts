@@ -2,7 +2,7 @@ import type { JSONVisitor } from "jsonc-parser";
 import { CARD_PATH, LEGACY_CARD_PATH } from "../../protocol/card.js";
 import { explain } from "../../protocol/fault.js";
 import { parseJson } from "../../protocol/json.js";
-import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { checkJson } from "../../protocol/values.js";
 import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
 import { freshFor, httpDate } from "../http-times.js";

@@ -1,10 +1,11 @@
 /** Chooses the interface to call. A card can only choose among the places that the user named. */
 import type { AgentCard, AgentInterface, ProtocolBinding } from "../../protocol/card.js";
-import { PROTOCOL_VERSION } from "../../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { PROTOCOL_VERSIONS, type ProtocolVersion } from "../../protocol/versions.js";
 import { ClientError, quote, unsent } from "../errors.js";
 import { isLoopback, secureUrl } from "../network.js";
 import { atEndpoint, atNamedOrigin } from "./endpoint.js";
+import { findVersion, isSpokenOver } from "../../protocol/versions.js";
 
 export const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"] as const;
 
@@ -28,7 +29,7 @@ export interface Selection {
 export function selectInterface(card: AgentCard, selection: Selection): Target {
   const { protocols = PROTOCOL_VERSIONS } = selection;
   if (!Array.isArray(protocols) || !protocols.length || protocols.some((it) => !PROTOCOL_VERSIONS.includes(it))) {
-    throw unsent("INVALID_OPTION", 'protocols must list "1.0", "0.3" or both');
+    throw unsent("INVALID_OPTION", `protocols must list one or more of "${PROTOCOL_VERSIONS.join('", "')}"`);
   }
   let refusal: ClientError | undefined;
   const located = atEndpoint(card.supportedInterfaces, selection.endpoint).map((it) =>
@@ -47,7 +48,7 @@ export function selectInterface(card: AgentCard, selection: Selection): Target {
     .slice(0, 6)
     .map((it) => quote(`${it.protocolBinding} ${it.protocolVersion}`));
   const wanted = protocols
-    .map((version) => `A2A ${version} over ${version === "0.3" ? "JSONRPC" : selection.bindings.join(" or ")}`)
+    .map((version) => `A2A ${version} over ${version === PROTOCOL_VERSION ? selection.bindings.join(" or ") : "JSONRPC"}`)
     .join(", or ");
   const message = `The client needs ${wanted}, and the card offers ${offered.join(", ")}. ${advice(located, protocols)}`;
   throw refusal ?? unsent("NO_INTERFACE", message);
@@ -66,18 +67,16 @@ function advice(offered: AgentInterface[], protocols: readonly ProtocolVersion[]
   return "If the agent also speaks one of those, set card to a copy of its card that says so";
 }
 
-/** 0.3 kept the methods and objects of 0.2, and agents built on a 0.3 SDK often still state 0.2. */
-export const isV03 = ({ protocolVersion }: AgentInterface) => protocolVersion === "0.3" || protocolVersion === "0.2";
-const asV03 = (entry: AgentInterface) => ({ ...entry, protocolVersion: "0.3" });
-
-/** 0.3 is spoken over JSON-RPC alone. */
+/** The interfaces that can be called in one of `protocols`, newest version first, each with the version to speak. */
 function candidates(offered: AgentInterface[], protocols: readonly ProtocolVersion[]): AgentInterface[] {
-  const current = offered.filter(({ protocolVersion }) => protocolVersion === PROTOCOL_VERSION);
-  if (!protocols.includes("0.3")) return current;
-  const rpc = offered.filter(({ protocolBinding }) => protocolBinding === "JSONRPC");
-  if (protocols.includes(PROTOCOL_VERSION)) return [...current, ...rpc.filter(isV03).map(asV03)];
-  // Some cards misstate their version. Whoever allows only 0.3 has said what the agent speaks.
-  return [...rpc.filter(isV03), ...rpc].map(asV03);
+  const allowed = PROTOCOL_VERSIONS.filter((version) => protocols.includes(version));
+  const speaking = (protocolVersion: ProtocolVersion, entries: AgentInterface[]) =>
+    entries.filter((it) => isSpokenOver(protocolVersion, it.protocolBinding)).map((it) => ({ ...it, protocolVersion }));
+  const stating = (version: ProtocolVersion) => offered.filter((it) => findVersion(it.protocolVersion) === version);
+  const stated = allowed.flatMap((version) => speaking(version, stating(version)));
+  if (allowed.includes(PROTOCOL_VERSION)) return stated;
+  // Some cards misstate their version. A user who rules out the current version has said what the agent speaks.
+  return [...stated, ...allowed.flatMap((version) => speaking(version, offered))];
 }
 
 /** gRPC's `host:port` is read as HTTPS. */
