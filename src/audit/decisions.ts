@@ -1,9 +1,10 @@
 /** Records refusals and policy's decisions. A caller can cause these at will, so their number is bounded. */
-import { Rate } from "../gate/quotas/rate.js";
+
 import type { Decision } from "../gate/rules/judge.js";
 import type { A2AError } from "../protocol/errors.js";
 import type { AuditRecord, Principal } from "../store/audit-record.js";
 import type { GroupCommit } from "../store/group-commit.js";
+import { Rate } from "../timing/token-bucket.js";
 
 const ONE_SOURCE = { rate: 10, per: 60_000, burst: 200 };
 const ALL_SOURCES = { rate: 120, per: 60_000, burst: 5000 };

@@ -5,10 +5,9 @@ import type { TLSSocket } from "node:tls";
 import type { Call } from "../engine/service.js";
 import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
-import { type Operation } from "../protocol/operations.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import type { Operation } from "../protocol/operations.js";
 import { readRequest } from "../protocol/read.js";
-import { VERSIONS, majorMinor, type ProtocolVersion } from "../protocol/versions.js";
+import { majorMinor, PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
 
 const NONE: readonly string[] = [];

@@ -2,13 +2,13 @@
 import type { EventStream, StreamEvent } from "../engine/service.js";
 import { A2AError } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import type { ListTaskPushNotificationConfigsResponse, StreamResponse, Task } from "../protocol/types.js";
 import { renameField } from "../protocol/v03/errors.js";
 import { METHODS, type SharedOperation } from "../protocol/v03/names.js";
 import { readParams } from "../protocol/v03/read.js";
 import { isFinal, writeResult } from "../protocol/v03/write.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { JsonRpcExchange } from "./jsonrpc.js";
 
 const OLDER_METHODS = new Map<string, Operation>(

@@ -15,10 +15,10 @@ import {
 import { isLoopback } from "../client/network.js";
 import { CARD_PATH, LEGACY_CARD_PATH } from "../protocol/card.js";
 import { isObject } from "../protocol/values.js";
+import { findVersion, PROTOCOL_VERSION } from "../protocol/versions.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import { tried } from "./outcome.js";
 import type { ExamineOptions } from "./subject.js";
-import { findVersion, PROTOCOL_VERSION } from "../protocol/versions.js";
 
 const MOST_PROBLEMS = 50;
 

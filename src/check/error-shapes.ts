@@ -4,9 +4,9 @@ import { openNetwork } from "../client/network.js";
 import { transportError } from "../client/transport.js";
 import { ERRORS } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import type { Subject } from "./subject.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 interface Reply {
   /** 0 if there was no answer. */

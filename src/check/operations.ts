@@ -1,10 +1,10 @@
 /** Errors, versions and capabilities, all asked about a task that does not exist. */
 import { bearer, type ErrorCode } from "../client/index.js";
 import { ERRORS } from "../protocol/errors.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { type Finding, fault, ok, skipped, warning } from "./finding.js";
 import { answerOf, firstOf, isRefusal, type Outcome, tried } from "./outcome.js";
 import type { Subject } from "./subject.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 /** A version that no agent speaks. */
 const FUTURE = "99.0";

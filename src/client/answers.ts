@@ -2,12 +2,11 @@
 import type { Slip } from "../protocol/descriptive.js";
 import { A2AError } from "../protocol/errors.js";
 import { mediaRange } from "../protocol/media-types.js";
-import { type OperationName, type ResponseOf } from "../protocol/operations.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import type { OperationName, ResponseOf } from "../protocol/operations.js";
 import { readResponse } from "../protocol/read.js";
 import type { Artifact, Part, StreamResponse, Task } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
-import { majorMinor } from "../protocol/versions.js";
+import { majorMinor, PROTOCOL_VERSION } from "../protocol/versions.js";
 import { flatten, joinFragments } from "./content.js";
 import { normalizeCard } from "./discovery/normalize.js";
 import { agentError, messageOf, quote, type ResponseHeaders, uncertain } from "./errors.js";

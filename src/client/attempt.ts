@@ -1,7 +1,6 @@
 /** What one attempt at a request carries beside its body. */
-import { type OperationName } from "../protocol/operations.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
-import { VERSIONS, type ProtocolVersion } from "../protocol/versions.js";
+import type { OperationName } from "../protocol/operations.js";
+import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";
 import { ClientError, messageOf, unsent } from "./errors.js";
 import { type Bounds, within } from "./time.js";

@@ -1,7 +1,7 @@
 import type { AgentInterface } from "../protocol/card.js";
 import type { OperationName } from "../protocol/operations.js";
-import { ClientError } from "./errors.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import { ClientError } from "./errors.js";
 
 /** Every agent has these, so one that does not know their names speaks another version. */
 const REQUIRED: OperationName[] = ["SendMessage", "GetTask"];

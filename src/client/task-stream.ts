@@ -7,6 +7,7 @@
  */
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { SendMessageRequest, StreamResponse, Task, TaskState, TaskStatus } from "../protocol/types.js";
+import { findVersion, PROTOCOL_VERSION, VERSIONS } from "../protocol/versions.js";
 import { Assembly } from "./assembly.js";
 import type { Connection } from "./connection.js";
 import { hasArtifacts, mayAskInHistory, needsHistory } from "./content.js";
@@ -19,7 +20,6 @@ import { type Result, resultOf } from "./result.js";
 import { ImpliedStatus, isStreamRefusal } from "./stream-ending.js";
 import { TaskRequests } from "./task-requests.js";
 import { type Bounds, sleep } from "./time.js";
-import { findVersion, PROTOCOL_VERSION, VERSIONS } from "../protocol/versions.js";
 
 export interface FollowOptions extends CallOptions, PacingOptions {}
 

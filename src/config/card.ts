@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { flag } from "./values.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
 
 /** YAML reads an unquoted 1.0 or 0.3 as a number. */
 const version = z.preprocess(

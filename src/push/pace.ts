@@ -1,23 +1,30 @@
 import { LRUCache } from "lru-cache";
+import { Rate } from "../timing/token-bucket.js";
 import type { PushContext } from "./context.js";
 
-/** An origin that has been quiet may take this much of its rate at once. */
+/** An idle origin may be sent this many milliseconds' worth of requests in one burst. */
 const BURST_MS = 100;
 
-/** The rate limit of each origin. */
+/** Limits the rate of requests to each webhook origin, with one token bucket per origin. */
 export class Pace {
-  /** When each origin's next turn comes, on the monotonic clock. */
-  private readonly turns = new LRUCache<string, number>({ max: 16_384 });
+  private readonly buckets = new LRUCache<string, Rate>({ max: 16_384 });
 
   constructor(private readonly context: Pick<PushContext, "egress" | "settings">) {}
 
-  /** Takes an origin's next turn and gives the milliseconds until it. Takes none that is more than `atMost` away. */
-  take(origin: string, atMost = Number.POSITIVE_INFINITY): number {
-    const { egress, settings } = this.context;
+  /** Returns the milliseconds until the origin's next token, and reserves that token unless it is over `maxWait` away. */
+  take(origin: string, maxWait = Number.POSITIVE_INFINITY): number {
+    const bucket = this.buckets.get(origin) ?? this.addBucket(origin);
     const now = performance.now();
-    const turn = Math.max(this.turns.get(origin) ?? Number.NEGATIVE_INFINITY, now - BURST_MS);
+    const wait = bucket.wait(now);
+    if (wait <= maxWait) bucket.charge(1, now);
+    return wait;
+  }
+
+  private addBucket(origin: string): Rate {
+    const { egress, settings } = this.context;
     const rate = egress.isListed(origin) ? settings.listedRate : settings.rate;
-    if (turn - now <= atMost) this.turns.set(origin, turn + 1000 / rate);
-    return Math.max(turn - now, 0);
+    const bucket = new Rate({ rate, burst: 1 + (rate * BURST_MS) / 1000 });
+    this.buckets.set(origin, bucket);
+    return bucket;
   }
 }

@@ -5,10 +5,9 @@ import type { Config } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
 import type { Identity } from "../gate/identity/index.js";
 import { type AgentCard, type AgentInterface, type AgentSkill, LEGATE_EXTENSION } from "../protocol/card.js";
-import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import type { JsonObject } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
-import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
 
 export interface CardOptions {
   agent: Agent;
@@ -84,7 +83,10 @@ function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Confi
   );
   // Peers pin this list, so another version joins it only if `protocols` names it. 0.3 callers read the card's `url`.
   const others = PROTOCOL_VERSIONS.filter((version) => version !== PROTOCOL_VERSION && protocols?.includes(version));
-  return [...current, ...others.map((protocolVersion) => ({ url: urls.JSONRPC, protocolBinding: "JSONRPC", protocolVersion }))];
+  return [
+    ...current,
+    ...others.map((protocolVersion) => ({ url: urls.JSONRPC, protocolBinding: "JSONRPC", protocolVersion })),
+  ];
 }
 
 function contractOf(skill: HostedSkill): JsonObject {

@@ -3,6 +3,7 @@ import { loadCard } from "../../client/discovery/load.js";
 import { normalizeCard, verifyCard } from "../../client/index.js";
 import { CARD_PATH } from "../../protocol/card.js";
 import { isObject } from "../../protocol/values.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { hasExtendedCard } from "../../server/card.js";
 import { type ReachOptions, targetOf } from "../call/connect.js";
 import { findConfig } from "../config.js";
@@ -14,7 +15,6 @@ import { printLines, report } from "../output/print.js";
 import { count, visibleJson } from "../output/text.js";
 import { keptFor } from "../serve/banner.js";
 import { hasAgentFile, loadAgent } from "../serve/load-agent.js";
-import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 
 const sdk = `legate@${manifest.version}`;
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { command, type Help, LINES, reaching, repeated } from "./declare.js";
 import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
+import { command, type Help, LINES, reaching, repeated } from "./declare.js";
 
 const URL = "http://127.0.0.1:4100";
 const REFUSED = { 4: "the agent refused the credentials" };

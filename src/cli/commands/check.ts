@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { command, reaching } from "./declare.js";
 import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
+import { command, reaching } from "./declare.js";
 
 export function addCheckCommands(program: Command): void {
   const check = command(program, "check", "examine an agent that you run, and say what to fix", {
@@ -15,7 +15,10 @@ export function addCheckCommands(program: Command): void {
     .option("--send <text>", "start real tasks with this text, to try streams and duplicates")
     .option("-s, --skill <id>", "the skill for those tasks")
     .option("--second-token <token>", "another caller's token, to try isolation (default: $LEGATE_SECOND_TOKEN)")
-    .option("--protocol <version>", `examine only ${PROTOCOL_VERSIONS.join(" or ")}, or speak 0.3 whatever the card says`)
+    .option(
+      "--protocol <version>",
+      `examine only ${PROTOCOL_VERSIONS.join(" or ")}, or speak 0.3 whatever the card says`,
+    )
     .option("--strict", "count warnings as faults")
     .action(async (url, options) => (await import("../check/check.js")).check(url, options));
   reaching(check);

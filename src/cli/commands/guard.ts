@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { deploymentCommand, hostedPeerOptions, repeated, SERVING } from "./declare.js";
 import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
+import { deploymentCommand, hostedPeerOptions, repeated, SERVING } from "./declare.js";
 
 export function addGuardCommands(program: Command): void {
   const guard = deploymentCommand(program, "guard", "stand in front of an existing A2A agent", {
@@ -17,7 +17,10 @@ export function addGuardCommands(program: Command): void {
     .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
     .option("--keys <file or url>", "a JWK set that must have signed its card (default: the card is not verified)")
     .option("--origins <origin>", "a further origin that its card and its files may name (repeatable)", repeated)
-    .option("--protocol <version>", `speak only ${PROTOCOL_VERSIONS.join(" or ")} to it (default: the newest on its card)`)
+    .option(
+      "--protocol <version>",
+      `speak only ${PROTOCOL_VERSIONS.join(" or ")} to it (default: the newest on its card)`,
+    )
     .option("--plaintext", "allow plain HTTP beyond loopback")
     .option("--output-modes <type>", "a type of file that it may return, in place of its card's (repeatable)", repeated)
     .option("--answers-by-context", "take a message with a contextId and no taskId as the answer to a question there")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { deploymentCommand as command, hostedPeerOptions, LINES } from "./declare.js";
 import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
+import { deploymentCommand as command, hostedPeerOptions, LINES } from "./declare.js";
 
 const code = () => import("../operate/peers.js");
 
@@ -25,7 +25,10 @@ export function addPeersCommands(program: Command): void {
     .option("--trust <level>", "internal, partner or external (default: external)")
     .option("--skills <ids...>", "the only skills that it may be asked for")
     .option("--origins <urls...>", "further origins that its card may point to")
-    .option("--protocols <versions...>", `the versions of A2A that may be spoken to it (default: ${PROTOCOL_VERSIONS.join(" and ")})`)
+    .option(
+      "--protocols <versions...>",
+      `the versions of A2A that may be spoken to it (default: ${PROTOCOL_VERSIONS.join(" and ")})`,
+    )
     .option("--no-redelegate", "forbid it to delegate further")
     .option("--plaintext", "permit plain HTTP beyond loopback")
     .option("--replace", "define a peer that was added before anew")

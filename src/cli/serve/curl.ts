@@ -1,7 +1,7 @@
 import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { readInput } from "../../agent/input.js";
-import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import type { Message, Part } from "../../protocol/types.js";
+import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { shellWord, visibleJson } from "../output/text.js";
 
 /** Run by the shell, so that each use of the line is a new message and not a retry of the first. */

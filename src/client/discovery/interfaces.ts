@@ -1,10 +1,9 @@
 /** A card's interfaces, with their bindings and versions spelled as A2A 1.0 spells them. Addresses are never changed. */
-import { PROTOCOL_VERSION } from "../../protocol/versions.js";
+
 import { isObject } from "../../protocol/values.js";
-import { majorMinor } from "../../protocol/versions.js";
+import { IMPLIED_VERSION, majorMinor, PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { quote } from "../errors.js";
 import { type Context, getField, inside, listOf, report } from "./repair.js";
-import { IMPLIED_VERSION } from "../../protocol/versions.js";
 
 type Fields = Record<string, unknown>;
 
@@ -37,7 +36,10 @@ export function readInterfaces(card: Fields, root: Context, endpoint: string | u
 
 /** Before 1.0, a card had one version, a main `url` and further interfaces, which often repeat it. */
 function v03Interfaces(card: Fields, root: Context, endpoint: string | undefined): Fields[] {
-  const protocolVersion = spellVersion(getField(card, "protocolVersion") || IMPLIED_VERSION, inside(root, "protocolVersion"));
+  const protocolVersion = spellVersion(
+    getField(card, "protocolVersion") || IMPLIED_VERSION,
+    inside(root, "protocolVersion"),
+  );
   const preferred = getField(card, "preferredTransport") || "JSONRPC";
   const main = {
     url: card.url || endpoint,

@@ -1,11 +1,15 @@
 /** Chooses the interface to call. A card can only choose among the places that the user named. */
 import type { AgentCard, AgentInterface, ProtocolBinding } from "../../protocol/card.js";
-import { PROTOCOL_VERSION } from "../../protocol/versions.js";
-import { PROTOCOL_VERSIONS, type ProtocolVersion } from "../../protocol/versions.js";
+import {
+  findVersion,
+  isSpokenOver,
+  PROTOCOL_VERSION,
+  PROTOCOL_VERSIONS,
+  type ProtocolVersion,
+} from "../../protocol/versions.js";
 import { ClientError, quote, unsent } from "../errors.js";
 import { isLoopback, secureUrl } from "../network.js";
 import { atEndpoint, atNamedOrigin } from "./endpoint.js";
-import { findVersion, isSpokenOver } from "../../protocol/versions.js";
 
 export const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"] as const;
 
@@ -48,7 +52,9 @@ export function selectInterface(card: AgentCard, selection: Selection): Target {
     .slice(0, 6)
     .map((it) => quote(`${it.protocolBinding} ${it.protocolVersion}`));
   const wanted = protocols
-    .map((version) => `A2A ${version} over ${version === PROTOCOL_VERSION ? selection.bindings.join(" or ") : "JSONRPC"}`)
+    .map(
+      (version) => `A2A ${version} over ${version === PROTOCOL_VERSION ? selection.bindings.join(" or ") : "JSONRPC"}`,
+    )
     .join(", or ");
   const message = `The client needs ${wanted}, and the card offers ${offered.join(", ")}. ${advice(located, protocols)}`;
   throw refusal ?? unsent("NO_INTERFACE", message);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Rate } from "../quotas/rate.js";
+import { Rate } from "../../timing/token-bucket.js";
 import { bounded } from "./bounded.js";
 import { tooManyChecks } from "./refusal.js";
 

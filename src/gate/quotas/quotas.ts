@@ -4,9 +4,9 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { Principal } from "../../store/audit-record.js";
 import { type Holder, SpendingBoard } from "../../store/usage.js";
+import { Rate } from "../../timing/token-bucket.js";
 import { Behaviour, type Counts, noCounts, type Risk } from "./behaviour.js";
 import { isCounted, type Quota, type QuotaConfig, quotasOf } from "./config.js";
-import { Rate } from "./rate.js";
 import { type Reached, Room, type RoomOptions } from "./room.js";
 
 interface Meter extends Holder {
