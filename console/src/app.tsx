@@ -1,7 +1,7 @@
 /** Finds out who is signed in, and shows the console or the way in. */
 import { useEffect } from "preact/hooks";
-import type { Me } from "#built/server/api/me.js";
-import type { SignInOptions } from "#built/server/console/sign-in.js";
+import type { SignInOptions } from "#built/admin/console/sign-in.js";
+import type { Me } from "#built/admin/me.js";
 import { ApiError, api, SIGNED_OUT, sessionKey } from "./api.js";
 import { useLoad } from "./load.js";
 import { MeContext } from "./me.js";

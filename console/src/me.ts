@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Me } from "#built/server/api/me.js";
+import type { Me } from "#built/admin/me.js";
 
 export const MeContext = createContext<Me | undefined>(undefined);
 

@@ -1,5 +1,5 @@
-import type { Delegated } from "#built/server/api/delegations.js";
-import type { TaskSummary } from "#built/server/api/timeline.js";
+import type { Delegated } from "#built/admin/delegations.js";
+import type { TaskSummary } from "#built/admin/timeline.js";
 import { shortId } from "../format.js";
 import { useMe } from "../me.js";
 import { Card } from "../ui/page.js";

@@ -1,4 +1,4 @@
-import type { Overview as Figures, Tally } from "#built/server/api/overview.js";
+import type { Overview as Figures, Tally } from "#built/admin/overview.js";
 import { dateTime, duration, number, plural, unitOf } from "../format.js";
 import { usePages } from "../load.js";
 import { href, type Place } from "../router.js";

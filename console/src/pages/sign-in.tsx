@@ -1,4 +1,4 @@
-import type { SignInOptions } from "#built/server/console/sign-in.js";
+import type { SignInOptions } from "#built/admin/console/sign-in.js";
 import { urlOf } from "../api.js";
 import icon from "../icon.svg";
 import { Problem } from "../ui/page.js";

@@ -1,4 +1,4 @@
-import type { Tally } from "#built/server/api/overview.js";
+import type { Tally } from "#built/admin/overview.js";
 
 export function sum(tallies: (Tally | undefined)[]): Tally {
   const add = (all: (Record<string, number | undefined> | undefined)[]) => {

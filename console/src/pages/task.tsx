@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { TaskDetail } from "#built/server/api/tasks.js";
+import type { TaskDetail } from "#built/admin/tasks.js";
 import { api, path } from "../api.js";
 import { dateTime, duration, shortId } from "../format.js";
 import { useLoad } from "../load.js";

@@ -1,5 +1,5 @@
-import type { TaskPage } from "#built/server/api/tasks.js";
-import type { TaskSummary } from "#built/server/api/timeline.js";
+import type { TaskPage } from "#built/admin/tasks.js";
+import type { TaskSummary } from "#built/admin/timeline.js";
 import { dateTime, duration } from "../format.js";
 import { aScreenOf, usePages } from "../load.js";
 import { useMe } from "../me.js";

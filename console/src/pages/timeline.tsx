@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import type { Happening, TaskSummary } from "#built/admin/timeline.js";
 import type { Evidence } from "#built/agent/effect.js";
-import type { Happening, TaskSummary } from "#built/server/api/timeline.js";
 import { dateTime, duration, number, plural } from "../format.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Json, Parts, Text } from "../ui/text.js";
