@@ -2,7 +2,6 @@
 import type { Route, RouteRequest } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";
 import { FILES_PATH } from "../engine/files/links.js";
-import { filesOf } from "../engine/files/writer.js";
 import { A2AError } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import { type FileRow, keptFile } from "../store/files.js";
@@ -19,7 +18,7 @@ export function downloadRoute(engine: EngineContext, { audited }: { audited: boo
       }
       const { attachment } = await import("./attachment.js");
       const labels = JSON.parse(engine.secret.open(file.labels, file.id));
-      return attachment(filesOf(engine).blobs, { ...labels, id: file.id, size: file.size }, request.incoming);
+      return attachment(engine.files.blobs, { ...labels, id: file.id, size: file.size }, request.incoming);
     },
   };
 }
@@ -28,7 +27,7 @@ export function downloadRoute(engine: EngineContext, { audited }: { audited: boo
 async function permitted(engine: EngineContext, { params, query, session }: RouteRequest): Promise<FileRow> {
   const { clock, gate, store } = engine;
   const id = params.id as string;
-  const expiresAt = filesOf(engine).expiryOf(id, String(query.link));
+  const expiresAt = engine.files.expiryOf(id, String(query.link));
   const file = expiresAt ? await keptFile(store.database, id) : undefined;
   const task = file && (await store.owned.record(session.owner, file.task));
   if (!expiresAt || !file || !task) throw new A2AError("NOT_FOUND", "There is no such file for this caller");

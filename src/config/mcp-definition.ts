@@ -1,4 +1,4 @@
-import type { ToolTerms } from "../engine/tool-hooks.js";
+import type { ToolTerms } from "../engine/ports.js";
 
 /** An MCP server as the operator describes it: one with a `command`, or one with a `url`. */
 export interface ServerDefinition {

@@ -4,9 +4,9 @@ import type { Message } from "../protocol/types.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { markTurns, readTurns, type StoredTurn, type TurnMark } from "../store/turns.js";
 import { orderedRead } from "./calls/read.js";
-import type { EngineContext } from "./context.js";
 import type { Links } from "./files/links.js";
 import { slots } from "./machine/slots.js";
+import type { RunContext } from "./options.js";
 import type { Run } from "./run/run.js";
 import { inTask, taskOf } from "./view.js";
 
@@ -18,7 +18,7 @@ const MAX_TURNS = 10_000;
 const MAX_MIB = 64;
 
 /** `run` is the one that the turn's task is in, if it is a task. */
-export function conversationOf(engine: EngineContext, turn: Turn, run?: Run): Conversation {
+export function conversationOf(engine: RunContext, turn: Turn, run?: Run): Conversation {
   const { agent, files, gate, hash, log, store } = engine;
   const { principal, contextId, turn: before = 0 } = turn;
   // Two owners who choose the same `contextId` have two conversations.
@@ -57,7 +57,7 @@ export function conversationOf(engine: EngineContext, turn: Turn, run?: Run): Co
   return { id, history: (options) => orderedRead(run, () => history(options)) };
 }
 
-function saidIn(stored: StoredTurn, contextId: string, links: Links | undefined): Message[] {
+function saidIn(stored: StoredTurn, contextId: string, links: Links): Message[] {
   if ("answer" in stored) return [{ ...stored.message, contextId }, stored.answer];
   const { task, entries } = stored;
   const { history = [], artifacts = [] } = taskOf(task, entries, undefined, links);

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HostedSkill } from "../agent/agent.js";
 import { skillToRun } from "../agent/versions.js";
 import type { TaskRecord } from "../store/task-record.js";
-import type { EngineContext } from "./context.js";
 import type { PauseCause } from "./machine/pause.js";
 import { revised } from "./machine/revise.js";
 import { slots } from "./machine/slots.js";
+import type { RunContext } from "./options.js";
 import { missedCall } from "./run/divergence.js";
 import { execute } from "./run/execute.js";
 import { never } from "./run/halt.js";
@@ -26,7 +26,7 @@ const LIMIT_MS = 30_000;
 const POLL_MS = 10;
 
 /** `engine` must be one whose store discards commits. */
-export function dryRun(engine: EngineContext, task: TaskRecord): Promise<Prediction> | Prediction {
+export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction> | Prediction {
   const skill = skillToRun(engine.agent, task);
   if (!skill) {
     const problem = `It needs this skill in version ${task.major}.x. Give that version with --previous`;
@@ -48,7 +48,7 @@ class DryRun {
   private error: string | undefined;
 
   constructor(
-    engine: EngineContext,
+    engine: RunContext,
     private readonly stored: TaskRecord,
     skill: HostedSkill,
   ) {
@@ -58,7 +58,7 @@ class DryRun {
     };
     // A run asks to be woken whenever it comes to rest short of an effect.
     const scheduler = {
-      wakeAt: (_time: number) => {
+      wakeAt: () => {
         this.lastActive = performance.now();
       },
     };
@@ -66,7 +66,7 @@ class DryRun {
       this.error ??= err?.message;
     };
     const log = Object.assign(Object.create(engine.log), { error: noteError, warn: noteError });
-    const context = { ...engine, scheduler, log, dryRun: { skip } } as EngineContext;
+    const context = { ...engine, scheduler, log, dryRun: { skip } };
     // The question is what the code does, whatever has paused the task so far.
     const task = revised(stored, { node: "dry run", paused: undefined, restored: undefined });
     const replayed = mayReplay(engine, stored) ? skill : { ...skill, run: skip };
@@ -124,7 +124,7 @@ class DryRun {
 }
 
 /** Only a handler that has run, and can run again, is replayed. Any other would do its work for the first time. */
-function mayReplay({ agent }: EngineContext, { replayable, epoch, waits = [] }: TaskRecord): boolean {
+function mayReplay({ agent }: RunContext, { replayable, epoch, waits = [] }: TaskRecord): boolean {
   const awaitsPermission = waits.some(
     (wait) =>
       wait.slot === slots.approval(undefined) || (wait.kind === "credential" && wait.name.startsWith("policy::")),

@@ -3,7 +3,7 @@ import { A2AError } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import { StoreHealth } from "../store/health.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
-import type { EngineContext, EngineOptions } from "./context.js";
+import type { EngineContext } from "./context.js";
 import { draining } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { PAUSES } from "./machine/pause.js";
@@ -12,6 +12,7 @@ import { listTasks } from "./operations/list.js";
 import { noteShown } from "./operations/own-task.js";
 import { sendMessage, sendStreamingMessage } from "./operations/send.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
+import type { EngineOptions, RunContext } from "./options.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
 import type { Call, EventStream, Service } from "./service.js";
@@ -36,40 +37,8 @@ export class Engine {
   });
 
   constructor(options: EngineOptions) {
-    const { store, clock, log, settings, secret } = options;
-    // The parts refer to each other through the context, and use it only once it is whole.
-    const context = { ...options, hash: secret.hasher("engine") } as EngineContext;
-    context.watchers = new Watchers({ store, log, node: () => context.lease.node });
-    context.streams = new Streams({
-      watchers: context.watchers,
-      log: store.log,
-      limits: settings.limits,
-      links: options.files,
-      shown: (task) => noteShown(context, task),
-    });
-    context.runner = new Runner(context);
-    context.scheduler = new Scheduler(context);
-    context.lease = new NodeLease({
-      store,
-      log,
-      duration: settings.cluster.lease,
-      lost: () => context.runner.abandon(),
-    });
-    context.ledger = new Ledger({
-      store,
-      clock,
-      push: options.push,
-      observe(task, records) {
-        if (task.paused && records.some(({ action }) => action === "task.pause")) logPause(log, task, task.paused);
-        options.observe?.(task, records);
-      },
-      committed(commit) {
-        context.watchers.committed(commit);
-        if (!commit.task.node && !commit.task.outcome) context.scheduler.unheld(commit.task);
-      },
-    });
-    this.context = context;
-    this.health = store.database.health ?? new StoreHealth();
+    this.context = createContext(options);
+    this.health = options.store.database.health ?? new StoreHealth();
     this.service = this.operations();
   }
 
@@ -126,6 +95,49 @@ export class Engine {
       },
     };
   }
+}
+
+/** Builds the engine's parts. A callback may refer to a later part, since none is called during construction. */
+function createContext(options: EngineOptions): EngineContext {
+  const { store, clock, log, settings, secret } = options;
+  const watchers = new Watchers({ store, log, node: () => lease.node });
+  const lease: NodeLease = new NodeLease({
+    store,
+    log,
+    duration: settings.cluster.lease,
+    lost: () => runner.abandon(),
+  });
+  const ledger = new Ledger({
+    store,
+    clock,
+    push: options.push,
+    observe(task, records) {
+      if (task.paused && records.some(({ action }) => action === "task.pause")) logPause(log, task, task.paused);
+      options.observe?.(task, records);
+    },
+    committed(commit) {
+      watchers.committed(commit);
+      if (!commit.task.node && !commit.task.outcome) scheduler.unheld(commit.task);
+    },
+  });
+  const streams = new Streams({
+    watchers,
+    log: store.log,
+    limits: settings.limits,
+    links: options.files,
+    shown: (task) => noteShown({ ledger }, task),
+  });
+  const context: RunContext = {
+    ...options,
+    hash: secret.hasher("engine"),
+    watchers,
+    lease,
+    ledger,
+    scheduler: { wakeAt: (time) => scheduler.wakeAt(time) },
+  };
+  const runner: Runner = new Runner(context, () => scheduler.capacityFreed());
+  const scheduler = new Scheduler(context, runner, streams);
+  return { ...context, streams, runner, scheduler };
 }
 
 function logPause(log: Logger, { id, skill }: TaskRecord, { reason, call, problem }: Paused): void {

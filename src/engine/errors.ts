@@ -5,6 +5,9 @@ export function taskNotFound(): A2AError {
   return new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
 }
 
+/** Whether an error is temporary, such as an outage of the store, so that the same write is worth retrying. */
+export const isUnavailable = (error: unknown): boolean => error instanceof A2AError && error.code === "UNAVAILABLE";
+
 export function draining(): A2AError {
   return new A2AError(
     "UNAVAILABLE",

@@ -1,4 +1,3 @@
-import { A2AError } from "../protocol/errors.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Change } from "../store/database.js";
 import type { AuditedWrite, Committer } from "../store/group-commit.js";
@@ -7,11 +6,9 @@ import type { Entry, TaskRecord } from "../store/task-record.js";
 import { appendLog, putTask } from "../store/task-rows.js";
 import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
-import { taskNotFound } from "./errors.js";
+import { isUnavailable, taskNotFound } from "./errors.js";
 import { revised } from "./machine/revise.js";
 import type { Transition } from "./machine/step.js";
-import type { PushHooks } from "./push-hooks.js";
-import type { Observe } from "./telemetry-hooks.js";
 
 /** What one commit did to one task. */
 export interface Commit {
@@ -28,11 +25,19 @@ export class Refused extends Error {
   }
 }
 
+/** Queues webhook deliveries in the transaction that changes the task. Called only for tasks that have webhooks. */
+export interface WebhookOutbox {
+  /** Returns the rows to add to the transaction. The commit's events are already numbered. */
+  outbox(commit: Commit, now: number): Change[];
+  /** Called once those rows are durable. */
+  committed(commit: Commit): void;
+}
+
 export interface LedgerOptions {
   store: Store;
   clock: Clock;
-  push: PushHooks;
-  observe?: Observe | undefined;
+  push: WebhookOutbox;
+  observe?(task: TaskRecord, audit: readonly AuditRecord[]): void;
   committed(commit: Commit): void;
 }
 
@@ -88,7 +93,7 @@ class Cell implements Committer {
   private jobs: Job[] = [];
   private commit: Commit;
   private put: Change | undefined;
-  private audit: AuditRecord[] | undefined;
+  private audit: AuditRecord[] = [];
 
   constructor(
     private task: TaskRecord,
@@ -137,7 +142,7 @@ class Cell implements Committer {
   done(refused: Change | undefined): void {
     if (!refused) {
       this.task = this.commit.task;
-      this.options.observe?.(this.task, this.audit as AuditRecord[]);
+      this.options.observe?.(this.task, this.audit);
       this.options.committed(this.commit);
       if (this.task.webhooks) this.options.push.committed(this.commit);
       this.settle();
@@ -151,7 +156,7 @@ class Cell implements Committer {
   }
 
   failed(error: unknown): void {
-    const outage = error instanceof A2AError && error.code === "UNAVAILABLE" && !this.isClosed();
+    const outage = isUnavailable(error) && !this.isClosed();
     this.retry((job) => outage && job.patient, error);
     if (outage) setTimeout(() => this.next(), RETRY_MS);
     else this.next();

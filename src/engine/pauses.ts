@@ -3,11 +3,11 @@ import type { Agent } from "../agent/agent.js";
 import { allVersions } from "../agent/versions.js";
 import type { PauseReason, TaskRecord } from "../store/task-record.js";
 import type { Capability } from "../store/work.js";
-import type { EngineContext } from "./context.js";
 import { DutyCycle } from "./isolation/duty-cycle.js";
 import { expire } from "./machine/lease.js";
 import { pause, resume } from "./machine/pause.js";
 import { andThen } from "./machine/step.js";
+import type { RunContext } from "./options.js";
 
 const BATCH = 256;
 
@@ -26,7 +26,7 @@ export class Pauses {
   private readonly searches = new DutyCycle(100);
 
   constructor(
-    private readonly engine: Pick<EngineContext, "agent" | "clock" | "lease" | "ledger" | "settings" | "store">,
+    private readonly engine: Pick<RunContext, "agent" | "clock" | "lease" | "ledger" | "settings" | "store">,
     private readonly capability: Capability,
   ) {}
 

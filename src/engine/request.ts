@@ -2,9 +2,9 @@ import type { Caller } from "../agent/caller.js";
 import { textOf } from "../agent/input.js";
 import type { Conversation, RequestContext, TaskFile } from "../agent/task.js";
 import type { Message } from "../protocol/types.js";
-import type { EngineContext } from "./context.js";
 import { conversationOf, type Turn } from "./conversation.js";
 import { filesIn } from "./files/inputs.js";
+import type { RunContext } from "./options.js";
 import type { Run } from "./run/run.js";
 import type { LazySignal } from "./run/signal.js";
 
@@ -12,7 +12,7 @@ import type { LazySignal } from "./run/signal.js";
 export class HandlerRequest implements RequestContext {
   readonly caller: Caller;
   readonly extensions: readonly string[];
-  readonly #engine: EngineContext;
+  readonly #engine: RunContext;
   readonly #turn: Turn & { skill: string };
   readonly #signal: LazySignal;
   readonly #run: Run | undefined;
@@ -20,7 +20,7 @@ export class HandlerRequest implements RequestContext {
   #conversation: Conversation | undefined;
 
   constructor(
-    engine: EngineContext,
+    engine: RunContext,
     turn: Turn & { skill: string; extensions?: readonly string[] | undefined },
     readonly message: Message,
     signal: LazySignal,

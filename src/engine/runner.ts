@@ -4,7 +4,6 @@ import { skillToRun } from "../agent/versions.js";
 import type { Admitted } from "../gate/gate.js";
 import type { Suspect, TaskRecord } from "../store/task-record.js";
 import { ChurnMap } from "./churn-map.js";
-import type { EngineContext } from "./context.js";
 import { type Capacity, Reservation, type Start } from "./isolation/reservation.js";
 import { RunningCounts } from "./isolation/running-counts.js";
 import type { Commit } from "./ledger.js";
@@ -12,6 +11,7 @@ import { delayBeforeRun, enterPhase } from "./machine/crashes.js";
 import { moveSkillEffect } from "./machine/effects.js";
 import { claim } from "./machine/lease.js";
 import { andThen, type Step, type Transition } from "./machine/step.js";
+import type { RunContext } from "./options.js";
 import { execute, resume } from "./run/execute.js";
 import { holds } from "./run/fence.js";
 import { Run } from "./run/run.js";
@@ -27,7 +27,11 @@ export class Runner {
   private claiming = 0;
   private stopped = false;
 
-  constructor(private readonly engine: EngineContext) {
+  constructor(
+    private readonly engine: RunContext,
+    /** Called when a run releases capacity that a due task may be waiting for. */
+    private readonly capacityFreed: () => void,
+  ) {
     this.counts = new RunningCounts(engine);
     this.capacity = { counts: this.counts, memory: engine.memory, suspects: engine.suspects };
     this.suspended = new SuspendedRuns(engine.clock);
@@ -133,7 +137,7 @@ export class Runner {
     const isHeld = task && holds({ leased }, task) && task.node === this.engine.lease.node;
     if (isHeld && !this.stopped) return this.start(task, reservation, undefined);
     reservation.release();
-    this.engine.scheduler.capacityFreed();
+    this.capacityFreed();
   }
 
   private enterPhase(leased: TaskRecord, phase: Suspect["phase"]): Promise<TaskRecord | undefined> {
@@ -147,7 +151,6 @@ export class Runner {
   }
 
   private start(task: TaskRecord, reservation: Reservation, admitted: Admitted | undefined): void {
-    const { scheduler } = this.engine;
     const { suspect } = task;
     const survival =
       suspect?.phase === "running"
@@ -158,14 +161,14 @@ export class Runner {
       ? Object.assign({}, this.engine, { trace, log: this.engine.log.child(trace.ids) })
       : this.engine;
     const events = {
-      changed: (changed: TaskRecord) => void (reservation.update(changed) && scheduler.capacityFreed()),
+      changed: (changed: TaskRecord) => void (reservation.update(changed) && this.capacityFreed()),
       left: () => {
         clearTimeout(survival);
         this.runs.delete(run);
         trace?.end(run.task);
         if (run.is("suspended")) this.suspended.keep(run);
         reservation.release();
-        scheduler.capacityFreed();
+        this.capacityFreed();
       },
     };
     const suspended = admitted ? undefined : this.suspended.take(task, (kept) => kept.lease(engine, task, events));
@@ -182,7 +185,7 @@ export class Runner {
 }
 
 /** A skill that is one effect, and need not wait for anyone, is marked begun by the commit that accepts it. */
-function begin(engine: EngineContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
+function begin(engine: RunContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
   if (admitted.verdict.review || admitted.verdict.scopes) return undefined;
   return task.replayable ? engine.intent?.(engine, task, now, admitted) : moveSkillEffect(task, now, "started");
 }

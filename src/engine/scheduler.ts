@@ -1,9 +1,11 @@
 import type { TaskRecord } from "../store/task-record.js";
-import type { EngineContext } from "./context.js";
 import { DueTasks } from "./isolation/due-tasks.js";
 import { describeCrash, recover } from "./machine/crashes.js";
 import { redate } from "./machine/lease.js";
+import type { RunContext } from "./options.js";
 import { capabilityOf, Pauses } from "./pauses.js";
+import type { Runner } from "./runner.js";
+import type { Streams } from "./streams.js";
 
 const BATCH = 256;
 const TOPIC = "due";
@@ -26,9 +28,13 @@ export class Scheduler {
   private readonly due: DueTasks;
   private readonly pauses: Pauses;
 
-  constructor(private readonly engine: EngineContext) {
+  constructor(
+    private readonly engine: RunContext,
+    private readonly runner: Runner,
+    private readonly streams: Streams,
+  ) {
     const capability = capabilityOf(engine.agent);
-    this.due = new DueTasks(engine, capability);
+    this.due = new DueTasks(engine, runner, capability);
     this.pauses = new Pauses(engine, capability);
     engine.store.database.signals.subscribe(TOPIC, (agent) => {
       if (agent === engine.agent.name) this.wakeAt(0);
@@ -83,10 +89,10 @@ export class Scheduler {
 
   private async findWork(): Promise<void> {
     if (this.stopped) return;
-    const { clock, runner, settings, store } = this.engine;
+    const { clock, settings, store } = this.engine;
     const now = clock.now();
     this.wakeTime = Number.POSITIVE_INFINITY;
-    this.wakeAt(Math.min(now + settings.cluster.poll, runner.tick(now)));
+    this.wakeAt(Math.min(now + settings.cluster.poll, this.runner.tick(now)));
     if (now < this.lastTime) await this.redateReady(now);
     this.lastTime = now;
     if (performance.now() - this.lastSweep >= settings.cluster.poll * 0.9) {
@@ -112,14 +118,16 @@ export class Scheduler {
 
   /** What no signal announces, and what a lost signal would have. */
   private async sweep(): Promise<void> {
-    const { gate, lease, runner, store, streams, watchers } = this.engine;
+    const { gate, lease, store, watchers } = this.engine;
     await watchers.poll();
     // Asking an issuer can be slow, and must not hold up work.
-    streams.recheck(gate.isValid).catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
+    this.streams
+      .recheck(gate.isValid)
+      .catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
 
     await lease.evictOthers();
     this.due.share = await store.work.share(lease.node);
-    runner.counts.otherNodes = (this.due.share?.of ?? 1) - 1;
+    this.runner.counts.otherNodes = (this.due.share?.of ?? 1) - 1;
     await this.recoverOrphans();
     await this.pauses.matchVersions({ backlog: this.due.hasBacklog });
   }

@@ -24,13 +24,13 @@ export interface Opening {
 export interface StreamsOptions {
   watchers: Watchers;
   log: TaskLog;
-  links?: Links | undefined;
+  links: Links;
   limits: { streams: number; streamsPerOwner: number };
   /** Called before a stream shows a question that its owner has not seen. */
   shown(task: TaskRecord): Promise<void>;
 }
 
-type Source = { page: TaskLog["page"]; links: Links | undefined; shown: StreamsOptions["shown"] };
+type Source = { page: TaskLog["page"]; links: Links; shown: StreamsOptions["shown"] };
 
 /** How much of the log a reader that is behind takes at a time. */
 const PAGE = 256 * 1024;
@@ -165,7 +165,7 @@ class TaskStream implements EventStream, Watcher {
     }
     if (this.closed) return undefined;
     if (this.task.asked?.unseen && this.cursor >= this.task.logSize) await source.shown(this.task);
-    if (!this.task.fileBytes || !links) return events;
+    if (!this.task.fileBytes) return events;
     return events.map((event) => ({ ...event, response: linked(event.response, links) }));
   }
 

@@ -1,5 +1,5 @@
 import { bearer, type Credentials } from "../client/credentials/credentials.js";
-import type { PeerHooks } from "../engine/peer-hooks.js";
+import type { PeerHooks } from "../engine/ports.js";
 import type { Run } from "../engine/run/run.js";
 import { chainOf, hopId } from "../peers/chain.js";
 import type { Token } from "../peers/mint.js";

@@ -4,7 +4,6 @@ import { FileRefused } from "../agent/file-refused.js";
 import type { Credentials } from "../client/credentials/credentials.js";
 import { type Egress, EgressError, type Outbound } from "../egress/index.js";
 import { fetched } from "../engine/files/fetch.js";
-import { filesOf } from "../engine/files/writer.js";
 import type { Run } from "../engine/run/run.js";
 import type { Connected } from "../peers/registry.js";
 import type { Part } from "../protocol/types.js";
@@ -30,7 +29,7 @@ interface Inlining extends Pick<Access, "egress" | "signal"> {
  * inside its network, wherever the name or a redirect led by then.
  */
 export async function inlined(run: Run, parts: Part[], { peer, egress, inlineBytes, signal }: Inlining) {
-  const files = filesOf(run.engine);
+  const files = run.engine.files;
   const ready: Part[] = [];
   let left = inlineBytes;
   for (const [index, part] of parts.entries()) {
@@ -85,7 +84,7 @@ type Fetcher = Pick<Outbound, "fetch">;
 
 /** Fetches a file with the checks that apply to one that a caller named. */
 async function* checked(run: Run, url: string, { fetch }: Fetcher, signal: AbortSignal): Bytes {
-  const files = filesOf(run.engine);
+  const files = run.engine.files;
   const modes = run.skill.outputModes;
   try {
     const outbound = { ...files.outbound, fetch };

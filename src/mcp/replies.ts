@@ -9,7 +9,7 @@ import {
   SdkHttpError,
 } from "@modelcontextprotocol/client";
 import { EgressError } from "../egress/index.js";
-import type { ToolFailure, ToolReply } from "../engine/tool-hooks.js";
+import type { ToolFailure, ToolReply } from "../engine/ports.js";
 import { parseAnswerJson } from "../protocol/exact-numbers.js";
 import { ANSWER_RULES } from "../protocol/read.js";
 import type { Json, Part } from "../protocol/types.js";

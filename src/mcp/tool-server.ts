@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, type Tool as Listed, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
 import { IDEMPOTENCY_KEY, type ServerDefinition } from "../config/mcp-definition.js";
-import type { ToolContext, ToolReply } from "../engine/tool-hooks.js";
+import type { ToolContext, ToolReply } from "../engine/ports.js";
 import { replyOf, replyOfError, unsent } from "./replies.js";
 import { closeTransport, RateLimited, type Surroundings, transportTo } from "./transports.js";
 

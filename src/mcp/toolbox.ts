@@ -3,7 +3,7 @@ import { AuthoringError } from "../agent/check.js";
 import { allSkills } from "../agent/versions.js";
 import type { ServerDefinition } from "../config/mcp-definition.js";
 import { exceeds } from "../engine/delegation/delegate.js";
-import type { Tool } from "../engine/tool-hooks.js";
+import type { Tool } from "../engine/ports.js";
 import type { ToolServer } from "./tool-server.js";
 import type { Surroundings } from "./transports.js";
 

@@ -2,7 +2,7 @@ import type { EngineContext } from "../engine/context.js";
 import type { Commit } from "../engine/ledger.js";
 import type { Transition } from "../engine/machine/step.js";
 import { ownTask } from "../engine/operations/own-task.js";
-import type { PushHooks } from "../engine/push-hooks.js";
+import type { PushHooks } from "../engine/ports.js";
 import type { Call, Service } from "../engine/service.js";
 import type { Admitted, Gate } from "../gate/gate.js";
 import { refuseUnlessNow } from "../gate/refusals.js";

@@ -13,7 +13,6 @@ import type { EngineContext } from "../engine/context.js";
 import { dryRun, type Prediction } from "../engine/dry-run.js";
 import { fileLinks } from "../engine/files/links.js";
 import { Ledger } from "../engine/ledger.js";
-import type { PushHooks } from "../engine/push-hooks.js";
 import { Watchers } from "../engine/watchers.js";
 import type { Gate } from "../gate/gate.js";
 import { readRootKeys } from "../keys/root.js";
@@ -81,7 +80,7 @@ const OPEN_GATE: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom"> =
   hiddenFrom: () => [],
 };
 
-const NO_WEBHOOKS = { outbox: () => [], committed() {} } as Pick<PushHooks, "outbox" | "committed"> as PushHooks;
+const NO_WEBHOOKS = { outbox: () => [], committed() {} };
 
 /** The parts of an engine that a replay uses, on a store that discards every commit. */
 async function openEngine(agent: Agent, config: Config, closers: Closers): Promise<EngineContext> {

@@ -61,11 +61,11 @@ export async function createHost(
   const clock = options.clock ?? systemClock;
   const site = { agent, deployment, addresses, guard, gate: guard.gate, clock };
   const features = FEATURES.map((feature) => feature(site));
-  const provided: Partial<EngineOptions> & Pick<EngineOptions, "push"> = Object.assign(
+  const provided: Partial<EngineOptions> & Pick<EngineOptions, "push" | "files" | "tools"> = Object.assign(
     {},
     ...features.map((feature) => feature.provides),
   );
-  if (provided.tools && telemetry.tracing) provided.tools = telemetry.tracing.tools(provided.tools);
+  if (telemetry.tracing) provided.tools = telemetry.tracing.tools(provided.tools);
   const engine = new Engine({
     ...provided,
     agent,

@@ -1,7 +1,7 @@
 /** What Legate counts. Every label is a name from the protocol, the agent or Legate itself. */
 import type { EngineContext } from "../engine/context.js";
+import type { Observe } from "../engine/ports.js";
 import type { Service } from "../engine/service.js";
-import type { Observe } from "../engine/telemetry-hooks.js";
 import type { Incoming } from "../gate/session.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Database } from "../store/database.js";

@@ -8,8 +8,8 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
+import type { RunTrace } from "../engine/ports.js";
 import { Halt } from "../engine/run/halt.js";
-import type { RunTrace } from "../engine/telemetry-hooks.js";
 import type { TaskRecord, TraceContext } from "../store/task-record.js";
 import { contextFrom, fail, headersOf } from "./spans.js";
 

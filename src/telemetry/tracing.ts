@@ -8,9 +8,8 @@ import {
   type TracerProvider,
   trace,
 } from "@opentelemetry/api";
+import type { Tool, ToolHooks, TraceRun } from "../engine/ports.js";
 import type { Service } from "../engine/service.js";
-import type { TraceRun } from "../engine/telemetry-hooks.js";
-import type { Tool, ToolHooks } from "../engine/tool-hooks.js";
 import { A2AError, ERRORS } from "../protocol/errors.js";
 import type { OperationName } from "../protocol/operations.js";
 import type { SendMessageResponse, Task } from "../protocol/types.js";

@@ -1,8 +1,8 @@
 /** The providers under `oauth` in the configuration. Each is loaded and discovered when it is first needed. */
 
 import type { Deployment } from "../../deployment/deployment.js";
-import type { RefreshTokens } from "../../engine/calls/refresh.js";
 import type { Clock } from "../../engine/clock.js";
+import type { RefreshTokens } from "../../engine/ports.js";
 import { loadClientAuth } from "../../keys/client-key.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { OAuthClient } from "./oauth-client.js";

@@ -1,8 +1,8 @@
 /** An effect's result that arrives after its run has lost the task. Only this node knows it, so it is stored all the same. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { A2AError } from "../../protocol/errors.js";
 import { readEntry } from "../../store/journal.js";
 import type { TaskRecord } from "../../store/task-record.js";
+import { isUnavailable } from "../errors.js";
 import { moveEffect, moveSkillEffect, settleByResult } from "../machine/effects.js";
 import { type EffectState, slots } from "../machine/slots.js";
 import { andThen, type Step, type Transition } from "../machine/step.js";
@@ -55,7 +55,7 @@ async function keep(
       if (step) return log.warn(about, "an effect returned after its run had lost the task, and its result was kept");
     } catch (err) {
       // An outage is a common reason for losing the task, so it is waited out.
-      if (err instanceof A2AError && err.code === "UNAVAILABLE" && ++outages <= MAX_OUTAGE_TRIES) continue;
+      if (isUnavailable(err) && ++outages <= MAX_OUTAGE_TRIES) continue;
       return log.error({ ...about, err }, "an effect happened, but its result came late and could not be stored");
     }
   }

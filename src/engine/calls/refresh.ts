@@ -3,24 +3,8 @@ import type { Secret } from "../../keys/secret.js";
 import type { Change } from "../../store/database.js";
 import { readCredential } from "../../store/journal.js";
 import { type CredentialRow, dropRow, putRow, updateRow } from "../../store/sign-ins.js";
+import type { Renewal, SignInTokens } from "../ports.js";
 import type { Run } from "../run/run.js";
-
-export interface SignInTokens {
-  accessToken: string;
-  /** Where the provider gave a refresh token, and said when the access token ends. */
-  renewal?: Renewal | undefined;
-}
-
-export interface Renewal {
-  provider: string;
-  resource: string | undefined;
-  refreshToken: string;
-  issuedAt: number;
-  expiresAt: number;
-}
-
-/** Returns nothing if the provider refuses, and throws UNAVAILABLE if it cannot be asked. */
-export type RefreshTokens = (renewal: Renewal) => Promise<SignInTokens | undefined>;
 
 /** A handler gets a token with at least this long to live, or with half of its life. */
 const MARGIN_MS = 5 * 60_000;

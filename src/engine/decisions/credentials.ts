@@ -9,13 +9,14 @@ import { putCredential } from "../../store/journal.js";
 import { dropRow } from "../../store/sign-ins.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { bindingOf } from "../calls/credential.js";
-import { putRenewal, type Renewal } from "../calls/refresh.js";
+import { putRenewal } from "../calls/refresh.js";
 import type { EngineContext } from "../context.js";
 import { AUTHORITY_SLOT } from "../delegation/authority.js";
 import { deliver } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";
 import { andThen } from "../machine/step.js";
 import { ownTask } from "../operations/own-task.js";
+import type { Renewal } from "../ports.js";
 import { awaitedCredential } from "./awaited-credential.js";
 import { heldRow, readCode, redeemCode } from "./sign-in-codes.js";
 

@@ -8,9 +8,9 @@ import type { Principal } from "../../store/audit-record.js";
 import { readCredential } from "../../store/journal.js";
 import { type CredentialRow, dropRow, putRow, updateRow } from "../../store/sign-ins.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { SignInTokens } from "../calls/refresh.js";
 import type { EngineContext } from "../context.js";
 import { revised } from "../machine/revise.js";
+import type { SignInTokens } from "../ports.js";
 import { awaitedCredential } from "./awaited-credential.js";
 
 interface Held {

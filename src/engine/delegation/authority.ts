@@ -3,10 +3,10 @@ import { skillForTask } from "../../agent/versions.js";
 import type { Session } from "../../gate/session.js";
 import { keepToken, keptToken } from "../../store/authority.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { EngineContext, EngineOptions } from "../context.js";
 import { deliver } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";
 import { andThen, type Step } from "../machine/step.js";
+import type { EngineOptions, RunContext } from "../options.js";
 
 /** The name under which a task asks for a fresh credential. */
 export const AUTHORITY = "legate:authority";
@@ -37,7 +37,7 @@ export function entrust(
   return andThen(step, awaited ? deliver(step.task, clock.now(), AUTHORITY_SLOT, null) : undefined);
 }
 
-export async function hasAuthority({ clock, gate }: EngineContext, task: TaskRecord): Promise<boolean> {
+export async function hasAuthority({ clock, gate }: RunContext, task: TaskRecord): Promise<boolean> {
   const { expiresAt = Number.POSITIVE_INFINITY } = task.authority ?? task.principal;
   if (expiresAt - MARGIN_MS <= Math.max(clock.now(), Date.now())) return false;
   // The first credential is checked whenever the task resumes. A later one can be revoked too.
@@ -45,7 +45,7 @@ export async function hasAuthority({ clock, gate }: EngineContext, task: TaskRec
 }
 
 /** The caller's own token, where it was kept. */
-export async function callersToken({ secret, store }: EngineContext, task: TaskRecord): Promise<string | undefined> {
+export async function callersToken({ secret, store }: RunContext, task: TaskRecord): Promise<string | undefined> {
   const sealed = task.authority && (await keptToken(store.database, task.id));
   return sealed && secret.open(sealed, bindingOf(task));
 }

@@ -10,7 +10,7 @@ import type { Peer } from "../../peers/records.js";
 import type { Json, Message } from "../../protocol/types.js";
 import { authorize } from "../calls/authorization.js";
 import { findEffect } from "../calls/effect.js";
-import type { PeerHooks } from "../peer-hooks.js";
+import type { PeerHooks } from "../ports.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
 import { never } from "../run/halt.js";

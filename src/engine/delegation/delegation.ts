@@ -9,7 +9,7 @@ import { isTerminal } from "../../protocol/states.js";
 import type { Message, Part, Task } from "../../protocol/types.js";
 import { credentialWaiting } from "../calls/credential.js";
 import { isoTime } from "../machine/step.js";
-import type { PeerHooks } from "../peer-hooks.js";
+import type { PeerHooks } from "../ports.js";
 import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import type { Waiting } from "../run/waits.js";

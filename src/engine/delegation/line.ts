@@ -10,7 +10,7 @@ import type { Token } from "../../peers/mint.js";
 import type { Connected } from "../../peers/registry.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Message, SendMessageResponse, Task } from "../../protocol/types.js";
-import type { PeerHooks } from "../peer-hooks.js";
+import type { PeerHooks } from "../ports.js";
 import type { Run } from "../run/run.js";
 import { callersToken, hasAuthority } from "./authority.js";
 import { legateOf } from "./verdicts.js";

@@ -5,17 +5,25 @@ import type { Part } from "../../protocol/types.js";
 import { dropSlot } from "../../store/files.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { labelsOf, partsOf } from "../content.js";
-import type { EngineContext } from "../context.js";
 import { andThen, type Step } from "../machine/step.js";
-import type { Run } from "../run/run.js";
+import type { RunContext } from "../options.js";
+import type { LazySignal } from "../run/signal.js";
 import type { StoredPart } from "./links.js";
 import { isStream, Source, type Stream } from "./source.js";
-import { keeping, type Labels, slotOf } from "./writer.js";
+import { type FileWriter, keeping, type Labels, slotOf } from "./writer.js";
+
+/** The parts of a run that storing an artifact uses. */
+interface StoringRun {
+  engine: RunContext;
+  task: TaskRecord;
+  cancellation: LazySignal;
+  output: { files: FileWriter };
+}
 
 /** A file of up to this many bytes travels inside its part. */
 const INLINE = 1024 * 1024;
 
-export const artifactSlot = (engine: EngineContext, task: string, name: string) =>
+export const artifactSlot = (engine: RunContext, task: string, name: string) =>
   slotOf(engine, task, `artifact ${name}`);
 const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
 
@@ -28,7 +36,7 @@ export function mayNeedStore(content: unknown): boolean {
 }
 
 /** Writes what is large. The parts name files that are not kept yet: see `replacing`. */
-export async function storedParts(run: Run, name: string, content: unknown, options?: ArtifactOptions) {
+export async function storedParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task.id, name);
   if (!(content instanceof Parts)) return [await filePart(run, slot, streamOf(content), labelsOf(content, options))];
   const parts: StoredPart[] = [];
@@ -40,7 +48,7 @@ export async function storedParts(run: Run, name: string, content: unknown, opti
 }
 
 /** Goes with the commit of an artifact: its files are kept, and those of the one that it replaces are dropped. */
-export function replacing(engine: EngineContext, task: TaskRecord, name: string, parts: readonly StoredPart[]): Step {
+export function replacing(engine: RunContext, task: TaskRecord, name: string, parts: readonly StoredPart[]): Step {
   const files = parts.flatMap(({ file }) => file ?? []);
   const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
   return andThen(dropped, files.length > 0 ? keeping(task, files) : undefined);
@@ -58,7 +66,7 @@ async function* slicesOf(blob: Blob): Stream {
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
-async function filePart(run: Run, slot: string, stream: Stream, given: Labels): Promise<StoredPart> {
+async function filePart(run: StoringRun, slot: string, stream: Stream, given: Labels): Promise<StoredPart> {
   const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
   const source = new Source(stream, run.cancellation.signal);
   try {

@@ -1,7 +1,7 @@
 import { FileRefused } from "../../agent/file-refused.js";
 import { EgressError } from "../../egress/index.js";
 import { accepts } from "../../gate/modes.js";
-import type { FileHooks } from "../file-hooks.js";
+import type { FileHooks } from "../ports.js";
 
 export interface Wanted {
   url: string;

@@ -7,14 +7,14 @@ import type { Bytes } from "../../store/blobs/backend.js";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
 import { keptFiles } from "../../store/files.js";
 import { orderedRead } from "../calls/read.js";
-import type { EngineContext } from "../context.js";
+import type { RunContext } from "../options.js";
 import type { Run } from "../run/run.js";
 import type { LazySignal } from "../run/signal.js";
 import { fetched } from "./fetch.js";
-import { filesOf, keeping, slotOf } from "./writer.js";
+import { keeping, slotOf } from "./writer.js";
 
 export interface Reading {
-  engine: EngineContext;
+  engine: RunContext;
   skill: string;
   cancellation: LazySignal;
   /** Absent for a reply, which has no task to keep a file in, and is never replayed. */
@@ -43,7 +43,7 @@ async function* inline(raw: string): Bytes {
 function remote(part: Part, index: number, { engine, skill, cancellation, run }: Reading): () => Bytes {
   const field = `message.parts[${index}].url`;
   const modes = (run?.skill ?? engine.agent.skills[skill])?.inputModes ?? [];
-  const fetch = () => fetched(filesOf(engine), { url: part.url as string, field, modes, signal: cancellation.signal });
+  const fetch = () => fetched(engine.files, { url: part.url as string, field, modes, signal: cancellation.signal });
   if (!run) return fetch;
 
   let kept: Promise<StoredBlob> | undefined;
@@ -52,7 +52,7 @@ function remote(part: Part, index: number, { engine, skill, cancellation, run }:
       kept = undefined;
       throw error;
     });
-    yield* filesOf(engine).blobs.get(await kept);
+    yield* engine.files.blobs.get(await kept);
   };
 }
 

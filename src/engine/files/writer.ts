@@ -1,3 +1,4 @@
+import type { HostedSkill } from "../../agent/agent.js";
 import type { Part } from "../../protocol/types.js";
 import { BlobError, type Bytes } from "../../store/blobs/backend.js";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
@@ -5,23 +6,28 @@ import { abandonFile, beginFile, keepFile } from "../../store/files.js";
 import { newId } from "../../store/ids.js";
 import { Outage } from "../../store/outage.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { EngineContext } from "../context.js";
-import type { FileHooks } from "../file-hooks.js";
-import type { Step } from "../machine/step.js";
-import type { Run } from "../run/run.js";
+import type { Step, Transition } from "../machine/step.js";
+import type { RunContext } from "../options.js";
+import type { Secrets } from "../run/secrets.js";
 
 export type Labels = Pick<Part, "filename" | "mediaType">;
+
+/** The parts of a run that a `FileWriter` uses. */
+interface WritingRun {
+  engine: RunContext;
+  task: TaskRecord;
+  skill: HostedSkill;
+  secrets: Secrets;
+  commit(transition: Transition): Promise<void>;
+  fault(error: unknown): Error;
+  authoringError(advice: string): Error;
+}
 
 /** Past a run's deadline, for its last commit. */
 const GRACE_MS = 60_000;
 
-export function filesOf({ files }: EngineContext): FileHooks {
-  if (!files) throw new Error("This engine was made without a file store");
-  return files;
-}
-
 /** Names a place in a task without showing the author's or the caller's words. */
-export const slotOf = (engine: EngineContext, task: string, place: string): string =>
+export const slotOf = (engine: RunContext, task: string, place: string): string =>
   engine.hash(JSON.stringify(["file", task, place]));
 
 /** The step that makes written files the task's own. */
@@ -34,14 +40,14 @@ export function keeping(task: TaskRecord, files: readonly StoredBlob[]): Step {
 export class FileWriter {
   private bytes: number;
 
-  constructor(private readonly run: Run) {
+  constructor(private readonly run: WritingRun) {
     this.bytes = run.task.fileBytes ?? 0;
   }
 
   async write(slot: string, { filename, mediaType }: Labels, content: Bytes): Promise<StoredBlob> {
     const { run } = this;
     const { secret, settings, store } = run.engine;
-    const { blobs, sweep } = filesOf(run.engine);
+    const { blobs, sweep } = run.engine.files;
     const { health } = store.database;
     const id = newId();
     const labels = secret.seal(run.secrets.redact(JSON.stringify({ filename, mediaType })), id);
@@ -63,7 +69,7 @@ export class FileWriter {
   }
 
   private async *metered(content: Bytes, spent: { bytes: number }): Bytes {
-    const { maxBytes } = filesOf(this.run.engine).limits;
+    const { maxBytes } = this.run.engine.files.limits;
     for await (const chunk of content) {
       spent.bytes += chunk.length;
       this.bytes += chunk.length;

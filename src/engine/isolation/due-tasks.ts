@@ -4,8 +4,9 @@
  */
 import type { TaskRecord } from "../../store/task-record.js";
 import type { Capability, Share } from "../../store/work.js";
-import type { EngineContext } from "../context.js";
 import { expire } from "../machine/lease.js";
+import type { RunContext } from "../options.js";
+import type { Runner } from "../runner.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { type DueOwner, FairQueue } from "./fair-queue.js";
 
@@ -32,7 +33,8 @@ export class DueTasks {
   private scanning = false;
 
   constructor(
-    private readonly engine: EngineContext,
+    private readonly engine: RunContext,
+    private readonly runner: Runner,
     private readonly capability: Capability,
   ) {}
 
@@ -54,8 +56,8 @@ export class DueTasks {
 
   /** Returns whether another round should follow at once. */
   async startRound(): Promise<boolean> {
-    const { clock, runner } = this.engine;
-    const now = clock.now();
+    const { runner } = this;
+    const now = this.engine.clock.now();
     const moreOwners = await this.findOwners(now);
     if (this.hasBacklog) await runner.counts.refresh();
     const turns = this.queue.divide(Math.min(runner.freeSlots, ROUND), this.allowed);
@@ -66,7 +68,7 @@ export class DueTasks {
   }
 
   private readonly allowed = ({ principal }: DueOwner): number =>
-    principal ? this.engine.runner.counts.left(principal) : ROUND;
+    principal ? this.runner.counts.left(principal) : ROUND;
 
   /** Another node can commit a task that was due before `scannedTo`, so the scan starts over as often as is cheap. */
   private async findOwners(now: number): Promise<boolean> {
@@ -102,7 +104,7 @@ export class DueTasks {
   }
 
   private async start({ entry, tasks, full }: Page): Promise<void> {
-    const commits = await Promise.all(tasks.map((task) => this.engine.runner.startDue(task, expire)));
+    const commits = await Promise.all(tasks.map((task) => this.runner.startDue(task, expire)));
     const declined = commits.filter(({ task }, at) => task.version === tasks[at]?.version).length;
     // Whoever got something goes behind those who did not.
     if (declined < tasks.length) this.queue.moveToBack(entry);

@@ -2,7 +2,7 @@ import type { Principal } from "../../store/audit-record.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { ANONYMOUS_OWNER } from "../../store/usage.js";
 import { ChurnMap } from "../churn-map.js";
-import type { EngineContext } from "../context.js";
+import type { RunContext } from "../options.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { callerKey } from "./memory.js";
 
@@ -38,7 +38,7 @@ export class RunningCounts {
   private readonly reads = new DutyCycle(20);
   private reading: Promise<void> | undefined;
 
-  constructor(private readonly engine: EngineContext) {}
+  constructor(private readonly engine: RunContext) {}
 
   /** How many more of its tasks may start. A new task leaves the other nodes out, since the gate has counted them. */
   left(principal: Principal, skill?: string, isNew = false): number {

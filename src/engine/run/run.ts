@@ -20,14 +20,14 @@
  */
 import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
-import { A2AError } from "../../protocol/errors.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
-import type { EngineContext } from "../context.js";
+import { isUnavailable } from "../errors.js";
 import { Refused } from "../ledger.js";
 import { conclude, end, flagUncompensated, needsRunToStop, stop } from "../machine/ending.js";
 import { defer, interrupt, release } from "../machine/lease.js";
 import { type PauseCause, pause } from "../machine/pause.js";
 import { andThen, type Transition } from "../machine/step.js";
+import type { RunContext } from "../options.js";
 import type { Watcher } from "../watchers.js";
 import { Calls } from "./calls.js";
 import { Deadline } from "./deadline.js";
@@ -82,7 +82,7 @@ export class Run implements Watcher {
   /** Of the effects that happened, each with the place of its result in the journal. */
   readonly compensations: { order: number; run(): Promise<void> }[] = [];
   handler: "unstarted" | "running" | "finished" = "unstarted";
-  engine!: EngineContext;
+  engine!: RunContext;
   task!: TaskRecord;
   /** The task as it was leased. */
   leased!: TaskRecord;
@@ -158,7 +158,7 @@ export class Run implements Watcher {
   // Events
 
   /** The node has leased the task: for a new run, or again for one that is suspended. */
-  lease(engine: EngineContext, task: TaskRecord, events: RunEvents): void {
+  lease(engine: RunContext, task: TaskRecord, events: RunEvents): void {
     this.engine = engine;
     this.task = this.leased = task;
     this.events = events;
@@ -249,7 +249,7 @@ export class Run implements Watcher {
   /** Takes a failure of the engine's own work, which no handler may catch. Returns the error with which to unwind. */
   fault(error: unknown): Halt {
     if (error instanceof Halt || this.over) return new Halt();
-    const outage = error instanceof A2AError && error.code === "UNAVAILABLE";
+    const outage = isUnavailable(error);
     // A run that has not started cannot compensate, so its task must not end here.
     const mayPass = outage || (this.is("starting") && needsRunToStop(this.task));
     if (mayPass && this.defer(error)) return new Halt();

@@ -1,6 +1,6 @@
 /** Knows, across awaits, whether code is inside a named call, and in which branch of a `task.race` it runs. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { RunTrace } from "../telemetry-hooks.js";
+import type { RunTrace } from "../ports.js";
 import type { Branch } from "./call.js";
 
 const storage = new AsyncLocalStorage<{ scope: Scope; call?: string; branch?: Branch }>();

@@ -12,9 +12,9 @@ import { findEffect, storedEffect } from "../calls/effect.js";
 import { storedCall } from "../calls/step.js";
 import { checkAnswer } from "../delegation/progress.js";
 import { type StepResult, slots } from "../machine/slots.js";
+import type { Tool, ToolFailure, ToolReply } from "../ports.js";
 import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
-import type { Tool, ToolFailure, ToolReply } from "../tool-hooks.js";
 
 type Options = ToolOptions<StandardSchemaV1>;
 
@@ -28,7 +28,7 @@ interface Use {
 export async function tool(run: Run, call: Call, options: Options): Promise<unknown> {
   const { calls, engine, journal } = run;
   const { name } = call;
-  const found = run.skill.tools?.includes(options?.tool) ? engine.tools?.get(options.tool) : undefined;
+  const found = run.skill.tools?.includes(options?.tool) ? engine.tools.get(options.tool) : undefined;
   calls.declare("tool", name, found?.effect === "read" ? "step" : "effect");
   checkOptions(run, call.label, options, found);
   if (found.secret) run.secrets.add(found.secret);

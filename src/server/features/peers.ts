@@ -7,7 +7,7 @@ import { type Config, ConfigError } from "../../config/index.js";
 import { holdRegistry, registryOf } from "../../deployment/registry.js";
 import { entrust } from "../../engine/delegation/authority.js";
 import { exceeds } from "../../engine/delegation/delegate.js";
-import type { PeerHooks } from "../../engine/peer-hooks.js";
+import type { PeerHooks } from "../../engine/ports.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
 import type { Registry } from "../../peers/registry.js";
 import { HopTokens } from "../../peers/tokens.js";

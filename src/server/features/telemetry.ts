@@ -4,7 +4,7 @@ import type { Logger } from "pino";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
 import type { Deployment } from "../../deployment/deployment.js";
 import type { EngineOptions } from "../../engine/context.js";
-import type { Observe } from "../../engine/telemetry-hooks.js";
+import type { Observe } from "../../engine/ports.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Metrics } from "../../telemetry/metrics.js";
 import type { Feature, Site } from "../feature.js";
