@@ -10,14 +10,8 @@ export type { ProtocolVersion } from "../protocol/versions.js";
 export type { StreamEvent } from "./bindings/binding.js";
 export { type Client, connect, type SendOptions, type StreamOptions } from "./client.js";
 export { apiKey, bearer, type Credentials, type OutgoingRequest, type TokenSource } from "./credentials/credentials.js";
-export {
-  type AuthorizationCodeOptions,
-  authorizationCode,
-  clientCredentials,
-  type DeviceFlowOptions,
-  deviceFlow,
-  type OAuthOptions,
-} from "./credentials/oauth.js";
+export { authorizationCode, clientCredentials, deviceFlow } from "./credentials/oauth.js";
+export type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./credentials/oauth-options.js";
 export { dpop, type PrivateKey, signedRequests } from "./credentials/proofs.js";
 export { type FetchCardOptions, type FetchedCard, fetchCard } from "./discovery/fetch.js";
 export { type NormalizeOptions, normalizeCard, repeatsSafely } from "./discovery/normalize.js";

@@ -1,7 +1,8 @@
 /** The way to one agent: its card, kept fresh, and the binding of the interface that was chosen from it. */
 import { platform } from "#client-platform";
+import { findVersion, PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
 import type { Binding } from "./bindings/binding.js";
-import { type Frame, framingFor } from "./bindings/framing.js";
+import { type Frame, type Framing, jsonRpc, rest } from "./bindings/framing.js";
 import { httpBinding } from "./bindings/http.js";
 import { type Discovered, type DiscoveryOptions, discover } from "./discovery/discover.js";
 import type { FetchedCard } from "./discovery/fetch.js";
@@ -15,6 +16,11 @@ export interface Route extends Discovered {
 }
 
 type LinkOptions = DiscoveryOptions & { maxBytes: number };
+
+const FRAMINGS: Record<ProtocolVersion, (url: URL, binding: string) => Promise<Framing>> = {
+  "1.0": async (url, binding) => (binding === "JSONRPC" ? jsonRpc : rest)(url),
+  "0.3": async (url) => (await import("./bindings/v03.js")).olderJsonRpc(url),
+};
 
 export class Link {
   readonly #address: URL | undefined;
@@ -95,6 +101,7 @@ export class Link {
       const [grpc, { GrpcBinding }] = await Promise.all([platform.loadGrpc(), import("./bindings/grpc.js")]);
       return new GrpcBinding(grpc, url, { ...this.#options, proxy: this.#network.transport(url.origin).proxy });
     }
-    return httpBinding(await framingFor(entry, url), this.#network.transport(url.origin));
+    const framing = await FRAMINGS[findVersion(entry.protocolVersion) ?? PROTOCOL_VERSION](url, entry.protocolBinding);
+    return httpBinding(framing, this.#network.transport(url.origin));
   }
 }

@@ -1,8 +1,9 @@
 /** How long a reader of a task pauses between attempts, and when it gives up on an agent that is out of reach. */
+import { pollDelay } from "../timing/backoff.js";
 import type { ClientError } from "./errors.js";
 import { retryAfter } from "./http-times.js";
 import { LONGEST_PAUSE } from "./retry.js";
-import { backoff, pollDelay } from "./time.js";
+import { retryDelay } from "./time.js";
 
 export interface PacingOptions {
   /** Asks with GetTask this often, in milliseconds, and opens no subscription. */
@@ -50,8 +51,8 @@ export class Pacing {
     { polling, confirming }: { polling: boolean; confirming: boolean },
   ): number {
     const usual =
-      polling && !failure ? pollDelay(Date.now() - this.#startedAt, LONGEST_POLL_MS) : backoff(this.#idle++);
+      polling && !failure ? pollDelay(Date.now() - this.#startedAt, LONGEST_POLL_MS) : retryDelay(this.#idle++);
     const asked = Math.max(failure ? retryAfter(failure.headers) : 0, this.#retry);
-    return Math.max(this.#options.pollEvery ?? (confirming ? backoff(0) : usual), Math.min(asked, LONGEST_PAUSE));
+    return Math.max(this.#options.pollEvery ?? (confirming ? retryDelay(0) : usual), Math.min(asked, LONGEST_PAUSE));
   }
 }

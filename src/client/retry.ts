@@ -1,7 +1,7 @@
 import type { Attempt } from "./attempt.js";
 import { amended, ClientError, type Delivery, messageOf, unsent } from "./errors.js";
 import { retryAfter } from "./http-times.js";
-import { backoff, sleep } from "./time.js";
+import { retryDelay, sleep } from "./time.js";
 
 export interface RetryPolicy {
   retries: number;
@@ -34,7 +34,7 @@ export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: ()
       }
       if (!error.transient || failures >= policy.retries) throw error;
       if (delivery === "unknown" && !policy.repeatable()) throw error;
-      pause = Math.max(backoff(failures++), retryAfter(error.headers));
+      pause = Math.max(retryDelay(failures++), retryAfter(error.headers));
       if (pause > LONGEST_PAUSE || Date.now() + pause >= attempt.deadline) throw error;
     }
   }

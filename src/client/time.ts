@@ -1,3 +1,4 @@
+import { backoff } from "../timing/backoff.js";
 import { unsent } from "./errors.js";
 
 /** When a call must end. */
@@ -43,8 +44,5 @@ export function sleep(milliseconds: number, bounds: Bounds): Promise<void> {
   return within(bounds, elapsed).finally(() => clearTimeout(timer));
 }
 
-/** From 0.2 s, doubling up to 5 s, less up to half at random so that clients spread out. */
-export const backoff = (failures: number) => Math.min(200 * 2 ** failures, 5000) * (1 - Math.random() / 2);
-
-/** The pause between two polls of a task. The longer it has run, the less a little more delay matters. */
-export const pollDelay = (elapsed: number, most: number) => Math.ceil(Math.min(Math.max(elapsed / 4, 250), most));
+/** The delay before another request to an agent: 0.2 s at first, and 5 s at most. */
+export const retryDelay = backoff({ base: 200, max: 5000 });

@@ -2,18 +2,16 @@
 import { isIP } from "node:net";
 import { isSelfAddress } from "../client/discovery/endpoint.js";
 import { isLoopback, isPublic, unbracket } from "../egress/addresses.js";
-import type { Connected } from "../peers/registry.js";
-
-type Peer = Connected["peer"];
+import type { PinnedPeer } from "../peers/records.js";
 
 /** The origins at which the operator placed a peer. Its card cannot add one. */
-const originsOf = ({ pin, definition }: Peer): URL[] =>
+const originsOf = ({ pin, definition }: PinnedPeer): URL[] =>
   [definition.endpoint ?? pin.endpoint ?? [], pin.url, definition.origins, pin.origins]
     .flat()
     .map((address) => new URL(address));
 
 /** Those, and the ones on its card. */
-export const addressesOf = (peer: Peer): URL[] => [
+export const addressesOf = (peer: PinnedPeer): URL[] => [
   ...originsOf(peer),
   ...peer.pin.card.supportedInterfaces.flatMap(
     ({ url }) => URL.parse(url.includes("://") ? url : `http://${url}`) ?? [],
@@ -21,7 +19,7 @@ export const addressesOf = (peer: Peer): URL[] => [
 ];
 
 /** Where to fetch a URL that is the peer's own. An agent often calls itself `localhost`, wherever it is reached. */
-export function ownAddress(peer: Peer, address: string): string | undefined {
+export function ownAddress(peer: PinnedPeer, address: string): string | undefined {
   const url = URL.parse(address);
   if (!url) return undefined;
   const origins = originsOf(peer);
@@ -37,7 +35,7 @@ export function ownAddress(peer: Peer, address: string): string | undefined {
 const LOCAL_NAME = /^[^.]*$|\.(localhost|local|internal|svc|home\.arpa)$/;
 
 /** Whether a URL points into the network that the agent is in. In a scheme such as `s3:`, a plain name is no host. */
-export function isInternal(peer: Peer, address: string): boolean {
+export function isInternal(peer: PinnedPeer, address: string): boolean {
   const url = URL.parse(address);
   if (!url || url.protocol === "file:") return true;
   const host = unbracket(url.hostname).replace(/\.$/, "");
@@ -46,7 +44,7 @@ export function isInternal(peer: Peer, address: string): boolean {
 }
 
 /** A text without any mention of the peer's addresses. */
-export function withoutMentions(peer: Peer, text: string): string {
+export function withoutMentions(peer: PinnedPeer, text: string): string {
   // A bare host name with no port may be an ordinary word.
   const mentions = addressesOf(peer).flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));
   return mentions.reduce((shown, mention) => shown.replaceAll(mention, "[upstream]"), text);

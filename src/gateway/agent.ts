@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Agent } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
 import { PeerError } from "../peers/errors.js";
-import type { Connected } from "../peers/registry.js";
+import type { PinnedPeer } from "../peers/records.js";
 import type { AgentCard } from "../protocol/card.js";
 import { addressesOf, withoutMentions } from "./addresses.js";
 import { type RelaySettings, relayAgent } from "./relay/agent.js";
@@ -33,7 +33,7 @@ export async function guardedAgent(name: string, entry: GatewayEntry, surroundin
  * are guarded apart stay those of the start: a new one has a class and scopes that no operator has looked at.
  */
 export async function followCard(agent: Agent, entry: GatewayEntry, surroundings: Surroundings): Promise<void> {
-  const peer = (await surroundings.registry.refresh(agent.name)) as Connected["peer"];
+  const peer = (await surroundings.registry.refresh(agent.name)) as PinnedPeer;
   const { skills, ...described } = agentFor(peer, { ...entry, skills: undefined }, surroundings);
   for (const [id, fresh] of Object.entries(skills)) {
     const known = agent.skills[id];
@@ -43,7 +43,7 @@ export async function followCard(agent: Agent, entry: GatewayEntry, surroundings
   Object.assign(agent, described);
 }
 
-function agentFor(peer: Connected["peer"], entry: GatewayEntry, surroundings: Surroundings): Agent {
+function agentFor(peer: PinnedPeer, entry: GatewayEntry, surroundings: Surroundings): Agent {
   const { name, definition } = peer;
   const card = withoutAddresses(peer);
   const skills = card.skills.filter(({ id }) => definition.skills?.includes(id) ?? true);
@@ -53,7 +53,7 @@ function agentFor(peer: Connected["peer"], entry: GatewayEntry, surroundings: Su
 }
 
 /** An agent that is down or in quarantine is served by the card that was pinned, so that its tasks can still be read. */
-async function pinned(name: string, { registry, log }: Surroundings): Promise<Connected["peer"]> {
+async function pinned(name: string, { registry, log }: Surroundings): Promise<PinnedPeer> {
   try {
     return (await registry.connect(name)).peer;
   } catch (error) {
@@ -66,7 +66,7 @@ async function pinned(name: string, { registry, log }: Surroundings): Promise<Co
 }
 
 /** The pinned card without its interfaces, any link to the agent's own hosts, or a mention of its address. */
-function withoutAddresses(peer: Connected["peer"]): AgentCard {
+function withoutAddresses(peer: PinnedPeer): AgentCard {
   const { card } = peer.pin;
   const urls = addressesOf(peer);
   const isOwn = (link: string | undefined) => urls.some(({ hostname }) => hostname === URL.parse(link ?? "")?.hostname);

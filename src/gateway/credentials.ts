@@ -4,7 +4,7 @@ import type { Run } from "../engine/run/run.js";
 import { chainOf, hopId } from "../peers/chain.js";
 import type { Token } from "../peers/mint.js";
 import type { Connected } from "../peers/registry.js";
-import type { Message } from "../protocol/types.js";
+import { TokenCache } from "../peers/token-cache.js";
 
 /** A token is replaced this long before it ends. */
 const RENEW_MS = 10_000;
@@ -18,21 +18,14 @@ export function mintedFor(run: Run, connected: Connected, further: readonly stri
   if (!auth?.mint) return undefined;
   const { engine, secrets, skill, task } = run;
   const { tokens, maxDepth } = engine.peers as PeerHooks;
-  const { hops, via } = chainOf([task.principal], {} as Message, maxDepth);
+  const { hops, via } = chainOf([task.principal], {}, maxDepth);
   const chain = { hops: redelegate ? hops : 0, via: [...via, hopId(engine.publicUrl())] };
-  const request = {
-    principal: task.principal,
-    scopes: [...skill.scopes, ...further],
-    chain,
-    task: task.id,
-    subject: undefined,
+  const request = { principal: task.principal, scopes: [...skill.scopes, ...further], chain, task: task.id };
+  const cache = new TokenCache<Token>(RENEW_MS);
+  const issue = async () => {
+    const token = (await tokens.issue(connected, request)) as Token;
+    secrets.add(token.value);
+    return token;
   };
-  let token: Token | undefined;
-  return bearer(async () => {
-    if (!token || token.expiresAt - RENEW_MS < Date.now()) {
-      token = (await tokens.issue(connected, request)) as Token;
-      secrets.add(token.value);
-    }
-    return token.value;
-  });
+  return bearer(async () => (await cache.get(issue)).value);
 }

@@ -5,6 +5,7 @@ import type { Credentials } from "../client/credentials/credentials.js";
 import { type Egress, EgressError, type Outbound } from "../egress/index.js";
 import { fetched } from "../engine/files/fetch.js";
 import type { Run } from "../engine/run/run.js";
+import type { PinnedPeer } from "../peers/records.js";
 import type { Connected } from "../peers/registry.js";
 import type { Part } from "../protocol/types.js";
 import type { Bytes } from "../store/blobs/backend.js";
@@ -20,7 +21,7 @@ export interface Access {
 }
 
 interface Inlining extends Pick<Access, "egress" | "signal"> {
-  peer: Connected["peer"];
+  peer: PinnedPeer;
   inlineBytes: number;
 }
 

@@ -2,13 +2,15 @@
 import type { Credentials } from "../client/credentials/credentials.js";
 import { ClientError } from "../client/errors.js";
 import { TaskStream } from "../client/task-stream.js";
-import { backoff, sleep } from "../client/time.js";
+import { retryDelay } from "../client/time.js";
 import type { Egress } from "../egress/index.js";
 import type { Run } from "../engine/run/run.js";
-import { PeerError } from "../peers/errors.js";
+import { isUnreachable, PeerError } from "../peers/errors.js";
+import type { PinnedPeer } from "../peers/records.js";
 import type { Connected, Registry } from "../peers/registry.js";
 import type { Message, Part, SendMessageRequest, StreamResponse, TaskState } from "../protocol/types.js";
 import type { Bytes } from "../store/blobs/backend.js";
+import { retry } from "../timing/retry.js";
 import { withoutMentions } from "./addresses.js";
 import { mintedFor } from "./credentials.js";
 import { download, inlined } from "./files.js";
@@ -45,24 +47,28 @@ export class Upstream implements Remote {
 
   async withFiles(message: Message, signal: AbortSignal): Promise<Message> {
     const { name, registry, egress, inlineBytes } = this.options;
-    const peer = (await this.run.hold(() => registry.get(name))) as Connected["peer"];
+    const peer = (await this.run.hold(() => registry.get(name))) as PinnedPeer;
     return { ...message, parts: await inlined(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
   }
 
   async *send(message: Message, { signal }: Sending): Events {
     // An answer waits for an agent that is out of reach, or a short outage would end a task that has waited for days.
-    const deadline = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
-    for (let failures = 0; ; failures++) {
-      try {
-        return yield* this.attempt(message, signal);
-      } catch (error) {
-        if (!(error instanceof Undelivered && isOutage(error.cause)) || Date.now() >= deadline) throw error;
-        await sleep(backoff(failures), { signal, deadline: Infinity }).catch(() => Promise.reject(error));
-      }
+    const until = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
+    const when = (error: unknown) => error instanceof Undelivered && isUnreachable(error.cause);
+    const open = async () => {
+      const events = this.attempt(message, signal);
+      return { events, first: await events.next() };
+    };
+    const { events, first } = await retry(open, { when, delay: retryDelay, until, signal });
+    try {
+      if (!first.done) yield first.value;
+      yield* events;
+    } finally {
+      await events.return();
     }
   }
 
-  private async *attempt(message: Message, signal: AbortSignal): Events {
+  private async *attempt(message: Message, signal: AbortSignal): AsyncGenerator<StreamResponse, void> {
     const { client, peer } = await this.connect().catch((cause) => {
       throw new Undelivered(this.explain(cause), { cause });
     });
@@ -77,7 +83,7 @@ export class Upstream implements Remote {
     const polled = !client.streams && message.taskId === undefined;
     const configuration = { returnImmediately: polled || undefined, historyLength: 0 };
     try {
-      const stream = this.stream({ message, configuration }, signal);
+      const stream = this.stream(client, { message, configuration }, signal);
       // A Message may come in pieces, and is passed on once it is whole.
       for await (const event of stream) if (stream.task) yield masked(peer, event);
       if (!stream.task) yield { message: (await stream.result()).message };
@@ -89,8 +95,8 @@ export class Upstream implements Remote {
 
   async *attach(taskId: string, signal: AbortSignal): Events {
     try {
-      const { peer } = await this.reconnect(signal);
-      for await (const event of this.stream(taskId, signal)) yield masked(peer, event);
+      const { client, peer } = await this.reconnect(signal);
+      for await (const event of this.stream(client, taskId, signal)) yield masked(peer, event);
     } catch (cause) {
       throw new RelayError(this.explain(cause), { cause });
     }
@@ -119,21 +125,19 @@ export class Upstream implements Remote {
     return this.connected ? withoutMentions(this.connected.peer, explain(error)) : explain(error);
   }
 
-  private stream(start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
+  private stream(client: Connected["client"], start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
     const { engine, task } = this.run;
-    const { credentials } = this;
     // The run has the deadline, and aborts the signal when that has passed.
+    const timing = { signal, deadline: Infinity, reconnectFor: RECONNECT_MS };
     const options = {
-      signal,
-      credentials,
+      ...timing,
+      credentials: this.credentials,
       headers: engine.trace?.headers(),
       extensions: task.extensions,
-      deadline: Infinity,
-      reconnectFor: RECONNECT_MS,
     };
     const maxStreamBytes = 4 * engine.settings.limits.outputBytes;
     const plan = { start, stopsAt: asks, options, maxStreamBytes, hadArtifacts: task.outputBytes > 0 };
-    return new TaskStream((this.connected as Connected).client, plan);
+    return new TaskStream(client, plan);
   }
 
   private async connect(): Promise<Connected> {
@@ -143,25 +147,14 @@ export class Upstream implements Remote {
   }
 
   /** After a restart of both, the gateway may be up before the agent is. */
-  private async reconnect(signal: AbortSignal): Promise<Connected> {
-    const deadline = Date.now() + RECONNECT_MS;
-    for (let failures = 0; ; failures++) {
-      try {
-        return await this.connect();
-      } catch (error) {
-        if (!isOutage(error) || Date.now() >= deadline) throw error;
-        await sleep(backoff(failures), { signal, deadline: Infinity });
-      }
-    }
+  private reconnect(signal: AbortSignal): Promise<Connected> {
+    const until = Date.now() + RECONNECT_MS;
+    return retry(() => this.connect(), { when: isUnreachable, delay: retryDelay, until, signal });
   }
 }
 
-const isOutage = (error: unknown) =>
-  (error instanceof PeerError && error.code === "PEER_UNREACHABLE") ||
-  (error instanceof ClientError && error.code === "UNREACHABLE");
-
 /** The SDKs quote an exception in a failed task's status, and that can name the agent's address. */
-function masked(peer: Connected["peer"], event: StreamResponse): StreamResponse {
+function masked(peer: PinnedPeer, event: StreamResponse): StreamResponse {
   const status = (event.task ?? event.statusUpdate)?.status;
   if (status?.state !== "TASK_STATE_FAILED") return event;
   for (const part of status.message?.parts ?? []) if (part.text) part.text = withoutMentions(peer, part.text);
@@ -185,17 +178,13 @@ const REMEDIES: Partial<Record<ClientError["code"], string>> = {
 
 /** Says what went wrong. Only a refusal of the message is quoted, since the caller can act on that. */
 function explain(error: unknown): string {
-  if (error instanceof PeerError) {
-    return error.code === "PEER_UNREACHABLE"
-      ? "The agent could not be reached"
-      : "An operator must look at the agent before it is used";
-  }
+  if (isUnreachable(error)) return "The agent could not be reached";
+  if (error instanceof PeerError) return "An operator must look at the agent before it is used";
   if (!(error instanceof ClientError)) return "The agent failed";
   const { code, delivery, fromAgent, message, taskId } = error;
   if (delivery === "refused" && (code === "INVALID_PARAMS" || code === "CONTENT_TYPE_NOT_SUPPORTED"))
     return `The agent refused the message: ${message}`;
   if (code === "TASK_NOT_FOUND" && taskId) return "The agent has lost the task";
-  if (code === "UNREACHABLE") return "The agent could not be reached";
   const problem = fromAgent
     ? `The agent answered with the error ${code}`
     : `The agent's answer was not usable: ${code}`;

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import type { Message } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 import type { Principal } from "../store/audit-record.js";
-import type { Connected } from "./registry.js";
+import type { PinnedPeer } from "./records.js";
 
 export interface Chain {
   /** How many more delegations may follow. */
@@ -19,9 +19,8 @@ export const hopId = (url: string): string => hash("sha256", url.replace(/\/+$/,
  * The chain that led to a task. An exchanged token or a fixed credential cannot carry it, so the message does too.
  * Nothing vouches for the message, and all that it can do is narrow.
  */
-export function chainOf(principals: readonly Principal[], message: Message, maxDepth: number): Chain {
-  const { legate } = message.metadata ?? {};
-  const told = isObject(legate) ? legate : {};
+export function chainOf(principals: readonly Principal[], { metadata }: Partial<Message>, maxDepth: number): Chain {
+  const told = isObject(metadata?.legate) ? metadata.legate : {};
   const toldVia = Array.isArray(told.via) ? told.via.slice(0, maxDepth) : [];
   const signedVia = principals.flatMap(({ delegation }) => delegation?.via ?? []);
   const via = [...new Set([...signedVia, ...toldVia.filter(isHopId)])];
@@ -40,7 +39,7 @@ export function loops(
   { via }: Chain,
   principal: Principal,
   self: { name: string; url: string },
-  { pin, definition }: Connected["peer"],
+  { pin, definition }: PinnedPeer,
 ): boolean {
   const own = hopId(self.url);
   const addresses = [pin.url, ...pin.card.supportedInterfaces.map(({ url }) => url)].map(hopId);

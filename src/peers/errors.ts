@@ -1,3 +1,5 @@
+import { ClientError } from "../client/errors.js";
+
 export type PeerErrorCode =
   | "UNKNOWN_PEER"
   | "PEER_EXISTS"
@@ -20,3 +22,12 @@ export class PeerError extends Error {
     super(message, options);
   }
 }
+
+/** Whether the connection to a peer failed. False for any error that the peer itself sent. */
+export const isUnreachable = (error: unknown): boolean =>
+  error instanceof ClientError
+    ? error.code === "UNREACHABLE"
+    : error instanceof PeerError && error.code === "PEER_UNREACHABLE";
+
+/** Wider than `isUnreachable`: also true when the peer answered that it is unavailable or rate limited. */
+export const isTransient = (error: unknown) => (error instanceof ClientError ? error.transient : isUnreachable(error));

@@ -1,7 +1,8 @@
 /** Turns what an operator configured into the client's options. Every request goes through egress. */
 import { readFileSync } from "node:fs";
 import { apiKey, bearer, type Credentials } from "../client/credentials/credentials.js";
-import { clientCredentials, type OAuthOptions } from "../client/credentials/oauth.js";
+import { clientCredentials } from "../client/credentials/oauth.js";
+import type { OAuthOptions } from "../client/credentials/oauth-options.js";
 import { checkTls } from "../client/platform/tls.js";
 import type { NetworkOptions } from "../client/transport.js";
 import type { Egress, Outbound } from "../egress/index.js";
@@ -22,8 +23,9 @@ export function networkOf(egress: Egress, { plaintext, tls: files }: Reach): Net
     plaintext,
     tls,
     transport(origin) {
-      if (!origins.has(origin)) origins.set(origin, egress.configured(origin, { plaintext, tls }));
-      return origins.get(origin) as Outbound;
+      const outbound = origins.get(origin) ?? egress.configured(origin, { plaintext, tls });
+      origins.set(origin, outbound);
+      return outbound;
     },
   };
 }

@@ -20,6 +20,8 @@ export interface Peer {
   change?: Change | undefined;
 }
 
+export type PinnedPeer = Peer & { pin: Pin };
+
 /** What to store of a peer, and what else to commit with that. */
 export interface Update {
   peer?: Peer | undefined;

@@ -10,7 +10,7 @@ import type { PeerDefinition, RegistryConfig } from "./definition.js";
 import { PeerError } from "./errors.js";
 import { type Finding, PeerLink } from "./link.js";
 import type { Pin } from "./pin.js";
-import { type Peer, Records } from "./records.js";
+import { type Peer, type PinnedPeer, Records } from "./records.js";
 import { Source } from "./source.js";
 import { approved, checkActive, followed, revoked, unverified, verified } from "./standing.js";
 
@@ -23,7 +23,7 @@ export interface RegistryOptions extends Storage {
 
 /** A peer that may be called now. */
 export interface Connected {
-  peer: Peer & { pin: Pin };
+  peer: PinnedPeer;
   /** It sends the peer's fixed credential, if there is one. A minted or exchanged token goes with each call. */
   client: Client;
   link: PeerLink;
@@ -72,7 +72,7 @@ export class Registry {
       peer = await this.verify(peer, link);
       checkActive(peer);
     }
-    const pinned = peer as Connected["peer"];
+    const pinned = peer as PinnedPeer;
     const client = await link.client(pinned.pin).catch((error) => {
       throw unverified(peer, messageOf(error));
     });

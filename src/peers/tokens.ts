@@ -9,7 +9,7 @@ import type { Connected } from "./registry.js";
 export interface TokenRequest extends Grant {
   task: string;
   /** The caller's own token. It goes only to the issuer that made it. */
-  subject: string | undefined;
+  subject?: string | undefined;
 }
 
 /** Makes each hop's token. One is on record before it is given out. */

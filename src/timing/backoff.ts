@@ -11,3 +11,6 @@ export interface BackoffOptions {
 export function backoff({ base, max = Infinity, jitter: [low, high] = [0.5, 1] }: BackoffOptions) {
   return (retries: number): number => Math.min(base * 2 ** retries, max) * (high - (high - low) * Math.random());
 }
+
+/** The delay between polls of a remote task. It grows with the task's age, since extra latency then matters less. */
+export const pollDelay = (elapsed: number, max = 60_000) => Math.ceil(Math.min(Math.max(elapsed / 4, 250), max));

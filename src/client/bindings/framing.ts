@@ -1,8 +1,7 @@
 /** The ways of writing an operation as an HTTP request. */
-import type { AgentInterface } from "../../protocol/card.js";
 import type { Operation } from "../../protocol/operations.js";
 import { isObject } from "../../protocol/values.js";
-import { findVersion, PROTOCOL_VERSION, type ProtocolVersion } from "../../protocol/versions.js";
+import type { ProtocolVersion } from "../../protocol/versions.js";
 import { uncertain, unsent } from "../errors.js";
 
 export interface Frame {
@@ -16,15 +15,6 @@ export interface Frame {
 }
 
 export type Framing = (operation: Operation, request: object) => Frame;
-
-const FRAMINGS: Record<ProtocolVersion, (url: URL, binding: string) => Promise<Framing>> = {
-  "1.0": async (url, binding) => (binding === "JSONRPC" ? jsonRpc : rest)(url),
-  "0.3": async (url) => (await import("./v03.js")).olderJsonRpc(url),
-};
-
-export function framingFor({ protocolBinding, protocolVersion }: AgentInterface, url: URL): Promise<Framing> {
-  return FRAMINGS[findVersion(protocolVersion) ?? PROTOCOL_VERSION](url, protocolBinding);
-}
 
 export function jsonRpc(url: URL): Framing {
   const envelope = envelopes(url);

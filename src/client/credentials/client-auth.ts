@@ -1,7 +1,7 @@
 /** How a client proves who it is at an issuer's token endpoint. */
 import { importJWK, type JWK, SignJWT } from "jose";
 import * as oauth from "oauth4webapi";
-import type { ClientAuthOptions } from "./oauth.js";
+import type { ClientAuthOptions } from "./oauth-options.js";
 
 const JWT_BEARER = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const ALGORITHM_BY_CURVE: Record<string, string> = {

@@ -5,7 +5,7 @@ import { openNetwork, secureUrl } from "../network.js";
 import { sleep } from "../time.js";
 import { isEgressError } from "../transport.js";
 import { clientAuthentication } from "./client-auth.js";
-import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth.js";
+import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth-options.js";
 import { lazyKey } from "./proofs.js";
 
 export type Tokens = oauth.TokenEndpointResponse;

@@ -1,46 +1,9 @@
 /** Credentials from an OAuth issuer. A token is fetched when first needed, shared, and renewed before it expires. */
-import type { JWK } from "jose";
-import type { AuthorizationServer } from "oauth4webapi";
 import { messageOf, quote, unsent } from "../errors.js";
-import type { NetworkOptions } from "../transport.js";
 import { bearer, type Credentials } from "./credentials.js";
 import type { Issuer, Tokens } from "./issuer.js";
-import { dpop, type PrivateKey } from "./proofs.js";
-
-/** How the client proves who it is. With none of these, it is a public client. */
-export interface ClientAuthOptions {
-  clientSecret?: string;
-  /** A private JWK, for `private_key_jwt`. Its `kid`, `alg` and `x5t#S256` go into the assertion's header. */
-  clientKey?: JWK;
-  /** By default `private_key_jwt` with a key, and Basic with a secret unless the issuer takes it only in the body. */
-  clientAuth?: "client_secret_basic" | "client_secret_post" | "private_key_jwt";
-  /** The `aud` of a `private_key_jwt` assertion. By default the issuer, or its token URL for a key with `x5t#S256`. */
-  assertionAudience?: string;
-}
-
-export interface OAuthOptions extends NetworkOptions, ClientAuthOptions {
-  /** The issuer's URL, for discovery, or its metadata (RFC 8414). */
-  issuer: string | AuthorizationServer;
-  clientId: string;
-  scopes?: readonly string[];
-  /** Further parameters of the grant, such as `resource` or `audience`. */
-  parameters?: Record<string, string>;
-  /** Binds tokens to this key, and proves it with each request. */
-  dpop?: PrivateKey;
-}
-
-export interface AuthorizationCodeOptions extends OAuthOptions {
-  redirectUri: string;
-  /** Takes the user to `url`, and gives the URL that the issuer sent them back to. */
-  authorize(url: URL): Promise<string | URL>;
-}
-
-export interface DeviceFlowOptions extends OAuthOptions {
-  /** Shows the user where to sign in, and with which code. */
-  prompt(signIn: { url: string; code: string; urlWithCode: string | undefined }): unknown;
-  /** Stops waiting for the user. */
-  signal?: AbortSignal;
-}
+import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth-options.js";
+import { dpop } from "./proofs.js";
 
 export const clientCredentials = (options: OAuthOptions) => fromGrant(options, (issuer) => issuer.clientCredentials());
 

@@ -3,9 +3,7 @@
 import { isObject } from "../../protocol/values.js";
 import { IMPLIED_VERSION, majorMinor, PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { quote } from "../errors.js";
-import { type Context, getField, inside, listOf, report } from "./repair.js";
-
-type Fields = Record<string, unknown>;
+import { type Context, type Fields, getField, inside, listOf, report } from "./repair.js";
 
 /** By the letters of a binding's name, in upper case. */
 const BINDINGS = new Map([

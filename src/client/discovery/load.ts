@@ -1,14 +1,12 @@
 import { secureUrl } from "../network.js";
-import type { DiscoveryOptions } from "./discover.js";
 import { type FetchCardOptions, type FetchedCard, fetchCard, fetchCardAt } from "./fetch.js";
 
-export const isAddress = (card: DiscoveryOptions["card"]): card is string | URL =>
-  typeof card === "string" || card instanceof URL;
+export const isAddress = (card: unknown): card is string | URL => typeof card === "string" || card instanceof URL;
 
 /** Returns the card's JSON from where `card` says, or else from under the agent's address. It is not validated. */
 export async function loadCard(
   address: string | URL,
-  options: DiscoveryOptions & Pick<FetchCardOptions, "timeout" | "previous">,
+  options: FetchCardOptions & { card?: string | URL | object; cardHeaders?: Record<string, string> },
 ): Promise<{ json: unknown; fetched?: FetchedCard }> {
   const { card, cardHeaders: headers, transport, tls, plaintext, timeout, previous } = options;
   if (card && !isAddress(card)) return { json: typeof card === "function" ? await card() : card };

@@ -6,9 +6,7 @@ import { isObject } from "../../protocol/values.js";
 import { messageOf, unsent } from "../errors.js";
 import { CARD_FIELDS } from "./card-fields.js";
 import { readInterfaces } from "./interfaces.js";
-import { isEmptyList } from "./repair.js";
-
-type Fields = Record<string, unknown>;
+import { type Fields, isEmptyList } from "./repair.js";
 
 const SCHEME_FIELDS = new Map([
   ["apikey", "apiKeySecurityScheme"],

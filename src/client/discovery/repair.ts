@@ -3,7 +3,7 @@ import type { Slip } from "../../protocol/descriptive.js";
 import { isObject } from "../../protocol/values.js";
 import { quote } from "../errors.js";
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
 /** Where a value is in the card, such as `skills[0].tags`, and who is told of its mistakes. */
 export interface Context {

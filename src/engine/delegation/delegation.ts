@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasArtifacts } from "../../client/content.js";
 import { repeatsSafely } from "../../client/discovery/normalize.js";
 import { ClientError } from "../../client/errors.js";
-import { pollDelay } from "../../client/time.js";
 import { type Chain, loops } from "../../peers/chain.js";
-import { PeerError } from "../../peers/errors.js";
+import { isTransient, PeerError } from "../../peers/errors.js";
 import { isTerminal } from "../../protocol/states.js";
 import type { Message, Part, Task } from "../../protocol/types.js";
+import { pollDelay } from "../../timing/backoff.js";
+import { retry } from "../../timing/retry.js";
 import { credentialWaiting } from "../calls/credential.js";
 import { isoTime } from "../machine/step.js";
 import type { PeerHooks } from "../ports.js";
@@ -18,7 +18,7 @@ import { type Pause, passAuthorization, passQuestion } from "./interruptions.js"
 import { Lapsed, Line, type OpenLine, type Terms } from "./line.js";
 import type { DelegationRecord, Intent, Progress } from "./progress.js";
 import { type SendOptions, sendToPeer } from "./send.js";
-import { answered, conclusionOf, type Failure, failureOf, isOutage, mayPass } from "./verdicts.js";
+import { answered, conclusionOf, type Failure, failureOf, mayPass } from "./verdicts.js";
 
 export interface Assignment extends Terms {
   skill: string | undefined;
@@ -30,7 +30,6 @@ export interface Assignment extends Terms {
 
 /** How long a peer that was just given something is followed in memory. After that, the task parks between looks. */
 const FOLLOW_MS = 2000;
-const LONGEST_POLL_MS = 60_000;
 /** How long a send that may have arrived is repeated to a peer that takes repeats. */
 const DOUBT_MS = 120_000;
 /** How long a peer that can change things may be out of reach for a cancel, before the outcome is unknown. */
@@ -168,17 +167,13 @@ export class Delegation {
   }
 
   /** A task that is ending cannot park, so it waits here for a peer that is restarting. */
-  private async recall(progress: Progress): Promise<undefined> {
+  private recall(progress: Progress): Promise<undefined> {
     const until = Date.now() + (this.record.state.harmless ? 0 : RECALL_MS.most);
-    for (;;) {
-      try {
-        return await this.withdraw(progress);
-      } catch (error) {
-        if (!isOutage(error) || Date.now() >= until) throw error;
-      }
-      await sleep(RECALL_MS.every);
-      await this.run.confirmLease();
-    }
+    const attempt = async (retries: number) => {
+      if (retries > 0) await this.run.confirmLease();
+      return this.withdraw(progress);
+    };
+    return retry(attempt, { when: isTransient, delay: () => RECALL_MS.every, until });
   }
 
   /** Cancels the peer's task, and records what it had done by then. */
@@ -235,8 +230,7 @@ export class Delegation {
     const { engine, waits } = this.run;
     const now = engine.clock.now();
     const { since = now, deadline = Number.POSITIVE_INFINITY } = this.record.progress ?? {};
-    const delay = pollDelay(now - since, LONGEST_POLL_MS);
-    const until = poll ? Math.min(now + delay, deadline) : deadline;
+    const until = poll ? Math.min(now + pollDelay(now - since), deadline) : deadline;
     const { mark = "", ...shown } = poll ?? {};
     const waitings: Waiting[] = need ? [need] : [];
     const slot = `poll:${mark}:${this.record.state.name}`;

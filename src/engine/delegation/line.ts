@@ -8,6 +8,7 @@ import { transportError } from "../../client/transport.js";
 import type { Chain } from "../../peers/chain.js";
 import type { Token } from "../../peers/mint.js";
 import type { Connected } from "../../peers/registry.js";
+import { TokenCache } from "../../peers/token-cache.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Message, SendMessageResponse, Task } from "../../protocol/types.js";
 import type { PeerHooks } from "../ports.js";
@@ -35,9 +36,7 @@ const RENEW_MS = 1000;
 /** Has the reader open no stream, and stop at the first answer or failure. */
 const ONE_REQUEST = { stopsAt: () => true, options: { pollEvery: 0, reconnectFor: 0 } };
 
-const isEnding = ({ expiresAt }: Token) => expiresAt - RENEW_MS < Date.now();
-
-const tokensOf = new WeakMap<Run, Map<string, Promise<Token | undefined>>>();
+const tokenCaches = new WeakMap<Run, Map<string, TokenCache<Token | undefined>>>();
 
 export class Line {
   private token: Token | undefined;
@@ -61,7 +60,7 @@ export class Line {
 
   /** Whether the peer refused a token because that ended on the way. */
   outlivedToken({ code }: { code: string }): boolean {
-    return code === "UNAUTHENTICATED" && this.token !== undefined && isEnding(this.token);
+    return code === "UNAUTHENTICATED" && this.token !== undefined && this.token.expiresAt - RENEW_MS < Date.now();
   }
 
   /** Throws PeerError or Lapsed. Handing over anything new needs authority also where the credential is a fixed one. */
@@ -82,16 +81,13 @@ export class Line {
   }
 
   /** A run's delegations on the same terms share a token: all that the run stores is searched for each of its tokens. */
-  private async shared(connected: Connected): Promise<Token | undefined> {
+  private shared(connected: Connected): Promise<Token | undefined> {
     const { peer, scopes, chain } = this.terms;
     const key = JSON.stringify([peer, scopes, chain]);
-    const tokens = tokensOf.get(this.run) ?? new Map<string, Promise<Token | undefined>>();
-    tokensOf.set(this.run, tokens);
-    const held = tokens.get(key);
-    const token = held && (await held.catch(() => undefined));
-    if (token && !isEnding(token)) return token;
-    if (tokens.get(key) === held) tokens.set(key, this.issue(connected, false, false));
-    return tokens.get(key);
+    const caches = tokenCaches.get(this.run) ?? new Map<string, TokenCache<Token | undefined>>();
+    const cache = caches.get(key) ?? new TokenCache(RENEW_MS);
+    tokenCaches.set(this.run, caches.set(key, cache));
+    return cache.get(() => this.issue(connected, false, false));
   }
 
   private async issue(connected: Connected, cancels: boolean, canceled: boolean): Promise<Token | undefined> {
@@ -125,11 +121,8 @@ export class OpenLine {
     headers: Record<string, string> = {},
   ) {
     this.client = connected.client;
-    this.options = {
-      credentials: token ? bearer(token.value) : connected.link.credentials,
-      headers,
-      timeout: REQUEST_MS,
-    };
+    const credentials = token ? bearer(token.value) : connected.link.credentials;
+    this.options = { credentials, headers, timeout: REQUEST_MS };
   }
 
   /** Opens the client's reader on a message or a task. It stops at a wait, and by default after REQUEST_MS. */

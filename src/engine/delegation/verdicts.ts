@@ -2,7 +2,7 @@
 import type { DelegationErrorCode } from "../../agent/delegate.js";
 import { textOf } from "../../agent/input.js";
 import { answerMessage, withoutWorkingNotes } from "../../client/content.js";
-import { ClientError } from "../../client/errors.js";
+import type { ClientError } from "../../client/errors.js";
 import type { CallResult } from "../../peers/counts.js";
 import { PeerError } from "../../peers/errors.js";
 import type { JsonObject, Message, Part, Task } from "../../protocol/types.js";
@@ -25,7 +25,7 @@ export type Conclusion = { effect: "happened" | "not_happened" | "unknown" } & (
 const MAX_DETAIL = 2000;
 
 /** What a Legate says of its task under `metadata.legate`. */
-export const legateOf = ({ metadata }: Task): JsonObject =>
+export const legateOf = ({ metadata }: Pick<Task, "metadata">): JsonObject =>
   isObject(metadata?.legate) ? (metadata.legate as JsonObject) : {};
 
 /** `task` has ended. */
@@ -55,7 +55,7 @@ export function answered(sent: Message["parts"]): Conclusion {
 }
 
 /** Only a Legate's outcome says that a task which did not complete changed nothing. Any other may reject work it has begun. */
-function effectOf(task: Task): Conclusion["effect"] {
+export function effectOf(task: Pick<Task, "metadata">): Conclusion["effect"] {
   const { outcome, effects } = legateOf(task);
   if (outcome === "failed_after_effect") return "happened";
   if (outcome === "canceled" && Array.isArray(effects))
@@ -99,9 +99,6 @@ export function mayPass(error: PeerError | ClientError): boolean {
   if (error instanceof PeerError) return error.code === "PEER_UNREACHABLE" || error.code === "PEER_QUARANTINED";
   return error.transient || ["TIMED_OUT", "INTERNAL_ERROR", "CREDENTIALS_FAILED", "CLOSED"].includes(error.code);
 }
-
-export const isOutage = (error: unknown): boolean =>
-  error instanceof ClientError ? error.transient : error instanceof PeerError && error.code === "PEER_UNREACHABLE";
 
 /** What goes on the peer's record. A rejection is an answer, and what this side forbade is not the peer's doing. */
 export function resultOf({ failure }: Conclusion): CallResult | undefined {

@@ -3,7 +3,7 @@
  * the owner's next message or reattaches, and copies events until the remote task ends or waits.
  */
 import { setTimeout as sleep } from "node:timers/promises";
-import { backoff } from "../../client/time.js";
+import { retryDelay } from "../../client/time.js";
 import { logFailure } from "../../engine/run/failure.js";
 import { holds } from "../../engine/run/fence.js";
 import { Halt, never } from "../../engine/run/halt.js";
@@ -117,7 +117,7 @@ export class Relay {
   private async pastQuestion(): Promise<void> {
     const { signal } = this.listener.abort;
     for (let looks = 0; this.answered !== undefined && this.isAnswered((await this.look())?.status); looks++)
-      await sleep(backoff(looks), undefined, { signal });
+      await sleep(retryDelay(looks), undefined, { signal });
   }
 
   /** The same for an answer's stream that broke, and went on from a Task that still shows the question. */

@@ -1,5 +1,5 @@
 /** Where a relayed task stands, and the commits that move it on. */
-import { pollDelay } from "../../client/time.js";
+
 import { moveEffect } from "../../engine/machine/effects.js";
 import { type EffectState, slots } from "../../engine/machine/slots.js";
 import { andThen, type Step, type Transition } from "../../engine/machine/step.js";
@@ -7,6 +7,7 @@ import { Halt } from "../../engine/run/halt.js";
 import type { Run } from "../../engine/run/run.js";
 import type { JsonObject } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
+import { pollDelay } from "../../timing/backoff.js";
 import { RelayError } from "./remote.js";
 import {
   asking,
@@ -23,8 +24,6 @@ import { effectName, effectOf } from "./turn.js";
 
 /** Without one, the turn's effect stays open and the task's outcome is unknown. */
 type Result = EffectState["status"] | undefined;
-
-const LONGEST_POLL_MS = 60_000;
 
 export class Standing {
   /** Turn 0 is before the first message. */
@@ -92,8 +91,7 @@ export class Standing {
     const show = this.authorizing(said);
     return this.leave(undefined, (task, now) => {
       const shown = show(task, now);
-      const pause = pollDelay(now - since, LONGEST_POLL_MS);
-      const until = goesOn ? Math.min(now + pause, deadline) : deadline;
+      const until = goesOn ? Math.min(now + pollDelay(now - since), deadline) : deadline;
       return andThen(shown, polling(shown.task, now, { heard: (this.state.wait as RemoteWait).heard, until }));
     });
   }

@@ -2,7 +2,7 @@
 import { textOf } from "../../agent/input.js";
 import { authorize, digestOf } from "../../engine/calls/authorization.js";
 import type { EngineOptions } from "../../engine/context.js";
-import { conclusionOf } from "../../engine/delegation/verdicts.js";
+import { effectOf as reportedEffect } from "../../engine/delegation/verdicts.js";
 import { moveEffect } from "../../engine/machine/effects.js";
 import type { EffectState } from "../../engine/machine/slots.js";
 import type { Run } from "../../engine/run/run.js";
@@ -44,6 +44,6 @@ export const firstIntent: EngineOptions["intent"] = (engine, task, now, { skill,
 
 /** What a remote task that has ended says of its effect. One that failed or was canceled may have acted first. */
 export function resultOf(state: TaskState, metadata: JsonObject | undefined): EffectState["status"] | undefined {
-  const { effect } = conclusionOf({ id: "", contextId: "", status: { state }, metadata });
+  const effect = state === "TASK_STATE_COMPLETED" ? "happened" : reportedEffect({ metadata });
   return effect === "unknown" ? undefined : effect;
 }
