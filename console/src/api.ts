@@ -1,4 +1,5 @@
 /** The one way to the server. Paths are relative to the agent's root, wherever that is mounted. */
+import { type ActionName, actionRequest } from "../../src/admin/actions.js";
 
 const ROOT = new URL("../", location.href);
 const KEY = `legate key ${ROOT.pathname}`;
@@ -77,4 +78,8 @@ export const api = {
   get: <T>(path: string, query: Query = {}, signal?: AbortSignal) => call<T>("GET", withQuery(path, query), { signal }),
   post: <T>(path: string, body: object = {}) => call<T>("POST", path, { body }),
   delete: (path: string) => call("DELETE", path, {}),
+  perform<T>(name: ActionName, id: string | undefined, body: object = {}): Promise<T> {
+    const [method, path] = actionRequest(name, id);
+    return call(method, path.slice(1), method === "POST" ? { body } : {});
+  },
 };

@@ -16,7 +16,7 @@ import { Webhooks } from "./pages/webhooks.js";
 import { Playground } from "./playground/playground.js";
 import { href, type Place, usePlace } from "./router.js";
 import { toggleTheme } from "./theme.js";
-import { Action } from "./ui/action.js";
+import { Confirm } from "./ui/action.js";
 import { Icon, type IconName } from "./ui/icon.js";
 import { Empty, Page } from "./ui/page.js";
 import { Text } from "./ui/text.js";
@@ -117,7 +117,7 @@ export function Shell({ name, signOut }: { name: string | undefined; signOut(): 
           >
             <Icon name="theme" />
           </button>
-          <Action label="Sign out" icon="out" title="Sign out?" run={signOut} />
+          <Confirm label="Sign out" icon="out" title="Sign out?" run={signOut} />
         </div>
       </header>
       <main ref={main} tabIndex={-1}>

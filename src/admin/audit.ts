@@ -7,7 +7,7 @@ import type { Judge } from "../gate/rules/judge.js";
 import type { Database } from "../store/database.js";
 import { monitorReport } from "../store/monitored.js";
 import { parsed } from "./body.js";
-import { operatorRoute } from "./operator.js";
+import { readRoute } from "./operator.js";
 
 const cursor = z
   .string()
@@ -29,7 +29,7 @@ const ENOUGH = { entries: 50, reads: 5 };
 
 export function auditRoutes(database: Database, judge: Judge): Route[] {
   const listing = (name: string, list: string, keeps: (entry: AuditEntry) => unknown) =>
-    operatorRoute("GET", `/${name}`, async ({ tenant, query }) => {
+    readRoute(`/${name}`, async ({ tenant, query }) => {
       const { pageToken, action, task, allowed } = parsed(filters, query);
       const wanted = (entry: AuditEntry) =>
         entry.tenant === tenant &&
@@ -58,7 +58,7 @@ export function auditRoutes(database: Database, judge: Judge): Route[] {
   return [
     listing("audit", "entries", () => true),
     listing("decisions", "decisions", (entry) => entry.decision),
-    operatorRoute("GET", "/monitor", async ({ tenant }) => ({
+    readRoute("/monitor", async ({ tenant }) => ({
       mode: judge.rulebook.mode,
       findings: await monitorReport(database, tenant),
     })),

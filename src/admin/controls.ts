@@ -8,36 +8,36 @@ import { A2AError, invalid } from "../protocol/errors.js";
 import { addControl, liftControl, listControls } from "../store/controls.js";
 import type { Storage } from "../store/store.js";
 import { parsed } from "./body.js";
-import { operatorRoute } from "./operator.js";
+import { actionRoutes, readRoute } from "./operator.js";
 
-/** `changed` resolves once this node enforces what the store now holds. */
-export function controlRoutes({
-  agent,
-  storage,
-  changed,
-}: {
+interface ControlRoutesOptions {
   agent: Agent;
   storage: Storage;
+  /** Resolves once this node enforces the change. */
   changed(): Promise<void>;
-}): Route[] {
+}
+
+export function controlRoutes({ agent, storage, changed }: ControlRoutesOptions): Route[] {
   return [
-    operatorRoute("GET", "/controls", async ({ tenant }) => ({
+    readRoute("/controls", async ({ tenant }) => ({
       controls: await listControls(storage.database, tenant),
     })),
-    operatorRoute("POST", "/controls", async ({ tenant, session, body }) => {
-      const target = parsed(targetSchema, body);
-      if (target.kind === "skill" && !skillsById(agent).has(target.skill))
-        throw invalid("skill", "is not a skill of this agent");
-      const control = await addControl(storage, tenant, target, session);
-      await changed();
-      return control;
-    }),
-    operatorRoute("DELETE", "/controls/:id", async ({ session, params }) => {
-      if (!(await liftControl(storage, params.id as string, session))) {
-        throw new A2AError("NOT_FOUND", "This tenant has no control with that id");
-      }
-      await changed();
-      return {};
+    ...actionRoutes<"control">({
+      async "control.add"({ tenant, session, body }) {
+        const target = parsed(targetSchema, body);
+        if (target.kind === "skill" && !skillsById(agent).has(target.skill))
+          throw invalid("skill", "is not a skill of this agent");
+        const control = await addControl(storage, tenant, target, session);
+        await changed();
+        return control;
+      },
+      async "control.lift"({ session, id }) {
+        if (!(await liftControl(storage, id, session))) {
+          throw new A2AError("NOT_FOUND", "This tenant has no control with that id");
+        }
+        await changed();
+        return {};
+      },
     }),
   ];
 }

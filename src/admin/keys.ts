@@ -1,5 +1,5 @@
 /** A tenant's API keys. Signing keys belong to the whole deployment, so only a command changes them. */
-import type { Route, RouteRequest } from "../bindings/routes.js";
+import type { Route } from "../bindings/routes.js";
 import { newKeySchema, rotationSchema } from "../config/targets.js";
 import { keyMakers } from "../gate/approvers.js";
 import { type StoredKeys, showKey } from "../gate/identity/stored-keys.js";
@@ -8,7 +8,7 @@ import type { KeyMaker, Session } from "../gate/session.js";
 import { type Keyring, showSigningKey } from "../keys/keyring.js";
 import { A2AError } from "../protocol/errors.js";
 import { parsed } from "./body.js";
-import { operatorRoute } from "./operator.js";
+import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 
 /** Every task that a key starts stores its makers. */
 const MAX_MAKERS = 16;
@@ -21,49 +21,50 @@ function withMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMake
   throw new A2AError("PERMISSION_DENIED", problem);
 }
 
-/** Whoever is handed a key must hold its scopes already, or `legate.admin` would be every scope. */
-export function keyRoutes({
-  apiKeys,
-  keyring,
-  changed,
-}: {
+interface KeyRoutesOptions {
   apiKeys: StoredKeys;
   keyring: Keyring;
+  /** Resolves once this node enforces the change. */
   changed(): Promise<void>;
-}): Route[] {
-  async function keyIn({ params, session }: RouteRequest) {
-    const key = await apiKeys.get(params.id as string, session.caller.tenant);
+}
+
+/** Whoever is handed a key must hold its scopes already, or `legate.admin` would be every scope. */
+export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Route[] {
+  async function findKey({ id, tenant }: OperatorRequest) {
+    const key = await apiKeys.get(id, tenant);
     if (!key) throw new A2AError("NOT_FOUND", "This tenant has no API key with that id");
     return key;
   }
 
   return [
-    operatorRoute("GET", "/keys", async ({ tenant }) => ({
+    readRoute("/keys", async ({ tenant }) => ({
       apiKeys: (await apiKeys.list(tenant)).map(showKey),
       signingKeys: keyring.published.map(showSigningKey),
     })),
-    operatorRoute("POST", "/keys", ({ tenant, session, body }) => {
-      const { agent, scopes, expiresIn } = parsed(newKeySchema, body);
-      requireScopes(session.caller, scopes);
-      const expiresAt = expiresIn && Date.now() + expiresIn;
-      return apiKeys.create({ tenant, agent, scopes, expiresAt, makers: withMaker(session) }, session);
-    }),
-    operatorRoute("POST", "/keys/:id/rotate", async (request) => {
-      const { session, body } = request;
-      const old = await keyIn(request);
-      requireScopes(session.caller, old.scopes);
-      if (old.user !== undefined)
-        throw new A2AError("PERMISSION_DENIED", "A key that acts for a user is rotated with legate keys rotate");
-      const grant = { ...old, makers: withMaker(session, old.makers) };
-      const made = await apiKeys.rotate(grant, parsed(rotationSchema, body).overlap, session);
-      if (!made) throw new A2AError("CONFLICT", "This key has already been rotated or revoked");
-      await changed();
-      return made;
-    }),
-    operatorRoute("DELETE", "/keys/:id", async (request) => {
-      await apiKeys.revoke(await keyIn(request), request.session);
-      await changed();
-      return {};
+    ...actionRoutes<"key">({
+      "key.create"({ tenant, session, body }) {
+        const { agent, scopes, expiresIn } = parsed(newKeySchema, body);
+        requireScopes(session.caller, scopes);
+        const expiresAt = expiresIn && Date.now() + expiresIn;
+        return apiKeys.create({ tenant, agent, scopes, expiresAt, makers: withMaker(session) }, session);
+      },
+      async "key.rotate"(request) {
+        const { session, body } = request;
+        const old = await findKey(request);
+        requireScopes(session.caller, old.scopes);
+        if (old.user !== undefined)
+          throw new A2AError("PERMISSION_DENIED", "A key that acts for a user is rotated with legate keys rotate");
+        const grant = { ...old, makers: withMaker(session, old.makers) };
+        const made = await apiKeys.rotate(grant, parsed(rotationSchema, body).overlap, session);
+        if (!made) throw new A2AError("CONFLICT", "This key has already been rotated or revoked");
+        await changed();
+        return made;
+      },
+      async "key.revoke"(request) {
+        await apiKeys.revoke(await findKey(request), request.session);
+        await changed();
+        return {};
+      },
     }),
   ];
 }

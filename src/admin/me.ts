@@ -3,6 +3,7 @@ import { skillsById } from "../agent/versions.js";
 import type { Route } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";
 import { requireScopes } from "../gate/scopes.js";
+import { hasPermission } from "./operator.js";
 
 export interface Me {
   caller: Caller;
@@ -20,7 +21,7 @@ export function meRoute({ agent, gate }: EngineContext): Route {
     handle({ session }): Me {
       const { caller, issuer, expiresAt } = session;
       if (session.anonymous) requireScopes(caller, ["legate.view"]);
-      const operator = caller.scopes.includes("legate.view") || caller.scopes.includes("legate.admin");
+      const operator = hasPermission(caller, "view");
       const skills = (operator ? [...skillsById(agent).values()] : gate.usableBy(session)).map(({ id }) => id);
       return {
         caller,

@@ -9,7 +9,7 @@ import { idTime } from "../store/ids.js";
 import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
 import { type Sample, TenantTasks } from "../store/tenant-tasks.js";
 import { parsed } from "./body.js";
-import { operatorRoute } from "./operator.js";
+import { readRoute } from "./operator.js";
 
 /** Counts only, so that the tallies of several pages can be added up. */
 export interface Tally {
@@ -54,7 +54,7 @@ const asked = z.object({
 });
 
 export function overviewRoute({ agent, store }: EngineContext): Route {
-  return operatorRoute("GET", "/overview", async ({ tenant, query }): Promise<Overview> => {
+  return readRoute("/overview", async ({ tenant, query }): Promise<Overview> => {
     const { range, pageToken } = parsed(asked, query);
     const step = Math.ceil(range / BUCKETS);
     const latest = (Math.floor(Date.now() / step) + 1) * step;

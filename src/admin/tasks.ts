@@ -1,9 +1,10 @@
 /** A tenant's tasks, whoever owns them. */
 import { z } from "zod";
-import type { Route, RouteRequest } from "../bindings/routes.js";
+import type { Route } from "../bindings/routes.js";
 import { flag, integer } from "../config/values.js";
 import type { EngineContext } from "../engine/context.js";
 import { abandonTask, markCompensated, resumeTask } from "../engine/decisions/paused.js";
+import { settleOutcome } from "../engine/decisions/settle.js";
 import { taskNotFound } from "../engine/errors.js";
 import { stop } from "../engine/machine/ending.js";
 import { andThen, isoTime } from "../engine/machine/step.js";
@@ -16,7 +17,7 @@ import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
 import { parsed } from "./body.js";
 import { type Delegated, delegationTree } from "./delegations.js";
-import { operatorRoute } from "./operator.js";
+import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { payloadReads } from "./payload-reads.js";
 import { type Happening, summaryOf, type TaskSummary, timelineOf } from "./timeline.js";
 
@@ -72,7 +73,7 @@ const filters = z.object({
 });
 
 const reading = z.object({ payloads: flag.default(false), after: integer.optional() });
-
+const settlement = z.object({ happened: z.boolean(), note: z.string().min(1).max(2000) });
 const expectedPause = z.object({ reason: z.enum(PAUSE_REASONS).optional() });
 
 /** Shorter than the idle timeouts of common proxies. */
@@ -83,8 +84,8 @@ export function taskRoutes(engine: EngineContext): Route[] {
   const recordReading = payloadReads(store.commits);
   const tasksOf = (tenant: string) => new TenantTasks(store.database, { tenant, agent: agent.name });
 
-  async function named({ params, session }: RouteRequest) {
-    const task = await tasksOf(session.caller.tenant).record(params.taskId as string);
+  async function findTask({ tenant, id }: OperatorRequest) {
+    const task = await tasksOf(tenant).record(id);
     if (!task) throw taskNotFound();
     return task;
   }
@@ -96,8 +97,13 @@ export function taskRoutes(engine: EngineContext): Route[] {
 
   const summary = async (task: TaskRecord) => (await summaries([task]))[0] as TaskSummary;
 
+  const pauseHandler = (decide: typeof resumeTask) => async (request: OperatorRequest) => {
+    const decision = { by: request.session, ...parsed(expectedPause, request.body) };
+    return { task: await summary(await decide(engine, await findTask(request), decision)) };
+  };
+
   return [
-    operatorRoute("GET", "/tasks", async ({ tenant, query }): Promise<TaskPage> => {
+    readRoute("/tasks", async ({ tenant, query }): Promise<TaskPage> => {
       const { pageSize, pageToken, ...search } = parsed(filters, query);
       const { tasks, next } = await tasksOf(tenant).search({
         ...search,
@@ -107,10 +113,10 @@ export function taskRoutes(engine: EngineContext): Route[] {
       return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(idTime(next)) };
     }),
 
-    operatorRoute("GET", "/tasks/:taskId", async (request): Promise<TaskDetail> => {
+    readRoute("/tasks/:id", async (request): Promise<TaskDetail> => {
       const { session, tenant, onLeave, query } = request;
       const { payloads, after } = parsed(reading, query);
-      let task = await named(request);
+      let task = await findTask(request);
       if (task.version === after) {
         ({ task } = await waitFor(watchers, task, {
           until: ({ version }) => version > after,
@@ -129,25 +135,23 @@ export function taskRoutes(engine: EngineContext): Route[] {
       };
     }),
 
-    operatorRoute("POST", "/tasks/:taskId/cancel", async (request) => {
-      const { task } = await runner.advance(await named(request), (task, now) => {
-        if (task.state === "TASK_STATE_CANCELED" || task.ending?.as === "canceled") return undefined;
-        const stopped = stop(task, now, { as: "canceled", text: "An operator canceled the task" });
-        if (!stopped) throw new A2AError("TASK_NOT_CANCELABLE", "The task has ended, or is already ending");
-        return andThen({ task, audit: [{ action: "task.cancel", by: request.session, task: task.id }] }, stopped);
-      });
-      return { task: await summary(task) };
-    }),
-
-    ...Object.entries({ resume: resumeTask, abandon: abandonTask }).map(([action, decide]) =>
-      operatorRoute("POST", `/tasks/:taskId/${action}`, async (request) => {
-        const decision = { by: request.session, ...parsed(expectedPause, request.body) };
-        return { task: await summary(await decide(engine, await named(request), decision)) };
+    ...actionRoutes<"task">({
+      async "task.cancel"(request) {
+        const { task } = await runner.advance(await findTask(request), (task, now) => {
+          if (task.state === "TASK_STATE_CANCELED" || task.ending?.as === "canceled") return undefined;
+          const stopped = stop(task, now, { as: "canceled", text: "An operator canceled the task" });
+          if (!stopped) throw new A2AError("TASK_NOT_CANCELABLE", "The task has ended, or is already ending");
+          return andThen({ task, audit: [{ action: "task.cancel", by: request.session, task: task.id }] }, stopped);
+        });
+        return { task: await summary(task) };
+      },
+      "task.settle": ({ session, id, body }) =>
+        settleOutcome(engine, session, { taskId: id, ...parsed(settlement, body) }),
+      "task.resume": pauseHandler(resumeTask),
+      "task.abandon": pauseHandler(abandonTask),
+      "task.compensated": async (request) => ({
+        task: summaryOf(await markCompensated(engine, await findTask(request), request.session)),
       }),
-    ),
-
-    operatorRoute("POST", "/tasks/:taskId/compensated", async (request) => ({
-      task: summaryOf(await markCompensated(engine, await named(request), request.session)),
-    })),
+    }),
   ];
 }

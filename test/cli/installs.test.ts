@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { scratchFolder } from "../support/loopback.js";
+import { MAIN } from "../support/process.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const node = (cwd, ...args) => promisify(execFile)(process.execPath, args, { cwd }).catch((failure) => failure);
@@ -32,7 +33,7 @@ it.each([
     cpSync(join(folder, "package.json"), join(folder, "node_modules/better-sqlite3/build/better_sqlite3.node"));
   const agent = join(folder, "agent.js");
   cpSync(join(ROOT, "test/store/agent.js"), agent);
-  const { code, stderr } = await node(folder, "dist/cli/main.js", "serve", agent, "--listen", "127.0.0.1:0");
+  const { code, stderr } = await node(folder, relative(ROOT, MAIN), "serve", agent, "--listen", "127.0.0.1:0");
   expect([code, stderr.trim().split("\n")]).toEqual([1, [expect.stringMatching(remedy)]]);
   expect(existsSync(join(folder, ".legate/legate.db"))).toBe(false);
 });

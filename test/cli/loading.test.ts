@@ -1,11 +1,9 @@
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { project } from "../support/command.js";
-import { spawnServer } from "../support/process.js";
+import { MAIN, spawnServer } from "../support/process.js";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const AGENT = new URL("../cluster/agent.js", import.meta.url);
 
 const module = (source) => `data:text/javascript,${encodeURIComponent(source)}`;

@@ -15,11 +15,11 @@ import { postgresBackend } from "../../src/store/blobs/postgres.js";
 import { beginFile, keepFile } from "../../src/store/files.js";
 import { importSqlite } from "../../src/store/postgres/import.js";
 import { query } from "../support/postgres.js";
+import { MAIN } from "../support/process.js";
 import { host } from "../support/server.js";
 import { newStore, POSTGRES } from "../support/stores.js";
 import { locationOf, open } from "./open.js";
 
-const MAIN = join(import.meta.dirname, "../../dist/cli/main.js");
 const migrateStore = (...args) => promisify(execFile)(process.execPath, [MAIN, "migrate-store", ...args]);
 const greet = skill({ description: "Greet", effect: "read", run: (_, task) => task.ask("name", "Who?") });
 

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import type { Approval } from "#built/store/approvals.js";
-import { api, path } from "../api.js";
 import { pretty } from "../format.js";
 import { usePages } from "../load.js";
 import { Action } from "../ui/action.js";
@@ -93,10 +92,11 @@ function Request({ approval, decided }: { approval: Approval; decided(verdict: s
       </div>
       <footer class="actions">
         <Action
-          label="Deny"
+          name="approval.deny"
+          id={id}
           title="Deny this request?"
           kind="danger"
-          run={({ reason }) => api.post(path`approvals/${id}/deny`, { reason: reason || undefined })}
+          body={({ reason }) => ({ reason: reason || undefined })}
           done={() => decided("Denied")}
         >
           <Field label="Reason" hint="Optional. The caller sees it.">
@@ -104,10 +104,10 @@ function Request({ approval, decided }: { approval: Approval; decided(verdict: s
           </Field>
         </Action>
         <Action
-          label="Approve"
+          name="approval.approve"
+          id={id}
           title="Approve this request?"
           kind="primary"
-          run={() => api.post(path`approvals/${id}/approve`)}
           done={() => decided("Approved")}
         >
           <p>

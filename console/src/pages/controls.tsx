@@ -1,5 +1,4 @@
 import type { Control } from "#built/store/controls.js";
-import { api, path } from "../api.js";
 import { useGet } from "../load.js";
 import { useAdmin, useMe } from "../me.js";
 import { Action } from "../ui/action.js";
@@ -22,8 +21,11 @@ export function Controls() {
   const controls = useGet<{ controls: Control[] }>("controls", 5000);
   const adding = (kind: Control["kind"]) => ({
     done: controls.reload,
-    run: (fields: Record<string, string>) =>
-      api.post("controls", { kind, ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) }),
+    name: "control.add" as const,
+    body: (fields: Record<string, string>) => ({
+      kind,
+      ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
+    }),
   });
   const actions = (
     <>
@@ -56,12 +58,7 @@ export function Controls() {
   );
   const lift = (control: Control) =>
     control.tenant !== "*" && (
-      <Action
-        label="Lift"
-        title="Lift this control?"
-        run={() => api.delete(path`controls/${control.id}`)}
-        done={controls.reload}
-      >
+      <Action name="control.lift" id={control.id} title="Lift this control?" done={controls.reload}>
         <p>
           <Target {...control} /> works again at once.
         </p>

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import type { showKey } from "#built/gate/identity/stored-keys.js";
 import type { showSigningKey } from "#built/keys/keyring.js";
-import { api, path } from "../api.js";
 import { relative, shortId } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin } from "../me.js";
@@ -26,17 +25,22 @@ export function Keys() {
   const admin = useAdmin();
   const keys = useGet<{ apiKeys: ApiKey[]; signingKeys: SigningKey[] }>("keys");
   const [secret, setSecret] = useState<string>();
-  const make = async (route: string, body: object) => setSecret((await api.post<{ key: string }>(route, body)).key);
+  const showNewKey = ({ key }: { key: string }) => {
+    setSecret(key);
+    keys.reload();
+  };
 
   const create = (
     <Action
-      label="Create key"
+      name="key.create"
       title="Create an API key"
       kind="primary"
-      run={({ agent, scopes = "", life }) =>
-        make("keys", { agent, scopes: scopes.match(/[^\s,]+/g) ?? [], expiresIn: life || undefined })
-      }
-      done={keys.reload}
+      body={({ agent, scopes = "", life }) => ({
+        agent,
+        scopes: scopes.match(/[^\s,]+/g) ?? [],
+        expiresIn: life || undefined,
+      })}
+      done={showNewKey}
     >
       <Field label="Calling agent">
         <input name="agent" required autocomplete="off" />
@@ -57,10 +61,11 @@ export function Keys() {
       <span class="actions">
         {!retiresAt && (
           <Action
-            label="Rotate"
+            name="key.rotate"
+            id={id}
             title="Replace this key?"
-            run={({ overlap }) => make(path`keys/${id}/rotate`, { overlap })}
-            done={keys.reload}
+            body={({ overlap }) => ({ overlap })}
+            done={showNewKey}
           >
             <Field label="The old key works">
               <select name="overlap">
@@ -76,13 +81,7 @@ export function Keys() {
             </Field>
           </Action>
         )}
-        <Action
-          label="Revoke"
-          title="Revoke this key?"
-          kind="danger"
-          run={() => api.delete(path`keys/${id}`)}
-          done={keys.reload}
-        >
+        <Action name="key.revoke" id={id} title="Revoke this key?" kind="danger" done={keys.reload}>
           <p>
             <Who {...key} /> loses access at once, and the tasks that this key started do not resume.
           </p>

@@ -1,7 +1,6 @@
 /** The tasks that need an operator, and what the operator can do about them. */
 import type { PauseSummary, TaskSummary } from "#built/admin/timeline.js";
 import type { FlagCounts } from "#built/store/flags.js";
-import { api, path } from "../api.js";
 import { number, plural } from "../format.js";
 import { may, useMe } from "../me.js";
 import { href } from "../router.js";
@@ -33,12 +32,7 @@ export function Paused({ task, pause }: { task: TaskSummary; pause: PauseSummary
   const actions = may(useMe(), "admin") && (
     <>
       <Resume id={task.id} reason={reason} />
-      <Action
-        label="Abandon"
-        title="Abandon this task?"
-        kind="danger"
-        run={() => api.post(path`tasks/${task.id}/abandon`, { reason })}
-      >
+      <Action name="task.abandon" id={task.id} title="Abandon this task?" kind="danger" body={() => ({ reason })}>
         <p>
           The task ends now, and cannot be resumed. None of its code runs: effects that have happened are not
           compensated, and work at other agents is not canceled. If it owes a compensation, it is listed for you to make
@@ -68,7 +62,7 @@ export function Paused({ task, pause }: { task: TaskSummary; pause: PauseSummary
 }
 
 const Resume = ({ id, reason }: { id: string; reason: Reason }) => (
-  <Action label="Resume" title="Resume this task?" run={() => api.post(path`tasks/${id}/resume`, { reason })}>
+  <Action name="task.resume" id={id} title="Resume this task?" body={() => ({ reason })}>
     <p>{RESUMING[reason]}</p>
   </Action>
 );
@@ -87,12 +81,7 @@ export const Uncompensated = ({ task, done }: { task: TaskSummary; done(): void 
   <div class="notice bad">
     <span>This task ended with an effect that was not compensated. Undo it by hand in the system that it called.</span>
     {may(useMe(), "admin") && (
-      <Action
-        label="Mark as compensated"
-        title="Have you undone its effects?"
-        run={() => api.post(path`tasks/${task.id}/compensated`)}
-        done={done}
-      >
+      <Action name="task.compensated" id={task.id} title="Have you undone its effects?" done={done}>
         <p>Nothing runs. Your word goes in the audit log, and the task leaves the list of compensations owed.</p>
       </Action>
     )}

@@ -1,5 +1,4 @@
 import type { summaryOf } from "#built/peers/listing.js";
-import { api, path } from "../api.js";
 import { number, sentence } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin } from "../me.js";
@@ -41,16 +40,12 @@ export function Peers() {
 function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
   const { name, status, url, effect, trust, auth, signingKey, skills, counts, change } = peer;
   const problem = change?.problem ?? peer.problem;
-  const post = (action: string, body?: object) => ({
-    run: () => api.post(path`peers/${name}/${action}`, body),
-    done: changed,
-  });
   const actions = useAdmin() && (
     <>
       {status !== "revoked" && (
         <>
-          <Action label="Check now" title={`Fetch and verify the card of ${name}?`} {...post("verify")} />
-          <Action label="Revoke" title={`Revoke ${name}?`} kind="danger" {...post("revoke")}>
+          <Action name="peer.verify" id={name} title={`Fetch and verify the card of ${name}?`} done={changed} />
+          <Action name="peer.revoke" id={name} title={`Revoke ${name}?`} kind="danger" done={changed}>
             <p>No task of any tenant can call it until it is restored.</p>
           </Action>
         </>
@@ -58,10 +53,13 @@ function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
       {status !== "active" && (
         // The id is that of the change on this page, so a later one is refused.
         <Action
-          label={status === "revoked" ? "Restore" : "Accept change"}
+          name="peer.approve"
+          id={name}
+          label={status === "revoked" ? "Restore" : undefined}
           title={`Trust ${name} as it is now?`}
           kind="primary"
-          {...post("approve", { change: change?.id })}
+          body={() => ({ change: change?.id })}
+          done={changed}
         >
           <p>Tasks of every tenant will call it, with their data and its credentials.</p>
         </Action>

@@ -38,7 +38,7 @@ export function Task({ id }: { id: string }) {
     </>
   );
   const cancel = task && !task.outcome && may(me, "admin") && (
-    <Action label="Cancel task" title="Cancel this task?" kind="danger" run={() => api.post(path`tasks/${id}/cancel`)}>
+    <Action name="task.cancel" id={id} title="Cancel this task?" kind="danger">
       <p>
         An effect that has begun is left to finish. Those that have happened are compensated where the skill says how.
       </p>
@@ -113,9 +113,10 @@ export function Task({ id }: { id: string }) {
 
 const Settle = ({ id, done }: { id: string; done(): void }) => (
   <Action
-    label="Settle"
+    name="task.settle"
+    id={id}
     title="What did you find?"
-    run={({ happened, note }) => api.post(path`tasks/${id}/settle`, { happened: happened === "yes", note })}
+    body={({ happened, note }) => ({ happened: happened === "yes", note })}
     done={done}
   >
     <Field label="Finding" hint="If it did not happen, the same action can be requested again.">

@@ -1,5 +1,4 @@
 import type { DeadLetter } from "#built/push/dead-letters.js";
-import { api, path } from "../api.js";
 import { usePages } from "../load.js";
 import { useAdmin } from "../me.js";
 import { Action } from "../ui/action.js";
@@ -15,12 +14,7 @@ export function Webhooks() {
     every: 5000,
   });
   const replay = ({ id, origin, event }: DeadLetter) => (
-    <Action
-      label="Replay"
-      title="Deliver these events again?"
-      run={() => api.post(path`dead-letters/${id}/replay`)}
-      done={pages.reload}
-    >
+    <Action name="push.replay" id={id} title="Deliver these events again?" done={pages.reload}>
       <p>
         Delivery to <Text>{origin}</Text> goes on from event {event}, in order.
       </p>

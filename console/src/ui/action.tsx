@@ -1,9 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ACTIONS, type ActionName } from "../../../src/admin/actions.js";
+import { api } from "../api.js";
 import { Icon, type IconName } from "./icon.js";
 import { Problem } from "./page.js";
 
-export interface ActionProps {
+interface ConfirmProps<Answer> {
   label: string;
   /** Shown on the button in place of the label. */
   icon?: IconName;
@@ -11,13 +13,28 @@ export interface ActionProps {
   /** The dialog's question. */
   title: string;
   /** Given the dialog's fields by name. If it throws, the dialog stays open and says why. */
-  run(fields: Record<string, string>): Promise<unknown>;
-  done?(): void;
+  run(fields: Record<string, string>): Promise<Answer>;
+  done?(answer: Answer): void;
   children?: ComponentChildren;
 }
 
+interface ActionProps<Answer> extends Omit<ConfirmProps<Answer>, "label" | "run"> {
+  name: ActionName;
+  /** The task, key or other object to act on. */
+  id?: string;
+  /** Replaces the label in `ACTIONS`. */
+  label?: string | undefined;
+  /** Builds the request's body from the dialog's fields. */
+  body?(fields: Record<string, string>): object;
+}
+
+/** The button for one of the operator actions. */
+export function Action<Answer>({ name, id, label = ACTIONS[name].label, body, ...dialog }: ActionProps<Answer>) {
+  return <Confirm {...dialog} label={label} run={(fields) => api.perform<Answer>(name, id, body?.(fields))} />;
+}
+
 /** A button that asks before it changes anything. */
-export function Action(props: ActionProps) {
+export function Confirm<Answer>(props: ConfirmProps<Answer>) {
   const [open, setOpen] = useState(false);
   const { label, icon, kind } = props;
   return (
@@ -36,7 +53,15 @@ export function Action(props: ActionProps) {
   );
 }
 
-function Dialog({ label, kind, title, run, done, children, closed }: ActionProps & { closed(): void }) {
+function Dialog<Answer>({
+  label,
+  kind,
+  title,
+  run,
+  done,
+  children,
+  closed,
+}: ConfirmProps<Answer> & { closed(): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   const [state, setState] = useState<{ busy?: true; error?: Error }>({});
@@ -48,9 +73,9 @@ function Dialog({ label, kind, title, run, done, children, closed }: ActionProps
     const fields = Object.fromEntries(new FormData(event.target as HTMLFormElement));
     setState({ busy: true });
     try {
-      await run(fields as Record<string, string>);
+      const answer = await run(fields as Record<string, string>);
       dialog.current?.close();
-      done?.();
+      done?.(answer);
     } catch (error) {
       setState({ error: error as Error });
     }

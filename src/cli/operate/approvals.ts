@@ -1,4 +1,5 @@
 /** `legate approvals`, as a client of a running server's approval routes. */
+import { actionRequest } from "../../admin/actions.js";
 import type { Approval } from "../../store/approvals.js";
 import { fields } from "../output/layout.js";
 import { note, printJsonLines, printLines, report } from "../output/print.js";
@@ -45,8 +46,8 @@ const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
 export function decide(id: string, decision: "approve" | "deny", options: Options): Promise<void> {
   return withServer(options, async (call) => {
-    const path = `/approvals/${encodeURIComponent(id)}/${decision}`;
-    const { taskId } = await call<{ taskId: string }>("POST", path, { reason: options.reason });
+    const request = actionRequest(`approval.${decision}`, id);
+    const { taskId } = await call<{ taskId: string }>(...request, { reason: options.reason });
     const said = `${decision === "approve" ? "Approved" : "Denied"} ${id} of task ${taskId}.`;
     await report(options, { id, taskId, decision }, visible(said));
   });

@@ -1,4 +1,5 @@
 /** `legate tasks`, as a client of a running server's task routes. */
+import { actionRequest } from "../../admin/actions.js";
 import type { TaskPage } from "../../admin/tasks.js";
 import type { TaskSummary } from "../../admin/timeline.js";
 import { PAUSE_REASONS } from "../../store/task-record.js";
@@ -44,7 +45,7 @@ export function decide(action: "resume" | "abandon", id: string | undefined, opt
 
   return withServer(options, async (call) => {
     const decideOne = async (taskId: string) => {
-      const { task } = await call<{ task: TaskSummary }>("POST", routeTo(taskId, action), { reason });
+      const { task } = await call<{ task: TaskSummary }>(...actionRequest(`task.${action}`, taskId), { reason });
       await (options.json ? printJsonLines([task]) : printLines([visible(describe(action, task))]));
     };
     if (id !== undefined) return decideOne(id);
@@ -65,11 +66,9 @@ export function decide(action: "resume" | "abandon", id: string | undefined, opt
 
 export const markCompensated = (id: string, options: ServerOptions): Promise<void> =>
   withServer(options, async (call) => {
-    const { task } = await call<{ task: TaskSummary }>("POST", routeTo(id, "compensated"), {});
+    const { task } = await call<{ task: TaskSummary }>(...actionRequest("task.compensated", id), {});
     await report(options, task, visible(`Recorded that task ${task.id} has been compensated.`));
   });
-
-const routeTo = (id: string, action: string) => `/tasks/${encodeURIComponent(id)}/${action}`;
 
 function describe(action: "resume" | "abandon", { id, outcome, uncompensated }: TaskSummary): string {
   if (action === "resume") return `Resumed task ${id}.`;

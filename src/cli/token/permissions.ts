@@ -1,4 +1,5 @@
 /** What an accepted credential may do, and why not. */
+import { hasPermission } from "../../admin/operator.js";
 import { Access } from "../../gate/access.js";
 import { checkApprover } from "../../gate/approvers.js";
 import { unauthenticated } from "../../gate/identity/refusal.js";
@@ -59,12 +60,11 @@ function operatorPermissions(session: Session, { config }: Court): Permission[] 
       return { action, allowed: false, reason: (error as Error).message };
     }
   }
-  const isAdmin = session.caller.scopes.includes("legate.admin");
   return [
     byScopes("cancel its tasks that have effects", session, ["legate.cancel"]),
     deciding("approve others' tasks", "legate.approve"),
     ...(session.caller.user === undefined ? [] : [deciding("confirm its user's tasks", "legate.confirm")]),
-    byScopes("view the tenant's tasks", session, isAdmin ? [] : ["legate.view"]),
+    byScopes("view the tenant's tasks", session, hasPermission(session.caller, "view") ? [] : ["legate.view"]),
     byScopes("administer the tenant", session, ["legate.admin"]),
   ];
 }

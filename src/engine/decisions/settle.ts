@@ -1,5 +1,4 @@
 import type { Outcome } from "../../agent/effect.js";
-import { requireScopes } from "../../gate/scopes.js";
 import type { Session } from "../../gate/session.js";
 import { readJournal } from "../../store/journal.js";
 import type { EngineContext } from "../context.js";
@@ -14,7 +13,6 @@ export async function settleOutcome(
   operator: Session,
   { taskId, happened, note }: { taskId: string; happened: boolean; note: string },
 ): Promise<{ outcome: Outcome | undefined }> {
-  requireScopes(operator.caller, ["legate.admin"]);
   const known = await store.log.record(taskId);
   if (known?.agent !== agent.name || known.principal.caller.tenant !== operator.caller.tenant) throw taskNotFound();
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parsed } from "../../admin/body.js";
-import { operatorRoute } from "../../admin/operator.js";
+import { actionRoutes, readRoute } from "../../admin/operator.js";
 import { ConfigError } from "../../config/index.js";
 import { fileLinks } from "../../engine/files/links.js";
 import { A2AError } from "../../protocol/errors.js";
@@ -47,15 +47,17 @@ export function pushFeature(site: Site): Feature {
     provides: { push },
     operations: (engine) => push.operations(engine),
     routes: () => [
-      operatorRoute("GET", "/dead-letters", ({ tenant, query }) =>
+      readRoute("/dead-letters", ({ tenant, query }) =>
         new DeadLetters(deployment, tenant).list(parsed(pageSchema, query).after),
       ),
-      operatorRoute("POST", "/dead-letters/:id/replay", async ({ tenant, session, params }) => {
-        if (!(await new DeadLetters(deployment, tenant).replay(params.id as string, session))) {
-          throw new A2AError("NOT_FOUND", "This tenant has no dead letter with that id");
-        }
-        push.sender.wake();
-        return {};
+      ...actionRoutes<"push">({
+        async "push.replay"({ tenant, session, id }) {
+          if (!(await new DeadLetters(deployment, tenant).replay(id, session))) {
+            throw new A2AError("NOT_FOUND", "This tenant has no dead letter with that id");
+          }
+          push.sender.wake();
+          return {};
+        },
       }),
     ],
     start: () => (config.push.deliver ? push.sender.start({ alone }) : undefined),
