@@ -1,7 +1,7 @@
 /** The work that a task gave to peers. Where a peer's task is in this store and tenant, the tree goes on through it. */
 import type { Outcome } from "../agent/effect.js";
 import type { Ended } from "../engine/delegation/progress.js";
-import { type EffectState, nameIn } from "../engine/machine/slots.js";
+import { type EffectState, isEffectSlot } from "../engine/machine/slots.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
 import { type Journal, readCalls } from "../store/timeline.js";
@@ -24,7 +24,7 @@ type State = EffectState & { at: number; delegation: NonNullable<EffectState["de
 
 export function delegationsIn(journal: Journal): State[] {
   return journal.flatMap(({ slot, at, value }) => {
-    const state = nameIn(slot, "effect") === undefined ? undefined : (value as State | undefined);
+    const state = isEffectSlot(slot) ? (value as State | undefined) : undefined;
     return state?.delegation ? { ...state, at } : [];
   });
 }
@@ -54,7 +54,7 @@ export async function delegationTree(
     if (task?.principal.caller.tenant !== root.tenant) continue;
     const { agent, skill, state, outcome } = task;
     node.local = { agent, skill, state, outcome };
-    node.delegations = branchesOf((await readCalls(store.database, task)).journal);
+    node.delegations = branchesOf((await readCalls(store.database, task, isEffectSlot)).journal);
     queue.push(...node.delegations);
   }
   return tree;

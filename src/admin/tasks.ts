@@ -7,6 +7,7 @@ import { abandonTask, markCompensated, resumeTask } from "../engine/decisions/pa
 import { settleOutcome } from "../engine/decisions/settle.js";
 import { taskNotFound } from "../engine/errors.js";
 import { stop } from "../engine/machine/ending.js";
+import { isEffectSlot } from "../engine/machine/slots.js";
 import { andThen, isoTime } from "../engine/machine/step.js";
 import { waitFor } from "../engine/wait-for.js";
 import { A2AError } from "../protocol/errors.js";
@@ -126,7 +127,7 @@ export function taskRoutes(engine: EngineContext): Route[] {
         if (!(await engine.gate.isValid(session))) throw new A2AError("UNAUTHENTICATED", "The credential has lapsed");
       }
       if (payloads) await recordReading(session, [task.id]);
-      const history = await readHistory(store.database, task);
+      const history = await readHistory(store.database, task, isEffectSlot);
       return {
         task: await summary(task),
         timeline: timelineOf(history, { payloads }),

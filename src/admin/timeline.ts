@@ -2,8 +2,9 @@
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
 import { PAUSES } from "../engine/machine/pause.js";
-import { type StoredValue, slots } from "../engine/machine/slots.js";
+import { type StoredValue, slots, splitSlot } from "../engine/machine/slots.js";
 import { isoTime } from "../engine/machine/step.js";
+import { WAIT_KINDS, type WaitKind } from "../engine/machine/wait-kinds.js";
 import { readValue, toJson } from "../engine/values.js";
 import { updated } from "../protocol/artifacts.js";
 import type { Artifact, Part, TaskState } from "../protocol/types.js";
@@ -20,7 +21,7 @@ export interface TaskSummary {
   caller: Caller;
   state: TaskState;
   outcome?: Outcome | undefined;
-  waits: { kind: string; until: string }[];
+  waits: { kind: WaitKind; until: string }[];
   paused?: PauseSummary | undefined;
   /** The store went back in time while it was unfinished, and no operator has resumed it since. */
   restored?: true | undefined;
@@ -56,7 +57,7 @@ export type Happening = { at: string; parts?: Part[] | undefined; value?: unknow
   | { kind: "artifact"; name: string; chunks: number; until: string }
   | ({ kind: "effect" } & Evidence)
   | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
-  | { kind: "call"; call: string; name: string; failed: boolean }
+  | { kind: "call"; call: TimelineCall; name: string; failed: boolean }
   | { kind: "settlement"; happened: boolean; note: string }
   | { kind: "gap"; omitted: number; of: "characters" | "calls" }
 );
@@ -100,11 +101,13 @@ export function timelineOf(history: History, { payloads }: { payloads: boolean }
 const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 
 /** The journal's other slots are bookkeeping, or are in the log too. */
-const SHOWN = /^(step|sleep|callback|credential|approval|tool|race)(?::(.*))?$/s;
+const SHOWN = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
+export type TimelineCall = (typeof SHOWN)[number];
 
 function calls({ journal, skipped }: History): Happening[] {
   const shown = journal.flatMap(({ slot, at, value }): Happening | [] => {
-    const [, call, name = ""] = SHOWN.exec(slot) ?? [];
+    const { kind, id: name } = splitSlot(slot);
+    const call = SHOWN.find((shown) => shown === kind);
     if (!call) return [];
     // These two slots are named by a hash.
     const named = call === "callback" || call === "credential" ? "" : name;

@@ -25,9 +25,13 @@ export interface History {
   complete: boolean;
 }
 
-export async function readHistory(database: Database, task: TaskRecord): Promise<History> {
+export async function readHistory(
+  database: Database,
+  task: TaskRecord,
+  isEffectSlot: (slot: string) => boolean,
+): Promise<History> {
   const log = await readLog(database, task);
-  const calls = await readCalls(database, task);
+  const calls = await readCalls(database, task, isEffectSlot);
   return { ...calls, log, complete: calls.complete && log.every((item) => "entry" in item) };
 }
 
@@ -76,11 +80,15 @@ function inOrder(entries: Entry[]): Entry[] {
 const HEAD = 64;
 
 /** Of too many calls, effects are chosen apart from the rest, which would crowd them out. */
-export async function readCalls(database: Database, task: TaskRecord): Promise<Omit<History, "log">> {
+export async function readCalls(
+  database: Database,
+  task: TaskRecord,
+  isEffectSlot: (slot: string) => boolean,
+): Promise<Omit<History, "log">> {
   const own = sql`task_id = ${task.id}`;
   if ((task.journaled ?? 0) <= MOST.calls) return entriesIn(database, own, MOST.value);
   const { journal: all } = await entriesIn(database, own, HEAD);
-  const isEffect = ({ slot }: Journal[number]) => slot.startsWith("effect:");
+  const isEffect = ({ slot }: Journal[number]) => isEffectSlot(slot);
   const kinds = [all.filter(isEffect), all.filter((entry) => !isEffect(entry))];
   const middle = new Set(kinds.flatMap((kind) => kind.slice(MOST.calls / 2, -MOST.calls / 2)));
   if (middle.size === 0) return entriesIn(database, own, MOST.value);

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Happening, TaskSummary } from "#built/admin/timeline.js";
+import type { Happening, TaskSummary, TimelineCall } from "#built/admin/timeline.js";
 import type { Evidence } from "#built/agent/effect.js";
 import { dateTime, duration, number, plural } from "../format.js";
 import { Icon, type IconName } from "../ui/icon.js";
@@ -15,13 +15,14 @@ interface Row {
   note?: ComponentChildren;
 }
 
-const CALLS: Record<string, [title: string, icon: IconName]> = {
+const CALLS: Record<TimelineCall, [title: string, icon: IconName]> = {
   step: ["Step", "step"],
   sleep: ["Slept", "time"],
   callback: ["Callback", "webhooks"],
   credential: ["Credential given", "keys"],
   approval: ["Approved", "approvals"],
   tool: ["Tool", "step"],
+  race: ["race", "step"],
 };
 
 const EFFECTS: Record<Evidence["status"], [string, Tone]> = {
@@ -76,7 +77,7 @@ function rowOf(happening: Happening): Row {
     }
     case "call": {
       const { call, name, failed } = happening;
-      const [title, icon] = CALLS[call] ?? [call, "step"];
+      const [title, icon] = CALLS[call];
       return failed ? { icon, tone: "bad", title: `${title} failed`, name } : { icon, title, name };
     }
     case "gap":

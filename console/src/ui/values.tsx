@@ -1,6 +1,7 @@
 /** The small things that every page shows the same way. */
 import type { ComponentChildren } from "preact";
 import type { EffectClass, Outcome } from "#built/agent/effect.js";
+import type { WaitKind } from "#built/engine/machine/wait-kinds.js";
 import type { TaskState } from "../../../src/protocol/types.js";
 import { dateTime, relative, sentence, shortId } from "../format.js";
 import { may, useMe } from "../me.js";
@@ -28,6 +29,14 @@ export const stateName = (state: TaskState): string => sentence(state.replace("T
 
 const outcomeName = (outcome: Outcome): string => (outcome === "unknown" ? "Outcome unknown" : sentence(outcome));
 
+/** The badge for a kind of wait, where it says more than the name of the task's state does. */
+const WAIT_BADGES: Record<WaitKind, { state: TaskState; name: string } | undefined> = {
+  approval: { state: "TASK_STATE_AUTH_REQUIRED", name: "Needs approval" },
+  answer: undefined,
+  credential: undefined,
+  time: undefined,
+};
+
 /** A task's outcome says more than its state, and what it waits for says more than AUTH_REQUIRED. */
 export function Standing({
   state,
@@ -38,14 +47,14 @@ export function Standing({
 }: {
   state: TaskState;
   outcome?: Outcome | undefined;
-  waits?: { kind: string }[];
+  waits?: { kind: WaitKind }[];
   paused?: { reason: string } | undefined;
   uncompensated?: true | undefined;
 }) {
   if (paused) return <Badge tone="bad">Paused: {paused.reason}</Badge>;
   if (outcome && uncompensated) return <Badge tone="bad">{outcomeName(outcome)}, compensation owed</Badge>;
-  const approval = state === "TASK_STATE_AUTH_REQUIRED" && waits?.some(({ kind }) => kind === "approval");
-  const name = outcome ? outcomeName(outcome) : approval ? "Needs approval" : stateName(state);
+  const awaited = waits?.map(({ kind }) => WAIT_BADGES[kind]).find((badge) => badge?.state === state);
+  const name = outcome ? outcomeName(outcome) : (awaited?.name ?? stateName(state));
   return <Badge tone={outcome === "unknown" ? "bad" : STATE_TONES[state]}>{name}</Badge>;
 }
 

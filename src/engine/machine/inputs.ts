@@ -6,6 +6,7 @@ import type { Slot } from "../../store/journal.js";
 import type { TaskRecord, Wait } from "../../store/task-record.js";
 import { estimateBytes } from "./parsed-bytes.js";
 import { revised } from "./revise.js";
+import { slots } from "./slots.js";
 import { andThen, journaled, type Step, withNewResult, withStatus } from "./step.js";
 
 /** Opens a task's log with its message and its first event. */
@@ -52,12 +53,9 @@ export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined 
   return { task: revised(task, { asked: { slot: asked.slot } }) };
 }
 
-/** The slot of a wait for a time that the owner's next message also ends. */
-export const NEXT_MESSAGE = "message";
-
 /**
  * Takes a further message. It answers the question that was open when it `arrived`, and never a later one. In
- * AUTH_REQUIRED it joins the history, and ends no wait but that for `NEXT_MESSAGE`.
+ * AUTH_REQUIRED it joins the history, and ends no wait but that for `slots.nextMessage`.
  */
 export function followUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): Step {
   const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
@@ -67,7 +65,7 @@ export function followUp(task: TaskRecord, now: number, message: Message, arrive
   if (!question) {
     if (task.state !== "TASK_STATE_AUTH_REQUIRED")
       throw refusal(task, "is not waiting for input. Send the message when it is in TASK_STATE_INPUT_REQUIRED");
-    const wakes = !task.node && task.waits?.some(({ slot }) => slot === NEXT_MESSAGE);
+    const wakes = !task.node && task.waits?.some(({ slot }) => slot === slots.nextMessage);
     return wakes ? { ...noted, task: revised(noted.task, { dueAt: now }) } : noted;
   }
   const { slot, id } = question;

@@ -3,10 +3,11 @@
 import type { Ending, TaskRecord } from "../../store/task-record.js";
 import { end, stop } from "./ending.js";
 import { openQuestion } from "./inputs.js";
-import { isTimer, wakeTime } from "./park.js";
+import { wakeTime } from "./park.js";
 import { abandon } from "./pause.js";
 import { revised } from "./revise.js";
 import { type Step, withStatus } from "./step.js";
+import { endingOnExpiry, isPoll, isTimer } from "./wait-kinds.js";
 
 const DEFER_MS = { least: 1000, most: 60_000 };
 
@@ -23,7 +24,7 @@ export function claim(task: TaskRecord, now: number, node: string): Step | undef
 /** A task that wakes only to look at a peer goes on showing what it waits for. */
 function onlyPolls({ waits = [] }: TaskRecord, now: number): boolean {
   const due = waits.filter((wait) => wait.until <= now);
-  return due.length > 0 && due.every((wait) => wait.kind === "time" && wait.polls);
+  return due.length > 0 && due.every(isPoll);
 }
 
 /** Gives a task up, for any node to run again from the top. */
@@ -64,7 +65,6 @@ export function expire(task: TaskRecord, now: number): Step | undefined {
   // A time that came first is for the handler to see, however late: it may have won a race against the rest.
   const first = wakeTime(task, task.waits);
   const late = task.waits?.find((wait) => !isTimer(wait) && wait.until === first && first <= now);
-  if (!late || task.node || task.outcome) return undefined;
-  if (late.kind === "approval") return stop(task, now, { as: "rejected", text: "The approval expired" });
-  return stop(task, now, { as: "failed", text: `The task's deadline passed while it waited for the ${late.kind}` });
+  const ending = late && endingOnExpiry(late);
+  return ending && !task.node ? stop(task, now, ending) : undefined;
 }

@@ -5,6 +5,7 @@ import { approvalIds } from "./ending.js";
 import { openQuestion } from "./inputs.js";
 import { revised } from "./revise.js";
 import { andThen, type Status, type Step, withStatus } from "./step.js";
+import { isPoll, WAIT_KINDS } from "./wait-kinds.js";
 
 export interface Parking {
   /** The first question among them is the one on show. */
@@ -39,9 +40,6 @@ export function park(task: TaskRecord, now: number, { waits, approvals, status, 
   return unchanged ? parked : andThen(parked, withStatus(parked.task, now, shown));
 }
 
-/** Whether the handler is told when the time of this wait has passed. Any other wait ends its task then. */
-export const isTimer = ({ kind, timesOut }: Wait): boolean => kind === "time" || timesOut === true;
-
 export const wakeTime = ({ deadline }: TaskRecord, waits: readonly Wait[] = []): number =>
   waits.reduce((soonest, wait) => Math.min(soonest, wait.until), deadline ?? Number.POSITIVE_INFINITY);
 
@@ -57,7 +55,7 @@ function asking(earlier: Asked | undefined, waits: readonly Wait[]): Asked | und
 function visibleIn(waits: readonly Wait[] = []): string {
   const question = firstQuestion(waits);
   const visible = waits.filter((wait) =>
-    wait.kind === "time" ? wait.polls : wait.kind !== "answer" || wait === question,
+    WAIT_KINDS[wait.kind].state === "TASK_STATE_WORKING" ? isPoll(wait) : wait.kind !== "answer" || wait === question,
   );
   return JSON.stringify(visible.map((wait) => (wait.kind === "approval" ? wait.id : wait.slot)).sort());
 }

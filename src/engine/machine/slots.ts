@@ -1,7 +1,7 @@
 /** Every kind of slot in a task's journal, with the type of what it holds. The spellings are part of the stored format. */
 import { hash } from "node:crypto";
 import type { EffectRefused, Evidence } from "../../agent/effect.js";
-import type { Json, Message } from "../../protocol/types.js";
+import type { Json, Message, Part } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
 import type { TurnMark } from "../../store/turns.js";
 
@@ -64,9 +64,9 @@ export const slots = {
   approval: (effect?: string): Slot<string | TimedOut> => (effect === undefined ? "approval" : `approval:${effect}`),
   answer: (name: string): Slot<Message | TimedOut> => `ask:${name}`,
   sleep: (name: string): Slot<undefined> => `sleep:${name}`,
-  callback: (name: string): Slot<{ body: unknown } | TimedOut> => `callback:${digest(name)}`,
+  callback: (name: string): Slot<{ body: unknown } | TimedOut> => digestSlot("callback", digest(name)),
   /** A hash of what the credential was given for. The credential itself is sealed, in a table of its own. */
-  credential: (name: string): Slot<string | null | TimedOut> => `credential:${digest(name)}`,
+  credential: (name: string): Slot<string | null | TimedOut> => digestSlot("credential", digest(name)),
   race: (name: string): Slot<{ winner: string }> => `race:${name}`,
   artifact: (name: string, count: number): Slot<{ error: StoredError } | undefined> => `artifact:${count}:${name}`,
   history: (last: number | undefined): Slot<TurnMark[]> => `history:${last ?? ""}`,
@@ -77,9 +77,30 @@ export const slots = {
   check: (slot: string): Slot<Check> => `check:${slot}`,
   /** Why a callback's body was refused, for its poster to read. */
   problem: (slot: string): Slot<{ order: number; problem: string }> => `problem:${slot}`,
+  /** A gateway's progress in relaying the task. The gateway declares its type. */
+  relay: "relay",
+  /** The upstream agent's part from which a gateway fetched a stored file. */
+  fileOrigin: (file: string): Slot<Part> => `origin:${file}`,
+  /** Never filled. A timer with this slot also ends when the task's owner sends a message. */
+  nextMessage: "message",
 };
 
-/** The name in a slot of this kind, or nothing for a slot of another. */
-export function nameIn(slot: string, kind: "effect" | "approval" | "ask"): string | undefined {
+/** The prefixes of the slots that are read back by kind. */
+export type SlotKind = "step" | "tool" | "race" | "effect" | "approval" | "ask" | "sleep" | "callback" | "credential";
+
+/** Returns the part of a slot after its prefix, or undefined for a slot of another kind. */
+export function nameIn(slot: string, kind: SlotKind): string | undefined {
   return slot.startsWith(`${kind}:`) ? slot.slice(kind.length + 1) : undefined;
 }
+
+export const isEffectSlot = (slot: string): boolean => slot.startsWith("effect:");
+
+/** Splits a slot into its prefix and the rest, which is the call's name or, for some kinds, a digest of it. */
+export function splitSlot(slot: string): { kind: string; id: string } {
+  const colon = slot.indexOf(":");
+  return colon < 0 ? { kind: slot, id: "" } : { kind: slot.slice(0, colon), id: slot.slice(colon + 1) };
+}
+
+/** The kinds of slot whose id is a digest. */
+export type DigestKind = "callback" | "credential";
+export const digestSlot = (kind: DigestKind, id: string): string => `${kind}:${id}`;

@@ -2,9 +2,10 @@ import type { JsonObject, Part } from "../../protocol/types.js";
 import type { Approval } from "../../store/approvals.js";
 import type { TaskRecord, Wait } from "../../store/task-record.js";
 import { openQuestion } from "../machine/inputs.js";
-import { isTimer, park, withdraw } from "../machine/park.js";
+import { park, withdraw } from "../machine/park.js";
 import { slots, TIMED_OUT } from "../machine/slots.js";
 import { andThen, journaled, type Status, type Step, type Transition, withNewResult } from "../machine/step.js";
+import { isPoll, isTimer, WAIT_KINDS } from "../machine/wait-kinds.js";
 import type { Call } from "./call.js";
 import { handled } from "./halt.js";
 import type { Run } from "./run.js";
@@ -30,8 +31,6 @@ interface Waiter {
   call: Call | undefined;
   wake(): void;
 }
-
-const isPoll = (wait: Wait) => wait.kind === "time" && wait.polls === true;
 
 /** What the handler is waiting for. When nothing else is in flight, the task parks on all of it. */
 export class Waits {
@@ -197,7 +196,7 @@ export class Waits {
 
 /** A task that waits only for a time, or for an outside system, stays WORKING. */
 function statusOf(list: Waiting[]): Status | undefined {
-  const shown = list.find(({ wait, parts }) => wait.kind !== "time" || parts);
+  const shown = list.find((one) => stateWhile(one) !== "TASK_STATE_WORKING");
   if (!shown) return undefined;
   const { wait, text, parts } = shown;
   const question = wait.kind === "answer" ? wait.id : undefined;
@@ -205,10 +204,14 @@ function statusOf(list: Waiting[]): Status | undefined {
   const named = list.flatMap((one) => (one.legate && (one === shown || one.wait.kind !== "answer") ? one.legate : []));
   if (question) named.push({ question });
   return {
-    state: wait.kind === "answer" ? "TASK_STATE_INPUT_REQUIRED" : "TASK_STATE_AUTH_REQUIRED",
+    state: stateWhile(shown),
     text,
     parts,
     question,
     legate: named.length > 0 ? Object.assign({}, ...named.reverse()) : undefined,
   };
 }
+
+/** While a peer waits for authorization, this task only polls it, but shows the peer's status. */
+const stateWhile = ({ wait, parts }: Waiting) =>
+  wait.kind === "time" && parts ? "TASK_STATE_AUTH_REQUIRED" : WAIT_KINDS[wait.kind].state;

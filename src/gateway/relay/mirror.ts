@@ -3,6 +3,7 @@ import { Parts } from "../../agent/task.js";
 import { artifactSlot, mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
 import type { StoredPart } from "../../engine/files/links.js";
 import { keeping } from "../../engine/files/writer.js";
+import { slots } from "../../engine/machine/slots.js";
 import { andThen, journaled, type Transition } from "../../engine/machine/step.js";
 import type { Run } from "../../engine/run/run.js";
 import { taskOf } from "../../engine/view.js";
@@ -48,7 +49,8 @@ export class Mirror {
     const stored = await run.hold(() => engine.store.owned.get(task.principal.owner, task.id));
     for (const artifact of (stored && taskOf({ ...stored.task, textOnly: undefined }, stored.entries, 0).artifacts) ??
       []) {
-      const origins = (part: StoredPart) => (part.file && run.journal.get(originSlot(part.file.id))?.value) ?? part;
+      const origins = (part: StoredPart) =>
+        (part.file && run.journal.get(slots.fileOrigin(part.file.id))?.value) ?? part;
       this.known.set(artifact.artifactId, { ...artifact, parts: artifact.parts.map(origins) as Part[] });
     }
   }
@@ -120,7 +122,7 @@ export class Mirror {
       if (append && files.length > 0) step = andThen(step, keeping(step.task, files));
       for (const [index, { file }] of parts.entries()) {
         const origin = artifact.parts[index];
-        if (file && origin?.url) step = andThen(step, journaled(step.task, originSlot(file.id), origin));
+        if (file && origin?.url) step = andThen(step, journaled(step.task, slots.fileOrigin(file.id), origin));
       }
       return step;
     });
@@ -164,6 +166,3 @@ export class Mirror {
     return part.url === undefined ? undefined : this.remote.download?.(part, signal);
   }
 }
-
-/** Where the journal keeps the part that a stored file was fetched for. */
-const originSlot = (file: string) => `origin:${file}`;

@@ -1,16 +1,16 @@
 /** What a relayed task remembers between runs, and the transitions that are a relay's own. */
 import { end } from "../../engine/machine/ending.js";
-import { NEXT_MESSAGE } from "../../engine/machine/inputs.js";
 import { release } from "../../engine/machine/lease.js";
 import { park } from "../../engine/machine/park.js";
 import { withoutBytes } from "../../engine/machine/parsed-bytes.js";
 import { revised } from "../../engine/machine/revise.js";
+import { slots } from "../../engine/machine/slots.js";
 import { journaled, type Step, withStatus } from "../../engine/machine/step.js";
 import type { JsonObject, Message, TaskState, TaskStatus } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
 import type { Ending, StatusEntry, TaskRecord } from "../../store/task-record.js";
 
-export const RELAY_SLOT: Slot<RelayState> = "relay";
+export const RELAY_SLOT: Slot<RelayState> = slots.relay;
 
 /** A status of the remote task, without its ids. */
 export interface Said {
@@ -57,7 +57,7 @@ export const showing = (task: TaskRecord, now: number, said: Said): Step =>
 
 /** Parks the task until its owner answers. */
 export function asking(task: TaskRecord, now: number, said: Said, until: number): Step {
-  const waits = [{ kind: "answer", slot: `ask:${task.messages}`, until }] as const;
+  const waits = [{ kind: "answer", slot: slots.answer(String(task.messages)), until }] as const;
   const parked = park(task, now, { waits, approvals: [], status: { state: said.state }, inputs: task.inputs });
   return restated(parked, said);
 }
@@ -65,7 +65,7 @@ export function asking(task: TaskRecord, now: number, said: Said, until: number)
 /** Parks a task that shows AUTH_REQUIRED until it is time to look at the remote one, or its owner speaks. */
 export function polling(task: TaskRecord, now: number, { heard, until }: { heard: number; until: number }): Step {
   if (task.messages > heard) return release(task, now);
-  const waits = [{ kind: "time", slot: NEXT_MESSAGE, until, polls: true }] as const;
+  const waits = [{ kind: "time", slot: slots.nextMessage, until, polls: true }] as const;
   const parking = { waits, approvals: [], status: { state: task.state }, inputs: task.inputs };
   // Waits that it already has give no new status.
   return park({ ...task, waits }, now, parking);
