@@ -2,17 +2,23 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/index.js";
+import { FIXED_LIMITS } from "./fixed-limits.js";
 import { PAGES, ROOT, read } from "./pages.js";
+
+const CONTROLS = "test/SECURITY-CONTROLS.md";
+const LIMITS = "docs/reference/limits.md";
+const OUTSIDE_THE_MANUAL = [CONTROLS, "SECURITY.md", "bench/README.md", "test/protocol/conformance/README.md"];
 
 const proseOf = (page) => read(page).replace(/^ *```.*?^ *```/gms, "");
 
 /** A page's relative links, each with the file that it leads to. */
 function linksOf(page) {
-  return [...proseOf(page).matchAll(/\[([^[\]]*)\]\((?![a-z]+:)([^)#\s]*)(?:#([^)\s]*))?\)/g)].map(
-    ([link, text, path, anchor]) => ({
+  return [...proseOf(page).matchAll(/\[([^[\]]*)\]\((?![a-z]+:)([^)#\s]*)(?:#([^)\s]*))?(?: "([^"]*)")?\)/g)].map(
+    ([link, text, path, anchor, title]) => ({
       link,
       text,
       anchor,
+      title,
       file: resolve(ROOT, path ? join(dirname(page), path) : page),
     }),
   );
@@ -27,7 +33,7 @@ const anchorsOf = (page) =>
       .replaceAll(" ", "-"),
   );
 
-test.each(PAGES)("every relative link in %s resolves", (page) => {
+test.each([...PAGES, ...OUTSIDE_THE_MANUAL])("every relative link in %s resolves", (page) => {
   const resolves = ({ file, anchor }) => existsSync(file) && (!anchor || anchorsOf(file).includes(anchor));
   expect(
     linksOf(page)
@@ -36,20 +42,24 @@ test.each(PAGES)("every relative link in %s resolves", (page) => {
   ).toEqual([]);
 });
 
-test("every test that the security page names exists, and every control names one", () => {
-  const named = linksOf("docs/security.md").filter(({ file }) => file.endsWith(".test.ts"));
-  const missing = named.filter(({ file, text }) => !read(file).includes(`${JSON.stringify(text)},`));
+test("every test that the security controls name exists, and every control names one", () => {
+  const named = linksOf(CONTROLS).filter(({ file }) => file.endsWith(".test.ts"));
+  const missing = named.filter(({ file, text, title = text }) => !read(file).includes(`${JSON.stringify(title)},`));
   expect(missing.map(({ link }) => link)).toEqual([]);
-  const rows = read("docs/security.md")
-    .split("## Controls")[1]
-    .match(/^\| (?!Risk |-).*/gm);
-  expect(rows.filter((row) => !row.includes(".test.ts)"))).toEqual([]);
+  const controls = read(CONTROLS)
+    .split(/^(?=\*\*)/m)
+    .slice(1);
+  expect([controls.length > 0, controls.filter((control) => !control.includes(".test.ts"))]).toEqual([true, []]);
 });
 
-test("every constant that the limits page names is in its file", () => {
-  const named = linksOf("docs/limits.md").filter(({ file }) => file.endsWith(".ts"));
-  const missing = named.filter(({ file, text }) => !read(file).includes(`const ${text.replaceAll("`", "")} =`));
-  expect([named.length > 0, missing.map(({ link }) => link)]).toEqual([true, []]);
+test("every fixed limit on the limits page has constants, with the values that the page was written from", () => {
+  const rows = read(LIMITS).match(/(?<=^\| )(?!`|Key |What ).*?(?= \|)/gm);
+  expect(rows).toEqual(Object.keys(FIXED_LIMITS));
+  const values = (file) => read(file).match(/(?<=const \w+ = ).*(?=;)/g);
+  const changed = Object.values(FIXED_LIMITS)
+    .flat()
+    .filter(([file, value]) => !existsSync(resolve(ROOT, file)) || !values(file)?.includes(value));
+  expect(changed).toEqual([]);
 });
 
 test("the limits page has every key of limits and deadlines", () => {
@@ -57,5 +67,5 @@ test("the limits page has every key of limits and deadlines", () => {
   const keys = Object.entries({ limits, deadlines }).flatMap(([name, section]) =>
     Object.keys(section).map((key) => `\`${name}.${key}\``),
   );
-  expect(keys.filter((key) => !read("docs/limits.md").includes(key))).toEqual([]);
+  expect(keys.filter((key) => !read(LIMITS).includes(key))).toEqual([]);
 });

@@ -3,9 +3,8 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const PAGES = ["README.md", ...readdirSync(resolve(ROOT, "docs")).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith(".md"),
-);
+const manual = readdirSync(resolve(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`);
+export const PAGES = ["README.md", ...manual].filter((name) => name.endsWith(".md"));
 
 export const read = (path) => readFileSync(resolve(ROOT, path), "utf8");
 

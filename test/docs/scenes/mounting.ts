@@ -30,29 +30,29 @@ async function answersThrough(listener: RequestListener) {
 const agent = agentOf({
   who: skill({ description: "Name the caller", effect: "read", run: (_, { caller }) => caller.user }),
 });
-// mounting.md: await mount(agent
+// deployment.md: await mount(agent
 
 {
   const app: RequestListener = (_request, response) => response.end();
   const createServer = (listener: RequestListener) => (current = listener);
-  // mounting.md: createServer(
+  // deployment.md: createServer(
   await answersThrough(current);
 }
 {
   const app = express();
   const login = (_request: IncomingMessage, _response: unknown, next: () => void) => next();
-  // mounting.md: app.use(login)
+  // deployment.md: app.use(login)
   await answersThrough(app);
 }
 {
   const app = fastify();
-  // mounting.md: app.register(
+  // deployment.md: app.register(
   await app.ready();
   await answersThrough(app.routing);
 }
 {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  // mounting.md: RESPONSE_ALREADY_SENT;
+  // deployment.md: RESPONSE_ALREADY_SENT;
   await answersThrough(getRequestListener(app.fetch));
 }
 end();

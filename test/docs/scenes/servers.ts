@@ -26,6 +26,6 @@ assert.equal((await portal.send("Who?", { headers: { "x-ticket": "T-1" } })).tex
 await assert.rejects(portal.send("Who?", { headers: { "x-ticket": "T-2" } }), { code: "UNAUTHENTICATED" });
 
 const config = {};
-// mounting.md: serve([orders, billing]
+// deployment.md: serve([orders, billing]
 assert.equal((await connect(`${server.url}/agents/billing`)).card.name, "billing");
 end();
