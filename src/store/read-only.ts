@@ -6,9 +6,6 @@ import { migrationsAfter } from "./migrations/index.js";
 import type { StoreLocation } from "./open.js";
 import type { PostgresLocation } from "./postgres/location.js";
 
-/** Tasks, their logs and their journals have been stored in the same tables since this format. */
-const OLDEST_FORMAT = 9;
-
 type Reader = Pick<Database, "read" | "close"> & { formatQuery: string };
 
 /** The database accepts commits, and discards them. */
@@ -17,9 +14,9 @@ export async function openReadOnly(location: StoreLocation): Promise<Database> {
   try {
     reader = await (location.kind === "sqlite" ? sqliteReader(location.path) : postgresReader(location));
     const [row] = await reader.read<{ format: number }>(raw(reader.formatQuery));
-    const format = row?.format ?? 0;
-    migrationsAfter(format, "The store");
-    if (format < OLDEST_FORMAT) throw new Error(`its schema version is ${format}. Serve from it once to upgrade it`);
+    if (!row?.format) throw new Error(`no server has used it yet. ${NAME_THE_CONFIG}`);
+    // This only validates the version: every released format stores tasks, logs and journals in the same tables.
+    migrationsAfter(row.format, "The store");
     const { read, close } = reader;
     return { read, close, commit: async () => [], now: raw("NULL"), signals: { publish() {}, subscribe() {} } };
   } catch (cause) {

@@ -58,6 +58,7 @@ describe("a SQLite store at the start", () => {
     ["was cut short", (path) => truncateSync(path, 20_000), /damaged .* restore a backup/],
     ["was emptied", (path) => truncateSync(path, 0), /has been emptied/],
     ["has a newer format", (path) => withSqlite(path, (db) => db.pragma("user_version = 999")), /Upgrade Legate/],
+    ["has a format before 9", (path) => withSqlite(path, (db) => db.pragma("user_version = 8")), /version 9 and later/],
   ])("is refused if it %s", async (_, damage, reason) => {
     const { stopped } = await stores();
     damage(stopped);

@@ -11,9 +11,7 @@ import { claim, open } from "./open.js";
 
 const APPLICATION = `CREATE TABLE tasks (title TEXT); INSERT INTO tasks VALUES ('theirs');
   CREATE TABLE migrations (version INTEGER); INSERT INTO migrations VALUES (20240101); CREATE TABLE claims (key TEXT)`;
-const FORMAT_9 = `${MIGRATIONS.slice(0, 9)
-  .map((migration) => migration(DIALECT))
-  .join(";")};
+const FORMAT_9 = `${MIGRATIONS[0](DIALECT)};
   CREATE TABLE migrations (version INTEGER PRIMARY KEY); INSERT INTO migrations VALUES (9);
   INSERT INTO claims VALUES ('old', '', 0, 0)`;
 

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { type Database, StoreError } from "../database.js";
 import type { StoreHealth } from "../health.js";
-import { MIGRATIONS, migrationsAfter } from "../migrations/index.js";
+import { CURRENT_FORMAT, migrationsAfter } from "../migrations/index.js";
 import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
 import { type Connection, Names } from "./connection.js";
 import { Connector } from "./connector.js";
@@ -91,7 +91,7 @@ export async function migrate(client: Connection): Promise<void> {
   const { version } = (await client.query("SELECT coalesce(max(version), 0) AS version FROM migrations")).rows[0];
   const pending = migrationsAfter(version, `The database ${client.database}`);
   for (const migration of pending) await client.query(migration(DIALECT));
-  if (pending.length > 0) await client.query("INSERT INTO migrations VALUES ($1)", [MIGRATIONS.length]);
+  if (pending.length > 0) await client.query("INSERT INTO migrations VALUES ($1)", [CURRENT_FORMAT]);
   await revokeDefaultGrants(client, { migrated: pending.length > 0 });
 }
 

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { type Database, StoreError } from "../database.js";
 import type { Dialect } from "../migrations/dialect.js";
-import { MIGRATIONS, migrationsAfter } from "../migrations/index.js";
+import { CURRENT_FORMAT, migrationsAfter } from "../migrations/index.js";
 import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
 import { TROUBLES, type Trouble } from "../outage.js";
 import { checkAddon } from "./addon.js";
@@ -106,6 +106,6 @@ function migrate(db: Sqlite.Database, path: string): void {
   db.transaction(() => {
     const pending = migrationsAfter(db.pragma("user_version", { simple: true }) as number, path);
     for (const migration of pending) db.exec(migration(DIALECT));
-    if (pending.length > 0) db.pragma(`user_version = ${MIGRATIONS.length}`);
+    if (pending.length > 0) db.pragma(`user_version = ${CURRENT_FORMAT}`);
   }).immediate();
 }

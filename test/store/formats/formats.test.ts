@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verifyAudit } from "../../../src/audit/verify.js";
-import { MIGRATIONS } from "../../../src/store/migrations/index.js";
+import { CURRENT_FORMAT } from "../../../src/store/migrations/index.js";
 import { vaultOf } from "../../support/gate.js";
 import { scratchFolder } from "../../support/loopback.js";
 import { configs, sink } from "../../support/push.js";
@@ -58,7 +58,7 @@ async function expectWhole(kind, stem) {
 }
 
 describe.each(STORES)("a store on %s", (kind) => {
-  const present = `${kind}-${MIGRATIONS.length}`;
+  const present = `${kind}-${CURRENT_FORMAT}`;
   const stems = readdirSync(SAMPLES).flatMap((name) => new RegExp(`^${kind}-\\d+(?=\\.json$)`).exec(name) ?? []);
 
   test("that is made now opens whole, and goes on with its tasks", async () => {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { MIGRATIONS } from "../../../src/store/migrations/index.js";
+import { CURRENT_FORMAT } from "../../../src/store/migrations/index.js";
 import { scratchFolder } from "../../support/loopback.js";
 import { dataOf, done, mockPeer } from "../../support/peers.js";
 import { textOf } from "../../support/rest.js";
@@ -58,7 +58,7 @@ describe.each(STORES)("waiting tasks on %s", (kind) => {
   const pattern = new RegExp(`^waiting-${kind}-\\d+(?=\\.json$)`);
 
   test("that are made now go on", async () => {
-    const stem = join(process.env.MAKE_SAMPLES ? SAMPLES : scratchFolder(), `waiting-${kind}-${MIGRATIONS.length}`);
+    const stem = join(process.env.MAKE_SAMPLES ? SAMPLES : scratchFolder(), `waiting-${kind}-${CURRENT_FORMAT}`);
     await makeWaitingSample(kind, stem);
     await expectToGoOn(kind, stem);
   });

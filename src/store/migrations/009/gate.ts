@@ -1,10 +1,10 @@
-import type { Migration } from "./dialect.js";
+import type { Migration } from "../dialect.js";
 
 export const gate: Migration = ({ text, integer, compact }) => `
   -- Signatures and DPoP proofs that have been used.
   CREATE TABLE replays (key ${text} PRIMARY KEY, expires_at ${integer} NOT NULL) ${compact};
 
-  -- The grant is sealed to the key's hash and the environment, so a row cannot be forged, edited or carried over.
+  -- The grant is encrypted with the key's hash and the environment as context, so a row cannot be forged or copied.
   CREATE TABLE api_keys (
     id ${text} PRIMARY KEY,
     hash ${text} NOT NULL UNIQUE,
@@ -16,7 +16,7 @@ export const gate: Migration = ({ text, integer, compact }) => `
   );
   CREATE INDEX api_keys_by_tenant ON api_keys (tenant, id);
 
-  -- The highest generation signs. Of two nodes that make the next one, one is refused.
+  -- The highest generation signs. The primary key lets only one node add the next generation.
   CREATE TABLE signing_keys (
     generation ${integer} PRIMARY KEY,
     sealed ${text} NOT NULL,
@@ -35,7 +35,7 @@ export const gate: Migration = ({ text, integer, compact }) => `
     UNIQUE (tenant, kind, target)
   );
 
-  -- What each node's callers have used lately, for the other nodes to charge. Rows live for a minute.
+  -- Each node's recent quota usage, which the other nodes add to their own. Rows are deleted after a minute.
   CREATE TABLE spending (
     id ${text} PRIMARY KEY,
     node ${text} NOT NULL,
@@ -44,7 +44,7 @@ export const gate: Migration = ({ text, integer, compact }) => `
     spent ${text} NOT NULL
   );
 
-  -- What monitor mode has let pass.
+  -- Counts of the requests that monitor mode allowed, but that a rule would have stopped.
   CREATE TABLE monitored (
     tenant ${text} NOT NULL,
     rule ${text} NOT NULL,
@@ -57,6 +57,25 @@ export const gate: Migration = ({ text, integer, compact }) => `
     PRIMARY KEY (tenant, rule, verdict, action, skill)
   );
 
+  -- A block holds the audit records of one transaction.
+  CREATE TABLE audit_blocks (
+    chain ${text} NOT NULL,
+    number ${integer} NOT NULL,
+    at ${integer} NOT NULL,
+    mac ${text} NOT NULL,
+    records ${text} NOT NULL,
+    PRIMARY KEY (chain, number)
+  );
+  CREATE INDEX audit_blocks_by_time ON audit_blocks (at, chain, number);
+
+  CREATE TABLE pseudonyms (
+    pseudonym ${text} PRIMARY KEY,
+    owner ${text} NOT NULL,
+    tenant ${text} NOT NULL,
+    identity ${text} NOT NULL
+  );
+  CREATE INDEX pseudonyms_by_tenant ON pseudonyms (tenant, owner);
+
   -- The last block that retention dropped from a chain. Verification starts from it.
   CREATE TABLE audit_anchors (
     chain ${text} PRIMARY KEY,
@@ -64,5 +83,4 @@ export const gate: Migration = ({ text, integer, compact }) => `
     mac ${text} NOT NULL,
     seal ${text} NOT NULL
   );
-  CREATE INDEX audit_blocks_by_time ON audit_blocks (at, chain, number);
 `;

@@ -1,8 +1,28 @@
-/** What it takes to notice a store that went back in time. Part of the tenth migration. */
+/** Format 10. It is not released yet, so every schema change goes here until it is. */
 import type { Migration } from "./dialect.js";
 
-export const restores: Migration = ({ name, text, integer }) => `
-  -- Each time that the store went back. Until a row has marked_at, no node may run a task.
+export const format10: Migration = ({ name, text, integer }) => `
+  -- The tasks that need an operator: paused ones, and those that ended with a compensation that did not run.
+  CREATE TABLE flagged_tasks (
+    task_id ${text} NOT NULL,
+    reason ${text} NOT NULL,
+    tenant ${text} NOT NULL,
+    agent ${text} NOT NULL,
+    since ${integer} NOT NULL,
+    PRIMARY KEY (task_id, reason)
+  );
+  CREATE INDEX flagged_tasks_by_reason ON flagged_tasks (agent, reason, task_id);
+
+  -- Each owner's unfinished tasks that no node holds. A task that runs straight to its end never enters this index.
+  CREATE INDEX tasks_waiting ON tasks (owner, agent, due_at, id) WHERE coalesce(outcome, node) = '';
+
+  -- The agent, major versions and skills that a node can run.
+  ALTER TABLE nodes ADD COLUMN capability ${text};
+
+  -- The node's progress in a rotation of the secret.
+  ALTER TABLE nodes ADD COLUMN rotation ${text};
+
+  -- One row for each detected restore from a backup. Until a row has marked_at, no node may run a task.
   CREATE TABLE restores (
     id ${integer} PRIMARY KEY,
     cause ${text} NOT NULL,
@@ -11,11 +31,11 @@ export const restores: Migration = ({ name, text, integer }) => `
     tasks ${integer} NOT NULL DEFAULT 0,
     marked_at ${integer}
   );
-  ${name === "postgres" ? POSTGRES : ""}
+  ${name === "postgres" ? POSTGRES_RESTORES : ""}
 `;
 
-const POSTGRES = `
-  -- Which database this is, and then its timeline. A managed service may refuse either of the server's functions.
+const POSTGRES_RESTORES = `
+  -- Identifies the database and its WAL timeline. A managed service may deny access to either of the server's functions.
   CREATE FUNCTION database_identity(OUT identity TEXT, OUT timeline TEXT) LANGUAGE plpgsql AS $$ BEGIN
     SELECT oid || '.' || 'writers'::regclass::oid INTO identity FROM pg_database WHERE datname = current_database();
     BEGIN
@@ -38,7 +58,7 @@ const POSTGRES = `
       'writers'::regclass::oid::text
   $$;
 
-  -- The server on which the writer last found all of its commits.
+  -- The server on which the writer last verified that none of its commits were lost.
   ALTER TABLE writers ADD COLUMN server TEXT;
 
   CREATE FUNCTION begin_batch(writer TEXT, batch BIGINT, acknowledged BIGINT) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
@@ -57,7 +77,7 @@ const POSTGRES = `
   ALTER TABLE nodes ADD COLUMN writer TEXT COLLATE "C";
   ALTER TABLE nodes ALTER writer SET DEFAULT current_writer();
 
-  -- Waits for the batches that are running, and makes every writer check before its next.
+  -- Waits for running batches, and makes every writer check for a restore before its next batch.
   CREATE FUNCTION stop_writers() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     PERFORM FROM settings WHERE name = 'database' FOR UPDATE;
     UPDATE writers SET server = NULL WHERE server IS NOT NULL;

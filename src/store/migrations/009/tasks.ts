@@ -1,13 +1,12 @@
-import type { Migration } from "./dialect.js";
-import { POSTGRES_WRITERS } from "./postgres-writers.js";
+import type { Migration } from "../dialect.js";
 
 export const tasks: Migration = ({ name, text, integer, compact }) => `
   CREATE TABLE settings (name ${text} PRIMARY KEY, value ${text} NOT NULL) ${compact};
 
-  -- A serving process. Its row is the lease on every task that names it.
+  -- One row for each serving process. The row is the lease on every task whose node column refers to it.
   CREATE TABLE nodes (id ${text} PRIMARY KEY, expires_at ${integer} NOT NULL) ${compact};
 
-  -- The head of a task. The other columns repeat the parts of the record that queries need.
+  -- record is a TaskRecord as JSON. The other columns copy the fields that queries filter and sort by.
   CREATE TABLE tasks (
     id ${text} PRIMARY KEY,
     version ${integer} NOT NULL,
@@ -22,15 +21,21 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     updated_at ${integer} NOT NULL,
     node ${text} NOT NULL,
     due_at ${integer} NOT NULL,
-    record ${text} NOT NULL
+    record ${text} NOT NULL,
+    turn ${integer} NOT NULL DEFAULT 0
   );
-  CREATE INDEX tasks_by_context ON tasks (context, owner);
-  -- Unfinished tasks have indexes of their own, which stay small however many tasks have finished.
-  CREATE INDEX tasks_finished ON tasks (owner, agent, updated_at, id) WHERE outcome IS NOT NULL;
-  CREATE INDEX tasks_unfinished ON tasks (owner, agent, updated_at, id) WHERE outcome IS NULL;
+  CREATE INDEX tasks_by_context ON tasks (context, owner, turn);
+  -- Every task is in exactly one of these three. They cover all of a list's filters, so filtering reads no table row.
+  CREATE INDEX tasks_unfinished ON tasks (owner, agent, updated_at, id, skill, state) WHERE outcome IS NULL;
+  CREATE INDEX tasks_completed ON tasks (owner, agent, updated_at, id, skill) WHERE state = 'TASK_STATE_COMPLETED';
+  CREATE INDEX tasks_stopped ON tasks (owner, agent, updated_at, id, skill, state)
+    WHERE outcome IS NOT NULL AND state <> 'TASK_STATE_COMPLETED';
   CREATE INDEX tasks_work ON tasks (node, due_at) WHERE outcome IS NULL;
+  -- For operators' searches. A task that completes normally never enters these, so they cost it nothing.
+  CREATE INDEX tasks_unsuccessful ON tasks (tenant, agent, id) WHERE outcome <> 'completed';
+  CREATE INDEX tasks_unknown ON tasks (tenant, agent, id) WHERE outcome = 'unknown';
 
-  -- Finished tasks, counted, so that a list's total does not grow with them.
+  -- Counts of finished tasks, maintained by triggers, so that a list's total needs no scan.
   CREATE TABLE task_counts (
     owner ${text} NOT NULL,
     agent ${text} NOT NULL,
@@ -42,7 +47,7 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
   ) ${compact};
   ${name === "sqlite" ? SQLITE_COUNTS : POSTGRES_COUNTS}
 
-  -- Append-only. A row holds the entries of one commit, and is addressed like a file, by its offset.
+  -- Append-only. A row holds the entries of one commit, and position is its character offset in the task's log.
   CREATE TABLE task_log (
     task_id ${text} NOT NULL,
     position ${integer} NOT NULL,
@@ -60,7 +65,7 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     PRIMARY KEY (task_id, slot)
   );
 
-  -- Retry keys and effects' once, as keyed hashes. The holder is a task or a reply.
+  -- Idempotency keys and the once keys of effects, as keyed hashes. The holder is a task or a reply.
   CREATE TABLE claims (
     key ${text} PRIMARY KEY,
     holder ${text} NOT NULL,
@@ -76,9 +81,10 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     skill ${text} NOT NULL,
     context ${text} NOT NULL,
     at ${integer} NOT NULL,
-    messages ${text} NOT NULL
+    messages ${text} NOT NULL,
+    turn ${integer} NOT NULL DEFAULT 0
   );
-  CREATE INDEX replies_by_context ON replies (context, owner);
+  CREATE INDEX replies_by_context ON replies (context, owner, turn);
 
   -- Pending approvals only: a decided one is in its task's journal and in the audit log.
   CREATE TABLE approvals (
@@ -91,6 +97,7 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     request ${text} NOT NULL
   );
   CREATE INDEX approvals_by_tenant ON approvals (tenant, agent, expires_at, id);
+  CREATE INDEX approvals_by_task ON approvals (task_id);
 
   CREATE TABLE credentials (
     task_id ${text} NOT NULL,
@@ -98,25 +105,6 @@ export const tasks: Migration = ({ name, text, integer, compact }) => `
     sealed ${text} NOT NULL,
     PRIMARY KEY (task_id, slot)
   );
-
-  -- A block holds the audit records of one transaction.
-  CREATE TABLE audit_blocks (
-    chain ${text} NOT NULL,
-    number ${integer} NOT NULL,
-    at ${integer} NOT NULL,
-    mac ${text} NOT NULL,
-    records ${text} NOT NULL,
-    PRIMARY KEY (chain, number)
-  );
-
-  CREATE TABLE pseudonyms (
-    pseudonym ${text} PRIMARY KEY,
-    owner ${text} NOT NULL,
-    tenant ${text} NOT NULL,
-    identity ${text} NOT NULL
-  );
-  CREATE INDEX pseudonyms_by_tenant ON pseudonyms (tenant, owner);
-  ${name === "postgres" ? POSTGRES_WRITERS + POSTGRES_STORAGE : ""}
 `;
 
 const ADD_TO_COUNT = `ON CONFLICT (owner, agent, skill, state, shard) DO UPDATE SET total = task_counts.total + excluded.total`;
@@ -131,7 +119,7 @@ const SQLITE_COUNTS = `
 const finishedIn = (rows: string, sign: number) =>
   `SELECT owner, agent, skill, state, ${sign} AS total FROM ${rows} WHERE outcome IS NOT NULL`;
 
-// Each connection counts in its own shard, in key order, so that nodes neither wait for each other nor deadlock.
+// Each connection updates its own shard, in key order, so that nodes neither wait for each other nor deadlock.
 const postgresCount = (trigger: string, rows: string) => `
   CREATE FUNCTION ${trigger}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO task_counts
@@ -147,15 +135,4 @@ const POSTGRES_COUNTS = `
   ${postgresCount("count_deleted", finishedIn("before", -1))}
   CREATE TRIGGER count_deleted AFTER DELETE ON tasks REFERENCING OLD TABLE AS before
   FOR EACH STATEMENT EXECUTE FUNCTION count_deleted();
-`;
-
-// The default compression costs more than the insert. A server may have been built without the faster one.
-const POSTGRES_STORAGE = `
-  ALTER TABLE audit_blocks ALTER records SET STORAGE MAIN;
-  DO $$ BEGIN
-    ALTER TABLE audit_blocks ALTER records SET COMPRESSION lz4;
-    ALTER TABLE task_log ALTER notes SET COMPRESSION lz4, ALTER output SET COMPRESSION lz4;
-    ALTER TABLE journal ALTER entry SET COMPRESSION lz4;
-  EXCEPTION WHEN feature_not_supported THEN NULL;
-  END $$;
 `;
