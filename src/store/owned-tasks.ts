@@ -5,14 +5,8 @@ import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
 import { PARTS } from "./task-parts.js";
-import type { Entry, TaskRecord } from "./task-record.js";
-import { asKey, entriesOf, type LogRow } from "./task-rows.js";
-
-/** A record and its log, read at one instant. */
-export interface StoredTask {
-  task: TaskRecord;
-  entries: Entry[];
-}
+import type { TaskRecord } from "./task-record.js";
+import { asKey, entriesOf, type LogRow, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface TaskFilter {
   owner: string;
@@ -33,8 +27,6 @@ export interface Page {
 /** Characters of log after which a page takes no further task. */
 const PAGE_CONTENT = 32 * 1024 * 1024;
 
-type JoinedRow = Omit<LogRow, "position"> & { record: string | null };
-
 export class OwnedTasks {
   constructor(
     private readonly database: Database,
@@ -51,11 +43,11 @@ export class OwnedTasks {
 
   async get(owner: string, id: string): Promise<StoredTask | undefined> {
     if (!isId(id)) return undefined;
-    const rows = await this.database.read<JoinedRow>(sql`
-      SELECT CASE position WHEN 0 THEN record END AS record, notes, output
-      FROM tasks JOIN task_log ON task_id = id
-      WHERE id = ${id} AND owner = ${owner} AND agent = ${this.agent} ORDER BY position`);
-    return group(rows)[0];
+    const [found] = await readTasksWithLogs(
+      this.database,
+      sql`id = ${id} AND owner = ${owner} AND agent = ${this.agent}`,
+    );
+    return found && { task: found.task, entries: entriesOf(found.rows) };
   }
 
   /** Most recently updated first. A page of large tasks ends early, so that it fits in memory. */
@@ -128,14 +120,4 @@ export class OwnedTasks {
     if (updatedSince !== undefined) terms.push(sql`updated_at >= ${updatedSince}`);
     return join(terms, " AND ");
   }
-}
-
-/** Each task's rows are consecutive, and only its first carries the record. */
-function group(rows: JoinedRow[]): StoredTask[] {
-  const tasks: { record: string; rows: JoinedRow[] }[] = [];
-  for (const row of rows) {
-    if (row.record) tasks.push({ record: row.record, rows: [] });
-    tasks.at(-1)?.rows.push(row);
-  }
-  return tasks.map(({ record, rows }) => ({ task: JSON.parse(record), entries: entriesOf(rows) }));
 }

@@ -1,5 +1,6 @@
 /** Turns records and entries into rows. */
-import type { Change, Statement } from "./database.js";
+import sql, { type Sql } from "sql-template-tag";
+import type { Change, Database, Statement } from "./database.js";
 import type { Entry, TaskRecord } from "./task-record.js";
 
 const CHANGING = {
@@ -88,6 +89,28 @@ export interface LogRow {
   position: number;
   notes: string | null;
   output: string | null;
+}
+
+/** A task's record and log, read in one snapshot. */
+export interface StoredTask {
+  task: TaskRecord;
+  entries: Entry[];
+}
+
+/** Reads the matching tasks with their matching log rows, in one snapshot. `where` must match each log's first row. */
+export async function readTasksWithLogs(
+  database: Database,
+  where: Sql,
+): Promise<{ task: TaskRecord; rows: LogRow[] }[]> {
+  const rows = await database.read<LogRow & { record: string | null }>(sql`
+    SELECT CASE position WHEN 0 THEN record END AS record, position, notes, output
+    FROM tasks JOIN task_log ON task_id = id WHERE ${where} ORDER BY id, position`);
+  const tasks: { task: TaskRecord; rows: LogRow[] }[] = [];
+  for (const row of rows) {
+    if (row.record) tasks.push({ task: JSON.parse(row.record), rows: [] });
+    tasks.at(-1)?.rows.push(row);
+  }
+  return tasks;
 }
 
 /** The entries of consecutive rows: notes in order, then artifact entries in order. */

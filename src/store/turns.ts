@@ -1,10 +1,9 @@
 /** A conversation's tasks and replies. Each is numbered above all that were stored before it, whatever the clock says. */
 import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
-import type { StoredTask } from "./owned-tasks.js";
 import type { Reply } from "./replies.js";
 import type { TaskRecord } from "./task-record.js";
-import { asKey, entriesOf, type LogRow } from "./task-rows.js";
+import { asKey, entriesOf, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface ConversationKey {
   agent: string;
@@ -78,15 +77,10 @@ async function readReplies(database: Database, marks: TurnMark[]): Promise<[stri
 
 async function readTasks(database: Database, marks: TurnMark[]): Promise<[string, StoredTurn][]> {
   if (marks.length === 0) return [];
-  const logs = new Map(marks.map(({ id, size }) => [id, { size, rows: [] as LogRow[] }]));
-  const rows = await database.read<LogRow & { id: string; record: string | null }>(sql`
-    SELECT id, CASE position WHEN 0 THEN record END AS record, position, notes, output
-    FROM tasks JOIN task_log ON task_id = id WHERE id IN (${join([...logs.keys()])}) ORDER BY id, position`);
-  for (const row of rows) {
-    const log = logs.get(row.id);
-    if (log && row.position < log.size) log.rows.push(row);
-  }
-  return rows.flatMap(({ id, record }) =>
-    record ? [[id, { task: JSON.parse(record), entries: entriesOf(logs.get(id)?.rows ?? []) }]] : [],
-  );
+  const sizes = new Map(marks.map(({ id, size }) => [id, size]));
+  const tasks = await readTasksWithLogs(database, sql`id IN (${join([...sizes.keys()])})`);
+  return tasks.map(({ task, rows }) => {
+    const size = sizes.get(task.id) ?? 0;
+    return [task.id, { task, entries: entriesOf(rows.filter(({ position }) => position < size)) }];
+  });
 }

@@ -1,7 +1,7 @@
 import type { Session } from "../../gate/session.js";
 import type { Task } from "../../protocol/types.js";
-import type { StoredTask } from "../../store/owned-tasks.js";
 import type { Entry, TaskRecord } from "../../store/task-record.js";
+import type { StoredTask } from "../../store/task-rows.js";
 import { readTail } from "../../store/task-tail.js";
 import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
