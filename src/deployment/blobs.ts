@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import type { Config } from "../config/index.js";
+import type { Egress } from "../egress/index.js";
 import type { Backend } from "../store/blobs/backend.js";
 import { Blobs, type BlobsOptions } from "../store/blobs/blobs.js";
 import { type Deployment, directoryOf } from "./deployment.js";
 
-/** The deployment's stored files. Nothing is loaded or connected until one is touched. Close it when done. */
+/** Opens the deployment's file storage, which loads and connects its backend on first use. Close it when done. */
 export function openBlobs(
   config: Config,
-  deployment: Pick<Deployment, "secret" | "egress">,
+  { secret, egress }: Pick<Deployment, "secret" | "egress">,
   { isKept }: Pick<BlobsOptions, "isKept"> = {},
 ): Blobs {
-  return new Blobs({ keys: () => deployment.secret.keys("files"), open: backendOf(config, deployment), isKept });
+  return new Blobs({ keys: () => secret.keys("files"), open: chooseBackend(config, egress), isKept });
 }
 
-/** Gives the function that opens the place where this configuration keeps its files. */
-function backendOf(config: Config, { egress }: Pick<Deployment, "egress">): () => Promise<Backend> {
+function chooseBackend(config: Config, egress: Egress): () => Promise<Backend> {
   const { files, store } = config;
   const { s3 } = files;
   if (s3) {

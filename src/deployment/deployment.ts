@@ -11,12 +11,13 @@ import { limitsTenantRoom } from "../gate/quotas/config.js";
 import { openLocked, type RootKeys } from "../keys/root.js";
 import type { Secret } from "../keys/secret.js";
 import type { SecretSource } from "../keys/secret-source.js";
+import { Registry } from "../peers/registry.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { guardAgainstRestores } from "../store/restore/guard.js";
 import type { Storage } from "../store/store.js";
+import { openTelemetry, type Telemetry } from "../telemetry/setup.js";
 import { logDestination } from "./log-destination.js";
-import { openTelemetry, type Telemetry } from "./telemetry.js";
 
 /** What a process shares between its agents, and what a command needs to work on a deployment. */
 export interface Deployment extends Storage {
@@ -25,6 +26,8 @@ export interface Deployment extends Storage {
   rootKeys: RootKeys;
   audit: AuditChain;
   egress: Egress;
+  /** Created on first use, so that a command which calls no peer does not need the peers' key files. */
+  readonly registry: Registry;
   room: Room;
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
@@ -38,6 +41,8 @@ export interface DeploymentOptions {
   serving: boolean;
   /** Stands between Legate and its database, so that a test can stop the process at a chosen commit. */
   intercept?: ((database: Database) => Database) | undefined;
+  /** Wraps outgoing HTTP, so that a test can answer in place of peers and tools. */
+  interceptEgress?(egress: Egress): Egress;
 }
 
 /** Where a deployment keeps its own files: beside a SQLite store, or else in `.legate`. */
@@ -45,7 +50,8 @@ export function directoryOf({ store }: Config): string {
   return store.kind === "sqlite" ? dirname(store.path) : resolve(".legate");
 }
 
-export async function openDeployment(config: Config, { serving, intercept }: DeploymentOptions): Promise<Deployment> {
+export async function openDeployment(config: Config, options: DeploymentOptions): Promise<Deployment> {
+  const { serving, intercept, interceptEgress = (egress) => egress } = options;
   const log = config.logger ?? pino({ level: config.log.level }, logDestination());
   const { database: opened, rootKeys } = await openLocked(config.store, {
     serving,
@@ -58,10 +64,10 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
   const audit = new AuditChain(secret);
   const intercepted = intercept?.(opened) ?? opened;
   const database = serving ? await guardAgainstRestores(intercepted, { audit, log }) : intercepted;
-  const proxy = config.egress.proxy ? readProxyVariables(process.env) : undefined;
-  const egress = createEgress({ allow: config.egress.allow, proxy });
+  const egress = interceptEgress(openEgress(config));
   const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};
   const commits = new GroupCommit(telemetry.metrics?.commitsTo(database) ?? database, audit);
+  let registry: Registry | undefined;
   return {
     config,
     secret,
@@ -70,12 +76,17 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
     commits,
     audit,
     egress,
+    get registry() {
+      registry ??= new Registry({ config, database, commits, secret, egress, log });
+      return registry;
+    },
     room: new Room(config.limits),
     memory: new HandlerMemory(config.limits.runningBytes),
     suspects: new SuspectsUnderTest(),
     log,
     telemetry,
     async close() {
+      await registry?.close();
       await telemetry.close?.();
       await egress.close();
       await commits.idle();
@@ -83,6 +94,9 @@ export async function openDeployment(config: Config, { serving, intercept }: Dep
     },
   };
 }
+
+export const openEgress = ({ egress: { allow, proxy } }: Config): Egress =>
+  createEgress({ allow, proxy: proxy ? readProxyVariables(process.env) : undefined });
 
 export function secretOf(config: Config): SecretSource {
   if (config.secret !== undefined) return { text: config.secret };

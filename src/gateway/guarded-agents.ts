@@ -2,15 +2,14 @@ import type { Agent } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
 import { ConfigError } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
-import { registryOf } from "../deployment/registry.js";
 import { PeerError } from "../peers/errors.js";
 import type { Surroundings } from "./agent.js";
 
 export function surroundingsOf(deployment: Deployment): Surroundings {
-  const { config, egress, log } = deployment;
+  const { config, registry, egress, log } = deployment;
   // No more than the caller could have sent in the message itself.
   const inlineBytes = Math.min(config.files.fetchBytes, config.limits.bodyBytes);
-  return { registry: registryOf(deployment), egress, log, inlineBytes };
+  return { registry, egress, log, inlineBytes };
 }
 
 /** An agent for each entry under `gateway`. A peer that has never been seen must be up, since its card is needed. */

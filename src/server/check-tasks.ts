@@ -5,9 +5,7 @@ import sql from "sql-template-tag";
 import type { Agent } from "../agent/agent.js";
 import { type Config, formatAddress } from "../config/index.js";
 import { openBlobs } from "../deployment/blobs.js";
-import { secretOf } from "../deployment/deployment.js";
-import { createEgress } from "../egress/index.js";
-import { readProxyVariables } from "../egress/proxy-variables.js";
+import { openEgress, secretOf } from "../deployment/deployment.js";
 import { systemClock as clock } from "../engine/clock.js";
 import type { EngineContext } from "../engine/context.js";
 import { dryRun, type Prediction } from "../engine/dry-run.js";
@@ -92,8 +90,7 @@ async function openEngine(agent: Agent, config: Config, closers: Closers): Promi
   const { secret } = await readRootKeys(database, source);
 
   const log = pino({ level: "silent" });
-  const proxy = config.egress.proxy ? readProxyVariables(process.env) : undefined;
-  const egress = createEgress({ allow: config.egress.allow, proxy });
+  const egress = openEgress(config);
   closers.add(() => egress.close());
   const blobs = openBlobs(config, { secret, egress });
   closers.add(() => blobs.close());

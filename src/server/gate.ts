@@ -10,8 +10,8 @@ import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route } from "../bindings/routes.js";
 import { type Config, ConfigError } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
-import { Chores } from "../deployment/chores.js";
 import { type Deployment, directoryOf } from "../deployment/deployment.js";
+import { PeriodicJobs } from "../deployment/periodic-jobs.js";
 import { readKeptInput } from "../engine/checked.js";
 import type { Service } from "../engine/service.js";
 import { Gate } from "../gate/gate.js";
@@ -27,23 +27,23 @@ import type { SigningKey } from "../keys/signing-key.js";
 import { openVault } from "../keys/vault.js";
 import { LEGATE_EXTENSION } from "../protocol/card.js";
 import { A2AError } from "../protocol/errors.js";
+import { OPERATIONS } from "../protocol/operations.js";
 import { listControls } from "../store/controls.js";
 import { Replays } from "../store/replays.js";
 import { REVISED, readRevision } from "../store/revision.js";
 import { TaskLog } from "../store/task-log.js";
 import type { TaskRecord } from "../store/task-record.js";
+import { hasExtendedCard } from "./card.js";
 import { Cards } from "./cards.js";
-import { createOversight } from "./oversight.js";
-import { withAuditedReads, withExtendedCard } from "./protect.js";
+import { createPolicyAndQuotas } from "./policy-and-quotas.js";
 import { wellKnownRoutes } from "./well-known.js";
 
 /** Everything that decides who gets in, and the card that says so. */
-export interface Guard {
+export interface GateSetup {
   gate: Gate;
-  endpoint: Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">;
+  endpoint: Required<Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">>;
   routes: Route[];
-  /** The service as callers get it. */
-  protect(service: Service): Service;
+  getExtendedCard: Service["GetExtendedAgentCard"] | undefined;
   /** The key that the deployment signs with, published in its JWK set. Ask each time: it changes with a rotation. */
   signingKey(): SigningKey;
   /** Call it once the addresses are known. */
@@ -58,10 +58,10 @@ const SWEEP_MS = 30_000;
 const CHECKPOINT_MS = 60_000;
 const NO_CHECKPOINT = "could not make an audit checkpoint";
 
-export async function createGuard(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<Guard> {
+export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<GateSetup> {
   const { config, database, egress, log } = deployment;
   checkExposure(config);
-  const oversight = await createOversight(agent.name, deployment);
+  const policy = await createPolicyAndQuotas(agent.name, deployment);
   const vault = await openVault(deployment, config.environment);
   const keyring = await Keyring.open(vault);
   const apiKeys = new StoredKeys(vault);
@@ -97,9 +97,9 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     signatures &&
     (await (
       await import("../gate/signatures/index.js")
-    ).createSignatureVerifier({ ...proofs, signatures, monitor: oversight.overlooks }));
+    ).createSignatureVerifier({ ...proofs, signatures, monitor: policy.overlooks }));
 
-  const { judge, quotas } = oversight;
+  const { judge, quotas } = policy;
   const taskLog = new TaskLog(database);
   const signInFirst = () =>
     unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
@@ -112,6 +112,11 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
   const { isValid } = identity;
   const gate = new Gate({ agent, judge, quotas, restrictions, people, isValid, signInFirst, inputOf });
   const cards = new Cards({ agent, addresses, identity, config }, keyring);
+  const getExtendedCard: Service["GetExtendedAgentCard"] = async (_, { session }) => {
+    if (session.anonymous) throw signInFirst();
+    await gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
+    return cards.extended(gate.usableBy(session));
+  };
 
   /** Follows the signature, so that a stolen token alone cannot spend its owner's rate. */
   function pass(session: Session): Session {
@@ -126,7 +131,7 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
     for (const checkpoint of await checkpoints()) log.info({ checkpoint }, "audit checkpoint");
   }
 
-  const chores = new Chores(log);
+  const jobs = new PeriodicJobs(log);
   let refresh = catchUp;
   const changed = () => refresh();
   return {
@@ -138,7 +143,7 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
         const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
         return signed instanceof Promise ? signed.then(pass) : pass(signed);
       },
-      refused: (error, _incoming, session, operation) => oversight.refused(error, operation?.action, session),
+      refused: (error, _incoming, session, operation) => policy.refused(error, operation?.action, session),
       extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
       card: cards.current,
     },
@@ -148,29 +153,24 @@ export async function createGuard(agent: Agent, deployment: Deployment, addresse
       ...keyRoutes({ apiKeys, keyring, changed }),
       ...auditRoutes(database, judge),
     ],
-    protect(service) {
-      const extended = withExtendedCard(service, { agent, gate, cards, signInFirst });
-      return config.audit.reads ? withAuditedReads(extended, deployment.commits) : extended;
-    },
+    getExtendedCard: hasExtendedCard(agent) ? getExtendedCard : undefined,
     signingKey: () => keyring.current,
     async start() {
       const interval = Math.min(config.cluster.poll, MAX_POLL_MS);
       await cards.refresh();
-      refresh = chores.add("could not read the keys and controls", interval, () =>
-        catchUp().then(() => cards.refresh()),
-      );
+      refresh = jobs.add("could not read the keys and controls", interval, () => catchUp().then(() => cards.refresh()));
       database.signals.subscribe(REVISED, refresh);
-      chores.add(
+      jobs.add(
         "could not forget used signatures",
         SWEEP_MS,
         sweeper(database, (now) => replays.sweep(now)),
       );
-      chores.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
-      oversight.schedule(chores, interval);
+      jobs.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
+      policy.schedule(jobs, interval);
     },
     async stop() {
-      await chores.stop();
-      await oversight.flush();
+      await jobs.stop();
+      await policy.flush();
       await logCheckpoints().catch((err) => log.warn({ err }, NO_CHECKPOINT));
     },
     developmentKeys: identity.developmentKeys,

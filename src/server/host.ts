@@ -1,52 +1,47 @@
-import { decisionRoutes } from "../admin/decisions.js";
+/** Assembles one hosted agent: its gate, its engine and each feature. */
+import { setUpAdmin } from "../admin/setup.js";
 import type { Agent } from "../agent/agent.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { Route, RouteRequest } from "../bindings/routes.js";
 import type { Addresses } from "../deployment/addresses.js";
 import type { Deployment } from "../deployment/deployment.js";
+import { PeriodicJobs } from "../deployment/periodic-jobs.js";
 import { systemClock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
-import type { Call, Service } from "../engine/service.js";
+import type { Service } from "../engine/service.js";
+import type { DevelopmentKeys } from "../gate/identity/index.js";
+import { firstIntent } from "../gateway/relay/turn.js";
+import { scheduleCardRefresh } from "../gateway/setup.js";
+import { rotationFollower } from "../keys/rotation.js";
+import { createMcpRoutes } from "../mcp/setup.js";
+import { Toolbox } from "../mcp/toolbox.js";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { setUpPush } from "../push/setup.js";
+import { scheduleRetention } from "../retention/setup.js";
 import { createStore } from "../store/store.js";
-import { consoleFeature } from "./features/console.js";
-import { filesFeature } from "./features/files.js";
-import { gatewayFeature } from "./features/gateway.js";
-import { mcpFeature } from "./features/mcp.js";
-import { peersFeature } from "./features/peers.js";
-import { pushFeature } from "./features/push.js";
-import { retentionFeature } from "./features/retention.js";
-import { rotationFeature } from "./features/rotation.js";
-import { signInFeature } from "./features/sign-in.js";
-import { observed, telemetryFeature } from "./features/telemetry.js";
-import { createGuard, type Guard } from "./gate.js";
+import { metricsRoute } from "../telemetry/metrics-route.js";
+import { observeTasks } from "../telemetry/setup.js";
+import { checkConfiguredPeers, setUpDelegation } from "./delegation.js";
+import { setUpFiles } from "./files.js";
+import { createGate } from "./gate.js";
 import { healthRoutes, whyNotReady } from "./health.js";
+import { buildService } from "./service.js";
 
-/** One agent behind its gate, on a deployment, ready to be given listeners. */
+/** A hosted agent, ready to be attached to listeners. */
 export interface Host {
   engine: Engine;
-  guard: Guard;
+  /** The operations, for callers in this process. Unlike `endpoint.service`, a relay always answers with its task. */
+  service: Service;
   endpoint: Endpoint;
   routes: Route[];
+  developmentKeys: DevelopmentKeys | undefined;
   consoleLink(): string | undefined;
-  /** Takes up stored work. Call it once the addresses are known. */
+  /** Starts background jobs and resumes stored tasks. Call it once the addresses are known. */
   start(): Promise<void>;
+  /** Safe to call even if `start` failed or was never called. */
   drain(): Promise<void>;
 }
-
-const FEATURES = [
-  rotationFeature,
-  pushFeature,
-  filesFeature,
-  retentionFeature,
-  peersFeature,
-  gatewayFeature,
-  mcpFeature,
-  signInFeature,
-  consoleFeature,
-  telemetryFeature,
-];
 
 export type HostOptions = Partial<Pick<EngineOptions, "clock" | "testing">>;
 
@@ -54,84 +49,104 @@ export async function createHost(
   agent: Agent,
   deployment: Deployment,
   addresses: Addresses,
-  options: HostOptions = {},
+  { clock = systemClock, testing }: HostOptions = {},
 ): Promise<Host> {
-  const { config, log, secret, telemetry } = deployment;
-  const guard = observed(await createGuard(agent, deployment, addresses), agent.name, deployment);
-  const clock = options.clock ?? systemClock;
-  const site = { agent, deployment, addresses, guard, gate: guard.gate, clock };
-  const features = FEATURES.map((feature) => feature(site));
-  const provided: Partial<EngineOptions> & Pick<EngineOptions, "push" | "files" | "tools"> = Object.assign(
-    {},
-    ...features.map((feature) => feature.provides),
-  );
-  if (telemetry.tracing) provided.tools = telemetry.tracing.tools(provided.tools);
+  const { config, log, secret, memory, suspects, telemetry } = deployment;
+  const { metrics, tracing } = telemetry;
+  const access = await createGate(agent, deployment, addresses);
+  const { gate, signingKey, getExtendedCard } = access;
+  const context = { agent, deployment, addresses, gate, signingKey, clock };
+
+  const push = setUpPush(context);
+  const files = setUpFiles(context);
+  const delegation = setUpDelegation(context);
+  const toolbox = new Toolbox(agent, config.mcp.servers, deployment);
+  const admin = setUpAdmin(context, push);
   const engine = new Engine({
-    ...provided,
-    agent,
+    ...{ agent, gate, secret, log, clock, memory, suspects, push, testing },
     store: createStore(deployment, agent.name),
-    gate: guard.gate,
-    secret,
     settings: config,
-    log,
-    clock,
-    memory: deployment.memory,
-    suspects: deployment.suspects,
     publicUrl: () => addresses.publicUrl,
-    testing: options.testing,
+    files: files.forEngine,
+    peers: delegation?.forEngine,
+    tools: tracing?.tools(toolbox.tools) ?? toolbox.tools,
+    providers: Object.keys(config.oauth),
+    refreshTokens: admin.refreshTokens,
+    intent: agent.fronts && firstIntent,
+    observe: observeTasks(agent.name, telemetry, log),
+    traceRun: tracing?.run,
   });
-  const { context, health } = engine;
-  const { authenticate, verify } = guard.endpoint;
-  const byCookie = features.find((feature) => feature.authenticate)?.authenticate;
 
-  // While the store is away, whatever would wait for it is answered with a retryable error.
-  function prompt<T>(answer: T | Promise<T>): T | Promise<T> {
-    if (!(answer instanceof Promise)) return answer;
-    answer.catch(() => {});
-    return health.promptly(() => answer);
+  /** While the store is down, rejects with a retryable error instead of waiting for it. */
+  function failFast<T>(result: T | Promise<T>): T | Promise<T> {
+    if (!(result instanceof Promise)) return result;
+    result.catch(() => {});
+    return engine.health.promptly(() => result);
   }
-  const operations = features.flatMap((feature) => Object.entries(feature.operations?.(context) ?? {}));
-  const service = { ...engine.service } as Service;
-  for (const [name, operation] of operations) {
-    Object.assign(service, {
-      [name]: (request: never, call: Call) => health.promptly<unknown>(() => operation(request, call)),
-    });
+
+  const { service, a2aService } = buildService(context, { engine, push, getExtendedCard });
+  const { authenticate, verify, refused } = access.endpoint;
+  const endpoint: Endpoint = { ...access.endpoint, service, limits: config.limits, heartbeatMs: 0, log };
+  if (metrics) {
+    endpoint.refused = (error, incoming, session, operation) => {
+      metrics.refused({ agent: agent.name, operation: operation?.name, incoming, result: error.code });
+      refused(error, incoming, session, operation);
+    };
   }
-  const served = guard.protect(service);
   const routes = [
-    ...decisionRoutes(context),
-    ...guard.routes,
-    ...features.flatMap((feature) => feature.routes?.(context, served) ?? []),
-  ].map((route) => ({ ...route, handle: (request: RouteRequest) => prompt(route.handle(request)) }) as Route);
+    ...access.routes,
+    ...admin.routes(engine.context),
+    ...(await createMcpRoutes(context, endpoint)),
+    ...(delegation ? [delegation.discoveryRoute] : []),
+    ...(metrics ? [metricsRoute(metrics, config.telemetry.metrics?.token)] : []),
+  ].map((route) => ({ ...route, handle: (request: RouteRequest) => failFast(route.handle(request)) }) as Route);
 
+  const jobs = new PeriodicJobs(log);
   return {
     engine,
-    guard,
+    service,
     endpoint: {
-      ...guard.endpoint,
+      ...endpoint,
+      service: a2aService,
       authenticate: (incoming) =>
-        prompt((incoming.headers.cookie !== undefined && byCookie?.(incoming)) || authenticate(incoming)),
-      verify: verify && ((session, incoming, body) => prompt(verify(session, incoming, body))),
-      service: served,
+        failFast(
+          (incoming.headers.cookie !== undefined && admin.authenticateCookie?.(incoming)) || authenticate(incoming),
+        ),
+      verify: (session, incoming, body) => failFast(verify(session, incoming, body)),
       protocols: config.protocols ?? PROTOCOL_VERSIONS,
-      limits: config.limits,
       room: deployment.room,
-      admitLargeBody: (session) => deployment.memory.checkShare(session),
+      admitLargeBody: (session) => memory.checkShare(session),
       isReady: () => whyNotReady(engine) === undefined,
       heartbeatMs: config.streams.heartbeat,
-      log,
     },
     routes: [...healthRoutes(engine), ...routes],
-    consoleLink: () => features.find((feature) => feature.signInLink)?.signInLink?.(),
+    developmentKeys: access.developmentKeys,
+    consoleLink: admin.consoleLink,
     async start() {
-      await guard.start();
-      await Promise.all(features.map((feature) => feature.start?.(context)));
+      await access.start();
+      toolbox.check();
+      await checkConfiguredPeers(deployment);
+      await delegation?.start();
+      await followRootKeys(deployment, engine, jobs);
+      if (config.push.deliver) await push.sender.start({ alone: config.store.kind === "sqlite" });
+      files.start(jobs);
+      scheduleRetention(context, jobs);
+      await scheduleCardRefresh(context, jobs);
+      metrics?.watch(engine.context);
       await engine.start();
     },
     async drain() {
       await engine.drain();
-      await Promise.all(features.map((feature) => feature.stop?.()));
-      await guard.stop();
+      await Promise.all([push.sender.stop(), toolbox.close(), jobs.stop().then(files.close)]);
+      await access.stop();
     },
   };
+}
+
+/** Reads the root keys now and then at least every second, so that this node follows `legate keys rotate secret`. */
+function followRootKeys(deployment: Deployment, { context }: Engine, jobs: PeriodicJobs): Promise<void> {
+  const { poll, lease } = deployment.config.cluster;
+  const follow = rotationFollower(deployment, lease);
+  const interval = Math.min(poll, lease / 4, 1000);
+  return jobs.add("could not read the store's root keys", interval, () => follow(context.lease.node))();
 }

@@ -7,7 +7,6 @@ import { ConfigError } from "../config/index.js";
 import { Addresses } from "../deployment/addresses.js";
 import type { Deployment } from "../deployment/deployment.js";
 import { guardedAgents } from "../gateway/guarded-agents.js";
-import { withReplies } from "../gateway/relay/replies.js";
 import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import type { Listening } from "./listen/index.js";
@@ -40,7 +39,6 @@ export async function createHosts(
     const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
     const addresses = new Addresses({ ...config, publicUrl: config.publicUrl && config.publicUrl + path });
     const host = await createHost(agent, deployment, addresses, options);
-    if (agent.fronts) host.endpoint.service = withReplies(host.endpoint.service, host.engine.context);
     placed.push({ agent, path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
   }
   const [first] = placed as [Placed];

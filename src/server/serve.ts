@@ -84,7 +84,7 @@ export async function serveParsed(
       url,
       agents: hosts.agents.map(({ agent, path, host }) => ({ agent, url: url + path, consoleLink: host.consoleLink })),
       grpcAddress,
-      developmentKeys: first.guard.developmentKeys,
+      developmentKeys: first.developmentKeys,
       consoleLink: first.consoleLink,
       close: closers.close,
     };

@@ -7,6 +7,7 @@ import type { Agent } from "../agent/agent.js";
 import { type Config, parseConfig, type ServerConfig } from "../config/index.js";
 import { Addresses } from "../deployment/addresses.js";
 import { type Deployment, openDeployment } from "../deployment/deployment.js";
+import type { Egress } from "../egress/index.js";
 import { createHost, type Host } from "../server/host.js";
 import type { Database, Write } from "../store/database.js";
 import { type StandIn, StandIns } from "./stand-ins.js";
@@ -103,18 +104,14 @@ export class Stage {
   async open(): Promise<void> {
     const life: Life = { dead: false };
     const intercept = (database: Database) => this.mortal(database, life);
-    const deployment = await openDeployment(this.config, { serving: true, intercept });
+    const interceptEgress = (egress: Egress) => this.tools.before(this.standIns.before(egress));
+    const deployment = await openDeployment(this.config, { serving: true, intercept, interceptEgress });
     const addresses = new Addresses(this.config);
     addresses.bind({ url: "https://agent.test", grpcAddress: undefined });
     const { replay = true, keepsRun = () => false } = this.options;
     const testing = { replay, keepsRun, dropped: (abort: () => void) => void this.dropped.push(abort) };
     const seams = { clock: { now: () => this.now }, testing };
-    const host = await createHost(
-      this.agent,
-      { ...deployment, egress: this.tools.before(this.standIns.before(deployment.egress)) },
-      addresses,
-      seams,
-    ).catch(async (error) => {
+    const host = await createHost(this.agent, deployment, addresses, seams).catch(async (error) => {
       await deployment.close();
       throw error;
     });

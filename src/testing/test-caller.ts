@@ -32,8 +32,8 @@ export function deliver(
   const metadata = skill === undefined ? fields.metadata : { ...fields.metadata, skillId: skill };
   const message = { ...fields, messageId, role: "ROLE_USER", parts, metadata };
   const json = JSON.stringify({ message, configuration: { returnImmediately: true } });
-  return stage.use(async ({ endpoint }) =>
-    endpoint.service.SendMessage(readRequest("SendMessage", JSON.parse(json), endpoint.limits), {
+  return stage.use(async ({ service, endpoint }) =>
+    service.SendMessage(readRequest("SendMessage", JSON.parse(json), endpoint.limits), {
       session,
       extensions: [],
     }),

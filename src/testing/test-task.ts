@@ -101,7 +101,7 @@ export class TestTask {
 
   cancel(): Promise<this> {
     const call = { session: this.#owner, extensions: [] };
-    return this.#act(() => this.#stage.use(({ endpoint }) => endpoint.service.CancelTask({ id: this.id }, call)));
+    return this.#act(() => this.#stage.use(({ service }) => service.CancelTask({ id: this.id }, call)));
   }
 
   async #act(action: () => Promise<unknown>): Promise<this> {

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { pino } from "pino";
 import { Addresses } from "../../deployment/addresses.js";
 import { openDeployment } from "../../deployment/deployment.js";
-import { createPush } from "../../server/features/push.js";
-import { createGuard } from "../../server/gate.js";
+import { setUpPush } from "../../push/setup.js";
+import { createGate } from "../../server/gate.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
@@ -24,16 +24,16 @@ export async function deliver(agentFile: string | undefined, options: Options): 
   const deployment = await openDeployment({ ...config, logger }, { serving: true });
   try {
     const addresses = new Addresses(config);
-    const guard = await createGuard(agent, deployment, addresses);
-    const { sender } = createPush({ agent, deployment, addresses, guard, gate: guard.gate, clock: Date });
-    await guard.start();
+    const { gate, signingKey, start, stop } = await createGate(agent, deployment, addresses);
+    const { sender } = setUpPush({ agent, deployment, addresses, gate, signingKey, clock: Date });
+    await start();
     await sender.start({ alone: false });
     await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);
     // With no listener, nothing else would keep the process alive while the database is away.
     setInterval(() => {}, 2 ** 30);
     await stopping;
     await sender.stop();
-    await guard.stop();
+    await stop();
   } finally {
     await deployment.close();
   }

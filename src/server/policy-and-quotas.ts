@@ -1,7 +1,7 @@
 /** Policy and quotas, and the record of what they decide. */
 import { DecisionLog } from "../audit/decisions.js";
-import type { Chores } from "../deployment/chores.js";
 import type { Deployment } from "../deployment/deployment.js";
+import type { PeriodicJobs } from "../deployment/periodic-jobs.js";
 import { Quotas } from "../gate/quotas/quotas.js";
 import { isPolicyDenial } from "../gate/refusals.js";
 import { type Decision, Judge } from "../gate/rules/judge.js";
@@ -12,13 +12,13 @@ import { MonitorTally } from "../store/monitored.js";
 import { Outage } from "../store/outage.js";
 import { RuleSource } from "./rules.js";
 
-export interface Oversight {
+export interface PolicyAndQuotas {
   judge: Judge;
   quotas: Quotas;
   refused(error: A2AError, action: string | undefined, session: Session | undefined): void;
   /** Whether a request whose signature was refused goes on, as it does in monitor mode. */
   overlooks(error: A2AError, session: Session): boolean;
-  schedule(chores: Chores, interval: number): void;
+  schedule(jobs: PeriodicJobs, interval: number): void;
   /** Writes what has only been counted so far. */
   flush(): Promise<void>;
 }
@@ -27,7 +27,7 @@ export interface Oversight {
 const REQUEST = "request";
 const MINUTE = 60_000;
 
-export async function createOversight(agent: string, deployment: Deployment): Promise<Oversight> {
+export async function createPolicyAndQuotas(agent: string, deployment: Deployment): Promise<PolicyAndQuotas> {
   const { config, commits, egress, log } = deployment;
   const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
   const decisions = new DecisionLog(commits, (err) => {
@@ -77,8 +77,8 @@ export async function createOversight(agent: string, deployment: Deployment): Pr
       });
       return true;
     },
-    schedule(chores, interval) {
-      chores.add("the policy file is faulty, so the old rules stay in force", interval, async () => {
+    schedule(jobs, interval) {
+      jobs.add("the policy file is faulty, so the old rules stay in force", interval, async () => {
         const rulebook = await source.reload();
         if (!rulebook) return;
         judge.rulebook = rulebook;
@@ -88,9 +88,9 @@ export async function createOversight(agent: string, deployment: Deployment): Pr
           .commit([], [{ action: "policy.reload", detail }])
           .catch((err) => log.error({ err }, "could not record a reload"));
       });
-      chores.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
-      chores.add("could not store the monitor's counts", interval, () => monitored.flush());
-      chores.add("could not begin a new minute", MINUTE, () => {
+      jobs.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
+      jobs.add("could not store the monitor's counts", interval, () => monitored.flush());
+      jobs.add("could not begin a new minute", MINUTE, () => {
         quotas.turn();
         return decisions.summarize();
       });

@@ -1,23 +1,28 @@
 import type { Logger } from "pino";
 
-/** Background work. A chore never overlaps itself, and one that is slow or fails holds up no other. */
-export class Chores {
+/** Runs background jobs on timers. A job never overlaps itself, and a slow or failing job does not delay the others. */
+export class PeriodicJobs {
   private readonly timers: NodeJS.Timeout[] = [];
   private readonly running = new Set<Promise<void>>();
-  private stopped = false;
+  private readonly stopping = new AbortController();
+  /** Aborts when `stop` is called, so that a long job can end early. */
+  readonly signal: AbortSignal = this.stopping.signal;
 
   constructor(private readonly log: Logger) {}
 
-  /** Runs `work` every `interval` ms. The function that it gives asks for a run now, and resolves after one that began later. */
-  add(failure: string, interval: number, work: () => unknown): () => Promise<void> {
+  /**
+   * Runs `job` every `interval` ms, and logs `failureMessage` when it throws. The returned function requests an extra
+   * run, and resolves once a run that started after the request has finished.
+   */
+  add(failureMessage: string, interval: number, job: () => unknown): () => Promise<void> {
     let last = Promise.resolve();
     let queued: Promise<void> | undefined;
     const attempt = async () => {
       queued = undefined;
       try {
-        if (!this.stopped) await work();
+        if (!this.signal.aborted) await job();
       } catch (err) {
-        this.log.warn({ err }, failure);
+        this.log.warn({ err }, failureMessage);
       }
     };
     const run = () => {
@@ -32,7 +37,7 @@ export class Chores {
   }
 
   async stop(): Promise<void> {
-    this.stopped = true;
+    this.stopping.abort();
     for (const timer of this.timers) clearInterval(timer);
     await Promise.all(this.running);
   }
