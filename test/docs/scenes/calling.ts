@@ -23,7 +23,7 @@ const { url } = await served(
   }),
   { protocols: ["1.0", "0.3"] },
 );
-const origin = { orders: url, fraud: url, desk: url };
+const origin = { orders: url, fraud: url };
 const order = { orderId: "A-1042" };
 const ask = (question: string) => `${question} Damaged`;
 const keys = await (await fetch(`${url}/.well-known/jwks.json`)).text();
@@ -45,9 +45,7 @@ const [client, taskId, deadline] = [orders, result.task?.id ?? "", Date.now() + 
 // calling.md: client.call("ListTasks"
 assert.deepEqual([page.totalSize, task?.status.state], [3, "TASK_STATE_COMPLETED"]);
 
-async function askTheDesk() {
-  // older-callers.md: desk.send(
-  return text;
-}
-assert.equal(await askTheDesk(), "It is late");
+// The server offers A2A 0.3 too, and a client with no options still gets its answer.
+const desk = await connect(url);
+assert.equal((await desk.send("Where is order 7?")).text, "It is late");
 end();

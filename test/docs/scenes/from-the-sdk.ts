@@ -3,7 +3,7 @@ import { testAgent } from "legate/testing";
 import self from "./from-the-sdk.js";
 import { end } from "./stage.js";
 
-// from-the-sdk.md: fromExecutor(
+// frameworks.md: fromExecutor(
 
 assert.equal((await (await testAgent(self)).send("Hello")).statusText, "Hello");
 end();

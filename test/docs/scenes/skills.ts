@@ -39,8 +39,8 @@ const agent = await testAgent(
       description: "Stream",
       effect: "read",
       async run(prompt, task) {
-        // streams.md: task.stream("answer"
-        // streams.md: task.stream("export"
+        // hosting.md: task.stream("answer"
+        // hosting.md: task.stream("export"
         return { text, rows };
       },
     }),
