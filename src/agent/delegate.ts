@@ -9,7 +9,10 @@ export interface DelegateOptions<Schema extends StandardSchemaV1> {
   skill?: string;
   /** A string is sent as text, and other JSON as data. */
   input: unknown;
-  /** What the answer must fit. */
+  /**
+   * Validates the answer's first data part, or else its text. If an artifact has the id `result`, only that one is
+   * read.
+   */
   output: Schema;
   /** For the peer's token: some of the skill's own scopes. None by default. */
   scopes?: readonly string[];
@@ -23,7 +26,13 @@ export interface DelegateOptions<Schema extends StandardSchemaV1> {
 export type Delegated<Output> = Output extends string ? Untrusted<Output> : Output;
 
 export interface DelegateCalls {
-  /** Hands work to a peer, once, and gives its checked answer. Throws `DelegationError` when there is none. */
+  /**
+   * Sends work to a peer and returns its validated answer, or throws `DelegationError`. An unlisted peer, a scope that
+   * the skill lacks, or a credential in the input ends the task, whatever the handler catches.
+   *
+   * When the task ends first, the peer's task is canceled. The outcome is `unknown` if that task has not ended 5 s
+   * later, or if a peer that can write stays unreachable for 30 s.
+   */
   delegate<Schema extends StandardSchemaV1>(
     name: string,
     options: DelegateOptions<Schema>,

@@ -4,7 +4,10 @@ export const EFFECT_CLASSES = ["read", "write", "external_write", "destructive"]
 export type EffectClass = (typeof EFFECT_CLASSES)[number];
 
 export interface EffectContext {
-  /** The same on every attempt at this effect, and on no other. Pass it on as the idempotency key. */
+  /**
+   * Pass this to the other system as the idempotency key. It is derived from the tenant, owner, task, name and
+   * arguments, so every attempt at this effect has the same one.
+   */
   key: string;
   /** Aborts at the task's deadline. A cancel does not abort it: an effect that has begun is left to finish. */
   signal: AbortSignal;
@@ -15,20 +18,30 @@ export interface EffectOptions<Args, Result> {
   args: Args;
   /** Does it. Throw `EffectRefused` when this attempt certainly did nothing. */
   run(args: Args, context: EffectContext): Result | Promise<Result>;
-  /** Looks up an attempt whose result was lost: its result, or `null` when there is no trace of it. */
+  /**
+   * Looks up an attempt whose result was lost, and returns that result, or `null` if the other system has no record of
+   * it. Returning `false` or an empty list is an authoring error.
+   */
   reconcile?(
     args: Args,
     context: EffectContext,
   ): NoInfer<Result> | null | undefined | Promise<NoInfer<Result> | null | undefined>;
   /** Running it again with the same key is safe. */
   idempotent?: boolean;
-  /** Milliseconds from its start after which an attempt can no longer land, so that `null` from `reconcile` can be believed. */
+  /**
+   * Milliseconds from an attempt's start after which it can no longer take effect. Only then does `null` from
+   * `reconcile` prove that it did not happen. After a crash, the time counts from a second after the intent was
+   * recorded, or later if the store was slow.
+   */
   settleAfter?: number;
   /** Names a business action. Within a tenant, only one effect with this name ever happens. */
   once?: string;
   /** Milliseconds to wait for its approval. After that it throws `EffectRefused` with the code `NOT_APPROVED`. */
   approvalTimeout?: number;
-  /** Undoes it, when the task is later canceled, is rejected or fails. */
+  /**
+   * Undoes the effect if the task is later canceled, is rejected or fails. Legate replays the handler to reach this
+   * function, running only steps on the way, and pauses the task if the handler does not get there.
+   */
   compensate?(args: Args, context: EffectContext & { result: NoInfer<Result> }): unknown;
 }
 

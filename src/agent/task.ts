@@ -23,8 +23,11 @@ export interface Conversation {
   /** Made from the owner and the wire `contextId`, so it is a safe key for model memory. */
   readonly id: string;
   /**
-   * What was said in the latest 100 turns before this one, oldest first. Earlier turns are left out unless `last` asks
-   * for more. A task's artifacts count as a message from the agent.
+   * Returns the messages of the latest 100 turns before this one, oldest first, or of as many as `last` asks for. A
+   * task's artifacts count as one message from the agent. Throws if the turns hold more than 64 MiB.
+   *
+   * Turns that are sent at the same time may not see each other. A replay gets the same turns as the first run, except
+   * any that have since been erased or have expired.
    */
   history(options?: HistoryOptions): Promise<Message[]>;
 }
@@ -36,6 +39,10 @@ export interface RequestContext {
   readonly message: Message;
   /** Its text parts, joined by newlines. */
   readonly text: string;
+  /**
+   * The message's files. A `url` is fetched on first read: once for a task, and on every read for a reply. Its media
+   * type must be in `inputModes`, and a part with no type counts as `application/octet-stream`.
+   */
   readonly files: readonly TaskFile[];
   readonly conversation: Conversation;
   /** The extensions that the caller asked for. */
@@ -76,8 +83,11 @@ export interface BaseTask extends RequestContext {
   /** Tells the caller how the work is going. Resolves once that is stored; there is no need to await it. */
   progress(text: string): Promise<void>;
   /**
-   * Adds an artifact, or replaces the one with this name. A string is text; a `File`, bytes or a stream of bytes is a
-   * file; the rest is data. Await a file.
+   * Adds an artifact, or replaces the one with this name. A string becomes text. A `File`, bytes or a stream of bytes
+   * becomes a file, and anything else becomes data.
+   *
+   * Await the call for a file. Large byte arrays are not copied, so leave them unchanged until it resolves. A replay
+   * skips a file that is already stored, and closes its stream unread.
    */
   artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void>;
   /** Streams a text artifact. Return an async iterable and get its full text, or call `emit` and get your own result. */
@@ -90,7 +100,11 @@ export interface BaseTask extends RequestContext {
   reject(reason: string): Rejection;
 }
 
-/** Strings, or the parts of a model's stream: `text-delta` parts are the text, and a stream that is cut fails the call. */
+/**
+ * Strings, or the parts of the AI SDK's `fullStream`, whose `text-delta` parts are the text. The call fails on an
+ * `error` or `abort` part, on a stream that never finishes, and on any finish reason but `stop`, `tool-calls` and
+ * `length`. Unknown parts, such as those of `toUIMessageStream()`, are an authoring error.
+ */
 export type TextSource = AsyncIterable<string | { type: string }>;
 
 export interface StreamContext {
@@ -110,7 +124,7 @@ export interface CredentialRequest {
 }
 
 export interface Callback<T> {
-  /** Unguessable, good for one POST, and the same on every replay. */
+  /** Unguessable, and the same on every replay. It accepts one POST, which may arrive before `wait()` is called. */
   readonly url: string;
   /** Gives the posted JSON. Throws `CallbackTimeout` when nothing came in time. */
   wait(): Promise<T>;
@@ -120,7 +134,12 @@ type Output<Schema, Otherwise> = Schema extends StandardSchemaV1 ? StandardSchem
 
 /** Named calls. Each is stored under its name, and gives its stored result when the handler runs again. */
 export interface DurableCalls extends DelegateCalls, ToolCalls {
-  /** Runs `run` and stores its result. It can run more than once, so it must not change the outside world. */
+  /**
+   * Runs `run` and stores its result. It can run more than once, so it must not change the outside world.
+   *
+   * An error is stored too, and is rethrown as a plain `Error` with the original's `name`, `message`, `code`, number
+   * and boolean fields, and the same of its `cause`. Other fields could hold a credential, so only the log has them.
+   */
   step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
   /**
    * Waits for the owner's answer: its text, or its data checked against `schema`. Throws `WaitTimeout` if none has come
@@ -138,11 +157,17 @@ export interface DurableCalls extends DelegateCalls, ToolCalls {
     name: string,
     options?: { schema?: Schema; timeout?: number },
   ): Callback<Output<Schema, unknown>>;
-  /** Waits for the owner to supply a further credential out of band, and gives it. */
+  /**
+   * Waits for the owner to supply a credential for another service, and returns it. A token from a `provider` is
+   * refreshed on replay when it has under five minutes left, or under half its lifetime if that is shorter.
+   */
   credential(name: string, request: CredentialRequest): Promise<string>;
   /**
    * Starts every branch, and returns the name and the value of the first to finish. The waits of the others are
-   * withdrawn, and they start no further call.
+   * withdrawn, and any further call that they make rejects with an `AbortError`.
+   *
+   * `Promise.race` and `Promise.any` withdraw a loser only when they are given the call's own promise, with or without
+   * `then`, `catch` or `finally`. Here, as in those and in `Promise.all`, a timer waits for running effects.
    */
   race<Branches extends Record<string, () => unknown>>(name: string, branches: Branches): Promise<RaceResult<Branches>>;
 }

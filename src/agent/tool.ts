@@ -8,7 +8,10 @@ export interface ToolOptions<Schema extends StandardSchemaV1> {
   tool: string;
   /** The tool's arguments, as JSON. They are what an approver sees and a policy judges. */
   args?: Record<string, unknown>;
-  /** What the result must fit: its structured content, or else its text. */
+  /**
+   * Validates the result's structured content, or else its text. An integer too large for a double arrives as a string
+   * if the tool also sends its JSON as text. Otherwise the MCP SDK rounds it.
+   */
   output: Schema;
   /** For a tool that is not `read`: names a business action, which happens only once in a tenant. */
   once?: string;
@@ -25,6 +28,11 @@ export interface ToolCalls {
   ): Promise<Delegated<StandardSchemaV1.InferOutput<Schema>>>;
 }
 
+/**
+ * `TOOL_UNAVAILABLE`: the call was not delivered, or the server died. `TOOL_FAILED`: the tool reported an error or
+ * asked for more input. A tool that is not `read` throws only `TOO_LARGE` or `INVALID_OUTPUT`, after its effect has
+ * happened.
+ */
 export type ToolErrorCode = "TOOL_UNAVAILABLE" | "TOOL_FAILED" | "TIMED_OUT" | "TOO_LARGE" | "INVALID_OUTPUT";
 
 /** A tool gave no usable result. */

@@ -3,24 +3,33 @@ import type { A2AError, ErrorCode } from "../protocol/errors.js";
 /** Failures that the client finds by itself. An agent's own errors have the protocol's codes. */
 export type LocalErrorCode =
   | "INVALID_OPTION"
+  /** Plain HTTP beyond loopback, without `plaintext`. */
   | "INSECURE_URL"
+  /** The card points to an origin that the caller did not name. */
   | "FOREIGN_ORIGIN"
   | "INVALID_CARD"
+  /** No valid key in `keys` signed the card. */
   | "UNTRUSTED_CARD"
+  /** The card offers no usable binding and version. */
   | "NO_INTERFACE"
+  /** The issuer, or the caller's own function, supplied no credentials. */
   | "CREDENTIALS_FAILED"
   | "UNREACHABLE"
   | "BAD_CERTIFICATE"
   | "REDIRECTED"
   | "TIMED_OUT"
   | "ABORTED"
+  /** The client was closed. */
   | "CLOSED"
   | "TOO_LARGE"
+  /** A stream ended without a task. */
   | "STREAM_ENDED"
   | "INVALID_ANSWER"
+  /** The task completed, but events were missed and the agent has not stored the answer. */
   | "INCOMPLETE_ANSWER"
   | "WRONG_VERSION"
   | "WRONG_TASK"
+  /** An artifact's media type is outside `accept`. */
   | "UNACCEPTED_MEDIA_TYPE";
 
 /**

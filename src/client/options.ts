@@ -27,7 +27,11 @@ export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
   maxStreamBytes?: number;
   /** `false` opens no stream, whatever the card offers: messages are sent whole, and tasks are polled. */
   streaming?: boolean;
-  /** Told of each descriptive field of an answer that was not valid, and was mended or dropped. */
+  /**
+   * Called for each invalid field of a response that was repaired or dropped. Only descriptive fields are: timestamps,
+   * a message's role and id, names, descriptions, filenames, metadata, extensions, references, a list's sizes, and the
+   * history of a task that has artifacts. Any other invalid field fails the call with `INVALID_ANSWER`.
+   */
   onSlip?(slip: Slip): void;
   /** Aborts `connect` itself. */
   signal?: AbortSignal;

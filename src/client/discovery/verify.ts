@@ -57,8 +57,11 @@ function unrevoked({ keys }: TrustedKeys): TrustedKeys {
 }
 
 /**
- * Verifies a card as it was served, and gives only what the signature covers, normalized. A key that the card points
- * to is never used. Throws UNTRUSTED_CARD.
+ * Verifies a card, and returns the fields that the signature covers, normalized. Throws UNTRUSTED_CARD.
+ *
+ * The signature may be over the card as served, over the specification's canonical form, or over the forms that the
+ * JavaScript and Python SDKs sign. A key's `nbf`, `exp` and `revoked` are honored, and a key that the card itself
+ * points to is never used.
  */
 export async function verifyCard(
   json: unknown,
