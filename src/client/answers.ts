@@ -1,4 +1,4 @@
-/** What an answer must be before anyone sees it: well formed, in this version, about this task, of an accepted type. */
+/** Validates an agent's responses: their shape, protocol version, task id and media types. */
 import type { Slip } from "../protocol/descriptive.js";
 import { A2AError } from "../protocol/errors.js";
 import { mediaRange } from "../protocol/media-types.js";
@@ -11,9 +11,8 @@ import { flatten, joinFragments } from "./content.js";
 import { normalizeCard } from "./discovery/normalize.js";
 import { agentError, messageOf, quote, type ResponseHeaders, uncertain } from "./errors.js";
 
-/** What the answers to one request are held to. */
 export interface Expected {
-  /** Where the request names no task, the first answer that does settles it. */
+  /** If the request names no task, the first response that has a task id sets this. */
   taskId: string | undefined;
   accept: readonly string[] | undefined;
   onSlip?: ((slip: Slip) => void) | undefined;
@@ -38,14 +37,14 @@ export function readAnswer<Name extends OperationName>(
   try {
     answer = name === "GetExtendedAgentCard" ? normalizeCard(json) : readResponse(name, json, expected.onSlip);
   } catch (error) {
-    // Every object of 0.3 names its kind, and none of 1.0 does.
+    // Every A2A 0.3 object has a `kind` field, and no 1.0 object does.
     throw isObject(json) && "kind" in json ? wrongVersion(PROTOCOL_VERSION, "0.3") : invalidAnswer(error);
   }
   if (!isObject(answer)) return answer as ResponseOf<Name>;
   const event: StreamResponse & { tasks?: Task[] } = "status" in answer ? { task: answer as unknown as Task } : answer;
   if (name === "SendStreamingMessage") throwIfHandlerFailed(event, expected);
   checkEvent(event, expected);
-  // The reader leaves out a default, but an agent that writes this one says that more is to come.
+  // readResponse drops default values, but an explicit `lastChunk: false` means that more chunks will follow.
   if (event.artifactUpdate && (json as StreamResponse).artifactUpdate?.lastChunk === false)
     event.artifactUpdate.lastChunk = false;
   if (event.task?.artifacts) event.task.artifacts = joinFragments(event.task.artifacts);
@@ -60,7 +59,7 @@ function throwIfHandlerFailed({ statusUpdate }: StreamResponse, { taskId }: Expe
   if (message && !message.taskId) throw agentError(new A2AError("INTERNAL_ERROR", flatten([message])), { headers: {} });
 }
 
-/** A webhook configuration names its task too. */
+/** Checks the task id and media types of an event, a task or a webhook configuration. */
 function checkEvent(answer: StreamResponse & { taskId?: string; configs?: { taskId?: string }[] }, expected: Expected) {
   const { task, message, statusUpdate, artifactUpdate } = answer;
   checkTask(task?.id ?? (statusUpdate ?? artifactUpdate ?? message ?? answer).taskId, expected);
@@ -91,7 +90,7 @@ function impliedType({ text, data, metadata }: Part): string {
 }
 
 function admits(range: string, part: Part): boolean {
-  // A bare name such as `text` says no more than the kind of part does.
+  // Ignore a label such as `text`, which is not a media type.
   const label = part.mediaType?.includes("/") ? part.mediaType : undefined;
   const type = mediaRange(label ?? impliedType(part));
   if (range === type || range === "*/*" || (range.endsWith("/*") && type.startsWith(range.slice(0, -1)))) return true;

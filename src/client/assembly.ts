@@ -1,4 +1,8 @@
-/** Puts an agent's answer together from its events, and knows when part of it may be missing. It does no I/O. */
+/**
+ * Builds a task's result from its stream events, and detects when part of the result may be missing. It does no I/O.
+ *
+ * Many agents store less than they stream, or stream less than they store, so this class compares the two copies.
+ */
 import type {
   Artifact,
   Message,
@@ -29,13 +33,12 @@ const incomplete = () =>
   );
 
 export class Assembly {
-  /** The task as of the last event. */
   task: Task | undefined;
   /** Whether a chunk continued an artifact whose start was never seen. */
   missedStart = false;
   /** Whether an earlier reader of this task was sent artifacts. */
   readonly #hadArtifacts: boolean;
-  /** What the agent said in Messages and WORKING statuses. It is the answer if no artifact comes. */
+  /** The agent's Messages and WORKING status messages. They are the result if no artifact arrives. */
   readonly #said: Message[] = [];
   /** The Messages that no other kind of event has followed. */
   #trailing: Message[] = [];
@@ -45,31 +48,30 @@ export class Assembly {
   /** Whether a Task that followed missed events had no artifacts, although some had been sent. */
   #artifactsLost = false;
   readonly #artifactIds = new Set<string>();
-  /** Whether an artifact comes in several events, any of which the agent may have left out or repeated. */
+  /** Whether an artifact arrived in several events, any of which the agent may have dropped or repeated. */
   #chunked = false;
-  /** The text of each artifact as it was streamed before any event was missed, and whether chunks were appended to it. */
+  /** Each artifact's text as streamed before any event was missed, and whether chunks were appended to it. */
   readonly #streamed = new Map<string, { text: string; appended: boolean }>();
   #lastPiece: string | undefined;
-  /** The total length of the pieces that were the same as the one before. */
+  /** The total length of the chunks that were identical to the preceding chunk. */
   #repeatedLength = 0;
-  /** The error that the agent sent in a stream, as a status, and the content that had come by then. */
+  /** An error that the agent sent in a stream, as a FAILED status, and the content received up to then. */
   #failure: { status: TaskStatus; content: string } | undefined;
 
   constructor({ hadArtifacts = false } = {}) {
     this.#hadArtifacts = hadArtifacts;
   }
 
-  /** The Messages that came last, as one. Where the stream ends after them, they are the answer. */
+  /** The trailing Messages, joined. They are the result if the stream ends after them. */
   get lastMessage(): Message | undefined {
     return joinMessages(this.#trailing);
   }
 
-  /** Records that the task goes on, or went on, while no stream was open. */
+  /** Records that events may have been missed because no stream was open. */
   noteGap(): void {
     this.#everMissed = this.#missed = true;
   }
 
-  /** Records an error that ended a stream of the task. */
   noteError(error: ClientError): void {
     const status = this.task && failedStatus(this.task, error);
     if (!status) return;
@@ -93,7 +95,7 @@ export class Assembly {
     return shown;
   }
 
-  /** Whether the events leave a doubt that the agent's stored task could settle. `last` has not been applied yet. */
+  /** Whether the agent's stored task is needed to confirm the result. `last` has not been applied yet. */
   needsCheck(last: StreamResponse): boolean {
     if (last.task && hasArtifacts(last.task)) return this.#showsLess(last.task);
     const status = (last.task ?? last.statusUpdate)?.status as TaskStatus;
@@ -101,8 +103,8 @@ export class Assembly {
   }
 
   /**
-   * Applies the last event, and returns it, or a Task in its place, so that the caller has the whole answer. `stored` is
-   * the agent's own copy of the task, if that was fetched. Throws INCOMPLETE_ANSWER where a part may be missing.
+   * Applies the final event and returns it, or a whole Task if the result had to be corrected. `stored` is the agent's
+   * own copy of the task, if it was fetched. Throws INCOMPLETE_ANSWER if part of the result may be missing.
    */
   finish(last: StreamResponse, stored?: Task): StreamResponse {
     const shown = this.add(last);
@@ -121,7 +123,7 @@ export class Assembly {
     return statusUpdate && !corrected ? { statusUpdate: { ...statusUpdate, status: task.status } } : { task };
   }
 
-  /** A Task does not take back what was sent: many agents leave their artifacts out, and some keep only one chunk. */
+  /** Restores streamed artifacts to a Task snapshot. Many agents omit them there, and some keep only one chunk. */
   #withKnownArtifacts(task: Task): Task {
     const missed = this.#missed;
     this.#missed = false;
@@ -150,7 +152,6 @@ export class Assembly {
     this.#streamed.set(artifact.artifactId, { text, appended: before !== undefined });
   }
 
-  /** Whether a Task leaves out an artifact that was streamed, or a part of one. */
   #showsLess({ artifacts = [] }: Task): boolean {
     const shown = new Set(artifacts.map(({ artifactId }) => artifactId));
     return [...this.#streamed.keys()].some((id) => !shown.has(id)) || artifacts.some((it) => this.#isCutShort(it));
@@ -170,7 +171,7 @@ export class Assembly {
     this.#lastPiece = piece;
   }
 
-  /** Some agents store only the last piece of what they stream, so a shorter copy needs repeats to explain it. */
+  /** Whether the stored text is complete. It may be shorter than the streamed text only by the repeated chunks. */
   #covers(stored: string, streamed: string): boolean {
     return stored.length >= streamed.length - this.#repeatedLength;
   }
@@ -181,7 +182,7 @@ export class Assembly {
     return theirs !== ours && (this.#everMissed || this.#covers(theirs, ours));
   }
 
-  /** Some agents mark a task COMPLETED however its work ended. Only new content shows that it went on after an error. */
+  /** Some agents mark a task COMPLETED even after an error. The error stands unless new content followed it. */
   #standingFailure(task: Task): TaskStatus | undefined {
     if (!this.#failure) return undefined;
     const message = answerMessage(task);
@@ -189,7 +190,7 @@ export class Assembly {
     return this.#failure.content.includes(answer) ? this.#failure.status : undefined;
   }
 
-  /** The answer or question that the task's status leaves out. */
+  /** Returns the result or question that is missing from the task's status, taken from the agent's messages. */
   #missingMessage(task: Task, stored: Task): Message | undefined {
     if (mayAskInHistory(task)) return statusMessage(stored) ?? joinMessages(this.#said);
     return mayAnswerInHistory(task) ? this.#answerInMessages(stored) : undefined;

@@ -1,4 +1,4 @@
-/** What one attempt at a request carries beside its body. */
+/** The settings and headers of one attempt at a request. */
 import type { OperationName } from "../protocol/operations.js";
 import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";
@@ -7,7 +7,7 @@ import { type Bounds, within } from "./time.js";
 
 export interface Attempt extends Bounds {
   operation: OperationName;
-  /** Later ones win. */
+  /** Later entries override earlier ones. */
   headers: (HeaderMap | undefined)[];
   credentials: readonly Credentials[];
   extensions: readonly string[] | undefined;
@@ -15,11 +15,11 @@ export interface Attempt extends Bounds {
   lastEventId: number | undefined;
   maxBytes: number;
   maxStreamBytes: number;
-  /** Is given a function that ends the stream, also while a read is pending. It costs less than a second signal. */
+  /** Receives a function that closes the stream, even during a pending read. Cheaper than a second AbortSignal. */
   onOpen?: ((disconnect: () => void) => void) | undefined;
 }
 
-/** All the headers of a request: the user's, the binding's, the protocol's and last the credentials. */
+/** Merges a request's headers, in this order: the user's, the binding's, the protocol's and the credentials'. */
 export async function headersFor(
   attempt: Attempt,
   request: Omit<OutgoingRequest, "operation">,

@@ -16,11 +16,11 @@ import { within } from "./time.js";
 export type StreamOptions = MessageOptions & FollowOptions;
 
 export interface SendOptions extends StreamOptions {
-  /** Answers each question that the task asks. Give `undefined` to leave it waiting. */
+  /** Called for each question that the task asks. Return the answer, or `undefined` to leave the task waiting. */
   onQuestion?(question: Result): Input | undefined | Promise<Input | undefined>;
 }
 
-/** Finds an agent by its URL, or by `options.card` alone, checks its card and chooses an interface. */
+/** Connects to an agent by its URL, or by `options.card` alone. Validates the card and chooses an interface. */
 export async function connect(agent: string | URL | ConnectOptions, options: ConnectOptions = {}): Promise<Client> {
   const named = typeof agent === "string" || agent instanceof URL;
   const given = named ? options : { ...agent, ...options };
@@ -35,7 +35,7 @@ export async function connect(agent: string | URL | ConnectOptions, options: Con
   return new Client(link, settings);
 }
 
-/** One agent. It can be shared by any number of calls at once. */
+/** A client for one agent. It is safe to use for many concurrent calls. */
 export class Client extends Connection {
   readonly #settings: Settings;
 
@@ -60,7 +60,7 @@ export class Client extends Connection {
       if (!isTerminal(result.state) && !isInterrupted(result.state)) result = await this.wait(task.id, bounded);
       if (!onQuestion || result.state !== "TASK_STATE_INPUT_REQUIRED") return result;
       const answer = await within(bounded, Promise.resolve(onQuestion(result)));
-      // These belong to the first message alone.
+      // These options apply only to the first message.
       const next = { ...bounded, messageId: undefined, idempotencyKey: undefined, webhook: undefined };
       return answer === undefined ? result : await this.answer(result, answer, next);
     } catch (error) {
@@ -81,8 +81,8 @@ export class Client extends Connection {
   }
 
   /**
-   * Brings a Legate task the credential that it waits for, or the code that its sign-in showed. The task then goes on:
-   * follow it with `wait` or `watch`.
+   * Sends a Legate task the credential that it is waiting for, or the code shown after its sign-in. The task then
+   * continues: follow it with `wait` or `watch`.
    */
   async supply(
     waiting: Result | Task,
@@ -95,7 +95,7 @@ export class Client extends Connection {
     await this.post(url, body, options);
   }
 
-  /** Sends a message and streams its task, until that has ended or asks a question. */
+  /** Sends a message and streams the task's events, until the task ends or asks a question. */
   stream(input: Input, options: StreamOptions = {}): TaskStream {
     const request = this.#request(input, options);
     return this.#follow(request, (state) => state === "TASK_STATE_INPUT_REQUIRED", options);
@@ -119,7 +119,7 @@ export class Client extends Connection {
     return this.call("CancelTask", { id: taskId }, options);
   }
 
-  /** The caller's tasks. A page is fetched when the one before it has been read. */
+  /** Iterates over the caller's tasks, fetching each page when it is needed. */
   list(filter: ListTasksRequest = {}, options?: CallOptions): AsyncGenerator<Task> {
     return paged(filter.pageToken, async (pageToken) => {
       const { tasks, nextPageToken } = await this.call("ListTasks", { ...filter, pageToken }, options);
@@ -127,7 +127,7 @@ export class Client extends Connection {
     });
   }
 
-  /** The configuration gets an id if it has none, so that a retry cannot register it twice. */
+  /** Registers a webhook for a task. It gets an id if it has none, so that a retry cannot register it twice. */
   addWebhook(taskId: string, webhook: TaskPushNotificationConfig, options?: CallOptions) {
     const config = { ...webhook, taskId, id: webhook.id ?? crypto.randomUUID() };
     return this.call("CreateTaskPushNotificationConfig", config, options);
@@ -148,20 +148,20 @@ export class Client extends Connection {
     return this.call("DeleteTaskPushNotificationConfig", { taskId, id }, options);
   }
 
-  /** The card for authenticated callers. It is not verified, and never changes where requests go. */
+  /** Fetches the card for authenticated callers. It is not verified, and never changes where requests go. */
   extendedCard(options?: CallOptions): Promise<AgentCard> {
     return this.call("GetExtendedAgentCard", {}, options);
   }
 
   #request(input: Input, options: StreamOptions): SendMessageRequest {
-    // Such an agent may take the message and drop its webhook without a word.
+    // An agent without webhook support may accept the message and silently ignore the webhook.
     if (options.webhook && !this.card.capabilities.pushNotifications) {
       throw unsent("PUSH_NOTIFICATION_NOT_SUPPORTED", "The agent's card offers no webhooks. Use stream or wait");
     }
     return sendRequest(input, options, options.accept ?? this.#settings.accept);
   }
 
-  /** Fixes the deadline, so that all the requests of one call share it. */
+  /** Turns the timeout into a deadline, so that all the requests of one call share it. */
   #bounded<Options extends CallOptions>(options: Options, timeout: number) {
     return { ...options, deadline: deadlineOf(options, this.#settings.timeout ?? timeout) };
   }
@@ -172,7 +172,7 @@ export class Client extends Connection {
   }
 }
 
-/** Empty pages are legal, but an agent that sends nothing else would hold its reader for ever. */
+/** Empty pages are legal, but an endless series of them would make the iteration hang. */
 const MOST_EMPTY_PAGES = 100;
 
 async function* paged<Item>(

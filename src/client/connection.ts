@@ -1,4 +1,4 @@
-/** The eleven operations on plain wire JSON, with credentials, limits, checks and safe retries. */
+/** The low-level client: A2A's operations on wire JSON, with credentials, limits, validation and safe retries. */
 import type { AgentCard, AgentInterface } from "../protocol/card.js";
 import {
   OPERATIONS,
@@ -43,12 +43,12 @@ export class Connection {
     return this.#link.known.interface;
   }
 
-  /** The trusted key that signed the card. Without `keys`, nothing is verified and there is none. */
+  /** The trusted key that signed the card. Undefined without `keys`, since the card is then not verified. */
   get signer(): Signer | undefined {
     return this.#link.known.signer;
   }
 
-  /** Whether the card says that a repeated send makes no second task, and that streams resume. */
+  /** Whether the card promises that a repeated send creates no second task, and that streams can be resumed. */
   get repeatsSafely(): boolean {
     return this.#link.known.repeatsSafely;
   }
@@ -58,7 +58,7 @@ export class Connection {
     return this.#settings.streaming !== false && this.card.capabilities.streaming === true;
   }
 
-  /** Makes one of the nine calls that have a single answer. */
+  /** Calls an operation that has a single response. */
   async call<Name extends Exclude<OperationName, StreamingOperationName>>(
     name: Name,
     request: RequestOf<Name>,
@@ -93,14 +93,14 @@ export class Connection {
         yield { id, response: readAnswer(name, response, expected), bytes, retry };
       }
     } catch (error) {
-      // The request has arrived, whatever ends its stream.
+      // An event was received, so the request arrived, whatever this error says about delivery.
       throw error instanceof ClientError ? amended(error, { delivery: "unknown" }) : error;
     } finally {
       await events.return(undefined);
     }
   }
 
-  /** Posts JSON to one of the routes that a Legate has beside A2A, with the credentials of a send. */
+  /** Posts JSON to one of a Legate server's non-A2A routes, with the same credentials as a send. */
   protected async post(url: string, json: object, options: CallOptions = {}): Promise<void> {
     const { attempt, policy } = this.#plan("SendMessage", {}, options);
     const binding = this.#link.bindFrame({ method: "POST", url, body: JSON.stringify(json), unwrap: () => undefined });
@@ -109,7 +109,7 @@ export class Connection {
     );
   }
 
-  /** Ends the client's connections, and the calls that are under way on them. */
+  /** Closes the client's connections, and aborts the calls in progress. */
   close(): Promise<void> {
     return this.#link.close();
   }
@@ -145,6 +145,6 @@ export class Connection {
   }
 }
 
-/** A2A 8.3.2: a request has exactly the interface's tenant, and none where that has none. */
+/** A2A 8.3.2: a request carries exactly the interface's tenant, or none if the interface has none. */
 const addressed = (request: { tenant?: string }, { interface: { tenant } }: Route) =>
   request.tenant === tenant ? request : { ...request, tenant };

@@ -1,4 +1,4 @@
-/** Finds an agent's answer wherever it put it, and joins it where it came in pieces. */
+/** Finds a task's result or question in its artifacts, status or history, and joins the chunks. */
 import { updated } from "../protocol/artifacts.js";
 import type { Artifact, Message, Part, Task } from "../protocol/types.js";
 
@@ -14,32 +14,32 @@ export const textOf = (parts: readonly Part[] = []) => parts.map(({ text }) => t
 /** Google's ADK sends a model's thoughts, and each tool call and its result, as artifacts beside the answer. */
 const isWorkingNote = ({ metadata }: Part) => metadata?.adk_thought === true || metadata?.adk_type !== undefined;
 
-/** Each holder's parts without the agent's working notes, unless those are all that it sent. */
+/** Removes thoughts and tool calls from each group of parts, unless nothing else would be left. */
 export function withoutWorkingNotes(groups: Part[][]): Part[][] {
   const kept = groups.map((parts) => parts.filter((part) => !isWorkingNote(part)));
   return kept.some((parts) => parts.length > 0) ? kept : groups;
 }
 
-/** All the content as one string, for comparing two copies of an answer that may be cut differently. */
+/** All the content as one string, for comparing two copies of a result that may be chunked differently. */
 export const flatten = (holders: readonly Holder[] = []): string =>
   holders
     .flatMap(({ parts }) => parts.map(({ text, raw, url, data }) => text ?? raw ?? url ?? JSON.stringify(data)))
     .join("");
 
-/** Whether a task has completed with nothing in its artifacts or its status. A Legate's history holds no answers. */
+/** Whether a task completed with empty artifacts and status. A Legate agent never leaves its result in the history. */
 export const mayAnswerInHistory = (task: Task): boolean =>
   task.status.state === "TASK_STATE_COMPLETED" &&
   !hasArtifacts(task) &&
   !hasContent(task.status.message) &&
   task.metadata?.legate === undefined;
 
-/** The answer of a task that completed without artifacts: its last status message, or else what it said before. */
+/** The result of a task that completed without artifacts: its status message, or else the agent's last messages. */
 export function answerMessage(task: Task): Message | undefined {
   if (mayAnswerInHistory(task)) return joinMessages(lastReplies(task.history));
   return task.status.state === "TASK_STATE_COMPLETED" && !hasArtifacts(task) ? task.status.message : undefined;
 }
 
-/** Whether a task needs an answer, and its status does not say to what. */
+/** Whether a task needs input, but its status has no question. */
 export const mayAskInHistory = (task: Task): boolean =>
   task.status.state === "TASK_STATE_INPUT_REQUIRED" &&
   !hasContent(task.status.message) &&
@@ -47,7 +47,7 @@ export const mayAskInHistory = (task: Task): boolean =>
 
 export const needsHistory = (task: Task): boolean => mayAnswerInHistory(task) || mayAskInHistory(task);
 
-/** A task's status message, or else the question in its history. An answer that it has not acted on may follow that. */
+/** Returns a task's status message, or else the question in its history, skipping any unprocessed user messages. */
 export function statusMessage(task: Task): Message | undefined {
   if (!mayAskInHistory(task)) return task.status.message;
   const { history = [] } = task;
@@ -60,8 +60,8 @@ function lastReplies(history: Message[] = []): Message[] {
 }
 
 /**
- * One message that holds all the content of several. Pieces of one text, which share an id or were cut beside a space,
- * are joined as they are. Separate messages get a line each, since nothing says which of them is the answer.
+ * Joins several messages into one. Chunks of one text, which share an id or begin or end with a space, are
+ * concatenated. Separate messages get a line each, since there is no way to tell which of them is the result.
  */
 export function joinMessages(messages: readonly Message[]): Message | undefined {
   const last = messages.at(-1);
@@ -81,7 +81,7 @@ export function joinMessages(messages: readonly Message[]): Message | undefined 
   return { ...last, parts: filled.length > 0 ? whole.parts : last.parts, ...(metadata && { metadata }) };
 }
 
-/** Whether each message repeats the one before and adds to it. Two pieces can look so by chance, as "1" and "10" do. */
+/** Whether each message extends the previous one. Three are needed, since two can match by chance: "1" and "10". */
 function repeatsTextSoFar(messages: readonly Message[]): boolean {
   const texts = messages.map((message) => flatten([message]));
   return new Set(texts).size > 2 && texts.every((text, index) => text.startsWith(texts[index - 1] ?? ""));
@@ -92,8 +92,8 @@ function append(whole: Artifact, piece: Pick<Artifact, "parts" | "metadata">): v
 }
 
 /**
- * Some agents list each update of an artifact under the same id. Where each goes on from the one before, they are
- * versions and the last is kept. Otherwise they are fragments, and are joined.
+ * Merges artifacts that share an id, since some agents list every update separately. If each extends the previous one,
+ * they are versions and the last is kept. Otherwise they are fragments, and are concatenated.
  */
 export function joinFragments(artifacts: Artifact[]): Artifact[] {
   if (artifacts.length < 2) return artifacts;

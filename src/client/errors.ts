@@ -1,6 +1,6 @@
 import type { A2AError, ErrorCode } from "../protocol/errors.js";
 
-/** Failures that the client finds by itself. An agent's own errors have the protocol's codes. */
+/** Failures that the client detects itself. Errors sent by an agent have the protocol's codes. */
 export type LocalErrorCode =
   | "INVALID_OPTION"
   /** Plain HTTP beyond loopback, without `plaintext`. */
@@ -33,8 +33,8 @@ export type LocalErrorCode =
   | "UNACCEPTED_MEDIA_TYPE";
 
 /**
- * What became of a request, over all its attempts. `unsent`: it never left. `refused`: the agent answered that it did
- * not accept it. `unknown`: it may have arrived, and the agent may have acted on it.
+ * What happened to a request, over all its attempts. `unsent`: it was never sent. `refused`: the agent rejected it.
+ * `unknown`: it may have arrived, and the agent may have acted on it.
  */
 export type Delivery = "unsent" | "refused" | "unknown";
 
@@ -45,14 +45,14 @@ type Details = Partial<
   Pick<ClientError, "taskId" | "field" | "metadata" | "headers" | "status" | "fromAgent" | "cause">
 >;
 
-/** The one error that the client throws. */
+/** The only error class that the client throws. */
 export class ClientError extends Error {
   override readonly name = "ClientError";
   readonly code: ErrorCode | LocalErrorCode;
   readonly delivery: Delivery;
   /** The task that was being followed, which may still be running. */
   readonly taskId: string | undefined;
-  /** Whether the agent sent this error. If so, the message, field and metadata are the agent's words. */
+  /** Whether the agent sent this error. If so, `message`, `field` and `metadata` are untrusted text from the agent. */
   readonly fromAgent: boolean;
   readonly field: string | undefined;
   readonly metadata: Record<string, string>;
@@ -71,13 +71,13 @@ export class ClientError extends Error {
     this.status = details.status;
   }
 
-  /** Whether the failure may pass by itself. That does not make a send safe to repeat: see `delivery`. */
+  /** Whether a later attempt might succeed. That does not make a send safe to repeat: see `delivery`. */
   get transient(): boolean {
     return TRANSIENT.includes(this.code) || this.status === 502 || this.status === 504;
   }
 }
 
-/** A copy with what one call knows. The original may be shared, as when many calls wait for one card or token. */
+/** Copies an error with one call's details. The original may be shared by all calls that awaited one card or token. */
 export function amended(error: ClientError, known: { delivery: Delivery; taskId?: string }): ClientError {
   const copy = new ClientError(error.code, error.message, { ...error, cause: error.cause, ...known });
   copy.stack = error.stack;
@@ -85,7 +85,7 @@ export function amended(error: ClientError, known: { delivery: Delivery; taskId?
 }
 
 const TRANSIENT: ClientError["code"][] = ["UNREACHABLE", "UNAVAILABLE", "RATE_LIMITED", "STREAM_ENDED"];
-/** An agent can answer with these after it has started work. */
+/** An agent can return these errors after it has started work. */
 const INCONCLUSIVE: ErrorCode[] = ["INTERNAL_ERROR", "UNAVAILABLE", "INVALID_AGENT_RESPONSE"];
 const MESSAGE_LENGTH = 2000;
 
@@ -108,5 +108,5 @@ export const tooLarge = (option: string, limit: number) =>
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
-/** An agent's text, short and escaped, for use in a message. */
+/** Truncates and escapes untrusted text for use in an error message. */
 export const quote = (text: unknown) => JSON.stringify(String(text).slice(0, 100));

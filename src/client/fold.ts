@@ -2,7 +2,7 @@ import { applyArtifactUpdate } from "../protocol/artifacts.js";
 import type { StreamResponse, Task } from "../protocol/types.js";
 import { invalidAnswer } from "./answers.js";
 
-/** The task after an event. An earlier result of this function is changed in place, and the event never is. */
+/** Applies an event to a task and returns the result. It may modify `current`, but never modifies the event. */
 export function fold(current: Task | undefined, event: StreamResponse): Task | undefined {
   const { task, statusUpdate, artifactUpdate } = event;
   if (task) return { ...task, artifacts: (task.artifacts ?? []).map((it) => ({ ...it, parts: [...it.parts] })) };

@@ -3,10 +3,10 @@ import type { OperationName } from "../protocol/operations.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { ClientError } from "./errors.js";
 
-/** Every agent has these, so one that does not know their names speaks another version. */
+/** Every agent implements these, so METHOD_NOT_FOUND for one of them suggests another protocol version. */
 const REQUIRED: OperationName[] = ["SendMessage", "GetTask"];
 
-/** Adds what to change to an error which suggests that the card misstates the agent's address or version. */
+/** Appends advice to an error that suggests that the card has the wrong address or protocol version. */
 export function withHint(error: unknown, operation: OperationName, spoken: AgentInterface): unknown {
   if (!(error instanceof ClientError)) return error;
   const hint = addressHint(error, operation, spoken) ?? versionHint(error, operation, spoken);
@@ -15,7 +15,7 @@ export function withHint(error: unknown, operation: OperationName, spoken: Agent
 }
 
 function addressHint({ code, status, delivery }: ClientError, operation: OperationName, spoken: AgentInterface) {
-  // Such a failure is of the request for the card.
+  // If the operation was never sent, the error came from fetching the card.
   if (delivery === "unsent") return undefined;
   // On any other REST route, a 404 may be about the task.
   const mustExist = spoken.protocolBinding === "JSONRPC" || operation.startsWith("Send");

@@ -1,9 +1,9 @@
-/** The times that a response states. A date counts from the response's own `Date`, so two clocks need not agree. */
+/** Parses time headers. Dates are measured from the response's own `Date`, so clock skew does not matter. */
 import type { ResponseHeaders } from "./errors.js";
 
 type Value = ResponseHeaders[string];
 
-/** Any of the three forms of RFC 9110, in milliseconds, or NaN. One of them names no zone, and is in GMT too. */
+/** Parses the three date formats of RFC 9110 to milliseconds, or NaN. The format without a time zone is GMT too. */
 export function httpDate(value: Value): number {
   const [, date] = /^([A-Za-z]{3}.* \d\d:\d\d:\d\d(?: \d{4})?)(?: GMT| UTC)?$/.exec(String(value)) ?? [];
   return date ? Date.parse(`${date} GMT`) : Number.NaN;
@@ -12,13 +12,13 @@ export function httpDate(value: Value): number {
 const seconds = (value: Value) => (/^\d+(\.\d+)?$/.test(String(value)) ? Number(value) * 1000 : undefined);
 const until = (value: Value, { date }: ResponseHeaders) => httpDate(value) - (httpDate(date) || Date.now()) || 0;
 
-/** The pause that a response asks for, in milliseconds. */
+/** The delay that a response's `Retry-After` asks for, in milliseconds. */
 export function retryAfter(headers: ResponseHeaders): number {
   const value = headers["retry-after"];
   return seconds(value) ?? Math.max(until(value, headers), 0);
 }
 
-/** The milliseconds for which a private cache may use a response, if it says (RFC 9111, 4.2). Nonsense means none. */
+/** How long a private cache may use a response, in ms (RFC 9111, 4.2). Undefined if unstated, and 0 if invalid. */
 export function freshFor(headers: ResponseHeaders): number | undefined {
   const control = String(headers["cache-control"]);
   // A no-cache that lists headers applies to those alone.

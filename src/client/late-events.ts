@@ -1,4 +1,4 @@
-/** An agent that publishes from two threads can send its last chunk after COMPLETED. */
+/** Reorders the end of a stream. An agent that publishes from two threads can send its last chunk after COMPLETED. */
 import type { StreamResponse, Task, TaskArtifactUpdateEvent } from "../protocol/types.js";
 import type { Attempt } from "./attempt.js";
 import type { StreamEvent } from "./bindings/binding.js";
@@ -6,19 +6,19 @@ import { flatten, hasContent } from "./content.js";
 import { ClientError } from "./errors.js";
 
 export interface OrderedEvent extends StreamEvent<StreamResponse> {
-  /** Set on a COMPLETED that must be checked: its stream did not then close, or a late chunk was taken as a repeat. */
+  /** Marks a COMPLETED event to compare with the stored task: the stream stayed open, or a late chunk was skipped. */
   needsCheck?: boolean;
 }
 
 export type OpenStream = (onOpen?: Attempt["onOpen"]) => AsyncGenerator<OrderedEvent>;
 
-/** How long a stream that stays open after COMPLETED is given to send more. Most close at once. */
+/** How long to wait for more events after COMPLETED. Most streams close at once. */
 const QUIET_MS = 250;
 
 const completes = ({ task, statusUpdate }: StreamResponse) =>
   (task ?? statusUpdate)?.status.state === "TASK_STATE_COMPLETED";
 
-/** Opens a stream, and moves COMPLETED behind the artifacts that follow it. No generator, which would slow every event. */
+/** Opens a stream, and delays COMPLETED until after any late artifacts. A generator here would slow every event. */
 export function withLateEvents(open: OpenStream): AsyncIterableIterator<OrderedEvent> {
   let disconnect: (() => void) | undefined;
   const events = open((given) => {
@@ -33,7 +33,7 @@ export function withLateEvents(open: OpenStream): AsyncIterableIterator<OrderedE
   return {
     next: () => tail?.next() ?? events.next().then(watch),
     async return() {
-      // A read may still be pending, and the generator would not return before it.
+      // Disconnect first, because a generator's return() waits for any pending read.
       if (tail) disconnect?.();
       return events.return(undefined);
     },
@@ -43,7 +43,7 @@ export function withLateEvents(open: OpenStream): AsyncIterableIterator<OrderedE
   };
 }
 
-/** Yields the artifacts that follow COMPLETED, and then that. */
+/** Yields the artifacts that follow COMPLETED, and then the COMPLETED event. */
 async function* readTail(events: AsyncGenerator<OrderedEvent>, first: OrderedEvent): AsyncGenerator<OrderedEvent> {
   let completion = first;
   let late = await nextSoon(events);
@@ -57,7 +57,7 @@ async function* readTail(events: AsyncGenerator<OrderedEvent>, first: OrderedEve
       continue;
     }
     if (task) {
-      // The late chunk continues this Task's artifacts, so they go first.
+      // The late chunk appends to this Task's artifacts, so yield those first, under a WORKING status.
       const { id: taskId, contextId = "", status } = task;
       yield { ...completion, response: { task: { ...task, status: { state: "TASK_STATE_WORKING" } } } };
       completion = { id: undefined, bytes: 0, response: { statusUpdate: { taskId, contextId, status } } };
@@ -67,13 +67,13 @@ async function* readTail(events: AsyncGenerator<OrderedEvent>, first: OrderedEve
   yield late ? completion : { ...completion, needsCheck: true };
 }
 
-/** Whether a Task seems to hold a chunk already. The text may also repeat itself, which the stored task then shows. */
+/** Whether a Task appears to include a chunk already. Repetitive text can give a false positive. */
 function endsWithChunk({ artifacts = [] }: Task, { artifact, append }: TaskArtifactUpdateEvent): boolean {
   const shown = artifacts.filter(({ artifactId }) => artifactId === artifact.artifactId);
   return append === true && hasContent(artifact) && flatten(shown).endsWith(flatten([artifact]));
 }
 
-/** The next event, or nothing if the stream stays quiet or breaks. */
+/** Returns the next event, or undefined if the stream is silent for QUIET_MS or breaks. */
 function nextSoon(events: AsyncGenerator<OrderedEvent>): Promise<IteratorResult<OrderedEvent> | undefined> {
   return new Promise((resolve, reject) => {
     const settle = (next?: IteratorResult<OrderedEvent>) => {

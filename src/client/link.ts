@@ -1,4 +1,4 @@
-/** The way to one agent: its card, kept fresh, and the binding of the interface that was chosen from it. */
+/** Resolves how to call one agent: caches its card, and opens a binding for the interface chosen from that card. */
 import { platform } from "#client-platform";
 import { findVersion, PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
 import type { Binding } from "./bindings/binding.js";
@@ -26,7 +26,7 @@ export class Link {
   readonly #address: URL | undefined;
   readonly #options: LinkOptions;
   readonly #network: Network;
-  /** A binding that a renewed card no longer names may still carry streams, so all stay until the end. */
+  /** Bindings stay open until `close`, because one that a newer card no longer lists may still carry streams. */
   readonly #bindings = new Map<string, Binding>();
   #route: Route | undefined;
   #fetched: FetchedCard | undefined;
@@ -39,13 +39,12 @@ export class Link {
     this.#options = { ...options, transport: this.#network.transport };
   }
 
-  /** The last route that was found. */
   get known(): Route {
     if (!this.#route) throw unsent("NO_INTERFACE", "The client is not connected yet");
     return this.#route;
   }
 
-  /** An expired card is never used: if it cannot be renewed, the call fails. */
+  /** Returns the route, and refreshes the card first if it has expired. If the refresh fails, so does the call. */
   current(bounds: Bounds): Route | Promise<Route> {
     this.#checkOpen();
     if (this.#route && Date.now() < this.#route.expiresAt) return this.#route;
@@ -53,7 +52,7 @@ export class Link {
     return within(bounds, this.#renewing);
   }
 
-  /** A binding that makes this one request. It refuses an origin that the user did not name and the client does not use. */
+  /** Returns a binding for one fixed request. Rejects any origin but the agent's and those that the user listed. */
   bindFrame(frame: Frame): Binding {
     const { origin } = secureUrl(frame.url, this.#options);
     const trusted = [this.known.url, this.#address ?? [], this.#options.origins ?? []].flat();
@@ -76,7 +75,7 @@ export class Link {
   }
 
   async #renew(): Promise<Route> {
-    // A copy that fails is not revalidated again: its ETag may have outlived a change of signature.
+    // Drop the cached card until this refresh succeeds: a server may keep the same ETag after fixing a signature.
     const previous = this.#fetched;
     this.#fetched = undefined;
     const found = await discover(this.#address, this.#options, previous).catch((error) => {

@@ -8,17 +8,17 @@ export type Input = string | Part | Part[];
 export interface MessageOptions {
   /** Sent as `metadata.skillId`. */
   skill?: string;
-  /** New by default. Where the agent `repeatsSafely`, the same id gives the same task. */
+  /** Random by default. If the agent `repeatsSafely`, sending the same id again returns the same task. */
   messageId?: string;
   contextId?: string;
   taskId?: string;
-  /** The id of the question that it answers, sent as `metadata.legate.question`. `answer` sets it. */
+  /** The id of the question being answered, sent as `metadata.legate.question`. `answer` sets it. */
   question?: string;
   referenceTaskIds?: string[];
   metadata?: JsonObject;
   historyLength?: number;
   webhook?: TaskPushNotificationConfig;
-  /** Has `send` give the task as soon as it is accepted. */
+  /** Makes `send` return the task as soon as it is accepted. */
   returnImmediately?: boolean;
 }
 

@@ -2,16 +2,16 @@ import { platform } from "#client-platform";
 import { unsent } from "./errors.js";
 import type { Network, NetworkOptions } from "./transport.js";
 
-/** The caller's transport, which the caller also closes, or else the platform's own. */
+/** Uses the caller's transport, which the caller is responsible for closing, or else the platform's default. */
 export function openNetwork(options: NetworkOptions): Network {
   const { transport } = options;
   return transport ? { transport, close: async () => {} } : platform.createNetwork(options);
 }
 
-/** Takes a parsed URL, in which every spelling of an address has become one. */
+/** Takes a parsed URL, because parsing normalizes the many spellings of an IP address. */
 export const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
-/** Parses an address that will be sent requests: HTTPS, or plain HTTP on loopback. */
+/** Parses a URL to send requests to. It must be HTTPS, unless it is on loopback or `plaintext` is set. */
 export function secureUrl(address: string | URL, { plaintext }: NetworkOptions): URL {
   const url = URL.parse(String(address));
   if (url?.protocol !== "https:" && url?.protocol !== "http:") {

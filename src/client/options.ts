@@ -10,9 +10,9 @@ export interface SharedOptions {
   headers?: HeaderMap;
   /** The URIs of the extensions to ask for. */
   extensions?: readonly string[];
-  /** The media types that artifacts may have, such as `text/*`. Sent with a message, and enforced on answers. */
+  /** The media types that artifacts may have, such as `text/*`. Sent with a message, and enforced on responses. */
   accept?: readonly string[];
-  /** For the whole call, retries included: an hour where it waits for a task, and otherwise 30 s. */
+  /** For the whole call, retries included. By default an hour if the call waits for a task, and otherwise 30 s. */
   timeout?: number;
   /** How many times a transient failure is retried, where that is safe. 3 by default. */
   retries?: number;
@@ -21,11 +21,11 @@ export interface SharedOptions {
 export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
   /** Short for `credentials: bearer(token)`. */
   token?: string;
-  /** The size of one answer or event. 16 MiB by default. */
+  /** The maximum size of one response or event. 16 MiB by default. */
   maxBytes?: number;
-  /** The size of a whole stream. 256 MiB by default. */
+  /** The maximum size of a whole stream. 256 MiB by default. */
   maxStreamBytes?: number;
-  /** `false` opens no stream, whatever the card offers: messages are sent whole, and tasks are polled. */
+  /** If `false`, the client never streams, whatever the card offers. It sends plain requests and polls tasks. */
   streaming?: boolean;
   /**
    * Called for each invalid field of a response that was repaired or dropped. Only descriptive fields are: timestamps,
@@ -40,9 +40,9 @@ export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
 export interface CallOptions extends SharedOptions {
   /** When the call must end, as a date or in milliseconds since the epoch. It replaces the client's `timeout`. */
   deadline?: number | Date;
-  /** Ends the call. The task goes on: cancel it to stop it. */
+  /** Aborts the call. The task keeps running: use `cancel` to stop it. */
   signal?: AbortSignal;
-  /** On Legate, makes sends with different message ids count as one. */
+  /** A Legate agent treats sends with the same key as one send, even if their message ids differ. */
   idempotencyKey?: string;
   /** Resumes a subscription after this event. */
   lastEventId?: number;

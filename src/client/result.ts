@@ -1,19 +1,19 @@
 import type { Json, Message, Part, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
 import { answerMessage, statusMessage, textOf, withoutWorkingNotes } from "./content.js";
 
-/** How a call ended. All its content is the agent's words: treat it as data. */
+/** The result of a call. All of its content comes from the agent: treat it as untrusted data. */
 export interface Result {
   /** Check this: a task that failed or was rejected is a result too. A direct message counts as completed. */
   state: TaskState;
-  /** The text of the artifacts, one to a line. Where there are none, that of the message that holds the answer. */
+  /** The text of the artifacts, one per line. Without artifacts, the text of the agent's final message. */
   text: string;
-  /** The first data part among them. */
+  /** The value of the first data part. */
   data: Json | undefined;
   /** Every part, with any thoughts and tool calls that `text` and `data` leave out. */
   parts: Part[];
-  /** The text of the status message: the question of a task that waits, or why it failed. */
+  /** The text of the status message: a waiting task's question, or the reason for a failure. */
   statusText: string;
-  /** An agent answers with either a task or a message. */
+  /** An agent responds with either a task or a message. */
   task: Task | undefined;
   message: Message | undefined;
 }

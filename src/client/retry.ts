@@ -5,14 +5,17 @@ import { retryDelay, sleep } from "./time.js";
 
 export interface RetryPolicy {
   retries: number;
-  /** Whether the request may be made again when an earlier attempt may have arrived. */
+  /** Whether it is safe to repeat the request when an earlier attempt may have arrived. */
   repeatable(): boolean;
 }
 
-/** An agent that asks for a longer pause is not waited for. */
+/** If an agent asks for a longer delay than this, the request fails instead. */
 export const LONGEST_PAUSE = 60_000;
 
-/** Runs attempts until one succeeds. An error's `delivery` speaks for all of them, not only for the last. */
+/**
+ * Retries a request where that is safe, and renews rejected credentials once. An error's `delivery` covers all the
+ * attempts, not only the last.
+ */
 export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: () => Promise<T>): Promise<T> {
   let delivery: Delivery = "unsent";
   let pause = 0;
@@ -22,7 +25,7 @@ export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: ()
       if (pause) await sleep(pause, attempt);
       return await run();
     } catch (thrown) {
-      // Whatever a binding does not classify arose while the request was being written.
+      // Bindings wrap all their I/O errors, so any other error was thrown while encoding the request.
       const last = thrown instanceof ClientError ? thrown : unsent("INVALID_OPTION", messageOf(thrown), thrown);
       if (delivery !== "unknown" && last.delivery !== "unsent") delivery = last.delivery;
       const error = amended(last, { delivery });

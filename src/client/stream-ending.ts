@@ -1,4 +1,4 @@
-/** What a stream means when it does not end as the specification says. */
+/** Interprets streams that do not end as the A2A specification requires. */
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { Message, Task, TaskStatus } from "../protocol/types.js";
 import type { ClientError } from "./errors.js";
@@ -13,10 +13,10 @@ export function isStreamRefusal({ code, delivery, message }: ClientError): boole
   return code === "METHOD_NOT_FOUND" || code === "NOT_FOUND";
 }
 
-/** These end a stream and say nothing about its task. */
+/** These errors end a stream, but do not mean that its task failed. */
 const ABOUT_THE_STREAM: ClientError["code"][] = ["UNAUTHENTICATED", "PERMISSION_DENIED"];
 
-/** The status of a task whose work failed with this error, if the agent sent it about the work. */
+/** Converts an agent's error to a FAILED status. Returns undefined if the error is not about the task's work. */
 export function failedStatus({ id: taskId, contextId }: Task, error: ClientError): TaskStatus | undefined {
   if (!error.fromAgent || ABOUT_THE_STREAM.includes(error.code)) return undefined;
   const parts = [{ text: error.message }];
@@ -25,9 +25,9 @@ export function failedStatus({ id: taskId, contextId }: Task, error: ClientError
 }
 
 /**
- * The status that a stream implies by ending with a Message, or with the agent's error. The official SDKs take either
- * as the end of the work, and leave the stored task as it was. But a proxy can also end a stream while the work goes
- * on, so the status is believed only once the stored task has stayed the same for some polls.
+ * The status that a stream implies by ending with a Message or with the agent's error. The official SDKs treat either
+ * as the end of the work, but do not update the stored task. A proxy can also end a stream while the work continues, so
+ * the status is accepted only once the stored task has stayed the same for several polls.
  */
 export class ImpliedStatus {
   readonly status: TaskStatus;
@@ -39,7 +39,7 @@ export class ImpliedStatus {
     this.#pollsLeft = polls;
   }
 
-  /** A Message in place of an update to a waiting task leaves it waiting. */
+  /** A final Message implies COMPLETED, unless the task was waiting for input. Then the task keeps waiting. */
   static fromMessage({ status: { state } }: Task, message: Message | undefined): ImpliedStatus | undefined {
     return message && new ImpliedStatus({ state: isInterrupted(state) ? state : "TASK_STATE_COMPLETED", message }, 3);
   }
@@ -49,7 +49,7 @@ export class ImpliedStatus {
     return status && new ImpliedStatus(status, 6);
   }
 
-  /** Compares the status with the stored task, which is undefined where the agent has none to show. */
+  /** Compares the implied status with the latest poll. `stored` is undefined if the agent returned no task. */
   check(stored: Task | undefined): "holds" | "undecided" | "overtaken" {
     if (!stored) return "holds";
     const { state } = stored.status;

@@ -1,4 +1,4 @@
-/** The requests that a reader of a task makes, each with the options of the call that apply to it. */
+/** The requests that a TaskStream makes, each with the subset of the call's options that applies to it. */
 import type { SendMessageRequest, SendMessageResponse, Task, TaskStatus } from "../protocol/types.js";
 import type { Connection } from "./connection.js";
 import { ClientError } from "./errors.js";
@@ -24,7 +24,7 @@ export class TaskRequests {
     return (onOpen) => this.#connection.open("SendStreamingMessage", request, this.#sendOptions, onOpen);
   }
 
-  /** One attempt, as is `poll`: the reader decides when to make the next. */
+  /** Not retried, and neither is `poll`: the TaskStream schedules the next attempt. */
   subscribe(id: string, lastEventId: number | undefined): OpenStream {
     const options = { ...this.#readOptions, retries: 0, lastEventId };
     return (onOpen) => this.#connection.open("SubscribeToTask", { id }, options, onOpen);
@@ -34,7 +34,7 @@ export class TaskRequests {
     return this.#connection.call("GetTask", { id, historyLength }, { ...this.#readOptions, retries: 0 });
   }
 
-  /** The agent's own copy of the task, if it keeps one that has reached this state. */
+  /** Fetches the agent's stored copy of the task. Returns undefined if that fails, or if its state is different. */
   async stored(id: string, { state }: TaskStatus): Promise<Task | undefined> {
     try {
       const task = await this.#connection.call("GetTask", { id }, this.#readOptions);
@@ -45,7 +45,7 @@ export class TaskRequests {
     }
   }
 
-  /** Whether the task still has this status. One that is too large to fetch is taken to have it. */
+  /** Whether the task still has this status. A task that is too large to fetch is assumed to have it. */
   async isCurrent(id: string, { state, message }: TaskStatus): Promise<boolean> {
     try {
       const { status } = await this.#connection.call("GetTask", { id, historyLength: 0 }, this.#readOptions);

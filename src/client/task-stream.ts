@@ -1,9 +1,9 @@
 /**
- * Follows a task to its end across broken streams: by resuming, by subscribing again, or by polling. The client,
- * delegation and the gateway all read other agents through this.
+ * Follows a task to its end across broken streams, by resuming, subscribing again or polling. The client, delegation
+ * and the gateway all read other agents' tasks through this class.
  *
- * A Legate numbers and keeps its events, so its streams are resumed and believed. Any other agent's answer is checked
- * against its stored task wherever its events leave a doubt: see Assembly.
+ * A Legate agent numbers and stores its events, so its streams can be resumed without loss. For any other agent, the
+ * result is compared with the stored task whenever events may be missing: see ResultAssembler.
  */
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { SendMessageRequest, StreamResponse, Task, TaskState, TaskStatus } from "../protocol/types.js";
@@ -26,26 +26,26 @@ export interface FollowOptions extends CallOptions, PacingOptions {}
 export interface Plan {
   /** A message to send, or the id of a task. */
   start: SendMessageRequest | string;
-  /** Whether a state that is not terminal ends the stream. */
+  /** Whether a non-terminal state ends the stream. */
   stopsAt(state: TaskState): boolean;
   options: FollowOptions & Bounds;
   maxStreamBytes: number;
   /** Whether an earlier reader of this task was sent artifacts. */
   hadArtifacts?: boolean | undefined;
-  /** How much history a poll asks for. The rest is fetched only where the answer may be in it. */
+  /** How much history a poll asks for. The rest is fetched only if the result may be in it. */
   historyLength?: number;
 }
 
 type Events<Return = void> = AsyncGenerator<StreamResponse, Return>;
 type StreamKind = "send" | "subscription" | "resumption";
 
-/** The first event of a stream, and the failure that ended it if there is a way past that. */
+/** The first event of a stream, and the recoverable error that ended the stream, if any. */
 interface StreamEnd {
   opening: StreamResponse | undefined;
   failure?: ClientError;
 }
 
-/** A task's events, for one `for await`. Nothing is sent until it is read, and leaving early does not cancel the task. */
+/** A task's events, for one `for await`. Nothing is sent until it is read, and stopping does not cancel the task. */
 export class TaskStream implements AsyncIterable<StreamResponse> {
   /** The number of the last event that was read. `watch` can resume from it, also in another process. */
   lastEventId: number | undefined;
@@ -59,12 +59,12 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   #failure: unknown;
   #done = false;
   #bytes = 0;
-  /** Whether the agent's streams have turned out not to be usable. */
+  /** Set once the agent's streams have proved unusable. */
   #pollsOnly = false;
   /** The task at the last poll, as JSON. */
   #polled = "";
   #implied: ImpliedStatus | undefined;
-  /** Whether the agent began from the task's first event, as a Legate does with a task too large for one. */
+  /** Whether the agent is replaying all events. A Legate agent does so when the task is too large for one event. */
   #replayed = false;
 
   /** @internal */
@@ -87,7 +87,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return this.#events;
   }
 
-  /** Reads what is left of the stream, and returns the task as it then stands, or the agent's Messages as one. */
+  /** Reads the rest of the stream. Returns the task in its latest state, or the agent's Messages joined into one. */
   async result(): Promise<Result> {
     for await (const _ of this.#events);
     if (this.#failure) throw this.#failure;
@@ -123,7 +123,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   async *#send(request: SendMessageRequest): Events<ClientError | undefined> {
     if (this.#streams) {
       const { failure } = yield* this.#read(this.#requests.sendStreaming(request), "send");
-      // A stream may hold nothing but a Task that waits.
+      // A stream may consist of a single Task that is waiting for input.
       if (this.task && !failure && !this.#implied && !this.#done) {
         this.#done = this.#stopsAt(this.task.status.state);
         if (this.#done && mayAskInHistory(this.task))
@@ -142,7 +142,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return undefined;
   }
 
-  /** One round of learning what happened. Returns the failure, if the agent was out of reach. */
+  /** Subscribes to the task again, or else polls it once. Returns the error if the agent was unreachable. */
   async *#catchUp(id: string): Events<ClientError | undefined> {
     const resumes = this.#connection.repeatsSafely;
     const lastEventId = resumes ? this.lastEventId : undefined;
@@ -151,7 +151,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       const open = this.#requests.subscribe(id, lastEventId);
       const { opening, failure } = yield* this.#read(open, lastEventId === undefined ? "subscription" : "resumption");
       if (this.#done) return undefined;
-      // Where events are kept, waiting for them loses none, as a snapshot would.
+      // If the agent stores its events, retry the subscription later: a poll would skip the events in between.
       if (resumes && failure?.transient) return failure;
       if (failure?.transient && retryAfter(failure.headers) > 0) return failure;
       const reopens = !failure || failure.code === "UNAUTHENTICATED";
@@ -186,7 +186,6 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return undefined;
   }
 
-  /** Reads one stream. */
   async *#read(open: OpenStream, kind: StreamKind): Events<StreamEnd> {
     const { maxStreamBytes } = this.#plan;
     const resumes = this.#connection.repeatsSafely;
@@ -198,7 +197,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
         const { id, response, bytes, retry } = event;
         const opens = !opening && response.task !== undefined;
         opening ??= response;
-        // Without the Task first, nothing says where among the task's events this stream begins.
+        // Without an opening Task, there is no way to know which events this subscription has missed.
         if (kind === "subscription" && !opening.task) {
           this.#pollsOnly = true;
           return { opening };
@@ -206,20 +205,20 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
         this.#pacing.noteEvent(retry);
         this.#bytes += bytes;
         if (this.#bytes > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
-        // The Task that opens a resumed stream is bare, and may be ahead of the events that follow it.
+        // The Task that opens a resumed stream is a placeholder, whose state may be ahead of the events after it.
         const bare = opens && kind === "resumption" && id === undefined;
         const numbered = id !== undefined && resumes;
         if (bare ? this.task : numbered && !opens && id <= (this.lastEventId ?? 0)) continue;
         const status = bare ? undefined : (response.task ?? response.statusUpdate)?.status;
         if (opens && status?.state === "TASK_STATE_SUBMITTED") this.#replayed = this.#mayReplay(kind);
-        // The Task that opens the stream of an answer may still show the question.
+        // After an answer is sent, the opening Task may still show the question, so only a terminal state counts.
         if (status && (opens && kind === "send" ? isTerminal(status.state) : await this.#endsWith(status)))
           last = event;
         if (numbered) this.lastEventId = id;
         if (!opens) this.#pacing.noteProgress();
         updated ||= !opens;
         if (!last) yield this.#assembly.add(response);
-        // A Legate's Message is whole. Other agents may send one in pieces.
+        // A Legate agent sends a Message in one event. Other agents may send it in chunks.
         if (last || (resumes && !this.task)) break;
       }
     } catch (error) {
@@ -227,7 +226,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       const invalid = error.code === "INVALID_ANSWER" && (this.task !== undefined || kind !== "send");
       if (!error.fromAgent && !error.transient && !invalid) throw error;
       this.#pollsOnly ||= invalid;
-      // A subscription that fails before any update may only have come too late.
+      // A subscription that fails before any update may just have come after the task ended.
       if (!resumes && (kind === "send" || updated)) this.#assembly.noteError(error);
       if (this.task && kind === "send" && !resumes) this.#implied = ImpliedStatus.fromError(this.task, error);
       return { opening, failure: error };
@@ -237,10 +236,10 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return { opening };
   }
 
-  /** Passes on the event that ends a stream, once the answer is known to be whole. Otherwise the task is polled next. */
+  /** Yields a stream's final event if the result is known to be complete. Otherwise switches to polling. */
   async *#conclude({ response, needsCheck }: OrderedEvent, kind: StreamKind, opening?: StreamResponse): Events {
     const { task, statusUpdate } = response;
-    // Only a Task says what came before a stream, and an agent can miss events while it subscribes a reader.
+    // Earlier events may be missing if no Task opened the stream, or if they raced with the subscription.
     const joinedLate = kind === "send" ? this.#continuesTask && !opening?.task : response !== opening;
     const doubtful =
       !this.#connection.repeatsSafely && (joinedLate || needsCheck || this.#assembly.needsCheck(response));
@@ -255,7 +254,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return this.#assembly.finish(last, stored);
   }
 
-  /** Ends with a whole Task. Its answer or question may be in the part of the history that was left out. */
+  /** Finishes with a Task snapshot. Fetches the full history if the result or question may have been cut from it. */
   async #finishWith(task: Task, historyLength: number | undefined): Promise<StreamResponse> {
     const cut = historyLength !== undefined && needsHistory(task);
     return this.#finish({ task }, cut ? await this.#requests.stored(task.id, task.status) : undefined);
@@ -265,7 +264,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return (kind !== "send" || this.#continuesTask) && this.#connection.repeatsSafely;
   }
 
-  /** Among replayed events, a question or a need for authorization may have been met long ago. */
+  /** Whether a status ends the stream. A replayed question or sign-in request may have been resolved long ago. */
   async #endsWith(status: TaskStatus): Promise<boolean> {
     const { state } = status;
     if (!this.#replayed || !isInterrupted(state) || !this.#plan.stopsAt(state)) return this.#stopsAt(state);

@@ -1,7 +1,7 @@
 import { backoff } from "../timing/backoff.js";
 import { unsent } from "./errors.js";
 
-/** When a call must end. */
+/** A call's deadline and abort signal. */
 export interface Bounds {
   /** In milliseconds since the epoch. */
   deadline: number;
@@ -11,7 +11,7 @@ export interface Bounds {
 const aborted = (signal: AbortSignal) => unsent("ABORTED", "The call was aborted", signal.reason);
 const timedOut = () => unsent("TIMED_OUT", "The call passed its deadline. Raise timeout if it needs longer");
 
-/** The milliseconds that are left. Throws if there are none, or if the call was aborted. */
+/** Returns the milliseconds until the deadline. Throws if it has passed, or if the call was aborted. */
 export function remaining({ deadline, signal }: Bounds): number {
   if (signal?.aborted) throw aborted(signal);
   const left = Math.ceil(deadline - Date.now());
@@ -19,7 +19,7 @@ export function remaining({ deadline, signal }: Bounds): number {
   return left;
 }
 
-/** Waits for work that cannot be interrupted, but no longer than the call lasts. */
+/** Waits for `work`, but rejects when the deadline passes or the call is aborted. The work itself continues. */
 export function within<T>(bounds: Bounds, work: Promise<T>): Promise<T> {
   const { signal } = bounds;
   let timer: ReturnType<typeof setTimeout> | undefined;

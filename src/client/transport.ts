@@ -12,7 +12,10 @@ export interface TransportRequest {
   maxBytes: number;
 }
 
-/** Follows no redirect and keeps to the request's limits. Its errors count as `unknown`, unless they are EgressErrors. */
+/**
+ * Sends HTTP requests. It must follow no redirect and must enforce each request's limits. Any error that it throws,
+ * other than an EgressError, has `delivery: "unknown"`.
+ */
 export interface Transport {
   /** Reads the whole response. */
   request(
@@ -25,7 +28,7 @@ export interface Transport {
   proxy?: { url: URL; credentials: string | undefined } | undefined;
 }
 
-/** PEM text: a private authority to trust, and a client certificate to present. Not in a browser. */
+/** PEM text of a private certificate authority to trust, and of a client certificate to present. Node only. */
 export interface TlsOptions {
   ca?: string;
   cert?: string;
@@ -33,7 +36,7 @@ export interface TlsOptions {
 }
 
 export interface NetworkOptions {
-  /** Gives the transport for an origin that the client has admitted. gRPC uses only its `proxy`. */
+  /** Returns the transport for an origin that the client has approved. gRPC uses only its `proxy`. */
   transport?: (origin: string) => Transport;
   tls?: TlsOptions;
   /** Permits plain HTTP and plain gRPC beyond loopback. */
@@ -67,7 +70,7 @@ export function transportError(error: unknown, { signal, maxBytes }: TransportRe
 
   const { code = "", syscall } = (error.cause ?? {}) as { code?: string; syscall?: string };
   if (code === "UND_ERR_INVALID_ARG") return unsent("INVALID_OPTION", "A header's name or value is not valid", error);
-  // An alert is the server's verdict on the client's certificate, and can come after the request was written.
+  // A TLS alert means that the server rejected the client's certificate, possibly after the request was sent.
   if (CERTIFICATE.test(code) && !/ALERT/.test(code)) {
     return unsent("BAD_CERTIFICATE", `${error.message}. For a private authority, set tls.ca`, error);
   }

@@ -3,16 +3,16 @@ import type { Attempt } from "../attempt.js";
 
 /** One event of a stream. */
 export interface StreamEvent<Response = unknown> {
-  /** Its number within the task, where the agent numbers events. */
+  /** The event's number within the task, if the agent numbers events. */
   id: number | undefined;
   response: Response;
-  /** Its size on the wire. */
+  /** The event's size on the wire. */
   bytes: number;
-  /** The pause that the stream has asked for before a reconnection, in milliseconds. */
+  /** The reconnection delay that the stream has asked for, in milliseconds. */
   retry?: number | undefined;
 }
 
-/** Carries one attempt at any operation. Answers are JSON that is not yet validated, and errors are ClientErrors. */
+/** Makes one attempt at an operation over one protocol. Returns unvalidated JSON, and throws ClientError. */
 export interface Binding {
   call(operation: Operation, request: object, attempt: Attempt): Promise<unknown>;
   stream(operation: Operation, request: object, attempt: Attempt): AsyncGenerator<StreamEvent>;

@@ -1,4 +1,4 @@
-/** The ways of writing an operation as an HTTP request. */
+/** Encodes an operation as an HTTP request, for the JSON-RPC and REST bindings. */
 import type { Operation } from "../../protocol/operations.js";
 import { isObject } from "../../protocol/values.js";
 import type { ProtocolVersion } from "../../protocol/versions.js";
@@ -10,7 +10,7 @@ export interface Frame {
   body?: string;
   /** 1.0 when absent. */
   version?: ProtocolVersion;
-  /** Takes the response out of a body, or an event, that holds no error. */
+  /** Extracts the response from a successful body or event. */
   unwrap(json: unknown): unknown;
 }
 
@@ -21,7 +21,7 @@ export function jsonRpc(url: URL): Framing {
   return ({ name }, params) => envelope(name, params);
 }
 
-/** Numbers the JSON-RPC requests to one URL. */
+/** Returns a function that builds JSON-RPC requests to one URL, with increasing ids. */
 export function envelopes({ href }: URL): (method: string, params: object | undefined) => Frame {
   let calls = 0;
   return (method, params) => {
@@ -32,7 +32,7 @@ export function envelopes({ href }: URL): (method: string, params: object | unde
       body: JSON.stringify({ jsonrpc: "2.0", id, method, params }),
       unwrap(json) {
         if (json === undefined) return undefined;
-        // Some proxies turn the id into text.
+        // Some proxies convert the id to a string.
         if (isObject(json) && (json.id === id || json.id === String(id))) return json.result;
         throw uncertain("INVALID_ANSWER", "The answer is not a JSON-RPC response to this request");
       },
@@ -58,7 +58,7 @@ const unwrap = (json: unknown) => json;
 function takeSegment(fields: Record<string, unknown>, name: string): string {
   const value = fields[name];
   fields[name] = undefined;
-  // A URL parser resolves dots however they are escaped, and would send the request to another route.
+  // URL parsers resolve dot segments even when escaped, which would send the request to another route.
   if (typeof value === "string" && !/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
   throw unsent("INVALID_PARAMS", `${name} must be a string other than "", "." and ".."`);
 }

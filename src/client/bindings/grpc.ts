@@ -1,4 +1,4 @@
-/** The gRPC driver. It is loaded, like its library, only when a gRPC interface is chosen. */
+/** The client's gRPC binding. It and its library are loaded only when a gRPC interface is chosen. */
 import type * as Grpc from "@grpc/grpc-js";
 import { decode } from "../../protocol/binary/decode.js";
 import { encode } from "../../protocol/binary/encode.js";
@@ -45,7 +45,7 @@ export class GrpcBinding implements Binding {
     this.#client = new grpc.Client(`dns:${next.hostname}:${portOf(next)}`, security, {
       ...(proxy && tunnelOptions(url, proxy)),
       "grpc.max_receive_message_length": maxBytes < 2 ** 31 ? maxBytes : -1,
-      // Only this client decides what is repeated, and where it goes.
+      // Disable the library's own retries and routing: the client decides what is safe to repeat, and where to.
       "grpc.enable_retries": 0,
       "grpc.service_config_disable_resolution": 1,
       "grpc.enable_http_proxy": 0,
@@ -70,7 +70,7 @@ export class GrpcBinding implements Binding {
     const call = await this.#start(operation, request, attempt);
     const cancel = () => call.cancel();
     let headers: ResponseHeaders = {};
-    // Canceling emits an error, also when nobody is reading any more.
+    // Canceling emits an error even when nothing is reading, so there must always be a listener.
     call.on("error", () => {}).on("metadata", (metadata) => (headers = headersOf(metadata)));
     attempt.signal?.addEventListener("abort", cancel);
     if (attempt.signal?.aborted) cancel();
@@ -83,7 +83,7 @@ export class GrpcBinding implements Binding {
         if (count === 0) checkVersion(headers);
         total += bytes.length;
         if (total > attempt.maxStreamBytes) throw tooLarge("maxStreamBytes", attempt.maxStreamBytes);
-        // The metadata numbers the opening Task, which is no event where it opens a resumed stream. A Message has 0.
+        // Events are numbered from last-event-id. A resumed stream's opening Task and a Message (0) have no number.
         const position = eventNumber(headers["last-event-id"]);
         const bare = count === 0 && attempt.lastEventId !== undefined;
         const id = position === undefined || bare ? undefined : position + count || undefined;
@@ -118,7 +118,7 @@ export class GrpcBinding implements Binding {
     return this.#client.makeServerStreamRequest(grpcPath, asIs, asIs, body, metadata, { deadline });
   }
 
-  /** The library reports its own failures as statuses, so they are told from the agent's by their text. */
+  /** The library reports its own failures as gRPC statuses too, so only their text distinguishes them. */
   #classify(error: Grpc.ServiceError, { signal, maxBytes }: Attempt): ClientError {
     const { status, connectivityState } = this.#grpc;
     const { code, details: message = messageOf(error), metadata = new this.#grpc.Metadata() } = error;

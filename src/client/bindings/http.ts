@@ -1,4 +1,4 @@
-/** The driver of both HTTP bindings. */
+/** Sends requests and reads responses for both HTTP bindings, JSON-RPC and REST. */
 import type { Outbound, StreamedReply } from "../../egress/outbound.js";
 import { readError } from "../../protocol/error-body.js";
 import { parseAnswerJson } from "../../protocol/exact-numbers.js";
@@ -36,7 +36,7 @@ export function httpBinding(framing: Framing, transport: Transport): Binding {
       const frame = framing(operation, params);
       const request = await prepare(frame, attempt, "text/event-stream");
       try {
-        // The size of a stream is bounded below, where the two limits can be told apart.
+        // readEvents enforces the size limits, since it can tell the per-event limit from the per-stream limit.
         const head = await open(transport, frame.url, { ...request, maxBytes: Infinity });
         attempt.onOpen?.(() => void head.body[Symbol.asyncIterator]().return?.());
         const format = head.status < 300 ? streamFormat(String(head.headers["content-type"])) : undefined;
@@ -66,7 +66,7 @@ async function prepare(frame: Frame, attempt: Attempt, accept: string): Promise<
   return { method, headers, body, signal: attempt.signal, timeout: remaining(attempt), maxBytes: attempt.maxBytes };
 }
 
-/** Parses a body or an event, and throws the error that it holds. Some servers send errors with status 200. */
+/** Parses a body or an event, and throws if it is an error. Some servers send errors with status 200. */
 function read(body: Uint8Array | string, head: Head, { version }: Frame, marked = false): unknown {
   const failed = head.status >= 300;
   let json: unknown;
@@ -85,7 +85,7 @@ function read(body: Uint8Array | string, head: Head, { version }: Frame, marked 
   return json;
 }
 
-/** Egress has a cheaper way than web streams. Any other transport is asked for a Response. */
+/** Uses egress's `stream` if the transport has it, since that is faster than the web streams of `fetch`. */
 async function open(
   transport: Transport & Pick<Outbound, "stream">,
   url: string,
@@ -96,7 +96,7 @@ async function open(
   return { status, headers: Object.fromEntries(headers), body: chunksOf(body?.getReader()) };
 }
 
-/** Not every browser can iterate over a stream. Unlike a generator, this can be left while a read is pending. */
+/** Not every browser can iterate over a ReadableStream. Unlike a generator, this can close during a pending read. */
 function chunksOf(reader: ReadableStreamDefaultReader<Uint8Array> | undefined): AsyncIterableIterator<Uint8Array> {
   const end = { done: true, value: undefined } as const;
   return {
@@ -105,7 +105,7 @@ function chunksOf(reader: ReadableStreamDefaultReader<Uint8Array> | undefined): 
       return chunk?.value ? { value: chunk.value } : end;
     },
     async return() {
-      // Canceling a stream that has failed repeats its error.
+      // Canceling a failed stream rethrows its error.
       await reader?.cancel().catch(() => {});
       return end;
     },

@@ -1,4 +1,4 @@
-/** Reads the body of a streaming call, within the call's limits. */
+/** Parses a streaming response, as server-sent events or newline-delimited JSON, and enforces its size limits. */
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Attempt } from "../attempt.js";
 import { tooLarge } from "../errors.js";
@@ -6,7 +6,7 @@ import { tooLarge } from "../errors.js";
 export interface ServerEvent extends EventSourceMessage {
   /** The size of `data` in UTF-8. */
   bytes: number;
-  /** The pause that the stream has asked for before a reconnection, in milliseconds. */
+  /** The reconnection delay that the stream has asked for, in milliseconds. */
   retry?: number | undefined;
 }
 
@@ -14,13 +14,13 @@ const encoder = new TextEncoder();
 
 type StreamFormat = "events" | "lines";
 
-/** Server-sent events, one JSON text to a line, or nothing for a body that is not a stream. */
+/** Returns "events" for server-sent events, "lines" for newline-delimited JSON, and undefined for anything else. */
 export function streamFormat(contentType: string): StreamFormat | undefined {
   if (/^text\/event-stream/i.test(contentType)) return "events";
   return /^application\/(x-)?(ndjson|jsonl)/i.test(contentType) ? "lines" : undefined;
 }
 
-/** How server-sent events begin, and no JSON does. Some servers label them `text/plain`. */
+/** Detects server-sent events that are mislabelled, for example as `text/plain`. No JSON text starts like this. */
 const FIRST_FIELD = /^\s*(data|event|id|retry)?:/;
 const FIRST_FIELD_WITHIN = 64;
 

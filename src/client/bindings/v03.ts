@@ -1,4 +1,4 @@
-/** JSON-RPC in A2A 0.3. The rest of the client sees only 1.0. */
+/** Translates requests and responses for agents that speak A2A 0.3. The rest of the client sees only 1.0. */
 import type { RequestOf } from "../../protocol/operations.js";
 import type { SendMessageRequest, Task } from "../../protocol/types.js";
 import { METHODS } from "../../protocol/v03/names.js";
@@ -32,7 +32,7 @@ export function olderJsonRpc(url: URL): Framing {
   };
 }
 
-/** 0.3 has no way to ask for no history. */
+/** A2A 0.3 cannot express `historyLength: 0`, so the history is removed from the response instead. */
 function limitHistory(answer: unknown, request: Partial<SendMessageRequest> & { historyLength?: number }): unknown {
   if ((request.configuration ?? request).historyLength !== 0) return answer;
   const task = (request.message ? (answer as { task?: Task }).task : answer) as Task | undefined;

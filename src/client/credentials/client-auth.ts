@@ -1,4 +1,4 @@
-/** How a client proves who it is at an issuer's token endpoint. */
+/** OAuth client authentication at an issuer's token endpoint. */
 import { importJWK, type JWK, SignJWT } from "jose";
 import * as oauth from "oauth4webapi";
 import type { ClientAuthOptions } from "./oauth-options.js";
@@ -31,13 +31,13 @@ function secretMethod({ token_endpoint_auth_methods_supported: methods = [] }: o
   return inBody ? "client_secret_post" : "client_secret_basic";
 }
 
-/** The library also escapes `-`, `.` and `_`. Every decoder reads those unescaped, and Google does not decode at all. */
+/** Replaces the library's version, which also escapes `-`, `.` and `_`. Google does not decode those escapes. */
 function clientSecretBasic(secret: string): oauth.ClientAuth {
   return (_server, { client_id }, _body, headers) =>
     headers.set("authorization", `Basic ${btoa(`${encodeURIComponent(client_id)}:${encodeURIComponent(secret)}`)}`);
 }
 
-/** RFC 7523. A key that names its certificate is taken to be for Entra, which wants PS256 and the token URL. */
+/** RFC 7523. A key with a certificate thumbprint is assumed to be for Entra, which needs PS256 and the token URL. */
 async function privateKeyJwt(jwk: JWK, audience: string | undefined): Promise<oauth.ClientAuth> {
   const { kid, crv = "", "x5t#S256": certificate } = jwk;
   const alg = jwk.alg ?? ALGORITHM_BY_CURVE[crv] ?? (certificate ? "PS256" : "RS256");

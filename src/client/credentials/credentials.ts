@@ -8,20 +8,20 @@ export interface OutgoingRequest {
   operation: OperationName;
   method: string;
   url: string;
-  /** With lower-case names, and with what earlier credentials added. */
+  /** The headers so far, with lower-case names, including those that earlier credentials added. */
   headers: HeaderMap;
   /** Exactly what is sent. For gRPC, the encoded message. */
   body: string | Uint8Array | undefined;
 }
 
-/** Asked before every attempt, and gives the headers to add. */
+/** Called before every attempt. Returns the headers to add. */
 export interface Credentials {
   (request: OutgoingRequest): HeaderMap | Promise<HeaderMap>;
-  /** Told that the agent refused the credentials. If it returns true, the request is made once more. */
+  /** Called when the agent rejects the credentials. Return true to retry the request once. */
   renew?(refusal: ClientError): boolean;
 }
 
-/** A token, or a function that gives the current one. */
+/** A token, or a function that returns the current token. */
 export type TokenSource = string | (() => string | Promise<string>);
 
 export function bearer(token: TokenSource): Credentials {

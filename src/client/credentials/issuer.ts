@@ -1,4 +1,4 @@
-/** An OAuth issuer that the user named. A card never chooses where a client's secret goes. */
+/** The OAuth grants. The issuer always comes from the user's options, so a card cannot redirect a client secret. */
 import * as oauth from "oauth4webapi";
 import { toCryptoKey } from "../../keys/signing-key.js";
 import { openNetwork, secureUrl } from "../network.js";
@@ -16,7 +16,7 @@ const TOKEN_EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 
-/** Slack calls its bearer tokens by whom they are for. */
+/** Slack's `token_type` is "bot" or "user", although the tokens are bearer tokens. */
 export const TOKEN_TYPES = { recognizedTokenTypes: { bot() {}, user() {} } };
 
 export async function openIssuer(options: OAuthOptions) {
@@ -26,13 +26,13 @@ export async function openIssuer(options: OAuthOptions) {
   const http = { ...requestOptions(options), DPoP: await proofHandle(options) };
   const server = typeof options.issuer === "string" ? await discover(new URL(options.issuer), http) : options.issuer;
   const common = [server, client, await clientAuthentication(server, options)] as const;
-  // RFC 8707: without the resource, an issuer may give a token that is for itself.
+  // RFC 8707: unless the resource is repeated here, an issuer may return a token whose audience is itself.
   const redeeming = {
     ...http,
     additionalParameters: parameters?.resource ? { resource: parameters.resource } : undefined,
   };
 
-  /** An issuer that wants a DPoP nonce refuses the first request, and gives one. */
+  /** Requests a token. Retries once if the issuer rejects the request in order to supply a DPoP nonce. */
   async function grant(send: () => Promise<Response>): Promise<Tokens> {
     const attempt = async () => oauth.processGenericTokenEndpointResponse(server, client, await send(), TOKEN_TYPES);
     return attempt().catch((error) => (oauth.isDPoPNonceError(error) ? attempt() : Promise.reject(error)));
@@ -43,7 +43,7 @@ export async function openIssuer(options: OAuthOptions) {
 
     refresh: (token: string) => grant(() => oauth.refreshTokenGrantRequest(...common, token, redeeming)),
 
-    /** Trades an access token for another (RFC 8693). */
+    /** Exchanges an access token for another (RFC 8693). */
     exchange(token: string, scopes: readonly string[]): Promise<Tokens> {
       const types = { subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN };
       const request = {
@@ -55,7 +55,7 @@ export async function openIssuer(options: OAuthOptions) {
       return grant(() => oauth.genericTokenEndpointRequest(...common, TOKEN_EXCHANGE, request, http));
     },
 
-    /** Entra's form of an exchange. The scopes also say which API the token is for. */
+    /** Entra's variant of token exchange. The scopes also identify the API that the token is for. */
     onBehalfOf(token: string, scopes: readonly string[]): Promise<Tokens> {
       const request = { assertion: token, scope: scopes.join(" "), requested_token_use: "on_behalf_of" };
       return grant(() => oauth.genericTokenEndpointRequest(...common, JWT_BEARER, request, http));
@@ -101,7 +101,7 @@ export async function openIssuer(options: OAuthOptions) {
   };
 }
 
-/** The OAuth error code with which an issuer refused, such as `invalid_grant`. */
+/** Returns the OAuth error code, such as `invalid_grant`, if the error is a rejection by the issuer. */
 export function refusalOf(error: unknown): string | undefined {
   if (error instanceof oauth.WWWAuthenticateChallengeError) return error.cause[0]?.parameters.error;
   const refused = error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError;
@@ -114,7 +114,7 @@ export function refusalOf(error: unknown): string | undefined {
 function requestOptions(options: OAuthOptions) {
   const network = openNetwork(options);
   return {
-    // secureUrl applies the client's own rule, which admits loopback.
+    // secureUrl checks the address instead, and allows plain HTTP on loopback.
     [oauth.allowInsecureRequests]: true,
     [oauth.customFetch](address: string, { method, headers, body }: oauth.CustomFetchOptions<string, unknown>) {
       const { origin, href } = secureUrl(address, options);
@@ -129,7 +129,7 @@ async function proofHandle({ dpop }: OAuthOptions) {
   return oauth.DPoP({}, { privateKey, publicKey: await toCryptoKey(publicJwk, algorithm) });
 }
 
-/** Reads an issuer's metadata from where OpenID Connect has it, or else from where RFC 8414 does. */
+/** Fetches an issuer's metadata from the OpenID Connect path, or else from the RFC 8414 path. */
 export async function discover(issuer: URL, http: oauth.DiscoveryRequestOptions) {
   let response = await oauth.discoveryRequest(issuer, http);
   if (response.status === 404) {

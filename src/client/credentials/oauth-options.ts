@@ -3,7 +3,7 @@ import type { AuthorizationServer } from "oauth4webapi";
 import type { NetworkOptions } from "../transport.js";
 import type { PrivateKey } from "./proofs.js";
 
-/** How the client proves who it is. With none of these, it is a public client. */
+/** How the client authenticates to the issuer. With none of these, it is a public client. */
 export interface ClientAuthOptions {
   clientSecret?: string;
   /** A private JWK, for `private_key_jwt`. Its `kid`, `alg` and `x5t#S256` go into the assertion's header. */
@@ -21,13 +21,13 @@ export interface OAuthOptions extends NetworkOptions, ClientAuthOptions {
   scopes?: readonly string[];
   /** Further parameters of the grant, such as `resource` or `audience`. */
   parameters?: Record<string, string>;
-  /** Binds tokens to this key, and proves it with each request. */
+  /** Binds tokens to this key, and sends a DPoP proof with each request. */
   dpop?: PrivateKey;
 }
 
 export interface AuthorizationCodeOptions extends OAuthOptions {
   redirectUri: string;
-  /** Takes the user to `url`, and gives the URL that the issuer sent them back to. */
+  /** Sends the user to `url`, and returns the URL that the issuer redirected them back to. */
   authorize(url: URL): Promise<string | URL>;
 }
 

@@ -14,9 +14,9 @@ export const authorizationCode = (options: AuthorizationCodeOptions) =>
 export const deviceFlow = (options: DeviceFlowOptions) => fromGrant(options, (issuer) => issuer.deviceFlow(options));
 
 const RENEW_EARLY_SECONDS = 30;
-/** After an early renewal has failed, the token that is still valid serves this long before the next try. */
+/** If an early renewal fails, the current token is used for this long before the next attempt. */
 const RETRY_MS = 2000;
-/** A token this new that is refused is wrong, not stale, and another would fare no better. */
+/** A token that is rejected this soon after issue is not renewed: it has not expired, so a new one would fail too. */
 const FRESH_MS = 5000;
 
 function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tokens>): Credentials {
@@ -48,7 +48,7 @@ function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tok
         held.renewAt = Date.now() + RETRY_MS;
         return held.token;
       }
-      // No cause: the library's errors can hold a whole token response.
+      // Omit the cause: the library's errors can contain a whole token response.
       const refusal = refusalOf(error);
       throw unsent(
         "CREDENTIALS_FAILED",

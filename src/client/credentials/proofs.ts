@@ -1,4 +1,4 @@
-/** Credentials that prove possession of a key, afresh for each request. Their cryptography loads on first use. */
+/** Credentials that prove possession of a key on every request. The cryptography is loaded on first use. */
 import type { JWK } from "jose";
 import type { SignOptions } from "../../keys/request-signature.js";
 import type { SigningKey } from "../../keys/signing-key.js";

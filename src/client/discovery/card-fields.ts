@@ -1,6 +1,6 @@
 /**
- * Divides a card's fields in two. One that decides where requests go, what they carry or who is trusted is `strict`:
- * it is left as it is, for the reader to accept or refuse. Any other only describes the agent, and is repaired or dropped.
+ * The repair rule for each field of a card. A field that affects routing, credentials or trust is `strict`: it is left
+ * unchanged, for readCard to accept or reject. Other fields only describe the agent, and are repaired or dropped.
  */
 import type { AgentCard, AgentExtension, AgentSkill, OAuthFlow, SecurityScheme } from "../../protocol/card.js";
 import {
@@ -27,7 +27,7 @@ const flow = object<OAuthFlow>({
   tokenUrl: strict,
   refreshUrl: strict,
   pkceRequired: strict,
-  // The scopes on offer. Those that a caller needs are in securityRequirements.
+  // These are only the available scopes. The required scopes are in securityRequirements.
   scopes,
 });
 

@@ -1,4 +1,4 @@
-/** From an address or a card to an agent that may be called, for a limited time. */
+/** Loads an agent's card, verifies it, chooses the interface to call, and decides how long to cache the result. */
 import { platform } from "#client-platform";
 import type { AgentCard, ProtocolBinding } from "../../protocol/card.js";
 import type { ProtocolVersion } from "../../protocol/versions.js";
@@ -11,7 +11,7 @@ import { normalizeCard, repeatsSafely } from "./normalize.js";
 import { BINDINGS, selectInterface, type Target } from "./select.js";
 import { type Signer, type TrustedKeys, verifyCard } from "./verify.js";
 
-/** A value, or a function that is asked again whenever the card is renewed. */
+/** A value, or a function that is called again each time the card is refreshed. */
 type Source<T> = T | (() => T | Promise<T>);
 
 export interface DiscoveryOptions extends NetworkOptions {
@@ -21,15 +21,15 @@ export interface DiscoveryOptions extends NetworkOptions {
   endpoint?: string;
   /** The keys trusted for this agent. With them, a card that none of them signed is refused. */
   keys?: Source<TrustedKeys>;
-  /** Origins that the card may point to, beside the one that was named. They are sent the credentials too. */
+  /** Other origins that the card may point to, besides the agent's own. They receive the credentials too. */
   origins?: readonly string[];
   /** The bindings that may be used. The card's order decides among them. */
   bindings?: readonly ProtocolBinding[];
-  /** The versions that may be spoken. The newest that the card offers is used. 1.0 and 0.3 by default. */
+  /** The A2A versions to allow. The newest that the card offers is used. 1.0 and 0.3 by default. */
   protocols?: readonly ProtocolVersion[];
-  /** The longest that a card is used before it is fetched and verified again, in milliseconds. 5 minutes by default. */
+  /** How long to cache the card at most, in milliseconds. 5 minutes by default. */
   cardMaxAge?: number;
-  /** Headers for the request that fetches the card, which carries no credentials or `headers`. */
+  /** Headers for the request that fetches the card. That request does not get `credentials` or `headers`. */
   cardHeaders?: Record<string, string>;
 }
 
@@ -41,7 +41,7 @@ export interface Discovered extends Target {
   fetched: FetchedCard | undefined;
 }
 
-/** A server that forbids caching would otherwise be asked for its card before every call. */
+/** Without a minimum, a card that forbids caching would be fetched before every call. */
 const LEAST_AGE = 1000;
 
 const read = async <T extends object>(source: Source<T>) => (typeof source === "function" ? source() : source);
@@ -71,7 +71,7 @@ export async function discover(
   return { ...target, card, signer, repeatsSafely: repeatsSafely(card), expiresAt, fetched };
 }
 
-/** The interface that a client with these options calls. It throws if there is none. */
+/** Returns the interface that a client with these options would call. Throws if there is none. */
 export function chooseTarget(card: AgentCard, address: URL | undefined, options: DiscoveryOptions): Target {
   const { protocols, endpoint, plaintext } = options;
   const bindings = (options.bindings ?? BINDINGS).filter((binding) => binding !== "GRPC" || platform.loadGrpc);

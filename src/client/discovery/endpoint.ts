@@ -1,4 +1,4 @@
-/** Where to call an agent whose card names an address that only the agent itself can use. */
+/** Rewrites the addresses on a card that work only on the agent's own machine, such as `localhost`. */
 import type { AgentInterface } from "../../protocol/card.js";
 import { isLoopback } from "../network.js";
 
@@ -6,8 +6,8 @@ import { isLoopback } from "../network.js";
 export const isSelfAddress = (url: URL) => isLoopback(url) || url.hostname === "0.0.0.0" || url.hostname === "[::]";
 
 /**
- * The interfaces as they are called when the user has set `endpoint`. An origin alone keeps each interface's path and
- * query. gRPC has a port of its own, so it is used only where the card offers nothing else.
+ * Applies the `endpoint` option to a card's interfaces. An endpoint that is only an origin keeps each interface's path
+ * and query. gRPC interfaces use another port, so they are kept only if the card offers nothing else.
  */
 export function atEndpoint(interfaces: AgentInterface[], endpoint: string | undefined): AgentInterface[] {
   if (endpoint === undefined) return interfaces;
@@ -18,8 +18,8 @@ export function atEndpoint(interfaces: AgentInterface[], endpoint: string | unde
 }
 
 /**
- * Resolves an HTTP interface's address against the origins that the user named. A path alone is at the first of them,
- * and `localhost` or `0.0.0.0` is the one that has the same scheme and port.
+ * Resolves an HTTP interface's address against the origins that the user named. A bare path resolves to the first
+ * origin, and `localhost` or `0.0.0.0` to the origin with the same scheme and port.
  */
 export function atNamedOrigin(entry: AgentInterface, origins: readonly URL[] = []): AgentInterface {
   if (entry.protocolBinding === "GRPC") return entry;

@@ -14,7 +14,7 @@ export interface FetchedCard {
   url: string;
   json: unknown;
   etag: string | undefined;
-  /** How long the server lets it be kept, in milliseconds, if it says. */
+  /** How long the server allows the card to be cached, in milliseconds, if it says. */
   maxAge: number | undefined;
   /** The response's headers, as updated by each revalidation. */
   headers: ResponseHeaders;
@@ -25,7 +25,7 @@ export interface FetchCardOptions extends NetworkOptions {
   signal?: AbortSignal;
   /** In milliseconds. 10 s by default. */
   timeout?: number;
-  /** An earlier answer from the same address, to be reused if the server says that it still holds. */
+  /** An earlier result from the same address. It is reused if the server responds 304 Not Modified. */
   previous?: FetchedCard;
 }
 
@@ -57,7 +57,7 @@ export async function fetchCardAt(url: URL, options: FetchCardOptions): Promise<
   const previous = options.previous?.url === url.href ? options.previous : undefined;
   const { status, headers, body } = await get(url, previous && conditionOn(previous), options);
   if (status === 304 && previous) {
-    // RFC 9111, 4.3.4: what a 304 does not repeat still holds. The card's age starts anew.
+    // RFC 9111, 4.3.4: headers that the 304 omits keep their cached values, and the card's age is reset.
     const { age: _, date: __, ...kept } = previous.headers;
     return { ...previous, ...caching({ ...kept, ...headers }) };
   }
@@ -84,7 +84,7 @@ export async function parseCard(body: Uint8Array, source: string): Promise<unkno
     return json;
   } catch (thrown) {
     const error = explain(thrown, "card");
-    // The search for the line recurses, and so can fail on nesting, of which the first error then speaks.
+    // The line search is recursive, so it can fail on deep nesting. The parse error already reports that case.
     const where = await faultyLine(body).catch(() => "");
     throw unsent(
       "INVALID_CARD",
@@ -94,7 +94,7 @@ export async function parseCard(body: Uint8Array, source: string): Promise<unkno
   }
 }
 
-/** A card is often a file that somebody wrote by hand, and JSON.parse names no line. */
+/** Locates a syntax error. Cards are often written by hand, and JSON.parse reports no line number. */
 async function faultyLine(body: Uint8Array): Promise<string> {
   const { visit, printParseErrorCode } = await import("jsonc-parser");
   let where = "";
@@ -112,14 +112,14 @@ const caching = (headers: ResponseHeaders) => ({ headers, etag: headers.etag?.to
 function conditionOn({ etag, headers }: FetchedCard): Record<string, string> | undefined {
   if (/\bno-store\b/i.test(String(headers["cache-control"]))) return undefined;
   if (etag) return { "if-none-match": etag };
-  // A card that was served in the second of its last change may have changed again within that second.
+  // Last-Modified has one-second resolution, so it is unreliable for a card served in the second that it changed.
   const modified = headers["last-modified"];
   return httpDate(modified) < httpDate(headers.date) ? { "if-modified-since": String(modified) } : undefined;
 }
 
 async function get(url: URL, condition: Record<string, string> | undefined, options: FetchCardOptions) {
   const { signal, timeout = 10_000 } = options;
-  // Without the version, a server that has both may answer with its card for 0.3.
+  // Without the version header, a server that supports both versions may return its 0.3 card.
   const headers = {
     accept: "application/json",
     "a2a-version": PROTOCOL_VERSION,
@@ -132,7 +132,7 @@ async function get(url: URL, condition: Record<string, string> | undefined, opti
     return await network.transport(url.origin).request(url.href, request);
   } catch (error) {
     const { code, message, cause } = transportError(error, request);
-    // Whatever became of this request, no operation was sent.
+    // `delivery` describes the caller's operation, which has not been sent yet.
     if (code === "TOO_LARGE") {
       throw unsent(code, `The card is larger than ${CARD_BYTES} bytes. To use it anyway, set card to a copy`, cause);
     }

@@ -1,11 +1,11 @@
-/** A card's interfaces, with their bindings and versions spelled as A2A 1.0 spells them. Addresses are never changed. */
+/** Normalizes the binding names and versions of a card's interfaces to A2A 1.0's spelling. Addresses are unchanged. */
 
 import { isObject } from "../../protocol/values.js";
 import { IMPLIED_VERSION, majorMinor, PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { quote } from "../errors.js";
 import { type Context, type Fields, getField, inside, listOf, report } from "./repair.js";
 
-/** By the letters of a binding's name, in upper case. */
+/** Keyed by the binding's name in upper case, without punctuation. */
 const BINDINGS = new Map([
   ["JSONRPC", "JSONRPC"],
   ["HTTPJSON", "HTTP+JSON"],
@@ -13,7 +13,7 @@ const BINDINGS = new Map([
   ["GRPC", "GRPC"],
 ]);
 
-/** `endpoint` stands in for the address of a card that has none. */
+/** `endpoint` is the address for an interface that has none. */
 export function readInterfaces(card: Fields, root: Context, endpoint: string | undefined): unknown {
   const listed = getField(card, "supportedInterfaces") ?? [];
   if (Array.isArray(listed) && listed.length === 0) return v03Interfaces(card, root, endpoint);

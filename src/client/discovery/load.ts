@@ -3,7 +3,7 @@ import { type FetchCardOptions, type FetchedCard, fetchCard, fetchCardAt } from 
 
 export const isAddress = (card: unknown): card is string | URL => typeof card === "string" || card instanceof URL;
 
-/** Returns the card's JSON from where `card` says, or else from under the agent's address. It is not validated. */
+/** Returns the unvalidated JSON of `options.card`, or else of the card at the well-known path under `address`. */
 export async function loadCard(
   address: string | URL,
   options: FetchCardOptions & { card?: string | URL | object; cardHeaders?: Record<string, string> },

@@ -1,4 +1,4 @@
-/** Reads a card in any shape that is in use, and returns it in the shape of A2A 1.0. */
+/** Converts the card formats found in practice (A2A 0.2, 0.3, and various SDKs' output) to A2A 1.0. */
 import { type AgentCard, LEGATE_EXTENSION } from "../../protocol/card.js";
 import type { Slip } from "../../protocol/descriptive.js";
 import { readCard } from "../../protocol/read.js";
@@ -17,7 +17,7 @@ const SCHEME_FIELDS = new Map([
   ["mutualtls", "mtlsSecurityScheme"],
 ]);
 
-/** A 1.0 scheme holds one flow. Of an older scheme's several, the earliest here is kept. */
+/** A 1.0 scheme has one OAuth flow. If an older scheme has several, the first in this list is kept. */
 const FLOWS = ["authorizationCode", "clientCredentials", "deviceCode", "implicit", "password"];
 
 const CORRECT = "Correct the card, or set card to a corrected copy";
@@ -25,13 +25,13 @@ const CORRECT = "Correct the card, or set card to a corrected copy";
 export interface NormalizeOptions {
   /** The address to use if the card has none. */
   endpoint?: string | undefined;
-  /** Told of each field that was repaired or dropped, by its path in the card. */
+  /** Called for each field that was repaired or dropped, with its path in the card. */
   onSlip?: ((slip: Slip) => void) | undefined;
 }
 
 /**
- * Repairs or drops a faulty field that only describes the agent. For any other, it throws INVALID_CARD and names the
- * field. Unknown fields are dropped, so verify a signature first.
+ * Returns the card in A2A 1.0 form. An invalid field that only describes the agent is repaired or dropped. Any other
+ * invalid field throws INVALID_CARD. Unknown fields are dropped, so verify the signature first.
  */
 export function normalizeCard(json: unknown, { endpoint, onSlip }: NormalizeOptions = {}): AgentCard {
   if (!isObject(json)) throw unsent("INVALID_CARD", `The card is not a JSON object. ${CORRECT}`);
@@ -55,7 +55,7 @@ export function repeatsSafely(card: AgentCard): boolean {
   return card.capabilities.extensions?.some(({ uri }) => uri === LEGATE_EXTENSION) ?? false;
 }
 
-// Each of these leaves what it does not recognize as it is, for the reader to refuse by name.
+// These helpers leave unrecognized values unchanged, so that readCard rejects them with the field's name.
 const eachItem = (list: unknown, change: (item: Fields) => unknown) =>
   Array.isArray(list) ? list.map((item) => (isObject(item) ? change(item) : item)) : list;
 
@@ -72,7 +72,7 @@ function modernize(card: Fields): Fields {
   };
 }
 
-/** Requirements come as `security`, without the `schemes` wrapper, and with bare lists of scopes. */
+/** Also accepts requirements named `security`, without the `schemes` wrapper, or with bare lists of scopes. */
 function withRequirements(owner: Fields): Fields {
   const given = owner.securityRequirements ?? owner.security_requirements ?? owner.security;
   const listed = Array.isArray(given) ? given.map((item) => (isEmptyList(item) ? {} : item)) : given;
@@ -84,7 +84,7 @@ function withRequirements(owner: Fields): Fields {
   return { ...owner, securityRequirements };
 }
 
-/** The JS SDK serves a choice as it holds it in memory: `{ scheme: { $case, value } }`. */
+/** The JavaScript SDK serializes a protobuf oneof in its in-memory form: `{ scheme: { $case, value } }`. */
 function fromCase(holder: Fields, name: string): Fields | undefined {
   const choice = holder[name] ?? holder;
   return isObject(choice) && typeof choice.$case === "string" ? { [choice.$case]: choice.value } : undefined;

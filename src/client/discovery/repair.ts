@@ -1,11 +1,11 @@
-/** The rules from which the table of a card's fields is made. Each returns the value to use, or nothing to drop it. */
+/** The rules that CARD_FIELDS is built from. Each returns the value to use, or undefined to drop the field. */
 import type { Slip } from "../../protocol/descriptive.js";
 import { isObject } from "../../protocol/values.js";
 import { quote } from "../errors.js";
 
 export type Fields = Record<string, unknown>;
 
-/** Where a value is in the card, such as `skills[0].tags`, and who is told of its mistakes. */
+/** A value's path in the card, such as `skills[0].tags`, and the callback that problems are reported to. */
 export interface Context {
   field: string;
   onSlip: ((slip: Slip) => void) | undefined;
@@ -47,7 +47,7 @@ export const flag: Rule = (value, context) => {
 
 export const anyObject: Rule = (value, context) => (isObject(value) ? value : report(context, "must be an object"));
 
-/** A list that is dropped if it is something else, and that loses the items which `item` drops. */
+/** Drops a value that is not a list, and removes the items that `item` drops. */
 export const optionalList =
   (item: Rule): Rule =>
   (value, context) =>
@@ -66,7 +66,7 @@ export const scopes: Rule = (value, context) => {
   return Object.fromEntries(names.map((name) => [name, ""]));
 };
 
-/** A field that gets a value from `fallback` where it is missing, empty or dropped. */
+/** Uses `fallback` if the field is missing, empty or dropped. */
 export const required = (rule: Rule, fallback: (owner: Fields) => unknown): Rule =>
   Object.assign((value: unknown, context: Context) => rule(value, context), { fallback });
 
@@ -79,7 +79,7 @@ function emptyListAsMap(value: unknown, context: Context): unknown {
   return {};
 }
 
-// These three hold strict fields, so they leave a value of another type for the reader to refuse.
+// The next three rules may contain strict fields, so they leave a value of the wrong type for readCard to reject.
 export const listOf =
   (item: Rule): Rule =>
   (value, context) =>
@@ -108,7 +108,7 @@ export const object =
     return repaired;
   };
 
-/** An object that is dropped if it is something else, or if it lacks one of `needed`. */
+/** Drops a value that is not an object, or that lacks one of the `needed` fields. */
 export const optionalObject =
   <Type>(table: Table<Type>, needed: (keyof Type & string)[] = []): Rule =>
   (value, context) => {

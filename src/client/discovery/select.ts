@@ -1,4 +1,4 @@
-/** Chooses the interface to call. A card can only choose among the places that the user named. */
+/** Chooses the interface to call. A card can point only to origins that the user named. */
 import type { AgentCard, AgentInterface, ProtocolBinding } from "../../protocol/card.js";
 import {
   findVersion,
@@ -22,9 +22,9 @@ export interface Target {
 export interface Selection {
   bindings: readonly ProtocolBinding[];
   protocols?: readonly ProtocolVersion[] | undefined;
-  /** Where requests may go. Absent only for a card that the user supplied with no address. */
+  /** The allowed origins. Undefined only if the user supplied the card itself, and no address. */
   origins: readonly URL[] | undefined;
-  /** Where to call, in place of the card's addresses. */
+  /** Overrides the card's addresses. */
   endpoint?: string | undefined;
   plaintext?: boolean | undefined;
 }
@@ -109,13 +109,13 @@ function httpUrl(address: string, selection: Selection): URL {
   return secureUrl(url, selection);
 }
 
-/** gRPC usually has a port of its own, so only its host is held to what the user named. */
+/** gRPC usually has its own port, so only the host must match an origin that the user named. */
 function grpcUrl(address: string, { origins, plaintext }: Selection): URL {
   const bare = !address.includes("://");
   const url = parse(withScheme(address));
   const named = origins?.find(({ hostname }) => hostname === url.hostname);
   if (origins && !named) throw foreign(url);
-  // A card cannot take TLS away from a host that the user named with https.
+  // A card cannot downgrade to plaintext a host that the user named with https.
   const plain = (bare || url.protocol === "http:") && named?.protocol !== "https:" && (plaintext || isLoopback(url));
   return new URL(`${plain ? "http" : "https"}://${url.hostname}:${portOf(url)}`);
 }

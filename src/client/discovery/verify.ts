@@ -16,7 +16,7 @@ export interface Signer {
   thumbprint: string;
 }
 
-/** Refuses what is not a JWK set. `source` names where it came from. */
+/** Validates a JWK set. `source` names it in error messages. */
 export function keySet(given: unknown, source = "keys"): TrustedKeys {
   const keys = isObject(given) && given.keys;
   if (!Array.isArray(keys)) throw unsent("INVALID_OPTION", `${source} must be a JWK set: { "keys": [...] }`);
@@ -27,7 +27,7 @@ export function keySet(given: unknown, source = "keys"): TrustedKeys {
   return { keys };
 }
 
-/** RFC 7638. A key of another type is left unused, as RFC 7517 asks, unless its members show that the type is mistyped. */
+/** The required members of each key type (RFC 7638). Other types are ignored, unless the type looks like a typo. */
 const MEMBERS = new Map([
   ["OKP", ["crv", "x"]],
   ["EC", ["crv", "x", "y"]],

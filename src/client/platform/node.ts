@@ -1,4 +1,4 @@
-/** In Node, requests take undici's dispatch path, which costs a fraction of `fetch`. */
+/** The client's network in Node. It uses undici's dispatch API through egress, which is much faster than `fetch`. */
 import { createEgress } from "../../egress/index.js";
 import type { Platform, Transport } from "../transport.js";
 import { checkTls } from "./tls.js";

@@ -2,7 +2,7 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { unsent } from "../errors.js";
 import type { TlsOptions } from "../transport.js";
 
-/** OpenSSL ignores an authority that it cannot read, and reports a bad key only as a failed connection. */
+/** Validates TLS options early. OpenSSL ignores an unreadable CA, and reports a bad key only as a failed connection. */
 export function checkTls({ ca, cert, key }: TlsOptions = {}): void {
   const read = <T>(name: string, form: string, parse: () => T): T => {
     try {

@@ -1,4 +1,4 @@
-/** Outside Node, requests use `fetch`, held to the same limits. */
+/** The client's network outside Node. It uses `fetch`, with the same time and size limits and no redirects. */
 import { EgressError } from "../../egress/errors.js";
 import type { Platform, Transport, TransportRequest } from "../transport.js";
 

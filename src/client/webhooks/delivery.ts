@@ -1,16 +1,16 @@
-/** Reads a request that claims to be a delivery. */
+/** Parses an incoming webhook request. */
 import { parseAnswerJson } from "../../protocol/exact-numbers.js";
 import { ANSWER_RULES, readResponse } from "../../protocol/read.js";
 import type { StreamResponse } from "../../protocol/types.js";
 import { messageOf, type ResponseHeaders } from "../errors.js";
 
-/** A standard `Request` fits. The body must be exactly what was sent: in Node, pass the request itself as `body`. */
+/** A Fetch API `Request` works here. The body must be the raw bytes: in Node, pass the request itself as `body`. */
 export interface WebhookRequest {
   headers: Headers | ResponseHeaders;
   body: string | Uint8Array | AsyncIterable<Uint8Array> | null;
 }
 
-/** A request that is turned away, with the status to answer it with. */
+/** Rejects a webhook request with this HTTP status. */
 export class Refusal extends Error {
   constructor(
     readonly status: number,
@@ -40,7 +40,7 @@ export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promis
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
-/** A delivery's id is its configuration's serial and its event's number. */
+/** A delivery id is the webhook configuration's serial, a dot, and the event's number. */
 export function parseDeliveryId(id = ""): { serial: string; number: number } {
   const [, serial, number] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(id) ?? [];
   if (!serial) throw new Refusal(400, "The request has no valid Legate-Delivery header");

@@ -13,16 +13,16 @@ export interface ReceiverOptions extends NetworkOptions {
   keys: TrustedKeys | string | URL;
   /** In memory by default. A receiver that must outlive its process needs a durable one. */
   store?: WebhookStore;
-  /** The largest delivery. 64 MiB by default. */
+  /** The maximum size of a delivery. 64 MiB by default. */
   maxBytes?: number;
   /** Replaces tokens on a schedule. */
   rotation?: TokenRotation;
 }
 
 export interface TokenRotation {
-  /** In ms. A webhook whose token is this old gets a new one with its next event. */
+  /** In milliseconds. Once a webhook's token is this old, the next event triggers a rotation. */
   every: number;
-  /** Gives it to the agent, as `client.addWebhook` does. If that fails, the old token serves for another period. */
+  /** Registers the new token with the agent. If this throws, the old token stays in use for another period. */
   register(taskId: string, webhook: WebhookConfig): unknown;
 }
 
@@ -41,18 +41,18 @@ export interface ReceivedEvent {
   deliveryId: string;
 }
 
-/** Answer the request with `status` and `body`. The rest is there for a new event only. */
+/** Respond to the request with `status` and `body`. The other fields are present only for a new event. */
 export type Receipt = { status: number; body: string } & (ReceivedEvent | { event?: undefined });
 
 export interface WebhookReceiver {
-  /** Makes a webhook with a token of its own. With no `taskId`, it belongs to the task of its first delivery. */
+  /** Creates a webhook with its own token. Without `taskId`, it is bound to the task of its first delivery. */
   create(options?: { taskId?: string }): Promise<WebhookConfig>;
-  /** Gives a webhook a new token, to be sent to the agent. The old one counts until the new one is first used. */
+  /** Creates a new token, which you must send to the agent. The old token is accepted until the new one is used. */
   rotate(id: string): Promise<WebhookConfig>;
   forget(id: string): Promise<void>;
   /**
-   * Checks a request, and answers a challenge or a duplicate by itself. If `handle` is given, a new event counts as
-   * received only once that resolves; what it throws is thrown on.
+   * Verifies a request, and handles challenges and duplicates itself. If `handle` is given, a new event is recorded as
+   * received only after `handle` resolves. If `handle` throws, so does `receive`.
    */
   receive(request: WebhookRequest, handle?: (received: ReceivedEvent) => unknown): Promise<Receipt>;
 }
@@ -64,7 +64,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
   if (rotation && !(rotation.every > 0))
     throw unsent("INVALID_OPTION", "rotation.every must be a positive number of ms");
   const checkSigner = signerCheck(keys, options);
-  // A handler may rotate or forget its own webhook, so changes of state do not wait for handlers.
+  // Two locks, because a handler may rotate or forget its own webhook and must not deadlock.
   const [handling, changing] = [turns(), turns()];
 
   const update = (id: string, change: (state: WebhookState) => WebhookState) =>
@@ -101,7 +101,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     } = headers;
     const webhookId = idIn(token) ?? "";
     const hash = await hashOf(token);
-    // The token comes first, so that a stranger can make this neither read a body nor fetch keys.
+    // Check the token first, so that an unauthenticated request cannot cause a body read or a key fetch.
     await stateFor(webhookId, hash);
     const body = await bodyOf(request, maxBytes);
     await checkSigner({ method: "POST", url, headers, body }, challenge ? "legate-challenge" : "legate-delivery");
@@ -121,7 +121,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
         taskId,
         last,
       }));
-      // The event counts as received by now, so a failure must not keep it from the caller.
+      // The event is already recorded as received, so a failed rotation must not stop it from being returned.
       await rotateIfDue(received, state).catch(() => {});
       return { status: 200, body: "", ...received };
     });

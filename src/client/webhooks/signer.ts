@@ -1,4 +1,4 @@
-/** Checks that a request comes from the agent. The cryptography loads on first use. */
+/** Verifies the agent's signature on a webhook request. The cryptography is loaded on first use. */
 import type { SignableRequest } from "../../keys/request-signature.js";
 import type { TrustedKeys } from "../discovery/verify.js";
 import { messageOf, unsent } from "../errors.js";
@@ -6,12 +6,12 @@ import { openNetwork, secureUrl } from "../network.js";
 import type { NetworkOptions } from "../transport.js";
 import { Refusal } from "./delivery.js";
 
-/** A revoked key is trusted for this long. */
+/** How long fetched keys are cached, and so how long a revoked key may still be accepted. */
 const KEYS_MS = 60_000;
-/** After a signature that does not verify, keys of this age are fetched again, in case of a rotation. */
+/** When a signature fails, keys older than this are fetched again, in case the agent has rotated them. */
 const REFETCH_MS = 1000;
 
-/** Throws a Refusal unless the request has the agent's signature, and that covers `header`. */
+/** Throws WebhookRejected unless the request has a valid signature of the agent's that covers `header`. */
 export type CheckSigner = (request: Required<SignableRequest>, header: string) => Promise<void>;
 
 export function signerCheck(keys: TrustedKeys | string | URL, options: NetworkOptions): CheckSigner {
@@ -50,7 +50,7 @@ function keyFetcher(url: URL, options: NetworkOptions): (maxAge: number) => Prom
       if (!Array.isArray(keys?.keys)) throw new Error("it is not a JWK set");
       return keys;
     } catch (error) {
-      // Asked for again soon, but not with every request.
+      // Cache the failure for REFETCH_MS only.
       if (last) last.at = Date.now() - KEYS_MS + REFETCH_MS;
       throw new Refusal(503, `The agent's keys could not be read from ${url.origin}: ${messageOf(error)}`);
     } finally {

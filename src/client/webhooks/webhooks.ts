@@ -1,17 +1,17 @@
-/** What a receiver remembers of each webhook, and its tokens. */
+/** The state that a receiver stores for each webhook, and the format of webhook tokens. */
 
-/** Plain JSON, with no token in it. */
+/** Plain JSON. It contains token hashes, but no token. */
 export interface WebhookState {
   /** Hashes of the tokens that are accepted, oldest first. */
   tokens: string[];
-  /** When the newest was made, in ms since the epoch. */
+  /** When the newest token was created, in milliseconds since the epoch. */
   issuedAt: number;
   taskId?: string | undefined;
-  /** The last delivery that was handed over. Deliveries come in order, so one is enough to tell a duplicate. */
+  /** The last delivery that was handled. Deliveries arrive in order, so this is enough to detect a duplicate. */
   last?: { serial: string; number: number };
 }
 
-/** A Map fits, and so does a client of a key-value store. */
+/** A Map works here, as does a key-value store's client. */
 export interface WebhookStore {
   get(id: string): WebhookState | undefined | Promise<WebhookState | undefined>;
   set(id: string, state: WebhookState): unknown;
@@ -20,17 +20,17 @@ export interface WebhookStore {
 
 const hex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-/** A token begins with its webhook's id, so one URL serves any number of them. */
+/** A token starts with its webhook's id, so that one URL can serve many webhooks. */
 export const newToken = (id: string): string => `${id}.${hex(crypto.getRandomValues(new Uint8Array(32)))}`;
 
 export const idIn = (token: string): string | undefined => /^([\da-f-]{36})\.[\da-f]{64}$/.exec(token)?.[1];
 
-/** Hashes are what is compared, so the time that it takes says nothing of a token. */
+/** Tokens are compared by hash, so the comparison's timing reveals nothing about them. */
 export async function hashOf(token: string): Promise<string> {
   return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(token))));
 }
 
-/** Runs the work on each id one piece at a time. */
+/** Creates a lock per id: work for the same id runs one call at a time. */
 export function turns(): <T>(id: string, work: () => Promise<T>) => Promise<T> {
   const lasts = new Map<string, Promise<unknown>>();
   return async (id, work) => {
