@@ -1,4 +1,4 @@
-/** The SDK's version 1, whose own codecs convert its objects. */
+/** The adapter for version 1 of the official SDK, which converts objects with the SDK's own codecs. */
 import * as codecs from "@a2a-js/sdk";
 import type * as Server from "@a2a-js/sdk/server";
 import type { Sdk } from "./sdk.js";

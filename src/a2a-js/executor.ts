@@ -1,4 +1,4 @@
-/** An executor as the other side of a relay. It has no store of its own, so it is shown Legate's tasks. */
+/** Runs an official SDK executor as a relay's Remote. The executor has no store, so its tasks come from Legate's. */
 import { addAbortSignal, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { copy } from "../engine/content.js";
@@ -17,7 +17,7 @@ export interface Executor {
   cancelTask(taskId: string, bus: never): Promise<void>;
 }
 
-/** How long a task's end waits for `cancelTask`. */
+/** How long ending a task waits for `cancelTask`. */
 const CANCEL_MS = 1000;
 
 export class ExecutorRemote implements Remote {
@@ -36,7 +36,7 @@ export class ExecutorRemote implements Remote {
   async *send(message: Message, sending: Sending): Events {
     const request = await this.run.hold(() => this.requestOf(message, sending));
     const published = addAbortSignal(sending.signal, this.execute(this.sdk.createContext(copy(request))));
-    // A stored file is shown as a link, which must not come back in its place.
+    // The executor sees stored files as links. If it echoes those artifacts, the links must not replace the files.
     const shown = new Set(request.task?.artifacts?.flatMap(({ parts }) => parts.flatMap(({ url }) => url ?? [])));
     const isNew = ({ parts }: Artifact) => !parts.some(({ url }) => url !== undefined && shown.has(url));
     let opening = true;
@@ -44,7 +44,7 @@ export class ExecutorRemote implements Remote {
       if ("thrown" in item) throw item.thrown;
       yield item.task ? { task: { ...item.task, artifacts: item.task.artifacts?.filter(isNew) } } : item;
       const state = (item.task ?? item.statusUpdate)?.status.state;
-      // A follow-up opens with the Task as it stood, which still shows its question.
+      // After an answer, the opening Task still shows the old question.
       const asks = state === "TASK_STATE_INPUT_REQUIRED" && !(opening && item.task && message.taskId);
       if (asks || (state && isTerminal(state))) return;
       opening = false;
@@ -56,7 +56,7 @@ export class ExecutorRemote implements Remote {
     await Promise.race([canceled, sleep(CANCEL_MS, undefined, { ref: false })]);
   }
 
-  /** An event is copied as it is published, since an executor may go on to change it. */
+  /** Runs the executor and returns its events. Each is copied when published, in case the executor modifies it. */
   private execute(context: unknown): Readable {
     const { executor, run, sdk } = this;
     const queue = new Readable({ objectMode: true, read() {} });
@@ -110,7 +110,7 @@ export class ExecutorRemote implements Remote {
     };
   }
 
-  /** One of the owner's tasks, under the context id that the executor knows. */
+  /** Loads one of the owner's tasks, with the context id that the executor knows it by. */
   private async stored(id: string): Promise<Task | undefined> {
     const { engine, task: own } = this.run;
     const found = await engine.store.owned.get(own.principal.owner, id);

@@ -15,11 +15,11 @@ export type { LegateUser } from "./sdk.js";
 export interface ExecutorOptions extends RelaySettings {
   /** The card that the SDK's request handler was given. Its addresses and security are replaced by the server's own. */
   card: object;
-  /** The module `@a2a-js/sdk/server` that the executor was written for, where that is not the one installed under this name. */
+  /** The `@a2a-js/sdk/server` module that the executor uses, if it is not the one installed under that name. */
   sdk?: object;
 }
 
-/** Makes an agent, for `legate serve`, `serve` or `mount`, from an executor. */
+/** Creates an agent from an executor, for use with `legate serve`, `serve` or `mount`. */
 export function fromExecutor(executor: Executor, options: ExecutorOptions): Agent {
   if (typeof executor?.execute !== "function")
     throw new AuthoringError("fromExecutor needs an AgentExecutor: an object with execute and cancelTask");
@@ -38,6 +38,6 @@ export function fromExecutor(executor: Executor, options: ExecutorOptions): Agen
   return relayAgent(card.name, card, settings, (run) => new ExecutorRemote(run, executor, sdk));
 }
 
-/** A misspelled `scopes` would otherwise leave the agent open. */
+/** Unknown options are rejected, because a misspelled `scopes` would leave the agent unprotected. */
 const SETTINGS =
   "effect scopes obeysSkillId skills inputModes outputModes timeout deduplicate anonymous conversation".split(" ");

@@ -1,4 +1,4 @@
-/** The SDK's version 0.3, whose objects are those of A2A 0.3 on the wire. */
+/** The adapter for version 0.3 of the official SDK, whose objects are the wire JSON of A2A 0.3. */
 import { copy } from "../engine/content.js";
 import type { StreamResponse } from "../protocol/types.js";
 import { readResult } from "../protocol/v03/read.js";
@@ -8,7 +8,7 @@ import type { Bus, Sdk } from "./sdk.js";
 interface Module {
   DefaultExecutionEventBus: new () => Bus;
   RequestContext: new (...fields: unknown[]) => unknown;
-  /** Absent in the first releases. */
+  /** Missing in early 0.3 releases. */
   ServerCallContext?: new (
     extensions: string[] | undefined,
     user: object,

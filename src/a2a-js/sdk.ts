@@ -1,16 +1,16 @@
-/** What differs between the SDK's major versions. */
+/** The interface that hides the differences between the official SDK's major versions. */
 import type { Caller } from "../agent/caller.js";
 import type { Message, Task } from "../protocol/types.js";
 
-/** `requestContext.context.user`. */
+/** The user that an executor finds in `requestContext.context.user`. */
 export interface LegateUser {
   isAuthenticated: boolean;
-  /** Stands for the task's owner: the same for all of one caller's tasks, and for no one else's. */
+  /** An opaque id of the task's owner. It is the same for all of one caller's tasks, and unique to that caller. */
   userName: string;
   caller: Caller;
 }
 
-/** One call of `execute`, as plain A2A 1.0 JSON. */
+/** The input of one call of `execute`, as A2A 1.0 JSON. */
 export interface Request {
   message: Message & { taskId: string; contextId: string };
   /** Present for a follow-up. */
@@ -26,10 +26,10 @@ export interface Bus {
 }
 
 export interface Sdk {
-  /** Whether a turn is over when `execute` returns, whatever has been published by then. */
+  /** Whether the events end when `execute` returns, even without a final status. */
   endsOnReturn: boolean;
   createBus(): Bus;
   createContext(request: Request): unknown;
-  /** What an executor published, in the shape of a 1.0 stream's event. It has not been checked. */
+  /** Converts an event that the executor published to an A2A 1.0 stream event, without validating it. */
   eventOf(published: unknown): unknown;
 }

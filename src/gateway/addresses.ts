@@ -1,16 +1,16 @@
-/** Which addresses are a guarded agent's own, and which are otherwise not for callers. No name is resolved. */
+/** Classifies URLs as a guarded agent's own, internal or public, so that callers see only the last. It does no DNS. */
 import { isIP } from "node:net";
 import { isSelfAddress } from "../client/discovery/endpoint.js";
 import { isLoopback, isPublic, unbracket } from "../egress/addresses.js";
 import type { PinnedPeer } from "../peers/records.js";
 
-/** The origins at which the operator placed a peer. Its card cannot add one. */
+/** The origins that the operator configured or approved for a peer. The peer's card cannot add to them. */
 const originsOf = ({ pin, definition }: PinnedPeer): URL[] =>
   [definition.endpoint ?? pin.endpoint ?? [], pin.url, definition.origins, pin.origins]
     .flat()
     .map((address) => new URL(address));
 
-/** Those, and the ones on its card. */
+/** The configured origins, and the addresses on the peer's card. */
 export const addressesOf = (peer: PinnedPeer): URL[] => [
   ...originsOf(peer),
   ...peer.pin.card.supportedInterfaces.flatMap(
@@ -18,7 +18,7 @@ export const addressesOf = (peer: PinnedPeer): URL[] => [
   ),
 ];
 
-/** Where to fetch a URL that is the peer's own. An agent often calls itself `localhost`, wherever it is reached. */
+/** If a URL is the peer's own, returns the address to fetch it from. Agents often call themselves `localhost`. */
 export function ownAddress(peer: PinnedPeer, address: string): string | undefined {
   const url = URL.parse(address);
   if (!url) return undefined;
@@ -27,14 +27,14 @@ export function ownAddress(peer: PinnedPeer, address: string): string | undefine
   const isAt = (known: URL) =>
     known.origin === url.origin || (isSelfAddress(url) && known.protocol === url.protocol && known.port === url.port);
   const endpoint = peer.definition.endpoint ?? peer.pin.endpoint;
-  // With an endpoint, which comes first among the origins, an address on the card stands for that endpoint.
+  // If an endpoint is configured, it is origins[0], and it replaces any address on the card.
   const own = origins.find(isAt) ?? (endpoint && addressesOf(peer).some(isAt) ? origins[0] : undefined);
   return own && own.origin + url.pathname + url.search;
 }
 
 const LOCAL_NAME = /^[^.]*$|\.(localhost|local|internal|svc|home\.arpa)$/;
 
-/** Whether a URL points into the network that the agent is in. In a scheme such as `s3:`, a plain name is no host. */
+/** Whether a URL points into the agent's own network. In a scheme such as `s3:`, a plain name is not a host. */
 export function isInternal(peer: PinnedPeer, address: string): boolean {
   const url = URL.parse(address);
   if (!url || url.protocol === "file:") return true;
@@ -43,7 +43,7 @@ export function isInternal(peer: PinnedPeer, address: string): boolean {
   return isIP(host) ? !isPublic(host) : url.origin !== "null" && LOCAL_NAME.test(host);
 }
 
-/** A text without any mention of the peer's addresses. */
+/** Replaces the peer's addresses in a text with "[upstream]". */
 export function withoutMentions(peer: PinnedPeer, text: string): string {
   // A bare host name with no port may be an ordinary word.
   const mentions = addressesOf(peer).flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));

@@ -1,4 +1,4 @@
-/** The Agent that stands in front of a peer. */
+/** Builds the Agent that the gateway serves in front of a peer, from the peer's pinned card. */
 import type { Logger } from "pino";
 import type { Agent } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
@@ -29,8 +29,8 @@ export async function guardedAgent(name: string, entry: GatewayEntry, surroundin
 }
 
 /**
- * Reads the peer's card again, and brings what the agent shows and lets through up to date, in place. The skills that
- * are guarded apart stay those of the start: a new one has a class and scopes that no operator has looked at.
+ * Refreshes the peer's card, and updates the agent's descriptions and media types in place. New skills are not served
+ * until a restart, because no operator has reviewed their effect class and scopes.
  */
 export async function followCard(agent: Agent, entry: GatewayEntry, surroundings: Surroundings): Promise<void> {
   const peer = (await surroundings.registry.refresh(agent.name)) as PinnedPeer;
@@ -52,7 +52,7 @@ function agentFor(peer: PinnedPeer, entry: GatewayEntry, surroundings: Surroundi
   return relayAgent(name, { ...card, skills }, settings, (run) => new Upstream(run, options));
 }
 
-/** An agent that is down or in quarantine is served by the card that was pinned, so that its tasks can still be read. */
+/** Falls back to the stored pin if the peer is down or quarantined, so that callers can still read their tasks. */
 async function pinned(name: string, { registry, log }: Surroundings): Promise<PinnedPeer> {
   try {
     return (await registry.connect(name)).peer;
@@ -65,7 +65,7 @@ async function pinned(name: string, { registry, log }: Surroundings): Promise<Pi
   }
 }
 
-/** The pinned card without its interfaces, any link to the agent's own hosts, or a mention of its address. */
+/** Returns the pinned card without its interfaces, links to the agent's own hosts, or mentions of its address. */
 function withoutAddresses(peer: PinnedPeer): AgentCard {
   const { card } = peer.pin;
   const urls = addressesOf(peer);

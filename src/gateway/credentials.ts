@@ -6,12 +6,12 @@ import type { Token } from "../peers/mint.js";
 import type { Connected } from "../peers/registry.js";
 import { TokenCache } from "../peers/token-cache.js";
 
-/** A token is replaced this long before it ends. */
+/** A token is renewed this long before it expires. */
 const RENEW_MS = 10_000;
 
 /**
- * For a peer with `auth.mint`: this server's own tokens, which name the task's owner and hold the scopes that the gate
- * required of them. Any other peer's client already sends its fixed credential.
+ * Returns credentials for a peer with `auth.mint`: tokens that name the task's owner and carry the skill's scopes.
+ * Returns undefined for any other peer, whose client already sends its fixed credential.
  */
 export function mintedFor(run: Run, connected: Connected, further: readonly string[] = []): Credentials | undefined {
   const { auth, redelegate } = connected.peer.definition;

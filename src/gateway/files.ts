@@ -1,4 +1,4 @@
-/** The files that a guarded agent and its callers give by URL. */
+/** Fetches the files that callers and guarded agents pass by URL, so that neither gets a URL that is unsafe for it. */
 import { buffer } from "node:stream/consumers";
 import { FileRefused } from "../agent/file-refused.js";
 import type { Credentials } from "../client/credentials/credentials.js";
@@ -14,7 +14,7 @@ import { RelayError } from "./relay/remote.js";
 
 export interface Access {
   connected: Connected;
-  /** In place of the peer's fixed ones. */
+  /** Overrides the peer's fixed credentials. */
   credentials: Credentials | undefined;
   egress: Egress;
   signal: AbortSignal;
@@ -26,8 +26,8 @@ interface Inlining extends Pick<Access, "egress" | "signal"> {
 }
 
 /**
- * A caller's parts, with content in place of every URL but those in `egress.allow`. The agent would fetch a URL from
- * inside its network, wherever the name or a redirect led by then.
+ * Replaces each URL in a caller's parts with the file's content, unless the URL is in `egress.allow`. Otherwise the
+ * agent would fetch it from inside its own network, where DNS or a redirect could lead anywhere.
  */
 export async function inlined(run: Run, parts: Part[], { peer, egress, inlineBytes, signal }: Inlining) {
   const files = run.engine.files;
@@ -35,7 +35,7 @@ export async function inlined(run: Run, parts: Part[], { peer, egress, inlineByt
   let left = inlineBytes;
   for (const [index, part] of parts.entries()) {
     const { url, ...labels } = part;
-    // The agent may trust whatever comes from the gateway's address.
+    // Never fetch from the agent for a caller: the agent may trust any request from the gateway's address.
     if (url !== undefined && (ownAddress(peer, url) || (isInternal(peer, url) && !egress.isListed(url))))
       throw new RelayError("A file's URL must be a public address or an origin in egress.allow, and not the agent's");
     if (url === undefined || egress.isListed(url)) {
@@ -56,7 +56,7 @@ export async function inlined(run: Run, parts: Part[], { peer, egress, inlineByt
   return ready;
 }
 
-/** A file's content, unless it is at a public address, which callers can be given as it is. */
+/** Downloads a file that the agent returned. Returns undefined for a public URL, which callers can fetch themselves. */
 export function download(run: Run, url: string, access: Access): Bytes | undefined {
   const { connected, egress, signal } = access;
   const own = ownAddress(connected.peer, url);
@@ -69,7 +69,7 @@ export function download(run: Run, url: string, access: Access): Bytes | undefin
   });
 }
 
-/** The peer's own connection and credential. */
+/** Fetches with the peer's TLS settings and credential. */
 function asPeer({ connected: { link }, credentials = link.credentials }: Access): Fetcher {
   return {
     async fetch(address, options) {
@@ -83,7 +83,7 @@ function asPeer({ connected: { link }, credentials = link.credentials }: Access)
 
 type Fetcher = Pick<Outbound, "fetch">;
 
-/** Fetches a file with the checks that apply to one that a caller named. */
+/** Fetches a file with the same size and type checks as a file from a caller. */
 async function* checked(run: Run, url: string, { fetch }: Fetcher, signal: AbortSignal): Bytes {
   const files = run.engine.files;
   const modes = run.skill.outputModes;

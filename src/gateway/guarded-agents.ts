@@ -7,12 +7,12 @@ import type { Surroundings } from "./agent.js";
 
 export function surroundingsOf(deployment: Deployment): Surroundings {
   const { config, registry, egress, log } = deployment;
-  // No more than the caller could have sent in the message itself.
+  // Inline no more than the caller could have sent in the message itself.
   const inlineBytes = Math.min(config.files.fetchBytes, config.limits.bodyBytes);
   return { registry, egress, log, inlineBytes };
 }
 
-/** An agent for each entry under `gateway`. A peer that has never been seen must be up, since its card is needed. */
+/** Builds an agent for each entry under `gateway`. A peer with no pinned card yet must be reachable. */
 export async function guardedAgents(deployment: Deployment): Promise<Agent[]> {
   const entries = Object.entries(deployment.config.gateway);
   if (entries.length === 0) return [];

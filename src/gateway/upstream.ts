@@ -1,4 +1,4 @@
-/** A guarded agent, reached through its entry in the peer registry. */
+/** The Remote for a guarded agent, which is called over the network through its entry in the peer registry. */
 import type { Credentials } from "../client/credentials/credentials.js";
 import { ClientError } from "../client/errors.js";
 import { TaskStream } from "../client/task-stream.js";
@@ -20,11 +20,11 @@ export interface UpstreamOptions {
   name: string;
   registry: Registry;
   egress: Egress;
-  /** The most that the files which are fetched for one message may hold together. */
+  /** The maximum total size of the files that are inlined into one message. */
   inlineBytes: number;
 }
 
-/** How long an agent that has a task of ours may stay out of reach. */
+/** How long to retry an unreachable agent that already has a task from this gateway. */
 const RECONNECT_MS = 60_000;
 const CANCEL_MS = 5000;
 
@@ -39,7 +39,7 @@ export class Upstream implements Remote {
     private readonly options: UpstreamOptions,
   ) {}
 
-  /** A Legate goes on without a reader, and its stream can be resumed. */
+  /** A Legate agent keeps working when its stream closes, and the stream can be resumed. */
   get needsStream(): boolean {
     const client = this.connected?.client;
     return client?.streams === true && !client.repeatsSafely;
@@ -52,7 +52,7 @@ export class Upstream implements Remote {
   }
 
   async *send(message: Message, { signal }: Sending): Events {
-    // An answer waits for an agent that is out of reach, or a short outage would end a task that has waited for days.
+    // Only answers are retried, so that a short outage does not fail a task that has waited days for one.
     const until = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
     const when = (error: unknown) => error instanceof Undelivered && isUnreachable(error.cause);
     const open = async () => {
@@ -72,19 +72,19 @@ export class Upstream implements Remote {
     const { client, peer } = await this.connect().catch((cause) => {
       throw new Undelivered(this.explain(cause), { cause });
     });
-    // Connecting may have waited for the card.
+    // The task may have been stopped while the card was being fetched.
     if (this.run.stopping || this.run.over) throw new Undelivered("The task was stopped");
     const { agent } = this.run.engine;
     const { skill } = this.run.task;
-    // An agent that no longer knows the skill would pick another, which the gate has not checked.
+    // An agent that has dropped the skill would pick another one, which the gate has not authorized.
     if (!agent.fronts?.skills && !peer.pin.card.skills.some(({ id }) => id === skill))
       throw new Undelivered(`The agent no longer has the skill ${skill}`);
-    // An agent that is polled names its task at once. An answer is waited for, or its question would seem still open.
+    // Get a new task's id at once when polling. Block on an answer, or a poll could still show the old question.
     const polled = !client.streams && message.taskId === undefined;
     const configuration = { returnImmediately: polled || undefined, historyLength: 0 };
     try {
       const stream = this.stream(client, { message, configuration }, signal);
-      // A Message may come in pieces, and is passed on once it is whole.
+      // A Message may arrive in chunks, so it is yielded only when the stream ends.
       for await (const event of stream) if (stream.task) yield masked(peer, event);
       if (!stream.task) yield { message: (await stream.result()).message };
     } catch (cause) {
@@ -127,7 +127,7 @@ export class Upstream implements Remote {
 
   private stream(client: Connected["client"], start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
     const { engine, task } = this.run;
-    // The run has the deadline, and aborts the signal when that has passed.
+    // The run enforces the deadline, by aborting the signal.
     const timing = { signal, deadline: Infinity, reconnectFor: RECONNECT_MS };
     const options = {
       ...timing,
@@ -146,14 +146,14 @@ export class Upstream implements Remote {
     return this.connected;
   }
 
-  /** After a restart of both, the gateway may be up before the agent is. */
+  /** Retries the connection, because after a restart the gateway may be up before the agent is. */
   private reconnect(signal: AbortSignal): Promise<Connected> {
     const until = Date.now() + RECONNECT_MS;
     return retry(() => this.connect(), { when: isUnreachable, delay: retryDelay, until, signal });
   }
 }
 
-/** The SDKs quote an exception in a failed task's status, and that can name the agent's address. */
+/** Redacts the agent's address from a failed status, where the official SDKs include the exception's text. */
 function masked(peer: PinnedPeer, event: StreamResponse): StreamResponse {
   const status = (event.task ?? event.statusUpdate)?.status;
   if (status?.state !== "TASK_STATE_FAILED") return event;
@@ -165,7 +165,7 @@ const SET_AUTH = "set the peer's auth (--auth)";
 const SET_ENDPOINT = "set the peer's endpoint (--endpoint)";
 const STOP_STREAMING = "set the peer's streaming to false (--no-streaming)";
 
-/** The failures that a setting of the peer can cure. */
+/** The errors that a change to the peer's settings can fix. */
 const REMEDIES: Partial<Record<ClientError["code"], string>> = {
   UNAUTHENTICATED: SET_AUTH,
   PERMISSION_DENIED: SET_AUTH,
@@ -176,7 +176,7 @@ const REMEDIES: Partial<Record<ClientError["code"], string>> = {
   TOO_LARGE: "raise the peer's maxBytes (--max-bytes)",
 };
 
-/** Says what went wrong. Only a refusal of the message is quoted, since the caller can act on that. */
+/** Describes an error for the caller. The agent's own text is included only if it rejected the message as invalid. */
 function explain(error: unknown): string {
   if (isUnreachable(error)) return "The agent could not be reached";
   if (error instanceof PeerError) return "An operator must look at the agent before it is used";

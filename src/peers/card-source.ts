@@ -1,4 +1,4 @@
-/** Reads a peer's card from where its entry says: a file, a URL, or the well-known path. */
+/** Reads a peer's card from the file, URL or well-known path that its definition names. */
 import { readFile } from "node:fs/promises";
 import type { Credentials } from "../client/credentials/credentials.js";
 import { parseCard } from "../client/discovery/fetch.js";
@@ -8,7 +8,7 @@ import { isUrl } from "../gate/identity/key-sets.js";
 import type { PeerDefinition } from "./definition.js";
 import type { Network } from "./reach.js";
 
-/** Never conditional: an ETag may stand for the card's version alone, and would hide a new address or signature. */
+/** Never sends a conditional request: an ETag may track only the card's version, and hide a new address or key. */
 export async function readPeerCard(
   { url = "", card }: PeerDefinition,
   { network, credentials }: { network: Network; credentials: Credentials | undefined },
@@ -24,7 +24,7 @@ export async function readPeerCard(
     });
     return { json, maxAge: fetched?.maxAge };
   } catch (error) {
-    // The client's message names its own option.
+    // Replace the client's option name with the one that peers are configured with.
     const advice = credentials ? "check the one that cardAuth sends" : "set cardAuth";
     if (error instanceof ClientError) error.message = error.message.replace("set cardHeaders", advice);
     throw error;

@@ -1,4 +1,4 @@
-/** Where a task stands in a chain of delegations, and whether it may add a hop. */
+/** Tracks a chain of delegations, to limit its depth and to detect loops. */
 import { hash } from "node:crypto";
 import type { Message } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
@@ -8,16 +8,16 @@ import type { PinnedPeer } from "./records.js";
 export interface Chain {
   /** How many more delegations may follow. */
   hops: number;
-  /** The Legates that have passed the work on, first one first. */
+  /** The hop ids of the Legate servers that have delegated the work, oldest first. */
   via: string[];
 }
 
-/** Names a Legate in `via` without showing its address to the agents further down. */
+/** Identifies a server in `via` without revealing its address to downstream agents. */
 export const hopId = (url: string): string => hash("sha256", url.replace(/\/+$/, ""), "base64url").slice(0, 16);
 
 /**
- * The chain that led to a task. An exchanged token or a fixed credential cannot carry it, so the message does too.
- * Nothing vouches for the message, and all that it can do is narrow.
+ * Returns the chain that led to a task. Exchanged tokens and fixed credentials cannot carry the chain, so the message's
+ * metadata carries it too. That copy is unsigned, so it can only tighten the limits.
  */
 export function chainOf(principals: readonly Principal[], { metadata }: Partial<Message>, maxDepth: number): Chain {
   const told = isObject(metadata?.legate) ? metadata.legate : {};
@@ -34,7 +34,7 @@ export function chainOf(principals: readonly Principal[], { metadata }: Partial<
 
 const isHopId = (id: unknown): id is string => typeof id === "string" && /^[\w-]{16}$/.test(id);
 
-/** Whether the work has already been at this agent, or at the peer. */
+/** Whether delegating to the peer would form a loop, because the work has already visited this agent or the peer. */
 export function loops(
   { via }: Chain,
   principal: Principal,
@@ -44,7 +44,7 @@ export function loops(
   const own = hopId(self.url);
   const addresses = [pin.url, ...pin.card.supportedInterfaces.map(({ url }) => url)].map(hopId);
   if (via.includes(own) || addresses.some((id) => id === own || via.includes(id))) return true;
-  // Where an issuer wrote the chain, there are only names to go by.
+  // A chain from an external issuer has no hop ids, so compare the actors' names instead.
   if (!principal.delegated || principal.delegation?.via?.length) return false;
   const { mint, exchange } = definition.auth ?? {};
   const names = [self.name, exchange?.clientId, pin.card.name, (mint ?? exchange)?.audience];

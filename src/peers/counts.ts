@@ -2,10 +2,10 @@ import { newId } from "../store/ids.js";
 import type { Storage } from "../store/store.js";
 import { addCounts, type PeerCounts, periodOf, pruneCounts, readCounts } from "./rows.js";
 
-/** How a call went. A `violation` is an answer that broke the protocol or the caller's schema. */
+/** A `violation` is a response that broke the protocol or the caller's output schema. */
 export type CallResult = "success" | "failure" | "violation";
 
-/** Each peer's calls over the last hour, on all nodes. */
+/** Counts each peer's calls over the last hour, across all nodes. */
 export class Counts {
   private readonly writer = newId();
   private pruned = 0;

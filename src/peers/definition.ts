@@ -6,7 +6,7 @@ import type { ProtocolVersion } from "../protocol/versions.js";
 
 export const PEER_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
-/** How far the operator trusts a peer. Legate only passes it on: rules and searches read it. */
+/** How much the operator trusts a peer. It has no effect by itself, but policy rules can read it. */
 export const TRUST_LEVELS = ["internal", "partner", "external"] as const;
 
 export interface OAuthClient extends ClientAuthConfig {
@@ -31,13 +31,13 @@ export interface FixedAuth {
   clientCredentials?: (OAuthClient & { scopes: string[] }) | undefined;
 }
 
-/** Holds one of its keys. */
+/** Exactly one of these fields is set. */
 export interface PeerAuth extends FixedAuth {
   mint?: { audience: string } | undefined;
   exchange?: ExchangeClient | undefined;
 }
 
-/** How an origin is reached. `tls` names PEM files. */
+/** How to connect to an origin. `tls` holds paths of PEM files. */
 export interface Reach {
   plaintext: boolean;
   tls?: { ca?: string | undefined; cert?: string | undefined; key?: string | undefined } | undefined;
@@ -47,33 +47,32 @@ export interface PeerDefinition extends Reach {
   /** One of `url` and `registry` is set. */
   url?: string | undefined;
   registry?: string | undefined;
-  /** Its card's exact URL, or a file that holds the card. By default the card is at the well-known path under `url`. */
+  /** The card's exact URL, or a file path. By default the card is at the well-known path under `url`. */
   card?: string | undefined;
-  /** The credential for fetching its card. `true` is the one in `auth`. */
+  /** The credential for fetching the card. `true` reuses `auth`. */
   cardAuth?: FixedAuth | boolean | undefined;
-  /** Where it is called, in place of the addresses on its card. */
+  /** Overrides the addresses on the card. */
   endpoint?: string | undefined;
-  /** Further origins that its card may point to. */
+  /** Other origins that the card may point to. */
   origins: string[];
   effect: EffectClass;
   keys?: KeySource | undefined;
   unsigned: boolean;
   auth?: PeerAuth | undefined;
   trust: (typeof TRUST_LEVELS)[number];
-  /** The skills that may be asked for. Absent for all. */
+  /** The skills that may be called. All of them if undefined. */
   skills?: string[] | undefined;
-  /** The versions of A2A that may be spoken to it. */
   protocols: ProtocolVersion[];
-  /** `false` opens no stream to it, whatever its card offers. */
+  /** `false` disables streaming, whatever the card offers. */
   streaming?: boolean | undefined;
-  /** Whether it may pass the work on. */
+  /** Whether the peer may delegate the work further. */
   redelegate: boolean;
-  /** The longest that its card is used before it is verified again, in milliseconds. */
+  /** How long to cache the verified card at most, in milliseconds. */
   refresh: number;
   maxBytes: number;
 }
 
-/** Another Legate, whose registry is believed. */
+/** Another Legate server, whose peer registry is trusted. */
 export interface SourceDefinition extends Reach {
   url: string;
   auth?: FixedAuth | undefined;

@@ -10,7 +10,7 @@ export type PeerErrorCode =
   | "PEER_UNREACHABLE"
   | "NO_TOKEN";
 
-/** The registry will not give a peer, or cannot get a token for it. The message is for operators. */
+/** A peer cannot be used, or no token can be issued for it. The message is written for operators. */
 export class PeerError extends Error {
   override readonly name = "PeerError";
 

@@ -1,4 +1,4 @@
-/** Trades the caller's token, at the issuer that made it, for one that is good for a single peer. */
+/** Exchanges the caller's token, at its issuer, for a token that is valid for one peer only. */
 import { decodeJwt, type JWTPayload } from "jose";
 import type { Issuer, Tokens } from "../client/credentials/issuer.js";
 import { IDENTITY_SCOPES, isDefaultScope } from "../client/credentials/scopes.js";
@@ -13,7 +13,7 @@ import { PeerError } from "./errors.js";
 import { type Grant, TOKEN_LIFE_MS, type Token } from "./mint.js";
 import { type Network, oauthOptions } from "./reach.js";
 
-/** `lapsed`: the issuer no longer takes the caller's token, and a fresh one may do. */
+/** `expired` means that the issuer no longer accepts the caller's token, but might accept a fresh one. */
 export type Exchanged = Token | "lapsed";
 
 export class Exchanger {
@@ -22,7 +22,7 @@ export class Exchanger {
   constructor(
     private readonly client: ExchangeClient,
     private readonly network: Network,
-    /** Says in which claims this issuer's tokens have their tenant and their roles. */
+    /** Names the claims that hold the tenant and the roles in this issuer's tokens. */
     private readonly config: IssuerConfig | undefined,
   ) {}
 
@@ -39,7 +39,7 @@ export class Exchanger {
         ? this.issuer.onBehalfOf(subject, qualified)
         : this.issuer.exchange(subject, grant.scopes));
     } catch (error) {
-      // No cause: the library's errors can hold a whole token response.
+      // Omit the cause: the library's errors can contain a whole token response.
       const refusal = refusalOf(error);
       if (error instanceof KeyError) throw new PeerError("NO_TOKEN", error.message);
       if (!refusal)
@@ -57,25 +57,25 @@ export class Exchanger {
     return { value: tokens.access_token, id: claims?.jti, expiresAt, scopes: scopes.length > 0 ? scopes : undefined };
   }
 
-  /** What Entra puts in front of an API's scopes. */
+  /** The prefix that Entra adds to an API's scopes. */
   private get prefix(): string {
     return `${(this.client.resource ?? this.client.audience).replace(/\/$/, "")}/`;
   }
 
-  /** The scopes in these lists, by the names that the peer knows. */
+  /** Merges lists of scopes, and strips Entra's prefix so that the names match the peer's. */
   private grantedScopes(lists: unknown[]): string[] {
     const { prefix } = this;
     const names = scopesIn(lists).map((scope) => (scope.startsWith(prefix) ? scope.slice(prefix.length) : scope));
     return [...new Set(names)].filter((scope) => !isDefaultScope(scope));
   }
 
-  /** What the peer reads as further scopes, if it is configured for this issuer as this server is. */
+  /** The roles that the peer would treat as scopes, assuming that it configures this issuer as this server does. */
   private roles(claims: JWTPayload): string[] {
     const config = this.config && { ...this.config, audience: [this.client.audience] };
     return config ? readScopes(claims, config, findProvider(config), []) : [];
   }
 
-  /** An issuer that is set up wrongly must not make a hop wider. Of an opaque token, only the answer can be read. */
+  /** Rejects a token that grants more than the hop should have, in case the issuer is misconfigured. */
   private check(tokens: Tokens, claims: JWTPayload | undefined, subject: string, { principal }: Grant): void {
     if (tokens.access_token === subject) throw noToken("gave the caller's own token back");
     if (tokens.token_type !== "bearer") throw noToken("gave a token that is not a bearer token");
@@ -95,7 +95,7 @@ export class Exchanger {
   }
 }
 
-/** An issuer may add scopes of its own accord, as Keycloak and Entra do. The hop must not gain by that. */
+/** Rejects scopes and roles that the issuer added, as Keycloak and Entra do, if they would widen the hop's access. */
 function checkAdded(granted: Record<"scopes" | "roles", string[]>, subject: string, grant: Grant): void {
   const { scopes: asked, withheld = [], principal } = grant;
   const unwanted = granted.scopes.find((scope) => withheld.includes(scope) && !asked.includes(scope));
@@ -106,11 +106,11 @@ function checkAdded(granted: Record<"scopes" | "roles", string[]>, subject: stri
   if (gained) throw noToken(`added the scope or role ${quote(gained)}, which the caller does not hold`);
 }
 
-/** Whether a refusal is about the caller's token, and not about how the exchange is set up. */
+/** Whether the issuer rejected the caller's token, as opposed to the configuration of the exchange. */
 function needsFreshToken(code: string, description: string): boolean {
-  // Entra asks for another factor with the second, and also says `invalid_grant` when the client lacks consent.
+  // Entra sends `interaction_required` for MFA. It also sends `invalid_grant` for missing consent (AADSTS65001).
   if (code === "invalid_grant" || code === "interaction_required") return !description.startsWith("AADSTS65001");
-  // RFC 8693 has this one code for a bad subject token and a bad request, so only the description tells them apart.
+  // RFC 8693 uses one code for both a bad subject token and a bad request, so only the description differs.
   return code === "invalid_request" && /^$|^invalid token|subject.token|expired|revoked/i.test(description);
 }
 

@@ -1,4 +1,4 @@
-/** This process's way to one peer, as it is defined now: its network, its trusted keys and its client. */
+/** The in-memory resources for one definition of a peer: its network, credentials, trusted keys and client. */
 import { calculateJwkThumbprint, type JWK } from "jose";
 import { type Client, connect } from "../client/client.js";
 import type { Credentials } from "../client/credentials/credentials.js";
@@ -17,18 +17,17 @@ import type { Pin, Sighting } from "./pin.js";
 import { fixedCredentials, type Network, networkOf } from "./reach.js";
 import type { Peer } from "./records.js";
 
-/** A card that passed, or why it did not. */
+/** A verified card, or the reason that verification failed. */
 export type Finding = { seen: Sighting; maxAge?: number | undefined; problem?: undefined } | { problem: string };
 
 type KeysByThumbprint = Map<string, PublicJwk>;
 
 export class PeerLink {
-  /** The peer's fixed credential, if it has one. */
   readonly credentials: Credentials | undefined;
   private readonly cardCredentials: Credentials | undefined;
   /** Until when the pinned card may be used without verifying it again. */
   freshUntil = 0;
-  /** The verification that is under way, which every caller shares. */
+  /** The verification in progress, which concurrent callers share. */
   verifying: Promise<Peer> | undefined;
   private connection: { route: string; pin: Pin; client: Promise<Client> } | undefined;
   private readonly clients: Client[] = [];
@@ -43,7 +42,7 @@ export class PeerLink {
     this.cardCredentials = cardAuth === true ? this.credentials : fixedCredentials(cardAuth || undefined, this.network);
   }
 
-  /** Fails if a file that the definition names cannot be used. */
+  /** Throws if a file that the definition names cannot be used. */
   static async open(
     definition: PeerDefinition,
     options: { name: string; egress: Egress; onError(error: Error): void },
@@ -52,7 +51,7 @@ export class PeerLink {
     const network = networkOf(options.egress, definition);
     if (keys === undefined) return new PeerLink(definition, network, undefined);
     const loading = { ...options, name: `The keys of the peer ${options.name}`, plaintext, prepare: byThumbprint };
-    // Keys that the peer serves itself are behind its `tls` too.
+    // If the peer serves its own keys, fetch them with the peer's `tls` settings.
     const home = [URL.parse(url)?.origin, URL.parse(endpoint)?.origin, ...origins].find(
       (origin) => origin && String(keys).startsWith(`${origin}/`),
     );
@@ -69,11 +68,11 @@ export class PeerLink {
     return jwk !== undefined && isInForce(jwk);
   }
 
-  /** Fetches and verifies the card. It throws where there is no card to judge. */
+  /** Fetches and verifies the card. Throws if the card cannot be fetched or parsed. */
   async look(pinned: Pin | undefined): Promise<Finding> {
     const finding = await this.readAndVerify(pinned);
     if (pinned || finding.problem !== undefined) return finding;
-    // A first card that cannot be called is not pinned, or correcting the peer's entry would quarantine it.
+    // Do not pin a first card that has no usable interface: fixing the definition would then quarantine the peer.
     const { origins, endpoint, plaintext, protocols } = this.definition;
     try {
       chooseTarget(finding.seen.card, new URL(finding.seen.url), { origins, endpoint, plaintext, protocols });
@@ -89,7 +88,7 @@ export class PeerLink {
     const { json, maxAge } = await readPeerCard(definition, { network, credentials });
     if (!this.keys) return { seen: { url, endpoint, card: normalizeCard(json, { endpoint }) }, maxAge };
     const verify = async (trusted: KeysByThumbprint): Promise<Finding> => {
-      // While a card carries two signatures, as it does during a rotation, the pinned key is the one that counts.
+      // Try the pinned key first, because a card carries two signatures during a key rotation.
       const keys = [trusted.get(pinned?.key ?? "") ?? [], ...trusted.values()].flat();
       try {
         const { card, signer } = await verifyCard(json, { keys }, { endpoint });
@@ -103,12 +102,12 @@ export class PeerLink {
     return finding.problem === undefined ? finding : verify(await this.keys.latest());
   }
 
-  /** The client for a pin. It fetches no card of its own, so it goes nowhere that was not pinned. */
+  /** Returns a client for the pinned card. The client never fetches a card, so it calls only pinned addresses. */
   client(pin: Pin): Promise<Client> {
     if (this.connection?.pin === pin) return this.connection.client;
     const route = JSON.stringify([pin.url, pin.endpoint, pin.origins, pin.card.supportedInterfaces]);
     if (this.connection?.route !== route) {
-      // A client outlives its route while it carries streams, and must not follow a later one.
+      // An old client may still carry streams after the route changes, so it keeps its own card.
       const latest = () => (this.connection?.route === route ? this.connection.pin : pin).card;
       const client = this.connect(pin, latest);
       client.then(
@@ -149,7 +148,7 @@ async function byThumbprint(keys: JWK[]): Promise<KeysByThumbprint> {
   const thumbprints = await Promise.all(keys.map((key) => calculateJwkThumbprint(key).catch(() => undefined)));
   const set: KeysByThumbprint = new Map();
   for (const [index, thumbprint] of thumbprints.entries()) {
-    // Of a key that is listed twice, the entry that revokes it counts.
+    // If a key is listed twice, the entry that revokes it wins.
     if (thumbprint && !set.get(thumbprint)?.revoked) set.set(thumbprint, keys[index] as PublicJwk);
   }
   return set;

@@ -1,4 +1,4 @@
-/** Peers as the API and the commands show them. No credential is among it. */
+/** Formats peers for the operators' API and the commands. The output never includes a credential. */
 import type { AgentCard, AgentSkill } from "../protocol/card.js";
 import { PeerError } from "./errors.js";
 import type { Peer } from "./records.js";
@@ -7,12 +7,12 @@ import type { Registry } from "./registry.js";
 export interface Search {
   skill?: string | undefined;
   tag?: string | undefined;
-  /** One that the skill takes or gives. Either side may have a wildcard. */
+  /** A media type that the skill accepts or returns. Wildcards match on either side. */
   mediaType?: string | undefined;
   status?: Peer["status"] | undefined;
 }
 
-/** Every peer, or those that match. A search by skill, tag or media type finds only active ones, unless it says. */
+/** Lists the matching peers. A search by skill, tag or media type returns only active peers, unless `status` is set. */
 export async function listPeers(registry: Registry, search: Search = {}) {
   const searching = (search.skill ?? search.tag ?? search.mediaType) !== undefined;
   const status = search.status ?? (searching ? "active" : undefined);
@@ -22,7 +22,7 @@ export async function listPeers(registry: Registry, search: Search = {}) {
   return shown.filter((peer) => (status ?? peer.status) === peer.status && (!searching || peer.skills.length > 0));
 }
 
-/** One peer with its pinned card, once that has been checked as it would be for a call. */
+/** Returns one peer and its pinned card, after verifying the card as a call would. */
 export async function showPeer(registry: Registry, name: string) {
   const found = await checked(registry, await registry.get(name));
   return { ...(await summaryOf(registry, found)), card: found.peer.pin?.card };

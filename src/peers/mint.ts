@@ -1,4 +1,4 @@
-/** The access token that this Legate makes for one hop (RFC 9068, with the `act` claim of RFC 8693). */
+/** Mints the access token for one hop of a delegation (RFC 9068, with the `act` claim of RFC 8693). */
 import { randomUUID } from "node:crypto";
 import { SignJWT } from "jose";
 import type { SigningKey } from "../keys/signing-key.js";
@@ -7,16 +7,16 @@ import type { Chain } from "./chain.js";
 
 export const TOKEN_LIFE_MS = 5 * 60_000;
 
-/** What a hop's token is to say. */
+/** What a hop's token grants. */
 export interface Grant {
-  /** On whose behalf. */
+  /** The caller on whose behalf the peer is called. */
   principal: Principal;
   scopes: readonly string[];
   /** Scopes of the skill that the handler chose not to pass on. An issuer may not add them. */
   withheld?: readonly string[] | undefined;
-  /** As it stands for the peer. */
+  /** The chain as the peer will see it, including this hop. */
   chain: Chain;
-  /** When the caller's authority ends, in milliseconds since the epoch. No token outlasts it. */
+  /** When the caller's credential expires, in milliseconds since the epoch. The token expires no later. */
   notAfter?: number | undefined;
 }
 
@@ -25,13 +25,13 @@ export interface Token {
   /** The `jti`, by which the next hop can revoke it. */
   id: string | undefined;
   expiresAt: number;
-  /** What it holds, where an issuer decided that. */
+  /** The granted scopes, if an external issuer chose them. */
   scopes?: readonly string[] | undefined;
 }
 
 export interface Minter {
   issuer: string;
-  /** This agent's name, which the token gives as the actor. */
+  /** This agent's name, which becomes the token's actor. */
   agent: string;
   key: SigningKey;
 }
@@ -66,9 +66,9 @@ export async function mint({ issuer, agent, key }: Minter, audience: string, gra
   return { value, id, expiresAt: exp * 1000 };
 }
 
-/** Two issuers may each have an `alice`, so the first hop says whose she is, and later hops leave that alone. */
+/** Prefixes the user with their issuer, since two issuers may each have an `alice`. Only the first hop does so. */
 function userOf({ issuer, caller: { user }, delegation }: Principal, own: string): string | undefined {
   if (user === undefined || delegation?.via?.length) return user;
-  // API keys and the like have the same issuer name on every Legate.
+  // Built-in issuers, such as API keys, have the same name on every server, so add this server's name too.
   return issuer.startsWith("legate:") ? `${own}#${issuer}#${user}` : `${issuer}#${user}`;
 }

@@ -1,4 +1,4 @@
-/** What is pinned of a peer, and what counts as a change to it. */
+/** A pin is the verified card that a peer was accepted with. This file compares a newer card with the pin. */
 import { hash } from "node:crypto";
 import canonicalize from "canonicalize";
 import { atEndpoint } from "../client/discovery/endpoint.js";
@@ -9,29 +9,29 @@ import type { AgentCard, AgentInterface } from "../protocol/card.js";
 /** A card that was verified, with where it came from. */
 export interface Sighting {
   url: string;
-  /** Where the operator said to call it, in place of the card's addresses. */
+  /** The operator's override of the card's addresses. */
   endpoint?: string | undefined;
-  /** Only what the signature covers. */
+  /** Only the signed fields. */
   card: AgentCard;
   /** The RFC 7638 thumbprint of the key that signed it. Absent for an unsigned peer. */
   key?: string | undefined;
 }
 
 export interface Pin extends Sighting {
-  /** Origins beside the configured ones that an operator has accepted. */
+  /** Origins that an operator has approved, in addition to the configured ones. */
   origins: string[];
 }
 
-/** One thing that differs from the pin. A side that does not have it is left out. */
+/** One field that differs from the pin. `before` or `after` is undefined if that card lacks the field. */
 export interface Difference {
   field: string;
   before?: unknown;
   after?: unknown;
 }
 
-/** What put a peer in quarantine: a verified card that differs from the pin, or the `problem` with one that is not. */
+/** Why a peer was quarantined: its verified card differs from the pin, or verification failed with `problem`. */
 export interface Change {
-  /** The same for the same change, so that an operator accepts exactly what they saw. */
+  /** A hash of the change, so that an operator approves exactly what they saw. */
   id: string;
   seenAt: string;
   difference: Difference[];
@@ -41,13 +41,13 @@ export interface Change {
 const canonical = (value: unknown) => (canonicalize as unknown as (value: unknown) => string)(value ?? null);
 
 /**
- * The interfaces as they are called. An address that `endpoint` replaces decides nothing, and may change freely. The
- * card is normalized again, since the release that pinned it may have spelled a binding or a version differently.
+ * Returns the interfaces with `endpoint` applied, so that an overridden address can change freely. The card is
+ * normalized again, since the release that pinned it may have spelled a binding or a version differently.
  */
 const calledAt = (card: AgentCard, endpoint: string | undefined) =>
   atEndpoint(normalizeCard(card).supportedInterfaces, endpoint);
 
-/** All that decides where requests go, what they carry and who vouches for that. A description decides nothing. */
+/** Extracts the fields that affect routing, credentials and trust. Descriptive fields may change freely. */
 function identityOf({ url, key, card }: Sighting, endpoint: string | undefined): Map<string, unknown> {
   const schemes = Object.entries(card.securitySchemes ?? {});
   const identity = new Map<string, unknown>([
@@ -56,7 +56,7 @@ function identityOf({ url, key, card }: Sighting, endpoint: string | undefined):
     ["signingKey", key],
     ["securityRequirements", card.securityRequirements],
   ]);
-  // The scopes that a flow offers come and go with the peer's skills.
+  // Ignore a flow's available scopes, which change whenever the peer's skills do.
   const essential = (name: string, value: unknown) => (name === "description" || name === "scopes" ? undefined : value);
   for (const [name, scheme] of schemes)
     identity.set(`securitySchemes.${name}`, JSON.parse(JSON.stringify(scheme, essential)));
@@ -75,7 +75,7 @@ export function changeOf(difference: Difference[], problem?: string): Change {
   return { id, seenAt: new Date().toISOString(), difference, problem };
 }
 
-/** The pin that follows from accepting a card. Only an origin that the difference showed as new is added. */
+/** Returns the pin for an approved card. It adds only the origins that the difference showed as new. */
 export function accepted(pinned: Pin | undefined, seen: Sighting): Pin {
   if (!pinned) return { ...seen, origins: [] };
   const known = originsOf(calledAt(pinned.card, seen.endpoint));

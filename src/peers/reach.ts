@@ -1,4 +1,4 @@
-/** Turns what an operator configured into the client's options. Every request goes through egress. */
+/** Converts a peer's definition to the client's network and credential options. Every request goes through egress. */
 import { readFileSync } from "node:fs";
 import { apiKey, bearer, type Credentials } from "../client/credentials/credentials.js";
 import { clientCredentials } from "../client/credentials/oauth.js";
@@ -13,7 +13,7 @@ export interface Network extends NetworkOptions {
   transport(origin: string): Outbound;
 }
 
-/** Keep the result: with `tls`, each origin has a pool of its own. */
+/** Reuse the result: with `tls`, it holds a connection pool for each origin. */
 export function networkOf(egress: Egress, { plaintext, tls: files }: Reach): Network {
   const read = (path: string | undefined) => path && readFileSync(path, "utf8");
   const tls = files && { ca: read(files.ca), cert: read(files.cert), key: read(files.key) };
@@ -49,7 +49,7 @@ export function fixedCredentials(auth: FixedAuth | undefined, network: Network):
   return client && clientCredentials({ ...oauthOptions(client, network), scopes });
 }
 
-/** The secrets in a peer's entry, which nothing sent to any peer, and nothing stored, may hold. */
+/** The secrets in a peer's definition. They must not appear in a message to any peer, or in a stored task. */
 export const secretsOf = ({ auth, cardAuth }: PeerDefinition): string[] =>
   [auth, typeof cardAuth === "object" ? cardAuth : undefined]
     .flatMap((one) => [one?.bearer, one?.apiKey?.key, one?.clientCredentials?.clientSecret])

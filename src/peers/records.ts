@@ -1,4 +1,4 @@
-/** The one list of peers. The configuration says what a peer is where it names it, and the store says how it stands. */
+/** Loads and stores peers. A configured peer has its definition in the configuration, and its status in the store. */
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Write } from "../store/database.js";
@@ -10,7 +10,7 @@ import { type PeerRow, putPeer, readPeers } from "./rows.js";
 
 export interface Peer {
   name: string;
-  /** 0 for a configured peer of which nothing is stored yet. */
+  /** 0 for a configured peer that has no stored row yet. */
   version: number;
   source: "configuration" | "command";
   definition: PeerDefinition;
@@ -22,7 +22,7 @@ export interface Peer {
 
 export type PinnedPeer = Peer & { pin: Pin };
 
-/** What to store of a peer, and what else to commit with that. */
+/** The new state of a peer, and the audit records and other writes to commit with it. */
 export interface Update {
   peer?: Peer | undefined;
   audit: AuditRecord[];
@@ -48,18 +48,18 @@ export class Records {
     throw new PeerError("UNKNOWN_PEER", `There is no peer ${JSON.stringify(name.slice(0, 64))}. ${advice}`);
   }
 
-  /** Also gives a peer that the configuration has stopped naming. Its pin and its revocation hold if it comes back. */
+  /** Also returns a peer that was removed from the configuration. Its pin and revocation apply if it is added back. */
   async find(name: string): Promise<Peer | undefined> {
     const [row] = PEER_NAME.test(name) ? await readPeers(this.storage.database, name) : [];
     return this.peerOf(name, row);
   }
 
-  /** False if another process changed the peer since it was read, and nothing was committed. */
+  /** Returns false, and commits nothing, if another process has changed the peer since it was read. */
   async commit({ peer, audit, changes = [] }: Update): Promise<boolean> {
     return !(await this.storage.commits.commit([...(peer ? [putPeer(this.rowOf(peer))] : []), ...changes], audit));
   }
 
-  /** Applies a change to the peer as it is stored now, again if it loses a race. */
+  /** Applies a change to the stored peer, and retries on a write conflict. */
   async update(name: string, change: (peer: Peer) => Update): Promise<Peer> {
     for (;;) {
       const peer = await this.get(name);
@@ -81,7 +81,7 @@ export class Records {
 
   private rowOf(peer: Peer): PeerRow {
     const row = { name: peer.name, version: peer.version + 1 };
-    // A configured credential stays in the configuration.
+    // Credentials from the configuration are not copied to the store.
     const definition =
       peer.source === "command" ? peer.definition : { ...peer.definition, auth: undefined, cardAuth: undefined };
     return {

@@ -24,17 +24,17 @@ export interface RegistryOptions extends Storage {
 /** A peer that may be called now. */
 export interface Connected {
   peer: PinnedPeer;
-  /** It sends the peer's fixed credential, if there is one. A minted or exchanged token goes with each call. */
+  /** Sends the peer's fixed credential, if there is one. Pass a minted or exchanged token with each call. */
   client: Client;
   link: PeerLink;
 }
 
-/** What another node or a command did to a peer is seen this soon. */
+/** How long a peer's status is cached, and so how soon a change by another node or a command takes effect. */
 const STANDING_MS = 1000;
-/** A peer that forbids caching would otherwise be asked for its card before every call. */
+/** Without a minimum, a card that forbids caching would be fetched before every call. */
 const LEAST_AGE_MS = 1000;
 
-/** The peers of a deployment. It does nothing in the background: a card is verified when it is needed. */
+/** The peers of a deployment. Cards are verified on demand, and nothing runs in the background. */
 export class Registry {
   readonly counts: Counts;
   private readonly records: Records;
@@ -54,14 +54,14 @@ export class Registry {
     return this.records.all();
   }
 
-  /** The peer as it is stored now. Throws UNKNOWN_PEER. */
+  /** Reads the peer from the store. Throws UNKNOWN_PEER. */
   async get(name: string): Promise<Peer> {
     return (await this.remember(await this.records.get(name))).peer;
   }
 
   /**
-   * Gives a client for a peer whose card is verified and pinned, and that is neither quarantined nor revoked, or throws
-   * a PeerError. Ask before each call: while nothing is due to be checked again, it does no I/O.
+   * Returns a client for an active peer whose card is verified and pinned, or throws PeerError. Call this before each
+   * request: it does no I/O while the cached status and card are fresh.
    */
   async connect(name: string): Promise<Connected> {
     const recent = this.recent.get(name);
@@ -79,13 +79,13 @@ export class Registry {
     return { peer: pinned, client, link };
   }
 
-  /** Verifies the peer's card now, whatever its standing. */
+  /** Verifies the peer's card now, whatever the peer's status. */
   async refresh(name: string): Promise<Peer> {
     const { peer, link } = await this.remember(await this.records.get(name));
     return this.verify(peer, link);
   }
 
-  /** Verifies a new peer's card and pins it. With `replace`, it takes the place of one that was added before. */
+  /** Verifies a new peer's card and pins it. `replace` allows overwriting a peer that was added earlier. */
   async add(name: string, definition: PeerDefinition, { replace = false } = {}): Promise<Peer> {
     const old = await this.records.find(name);
     if (Object.hasOwn(this.options.config.peers, name))
@@ -102,7 +102,7 @@ export class Registry {
     return (await this.records.commit(update)) ? this.get(name) : this.add(name, definition, { replace });
   }
 
-  /** Ends a quarantine or a revocation. `change` defaults to the one on record, and must be what the card shows now. */
+  /** Ends a quarantine or a revocation. `change` defaults to the recorded change, and must match the current card. */
   async approve(name: string, { change, by }: { change?: string | undefined; by?: Principal } = {}): Promise<Peer> {
     const { peer, link } = await this.remember(await this.records.get(name));
     const finding = peer.definition.registry ? undefined : await this.look(peer, link);

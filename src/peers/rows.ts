@@ -1,4 +1,4 @@
-/** The rows of the peer registry, and the counts of recent calls. */
+/** The SQL for the peer registry and for the counts of recent calls. */
 import sql, { empty } from "sql-template-tag";
 import type { Change, Database } from "../store/database.js";
 
@@ -13,7 +13,7 @@ export function readPeers(database: Database, name?: string): Promise<PeerRow[]>
   return database.read<PeerRow>(sql`SELECT name, version, sealed FROM peers ${where} ORDER BY name`);
 }
 
-/** Refused unless the stored row is this one's direct predecessor. */
+/** The commit fails unless the stored row has the previous version. */
 export function putPeer({ name, version, sealed }: PeerRow): Change {
   const query =
     version === 1

@@ -1,4 +1,4 @@
-/** Reads a peer from another Legate's registry. That one's operators verify it, pin it and decide on its changes. */
+/** Reads a peer from another Legate server's registry, whose operators verify it and approve its changes. */
 import { z } from "zod";
 import type { Credentials } from "../client/credentials/credentials.js";
 import { normalizeCard } from "../client/discovery/normalize.js";

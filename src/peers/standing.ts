@@ -1,4 +1,4 @@
-/** How a peer's standing changes. Each is a pure function from the stored peer to what is committed. */
+/** The transitions of a peer's status. Each is a pure function from the stored peer to the update to commit. */
 import type { AuditRecord, Principal } from "../store/audit-record.js";
 import { PeerError } from "./errors.js";
 import type { Finding } from "./link.js";
@@ -12,7 +12,7 @@ const record = (action: string, { name }: Peer, detail: AuditRecord["detail"] = 
   detail: { peer: name, ...detail },
 });
 
-/** Pins a first card, follows a harmless change, and quarantines on any other. Only an operator ends a quarantine. */
+/** Pins a first card, accepts a descriptive change, and quarantines the peer on any other change. */
 export function verified(peer: Peer, finding: Finding): Update {
   const { pin, status } = peer;
   const seen = finding.problem === undefined ? finding.seen : undefined;
@@ -21,7 +21,7 @@ export function verified(peer: Peer, finding: Finding): Update {
   const audit = [record("peer.verify", peer, { result, key: seen?.key })];
   if (seen && difference.length === 0) {
     const next = { ...seen, origins: pin?.origins ?? [] };
-    // The peer is back as it was pinned. What it was in between stays on show.
+    // If a quarantined peer's card matches the pin again, it stays quarantined until an operator has seen the change.
     return status !== "active" || isSame(pin, next) ? { audit } : { peer: { ...peer, pin: next }, audit };
   }
   const change = changeOf(difference, finding.problem);
@@ -30,7 +30,7 @@ export function verified(peer: Peer, finding: Finding): Update {
   return { peer: { ...peer, status: status === "revoked" ? status : "quarantined", change }, audit };
 }
 
-/** Takes the pin of a trusted registry as it is. */
+/** Adopts the pin from a trusted remote registry, without verifying it again. */
 export function followed(peer: Peer, pin: Pin): Update {
   const audit = [record("peer.verify", peer, { result: "registry", key: pin.key })];
   return isSame(peer.pin, pin) ? { audit } : { peer: { ...peer, pin }, audit };
@@ -41,7 +41,7 @@ export function revoked(peer: Peer, by: Principal | undefined): Update {
   return { peer: { ...peer, status: "revoked" }, audit: [record("peer.revoke", peer, {}, by)] };
 }
 
-/** `shown` is the change that the operator saw. A card that differs from the pin in any other way is not accepted. */
+/** `shown` is the id of the change that the operator saw. Throws if the card now has a different change. */
 export function approved(peer: Peer, finding: Finding | undefined, shown: string | undefined, by?: Principal): Update {
   if (finding?.problem !== undefined) throw unverified(peer, finding.problem);
   const difference = peer.pin && finding ? differenceOf(peer.pin, finding.seen) : [];
@@ -60,7 +60,6 @@ export function approved(peer: Peer, finding: Finding | undefined, shown: string
 export const unverified = ({ name }: Pick<Peer, "name">, problem: string): PeerError =>
   new PeerError("PEER_UNVERIFIED", `The card of the peer ${name} cannot be used. ${problem}`);
 
-/** Refuses a peer that may not be called. */
 export function checkActive({ name, status }: Peer): void {
   if (status === "revoked") throw new PeerError("PEER_REVOKED", `An operator has revoked the peer ${name}`);
   if (status === "quarantined") {

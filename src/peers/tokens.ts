@@ -8,11 +8,11 @@ import type { Connected } from "./registry.js";
 
 export interface TokenRequest extends Grant {
   task: string;
-  /** The caller's own token. It goes only to the issuer that made it. */
+  /** The caller's own token, for an exchange. It is sent only to its issuer. */
   subject?: string | undefined;
 }
 
-/** Makes each hop's token. One is on record before it is given out. */
+/** Mints or exchanges the token for each hop. The audit record is committed before the token is returned. */
 export class HopTokens {
   private readonly exchangers = new WeakMap<PeerLink, Exchanger>();
 
@@ -20,7 +20,7 @@ export class HopTokens {
     private readonly options: Pick<Storage, "commits"> & { minter(): Minter; issuers: readonly IssuerConfig[] },
   ) {}
 
-  /** Gives nothing for a peer with a fixed credential, or with none. */
+  /** Returns undefined for a peer that has a fixed credential, or none. */
   async issue(connected: Connected, request: TokenRequest): Promise<Exchanged | undefined> {
     const { name, definition } = connected.peer;
     const { mint: minted, exchange } = definition.auth ?? {};

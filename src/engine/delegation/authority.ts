@@ -1,4 +1,4 @@
-/** A task may delegate for as long as its owner's latest credential lasts. */
+/** Tracks the latest credential of a task's owner (`task.authority`). The task can delegate while that is valid. */
 import { skillForTask } from "../../agent/versions.js";
 import type { Session } from "../../gate/session.js";
 import { keepToken, keptToken } from "../../store/authority.js";
@@ -12,12 +12,12 @@ import type { EngineOptions, RunContext } from "../options.js";
 export const AUTHORITY = "legate:authority";
 export const AUTHORITY_SLOT = slots.credential(AUTHORITY);
 
-/** A token that ends sooner than this would be refused on arrival. */
+/** A token that expires sooner than this would be rejected by the time it arrived. */
 const MARGIN_MS = 250;
 
 const bindingOf = ({ id, principal }: TaskRecord) => `authority ${id} ${principal.owner}`;
 
-/** Takes the credential of the owner's request as the task's authority, and wakes a task that waits for one. */
+/** Stores the credential of the owner's request on the task, and wakes the task if it is waiting for one. */
 export function entrust(
   { agent, clock, secret, exchanging }: Pick<EngineOptions, "agent" | "clock" | "secret"> & { exchanging: Set<string> },
   task: TaskRecord,
@@ -27,7 +27,7 @@ export function entrust(
   if (!peers?.length) return undefined;
   const { credential } = session;
   const keeps = credential?.kind === "token" && peers.some((peer) => exchanging.has(peer));
-  // A new task's authority is its principal.
+  // A new task's principal already describes this credential.
   if (!keeps && task.version === 0) return undefined;
   const step: Step = {
     task: { ...task, authority: { ...session } },
@@ -40,11 +40,11 @@ export function entrust(
 export async function hasAuthority({ clock, gate }: RunContext, task: TaskRecord): Promise<boolean> {
   const { expiresAt = Number.POSITIVE_INFINITY } = task.authority ?? task.principal;
   if (expiresAt - MARGIN_MS <= Math.max(clock.now(), Date.now())) return false;
-  // The first credential is checked whenever the task resumes. A later one can be revoked too.
+  // The original credential is checked on every resume, so only a later one needs a revocation check here.
   return !task.authority || gate.isInGoodStanding(task.authority);
 }
 
-/** The caller's own token, where it was kept. */
+/** Decrypts the caller's own token. It is stored only if one of the skill's peers needs a token exchange. */
 export async function callersToken({ secret, store }: RunContext, task: TaskRecord): Promise<string | undefined> {
   const sealed = task.authority && (await keptToken(store.database, task.id));
   return sealed && secret.open(sealed, bindingOf(task));

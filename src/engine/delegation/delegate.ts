@@ -1,4 +1,4 @@
-/** `task.delegate`: whether a delegation may start, and what the handler is told of it. */
+/** Implements `task.delegate`: validates and authorizes the call, runs it, and returns the result to the handler. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type DelegateOptions, DelegationError, Untrusted } from "../../agent/delegate.js";
 import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
@@ -72,7 +72,7 @@ function checkOptions(run: Run, call: string, options: Options): void {
   must(wider.length === 0, `asks for more than the skill holds. Add to the skill's scopes: ${wider.join(" ")}`);
 }
 
-/** Also tells the run of the credentials that it must neither send nor store. */
+/** Looks up the peer, and registers the caller's and the peer's secrets so that the run never sends or stores them. */
 async function lookUp(run: Run, { registry }: PeerHooks, name: string): Promise<Peer | PeerError> {
   const token = await callersToken(run.engine, run.task);
   if (token) run.secrets.add(token);
@@ -109,7 +109,7 @@ function assign(
   };
 }
 
-/** Checks a new delegation, asks policy and waits for what that wants. Gives the reason if it may not start. */
+/** Checks a new delegation, evaluates policy and awaits any approval. Returns the failure if it must not start. */
 async function admit(
   run: Run,
   record: DelegationRecord,
@@ -133,7 +133,7 @@ async function admit(
       `${call.label} reaches a peer of the class ${effect}, from a skill of the class ${task.effect}`,
     );
   if (effect === "read") record.state.harmless = true;
-  // Nobody is asked to approve what would be refused anyway.
+  // Run these checks before policy, so that nobody is asked to approve a call that would fail anyway.
   if (found.status !== "active") return untrusted(found.status);
   if (assignment.upstream.hops === 0) {
     const problem =
@@ -150,7 +150,7 @@ async function admit(
   return undefined;
 }
 
-/** Made from the record on the first run too, so that a handler sees the same as on a replay. */
+/** Always builds the result from the journal's record, so that the first run and a replay see the same value. */
 async function resultOf(run: Run, call: Call, record: DelegationRecord, { peer }: Options): Promise<unknown> {
   const { parts = [], failure } = record.ended as Ended;
   if (failure) {

@@ -28,19 +28,22 @@ export interface Assignment extends Terms {
   upstream: Chain;
 }
 
-/** How long a peer that was just given something is followed in memory. After that, the task parks between looks. */
+/** How long to follow a peer's task in memory after sending it something. Then this task parks between polls. */
 const FOLLOW_MS = 2000;
-/** How long a send that may have arrived is repeated to a peer that takes repeats. */
+/** How long to keep resending a message that may have arrived, if the peer deduplicates messages. */
 const DOUBT_MS = 120_000;
-/** How long a peer that can change things may be out of reach for a cancel, before the outcome is unknown. */
+/** How often and how long to retry a cancel at a peer that has side effects, before the outcome becomes unknown. */
 const RECALL_MS = { every: 500, most: 30_000 };
 
 const TIMED_OUT: Failure = { code: "TIMED_OUT", problem: "did not finish by the deadline" };
 
-/** Takes one delegation from wherever its record stands to its end, a turn at a time. Between turns the task may park. */
+/**
+ * Drives one delegation from its recorded state to its end: sends the message, polls the peer's task, forwards its
+ * questions, and cancels it if this task ends first. This task may park between any two of those steps.
+ */
 export class Delegation {
   private readonly line: Line;
-  /** Aborts when the task is to end. */
+  /** Aborts when this task starts to end. */
   private readonly ending = new AbortController();
   private wake: (() => void) | undefined;
 
@@ -64,7 +67,7 @@ export class Delegation {
         const isEnding = run.is("completing", "stopping");
         if (isEnding && !record.progress) return await never();
         const { inputs } = run.journal;
-        // A run that has strayed may yet end, and must then cancel what is under way.
+        // A run that diverged from its journal can still end, and must then cancel the peer's task.
         const pause =
           isEnding || run.is("running")
             ? await run.calls.perform("request", () => this.turn(), { begun: true })
@@ -117,7 +120,7 @@ export class Delegation {
     await this.deliver(open, record.progress as Progress);
   }
 
-  /** Sends the message, and stores either the answer or the id of the task that will give one. */
+  /** Sends the first message. Stores the peer's result, or else the id of the peer's task. */
   private async deliver(open: OpenLine, intent: Intent): Promise<Task | undefined> {
     const { run, record } = this;
     await run.confirmLease();
@@ -129,7 +132,7 @@ export class Delegation {
     return record.ended ? undefined : task;
   }
 
-  /** Sends the first message or an answer, and concludes if the peer's task has ended by the time that returns. */
+  /** Sends the first message or an answer. Concludes the delegation if the peer's task has ended by then. */
   private async sendMessage(open: OpenLine, message: Message, onTaken: SendOptions["onTaken"]) {
     const { run, record } = this;
     const { deadline } = record.progress as Progress;
@@ -142,7 +145,7 @@ export class Delegation {
     return sent;
   }
 
-  /** The same on every attempt. Its id is the effect's key, which stands for this call of this task. */
+  /** Builds the first message. Its id is the effect's key, so every attempt sends the same message. */
   private message({ deadline, chain }: Intent): Message {
     const { skill, parts } = this.assignment;
     const metadata = {
@@ -166,7 +169,7 @@ export class Delegation {
     return task.status.state === "TASK_STATE_AUTH_REQUIRED" ? passAuthorization(interruption) : { poll: {} };
   }
 
-  /** A task that is ending cannot park, so it waits here for a peer that is restarting. */
+  /** An ending task cannot park, so it retries the cancel in memory in case the peer is restarting. */
   private recall(progress: Progress): Promise<undefined> {
     const until = Date.now() + (this.record.state.harmless ? 0 : RECALL_MS.most);
     const attempt = async (retries: number) => {
@@ -176,7 +179,7 @@ export class Delegation {
     return retry(attempt, { when: isTransient, delay: () => RECALL_MS.every, until });
   }
 
-  /** Cancels the peer's task, and records what it had done by then. */
+  /** Cancels the peer's task, and records whether that task had any effect. */
   private async withdraw(progress: Progress): Promise<undefined> {
     const { record } = this;
     const open = await this.line.open("cancel");
@@ -187,8 +190,9 @@ export class Delegation {
   }
 
   /**
-   * Finds the task of a send that was cut off, without starting one. The message goes again with a deadline that has
-   * passed. If the first never arrived, this one takes its id and ends unrun. If it did, a repeat gives its task.
+   * Finds the peer's task after an interrupted send, without starting new work. It resends the message with an expired
+   * deadline. If the original never arrived, this copy claims the message id and ends without running. If the original
+   * did arrive, the peer reports ID_REUSED, and resending the original returns its task.
    */
   private trace(open: OpenLine, intent: Intent): Promise<Task | undefined> {
     return this.deliver(open, { ...intent, deadline: 0 }).catch((error) => {
@@ -197,7 +201,7 @@ export class Delegation {
     });
   }
 
-  /** `begun` says whether the peer may have had the work before this turn. */
+  /** Polls again or concludes after a failed request. `begun` means that an earlier request may have arrived. */
   private async setback(error: PeerError | ClientError, begun: boolean): Promise<Pause | undefined> {
     const { run, record } = this;
     const { progress } = record;
@@ -207,7 +211,7 @@ export class Delegation {
       const repeats = progress.deduplicates && run.engine.clock.now() < progress.since + DOUBT_MS;
       if (record.remote || repeats) return { poll: {} };
     }
-    // Its task is of no further use, whatever the peer makes of being told so.
+    // Best-effort cancel of the remote task.
     const id = record.remote;
     if (id !== undefined)
       await this.line
@@ -225,7 +229,7 @@ export class Delegation {
     return credentialWaiting(this.run, AUTHORITY_SLOT, { kind: "credential", name: AUTHORITY, scopes: [] }, prompt);
   }
 
-  /** Resolves when it is time to look again, or the task is to end. If the task parks first, it never does. */
+  /** Resolves when the next poll is due or this task starts to end. Never resolves if the task parks first. */
   private rest({ poll, need }: Pause): Promise<void> {
     const { engine, waits } = this.run;
     const now = engine.clock.now();

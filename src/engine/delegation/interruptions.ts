@@ -1,4 +1,4 @@
-/** A peer's task has stopped for an answer or for authorization. The need passes up, and what meets it passes down. */
+/** Forwards a peer's question or credential request to this task's caller, and the caller's response to the peer. */
 
 import { ClientError } from "../../client/errors.js";
 import { questionIn, withQuestion } from "../../protocol/questions.js";
@@ -15,11 +15,11 @@ import type { DelegationRecord, Progress } from "./progress.js";
 import { relayed, wantedBy } from "./relay.js";
 import { legateOf } from "./verdicts.js";
 
-/** What to do until the next look at the peer. With neither, it is looked at again at once. */
+/** What to wait for before polling the peer again. If both fields are absent, poll again at once. */
 export interface Pause {
-  /** Looks again after a while, showing this meanwhile. */
+  /** Poll after a delay, and show this status meanwhile. `statusHash` changes when the peer's status does. */
   poll?: Pick<Waiting, "parts" | "legate"> & { mark?: string };
-  /** What the caller must bring. */
+  /** An answer or credential that the caller must provide. */
   need?: Waiting;
 }
 
@@ -31,14 +31,14 @@ export interface Interruption {
   task: Task;
 }
 
-/** Tells one status of the peer's task from the next. */
+/** Detects any change of the peer's status. The relay's `statusId` differs: it compares only the id and timestamp. */
 const markOf = ({ run, task }: Interruption) => run.engine.hash(JSON.stringify(task.status));
 
-/** A question that is only shown anew is the same, and keeps its answer. A Legate gives it a new message id each time. */
+/** Identifies a question across polls. A Legate peer gives the same question a new message id each time it is shown. */
 function askedOf({ run, task }: Interruption, isLegate: boolean): string {
   const { message } = task.status;
   const id = questionIn(task.status);
-  // Two questions can have the same words.
+  // Include the question's id, since two questions can have the same text.
   const content = [message?.parts, legateOf(task).peer, ...(id ? [id] : [])];
   return run.engine.hash(JSON.stringify(isLegate ? content : (message ?? task.status)));
 }
@@ -46,7 +46,7 @@ function askedOf({ run, task }: Interruption, isLegate: boolean): string {
 const shown = ({ run, record, peer, task }: Interruption) =>
   run.secrets.redactJson(relayed(task, { peer, call: record.state.name }));
 
-/** Sends a message to the peer's task, and calls `onTaken` if that is then still under way. */
+/** Sends a message to the peer's task, and calls `onAccepted` if that task is still running afterwards. */
 type Send = (open: OpenLine, message: Message, onTaken: () => Promise<void>) => Promise<SendMessageResponse>;
 
 export async function passQuestion(interruption: Interruption, send: Send): Promise<Pause> {
@@ -63,7 +63,7 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
     return { need: { wait, askedFor: record.about.call, ...shown(interruption) } };
   }
 
-  // An answer that holds a credential, or a file that only this server can read, is not passed on. The question stands.
+  // Ask again if the answer contains a credential, or a file that only this server can read.
   const { parts } = answer;
   if (run.secrets.foundIn(JSON.stringify(parts)) || parts.some((part) => "file" in part))
     return record.note({ round: round + 1 }).then(() => ({}));
@@ -77,7 +77,7 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
   const messageId = engine.hash(`${record.state.key} ${slot}`);
   const passed = { round: round + 1, since: engine.clock.now(), answering: undefined };
   try {
-    // A Legate stops showing a question in the commit that takes its answer.
+    // A Legate peer clears its question in the commit that accepts the answer, so there is no stale status to skip.
     const noteTaken = () => record.note({ ...passed, answered: deduplicates ? undefined : mark });
     const metadata = withQuestion(questionIn(task.status));
     const message: Message = {
@@ -92,21 +92,21 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
     return sent.message ? noteTaken().then(() => ({ poll: {} })) : {};
   } catch (error) {
     if (!(error instanceof ClientError) || error.delivery === "unknown") throw error;
-    // If the peer did not take it and still wants one, the caller is asked again.
+    // The peer rejected the answer. If it still has a question at the next poll, the caller is asked again.
     if (error.fromAgent && !error.transient) return record.note(passed).then(() => ({}));
     if (answering !== slot) await record.note({ answering: undefined });
     throw error;
   }
 }
 
-/** An approval or a sign-in happens at the peer, so its task is watched all the while. */
+/** Handles AUTH_REQUIRED. An approval or a sign-in can complete at the peer, so polling continues throughout. */
 export async function passAuthorization(interruption: Interruption): Promise<Pause> {
   const { run, record, line, peer, task } = interruption;
   const { round, deduplicates: isLegate } = record.progress as Progress;
   const mark = markOf(interruption);
   const wanted = isLegate ? wantedBy(task) : undefined;
   if (wanted?.name === AUTHORITY) {
-    // The peer's token has run out, and this task can give it another.
+    // The peer's token has expired. This request carries a fresh one.
     await (await line.open("send")).supply(task.id, AUTHORITY);
     return { poll: {} };
   }

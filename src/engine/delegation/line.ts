@@ -1,4 +1,4 @@
-/** The requests of one delegation to its peer. Each goes to the pinned card's address, with this hop's own token. */
+/** Sends one delegation's requests to the peer's pinned address, with a token that is issued for this hop. */
 import type { Client } from "../../client/client.js";
 import { bearer, type Credentials } from "../../client/credentials/credentials.js";
 import { ClientError } from "../../client/errors.js";
@@ -16,24 +16,24 @@ import type { Run } from "../run/run.js";
 import { callersToken, hasAuthority } from "./authority.js";
 import { legateOf } from "./verdicts.js";
 
-/** The caller's credential has ended, and nothing can be asked of the peer until there is a fresh one. */
+/** The caller's credential has expired or been revoked. The peer cannot be called until there is a fresh one. */
 export class Lapsed extends Error {}
 
 export interface Terms {
   peer: string;
   scopes: readonly string[];
-  /** As it stands for the peer. */
+  /** The chain as the peer will see it, including this hop. */
   chain: Chain;
 }
 
 export const REQUEST_MS = 30_000;
-/** How long a peer is given to wind up a task that is no longer wanted. */
+/** How long to wait for a peer's task to end after canceling it. */
 const WIND_UP_MS = 5000;
 const DISMISS_MS = 1000;
-/** A token is replaced this long before it ends. */
+/** A token is renewed this long before it expires. */
 const RENEW_MS = 1000;
 
-/** Has the reader open no stream, and stop at the first answer or failure. */
+/** Makes a TaskStream send one plain request, and stop at its response or error. */
 const ONE_REQUEST = { stopsAt: () => true, options: { pollEvery: 0, reconnectFor: 0 } };
 
 const tokenCaches = new WeakMap<Run, Map<string, TokenCache<Token | undefined>>>();
@@ -53,23 +53,23 @@ export class Line {
     return this.connected;
   }
 
-  /** A peer that does not answer as it should may have moved, so its card is verified again before the next request. */
+  /** Forces the card to be verified before the next request, because a peer that misbehaves may have moved. */
   distrust(): void {
     if (this.connected) this.connected.link.freshUntil = 0;
   }
 
-  /** Whether the peer refused a token because that ended on the way. */
+  /** Whether the peer rejected the token because it expired in transit. */
   outlivedToken({ code }: { code: string }): boolean {
     return code === "UNAUTHENTICATED" && this.token !== undefined && this.token.expiresAt - RENEW_MS < Date.now();
   }
 
-  /** Throws PeerError or Lapsed. Handing over anything new needs authority also where the credential is a fixed one. */
+  /** Throws PeerError or CredentialExpiredError. A send needs a valid caller credential, whatever the peer's auth. */
   async open(purpose: "send" | "read" | "cancel"): Promise<OpenLine> {
     const { engine, task } = this.run;
     const connected = await this.connect();
     const { mint, exchange } = connected.peer.definition.auth ?? {};
     if (exchange) this.peers.exchanging.add(this.terms.peer);
-    // The request that canceled the task, or the operator's control that stopped it, came with a credential of its own.
+    // An explicit cancel or an operator's stop was authorized separately, so it works after the credential expires.
     const canceled =
       purpose === "cancel" &&
       mint !== undefined &&
@@ -80,7 +80,7 @@ export class Line {
     return new OpenLine(connected, this.token, engine.trace?.headers());
   }
 
-  /** A run's delegations on the same terms share a token: all that the run stores is searched for each of its tokens. */
+  /** Delegations in a run share a token where they can, because every stored value is scanned for each token. */
   private shared(connected: Connected): Promise<Token | undefined> {
     const { peer, scopes, chain } = this.terms;
     const key = JSON.stringify([peer, scopes, chain]);
@@ -110,7 +110,7 @@ export class Line {
   }
 }
 
-/** Good for the few requests of one turn. Each throws ClientError. */
+/** A client with one token, for the few requests of one step of a delegation. Its methods throw ClientError. */
 export class OpenLine {
   readonly client: Client;
   readonly options: { credentials: Credentials | undefined; headers: Record<string, string>; timeout: number };
@@ -125,7 +125,7 @@ export class OpenLine {
     this.options = { credentials, headers, timeout: REQUEST_MS };
   }
 
-  /** Opens the client's reader on a message or a task. It stops at a wait, and by default after REQUEST_MS. */
+  /** Sends a message or follows a task. The stream ends when the task waits, or by default after REQUEST_MS. */
   read(
     start: Plan["start"],
     { options, ...plan }: Partial<Omit<Plan, "options">> & { options?: FollowOptions },
@@ -142,17 +142,17 @@ export class OpenLine {
     });
   }
 
-  /** It returns as soon as the peer has a task, so that its id can be stored. */
+  /** Returns as soon as the peer has created a task, so that the task's id can be stored. */
   send(message: Message): Promise<SendMessageResponse> {
     return this.read({ message, configuration: { returnImmediately: true, historyLength: 0 } }, ONE_REQUEST).result();
   }
 
-  /** The task as it stands. `hadArtifacts` says that the peer has streamed some, which it must then have stored. */
+  /** Fetches the task. If `hadArtifacts`, a completed task without artifacts is an error. */
   async get(id: string, hadArtifacts?: boolean): Promise<Task> {
     return (await this.read(id, { ...ONE_REQUEST, hadArtifacts }).result()).task as Task;
   }
 
-  /** The task once it has ended or needs something, or nothing if that takes longer than `timeout`. */
+  /** Returns the task once it has ended or is waiting, or undefined if that takes longer than `timeout`. */
   async follow(id: string, { hadArtifacts, ...options }: FollowOptions & Pick<Plan, "hadArtifacts">) {
     try {
       return await this.withEvidence(await this.read(id, { hadArtifacts, options }).result());
@@ -162,7 +162,7 @@ export class OpenLine {
     }
   }
 
-  /** Gives the task as it ended. One that the peer will not cancel may have ended already, or be about to. */
+  /** Cancels the task and returns its final state. If the peer refuses the cancel, waits for the task to end. */
   async cancel(id: string): Promise<Task> {
     const options = { ...this.options, timeout: WIND_UP_MS };
     const task = await this.client.cancel(id, options).catch((error) => {
@@ -173,21 +173,21 @@ export class OpenLine {
       : this.withEvidence(await this.client.watch(id, options).result());
   }
 
-  /** What a Legate's canceled task had done is in the task, and not in the event that ends it. */
+  /** A Legate peer lists a canceled task's effects on the task, but not on its final event, so fetch the task. */
   private async withEvidence(result: Result): Promise<Task> {
     const task = result.task as Task;
     const { outcome, effects } = legateOf(task);
     return outcome === "canceled" && effects === undefined ? this.get(task.id) : task;
   }
 
-  /** Asks once for a cancel, without waiting to see what comes of it. */
+  /** Sends one cancel request, and does not wait for the task to end. */
   async dismiss(id: string): Promise<void> {
     await this.client.cancel(id, { ...this.options, timeout: DISMISS_MS, retries: 0 });
   }
 
   /**
-   * Brings a Legate the credential that its task waits for, and says whether that is spent: taken, or refused for what
-   * it is. The address is made from the pin, whatever the task says.
+   * Sends a Legate peer the credential that its task is waiting for. Returns true if the peer accepted it or rejected
+   * it as invalid, so that it must not be sent again. The URL comes from the pinned card, never from the task.
    */
   async supply(id: string, name: string, credential?: string): Promise<boolean> {
     const base = this.client.interface.url.replace(/\/rpc\/?$|\/$/, "");
@@ -205,5 +205,5 @@ export class OpenLine {
   }
 }
 
-/** Dots alone would be read as a step up the path. */
+/** Encodes a URL path segment. A segment of only dots is replaced, since it would change the path. */
 const segment = (text: string) => encodeURIComponent(text.toWellFormed()).replace(/^\.+$/, "_");

@@ -1,4 +1,4 @@
-/** A delegation in the journal: an effect that stays open while the peer works. */
+/** The journal's record of a delegation: an effect that stays in the `started` state while the peer works. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type Checked, readInput } from "../../agent/input.js";
 import type { Chain } from "../../peers/chain.js";
@@ -16,24 +16,24 @@ import { logFailure } from "../run/failure.js";
 import type { Run } from "../run/run.js";
 import { type Conclusion, type Failure, resultOf } from "./verdicts.js";
 
-/** Fixed with the intent, so that a send which is repeated is the same send. */
+/** Committed before the first send, so that every resend is identical. */
 export interface Intent {
   deadline: number;
   chain: Chain;
-  /** Whether the peer's card promised that a repeated send makes no second task. */
+  /** Whether the peer's card promised that a repeated send creates no second task. */
   deduplicates: boolean;
 }
 
 export interface Progress extends Intent {
-  /** When the peer was last given something to do. */
+  /** When the peer was last sent a message or a credential. */
   since: number;
-  /** The number of answers and credentials that have been passed down. */
+  /** The number of answers and credentials that have been forwarded to the peer. */
   round: number;
-  /** The question that was answered last, which the peer may show for a moment longer. */
+  /** The status hash of the last question that was answered. The peer may briefly keep showing that question. */
   answered?: string | undefined;
-  /** Whether the peer has shown artifacts. A task that then completes without any has lost its answer. */
+  /** Whether the peer has sent artifacts. If its task then completes without any, the result has been lost. */
   hadArtifacts?: boolean | undefined;
-  /** The slot of an answer that may be on its way. */
+  /** The journal slot of an answer that may have been sent, but is not yet confirmed. */
   answering?: string | undefined;
 }
 
@@ -62,7 +62,7 @@ export class DelegationRecord extends EffectRecord {
     return this.state.delegation?.task;
   }
 
-  /** Stored with the next change. */
+  /** Sets the id of the peer's task. It is stored with the next commit. */
   attach(task: string): void {
     this.state = { ...this.state, delegation: { peer: this.about.peer, task } };
   }
@@ -71,7 +71,7 @@ export class DelegationRecord extends EffectRecord {
     return this.state.status === "started" ? undefined : (this.state.result as Ended | undefined);
   }
 
-  /** Commits the intent. If the task began to stop first, it throws Halt. */
+  /** Commits the intent. Throws Halt if the task has started to stop. */
   async begin(intent: Intent): Promise<void> {
     const result: Progress = { ...intent, since: this.run.engine.clock.now(), round: 0 };
     await this.move({ status: "started", result }, { unlessStopping: true });
@@ -81,7 +81,7 @@ export class DelegationRecord extends EffectRecord {
     await this.move({ result: { ...this.progress, ...change } });
   }
 
-  /** Commits how it ended. Where a peer that can change things may have, and nobody can tell, the task ends instead. */
+  /** Commits the outcome. If a peer with side effects may have acted, the task ends with an unknown outcome instead. */
   async conclude(found: Conclusion, cause?: unknown): Promise<void> {
     const { run, state } = this;
     const conclusion = await this.checked(run.secrets.redactJson(found));
@@ -90,13 +90,13 @@ export class DelegationRecord extends EffectRecord {
     if (effect === "unknown" && !state.harmless)
       this.unknown(cause ?? new Error(`The peer ${result.failure?.problem}`));
     if (cause) logFailure(run, cause, `${this.label} failed`);
-    // What the peer needed is no longer shown. A question of the handler's own stays.
+    // Clear the peer's question from this task's status, but keep a question that the handler asked itself.
     if (isInterrupted(run.task.state) && nameIn(openQuestion(run.task)?.slot ?? "", "ask") === undefined)
       await run.commit((task, now) => withStatus(task, now, { state: "TASK_STATE_WORKING" }));
     await this.move({ status: effect === "happened" ? effect : "not_happened", result });
   }
 
-  /** The peer's answer as the output schema returned it. */
+  /** Validates the peer's result against the output schema. */
   check(parts: Part[]): Promise<Checked> {
     const { call, output } = this.about;
     return checkOnce(this.run, { call, slot: slots.effect(call.name), source: parts }, () =>
@@ -104,7 +104,7 @@ export class DelegationRecord extends EffectRecord {
     );
   }
 
-  /** An answer that does not fit is not stored. */
+  /** Replaces a result that fails the output schema with a failure, so that the invalid result is never stored. */
   private async checked(conclusion: Conclusion): Promise<Conclusion> {
     const checked = conclusion.parts && (await this.check(conclusion.parts));
     if (checked?.problem === undefined) return conclusion;

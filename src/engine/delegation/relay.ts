@@ -1,16 +1,16 @@
-/** How a peer's question, or its need for authorization, is shown to this task's caller. */
+/** Converts a peer's question or authorization request to the status that this task's caller sees. */
 import type { JsonObject, Part, Task } from "../../protocol/types.js";
 import { isObject } from "../../protocol/values.js";
 import type { CredentialWait } from "../../store/task-record.js";
 import type { Waiting } from "../run/waits.js";
 import { legateOf } from "./verdicts.js";
 
-/** Characters of a peer's status that pass up. A status cannot be split across events. */
+/** The most characters of a peer's status to forward. A status cannot be split across events. */
 const MAX_RELAYED = 64 * 1024;
 
-/** The peer's own parts, and under `metadata.legate.peer` whose they are and what it said beside them. */
+/** Returns the peer's text and data parts. `metadata.legate.peer` names the peer and marks them as untrusted. */
 export function relayed(task: Task, { peer, call }: { peer: string; call: string }): Pick<Waiting, "parts" | "legate"> {
-  // A file would be an address of the peer's choosing, offered in this agent's name.
+  // Drop files, or the peer could present any URL under this agent's name.
   const parts = (task.status.message?.parts ?? []).flatMap(({ text, data, mediaType }): Part[] =>
     text === undefined && data === undefined ? [] : [{ text, data, mediaType }],
   );
@@ -24,7 +24,7 @@ export function relayed(task: Task, { peer, call }: { peer: string; call: string
   };
 }
 
-/** The credential that a Legate's task waits for. */
+/** Returns the credential that a Legate peer's task is waiting for, if the request is well formed. */
 export function wantedBy(task: Task): Pick<CredentialWait, "name" | "resource" | "scopes"> | undefined {
   const { credential } = legateOf(task);
   if (!isObject(credential) || JSON.stringify(credential).length > 4096) return undefined;

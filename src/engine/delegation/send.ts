@@ -1,6 +1,6 @@
 /**
- * Sends a peer a message. A Legate stores everything that it says, so it is asked for its task at once and polled. Any
- * other peer that can stream is streamed: the SDKs report a handler's exception, or a last Message, only there.
+ * Sends a message to a peer. A Legate peer stores all its output, so it is polled. Any other peer is streamed if
+ * possible, because the official SDKs report a handler's exception or a final Message only on the stream.
  */
 import { ClientError } from "../../client/errors.js";
 import { isTerminal } from "../../protocol/states.js";
@@ -12,18 +12,18 @@ export interface SendOptions {
   run: Run;
   /** When the delegation times out. */
   deadline: number;
-  /** Aborts when the task is to end. */
+  /** Aborts when this task starts to end. */
   ending: AbortSignal;
-  /** Called once the peer has shown a task that is still under way. */
+  /** Called once the peer has returned a task that is still running. */
   onTaken(task: Task): Promise<void>;
 }
 
-/** How long a stream is held, during which the task cannot park. Some agents cancel a task whose stream is dropped. */
+/** How long to keep a stream open, which prevents parking. Some agents cancel a task when its stream closes. */
 const HOLD_MS = 5 * 60_000;
 /** How long a broken stream is retried before the task parks between polls. */
 const RECONNECT_MS = 2000;
 
-/** Returns the peer's Message, or its task as it stood when this stopped reading. */
+/** Returns the peer's Message, or the latest state of its task. */
 export async function sendToPeer(open: OpenLine, message: Message, options: SendOptions): Promise<SendMessageResponse> {
   if (open.client.streams && !open.client.repeatsSafely) return sendStreaming(open, message, options);
   const answer = await open.send(message);
@@ -37,7 +37,7 @@ async function sendStreaming(open: OpenLine, message: Message, options: SendOpti
   const reading = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };
   const stream = open.read({ message, configuration: { historyLength: 0 } }, { options: reading });
   let [taken, leaving] = [false, false];
-  // A task that the peer has not named yet could not be found again, so its name is waited for.
+  // Without its id, the peer's task could not be found again, so wait for the id before closing the stream.
   const leave = () => {
     leaving = true;
     clearTimeout(timer);
@@ -57,7 +57,7 @@ async function sendStreaming(open: OpenLine, message: Message, options: SendOpti
     }
     return await stream.result();
   } catch (error) {
-    // The caller polls a task that is known, and finds out then whether the peer is still out of reach.
+    // The task's id is stored, so polling takes over and handles any continuing outage.
     if (taken && error instanceof ClientError && (error.transient || stop.signal.aborted)) return { task: stream.task };
     throw error;
   } finally {

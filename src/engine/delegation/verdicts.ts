@@ -1,4 +1,4 @@
-/** What a peer's task, or a failure to reach it, means for the delegation. */
+/** Maps a peer's final task, or an error from calling the peer, to the outcome of a delegation. */
 import type { DelegationErrorCode } from "../../agent/delegate.js";
 import { textOf } from "../../agent/input.js";
 import { answerMessage, withoutWorkingNotes } from "../../client/content.js";
@@ -10,13 +10,13 @@ import { isObject } from "../../protocol/values.js";
 
 export interface Failure {
   code: DelegationErrorCode;
-  /** Follows "The peer NAME". In Legate's own words. */
+  /** Completes the sentence "The peer NAME ...". It never contains text from the peer. */
   problem: string;
-  /** The peer's words. */
+  /** Untrusted text from the peer. */
   detail?: string | undefined;
 }
 
-/** How a delegation ended, as far as it is known whether the peer changed anything. */
+/** A delegation's result or failure, and whether the peer had any side effect. */
 export type Conclusion = { effect: "happened" | "not_happened" | "unknown" } & (
   | { parts: Part[]; failure?: undefined }
   | { failure: Failure; parts?: undefined }
@@ -24,11 +24,10 @@ export type Conclusion = { effect: "happened" | "not_happened" | "unknown" } & (
 
 const MAX_DETAIL = 2000;
 
-/** What a Legate says of its task under `metadata.legate`. */
 export const legateOf = ({ metadata }: Pick<Task, "metadata">): JsonObject =>
   isObject(metadata?.legate) ? (metadata.legate as JsonObject) : {};
 
-/** `task` has ended. */
+/** `task` must be in a terminal state. */
 export function conclusionOf(task: Task): Conclusion {
   const { state, message } = task.status;
   if (state === "TASK_STATE_COMPLETED") {
@@ -46,7 +45,7 @@ export function conclusionOf(task: Task): Conclusion {
   return { effect: effectOf(task), failure };
 }
 
-/** Keeps only what a schema is given: the first data part, or else the text. Chunks of text join as they were cut. */
+/** Keeps only what the output schema validates: the first data part, or else the concatenated text. */
 export function answered(sent: Message["parts"]): Conclusion {
   const parts = withoutWorkingNotes([sent]).flat();
   const data = parts.find((part) => part.data !== undefined)?.data;
@@ -54,7 +53,7 @@ export function answered(sent: Message["parts"]): Conclusion {
   return { effect: "happened", parts: [kept] };
 }
 
-/** Only a Legate's outcome says that a task which did not complete changed nothing. Any other may reject work it has begun. */
+/** Whether a task that did not complete had an effect. Only Legate peers report that, so for others it is unknown. */
 export function effectOf(task: Pick<Task, "metadata">): Conclusion["effect"] {
   const { outcome, effects } = legateOf(task);
   if (outcome === "failed_after_effect") return "happened";
@@ -94,13 +93,13 @@ export function failureOf(error: PeerError | ClientError): Failure {
     : { code: "PEER_FAILED", problem: `failed (${code})`, detail };
 }
 
-/** Whether asking again later could go better. An operator may yet accept the change that led to a quarantine. */
+/** Whether a later request might succeed. That includes a quarantine, which an operator may lift. */
 export function mayPass(error: PeerError | ClientError): boolean {
   if (error instanceof PeerError) return error.code === "PEER_UNREACHABLE" || error.code === "PEER_QUARANTINED";
   return error.transient || ["TIMED_OUT", "INTERNAL_ERROR", "CREDENTIALS_FAILED", "CLOSED"].includes(error.code);
 }
 
-/** What goes on the peer's record. A rejection is an answer, and what this side forbade is not the peer's doing. */
+/** How the call counts in the peer's statistics. A rejected task is a success, and a locally denied call is ignored. */
 export function resultOf({ failure }: Conclusion): CallResult | undefined {
   if (!failure || failure.code === "PEER_REJECTED") return "success";
   if (failure.code === "NOT_PERMITTED") return undefined;

@@ -1,4 +1,4 @@
-/** Makes an ordinary Agent from a card, with skills that relay. */
+/** Builds an ordinary Agent from a remote agent's card. Each of its skills runs a Relay. */
 import { type Agent, agent, type ConversationOptions } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
@@ -9,29 +9,29 @@ import { type AgentCard, type AgentSkill, LEGATE_EXTENSION } from "../../protoco
 import { Relay } from "./relay.js";
 import type { OpenRemote } from "./remote.js";
 
-/** How an agent that Legate did not define is guarded. */
+/** Settings for guarding an agent that was not written with Legate. */
 export interface RelaySettings {
-  /** The most that a message to the agent can do. */
+  /** The highest effect class that a message to the agent can have. */
   effect: EffectClass;
   /** A caller needs all of these. */
   scopes?: readonly string[] | undefined;
-  /** Declares that the agent does only what `metadata.skillId` names. Each skill on its card is then guarded apart. */
+  /** Declares that the agent runs only the skill in `metadata.skillId`. Each skill is then authorized separately. */
   obeysSkillId?: boolean | undefined;
-  /** With `obeysSkillId`, a lower class or further scopes for some skills. */
+  /** With `obeysSkillId`, a lower effect class or additional scopes for individual skills. */
   skills?: Record<string, { effect?: EffectClass | undefined; scopes?: readonly string[] | undefined }> | undefined;
-  /** Media types, in place of the card's. */
+  /** Overrides the card's media types. */
   inputModes?: readonly string[] | undefined;
   outputModes?: readonly string[] | undefined;
   /** Milliseconds that the agent may work on one message. Defaults to `deadlines.running`. */
   timeout?: number | undefined;
   /** Only a `read` agent may turn this off. */
   deduplicate?: boolean | undefined;
-  /** Opens the agent to callers who bring no credential. */
+  /** Allows callers that have no credential. */
   anonymous?: boolean | undefined;
   conversation?: ConversationOptions | undefined;
 }
 
-/** `name` is what tasks are stored under. An agent that picks its own skill has one, with that name as its id. */
+/** Tasks are stored under `name`. Without `obeysSkillId`, the agent has a single skill whose id is also `name`. */
 export function relayAgent(name: string, card: AgentCard, settings: RelaySettings, open: OpenRemote): Agent {
   const { effect, scopes = [], obeysSkillId, timeout, deduplicate, anonymous } = settings;
   const relay = (_: unknown, task: ResumableTask) => {
@@ -64,7 +64,7 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
   const hosted = agent({
     name,
     description,
-    // What a relay stores does not depend on the agent's version, so its tasks resume on any.
+    // A relay's stored state does not depend on the remote agent's version, so tasks resume on any version.
     version: "1",
     skills: obeysSkillId ? Object.fromEntries(card.skills.map(apart)) : { [id]: skillOf(card.skills) },
     conversation: settings.conversation,
@@ -102,10 +102,10 @@ function checkSkills(card: AgentCard, { effect, obeysSkillId, skills = {} }: Rel
   }
 }
 
-/** Older cards name kinds of part where media types belong. */
+/** Older cards list part kinds instead of media types. */
 const KINDS: Record<string, string> = { text: "text/*", data: "application/json", json: "application/json" };
 
-/** Few cards list text and JSON faithfully, so those always pass. A card that lists nothing allows any type. */
+/** Always allows text and JSON, since few cards list them accurately. A card that lists nothing allows any type. */
 function modesOf(skills: readonly AgentSkill[], side: "inputModes" | "outputModes", defaults: string[]): string[] {
   const listed =
     skills.length > 0 ? skills.flatMap((skill) => (skill[side]?.length ? skill[side] : defaults)) : defaults;

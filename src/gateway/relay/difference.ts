@@ -2,21 +2,21 @@ import { isDeepStrictEqual } from "node:util";
 import { type ArtifactUpdate, updated } from "../../protocol/artifacts.js";
 import type { Artifact, Part } from "../../protocol/types.js";
 
-/** The update that takes an artifact from what was relayed to what a whole Task shows, if they differ. */
+/** Returns the update that turns the artifact relayed so far into the one in a Task snapshot, if they differ. */
 export function difference(known: Artifact | undefined, shown: Artifact): ArtifactUpdate | undefined {
   const added = known && addedTo(joinedParts(known), joinedParts(shown));
   if (!added) return { artifact: shown };
   return added.length > 0 ? { artifact: { ...shown, parts: added }, append: true } : undefined;
 }
 
-/** Some agents keep each chunk of a text as a part, and some join them. */
+/** Joins adjacent text parts before comparing, since some agents store each chunk as a part and others join them. */
 function joinedParts({ artifactId, parts }: Artifact): Part[] {
   const whole: Artifact = { artifactId, parts: [] };
   for (const part of parts) updated(whole, { artifact: { artifactId, parts: [part] }, append: true });
   return whole.parts;
 }
 
-/** What follows `before` in `after`, or nothing where `after` does not begin with it. */
+/** Returns what `after` appends to `before`, or undefined if `after` does not start with `before`. */
 function addedTo(before: Part[], after: Part[]): Part[] | undefined {
   const differs = before.findIndex((part, index) => !isDeepStrictEqual(part, after[index]));
   if (differs < 0) return after.slice(before.length);

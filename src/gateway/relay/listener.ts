@@ -1,4 +1,4 @@
-/** Copies the events of one turn, until the remote task has ended or waits. */
+/** Copies a remote task's events to the local task, until the remote task ends or waits for its caller. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../../engine/run/run.js";
 import { waitFor } from "../../engine/wait-for.js";
@@ -12,21 +12,21 @@ import { resultOf } from "./turn.js";
 
 const WORKING = "TASK_STATE_WORKING";
 const AUTH_REQUIRED = "TASK_STATE_AUTH_REQUIRED";
-/** How long an agent that was sent a message may go on showing the sign-in that it waited for. */
+/** After a message is sent, how long an AUTH_REQUIRED status may be left over from before that message. */
 const STALE_MS = 2000;
 
 export class Listener {
   readonly abort = new AbortController();
   /** Settles with the first event. */
   opening: Promise<unknown> | undefined;
-  /** The remote task's latest status, and the metadata of the event that brought it. */
+  /** The remote task's latest status, and the metadata of the event that carried it. */
   private status: TaskStatus | undefined;
   private note: JsonObject | undefined;
   /** Whether that status may be from before the message that was just sent. */
   private stale = false;
   private shown = "";
 
-  /** `local` work ends with this process, so no other run could take it up. */
+  /** `local` means that the agent runs in this process, so no later run could reattach to its work. */
   constructor(
     private readonly run: Run,
     private readonly parts: { standing: Standing; mirror: Mirror; remote: Remote; local: boolean },
@@ -37,8 +37,8 @@ export class Listener {
   }
 
   /**
-   * Resolves when the task has left this run. A stopping server waits for local work, for a send's first event, and
-   * for the rest of a send's stream where the agent needs that.
+   * Resolves when the task has ended or parked. A graceful shutdown waits for local work, for the first event after a
+   * send, and for the rest of that stream if the remote agent needs it to stay open.
    */
   async follow(events: Events, { sent }: { sent: boolean }): Promise<void> {
     const { calls } = this.run;
@@ -63,14 +63,14 @@ export class Listener {
     }
   }
 
-  /** Gives nothing once the task is to park for a sign-in. Local work is kept until it ends or its owner speaks. */
+  /** Returns the next event, or undefined to park for a sign-in. Local work parks only if its owner sends a message. */
   private next(iterator: AsyncIterator<StreamResponse>) {
     if (!this.authorizing) return iterator.next();
     if (this.parts.local) return Promise.race([iterator.next(), this.spoken()]);
     return this.stale ? Promise.race([iterator.next(), sleep(STALE_MS, undefined, { ref: false })]) : undefined;
   }
 
-  /** Takes the first event, and says whether it was the whole answer. */
+  /** Copies the first event. Returns true if it was a Message, which is the whole response. */
   private async open(iterator: AsyncIterator<StreamResponse>, sent: boolean): Promise<boolean> {
     const { standing } = this.parts;
     const opening = iterator.next().then(({ done, value }) => {
@@ -83,7 +83,7 @@ export class Listener {
     this.opening = opening;
     const first = await opening;
     if (first.message) await this.replied(first.message);
-    // The Task that opens the answer to a question may still show that question.
+    // After an answer is sent, the opening Task may still show the old question.
     else await this.copy(first, sent && first.task !== undefined && standing.state.turn > 1);
     return first.message !== undefined;
   }
@@ -102,7 +102,7 @@ export class Listener {
     if (stays && !isTerminal(status.state)) return this.show();
   }
 
-  /** Relays a status that leaves the task in this run, unless it says nothing new. */
+  /** Relays a status that neither ends nor parks the task, unless it repeats the previous status. */
   private async show(): Promise<void> {
     const { abort, note, run } = this;
     const { mirror, standing } = this.parts;
@@ -116,13 +116,13 @@ export class Listener {
     return state === WORKING ? mirror.commit((task, now) => showing(task, now, said)) : standing.authorize(said);
   }
 
-  /** Acts on the status at which the remote task came to rest. */
+  /** Ends or parks the local task, according to the remote task's last status. */
   private async rest(): Promise<void> {
     const { status } = this;
     const { local, mirror, standing } = this.parts;
     if (!status || !(isTerminal(status.state) || isInterrupted(status.state)))
       throw new RelayError("The agent stopped before its task had ended");
-    // A Task shows the metadata of its latest status, so this one carries all that the agent has given.
+    // A Task exposes only its latest status's metadata, so this status carries all the metadata received so far.
     const said = await mirror.said(status, standing.metadata, this.abort.signal);
     if (this.run.stopping) return;
     if (this.authorizing) return standing.awaitSignIn(said, { goesOn: !local });
@@ -131,7 +131,7 @@ export class Listener {
       : standing.ask({ ...said, mark: markOf(status) });
   }
 
-  /** A Message in place of a task is the whole answer. In place of an update to a task, it leaves that one waiting. */
+  /** A Message completes the task, unless a remote task already exists. Then it counts as another question. */
   private async replied(message: Message): Promise<void> {
     const { mirror, standing } = this.parts;
     const asks = standing.state.taskId !== undefined;
@@ -140,7 +140,7 @@ export class Listener {
     return asks ? standing.ask(said) : standing.end({ ...said, metadata: { legate: { reply: true } } }, "happened");
   }
 
-  /** Resolves when the owner has sent a further message, or the task has left this run. */
+  /** Resolves when the owner sends another message, or when this node no longer holds the task. */
   private async spoken(): Promise<undefined> {
     const { engine, task } = this.run;
     const { phase, wait } = this.parts.standing.state;

@@ -1,4 +1,4 @@
-/** Copies a remote task's artifacts and status messages into the task that stands for it. */
+/** Copies a remote task's artifacts and status messages to the local task, and enforces their size and type limits. */
 import { Parts } from "../../agent/task.js";
 import { artifactSlot, mayNeedStore, storedParts } from "../../engine/files/artifacts.js";
 import type { StoredPart } from "../../engine/files/links.js";
@@ -14,11 +14,11 @@ import { difference } from "./difference.js";
 import { RelayError, type Remote } from "./remote.js";
 import type { Said } from "./state.js";
 
-/** Commits that may be under way before the remote agent is made to wait. */
+/** How many commits may be pending before backpressure is applied to the remote agent. */
 const AHEAD = 256;
-/** Characters of JSON. A status is one event, which cannot be split. */
+/** The maximum size of a status, in characters of JSON. A status cannot be split across events. */
 const MAX_STATUS = 3 * 1024 * 1024;
-/** The same, for the metadata of an artifact's event. */
+/** The maximum size of an artifact event's metadata, in characters of JSON. */
 const MAX_NOTE = 64 * 1024;
 
 const overSize = (most: number) =>
@@ -26,13 +26,13 @@ const overSize = (most: number) =>
 
 const isFile = ({ raw, url }: Part) => raw !== undefined || url !== undefined;
 
-/** What is under `legate` is this server's word, so an agent cannot put anything there. */
+/** Removes `metadata.legate`, which only this server may set. */
 function agentsOwn({ legate: _, ...metadata }: JsonObject = {}): JsonObject | undefined {
   return Object.keys(metadata).length > 0 ? metadata : undefined;
 }
 
 export class Mirror {
-  /** The artifacts as the remote agent gave them. */
+  /** The artifacts relayed so far, as the remote agent sent them. */
   private readonly known = new Map<string, Artifact>();
   private ahead = 0;
   private statusBytes = 0;
@@ -42,7 +42,7 @@ export class Mirror {
     private readonly remote: Remote,
   ) {}
 
-  /** Reads what earlier runs relayed, so that none of it is relayed twice. */
+  /** Loads the artifacts that earlier runs relayed, so that nothing is relayed twice. */
   async recall(): Promise<void> {
     const { run } = this;
     const { engine, task } = run;
@@ -55,7 +55,7 @@ export class Mirror {
     }
   }
 
-  /** Relays whatever is new in the artifacts of a whole Task. */
+  /** Relays whatever is new in the artifacts of a Task snapshot. */
   async catchUp(
     artifacts: readonly Artifact[],
     { last, signal }: { last: boolean; signal: AbortSignal },
@@ -66,11 +66,11 @@ export class Mirror {
     }
   }
 
-  /** Gives a promise only when the remote agent has to wait. */
+  /** Returns a promise only when the caller must wait before relaying more. */
   artifact(update: ArtifactUpdate, signal: AbortSignal): Promise<void> | undefined {
     const { artifactId, parts } = update.artifact;
     const known = this.known.get(artifactId);
-    // An agent may close a stream with a chunk that holds nothing.
+    // An agent may end an artifact with an empty chunk. Any other empty update is ignored.
     if (parts.length === 0 && !(known && update.append)) return undefined;
     this.known.set(artifactId, updated(known, update));
     const { append } = update;
@@ -82,7 +82,7 @@ export class Mirror {
     return this.commit(this.run.output.update({ artifact, append, lastChunk, metadata }));
   }
 
-  /** A status as callers may see it. A file of the agent's own travels inside the message. */
+  /** Converts a remote status to the form that callers see. Files at the agent's own addresses are inlined. */
   async said({ state, message }: TaskStatus, given: JsonObject | undefined, signal: AbortSignal): Promise<Said> {
     const said: Said = { state, metadata: agentsOwn(given) };
     if (message?.parts.length) {
@@ -94,7 +94,7 @@ export class Mirror {
     return said;
   }
 
-  /** Counts what the task's output does not: statuses, and the metadata of events. */
+  /** Enforces the size limits on statuses and event metadata, which do not count as the task's output. */
   private count(size: number, most: number): void {
     this.statusBytes += size;
     if (size > most) throw overSize(most);
@@ -102,7 +102,7 @@ export class Mirror {
       throw new RelayError("The agent's status messages are over the limit (limits.outputBytes)");
   }
 
-  /** Gives a promise only when the remote agent has to wait. */
+  /** Returns a promise only when the caller must wait before relaying more. */
   commit(transition: Transition): Promise<void> | undefined {
     const sent = this.run.output.send(transition, !this.run.stopping);
     return ++this.ahead % AHEAD === 0 ? sent : undefined;
@@ -153,7 +153,7 @@ export class Mirror {
     return { ...labels, raw: Buffer.concat(chunks).toString("base64") };
   }
 
-  /** Checks a file's type, and gives its content if that has to be fetched. */
+  /** Checks a file's media type. Returns its content if the gateway has to download it. */
   private contentOf(part: Part, signal: AbortSignal) {
     const { outputModes } = this.run.skill;
     const type = part.mediaType ?? "application/octet-stream";

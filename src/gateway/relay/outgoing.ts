@@ -1,11 +1,11 @@
-/** A caller's message as the remote agent gets it: the content unchanged, and every id mapped for its owner. */
+/** Builds the message for the remote agent: the caller's content, with the ids replaced by the remote agent's. */
 import { conversationOf } from "../../engine/conversation.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Message } from "../../protocol/types.js";
 import { readJournal } from "../../store/journal.js";
 import { RELAY_SLOT, type RelayState } from "./state.js";
 
-/** The same on every attempt, and on no other task or turn. The start of the caller's id stays, for whoever reads logs. */
+/** Stable across attempts, and unique to this task and message. It starts with the caller's id, to help with logs. */
 export const messageIdOf = ({ engine, task }: Run, { messageId }: Message, turn: number): string =>
   `${messageId.slice(0, 64).toWellFormed()}.${engine.hash(`relay ${task.id} ${turn}`)}`;
 
@@ -13,7 +13,7 @@ export const hasLinks = ({ parts }: Message): boolean => parts.some(({ url }) =>
 
 export function outgoing(run: Run, message: Message, state: RelayState, references: string[] | undefined): Message {
   const { parts, extensions } = message;
-  // An agent that obeys `skillId` must be told the skill that the gate checked, on every turn.
+  // With `obeysSkillId`, every message must name the skill that the gate authorized.
   const metadata = run.engine.agent.fronts?.skills
     ? message.metadata
     : { ...message.metadata, skillId: run.task.skill };
@@ -29,7 +29,7 @@ export function outgoing(run: Run, message: Message, state: RelayState, referenc
   };
 }
 
-/** The remote ids of tasks that the gate found to be the caller's. One that never reached the agent is left out. */
+/** Maps local task ids, which the gate has authorized, to remote ids. Omits tasks that never reached the agent. */
 export async function remoteIdsOf({ engine }: Run, ids: readonly string[]): Promise<string[]> {
   const found: string[] = [];
   for (const id of new Set(ids)) {

@@ -1,6 +1,6 @@
 /**
- * One run of a task whose work is a remote agent's. It is never replayed: it reads where the task stands, passes on
- * the owner's next message or reattaches, and copies events until the remote task ends or waits.
+ * One run of a task whose work is done by a remote agent. Unlike a handler, it is never replayed. It loads its stored
+ * state, forwards the owner's next message or reattaches, and copies events until the remote task ends or waits.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { retryDelay } from "../../client/time.js";
@@ -18,7 +18,7 @@ import { Standing } from "./standing.js";
 import { markOf, type Said } from "./state.js";
 import { cleared } from "./turn.js";
 
-/** How long a cancel waits for the agent to name the task that it is making. */
+/** How long a cancel waits for the agent to report the id of the task that it is creating. */
 const NAMING_MS = 10_000;
 
 export class Relay {
@@ -35,7 +35,7 @@ export class Relay {
     this.listener = new Listener(run, { standing: this.standing, mirror: this.mirror, remote, local: !remote.attach });
   }
 
-  /** Never settles: the run ends by its own commits, and not by what its handler returns. */
+  /** Never settles, because the relay ends or parks the task with its own commits. */
   async start(first: Message): Promise<never> {
     const { run, standing } = this;
     if (run.over) return never();
@@ -58,32 +58,32 @@ export class Relay {
     return this.listener.follow(this.attached() ?? onlyStatus(wait.said), { sent: false });
   }
 
-  /** An agent goes on from a sign-in by itself. It would then refuse a message, or take it for an answer to a new question. */
+  /** If a sign-in has completed at the agent, a message would be rejected or taken as answering a later question. */
   private async stillWaits({ state }: Said): Promise<boolean> {
     if (state !== "TASK_STATE_AUTH_REQUIRED") return true;
     const remote = await this.look();
     return !remote || remote.status.state === state;
   }
 
-  /** Passes on one of the owner's messages, for the first time. */
+  /** Authorizes and forwards one of the owner's messages, for the first time. */
   private async take(turn: number, given?: Message): Promise<void> {
     const { run, standing } = this;
     const message = given ?? (await this.message(turn));
-    // The turn before it may have rested on a sign-in, which leaves its effect open.
+    // The previous message's effect is still open if the remote task stopped for a sign-in.
     if (turn > 1) await standing.settle("happened");
     const clear = () => (run.task.effect === "read" ? undefined : cleared(run, turn, message));
     let effect = await clear();
     let ready = message;
     if (hasLinks(message)) {
       ready = await this.withFiles(message);
-      // The caller decides how long that takes, and may have been blocked meanwhile.
+      // Authorize again: the caller controls how long the download takes, and may have been blocked meanwhile.
       effect = await clear();
     }
     await standing.begin(turn, effect);
     return this.sendFirstTime(ready);
   }
 
-  /** Only of a first attempt does a refusal prove that nothing happened. */
+  /** A rejection proves that nothing happened only on the first attempt, since an earlier attempt may have arrived. */
   private async sendFirstTime(message: Message): Promise<void> {
     try {
       await this.send(message);
@@ -93,7 +93,7 @@ export class Relay {
     }
   }
 
-  /** Finds out what became of a turn that was cut off. Its message is sent again only where that can do no harm. */
+  /** Recovers from an interrupted run. Reattaches if the message arrived, and otherwise resends it if that is safe. */
   private async recover(): Promise<void> {
     const { run, remote } = this;
     const { phase, turn } = this.standing.state;
@@ -113,14 +113,14 @@ export class Relay {
     return (await this.remote.withFiles?.(message, this.listener.abort.signal)) ?? message;
   }
 
-  /** An agent may go on showing a question while it works on the answer. The caller must not be asked it again. */
+  /** Polls until the agent stops showing the question that was just answered, so that the caller is not asked again. */
   private async pastQuestion(): Promise<void> {
     const { signal } = this.listener.abort;
     for (let looks = 0; this.answered !== undefined && this.isAnswered((await this.look())?.status); looks++)
       await sleep(retryDelay(looks), undefined, { signal });
   }
 
-  /** The same for an answer's stream that broke, and went on from a Task that still shows the question. */
+  /** Filters out the answered question when a broken stream reconnects to a Task that still shows it. */
   private async *withoutQuestion(events: Events): Events {
     let [opened, stale] = [false, false];
     for await (const event of events) {
@@ -134,7 +134,7 @@ export class Relay {
     yield* this.attached() ?? [];
   }
 
-  /** The mark of the question that this turn answers. */
+  /** The `statusId` of the question that the current message answers. */
   private get answered(): string | undefined {
     return this.standing.state.wait?.said.mark;
   }
@@ -178,7 +178,7 @@ export class Relay {
     run.stop({ as: "failed", text: `${text} (error id ${errorId})`, errorId });
   }
 
-  /** A task that is stopped cancels the remote one, before its own end if it can. One that only moves on does not. */
+  /** Cancels the remote task when the local task is stopped. If the run only loses its lease, it just disconnects. */
   private watch(): void {
     const { run, standing } = this;
     const { calls, engine } = run;

@@ -1,4 +1,4 @@
-/** The other side of a relay: an agent that has tasks of its own, in another process or in this one. */
+/** The interface that a relay drives: an agent with its own tasks, in another process or in this one. */
 import type { Run } from "../../engine/run/run.js";
 import type { Message, Part, StreamResponse } from "../../protocol/types.js";
 import type { Bytes } from "../../store/blobs/backend.js";
@@ -12,22 +12,22 @@ export interface Sending {
   state: RelayState;
 }
 
-/** One run's way to the remote agent. Every id here is the remote's. */
+/** One run's connection to the remote agent. All the ids here are the remote agent's. */
 export interface Remote {
-  /** The id that the remote task will have, where that is known before the agent says so. */
+  /** The remote task's id, if it is known before the agent's first event. */
   readonly taskId?: string;
   /** Whether dropping the stream of a send could lose part of the answer, or make the agent cancel its task. */
   readonly needsStream?: boolean;
-  /** The message with the content of the files that the agent may not be given by URL. */
+  /** Inlines the files that must not be passed to the agent by URL. */
   withFiles?(message: Message, signal: AbortSignal): Promise<Message>;
-  /** Throws `Undelivered` where the agent certainly did not take the message. */
+  /** Throws UndeliveredError if the agent certainly did not accept the message. */
   send(message: Message, sending: Sending): Events;
-  /** Follows a task that is under way, beginning with the whole Task. Absent where the work ends with this process. */
+  /** Follows a running task, starting with a Task snapshot. Undefined for an agent that runs in this process. */
   attach?(taskId: string, signal: AbortSignal): Events;
-  /** Whether a message that arrives twice counts once. */
+  /** Whether the agent deduplicates messages. */
   repeatsSafely?(signal: AbortSignal): Promise<boolean>;
   cancel(taskId: string): Promise<void>;
-  /** The content behind a part's URL, unless callers may be given the URL itself. Throws where neither will do. */
+  /** Downloads a part's URL. Returns undefined if callers may see the URL itself, and throws if neither is allowed. */
   download?(part: Part, signal: AbortSignal): Bytes | undefined;
 }
 
@@ -38,5 +38,5 @@ export class RelayError extends Error {
   override readonly name = "RelayError";
 }
 
-/** The message never left, or the agent refused it. */
+/** The message was never sent, or the agent rejected it. */
 export class Undelivered extends RelayError {}

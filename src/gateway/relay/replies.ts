@@ -1,4 +1,7 @@
-/** A relay has made its task before the agent answers with a Message. A caller who waited is given that Message. */
+/**
+ * A relay always creates a task, even if the remote agent responds with only a Message. This wrapper returns that
+ * Message instead of the task to a caller who waited for it, as the remote agent would have.
+ */
 import type { EngineContext } from "../../engine/context.js";
 import type { EventStream, Service, StreamEvent } from "../../engine/service.js";
 import { waitFor } from "../../engine/wait-for.js";
@@ -27,10 +30,10 @@ function findReply({ status, metadata }: Partial<Pick<Task, "status" | "metadata
   return message;
 }
 
-/** Whether the agent has made a task or answered, or the caller has something to do first. */
+/** Whether it is known yet if the caller should get a task or a Message. */
 const isDecided = ({ remote, state }: TaskRecord) => remote === true || isTerminal(state) || isInterrupted(state);
 
-/** A stream holds either a task's events or one Message, so the Task is held back until it is known which. */
+/** A stream carries either a task's events or one Message, so the first Task is held back until it is known which. */
 class ReplyStream implements EventStream {
   readonly position: number;
   private opened = false;
@@ -59,7 +62,7 @@ class ReplyStream implements EventStream {
   private async open(): Promise<StreamEvent[] | undefined> {
     let held = await this.events.next();
     const id = held?.[0]?.response.task?.id;
-    // After a failure the caller needs the task's id to go on, and the stream reports the failure itself.
+    // On an error, release the Task: the caller needs its id, and the underlying stream reports the error.
     const task = id === undefined ? undefined : await this.waitUntilDecided(id).catch(() => undefined);
     if (!held || task?.state !== "TASK_STATE_COMPLETED" || task.remote) return held;
     for (let more = await this.events.next(); more; more = await this.events.next()) held = held.concat(more);

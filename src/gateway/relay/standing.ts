@@ -1,4 +1,4 @@
-/** Where a relayed task stands, and the commits that move it on. */
+/** Holds a relayed task's state during a run, and commits each change together with the current message's effect. */
 
 import { moveEffect } from "../../engine/machine/effects.js";
 import { type EffectState, slots } from "../../engine/machine/slots.js";
@@ -22,25 +22,24 @@ import {
 } from "./state.js";
 import { effectName, effectOf } from "./turn.js";
 
-/** Without one, the turn's effect stays open and the task's outcome is unknown. */
+/** An effect's result. If undefined, the effect stays open and the task's outcome is unknown. */
 type Result = EffectState["status"] | undefined;
 
 export class Standing {
-  /** Turn 0 is before the first message. */
   state: RelayState;
   /** The remote task's metadata so far. */
   metadata: JsonObject | undefined;
-  /** Whether the run's last commit has been asked for. */
+  /** Whether the commit that ends or parks the task has been requested. */
   left = false;
-  /** This turn's effect, while it is open. A `read` agent has none. */
+  /** The current message's effect, while it is open. A `read` agent has none. */
   private effect: EffectState | undefined;
-  /** Whether this is the task's first run, and the commit that accepted it also stored its message's intent. */
+  /** Whether this is the first run, and the commit that accepted the task already started the message's effect. */
   readonly begun: boolean;
 
   constructor(private readonly run: Run) {
     const { journal, task } = run;
     const effectIn = (turn: number) => journal.get(slots.effect(effectName(turn)))?.value;
-    // Only a later run reads the journal.
+    // A first run does not load the journal, so it detects the started effect from the task record.
     this.begun = journal.replayedThrough === 0 && task.effects !== undefined;
     const stored = journal.get(RELAY_SLOT)?.value;
     this.state = stored ?? (this.begun || effectIn(1) ? { turn: 1, phase: "sending" } : { turn: 0, phase: "waiting" });
@@ -49,7 +48,7 @@ export class Standing {
     if (effect?.status === "started") this.effect = effect;
   }
 
-  /** Stores that a message is about to leave. A cancel that came first prevents it. */
+  /** Commits the intent to send a message. Throws Halt if the task was canceled first. */
   async begin(turn: number, effect: EffectState | undefined): Promise<void> {
     const state: RelayState = { ...this.state, turn, phase: "sending" };
     // The first message to a `read` agent may be sent again, so it needs no record.
@@ -72,17 +71,17 @@ export class Standing {
     void this.run.output.send((task) => remembered(task, state), true);
   }
 
-  /** Gives the turn's effect its result, where the task stays in this run. */
+  /** Commits the result of the current message's effect, without ending or parking the task. */
   async settle(result: Result): Promise<void> {
     if (this.effect) await this.run.commit(this.settling(result));
   }
 
-  /** Shows that the agent waits for a sign-in, while the task stays in this run. */
+  /** Shows that the agent is waiting for a sign-in, without parking the task. */
   authorize(said: Said): Promise<void> {
     return this.run.commit(this.authorizing(said));
   }
 
-  /** The same, and parks the task. An agent that `goesOn` by itself is looked at less often the longer it waits. */
+  /** Shows the sign-in and parks the task. If the agent `resumesItself` after a sign-in, the task wakes to poll it. */
   awaitSignIn(said: Said, { goesOn }: { goesOn: boolean }): Promise<void> {
     const { clock, settings } = this.run.engine;
     const since = this.signIn?.since ?? clock.now();

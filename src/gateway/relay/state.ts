@@ -1,4 +1,4 @@
-/** What a relayed task remembers between runs, and the transitions that are a relay's own. */
+/** The state that a relayed task stores between runs, and the task transitions that only a relay makes. */
 import { end } from "../../engine/machine/ending.js";
 import { release } from "../../engine/machine/lease.js";
 import { park } from "../../engine/machine/park.js";
@@ -17,16 +17,19 @@ export interface Said {
   state: TaskState;
   message?: Pick<Message, "parts" | "metadata" | "extensions"> | undefined;
   metadata?: JsonObject | undefined;
-  /** See `markOf`. */
+  /** The `statusId` of a question. */
   mark?: string | undefined;
 }
 
-/** Tells one status from the next, where the agent gives it a message or a time. */
+/**
+ * Identifies a status by its message id and timestamp, so it is undefined if the agent sends neither. Delegation's
+ * `hashStatus` covers the whole status instead. Both values are stored in journals, so neither format can change.
+ */
 export const markOf = ({ message, timestamp }: TaskStatus): string | undefined =>
   `${message?.messageId ?? ""}${timestamp ?? ""}` || undefined;
 
 export interface RelayState {
-  /** The number of the owner's message that was passed on last. */
+  /** The number of the owner's message that was forwarded last, or 0 before the first. */
   turn: number;
   /** `sending` means that the message may have arrived, and `following` that it did. */
   phase: "sending" | "following" | "waiting";
@@ -39,19 +42,19 @@ export interface RelayState {
 export interface RemoteWait {
   said: Said;
   since: number;
-  /** The owner had sent this many messages by then, so the next is the answer. */
+  /** How many messages the owner had sent when the wait began. The next message is the answer. */
   heard: number;
   metadata: JsonObject | undefined;
 }
 
-/** Once there is a remote task, whatever stops this one leaves a run time to cancel it. */
+/** Stores the relay's state. `remote: true` tells the engine to start a run when the task is stopped, to cancel it. */
 export function remembered(task: TaskRecord, state: RelayState): Step {
   const marked = state.taskId === undefined ? task : revised(task, { remote: true });
-  // It replaces a state of about the same size.
+  // The new state replaces one of about the same size, so it is not counted again.
   return journaled(withoutBytes(marked, state), RELAY_SLOT, state);
 }
 
-/** Sets a status that leaves the task in its run. */
+/** Sets a status without ending or parking the task. */
 export const showing = (task: TaskRecord, now: number, said: Said): Step =>
   restated(withStatus(task, now, { state: said.state }), said);
 
@@ -62,12 +65,12 @@ export function asking(task: TaskRecord, now: number, said: Said, until: number)
   return restated(parked, said);
 }
 
-/** Parks a task that shows AUTH_REQUIRED until it is time to look at the remote one, or its owner speaks. */
+/** Parks an AUTH_REQUIRED task until the next poll of the remote task, or until its owner sends a message. */
 export function polling(task: TaskRecord, now: number, { heard, until }: { heard: number; until: number }): Step {
   if (task.messages > heard) return release(task, now);
   const waits = [{ kind: "time", slot: slots.nextMessage, until, polls: true }] as const;
   const parking = { waits, approvals: [], status: { state: task.state }, inputs: task.inputs };
-  // Waits that it already has give no new status.
+  // Set the waits beforehand, so that `park` sees no change and does not replace the remote agent's status.
   return park({ ...task, waits }, now, parking);
 }
 
@@ -77,13 +80,13 @@ const ENDINGS: Partial<Record<TaskState, Ending["as"]>> = {
   TASK_STATE_REJECTED: "rejected",
 };
 
-/** Ends the task as the remote one ended, unless it was stopped first. */
+/** Ends the task in the same state as the remote task, unless it was stopped first. */
 export function ended(task: TaskRecord, now: number, said: Said): Step | undefined {
   const step = end(task, now, { as: ENDINGS[said.state] ?? "failed" });
   return step && !task.ending ? restated(step, said) : step;
 }
 
-/** Puts the remote agent's words on the status that a step sets. Legate's own metadata wins. */
+/** Adds the remote message and metadata to the status that an update sets. Legate's own metadata takes precedence. */
 function restated(step: Step, { message, metadata }: Said): Step {
   const entry = step.entries?.findLast((one): one is StatusEntry => "status" in one);
   if (entry && message) entry.status.message = { role: "ROLE_AGENT", ...message } as Message;

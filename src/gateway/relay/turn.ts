@@ -1,4 +1,4 @@
-/** One of the owner's messages as an effect: cleared by policy, begun, and judged by how the remote task came to rest. */
+/** Treats each forwarded message as an effect, which policy authorizes and the remote task's final state settles. */
 import { textOf } from "../../agent/input.js";
 import { authorize, digestOf } from "../../engine/calls/authorization.js";
 import type { EngineOptions } from "../../engine/context.js";
@@ -11,7 +11,7 @@ import { hasLinks } from "./outgoing.js";
 
 export const effectName = (turn: number): string => `message ${turn}`;
 
-/** What policy is asked about. An approver sees all of it. */
+/** The arguments that policy evaluates. An approver sees all of them. */
 const argsOf = (message: Message) => ({
   text: textOf(message),
   parts: message.parts,
@@ -23,7 +23,7 @@ export function effectOf(run: Pick<Run, "engine" | "task">, turn: number, starte
   return { name, key: digestOf(run, "effect", { effect: name, args: null }), status: "started", startedAt };
 }
 
-/** Resolves once policy lets this message reach the agent. */
+/** Resolves once policy allows the message, which may take an approval. Returns the effect to start. */
 export async function cleared(run: Run, turn: number, message: Message): Promise<EffectState> {
   const args = argsOf(message);
   const question = { action: "legate.effect", effect: run.task.effect, args };
@@ -33,7 +33,7 @@ export async function cleared(run: Run, turn: number, message: Message): Promise
   return effectOf(run, turn, run.engine.clock.now());
 }
 
-/** A first message that can leave at once, with no file to fetch and no word from policy, is begun as it is accepted. */
+/** Starts the first message's effect in the accepting commit, if it has no file to fetch and needs no policy record. */
 export const firstIntent: EngineOptions["intent"] = (engine, task, now, { skill, message }) => {
   const { id, effect, principal } = task;
   if (effect === "read" || hasLinks(message)) return undefined;
@@ -42,7 +42,7 @@ export const firstIntent: EngineOptions["intent"] = (engine, task, now, { skill,
   return moveEffect(task, now, undefined, effectOf({ engine, task }, 1, task.updatedAt));
 };
 
-/** What a remote task that has ended says of its effect. One that failed or was canceled may have acted first. */
+/** The result of the effect, given the remote task's end. Undefined if a failed or canceled task may have acted. */
 export function resultOf(state: TaskState, metadata: JsonObject | undefined): EffectState["status"] | undefined {
   const effect = state === "TASK_STATE_COMPLETED" ? "happened" : reportedEffect({ metadata });
   return effect === "unknown" ? undefined : effect;
