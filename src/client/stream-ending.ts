@@ -50,13 +50,14 @@ export class ImpliedStatus {
   }
 
   /** Compares the implied status with the latest poll. `stored` is undefined if the agent returned no task. */
-  check(stored: Task | undefined): "holds" | "undecided" | "overtaken" {
-    if (!stored) return "holds";
+  check(stored: Task | undefined): "confirmed" | "undecided" | "superseded" {
+    if (!stored) return "confirmed";
     const { state } = stored.status;
-    if (isTerminal(state) || (isInterrupted(state) && this.status.state === "TASK_STATE_COMPLETED")) return "overtaken";
+    if (isTerminal(state) || (isInterrupted(state) && this.status.state === "TASK_STATE_COMPLETED"))
+      return "superseded";
     const json = JSON.stringify(stored);
     this.#stored ??= json;
-    if (json !== this.#stored) return "overtaken";
-    return --this.#pollsLeft > 0 ? "undecided" : "holds";
+    if (json !== this.#stored) return "superseded";
+    return --this.#pollsLeft > 0 ? "undecided" : "confirmed";
   }
 }

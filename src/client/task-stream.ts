@@ -172,9 +172,9 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       if (!(implied && error instanceof ClientError && error.fromAgent)) throw error;
     }
     const verdict = implied?.check(task);
-    if (implied && verdict === "holds")
+    if (implied && verdict === "confirmed")
       yield this.#finish({ task: { id, ...this.task, status: implied.status } }, task);
-    if (!task || verdict === "holds" || verdict === "undecided") return undefined;
+    if (!task || verdict === "confirmed" || verdict === "undecided") return undefined;
 
     this.#implied = this.lastEventId = undefined;
     if (implied?.status.state === task.status.state) task.status.message ??= implied.status.message;

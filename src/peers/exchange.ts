@@ -14,7 +14,7 @@ import { type Grant, TOKEN_LIFE_MS, type Token } from "./mint.js";
 import { type Network, oauthOptions } from "./reach.js";
 
 /** `expired` means that the issuer no longer accepts the caller's token, but might accept a fresh one. */
-export type Exchanged = Token | "lapsed";
+export type Exchanged = Token | "expired";
 
 export class Exchanger {
   private issuer: Issuer | undefined;
@@ -45,7 +45,7 @@ export class Exchanger {
       if (!refusal)
         throw new PeerError("PEER_UNREACHABLE", `The issuer could not be asked for a token. ${messageOf(error)}`);
       const description = String(Object(error).error_description ?? "").replaceAll(subject, "[credential]");
-      if (needsFreshToken(refusal, description)) return "lapsed";
+      if (needsFreshToken(refusal, description)) return "expired";
       throw noToken(`refused the exchange: ${quote(refusal)} ${description && quote(description)}`.trim());
     }
     const claims = claimsOf(tokens.access_token);

@@ -27,7 +27,7 @@ export class HopTokens {
     const token = minted
       ? await mint(this.options.minter(), minted.audience, request)
       : await this.exchange(connected, request);
-    if (token === undefined || token === "lapsed") return token;
+    if (token === undefined || token === "expired") return token;
     const detail = {
       peer: name,
       audience: (minted ?? exchange)?.audience,
@@ -48,7 +48,7 @@ export class HopTokens {
       const problem = `takes tokens exchanged at ${client.issuer}, and the caller's credential is not from there`;
       throw new PeerError("NO_TOKEN", `The peer ${peer.name} ${problem}`);
     }
-    if (request.subject === undefined) return "lapsed";
+    if (request.subject === undefined) return "expired";
     const config = this.options.issuers.find(({ issuer }) => issuer === client.issuer);
     const exchanger = this.exchangers.get(link) ?? new Exchanger(client, link.network, config);
     this.exchangers.set(link, exchanger);

@@ -133,10 +133,10 @@ export class Delegation {
   }
 
   /** Sends the first message or an answer. Concludes the delegation if the peer's task has ended by then. */
-  private async sendMessage(open: OpenLine, message: Message, onTaken: SendOptions["onTaken"]) {
+  private async sendMessage(open: OpenLine, message: Message, onAccepted: SendOptions["onAccepted"]) {
     const { run, record } = this;
     const { deadline } = record.progress as Progress;
-    const sent = await sendToPeer(open, message, { run, deadline, ending: this.ending.signal, onTaken });
+    const sent = await sendToPeer(open, message, { run, deadline, ending: this.ending.signal, onAccepted });
     const { task } = sent;
     if (task && isTerminal(task.status.state)) {
       record.attach(task.id);
@@ -235,9 +235,9 @@ export class Delegation {
     const now = engine.clock.now();
     const { since = now, deadline = Number.POSITIVE_INFINITY } = this.record.progress ?? {};
     const until = poll ? Math.min(now + pollDelay(now - since), deadline) : deadline;
-    const { mark = "", ...shown } = poll ?? {};
+    const { statusHash = "", ...shown } = poll ?? {};
     const waitings: Waiting[] = need ? [need] : [];
-    const slot = `poll:${mark}:${this.record.state.name}`;
+    const slot = `poll:${statusHash}:${this.record.state.name}`;
     if (Number.isFinite(until)) waitings.push({ wait: { kind: "time", slot, until, polls: true }, ...shown });
     return new Promise<void>((wake) => {
       this.wake = wake;

@@ -18,7 +18,7 @@ import { legateOf } from "./verdicts.js";
 /** What to wait for before polling the peer again. If both fields are absent, poll again at once. */
 export interface Pause {
   /** Poll after a delay, and show this status meanwhile. `statusHash` changes when the peer's status does. */
-  poll?: Pick<Waiting, "parts" | "legate"> & { mark?: string };
+  poll?: Pick<Waiting, "parts" | "legate"> & { statusHash?: string };
   /** An answer or credential that the caller must provide. */
   need?: Waiting;
 }
@@ -47,14 +47,14 @@ const shown = ({ run, record, peer, task }: Interruption) =>
   run.secrets.redactJson(relayed(task, { peer, call: record.state.name }));
 
 /** Sends a message to the peer's task, and calls `onAccepted` if that task is still running afterwards. */
-type Send = (open: OpenLine, message: Message, onTaken: () => Promise<void>) => Promise<SendMessageResponse>;
+type Send = (open: OpenLine, message: Message, onAccepted: () => Promise<void>) => Promise<SendMessageResponse>;
 
 export async function passQuestion(interruption: Interruption, send: Send): Promise<Pause> {
   const { run, record, line, task } = interruption;
   const { engine } = run;
   const { round, answered, answering, deduplicates } = record.progress as Progress;
-  const mark = markOf(interruption);
-  if (mark === answered) return { poll: {} };
+  const statusHash = markOf(interruption);
+  if (statusHash === answered) return { poll: {} };
   const slot = `relay:${round}:${askedOf(interruption, deduplicates)}:${record.state.name}`;
   const answer = run.journal.get(slot)?.value as Message | undefined;
   if (!answer) {
@@ -78,7 +78,7 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
   const passed = { round: round + 1, since: engine.clock.now(), answering: undefined };
   try {
     // A Legate peer clears its question in the commit that accepts the answer, so there is no stale status to skip.
-    const noteTaken = () => record.note({ ...passed, answered: deduplicates ? undefined : mark });
+    const noteAccepted = () => record.note({ ...passed, answered: deduplicates ? undefined : statusHash });
     const metadata = withQuestion(questionIn(task.status));
     const message: Message = {
       messageId,
@@ -88,8 +88,8 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
       parts,
       metadata,
     };
-    const sent = await send(open, message, noteTaken);
-    return sent.message ? noteTaken().then(() => ({ poll: {} })) : {};
+    const sent = await send(open, message, noteAccepted);
+    return sent.message ? noteAccepted().then(() => ({ poll: {} })) : {};
   } catch (error) {
     if (!(error instanceof ClientError) || error.delivery === "unknown") throw error;
     // The peer rejected the answer. If it still has a question at the next poll, the caller is asked again.
@@ -103,14 +103,14 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
 export async function passAuthorization(interruption: Interruption): Promise<Pause> {
   const { run, record, line, peer, task } = interruption;
   const { round, deduplicates: isLegate } = record.progress as Progress;
-  const mark = markOf(interruption);
+  const statusHash = markOf(interruption);
   const wanted = isLegate ? wantedBy(task) : undefined;
   if (wanted?.name === AUTHORITY) {
     // The peer's token has expired. This request carries a fresh one.
     await (await line.open("send")).supply(task.id, AUTHORITY);
     return { poll: {} };
   }
-  if (wanted?.resource === undefined) return { poll: { ...shown(interruption), mark } };
+  if (wanted?.resource === undefined) return { poll: { ...shown(interruption), statusHash } };
 
   const name = `${record.state.name}.${run.engine.hash(JSON.stringify([round, wanted])).slice(0, 8)}`;
   const slot = slots.credential(name);

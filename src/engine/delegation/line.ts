@@ -104,7 +104,7 @@ export class Line {
       task: task.id,
       subject: auth?.exchange && (await callersToken(engine, task)),
     });
-    if (token === "lapsed") throw new Lapsed();
+    if (token === "expired") throw new Lapsed();
     if (token) secrets.add(token.value);
     return token;
   }

@@ -15,7 +15,7 @@ export interface SendOptions {
   /** Aborts when this task starts to end. */
   ending: AbortSignal;
   /** Called once the peer has returned a task that is still running. */
-  onTaken(task: Task): Promise<void>;
+  onAccepted(task: Task): Promise<void>;
 }
 
 /** How long to keep a stream open, which prevents parking. Some agents cancel a task when its stream closes. */
@@ -27,12 +27,12 @@ const RECONNECT_MS = 2000;
 export async function sendToPeer(open: OpenLine, message: Message, options: SendOptions): Promise<SendMessageResponse> {
   if (open.client.streams && !open.client.repeatsSafely) return sendStreaming(open, message, options);
   const answer = await open.send(message);
-  if (answer.task && !isTerminal(answer.task.status.state)) await options.onTaken(answer.task);
+  if (answer.task && !isTerminal(answer.task.status.state)) await options.onAccepted(answer.task);
   return answer;
 }
 
 async function sendStreaming(open: OpenLine, message: Message, options: SendOptions): Promise<SendMessageResponse> {
-  const { run, deadline, ending, onTaken } = options;
+  const { run, deadline, ending, onAccepted } = options;
   const stop = new AbortController();
   const reading = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };
   const stream = open.read({ message, configuration: { historyLength: 0 } }, { options: reading });
@@ -51,7 +51,7 @@ async function sendStreaming(open: OpenLine, message: Message, options: SendOpti
     for await (const _ of stream) {
       const { task } = stream;
       if (!task || isTerminal(task.status.state)) continue;
-      if (!taken) await onTaken(task);
+      if (!taken) await onAccepted(task);
       taken = true;
       if (leaving || run.over) return { task };
     }

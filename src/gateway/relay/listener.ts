@@ -125,7 +125,7 @@ export class Listener {
     // A Task exposes only its latest status's metadata, so this status carries all the metadata received so far.
     const said = await mirror.said(status, standing.metadata, this.abort.signal);
     if (this.run.stopping) return;
-    if (this.authorizing) return standing.awaitSignIn(said, { goesOn: !local });
+    if (this.authorizing) return standing.awaitSignIn(said, { resumesItself: !local });
     return isTerminal(status.state)
       ? standing.end(said, resultOf(status.state, standing.metadata))
       : standing.ask({ ...said, mark: markOf(status) });

@@ -82,7 +82,7 @@ export class Standing {
   }
 
   /** Shows the sign-in and parks the task. If the agent `resumesItself` after a sign-in, the task wakes to poll it. */
-  awaitSignIn(said: Said, { goesOn }: { goesOn: boolean }): Promise<void> {
+  awaitSignIn(said: Said, { resumesItself }: { resumesItself: boolean }): Promise<void> {
     const { clock, settings } = this.run.engine;
     const since = this.signIn?.since ?? clock.now();
     const deadline = since + settings.deadlines.waiting;
@@ -90,7 +90,7 @@ export class Standing {
     const show = this.authorizing(said);
     return this.leave(undefined, (task, now) => {
       const shown = show(task, now);
-      const until = goesOn ? Math.min(now + pollDelay(now - since), deadline) : deadline;
+      const until = resumesItself ? Math.min(now + pollDelay(now - since), deadline) : deadline;
       return andThen(shown, polling(shown.task, now, { heard: (this.state.wait as RemoteWait).heard, until }));
     });
   }
