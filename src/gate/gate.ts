@@ -17,7 +17,7 @@ import type { Session } from "./session.js";
 
 export interface GateOptions extends AccessOptions {
   quotas: Quotas;
-  /** A task's input, as its schema returned it when the task was admitted. */
+  /** Returns a task's validated input. Operations on a task use it as `args`, so that rules can always read it. */
   inputOf(task: TaskRecord): Promise<unknown>;
 }
 
@@ -83,18 +83,18 @@ export class Gate extends Access<GateOptions> {
   permit(session: Session, action: string, task?: TaskRecord): Soon<void> {
     if (task) this.checkScopes(session.caller, task);
     if (action === "a2a.task.cancel" && task?.effect !== "read") requireScopes(session.caller, ["legate.cancel"]);
-    const { judge } = this.options;
+    const { judge, inputOf } = this.options;
     const question = this.about(session, action, task);
     const verdict =
       task && judge.readsArgs(question)
-        ? this.argsOf(task).then((args) => judge.judge({ ...question, args }))
+        ? inputOf(task).then((args) => judge.judge({ ...question, args }))
         : judge.judge(question);
     return after(verdict, (verdict) => refuseUnlessNow(verdict, session));
   }
 
   /** Checks a further message to a task that is known to be the caller's. `authorize` follows when the task resumes. */
   async admitFollowUp(session: Session, action: string, task: TaskRecord, message: Message): Promise<void> {
-    const { judge, quotas } = this.options;
+    const { judge, quotas, inputOf } = this.options;
     const skill = skillForTask(this.agent, task);
     refuseCredentialIn(message, session);
     if (skill) this.checkUsable(session, skill);
@@ -102,7 +102,7 @@ export class Gate extends Access<GateOptions> {
     checkInputModes([...new Set([...(skill?.inputModes ?? []), "text/plain", "application/json"])], message);
 
     const question = this.about(session, action, task);
-    const args = judge.readsArgs(question) ? await this.argsOf(task) : undefined;
+    const args = judge.readsArgs(question) ? await inputOf(task) : undefined;
     const { denied, review, scopes } = await judge.judge({ ...question, args: withAnswer(args, message) });
     // What policy asks of the task itself is waited for when it resumes. What it asks of this message alone cannot be.
     const held =
@@ -155,10 +155,5 @@ export class Gate extends Access<GateOptions> {
   private about(principal: Principal, action: string, task: TaskRecord | undefined): Question {
     const skill = task && skillForTask(this.agent, task);
     return { principal, action, skill, effect: task?.effect ?? "read", args: undefined, acts: false, task: task?.id };
-  }
-
-  /** An operation on a task is judged on the task's input, so a rule about a skill's input always has one to read. */
-  private argsOf(task: TaskRecord): Promise<unknown> {
-    return this.options.inputOf(task);
   }
 }

@@ -3,6 +3,12 @@ import type { Incoming } from "../../gate/session.js";
 import { signInRules } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
 
+/** How long a user may take to sign in at an identity provider. */
+export const SIGN_IN_MS = 15 * 60_000;
+
+/** For a response whose URL or body carries a secret. */
+export const PRIVATE_HEADERS = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
+
 export interface Expiring {
   expiresAt: number;
 }
@@ -26,10 +32,10 @@ export function sealer<T extends Expiring>({ agent, deployment: { config, secret
   };
 }
 
-export function sealedCookie<T extends Expiring>(site: ConsoleOptions, purpose: string, sameSite: "Strict" | "Lax") {
-  const { seal, open } = sealer<T>(site, purpose);
+export function sealedCookie<T extends Expiring>(options: ConsoleOptions, purpose: string, sameSite: "Strict" | "Lax") {
+  const { seal, open } = sealer<T>(options, purpose);
   const place = () => {
-    const { protocol, port, pathname } = new URL(site.addresses.publicUrl);
+    const { protocol, port, pathname } = new URL(options.addresses.publicUrl);
     const secure = protocol === "https:";
     // Browsers share cookies between the ports of a host.
     const name = `${secure ? "__Secure-" : ""}legate-${purpose}${port}`;

@@ -48,13 +48,13 @@ async function file(path: string, caching: string): Promise<RouteResponse> {
   return new RouteResponse({ headers: { ...HEADERS, "content-type": type, "cache-control": caching }, body });
 }
 
-export function fileRoutes(site: ConsoleOptions): Route[] {
+export function fileRoutes(options: ConsoleOptions): Route[] {
   const route = (path: string, answer: (name: string) => RouteResponse | Promise<RouteResponse>): Route => ({
     method: "GET",
     path,
     public: true,
     handle({ incoming, params }) {
-      checkHost(site, incoming);
+      checkHost(options, incoming);
       return answer(params.name ?? "");
     },
   });

@@ -5,8 +5,17 @@ import type { IssuerConfig } from "../../gate/identity/config.js";
 import { type Claims, findProvider } from "../../gate/identity/providers.js";
 import { matchGrants, readAliases, readClaim, readName } from "../../gate/identity/read-claims.js";
 import { readTenant } from "../../gate/identity/token-caller.js";
+import type { Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
-import type { Person } from "./session.js";
+
+export interface Person extends Pick<Session, "aliases" | "pairwise"> {
+  issuer: string;
+  tenant: string;
+  user: string;
+  scopes: readonly string[];
+  /** What the provider calls them. */
+  name?: string | undefined;
+}
 
 /** The console's settings, with what they leave out taken from the issuer's entry. */
 export type SignInRules = ReturnType<typeof signInRules>;

@@ -4,8 +4,9 @@ import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
 import { A2AError } from "../../protocol/errors.js";
 import { Replays } from "../../store/replays.js";
 import { sealer } from "./cookies.js";
+import type { Person } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
-import { type Person, randomId } from "./session.js";
+import { randomId } from "./session.js";
 
 const LINK_MS = 60 * 60_000;
 const OWN_SCOPES = ["view", "approve", "confirm", "cancel", "admin"].map((name) => `legate.${name}`);
@@ -13,13 +14,13 @@ const OWN_SCOPES = ["view", "approve", "confirm", "cancel", "admin"].map((name) 
 export type Links = NonNullable<ReturnType<typeof createLinks>>;
 
 /** Gives nothing where the configuration offers no link. */
-export function createLinks(site: ConsoleOptions) {
-  const { agent, addresses, deployment } = site;
+export function createLinks(options: ConsoleOptions) {
+  const { agent, addresses, deployment } = options;
   const { auth, console: settings } = deployment.config;
   const everything = [...OWN_SCOPES, ...allSkills(agent).flatMap((skill) => skill.scopes)];
   const grant = settings.link ?? (auth ? undefined : { tenant: DEFAULT_TENANT, scopes: [...new Set(everything)] });
   if (!grant) return undefined;
-  const tokens = sealer<{ id: string; expiresAt: number }>(site, "link");
+  const tokens = sealer<{ id: string; expiresAt: number }>(options, "link");
   return {
     make: () =>
       `${addresses.publicUrl}/console/#link=${tokens.seal({ id: randomId(), expiresAt: Date.now() + LINK_MS })}`,

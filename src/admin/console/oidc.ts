@@ -3,8 +3,7 @@ import * as oauth from "oauth4webapi";
 import type { OidcConfig } from "../../config/console.js";
 import type { Egress } from "../../egress/index.js";
 import { type Attempt, openCodeFlow } from "../oauth-flow.js";
-import { readIdentity, readIdToken, refusal, type SignInRules } from "./id-token.js";
-import type { Person } from "./session.js";
+import { type Person, readIdentity, readIdToken, refusal, type SignInRules } from "./id-token.js";
 
 export type Oidc = Awaited<ReturnType<typeof openOidc>>;
 

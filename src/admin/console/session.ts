@@ -10,17 +10,9 @@ import type { Incoming, Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import { hasSignedOut, signOut } from "../../store/sign-outs.js";
 import { sealedCookie } from "./cookies.js";
+import type { Person } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
 import { checkHost } from "./rebinding.js";
-
-export interface Person extends Pick<Session, "aliases" | "pairwise"> {
-  issuer: string;
-  tenant: string;
-  user: string;
-  scopes: readonly string[];
-  /** What the provider calls them. */
-  name?: string | undefined;
-}
 
 interface SignedIn extends Person {
   id: string;
@@ -36,9 +28,9 @@ export const randomId = (): string => randomBytes(16).toString("base64url");
 
 export type Sessions = ReturnType<typeof createSessions>;
 
-export function createSessions(site: ConsoleOptions) {
-  const { deployment, gate } = site;
-  const cookie = sealedCookie<SignedIn>(site, "session", "Strict");
+export function createSessions(options: ConsoleOptions) {
+  const { deployment, gate } = options;
+  const cookie = sealedCookie<SignedIn>(options, "session", "Strict");
   const keyOf = deployment.secret.hasher("console key");
 
   function presented(incoming: Incoming): SignedIn | undefined {
@@ -49,7 +41,7 @@ export function createSessions(site: ConsoleOptions) {
   }
 
   async function admit(signedIn: SignedIn, incoming: Incoming): Promise<Session> {
-    checkHost(site, incoming);
+    checkHost(options, incoming);
     const session = sessionOf(signedIn, incoming.url.startsWith("/_legate/"));
     if ((await hasSignedOut(deployment.database, signedIn.id)) || !(await gate.isValid(session))) {
       throw unauthenticated("This console session has ended. Sign in again");

@@ -5,7 +5,7 @@ import type { OidcConfig } from "../../config/console.js";
 import { A2AError } from "../../protocol/errors.js";
 import { parsed } from "../body.js";
 import type { Attempt } from "../oauth-flow.js";
-import { type Expiring, sealedCookie } from "./cookies.js";
+import { type Expiring, PRIVATE_HEADERS, SIGN_IN_MS, sealedCookie } from "./cookies.js";
 import { signInRules } from "./id-token.js";
 import type { Links } from "./link.js";
 import type { Oidc } from "./oidc.js";
@@ -23,9 +23,6 @@ export interface SignInOptions {
   problem?: string | undefined;
 }
 
-/** How long a user may take at the provider. */
-const ATTEMPT_MS = 15 * 60_000;
-const PRIVATE = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
 /** With `link`, the browser has come from a task's sign-in link, and goes back there. */
 const oidcQuery = z.object({
   link: z
@@ -38,21 +35,25 @@ const linkBody = z.object({ token: z.string().max(1000) });
 
 const json = (body: object, cookie?: string) =>
   new RouteResponse({
-    headers: { ...PRIVATE, "content-type": "application/json", ...(cookie && { "set-cookie": cookie }) },
+    headers: { ...PRIVATE_HEADERS, "content-type": "application/json", ...(cookie && { "set-cookie": cookie }) },
     body: JSON.stringify(body),
   });
 
 const redirect = (location: string, cookie: string) =>
-  new RouteResponse({ status: 303, headers: { ...PRIVATE, location, "set-cookie": cookie } });
+  new RouteResponse({ status: 303, headers: { ...PRIVATE_HEADERS, location, "set-cookie": cookie } });
 
-export function signInRoutes(site: ConsoleOptions, sessions: Sessions, links: Links | undefined): Route[] {
-  const { addresses, deployment } = site;
+export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links: Links | undefined): Route[] {
+  const { addresses, deployment } = options;
   const { oidc } = deployment.config.console;
   // Lax, because the browser comes back from the provider's site.
-  const attempts = sealedCookie<Required<Attempt> & Expiring & { link?: string | undefined }>(site, "attempt", "Lax");
+  const attempts = sealedCookie<Required<Attempt> & Expiring & { link?: string | undefined }>(
+    options,
+    "attempt",
+    "Lax",
+  );
   // In a cookie and not in the URL, so that nobody else can put words on the sign-in page.
-  const problems = sealedCookie<{ problem: string } & Expiring>(site, "problem", "Lax");
-  const visitors = visitorCookie(site);
+  const problems = sealedCookie<{ problem: string } & Expiring>(options, "problem", "Lax");
+  const visitors = visitorCookie(options);
   let provider: Oidc | undefined;
 
   const route = (method: Route["method"], path: string, handle: (request: PublicRouteRequest) => unknown): Route => ({
@@ -60,7 +61,7 @@ export function signInRoutes(site: ConsoleOptions, sessions: Sessions, links: Li
     path: `/_legate/console/${path}`,
     public: true,
     handle(request) {
-      checkHost(site, request.incoming);
+      checkHost(options, request.incoming);
       return handle(request);
     },
   });
@@ -88,7 +89,7 @@ export function signInRoutes(site: ConsoleOptions, sessions: Sessions, links: Li
         const attempt = { state: randomId(), nonce: randomId(), verifier: randomId() + randomId(), redirectUri };
         return redirect(
           await authorizationUrl(attempt),
-          attempts.write({ ...attempt, link: parsed(oidcQuery, query).link, expiresAt: Date.now() + ATTEMPT_MS }),
+          attempts.write({ ...attempt, link: parsed(oidcQuery, query).link, expiresAt: Date.now() + SIGN_IN_MS }),
         );
       }),
     ),
@@ -99,7 +100,7 @@ export function signInRoutes(site: ConsoleOptions, sessions: Sessions, links: Li
           throw new A2AError("PERMISSION_DENIED", "This sign-in began in another browser, or took too long");
         const answer = new URL(incoming.url, addresses.publicUrl).searchParams;
         if (attempt.link) {
-          const visitor = { person: await identify(attempt, answer), expiresAt: Date.now() + ATTEMPT_MS };
+          const visitor = { person: await identify(attempt, answer), expiresAt: Date.now() + SIGN_IN_MS };
           return redirect(`${addresses.publicUrl}/_legate/sign-in/${attempt.link}`, visitors.write(visitor));
         }
         const person = await redeem(attempt, answer);

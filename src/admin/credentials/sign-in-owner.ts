@@ -11,12 +11,12 @@ import { visitorCookie, visitorPrincipal } from "../console/visitor.js";
 /** `unidentified`: they have yet to sign in to Legate. `unknown`: that would not tell, so a code has to. */
 export type OwnerCheck = { owner: Principal } | "unidentified" | "unknown";
 
-export function ownerChecker(site: ConsoleOptions) {
-  const { commits, config } = site.deployment;
+export function ownerChecker(options: ConsoleOptions) {
+  const { commits, config } = options.deployment;
   const oidc = config.console.enabled ? config.console.oidc : undefined;
   const issuer = oidc && (signInRules(oidc, config.auth?.issuers).issuer ?? oidc.issuer);
   const people = new People(config.auth?.directories);
-  const visitors = visitorCookie(site);
+  const visitors = visitorCookie(options);
 
   /** Throws if the browser is known to be someone else's. */
   return async ({ id, principal }: TaskRecord, provider: string, incoming: Incoming): Promise<OwnerCheck> => {

@@ -8,8 +8,8 @@ import { CODE_MINUTES, holdTokens } from "../../engine/decisions/sign-in-codes.j
 import { readLink } from "../../engine/links.js";
 import type { Incoming } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
+import { PRIVATE_HEADERS, SIGN_IN_MS } from "../console/cookies.js";
 import type { ConsoleOptions } from "../console/options.js";
-import { identifyUrl } from "../console/visitor.js";
 import type { OAuthProviders } from "./oauth-providers.js";
 import { ownerChecker } from "./sign-in-owner.js";
 
@@ -20,13 +20,9 @@ interface State {
   expiresAt: number;
 }
 
-/** How long a user may take at the provider. The link itself lasts as long as the task waits. */
-const SIGN_IN_MS = 15 * 60_000;
-const PRIVATE = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
-
-export function signInRoutes(engine: EngineContext, site: ConsoleOptions, providers: OAuthProviders): Route[] {
+export function signInRoutes(engine: EngineContext, options: ConsoleOptions, providers: OAuthProviders): Route[] {
   const { agent, clock, secret, store } = engine;
-  const checkOwner = ownerChecker(site);
+  const checkOwner = ownerChecker(options);
 
   async function awaited(link: Pick<State, "task" | "slot"> | undefined) {
     const task = link && (await store.log.record(link.task));
@@ -40,7 +36,10 @@ export function signInRoutes(engine: EngineContext, site: ConsoleOptions, provid
 
   async function begin(token: string, incoming: Incoming): Promise<RouteResponse> {
     const { task, wait, provider, redirectUri } = await awaited(readLink(secret, "credential", token));
-    if ((await checkOwner(task, provider, incoming)) === "unidentified") return redirect(identifyUrl(site, token));
+    if ((await checkOwner(task, provider, incoming)) === "unidentified") {
+      // The browser signs in to Legate, then comes back to this link with the visitor cookie.
+      return redirect(`${options.addresses.publicUrl}/_legate/console/oidc?link=${encodeURIComponent(token)}`);
+    }
     const verifier = randomBytes(32).toString("base64url");
     const state: State = { task: task.id, slot: wait.slot, verifier, expiresAt: clock.now() + SIGN_IN_MS };
     const sealed = secret.perishable.seal(JSON.stringify(state), `sign-in ${provider}`);
@@ -106,10 +105,10 @@ export function signInRoutes(engine: EngineContext, site: ConsoleOptions, provid
   ];
 }
 
-const redirect = (location: string) => new RouteResponse({ status: 302, headers: { ...PRIVATE, location } });
+const redirect = (location: string) => new RouteResponse({ status: 302, headers: { ...PRIVATE_HEADERS, location } });
 
 const page = (body: string) =>
-  new RouteResponse({ headers: { ...PRIVATE, "content-type": "text/plain; charset=utf-8" }, body });
+  new RouteResponse({ headers: { ...PRIVATE_HEADERS, "content-type": "text/plain; charset=utf-8" }, body });
 
 const codePage = (code: string, agent: string, provider: string) => `Your code is ${code}
 

@@ -4,7 +4,7 @@ import type { Approval } from "../../store/approvals.js";
 import { fields } from "../output/layout.js";
 import { note, printJsonLines, printLines, report } from "../output/print.js";
 import { paint, visible } from "../output/text.js";
-import { type ServerOptions, withServer } from "./server.js";
+import { readPages, type ServerOptions, withServer } from "./server.js";
 
 interface Options extends ServerOptions {
   reason?: string;
@@ -13,12 +13,8 @@ interface Options extends ServerOptions {
 export function list(options: Options): Promise<void> {
   return withServer(options, async (call) => {
     const approvals: Approval[] = [];
-    let query = "";
-    do {
-      const page = await call<{ approvals: Approval[]; nextPageToken: string }>("GET", `/approvals${query}`);
+    for await (const page of readPages<{ approvals: Approval[] }>(call, "/approvals"))
       approvals.push(...page.approvals);
-      query = page.nextPageToken && `?pageToken=${encodeURIComponent(page.nextPageToken)}`;
-    } while (query);
     if (options.json) await printJsonLines(approvals);
     else if (approvals.length === 0) note("No approval is pending.");
     else await printLines(approvals.flatMap(describe).slice(1));

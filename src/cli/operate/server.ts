@@ -47,6 +47,17 @@ export async function withServer(options: ServerOptions, work: (call: Call) => P
   }
 }
 
+/** Yields every page of a list. Query parameters that are `undefined` are left out. */
+export async function* readPages<Page>(call: Call, path: string, filter: object = {}) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
+  do {
+    const page = await call<Page & { nextPageToken: string }>("GET", query.size > 0 ? `${path}?${query}` : path);
+    yield page;
+    query.set("pageToken", page.nextPageToken);
+  } while (query.get("pageToken"));
+}
+
 async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN || undefined }: ServerOptions) {
   if (url && token) return { url, token };
   const running = token ? undefined : await findLocalServer(file);

@@ -6,7 +6,7 @@ import { PAUSE_REASONS } from "../../store/task-record.js";
 import { ArgumentError, UsageError } from "../errors.js";
 import { note, printJsonLines, printLines, printList, report } from "../output/print.js";
 import { visible } from "../output/text.js";
-import { type Call, ServerError, type ServerOptions, withServer } from "./server.js";
+import { type Call, readPages, ServerError, type ServerOptions, withServer } from "./server.js";
 
 interface Filter {
   /** True is any reason. */
@@ -83,11 +83,5 @@ function checkReason({ paused }: Filter): void {
 
 async function* matching(call: Call, { paused, restored, uncompensated, skill }: Filter): AsyncGenerator<TaskSummary> {
   const filter = { paused: paused === true ? "any" : paused, restored, uncompensated, skill, pageSize: 200 };
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
-  do {
-    const page = await call<TaskPage>("GET", `/tasks?${query}`);
-    yield* page.tasks;
-    query.set("pageToken", page.nextPageToken);
-  } while (query.get("pageToken"));
+  for await (const page of readPages<TaskPage>(call, "/tasks", filter)) yield* page.tasks;
 }

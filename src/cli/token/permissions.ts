@@ -23,11 +23,9 @@ export const listPermissions = (session: Session, court: Court, restrictions: Re
 
 function byScopes(action: string, { caller }: Session, scopes: readonly string[]): Permission {
   const missing = scopes.filter((scope) => !caller.scopes.includes(scope));
-  return {
-    action,
-    allowed: missing.length === 0,
-    reason: missing.length > 0 ? `lacks ${missing.join(", ")}` : undefined,
-  };
+  return missing.length === 0
+    ? { action, allowed: true }
+    : { action, allowed: false, reason: `lacks ${missing.join(", ")}` };
 }
 
 function skillPermissions(session: Session, { agent, rulebook }: Court, restrictions: Restrictions): Permission[] {

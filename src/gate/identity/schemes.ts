@@ -36,9 +36,8 @@ function oauthScheme(urls: IssuerConfig["flows"][number], scopes: readonly strin
   const flow = { ...urls, scopes: Object.fromEntries(scopes.map((scope) => [scope, scope])) };
   if (urls.authorizationUrl)
     return { oauth2SecurityScheme: { flows: { authorizationCode: { ...flow, pkceRequired: true } } } };
-  return {
-    oauth2SecurityScheme: { flows: urls.deviceAuthorizationUrl ? { deviceCode: flow } : { clientCredentials: flow } },
-  };
+  const flows = urls.deviceAuthorizationUrl ? { deviceCode: flow } : { clientCredentials: flow };
+  return { oauth2SecurityScheme: { flows } };
 }
 
 /** Any one of the schemes will do, with these scopes. */
