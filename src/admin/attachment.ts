@@ -1,4 +1,4 @@
-/** A stored file as an HTTP response that no browser will display or run. */
+/** Serves a stored file as a download that a browser will neither display nor run. */
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { create as disposition } from "content-disposition";
@@ -10,7 +10,7 @@ import type { ByteRange } from "../store/blobs/backend.js";
 import type { Blobs, StoredBlob } from "../store/blobs/blobs.js";
 
 const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}(;[ -~]{1,255})?$/;
-/** In UTF-8 a character takes up to four of the 255 bytes that file systems allow. */
+/** File systems allow 255 bytes in a name, and a character takes up to four in UTF-8. */
 const NAME_LENGTH = 63;
 
 export async function attachment(blobs: Blobs, file: StoredBlob & Labels, incoming: Incoming): Promise<RouteResponse> {
@@ -31,13 +31,13 @@ export async function attachment(blobs: Blobs, file: StoredBlob & Labels, incomi
   };
   if (incoming.method === "HEAD") return new RouteResponse({ headers });
 
-  // The first bytes are read before the status is sent, so a store that is down gives an error, and no broken 200.
+  // Read the first bytes before sending the status, so that a store outage is an error and not a truncated 200.
   const body = Readable.from(blobs.get(file, { start, end }), { objectMode: false }).on("error", () => {});
   await once(body, "readable");
   return new RouteResponse({ status: part ? 206 : 200, headers, body });
 }
 
-/** One range is served. RFC 9110 lets a server answer anything else with the whole. */
+/** Parses a single byte range. For any other Range header, RFC 9110 allows sending the whole file. */
 function rangeOf({ method, headers }: Incoming, size: number, etag: string): ByteRange | "outside" | undefined {
   const { range = "", "if-range": version = etag } = headers;
   if (method !== "GET" || version !== etag || !/^bytes=(\d+-\d*|-\d+)$/i.test(range)) return undefined;
@@ -47,7 +47,7 @@ function rangeOf({ method, headers }: Incoming, size: number, etag: string): Byt
   return only ? { start: only.start, end: only.end + 1 } : "outside";
 }
 
-/** No folder, nothing hidden or invisible, and nothing that a file system refuses. A long name keeps its extension. */
+/** Strips directories, leading dots and unsafe characters. A name that is too long keeps its extension. */
 function safeName(filename: string): string {
   const base = filename.slice(Math.max(filename.lastIndexOf("/"), filename.lastIndexOf("\\")) + 1);
   const cleaned = base.replace(/[\p{C}<>:"|?*]/gu, "_");

@@ -1,4 +1,4 @@
-/** A tenant's part of the audit log, its decisions, and what monitor mode has let pass. */
+/** The operator routes that read a tenant's audit log, its policy decisions and the monitor mode report. */
 import { z } from "zod";
 import { type AuditEntry, type Cursor, readAudit } from "../audit/read.js";
 import type { Route } from "../bindings/routes.js";
@@ -24,7 +24,7 @@ const filters = z.object({
   allowed: flag.optional(),
 });
 
-/** A request stops at this many entries, or at this many reads of the log. */
+/** A request ends after it has found this many entries, or has read the log this many times. */
 const ENOUGH = { entries: 50, reads: 5 };
 
 export function auditRoutes(database: Database, judge: Judge): Route[] {
@@ -45,7 +45,7 @@ export function auditRoutes(database: Database, judge: Judge): Route[] {
         after = next;
         if (!after) break;
       }
-      // A cursor names a block, so a page ends where one does.
+      // A cursor points to a block of the log, so a page must end at the end of a block.
       const last = found[ENOUGH.entries - 1];
       if (last) {
         const [chain = "", number] = last.id.split("/");

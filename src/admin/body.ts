@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { A2AError } from "../protocol/errors.js";
 
-/** Checks a request's body or query, and names the first field at fault. */
+/** Validates a request's body or query. Throws INVALID_PARAMS that names the first invalid field. */
 export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value ?? {});
   if (result.success) return result.data;

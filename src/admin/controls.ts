@@ -1,4 +1,4 @@
-/** Blocks a caller, revokes a credential or switches off a skill, within the operator's tenant. */
+/** The operator routes for controls, which block a caller, revoke a credential or switch off a skill. */
 
 import type { Agent } from "../agent/agent.js";
 import { skillsById } from "../agent/versions.js";

@@ -1,4 +1,4 @@
-/** The routes by which approvals, credentials, callbacks and findings reach a task. */
+/** The routes that deliver what a task waits for: an approval, a credential or a callback. */
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";

@@ -1,4 +1,4 @@
-/** The work that a task gave to peers. Where a peer's task is in this store and tenant, the tree goes on through it. */
+/** Builds the tree of a task's delegations, descending into peers' tasks that are in the same store and tenant. */
 import type { Outcome } from "../agent/effect.js";
 import type { Ended } from "../engine/delegation/progress.js";
 import { type EffectState, isEffectSlot } from "../engine/machine/slots.js";
@@ -11,13 +11,13 @@ export interface Delegated {
   peer: string;
   status: EffectState["status"];
   failed: boolean;
-  /** The peer's id for it. */
+  /** The id of the peer's task. */
   taskId?: string | undefined;
   local?: { agent: string; skill: string; state: TaskState; outcome?: Outcome | undefined } | undefined;
   delegations: Delegated[];
 }
 
-/** A peer names its own task, so it could name any: the walk is bounded, and enters no task twice. */
+/** A peer can report any task id, so the walk is bounded and visits no task twice. */
 const MAX_TASKS = 32;
 
 type State = EffectState & { at: number; delegation: NonNullable<EffectState["delegation"]>; result?: Ended };

@@ -1,4 +1,4 @@
-/** Downloads of stored files. */
+/** The route that downloads a task's stored files. */
 import type { Route, RouteRequest } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";
 import { FILES_PATH } from "../engine/files/links.js";
@@ -23,7 +23,7 @@ export function downloadRoute(engine: EngineContext, { audited }: { audited: boo
   };
 }
 
-/** Whoever may get the task at this moment may have its files. To anyone else they do not exist. */
+/** Requires permission to get the file's task. Other callers get NOT_FOUND. */
 async function permitted(engine: EngineContext, { params, query, session }: RouteRequest): Promise<FileRow> {
   const { clock, gate, store } = engine;
   const id = params.id as string;

@@ -1,4 +1,4 @@
-/** A tenant's API keys. Signing keys belong to the whole deployment, so only a command changes them. */
+/** The operator routes for API keys. All tenants share the signing keys, so only the command line changes those. */
 import type { Route } from "../bindings/routes.js";
 import { newKeySchema, rotationSchema } from "../config/targets.js";
 import { keyMakers } from "../gate/approvers.js";
@@ -10,10 +10,10 @@ import { A2AError } from "../protocol/errors.js";
 import { parsed } from "./body.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 
-/** Every task that a key starts stores its makers. */
+/** Bounded, because the list of makers is stored with every task that the key starts. */
 const MAX_MAKERS = 16;
 
-/** The makers of a key that this caller is about to be handed. */
+/** Adds the caller to the list of those who have seen a key. */
 function withMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMaker[] {
   const makers = new Map([...keyMakers(session), ...earlier].map((maker) => [JSON.stringify(maker), maker]));
   if (makers.size <= MAX_MAKERS) return [...makers.values()];
@@ -28,7 +28,7 @@ interface KeyRoutesOptions {
   changed(): Promise<void>;
 }
 
-/** Whoever is handed a key must hold its scopes already, or `legate.admin` would be every scope. */
+/** A caller must already hold a key's scopes to create or rotate it, or `legate.admin` would grant every scope. */
 export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Route[] {
   async function findKey({ id, tenant }: OperatorRequest) {
     const key = await apiKeys.get(id, tenant);

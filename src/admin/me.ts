@@ -9,11 +9,11 @@ export interface Me {
   caller: Caller;
   issuer: string;
   expiresAt?: string | undefined;
-  /** `skills` names them all for an operator, and for anyone else those that they may use. */
+  /** `skills` lists every skill for an operator, and the usable ones for any other caller. */
   agent: { name: string; version: string; skills: string[] };
 }
 
-/** Whom a credential stands for. */
+/** Describes the caller and the agent, for the console. */
 export function meRoute({ agent, gate }: EngineContext): Route {
   return {
     method: "GET",

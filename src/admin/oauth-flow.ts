@@ -1,4 +1,4 @@
-/** The authorization-code flow with PKCE, against one configured provider. It keeps no state, so any node can finish it. */
+/** The OAuth authorization code flow with PKCE. It keeps no state, so any node can finish a sign-in. */
 import * as oauth from "oauth4webapi";
 import { clientAuthentication } from "../client/credentials/client-auth.js";
 import { discover, TOKEN_TYPES } from "../client/credentials/issuer.js";
@@ -8,7 +8,7 @@ import { type ClientAuthConfig, loadClientAuth } from "../keys/client-key.js";
 
 type Provider = Pick<OAuthProvider, "issuer" | "clientId" | "authorizationUrl" | "tokenUrl"> & ClientAuthConfig;
 
-/** What the two halves of one sign-in share. With a nonce it is OpenID Connect's, and must give a signed ID token. */
+/** What the redirect and the callback share. With a nonce, the provider must return a signed ID token. */
 export interface Attempt {
   state: string;
   verifier: string;
@@ -22,7 +22,7 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
   const { issuer, clientId, authorizationUrl, tokenUrl } = provider;
   const client = { client_id: clientId };
   const http = {
-    // Only a provider that is itself on loopback may name plain HTTP, and egress keeps that to loopback.
+    // Allow plain HTTP only if the provider's own URL uses it. Egress restricts that to loopback.
     [oauth.allowInsecureRequests]: (tokenUrl ?? issuer).startsWith("http:"),
     [oauth.customFetch]: (
       url: string,
@@ -54,7 +54,7 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
       return url.href;
     },
 
-    /** Trades the provider's answer for tokens. */
+    /** Exchanges the authorization code in the callback's query for tokens. */
     async redeem(attempt: Attempt, answer: URLSearchParams, additionalParameters: Record<string, string> = {}) {
       const { state, verifier, redirectUri, nonce } = attempt;
       const code = oauth.validateAuthResponse(server, client, answer, state);

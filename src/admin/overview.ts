@@ -1,4 +1,4 @@
-/** The rate, latency and outcomes of a tenant's tasks over a stretch of time. */
+/** The route behind the console's overview: the rate, latency and outcomes of a tenant's tasks over time. */
 import { z } from "zod";
 import type { Outcome } from "../agent/effect.js";
 import type { Route } from "../bindings/routes.js";
@@ -11,10 +11,10 @@ import { type Sample, TenantTasks } from "../store/tenant-tasks.js";
 import { parsed } from "./body.js";
 import { readRoute } from "./operator.js";
 
-/** Counts only, so that the tallies of several pages can be added up. */
+/** Holds only counts, so that a client can add up several pages. */
 export interface Tally {
   outcomes: Partial<Record<Outcome | "none", number>>;
-  /** Ended tasks by their duration in milliseconds, to two significant digits. */
+  /** Counts of finished tasks by duration in milliseconds, rounded to two significant digits. */
   durations: Record<string, number>;
 }
 
@@ -22,17 +22,17 @@ export interface Overview {
   /** The start of the first bucket, and the length of each, in milliseconds. */
   from: number;
   step: number;
-  /** Tasks by the time at which they were made. */
+  /** Tasks by creation time. */
   buckets: Tally[];
   skills: Record<string, Tally>;
-  /** The earliest time that this page has counted. */
+  /** The earliest time that this page covers. */
   since: number;
   nextPageToken: string;
-  /** The present, on the first page only. */
+  /** Counts of unfinished tasks. On the first page only. */
   open?: Awaited<ReturnType<TenantTasks["open"]>> | undefined;
   /** Paused tasks by reason, and those that are `uncompensated`. On the first page only. */
   flagged?: FlagCounts | undefined;
-  /** The last time that the store went back, if it ever has. On the first page only. */
+  /** The most recent restore of the store, if any. On the first page only. */
   restore?: RestoreReport | undefined;
 }
 

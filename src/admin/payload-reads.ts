@@ -2,10 +2,10 @@ import { LRUCache } from "lru-cache";
 import type { Session } from "../gate/session.js";
 import type { GroupCommit } from "../store/group-commit.js";
 
-/** A page that stays open reads again and again. Within this time, that is one reading. */
+/** An open console page polls, so repeated reads within this time get one audit record. */
 const ONE_READING_MS = 5 * 60_000;
 
-/** Gives the function that puts a reading of tasks' payloads on record. Wait for it before answering. */
+/** Returns a function that audits a read of tasks' payloads. Await it before sending the payloads. */
 export function payloadReads(commits: GroupCommit): (by: Session, tasks: readonly string[]) => Promise<void> {
   const recorded = new LRUCache<string, true>({ max: 10_000, ttl: ONE_READING_MS });
   return async (by, tasks) => {

@@ -1,4 +1,4 @@
-/** The registry, for operators, for callers who search it, and for other Legates that take it as their source. */
+/** The routes of the peer registry. Operators manage it, and callers and other Legate servers can search it. */
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import { PeerError } from "../peers/errors.js";

@@ -1,4 +1,4 @@
-/** A tenant's tasks, whoever owns them. */
+/** The operator routes that read and change any task of the operator's tenant. */
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import { flag, integer } from "../config/values.js";
@@ -25,7 +25,7 @@ import { type Happening, summaryOf, type TaskSummary, timelineOf } from "./timel
 export interface TaskPage {
   tasks: TaskSummary[];
   nextPageToken: string;
-  /** How far back the search has come, when it has not reached the end. */
+  /** The creation time that the search has reached, if there are more pages. */
   searchedTo?: string | undefined;
 }
 
@@ -33,7 +33,7 @@ export interface TaskDetail {
   task: TaskSummary;
   timeline: Happening[];
   delegations: Delegated[];
-  /** False when the task is too large to be shown whole. */
+  /** False when the timeline was truncated. */
   complete: boolean;
 }
 
@@ -77,7 +77,7 @@ const reading = z.object({ payloads: flag.default(false), after: integer.optiona
 const settlement = z.object({ happened: z.boolean(), note: z.string().min(1).max(2000) });
 const expectedPause = z.object({ reason: z.enum(PAUSE_REASONS).optional() });
 
-/** Shorter than the idle timeouts of common proxies. */
+/** The timeout of a long poll. Shorter than the idle timeouts of common proxies. */
 const WAIT_MS = 25_000;
 
 export function taskRoutes(engine: EngineContext): Route[] {

@@ -1,4 +1,4 @@
-/** What an operator sees of a task: its summary, and what happened to it in order. */
+/** Builds the operator's view of a task: its summary and its timeline. */
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
 import { PAUSES } from "../engine/machine/pause.js";
@@ -23,11 +23,11 @@ export interface TaskSummary {
   outcome?: Outcome | undefined;
   waits: { kind: WaitKind; until: string }[];
   paused?: PauseSummary | undefined;
-  /** The store went back in time while it was unfinished, and no operator has resumed it since. */
+  /** The task was unfinished when the store was restored, and no operator has resumed it since. */
   restored?: true | undefined;
-  /** It ended with a compensation still owed, and no operator has recorded making it. */
+  /** The task ended with a compensation still owed, and no operator has marked it as done. */
   uncompensated?: true | undefined;
-  /** The agent's version when it began. */
+  /** The agent version that started the task. */
   startedOn: string;
   createdAt: string;
   updatedAt: string;
@@ -89,7 +89,7 @@ function pauseSummary({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undefin
 }
 
 export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
-  // The sort is stable, so a call comes before what was logged in the same millisecond.
+  // The sort is stable, so a call comes before log entries from the same millisecond.
   const all = [...calls(history), ...delegations(history), ...logged(history)].sort((a, b) =>
     a.at < b.at ? -1 : Number(a.at > b.at),
   );
@@ -97,10 +97,10 @@ export function timelineOf(history: History, { payloads }: { payloads: boolean }
   return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
 }
 
-/** Such a URL is a credential, with which someone who may only look could act on the task. */
+/** These URLs are credentials: they would let a read-only operator act on the task. */
 const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 
-/** The journal's other slots are bookkeeping, or are in the log too. */
+/** The journal slots to show. The others are internal, or also appear in the log. */
 const SHOWN = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
 export type TimelineCall = (typeof SHOWN)[number];
 
@@ -109,7 +109,7 @@ function calls({ journal, skipped }: History): Happening[] {
     const { kind, id: name } = splitSlot(slot);
     const call = SHOWN.find((shown) => shown === kind);
     if (!call) return [];
-    // These two slots are named by a hash.
+    // The names of these two slots are hashes, which mean nothing to a reader.
     const named = call === "callback" || call === "credential" ? "" : name;
     const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
     const failed = error !== undefined || timedOut === true;
@@ -130,7 +130,7 @@ function shownResult(value: unknown): unknown {
   return stored.rich === undefined ? stored.result : toJson(readValue(stored));
 }
 
-/** The log has no evidence of a delegation that only reads, so all of them are taken from the journal. */
+/** Read from the journal, because the log has no entry for a read-only delegation. */
 function delegations({ journal }: History): Happening[] {
   return delegationsIn(journal).flatMap(
     ({ at, name, status, startedAt, delegation: { peer }, result }): Happening[] => {
@@ -175,7 +175,7 @@ function logged({ log, journal }: History): Happening[] {
       const stored = status !== "started" && compensation === "pending" ? results.get(slots.effect(name)) : undefined;
       return { kind: "effect", ...entry.evidence, value: shownResult(stored) ?? stored?.refusal };
     }
-    // The chunks of an artifact are one happening, at the place of the first.
+    // Merge an artifact's chunks into one item, at the position of the first chunk.
     const { artifactId, name = artifactId } = entry.artifact;
     const earlier = artifacts.get(artifactId);
     const artifact = updated(earlier?.artifact, entry);

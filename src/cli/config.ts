@@ -4,11 +4,11 @@ import type { Config, ServerConfig } from "../config/index.js";
 
 const NAMES = ["legate.yaml", "legate.yml"];
 
-/** The file that `--config` names, else this folder's legate.yaml, else the one beside the agent's file. */
+/** Returns the file that `--config` names, else legate.yaml in this folder, else the one beside the agent's file. */
 export const configFile = (named: string | undefined, agentFile = "."): string | undefined =>
   named ?? [...NAMES, ...NAMES.map((name) => join(dirname(agentFile), name))].find((file) => existsSync(file));
 
-/** A command's configuration: its file's, else the defaults. */
+/** Loads a command's configuration file, or the defaults if there is none. */
 export async function findConfig(named: string | undefined, overrides: ServerConfig = {}): Promise<Config> {
   const file = configFile(named);
   if (file === undefined) return (await import("../config/index.js")).parseConfig(overrides);

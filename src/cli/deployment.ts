@@ -1,4 +1,4 @@
-/** How a command works on a deployment's store, beside its servers. */
+/** Opens a deployment's store directly, for commands that work without a running server. */
 import { existsSync } from "node:fs";
 import { pino } from "pino";
 import type { Config } from "../config/index.js";
@@ -9,7 +9,7 @@ import { UsageError } from "./errors.js";
 import type { Options } from "./options.js";
 
 interface Opening extends Options {
-  /** Otherwise a missing store is a mistake: an empty one would verify, and would take a block that stops nobody. */
+  /** Whether to create a missing store. By default that is an error, since it usually means a wrong path. */
   creates?: (config: Config) => boolean;
 }
 

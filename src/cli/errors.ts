@@ -8,16 +8,16 @@ export class UsageError extends Error {
   readonly code = "USAGE";
 }
 
-/** A command line that is wrong in itself, whatever the files and servers that it names. */
+/** A command line that is invalid whatever the files and servers that it names. Exits with code 2. */
 export class ArgumentError extends UsageError {}
 
-/** The reader of standard output has gone, as `head` does once it has enough. */
+/** The reader closed standard output, as `head` does once it has enough. */
 export class OutputClosed extends Error {}
 
 /** The command that was run. */
 export interface Invocation {
   json?: boolean | undefined;
-  /** The long flags that it takes. */
+  /** The command's long flags. */
   flags?: readonly (string | undefined)[];
 }
 
@@ -29,7 +29,7 @@ interface Failure {
   delivery?: string;
 }
 
-/** Messages name the client's options and a peer's keys. Each phrase here is reworded for the first flag in it. */
+/** Library errors name library options. These replace each such phrase with the equivalent flag. */
 const REWORDINGS: [RegExp, string][] = [
   [/add it to origins/, "add it with --origins"],
   [/set plaintext: true/, "give --plaintext"],
@@ -45,7 +45,7 @@ const REWORDINGS: [RegExp, string][] = [
   [/add "(.\..)" to protocols|set protocols: \["(.\..)"\]/, "give --protocols $1$2"],
 ];
 
-/** Rewords a message for a command that has these flags. Without them, the keys of the configuration are what to change. */
+/** Rewords a message to name flags, using only those in `flags` if that is given. */
 export const withFlags = (message: string, flags?: readonly (string | undefined)[]): string =>
   REWORDINGS.filter(([, words]) => !flags || flags.includes(/--[\w-]+/.exec(words)?.[0])).reduce(
     (text, [phrase, words]) => text.replace(phrase, words),
@@ -59,8 +59,8 @@ function adviceFor({ code, taskId, fromAgent }: Failure): string | undefined {
 }
 
 /**
- * Prints a failure on standard error, and gives its exit code. Legate's errors and the system's have a code, and their
- * message is enough. Anything else is a bug, and keeps its stack.
+ * Prints a failure on standard error and returns the exit code. An error with a `code` is expected, so only its message
+ * is printed. Any other error is a bug, and is printed with its stack.
  */
 export function reportFailure(error: unknown, { json, flags }: Invocation = {}): number {
   if (error instanceof OutputClosed) return Number(process.exitCode ?? EXIT.ok);

@@ -19,11 +19,11 @@ interface GuardOptions extends Options, HostedPeerOptions {
   listen?: string;
 }
 
-/** Serves one peer, and nothing that the configuration's own `gateway` lists. */
+/** `legate guard`: serves a gateway for one agent, ignoring the configuration's own `gateway` section. */
 export async function guard(url: string, options: GuardOptions): Promise<never> {
   const { effect, scopes, outputModes, keys, origins, plaintext, protocol, card, listen } = options;
-  // Callers see the name, so it must not show the address. Another address is another agent, with tasks of its own.
-  // Agents on one platform may differ only in the address of their card.
+  // The default name is a hash, because callers see it and must not learn the address. It includes the card's URL,
+  // since agents on one platform may differ only in that.
   const address = url.replace(/\/+$/, "") + (card && isUrl(card) ? ` ${card}` : "");
   const { name = `agent-${hash("sha256", address, "hex").slice(0, 8)}` } = options;
   const found = await findConfig(options.config, listen === undefined ? {} : { listen });

@@ -1,4 +1,4 @@
-/** A development server leaves word of its address, so that commands send its keys to it and to no other. */
+/** A development server writes its address to a file, so that commands send its keys to that server only. */
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isLoopback } from "../client/network.js";
@@ -8,14 +8,14 @@ import { findConfig } from "./config.js";
 interface Notice {
   url: string;
   pid: number;
-  /** Where the keys are. */
+  /** The directory of the development keys. */
   directory: string;
 }
 
 const FILE = "serving.json";
 const HERE = ".legate";
 
-/** A notice that is missing or half written names no server. */
+/** Returns undefined if the file is missing or half written. */
 function read(file: string): Notice | undefined {
   try {
     return JSON.parse(readFileSync(file, "utf8"));
@@ -24,7 +24,7 @@ function read(file: string): Notice | undefined {
   }
 }
 
-/** Leaves a notice beside the keys, for commands with `--config`, and in this folder, for those without. */
+/** Writes the file beside the keys, for commands with `--config`, and under this folder, for those without. */
 export function announce(directory: string, url: string): void {
   const notice: Notice = { url, pid: process.pid, directory };
   for (const folder of new Set([directory, resolve(HERE)])) {
@@ -33,21 +33,21 @@ export function announce(directory: string, url: string): void {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       writeFileSync(file, JSON.stringify(notice), { mode: 0o600 });
     } catch {
-      // A server can run in a folder that it cannot write to.
+      // The folder may be read-only, which must not stop the server.
       continue;
     }
     process.once("exit", () => read(file)?.pid === process.pid && rmSync(file, { force: true }));
   }
 }
 
-/** The development server that was last started in this folder, or with this configuration, while it runs. */
+/** Finds the running development server that was last started in this folder or with this configuration. */
 export async function findLocalServer(
   config: string | undefined,
 ): Promise<{ url: URL; keys: DevelopmentKeys } | undefined> {
   const folder =
     config === undefined ? HERE : (await import("../deployment/deployment.js")).directoryOf(await findConfig(config));
   const notice = read(join(folder, FILE));
-  // A server that was killed leaves its notice behind, and anything may have taken its port.
+  // A killed server leaves its file behind, and another program may have taken its port.
   if (!notice || !isRunning(notice.pid)) return undefined;
   const url = new URL(notice.url);
   const keys = isLoopback(url) ? findDevelopmentKeys(notice.directory) : undefined;

@@ -5,12 +5,12 @@ import { createProgram } from "./program.js";
 let invocation: Invocation | undefined;
 const program = createProgram().hook("preAction", async (_program, command) => {
   invocation = { json: command.opts().json, flags: command.options.map(({ long }) => long) };
-  // undici's parser is WebAssembly, and a process cannot end while V8 optimizes it. Only a server gains by that.
+  // A process cannot exit while V8 optimizes undici's WebAssembly parser, and only a server benefits from that.
   if (["serve", "guard"].includes(command.name())) return;
   (await import("node:v8")).setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
 });
 
-// Each write hears of its own failure. Without a listener, a closed pipe would also crash the process.
+// Write errors are handled in each write's callback. Without a listener, a closed pipe would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {

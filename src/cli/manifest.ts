@@ -10,7 +10,7 @@ interface Manifest {
   devDependencies: Record<string, string>;
 }
 
-// By name, since the build moves this code to another folder.
+// Resolved by the package's name, because the build moves this code to another folder.
 const require = createRequire(import.meta.url);
 
 /** Legate's own package.json. */

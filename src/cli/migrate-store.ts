@@ -1,3 +1,4 @@
+/** `legate migrate-store`: copies a SQLite store into PostgreSQL. */
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";

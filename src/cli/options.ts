@@ -1,4 +1,4 @@
-/** Reading what a command was given. */
+/** Validates a command's options, and reads the files and JSON that they name. */
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { JSONVisitor } from "jsonc-parser";
@@ -6,13 +6,13 @@ import type { z } from "zod";
 import { decodeText } from "../config/text.js";
 import { UsageError } from "./errors.js";
 
-/** What most commands take. */
+/** The options that most commands take. */
 export interface Options {
   config?: string;
   json?: boolean;
 }
 
-/** Checks a command's options, and names the first at fault. */
+/** Validates a command's options. Throws a UsageError that names the first invalid flag. */
 export function checked<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
   const result = schema.safeParse(options);
   if (result.success) return result.data;
@@ -20,7 +20,7 @@ export function checked<Schema extends z.ZodType>(schema: Schema, options: unkno
   throw new UsageError(`--${String(path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${message}`);
 }
 
-/** A file's text, or standard input's for `-`. */
+/** Reads a file, or standard input for `-`. */
 export async function readText(file: string): Promise<string> {
   try {
     return decodeText(await (file === "-" ? buffer(process.stdin) : readFile(file)));
@@ -31,7 +31,7 @@ export async function readText(file: string): Promise<string> {
   }
 }
 
-/** JSON.parse would name no line, quote what may be a private key, round a long id and let a repeated key win. */
+/** Stricter than JSON.parse, which rounds long integers, accepts duplicate keys and quotes secrets in errors. */
 async function parseJson(text: string, source: string): Promise<unknown> {
   const { visit, printParseErrorCode } = await import("jsonc-parser");
   const refuse = (cause: string, line: number, column: number) => {
@@ -60,6 +60,6 @@ async function parseJson(text: string, source: string): Promise<unknown> {
 
 export const readJson = async (file: string): Promise<unknown> => parseJson(await readText(file), file);
 
-/** The value of an option that takes JSON, or `@` and a file of it. */
+/** Parses an option's value, which is JSON or `@FILE`. */
 export const jsonOption = async (flag: string, value: string): Promise<unknown> =>
   value.startsWith("@") ? readJson(value.slice(1)) : parseJson(value, flag);

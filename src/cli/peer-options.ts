@@ -1,6 +1,6 @@
 import { readConfigFile } from "../config/file.js";
 
-/** What `hostedPeerOptions` declares. */
+/** The options that `hostedPeerOptions` declares. */
 export interface HostedPeerOptions {
   auth?: string;
   card?: string;
@@ -11,7 +11,7 @@ export interface HostedPeerOptions {
   maxBytes?: string;
 }
 
-/** Returns those options as keys of a peer's entry. Credentials come in files, so that other users cannot see them. */
+/** Converts the options to a peer's configuration. Credentials come from files, since `ps` shows arguments. */
 export async function hostedPeerKeys({ auth, card, cardAuth, endpoint, ca, streaming, maxBytes }: HostedPeerOptions) {
   const read = async (file: string) => (await readConfigFile(file, process.env)).values;
   return {

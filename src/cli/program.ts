@@ -12,7 +12,7 @@ import { addTasksCommands } from "./commands/tasks.js";
 import { EXIT } from "./exit.js";
 import { manifest } from "./manifest.js";
 
-// Importing a CommonJS package makes Node scan it for exports first; requiring it does not.
+// `require` is faster than `import`, which makes Node scan a CommonJS package for its exports.
 const { Command } = createRequire(import.meta.url)("commander") as typeof import("commander");
 
 const GROUPS = {

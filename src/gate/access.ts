@@ -16,18 +16,18 @@ export interface AccessOptions {
   judge: Judge;
   restrictions: Restrictions;
   people: People;
-  /** Whether a credential that was admitted earlier would still be. */
+  /** Whether the session's credential is still valid. */
   isValid(session: Session): Promise<boolean>;
-  /** The 401 for an anonymous caller who asks for what is not open to them. */
+  /** Creates the 401 for an anonymous caller who requests a skill that needs a credential. */
   signInFirst(): A2AError;
 }
 
-/** What is open to a caller, whatever it sends: by its credential, its scopes and the operators' controls. */
+/** The access checks that do not depend on a request's content: credential, scopes and operators' controls. */
 export class Access<Options extends AccessOptions = AccessOptions> {
   readonly people: People;
   protected readonly agent: Agent;
   private readonly skills: HostedSkill[];
-  /** Also has the skills that only a previous version has, whose tasks can still be read. */
+  /** Includes skills that only a previous version has, since their tasks can still be read. */
   private readonly readable: Map<string, HostedSkill>;
 
   constructor(protected readonly options: Options) {
@@ -37,15 +37,15 @@ export class Access<Options extends AccessOptions = AccessOptions> {
     this.readable = skillsById(options.agent);
   }
 
-  /** Whether a session that was admitted earlier would still be. */
+  /** Whether the session's credential is still valid and its caller is not blocked. */
   readonly isValid = async (session: Session): Promise<boolean> =>
     !this.options.restrictions.isBlocked(session) && this.options.isValid(session);
 
-  /** Whether it would but for its expiry. Work outlives the credential that began it, and not a revocation or a block. */
+  /** Like `isValid`, but ignores expiry: a task outlives its credential, though not a revocation or a block. */
   readonly isInGoodStanding = (principal: Principal): Promise<boolean> =>
     this.isValid({ ...principal, expiresAt: undefined });
 
-  /** Refuses a caller who may not read this task or reply. A task needs the scopes of the version that runs it. */
+  /** Throws unless the caller has the skill's scopes. For a task, those of the agent version that runs it. */
   checkScopes(caller: Caller, work: TaskOrigin | { skill: string }): void {
     const skill = ("major" in work && skillToRun(this.agent, work)) || this.readable.get(work.skill);
     requireScopes(caller, skill?.scopes ?? []);
@@ -56,7 +56,7 @@ export class Access<Options extends AccessOptions = AccessOptions> {
     return [...this.readable.values()].filter((skill) => !holds(caller, skill.scopes)).map((skill) => skill.id);
   }
 
-  /** The skills that this caller may use, with some input at least. */
+  /** The skills that this caller may use with at least some input. */
   usableBy(session: Session): HostedSkill[] {
     const { SendMessage, SendStreamingMessage } = OPERATIONS;
     const forbidden = (skill: HostedSkill) =>
@@ -76,8 +76,8 @@ export class Access<Options extends AccessOptions = AccessOptions> {
   }
 
   /**
-   * Why an operator has stopped this caller's work, if one has: by a block, a revocation or a switch-off. It answers
-   * from memory, which every node brings up to date within a second.
+   * Returns the reason if a block, a revocation or a switched-off skill stops this caller's work. It reads an in-memory
+   * copy of the controls, which every node refreshes within a second.
    */
   stopped(principal: Principal, skill: string | undefined): string | undefined {
     const { restrictions } = this.options;

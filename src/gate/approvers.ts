@@ -1,11 +1,11 @@
-/** Who may decide an approval. The task is already known to be in the approver's tenant. */
+/** Checks who may decide an approval. Callers have already checked that the task is in the approver's tenant. */
 import { A2AError } from "../protocol/errors.js";
 import type { Principal } from "../store/audit-record.js";
 import { hashName, People, toPerson } from "./people.js";
 import { requireScopes } from "./scopes.js";
 import type { KeyMaker, Session } from "./session.js";
 
-/** Refuses a credential that can decide nothing at all. `clients` are those whose users' tokens count. */
+/** Throws if this credential can decide no approval at all. `clients` is `approvals.clients`. */
 export function checkApprover(approver: Session, clients: readonly string[]): void {
   if (!approver.caller.scopes.includes("legate.confirm")) requireScopes(approver.caller, ["legate.approve"]);
   const listed = clients.map(hashName);
@@ -16,9 +16,9 @@ export function checkApprover(approver: Session, clients: readonly string[]): vo
   });
 }
 
-/** Refuses an approver who may not decide for this task's owner. */
+/** Throws unless the approver may decide for a task of this owner. */
 export function checkApproverOf(approver: Session, owner: Principal, people = new People()): void {
-  // Names are compared whatever their issuer, and as agent and as user alike: in doubt, the answer is no.
+  // Compare names regardless of issuer, and whether they name an agent or a user, to err on the side of refusal.
   const calling = [owner.caller.agent, ...owner.caller.chain].map(hashName);
   const requester = toPerson(owner);
   checkEach(approver, ({ agent, person }, isMaker) => {
@@ -34,14 +34,14 @@ export function checkApproverOf(approver: Session, owner: Principal, people = ne
   });
 }
 
-/** Whose limits a key inherits when this caller makes it: the caller's, and those that the caller itself inherited. */
+/** The parties whose approval limits a new key inherits: this caller, and the makers of the caller's own key. */
 export function keyMakers(session: Session): KeyMaker[] {
   const { caller, delegated, console, makers = [] } = session;
   const needsListing = caller.user !== undefined && !console;
   return [{ agent: hashName(caller.agent), person: toPerson(session), delegated, needsListing }, ...makers];
 }
 
-/** Runs a check on the approver and, for an API key, on each of its makers. The check returns why it refuses. */
+/** Runs `check` on the approver and on each maker of its API key. Throws the first problem that it returns. */
 function checkEach(approver: Session, check: (party: KeyMaker, isMaker: boolean) => string | undefined): void {
   for (const [index, party] of keyMakers(approver).entries()) {
     const problem = check(party, index > 0);

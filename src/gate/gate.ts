@@ -21,7 +21,7 @@ export interface GateOptions extends AccessOptions {
   inputOf(task: TaskRecord): Promise<unknown>;
 }
 
-/** A message that may be worked on. */
+/** A message that has passed every check. */
 export interface Admitted {
   skill: HostedSkill;
   message: Message;
@@ -29,27 +29,27 @@ export interface Admitted {
   verdict: Verdict;
 }
 
-/** A check gives a promise only where it has something to wait for. Otherwise it answers, or throws, at once. */
+/** Checks return a promise only when they must wait, which keeps the common path synchronous. */
 type Soon<T> = T | Promise<T>;
 
 const after = <T, U>(value: Soon<T>, next: (value: T) => Soon<U>): Soon<U> =>
   value instanceof Promise ? value.then(next) : next(value);
 
-/** May this caller do this? The checks that follow credentials and ownership: skill, scopes, input, policy and quotas. */
+/** Authorizes an authenticated request: checks its skill, scopes, input, policy and quotas. */
 export class Gate extends Access<GateOptions> {
-  /** Asks policy about something that a running task is about to do. */
+  /** Evaluates policy for something that a running task is about to do. */
   judge(question: Question): Soon<Verdict> {
     const { principal, skill } = question;
     const denied = this.stopped(principal, skill?.id);
     return denied ? { denied } : this.options.judge.judge(question);
   }
 
-  /** Whether `judge` would say yes with nothing to ask or to record. It changes nothing, so a transition may call it. */
+  /** Whether `evaluate` would allow this with no audit record or service call. Pure, so a transition may call it. */
   isSilent(question: Question): boolean {
     return !this.stopped(question.principal, question.skill?.id) && this.options.judge.isSilent(question);
   }
 
-  /** Checks a message that starts new work. */
+  /** Checks a message that starts a new task or asks for a reply. */
   admit(session: Session, action: string, request: SendMessageRequest): Soon<Admitted> {
     const { message } = request;
     refuseCredentialIn(message, session);
@@ -59,7 +59,7 @@ export class Gate extends Access<GateOptions> {
     return routed.then((name) => this.admitTo(name, session, action, request));
   }
 
-  /** Takes room in the quotas for admitted work. A promise gives the refusal, if there is no room. */
+  /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
   reserve(session: Session, { skill, message }: Admitted): Promise<A2AError | undefined> | undefined {
     return this.options.quotas.reserve(session, skill.id, message);
   }
@@ -69,7 +69,7 @@ export class Gate extends Access<GateOptions> {
     return this.options.quotas.running(kind, name);
   }
 
-  /** Checks again, before a task resumes, what may have changed since it was admitted. Expiry alone ends no task. */
+  /** Repeats the checks before a task resumes, since access may have changed. An expired credential still passes. */
   async readmit(task: TaskRecord, skill: HostedSkill, message: Message, input: unknown): Promise<Admitted> {
     const { principal } = task;
     this.checkUsable(principal, skill);
@@ -79,7 +79,7 @@ export class Gate extends Access<GateOptions> {
     return this.enter(starting(principal, task.action, skill, input, task.id), message);
   }
 
-  /** Checks any other operation, on a task that is known to be the caller's or on none. */
+  /** Checks an operation other than sending a message. The caller is already known to own `task`, if there is one. */
   permit(session: Session, action: string, task?: TaskRecord): Soon<void> {
     if (task) this.checkScopes(session.caller, task);
     if (action === "a2a.task.cancel" && task?.effect !== "read") requireScopes(session.caller, ["legate.cancel"]);
@@ -92,19 +92,20 @@ export class Gate extends Access<GateOptions> {
     return after(verdict, (verdict) => refuseUnlessNow(verdict, session));
   }
 
-  /** Checks a further message to a task that is known to be the caller's. `authorize` follows when the task resumes. */
+  /** Checks a follow-up message from the task's owner. The skill's `authorize` runs later, when the task resumes. */
   async admitFollowUp(session: Session, action: string, task: TaskRecord, message: Message): Promise<void> {
     const { judge, quotas, inputOf } = this.options;
     const skill = skillForTask(this.agent, task);
     refuseCredentialIn(message, session);
     if (skill) this.checkUsable(session, skill);
-    // Any question can be answered in text or in data, whatever the skill's first message must be.
+    // A question can always be answered with text or JSON, whatever the skill's input modes are.
     checkInputModes([...new Set([...(skill?.inputModes ?? []), "text/plain", "application/json"])], message);
 
     const question = this.about(session, action, task);
     const args = judge.readsArgs(question) ? await inputOf(task) : undefined;
     const { denied, review, scopes } = await judge.judge({ ...question, args: withAnswer(args, message) });
-    // What policy asks of the task itself is waited for when it resumes. What it asks of this message alone cannot be.
+    // A review or scope that policy also requires of the task is awaited when the task resumes. One that applies only
+    // to this message cannot be awaited, so the message is rejected.
     const held =
       review || scopes ? judge.foresee({ ...question, principal: task.principal, action: task.action, args }) : [];
     const unmet = scopes?.filter((scope) => !held.some((rule) => rule.scopes?.includes(scope)));
@@ -115,7 +116,7 @@ export class Gate extends Access<GateOptions> {
     quotas.message(task.skill);
   }
 
-  /** Why a task may not make its `count`th named call of this kind, if it may not. */
+  /** Returns an error message if a task's `count`th call of this kind exceeds its budget. */
   overBudget(kind: string, count: number): string | undefined {
     return this.options.quotas.overBudget(kind, count);
   }
@@ -144,7 +145,7 @@ export class Gate extends Access<GateOptions> {
   private conclude(question: SkillQuestion, message: Message, verdict: Soon<Verdict>): Soon<Admitted> {
     if (verdict instanceof Promise) return verdict.then((known) => this.conclude(question, message, known));
     const { skill, principal, args: input, task } = question;
-    // A task that was accepted is put off by a failure that may pass. Only a no ends it.
+    // An outage of the decision service delays an accepted task. Only a real denial ends it.
     if (verdict.denied && verdict.unavailable && task !== undefined) throw new A2AError("UNAVAILABLE", verdict.denied);
     if (verdict.denied) throw denial(verdict.denied);
     if (skill.reply) refuseUnlessNow(verdict, principal);

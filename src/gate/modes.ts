@@ -21,7 +21,7 @@ export function checkOutputModes(modes: readonly string[], accepted: readonly st
   throw new A2AError("CONTENT_TYPE_NOT_SUPPORTED", problem, { field });
 }
 
-/** Whether a caller with these `acceptedOutputModes` takes text and no kind of JSON, and so gets data as text. */
+/** Whether these `acceptedOutputModes` allow text and no JSON type. Such a caller gets data as text. */
 export function readsOnlyText(accepted: readonly string[] | undefined): boolean {
   if (!accepted || accepts(accepted, "application/json")) return false;
   return accepts(accepted, "text/plain") && !accepted.some((type) => mediaRange(type).endsWith("+json"));
@@ -33,7 +33,7 @@ function mediaTypeOf(part: Part): string {
   return part.data === undefined ? "application/octet-stream" : "application/json";
 }
 
-/** Compares without case or parameters. Either side may use `*`. */
+/** Matches a media type, ignoring case and parameters. Either side may use `*`. */
 export function accepts(modes: readonly string[], type: string): boolean {
   if (modes.includes(type)) return true;
   const wanted = halves(type);

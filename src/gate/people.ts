@@ -1,14 +1,14 @@
-/** Whether two identities are one person. */
+/** Decides whether two identities, perhaps from different issuers, are the same person. */
 import { hash } from "node:crypto";
 import type { Principal } from "../store/audit-record.js";
 
-/** Issuers by the name of the user directory behind them, as in `auth.directories`. */
+/** `auth.directories`: the issuers that share each user directory. */
 export type Directories = Readonly<Record<string, readonly string[]>>;
 
-/** `reason` says why it is unknown, and names the setting that would decide it. */
+/** For `unknown`, `reason` names the setting that would settle the question. */
 export type Comparison = { result: "same" | "different" } | { result: "unknown"; reason: string };
 
-/** What a comparison needs of an identity. Names are hashed, so a copy can be stored without naming anyone. */
+/** The parts of an identity that a comparison needs. Names are hashed, so it can be stored. */
 export interface Person {
   /** The issuer that named the user. */
   issuer: string;
@@ -20,7 +20,7 @@ export interface Person {
   pairwise?: true | undefined;
   /** Set when other APIs know the user by other ids. */
   idPerApi?: true | undefined;
-  /** Set when another Legate named the user. It passes on their id, and none of their other names. */
+  /** Set when another Legate server relayed the user. It passes on their id but none of their aliases. */
   isRelayed?: true | undefined;
 }
 
@@ -32,18 +32,18 @@ const DELEGATED_USER = /^([^#]+(?:#legate:[^#]+)?)#(.+)$/s;
 export function toPerson({ issuer, caller, delegation, aliases = [], pairwise, idPerApi }: Principal): Person {
   const { agent, user } = caller;
   const [relayed, home = issuer, name = user] = (user && delegation?.via?.length && DELEGATED_USER.exec(user)) || [];
-  // A token with only `sub` has its subject as the agent.
+  // In a token with only `sub`, the subject is the agent.
   const names = [hashName(name ?? agent), ...aliases];
   return { issuer: home, id: name && names[0], names, pairwise, idPerApi, isRelayed: relayed ? true : undefined };
 }
 
-/** API keys, passwords and the like. Their users are named by the operator, who is trusted to use one name for each. */
+/** True for API keys, passwords and the like. The operator names their users, and is trusted to be consistent. */
 const isLocal = (issuer: string) => /(^|#)legate:/.test(issuer);
 
 export class People {
   constructor(private readonly directories: Directories = {}) {}
 
-  /** Only `same` proves that two identities are one person, and only `different` that they are not. */
+  /** `unknown` proves nothing either way, so callers must handle it apart from `same` and `different`. */
   compare(first: Principal, second: Principal): Comparison {
     if (first.caller.tenant !== second.caller.tenant) return { result: "different" };
     return this.comparePersons(toPerson(first), toPerson(second));
@@ -70,7 +70,7 @@ export class People {
     return { result: "unknown", reason };
   }
 
-  /** The issuers at which a user has the same id as at this one, itself included. */
+  /** Returns the issuers that use the same user ids as this one, including itself. */
   issuersSharingIds(issuer: string): readonly string[] {
     return this.directory(issuer) ?? [issuer];
   }

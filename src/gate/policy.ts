@@ -1,10 +1,11 @@
+/** The types that policy rules, their evaluator and the engine share. */
 import type { HostedSkill } from "../agent/agent.js";
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass } from "../agent/effect.js";
 import type { Principal } from "../store/audit-record.js";
 import type { Risk } from "./quotas/behaviour.js";
 
-/** The peer that a delegation would go to, with its counts over the last hour. Empty and zero for any other action. */
+/** The peer of a delegation, with its counts for the last hour. Empty and zero for any other action. */
 export interface PeerFacts {
   name: string;
   trust: string;
@@ -13,16 +14,15 @@ export interface PeerFacts {
   violations: number;
 }
 
-/** Something that a caller wants done. */
+/** An action for policy to allow or deny. */
 export interface Question {
   principal: Principal;
   /** An operation's action, or `legate.effect`, `legate.delegation` or `legate.tool`. */
   action: string;
   skill: HostedSkill | undefined;
-  /** The class of what would be done. */
   effect: EffectClass;
   args: unknown;
-  /** Whether a yes lets the outside world change: true of an effect, and of starting a skill that is one. */
+  /** Whether allowing it can change the outside world: true for an effect, and for a skill that is one effect. */
   acts: boolean;
   task?: string | undefined;
   peer?: PeerFacts | undefined;
@@ -32,7 +32,7 @@ export interface Question {
 
 export type SkillQuestion = Question & { skill: HostedSkill };
 
-/** The question of whether a skill may start, or resume a `task`. */
+/** Builds the policy request for starting a skill, or for resuming `task`. */
 export function starting(
   principal: Principal,
   action: string,
@@ -43,15 +43,15 @@ export function starting(
   return { principal, action, skill, effect: skill.effect, args, acts: !skill.replayable, task };
 }
 
-/** What must happen first. With none of these, the answer is yes. */
+/** The result of evaluating policy. With no field set, the action is allowed. */
 export interface Verdict {
-  /** Why not. */
+  /** The reason for a denial. */
   denied?: string | undefined;
-  /** It is denied only because the decision service gave no answer, which may pass. */
+  /** The denial is only due to a failure of the decision service, so a retry may succeed. */
   unavailable?: boolean | undefined;
   /** Someone other than the caller must approve. */
   review?: boolean | undefined;
-  /** The owner must show a token with these scopes. */
+  /** The task's owner must present a token with these scopes. */
   scopes?: readonly string[] | undefined;
 }
 
@@ -65,11 +65,11 @@ export interface RuleConfig {
   scopes?: readonly string[] | undefined;
   /** What a denied caller is told. */
   reason?: string | undefined;
-  /** In place of the policy's. */
+  /** Overrides the policy's mode. */
   mode?: Mode | undefined;
 }
 
-/** What a rule, or an outside decision service, sees. */
+/** The variables that a rule or an external decision service sees. */
 export interface Facts {
   caller: Required<Caller> & { readonly issuer: string };
   action: string;
@@ -82,9 +82,9 @@ export interface Facts {
   tool: string;
 }
 
-/** An outside opinion. It can only deny: anything but `true`, a failure included, is a no. */
+/** An external decision service. It can only deny: any result but `true`, including a failure, is a denial. */
 export type Decide = (facts: Facts, options: { signal: AbortSignal }) => boolean | Promise<boolean>;
 
-/** Whatever changes another system or destroys something needs review, unless a rule allows it. */
+/** An `external_write` or `destructive` effect needs review unless a rule allows it. */
 export const needsReview = ({ acts, effect }: Question): boolean =>
   acts && (effect === "external_write" || effect === "destructive");

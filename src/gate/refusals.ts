@@ -6,20 +6,20 @@ import type { Verdict } from "./policy.js";
 import { requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
-/** A refusal by policy. Its decision is already on record. */
+/** Creates the error for a policy denial. The decision has already been audited. */
 export const denial = (message: string): A2AError =>
   new A2AError("PERMISSION_DENIED", message, { metadata: { cause: "POLICY" } });
 
 export const isPolicyDenial = (error: A2AError): boolean => error.metadata.cause === "POLICY";
 
-/** Where no task can wait for a review or a stronger token, the need for one is a refusal. */
+/** Throws unless the verdict allows the action now. For requests that cannot wait for a review or a new token. */
 export function refuseUnlessNow({ denied, review, scopes }: Verdict, { caller }: Principal): void {
   if (denied) throw denial(denied);
   if (review) throw new A2AError("PERMISSION_DENIED", "Policy wants this reviewed, and only a task can wait for that");
   if (scopes) requireScopes(caller, scopes);
 }
 
-/** A message is stored, and shown to models and approvers. The credential that it came with must reach none of them. */
+/** Rejects a message that contains its own credential, since messages are stored and shown to models and approvers. */
 export function refuseCredentialIn(message: Message, session: Session): void {
   let found = containsCredential(session, message);
   for (const { raw } of message.parts)

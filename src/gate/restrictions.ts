@@ -4,18 +4,18 @@ import { type Control, EVERY_TENANT } from "../store/controls.js";
 import type { StoredKeys } from "./identity/stored-keys.js";
 import type { Session } from "./session.js";
 
-/** No name holds a line break, so keys of different targets differ. An empty agent or user stands for any. */
+/** Names cannot contain a line break, so keys are unambiguous. An empty agent or user matches any. */
 const keyOf = (...names: string[]) => names.join("\n");
 
 const HIDDEN = "erased:";
 
-/** What a block holds in place of a name that has been erased. It stops the same caller. */
+/** Returns the function that replaces an erased name in a block with a keyed hash, so that the block still works. */
 export function nameHider(secret: Pick<Secret, "hasher">): (name: string) => string {
   const hash = secret.hasher("blocked name");
   return (name) => (name === "" || name.startsWith(HIDDEN) ? name : HIDDEN + hash(name));
 }
 
-/** What operators have stopped, held in memory because every request asks. */
+/** An in-memory copy of the blocks, revocations and switched-off skills, because every request checks them. */
 export class Restrictions {
   private stopped = { caller: new Set<string>(), credential: new Set<string>(), skill: new Set<string>() };
   private revokedKeys = new Set<string>();
@@ -36,7 +36,7 @@ export class Restrictions {
     );
   }
 
-  /** Whether the credential, or the key that signed the request, has been revoked. That also stops its tasks. */
+  /** Whether the credential or the request's signing key has been revoked. A revocation also stops its tasks. */
   isRevoked({ caller, credentialId, signedBy }: Principal): boolean {
     const { stopped, revokedKeys } = this;
     if (credentialId !== undefined) {
@@ -45,13 +45,13 @@ export class Restrictions {
     return signedBy !== undefined && names(stopped.credential, caller.tenant, signedBy);
   }
 
-  /** A rotated key is refused too, once its overlap ends. The tasks that it started, which hold no credential, go on. */
+  /** Also rejects a rotated key after its overlap. Its tasks continue, since a stored session has no credential. */
   readonly refusesCredential = (session: Session): boolean => {
     const retiresAt = session.credential && this.retiringKeys.get(session.credentialId ?? "");
     return (retiresAt !== undefined && retiresAt <= Date.now()) || this.isRevoked(session);
   };
 
-  /** A blocked agent is also stopped from working through others. */
+  /** A block also matches an agent anywhere in the delegation chain. */
   isBlocked({ caller }: Principal): boolean {
     const blocked = this.stopped.caller;
     if (blocked.size === 0) return false;
@@ -76,7 +76,7 @@ function targets(control: Control): string[] {
   return control.kind === "skill" ? [control.skill] : credentialIds(control.credential);
 }
 
-/** Tools print a SHA-256 in either case, some with colons. A key's id is in lower-case hex, and a certificate's in base64url. */
+/** Normalizes a pasted SHA-256 (any case, perhaps colons) to hex for API keys and base64url for certificates. */
 function credentialIds(written: string): string[] {
   const hex = written.toLowerCase().replace(/^sha256:|:/g, "");
   return /^[0-9a-f]{64}$/.test(hex) ? [written, hex, Buffer.from(hex, "hex").toString("base64url")] : [written];

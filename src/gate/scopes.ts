@@ -4,7 +4,7 @@ import { A2AError } from "../protocol/errors.js";
 export const holds = (caller: Caller, scopes: readonly string[]): boolean =>
   scopes.every((scope) => caller.scopes.includes(scope));
 
-/** Refuses a caller who lacks any of the scopes, naming those. */
+/** Throws a 403 that names the missing scopes, unless the caller has them all. */
 export function requireScopes(caller: Caller, scopes: readonly string[]): void {
   if (holds(caller, scopes)) return;
   const missing = scopes.filter((scope) => !caller.scopes.includes(scope)).join(" ");

@@ -23,20 +23,20 @@ export interface Credential {
   readonly value: string;
 }
 
-/** A caller who made or rotated an API key, and so has seen it. */
+/** A caller who created or rotated an API key, and so has seen its secret. */
 export interface KeyMaker {
-  /** The hash of its agent's name. */
+  /** The hash of the calling agent's name. */
   readonly agent: string;
   readonly person: Person;
   readonly delegated: boolean;
-  /** Whether it decides approvals only if its agent is in `approvals.clients`. */
+  /** Whether this caller may decide approvals only if its agent is in `approvals.clients`. */
   readonly needsListing: boolean;
 }
 
 /** A verified credential. One object serves every request that presents the same credential. */
 export interface Session {
   readonly caller: Caller;
-  /** Who vouches for the caller: a token's issuer, or a fixed name for the other kinds of credential. */
+  /** The token's issuer, or a fixed name for each other kind of credential. */
   readonly issuer: string;
   /** A hash of the issuer, tenant, agent and user. Tasks belong to it. */
   readonly owner: string;
@@ -46,17 +46,17 @@ export interface Session {
   readonly pairwise?: true | undefined;
   /** Set when the user's id is one that the provider uses for this API alone. */
   readonly idPerApi?: true | undefined;
-  /** For an API key that was made through the API. It decides no approval that one of them could not. */
+  /** Set for an API key created through the API. The key cannot decide an approval that a maker could not. */
   readonly makers?: readonly KeyMaker[] | undefined;
-  /** Whether the credential is a token with an `act` claim: an agent holding someone else's authority. */
+  /** Whether the credential is a token with an `act` claim, which means that an agent acts for someone else. */
   readonly delegated: boolean;
-  /** What a token says of delegation: how many more `hops` it allows, and the Legates that it came `via`. */
+  /** From a delegated token: how many more `hops` it allows, and the Legate servers that it came `via`. */
   readonly delegation?: { readonly hops?: number | undefined; readonly via?: readonly string[] | undefined };
   /** When the credential stops being valid, in milliseconds since the epoch. */
   readonly expiresAt?: number;
-  /** When a token was issued, so that everything a caller held before some moment can be revoked. */
+  /** When the token was issued, in milliseconds since the epoch. */
   readonly issuedAt?: number;
-  /** Names the credential for revocation and audit: an API key's hash, a token's `jti`, a certificate's thumbprint. */
+  /** Identifies the credential for revocation and audit: a key's hash, a token's `jti`, a certificate's thumbprint. */
   readonly credentialId?: string;
   /** The key or certificate, by thumbprint, that a token is bound to. */
   readonly boundTo?: { readonly key?: string; readonly certificate?: string };
@@ -70,5 +70,5 @@ export interface Session {
   readonly credential?: Credential;
 }
 
-/** Verifies a request's credentials or throws UNAUTHENTICATED. A cached answer comes without a promise. */
+/** Verifies a request's credentials or throws UNAUTHENTICATED. Returns synchronously on a cache hit. */
 export type Authenticate = (incoming: Incoming) => Session | Promise<Session>;

@@ -1,4 +1,4 @@
-/** Sealed values that a browser keeps for the console. */
+/** Encrypted, expiring values that the browser stores, as cookies or in sign-in links. */
 import type { Incoming } from "../../gate/session.js";
 import { signInRules } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
@@ -13,14 +13,14 @@ export interface Expiring {
   expiresAt: number;
 }
 
-/** Seals values for one purpose. A change to who may sign in voids all that were sealed before it. */
+/** Encrypts values for one purpose. Changing the sign-in configuration invalidates all earlier values. */
 export function sealer<T extends Expiring>({ agent, deployment: { config, secret } }: ConsoleOptions, purpose: string) {
   const { oidc, link } = config.console;
   const rules = oidc && signInRules(oidc, config.auth?.issuers);
   const context = JSON.stringify(["console", purpose, agent.name, oidc, rules, link, config.auth !== undefined]);
   return {
     seal: (value: T): string => secret.perishable.seal(JSON.stringify(value), context),
-    /** Forged and expired get one answer. */
+    /** Returns undefined for a forged value and for an expired one alike. */
     open(sealed: string): T | undefined {
       try {
         const value: T = JSON.parse(secret.perishable.open(sealed, context));
@@ -37,12 +37,12 @@ export function sealedCookie<T extends Expiring>(options: ConsoleOptions, purpos
   const place = () => {
     const { protocol, port, pathname } = new URL(options.addresses.publicUrl);
     const secure = protocol === "https:";
-    // Browsers share cookies between the ports of a host.
+    // Browsers share cookies between the ports of a host, so the name includes the port.
     const name = `${secure ? "__Secure-" : ""}legate-${purpose}${port}`;
     return { name, attributes: `Path=${pathname}; HttpOnly; SameSite=${sameSite}${secure ? "; Secure" : ""}` };
   };
   return {
-    /** The Set-Cookie header that stores a value, or with none removes it. */
+    /** Returns the Set-Cookie header that stores `value`, or deletes the cookie if there is no value. */
     write(value?: T): string {
       const { name, attributes } = place();
       const seconds = value ? Math.ceil((value.expiresAt - Date.now()) / 1000) : 0;

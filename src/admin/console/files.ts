@@ -1,4 +1,4 @@
-/** The built app. It is the same for everyone and holds no data, so it is public. */
+/** Serves the console's static files. They hold no data, so they need no credential. */
 import { readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
@@ -7,7 +7,7 @@ import { findPackageFile } from "../../store/package-file.js";
 import type { ConsoleOptions } from "./options.js";
 import { checkHost } from "./rebinding.js";
 
-/** Found by the package's name, since the build moves this code to another folder. */
+/** Resolved from the package's root, because the build moves this code to another folder. */
 const readBuilt = async (path: string) =>
   readFile(join(findPackageFile("legate/package.json"), "../dist/console", path));
 
@@ -27,7 +27,7 @@ const POLICY = [
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
-  // No string can become markup or script, whatever a later change to the app does.
+  // Trusted Types stop any string from becoming markup or script, even if the app has a bug.
   "require-trusted-types-for 'script'",
   "trusted-types 'none'",
 ].join("; ");
@@ -59,7 +59,7 @@ export function fileRoutes(options: ConsoleOptions): Route[] {
     },
   });
   return [
-    // The app's URLs are relative, so that it works under any path. They need the slash.
+    // The app uses relative URLs so that it works under any path, and those need the trailing slash.
     route("/console", () => new RouteResponse({ status: 308, headers: { location: "console/" } })),
     route("/console/", () => file("index.html", "no-cache")),
     route("/console/assets/:name", (name) => {

@@ -1,4 +1,4 @@
-/** Who an ID token signs in. The entry of `auth.issuers` for the same provider decides, so the API sees the same person. */
+/** Maps an ID token to a console user, by the provider's entry in `auth.issuers`, so the API sees the same user. */
 
 import type { OidcConfig } from "../../config/console.js";
 import type { IssuerConfig } from "../../gate/identity/config.js";
@@ -13,11 +13,11 @@ export interface Person extends Pick<Session, "aliases" | "pairwise"> {
   tenant: string;
   user: string;
   scopes: readonly string[];
-  /** What the provider calls them. */
+  /** The display name from the ID token. */
   name?: string | undefined;
 }
 
-/** The console's settings, with what they leave out taken from the issuer's entry. */
+/** `console.oidc`, with defaults from the matching entry of `auth.issuers`. */
 export type SignInRules = ReturnType<typeof signInRules>;
 
 export function signInRules(oidc: OidcConfig, issuers: readonly IssuerConfig[] = []) {
@@ -30,7 +30,7 @@ export function signInRules(oidc: OidcConfig, issuers: readonly IssuerConfig[] =
   return {
     issuer: entry?.issuer,
     userClaim: oidc.userClaim ?? apiUserClaim ?? idTokenUser,
-    /** Whether no setting says which claim is the user's id. */
+    /** True when no setting names the claim that holds the user's id. */
     isGuessed: !isStated && oidc.userClaim === undefined,
     tenancy: { tenant, tenantClaim, tenants: entry?.tenants },
     rolesClaims: oidc.rolesClaim === undefined ? ["groups", idTokenRoles] : [oidc.rolesClaim],
@@ -48,13 +48,13 @@ function findEntry(signIn: string, issuers: readonly IssuerConfig[]): IssuerConf
   return issuers.find(({ issuer }) => issuer === signIn) ?? (related.length === 1 ? related[0] : undefined);
 }
 
-/** Who has signed in to the console, and with which scopes. */
+/** Returns the user and their scopes. Throws PERMISSION_DENIED if they have none. */
 export function readIdToken(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): Person {
   const person = readIdentity(claims, rules, isPairwise);
   return { ...person, scopes: scopesFor(person.user, claims, rules) };
 }
 
-/** Who has signed in, with no scopes. `isPairwise` says that the provider gives each client its own `sub` for a user. */
+/** Returns the user without scopes. `isPairwise` means that the provider gives each client a different `sub`. */
 export function readIdentity(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): Person {
   const { userClaim, rolesClaims, tenancy } = rules;
   function required(path: string, setting: string): string {
@@ -73,7 +73,7 @@ export function readIdentity(claims: Claims & { iss: string }, rules: SignInRule
     scopes: [],
     tenant: readTenant(claims, tenancy),
     user,
-    // Every name, whatever the settings: an API key or an older task may name this person by their email address.
+    // Keep every alias, since an API key or an older task may know this user by their email address.
     aliases: readAliases(claims, user, false),
     pairwise: (isPairwise && rules.isGuessed) || undefined,
     name: typeof name === "string" ? name.slice(0, 100) : undefined,
@@ -86,7 +86,7 @@ function scopesFor(user: string, claims: Claims, { roles, rolesClaims, grants, a
     ...Object.entries(roles).flatMap(([role, scopes]) => (role !== "*" && held.includes(role) ? [scopes] : [])),
     ...matchGrants(grants, claims, user).map(({ scopes }) => scopes),
   ];
-  // Where anyone can have an account, "*" stands only for those who are listed.
+  // With a provider where anyone can register, the "*" role applies only to users who match a role or a grant.
   const scopes = listed.length === 0 && admitsOnlyListed ? [] : [...listed.flat(), ...(roles["*"] ?? [])];
   if (scopes.length === 0) throw refusal("You have none of the roles in console.oidc.roles, and no scopes in grants");
   return [...new Set(scopes)];

@@ -1,4 +1,4 @@
-/** The one-time link. Its token is in the fragment, so it reaches no log, and a link preview does not use it up. */
+/** One-time console sign-in links. The token is in the URL's fragment, so no log or link preview sees it. */
 import { allSkills } from "../../agent/versions.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
 import { A2AError } from "../../protocol/errors.js";
@@ -13,7 +13,7 @@ const OWN_SCOPES = ["view", "approve", "confirm", "cancel", "admin"].map((name) 
 
 export type Links = NonNullable<ReturnType<typeof createLinks>>;
 
-/** Gives nothing where the configuration offers no link. */
+/** Returns undefined when `auth` is configured and `console.link` is not. */
 export function createLinks(options: ConsoleOptions) {
   const { agent, addresses, deployment } = options;
   const { auth, console: settings } = deployment.config;

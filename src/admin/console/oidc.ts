@@ -1,4 +1,4 @@
-/** Who has signed in at the console's OpenID Connect provider, and with which scopes. */
+/** The console's OpenID Connect client. */
 import * as oauth from "oauth4webapi";
 import type { OidcConfig } from "../../config/console.js";
 import type { Egress } from "../../egress/index.js";
@@ -22,7 +22,7 @@ export async function openOidc(config: OidcConfig, rules: SignInRules, egress: E
   return {
     authorizationUrl: (attempt: Required<Attempt>): Promise<string> => flow.authorizationUrl(attempt, { scope }),
     redeem: redeemWith(readIdToken),
-    /** As `redeem`, for someone who needs no role. */
+    /** Like `redeem`, but requires no role and grants no scopes. */
     identify: redeemWith(readIdentity),
   };
 }

@@ -3,7 +3,7 @@ import type { Incoming } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { ConsoleOptions } from "./options.js";
 
-/** Refuses a request under a name that someone else's DNS may have pointed here. An address cannot be rebound. */
+/** Blocks DNS rebinding: the Host header must be a configured name, localhost or an IP address. */
 export function checkHost({ addresses, deployment }: ConsoleOptions, { headers }: Incoming): void {
   const name = URL.parse(`http://${headers.host ?? ""}`)?.hostname ?? "";
   const known = ["localhost", new URL(addresses.publicUrl).hostname, ...deployment.config.console.hosts];

@@ -1,7 +1,7 @@
 /**
- * A signed-in browser holds two halves: an HttpOnly cookie, and a key that the page keeps in its own origin's storage
- * and sends as a header. Another site's request has no key, and a server on another port, which is sent the cookie, has
- * none either.
+ * Console sessions. A request needs both an HttpOnly cookie and a key, which the page keeps in local storage and sends
+ * as a header. A cross-site request has no key. Neither has a server on another port of this host, which receives the
+ * cookie.
  */
 import { randomBytes } from "node:crypto";
 import { unauthenticated } from "../../gate/identity/refusal.js";
@@ -21,7 +21,7 @@ interface SignedIn extends Person {
 }
 
 const KEY_HEADER = "x-legate-console";
-/** Browsers drop a larger cookie without a word. */
+/** Browsers silently drop a larger cookie. */
 const MAX_COOKIE = 4000;
 
 export const randomId = (): string => randomBytes(16).toString("base64url");
@@ -36,7 +36,7 @@ export function createSessions(options: ConsoleOptions) {
   function presented(incoming: Incoming): SignedIn | undefined {
     const key = incoming.headers[KEY_HEADER];
     const signedIn = key === undefined ? undefined : cookie.read(incoming);
-    // Both are hashed, so the time of the comparison tells nothing.
+    // Compare hashes, so that the timing reveals nothing about the key.
     return signedIn && keyOf(keyOf(signedIn.id)) === keyOf(String(key)) ? signedIn : undefined;
   }
 
@@ -57,7 +57,7 @@ export function createSessions(options: ConsoleOptions) {
       return signedIn && admit(signedIn, incoming);
     },
 
-    /** Gives the Set-Cookie header and the key of a new session. */
+    /** Starts a session. Returns its Set-Cookie header and its key. */
     async begin(person: Person): Promise<{ cookie: string; key: string }> {
       const now = Date.now();
       const signedIn = { ...person, id: randomId(), issuedAt: now, expiresAt: now + deployment.config.console.session };
@@ -74,7 +74,7 @@ export function createSessions(options: ConsoleOptions) {
       return { cookie: header, key: keyOf(signedIn.id) };
     },
 
-    /** Ends the request's session on every node, and gives the Set-Cookie header that removes it. */
+    /** Ends the request's session on every node. Returns the Set-Cookie header that deletes the cookie. */
     async end(incoming: Incoming): Promise<string | undefined> {
       const signedIn = presented(incoming);
       if (!signedIn) return undefined;
@@ -88,7 +88,7 @@ export function createSessions(options: ConsoleOptions) {
   };
 }
 
-/** The playground is a calling agent of its own, since an agent cannot decide the approvals of its own tasks. */
+/** The playground calls under a different agent name, because an agent cannot approve its own tasks. */
 function sessionOf(signedIn: SignedIn, operating: boolean): Session {
   const { id, issuer, tenant, user, aliases, pairwise, scopes, issuedAt, expiresAt } = signedIn;
   const caller = { tenant, agent: operating ? "legate:console" : "legate:playground", user, scopes };

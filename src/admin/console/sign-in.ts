@@ -1,4 +1,4 @@
-/** The routes by which a browser gets and gives up a session. */
+/** The routes for signing in to the console and out of it. */
 import { z } from "zod";
 import { type PublicRouteRequest, type Route, RouteResponse } from "../../bindings/routes.js";
 import type { OidcConfig } from "../../config/console.js";
@@ -17,13 +17,13 @@ import { visitorCookie } from "./visitor.js";
 export interface SignInOptions {
   oidc: boolean;
   link: boolean;
-  /** What the provider calls the user, once they are signed in. */
+  /** The display name of the signed-in user. */
   name?: string | undefined;
-  /** Why the sign-in that this browser has just tried failed. */
+  /** Why this browser's last sign-in failed. */
   problem?: string | undefined;
 }
 
-/** With `link`, the browser has come from a task's sign-in link, and goes back there. */
+/** `link` is the token of a task's sign-in link, to which the browser returns afterwards. */
 const oidcQuery = z.object({
   link: z
     .string()
@@ -45,13 +45,13 @@ const redirect = (location: string, cookie: string) =>
 export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links: Links | undefined): Route[] {
   const { addresses, deployment } = options;
   const { oidc } = deployment.config.console;
-  // Lax, because the browser comes back from the provider's site.
+  // SameSite=Lax, because the browser returns from the provider's site.
   const attempts = sealedCookie<Required<Attempt> & Expiring & { link?: string | undefined }>(
     options,
     "attempt",
     "Lax",
   );
-  // In a cookie and not in the URL, so that nobody else can put words on the sign-in page.
+  // The error travels in a cookie rather than the URL, so that a crafted link cannot put text on the page.
   const problems = sealedCookie<{ problem: string } & Expiring>(options, "problem", "Lax");
   const visitors = visitorCookie(options);
   let provider: Oidc | undefined;
@@ -66,7 +66,7 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
     },
   });
 
-  /** A browser is navigating, so a failure goes back to the sign-in page. */
+  /** Runs `work` with the OIDC client. A failure redirects to the sign-in page, since a browser is navigating. */
   async function withProvider(config: OidcConfig, work: (provider: Oidc) => Promise<RouteResponse>) {
     try {
       const rules = signInRules(config, deployment.config.auth?.issuers);
@@ -75,7 +75,7 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
     } catch (error) {
       const known = error instanceof A2AError;
       if (!known) provider = undefined;
-      // The message alone: the library's errors carry the response, which may hold a token.
+      // Log only the message: the library's errors include the response, which may hold a token.
       deployment.log.warn({ reason: (error as Error).message }, "a sign-in to the console failed");
       const problem = known ? error.message : "The identity provider gave no usable answer. The server's log says why";
       return redirect(`${addresses.publicUrl}/console/`, problems.write({ problem, expiresAt: Date.now() + 10_000 }));

@@ -1,4 +1,4 @@
-/** Lets a task's sign-in link learn who holds the browser, from the console's provider. It gives no console session. */
+/** A cookie that identifies the person who opened a task's sign-in link. It grants no access to the console. */
 import { createSession } from "../../gate/identity/sessions.js";
 import type { Principal } from "../../store/audit-record.js";
 import { type Expiring, sealedCookie } from "./cookies.js";
@@ -9,7 +9,7 @@ export interface Visitor extends Expiring {
   person: Person;
 }
 
-/** Lax, because the browser comes back from a provider's site. */
+/** SameSite=Lax, because the browser returns from the provider's site. */
 export const visitorCookie = (options: ConsoleOptions) => sealedCookie<Visitor>(options, "visitor", "Lax");
 
 export const visitorPrincipal = ({ person }: Visitor): Principal => {

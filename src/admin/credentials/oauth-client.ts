@@ -1,4 +1,4 @@
-/** Gets and renews the access token that a task waits for, at one configured provider. */
+/** Obtains and refreshes a task's access token at one configured OAuth provider. */
 import { refusalOf, type Tokens } from "../../client/credentials/issuer.js";
 import { missingScopes } from "../../client/credentials/scopes.js";
 import type { OAuthProvider } from "../../config/oauth.js";
@@ -13,7 +13,7 @@ type Grant = Attempt & Pick<CredentialWait, "resource" | "scopes">;
 
 export type OAuthClient = Awaited<ReturnType<typeof openOAuthClient>>;
 
-/** Codes with which a provider says that the same request may succeed later. The last two are Slack's. */
+/** OAuth error codes after which a retry may succeed. The last two are Slack's. */
 const TEMPORARY = ["server_error", "temporarily_unavailable", "internal_error", "ratelimited"];
 
 export async function openOAuthClient(name: string, { config, egress, log }: Deployment, clock: Clock) {
@@ -22,7 +22,7 @@ export async function openOAuthClient(name: string, { config, egress, log }: Dep
   const indicator = (resource: string | undefined): Record<string, string> =>
     provider.sendResource && resource ? { resource } : {};
 
-  /** Some providers send a refresh token only once, so an earlier one is kept unless it is replaced. */
+  /** Some providers send a refresh token only once, so keep the earlier one unless there is a new one. */
   function read(tokens: Tokens, earlier: Partial<Renewal>): SignInTokens {
     const { access_token: accessToken, refresh_token: refreshToken = earlier.refreshToken, expires_in: life } = tokens;
     if (!refreshToken || life === undefined) return { accessToken };
@@ -38,7 +38,7 @@ export async function openOAuthClient(name: string, { config, egress, log }: Dep
       return flow.authorizationUrl(grant, parameters);
     },
 
-    /** Trades the provider's answer for an access token that has every scope asked for. */
+    /** Exchanges the authorization code for tokens. Throws unless every requested scope was granted. */
     async redeem(grant: Grant, answer: URLSearchParams): Promise<SignInTokens> {
       const { resource, scopes } = grant;
       const tokens = await flow.redeem(grant, answer, indicator(resource)).catch((error) => {
@@ -50,7 +50,7 @@ export async function openOAuthClient(name: string, { config, egress, log }: Dep
       return read(tokens, { resource });
     },
 
-    /** Returns nothing if the provider refuses. */
+    /** Returns undefined if the provider rejects the refresh token for good. */
     async refresh(renewal: Renewal): Promise<SignInTokens | undefined> {
       try {
         return read(await flow.refresh(renewal.refreshToken, indicator(renewal.resource)), renewal);

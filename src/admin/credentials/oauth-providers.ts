@@ -1,4 +1,4 @@
-/** The providers under `oauth` in the configuration. Each is loaded and discovered when it is first needed. */
+/** Caches a client for each provider under `oauth` in the configuration. Discovery happens on first use. */
 
 import type { Deployment } from "../../deployment/deployment.js";
 import type { Clock } from "../../engine/clock.js";
@@ -14,7 +14,7 @@ export class OAuthProviders {
     private readonly deployment: Deployment,
     private readonly clock: Clock,
   ) {
-    // A key that cannot be read stops the start, and not a user's sign-in.
+    // Load the keys now, so that an unreadable key fails at startup and not during a user's sign-in.
     for (const provider of Object.values(deployment.config.oauth)) loadClientAuth(provider);
   }
 
@@ -25,7 +25,7 @@ export class OAuthProviders {
   readonly refresh: RefreshTokens = async (renewal) =>
     this.has(renewal.provider) ? this.use(renewal.provider, (client) => client.refresh(renewal)) : undefined;
 
-  /** Throws UNAVAILABLE for any failure that is not an A2AError. */
+  /** Runs `work` with the provider's client. Any failure other than an A2AError becomes UNAVAILABLE. */
   async use<T>(name: string, work: (client: OAuthClient) => Promise<T>): Promise<T> {
     const { clients, clock, deployment } = this;
     try {
@@ -36,7 +36,7 @@ export class OAuthProviders {
     } catch (error) {
       if (error instanceof A2AError) throw error;
       clients.delete(name);
-      // The message alone: the library's errors carry the response, which may hold a token.
+      // Log only the message: the library's errors include the response, which may hold a token.
       deployment.log.warn(
         { provider: name, reason: (error as Error).message },
         "a request to an OAuth provider failed",

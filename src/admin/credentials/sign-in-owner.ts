@@ -1,4 +1,4 @@
-/** Finds out whether the person at a task's sign-in link is its owner, by having them sign in to Legate first. */
+/** Checks that the person who opened a task's sign-in link owns the task, by having them sign in to Legate first. */
 import { People, toPerson } from "../../gate/people.js";
 import type { Incoming } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
@@ -8,7 +8,7 @@ import { signInRules } from "../console/id-token.js";
 import type { ConsoleOptions } from "../console/options.js";
 import { visitorCookie, visitorPrincipal } from "../console/visitor.js";
 
-/** `unidentified`: they have yet to sign in to Legate. `unknown`: that would not tell, so a code has to. */
+/** `unidentified`: the visitor has yet to sign in. `unknown`: that cannot prove ownership, so a code must. */
 export type OwnerCheck = { owner: Principal } | "unidentified" | "unknown";
 
 export function ownerChecker(options: ConsoleOptions) {
@@ -18,7 +18,7 @@ export function ownerChecker(options: ConsoleOptions) {
   const people = new People(config.auth?.directories);
   const visitors = visitorCookie(options);
 
-  /** Throws if the browser is known to be someone else's. */
+  /** The check throws if the visitor is known not to be the owner. */
   return async ({ id, principal }: TaskRecord, provider: string, incoming: Incoming): Promise<OwnerCheck> => {
     const owner = toPerson(principal);
     const canSignIn = issuer && owner.id !== undefined && people.issuersSharingIds(owner.issuer).includes(issuer);
@@ -33,7 +33,7 @@ export function ownerChecker(options: ConsoleOptions) {
     throw new A2AError(
       "PERMISSION_DENIED",
       "This sign-in link is for someone else's task, and would have given them access to your account",
-      // So that the owner can sign in next, in the same browser.
+      // Delete the cookie, so that the owner can sign in next in the same browser.
       { headers: { "set-cookie": visitors.write() } },
     );
   };

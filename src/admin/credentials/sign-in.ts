@@ -1,4 +1,4 @@
-/** The sign-in link of `task.credential`. All that a sign-in must remember is sealed in its `state`, so any node can finish it. */
+/** The OAuth sign-in behind `task.credential`. Its progress is encrypted in `state`, so any node can finish it. */
 import { randomBytes } from "node:crypto";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
 import type { EngineContext } from "../../engine/context.js";
@@ -30,7 +30,7 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     const wait = awaitedCredential(task, link.slot, clock.now());
     const { provider = "" } = wait;
     if (!providers.has(provider)) throw noSuchLink();
-    // Each provider has its own, so that one cannot pass its answer off as another's.
+    // Each provider has its own redirect URI, which prevents OAuth mix-up attacks.
     return { task, wait, provider, redirectUri: `${engine.publicUrl()}/_legate/oauth/${provider}/callback` };
   }
 
@@ -54,7 +54,7 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
       const state: State = JSON.parse(secret.perishable.open(sealed, `sign-in ${provider}`));
       if (state.expiresAt > clock.now()) return state;
     } catch {
-      // Forged and expired get one answer.
+      // A forged state gets the same error as an expired one.
     }
     throw new A2AError("NOT_FOUND", "This sign-in is unknown or took too long. Open the sign-in link again");
   }
@@ -65,7 +65,7 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     const { verifier, ...link } = opened(named, state);
     const { task, wait, provider, redirectUri } = await awaited(link);
     if (provider !== named) throw noSuchLink();
-    // Asked again, since the provider's URL can be forwarded as the link can.
+    // Check the owner again, because the provider's URL can be forwarded just like the link.
     const visitor = await checkOwner(task, provider, incoming);
     if (visitor === "unidentified") {
       throw new A2AError(

@@ -7,7 +7,7 @@ import { withProgress } from "../output/progress.js";
 import { hanging, harmless, paint, visible } from "../output/text.js";
 import { type ReachOptions, targetOf, withClient } from "./connect.js";
 
-/** A card is shown even if the client could use none of its interfaces. */
+/** `legate card`. It shows a card even if the client supports none of its interfaces. */
 export async function card(address: string, options: ReachOptions & { extended?: boolean }): Promise<void> {
   if (options.extended) {
     return withClient(address, options, async (client) => {
@@ -20,7 +20,7 @@ export async function card(address: string, options: ReachOptions & { extended?:
   const { json } = await withProgress("Fetching the card", loadCard(url, settings));
   const verified = keys && (await verifyCard(json, keys, { endpoint }));
   const card = verified?.card ?? normalizeCard(json, { endpoint });
-  // As served, so that its signature still holds. Once verified, only what the signature covers.
+  // Print the card as served, so that its signature stays valid. If verified, print only the signed fields.
   if (options.json) return printJson(verified?.card ?? json);
   const unverified = card.signatures?.length ? "present, not verified (give --keys)" : "none";
   await printLines(describe(card, verified ? `verified, by the key ${verified.signer.kid}` : unverified));

@@ -1,4 +1,4 @@
-/** A conversation: each line is a message, or the answer to the question of the task before it. */
+/** `legate chat`. Each line is a new message, or the answer to the last task's question. */
 
 import { createInterface } from "node:readline";
 import { type Client, isTerminal, type Part, type Task, type TaskStream } from "../../client/index.js";
@@ -39,7 +39,7 @@ export const chat = (url: string, options: ChatOptions) =>
     for await (const line of input) {
       if (line.trim() === "/exit") break;
       await conversation.take(line).catch((error) => {
-        // A person can try again. A script's later lines would answer the wrong question.
+        // Only a terminal continues after an error. A script's later lines would answer the wrong question.
         if (!atTerminal || error instanceof OutputClosed) throw error;
         reportFailure(error);
       });
@@ -53,7 +53,7 @@ export const chat = (url: string, options: ChatOptions) =>
 class Conversation {
   contextId: string | undefined;
   #skill: string | undefined;
-  /** The last task, while it has not ended. */
+  /** The last task, until it ends. */
   #task: Task | undefined;
   #attached: Part[] = [];
   #turn: AbortController | undefined;
@@ -70,7 +70,7 @@ class Conversation {
     return this.#task?.status.state === "TASK_STATE_INPUT_REQUIRED";
   }
 
-  /** Stops following the task. Gives false if there was none to follow. */
+  /** Stops following the current task. Returns false if there is none. */
   interrupt(): boolean {
     this.#turn?.abort();
     return this.#turn !== undefined;
@@ -103,7 +103,7 @@ class Conversation {
     }
   }
 
-  /** An id is not checked against the card, which may leave skills out. */
+  /** The id is not checked against the card, which may omit skills. */
   #chooseSkill(id: string): void {
     if (id) this.#skill = id;
     else for (const skill of this.client.card.skills) note(visible(`${skill.id}: ${skill.description}`));
@@ -153,7 +153,7 @@ class Conversation {
     }
   }
 
-  /** An answer is refused if its question has been replaced. The next line then answers the new one. */
+  /** After a rejected answer, shows the task's new question if it has one. The next line then answers that. */
   async #showIfReplaced(seen: Task): Promise<void> {
     const asked = questionIn(seen.status);
     const task = asked && (await this.client.get(seen.id, { historyLength: 0 }).catch(() => undefined));

@@ -1,4 +1,4 @@
-/** From a command's URL and options to a client. */
+/** Builds a client from a command's URL and connection options. */
 import { keySet } from "../../client/discovery/verify.js";
 import {
   type Client,
@@ -49,7 +49,7 @@ export async function targetOf(address: string, options: ReachOptions): Promise<
   const url = urlOf(address);
   const pem = (file: string | undefined) => (file === undefined ? undefined : readText(file));
   const settings: Target["settings"] = {
-    // An empty --token asks for no credentials at all.
+    // An empty --token means no credential, not even the development key.
     token: (options.token ?? process.env.LEGATE_TOKEN)?.trim() || undefined,
     headers: Object.fromEntries((options.header ?? []).map(headerOf)),
     keys: options.keys === undefined ? undefined : keySet(await readJson(options.keys), options.keys),
@@ -82,7 +82,7 @@ async function cardSource(given: string): Promise<string | object> {
   return card;
 }
 
-/** Without a scheme, an address is https, or http on loopback. */
+/** An address without a scheme defaults to https, or to http on loopback. */
 function urlOf(address: string): URL {
   const plain = URL.parse(`http://${address}`);
   const url = address.includes("://")
@@ -106,7 +106,7 @@ function bindingOf(name: string): ProtocolBinding {
   throw new ArgumentError("--binding must be jsonrpc, rest or grpc");
 }
 
-/** A whole stream may hold 16 times the largest event, as it does by default. */
+/** Keeps the default ratio: a stream may total 16 times the largest event. */
 async function sizeLimits(options: ReachOptions): Promise<Pick<ConnectOptions, "maxBytes" | "maxStreamBytes">> {
   const [{ z }, { size, positive }] = await Promise.all([import("zod"), import("../../config/values.js")]);
   const { maxBytes } = checked(z.object({ maxBytes: positive(size) }), options);

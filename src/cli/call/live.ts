@@ -1,4 +1,4 @@
-/** Shows a task as it goes: its output on standard output, and its progress on standard error. */
+/** Displays a running task: its output on standard output, and its progress on standard error. */
 import { isDeepStrictEqual } from "node:util";
 import { answerMessage } from "../../client/content.js";
 import { type Result, resultOf, type TaskStream } from "../../client/index.js";
@@ -13,13 +13,13 @@ import { additionsOf, stateName } from "./states.js";
 export interface LiveOptions {
   /** What goes to standard output. */
   prints: "output" | "events" | "nothing";
-  /** Whether to stop at a wait for an approval or a credential, as at a question. */
+  /** Return when the task waits for an approval or a credential. */
   stopsAtApproval?: boolean;
-  /** Whether to stop at a wait for a sign-in, whose code the user may have to type. */
+  /** Return when the task waits for a sign-in, since the user may have to enter a code. */
   stopsAtSignIn?: boolean;
-  /** For a stream from `watch`, which goes on past a question. */
+  /** Return when the task asks a question. A stream from `watch` would otherwise stay open. */
   stopsAtQuestion?: boolean | undefined;
-  /** The task as it was last shown, whose output is not shown again. */
+  /** The task as last displayed. Its output is not printed again. */
   seen?: Task | undefined;
 }
 
@@ -29,7 +29,7 @@ export async function follow(stream: TaskStream, options: LiveOptions): Promise<
   try {
     for await (const event of stream) {
       await view.show(event, stream.task);
-      // The Task that opens the stream of an answer may still show the wait that it ends.
+      // After an answer, the stream's first Task may still show the wait that the answer ends.
       const isStale = seen && event.task && isDeepStrictEqual(event.task.status, seen.status);
       const state = isStale ? undefined : (event.statusUpdate ?? event.task)?.status.state;
       if (stopsAtQuestion && state === "TASK_STATE_INPUT_REQUIRED") break;
@@ -49,9 +49,9 @@ const textOf = ({ parts }: Artifact) => parts.map(({ text }) => text ?? "").join
 class LiveView {
   readonly #spinner = new Spinner();
   readonly #prints: LiveOptions["prints"];
-  /** The text that has been printed of each artifact. A whole Task can come at any time, and repeats it. */
+  /** The text printed so far, by artifact id. A full Task can arrive at any time and repeat it. */
   readonly #printed = new Map<string, string>();
-  /** Data and files can arrive in pieces, so they are printed at the end, unless they were there before. */
+  /** Data and file parts that were already displayed. New ones can arrive in chunks, so they print at the end. */
   readonly #earlier = new Set<string>();
   #current: string | undefined;
   #midLine = false;
@@ -74,7 +74,7 @@ class LiveView {
       this.#spinner.hide();
       await printJsonLines([event]);
     }
-    // A Message that is the answer may come in pieces, and is printed whole at the end.
+    // A Message without a task is the final answer. It may arrive in chunks, so `finish` prints it.
     if (message && task) await this.#note(`· ${hanging(showParts(message.parts), 2)}`);
     for (const artifact of event.task?.artifacts ?? []) await this.#text(artifact, false);
     if (update) await this.#text(update.artifact, update.append ?? false);
@@ -119,7 +119,7 @@ class LiveView {
 
   async #note(text: string): Promise<void> {
     this.#spinner.hide();
-    // In a pipe, a line break would change the output.
+    // Add no line break to piped output.
     if (process.stdout.isTTY) await this.#endLine();
     note(text);
   }
@@ -147,7 +147,7 @@ function statusLine(task: Task): string {
     : waits;
 }
 
-/** Says how a task ended, unless it completed. */
+/** Prints how a task ended, unless it completed. */
 export function noteEnding(task: Task): void {
   const { state, message } = task.status;
   if (!isTerminal(state) || state === "TASK_STATE_COMPLETED") return;

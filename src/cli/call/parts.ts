@@ -1,4 +1,4 @@
-/** Files and JSON into a message's parts, and parts into text and files. */
+/** Converts files and JSON to message parts, and parts to printed text and saved files. */
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, join, parse } from "node:path";
 import mime from "mime/lite";
@@ -8,7 +8,7 @@ import { jsonOption } from "../options.js";
 import { note } from "../output/print.js";
 import { harmless, visible, visibleJson } from "../output/text.js";
 
-/** A file travels inside the message, as base64. */
+/** A file is sent inside the message, as base64. */
 const LARGEST_FILE = 64 * 2 ** 20;
 
 export const dataPart = async (json: string): Promise<Part> => ({ data: (await jsonOption("--data", json)) as Json });
@@ -24,7 +24,7 @@ export async function filePart(source: string): Promise<Part> {
   return { raw: await readFile(source, "base64"), filename, mediaType };
 }
 
-/** A part as it is printed. Only text can leave its line unfinished. */
+/** Formats a part for the terminal. Every kind but text ends with a line break. */
 export function showPart({ text, data, raw, url, filename, mediaType }: Part): string {
   if (text !== undefined) return harmless(text);
   if (raw === undefined && url === undefined) return `${visibleJson(data, 2)}\n`;
@@ -38,7 +38,7 @@ export const showParts = (parts: readonly Part[] = []): string =>
     .filter(Boolean)
     .join("\n");
 
-/** The agent chose the names, so they are made plain, stay in the folder and replace nothing. */
+/** Saves the file parts. The agent chose their names, so they are sanitized and never overwrite a file. */
 export async function saveFiles(parts: readonly Part[], folder: string | undefined): Promise<void> {
   const files = parts.filter(({ raw }) => raw !== undefined);
   if (files.length === 0) return;

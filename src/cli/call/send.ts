@@ -1,4 +1,4 @@
-/** The commands that follow a task. */
+/** `legate send` and `legate watch`. */
 
 import type { Result, TaskStream } from "../../client/index.js";
 import { questionIn } from "../../protocol/questions.js";
@@ -62,7 +62,7 @@ async function followSent(
   options: SendOptions & Pick<LiveOptions, "seen" | "stopsAtQuestion">,
 ) {
   const { json, seen, stopsAtQuestion } = options;
-  // A person at a terminal can wait for an approver. A script must not hang.
+  // A person at a terminal can wait for an approver, but a script must not hang.
   const stops = { stopsAtApproval: !process.stderr.isTTY, stopsAtSignIn: true, stopsAtQuestion };
   const result = await unlessInterrupted(
     url,
@@ -94,7 +94,7 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** Ctrl-C leaves the task running, so the user is told how to find it again. */
+/** Returns undefined on Ctrl-C. The task keeps running, so this prints how to follow or cancel it. */
 async function unlessInterrupted(url: string, stream: TaskStream, following: Promise<Result>) {
   try {
     return await following;
@@ -123,5 +123,5 @@ async function conclude(url: string, { state, task, parts }: Result, { output, j
   note(`Follow it: ${next("watch", url, task.id)}`);
 }
 
-/** A line to paste. The agent chose the task's id, so a shell must take it as one word. */
+/** Formats a command to paste. The agent chose the task's id, so every word is quoted for the shell. */
 const next = (...words: string[]) => `legate ${words.map((word) => shellWord(visible(word))).join(" ")}`;

@@ -2,7 +2,7 @@ import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Task, TaskState } from "../../protocol/types.js";
 import { EXIT } from "../exit.js";
 
-/** `TASK_STATE_INPUT_REQUIRED` is `input-required`. */
+/** Converts `TASK_STATE_INPUT_REQUIRED` to `input-required`. */
 export const stateName = (state: TaskState): string => state.replace("TASK_STATE_", "").toLowerCase().replace("_", "-");
 
 export function exitCodeOf(state: TaskState): number {
@@ -10,7 +10,7 @@ export function exitCodeOf(state: TaskState): number {
   return isTerminal(state) && state !== "TASK_STATE_COMPLETED" ? EXIT.failed : EXIT.ok;
 }
 
-/** What a Legate server adds to a task. Another agent may put anything there. */
+/** Reads a task's `metadata.legate`. The types are checked, because another agent may put anything there. */
 export function additionsOf({ metadata }: Task): {
   outcome: string | undefined;
   approval: string | undefined;

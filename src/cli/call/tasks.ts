@@ -1,4 +1,4 @@
-/** The commands that read or cancel tasks. */
+/** `legate get`, `legate list` and `legate cancel`. */
 import { resultOf } from "../../client/index.js";
 import type { Task, TaskState } from "../../protocol/types.js";
 import { ArgumentError } from "../errors.js";

@@ -1,3 +1,4 @@
+/** `legate check`: runs the conformance checks against an agent, and prints the findings by topic. */
 import { examine, type Finding } from "../../check/examine.js";
 import { type ReachOptions, targetOf } from "../call/connect.js";
 import { ArgumentError, withFlags } from "../errors.js";
@@ -44,7 +45,7 @@ export async function check(address: string, options: CheckOptions): Promise<voi
 
 type Merged = Finding & { on: string[] };
 
-/** What is true of several interfaces is said once. */
+/** Merges findings that are identical on several interfaces. */
 function merge(findings: Finding[]): Merged[] {
   const merged = new Map<string, Merged>();
   for (const finding of findings) {

@@ -1,3 +1,4 @@
+/** `legate profile`: prints the A2A features that an agent or this deployment supports, or compares them. */
 import { compareProfiles, describeSchemes, profileOf, type Surface } from "../../check/profile.js";
 import { loadCard } from "../../client/discovery/load.js";
 import { normalizeCard, verifyCard } from "../../client/index.js";

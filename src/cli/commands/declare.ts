@@ -1,9 +1,9 @@
-/** What the declarations of all commands share. */
+/** Helpers and shared options for declaring commands. */
 import type { Command } from "commander";
 
 export interface Help {
   examples: string[];
-  /** By exit code. Those for success and failure need no entry. */
+  /** Meanings by exit code, added to those in `EXITS`. */
   exits?: Record<number, string>;
   /** What `--json` prints. */
   json?: string;
@@ -14,7 +14,7 @@ const EXITS = { 0: "done", 1: "failed", 2: "the command line is not valid" };
 export const section = (title: string, lines: string[]): string =>
   `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
-/** A command with `--json`, examples and exit codes. Each example is given without its leading `legate`. */
+/** Declares a command with `--json`, examples and exit codes. An example may omit its leading `legate`. */
 export function command(parent: Command, usage: string, description: string, help: Help): Command {
   const examples = help.examples.map((line) => (line.includes("legate ") ? line : `legate ${line}`));
   const exits = Object.entries({ ...EXITS, ...help.exits }).map(([code, meaning]) => `${code}  ${meaning}`);
@@ -25,14 +25,14 @@ export function command(parent: Command, usage: string, description: string, hel
     .addHelpText("after", `${section("Examples", examples)}\n${section("Exit codes", exits)}`);
 }
 
-/** A command that works on the deployment which a configuration describes. */
+/** Declares a command that also takes `--config`. */
 export const deploymentCommand = (...declared: Parameters<typeof command>): Command =>
   command(...declared).option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)");
 
-/** For `Help.json`, where a command prints a list. */
+/** The `Help.json` of a command that prints a list. */
 export const LINES = "JSON Lines, as in a pipe";
 
-/** For the help of a command that serves. */
+/** The help that `serve` and `guard` share. */
 export const SERVING = {
   exits: { 0: "it was stopped, and has drained", 1: "it could not start", 130: "a second Ctrl-C stopped it at once" },
   json: "its addresses as one line of JSON, once it listens",
@@ -52,7 +52,7 @@ export const hostedPeerOptions = (declared: Command): Command =>
     .option("--no-streaming", "send it whole messages and poll its tasks, whatever its card offers")
     .option("--ca <file>", "a private certificate authority, as PEM");
 
-/** How any agent is reached. */
+/** Adds the options for connecting to an agent. */
 export const reaching = (declared: Command): Command =>
   declared
     .optionsGroup("Connection:")

@@ -1,4 +1,4 @@
-/** `legate approvals`, as a client of a running server's approval routes. */
+/** `legate approvals`. It calls the API of a running server. */
 import { actionRequest } from "../../admin/actions.js";
 import type { Approval } from "../../store/approvals.js";
 import { fields } from "../output/layout.js";
@@ -21,7 +21,7 @@ export function list(options: Options): Promise<void> {
   });
 }
 
-/** Never a table, which would cut the arguments that are being approved. */
+/** Prints fields rather than a table, which would truncate the arguments that are being approved. */
 function describe({ id, taskId, caller, skill, effect, args, message, expiresAt, ...rest }: Approval): string[] {
   const shown = {
     task: taskId,
@@ -37,7 +37,7 @@ function describe({ id, taskId, caller, skill, effect, args, message, expiresAt,
   return ["", paint("bold", visible(id)), ...fields(shown, "  ")];
 }
 
-/** Has `fields` show any value as JSON, so that "1" and 1 look different. */
+/** Makes `fields` print a value as JSON, so that "1" and 1 look different. */
 const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
 export function decide(id: string, decision: "approve" | "deny", options: Options): Promise<void> {

@@ -1,3 +1,4 @@
+/** `legate audit`. It reads the store directly. */
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
@@ -20,7 +21,7 @@ async function verified(vault: Vault, expected?: Head[]): Promise<Verification> 
   throw Object.assign(new Error(message), { code: "AUDIT_CHANGED" });
 }
 
-/** A server's log may be far larger than memory. */
+/** Streams the file, since a server's log may be larger than memory. */
 async function* linesOf(file: string): AsyncIterable<string> {
   try {
     yield* createInterface({

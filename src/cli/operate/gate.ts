@@ -1,3 +1,4 @@
+/** `legate gate`: manages blocks, revocations and switched-off skills, directly in the store. */
 import { z } from "zod";
 import { targetSchema, tenantName } from "../../config/targets.js";
 import { addControl, EVERY_TENANT, liftControl, listControls, type Target } from "../../store/controls.js";

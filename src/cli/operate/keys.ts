@@ -1,3 +1,4 @@
+/** `legate keys`: manages API keys, signing keys and the deployment's secret, directly in the store. */
 import { resealAnchors } from "../../audit/anchors.js";
 import { newKeyOptions, rotationSchema } from "../../config/targets.js";
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";

@@ -1,3 +1,4 @@
+/** `legate peers`: manages the peer registry, directly in the store. */
 import { ConfigError, problemsOf, wording } from "../../config/errors.js";
 import type { Config } from "../../config/index.js";
 import { peerSchema } from "../../config/peers.js";
@@ -51,7 +52,7 @@ export const list = ({ config, json, ...search }: Options & Search) =>
 
 export const show = (name: string, options: Options) =>
   withRegistry(options, async (registry) => {
-    // A peer in quarantine may have changed again. If it is out of reach, what is on record is still shown.
+    // A quarantined peer may have changed again. If it is unreachable, show the stored record.
     if ((await registry.get(name)).status !== "active") await registry.refresh(name).catch(() => {});
     await printRecord(options, await withProgress("Verifying the card", showPeer(registry, name)));
   });

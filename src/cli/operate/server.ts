@@ -1,4 +1,4 @@
-/** How a command calls the operators' API of a running server. */
+/** A client for the operator API of a running server. */
 
 import { formatAddress } from "../../config/index.js";
 import { directoryOf } from "../../deployment/deployment.js";
@@ -14,7 +14,7 @@ export interface ServerOptions extends Options {
   token?: string;
 }
 
-/** `path` is under `/_legate`. */
+/** `path` is relative to `/_legate`. */
 export type Call = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
 
 /** The server answered with an error. */
@@ -71,7 +71,7 @@ async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN 
     throw new UsageError("The server's port is not fixed. Give --url");
   const local = `${config.tls ? "https" : "http"}://${formatAddress(config.listen)}`;
   if (token) return { url: config.publicUrl ?? local, token };
-  // The local key is never sent to another machine.
+  // Never send the local key to another machine.
   const isLocal = !config.auth && isLoopback(URL.parse(url ?? local)?.hostname ?? "");
   const key = isLocal ? findDevelopmentKeys(directoryOf(config))?.approver : undefined;
   if (!key)

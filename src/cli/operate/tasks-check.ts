@@ -1,4 +1,4 @@
-/** `legate tasks check`: which open tasks would pause on new code. */
+/** `legate tasks check`: reports which open tasks would pause on new code. */
 import { type Checked, checkTasks } from "../../server/check-tasks.js";
 import { configFile, findConfig } from "../config.js";
 import { EXIT } from "../exit.js";
@@ -7,13 +7,13 @@ import { note, printJsonLines, printLines } from "../output/print.js";
 import { visible } from "../output/text.js";
 import { loadVersions } from "../serve/load-agent.js";
 
-/** The tasks that cannot be judged are printed last, so only this many are kept. */
+/** Tasks with an unknown verdict are buffered and printed last, up to this many. */
 const MOST_UNKNOWN = 1000;
 
 export async function check(agentFile: string | undefined, options: Options & { previous?: string[] }): Promise<void> {
   const config = await findConfig(configFile(options.config, agentFile));
   const agent = await loadVersions(agentFile, options.previous);
-  // Every replay is cut off, and what a handler leaves behind then is no fault of the new code.
+  // Each replay is aborted partway, so a handler's rejected promises do not indicate a bug.
   process.on("unhandledRejection", () => {});
 
   const counts = { continues: 0, pauses: 0, unknown: 0 };

@@ -1,4 +1,4 @@
-/** `legate tasks`, as a client of a running server's task routes. */
+/** `legate tasks`. It calls the API of a running server. */
 import { actionRequest } from "../../admin/actions.js";
 import type { TaskPage } from "../../admin/tasks.js";
 import type { TaskSummary } from "../../admin/timeline.js";
@@ -9,7 +9,7 @@ import { visible } from "../output/text.js";
 import { type Call, readPages, ServerError, type ServerOptions, withServer } from "./server.js";
 
 interface Filter {
-  /** True is any reason. */
+  /** `true` matches any reason. */
   paused?: string | true;
   restored?: true;
   uncompensated?: true;
@@ -38,7 +38,7 @@ export function list(options: Options): Promise<void> {
 
 export function decide(action: "resume" | "abandon", id: string | undefined, options: Options): Promise<void> {
   checkReason(options);
-  // With a reason, the server leaves alone a task that has since paused for another.
+  // Given a reason, the server skips a task that has since paused for a different one.
   const reason = options.paused ?? (options.restored && "restored");
   if (id === undefined && !reason) throw new ArgumentError("Give a task's id, or a filter such as --paused diverged");
   if (id !== undefined && (reason || options.skill)) throw new ArgumentError("Give an id or a filter, not both");

@@ -1,4 +1,4 @@
-/** Tables and lists of fields. Every value is made visible here. */
+/** Formats tables and lists of fields. Control characters in every value are escaped. */
 import { hanging, paint, visible, visibleJson } from "./text.js";
 
 export type Row = Record<string, unknown>;
@@ -13,7 +13,7 @@ function shown(value: unknown, indent?: number): string {
   return isPlain(value) ? visible(String(value)) : visibleJson(value, indent);
 }
 
-/** Empty columns are left out. Only the last is cut to fit the terminal, so an id can always be copied. */
+/** Omits empty columns. Only the last column is truncated to fit the terminal, so ids can always be copied. */
 export function table(rows: readonly Row[]): string[] {
   const names = Object.keys(rows[0] ?? {}).filter((name) => rows.some((row) => shown(row[name])));
   const heading = names.map((name) => name.toUpperCase());
@@ -30,7 +30,7 @@ export function table(rows: readonly Row[]): string[] {
 export const cut = (text: string, width: number): string =>
   text.length > width ? `${text.slice(0, width - 1).replace(/\p{Cs}$/u, "")}…` : text;
 
-/** A name and a value to a line. Nothing is cut. */
+/** Formats one name and value per line, without truncation. */
 export function fields(record: object, margin = ""): string[] {
   const entries = Object.entries(record)
     .map(([name, value]) => [name, shown(value, 2)] as const)

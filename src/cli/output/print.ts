@@ -7,7 +7,7 @@ export interface OutputOptions {
   json?: boolean | undefined;
 }
 
-/** Writes at the reader's pace. */
+/** Writes to standard output, waiting for a slow reader. */
 export function write(text: string | Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => {
     process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
@@ -20,36 +20,36 @@ export function write(text: string | Uint8Array): Promise<void> {
 export const printLines = (lines: readonly (string | false | undefined)[]): Promise<void> =>
   write(lines.flatMap((line) => (typeof line === "string" ? `${line}\n` : [])).join(""));
 
-/** One value, indented for a terminal and on one line for a program. */
+/** Prints one value: indented on a terminal, and on one line otherwise. */
 export const printJson = (value: unknown): Promise<void> =>
   printLines([visibleJson(value, process.stdout.isTTY ? 2 : undefined)]);
 
 export const printJsonLines = (values: readonly unknown[]): Promise<void> =>
   printLines(values.map((value) => visibleJson(value)));
 
-/** A remark for a person, beside the result. */
+/** Prints a remark for the user on standard error. */
 export function note(text: string): void {
   process.stderr.write(`${paint("dim", harmless(text), process.stderr)}\n`);
 }
 
-/** What a command did: as JSON with `--json`, and otherwise in sentences. */
+/** Prints a command's result: as JSON with `--json`, and otherwise as sentences. */
 export const report = ({ json }: OutputOptions, result: object, ...sentences: (string | false)[]): Promise<void> =>
   json ? printJson(result) : printLines(sentences.map((sentence) => sentence && harmless(sentence)));
 
 const wantsJson = ({ json }: OutputOptions) => json || !process.stdout.isTTY;
 
-/** One record: its fields on a terminal, and otherwise JSON. */
+/** Prints one record: as fields on a terminal, and otherwise as JSON. */
 export const printRecord = (options: OutputOptions, record: object): Promise<void> =>
   wantsJson(options) ? printJson(record) : printLines(fields(record));
 
 interface Listing<Item> {
   /** The table's columns, by heading. */
   row(item: Item): Row;
-  /** What a person is told when there is nothing to list. */
+  /** The message for an empty list. */
   none: string;
 }
 
-/** A list: a table on a terminal, and otherwise JSON Lines, which are printed as they come. */
+/** Prints a list: as a table on a terminal, and otherwise as streamed JSON Lines. */
 export async function printList<Item>(
   options: OutputOptions,
   items: Iterable<Item> | AsyncIterable<Item>,

@@ -4,7 +4,7 @@ import { isInteractive, paint, visible } from "./text.js";
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE_LINE = "\r\u001b[K";
 
-/** One line on a terminal's standard error that says what is going on. Quick work never shows it. */
+/** A progress line on standard error. It appears only on a terminal, and only after a short delay. */
 export class Spinner {
   readonly #started = performance.now();
   #timer: NodeJS.Timeout | undefined;
@@ -16,7 +16,7 @@ export class Spinner {
     if (isInteractive(process.stderr)) this.#timer ??= setInterval(() => this.#draw(), 120).unref();
   }
 
-  /** Must come before anything else is printed. */
+  /** Call this before printing anything else. */
   hide(): void {
     clearInterval(this.#timer);
     if (this.#frame > 0) process.stderr.write(ERASE_LINE);
@@ -27,7 +27,7 @@ export class Spinner {
   #draw(): void {
     const seconds = Math.floor((performance.now() - this.#started) / 1000);
     const line = `${FRAMES[this.#frame++ % FRAMES.length]} ${seconds}s ${this.#label}`;
-    // Wrapping is off while it is drawn, because a character can be two columns wide.
+    // Turn line wrapping off while drawing, because wide characters can overflow the line.
     const fitted = paint("dim", cut(line, (process.stderr.columns || 80) - 1), process.stderr);
     process.stderr.write(`${ERASE_LINE}\u001b[?7l${fitted}\u001b[?7h`);
   }

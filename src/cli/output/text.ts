@@ -1,18 +1,18 @@
-/** Text that is fit for a terminal. Whatever came from an agent, a caller or a file passes through here. */
+/** Escapes and styles text for a terminal. All text from an agent, a caller or a file must pass through here. */
 
-/** What a terminal would obey or hide: controls, direction changes, line separators and invisible characters. */
+/** Control characters, direction overrides, line separators and invisible characters. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** What a terminal would obey, but for tabs and line breaks. Joiners stay, since emoji and many scripts need them. */
+/** Controls and direction overrides, except tabs and line breaks. Joiners stay, since emoji and scripts need them. */
 const OBEYED = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 const escaped = (found: string) =>
   found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** A name or a value, on one line, with each hidden character written as a JSON escape. */
+/** Escapes every control or invisible character as `\uXXXX`. For names and values, which must stay on one line. */
 export const visible = (text: string): string => text.replace(HIDDEN, escaped);
 
-/** Prose, which keeps its lines and cannot move the cursor, recolour or reorder anything. */
+/** Escapes what could move the cursor, or recolour or reorder text. For prose, which keeps its line breaks. */
 export const harmless = (text: string): string => text.replaceAll("\r\n", "\n").replace(OBEYED, escaped);
 
 /** JSON that parses to the same value and is safe to print. */
@@ -22,7 +22,7 @@ export const visibleJson = (value: unknown, indent?: number): string =>
     .map(visible)
     .join("\n");
 
-/** Sets every line but the first in, so that no line of a stranger's text can pass for one of the command's. */
+/** Indents every line but the first, so that untrusted text cannot imitate a line of the command's own output. */
 export const hanging = (text: string, width: number): string => text.replaceAll("\n", `\n${" ".repeat(width)}`);
 
 export const count = (number: number, one: string, many = `${one}s`): string =>
@@ -40,6 +40,6 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return isInteractive(stream) && !process.env.NO_COLOR ? `\u001b[${on}m${text}\u001b[${off}m` : text;
 }
 
-/** Text as one word of a POSIX shell's command line. */
+/** Quotes text as one word for a POSIX shell. */
 export const shellWord = (text: string): string =>
   /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

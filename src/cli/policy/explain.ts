@@ -1,3 +1,4 @@
+/** `legate policy explain`: shows how each rule evaluates one simulated request. */
 import { ConfigError, problemsOf, wording } from "../../config/errors.js";
 import { factsOf } from "../../gate/rules/rulebook.js";
 import { jsonOption } from "../options.js";

@@ -1,4 +1,4 @@
-/** A request as a person describes it, in a test file or in options. */
+/** The schema of a simulated request, as given in a policy test file or to `legate policy explain`. */
 import { z } from "zod";
 import { flag, integer } from "../../config/values.js";
 import { OPERATIONS } from "../../protocol/operations.js";

@@ -1,3 +1,4 @@
+/** `legate policy test`: checks the rules against a file of requests and their expected verdicts. */
 import { z } from "zod";
 import { ConfigError, problemsOf, wording } from "../../config/errors.js";
 import { text } from "../../config/values.js";
@@ -41,7 +42,7 @@ export async function test(file: string, options: PolicyOptions): Promise<void> 
       ]));
 }
 
-/** Unlike legate.yaml, this file keeps YAML's own types, since `args` must tell 1 from "1". */
+/** Unlike legate.yaml, this file is read with YAML's own types, since `args` must distinguish 1 from "1". */
 async function readCases(file: string) {
   const { values, locate } = await readYaml(file, { typed: true });
   const { data, error } = fileSchema.safeParse(values, { error: wording });

@@ -1,4 +1,4 @@
-/** Puts a described request before the judge that a server uses. Nothing is stored, and no service is asked. */
+/** Runs a simulated request through the server's policy evaluator. It stores nothing and calls no service. */
 import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { check } from "../../agent/input.js";
 import type { Config } from "../../config/index.js";
@@ -42,7 +42,7 @@ export async function trial(court: Court, request: Request) {
   return {
     verdict,
     scopes,
-    /** The rules that decided, and the default review if it did. */
+    /** The rules that decided the verdict, and the default review if it applied. */
     because: decisions.filter(({ monitored }) => !monitored).map(({ rule, reason }) => ({ rule, reason })),
     rules: rulebook.rules.map((rule) => {
       const match = matches.find((found) => found.rule === rule);
@@ -80,7 +80,7 @@ async function questionOf({ agent, config }: Court, request: Request): Promise<Q
 function skillOf(agent: Agent | undefined, { skill: id, effect }: Request): HostedSkill | undefined {
   if (id === undefined) return undefined;
   if (agent && Object.hasOwn(agent.skills, id)) return agent.skills[id];
-  // Such as a guarded agent's. Rules read nothing of a skill but its id.
+  // A skill that is not in the agent's file, such as a guarded agent's. Rules read only its id.
   if (effect) return { id, effect, replayable: false } as HostedSkill;
   throw new UsageError(
     agent
@@ -89,7 +89,7 @@ function skillOf(agent: Agent | undefined, { skill: id, effect }: Request): Host
   );
 }
 
-/** Rules see the input as its schema gives it, with defaults filled in. */
+/** Validates the input, because rules see it with the schema's defaults filled in. */
 async function inputOf(skill: HostedSkill | undefined, args: unknown): Promise<unknown> {
   if (!skill?.input) return args ?? "";
   const input = await check(skill.input, args ?? {}, "args");

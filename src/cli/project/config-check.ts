@@ -17,7 +17,7 @@ function checkUrl(url: string, file: string): void {
   }
 }
 
-/** Opens no store and no connection, so it can run where the deployment is out of reach. */
+/** `legate config check`. It opens no store or connection, so it can run away from the deployment. */
 export async function check(options: Options): Promise<void> {
   const file = configFile(options.config);
   if (file === undefined) throw new UsageError("There is no legate.yaml here. Name the file with --config");

@@ -3,20 +3,20 @@ import { basename, dirname, join, resolve } from "node:path";
 import { manifest } from "../manifest.js";
 
 interface Installation {
-  /** Where the package came from, as its lockfile says. Absent for a registry. */
+  /** Where the lockfile says that the package came from. Absent for a registry. */
   source: string | undefined;
-  /** The folder from which a `file:` source starts. */
+  /** The folder that a `file:` source is relative to. */
   project: string;
 }
 
-/** What to depend on so as to get the copy in `folder`: its version only if that copy came from a registry. */
+/** Returns the package.json specifier that installs the copy of Legate in `folder`: a version, a URL or a path. */
 export function dependencyOn(folder: string): string {
   const installation = readNpmLock(folder) ?? readPnpmLock(folder);
   if (!installation) return `file:${folder}`;
   const { source, project } = installation;
   if (source === undefined || /^https?:.*\/-\/legate-[^/]+\.tgz$/.test(source)) return `^${manifest.version}`;
   if (!source.startsWith("file:")) return source;
-  // The archive outlives a folder in the cache of npx or pnpm dlx.
+  // Prefer the archive, which outlives a folder in the cache of npx or pnpm dlx.
   const archive = resolve(project, source.slice("file:".length));
   return `file:${existsSync(archive) ? archive : folder}`;
 }

@@ -29,7 +29,7 @@ export async function init(folder: string, options: Options): Promise<void> {
   }
   await mkdir(folder, { recursive: true });
   for (const [file, content] of Object.entries(files)) await writeFile(join(folder, file), content, { flag: "wx" });
-  // A new repository often has one already, and .legate holds secrets.
+  // Append, because a new repository often has a .gitignore already. .legate holds secrets.
   const ignore = join(folder, ".gitignore");
   await appendFile(ignore, existsSync(ignore) ? `\n${IGNORED}` : IGNORED);
 
@@ -52,7 +52,7 @@ export async function init(folder: string, options: Options): Promise<void> {
   );
 }
 
-/** A pnpm-workspace.yaml of its own would take the project out of the workspace around it. */
+/** Inside a workspace, the project must not get its own pnpm-workspace.yaml, which would detach it. */
 function isInPnpmWorkspace(folder: string): boolean {
   return (
     existsSync(join(folder, "pnpm-workspace.yaml")) ||

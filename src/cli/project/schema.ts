@@ -6,7 +6,7 @@ import { printLines } from "../output/print.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
-/** Any value may be left to the environment. */
+/** Matches a `${VARIABLE}` reference, which any value may be. */
 const VARIABLE = { type: "string", pattern: "\\$\\{" } as const;
 
 export function schemaOfConfig(): Schema {
@@ -18,7 +18,7 @@ export function schemaOfConfig(): Schema {
   return { title: "legate.yaml", ...(asWritten(generated) as Schema) };
 }
 
-/** An editor sees the file before variables are filled in, and reads 1.0 as a number where Legate reads text. */
+/** Widens each string's schema: an editor sees variables unexpanded, and reads an unquoted 1.0 as a number. */
 function asWritten(node: unknown): unknown {
   if (Array.isArray(node)) return node.map(asWritten);
   if (typeof node !== "object" || node === null) return node;

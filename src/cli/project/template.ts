@@ -28,7 +28,7 @@ export function projectFiles({ name, legate, inWorkspace }: Project): Record<str
       },
       dependencies: { legate, zod: dependencies.zod },
       devDependencies: { "@types/node": tools["@types/node"], typescript: tools.typescript, vitest: tools.vitest },
-      // SQLite's native addon comes from an install script, which npm and Yarn each want allowed in their own way.
+      // SQLite's native addon needs an install script, which npm and Yarn each allow with a different key.
       allowScripts: { "better-sqlite3": true, protobufjs: false },
       dependenciesMeta: { "better-sqlite3": { built: true } },
     }),

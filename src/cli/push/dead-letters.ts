@@ -1,3 +1,4 @@
+/** `legate push list` and `legate push replay`, for webhooks whose delivery was given up. */
 import { z } from "zod";
 import { tenantName } from "../../config/targets.js";
 import { type DeadLetter, DeadLetters } from "../../push/dead-letters.js";

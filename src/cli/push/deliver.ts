@@ -10,7 +10,7 @@ import type { Options } from "../options.js";
 import { report } from "../output/print.js";
 import { loadAgent } from "../serve/load-agent.js";
 
-/** Delivers until SIGTERM or SIGINT. It opens no listener and runs no task. */
+/** `legate push deliver`: delivers webhooks until SIGTERM or SIGINT. It opens no port and runs no task. */
 export async function deliver(agentFile: string | undefined, options: Options): Promise<never> {
   const config = await findConfig(configFile(options.config, agentFile));
   if (config.store.kind === "sqlite") {
@@ -29,7 +29,7 @@ export async function deliver(agentFile: string | undefined, options: Options): 
     await start();
     await sender.start({ alone: false });
     await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);
-    // With no listener, nothing else would keep the process alive while the database is away.
+    // With no open port, nothing else keeps the process alive during a database outage.
     setInterval(() => {}, 2 ** 30);
     await stopping;
     await sender.stop();

@@ -1,3 +1,4 @@
+/** `legate backup`: copies a SQLite store and its files to a folder. */
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { directoryOf } from "../../deployment/deployment.js";

@@ -1,3 +1,4 @@
+/** `legate erase`: counts what would be removed, asks for confirmation, then erases it. */
 import { createInterface } from "node:readline/promises";
 import type { Deployment } from "../../deployment/deployment.js";
 import { erase, type Plan, planAgain, planErasure } from "../../retention/erase.js";
@@ -47,7 +48,7 @@ export async function run(options: EraseOptions): Promise<void> {
   });
 }
 
-/** Checks the options before the store is opened. */
+/** Validates the options before the store is opened, and returns the function that plans the erasure. */
 function planner(options: EraseOptions): (deployment: Deployment) => Plan | Promise<Plan> {
   const { from, task, tenant, user, issuer } = options;
   if (from === undefined) {

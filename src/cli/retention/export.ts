@@ -1,3 +1,4 @@
+/** `legate export`: writes the data of a task, a user or a tenant to a folder. */
 import { exportSubject } from "../../retention/export.js";
 import { withDeployment } from "../deployment.js";
 import { report } from "../output/print.js";

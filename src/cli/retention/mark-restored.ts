@@ -1,3 +1,4 @@
+/** `legate mark-restored`: records that the store was restored from a backup. */
 import { FORGOTTEN, recordRestore } from "../../store/restore/restores.js";
 import { UNMARK_MIGRATED } from "../../store/sqlite/migrated.js";
 import { withDeployment } from "../deployment.js";

@@ -1,4 +1,4 @@
-/** What the commands on stored data have in common. */
+/** The options by which `legate erase` and `legate export` select a task, a user or a tenant. */
 import { z } from "zod";
 import { tenantName } from "../../config/targets.js";
 import { NAME } from "../../gate/identity/sessions.js";

@@ -1,4 +1,4 @@
-/** The record of erasures, as a file. */
+/** Prints and reads the signed list of erasures, which is used to erase the same data again after a restore. */
 import { readFile } from "node:fs/promises";
 import type { Secret } from "../../keys/secret.js";
 import { type Erasure, listErasures, signErasure } from "../../store/erasures.js";

@@ -1,4 +1,4 @@
-/** What `legate serve` says once it listens. */
+/** What `legate serve` prints once it is listening. */
 import type { Config } from "../../config/index.js";
 import { periodsOf } from "../../retention/periods.js";
 import type { Server } from "../../server/serve.js";
@@ -37,7 +37,7 @@ const UNITS = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 
 export function keptFor(retention: Config["retention"]): string {
   const { tasks } = retention;
   const [unit, size] = UNITS.find(([, size]) => tasks % size === 0) ?? ["second", 1000];
-  // Not Intl, whose first use takes 10 ms.
+  // Avoid Intl, whose first use takes 10 ms.
   const period = Number.isFinite(tasks) ? `for ${tasks / size} ${unit}${tasks === size ? "" : "s"}` : "for ever";
   const overridden = periodsOf(retention, "tasks").some((other) => other !== tasks);
   return `${period} (retention.tasks)${overridden ? ", except for some tenants or skills" : ""}`;

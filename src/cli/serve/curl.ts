@@ -4,10 +4,10 @@ import type { Message, Part } from "../../protocol/types.js";
 import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { shellWord, visibleJson } from "../output/text.js";
 
-/** Run by the shell, so that each use of the line is a new message and not a retry of the first. */
+/** The shell evaluates this, so each run of the command sends a new message id rather than a duplicate. */
 const NEW_ID = `"$(node -p 'crypto.randomUUID()')"`;
 
-/** A line for a POSIX shell that sends the agent a message. Where no valid input is known, it lists tasks. */
+/** Returns a sample curl command that sends the agent a message, or lists tasks if no valid input is known. */
 export async function curlLine(agent: Agent, { url, key }: { url: string; key: string }): Promise<string> {
   const curl = (path: string) =>
     `curl -sS ${shellWord(url + path)} -H ${shellWord(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
@@ -20,7 +20,7 @@ export async function curlLine(agent: Agent, { url, key }: { url: string; key: s
   return `${curl("/message:send")} -H 'Content-Type: application/json' -d ${data}`;
 }
 
-/** The first of the skills' examples that fits its skill's input, or else a greeting for a skill that takes one. */
+/** Returns the first skill example that is valid input, or else "Hello" for a skill that accepts it. */
 async function sampleMessage(agent: Agent): Promise<Message | undefined> {
   const skills = Object.values(agent.skills);
   const examples = skills.flatMap((skill) => (skill.examples ?? []).map((text) => ({ skill, text })));

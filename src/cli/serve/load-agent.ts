@@ -13,7 +13,7 @@ const DEFAULT_FILES = ["agent.ts", "agent.mts", "agent.js", "agent.mjs"];
 
 export const hasAgentFile = (): boolean => DEFAULT_FILES.some((name) => existsSync(name));
 
-/** Loads the agent that a file exports by default: the file that is named, else the one in this folder. */
+/** Loads the default export of the named file, or of the agent file in this folder. */
 export async function loadAgent(named: string | undefined): Promise<Agent> {
   const file = named ?? DEFAULT_FILES.find((name) => existsSync(name));
   if (file === undefined) throw new UsageError("There is no agent.ts here. Name the file: legate serve FILE");
@@ -27,7 +27,7 @@ export async function loadAgent(named: string | undefined): Promise<Agent> {
   return agent;
 }
 
-/** The same, with the earlier versions that `--previous` names. */
+/** Loads the agent together with the earlier versions that `--previous` names. */
 export async function loadVersions(named: string | undefined, previousFiles: readonly string[] = []): Promise<Agent> {
   const agent = await loadAgent(named);
   const previous: Agent[] = [];
@@ -38,7 +38,7 @@ export async function loadVersions(named: string | undefined, previousFiles: rea
 const isTypeScript = (path: string) => /\.[cm]?ts$/.test(path);
 
 async function importFile(path: string): Promise<{ default?: unknown }> {
-  // Node would run it with a replacement character for each letter that it cannot read.
+  // Reject a file in the wrong encoding, which Node would run with replacement characters.
   decodeText(readFileSync(path));
   shareLegateWith(path);
   if (!isTypeScript(path)) return import(pathToFileURL(path).href);
@@ -48,11 +48,11 @@ async function importFile(path: string): Promise<{ default?: unknown }> {
 
 const OURS = join(OWN_FOLDER, "dist");
 
-/** The error, with the one line of its stack that is in the author's code. */
+/** Formats the error with the first line of its stack that is in the user's code. */
 function describe(error: unknown, file: string): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof SyntaxError && !isTypeScript(file)) {
-    // Node gives the place of a syntax error only when the error is not caught.
+    // Node reports the location of a syntax error only if it is uncaught, so check the file in a child process.
     const { status, stderr } = spawnSync(process.execPath, ["--check", resolve(file)], { encoding: "utf8" });
     if (status) return `${error.message}\nat ${stderr.split("\n", 1)}`;
   }

@@ -1,5 +1,5 @@
 import type { ResolveHook } from "node:module";
 
-/** Resolves `legate` from here, since a package that imports its own name gets itself. */
+/** A module resolution hook that resolves `legate` to this copy, through the package's self-reference. */
 export const resolve: ResolveHook = (specifier, context, next) =>
   next(specifier, /^legate(\/|$)/.test(specifier) ? { ...context, parentURL: import.meta.url } : context);

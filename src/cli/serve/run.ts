@@ -26,7 +26,7 @@ export async function run(agentFile: string | undefined, options: ServeOptions):
   return serveUntilStopped(onlyGuards ? [] : [await loadVersions(agentFile, options.previous)], config, options);
 }
 
-/** Serves until SIGTERM or SIGINT, then drains. What a person reads goes to standard output, and the log to the other. */
+/** Serves until SIGTERM or SIGINT, then drains. The banner goes to standard output, and the log to standard error. */
 export async function serveUntilStopped(
   agents: readonly Agent[],
   config: Config,
@@ -34,14 +34,14 @@ export async function serveUntilStopped(
 ): Promise<never> {
   const logger = pino({ level: config.log.level }, process.stderr);
 
-  // One handler's forgotten promise must not cut off every other task.
+  // One handler's unhandled rejection must not stop every other task.
   process.on("unhandledRejection", (err) => logger.error({ err }, "A promise was rejected and nothing awaited it"));
-  // Nor must one that throws from a timer or a listener. Without its store, though, the process has to start again.
+  // The same goes for an exception from a timer or a listener. A failure of the store does need a restart.
   process.on("uncaughtException", (err) => {
     logger.error({ err }, "An exception was thrown and nothing caught it");
     if (err instanceof StoreError) process.exit(EXIT.failed);
   });
-  // Before the server starts, because it resumes stored tasks at once.
+  // Listen for signals first, because the server resumes stored tasks as soon as it starts.
   const stopping = stopSignal();
 
   const server = await serveParsed(agents, { ...config, logger });

@@ -1,4 +1,4 @@
-/** `legate serve --watch`: runs the server as a child, and starts it again when its sources change. */
+/** `legate serve --watch`: runs the server as a child process, and restarts it when a source file changes. */
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type FSWatcher, readdirSync, watch as watchPath } from "node:fs";
@@ -9,9 +9,9 @@ import { note } from "../output/print.js";
 import type { ServeOptions } from "./run.js";
 
 const MAIN = join(OWN_FOLDER, manifest.bin.legate);
-/** Not data files: an agent that writes one would restart itself for ever. */
+/** Excludes data files: an agent that writes one would restart forever. */
 const SOURCE = /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/;
-/** An editor's save is several events. */
+/** Debounces the several events of one save. */
 const SETTLE_MS = 100;
 const MOST_FOLDERS = 2000;
 
@@ -43,7 +43,7 @@ export async function watch(agentFile: string | undefined, options: ServeOptions
     if (file === undefined) process.exit((await exited)[0] ?? 0);
     note(`${relative(".", file)} changed. Starting again.`);
     child.kill("SIGTERM");
-    // The old server must let go of the port and the store first.
+    // The old server must release the port and the store first.
     await exited;
     if ((await Promise.race([stopped, true])) === undefined) process.exit(0);
   }
@@ -57,7 +57,7 @@ class Sources {
     private readonly config: string,
   ) {}
 
-  /** Folders are watched, not files, since editors save by renaming. They are listed anew each time. */
+  /** Resolves with the next file to change. Watches folders rather than files, since editors save by renaming. */
   changed(): Promise<string> {
     for (const watcher of this.#watchers) watcher.close();
     return new Promise((changed) => {
@@ -73,7 +73,7 @@ class Sources {
     });
   }
 
-  /** Node's own recursive watch would walk all of node_modules. */
+  /** Lists the folders by hand, because Node's recursive watch would walk all of node_modules. */
   #folders(): Set<string> {
     const folders = new Set([this.root]);
     for (const folder of folders) {

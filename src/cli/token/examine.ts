@@ -1,4 +1,4 @@
-/** Puts a credential through the server's own checks. Nothing is stored, and no request is made to the server. */
+/** Verifies a credential with the server's own code. It stores nothing and does not call the server. */
 import type { Agent } from "../../agent/agent.js";
 import type { Config } from "../../config/index.js";
 import { directoryOf } from "../../deployment/deployment.js";
@@ -26,7 +26,7 @@ export interface Stored {
   key?: ApiKey | undefined;
 }
 
-/** A token can be explained without the store, as on a machine that has only the configuration. */
+/** Tolerates a missing store, so that a token can be explained on a machine that has only the configuration. */
 export async function readStored(token: string, options: Options): Promise<Stored> {
   const stored: Stored = { restrictions: new Restrictions((name) => name) };
   await withVault(options, async (vault) => {

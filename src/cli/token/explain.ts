@@ -1,3 +1,4 @@
+/** `legate token explain`: shows a token's caller and permissions, or why it is rejected. */
 import { decodeJwt } from "jose";
 import { isUnauthenticated, TokenRefusal } from "../../gate/identity/refusal.js";
 import type { Session } from "../../gate/session.js";
@@ -49,7 +50,7 @@ export async function explain(options: PolicyOptions): Promise<void> {
   ]);
 }
 
-/** Takes a token as it is copied: alone, in quotes, or with its header's name and scheme. */
+/** Accepts a token as people paste it: bare, in quotes, or with its header's name and scheme. */
 async function readToken(): Promise<string> {
   if (process.stdin.isTTY) note("Paste the token, then press Enter and Ctrl-D.");
   const text = (await readText("-")).trim().replace(/^(["'])(.*)\1$/s, "$2");

@@ -1,4 +1,4 @@
-/** What an accepted credential may do, and why not. */
+/** Lists what an accepted credential may and may not do, with the reason for each refusal. */
 import { hasPermission } from "../../admin/operator.js";
 import { Access } from "../../gate/access.js";
 import { checkApprover } from "../../gate/approvers.js";

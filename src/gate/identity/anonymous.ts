@@ -1,12 +1,13 @@
+/** Sessions for callers without a credential, who may use only skills marked `anonymous`. */
 import { hash, randomUUID } from "node:crypto";
 import type { Incoming, Session } from "../session.js";
 import { unauthenticated } from "./refusal.js";
 import { createSession } from "./sessions.js";
 
-/** Carries a secret that an anonymous caller makes up, to reach its own tasks again. */
+/** Carries a secret that an anonymous caller chooses, and sends again to access its earlier tasks. */
 const ANONYMOUS_HEADER = "legate-anonymous-id";
 
-/** Each anonymous request is an owner of its own, unless it presents a handle. */
+/** Requests with the same id share an owner. A request without an id gets an owner of its own. */
 export function anonymousSession({ headers }: Incoming): Session {
   const handle = headers[ANONYMOUS_HEADER]?.toString();
   if (handle !== undefined && !looksRandom(handle)) {
@@ -20,7 +21,7 @@ export function anonymousSession({ headers }: Incoming): Session {
   });
 }
 
-/** Randomness cannot be proved. This catches placeholders, such as the nil UUID, that many callers would share. */
+/** Rejects placeholders, such as the nil UUID, that many callers would share. It cannot prove randomness. */
 function looksRandom(handle: string): boolean {
   return /^[\w-]{32,128}$/.test(handle) && new Set(handle).size >= 6;
 }

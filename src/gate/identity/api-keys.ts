@@ -3,10 +3,10 @@ import type { Session } from "../session.js";
 import type { ApiKey } from "./config.js";
 import { createSession } from "./sessions.js";
 
-/** Lets a secret scanner spot a key, and keeps a mistyped one from being sent to an issuer. */
+/** Lets secret scanners recognize a key, and stops a mistyped key from being sent to an issuer as a token. */
 export const API_KEY_PREFIX = "legate_";
 
-/** Finds a stored key by the hash that `hashApiKey` gives. */
+/** Finds a stored key by its `hashApiKey` hash. */
 export type FindApiKey = (hash: string) => Promise<ApiKey | undefined>;
 
 export function generateApiKey(): string {
@@ -15,13 +15,13 @@ export function generateApiKey(): string {
 
 const DEVELOPMENT_PREFIX = `${API_KEY_PREFIX}dev_`;
 
-/** A key that says what it is for, so that production refuses it even where its hash has been listed. */
+/** The prefix lets a production server reject the key even if its hash is in the configuration. */
 export const generateDevelopmentKey = (): string => generateApiKey().replace(API_KEY_PREFIX, DEVELOPMENT_PREFIX);
 
 export const isDevelopmentKey = (key: string): boolean =>
   key.startsWith(DEVELOPMENT_PREFIX) && key.length === DEVELOPMENT_PREFIX.length + 43;
 
-/** A key is random and long, so a fast hash protects it as well as a slow one. */
+/** Keys are long and random, so they need no slow password hash. */
 export function hashApiKey(key: string): string {
   return hash("sha256", key, "hex");
 }

@@ -11,7 +11,7 @@ export interface AuthenticateOptions extends PossessionOptions {
   auth: AuthConfig;
   verifiers: Record<"token" | "apiKey" | "basic", Verify>;
   anonymous: boolean;
-  /** Why a verified session can no longer be used, if it cannot. */
+  /** Returns why a verified session is no longer valid, or undefined if it is valid. */
   lapsed(session: Session): string | undefined;
   challenge(): string;
 }
@@ -19,8 +19,8 @@ export interface AuthenticateOptions extends PossessionOptions {
 const MAX_CREDENTIAL = 16 * 1024;
 
 /**
- * The first of these that a request has decides: the custom authenticator's answer, Authorization, X-API-Key, a client
- * certificate. A bad credential never falls through to the next, or to anonymity.
+ * Authenticates a request by the first of these that it has: a custom authenticator's result, Authorization, X-API-Key,
+ * a client certificate. An invalid credential never falls through to the next one or to anonymous access.
  */
 export function createAuthenticate(options: AuthenticateOptions): Authenticate {
   const { auth, verifiers, anonymous, lapsed, challenge } = options;
@@ -41,7 +41,7 @@ export function createAuthenticate(options: AuthenticateOptions): Authenticate {
     return session instanceof Promise ? session.then(prove) : prove(session);
   }
 
-  /** A refusal comes under the scheme that the caller used (RFC 9449, section 7.2). */
+  /** Rewrites a Bearer challenge to DPoP, the scheme that the caller used (RFC 9449, section 7.2). */
   async function presentDpop(value: string, incoming: Incoming): Promise<Session> {
     try {
       return await present(value, verifiers.token, incoming, true);

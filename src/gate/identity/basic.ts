@@ -1,3 +1,4 @@
+/** HTTP Basic authentication against the password hashes in `auth.basic`. */
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import type { Session } from "../session.js";
 import { bounded } from "./bounded.js";
@@ -9,20 +10,20 @@ export const BASIC_CHALLENGE = 'Basic realm="legate", charset="UTF-8"';
 export const PASSWORD_HASH = /^scrypt:[0-9a-f]{32}:[0-9a-f]{64}$/;
 const NOBODY = `scrypt:${"0".repeat(32)}:${"0".repeat(64)}`;
 
-/** `scrypt:SALT:HASH`, with Node's default cost. */
+/** Returns `scrypt:SALT:HASH`, at Node's default cost. */
 export async function hashPassword(password: string): Promise<string> {
   const salt = randomBytes(16).toString("hex");
   return `scrypt:${salt}:${(await stretch(password, salt)).toString("hex")}`;
 }
 
-/** Verifies the base64 text of HTTP Basic (RFC 7617). */
+/** Verifies the base64 credentials of HTTP Basic (RFC 7617). */
 export function basicVerifier(users: readonly BasicUser[]): (value: string) => Promise<Session> {
   const byName = new Map(users.map((user) => [user.username, user]));
   const inTurn = bounded({ running: 1, waiting: 64 });
   return async (value) => {
     const [username = "", ...password] = Buffer.from(value, "base64").toString().split(":");
     const user = byName.get(username);
-    // An unknown name costs as much as a wrong password, so timing does not reveal who exists.
+    // Hash for an unknown user too, so that timing does not reveal which users exist.
     const [, salt = "", expected = ""] = (user?.hash ?? NOBODY).split(":");
     const actual = await inTurn(() => stretch(password.join(":"), salt));
     if (!timingSafeEqual(actual, Buffer.from(expected, "hex")) || !user) {

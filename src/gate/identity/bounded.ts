@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { tooManyChecks } from "./refusal.js";
 
-/** Runs costly checks a few at a time and refuses a long queue, since anyone can ask for one. */
+/** Limits how many costly checks run at once. Rejects when the queue is full, since anyone can trigger a check. */
 export function bounded({ running, waiting }: { running: number; waiting: number }) {
   const limit = pLimit(running);
   return async <T>(check: () => Promise<T>): Promise<T> => {

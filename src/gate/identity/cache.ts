@@ -3,7 +3,7 @@ import type { Session } from "../session.js";
 import { lasts, type Period, periodOf } from "./period.js";
 import { isUnauthenticated } from "./refusal.js";
 
-/** Checks a credential afresh. One that is `known` passed its last check, and so need not wait behind strangers. */
+/** Verifies a credential without the cache. `known` means that it passed last time, and so may skip throttling. */
 export type Check = (credential: string, known: boolean) => Promise<Session>;
 
 export type Verify = (credential: string) => Session | Promise<Session>;
@@ -14,12 +14,12 @@ interface Entry {
   trusted: Period;
 }
 
-/** Hashing a whole JWT for every lookup is slow. Its tail is signature, and tells tokens apart as well. */
+/** The cache key. Hashing a whole JWT on every lookup is slow, and the end of its signature is distinctive enough. */
 const slot = (credential: string) => (credential.length > 256 ? credential.slice(-32) : credential);
 
 /**
- * Remembers verified credentials until they expire, or for `recheck` ms if that is sooner. Concurrent first uses share
- * one verification. Refusals are not kept, so strangers cannot push callers out.
+ * Caches a verified credential until it expires, for at most `recheck` ms. Concurrent first uses share one
+ * verification. Failures are not cached, so invalid credentials cannot evict valid ones.
  */
 export function cached(verify: Check, recheck: number): Verify {
   const entries = new LRUCache<string, Entry>({

@@ -4,7 +4,7 @@ import type { Session } from "../session.js";
 import type { CertificateRule } from "./config.js";
 import { createSession } from "./sessions.js";
 
-/** A trust domain and a path with no empty or dot segments, so a prefix cannot be escaped. */
+/** Forbids empty and dot segments in the path, so that an id cannot escape a configured prefix. */
 export const SPIFFE_ID = /^spiffe:\/\/[a-z0-9._-]+(\/(?!\.\.?(\/|$))[\w.-]+)*$/;
 
 /** The `x5t#S256` of RFC 8705. */
@@ -12,7 +12,7 @@ export function thumbprint(certificate: X509Certificate): string {
   return hash("sha256", certificate.raw, "base64url");
 }
 
-/** Gives the session of a certificate that TLS has already verified, by the first rule that names it. */
+/** Maps a client certificate, which TLS has already verified, to a session by the first rule that matches. */
 export function certificateVerifier(rules: readonly CertificateRule[]) {
   const sessions = new LRUCache<string, Session>({ max: 4096 });
   return (certificate: X509Certificate): Session | undefined => {

@@ -20,7 +20,7 @@ const accessClaims = z.object({
   jti: z.string().max(512).optional(),
   exp: z.number().optional(),
   iat: z.number().optional(),
-  /** In a token that another Legate minted. */
+  /** Present in a token that another Legate server minted. */
   legate: z
     .object({
       tenant: z.string().optional(),
@@ -28,7 +28,7 @@ const accessClaims = z.object({
       via: z.array(z.string().max(64)).max(MAX_CHAIN).optional(),
     })
     .optional(),
-  // A token that is bound only in a way that cannot be checked must not pass as a bearer token.
+  // Reject an unsupported kind of binding, or the token would pass as a bearer token.
   cnf: z
     .looseObject({ jkt: z.string().min(1).optional(), "x5t#S256": z.string().min(1).optional() })
     .refine((cnf) => cnf.jkt || cnf["x5t#S256"] || Object.keys(cnf).length === 0)
@@ -37,7 +37,7 @@ const accessClaims = z.object({
 
 const actor = z.object({ sub: z.string(), act: z.unknown().optional() });
 
-/** Turns the claims of a verified access token into a session. The session is cached, so this runs once for a token. */
+/** Converts the claims of a verified access token to a session. Sessions are cached, so this runs once per token. */
 export function tokenSession(token: string, claims: JWTPayload, config: IssuerConfig): Session {
   if (isIdToken(claims) && !findProvider(config).sendsIdTokens) {
     throw unauthenticated("This is an ID token. Send an access token");
@@ -65,7 +65,7 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
     delegation: legate && { hops: legate.hops, via: legate.via },
     expiresAt: milliseconds(exp),
     issuedAt: milliseconds(iat),
-    // The signature is left out of the hash: it can be rewritten without the key, which would shed a revocation.
+    // Hash the token without its signature, which can be altered without the key to evade a revocation.
     credentialId: jti ?? hash("sha256", token.replace(/^([^.]+\.[^.]+)\.[^.]+$/, "$1"), "base64url"),
     boundTo,
     credential: { kind: "token", value: token },
@@ -74,18 +74,18 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
 
 const milliseconds = (seconds?: number) => (seconds === undefined ? undefined : Math.floor(seconds * 1000));
 
-/** Many issuers type both kinds of token as `JWT`, so only the claims tell them apart. */
+/** Many issuers give ID tokens and access tokens the same `typ`, so only the claims tell them apart. */
 function isIdToken(claims: JWTPayload): boolean {
   const has = (...names: string[]) => names.some((name) => claims[name] !== undefined);
   if (has("at_hash", "c_hash", "s_hash", "events") || claims.token_use === "id" || claims.typ === "ID") return true;
-  // Keycloak says which kind it is, and before version 25 copied the nonce into both.
+  // Keycloak states the kind in `typ`. Before version 25 it put the nonce in access tokens too.
   if (claims.typ === "Bearer" || claims.typ === "DPoP") return false;
   if (has("nonce")) return true;
   if (has("scope", "scp", "client_id", "cid", "appid", "azpacr")) return false;
   return has("auth_time", "sid") || (has("azp") && [claims.aud].flat().includes(claims.azp as string));
 }
 
-/** The subjects of nested `act` claims (RFC 8693), the current actor first. */
+/** Returns the subjects of the nested `act` claims (RFC 8693), the current actor first. */
 function readActors(claim: unknown): string[] {
   const subjects: string[] = [];
   for (let act = claim; act !== undefined; ) {

@@ -1,11 +1,11 @@
-/** The `auth` key of the configuration, once parsed. */
+/** The types of the parsed `auth` section of the configuration. */
 import type { JWK } from "jose";
 import type { Caller } from "../../agent/caller.js";
 import type { Directories } from "../people.js";
 import type { Incoming, KeyMaker } from "../session.js";
 import type { ProviderName } from "./providers.js";
 
-/** Only asymmetric algorithms: with a shared secret, whoever can check a token can also make one. */
+/** Only asymmetric algorithms: with a shared secret, anyone who can verify a token can also forge one. */
 export const ALGORITHMS = [
   "RS256",
   "RS384",
@@ -35,7 +35,7 @@ export interface ApiKey extends Grant {
   /** The SHA-256 of the key, in lower-case hex. */
   hash: string;
   expiresAt?: number;
-  /** For a key that was made or rotated through the API. */
+  /** Set on a key that was created or rotated through the API. */
   makers?: readonly KeyMaker[] | undefined;
 }
 
@@ -52,7 +52,7 @@ export interface CertificateRule extends Omit<Grant, "agent"> {
   agent?: string;
 }
 
-/** Scopes for one subject of an issuer's tokens, or with a final `*` for every subject that starts so. */
+/** Grants scopes to one subject of an issuer's tokens. A final `*` matches every subject with that prefix. */
 export interface SubjectGrant {
   subject: string;
   scopes: readonly string[];
@@ -65,7 +65,7 @@ export interface IssuerConfig {
   /** Found by discovery when absent. */
   jwks?: KeySource;
   algorithms: string[];
-  /** Each claim is a name or a dotted path, and replaces what the provider would use. */
+  /** Each claim setting is a name or a dotted path, and overrides the provider's default. */
   agentClaim?: string;
   userClaim?: string;
   scopesClaim?: string[];
@@ -80,14 +80,14 @@ export interface IssuerConfig {
   /** Refuses a token that is bound to neither a key nor a certificate. */
   requireBinding: boolean;
   introspection?: { url?: string; clientId: string; clientSecret: string };
-  /** How callers get a token, for the card. */
+  /** The OAuth flows to list on the Agent Card. */
   flows: { tokenUrl: string; authorizationUrl?: string; deviceAuthorizationUrl?: string }[];
   plaintext: boolean;
 }
 
 export type CustomCaller = Partial<Caller> & { agent: string; expiresAt?: number };
 
-/** Names the caller of a request, or returns `undefined` to leave it to the other schemes. */
+/** Returns the request's caller, or `undefined` to try the other schemes. */
 export type CustomAuthenticator = (request: Incoming) => CustomCaller | undefined | Promise<CustomCaller | undefined>;
 
 export interface SignaturesConfig {
@@ -105,6 +105,6 @@ export interface AuthConfig {
   certificates: CertificateRule[];
   authenticate?: CustomAuthenticator;
   signatures?: SignaturesConfig;
-  /** How long a verified credential is believed before its issuer or store is asked again, in milliseconds. */
+  /** How long a verified credential is cached before it is verified again, in milliseconds. */
   recheck: number;
 }

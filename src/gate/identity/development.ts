@@ -5,7 +5,7 @@ import { generateDevelopmentKey, hashApiKey } from "./api-keys.js";
 import type { ApiKey } from "./config.js";
 import { DEFAULT_TENANT } from "./sessions.js";
 
-/** Two keys, because no caller may approve its own task. */
+/** The API keys of a server that has no `auth`. There are two, because a caller cannot approve its own task. */
 export interface DevelopmentKeys {
   caller: string;
   approver: string;
@@ -13,7 +13,7 @@ export interface DevelopmentKeys {
 
 const FILES = { caller: "caller.key", approver: "approver.key" };
 
-/** The development keys of a server that keeps its state in `directory`, if it has made them. */
+/** Reads the development keys in a server's state directory. Returns undefined if they do not exist. */
 export function findDevelopmentKeys(directory: string): DevelopmentKeys | undefined {
   const made = Object.values(FILES).every((file) => existsSync(join(directory, file)));
   return made ? ensureDevelopmentKeys(directory) : undefined;

@@ -1,4 +1,4 @@
-/** Who is calling: from the headers of a request to a session. */
+/** Authentication: turns a request's credentials into a session. */
 import type { SecurityRequirement, SecurityScheme } from "../../protocol/card.js";
 import type { JsonObject } from "../../protocol/types.js";
 import type { Authenticate, Session } from "../session.js";
@@ -22,32 +22,32 @@ export type { BaseUrls } from "./target.js";
 
 export interface IdentityOptions extends VerifierOptions {
   auth?: AuthConfig;
-  /** Where to keep the development keys, and the scopes of the caller's. Used only when there is no `auth`. */
+  /** Where to store the development keys, and the caller key's scopes. Used only when there is no `auth`. */
   development?: { directory: string; scopes: readonly string[] };
-  /** The scopes that anyone may know of, for the card's OAuth flows and the resource's metadata. */
+  /** The scopes to publish in the card's OAuth flows and in the resource metadata. */
   scopes?: readonly string[];
   /** Gives a request without credentials an anonymous session instead of a 401. */
   anonymous?: boolean;
-  /** Needed for DPoP. Called for each request, so it may depend on ports that are not yet bound. */
+  /** Needed for DPoP. Called on each request, because the ports may not be bound yet. */
   baseUrls?: BaseUrls;
-  /** Where used DPoP proofs are kept. In memory by default. */
+  /** Records used DPoP proofs. In memory by default. */
   replays?: ReplayCache;
-  /** Asked on every request, so it must answer from memory. */
+  /** Called on every request, so it must do no I/O. */
   isRevoked?(session: Session): boolean;
 }
 
 export interface Identity {
   authenticate: Authenticate;
   /**
-   * Whether a session would still be admitted: not expired, revoked or withdrawn by its issuer. A stored copy, which
-   * has lost its credential, is judged on the first two. An issuer's outage ends nothing.
+   * Whether the session is not expired, revoked or withdrawn by its issuer. A stored session has no credential, so only
+   * the first two are checked. While the issuer is down, the session stays valid.
    */
   isValid(session: Session): Promise<boolean>;
   /** The `WWW-Authenticate` header for a request that needs a credential and has none. */
   challenge(): string;
   securitySchemes: Record<string, SecurityScheme>;
   requirementsFor(scopes: readonly string[]): SecurityRequirement[];
-  /** The RFC 9728 document of the server at this public URL. */
+  /** Returns the RFC 9728 metadata for the server at this public URL. */
   resourceMetadata(resource: string): JsonObject;
   developmentKeys?: DevelopmentKeys;
 }

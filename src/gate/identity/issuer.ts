@@ -8,11 +8,11 @@ import { findProvider } from "./providers.js";
 import { refreshed } from "./refreshed.js";
 import { unavailable } from "./refusal.js";
 
-/** What Legate asks of an authorization server. */
+/** A client of one token issuer: fetches its signing keys and calls its introspection endpoint. */
 export interface Issuer {
   config: IssuerConfig;
   getKey: JWTVerifyGetKey;
-  /** The claims of an opaque token (RFC 7662), or `undefined` if it is not active. */
+  /** Returns the claims of an opaque token (RFC 7662), or `undefined` if the token is not active. */
   introspect?(token: string): Promise<JWTPayload | undefined>;
 }
 
@@ -32,10 +32,10 @@ interface Endpoint {
   outbound: Outbound;
 }
 
-/** Contacts nobody: an issuer that is down does not keep the server from starting. */
+/** Makes no request, so the server can start while an issuer is down. */
 export async function openIssuer(config: IssuerConfig, context: Context): Promise<Issuer> {
   const { issuer, jwks, plaintext, introspection } = config;
-  // A SPIFFE bundle marks the keys that sign tokens in its own way. Its other keys are certificate authorities'.
+  // A SPIFFE bundle marks its token-signing keys with `use: "jwt-svid"`. Its other keys belong to CAs.
   const { svid } = findProvider(config);
   const asSigningKey = (key: JWK) => (svid && key.use === "jwt-svid" ? { ...key, use: "sig" } : key);
   const prepare = (keys: JWK[]) => createLocalJWKSet({ keys: keys.map(asSigningKey) });
@@ -62,7 +62,7 @@ const download = (endpoint: () => Promise<Endpoint>) => async () => {
   return getJson(outbound, url);
 };
 
-/** Finds an endpoint by OpenID Connect discovery, or failing that by RFC 8414. */
+/** Finds an endpoint by OpenID Connect discovery, falling back to RFC 8414. */
 function discovered(field: "jwks_uri" | "introspection_endpoint", config: IssuerConfig, { egress, onError }: Context) {
   const { issuer, plaintext } = config;
   const home = egress.configured(issuer, { plaintext });
@@ -76,7 +76,7 @@ function discovered(field: "jwks_uri" | "introspection_endpoint", config: Issuer
     const { issuer: claimed, [field]: url } = metadata.parse(document);
     if (claimed !== issuer) throw new Error(`it names the issuer ${JSON.stringify(claimed)}, which must match exactly`);
     if (!url) throw new Error(`it has no ${field}`);
-    // The operator vouched for the issuer's origin only. Any other is guarded like an address from a caller.
+    // Only the issuer's own origin is configured as trusted. Any other origin goes through the egress checks.
     return { url, outbound: new URL(url).origin === origin ? home : egress };
   }
 

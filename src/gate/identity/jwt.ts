@@ -1,4 +1,4 @@
-/** Checks one JWT against its issuer's keys and settings. */
+/** Verifies a JWT against its issuer's keys and settings. */
 import { errors, type JWTPayload, type JWTVerifyOptions, type JWTVerifyResult, jwtVerify } from "jose";
 import { A2AError } from "../../protocol/errors.js";
 import type { Session } from "../session.js";
@@ -8,7 +8,7 @@ import type { Issuer } from "./issuer.js";
 import { findProvider } from "./providers.js";
 import { TokenRefusal, unauthenticated } from "./refusal.js";
 
-/** How far ahead, in seconds, another machine's clock may run. Expiry gets no such grace. */
+/** How many seconds another machine's clock may be ahead. Expiry has no such tolerance. */
 export const CLOCK_SKEW = 30;
 
 export const expired = (): A2AError => unauthenticated("The credential has expired");
@@ -53,7 +53,7 @@ function checkType(header: unknown, config: IssuerConfig): void {
   );
 }
 
-/** A token without a `kid` may fit several keys, as it does during a rotation. */
+/** Tries each matching key: a token without a `kid` can match several during a key rotation. */
 async function withAnyKey(token: string, { getKey }: Issuer, options: JWTVerifyOptions): Promise<JWTVerifyResult> {
   try {
     return await jwtVerify(token, getKey, options);
@@ -70,7 +70,7 @@ async function withAnyKey(token: string, { getKey }: Issuer, options: JWTVerifyO
   }
 }
 
-/** In Legate's own words, because some of jose's messages quote the token. */
+/** Replaces jose's error messages, because some of them quote the token. */
 function toRefusal(error: unknown, { algorithms }: IssuerConfig): A2AError {
   if (error instanceof errors.JWTExpired) return expired();
   if (error instanceof errors.JWTClaimValidationFailed) {

@@ -1,3 +1,4 @@
+/** Loads JWK sets from a URL, a file or the configuration. */
 import { readFile } from "node:fs/promises";
 import type { JWK } from "jose";
 import type { Egress, Outbound, RequestOptions } from "../../egress/index.js";
@@ -9,12 +10,12 @@ export const isUrl = (source: string) => /^https?:\/\//i.test(source);
 
 export interface KeySetOptions<T> {
   name: string;
-  /** Turns the keys into what verification uses, once for each load. */
+  /** Converts the keys to the form that verification uses. Called once per load. */
   prepare(keys: JWK[]): T | Promise<T>;
   onError?(error: Error): void;
 }
 
-/** Keeps a configured JWK set up to date. A bad file or a forbidden URL fails now, rather than on the first request. */
+/** Opens a JWK set and keeps it up to date. A bad file or a forbidden URL fails now, not on the first request. */
 export async function openKeySet<T>(
   source: KeySource,
   options: KeySetOptions<T> & { egress: Egress; plaintext?: boolean },
@@ -40,7 +41,7 @@ export async function getJson(outbound: Outbound, url: string, options?: Request
   return JSON.parse(new TextDecoder().decode(body));
 }
 
-/** A file that has not changed keeps its keys, which are costly to import. */
+/** Reuses the parsed keys while the file is unchanged, because importing them is slow. */
 function fileReader<T>(path: string, { prepare }: KeySetOptions<T>): () => Promise<T> {
   let last: { text: string; keys: Promise<T> } | undefined;
   return async () => {

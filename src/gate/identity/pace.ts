@@ -3,21 +3,21 @@ import { Rate } from "../../timing/token-bucket.js";
 import { bounded } from "./bounded.js";
 import { tooManyChecks } from "./refusal.js";
 
-/** Checks that may fail, a second and at once: of a token's signature or a stored API key, and at an issuer. */
+/** Failed checks allowed per second and in a burst: for local checks, and for requests to an issuer. */
 export const LOCAL_FAILURES = { rate: 500, burst: 2000 };
 export const ISSUER_FAILURES = { rate: 50, burst: 500 };
-/** How long a credential waits for its check: behind bad ones, and in a crowd of good ones. */
+/** The longest that a check waits: when throttled by failures, and when only queued behind other checks. */
 const MAX_WAIT_MS = 5000;
 const MAX_QUEUED_MS = 30_000;
-/** A check holds its turn while it runs. Far fewer run than may fail at once, so good ones never use the turns up. */
+/** A running check holds a bucket token. `running` is far below `burst`, so valid checks never empty the bucket. */
 const CROWD = { running: 64, waiting: 10_000 };
 
-/** Runs the check of a credential, which throws if that is bad. */
+/** Runs a credential check, which throws if the credential is invalid. */
 export type Pace = <T>(check: () => Promise<T>) => Promise<T>;
 
 /**
- * Bounds the checks that fail, since anyone can ask for one. Only its check tells a good credential from a bad one, so
- * past the bound each waits for its turn, and one that passes gives its turn back.
+ * Limits the rate of failed credential checks, since anyone can trigger a check. The result is not known in advance, so
+ * every check takes a token from the bucket, waiting if it is empty, and a successful check returns its token.
  */
 export function pace(failures: { rate: number; burst: number }): Pace {
   const turns = new Rate(failures);

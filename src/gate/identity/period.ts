@@ -1,4 +1,4 @@
-/** A stretch of time on the wall clock. Setting the clock back ends it, rather than making it longer. */
+/** An interval of wall-clock time. Setting the clock back before `from` ends it instead of extending it. */
 export interface Period {
   from: number;
   until: number;
@@ -6,7 +6,6 @@ export interface Period {
 
 export const OVER: Period = { from: 0, until: 0 };
 
-/** The next `ms` milliseconds. */
 export function periodOf(ms: number): Period {
   const from = Date.now();
   return { from, until: from + ms };

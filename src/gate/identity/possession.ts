@@ -19,7 +19,7 @@ export interface PossessionOptions {
 export const refuseDpop = (message: string, error = "invalid_dpop_proof") =>
   unauthenticated(message, `${DPOP_CHALLENGE}, error="${error}"`);
 
-/** Checks that a bound token comes with its proof: a client certificate (RFC 8705), a DPoP proof (RFC 9449), or both. */
+/** Verifies that a bound token comes with its client certificate (RFC 8705), its DPoP proof (RFC 9449), or both. */
 export async function provePossession(
   session: Session,
   incoming: Incoming,
@@ -61,7 +61,7 @@ async function verifyProof(session: Session, incoming: Incoming, { baseUrls, rep
   if (payload.htm !== incoming.method || !target || withoutQuery(payload.htu) !== target) {
     throw refuseDpop("The DPoP proof's htm and htu must be this request's method and public URL");
   }
-  // Kept for one skew longer than any node would accept the proof.
+  // Remember the proof for one clock skew longer than any node would accept it.
   const expiresAt = Math.ceil((payload.iat ?? 0) + PROOF_LIFETIME + 2 * CLOCK_SKEW) * 1000;
   const fresh = await replays.claim(
     hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url"),

@@ -1,35 +1,35 @@
-/** Where each identity provider's tokens keep the facts that make a caller. */
+/** For each known identity provider, which claims hold the calling agent, the user and the roles. */
 
 export type Claims = Readonly<Record<string, unknown>>;
 
 export interface Provider {
-  /** The issuer, where every customer has the same one. */
+  /** Set if all of the provider's customers share one issuer. */
   issuer?: string;
   /** Other values of `iss` under which the issuer signs for the same users, with the same keys. */
   otherIssuers?(issuer: string): string[];
-  /** Whether an ID token from `signIn` uses the ids of `issuer`'s users, although the two differ. */
+  /** Whether ID tokens from the issuer `signIn` use the same user ids as `issuer`. */
   sharesUsers?(issuer: string, signIn: string): boolean;
-  /** Anyone can get a token for any audience, so only the subjects in `grants` are let in. */
+  /** Anyone can get a token for any audience, so only the subjects in `grants` are accepted. */
   open?: true;
-  /** It signs only ID tokens, so callers send those. */
+  /** The provider signs only ID tokens, so those are accepted in place of access tokens. */
   sendsIdTokens?: true;
-  /** Its tokens are JWT-SVIDs, which may have no `iss`, and its keys come in a SPIFFE bundle. */
+  /** Tokens are JWT-SVIDs, which may have no `iss`, and the keys come in a SPIFFE bundle. */
   svid?: true;
-  /** Stands in for `aud` in a token that has none. */
+  /** The claim to check in a token that has no `aud`. */
   audienceFallback?: string;
   /** The claims that name the calling application. The first one present is used. */
   agent: readonly string[];
-  /** The claim with the user's id, which is the same for every application. Absent where tokens are only for workloads. */
+  /** The claim with a user id that is the same for every application. Absent if tokens are only for workloads. */
   user?: string;
-  /** The same id in an ID token, if it has another name there. */
+  /** The claim with that id in an ID token, if it differs from `user`. */
   idTokenUser?: string;
   /** Whether the application got the token for itself, with no user. */
   isService?(claims: Claims, agent: string): boolean;
-  /** Claims whose values are scopes, beside `scope` or `scp`. */
+  /** Claims whose values count as scopes, in addition to `scope` or `scp`. */
   roles?(audiences: readonly string[]): string[];
   /** Each scope starts with the name of its API and a slash. */
   prefixesScopes?: true;
-  /** The claim of an ID token that lists a user's roles, beside `groups`. */
+  /** The ID token claim that lists a user's roles, in addition to `groups`. */
   idTokenRoles?: string;
 }
 
@@ -37,7 +37,7 @@ const ENTRA_ISSUER = /^https:\/\/(?:login\.microsoftonline\.com\/([\w-]+)\/v2\.0
 
 const TABLE = {
   entra: {
-    // Version 2.0 and version 1.0 of a tenant's tokens.
+    // A tenant has one issuer for version 2.0 tokens and another for version 1.0.
     otherIssuers(issuer) {
       const [, v2, tenant = v2] = ENTRA_ISSUER.exec(issuer) ?? [];
       return tenant ? [`https://login.microsoftonline.com/${tenant}/v2.0`, `https://sts.windows.net/${tenant}/`] : [];
@@ -65,7 +65,7 @@ const TABLE = {
   keycloak: {
     agent: ["azp", "client_id"],
     user: "sub",
-    // A person could register a service account's name, but a person's token has a session.
+    // A person could register a service account's name, so also require that the token has no session.
     isService: ({ clientHost, preferred_username, sid, session_state }, agent) =>
       clientHost !== undefined ||
       (preferred_username === `service-account-${agent.toLowerCase()}` && (sid ?? session_state) === undefined),
@@ -107,7 +107,7 @@ const STANDARD: Provider = {
   isService: (claims, agent) => claims.appid === agent && TABLE.entra.isService(claims),
 };
 
-/** A provider with one issuer for everyone is known by that issuer, so its rules hold even if it is not named. */
+/** A provider with one global issuer is recognized by that issuer, so its rules apply even if it is not named. */
 export function findProvider({ provider, issuer }: { provider?: ProviderName; issuer: string }): Provider {
   if (provider) return PROVIDERS[provider];
   return Object.values(PROVIDERS).find((known) => known.issuer === issuer) ?? STANDARD;

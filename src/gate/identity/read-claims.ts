@@ -14,7 +14,7 @@ export function readClaim(claims: unknown, path: string): unknown {
     .find((value) => value !== undefined);
 }
 
-/** Reads a claim that holds one name, which may be written as a whole number. */
+/** Reads a claim whose value is a string or an integer, as a string. */
 export function readName(claims: Claims, path: string): string | undefined {
   const value = readClaim(claims, path);
   return typeof value === "string" || Number.isSafeInteger(value) ? String(value) : undefined;
@@ -23,9 +23,8 @@ export function readName(claims: Claims, path: string): string | undefined {
 const NAMING_CLAIMS = ["sub", "oid", "uid", "email", "upn", "preferred_username"];
 
 /**
- * Hashes the subject's names other than `name`. They reveal one person behind two ids, as where `sub` differs for each
- * application. `onlySub` is for an access token whose user claim is configured: tasks from before that setting name
- * their user by `sub`.
+ * Returns hashes of the subject's names other than `name`, to recognize one person who has two ids. Set `onlySub` for
+ * an access token with a configured user claim: tasks from before that setting identify their user by `sub`.
  */
 export function readAliases(claims: Claims, name: string, onlySub: boolean): string[] | undefined {
   const names = (onlySub ? ["sub"] : NAMING_CLAIMS)
@@ -36,7 +35,7 @@ export function readAliases(claims: Claims, name: string, onlySub: boolean): str
   return names.length > 0 ? [...new Set(names)].map(hashName) : undefined;
 }
 
-/** The grants that list the token's subject: by `name`, by `sub`, or by an email address that is verified. */
+/** Returns the grants that match the token's subject by `name`, by `sub` or by a verified email address. */
 export function matchGrants(grants: readonly SubjectGrant[], claims: Claims, name: string): SubjectGrant[] {
   const names = [name, claims.sub, claims.email_verified === true && claims.email];
   const lists = ({ subject }: SubjectGrant, name: unknown) =>

@@ -1,10 +1,10 @@
 import { lasts, OVER, periodOf } from "./period.js";
 import { unavailable } from "./refusal.js";
 
-/** A document that is kept in memory and read again from time to time. */
+/** A cached document, such as a key set, that is reloaded when it is older than `maxAge`. */
 export interface Refreshed<T> {
   current(): Promise<T>;
-  /** Reads it ahead of time, for a key that it lacks. However many ask, that happens once in ten seconds. */
+  /** Reloads now, as for an unknown key id, but at most once in ten seconds. */
   latest(): Promise<T>;
 }
 
@@ -13,14 +13,14 @@ export interface RefreshOptions<T> {
   name: string;
   load(): Promise<T>;
   maxAge: number;
-  /** A local document's first value. It stays in force for as long as its source is bad. */
+  /** The first value of a local document. Unlike a remote one, it stays usable however long reloads fail. */
   initial?: T;
   onError?(error: Error): void;
 }
 
 const EARLY_INTERVAL = 10_000;
 const RETRY_INTERVAL = 2000;
-/** How long a remote document outlives its source. After that, a withdrawn key is the greater risk. */
+/** How long a remote document is used while reloads fail. After that, trusting a withdrawn key is the greater risk. */
 const MAX_STALE = 6 * 3_600_000;
 
 export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOptions<T>): Refreshed<T> {
@@ -57,7 +57,7 @@ export function refreshed<T>({ name, load, maxAge, initial, onError }: RefreshOp
   async function current(): Promise<T> {
     if (!lasts(fresh)) {
       const reloading = reload();
-      // While the source is known to be down, nobody waits for it who can be served without it.
+      // While the source is failing, serve the cached value without waiting for the retry.
       if (!failure || isStale()) await reloading;
     }
     if (value === undefined || isStale()) throw outage();

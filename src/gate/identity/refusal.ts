@@ -2,12 +2,12 @@ import { A2AError } from "../../protocol/errors.js";
 
 const INVALID_TOKEN = 'Bearer realm="legate", error="invalid_token"';
 
-/** A 401. The message must hold nothing of the credential. */
+/** Creates a 401. The message must not contain any part of the credential. */
 export function unauthenticated(message: string, challenge = INVALID_TOKEN): A2AError {
   return new A2AError("UNAUTHENTICATED", message, { headers: { "www-authenticate": challenge } });
 }
 
-/** A 401 that a setting could change. `advice` describes the configuration, so it is for operators and is never sent. */
+/** A 401 that a setting could fix. `advice` reveals the configuration, so only operators see it. */
 export class TokenRefusal extends A2AError {
   constructor(
     message: string,
@@ -17,7 +17,7 @@ export class TokenRefusal extends A2AError {
   }
 }
 
-/** A 503, for when a credential cannot be judged. A 401 would make the caller throw away a good one. */
+/** Creates a 503 for a credential that cannot be checked now. A 401 would make the caller discard a valid one. */
 export function unavailable(message: string, cause?: unknown): A2AError {
   return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "2" }, cause });
 }

@@ -1,10 +1,9 @@
-/** Remembers single-use values. Backed by the store, it holds across restarts and nodes. */
+/** Records single-use values, to detect replays. The store's implementation works across restarts and nodes. */
 export interface ReplayCache {
-  /** Gives true to exactly one claim of a key, until `expiresAt` (milliseconds since the epoch) has passed. */
+  /** Returns true for the first claim of a key, then false until `expiresAt` (milliseconds since the epoch). */
   claim(key: string, expiresAt: number): Promise<boolean>;
 }
 
-/** A replay cache for one process's lifetime. */
 export function memoryReplayCache(): ReplayCache {
   const claimed = new Map<string, number>();
   let sweepAt = 0;

@@ -1,11 +1,11 @@
-/** What the server tells callers about signing in. All of it is derived from what it enforces. */
+/** Derives the card's security schemes, the resource metadata and the 401 challenges from the configuration. */
 import type { SecurityRequirement, SecurityScheme } from "../../protocol/card.js";
 import type { JsonObject } from "../../protocol/types.js";
 import { BASIC_CHALLENGE } from "./basic.js";
 import { ALGORITHMS, type AuthConfig, type IssuerConfig } from "./config.js";
 import { DPOP_CHALLENGE } from "./possession.js";
 
-/** What is accepted beyond the schemes that `auth` lists. */
+/** The ways in which callers can authenticate. */
 export interface Offer {
   auth: AuthConfig;
   apiKeys: boolean;
@@ -40,7 +40,7 @@ function oauthScheme(urls: IssuerConfig["flows"][number], scopes: readonly strin
   return { oauth2SecurityScheme: { flows } };
 }
 
-/** Any one of the schemes will do, with these scopes. */
+/** Returns one requirement per scheme, which means that any one scheme with these scopes is enough. */
 export function requirements(
   schemes: Record<string, SecurityScheme>,
   scopes: readonly string[],
@@ -48,7 +48,7 @@ export function requirements(
   return Object.keys(schemes).map((name) => ({ schemes: { [name]: scopes.length > 0 ? { list: [...scopes] } : {} } }));
 }
 
-/** Where RFC 9728 puts a resource's metadata: the well-known name goes between its host and its path. */
+/** RFC 9728 puts the well-known name between a resource's host and its path. */
 export function resourceMetadataUrl(resource: string): string {
   const { origin, pathname } = new URL(resource);
   return `${origin}/.well-known/oauth-protected-resource${pathname.replace(/\/$/, "")}`;
@@ -64,7 +64,7 @@ export function resourceMetadata({ auth, dpop, scopes }: Offer, resource: string
   };
 }
 
-/** The `WWW-Authenticate` header for a request that brought no credential. */
+/** Returns the `WWW-Authenticate` header for a request without a credential. */
 export function challenges({ auth, dpop }: Offer, resource?: string): string {
   const pointer = resource && auth.issuers.length > 0 ? `, resource_metadata="${resourceMetadataUrl(resource)}"` : "";
   const offered = [`Bearer realm="legate"${pointer}`, dpop && DPOP_CHALLENGE, auth.basic.length > 0 && BASIC_CHALLENGE];

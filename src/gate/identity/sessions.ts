@@ -20,7 +20,7 @@ export interface SessionOptions extends Partial<Omit<Session, "caller" | "owner"
   caller: Partial<Caller> & { agent: string };
 }
 
-/** Makes an immutable session, or throws UNAUTHENTICATED if the caller's names are unfit. */
+/** Creates a frozen session. Throws UNAUTHENTICATED if one of the caller's names is invalid. */
 export function createSession({
   issuer,
   caller: named,
@@ -35,12 +35,12 @@ export function createSession({
   return conceal({ ...facts, caller, issuer, owner, delegated }, credential);
 }
 
-/** The same session, for a request that this key signed. */
+/** Copies a session, adding the thumbprint of the key that signed the request. */
 export function signedSession(session: Session, signedBy: string): Session {
   return conceal({ ...session, signedBy }, session.credential);
 }
 
-/** Whether a text, or a JSON value at any depth, contains the secret that the session was opened with. */
+/** Whether a string, or a JSON value at any depth, contains the session's secret. */
 export function containsCredential({ credential }: Session, value: unknown): boolean {
   if (!credential) return false;
   if (contains(value, credential.value)) return true;
@@ -49,7 +49,7 @@ export function containsCredential({ credential }: Session, value: unknown): boo
 }
 
 function contains(value: unknown, secret: string): boolean {
-  // A very short secret would be found in innocent text.
+  // Ignore a very short secret, which would match ordinary text.
   if (typeof value === "string") return value.length >= secret.length && secret.length >= 12 && value.includes(secret);
   if (typeof value !== "object" || value === null) return false;
   if (Array.isArray(value)) {
@@ -63,6 +63,7 @@ function contains(value: unknown, secret: string): boolean {
   return false;
 }
 
+/** Attaches the credential as a non-enumerable property, so that logs, JSON and copies omit it. */
 function conceal(session: Session, credential: Session["credential"]): Session {
   return Object.freeze(Object.defineProperty(session, "credential", { value: credential, enumerable: false }));
 }

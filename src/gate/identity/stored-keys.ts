@@ -1,4 +1,4 @@
-/** API keys that are kept in the store. Only a key's hash is stored, so the key is shown once. */
+/** API keys in the store. Only a key's hash is stored, so the key can be shown only once. */
 import sql, { type Sql } from "sql-template-tag";
 import { isoTimes, type Vault } from "../../keys/vault.js";
 import type { Principal } from "../../store/audit-record.js";
@@ -30,7 +30,7 @@ interface Row {
 export class StoredKeys {
   constructor(private readonly vault: Vault) {}
 
-  /** A key that was revoked or rotated is still found. `ended` tells of those. */
+  /** Also finds revoked and rotated keys. `Restrictions` rejects those, using `listEnded`. */
   readonly find = async (hash: string): Promise<ApiKey | undefined> => {
     const [row] = await this.rows(sql`hash = ${hash}`);
     return row && { ...this.grantOf(row), hash };
@@ -54,12 +54,12 @@ export class StoredKeys {
   async create(grant: KeyGrant, by?: Principal): Promise<{ id: string; key: string }> {
     const { id, key, query } = this.make(grant);
     const detail = { apiKey: id, scopes: grant.scopes.join(" ") };
-    // No node needs to hear of it: a key is looked up when it is first used.
+    // Other nodes need no notification, since they look a key up on first use.
     await this.vault.commits.commit([{ query }], [{ action: "key.create", by, tenant: grant.tenant, detail }]);
     return { id, key };
   }
 
-  /** Makes a key for the same caller. The old one works for `overlap` ms more. Gives nothing if that had already ended. */
+  /** Creates a replacement. The old key works for `overlap` ms more. Returns undefined if it had already ended. */
   async rotate(old: StoredKey, overlap: number, by?: Principal): Promise<{ id: string; key: string } | undefined> {
     const { id, key, query } = this.make(old);
     const retire = sql`UPDATE api_keys SET retires_at = ${Date.now() + overlap}
@@ -79,7 +79,7 @@ export class StoredKeys {
     );
   }
 
-  /** Takes the caller's names out of a key, and revokes it. The row stays, since it is what refuses a cached session. */
+  /** Revokes a key and erases its caller's names. The row stays, so that cached sessions are still rejected. */
   async erase(id: string): Promise<void> {
     const [row] = await this.rows(sql`id = ${id}`);
     if (!row) return;
@@ -128,7 +128,7 @@ export class StoredKeys {
   }
 }
 
-/** A key as the API and the commands show it. */
+/** Formats a key for the API and the command line. */
 export function showKey({ createdAt, expiresAt, retiresAt, revokedAt, makers: _, ...key }: StoredKey) {
   return { ...key, ...isoTimes({ createdAt, expiresAt, retiresAt, revokedAt }) };
 }

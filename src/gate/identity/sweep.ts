@@ -1,15 +1,14 @@
 import sql from "sql-template-tag";
 import type { Database } from "../../store/database.js";
 
-/** Longer than any signature or DPoP proof is good for. */
+/** Longer than any signature or DPoP proof is valid. */
 const LONGEST_LIFE_MS = 6 * 60_000;
-/** A smaller jump is covered by the time that a used value is kept past its life. */
+/** A smaller jump is harmless, because used values are kept for a while after they expire. */
 const JUMP_MS = 15_000;
 
 /**
- * Gives a function that forgets the single-use values that have expired. A clock that is wrongly ahead would forget
- * live ones, for every node. So the store's clock must agree, and after a jump nothing goes until all that came before
- * it has expired in earnest.
+ * Returns a function that deletes expired single-use values. A clock that is ahead would delete live values and allow
+ * replays. So it uses the earlier of this node's time and the store's, and pauses after the clock jumps forward.
  */
 export function sweeper(database: Database, sweep: (now: number) => Promise<void>): () => Promise<void> {
   let offset = Date.now() - performance.now();

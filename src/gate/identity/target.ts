@@ -5,8 +5,8 @@ import type { Incoming } from "../session.js";
 export type BaseUrls = (binding: ProtocolBinding) => readonly string[];
 
 /**
- * The URL that a caller must have addressed. The Host header only chooses among the server's own: believing it would
- * let a proof made for another server be spent here.
+ * Returns the full URL that the caller requested. The Host header only selects among the server's own base URLs:
+ * trusting it would let a proof that was made for another server be used here.
  */
 export function targetOf({ binding, headers, url }: Incoming, baseUrls: BaseUrls): string {
   const bases = baseUrls(binding);

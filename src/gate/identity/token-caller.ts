@@ -1,4 +1,4 @@
-/** Finds the caller in a verified token's claims, by its issuer's settings and its provider's conventions. */
+/** Extracts the caller from a verified token's claims, by the issuer's settings and the provider's conventions. */
 import type { Caller } from "../../agent/caller.js";
 import { SPIFFE_ID } from "./certificates.js";
 import type { IssuerConfig } from "./config.js";
@@ -7,7 +7,7 @@ import { matchGrants, readClaim, readName } from "./read-claims.js";
 import { TokenRefusal } from "./refusal.js";
 import { DEFAULT_TENANT, SCOPE } from "./sessions.js";
 
-/** The claims that mean the same at every provider, already checked. */
+/** The claims that mean the same at every provider, already validated. */
 export interface StandardClaims {
   /** The subjects of `act`, the current actor first. */
   actors: string[];
@@ -28,7 +28,7 @@ export function tokenCaller(claims: Claims, standard: StandardClaims, config: Is
   if (grants.length === 0 && (provider.open || config.requireGrant)) {
     throw new TokenRefusal("The token's subject has no access here", "List its subject in the issuer's grants");
   }
-  // An agent that acts for a subject holds what was delegated to it, and nothing more.
+  // An agent that acts for a subject gets only the token's scopes, not the subject's grants.
   const granted = acting === undefined ? grants.flatMap(({ scopes }) => scopes) : [];
   const scopes = [...readScopes(claims, config, provider, standard.scopes), ...granted];
   return { tenant: readTenant(claims, config, standard.mintedTenant), agent, user, scopes, chain };
@@ -50,7 +50,7 @@ function readAgent(claims: Claims, { agentClaim }: IssuerConfig, provider: Provi
   throw new TokenRefusal(`The token names no caller: it needs ${path ?? paths.join(" or ")}`, advice);
 }
 
-/** A user's token without the user claim is refused. Taken as a service's, it would share the tasks of all such users. */
+/** Rejects a user's token that lacks the user claim. Treated as a service, all such users would share their tasks. */
 function readUser(claims: Claims, config: IssuerConfig, provider: Provider, agent: string): string | undefined {
   const path = config.userClaim ?? provider.user;
   if (path === undefined || provider.isService?.(claims, agent)) return undefined;
@@ -69,7 +69,7 @@ export function readScopes(claims: Claims, config: IssuerConfig, provider: Provi
   const listed = (scopesClaim ?? provider.roles?.(audience) ?? [])
     .map((path) => readClaim(claims, path))
     .flatMap((value) => (typeof value === "string" ? value.split(" ") : value))
-    // A role may have a name that no scope can, such as one with a space. No skill can ask for that role.
+    // Skip roles that are not valid scope names, such as one with a space. No skill can require them.
     .filter((value): value is string => typeof value === "string" && SCOPE.test(value));
   const scopes = scopesClaim ? listed : [...standard, ...listed];
   if (!provider.prefixesScopes) return scopes;
@@ -82,7 +82,7 @@ export function readScopes(claims: Claims, config: IssuerConfig, provider: Provi
 
 export type TenantSettings = Pick<IssuerConfig, "tenant" | "tenantClaim" | "tenants">;
 
-/** A token that another Legate `minted` stays in its tenant, whatever claim this issuer's tenants are otherwise read from. */
+/** `minted` is the tenant in a token from another Legate server. It takes precedence over `tenantClaim`. */
 export function readTenant(claims: Claims, { tenantClaim, tenant, tenants }: TenantSettings, minted?: string): string {
   if (tenantClaim === undefined && minted === undefined) return tenant ?? DEFAULT_TENANT;
   const name = minted ?? readName(claims, tenantClaim as string);

@@ -1,3 +1,4 @@
+/** Routes a bearer token to its issuer for verification, as a JWT or by introspection. */
 import { hash } from "node:crypto";
 import { decodeJwt, type JWTPayload } from "jose";
 import { LRUCache } from "lru-cache";
@@ -11,22 +12,22 @@ import { ISSUER_FAILURES, LOCAL_FAILURES, pace } from "./pace.js";
 import { findProvider } from "./providers.js";
 import { TokenRefusal, unauthenticated } from "./refusal.js";
 
-/** Callers whose next token is checked ahead of strangers'. */
+/** How many recently verified callers to remember. Their new tokens skip throttling. */
 const MAX_FAMILIAR = 50_000;
 
-/** `{` and then a quote, a space or a line break, in base64url, begins one of three parts. */
+/** Matches three parts, of which the first starts with `{` and a quote, space or line break in base64url. */
 export const isJwt = (token: string) => /^e[wy][\w-]+\.[\w-]+\.[\w-]*$/.test(token);
 
 /**
- * A token that names a caller whose last one was good is checked at once, however many bad ones are arriving. A forgery
- * in that name costs the caller this favour until its next good token, so it buys the forger no stream of checks.
+ * A token skips throttling if it names a caller whose last token was valid. A failure removes that caller from the list
+ * until its next valid token, so forging the name gains only one unthrottled check.
  */
 export function jwtVerifier(issuers: readonly Issuer[]): Check {
-  // A line for each, so that an issuer whose keys are slow to come holds up only its own callers.
+  // One throttle per issuer, so that a slow issuer delays only its own callers.
   const lines = issuers.map((issuer) => ({ issuer, inTurn: pace(LOCAL_FAILURES) }));
   const familiar = new LRUCache<string, true>({ max: MAX_FAMILIAR });
   return async (token, known) => {
-    // The unverified claims only choose whose keys to check with, and how soon.
+    // The unverified claims only select the issuer's keys and decide whether to throttle.
     const { iss, sub, client_id, azp } = claimsOf(token);
     const line =
       lines.find(({ issuer }) => issuer.config.issuer === iss) ??
@@ -50,7 +51,7 @@ export function jwtVerifier(issuers: readonly Issuer[]): Check {
   };
 }
 
-/** Whether a token is an issuer's although its `iss` is not the configured one. */
+/** Whether a token belongs to this issuer although its `iss` differs from the configured one. */
 function alsoIssues(config: IssuerConfig, { iss, sub }: JWTPayload): boolean {
   const { otherIssuers, svid } = findProvider(config);
   if (svid) return typeof sub === "string" && sub.startsWith(`${config.issuer}/`);
@@ -63,7 +64,7 @@ const untrusted = () =>
     "Add an entry to auth.issuers whose issuer is exactly the token's iss. For a JWT-SVID, set provider to spiffe and issuer to its trust domain",
   );
 
-/** An expired token is refused here, at no cost to its caller's next one. */
+/** Rejects an expired token early, so that its caller stays on the list of recently verified callers. */
 function claimsOf(token: string): JWTPayload {
   let claims: JWTPayload;
   try {
@@ -75,12 +76,12 @@ function claimsOf(token: string): JWTPayload {
   return claims;
 }
 
-/** Verifies opaque tokens with the one issuer that introspects, if there is one. */
+/** Verifies opaque tokens by introspection. Returns undefined if no issuer has it configured. */
 export function opaqueVerifier(issuers: readonly Issuer[]): Check | undefined {
   const { config, introspect } = issuers.find((issuer) => issuer.introspect) ?? {};
   if (!config || !introspect) return undefined;
   const inTurn = pace(ISSUER_FAILURES);
-  // A client that keeps retrying a dead token does not reach the issuer each time.
+  // Cache rejections, so that a client that retries an inactive token does not reach the issuer each time.
   const inactive = new LRUCache<string, true>({ max: 4096, ttl: 10_000 });
   return async (token, known) => {
     const digest = hash("sha256", token, "base64url");
@@ -105,7 +106,7 @@ function opaqueSession(token: string, claims: JWTPayload, config: IssuerConfig):
     throw unauthenticated("The token is not an access token");
   }
   const session = tokenSession(token, claims, config);
-  // RFC 9449, section 6.2. Without its key it would pass as a bearer token.
+  // RFC 9449, section 6.2. Without a key to check, the token would pass as a bearer token.
   if (/^dpop$/i.test(String(claims.token_type)) && !session.boundTo?.key) {
     throw unauthenticated("The issuer says that the token is bound to a key, and not to which");
   }

@@ -13,13 +13,13 @@ export interface VerifierOptions {
   egress: Egress;
   /** Finds API keys that are in the store rather than the configuration. */
   findApiKey?: FindApiKey;
-  /** Refuses keys that were made for development. */
+  /** Rejects development keys. */
   production?: boolean;
-  /** Told when keys or an issuer cannot be read, once for each outage. Callers get UNAVAILABLE without the detail. */
+  /** Called once per outage of an issuer or a key set. Callers get UNAVAILABLE without the detail. */
   onError?(error: Error): void;
 }
 
-/** A caching verifier for each kind of credential that comes in a header. `token` also takes an API key. */
+/** Creates a caching verifier for each kind of credential that comes in a header. `token` also accepts API keys. */
 export async function createVerifiers(
   auth: AuthConfig,
   { egress, findApiKey, production, onError }: VerifierOptions,
@@ -63,7 +63,7 @@ export async function createVerifiers(
   return {
     token: cached(verifyToken, auth.recheck),
     apiKey: cached(verifyKey, auth.recheck),
-    // Passwords are in the configuration, so asking again could not change the answer.
+    // Passwords come from the configuration, so a cached result never goes stale.
     basic: cached(basicVerifier(auth.basic), Number.POSITIVE_INFINITY),
   };
 }

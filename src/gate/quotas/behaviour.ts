@@ -1,4 +1,4 @@
-/** Plain counts of what a caller has done lately. */
+/** Counts of a caller's recent activity, which policy rules see as `risk`. */
 export interface Risk {
   /** Requests and effects that were denied, in the last ten minutes. */
   denials: number;
@@ -6,7 +6,7 @@ export interface Risk {
   probes: number;
   /** Requests in this minute or the one before, whichever had more. */
   requests: number;
-  /** `requests` as a multiple of the caller's usual minute, which counts as at least 60. Rounded down. */
+  /** `requests` divided by the caller's average per minute (taken as at least 60), rounded down. */
   jump: number;
 }
 
@@ -16,12 +16,13 @@ export const noCounts = (): Counts => ({ requests: 0, denials: 0, probes: 0 });
 
 const MINUTES = 10;
 const QUIET_MINUTE = 60;
-// Shared, since a node remembers many callers and most of their minutes are empty.
+// Shared to save memory: a node tracks many callers, and most of their minutes are empty.
 const EMPTY = noCounts();
 const NOTHING_BEFORE = { denials: 0, probes: 0, last: 0, usual: QUIET_MINUTE };
 
+/** Counts one caller's requests, denials and probes over a sliding window of ten minutes. */
 export class Behaviour {
-  /** The minute that is under way. */
+  /** The counts of the current minute. */
   readonly current = noCounts();
   /** Newest first. */
   private readonly past: Counts[] = [];
@@ -34,7 +35,7 @@ export class Behaviour {
     return { denials: current.denials + before.denials, probes: current.probes + before.probes, requests, jump };
   }
 
-  /** Begins a new minute. False once there is nothing left to remember. */
+  /** Starts a new minute. Returns false once every minute in the window is empty. */
   turn(): boolean {
     const { current, past } = this;
     const last = current.requests;

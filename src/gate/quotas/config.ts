@@ -1,11 +1,11 @@
-/** The `quotas` key of the configuration, and the limits that follow from it. */
+/** The `quotas` section of the configuration, and how its entries combine with the defaults. */
 import type { Holder } from "../../store/usage.js";
 
 export interface Quota {
-  /** Requests in each `per` milliseconds. */
+  /** Requests allowed per `per` milliseconds. */
   rate?: number | undefined;
   per?: number | undefined;
-  /** Requests at once, after a pause. As many as `rate` unless set. */
+  /** Requests allowed at once after an idle period. Defaults to `rate`. */
   burst?: number | undefined;
   running?: number | undefined;
   waiting?: number | undefined;
@@ -29,22 +29,22 @@ const DEFAULTS: Record<Holder["kind"], Quota> = {
   skill: {},
 };
 
-/** Whether the store will be asked what tenants hold. */
+/** Whether any tenant has a quota that requires counting its tasks in the store. */
 export const limitsTenantRoom = ({ tenant, tenants }: QuotaConfig): boolean =>
   [tenant, ...Object.values(tenants)].some(isCounted);
 
-/** Whether a quota limits what is held in the store. */
+/** Whether enforcing this quota requires counting tasks or bytes in the store. */
 export const isCounted = ({ running, waiting, storedBytes }: Quota): boolean =>
   (running ?? waiting ?? storedBytes) !== undefined;
 
-/** A rate comes with its own period and burst. */
+/** An override that sets `rate` does not inherit `per` or `burst`. */
 const over = (under: Quota, quota: Quota): Quota => ({
   ...under,
   ...(quota.rate !== undefined && { per: undefined, burst: undefined }),
   ...quota,
 });
 
-/** Finds a holder's quota: the defaults, then its kind's section, then the entry for this agent, tenant or skill. */
+/** Returns a lookup that merges the defaults, the kind's section and the entry for one agent, tenant or skill. */
 export function quotasOf(config: QuotaConfig): (kind: Holder["kind"], name: string) => Quota {
   function finder(kind: Holder["kind"], entries: Record<string, Quota>) {
     const usual = over(DEFAULTS[kind], config[kind]);

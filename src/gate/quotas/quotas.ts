@@ -1,4 +1,4 @@
-/** What each caller, tenant and skill may use. The usual request is settled in memory, with no promise and no write. */
+/** Enforces the quotas of callers, tenants and skills. Most requests are checked in memory, synchronously. */
 import { LRUCache } from "lru-cache";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
@@ -16,13 +16,13 @@ interface Meter extends Holder {
   rate: Rate | undefined;
   room: Room | undefined;
   behaviour: Behaviour;
-  /** What the other nodes have not been told. */
+  /** Usage that has not yet been reported to the other nodes. */
   untold: Counts | undefined;
 }
 
 type Spent = Holder & Counts & { name: string };
 
-/** Of each kind. Beyond it the meter that was used longest ago is dropped, which forgets its debt and its risk. */
+/** Per kind. Beyond this, the least recently used meter is evicted, losing its rate state and risk counts. */
 const MAX_METERS = 100_000;
 
 const REACHED: Record<Reached, [what: string, retryMs: number]> = {
@@ -34,7 +34,7 @@ const REACHED: Record<Reached, [what: string, retryMs: number]> = {
 export class Quotas {
   private readonly meters: Record<Holder["kind"], LRUCache<string, Meter>>;
   private readonly board: SpendingBoard<Spent> | undefined;
-  /** Tenants and skills have no limits by default, and then no meters. */
+  /** Tenants and skills get meters only if they have a configured quota. */
   private readonly limits: { tenant: boolean; skill: boolean };
   private readonly quotaOf: ReturnType<typeof quotasOf>;
   private untold: Meter[] = [];
@@ -43,7 +43,7 @@ export class Quotas {
     private readonly config: QuotaConfig,
     private readonly options: RoomOptions,
   ) {
-    // With `max` in place of a size, the cache would take all its room at once.
+    // Use `maxSize`, because `max` would allocate the whole cache up front.
     const meters = () => new LRUCache<string, Meter>({ maxSize: MAX_METERS, sizeCalculation: () => 1 });
     this.meters = { caller: meters(), anonymous: meters(), tenant: meters(), skill: meters() };
     this.quotaOf = quotasOf(config);
@@ -52,19 +52,19 @@ export class Quotas {
     this.limits = { tenant: any(config.tenant, config.tenants), skill: any(config.skill, config.skills) };
   }
 
-  /** Counts a request, or refuses it. One that its caller's rate refuses takes nothing from the tenant's. */
+  /** Counts a request, or throws RATE_LIMITED. One that exceeds the caller's rate is not charged to the tenant. */
   request(principal: Principal): void {
     const now = performance.now();
     this.spend(this.callerOf(principal), now);
     if (this.limits.tenant) this.spend(this.meter("tenant", principal.caller.tenant), now);
   }
 
-  /** Counts a message to a skill, or refuses it. */
+  /** Counts a message to a skill, or throws RATE_LIMITED. */
   message(skill: string): void {
     if (this.limits.skill) this.spend(this.meter("skill", skill), performance.now());
   }
 
-  /** Takes room for new work. Gives a promise only if the store must be counted, which gives the refusal if it is full. */
+  /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
   reserve(principal: Principal, skill: string, message: Message): Promise<A2AError | undefined> | undefined {
     const meters = [this.callerOf(principal)];
     if (this.limits.tenant) meters.push(this.meter("tenant", principal.caller.tenant));
@@ -90,7 +90,7 @@ export class Quotas {
     return this.quotaOf(kind, name).running ?? Number.POSITIVE_INFINITY;
   }
 
-  /** Why a task may not make its `count`th named call of this kind, if it may not. */
+  /** Returns an error message if a task's `count`th call of this kind exceeds its budget. */
   overBudget(kind: string, count: number): string | undefined {
     const budget = kind === "effect" ? "effects" : kind === "delegate" ? "delegations" : "steps";
     const most = this.config.task[budget];
@@ -107,7 +107,7 @@ export class Quotas {
 
   readonly riskOf = (principal: Principal): Risk => this.callerOf(principal).behaviour.risk;
 
-  /** Tells the other nodes what was spent here, and charges what was spent there. */
+  /** Reports this node's usage to the other nodes, and charges theirs here. */
   async reconcile(): Promise<void> {
     const spent = this.untold.splice(0).map((meter) => {
       const { kind, key, name, untold } = meter;
@@ -123,7 +123,7 @@ export class Quotas {
     }
   }
 
-  /** Call once a minute. It ages the risk counts, and forgets whoever has gone quiet. */
+  /** Call once a minute. Ages the risk counts and drops the meters of idle callers. */
   turn(): void {
     const now = performance.now();
     for (const meters of Object.values(this.meters)) {

@@ -6,20 +6,19 @@ import type { Quota } from "./config.js";
 export interface RoomOptions {
   storage: Storage;
   agent: string;
-  /** Whether other nodes fill the same room. */
+  /** Whether other nodes use the same store, and so the same quotas. */
   shared: boolean;
 }
 
-/** The limit that has been reached. */
 export type Reached = "running" | "waiting" | "storedBytes";
 
 const NONE = Number.POSITIVE_INFINITY;
-/** A node takes this fraction of shared room before it looks again, so the last few places are counted one by one. */
+/** With several nodes, each uses one part in this many of the remaining quota before it counts again. */
 const SHARES = 8;
-/** However hard a caller tries, counting for it takes about this fraction of the time. */
+/** A count is cached for at least this many times its duration, which bounds the load that a caller can cause. */
 const REST = 20;
 
-/** How much more one holder may put in the store. The store is counted only when the room last seen is used up, or old. */
+/** Caches how much more a caller, tenant or skill may store. Counts again when that is used up or stale. */
 export class Room {
   private tasks = 0;
   private bytes = 0;
@@ -33,7 +32,7 @@ export class Room {
     private readonly options: RoomOptions,
   ) {}
 
-  /** Whether one more is known to fit. */
+  /** Whether one more task is known to fit without counting again. */
   fits(now: number): boolean {
     return this.tasks > 0 && this.bytes > 0 && now < this.staleAt;
   }
@@ -43,7 +42,7 @@ export class Room {
     this.bytes -= bytes;
   }
 
-  /** Looks at the store, once for all who ask meanwhile. */
+  /** Counts usage in the store and returns the exceeded limit, if any. Concurrent calls share one query. */
   async count(): Promise<Reached | undefined> {
     if (this.reached && performance.now() < this.staleAt) return this.reached;
     this.counting ??= this.look().finally(() => {
@@ -56,7 +55,7 @@ export class Room {
     const { storage, agent, shared } = this.options;
     const { running = NONE, waiting = NONE, storedBytes = NONE } = this.quota;
     if (this.staleAt > 0) {
-      // Whatever has been let in joins a batch in this turn, and is stored by the time that a later write is.
+      // Admitted tasks join a commit batch in this tick. Wait for a later commit, so that the count includes them.
       await setImmediate();
       await storage.commits.commit([]);
     }
@@ -68,11 +67,11 @@ export class Room {
     const left = { running: running - held.running, waiting: waiting - held.waiting, storedBytes: bytes };
     this.reached = (Object.keys(left) as Reached[]).find((name) => left[name] <= 0);
     const shares = shared ? SHARES : 1;
-    // Any running task may come to wait.
+    // Any running task may become a waiting one.
     const tasks = Math.floor(Math.min(left.running, left.waiting - held.running) / shares);
     this.tasks = this.reached ? 0 : Math.max(1, tasks);
     this.bytes = bytes / shares;
-    // Artifacts and other nodes use room up unseen.
+    // Artifacts and other nodes use up quota without this node knowing, so those counts expire sooner.
     const trusted = storedBytes < NONE ? 1000 : shared ? 5000 : 30_000;
     this.staleAt = now + Math.max(this.reached ? 0 : trusted, REST * (now - started));
     return this.reached;

@@ -1,9 +1,9 @@
-/** Turns rules' CEL into functions. Imported only when there are rules. */
+/** Compiles the CEL conditions of policy rules. Imported only when there are rules. */
 import { Environment } from "@marcbachmann/cel-js";
 import type { RuleConfig } from "../policy.js";
 
 export interface Rule extends RuleConfig {
-  /** Gives a boolean, unless the rule is at fault. It may throw. */
+  /** Evaluates the condition. A faulty rule may throw or return something other than a boolean. */
   test(variables: object): unknown;
   mentions: { action: boolean; args: boolean };
 }
@@ -34,13 +34,13 @@ const environment = new Environment({ homogeneousAggregateLiterals: false, enabl
   .registerVariable("signed", "bool")
   .registerVariable("args", "dyn");
 
-// To CEL a JSON number is a double and `100` is an int. It compares the two, but would not compute with them.
+// In CEL a JSON number is a double and `100` is an int, and arithmetic on the two is not defined by default.
 for (const [operator, apply] of Object.entries(ARITHMETIC)) {
   environment.registerOperator(`double ${operator} int: double`, (a: number, b: bigint) => apply(a, Number(b)));
   environment.registerOperator(`int ${operator} double: double`, (a: bigint, b: number) => apply(Number(a), b));
 }
 
-/** Gives the rule, or what is wrong with its condition. */
+/** Returns the compiled rule, or an error message if its condition is invalid. */
 export function compileRule(config: RuleConfig): Rule | string {
   const { valid, type, error } = environment.check(config.when);
   if (!valid) return `is not a valid condition: ${error?.message}`;

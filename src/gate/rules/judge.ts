@@ -1,17 +1,17 @@
-/** From the rules that match, and an outside opinion, to one verdict. */
+/** Combines the matching rules, the default review and the external decision service into one verdict. */
 import { type Decide, needsReview, type Question, type RuleConfig, type Verdict } from "../policy.js";
 import { holds } from "../scopes.js";
 import { factsOf, type Match, type RiskOf, type Rulebook } from "./rulebook.js";
 
-/** A verdict that a rule, the default review or the decision service had a part in. */
+/** What one rule, the default review or the decision service decided, for the audit log. */
 export interface Decision {
   question: Question;
   verdict: RuleConfig["verdict"];
   rule?: string | undefined;
   reason: string;
-  /** It was only recorded: the request went on. */
+  /** The rule is in monitor mode, so its decision was recorded but not enforced. */
   monitored?: boolean;
-  /** The decision service gave no answer. */
+  /** The decision service failed or timed out. */
   unavailable?: boolean;
 }
 
@@ -32,7 +32,7 @@ export class Judge {
     this.rulebook = options.rulebook;
   }
 
-  /** Gives a promise only when there is an outside service to ask. */
+  /** Returns a promise only when it calls the decision service. */
   judge(question: Question): Verdict | Promise<Verdict> {
     const { outside, riskOf } = this.options;
     const matches = this.rulebook.matches(question, riskOf);
@@ -42,12 +42,12 @@ export class Judge {
     return this.ask(question, outside).then((more) => this.conclude(question, [...decisions, ...more], matches));
   }
 
-  /** Whether `judge` would say yes with nothing to ask or to record. */
+  /** Whether `evaluate` would allow this with no audit record and no call to the decision service. */
   isSilent(question: Question): boolean {
     return !this.options.outside && !needsReview(question) && !this.rulebook.matches(question, this.options.riskOf);
   }
 
-  /** The rules in force that match, without deciding or recording anything. */
+  /** Returns the enforced rules that match, without recording a decision. */
   foresee(question: Question): RuleConfig[] {
     const matches = this.rulebook.matches(question, this.options.riskOf) ?? [];
     return matches.map(({ rule }) => rule).filter((rule) => this.rulebook.enforces(rule));
@@ -62,13 +62,13 @@ export class Judge {
     const { name, verdict, scopes = [] } = rule;
     const decision = { question, rule: name, monitored: !this.rulebook.enforces(rule) };
     if (failed) return [{ ...decision, verdict: "deny", reason: `The rule ${name} could not be evaluated` }];
-    // Monitor mode relaxes nothing, so an `allow` that is only monitored waives no review.
+    // Monitor mode never grants anything, so a monitored `allow` does not waive the default review.
     if (verdict === "allow" && decision.monitored) return [];
     if (verdict === "auth_required" && holds(question.principal.caller, scopes)) return [];
     return [{ ...decision, verdict, reason: rule.reason ?? `The rule ${name} says ${verdict}` }];
   }
 
-  /** The strictest wins. A review and a stronger token can both be needed. */
+  /** A denial wins. Otherwise the verdict can require a review, more scopes, or both. */
   private conclude(question: Question, decisions: Decision[], matches: Match[] = []): Verdict {
     const { decided } = this.options;
     for (const decision of decisions) if (decision.monitored) decided(decision);

@@ -1,4 +1,4 @@
-/** Finds the rules that match a question. */
+/** Finds the rules that match a policy request, skipping those that cannot apply to its caller. */
 import { LRUCache } from "lru-cache";
 import type { Caller } from "../../agent/caller.js";
 import type { Principal } from "../../store/audit-record.js";
@@ -8,28 +8,28 @@ import type { Rule } from "./compile.js";
 
 export type RiskOf = (principal: Principal) => Risk;
 
-/** A rule that matched, or that `failed` to give an answer. */
+/** A rule that matched, or that `failed` to evaluate. */
 export interface Match {
   rule: Rule;
   failed: boolean;
 }
 
-/** The rules that can still match once everything but `args` and `risk` is known. */
+/** The rules that can still match once everything except `args` and `risk` is known. */
 interface Plan extends Pick<Question, "action" | "skill" | "effect" | "acts"> {
   signed: boolean;
   rules: Rule[];
-  /** Those of them that match whatever `args` and `risk` are. */
+  /** The subset that matches whatever `args` and `risk` are. */
   certain: Rule[];
 }
 
-/** Operations at which work cannot be held for a review or a stronger token. */
+/** True for operations that have no task to hold while they wait for a review or more scopes. */
 const cannotWait = (action: string) => action.startsWith("a2a.") && !action.startsWith("a2a.message.");
 
-/** One version of the rules. It never changes: a reload makes another. */
+/** One immutable version of the rules. Reloading the policy creates a new one. */
 export class Rulebook {
-  /** A verified credential keeps its caller object, so a caller's later requests skip the rules that are not about it. */
+  /** Keyed by the caller object, which is shared by all requests with the same credential. */
   private readonly plans = new WeakMap<Caller, Plan[]>();
-  /** The same lists by what the caller holds, for its next token. A size is a rough count of rules and characters. */
+  /** The same plans by the caller's value, to survive a new token. Size is roughly rules plus characters. */
   private readonly plansByValue = new LRUCache<string, Plan[]>({ maxSize: 2_000_000 });
 
   constructor(
@@ -41,7 +41,7 @@ export class Rulebook {
     return (rule.mode ?? this.mode) === "enforce";
   }
 
-  /** Gives `undefined` when nothing matches, as is usual. */
+  /** Returns `undefined` when no rule matches, which is the common case. */
   matches(question: Question, riskOf: RiskOf): Match[] | undefined {
     if (this.rules.length === 0) return undefined;
     const { rules } = this.plan(question);
@@ -61,7 +61,7 @@ export class Rulebook {
     return this.rules.length > 0 && this.plan(question).rules.some((rule) => rule.mentions.args);
   }
 
-  /** Whether the answer is no for any arguments. */
+  /** Whether an enforced rule denies this request whatever its arguments are. */
   forbids(question: Question): boolean {
     return this.plan(question).certain.some((rule) => rule.verdict === "deny" && this.enforces(rule));
   }
@@ -76,7 +76,7 @@ export class Rulebook {
     }
     const plan: Plan = { action, skill, effect, acts, signed, rules: [], certain: [] };
     for (const rule of this.rules.filter((rule) => concerns(rule, question))) {
-      // Evaluation has no other input, so a result that read nothing that varies is the result for every request.
+      // Rules are pure, so a result that read no per-request variable holds for every request.
       const variables = new Variables(question, () => NO_RISK);
       const result = evaluate(rule, variables);
       if (variables.varied || result !== false) plan.rules.push(rule);
@@ -97,7 +97,7 @@ export class Rulebook {
 
 function concerns({ verdict, mentions }: Rule, question: Question): boolean {
   if (verdict === "allow") return needsReview(question);
-  // Otherwise a rule that holds a skill's tasks would also stop their owner from seeing that they are held.
+  // Otherwise a rule that requires review of a skill would also stop the owner from reading its waiting tasks.
   return verdict === "deny" || mentions.action || !cannotWait(question.action);
 }
 
@@ -130,7 +130,7 @@ const asIntegers = ({ denials, probes, requests, jump }: Risk) => ({
   jump: BigInt(jump),
 });
 
-/** The facts as CEL reads them. Each is made only if a rule asks for it. */
+/** The variables as CEL reads them. Getters compute each one lazily, and record whether it varies by request. */
 class Variables {
   /** Whether a variable that changes from one request to the next has been read. */
   varied = false;

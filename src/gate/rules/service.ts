@@ -8,7 +8,7 @@ export interface ServiceConfig {
   plaintext: boolean;
 }
 
-/** Asks over HTTP, in the form of Open Policy Agent's data API: `{ input }` is posted, and `{ result: true }` is a yes. */
+/** Calls a service that speaks Open Policy Agent's data API: posts `{ input }`, and expects `{ result: true }`. */
 export function decisionService({ url, headers, plaintext }: ServiceConfig, egress: Egress): Decide {
   const service = egress.configured(url, { plaintext });
   const request = { method: "POST" as const, headers: { ...headers, "content-type": "application/json" } };

@@ -1,4 +1,4 @@
-/** Signed requests: RFC 9421, checked once the body has been read. */
+/** Verifies HTTP message signatures (RFC 9421), after the body has been read. */
 import type { Egress } from "../../egress/index.js";
 import { KeyError } from "../../keys/errors.js";
 import { invalidSignature, presentedSignatures, signatureAgent } from "../../keys/signature-base.js";
@@ -17,9 +17,9 @@ export interface SignatureOptions {
   egress: Egress;
   baseUrls: BaseUrls;
   replays: ReplayCache;
-  /** Asked about the signed session, so it can revoke the key in `signedBy`. */
+  /** Called with the signed session, so that it can check the key in `signedBy`. */
   isRevoked?(session: Session): boolean;
-  /** Told of each refusal. Where it returns true, as in monitor mode, the request goes on as unsigned. */
+  /** Called for each rejection. If it returns true, as in monitor mode, the request continues as unsigned. */
   monitor?(refusal: A2AError, session: Session, incoming: Incoming): boolean;
   onError?(error: Error): void;
 }
@@ -33,7 +33,7 @@ const REFUSAL_HEADERS = {
   "accept-signature": 'sig1=("@method" "@authority" "@path" "@query" "content-digest");created;expires',
 };
 
-/** The verifier gives a session whose `signedBy` names the key, or throws UNAUTHENTICATED. */
+/** The verifier returns a session whose `signedBy` identifies the key, or throws UNAUTHENTICATED. */
 export async function createSignatureVerifier(options: SignatureOptions): Promise<VerifySignature> {
   const { signatures, baseUrls, replays, isRevoked, monitor } = options;
   const findKey = await openKeys(signatures, options);
@@ -51,7 +51,7 @@ export async function createSignatureVerifier(options: SignatureOptions): Promis
   async function verify(session: Session, incoming: Incoming, body: Uint8Array): Promise<Session> {
     const message = { method: incoming.method, url: targetOf(incoming, baseUrls), headers: incoming.headers };
     let signed: Session | undefined;
-    // Every signature by a known key is spent, or the request could be replayed with the first one taken off.
+    // Mark every signature by a known key as used, or the request could be replayed with the first one removed.
     for (const signature of presentedSignatures(message)) {
       const signer = await findKey(signature.keyId, () => signatureAgent(message, signature.input));
       if (!signer) continue;

@@ -1,3 +1,4 @@
+/** The public keys that verify signed requests. */
 import { createPublicKey, type KeyObject } from "node:crypto";
 import { calculateJwkThumbprint, type JWK } from "jose";
 import type { Egress } from "../../egress/index.js";
@@ -9,7 +10,7 @@ import type { Refreshed } from "../identity/refreshed.js";
 
 const DIRECTORY = "/.well-known/http-message-signatures-directory";
 
-/** The only caller that may use a key, where that is limited. */
+/** Restricts a key to one calling agent or tenant. */
 interface Holder {
   agent?: string;
   tenant?: string;
@@ -24,7 +25,7 @@ export interface VerifyingKey extends Holder {
 
 type KeyIndex = Map<string, VerifyingKey>;
 
-/** Finds a key by kid or thumbprint: among the listed keys, then in the directory of the agent, if that is listed. */
+/** Finds a key by kid or thumbprint: among the configured keys, then in the signing agent's key directory. */
 export type FindKey = (keyId: string, agentUrl: () => string | undefined) => Promise<VerifyingKey | undefined>;
 
 export async function openKeys(
@@ -36,7 +37,7 @@ export async function openKeys(
     : undefined;
   const directories = new Map<string | undefined, Refreshed<KeyIndex>>();
   for (const { url, plaintext, ...holder } of config.agents) {
-    // A directory is someone else's: it may hold kinds of key that are of no use here, and has no say in who holds them.
+    // A third party controls the directory, so skip unsupported keys and ignore the agent and tenant in its keys.
     const prepare = (keys: JWK[]) => index(keys.filter(algorithmOf), () => holder);
     directories.set(
       url,

@@ -21,7 +21,7 @@ const PARAMETERS = {
 /** A larger body is hashed off the event loop. */
 const INLINE_BYTES = 256 * 1024;
 
-/** Proves that `signer` signed this message and body. Gives what the replay cache must hold, and until when. */
+/** Verifies the signature and the body's digest. Returns the key for the replay cache, and its expiry. */
 export async function prove(
   { input, bytes }: PresentedSignature,
   signer: VerifyingKey,
@@ -43,7 +43,7 @@ export async function prove(
       body.length > INLINE_BYTES ? Buffer.from(await subtle.digest(algorithm, body)) : hash(algorithm, body, "buffer");
     if (!actual.equals(claimed)) throw invalidSignature("The body does not match Content-Digest");
   }
-  // Never the signature's own bytes: an ECDSA signature can be rewritten without the key.
+  // Do not key on the signature's bytes: an ECDSA signature can be altered without the private key.
   const nonce = input[1].get("nonce");
   const use = hash("sha256", `${signer.thumbprint} ${typeof nonce === "string" ? nonce : base}`, "base64url");
   return { use, until: expiresAt + MAX_SKEW * 1000 };
