@@ -17,7 +17,7 @@ const MAX_MAKERS = 16;
 function withMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMaker[] {
   const makers = new Map([...keyMakers(session), ...earlier].map((maker) => [JSON.stringify(maker), maker]));
   if (makers.size <= MAX_MAKERS) return [...makers.values()];
-  const problem = `A key can pass through at most ${MAX_MAKERS} callers who make or rotate it. Make a new one with legate keys create`;
+  const problem = `At most ${MAX_MAKERS} different callers can create or rotate one key. Create a new one with legate keys create`;
   throw new A2AError("PERMISSION_DENIED", problem);
 }
 

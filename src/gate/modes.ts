@@ -17,7 +17,7 @@ export function checkOutputModes(modes: readonly string[], accepted: readonly st
   if (accepted.length === 0 || accepted.some((type) => accepts(modes, type))) return;
   if (readsOnlyText(accepted) && accepts(modes, "application/json")) return;
   const field = "configuration.acceptedOutputModes";
-  const problem = `${field} has none of the types that this skill gives: ${modes.join(", ")}`;
+  const problem = `${field} has none of the types that this skill returns: ${modes.join(", ")}`;
   throw new A2AError("CONTENT_TYPE_NOT_SUPPORTED", problem, { field });
 }
 

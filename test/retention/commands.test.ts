@@ -65,7 +65,7 @@ describe("legate erase", () => {
     [["--user", "alice"], "--user needs --tenant"],
     [["--tenant", "acme", "--user", ""], "user must be 1 to"],
     [["--task", "12"], "task must be a task's id"],
-    [["--from", "x", "--tenant", "acme"], "--from goes without"],
+    [["--from", "x", "--tenant", "acme"], "--from cannot be combined"],
     [["--tenant", "acme"], "There is no store"],
   ])("refuses %j", async (args, message) => {
     const ended = await legate(project(), "erase", "--yes", ...args).ended;

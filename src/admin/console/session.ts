@@ -66,7 +66,7 @@ export function createSessions(options: ConsoleOptions) {
       if (header.length > MAX_COOKIE) {
         throw new A2AError(
           "PERMISSION_DENIED",
-          "This user has more scopes than a cookie holds. Give their roles fewer",
+          "This user's scopes do not fit in a cookie. Give their roles fewer scopes",
         );
       }
       if (!(await gate.isValid(by))) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this user");

@@ -85,7 +85,7 @@ class Conversation {
         return this.#send(await dataPart(argument));
       case "file":
         this.#attached.push(await filePart(argument));
-        return note("It goes with your next message.");
+        return note("The file will be attached to your next message.");
       case "skill":
         return this.#chooseSkill(argument);
       case "code":

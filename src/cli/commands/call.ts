@@ -3,11 +3,11 @@ import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { command, type Help, LINES, reaching, repeated } from "./declare.js";
 
 const URL = "http://127.0.0.1:4100";
-const REFUSED = { 4: "the agent refused the credentials" };
+const REFUSED = { 4: "the agent rejected the credentials" };
 const TASK_EXITS = {
   0: "the task completed",
-  1: "it failed, was rejected or was canceled, or the call failed",
-  3: "it waits for an answer, an approval or a credential",
+  1: "the task failed, was rejected or was canceled, or the request failed",
+  3: "the task waits for an answer, an approval or a credential",
   ...REFUSED,
 };
 
@@ -15,12 +15,12 @@ const tasks = () => import("../call/tasks.js");
 
 export function addCallCommands(program: Command): void {
   const calling = (name: string, description: string, help: Help) =>
-    command(program, name, description, { exits: REFUSED, ...help }).argument("<url>", "the agent, or its card");
+    command(program, name, description, { exits: REFUSED, ...help }).argument("<url>", "the URL of the agent or its card");
 
   const card = calling("card", "show an agent's card", {
     examples: [`card ${URL}`, "card https://orders.example.com --keys orders.jwks.json --json"],
   })
-    .option("--extended", "the card for authenticated callers")
+    .option("--extended", "show the extended card, for authenticated callers")
     .action(async (url, options) => (await import("../call/card.js")).card(url, options));
 
   const send = calling("send", "send a message and follow its task", {
@@ -38,28 +38,28 @@ export function addCallCommands(program: Command): void {
     .option("-s, --skill <id>", "the skill to use")
     .option("-d, --data <json>", "a data part: JSON, or @FILE (repeatable)", repeated)
     .option("-f, --file <path>", "a file part: a path, or a URL for the agent to fetch (repeatable)", repeated)
-    .option("-o, --output <folder>", "save the files that the answer holds")
-    .option("--task <id>", "answer this task")
-    .option("--question <id>", "refuse the answer if --task now asks another question than this")
-    .option("--code <code>", "give --task the code that its sign-in showed, in place of a message")
-    .option("--context <id>", "carry on this conversation")
-    .option("--message-id <id>", "the message's id, which makes a repeat safe where the agent deduplicates")
+    .option("-o, --output <folder>", "save returned files in this folder")
+    .option("--task <id>", "answer this task's question")
+    .option("--question <id>", "answer only if --task still asks this question")
+    .option("--code <code>", "send --task the code from its sign-in page, instead of a message")
+    .option("--context <id>", "continue this conversation")
+    .option("--message-id <id>", "the message's id, so that the agent can deduplicate a retry")
     .option("--no-wait", "print the task's id as soon as it is accepted")
     .action(async (url, text, options) => (await import("../call/send.js")).send(url, text, options));
 
-  const chat = calling("chat", "talk with an agent, a line at a time", {
+  const chat = calling("chat", "chat with an agent, one message per line", {
     examples: [`chat ${URL}`, `chat ${URL} --skill explain --context CONTEXT_ID`],
     json: "each turn's task or message as JSON Lines",
   })
     .option("-s, --skill <id>", "the skill to use")
-    .option("-o, --output <folder>", "save the files that the answers hold")
-    .option("--context <id>", "carry on this conversation")
+    .option("-o, --output <folder>", "save returned files in this folder")
+    .option("--context <id>", "continue this conversation")
     .action(async (url, options) => (await import("../call/chat.js")).chat(url, options));
 
   const get = calling("get", "show a task", { examples: [`get ${URL} TASK_ID`, `get ${URL} TASK_ID --history --json`] })
     .argument("<task>", "the task's id")
     .option("--history", "also show its messages")
-    .option("-o, --output <folder>", "save the files that it holds")
+    .option("-o, --output <folder>", "save the task's files in this folder")
     .action(async (url, id, options) => (await tasks()).get(url, id, options));
 
   const list = calling("list", "list your tasks, newest first", {
@@ -68,16 +68,16 @@ export function addCallCommands(program: Command): void {
   })
     .option("--state <state>", "only tasks in this state, such as working or failed")
     .option("--context <id>", "only this conversation's tasks")
-    .option("-L, --limit <number>", "the most to list", "30")
+    .option("-L, --limit <number>", "the maximum number of tasks", "30")
     .action(async (url, options) => (await tasks()).list(url, options));
 
-  const watch = calling("watch", "follow a task until it has ended", {
+  const watch = calling("watch", "follow a task until it ends", {
     examples: [`watch ${URL} TASK_ID`, `watch ${URL} TASK_ID --json | jq .statusUpdate`],
     exits: { 0: TASK_EXITS[0], 1: TASK_EXITS[1], ...REFUSED },
     json: "each event as JSON Lines",
   })
     .argument("<task>", "the task's id")
-    .option("-o, --output <folder>", "save the files that it holds")
+    .option("-o, --output <folder>", "save the task's files in this folder")
     .action(async (url, id, options) => (await import("../call/send.js")).watch(url, id, options));
 
   const cancel = calling("cancel", "cancel a task", { examples: [`cancel ${URL} TASK_ID`] })
@@ -86,7 +86,7 @@ export function addCallCommands(program: Command): void {
 
   for (const declared of [card, send, chat, get, list, watch, cancel]) {
     reaching(declared)
-      .option("--max-bytes <size>", "the largest answer or event, such as 64MiB (default: 16MiB)")
+      .option("--max-bytes <size>", "the maximum size of a response or event, such as 64MiB (default: 16MiB)")
       .option("--binding <name>", "jsonrpc, rest or grpc (default: the card's first)")
       .option("--protocol <version>", `${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`);
   }

@@ -9,7 +9,7 @@ export interface Help {
   json?: string;
 }
 
-const EXITS = { 0: "done", 1: "failed", 2: "the command line is not valid" };
+const EXITS = { 0: "success", 1: "failure", 2: "the command line is not valid" };
 
 export const section = (title: string, lines: string[]): string =>
   `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
@@ -30,12 +30,12 @@ export const deploymentCommand = (...declared: Parameters<typeof command>): Comm
   command(...declared).option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)");
 
 /** The `Help.json` of a command that prints a list. */
-export const LINES = "JSON Lines, as in a pipe";
+export const LINES = "JSON Lines (the default in a pipe)";
 
 /** The help that `serve` and `guard` share. */
 export const SERVING = {
-  exits: { 0: "it was stopped, and has drained", 1: "it could not start", 130: "a second Ctrl-C stopped it at once" },
-  json: "its addresses as one line of JSON, once it listens",
+  exits: { 0: "stopped after draining", 1: "could not start", 130: "stopped at once by a second Ctrl-C" },
+  json: "the server's addresses as one line of JSON",
 };
 
 /** Collects an option that may be given more than once. */
@@ -44,12 +44,12 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 /** The options that `guard` and `peers add` share, for an agent on a hosted platform or in a container. */
 export const hostedPeerOptions = (declared: Command): Command =>
   declared
-    .option("--auth <file>", "a YAML or JSON file with its auth entry, such as bearer or apiKey")
-    .option("--card <file or url>", "its card, if that is not at the well-known path")
-    .option("--card-auth [file]", "fetch its card with the credential of --auth, or with the one in this file")
-    .option("--endpoint <url>", "where to call it, in place of the addresses on its card")
-    .option("--max-bytes <size>", "its largest answer or event, such as 16MiB (default: 4MiB)")
-    .option("--no-streaming", "send it whole messages and poll its tasks, whatever its card offers")
+    .option("--auth <file>", "a YAML or JSON file with the peer's auth entry, such as bearer or apiKey")
+    .option("--card <file or url>", "the agent's card, if it is not at the well-known path")
+    .option("--card-auth [file]", "fetch the card with the credential from --auth, or from this file")
+    .option("--endpoint <url>", "call this URL instead of those on the card")
+    .option("--max-bytes <size>", "the maximum size of a response or event, such as 16MiB (default: 4MiB)")
+    .option("--no-streaming", "poll tasks instead of streaming, whatever the card offers")
     .option("--ca <file>", "a private certificate authority, as PEM");
 
 /** Adds the options for connecting to an agent. */
@@ -58,14 +58,14 @@ export const reaching = (declared: Command): Command =>
     .optionsGroup("Connection:")
     .option("-t, --token <token>", "a bearer token (default: $LEGATE_TOKEN, or the local development key)")
     .option("-H, --header <name:value>", "a header for every call, such as an API key (repeatable)", repeated)
-    .option("--keys <file>", "a JWK set that must have signed the card")
-    .option("--origins <origin>", "a further origin that the card may point to (repeatable)", repeated)
+    .option("--keys <file>", "verify the card's signature with this JWK set")
+    .option("--origins <origin>", "another origin that the card may point to (repeatable)", repeated)
     .option("--card <file or url>", "the agent's card, if it is not at the well-known path")
-    .option("--card-auth", "send the token and headers with the request for the card too")
-    .option("--endpoint <url>", "where to call it, in place of the addresses on its card")
+    .option("--card-auth", "also send the token and headers when fetching the card")
+    .option("--endpoint <url>", "call this URL instead of those on the card")
     .option("--ca <file>", "a private certificate authority, as PEM")
     .option("--cert <file>", "a client certificate, as PEM")
-    .option("--key <file>", "that certificate's private key, as PEM")
-    .option("--plaintext", "permit plain HTTP beyond loopback")
-    .option("--timeout <time>", "the longest wait, such as 90s (default: 1h for a task, else 30s)")
+    .option("--key <file>", "the client certificate's private key, as PEM")
+    .option("--plaintext", "allow plain HTTP to hosts other than loopback")
+    .option("--timeout <time>", "the timeout, such as 90s (default: 1h for a task, else 30s)")
     .option("-c, --config <file>", "the development server's configuration, to find its key");

@@ -3,7 +3,7 @@ import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { deploymentCommand, hostedPeerOptions, repeated, SERVING } from "./declare.js";
 
 export function addGuardCommands(program: Command): void {
-  const guard = deploymentCommand(program, "guard", "stand in front of an existing A2A agent", {
+  const guard = deploymentCommand(program, "guard", "serve a gateway that protects an existing A2A agent", {
     examples: [
       "guard http://127.0.0.1:9999 --effect read",
       "guard https://refunds.internal --effect external_write --keys refunds.json --scopes orders.refund",
@@ -12,20 +12,20 @@ export function addGuardCommands(program: Command): void {
     ],
     ...SERVING,
   })
-    .argument("<url>", "the agent's address, or its card's")
-    .requiredOption("--effect <class>", "the most that it can do: read, write, external_write or destructive")
+    .argument("<url>", "the URL of the agent or its card")
+    .requiredOption("--effect <class>", "the agent's strongest effect: read, write, external_write or destructive")
     .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
-    .option("--keys <file or url>", "a JWK set that must have signed its card (default: the card is not verified)")
-    .option("--origins <origin>", "a further origin that its card and its files may name (repeatable)", repeated)
+    .option("--keys <file or url>", "verify the card's signature with this JWK set (default: not verified)")
+    .option("--origins <origin>", "another origin that the card and files may point to (repeatable)", repeated)
     .option(
       "--protocol <version>",
-      `speak only ${PROTOCOL_VERSIONS.join(" or ")} to it (default: the newest on its card)`,
+      `use only A2A ${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`,
     )
-    .option("--plaintext", "allow plain HTTP beyond loopback")
-    .option("--output-modes <type>", "a type of file that it may return, in place of its card's (repeatable)", repeated)
-    .option("--answers-by-context", "take a message with a contextId and no taskId as the answer to a question there")
-    .option("--name <name>", "the name under which it and its tasks are stored (default: made from the URL)")
-    .option("-l, --listen <host:port>", "the HTTP address, in place of the configuration's")
+    .option("--plaintext", "allow plain HTTP to hosts other than loopback")
+    .option("--output-modes <type>", "a media type that the agent may return, instead of its card's (repeatable)", repeated)
+    .option("--answers-by-context", "treat a message with a contextId and no taskId as an answer in that context")
+    .option("--name <name>", "the name to store the agent's tasks under (default: a hash of the URL)")
+    .option("-l, --listen <host:port>", "the HTTP address to listen on (default: the configuration's)")
     .action(async (url, options) => (await import("../guard.js")).guard(url, options));
   hostedPeerOptions(guard);
 }

@@ -19,60 +19,60 @@ function addApprovals(approvals: Command): void {
       .option("--url <url>", "the server (default: the configuration's)")
       .option("-t, --token <token>", "an approver's credential (default: $LEGATE_TOKEN, or the local approver key)");
 
-  asking("list", "show what waits, with its exact arguments", "approvals list", "JSON Lines").action(async (options) =>
+  asking("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(async (options) =>
     (await code()).list(options),
   );
-  asking("approve", "let an effect happen", "approvals approve ID --url https://orders.example.com")
+  asking("approve", "approve an effect", "approvals approve ID --url https://orders.example.com")
     .argument("<id>", "the approval's id")
     .action(async (id, options) => (await code()).decide(id, "approve", options));
-  asking("deny", "refuse an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
+  asking("deny", "deny an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
     .argument("<id>", "the approval's id")
-    .option("--reason <text>", "shown to the caller")
+    .option("--reason <text>", "a reason to show to the caller")
     .action(async (id, options) => (await code()).decide(id, "deny", options));
 }
 
 function addKeys(keys: Command): void {
   const code = () => import("../operate/keys.js");
-  command(keys, "create", "make an API key, and print it once", {
+  command(keys, "create", "create an API key, and print it once", {
     examples: ["keys create --agent billing --scopes orders.read orders.refund --expires-in 90d"],
   })
-    .requiredOption("--agent <name>", "the caller that the key stands for")
+    .requiredOption("--agent <name>", "the calling agent that the key identifies")
     .option("--tenant <name>", "the caller's tenant", "default")
-    .option("--user <name>", "the user for whom it acts")
-    .option("--scopes <scopes...>", "what it may do")
-    .option("--expires-in <time>", "its life, such as 90d (default: no end)")
+    .option("--user <name>", "the user that the agent acts for")
+    .option("--scopes <scopes...>", "the key's scopes")
+    .option("--expires-in <time>", "the key's lifetime, such as 90d (default: unlimited)")
     .action(async (options) => (await code()).create(options));
   command(keys, "list", "list every key, without secrets", { examples: ["keys list"], json: LINES }).action(
     async (options) => (await code()).list(options),
   );
-  command(keys, "rotate", "replace a key", {
+  command(keys, "rotate", "replace an API key, the signing key or the secret", {
     examples: ["keys rotate ID --overlap 7d", "keys rotate signing", "keys rotate secret"],
   })
-    .argument("<id>", 'an API key\'s id, "signing" for the key that signs, or "secret" for LEGATE_SECRET')
-    .option("--overlap <time>", "how long the old key stays good (default: 1d)")
+    .argument("<id>", 'an API key\'s id, "signing" for the signing key, or "secret" for LEGATE_SECRET')
+    .option("--overlap <time>", "how long the old key stays valid (default: 1d)")
     .action(async (id, options) => (await code()).rotate(id, options));
-  command(keys, "revoke", "withdraw a key, on every node within seconds", { examples: ["keys revoke ID"] })
+  command(keys, "revoke", "revoke a key, on every node within seconds", { examples: ["keys revoke ID"] })
     .argument("<id>", "an API key's id, or a signing key's kid; put -- before one that starts with -")
     .action(async (id, options) => (await code()).revoke(id, options));
 }
 
 function addGate(gate: Command): void {
   const code = () => import("../operate/gate.js");
-  scoped(gate, "block", "refuse an agent, a user, or one agent acting for one user", {
+  scoped(gate, "block", "block an agent, a user, or one agent acting for one user", {
     examples: ["gate block --agent billing", "gate block --tenant acme --user alice"],
   })
     .option("--agent <name>", "the agent")
     .option("--user <name>", "the user")
     .action(async ({ agent, user, ...options }) => (await code()).stop({ kind: "caller", agent, user }, options));
-  scoped(gate, "revoke", "refuse a token, a certificate or a key that signs requests", {
+  scoped(gate, "revoke", "revoke a token, a certificate or a request-signing key", {
     examples: ["gate revoke JTI"],
   })
     .argument("<credential>", "a token's jti, an API key's hash, or a key's or certificate's thumbprint")
     .action(async (credential, options) => (await code()).stop({ kind: "credential", credential }, options));
-  scoped(gate, "switch-off", "refuse all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })
+  scoped(gate, "switch-off", "reject all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })
     .argument("<skill>", "the skill's id")
     .action(async (skill, options) => (await code()).stop({ kind: "skill", skill }, options));
-  scoped(gate, "list", "list the controls in force", { examples: ["gate list"], json: LINES }).action(async (options) =>
+  scoped(gate, "list", "list the active blocks, revocations and switched-off skills", { examples: ["gate list"], json: LINES }).action(async (options) =>
     (await code()).list(options),
   );
   command(gate, "lift", "undo a block, a revocation or a switch-off", { examples: ["gate lift ID"] })
@@ -86,20 +86,20 @@ function addGate(gate: Command): void {
 
 function addAudit(audit: Command): void {
   const code = () => import("../operate/audit.js");
-  const exits = { 0: "the log is whole", 1: "it has been changed, or cannot be read" };
+  const exits = { 0: "the log is intact", 1: "the log has been changed, or cannot be read" };
   command(audit, "verify", "find records that were edited, removed or reordered", {
     examples: ["audit verify --checkpoint server.log"],
     exits,
   })
-    .option("--checkpoint <file>", "also find what was cut off since the checkpoints in this file or log")
+    .option("--checkpoint <file>", "also detect truncation, using the checkpoints in this file or server log")
     .action(async (options) => (await code()).verify(options));
-  command(audit, "checkpoint", "verify the log and print a signed checkpoint, to be kept elsewhere", {
+  command(audit, "checkpoint", "verify the log and print a signed checkpoint to keep elsewhere", {
     examples: ["audit checkpoint > checkpoint.jwt"],
     exits,
   }).action(async (options) => (await code()).checkpoint(options));
   scoped(audit, "export", "print the log, oldest first", {
     examples: ["audit export --tenant acme --since 2030-01-31 > audit.jsonl"],
-    json: "JSON Lines, as it always does",
+    json: "JSON Lines (the only format)",
   })
     .option("--since <time>", "only records from this time on, such as 2030-01-31T00:00:00Z")
     .action(async (options) => (await code()).exportLog(options));
@@ -107,19 +107,19 @@ function addAudit(audit: Command): void {
 
 function addPush(push: Command): void {
   const letters = () => import("../push/dead-letters.js");
-  scoped(push, "list", "list the webhooks whose delivery was given up", {
+  scoped(push, "list", "list dead letters: webhooks whose delivery was given up", {
     examples: ["push list"],
     json: LINES,
   }).action(async (options) => (await letters()).list(options));
-  scoped(push, "replay", "deliver a dead letter again, and the events behind it", {
+  scoped(push, "replay", "retry a dead letter and the events queued after it", {
     examples: ["push replay ID", "push replay --all --tenant acme"],
   })
     .argument("[id]", "the dead letter's id")
     .option("--all", "every dead letter")
     .action(async (id, options) => (await letters()).replay(id, options));
-  command(push, "deliver", "deliver an agent's webhooks and serve nothing (PostgreSQL only)", {
+  command(push, "deliver", "deliver an agent's webhooks without serving it (PostgreSQL only)", {
     examples: ["push deliver agent.ts --config production.yaml"],
   })
-    .argument("[agent]", "the file that legate serve is given (default: agent.ts)")
+    .argument("[agent]", "the agent's file, as for legate serve (default: agent.ts)")
     .action(async (agentFile, options) => (await import("../push/deliver.js")).deliver(agentFile, options));
 }

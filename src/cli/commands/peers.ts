@@ -5,7 +5,7 @@ import { deploymentCommand as command, hostedPeerOptions, LINES } from "./declar
 const code = () => import("../operate/peers.js");
 
 export function addPeersCommands(program: Command): void {
-  const peers = program.command("peers").description("keep the list of agents that this one may call");
+  const peers = program.command("peers").description("manage the agents that this one may call");
   const named = (name: string, description: string, example = `peers ${name} fraud`) =>
     command(peers, name, description, { examples: [example] }).argument(
       "<name>",
@@ -17,33 +17,33 @@ export function addPeersCommands(program: Command): void {
     "peers add fraud https://fraud.example.com --effect read --keys fraud.jwks.json --mint fraud",
   )
     .argument("[url]", "the agent's address")
-    .requiredOption("--effect <class>", "the most that calling it can do: read, write, external_write or destructive")
-    .option("--keys <file-or-url>", "the JWK set that its card must be signed with")
-    .option("--unsigned", "take its card without a signature")
-    .option("--registry <source>", "take its address and card from a registry under registry.sources")
-    .option("--mint <audience>", "give it a token minted for this audience")
+    .requiredOption("--effect <class>", "the peer's strongest effect: read, write, external_write or destructive")
+    .option("--keys <file-or-url>", "verify the card's signature with this JWK set")
+    .option("--unsigned", "accept an unsigned card")
+    .option("--registry <source>", "get the address and card from this entry of registry.sources")
+    .option("--mint <audience>", "authenticate with a token minted for this audience")
     .option("--trust <level>", "internal, partner or external (default: external)")
-    .option("--skills <ids...>", "the only skills that it may be asked for")
-    .option("--origins <urls...>", "further origins that its card may point to")
+    .option("--skills <ids...>", "allow calls to these skills only")
+    .option("--origins <urls...>", "other origins that the card may point to")
     .option(
       "--protocols <versions...>",
-      `the versions of A2A that may be spoken to it (default: ${PROTOCOL_VERSIONS.join(" and ")})`,
+      `the A2A versions to allow (default: ${PROTOCOL_VERSIONS.join(" and ")})`,
     )
-    .option("--no-redelegate", "forbid it to delegate further")
-    .option("--plaintext", "permit plain HTTP beyond loopback")
-    .option("--replace", "define a peer that was added before anew")
+    .option("--no-redelegate", "forbid the peer to delegate further")
+    .option("--plaintext", "allow plain HTTP to hosts other than loopback")
+    .option("--replace", "replace an existing peer of this name")
     .action(async (name, url, options) => (await code()).add(name, url, options));
   hostedPeerOptions(add);
   command(peers, "list", "list the peers", { examples: ["peers list --tag payments"], json: LINES })
-    .option("--skill <id>", "only those with this skill")
-    .option("--tag <tag>", "only those with a skill that has this tag")
-    .option("--media-type <type>", "only those with a skill that takes or gives this type")
+    .option("--skill <id>", "only peers with this skill")
+    .option("--tag <tag>", "only peers with a skill that has this tag")
+    .option("--media-type <type>", "only peers with a skill that accepts or returns this type")
     .action(async (options) => (await code()).list(options));
-  named("show", "verify a peer's card, and print the peer with any change that waits").action(async (name, options) =>
+  named("show", "verify a peer's card, and show the peer and any pending change").action(async (name, options) =>
     (await code()).show(name, options),
   );
   named("approve", "accept a peer's change, ending its quarantine or its revocation")
     .option("--change <id>", "accept only this change")
     .action(async (name, options) => (await code()).approve(name, options));
-  named("revoke", "refuse all calls to a peer").action(async (name, options) => (await code()).revoke(name, options));
+  named("revoke", "block all calls to a peer").action(async (name, options) => (await code()).revoke(name, options));
 }

@@ -10,7 +10,7 @@ const selecting = (command: Command) =>
 
 export function addRetentionCommands(program: Command): void {
   selecting(
-    deploymentCommand(program, "erase", "remove a task, a user or a tenant, for good", {
+    deploymentCommand(program, "erase", "permanently erase a task, a user or a tenant", {
       examples: [
         "legate erase --tenant acme --user alice --dry-run",
         "legate erase --tenant acme --user alice --yes && legate erasures > erasures.jsonl",
@@ -19,35 +19,35 @@ export function addRetentionCommands(program: Command): void {
     }),
   )
     .option("--from <file>", "apply these recorded erasures again, after a restore")
-    .option("--dry-run", "only say what would be removed")
-    .option("-y, --yes", "do not ask first")
-    .option("--no-vacuum", "do not rewrite a SQLite file, which holds up writes; traces may then remain in it")
+    .option("--dry-run", "show what would be erased, and stop")
+    .option("-y, --yes", "do not ask for confirmation")
+    .option("--no-vacuum", "skip SQLite's VACUUM, which blocks writes; erased data may remain in the file")
     .action(async (options) => (await import("../retention/erase.js")).run(options));
 
-  deploymentCommand(program, "erasures", "print the record of erasures, to be kept beside the backups", {
+  deploymentCommand(program, "erasures", "print the record of erasures, to keep with the backups", {
     examples: ["legate erasures > erasures.jsonl"],
-    json: "JSON Lines, as it always does",
+    json: "JSON Lines (the only format)",
   }).action(async (options) => (await import("../retention/record.js")).list(options));
 
   selecting(
-    deploymentCommand(program, "export", "write out what is stored for a task, a user or a tenant", {
+    deploymentCommand(program, "export", "export the stored data of a task, a user or a tenant", {
       examples: ["legate export --tenant acme --user alice alice-export", "legate export --tenant acme acme-export"],
     }),
   )
     .argument("<folder>", "a new folder, for data.jsonl and files/")
     .action(async (folder, options) => (await import("../retention/export.js")).run(folder, options));
 
-  deploymentCommand(program, "backup", "copy a SQLite deployment and its files, also while it runs", {
+  deploymentCommand(program, "backup", "back up a SQLite deployment and its files, even while it runs", {
     examples: ["legate backup backups/2030-01-31", "legate backup --with-secret /mnt/vault/legate"],
   })
     .argument("<folder>", "a new folder")
-    .option("--with-secret", "put the secret in it too, so that whoever has the backup can open all of it")
+    .option("--with-secret", "include the secret; anyone with the backup can then decrypt it")
     .action(async (folder, options) => (await import("../retention/backup.js")).run(folder, options));
 
   deploymentCommand(
     program,
     "mark-restored",
-    "say that the store is an older copy, so that no task repeats an effect",
+    "mark the store as restored from a backup, so that no task repeats an effect",
     {
       examples: ["legate mark-restored", "legate mark-restored --config production.yaml"],
     },

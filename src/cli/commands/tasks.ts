@@ -11,12 +11,12 @@ export function addTasksCommands(program: Command): void {
       .option("--url <url>", "the server (default: the configuration's)")
       .option("-t, --token <token>", "an operator's credential (default: $LEGATE_TOKEN, or the local approver key)");
 
-  deploymentCommand(tasks, "check", "replay the open tasks on new code, and name those that would pause", {
+  deploymentCommand(tasks, "check", "replay the open tasks on new code, and list those that would pause", {
     examples: ["tasks check", "tasks check agent.ts --previous v1/agent.ts --config production.yaml"],
-    exits: { 0: "no task would pause", 1: "one would, or the check failed" },
+    exits: { 0: "no task would pause", 1: "a task would pause, or the check failed" },
     json: "each open task's verdict as JSON Lines",
   })
-    .argument("[agent]", "the new code, as legate serve is given it (default: agent.ts)")
+    .argument("[agent]", "the new agent file, as for legate serve (default: agent.ts)")
     .option("--previous <file>", "an earlier version that will be served beside it (repeatable)", repeated)
     .action(async (agentFile, options) => (await import("../operate/tasks-check.js")).check(agentFile, options));
 
@@ -24,10 +24,10 @@ export function addTasksCommands(program: Command): void {
     examples: ["tasks list", "tasks list --paused diverged --skill refund", "tasks list --uncompensated"],
     json: LINES,
   })
-    .option("--paused [reason]", `those that are paused, for any reason (the default) or as ${REASONS}`)
-    .option("--restored", "those that were open during a restore, paused or not")
-    .option("--uncompensated", "those that ended with a compensation still owed")
-    .option("-s, --skill <id>", "only this skill's")
+    .option("--paused [reason]", `paused tasks (the default), optionally for one reason: ${REASONS}`)
+    .option("--restored", "tasks that were open during a restore, paused or not")
+    .option("--uncompensated", "tasks that ended with a compensation still owed")
+    .option("-s, --skill <id>", "only this skill's tasks")
     .action(async (options) => (await code()).list(options));
 
   const deciding = (name: "resume" | "abandon", description: string) =>
@@ -37,16 +37,16 @@ export function addTasksCommands(program: Command): void {
       json: "each task as JSON Lines",
     })
       .argument("[id]", "the task's id")
-      .option("--paused <reason>", `in place of an id, every task that is paused as ${REASONS}`)
-      .option("-s, --skill <id>", "only this skill's")
+      .option("--paused <reason>", `instead of an id, every task paused for this reason: ${REASONS}`)
+      .option("-s, --skill <id>", "only this skill's tasks")
       .action(async (id, options) => (await code()).decide(name, id, options));
-  deciding("resume", "run a paused task again. After a restore, effects that its record lacks will run").option(
+  deciding("resume", "resume a paused task; after a restore, effects that the store has no record of will run").option(
     "--restored",
-    "in place of an id, every task that was open during a restore, paused or not",
+    "instead of an id, every task that was open during a restore, paused or not",
   );
-  deciding("abandon", "end a paused task without running its code, so that nothing is compensated");
+  deciding("abandon", "end a paused task without running its code or its compensations");
 
-  operating("compensated", "record that you have made the compensations that a task still owed", {
+  operating("compensated", "record that you have compensated a task's effects by hand", {
     examples: ["tasks compensated TASK_ID"],
   })
     .argument("<id>", "the task's id")

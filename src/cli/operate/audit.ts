@@ -38,7 +38,7 @@ export const verify = (options: Options & { checkpoint?: string }) =>
     const file = options.checkpoint;
     const expected = file === undefined ? undefined : await readCheckpoints(linesOf(file), await Keyring.open(vault));
     const { blocks, heads } = await verified(vault, expected);
-    const caveat = expected ? "" : " To see a cut-off end too, give a server's log as --checkpoint.";
+    const caveat = expected ? "" : " To detect truncation too, give a server's log as --checkpoint.";
     const result = { whole: true, blocks, chains: heads.length, checkpoint: expected !== undefined };
     await report(options, result, `The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
   });

@@ -25,7 +25,7 @@ export async function openCourt({ config: file, agentFile }: PolicyOptions): Pro
   const config = await findConfig(configFile(file, agentFile));
   const rulebook = await new RuleSource(config.policy).load();
   const agent = agentFile !== undefined || hasAgentFile() ? await loadAgent(agentFile) : undefined;
-  if (config.policy.service) note("The decision service is not asked. It could still deny what the rules let pass.");
+  if (config.policy.service) note("The decision service is not called. It could still deny what the rules allow.");
   return { config, rulebook, agent };
 }
 

@@ -14,9 +14,9 @@ import { loadAgent } from "../serve/load-agent.js";
 export async function deliver(agentFile: string | undefined, options: Options): Promise<never> {
   const config = await findConfig(configFile(options.config, agentFile));
   if (config.store.kind === "sqlite") {
-    throw new UsageError("Delivery runs apart only with PostgreSQL. With SQLite, legate serve delivers");
+    throw new UsageError("A separate delivery process needs PostgreSQL. With SQLite, legate serve delivers webhooks");
   }
-  if (!config.publicUrl) throw new UsageError("Set publicUrl, which each delivery's signature and links name");
+  if (!config.publicUrl) throw new UsageError("Set publicUrl. Each delivery's signature and links contain it");
   const agent = await loadAgent(agentFile);
   const stopping = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
 

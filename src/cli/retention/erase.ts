@@ -20,7 +20,7 @@ export async function run(options: EraseOptions): Promise<void> {
     const plan = await planned(deployment);
     const { only } = plan.selection;
     if (plan.erasures.length === 0)
-      return report(options, { erasures: [] }, "This store has had every one of those erasures.");
+      return report(options, { erasures: [] }, "All of those erasures have already been applied to this store.");
 
     const found = await withProgress("Counting", purge(plan.selection));
     const rewrites = options.vacuum && deployment.config.store.kind === "sqlite";
@@ -56,7 +56,7 @@ function planner(options: EraseOptions): (deployment: Deployment) => Plan | Prom
     return (deployment) => planErasure(deployment, subject);
   }
   if ((task ?? tenant ?? user ?? issuer) !== undefined)
-    throw new UsageError("--from goes without --task, --tenant, --user and --issuer");
+    throw new UsageError("--from cannot be combined with --task, --tenant, --user or --issuer");
   return async (deployment) => planAgain(deployment, await readRecord(from, deployment.secret));
 }
 

@@ -20,13 +20,13 @@ const selecting = z.object({
 
 export function subjectOf(options: Selecting): Subject {
   const { task, tenant, user, issuer } = checked(selecting, options);
-  if (task && (tenant ?? user ?? issuer)) throw new UsageError("--task goes without --tenant, --user and --issuer");
+  if (task && (tenant ?? user ?? issuer)) throw new UsageError("--task cannot be combined with --tenant, --user or --issuer");
   if (task) return { kind: "task", task };
   if (issuer && !user) throw new UsageError("--issuer needs --user");
   if (tenant) return user ? { kind: "user", tenant, user, issuer } : { kind: "tenant", tenant };
   throw new UsageError(
     user
-      ? "--user needs --tenant, which is default where there are no tenants"
+      ? "--user needs --tenant. Without tenants, give --tenant default"
       : "Name a --task, a --tenant, or a --tenant and a --user",
   );
 }

@@ -106,7 +106,7 @@ function introspector(client: NonNullable<IssuerConfig["introspection"]>, config
     } catch (cause) {
       if (!failing) context.onError?.(new Error(`Introspection at ${config.issuer} failed`, { cause }));
       failing = true;
-      throw unavailable("The token's issuer could not be asked about it. Try again", cause);
+      throw unavailable("Introspection at the token's issuer failed. Try again", cause);
     }
   }
 

@@ -108,7 +108,7 @@ function opaqueSession(token: string, claims: JWTPayload, config: IssuerConfig):
   const session = tokenSession(token, claims, config);
   // RFC 9449, section 6.2. Without a key to check, the token would pass as a bearer token.
   if (/^dpop$/i.test(String(claims.token_type)) && !session.boundTo?.key) {
-    throw unauthenticated("The issuer says that the token is bound to a key, and not to which");
+    throw unauthenticated("The issuer says that the token is bound to a key, but does not name the key");
   }
   return session;
 }

@@ -44,7 +44,7 @@ for (const [operator, apply] of Object.entries(ARITHMETIC)) {
 export function compileRule(config: RuleConfig): Rule | string {
   const { valid, type, error } = environment.check(config.when);
   if (!valid) return `is not a valid condition: ${error?.message}`;
-  if (type !== "bool" && type !== "dyn") return `must be true or false, and gives a ${type}`;
+  if (type !== "bool" && type !== "dyn") return `must evaluate to true or false, but its type is ${type}`;
   const test = environment.parse(config.when);
   const used = variablesIn(test.ast);
   return { ...config, test, mentions: { action: used.includes("action"), args: used.includes("args") } };

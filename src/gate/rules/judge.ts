@@ -98,13 +98,13 @@ export class Judge {
     const no = (reason: string): Decision[] => [{ question, verdict: "deny", reason }];
     const deadline = new AbortController();
     const late = new Promise<never>((_, reject) => {
-      deadline.signal.onabort = () => reject(new Error(`It did not answer within ${timeout} ms`));
+      deadline.signal.onabort = () => reject(new Error(`The decision service did not answer within ${timeout} ms`));
     });
     const timer = setTimeout(() => deadline.abort(), timeout);
     try {
       const facts = factsOf(question, this.options.riskOf(question.principal));
       const answer = await Promise.race([decide(facts, { signal: deadline.signal }), late]);
-      return answer === true ? [] : no("The decision service said no");
+      return answer === true ? [] : no("The decision service denied the request");
     } catch (error) {
       failed(error);
       return [{ question, verdict: "deny", reason: "The decision service failed", unavailable: true }];
