@@ -22,7 +22,10 @@ const acceptance = z.strictObject({ change: term });
 export function peerRoutes(registry: Registry, mayManage: (tenant: string) => boolean): Route[] {
   const change = (apply: (request: OperatorRequest) => Promise<Peer>) => async (request: OperatorRequest) => {
     if (!mayManage(request.tenant))
-      throw new A2AError("PERMISSION_DENIED", "Peers are shared by all tenants, and this tenant is not in registry.operators");
+      throw new A2AError(
+        "PERMISSION_DENIED",
+        "Peers are shared by all tenants, and this tenant is not in registry.operators",
+      );
     return apply(request)
       .then((peer) => summaryOf(registry, { peer }))
       .catch(rethrow);

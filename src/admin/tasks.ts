@@ -124,7 +124,8 @@ export function taskRoutes(engine: EngineContext): Route[] {
           atMost: WAIT_MS,
           onLeave,
         }));
-        if (!(await engine.gate.isValid(session))) throw new A2AError("UNAUTHENTICATED", "The credential is no longer valid");
+        if (!(await engine.gate.isValid(session)))
+          throw new A2AError("UNAUTHENTICATED", "The credential is no longer valid");
       }
       if (payloads) await recordReading(session, [task.id]);
       const history = await readHistory(store.database, task, isEffectSlot);

@@ -15,7 +15,11 @@ export const isPolicyDenial = (error: A2AError): boolean => error.metadata.cause
 /** Throws unless the verdict allows the action now. For requests that cannot wait for a review or a new token. */
 export function refuseUnlessNow({ denied, review, scopes }: Verdict, { caller }: Principal): void {
   if (denied) throw denial(denied);
-  if (review) throw new A2AError("PERMISSION_DENIED", "Policy requires a review, which this request cannot wait for. Only a task can");
+  if (review)
+    throw new A2AError(
+      "PERMISSION_DENIED",
+      "Policy requires a review, which this request cannot wait for. Only a task can",
+    );
   if (scopes) requireScopes(caller, scopes);
 }
 

@@ -1,7 +1,7 @@
 import type { X509Certificate } from "node:crypto";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import type { Caller } from "../agent/caller.js";
 import type { ProtocolBinding } from "../protocol/card.js";
+import type { Principal } from "../store/audit-record.js";
 import type { Person } from "./people.js";
 
 /** What is known of a request before its body is read. */
@@ -34,36 +34,11 @@ export interface KeyMaker {
 }
 
 /** A verified credential. One object serves every request that presents the same credential. */
-export interface Session {
-  readonly caller: Caller;
-  /** The token's issuer, or a fixed name for each other kind of credential. */
-  readonly issuer: string;
-  /** A hash of the issuer, tenant, agent and user. Tasks belong to it. */
-  readonly owner: string;
-  /** Hashes of the other names that a token has for its subject, such as an email address. */
-  readonly aliases?: readonly string[] | undefined;
-  /** Set when the user's id is one that the provider uses for the console alone. */
-  readonly pairwise?: true | undefined;
-  /** Set when the user's id is one that the provider uses for this API alone. */
-  readonly idPerApi?: true | undefined;
+export interface Session extends Principal {
   /** Set for an API key created through the API. The key cannot decide an approval that a maker could not. */
   readonly makers?: readonly KeyMaker[] | undefined;
-  /** Whether the credential is a token with an `act` claim, which means that an agent acts for someone else. */
-  readonly delegated: boolean;
-  /** From a delegated token: how many more `hops` it allows, and the Legate servers that it came `via`. */
-  readonly delegation?: { readonly hops?: number | undefined; readonly via?: readonly string[] | undefined };
-  /** When the credential stops being valid, in milliseconds since the epoch. */
-  readonly expiresAt?: number;
-  /** When the token was issued, in milliseconds since the epoch. */
-  readonly issuedAt?: number;
-  /** Identifies the credential for revocation and audit: a key's hash, a token's `jti`, a certificate's thumbprint. */
-  readonly credentialId?: string;
   /** The key or certificate, by thumbprint, that a token is bound to. */
   readonly boundTo?: { readonly key?: string; readonly certificate?: string };
-  /** The thumbprint of the key that signed this request. */
-  readonly signedBy?: string;
-  /** Set when no credential was presented. Such a session may use only skills that are open to anyone. */
-  readonly anonymous?: true;
   /** Set when a person who signed in to the console is using Legate's own API. */
   readonly console?: true;
   /** The secret itself. Not enumerable, so it is left out of logs, JSON and copies. */

@@ -3,22 +3,30 @@ import type { Write } from "./database.js";
 
 /** A verified identity, without the credential that proved it. */
 export interface Principal {
-  readonly issuer: string;
-  readonly owner: string;
   readonly caller: Caller;
+  /** The token's issuer, or a fixed name for each other kind of credential. */
+  readonly issuer: string;
+  /** A hash of the issuer, tenant, agent and user. Tasks belong to it. */
+  readonly owner: string;
   /** Hashes of the other names that a token has for its subject, such as an email address. */
   readonly aliases?: readonly string[] | undefined;
   /** Set when the user's id is one that the provider uses for the console alone. */
   readonly pairwise?: true | undefined;
   /** Set when the user's id is one that the provider uses for this API alone. */
   readonly idPerApi?: true | undefined;
+  /** Whether the credential is a token with an `act` claim, which means that an agent acts for someone else. */
   readonly delegated: boolean;
-  /** What a token says of delegation: how many more `hops` it allows, and the Legates that it came `via`. */
+  /** From a delegated token: how many more `hops` it allows, and the Legate servers that it came `via`. */
   readonly delegation?: { readonly hops?: number | undefined; readonly via?: readonly string[] | undefined };
+  /** When the credential stops being valid, in milliseconds since the epoch. */
   readonly expiresAt?: number;
+  /** When the token was issued, in milliseconds since the epoch. */
   readonly issuedAt?: number;
+  /** Identifies the credential for revocation and audit: a key's hash, a token's `jti`, a certificate's thumbprint. */
   readonly credentialId?: string;
+  /** The thumbprint of the key that signed this request. */
   readonly signedBy?: string;
+  /** Set when no credential was presented. Such a session may use only skills that are open to anyone. */
   readonly anonymous?: true;
 }
 

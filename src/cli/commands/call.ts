@@ -15,7 +15,10 @@ const tasks = () => import("../call/tasks.js");
 
 export function addCallCommands(program: Command): void {
   const calling = (name: string, description: string, help: Help) =>
-    command(program, name, description, { exits: REFUSED, ...help }).argument("<url>", "the URL of the agent or its card");
+    command(program, name, description, { exits: REFUSED, ...help }).argument(
+      "<url>",
+      "the URL of the agent or its card",
+    );
 
   const card = calling("card", "show an agent's card", {
     examples: [`card ${URL}`, "card https://orders.example.com --keys orders.jwks.json --json"],

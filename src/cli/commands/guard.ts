@@ -17,12 +17,13 @@ export function addGuardCommands(program: Command): void {
     .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
     .option("--keys <file or url>", "verify the card's signature with this JWK set (default: not verified)")
     .option("--origins <origin>", "another origin that the card and files may point to (repeatable)", repeated)
-    .option(
-      "--protocol <version>",
-      `use only A2A ${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`,
-    )
+    .option("--protocol <version>", `use only A2A ${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`)
     .option("--plaintext", "allow plain HTTP to hosts other than loopback")
-    .option("--output-modes <type>", "a media type that the agent may return, instead of its card's (repeatable)", repeated)
+    .option(
+      "--output-modes <type>",
+      "a media type that the agent may return, instead of its card's (repeatable)",
+      repeated,
+    )
     .option("--answers-by-context", "treat a message with a contextId and no taskId as an answer in that context")
     .option("--name <name>", "the name to store the agent's tasks under (default: a hash of the URL)")
     .option("-l, --listen <host:port>", "the HTTP address to listen on (default: the configuration's)")

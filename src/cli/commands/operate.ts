@@ -19,8 +19,8 @@ function addApprovals(approvals: Command): void {
       .option("--url <url>", "the server (default: the configuration's)")
       .option("-t, --token <token>", "an approver's credential (default: $LEGATE_TOKEN, or the local approver key)");
 
-  asking("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(async (options) =>
-    (await code()).list(options),
+  asking("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(
+    async (options) => (await code()).list(options),
   );
   asking("approve", "approve an effect", "approvals approve ID --url https://orders.example.com")
     .argument("<id>", "the approval's id")
@@ -72,9 +72,10 @@ function addGate(gate: Command): void {
   scoped(gate, "switch-off", "reject all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })
     .argument("<skill>", "the skill's id")
     .action(async (skill, options) => (await code()).stop({ kind: "skill", skill }, options));
-  scoped(gate, "list", "list the active blocks, revocations and switched-off skills", { examples: ["gate list"], json: LINES }).action(async (options) =>
-    (await code()).list(options),
-  );
+  scoped(gate, "list", "list the active blocks, revocations and switched-off skills", {
+    examples: ["gate list"],
+    json: LINES,
+  }).action(async (options) => (await code()).list(options));
   command(gate, "lift", "undo a block, a revocation or a switch-off", { examples: ["gate lift ID"] })
     .argument("<id>", "the control's id")
     .action(async (id, options) => (await code()).lift(id, options));

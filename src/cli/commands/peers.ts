@@ -25,10 +25,7 @@ export function addPeersCommands(program: Command): void {
     .option("--trust <level>", "internal, partner or external (default: external)")
     .option("--skills <ids...>", "allow calls to these skills only")
     .option("--origins <urls...>", "other origins that the card may point to")
-    .option(
-      "--protocols <versions...>",
-      `the A2A versions to allow (default: ${PROTOCOL_VERSIONS.join(" and ")})`,
-    )
+    .option("--protocols <versions...>", `the A2A versions to allow (default: ${PROTOCOL_VERSIONS.join(" and ")})`)
     .option("--no-redelegate", "forbid the peer to delegate further")
     .option("--plaintext", "allow plain HTTP to hosts other than loopback")
     .option("--replace", "replace an existing peer of this name")

@@ -46,10 +46,15 @@ const judging = (declared: Command) =>
   declared.option("-a, --agent-file <file>", "the agent, for its skills (default: agent.ts, if there is one)");
 
 function addToken(token: Command): void {
-  const explain = deploymentCommand(token, "explain", "read a token from standard input, and show its caller or why it is rejected", {
-    examples: ["token explain < token.jwt", 'echo "$TOKEN" | legate token explain --config production.yaml'],
-    exits: { 0: "the token is accepted", 4: "the token is rejected" },
-  });
+  const explain = deploymentCommand(
+    token,
+    "explain",
+    "read a token from standard input, and show its caller or why it is rejected",
+    {
+      examples: ["token explain < token.jwt", 'echo "$TOKEN" | legate token explain --config production.yaml'],
+      exits: { 0: "the token is accepted", 4: "the token is rejected" },
+    },
+  );
   judging(explain).action(async (options) => (await import("../token/explain.js")).explain(options));
 }
 

@@ -23,7 +23,8 @@ export const run = (folder: string, options: Options & { withSecret?: true }) =>
       options,
       { folder, ...copied, secret: { included: secret !== undefined, fingerprint: deployment.secret.fingerprint } },
       `Copied ${count(copied.tasks, "task")} and ${count(copied.files, "file")} to ${folder}.`,
-      copied.filesGone > 0 && `${count(copied.filesGone, "file")} could not be copied, having been deleted during the backup.`,
+      copied.filesGone > 0 &&
+        `${count(copied.filesGone, "file")} could not be copied, having been deleted during the backup.`,
       secret
         ? "It holds the secret, so whoever can read it can open every stored key, credential and file."
         : `It cannot be restored without the secret, which it does not hold. Keep a copy of ${source} somewhere else.`,

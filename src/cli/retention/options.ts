@@ -20,7 +20,8 @@ const selecting = z.object({
 
 export function subjectOf(options: Selecting): Subject {
   const { task, tenant, user, issuer } = checked(selecting, options);
-  if (task && (tenant ?? user ?? issuer)) throw new UsageError("--task cannot be combined with --tenant, --user or --issuer");
+  if (task && (tenant ?? user ?? issuer))
+    throw new UsageError("--task cannot be combined with --tenant, --user or --issuer");
   if (task) return { kind: "task", task };
   if (issuer && !user) throw new UsageError("--issuer needs --user");
   if (tenant) return user ? { kind: "user", tenant, user, issuer } : { kind: "tenant", tenant };
