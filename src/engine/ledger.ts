@@ -3,7 +3,7 @@ import type { Change } from "../store/database.js";
 import type { AuditedWrite, Committer } from "../store/group-commit.js";
 import type { Store } from "../store/store.js";
 import type { Entry, TaskRecord } from "../store/task-record.js";
-import { appendLog, putTask } from "../store/task-rows.js";
+import { appendLog, putChangedColumns, putTask } from "../store/task-rows.js";
 import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
 import { isUnavailable, taskNotFound } from "./errors.js";
@@ -131,7 +131,8 @@ class Cell implements Committer {
     try {
       const log = appendLog(this.commit.task, entries, now);
       if (task.webhooks) log.push(...this.options.push.outbox(this.commit, now));
-      this.put = putTask(this.commit.task);
+      const { reindexesUnchanged } = this.options.store.database;
+      this.put = reindexesUnchanged ? putChangedColumns(this.commit.task, this.task) : putTask(this.commit.task);
       this.audit = audit;
       return { changes: [this.put, ...changes, ...log], audit };
     } catch (error) {

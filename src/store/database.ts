@@ -45,6 +45,8 @@ export interface Database {
   /** The database's own time in milliseconds since the epoch, as an SQL expression. */
   readonly now: Sql;
   readonly signals: Signals;
+  /** Whether an UPDATE rewrites the index entries of every column that it names, even one whose value is the same. */
+  readonly reindexesUnchanged?: boolean | undefined;
   /** Absent where no other process could take a lease over. */
   readonly leaseKeeper?: LeaseKeeper | undefined;
   /** Kept by `openDatabase`, around the driver. */

@@ -40,6 +40,7 @@ function watched(driver: Database, health: StoreHealth): Database {
     now: driver.now,
     signals: driver.signals,
     leaseKeeper: driver.leaseKeeper,
+    reindexesUnchanged: driver.reindexesUnchanged,
     health,
     read: <Row>(query: Sql) => driver.read<Row>(query).catch(noticed),
     async commit(batch) {

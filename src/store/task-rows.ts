@@ -16,6 +16,9 @@ const CHANGING = {
 
 const UPDATE_TASK: Statement = { kind: "advance", table: "tasks", key: ["id"], columns: CHANGING };
 
+/** Names no indexed column. */
+const UPDATE_RECORD: Statement = { ...UPDATE_TASK, columns: { id: "text", version: "integer", record: "text" } };
+
 const INSERT_TASK: Statement = {
   kind: "insert",
   table: "tasks",
@@ -57,6 +60,18 @@ export function putTask(task: TaskRecord): Change {
   const { agent, major, skill, contextId, turn = 0 } = task;
   values.push(principal.owner, principal.caller.tenant, agent, major, skill, asKey(contextId), turn);
   return { statement: INSERT_TASK, values };
+}
+
+/** Like `putTask`, but leaves out the indexed columns if they are the same as in the stored record, as after a step. */
+export function putChangedColumns(task: TaskRecord, stored: TaskRecord): Change {
+  const same =
+    stored.version > 0 &&
+    task.state === stored.state &&
+    task.outcome === stored.outcome &&
+    task.updatedAt === stored.updatedAt &&
+    task.node === stored.node &&
+    task.dueAt === stored.dueAt;
+  return same ? { statement: UPDATE_RECORD, values: [task.id, task.version, JSON.stringify(task)] } : putTask(task);
 }
 
 /** A reader takes whole rows, so this bounds what it holds. */

@@ -1,11 +1,13 @@
-import type { Slot } from "../../store/journal.js";
+import type { JournalEntry, Slot } from "../../store/journal.js";
 import { type StepResult, slots } from "../machine/slots.js";
-import { withNewResult } from "../machine/step.js";
+import { type Transition, withNewResult } from "../machine/step.js";
 import type { Call } from "../run/call.js";
 import { storedFailure } from "../run/failure.js";
 import { Halt, markAsAbort } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { readValue } from "../values.js";
+
+const noteNewResult: Transition = (task) => (task.restored ? { task: withNewResult(task) } : undefined);
 
 export function step<T>(run: Run, call: Call, code: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T> {
   const context = {
@@ -27,33 +29,32 @@ export async function storedCall<T>(
   code: () => T | Promise<T>,
 ): Promise<T> {
   const { calls, journal } = run;
+  /** The error as it was thrown, for the log. */
   let thrown: unknown;
 
-  async function attempt(): Promise<StepResult> {
-    let result: T;
-    try {
-      result = await run.scope.inCall(call.label, code, run.engine.trace);
-    } catch (error) {
-      if (error instanceof Halt) throw error;
-      // An error that an abort caused says nothing about the step, so a later run must not find it stored.
-      if (run.cancellation.aborted) {
-        markAsAbort(error);
-        throw error;
-      }
-      thrown = error;
-      return { error: run.secrets.storeError(error) };
-    }
+  function storeResult(result: T): Promise<JournalEntry<StepResult>> {
     const stored = calls.storable(result, `The result of ${call.label}`);
     if (typeof stored === "string") throw run.authoringError(stored);
-    return stored;
+    return journal.put(slot, stored, noteNewResult);
+  }
+
+  function storeError(error: unknown): Promise<JournalEntry<StepResult>> {
+    if (error instanceof Halt) throw error;
+    // An error that an abort caused says nothing about the step, so a later run must not find it stored.
+    if (run.cancellation.aborted) {
+      markAsAbort(error);
+      throw error;
+    }
+    thrown = error;
+    return journal.put(slot, { error: run.secrets.storeError(error) }, noteNewResult);
   }
 
   let entry = journal.get(slot);
   if (!entry) {
     const begun = run.is("stopping");
     if (begun) await calls.whenNeeded();
-    const store = async () => journal.put(slot, await attempt(), (task) => ({ task: withNewResult(task) }));
-    entry = await calls.perform("read", store, { begun });
+    const attempt = () => run.scope.inCall(call.label, code, run.engine.trace).then(storeResult, storeError);
+    entry = await calls.perform("read", attempt, { begun });
   }
   await calls.deliver(entry);
   if (entry.value.error) throw storedFailure(entry.value.error, thrown);

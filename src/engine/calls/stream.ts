@@ -24,8 +24,9 @@ export function stream(
     const pipes: CallPromise<void>[] = [];
     const emit = (chunk: string | TextSource) => {
       if (typeof chunk === "string") return handled(writer.write(chunk));
-      pipes.push(CallPromise.following(writer.pipe(chunk)));
-      return pipes.at(-1) as Promise<void>;
+      const pipe = new CallPromise<void>((resolve, reject) => writer.pipe(chunk).then(resolve, reject));
+      pipes.push(pipe.markHandled());
+      return pipe;
     };
     let result = await source({ signal: run.cancellation.signal, emit });
     // A source that nothing awaited must finish too, or its failure would pass for a whole answer.

@@ -20,16 +20,16 @@ export class CallPromise<T> extends Promise<T> {
     });
   }
 
-  private constructor(source: Promise<T>, wantedAgain: () => void) {
-    super((resolve, reject) => source.then(resolve, reject));
+  /** `wantedAgain` is called when the handler uses the promise again after it has lost a race. */
+  constructor(executor: ConstructorParameters<typeof Promise<T>>[0], wantedAgain: () => void = () => {}) {
+    super(executor);
     this.#wantedAgain = wantedAgain;
   }
 
-  /** Its rejection never ends the process. `wantedAgain` is called when the handler comes back to it after it lost. */
-  static following<T>(call: Promise<T>, wantedAgain: () => void = () => {}): CallPromise<T> {
-    const promise = new CallPromise(call, wantedAgain);
-    promise.#listen(undefined, () => {});
-    return promise;
+  /** Keeps a rejection from being reported as unhandled, without counting as a use of the promise. */
+  markHandled(): this {
+    this.#listen(undefined, () => {});
+    return this;
   }
 
   /** Whether anything has awaited it, or given it a callback. */
@@ -54,7 +54,7 @@ export class CallPromise<T> extends Promise<T> {
     const races = this.#awaits > 0 && isResolver(resolved) && isResolver(rejected);
     if (races) this.#awaits--;
     const source = races ? this.#listen(spending(resolved), spending(rejected)) : this.#listen(resolved, rejected);
-    const next = new CallPromise(source, this.#wantedAgain);
+    const next = new CallPromise<A | B>((resolve, reject) => source.then(resolve, reject), this.#wantedAgain);
     this.#listeners = this.#listeners.filter((listener) => !isDecided(listener));
     this.#listeners.push({ resolvers: races ? [resolved, rejected] : [], next });
     return next;

@@ -32,8 +32,9 @@ export class Call {
   /** What the handler holds. */
   readonly promise: CallPromise<unknown>;
   resolve!: (value: unknown) => void;
-  reject!: (error: unknown) => void;
+  private rejectPromise!: (error: unknown) => void;
   private wakers: (() => void)[] = [];
+  private cachedLabel: string | undefined;
 
   constructor(
     readonly kind: CallKind,
@@ -41,17 +42,26 @@ export class Call {
     /** The branch of a `task.race` in which it was made. */
     readonly branch: Branch | undefined,
   ) {
-    const result = new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
-    });
-    this.promise = CallPromise.following(result, () => {
-      for (const wake of this.wakers.splice(0)) wake();
-    });
+    this.promise = new CallPromise(
+      (resolve, reject) => {
+        this.resolve = resolve;
+        this.rejectPromise = reject;
+      },
+      () => {
+        for (const wake of this.wakers.splice(0)) wake();
+      },
+    );
+  }
+
+  /** The handler may await a call late or never, and that must not end the process. */
+  reject(error: unknown): void {
+    this.promise.markHandled();
+    this.rejectPromise(error);
   }
 
   get label(): string {
-    return labelOf(this.kind, this.name);
+    this.cachedLabel ??= labelOf(this.kind, this.name);
+    return this.cachedLabel;
   }
 
   get lost(): boolean {

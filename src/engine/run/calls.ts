@@ -93,14 +93,20 @@ export class Calls {
     this.unsettled ??= new Set();
     if (!wait) this.unsettled.add(call);
     if (run.over) return call.promise as Promise<T>;
-    const settle = <V>(how: (value: V) => void, value: V) => {
+    const succeed = (value: T) => {
       this.unsettled?.delete(call);
-      how(value);
+      call.resolve(value);
     };
-    body(call).then(
-      (value) => settle(call.resolve, value),
-      (error) => error instanceof Halt || settle(call.reject, error),
-    );
+    const fail = (error: unknown) => {
+      if (error instanceof Halt) return;
+      this.unsettled?.delete(call);
+      call.reject(error);
+    };
+    try {
+      body(call).then(succeed, fail);
+    } catch (error) {
+      fail(error);
+    }
     return call.promise as Promise<T>;
   }
 

@@ -115,9 +115,9 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   #call<T>(kind: CallKind, name: string, body: (call: Call) => Promise<T>): Promise<T> {
     const { calls } = this.#run;
-    return calls.start(kind, name, async (call) => {
+    return calls.start(kind, name, (call) => {
       calls.declare(kind, name);
-      return await body(call);
+      return body(call);
     });
   }
 }

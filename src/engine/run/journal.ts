@@ -4,6 +4,7 @@ import { needsAttention } from "../machine/effects.js";
 import { type EffectState, isTimedOut, nameIn, slots } from "../machine/slots.js";
 import { andThen, journaled, type Transition } from "../machine/step.js";
 import { labelOf } from "./call.js";
+import { write } from "./fence.js";
 import { handled } from "./halt.js";
 import type { Run } from "./run.js";
 
@@ -110,14 +111,16 @@ export class Journal {
   /** Stores a result, in one commit with `before`. */
   async put<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): Promise<JournalEntry<T>> {
     const entry = { order: 0, value };
-    await this.run
-      .commit((task, now) => {
-        const first = before?.(task, now) ?? { task };
-        const step = andThen(first, journaled(first.task, slot, value));
-        entry.order = step.task.journaled as number;
-        return step;
-      })
-      .catch((error) => Promise.reject(this.run.fault(error)));
+    try {
+      await write(this.run, (task, now) => {
+        const first = before?.(task, now);
+        const stored = journaled(first?.task ?? task, slot, value);
+        entry.order = stored.task.journaled as number;
+        return first ? andThen(first, stored) : stored;
+      });
+    } catch (error) {
+      throw this.run.fault(error);
+    }
     this.set(slot, entry);
     return entry;
   }

@@ -20,6 +20,7 @@ export class SqliteDatabase implements Database {
   readonly now = raw("CAST(unixepoch('subsec') * 1000 AS INTEGER)");
   /** There is no other node to tell. */
   readonly signals: Signals = { publish() {}, subscribe() {} };
+  readonly reindexesUnchanged = true;
   private readonly prepare: (text: string) => Prepared;
   private readonly flatten = flattener();
   private readonly apply: (batch: FlatBatch) => Applied;
