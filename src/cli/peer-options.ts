@@ -1,4 +1,4 @@
-import { readConfigFile } from "../config/file.js";
+import { readConfigFile } from "../config/yaml.js";
 
 /** The options that `hostedPeerOptions` declares. */
 export interface HostedPeerOptions {

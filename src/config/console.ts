@@ -30,8 +30,8 @@ const oidc = (path: PathSchema) =>
 
 export type OidcConfig = z.output<ReturnType<typeof oidc>>;
 
-export const consoleKeys = (path: PathSchema) => ({
-  console: z
+export const consoleSchema = (path: PathSchema) =>
+  z
     .strictObject({
       enabled: flag.default(true),
       oidc: oidc(path).optional(),
@@ -46,5 +46,4 @@ export const consoleKeys = (path: PathSchema) => ({
       /** Names that a proxy puts in the Host header, beside that of `publicUrl`. */
       hosts: z.array(text.toLowerCase()).default([]),
     })
-    .prefault({}),
-});
+    .prefault({});

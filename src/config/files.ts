@@ -57,8 +57,8 @@ const s3Schema = (path: PathSchema) =>
       region: s3.region ?? REGION_IN_HOST.exec(new URL(s3.url).hostname)?.[1] ?? "us-east-1",
     }));
 
-export const filesKeys = (path: PathSchema) => ({
-  files: z
+export const filesSchema = (path: PathSchema) =>
+  z
     .strictObject({
       /** With neither of these, files are kept beside a SQLite store, or inside a PostgreSQL one. */
       folder: path.optional(),
@@ -75,5 +75,4 @@ export const filesKeys = (path: PathSchema) => ({
       path: ["maxBytes"],
       error: "must be 64GiB or less with s3",
     })
-    .prefault({}),
-});
+    .prefault({});

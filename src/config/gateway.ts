@@ -2,7 +2,7 @@ import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { SCOPE } from "../gate/identity/sessions.js";
 import { peerName } from "./peers.js";
-import { flag, interval, type PathSchema, positive, text } from "./values.js";
+import { flag, interval, positive, text } from "./values.js";
 
 const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).default([]);
 const modes = z
@@ -22,11 +22,9 @@ const entry = z.strictObject({
 });
 
 /** The peers to stand in front of, by name. A name with nothing after it takes the defaults. */
-export const gatewayKeys = (_path: PathSchema) => ({
-  gateway: z
-    .record(
-      peerName,
-      z.preprocess((value: z.input<typeof entry> | null) => value ?? {}, entry),
-    )
-    .default({}),
-});
+export const gatewaySchema = z
+  .record(
+    peerName,
+    z.preprocess((value: z.input<typeof entry> | null) => value ?? {}, entry),
+  )
+  .default({});

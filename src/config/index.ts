@@ -1,34 +1,30 @@
+/** The schema of the whole configuration, put together from its sections. */
+import type { Logger } from "pino";
 import { z } from "zod";
-import { approvalsSchema } from "./approvals.js";
 import { authSchema } from "./auth.js";
-import { cardSchema, protocolsSchema } from "./card.js";
-import { clusterSchema } from "./cluster.js";
-import { consoleKeys } from "./console.js";
-import { corsSchema } from "./cors.js";
-import { deadlinesSchema } from "./deadlines.js";
-import { egressSchema } from "./egress.js";
+import { consoleSchema } from "./console.js";
 import { ConfigError, problemsOf, wording } from "./errors.js";
-import { filesKeys } from "./files.js";
-import { gateKeys } from "./gate.js";
-import { gatewayKeys } from "./gateway.js";
-import { limitsSchema } from "./limits.js";
+import { filesSchema } from "./files.js";
+import { gatewaySchema } from "./gateway.js";
+import { clusterSchema, deadlinesSchema, limitsSchema, pushSchema } from "./limits.js";
 import { exposureProblems, listenerKeys } from "./listeners.js";
-import { loggerSchema, logSchema } from "./log.js";
-import { mcpKeys } from "./mcp.js";
+import { mcpSchema } from "./mcp.js";
 import { oauthSchema } from "./oauth.js";
 import { peersKeys } from "./peers.js";
-import { pushKeys } from "./push.js";
-import { retentionKeys } from "./retention.js";
-import { secretSchema } from "./secret.js";
-import { storeSchema } from "./store.js";
-import { streamsSchema } from "./streams.js";
-import { telemetryKeys } from "./telemetry.js";
-import { type PathSchema, pathIn } from "./values.js";
+import { policySchema } from "./policy.js";
+import { cardSchema, corsSchema, egressSchema, protocolsSchema, streamsSchema } from "./protocol.js";
+import { quotasSchema } from "./quotas.js";
+import { retentionSchema } from "./retention.js";
+import type { ServerConfig } from "./server-config.js";
+import { secretSchema, storeSchema } from "./store.js";
+import { loggerSchema, logSchema, telemetrySchema } from "./telemetry.js";
+import { flag, type PathSchema, pathIn, text } from "./values.js";
 
-export { type Address, formatAddress } from "./address.js";
 export { ConfigError } from "./errors.js";
+export { type Address, formatAddress } from "./listeners.js";
+export type { ServerConfig } from "./server-config.js";
 
-// Each section also accepts its own output unchanged, so a parsed configuration can be amended and parsed again.
+// Each section also accepts its own output, so a parsed configuration can be changed and parsed again.
 export const configSchema = (path: PathSchema) =>
   z.strictObject({
     ...listenerKeys(path),
@@ -45,26 +41,43 @@ export const configSchema = (path: PathSchema) =>
     limits: limitsSchema,
     deadlines: deadlinesSchema,
     cluster: clusterSchema,
-    approvals: approvalsSchema,
+    approvals: z.strictObject({ clients: z.array(text).default([]) }).prefault({}),
     oauth: oauthSchema(path),
-    ...gateKeys(path),
+    environment: z
+      .string()
+      .regex(/^[a-z][a-z0-9-]{0,31}$/, "must be a short name in lower case, such as production")
+      .default("development"),
+    policy: policySchema(path),
+    quotas: quotasSchema,
+    audit: z.strictObject({ reads: flag.prefault(false) }).prefault({}),
     ...peersKeys(path),
-    ...gatewayKeys(path),
-    ...mcpKeys(path),
-    ...telemetryKeys(path),
-    ...consoleKeys(path),
-    ...retentionKeys(path),
-    ...filesKeys(path),
-    ...pushKeys(path),
+    gateway: gatewaySchema,
+    mcp: mcpSchema(path),
+    telemetry: telemetrySchema,
+    console: consoleSchema(path),
+    retention: retentionSchema,
+    files: filesSchema(path),
+    push: pushSchema,
   });
 
-/** What `serve` takes: the keys of legate.yaml, all of them optional. */
-export type ServerConfig = z.input<ReturnType<typeof configSchema>>;
-
-/** A checked configuration with every default filled in: times in milliseconds, sizes in bytes, absolute paths. */
+/** A validated configuration with every default filled in: times in milliseconds, sizes in bytes, absolute paths. */
 export type Config = z.output<ReturnType<typeof configSchema>>;
 
-/** Checks a configuration, or throws a ConfigError. Relative paths start from `directory`. */
+type SchemaInput = z.input<ReturnType<typeof configSchema>>;
+type KeyPaths<T> = T extends Logger | Date | ((...args: never) => unknown) | string | number | boolean
+  ? never
+  : T extends readonly (infer Item)[]
+    ? KeyPaths<Item>
+    : { [Key in keyof T & string]: Key | `${Key}.${KeyPaths<T[Key]>}` }[keyof T & string];
+type Assert<_Subset extends Superset, Superset> = true;
+
+/** Fails to compile unless `ServerConfig` has the same keys as the schema, and values that the schema takes. */
+export type ServerConfigAgrees = Assert<ServerConfig, SchemaInput> &
+  Assert<Config, ServerConfig> &
+  Assert<KeyPaths<SchemaInput | Config>, KeyPaths<ServerConfig>> &
+  Assert<KeyPaths<ServerConfig>, KeyPaths<SchemaInput | Config>>;
+
+/** Validates a configuration, or throws a ConfigError. Relative paths are resolved against `directory`. */
 export function parseConfig(input: unknown = {}, { directory = process.cwd() }: { directory?: string } = {}): Config {
   // Compiling a schema costs more than it saves when it runs once.
   const result = configSchema(pathIn(directory)).safeParse(input, { error: wording, jitless: true });

@@ -1,5 +1,6 @@
+/** The keys that set sizes, counts and timeouts. */
 import { z } from "zod";
-import { integer, positive, size } from "./values.js";
+import { duration, flag, integer, interval, positive, size } from "./values.js";
 
 const bytes = positive(size);
 const count = positive(integer);
@@ -28,5 +29,44 @@ export const limitsSchema = z
     running: count.prefault(10_000),
     /** The input and journals of running tasks, once parsed. By default, a sixteenth of the heap's limit. */
     runningBytes: bytes.optional(),
+  })
+  .prefault({});
+
+export const deadlinesSchema = z
+  .strictObject({
+    running: positive(interval).prefault("15m"),
+    waiting: positive(duration).prefault("7d"),
+    approval: positive(duration).prefault("24h"),
+    /** How long a stopping server waits for running handlers. */
+    drain: interval.prefault("25s"),
+  })
+  .prefault({});
+
+export const clusterSchema = z
+  .strictObject({
+    /** How long a silent node keeps its tasks. */
+    lease: positive(interval).prefault("10s"),
+    /** How often a node looks for work that nothing told it about. */
+    poll: positive(interval).prefault("1s"),
+  })
+  .prefault({});
+
+export const pushSchema = z
+  .strictObject({
+    /** Whether serving nodes deliver. Otherwise `legate push deliver` does. */
+    deliver: flag.default(true),
+    /** Whether a receiver outside `egress.allow` must echo a challenge. */
+    challenge: flag.default(true),
+    perTask: positive(integer).prefault(10),
+    timeout: positive(interval).prefault("10s"),
+    /** The wait after a first failure. It doubles up to `maxBackoff`. */
+    backoff: positive(interval).prefault("1s"),
+    maxBackoff: positive(interval).prefault("10m"),
+    giveUpAfter: positive(interval).prefault("24h"),
+    /** Requests a second from one process to one origin: any origin, and one in `egress.allow`. */
+    rate: positive(integer).prefault(100),
+    listedRate: positive(integer).prefault(20_000),
+    /** Webhooks of one origin that one process works on at a time. */
+    concurrency: positive(integer).prefault(128),
   })
   .prefault({});

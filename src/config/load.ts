@@ -14,7 +14,7 @@ export async function loadConfig(
   path: string,
   { overrides = {}, env = process.env }: LoadOptions = {},
 ): Promise<Config> {
-  const { readConfigFile } = await import("./file.js");
+  const { readConfigFile } = await import("./yaml.js");
   const { values, locate } = await readConfigFile(path, env);
   try {
     const config = parseConfig({ ...values, ...overrides }, { directory: dirname(path) });

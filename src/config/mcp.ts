@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { isLoopback } from "../egress/addresses.js";
-import type { ServerDefinition } from "./mcp-definition.js";
 import { flag, interval, type PathSchema, positive, size, text } from "./values.js";
 
 const named = <Entry extends z.ZodType>(name: RegExp, expected: string, entry: Entry) =>
@@ -14,25 +13,29 @@ const terms = z.preprocess(
 
 const headerValue = z.string().regex(/^[\x20-\x7e]+$/, "must be printable ASCII");
 
+const serverKeys = (path: PathSchema) =>
+  z.strictObject({
+    command: text.optional(),
+    args: z.array(z.string()).default([]),
+    env: named(/^\w+$/, "is not a variable's name", z.string()).default({}),
+    cwd: path.prefault("."),
+    url: z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true }).optional(),
+    bearer: headerValue.min(8, "must be 8 or more characters").optional(),
+    headers: named(/^[\w-]+$/, "is not a header's name", headerValue).default({}),
+    plaintext: flag.default(false),
+    timeout: positive(interval).prefault("30s"),
+    maxResult: positive(size).prefault("1MiB"),
+    tools: named(/^\S{1,128}$/, "is not a tool's name", terms),
+  });
+
+/** An MCP server, which has either a `command` or a `url`. */
+export type ServerDefinition = z.output<ReturnType<typeof serverKeys>>;
+
 const server = (path: PathSchema) =>
-  z
-    .strictObject({
-      command: text.optional(),
-      args: z.array(z.string()).default([]),
-      env: named(/^\w+$/, "is not a variable's name", z.string()).default({}),
-      cwd: path.prefault("."),
-      url: z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true }).optional(),
-      bearer: headerValue.min(8, "must be 8 or more characters").optional(),
-      headers: named(/^[\w-]+$/, "is not a header's name", headerValue).default({}),
-      plaintext: flag.default(false),
-      timeout: positive(interval).prefault("30s"),
-      maxResult: positive(size).prefault("1MiB"),
-      tools: named(/^\S{1,128}$/, "is not a tool's name", terms),
-    })
-    .superRefine((definition, context) => {
-      const [key, message] = problemOf(definition) ?? [];
-      if (key) context.addIssue({ code: "custom", path: [key], message });
-    });
+  serverKeys(path).superRefine((definition, context) => {
+    const [key, message] = problemOf(definition) ?? [];
+    if (key) context.addIssue({ code: "custom", path: [key], message });
+  });
 
 function problemOf(definition: ServerDefinition): [key: string, message: string] | undefined {
   const { command, args, env, url, bearer, headers, plaintext } = definition;
@@ -51,8 +54,8 @@ function problemOf(definition: ServerDefinition): [key: string, message: string]
   return undefined;
 }
 
-export const mcpKeys = (path: PathSchema) => ({
-  mcp: z
+export const mcpSchema = (path: PathSchema) =>
+  z
     .strictObject({
       // No dot, since one separates it from the tool's name.
       servers: named(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, '_' and '-'", server(path)).default({}),
@@ -60,5 +63,4 @@ export const mcpKeys = (path: PathSchema) => ({
       // Below the minute after which MCP clients give up, so that a caller always learns its task's id.
       wait: interval.prefault("25s"),
     })
-    .prefault({}),
-});
+    .prefault({});

@@ -5,8 +5,8 @@ import { isUrl } from "../gate/identity/key-sets.js";
 import { MAX_CHAIN, NAME, SCOPE, TENANT } from "../gate/identity/sessions.js";
 import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../peers/definition.js";
 import { keySource } from "./auth-values.js";
-import { versionsSchema } from "./card.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
+import { versionsSchema } from "./protocol.js";
 import { flag, integer, interval, type PathSchema, positive, size, text } from "./values.js";
 
 const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Key } from "../keys/key.js";
 import { isObject } from "../protocol/values.js";
 import type { StoreLocation } from "../store/open.js";
 import type { PasswordProvider } from "../store/postgres/location.js";
@@ -40,3 +41,17 @@ export const storeSchema = (path: PathSchema) =>
       return z.NEVER;
     })
     .prefault("sqlite:.legate/legate.db");
+
+/** What unlocks the store's root key. It stays text, and no message quotes it. */
+export const secretSchema = z
+  .string()
+  .optional()
+  .transform((value, context) => {
+    const secret = value ?? process.env.LEGATE_SECRET;
+    try {
+      if (secret !== undefined) Key.parseList(secret, value === undefined ? "LEGATE_SECRET" : "it");
+    } catch (error) {
+      context.addIssue((error as Error).message);
+    }
+    return secret;
+  });

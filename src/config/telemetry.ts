@@ -1,7 +1,7 @@
+import type { Logger } from "pino";
 import { z } from "zod";
 import { isLoopback } from "../egress/addresses.js";
-import { httpUrl } from "./address.js";
-import { flag, interval, type PathSchema, positive, text } from "./values.js";
+import { flag, httpUrl, interval, positive, text } from "./values.js";
 
 const printable = z.string().regex(/^[\x20-\x7e]+$/, "must be printable ASCII");
 const FRACTION = "must be a number from 0 to 1";
@@ -38,8 +38,17 @@ const metrics = z
   )
   .refine((given) => given.public === (given.token === undefined), EXPOSURE);
 
-export const telemetryKeys = (_path: PathSchema) => ({
-  telemetry: z
-    .strictObject({ traces: flag.optional(), otlp: otlp.optional(), metrics: metrics.optional() })
-    .prefault({}),
-});
+export const telemetrySchema = z
+  .strictObject({ traces: flag.optional(), otlp: otlp.optional(), metrics: metrics.optional() })
+  .prefault({});
+
+export const logSchema = z
+  .strictObject({ level: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info") })
+  .prefault({});
+
+export const loggerSchema = z
+  .custom<Logger>(
+    (value) => typeof (value as Partial<Logger> | null)?.child === "function",
+    "must be a pino logger, which only a program can pass; in a file, set log.level",
+  )
+  .optional();

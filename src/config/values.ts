@@ -61,6 +61,14 @@ export const timestamp = z
 /** A string with something in it. */
 export const text = z.string().min(1, "must not be empty");
 
+/** An http or https URL with no credentials, query or fragment. */
+export const httpUrl = z.string().transform((value, context) => {
+  const url = URL.parse(value);
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) return url;
+  context.addIssue("must be an http:// or https:// URL with no credentials, query or fragment");
+  return z.NEVER;
+});
+
 /** The schema of a path, which is made absolute against `directory`. */
 export const pathIn = (directory: string) => text.transform((value) => resolve(directory, value));
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, type Tool as Listed, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
-import { IDEMPOTENCY_KEY, type ServerDefinition } from "../config/mcp-definition.js";
+import type { ServerDefinition } from "../config/mcp.js";
 import type { ToolContext, ToolReply } from "../engine/ports.js";
+import { IDEMPOTENCY_KEY } from "./meta.js";
 import { replyOf, replyOfError, unsent } from "./replies.js";
 import { closeTransport, RateLimited, type Surroundings, transportTo } from "./transports.js";
 

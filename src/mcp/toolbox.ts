@@ -1,7 +1,7 @@
 import type { Agent } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
 import { allSkills } from "../agent/versions.js";
-import type { ServerDefinition } from "../config/mcp-definition.js";
+import type { ServerDefinition } from "../config/mcp.js";
 import { exceeds } from "../engine/delegation/delegate.js";
 import type { Tool } from "../engine/ports.js";
 import type { ToolServer } from "./tool-server.js";

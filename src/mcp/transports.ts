@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprot
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Logger } from "pino";
 import { retryAfter } from "../client/http-times.js";
-import type { ServerDefinition } from "../config/mcp-definition.js";
+import type { ServerDefinition } from "../config/mcp.js";
 import type { Egress, FetchOptions } from "../egress/index.js";
 
 export interface Surroundings {

@@ -5,7 +5,6 @@ import { check } from "../agent/input.js";
 import { Admission } from "../bindings/admission.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import type { RouteRequest } from "../bindings/routes.js";
-import { IDEMPOTENCY_KEY } from "../config/mcp-definition.js";
 import type { EventStream } from "../engine/service.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import { OPERATIONS, type OperationName, type ResponseOf } from "../protocol/operations.js";
@@ -13,6 +12,7 @@ import { withQuestion } from "../protocol/questions.js";
 import { isTerminal } from "../protocol/states.js";
 import type { Message, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import { IDEMPOTENCY_KEY } from "./meta.js";
 import { type Arguments, type Offer, partOf } from "./offers.js";
 import { refusalResult, replyResult, taskResult } from "./results.js";
 

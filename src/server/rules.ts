@@ -33,7 +33,7 @@ export class RuleSource {
     if (!file) return compile(this.config, inSection);
 
     this.stamp = await stampOf(file);
-    const { readConfigFile } = await import("../config/file.js");
+    const { readConfigFile } = await import("../config/yaml.js");
     const { values, locate } = await readConfigFile(file, process.env);
     const whole = "policy" in values;
     if (!whole && this.config.rules.length > 0) {

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent/agent.js";
 import { withPrevious } from "../agent/versions.js";
 import { type Config, parseConfig, type ServerConfig } from "../config/index.js";
@@ -35,10 +34,7 @@ export interface PreviousVersions {
  * Serves an agent at the root, or each of several at `/agents/{name}`. `config` takes the keys of legate.yaml, and
  * the peers under its `gateway` count among the agents: give `[]` to serve those alone.
  */
-export function serve(
-  agents: Agent | readonly Agent[],
-  config: (ServerConfig | Config) & PreviousVersions = {},
-): Promise<Server> {
+export function serve(agents: Agent | readonly Agent[], config: ServerConfig & PreviousVersions = {}): Promise<Server> {
   return startServer(agents, config, {});
 }
 
@@ -47,7 +43,7 @@ type Seams = HostOptions & Pick<DeploymentOptions, "intercept">;
 /** `serve`, with the seams that tests use. */
 export async function startServer(
   agents: Agent | readonly Agent[],
-  { previous, ...input }: (ServerConfig | Config) & PreviousVersions,
+  { previous, ...input }: ServerConfig & PreviousVersions,
   seams: Seams,
 ): Promise<Server> {
   return serveParsed(withPrevious([agents].flat(), previous), parseConfig(input), seams);
@@ -59,8 +55,6 @@ export async function serveParsed(
   config: Config,
   seams: Seams = {},
 ): Promise<Server> {
-  // Requests wait for commits in groups, so V8 can take their objects for long-lived and allocate them all as old.
-  setFlagsFromString("--no-allocation-site-pretenuring");
   const tls = readTls(config);
   return Closers.guard(async (closers) => {
     const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });

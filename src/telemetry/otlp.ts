@@ -1,19 +1,21 @@
 /** The SDK that Legate starts for itself, where it is given a collector. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { context, ProxyTracerProvider, propagation, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { ExportResultCode, W3CTraceContextPropagator } from "@opentelemetry/core";
+import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import {
   BatchSpanProcessor,
   ParentBasedSampler,
+  type ReadableSpan,
   type SpanExporter,
   TraceIdRatioBasedSampler,
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
 import type { Logger } from "pino";
 import type { Egress } from "../egress/index.js";
-import { exportRequest } from "./otlp-json.js";
+import { backoff } from "../timing/backoff.js";
+import { retry } from "../timing/retry.js";
 
 export interface OtlpSettings {
   /** The collector's base URL. */
@@ -26,9 +28,15 @@ export interface OtlpSettings {
   timeout: number;
 }
 
-/** The statuses that OTLP says are worth another try. */
-const TRANSIENT = new Set([429, 502, 503, 504]);
-const RETRY_MS = [250, 1000];
+/** The statuses that OTLP says to retry. */
+const RETRYABLE = new Set([429, 502, 503, 504]);
+const retryDelay = backoff({ base: 500 });
+
+class CollectorError extends Error {
+  constructor(readonly status: number) {
+    super(`The collector answered ${status}`);
+  }
+}
 
 export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egress; log: Logger }) {
   const { endpoint, plaintext, timeout, service, sample } = settings;
@@ -38,26 +46,27 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
   let closing = false;
   let failing = false;
 
-  /** Gives what went wrong, if anything did. */
-  async function post(body: string, tries = 0): Promise<string | undefined> {
-    const reply = await collector.request(url, { method: "POST", headers, body }).catch((error: Error) => error);
-    if (!(reply instanceof Error) && reply.status < 300) return undefined;
-    const transient = reply instanceof Error || TRANSIENT.has(reply.status);
-    if (!transient || closing || tries === RETRY_MS.length)
-      return reply instanceof Error ? reply.message : `The collector answered ${reply.status}`;
-    await sleep(RETRY_MS[tries]);
-    return post(body, tries + 1);
+  async function post(spans: ReadableSpan[]): Promise<void> {
+    const body = JsonTraceSerializer.serializeRequest(spans);
+    const attempt = async () => {
+      const { status } = await collector.request(url, { method: "POST", headers, body });
+      if (status >= 300) throw new CollectorError(status);
+    };
+    const when = (error: unknown) => !closing && (!(error instanceof CollectorError) || RETRYABLE.has(error.status));
+    await retry(attempt, { when, delay: retryDelay, attempts: 3 });
   }
 
   const underWay = new Set<Promise<void>>();
   const exporter: SpanExporter = {
     export(spans, done) {
-      const posting = post(exportRequest(spans)).then((problem) => {
-        if (problem && !failing) log.warn({ problem }, "could not export spans, which are dropped until that works");
-        failing = problem !== undefined;
-        underWay.delete(posting);
-        done({ code: failing ? ExportResultCode.FAILED : ExportResultCode.SUCCESS });
-      });
+      const posting = post(spans)
+        .catch((error: Error) => error.message)
+        .then((problem) => {
+          if (problem && !failing) log.warn({ problem }, "could not export spans, which are dropped until that works");
+          failing = problem !== undefined;
+          underWay.delete(posting);
+          done({ code: failing ? ExportResultCode.FAILED : ExportResultCode.SUCCESS });
+        });
       underWay.add(posting);
     },
     async shutdown() {},

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { EffectClass } from "../agent/effect.js";
 import type { ServerConfig } from "../config/index.js";
-import { IDEMPOTENCY_KEY } from "../config/mcp-definition.js";
 import type { Egress, Outbound } from "../egress/index.js";
+import { IDEMPOTENCY_KEY } from "../mcp/meta.js";
 
 /** Returns the tool's result: text or an object. If it throws, the tool reports an error. An effect has a `key`. */
 export type ToolAnswer = {

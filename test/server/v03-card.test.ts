@@ -2,7 +2,7 @@ import { verifyAgentCardSignature } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { verifyCard } from "legate/client";
 import { expect, test, vi } from "vitest";
-import { protocolsSchema } from "../../src/config/card.js";
+import { protocolsSchema } from "../../src/config/protocol.js";
 import { readCard } from "../../src/protocol/read.js";
 import { createIssuer } from "../support/issuer.js";
 import { BOTH, legate } from "../support/v03.js";

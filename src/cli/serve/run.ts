@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import type { Agent } from "../../agent/index.js";
 import type { Config } from "../../config/index.js";
@@ -32,6 +33,8 @@ export async function serveUntilStopped(
   config: Config,
   { json }: Options = {},
 ): Promise<never> {
+  // Requests wait for commits in groups, so V8 can mistake their objects for long-lived and allocate them as old.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const logger = pino({ level: config.log.level }, process.stderr);
 
   // One handler's unhandled rejection must not stop every other task.
