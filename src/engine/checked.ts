@@ -75,8 +75,6 @@ function isSameJson(value: unknown, json: unknown): boolean {
   const [ours, theirs] = [value, json] as [Record<string, unknown>, Record<string, unknown>];
   if (Array.isArray(json)) return ours.length === json.length && json.every((item, at) => isSameJson(ours[at], item));
   const [keys, expected] = [Object.keys(ours), Object.keys(theirs)];
-  return (
-    keys.length === expected.length &&
-    keys.every((key, at) => key === expected[at] && isSameJson(ours[key], theirs[key]))
-  );
+  if (keys.length !== expected.length) return false;
+  return keys.every((key, at) => key === expected[at] && isSameJson(ours[key], theirs[key]));
 }

@@ -62,7 +62,6 @@ function saidIn(stored: StoredTurn, contextId: string, links: Links): Message[] 
   const { task, entries } = stored;
   const { history = [], artifacts = [] } = taskOf(task, entries, undefined, links);
   const parts = artifacts.flatMap((artifact) => artifact.parts);
-  return parts.length === 0
-    ? history
-    : [...history, inTask(task, { messageId: `${task.id}.result`, role: "ROLE_AGENT", parts })];
+  if (parts.length === 0) return history;
+  return [...history, inTask(task, { messageId: `${task.id}.result`, role: "ROLE_AGENT", parts })];
 }

@@ -32,11 +32,8 @@ export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction
     const problem = `It needs this skill in version ${task.major}.x. Give that version with --previous`;
     return { verdict: "pauses", reason: "version", problem };
   }
-  if (task.replayable && !skill.replayable)
-    return {
-      verdict: "unknown",
-      problem: "The skill is no longer resumable, so its handler cannot be replayed safely",
-    };
+  const problem = "The skill is no longer resumable, so its handler cannot be replayed safely";
+  if (task.replayable && !skill.replayable) return { verdict: "unknown", problem };
   return new DryRun(engine, task, skill).predict();
 }
 
@@ -57,11 +54,7 @@ class DryRun {
       return never();
     };
     // A run asks to be woken whenever it comes to rest short of an effect.
-    const scheduler = {
-      wakeAt: () => {
-        this.lastActive = performance.now();
-      },
-    };
+    const scheduler = { wakeAt: () => this.noteActivity() };
     const noteError = ({ err }: { err?: Error }) => {
       this.error ??= err?.message;
     };
@@ -98,15 +91,17 @@ class DryRun {
       const problem = this.error ? `${paused.problem} with the error: ${this.error}` : paused.problem;
       return { verdict: "pauses", reason: paused.reason, call: paused.call, problem };
     }
-    if (!run.over && (run.is("starting", "handingOver", "suspending", "closing") || !run.queue.isEmpty)) {
-      this.lastActive = performance.now();
-      return undefined;
-    }
+    if (!run.over && (run.is("starting", "handingOver", "suspending", "closing") || !run.queue.isEmpty))
+      return this.noteActivity();
     const isQuiet = run.over || performance.now() - this.lastActive > QUIET_MS;
     const call = run.journal.missed({ owed: run.stopping });
     if (call) return isQuiet ? this.judgeMissed(call) : undefined;
     if (!isQuiet && !this.skipped) return undefined;
     return this.error ? { verdict: "unknown", problem: `The handler failed: ${this.error}` } : CONTINUES;
+  }
+
+  private noteActivity(): undefined {
+    this.lastActive = performance.now();
   }
 
   private judgeMissed(call: string): Prediction {

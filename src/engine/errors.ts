@@ -1,19 +1,16 @@
 import { A2AError } from "../protocol/errors.js";
 
 /** The one answer for a task that does not exist and for a task that is someone else's. */
-export function taskNotFound(): A2AError {
-  return new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
-}
+export const taskNotFound = (): A2AError => new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
 
 /** Whether an error is temporary, such as an outage of the store, so that the same write is worth retrying. */
 export const isUnavailable = (error: unknown): boolean => error instanceof A2AError && error.code === "UNAVAILABLE";
 
+/** The task cannot take this request in its current state. */
+export const unsupported = ({ id }: { id: string }, message: string): A2AError =>
+  new A2AError("UNSUPPORTED_OPERATION", message, { metadata: { taskId: id } });
+
 export function draining(): A2AError {
-  return new A2AError(
-    "UNAVAILABLE",
-    "This node is shutting down. Send the same request again, or subscribe to the task",
-    {
-      headers: { "retry-after": "1" },
-    },
-  );
+  const message = "This node is shutting down. Send the same request again, or subscribe to the task";
+  return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
 }

@@ -6,7 +6,7 @@ import type { Capability } from "../store/work.js";
 import { DutyCycle } from "./isolation/duty-cycle.js";
 import { expire } from "./machine/lease.js";
 import { pause, resume } from "./machine/pause.js";
-import { andThen } from "./machine/step.js";
+import { andThen, type Transition } from "./machine/step.js";
 import type { RunContext } from "./options.js";
 
 const BATCH = 256;
@@ -49,29 +49,23 @@ export class Pauses {
     this.searches.begin();
     const stranded = await store.work.stranded(this.capability, clock.now(), BATCH);
     this.searches.end();
-    const pauseOrEnd = (task: TaskRecord, now: number) => {
-      const problem = `No node serves the skill ${task.skill} in version ${task.major}.x`;
-      const step = expire(task, now) ?? { task };
-      return andThen(step, pause(step.task, now, { reason: "version", problem }, this.engine));
-    };
-    await Promise.all(
-      stranded.map((known) =>
-        ledger.change(known, (task, now) => (task.version === known.version ? pauseOrEnd(task, now) : undefined)),
-      ),
-    );
+    const pauseOrEnd =
+      (known: TaskRecord): Transition =>
+      (task, now) => {
+        if (task.version !== known.version) return undefined;
+        const problem = `No node serves the skill ${task.skill} in version ${task.major}.x`;
+        const step = expire(task, now) ?? { task };
+        return andThen(step, pause(step.task, now, { reason: "version", problem }, this.engine));
+      };
+    await Promise.all(stranded.map((known) => ledger.change(known, pauseOrEnd(known))));
   }
 
   private async resumeAll(reason: PauseReason, wanted = (_: TaskRecord) => true): Promise<void> {
     const { ledger, store } = this.engine;
+    const ifStillPaused: Transition = (task, now) => (task.paused?.reason === reason ? resume(task, now) : undefined);
     for (let after: string | undefined = ""; after !== undefined; ) {
       const page: TaskRecord[] = await store.work.paused(this.capability, reason, { after, limit: BATCH });
-      await Promise.all(
-        page
-          .filter(wanted)
-          .map((known) =>
-            ledger.change(known, (task, now) => (task.paused?.reason === reason ? resume(task, now) : undefined)),
-          ),
-      );
+      await Promise.all(page.filter(wanted).map((known) => ledger.change(known, ifStillPaused)));
       after = page[BATCH - 1]?.id;
     }
   }

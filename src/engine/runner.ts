@@ -92,12 +92,7 @@ export class Runner {
     this.abandon();
   }
 
-  private async commitAndStart(
-    known: TaskRecord,
-    transition: Transition,
-    start: Start,
-    admitted?: Admitted,
-  ): Promise<Commit> {
+  private async commitAndStart(known: TaskRecord, transition: Transition, start: Start, admitted?: Admitted) {
     const { agent, ledger, lease } = this.engine;
     let reservation = undefined as Reservation | undefined;
     const unclaim = () => {
@@ -140,14 +135,12 @@ export class Runner {
     this.capacityFreed();
   }
 
-  private enterPhase(leased: TaskRecord, phase: Suspect["phase"]): Promise<TaskRecord | undefined> {
+  private async enterPhase(leased: TaskRecord, phase: Suspect["phase"]): Promise<TaskRecord | undefined> {
     const { ledger, log } = this.engine;
-    return ledger
+    const commit = await ledger
       .change(leased, (task) => enterPhase(task, leased, phase), true)
-      .then(
-        ({ task }) => task,
-        (err) => void log.warn({ err, task: leased.id }, "could not store the test of a task that may be crashing"),
-      );
+      .catch((err) => log.warn({ err, task: leased.id }, "could not store the test of a task that may be crashing"));
+    return commit?.task;
   }
 
   private start(task: TaskRecord, reservation: Reservation, admitted: Admitted | undefined): void {

@@ -2,6 +2,7 @@ import type { TaskRecord } from "../store/task-record.js";
 import { DueTasks } from "./isolation/due-tasks.js";
 import { describeCrash, recover } from "./machine/crashes.js";
 import { redate } from "./machine/lease.js";
+import type { Transition } from "./machine/step.js";
 import type { RunContext } from "./options.js";
 import { capabilityOf, Pauses } from "./pauses.js";
 import type { Runner } from "./runner.js";
@@ -139,9 +140,8 @@ export class Scheduler {
     for (const node of new Set(all.map((task) => task.node as string))) {
       const orphans = all.filter((task) => task.node === node);
       const crash = describeCrash(node, orphans);
-      await Promise.all(
-        orphans.map((known) => ledger.change(known, (task, now) => recover(task, now, crash, this.engine))),
-      );
+      const recovery: Transition = (task, now) => recover(task, now, crash, this.engine);
+      await Promise.all(orphans.map((known) => ledger.change(known, recovery)));
     }
   }
 }

@@ -54,15 +54,9 @@ export class Streams {
   /** Holds a place for a stream while `open` makes it, or refuses before anything is done. */
   async reserve({ owner }: Session, open: () => Promise<EventStream>): Promise<EventStream> {
     const { streams, streamsPerOwner } = this.options.limits;
-    const full = this.total >= streams;
-    if (full || (this.byOwner.get(owner) ?? 0) >= streamsPerOwner) {
-      const limit = full
-        ? `${streams} on this node (limits.streams)`
-        : `${streamsPerOwner} for one caller (limits.streamsPerOwner)`;
-      throw new A2AError("RATE_LIMITED", `Too many open streams: the limit is ${limit}`, {
-        headers: { "retry-after": "1" },
-      });
-    }
+    if (this.total >= streams) throw tooMany(`${streams} on this node (limits.streams)`);
+    if ((this.byOwner.get(owner) ?? 0) >= streamsPerOwner)
+      throw tooMany(`${streamsPerOwner} for one caller (limits.streamsPerOwner)`);
     this.count(owner, 1);
     try {
       return await open();
@@ -113,6 +107,9 @@ export class Streams {
   }
 }
 
+const tooMany = (limit: string) =>
+  new A2AError("RATE_LIMITED", `Too many open streams: the limit is ${limit}`, { headers: { "retry-after": "1" } });
+
 /** Another node's commit sends all of a task's streams to the same page at once. A page never changes, so one read serves them. */
 function sharedPages(log: TaskLog): TaskLog["page"] {
   const reading = new ChurnMap<string, Promise<LogPage>>();
@@ -149,7 +146,6 @@ class TaskStream implements EventStream, Watcher {
 
   async next(): Promise<StreamEvent[] | undefined> {
     const { source } = this;
-    const { links } = source;
     let events = this.opening ?? [];
     this.opening = undefined;
     while (events.length === 0 && !this.closed) {
@@ -166,7 +162,7 @@ class TaskStream implements EventStream, Watcher {
     if (this.closed) return undefined;
     if (this.task.asked?.unseen && this.cursor >= this.task.logSize) await source.shown(this.task);
     if (!this.task.fileBytes) return events;
-    return events.map((event) => ({ ...event, response: linked(event.response, links) }));
+    return events.map((event) => ({ ...event, response: linked(event.response, source.links) }));
   }
 
   changed(commit: Commit | undefined): void {

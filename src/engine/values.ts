@@ -70,9 +70,8 @@ export function storeValue(value: unknown): StoredValue {
   });
   if (!rich) return { result };
   // devalue would return a Buffer as a Uint8Array, whose toString is another.
-  return {
-    rich: JSON.parse(stringify(value, { Buffer: (item) => Buffer.isBuffer(item) && [item.toString("base64")] })),
-  };
+  const reducers = { Buffer: (item: unknown) => Buffer.isBuffer(item) && [item.toString("base64")] };
+  return { rich: JSON.parse(stringify(value, reducers)) };
 }
 
 /** Returns a new copy each time. */

@@ -49,25 +49,15 @@ export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: num
   const events = entries.filter(
     (entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after,
   );
+  return events.sort((a, b) => a.event - b.event).map((entry) => ({ id: entry.event, response: toEvent(task, entry) }));
+}
+
+function toEvent(task: TaskRecord, entry: StatusEntry | ArtifactEntry): StreamEvent["response"] {
   const { id: taskId, contextId } = task;
-  return events
-    .sort((a, b) => a.event - b.event)
-    .map((entry) => ({
-      id: entry.event,
-      response:
-        "artifact" in entry
-          ? {
-              artifactUpdate: {
-                taskId,
-                contextId,
-                artifact: shown(task, entry).artifact,
-                append: entry.append,
-                lastChunk: entry.lastChunk,
-                metadata: entry.metadata,
-              },
-            }
-          : { statusUpdate: { taskId, contextId, status: statusOf(task, entry), metadata: entry.metadata } },
-    }));
+  const { metadata } = entry;
+  if (!("artifact" in entry)) return { statusUpdate: { taskId, contextId, status: statusOf(task, entry), metadata } };
+  const { artifact, append, lastChunk } = shown(task, entry);
+  return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk, metadata } };
 }
 
 const shown = ({ textOnly }: TaskRecord, entry: ArtifactEntry): ArtifactEntry =>

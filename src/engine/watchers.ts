@@ -103,11 +103,8 @@ export class Watchers {
     for (let start = 0; start < ids.length; start += POLL_PAGE) {
       const page = ids.slice(start, start + POLL_PAGE);
       const versions = await this.store.log.versions(page);
-      const behind = (id: string) =>
-        [...(this.byTask.get(id) ?? [])].some(
-          ({ task }) => task.version < (versions.get(id) ?? Number.POSITIVE_INFINITY),
-        );
-      const missed = page.filter(behind);
+      const isStale = ({ task }: Watcher) => task.version < (versions.get(task.id) ?? Number.POSITIVE_INFINITY);
+      const missed = page.filter((id) => [...(this.byTask.get(id) ?? [])].some(isStale));
       await Promise.all(missed.map((id) => this.refresh(id)));
       for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.ask(task);
     }

@@ -2,10 +2,10 @@
 import { randomBytes } from "node:crypto";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
 import type { EngineContext } from "../../engine/context.js";
-import { awaitedCredential } from "../../engine/decisions/awaited-credential.js";
 import { storeCredential } from "../../engine/decisions/credentials.js";
 import { CODE_MINUTES, holdTokens } from "../../engine/decisions/sign-in-codes.js";
 import { readLink } from "../../engine/links.js";
+import { awaitedCredential } from "../../engine/machine/inputs.js";
 import type { Incoming } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import { PRIVATE_HEADERS, SIGN_IN_MS } from "../console/cookies.js";

@@ -1,5 +1,4 @@
 /** Listing and deciding approvals. */
-
 import { skillForTask } from "../../agent/versions.js";
 import { checkApprover, checkApproverOf } from "../../gate/approvers.js";
 import type { Session } from "../../gate/session.js";
@@ -37,13 +36,8 @@ export async function pendingApprovals(
   const after = Number(time) > clock.now() ? { expiresAt: Number(time), id } : { expiresAt: clock.now(), id: "~" };
   const issuers = gate.people.issuersSharingIds(approver.issuer);
   const subjects = all ? undefined : issuers.map((issuer) => subjectOf({ ...approver, issuer }));
-  const { approvals, more } = await pageOfApprovals(store.database, {
-    tenant,
-    agent: agent.name,
-    subjects,
-    after,
-    limit: PAGE_SIZE,
-  });
+  const query = { tenant, agent: agent.name, subjects, after, limit: PAGE_SIZE };
+  const { approvals, more } = await pageOfApprovals(store.database, query);
   const last = more ? approvals.at(-1) : undefined;
   return { approvals, nextPageToken: last ? `${Date.parse(last.expiresAt)}.${last.id}` : "" };
 }
@@ -56,11 +50,7 @@ export interface Decision {
 }
 
 /** Decides an approval. Of several decisions at once, one is taken and the others find nothing pending. */
-export async function decide(
-  engine: EngineContext,
-  approver: Session,
-  { id, approved, reason }: Decision,
-): Promise<{ taskId: string }> {
+export async function decide(engine: EngineContext, approver: Session, { id, approved, reason }: Decision) {
   const { agent, runner, settings, store } = engine;
   checkApprover(approver, settings.approvals.clients);
   const taskId = await findApproval(store.database, approver.caller.tenant, id);
@@ -77,14 +67,8 @@ export async function decide(
     const { task } = kept;
     const wait = task.waits?.find((wait) => wait.kind === "approval" && wait.id === id && wait.until > now);
     if (!wait) throw notPending();
-    const audit = [
-      {
-        action: approved ? "approval.approve" : "approval.deny",
-        by: approver,
-        task: task.id,
-        detail: { approval: id },
-      },
-    ];
+    const action = approved ? "approval.approve" : "approval.deny";
+    const audit = [{ action, by: approver, task: task.id, detail: { approval: id } }];
     if (approved)
       return andThen(andThen(kept, { task, audit, changes: [dropApproval(id)] }), deliver(task, now, wait.slot, id));
     const text = reason ? `The approval was denied: ${reason}` : "The approval was denied";

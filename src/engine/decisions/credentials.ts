@@ -12,12 +12,11 @@ import { bindingOf } from "../calls/credential.js";
 import { putRenewal } from "../calls/refresh.js";
 import type { EngineContext } from "../context.js";
 import { AUTHORITY_SLOT } from "../delegation/authority.js";
-import { deliver } from "../machine/inputs.js";
+import { awaitedCredential, deliver } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";
 import { andThen } from "../machine/step.js";
 import { ownTask } from "../operations/own-task.js";
 import type { Renewal } from "../ports.js";
-import { awaitedCredential } from "./awaited-credential.js";
 import { heldRow, readCode, redeemCode } from "./sign-in-codes.js";
 
 /** Anything shorter could not be kept out of a task's output without mangling it. */
@@ -46,11 +45,8 @@ export async function supplyCredential(
     return storeCredential(engine, task, { slot, credential: accessToken, renewal, by: session });
   }
   // What such a task asks for may be on a peer's behalf.
-  if (
-    skillForTask(engine.agent, task)?.peers?.length &&
-    wait.resource !== undefined &&
-    containsCredential(session, credential)
-  )
+  const delegates = skillForTask(engine.agent, task)?.peers?.length;
+  if (delegates && wait.resource !== undefined && containsCredential(session, credential))
     throw invalid("credential", "is the one that this request was sent with, which is never passed on to a peer");
   await storeCredential(engine, task, { slot, credential, by: session });
 }

@@ -26,12 +26,10 @@ export async function resumeTask({ runner }: EngineContext, known: TaskRecord, d
 }
 
 export async function abandonTask({ ledger }: EngineContext, known: TaskRecord, decision: PauseDecision) {
-  const commit = await ledger.change(known, (task, now) =>
-    andThen(
-      audited("task.abandon", task, task.paused?.reason, decision),
-      abandon(task, now, "An operator abandoned the task"),
-    ),
-  );
+  const commit = await ledger.change(known, (task, now) => {
+    const audit = audited("task.abandon", task, task.paused?.reason, decision);
+    return andThen(audit, abandon(task, now, "An operator abandoned the task"));
+  });
   return commit.task;
 }
 

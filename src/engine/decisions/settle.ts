@@ -4,7 +4,7 @@ import { readJournal } from "../../store/journal.js";
 import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
 import { settle } from "../machine/effects.js";
-import { type EffectState, nameIn } from "../machine/slots.js";
+import { type EffectState, isEffectSlot } from "../machine/slots.js";
 import { andThen } from "../machine/step.js";
 
 /** Records an operator's finding on whether a task's unknown effect happened. If it did not, its `once` is free again. */
@@ -17,9 +17,7 @@ export async function settleOutcome(
   if (known?.agent !== agent.name || known.principal.caller.tenant !== operator.caller.tenant) throw taskNotFound();
 
   const journal = [...(await readJournal(store.database, taskId))];
-  const effects = journal.flatMap(([slot, { value }]) =>
-    nameIn(slot, "effect") === undefined ? [] : [value as EffectState],
-  );
+  const effects = journal.flatMap(([slot, { value }]) => (isEffectSlot(slot) ? [value as EffectState] : []));
   const open = effects.filter(({ status }) => status === "started");
   const { task } = await ledger.change(known, (task, now) => {
     const step = settle(task, now, { happened, note }, open);

@@ -9,9 +9,9 @@ import { readCredential } from "../../store/journal.js";
 import { type CredentialRow, dropRow, putRow, updateRow } from "../../store/sign-ins.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
+import { awaitedCredential } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
 import type { SignInTokens } from "../ports.js";
-import { awaitedCredential } from "./awaited-credential.js";
 
 interface Held {
   tokens: SignInTokens;

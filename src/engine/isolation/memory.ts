@@ -96,10 +96,8 @@ const RETRY = { "retry-after": "1" };
 function overShare(): A2AError {
   const message =
     "This caller's unfinished work takes its whole share of the server's memory (limits.runningBytes). Try again when some has finished";
-  return new A2AError("RATE_LIMITED", message, {
-    metadata: { quota: "caller.runningBytes", retryAfter: "1" },
-    headers: RETRY,
-  });
+  const metadata = { quota: "caller.runningBytes", retryAfter: "1" };
+  return new A2AError("RATE_LIMITED", message, { metadata, headers: RETRY });
 }
 
 function outOfMemory(): A2AError {

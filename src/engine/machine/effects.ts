@@ -61,13 +61,8 @@ export function moveEffect(
     claims.push(takeClaim({ key: once, holder: task.id, place: ONCE, at: now }));
   if (once && held(before) && !held(after)) claims.push(releaseClaim(once, task.id));
   // A delegation that only notes how far it has come has nothing new to show.
-  if (
-    before?.status === "started" &&
-    status === "started" &&
-    before.startedAt === after.startedAt &&
-    before.result !== after.result
-  )
-    return stored;
+  const isSameAttempt = before?.status === "started" && status === "started" && before.startedAt === after.startedAt;
+  if (isSameAttempt && before.result !== after.result) return stored;
   // Another attempt at the same effect is no progress: it may be the very thing that stops the process.
   const crashes = before?.status === status && before.compensation === compensation ? task.crashes : undefined;
   const evidence = { name, key, status, at: isoTime(now), ...(compensation && { compensation }) };
@@ -80,11 +75,8 @@ export function moveEffect(
 
 /** A skill that cannot be replayed is one effect, named after it. This marks it begun, then finished. */
 export function moveSkillEffect(task: TaskRecord, now: number, status: EffectStatus["status"]): Step {
-  return withEvidence(
-    task,
-    { name: task.skill, status, at: isoTime(now) },
-    status === "started" ? undefined : { status: "started" },
-  );
+  const evidence = { name: task.skill, status, at: isoTime(now) };
+  return withEvidence(task, evidence, status === "started" ? undefined : { status: "started" });
 }
 
 /** Records an operator's finding on a task whose outcome is unknown. Its A2A state stays as it is. */
@@ -95,10 +87,8 @@ export function settle(
   open: readonly EffectState[],
 ): Step {
   if (task.outcome !== "unknown") {
-    throw new A2AError(
-      "CONFLICT",
-      `Only an unknown outcome can be settled, and this task's is ${task.outcome ?? "still to come"}`,
-    );
+    const actual = task.outcome ?? "still to come";
+    throw new A2AError("CONFLICT", `Only an unknown outcome can be settled, and this task's is ${actual}`);
   }
   const counts = task.effects ?? weigh(undefined);
   const effects = { ...counts, open: 0, happened: counts.happened + Number(finding.happened) };
@@ -113,12 +103,8 @@ export function settle(
 /** Settles an unknown outcome once a late result has closed the task's last open effect. No handler runs to compensate. */
 export function settleByResult(task: TaskRecord, now: number): Step | undefined {
   if (task.outcome !== "unknown" || task.effects?.open || task.restored) return undefined;
-  const settled = settle(
-    task,
-    now,
-    { happened: true, note: "The effect's result arrived after the task had ended" },
-    [],
-  );
+  const note = "The effect's result arrived after the task had ended";
+  const settled = settle(task, now, { happened: true, note }, []);
   const { outcome } = settled.task;
   const { tenant } = task.principal.caller;
   const audit = [{ action: "task.settle", tenant, task: task.id, detail: { happened: true, outcome } }];

@@ -1,5 +1,4 @@
 /** Transitions that end a task. The first terminal state stays: each of these leaves an ended task alone. */
-
 import type { Outcome } from "../../agent/effect.js";
 import type { TaskState } from "../../protocol/types.js";
 import { dropApproval } from "../../store/approvals.js";

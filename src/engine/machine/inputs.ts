@@ -1,9 +1,9 @@
 /** Transitions by which something reaches a task from outside its run. */
-
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { JsonObject, Message } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
-import type { TaskRecord, Wait } from "../../store/task-record.js";
+import type { CredentialWait, TaskRecord, Wait } from "../../store/task-record.js";
+import { unsupported } from "../errors.js";
 import { estimateBytes } from "./parsed-bytes.js";
 import { revised } from "./revise.js";
 import { slots } from "./slots.js";
@@ -19,11 +19,8 @@ export function submit(task: TaskRecord, now: number, message: Message): Step {
 function deadlineOf({ metadata }: Message): number | undefined {
   const { deadline } = Object(metadata?.legate) as { deadline?: unknown };
   if (deadline === undefined) return undefined;
-  const time =
-    typeof deadline === "string" && /^\d{4,6}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(deadline)
-      ? Date.parse(deadline)
-      : Number.NaN;
-  if (!Number.isNaN(time)) return time;
+  const hasZone = typeof deadline === "string" && /^\d{4,6}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(deadline);
+  if (hasZone && !Number.isNaN(Date.parse(deadline))) return Date.parse(deadline);
   throw invalid("message.metadata.legate.deadline", "must be a time with its zone, such as 2030-01-31T12:00:00Z");
 }
 
@@ -70,27 +67,26 @@ export function followUp(task: TaskRecord, now: number, message: Message, arrive
   }
   const { slot, id } = question;
   if (openQuestion(task)?.slot !== slot) throw refusal(task, "has already been given an answer to that question");
-  if (!isAwaited(task, now, slot)) throw refusal(task, "has passed its deadline for an answer");
+  if (!findOpenWait(task, now, slot)) throw refusal(task, "has passed its deadline for an answer");
   // A guarded agent's question has no id of this server's. What its answer names is for that agent to judge.
   const named = id && (message.metadata?.legate as JsonObject | null | undefined)?.question;
-  if (named && named !== id)
-    throw refusal(
-      task,
-      "asks another question than the one that metadata.legate.question names. Get the task to see it",
-    );
-  if (id && !named && arrived.asked?.unseen) {
-    throw refusal(
-      task,
-      "has replaced a question that was not answered. Get the task to see the new one, or name its id in metadata.legate.question",
-    );
-  }
+  if (named && named !== id) throw refusal(task, OTHER_QUESTION);
+  if (id && !named && arrived.asked?.unseen) throw refusal(task, UNSEEN_QUESTION);
   return andThen(noted, deliver(withNewResult(revised(noted.task, { asked: undefined })), now, slot, message));
 }
 
-/** Whether the task is still waiting on this slot. */
-export function isAwaited(task: TaskRecord, now: number, slot: string): boolean {
-  return task.waits?.some((wait) => wait.slot === slot && wait.until > now) === true;
+const findOpenWait = (task: TaskRecord, now: number, slot: string) =>
+  task.waits?.find((wait) => wait.slot === slot && wait.until > now);
+
+/** Returns the task's unexpired wait for a credential in this slot, or throws NOT_FOUND. */
+export function awaitedCredential(task: TaskRecord, slot: string, now: number): Wait & CredentialWait {
+  const wait = findOpenWait(task, now, slot);
+  if (wait?.kind !== "credential") throw new A2AError("NOT_FOUND", "The task is not waiting for this credential");
+  return wait;
 }
 
-const refusal = (task: TaskRecord, problem: string) =>
-  new A2AError("UNSUPPORTED_OPERATION", `The task ${problem}`, { metadata: { taskId: task.id } });
+const OTHER_QUESTION = "asks another question than the one that metadata.legate.question names. Get the task to see it";
+const UNSEEN_QUESTION =
+  "has replaced a question that was not answered. Get the task to see the new one, or name its id in metadata.legate.question";
+
+const refusal = (task: TaskRecord, problem: string) => unsupported(task, `The task ${problem}`);

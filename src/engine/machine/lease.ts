@@ -1,5 +1,4 @@
 /** Transitions that move a task onto a node and off it. */
-
 import type { Ending, TaskRecord } from "../../store/task-record.js";
 import { end, stop } from "./ending.js";
 import { openQuestion } from "./inputs.js";
@@ -57,10 +56,8 @@ export const OVERDUE: Ending = { as: "failed", text: "The deadline that its call
 
 /** Stops a parked task that is overdue, or whose answer, approval or credential did not come in time. */
 export function expire(task: TaskRecord, now: number): Step | undefined {
-  if (task.paused)
-    return (task.dueAt ?? 0) > now
-      ? undefined
-      : abandon(task, now, "The task was paused for too long, and has been abandoned");
+  const text = "The task was paused for too long, and has been abandoned";
+  if (task.paused) return (task.dueAt ?? 0) > now ? undefined : abandon(task, now, text);
   if (!task.node && task.deadline !== undefined && task.deadline <= now) return stop(task, now, OVERDUE);
   // A time that came first is for the handler to see, however late: it may have won a race against the rest.
   const first = wakeTime(task, task.waits);

@@ -3,7 +3,7 @@ import { addFlag, dropFlag } from "../../store/flags.js";
 import type { Paused, PauseReason, TaskRecord } from "../../store/task-record.js";
 import { end, flagUncompensated } from "./ending.js";
 import { revised } from "./revise.js";
-import { andThen, isoTime, type Step, withStatus } from "./step.js";
+import { isoTime, type Step, withStatus } from "./step.js";
 
 export type PauseCause = Pick<Paused, "reason" | "call" | "problem">;
 
@@ -55,10 +55,7 @@ export function resume(task: TaskRecord, now: number): Step | undefined {
   const { reason } = task.paused;
   const due = revised(task, { paused: undefined, dueAt: now, crashes: undefined, suspect: undefined });
   if (reason === "restored") due.restored = due.restoredAt = undefined;
-  return andThen(
-    { task: due, changes: [dropFlag(task, reason)] },
-    withStatus(due, now, { state: "TASK_STATE_WORKING" }),
-  );
+  return { ...withStatus(due, now, { state: "TASK_STATE_WORKING" }), changes: [dropFlag(task, reason)] };
 }
 
 /** Ends a paused task with the outcome that its evidence gives. No handler runs, so nothing is compensated. */

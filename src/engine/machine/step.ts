@@ -1,5 +1,4 @@
 /** The state machine's vocabulary. A transition is a pure function; the ledger applies what it returns. */
-
 import type { JsonObject, Message, Part, TaskState } from "../../protocol/types.js";
 import type { AuditRecord } from "../../store/audit-record.js";
 import type { Change } from "../../store/database.js";
@@ -52,16 +51,8 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
   const message =
     (parts ?? text) === undefined ? undefined : ({ role: "ROLE_AGENT", parts: parts ?? [{ text }] } as Message);
   if (message && question) message.metadata = { legate: { question } };
-  return {
-    task: revised(task, { state, updatedAt }),
-    entries: [
-      {
-        event: 0,
-        status: message ? { state, message, timestamp } : { state, timestamp },
-        metadata: legate && { legate },
-      },
-    ],
-  };
+  const status = message ? { state, message, timestamp } : { state, timestamp };
+  return { task: revised(task, { state, updatedAt }), entries: [{ event: 0, status, metadata: legate && { legate } }] };
 }
 
 /** Stores a value in the journal. With `first`, only an empty slot takes it. */

@@ -1,9 +1,10 @@
 /** Messages to a task that exists: which task one is for, and how many and how much a task takes. */
-import { A2AError, invalid } from "../../protocol/errors.js";
+import { invalid } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { askingTasks } from "../../store/turns.js";
 import type { EngineContext } from "../context.js";
+import { unsupported } from "../errors.js";
 import { MAX_TASK_BYTES, UNCOUNTED_BYTES } from "../isolation/memory.js";
 import { estimateBytes, parsedBytes } from "../machine/parsed-bytes.js";
 import { revised } from "../machine/revise.js";
@@ -12,12 +13,7 @@ import type { Call } from "../service.js";
 import { Retry } from "./retries.js";
 
 /** For `answersByContext`: the id of the task that a message with a context and no task answers, if there is one. */
-export async function findAnsweredTask(
-  engine: EngineContext,
-  call: Call,
-  message: Message,
-  contextId: string,
-): Promise<string | undefined> {
+export async function findAnsweredTask(engine: EngineContext, call: Call, message: Message, contextId: string) {
   const { agent, store } = engine;
   const asking = await askingTasks(store.database, { agent: agent.name, owner: call.session.owner, contextId });
   // A repeat goes where its first copy went, whichever task asks by now. This is read second, so that a copy which
@@ -37,7 +33,7 @@ export function checkTaskSize(task: TaskRecord, message: Message): void {
   if (bytes <= UNCOUNTED_BYTES || parsedBytes(task) + bytes <= MAX_TASK_BYTES) return;
   const problem =
     "With this message, the task would take over a quarter of the server's heap. Send a smaller one, or start a new task";
-  throw new A2AError("UNSUPPORTED_OPERATION", problem, { metadata: { taskId: task.id } });
+  throw unsupported(task, problem);
 }
 
 const MAX_UNASKED = 100;
@@ -53,5 +49,5 @@ export function countUnasked(step: Step, message: Message, maxBytes: number): St
   }
   const limit = count > MAX_UNASKED ? `${MAX_UNASKED} messages` : `${maxBytes} bytes of messages (limits.bodyBytes)`;
   const problem = `The task takes at most ${limit} in TASK_STATE_AUTH_REQUIRED. Wait for it to go on, or cancel it`;
-  throw new A2AError("UNSUPPORTED_OPERATION", problem, { metadata: { taskId: task.id } });
+  throw unsupported(task, problem);
 }

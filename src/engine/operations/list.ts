@@ -1,6 +1,6 @@
 import { invalid } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
-import type { ListTasksRequest, ListTasksResponse } from "../../protocol/types.js";
+import type { ListTasksRequest } from "../../protocol/types.js";
 import type { Page } from "../../store/owned-tasks.js";
 import type { EngineContext } from "../context.js";
 import type { Call } from "../service.js";
@@ -8,11 +8,7 @@ import { taskOf } from "../view.js";
 
 const DEFAULT_PAGE_SIZE = 50;
 
-export async function listTasks(
-  engine: EngineContext,
-  request: ListTasksRequest,
-  { session }: Call,
-): Promise<ListTasksResponse> {
+export async function listTasks(engine: EngineContext, request: ListTasksRequest, { session }: Call) {
   const { gate, store } = engine;
   const { owner, caller } = session;
   const { pageSize = DEFAULT_PAGE_SIZE, pageToken, includeArtifacts = false, statusTimestampAfter } = request;

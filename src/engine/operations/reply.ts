@@ -50,24 +50,18 @@ export async function reply(engine: EngineContext, admitted: Admitted, asking: A
   return earlier ?? { reply: answer };
 }
 
-async function answerTo(
-  engine: EngineContext,
-  { skill, message, input }: Admitted,
-  { call, turn }: Asking,
-): Promise<Message & { contextId: string }> {
+async function answerTo(engine: EngineContext, { skill, message, input }: Admitted, { call, turn }: Asking) {
   const contextId = message.contextId ?? newId();
   const place = { skill: skill.id, principal: call.session, contextId, turn, extensions: call.extensions };
   const cancellation = new LazySignal();
   const timeout = skill.timeout ?? engine.settings.deadlines.running;
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => {
-        reject(new Error(`It ran past its deadline of ${timeout} ms`));
-        cancellation.abort();
-      },
-      Math.min(timeout, 2 ** 31 - 1),
-    ).unref();
+    const expire = () => {
+      reject(new Error(`It ran past its deadline of ${timeout} ms`));
+      cancellation.abort();
+    };
+    timer = setTimeout(expire, Math.min(timeout, 2 ** 31 - 1)).unref();
   });
   try {
     const request = new HandlerRequest(engine, place, { ...message, contextId }, cancellation);
@@ -76,7 +70,7 @@ async function answerTo(
     const parts = await partsOf(output === undefined ? "" : output);
     if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
-    return { messageId: newId(), contextId, role: "ROLE_AGENT", parts };
+    return { messageId: newId(), contextId, role: "ROLE_AGENT", parts } satisfies Message;
   } catch (cause) {
     if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
     // Never the handler's own error: the binding shows an A2AError's text to the caller.

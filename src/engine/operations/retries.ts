@@ -41,9 +41,8 @@ export class Retry {
     const [claim] = held;
     if (!claim) return undefined;
     if (await releaseVoid(this.engine.store, this.keys, this.engine.clock.now())) return this.earlier();
-    if (held.some(({ holder, place }) => holder !== claim.holder || place !== claim.place)) {
+    if (held.some(({ holder, place }) => holder !== claim.holder || place !== claim.place))
       throw this.conflict("was already used, each for a different request");
-    }
     const earlier = await this.made(claim);
     // The other key is tied to it too, so that a later retry with that one alone is also safe.
     const free = this.keys.filter((key) => !held.some((other) => other.key === key));
@@ -59,20 +58,16 @@ export class Retry {
     const task = place === IN_REPLY ? undefined : await store.owned.record(session.owner, holder);
     const first = task ? await store.log.message(holder, place) : reply?.message;
     if (!first) throw this.conflict("was used for a request that is no longer kept. It is not run again");
-    if (!isDeepStrictEqual(contentOf(first), contentOf(this.message))) {
+    if (!isDeepStrictEqual(contentOf(first), contentOf(this.message)))
       throw this.conflict("was already used for a message with other content. Send new content under a new one");
-    }
     gate.checkScopes(session.caller, task ?? { skill: reply?.skill as string });
     return task ? { task, followedUp: place > 1 ? task.id : undefined } : { reply: reply?.answer as Message };
   }
 
   private conflict(problem: string): A2AError {
-    const subject =
-      this.call.idempotencyKey === undefined ? "message.messageId" : "message.messageId or the Idempotency-Key";
-    return new A2AError("INVALID_PARAMS", `${subject} ${problem}`, {
-      field: "message.messageId",
-      metadata: { cause: "ID_REUSED" },
-    });
+    const field = "message.messageId";
+    const subject = this.call.idempotencyKey === undefined ? field : `${field} or the Idempotency-Key`;
+    return new A2AError("INVALID_PARAMS", `${subject} ${problem}`, { field, metadata: { cause: "ID_REUSED" } });
   }
 }
 

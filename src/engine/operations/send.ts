@@ -1,7 +1,7 @@
 import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
-import type { Message, SendMessageRequest, SendMessageResponse, TaskState } from "../../protocol/types.js";
+import type { Message, SendMessageRequest, TaskState } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { estimateBytes } from "../machine/parsed-bytes.js";
@@ -21,11 +21,7 @@ const RECHECK_MS = 1000;
 const holdMessage = ({ memory }: EngineContext, { message }: SendMessageRequest, { session }: Call) =>
   memory.holdSend(session, estimateBytes(message));
 
-export async function sendMessage(
-  engine: EngineContext,
-  request: SendMessageRequest,
-  call: Call,
-): Promise<SendMessageResponse> {
+export async function sendMessage(engine: EngineContext, request: SendMessageRequest, call: Call) {
   const release = holdMessage(engine, request, call);
   try {
     return await sendAndWait(engine, request, call);
@@ -34,14 +30,10 @@ export async function sendMessage(
   }
 }
 
-export async function sendStreamingMessage(
-  engine: EngineContext,
-  request: SendMessageRequest,
-  call: Call,
-): Promise<EventStream> {
+export async function sendStreamingMessage(engine: EngineContext, request: SendMessageRequest, call: Call) {
   const release = holdMessage(engine, request, call);
   try {
-    const stream = await sendAndFollow(engine, request, call);
+    const stream = await engine.streams.reserve(call.session, () => sendAndFollow(engine, request, call));
     return release ? releasing(stream, release) : stream;
   } catch (error) {
     release?.();
@@ -49,27 +41,18 @@ export async function sendStreamingMessage(
   }
 }
 
-async function sendAndWait(
-  engine: EngineContext,
-  request: SendMessageRequest,
-  call: Call,
-): Promise<SendMessageResponse> {
+async function sendAndWait(engine: EngineContext, request: SendMessageRequest, call: Call) {
   const taken = await take(engine, OPERATIONS.SendMessage.action, request, call);
   if (taken.reply) return { message: taken.reply };
   const { historyLength, returnImmediately } = request.configuration ?? {};
-  const until = returnImmediately ? atOnce : isAtRest;
+  const options = { until: returnImmediately ? atOnce : isAtRest, onLeave: call.onLeave };
   const since = performance.now();
-  const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, {
-    until,
-    onLeave: call.onLeave,
-  });
+  const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, options);
   // A credential that expired meanwhile still gets the answer that it asked for. One that was revoked does not.
-  if (performance.now() - since > RECHECK_MS && !(await engine.gate.isInGoodStanding(call.session))) {
+  if (performance.now() - since > RECHECK_MS && !(await engine.gate.isInGoodStanding(call.session)))
     throw new A2AError("UNAUTHENTICATED", "The credential was revoked while the task ran");
-  }
-  return {
-    task: entries ? taskOf(task, entries, historyLength, engine.files) : await ownView(engine, task, historyLength),
-  };
+  if (!entries) return { task: await ownView(engine, task, historyLength) };
+  return { task: taskOf(task, entries, historyLength, engine.files) };
 }
 
 /** In AUTH_REQUIRED the stream stays open, since what the task waits for arrives out of band. */
@@ -77,16 +60,15 @@ const endsSend = (state: TaskState) => isTerminal(state) || state === "TASK_STAT
 
 async function sendAndFollow(engine: EngineContext, request: SendMessageRequest, call: Call): Promise<EventStream> {
   const { store, streams } = engine;
-  return streams.reserve(call.session, async () => {
-    const taken = await take(engine, OPERATIONS.SendStreamingMessage.action, request, call);
-    if (taken.reply) return single(taken.reply);
-    const { task, commit } = taken;
-    const historyLength = request.configuration?.historyLength;
-    if (commit?.from === 0) return streams.follow(call.session, fromStart(commit, historyLength), endsSend);
-    const resumed = !commit && call.lastEventId !== undefined;
-    const opening = resumed ? fromEvent(store, task, call.lastEventId as number) : fromNow(store, task, historyLength);
-    return streams.follow(call.session, await opening, endsSend);
-  });
+  const taken = await take(engine, OPERATIONS.SendStreamingMessage.action, request, call);
+  if (taken.reply) return single(taken.reply);
+  const { task, commit } = taken;
+  const historyLength = request.configuration?.historyLength;
+  if (commit?.from === 0) return streams.follow(call.session, fromStart(commit, historyLength), endsSend);
+  const { lastEventId } = call;
+  const resumes = !commit && lastEventId !== undefined;
+  const opening = resumes ? fromEvent(store, task, lastEventId) : fromNow(store, task, historyLength);
+  return streams.follow(call.session, await opening, endsSend);
 }
 
 function single(message: Message): EventStream {

@@ -28,7 +28,6 @@ interface Send {
   call: Call;
   retry: Retry;
   webhook: Transition | undefined;
-  peers: EngineContext["peers"];
 }
 
 export async function take(
@@ -46,13 +45,13 @@ export async function take(
   let { taskId } = message;
   if (!taskId && contextId && engine.agent.conversation?.answersByContext)
     taskId = await findAnsweredTask(engine, call, message, contextId);
-  if (taskId) return continueTask(engine, action, request, call, await ownTask(engine, session, taskId));
+  if (taskId) return continueTask(engine, request, { action, call }, await ownTask(engine, session, taskId));
 
   const admitting = gate.admit(session, action, request);
   const admitted = admitting instanceof Promise ? await admitting : admitting;
   const retry = new Retry(engine, call, message, admitted.skill.deduplicate);
   const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call, admitted);
-  const send = { action, call, retry, peers: engine.peers, webhook: registering && (await registering) };
+  const send = { action, call, retry, webhook: registering && (await registering) };
 
   const counting = gate.reserve(session, admitted);
   const full = counting && (await counting);
@@ -67,29 +66,22 @@ export async function take(
   if (kept) admitted.input = kept.input;
   const accept: Transition = (task, now) => {
     const submitted = submit(task, now, message);
-    return recorded(andThen(submitted, kept?.keep(submitted.task)), now, send);
+    return recorded(engine, andThen(submitted, kept?.keep(submitted.task)), now, send);
   };
+  const create = () => runner.advance(newTask(engine, admitted, send, { turn, textOnly }), accept, admitted);
   // The usual case is tried first: no key is read unless one turns out to be held.
-  return withRetries(retry, () =>
-    runner.advance(newTask(engine, admitted, send, { turn, textOnly }), accept, admitted),
-  );
+  return withRetries(retry, create);
 }
 
-function webhookOf(
-  { push }: EngineContext,
-  request: SendMessageRequest,
-  call: Call,
-  work: Admitted | TaskRecord,
-): Promise<Transition> | undefined {
+function webhookOf({ push }: EngineContext, request: SendMessageRequest, call: Call, work: Admitted | TaskRecord) {
   const config = request.configuration?.taskPushNotificationConfig;
   return config && push.register(call.session, config, work, call.version);
 }
 
 async function continueTask(
   engine: EngineContext,
-  action: string,
   request: SendMessageRequest,
-  call: Call,
+  { action, call }: Pick<Send, "action" | "call">,
   known: TaskRecord,
 ): Promise<Taken> {
   const { message } = request;
@@ -98,18 +90,18 @@ async function continueTask(
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, skillForTask(engine.agent, known)?.deduplicate);
-  const send = { action, call, retry, peers: engine.peers, webhook: await webhookOf(engine, request, call, known) };
+  const send = { action, call, retry, webhook: await webhookOf(engine, request, call, known) };
   const question = openQuestion(known);
   const answer: Transition = (task, now) => {
     const step = followUp(task, now, message, known);
     checkTaskSize(task, message);
-    return recorded(question ? step : countUnasked(step, message, engine.settings.limits.bodyBytes), now, send);
+    return recorded(engine, question ? step : countUnasked(step, message, engine.settings.limits.bodyBytes), now, send);
   };
   return withRetries(retry, () => engine.runner.advance(known, answer));
 }
 
 /** Adds a send's retry keys, audit record and webhook to the step that takes its message. */
-function recorded(step: Step, now: number, { action, call, retry, webhook, peers }: Send): Step {
+function recorded({ peers }: EngineContext, step: Step, now: number, { action, call, retry, webhook }: Send): Step {
   const { task } = step;
   const taken = andThen(step, {
     task,

@@ -3,11 +3,13 @@ import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isTerminal } from "../../protocol/states.js";
 import type { CancelTaskRequest, GetTaskRequest, SubscribeToTaskRequest, Task } from "../../protocol/types.js";
+import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
+import { unsupported } from "../errors.js";
 import { stop } from "../machine/ending.js";
 import { andThen } from "../machine/step.js";
 import { fromEvent, fromNow } from "../openings.js";
-import type { Call, EventStream } from "../service.js";
+import type { Call } from "../service.js";
 import { taskOf } from "../view.js";
 import { waitFor } from "../wait-for.js";
 import { noteShown, ownLog, ownTask, ownView } from "./own-task.js";
@@ -33,25 +35,19 @@ export async function cancelTask(engine: EngineContext, request: CancelTaskReque
     const problem = task.outcome ? `has already ended as ${task.state}` : "is already ending";
     throw new A2AError("TASK_NOT_CANCELABLE", `The task ${problem}`, { metadata: { taskId: task.id } });
   });
-  await waitFor(engine.watchers, commit.task, {
-    until: ({ state, paused }) => isTerminal(state) || !!paused,
-    atMost: WIND_UP_MS,
-  });
+  const until = ({ state, paused }: TaskRecord) => isTerminal(state) || !!paused;
+  await waitFor(engine.watchers, commit.task, { until, atMost: WIND_UP_MS });
   return ownView(engine, known);
 }
 
-export async function subscribeToTask(
-  engine: EngineContext,
-  request: SubscribeToTaskRequest,
-  call: Call,
-): Promise<EventStream> {
+export async function subscribeToTask(engine: EngineContext, request: SubscribeToTaskRequest, call: Call) {
   const { gate, store, streams } = engine;
   const { session, lastEventId } = call;
   const task = await ownTask(engine, session, request.id);
   await gate.permit(session, OPERATIONS.SubscribeToTask.action, task);
   if (task.outcome && lastEventId === undefined) {
     const problem = `The task has ended as ${task.state}. Get it, or send Last-Event-ID for the events that were missed`;
-    throw new A2AError("UNSUPPORTED_OPERATION", problem, { metadata: { taskId: task.id } });
+    throw unsupported(task, problem);
   }
   return streams.reserve(session, async () => {
     const opening = lastEventId === undefined ? fromNow(store, task) : fromEvent(store, task, lastEventId);

@@ -1,5 +1,4 @@
 /** `task.tool`: a step for a tool that reads, and an effect for any other. */
-
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { Untrusted } from "../../agent/delegate.js";
 import { type EffectContext, EffectRefused } from "../../agent/effect.js";
@@ -95,10 +94,6 @@ function write(run: Run, use: Use, once: string | undefined): Promise<ToolReply>
     if (reply.got === "unsent" || (reply.got === "error" && tool.atomic)) throw new EffectRefused(message);
     throw new Error(detail === undefined ? message : `${message}: ${detail}`);
   }
-  return storedEffect(
-    run,
-    call,
-    { class: tool.effect, about: questionOf(use) },
-    { args: request, run: attempt, idempotent: tool.idempotent, once },
-  );
+  const options = { args: request, run: attempt, idempotent: tool.idempotent, once };
+  return storedEffect(run, call, { class: tool.effect, about: questionOf(use) }, options);
 }

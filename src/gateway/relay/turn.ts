@@ -1,10 +1,10 @@
 /** Treats each forwarded message as an effect, which policy authorizes and the remote task's final state settles. */
 import { textOf } from "../../agent/input.js";
 import { authorize, digestOf } from "../../engine/calls/authorization.js";
-import type { EngineOptions } from "../../engine/context.js";
 import { effectOf as reportedEffect } from "../../engine/delegation/verdicts.js";
 import { moveEffect } from "../../engine/machine/effects.js";
 import type { EffectState } from "../../engine/machine/slots.js";
+import type { EngineOptions } from "../../engine/options.js";
 import type { Run } from "../../engine/run/run.js";
 import type { JsonObject, Message, TaskState } from "../../protocol/types.js";
 import { hasLinks } from "./outgoing.js";
