@@ -7,7 +7,13 @@ import { PAGES, ROOT, read } from "./pages.js";
 
 const CONTROLS = "test/SECURITY-CONTROLS.md";
 const LIMITS = "docs/reference/limits.md";
-const OUTSIDE_THE_MANUAL = [CONTROLS, "SECURITY.md", "bench/README.md", "test/protocol/conformance/README.md"];
+const OUTSIDE_THE_MANUAL = [
+  CONTROLS,
+  "SECURITY.md",
+  "CONTRIBUTING.md",
+  "bench/README.md",
+  "test/protocol/conformance/README.md",
+];
 
 const proseOf = (page) => read(page).replace(/^ *```.*?^ *```/gms, "");
 
@@ -53,7 +59,7 @@ test("every test that the security controls name exists, and every control names
 });
 
 test("every fixed limit on the limits page has constants, with the values that the page was written from", () => {
-  const rows = read(LIMITS).match(/(?<=^\| )(?!`|Key |What ).*?(?= \|)/gm);
+  const rows = read(LIMITS).match(/(?<=^\| )(?![`-]|Key |What ).*?(?= +\|)/gm);
   expect(rows).toEqual(Object.keys(FIXED_LIMITS));
   const values = (file) => read(file).match(/(?<=const \w+ = ).*(?=;)/g);
   const changed = Object.values(FIXED_LIMITS)

@@ -28,7 +28,9 @@ test.each(configurations)("$page has a valid configuration at $title", async ({ 
 
 const commands = new Map();
 for (const { code } of blocksOf("sh")) {
-  for (const [, words, rest] of code.matchAll(/^(?:npx |.* \| )?legate ([a-z][a-z-]*(?: [a-z]+(?= |$))?)([^#\n]*)/gm)) {
+  for (const [, words, rest] of code.matchAll(
+    /^(?:npx |.* \| )?legate ([a-z][a-z-]*(?: [a-z][a-z-]*(?= |$))?)([^#\n]*)/gm,
+  )) {
     commands.set(words, [...(commands.get(words) ?? []), ...(rest.match(/(?<=[ []--)[a-z][a-z-]*/g) ?? [])]);
   }
 }
