@@ -30,7 +30,7 @@ export class Artifacts {
     const head = run.output.head(name, options);
     const slot = run.output.isReplayed ? this.nextSlot(name) : undefined;
     const stored = slot && run.journal.get(slot);
-    // No replay will make it again once its call has a result, so it is as much in flight as that call.
+    // Inside a step it is allowed while the step runs: once the step has a result, no replay would send it.
     const allowed = run.is("running") || (run.scope.call !== undefined && !run.stopping && !run.over);
     if (stored || !allowed) discard(content);
     const emit = (parts: Part[]) => run.output.update({ artifact: { ...head, parts }, lastChunk: true });
@@ -45,7 +45,7 @@ export class Artifacts {
       if (sent.order !== undefined) await run.queue.at(sent.order);
       const error = sent.value ? storedFailure(sent.value.error, sent.thrown) : sent.thrown;
       if (error === undefined) return;
-      // A handler that has returned cannot hear of it, and its task must not complete without the artifact.
+      // A handler that has returned cannot catch the error, and its task must not complete without the artifact.
       if (run.is("completing")) run.stop(failureOf(run, error));
       this.failed.push({ call, error });
       throw error;

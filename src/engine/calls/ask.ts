@@ -7,7 +7,7 @@ import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
 import { checkOnce } from "./check-once.js";
 
-/** The schema lives in the handler, so an answer is checked here, on the run that it wakes. */
+/** `task.ask`. Only the handler has the schema, so an answer is validated here, and an invalid one repeats the question. */
 export async function ask(
   run: Run,
   call: Call,

@@ -22,10 +22,10 @@ export const REFUSALS = {
   EFFECT_REFUSED: { code: "EFFECT_REFUSED", message: "The effect did not happen" },
 } as const;
 
-/** With `settleAfter`, how long an intent first allows for its own commit and the check of the lease. */
+/** With `settleAfter`, the time first allowed between an intent's timestamp and the start of its attempt. */
 const BEGINS_WITHIN_MS = 1000;
 
-/** One effect: its intent, its attempts and its result, each committed before the next. */
+/** Runs one effect: commits the intent, makes the attempt, then commits the result. Retries and reconciles if allowed. */
 export class Attempts<Args, Result> extends EffectRecord {
   constructor(
     run: Run,
@@ -37,25 +37,25 @@ export class Attempts<Args, Result> extends EffectRecord {
     super(run, label, state, order);
   }
 
-  /** Resolves once it is committed that the effect happened or did not. If nobody can tell, the task ends. */
+  /** Resolves once it is committed that the effect happened or did not. If that cannot be found out, the task ends. */
   async conclude(): Promise<void> {
     const { run, options } = this;
     const { clock } = run.engine;
-    /** When the latest attempt began that gave no answer, and so may have landed or may yet. */
+    /** The start time of the latest attempt whose outcome is unknown. It may have taken effect, or still may. */
     let doubt = this.earlierAttempt();
-    /** The same by the steady clock, for an attempt of this run. A clock that jumps must not settle it early. */
+    /** That time on the monotonic clock, for an attempt of this run, so that a clock jump cannot shorten `settleAfter`. */
     let began: number | undefined;
     let failure: unknown;
     for (let failures = 0; ; failures++) {
       if (doubt !== undefined) {
-        // Judged before asking: a "no" counts only if no attempt could land after it.
+        // Measure before calling reconcile: "not found" is proof only if no attempt could take effect afterwards.
         const age = began === undefined ? clock.now() - doubt : steadyTime(clock) - began;
         const settled = options.settleAfter !== undefined && age >= options.settleAfter;
         const found = await this.reconcile();
         if (found !== null && found !== undefined) return this.happened(found);
         if (found === null && settled) doubt = undefined;
       }
-      // A refusal speaks for its own attempt alone: it ends the retries, and lifts no doubt about an earlier one.
+      // EffectRefused ends the retries, but says nothing about an earlier attempt whose outcome is unknown.
       const retries = options.idempotent && failures <= RETRY_MS.length && !(failure instanceof EffectRefused);
       if (doubt !== undefined && !retries && failures === 0 && run.task.restored) throw this.pauseForRestore();
       if (doubt !== undefined && !retries) return this.unknown(failure);
@@ -92,7 +92,7 @@ export class Attempts<Args, Result> extends EffectRecord {
   }
 
   /**
-   * Says whether an attempt may begin now. A later run counts `settleAfter` from the time in the intent, so an attempt
+   * Returns whether an attempt may begin now. A later run counts `settleAfter` from the time in the intent, so an attempt
    * that would begin after that time stores its intent again, and allows twice as long.
    */
   private async begin(attempt: { inDoubt: boolean }): Promise<boolean> {
@@ -105,7 +105,7 @@ export class Attempts<Args, Result> extends EffectRecord {
   }
 
   /**
-   * Commits the intent, with the claim on `once`, and says whether the attempt may go ahead. A cancel that came first
+   * Commits the intent, with the claim on `once`, and returns whether the attempt may go ahead. A cancel that came first
    * prevents it, unless trying again is the only way to learn what happened.
    */
   private async intend({ inDoubt }: { inDoubt: boolean }): Promise<boolean> {
@@ -127,7 +127,7 @@ export class Attempts<Args, Result> extends EffectRecord {
     return false;
   }
 
-  /** The result, `null` for no trace of it, or `undefined` where there is no way to ask. */
+  /** Returns the effect's result, `null` if `reconcile` found nothing, or `undefined` if it is absent or failed. */
   private async reconcile(): Promise<Result | null | undefined> {
     const { label, options, run } = this;
     if (!options.reconcile || run.over) return undefined;
@@ -148,11 +148,11 @@ export class Attempts<Args, Result> extends EffectRecord {
 
   private async happened(result: Result): Promise<void> {
     const { calls, secrets } = this.run;
-    // Found after a restore, it has no intent yet. If another task has taken its `once` since, it happened all the same.
+    // An effect that reconcile finds after a restore has no stored intent. Record it even if its `once` is now taken.
     if (this.order === undefined && !(await this.intend({ inDoubt: true })))
       this.state = { ...this.state, once: undefined, refusal: undefined };
     const stored = calls.storable(result, `The result of ${this.label}`);
-    // That it happened is stored even when its result cannot be, with what its compensation can still be given.
+    // If the result cannot be stored, still record that the effect happened, with a JSON copy for its compensation.
     const kept = typeof stored === "string" ? { result: secrets.redactJson(toJson(result)), mistake: stored } : stored;
     const change: Partial<EffectState> = {
       status: "happened",

@@ -1,4 +1,4 @@
-/** Holds an effect, or a whole skill, until policy allows it and has what it asked for: an approval, or a stronger token. */
+/** Makes an effect, or a whole skill, wait until policy allows it. Policy may require an approval or more scopes. */
 import canonicalize from "canonicalize";
 import type { EffectClass } from "../../agent/effect.js";
 import type { Admitted } from "../../gate/gate.js";
@@ -31,13 +31,13 @@ export interface EffectRequest {
   question: Pick<Question, "action" | "effect" | "args" | "peer" | "tool">;
   /** Absent for a relay's message, which is no call of a handler. */
   call?: Call;
-  /** The claim that it will take. */
+  /** The `once` claim that the effect will take. */
   once?: string | undefined;
-  /** Milliseconds to wait for what policy asks. */
+  /** Milliseconds to wait for the approval or the scopes. */
   timeout?: number | undefined;
 }
 
-/** Stands for this effect of this task with exactly these arguments, and for nothing else. */
+/** A keyed hash that identifies this effect of this task with exactly these arguments. */
 export function digestOf(
   { engine, task }: Pick<Run, "engine" | "task">,
   purpose: "effect" | "approval",
@@ -65,7 +65,7 @@ export function checkApprovedArgs(run: Run, label: string, subject: Subject): vo
 
 /**
  * Resolves when a new effect may begin, or is refused for a reason that the handler may catch. A denial ends the task.
- * Policy is asked again after each wait, so the answer is always today's.
+ * Policy is asked again after each wait, so a changed rule applies.
  */
 export async function authorize(
   run: Run,
@@ -75,7 +75,7 @@ export async function authorize(
   const { call, subject, once, timeout } = request;
   const label = call?.label ?? labelOf("effect", subject.effect);
   if (!run.is("running")) {
-    // It will not begin. It is held all the same, so that a pause can name it.
+    // The effect will not begin. It is still registered as held, so that a pause can name it.
     await journal.whenAllReached(label);
     throw new Halt();
   }
@@ -107,7 +107,7 @@ export async function awaitSkillAuthorization(run: Run, { verdict, input, messag
     await run.waits.wait(undefined, waiting);
 }
 
-/** The journal comes first: the handler must come back to its old effects, and stored results may show that this one lost a race. */
+/** Waits for replay to finish: the handler must reach its stored effects, and a stored result may make this call lose a race. */
 async function mayBegin(run: Run, call: Call): Promise<void> {
   do {
     await call.wanted();
@@ -129,7 +129,7 @@ async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<Ve
   return verdict;
 }
 
-/** The first thing that a verdict asks for and that has not been given. `timeout` returns the handler's own time limit. */
+/** The wait for the first requirement of a verdict that is not met yet. `timeout` returns the handler's own time limit. */
 function unmet(
   run: Run,
   { review, scopes }: Verdict,

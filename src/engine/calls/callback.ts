@@ -8,7 +8,7 @@ import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
 import { checkOnce } from "./check-once.js";
 
-/** A callback's slot takes one entry: the POST or the timeout, whichever is stored first. */
+/** `task.callback`: a URL for an outside system to POST to. The POST or the timeout wins, whichever is stored first. */
 export function callback(
   run: Run,
   name: string,
@@ -39,7 +39,7 @@ export function callback(
       if (!schema) return body;
       const checked = await checkOnce(run, { call, slot, source: body }, () => check(schema, body, "body"));
       if (checked.problem === undefined) return checked.value;
-      // A body that fails the schema does not use the URL up.
+      // A body that fails the schema is dropped, so that the URL can be used again.
       journal.forget(slot);
       journal.note(slots.problem(slot), { order: entry.order, problem: checked.problem }, (record) => ({
         task: record,

@@ -8,8 +8,9 @@ import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 
 /**
- * Checks what came into a slot from outside: an answer, a callback's body, or another system's result. The verdict is
- * stored, and every later run gets that one. Call it when the slot's entry has been released from the queue.
+ * Validates a value from outside: an answer, a callback's body, or another system's result. The outcome is stored, so
+ * that a replay gets the same one even if the schema would now decide otherwise.
+ * Call it when the slot's entry has been released from the queue.
  */
 export async function checkOnce(
   run: Run,

@@ -1,26 +1,32 @@
-/** Undoing an effect, when its task ends early. */
+/** Undoes an effect with its `compensate` function when its task ends early. */
 import { setTimeout as sleep } from "node:timers/promises";
+import type { EffectOptions } from "../../agent/effect.js";
 import { diverged } from "../run/divergence.js";
 import { logFailure } from "../run/failure.js";
 import { readValue } from "../values.js";
-import type { Attempts } from "./attempts.js";
+import type { EffectRecord } from "./effect-record.js";
 
-/** The pauses before an idempotent effect, or its compensation, is tried again after an error. */
+/** The delays before an idempotent effect, or its compensation, is tried again after an error. */
 export const RETRY_MS = [50, 250, 1000];
 
-/** Lists the effect for compensation, if it has one to come. */
-export function keepCompensation<Args, Result>(effect: Attempts<Args, Result>): void {
+type Compensable<Args, Result> = EffectRecord & {
+  options: EffectOptions<Args, Result>;
+  inside<T>(code: (args: Args) => T | Promise<T>): Promise<T>;
+};
+
+/** Registers the effect's compensation with the run, if it has one that has not finished. */
+export function keepCompensation<Args, Result>(effect: Compensable<Args, Result>): void {
   const { compensation } = effect.state;
   if (compensation === "pending" || compensation === "started")
     effect.run.compensations.push({ order: effect.order as number, run: () => compensate(effect) });
 }
 
-/** A compensation that was cut off is repeated only where the effect is idempotent. Otherwise it stays unknown. */
-async function compensate<Args, Result>(effect: Attempts<Args, Result>): Promise<void> {
+/** A compensation that was interrupted is repeated only if the effect is idempotent. Otherwise its outcome stays unknown. */
+async function compensate<Args, Result>(effect: Compensable<Args, Result>): Promise<void> {
   const { label, options, run, state } = effect;
   if (!options.compensate)
     throw run.pause(diverged(label, `${label} must be compensated, and no longer has a compensate function`));
-  // The task may have completed since, and then nothing must be undone.
+  // After a restore, the task may really have completed, and then nothing must be undone.
   if (run.task.restored) throw effect.pauseForRestore(`The rest of the task, or the compensation of ${label},`);
   if (state.compensation === "started" && !options.idempotent) return;
   await effect.move({ compensation: "started" });

@@ -9,11 +9,12 @@ import type { Run } from "../run/run.js";
 import type { Waiting } from "../run/waits.js";
 import { refreshIfDue } from "./refresh.js";
 
-/** What a sealed credential is bound to. It opens for nothing else. */
+/** The associated data of a credential's encryption, so that it decrypts only for this task, resource and scopes. */
 export function bindingOf(task: TaskRecord, { resource, scopes }: Pick<CredentialWait, "resource" | "scopes">): string {
   return JSON.stringify(["credential", task.id, task.principal.owner, resource, scopes.toSorted()]);
 }
 
+/** `task.credential`: waits until the task's owner supplies a credential, and returns it. */
 export async function credential(run: Run, call: Call, request: CredentialRequest): Promise<string> {
   const { calls, engine, journal, task } = run;
   const { name, label } = call;
@@ -47,7 +48,7 @@ export async function credential(run: Run, call: Call, request: CredentialReques
   });
 }
 
-/** Opens the credential in a slot. From then on the run keeps it out of all that it stores. */
+/** Decrypts the credential in a slot. From then on the run redacts it from everything that it stores. */
 export async function suppliedCredential(
   { engine, secrets, task }: Run,
   slot: string,
@@ -59,7 +60,7 @@ export async function suppliedCredential(
   return value;
 }
 
-/** A wait in AUTH_REQUIRED, which says what is wanted and where to bring it. */
+/** A wait in AUTH_REQUIRED, whose message says which credential is needed and where to send it. */
 export function credentialWaiting(run: Run, slot: string, wanted: CredentialWait, prompt?: string): Waiting {
   const { engine, task, waits } = run;
   const { name, resource, scopes, provider } = wanted;

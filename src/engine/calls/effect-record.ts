@@ -5,10 +5,10 @@ import { logFailure } from "../run/failure.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 
-/** The task began to stop before an intent was committed. */
+/** The task began to stop before the effect's intent was committed, so the effect must not run. */
 export class Prevented extends Halt {}
 
-/** An effect's entry in the journal, which moves together with its evidence and its audit record. */
+/** An effect's entry in the journal, which is always committed together with its evidence and its audit record. */
 export class EffectRecord {
   /** Milliseconds after its intent within which an attempt begins. */
   protected leeway = 0;
@@ -31,7 +31,7 @@ export class EffectRecord {
     await this.run.commit((task, now) => {
       order = undefined;
       if (unlessStopping && (task.ending !== undefined || this.run.stopping)) return undefined;
-      // Timed by the commit, which may have waited out an outage: `settleAfter` must not run before the attempt can.
+      // Use the commit's time, since it may have waited out an outage: `settleAfter` must not count that time.
       if (change.status === "started") after.startedAt = now + this.leeway;
       const step = moveEffect(after.harmless ? withNewResult(task) : task, now, before, after, place);
       order = place ?? step.task.journaled;
@@ -43,7 +43,7 @@ export class EffectRecord {
     this.run.journal.set(slots.effect(after.name), { order, value: after });
   }
 
-  /** Pauses the task for an operator to look, since the store may have forgotten an attempt. */
+  /** Pauses the task for an operator, since a restored store may have lost the record of an attempt. */
   pauseForRestore(what = this.label): Halt {
     return this.run.pause({
       reason: "restored",
@@ -52,7 +52,7 @@ export class EffectRecord {
     });
   }
 
-  /** Ends the task, whatever the handler catches. */
+  /** Ends the task with an unknown outcome. The handler cannot catch this. */
   protected unknown(error: unknown): never {
     const { run } = this;
     if (run.over) throw new Halt();

@@ -1,4 +1,4 @@
-/** `task.effect`: whether an effect may start, and what the handler is told of it. */
+/** `task.effect`: validates and authorizes an effect, runs it at most once, and returns its stored result. */
 import { type EffectClass, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import type { Question } from "../../gate/policy.js";
 import { type EffectState, slots } from "../machine/slots.js";
@@ -13,7 +13,7 @@ import { keepCompensation } from "./compensation.js";
 /** How policy sees an effect. */
 export interface PolicyView {
   class: EffectClass;
-  /** How policy is asked, where that is not as of a plain effect. */
+  /** Overrides what policy is asked, as for a tool call. */
   about?: Pick<Question, "action" | "args" | "tool">;
 }
 
@@ -72,8 +72,8 @@ export async function storedEffect<Args, Result>(
 }
 
 /**
- * The effect as the journal has it, or as it is planned. `args` comes back as a copy, so that what was approved is what
- * runs. Pauses the task if they are not the ones that the journal has.
+ * Returns the effect's stored state, or its initial state if it is new. `args` is returned as a copy, so that the handler
+ * cannot change it after approval. Pauses the task if the arguments differ from the stored ones.
  */
 export function findEffect<Args>(run: Run, { name, label }: Call, given: Args, once?: string) {
   const args = checkedArgs(run, label, given);

@@ -1,4 +1,4 @@
-/** An effect's result that arrives after its run has lost the task. Only this node knows it, so it is stored all the same. */
+/** Stores an effect's result that arrives after its run has lost the task's lease, since no other node can know it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { readEntry } from "../../store/journal.js";
 import type { TaskRecord } from "../../store/task-record.js";
@@ -21,7 +21,7 @@ export function keepLateResult(run: Run, happened: EffectState): Promise<void> {
   });
 }
 
-/** For a skill that is one effect, and whose handler has returned. */
+/** The same for a skill that cannot be replayed, whose whole handler counts as one effect. */
 export function keepLateReturn(run: Run): Promise<void> {
   return keep(run, run.task.skill, async () => (task, now) => {
     // Until the task has ended, a task with no open effect would be run again.

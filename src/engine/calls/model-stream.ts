@@ -1,4 +1,4 @@
-/** Reads the parts of a model's stream, as the AI SDK's `fullStream` has them. A stream that is cut is not an answer. */
+/** Reads the parts of a model's stream, as the AI SDK's `fullStream` has them. A stream that ends early is an error. */
 
 interface ModelPart {
   type: string;

@@ -7,7 +7,7 @@ import type { Run } from "../run/run.js";
 
 const counts = new WeakMap<Run, number>();
 
-/** `work` must return the same on every run. This makes it settle in the same order too, and fail if it failed before. */
+/** `work` must return the same on every run. This also makes it settle in the same order, and fail if it failed before. */
 export function orderedRead<T>(run: Run | undefined, work: () => Promise<T>): Promise<T> {
   if (!run?.output.isReplayed) return work();
   const count = (counts.get(run) ?? 0) + 1;
@@ -17,7 +17,7 @@ export function orderedRead<T>(run: Run | undefined, work: () => Promise<T>): Pr
   if (failed) return run.queue.next().then(() => Promise.reject(storedFailure(failed.value)));
   const reading = work().catch((thrown) => {
     if (thrown instanceof Halt) return never();
-    // Only a refusal is an answer. Any other failure may pass, and the next run tries again.
+    // Only a refused file is stored. Any other failure may be transient, so the next run tries again.
     if (!(thrown instanceof FileRefused) || !run.is("running")) throw thrown;
     const error = run.secrets.storeError(thrown);
     run.journal.note(slot, error);

@@ -6,7 +6,7 @@ import { type CredentialRow, dropRow, putRow, updateRow } from "../../store/sign
 import type { Renewal, SignInTokens } from "../ports.js";
 import type { Run } from "../run/run.js";
 
-/** A handler gets a token with at least this long to live, or with half of its life. */
+/** A token is refreshed when it has less than this, or less than half of its lifetime, left. */
 const MARGIN_MS = 5 * 60_000;
 
 const renewalRow = ({ task, slot }: CredentialRow): CredentialRow => ({ task, slot: `${slot} renewal` });
@@ -16,7 +16,7 @@ export function putRenewal(secret: Secret, row: CredentialRow, renewal: Renewal)
   return putRow(renewalRow(row), secret.seal(JSON.stringify(renewal), context(row)));
 }
 
-/** Replaces the stored access token in a slot if it is about to end. `binding` is what that token is sealed to. */
+/** Replaces the stored access token in a slot if it is about to expire. `binding` is what that token is sealed to. */
 export async function refreshIfDue({ engine, task }: Run, slot: string, binding: string): Promise<void> {
   const { clock, refreshTokens, secret, store } = engine;
   const row = { task: task.id, slot };

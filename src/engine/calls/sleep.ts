@@ -2,6 +2,7 @@ import { slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
 
+/** `task.sleep`. The wake-up time is stored on the first run, so a restart does not extend it. */
 export async function sleep(run: Run, call: Call, ms: number): Promise<void> {
   const { calls, journal, waits } = run;
   const slot = slots.sleep(call.name);

@@ -9,6 +9,7 @@ import { readValue } from "../values.js";
 
 const noteNewResult: Transition = (task) => (task.restored ? { task: withNewResult(task) } : undefined);
 
+/** `task.step`. */
 export function step<T>(run: Run, call: Call, code: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T> {
   const context = {
     get signal() {

@@ -12,6 +12,7 @@ import { storedCall } from "./step.js";
 const AHEAD = 256 * 1024;
 const CHUNK_COST = 256;
 
+/** `task.stream`: a step that also appends text to an artifact while it runs. */
 export function stream(
   run: Run,
   call: Call,
@@ -29,7 +30,7 @@ export function stream(
       return pipe;
     };
     let result = await source({ signal: run.cancellation.signal, emit });
-    // A source that nothing awaited must finish too, or its failure would pass for a whole answer.
+    // A source that nothing awaited must finish too, or a failure would look like a complete answer.
     for (const pipe of pipes) if (!pipe.used) await pipe;
     if (isSource(result)) {
       const chunks: string[] = [];
@@ -44,7 +45,7 @@ export function stream(
     : run.calls.perform("read", () => run.scope.inCall(call.label, produce, run.engine.trace));
 }
 
-/** Appends chunks to one artifact. The first replaces whatever a run that was cut off had streamed. */
+/** Appends chunks to one artifact. The first replaces whatever an interrupted run had streamed. */
 class ChunkWriter {
   private head: Omit<Artifact, "parts"> | undefined;
   private readonly labels: Part;
@@ -83,7 +84,7 @@ class ChunkWriter {
     this.send(this.held, true);
   }
 
-  /** Gives a promise only when the producer has to wait. */
+  /** Returns a promise only when the producer has to wait. */
   private push(chunk: string): Promise<void> | undefined {
     const { cancellation, secrets } = this.run;
     if (cancellation.aborted) cancellation.signal.throwIfAborted();

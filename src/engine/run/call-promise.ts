@@ -3,10 +3,10 @@
  *
  * By the language's rules, `await` and `Promise.race` both read a promise's `constructor`, and use the promise as it is
  * if that is `Promise`. A race then calls `then`, with the same resolving functions for all of its members; `await`
- * does not. Whatever cannot be accounted for in this way counts as still wanted.
+ * does not. A promise that is used in any other way counts as still wanted.
  */
 export class CallPromise<T> extends Promise<T> {
-  /** Reads of `constructor` that no `then` has explained. */
+  /** Reads of `constructor` that were not followed by a race's `then`, and so came from an `await`. */
   #awaits = 0;
   #listeners: Listener[] = [];
   readonly #wantedAgain: () => void;
@@ -37,12 +37,12 @@ export class CallPromise<T> extends Promise<T> {
     return this.#awaits > 0 || this.#listeners.length > 0;
   }
 
-  /** Whether it was used, and all that used it has been decided by another call. */
+  /** Whether the promise was used only by races that another member has already won. */
   get lost(): boolean {
     return this.#awaits === 0 && this.used && this.#listeners.every((one) => isDecided(one) || one.next.lost);
   }
 
-  /** Whether it was passed to `Promise.race`, or to one of the combinators that cannot be told from that. */
+  /** Whether it was passed to `Promise.race`, or to one of the combinators that cannot be distinguished from it. */
   get racing(): boolean {
     return this.#listeners.some(({ resolvers, next }) => resolvers.length > 0 || next.racing);
   }
@@ -50,7 +50,7 @@ export class CallPromise<T> extends Promise<T> {
   // biome-ignore lint/suspicious/noThenProperty: it is a promise
   override then<A = T, B = never>(resolved?: Reaction<T, A>, rejected?: Reaction<unknown, B>): Promise<A | B> {
     if (this.lost) this.#wantedAgain();
-    // A race by hand reads no `constructor`. It decides nothing, or it could pass an `await` off as its own read.
+    // A hand-written race does not read `constructor`, and is not treated as a race: it could be confused with an await.
     const races = this.#awaits > 0 && isResolver(resolved) && isResolver(rejected);
     if (races) this.#awaits--;
     const source = races ? this.#listen(spending(resolved), spending(rejected)) : this.#listen(resolved, rejected);
@@ -65,7 +65,7 @@ export class CallPromise<T> extends Promise<T> {
     this.#awaits++;
   }
 
-  /** The native `then`, whose own read of `constructor` is no use of the promise. */
+  /** Calls the native `then`, without counting its own read of `constructor` as an await. */
   #listen<A, B>(resolved: Reaction<T, A>, rejected: Reaction<unknown, B>): Promise<A | B> {
     const awaits = this.#awaits++;
     const next = super.then(resolved, rejected);

@@ -1,4 +1,4 @@
-/** One of a handler's calls, and whether it has lost a race. Both kinds of race withdraw a call through `lost`. */
+/** A call that a handler makes on `task`. `lost` says whether it has lost a `task.race` or a `Promise.race`. */
 import { CallPromise } from "./call-promise.js";
 import { never } from "./halt.js";
 
@@ -25,11 +25,11 @@ export type CallKind = keyof typeof CALL_KINDS;
 /** A call as its author wrote it, for messages. */
 export const labelOf = (kind: CallKind, name: string): string => `task.${kind}(${JSON.stringify(name)})`;
 
-/** The order of whatever the journal does not have yet. */
+/** A journal position after every stored entry. */
 const NOW = Number.POSITIVE_INFINITY;
 
 export class Call {
-  /** What the handler holds. */
+  /** The promise that the handler gets. */
   readonly promise: CallPromise<unknown>;
   resolve!: (value: unknown) => void;
   private rejectPromise!: (error: unknown) => void;
@@ -68,7 +68,7 @@ export class Call {
     return this.lostBefore(NOW);
   }
 
-  /** Whether it is lost to a result at this place in the journal. What came before a race was decided still counts. */
+  /** Whether the call had lost by this journal position. A result stored before its race was decided is still delivered. */
   lostBefore(order: number): boolean {
     return this.promise.lost || this.branch?.lostBefore(order) === true;
   }
@@ -77,7 +77,7 @@ export class Call {
     return this.branch !== undefined || this.promise.racing;
   }
 
-  /** Resolves once it is not lost. A call that lost a `Promise.race` comes back if the handler uses it again. */
+  /** Resolves once the call is not lost. A call that lost a `Promise.race` is revived if the handler awaits it again. */
   async wanted(order = NOW): Promise<void> {
     const { branch } = this;
     while (this.lostBefore(order))
@@ -87,12 +87,12 @@ export class Call {
 
 /** One branch of a `task.race`. */
 export class Branch {
-  /** `losing` is a branch that an earlier run saw lose, until this run's winner has finished too. */
+  /** A branch that lost in an earlier run is `losing` until the winner has finished in this run too. */
   state: "open" | "losing" | "closed";
 
   constructor(
     private readonly race: Call,
-    /** If an earlier run saw it lose, the order of that decision in the journal. It is replayed up to there. */
+    /** If the branch lost in an earlier run, the journal position of that decision. It is replayed up to there. */
     private readonly lostAt?: number,
   ) {
     this.state = lostAt === undefined ? "open" : "losing";
@@ -102,7 +102,7 @@ export class Branch {
     return this.endsBefore(order) || this.race.lostBefore(order);
   }
 
-  /** Whether it may start nothing more. */
+  /** Whether the branch may start no more calls. */
   get closed(): boolean {
     return this.state === "closed" || this.race.branch?.closed === true;
   }

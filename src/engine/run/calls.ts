@@ -2,24 +2,25 @@ import type { JournalEntry } from "../../store/journal.js";
 import { type StoredValue, slots } from "../machine/slots.js";
 import { storeValue, UnstorableError } from "../values.js";
 import { CALL_KINDS, Call, type CallKind, labelOf } from "./call.js";
+import type { RunCore } from "./core.js";
 import { CallAborted, Halt, never } from "./halt.js";
-import type { Run } from "./run.js";
+import type { Journal } from "./journal.js";
 
 const MAX_NAME = 256;
-/** After this many, calls that cannot start stay unsettled. That stops a loop which catches every error. */
+/** After this many aborted calls, further ones never settle. That stops a loop that catches every error. */
 const MAX_ABORTED = 10_000;
 
 /**
  * Work that is in flight. The task does not park while there is any.
  *
- * - `output`: the commit of an artifact. The task's end is committed after it, and so need not wait.
- * - `read`: a step, or a file. It can be done again, so a cancel or a hand-over leaves it behind.
- * - `request`: a request to another agent, which is left to finish.
- * - `effect`: an attempt at an effect. It is left to finish, and no timer wins a race against it.
+ * - `output`: the commit of an artifact. The task's end is committed after it anyway, so the end does not wait for it.
+ * - `read`: a step, or a file. It is safe to repeat, so a cancel or a hand-over does not wait for it.
+ * - `request`: a request to another agent. It is allowed to finish.
+ * - `effect`: an attempt at an effect. It is allowed to finish, and no timer wins a race against it.
  */
 export type WorkKind = "output" | "read" | "request" | "effect";
 
-/** A run's calls: it checks their names, counts their work, and settles them when the run is over. */
+/** Tracks a handler's calls on `task`: validates their names, counts work in flight, and aborts them when the run ends. */
 export class Calls {
   readonly inFlight: Record<WorkKind, number> = { output: 0, read: 0, request: 0, effect: 0 };
   /** The calls whose `effect` work is in flight. */
@@ -35,9 +36,9 @@ export class Calls {
   private closed = false;
   private aborted = 0;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: RunCore & { journal: Journal }) {}
 
-  /** Whether the handler has made any. */
+  /** Whether the handler has made any call. */
   get any(): boolean {
     return this.names !== undefined || this.unsettled !== undefined;
   }
@@ -47,12 +48,12 @@ export class Calls {
     return output + read + request + effect === 0;
   }
 
-  /** Whether anything is in flight that must be left to finish. */
+  /** Whether anything is in flight that must be allowed to finish. */
   get isWriting(): boolean {
     return this.inFlight.request + this.inFlight.effect > 0;
   }
 
-  /** Checks a named call for the mistakes that replay would hide. */
+  /** Validates a named call and counts it against the task's quota. */
   declare(kind: CallKind, name: string, budget: string | undefined = CALL_KINDS[kind].budget): void {
     const { run } = this;
     if (typeof name !== "string" || name === "" || name.length > MAX_NAME) {
@@ -110,13 +111,13 @@ export class Calls {
     return call.promise as Promise<T>;
   }
 
-  /** A call that an earlier run had made is still replayed there, since its effect must be reached. */
+  /** Whether a call is new and in a branch that lost its race. A stored call is still replayed, so that it is reached. */
   private isInClosedBranch({ branch, kind, name }: Call): boolean {
     if (!branch?.closed || kind === "artifact") return false;
     return ![`${kind}:${name}`, slots.effect(name), slots.approval(name)].some((slot) => this.run.journal.has(slot));
   }
 
-  /** Does work for a call. It starts only while the run is `running`, unless it has `begun` and must be seen through. */
+  /** Runs work for a call and counts it as in flight. Unless it has `begun`, it starts only while the run is `running`. */
   async perform<T>(kind: WorkKind, work: () => Promise<T>, { begun = false } = {}): Promise<T> {
     const { run } = this;
     if (run.over || !(begun || run.is("running"))) return never();
@@ -130,7 +131,7 @@ export class Calls {
     }
   }
 
-  /** Resolves when it is this entry's turn to reach the handler. */
+  /** Resolves when this entry is the next to be delivered to the handler. */
   deliver({ order }: Pick<JournalEntry, "order">): Promise<void> {
     const { run } = this;
     const replays = run.engine.testing?.replay && order > run.journal.replayedThrough;
@@ -138,7 +139,7 @@ export class Calls {
     return run.queue.at(order);
   }
 
-  /** The same for a wait. One that has lost a race keeps its result back, or what is chained to it would run after all. */
+  /** `deliver` for a wait. If the wait has lost a race, its result is withheld, so that code chained to it does not run. */
   async deliverIfWanted(call: Call, entry: Pick<JournalEntry, "order">): Promise<void> {
     await this.deliver(entry);
     if (!call.lostBefore(entry.order)) return;
@@ -152,12 +153,12 @@ export class Calls {
     return new Promise((start) => this.deferred.push(start));
   }
 
-  /** Says whether there were any. */
+  /** Starts the deferred steps, and returns whether there were any. */
   startDeferred(): boolean {
     return this.deferred.splice(0).map((start) => start()).length > 0;
   }
 
-  /** The stored form of a result, or what to change before it can be stored. */
+  /** Returns the stored form of a result, or a message that says why it cannot be stored. */
   storable(value: unknown, what: string): StoredValue | string {
     try {
       const stored = storeValue(value);
@@ -170,7 +171,7 @@ export class Calls {
     }
   }
 
-  /** The run is over. With `abort`, its unsettled calls reject, so that a lock or a limiter around one is given back. */
+  /** The run is over. With `abort`, its unsettled calls reject, so that a lock or a limiter around one is released. */
   close({ abort }: { abort: boolean }): void {
     this.closed = true;
     this.run.queue.close();

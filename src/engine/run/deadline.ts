@@ -2,22 +2,21 @@ import type { Ending } from "../../store/task-record.js";
 import { steadyTime } from "../clock.js";
 import { needsRunToStop } from "../machine/ending.js";
 import { OVERDUE } from "../machine/lease.js";
-import { missedCall, STALL_MS } from "./divergence.js";
-import type { Run } from "./run.js";
+import { missedCall, type ReplayingRun, STALL_MS } from "./divergence.js";
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** How long a run may take. The handler has its timeout, and its compensations have that time again. */
+/** Enforces a run's time limits. The handler gets the skill's timeout, and its compensations get the same time again. */
 export class Deadline {
   /** Whether the handler's time is up, and the run goes on only to undo what it did. */
   overtime = false;
-  /** Both are by the steady clock. */
+  /** These two times are on the monotonic clock. */
   private at = 0;
   private stalledUntil = NEVER;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: ReplayingRun) {}
 
-  /** Starts the count, and returns the time of day at which it runs out. */
+  /** Starts the timeout, and returns the wall-clock time at which it expires. */
   start(): number {
     const { clock, scheduler } = this.run.engine;
     const due = clock.now() + this.timeout;
@@ -31,7 +30,7 @@ export class Deadline {
     return this.at - steadyTime(this.run.engine.clock);
   }
 
-  /** The handler is doing nothing that the run can see, and has not come back to all of its effects. */
+  /** The handler has no call in flight and has not reached all stored effects. If that lasts, the task is paused. */
   noteStall(): void {
     const { clock, scheduler } = this.run.engine;
     this.stalledUntil = Math.min(this.stalledUntil, steadyTime(clock) + STALL_MS);
@@ -80,7 +79,7 @@ export class Deadline {
     return NEVER;
   }
 
-  /** The caller's deadline. A skill that is one effect is not cut off for it, which would leave its outcome unknown. */
+  /** The caller's deadline. It does not interrupt a skill that cannot be replayed, whose outcome would be unknown. */
   private get dueBy(): number {
     const { run } = this;
     return (

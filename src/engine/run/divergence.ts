@@ -1,8 +1,12 @@
-/** Why a run is paused for not taking the path that its journal holds. */
+/** Explains to an operator why a task was paused when its replayed handler did not follow its journal. */
 import type { PauseCause } from "../machine/pause.js";
-import type { Run } from "./run.js";
+import type { RunCore } from "./core.js";
+import type { Journal } from "./journal.js";
+import type { Waits } from "./waits.js";
 
-/** How long a handler may do nothing while an effect in its journal is still ahead of it. */
+export type ReplayingRun = RunCore & { journal: Journal; waits: Waits };
+
+/** How long a handler may be idle while it has yet to reach an effect in its journal. */
 export const STALL_MS = 30_000;
 
 export const diverged = (call: string | undefined, problem: string): PauseCause => ({
@@ -11,8 +15,8 @@ export const diverged = (call: string | undefined, problem: string): PauseCause 
   problem,
 });
 
-/** The handler `ended`, or `stalled`, without coming back to an effect or a given approval. */
-export function missedCall(run: Run, how: "ended" | "stalled", stallMs = STALL_MS): PauseCause {
+/** The handler `ended`, or `stalled`, without reaching a stored effect or approval. */
+export function missedCall(run: ReplayingRun, how: "ended" | "stalled", stallMs = STALL_MS): PauseCause {
   const { journal, stopping } = run;
   const call = journal.missed({ owed: stopping });
   const missed = `The handler did not come back to ${call}${stopping ? ", which must be settled or compensated" : ""}`;

@@ -1,4 +1,4 @@
-/** Takes a run from its lease to its handler's result. */
+/** Starts a run: checks access, waits for any approval of the skill, calls the handler and reports how it ended. */
 import { Rejection } from "../../agent/task.js";
 import type { Admitted } from "../../gate/gate.js";
 import { A2AError } from "../../protocol/errors.js";
@@ -21,7 +21,7 @@ import type { Run } from "./run.js";
 /** `first` is the admission of a task that has just been accepted. Any other run is admitted again. */
 export async function execute(run: Run, first: Admitted | undefined): Promise<void> {
   let returned = false;
-  /** A skill that is one effect is known to have happened once its handler has returned. */
+  /** A skill that cannot be replayed counts as one effect, which has happened once its handler returns. */
   const concluded =
     (result?: Transition, status: "happened" | "not_happened" = "happened"): Transition =>
     (task, now) => {
@@ -38,7 +38,7 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
 
     const task = new HandlerTask(run, message);
     run.handler = "running";
-    // A handler that makes no call schedules nothing, and may be stuck before an effect that it must come back to.
+    // A replayed handler may hang before its first call. Scheduling a check now lets the run notice that.
     if (!first) run.schedule();
     let value = await run.skill.run?.(input, task);
     returned = true;
@@ -68,14 +68,17 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
   }
 }
 
-/** Lets a suspended run go on, after the checks that a new run would make. */
+/** Resumes a suspended run, after the checks that a new run would make. */
 export async function resume(run: Run): Promise<void> {
   if (!(await readmit(run, () => run.journal.catchUp())) || !run.start()) return;
   run.waits.wakeAll();
   run.schedule();
 }
 
-/** If the gate now says no, the handler runs only to settle and compensate. Returns nothing if the run cannot go on. */
+/**
+ * Asks the gate again. If it now refuses, the handler runs only to resolve open effects and compensate. Returns undefined
+ * if the run cannot continue.
+ */
 async function readmit(run: Run, readJournal: () => Promise<void>): Promise<Admitted | undefined> {
   const { engine, skill, task } = run;
   const request = await readJournal()
@@ -96,7 +99,7 @@ async function readRequest(run: Run): Promise<Pick<Admitted, "message" | "input"
   const { engine, skill, task } = run;
   const message = (await engine.store.log.message(task.id, 1)) as Message;
   const checked = await readKeptInput(engine.store, task, { message, skill });
-  // The problem may quote the input, so it is not given.
+  // The problem may quote the input, so it is left out of the message.
   if (checked.problem !== undefined)
     throw run.pause(diverged(undefined, "The skill's input schema no longer returns what it did for this task"));
   if (task.input || !skill.input) return { message, input: checked.value };
@@ -105,7 +108,7 @@ async function readRequest(run: Run): Promise<Pick<Admitted, "message" | "input"
   return { message, input };
 }
 
-/** Marks a skill that is one effect as begun, unless the commit that accepted it did. */
+/** Records that a skill that cannot be replayed has begun, unless the commit that accepted the task already did. */
 async function begin(run: Run): Promise<void> {
   if (run.task.restored)
     throw run.pause({ reason: "restored", problem: "The skill runs at most once, and may have run already" });
@@ -113,7 +116,10 @@ async function begin(run: Run): Promise<void> {
   await run.confirmLease();
 }
 
-/** A skill that is one effect has returned with its lease in doubt. One that saw an abort may have returned undone. */
+/**
+ * A skill that cannot be replayed has returned, and its lease may have expired. If so, its success is still recorded,
+ * unless it may have returned early because of an abort.
+ */
 async function confirmReturn(run: Run): Promise<void> {
   const done = !run.cancellation.mayHaveBeenNoticed;
   if (await run.engine.lease.confirm(run.leased.node as string)) return;

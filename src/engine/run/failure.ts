@@ -7,12 +7,12 @@ import { newId } from "../../store/ids.js";
 import type { Ending } from "../../store/task-record.js";
 import type { StoredError } from "../machine/slots.js";
 import { readError } from "../values.js";
-import type { Run } from "./run.js";
+import type { RunCore } from "./core.js";
 
-/** For the log alone: the errors as they were thrown, with their stacks, by the stored form that the handler was given. */
+/** Maps the stored form of an error, which the handler gets, to the original with its stack, which only the log gets. */
 const originals = new WeakMap<object, unknown>();
 
-/** An error from the journal, for the handler. `thrown` is there on the run in which it happened. */
+/** Rebuilds an error from the journal for the handler. `thrown` is the original, on the run in which it happened. */
 export function storedFailure(stored: StoredError, thrown?: unknown): Error {
   const error = readError(stored, stored.code === "FILE_REFUSED" ? new FileRefused() : new Error());
   if (thrown instanceof Error) originals.set(error, thrown);
@@ -20,7 +20,7 @@ export function storedFailure(stored: StoredError, thrown?: unknown): Error {
 }
 
 /** Logs an error, and returns the ending that the caller sees. Only errors written for callers keep their text. */
-export function failureOf(run: Run, error: unknown): Ending {
+export function failureOf(run: RunCore, error: unknown): Ending {
   if (error instanceof EffectRefused || error instanceof WaitTimeout) {
     const refused = error.code === "ALREADY_CLAIMED" || error.code === "NOT_APPROVED";
     return { as: refused ? "rejected" : "failed", text: error.message.slice(0, 2000) };
@@ -33,7 +33,7 @@ export function failureOf(run: Run, error: unknown): Ending {
 }
 
 /** Logs an error from the agent's code under a new id, without the task's credentials. */
-export function logFailure({ engine, secrets, task }: Run, error: unknown, message: string): string {
+export function logFailure({ engine, secrets, task }: RunCore, error: unknown, message: string): string {
   const errorId = newId();
   engine.log.error(
     { err: secrets.redactError(originals.get(error as object) ?? error), errorId, task: task.id, skill: task.skill },

@@ -1,16 +1,19 @@
-/** Every write of a run checks its lease, so that a node which stalled cannot write late. */
+/** Fencing: every write of a run checks its lease, so that a node that stalled cannot write after a takeover. */
 import type { TaskRecord } from "../../store/task-record.js";
 import { checkProgress } from "../machine/crashes.js";
 import type { Transition } from "../machine/step.js";
+import type { RunCore } from "./core.js";
 import { Halt } from "./halt.js";
-import type { Run } from "./run.js";
 
-/** Whether the task, in this version, is still the run's. */
-export const holds = ({ leased }: Pick<Run, "leased">, { node, epoch }: TaskRecord): boolean =>
+/** A commit clears a task's crash count only once the journal has been replayed in full. */
+export type FencedRun = RunCore & { journal: { readonly replayedAll: boolean } };
+
+/** Whether this version of the task is still leased to the run. */
+export const holds = ({ leased }: Pick<FencedRun, "leased">, { node, epoch }: TaskRecord): boolean =>
   node === leased.node && epoch === leased.epoch;
 
 /** Commits, redacting the run's secrets. Rejects with `Halt` once the task has ended or has been taken over. */
-export async function write(run: Run, transition: Transition): Promise<void> {
+export async function write(run: FencedRun, transition: Transition): Promise<void> {
   if (run.over) throw new Halt();
   const { leased } = run;
   const fenced: Transition = (task, now) => {

@@ -1,7 +1,7 @@
-/** The run may not go on. The engine throws it to unwind its own code, and it never reaches the handler. */
+/** Thrown to unwind the engine's own code when a run cannot continue. It never reaches the handler. */
 export class Halt extends Error {}
 
-/** A new one each time, so that whatever awaits it can be collected. */
+/** A promise that never settles. It is new each time, so that whatever awaits it can be garbage collected. */
 export const never = (): Promise<never> => new Promise(() => {});
 
 /** A call that the handler awaits late, or not at all, must not end the process with an unhandled rejection. */

@@ -4,29 +4,31 @@ import { needsAttention } from "../machine/effects.js";
 import { type EffectState, isTimedOut, nameIn, slots } from "../machine/slots.js";
 import { andThen, journaled, type Transition } from "../machine/step.js";
 import { labelOf } from "./call.js";
-import { write } from "./fence.js";
+import { type FencedRun, write } from "./fence.js";
 import { handled } from "./halt.js";
-import type { Run } from "./run.js";
 
-/** The slots of named calls, each of which a faithful replay reads. */
+/** The slots that hold the results of named calls. A complete replay reads every one. */
 const RESULT_SLOT = /^(step|stream|tool|sleep|ask|callback|race|artifact):/;
 
-/** A run's copy of its task's journal, and the effects in it that the handler has not come back to. */
+/**
+ * A run's copy of its task's journal. It also tracks which stored effects the replayed handler has reached, since no new
+ * effect may start until it has reached them all.
+ */
 export class Journal {
   /** The order of the last entry that was stored before the handler started. */
   replayedThrough = 0;
   private entries: Map<string, JournalEntry> | undefined;
-  /** The latest version of the task whose inputs are all here. */
+  /** The latest version of the task whose inputs are all loaded. */
   private known: Pick<TaskRecord, "inputs" | "journaled" | "waits"> = {};
-  /** By name, the effects and given approvals that the handler must come back to. An approval has no state. */
+  /** By name, the effects and given approvals that the handler has yet to reach. An approval has no state. */
   private unreached: Map<string, EffectState | undefined> | undefined;
   /** After a crash, the stored results that the handler has not asked for. */
   private unread: Set<string> | undefined;
   private reached: Set<string> | undefined;
-  /** The new effects that wait for it to do so. */
+  /** New effects that wait until `unreached` is empty. */
   private held: { label: string; release(): void }[] = [];
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: FencedRun) {}
 
   get<T>(slot: Slot<T>): JournalEntry<T> | undefined {
     this.unread?.delete(slot);
@@ -39,7 +41,7 @@ export class Journal {
 
   // Reading
 
-  /** The number of the task's inputs that are here. */
+  /** How many of the task's inputs are loaded. */
   get inputs(): number | undefined {
     return this.known.inputs;
   }
@@ -51,12 +53,12 @@ export class Journal {
     if (task.crashes) this.unread = new Set([...(this.entries?.keys() ?? [])].filter((slot) => RESULT_SLOT.test(slot)));
   }
 
-  /** Whether the handler has come back to every result that it had stored before its last crash. */
+  /** Whether the handler has replayed every result that it had stored before its last crash. */
   get replayedAll(): boolean {
     return !this.unread?.size;
   }
 
-  /** Says whether this version of the task has inputs that are not here yet. */
+  /** Whether this version of the task has inputs that are not loaded yet. */
   isBehind(task: TaskRecord): boolean {
     if (task.inputs !== this.known.inputs) return true;
     this.known = task;
@@ -67,7 +69,7 @@ export class Journal {
   async catchUp(): Promise<void> {
     for (let { task } = this.run; this.isBehind(task); task = this.run.task) {
       const { inputs = 0, waits = [] } = this.known;
-      // An input usually ends a wait, which says in which slot it is.
+      // An input usually ends a wait, so try the slots of the ended waits before reading the whole journal.
       const remaining = new Set(task.waits?.map(({ slot }) => slot));
       const ended = waits.flatMap(({ slot }) => (remaining.has(slot) ? [] : slot));
       const found = ended.length > 0 ? await this.read(ended) : new Map<string, JournalEntry>();
@@ -98,7 +100,7 @@ export class Journal {
 
   // Writing
 
-  /** Takes an entry that this run has committed. */
+  /** Records an entry that this run has committed. */
   set<T>(slot: Slot<T>, entry: JournalEntry<T>): void {
     this.entries ??= new Map();
     this.entries.set(slot, entry);
@@ -125,20 +127,20 @@ export class Journal {
     return entry;
   }
 
-  /** Stores a value that has no place in the order. A task's commits are in order, so nobody need wait for this one. */
+  /** Stores a value without waiting for the commit. That is safe because a task's commits are applied in order. */
   note<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): void {
     this.set(slot, { order: 0, value });
     handled(this.put(slot, value, before));
   }
 
-  // Coming back to effects
+  // Reaching stored effects
 
   private expect(slot: string, value: unknown): void {
     const effect = nameIn(slot, "effect");
     const name = effect ?? (isTimedOut(value) ? undefined : nameIn(slot, "approval"));
     if (name === undefined || this.reached?.has(name)) return;
     const state = effect === undefined ? this.unreached?.get(name) : (value as EffectState);
-    // A finished delegation that only read is no more than a step.
+    // A finished read-only delegation is like a step: skipping it does no harm.
     if (state?.harmless && state.status !== "started" && !this.unreached?.has(name)) return;
     this.unreached ??= new Map();
     this.unreached.set(name, state);
@@ -153,7 +155,7 @@ export class Journal {
     for (const { release } of this.held.splice(0)) release();
   }
 
-  /** Holds a new effect until the handler has come back to all of the old ones, since another branch may be on its way. */
+  /** Holds a new effect until the handler has reached all stored ones, which a concurrent branch may still do. */
   whenAllReached(label: string): Promise<void> | undefined {
     if (!this.unreached?.size) return undefined;
     this.run.schedule();
@@ -165,7 +167,7 @@ export class Journal {
     return this.held[0]?.label;
   }
 
-  /** The first call that the handler has not come back to. With `owed`, only one that is open or must be compensated. */
+  /** The first stored call that the handler has not reached. With `owed`, only one that is open or must be compensated. */
   missed({ owed } = { owed: false }): string | undefined {
     for (const [name, state] of this.unreached ?? []) {
       if (!owed || (state && needsAttention(state))) return labelOf(state?.delegation ? "delegate" : "effect", name);
@@ -173,14 +175,14 @@ export class Journal {
     return undefined;
   }
 
-  /** Whether an effect that has begun is among them. */
+  /** Whether an unreached effect has started and has no result yet. */
   get missesOpenEffect(): boolean {
     for (const state of this.unreached?.values() ?? [])
       if (state?.status === "started" && !state.delegation) return true;
     return false;
   }
 
-  /** Whether an effect stands that should have been undone if the task ends early. */
+  /** Whether an effect that happened has a compensation that has not succeeded. */
   get owesCompensation(): boolean {
     for (const name of [...(this.reached ?? []), ...(this.unreached?.keys() ?? [])]) {
       const compensation = this.get(slots.effect(name))?.value.compensation;

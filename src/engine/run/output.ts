@@ -8,10 +8,11 @@ import { Refused } from "../ledger.js";
 import { openQuestion } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
 import { andThen, type Transition, withStatus } from "../machine/step.js";
+import type { RunCore } from "./core.js";
 import { handled } from "./halt.js";
-import type { Run } from "./run.js";
+import type { Waits } from "./waits.js";
 
-/** Characters in a status message, and in what describes an artifact. Neither can be split across events. */
+/** The most characters in a status message, or in an artifact's name and metadata. Neither can be split across events. */
 const MAX_NOTE = 64 * 1024;
 
 /** Commits a run's progress and the events of its artifacts, within the task's limit. */
@@ -22,27 +23,27 @@ export class Output {
   private readonly alreadyProgressed: number;
   private writer: FileWriter | undefined;
 
-  constructor(private readonly run: Run) {
+  constructor(private readonly run: RunCore & { waits: Waits }) {
     this.bytes = run.task.outputBytes;
     this.alreadyProgressed = run.task.progress ?? 0;
   }
 
   progress(text: string): Promise<void> {
     const { run } = this;
-    // Code inside a named call runs only when that call has no stored result, so what it says is always new.
+    // Code inside a named call runs only when that call has no stored result, so its progress is never a repeat.
     const count = this.isReplayed ? ++this.progressed : undefined;
     if (count !== undefined && count <= this.alreadyProgressed) return run.queue.next();
     const bytes = this.spend(Buffer.byteLength(this.note(text, "A progress message")) + 64);
     run.waits.withdrawLost();
     const sent = this.send((task, now) => {
       const next = revised(task, { progress: count ?? task.progress, outputBytes: task.outputBytes + bytes });
-      // A question stays on show until it is answered or withdrawn.
+      // An open question stays the task's status until it is answered or withdrawn.
       return openQuestion(task) ? { task: next } : withStatus(next, now, { state: "TASK_STATE_WORKING", text });
     });
     return count === undefined ? sent : handled(run.queue.next(sent));
   }
 
-  /** Whether a later run will come to the current code again. */
+  /** Whether a replay would execute the current code again, as it does all code outside named calls. */
   get isReplayed(): boolean {
     return this.run.task.replayable && this.run.scope.call === undefined;
   }
@@ -101,7 +102,7 @@ export class Output {
     return handled(sent);
   }
 
-  /** Gives the text back, if it is one that a status can carry. */
+  /** Returns the text if it fits in a status message, and throws an authoring error otherwise. */
   note(text: string, what: string): string {
     if (typeof text === "string" && text.length <= MAX_NOTE) return text;
     throw this.run.authoringError(

@@ -11,10 +11,10 @@ interface Read {
 }
 
 /**
- * Decides the order in which a handler's awaits go on, so that it is the same on every run. The run releases one at a
- * time, and lets all promise reactions finish before the next:
+ * Decides the order in which a handler's awaits resume, so that it is the same on every run. The run releases one item
+ * at a time, and lets all promise reactions finish before the next. In order of priority:
  *
- * 1. `next`: whatever has no place in the journal, such as progress, in the order in which it was asked for.
+ * 1. `next`: awaits that have no journal entry, such as progress, in the order in which they were made.
  * 2. `at`: results, in the order of the journal.
  * 3. `last`: new effects, which may begin once nothing is left that could make them lose a race.
  */
@@ -37,7 +37,7 @@ export class ResultQueue {
     return this.holds > 0 || this.starts.length > 0;
   }
 
-  /** Whether the next item needs no waiting, and is likely to be followed by more: a result up to this order, or a read. */
+  /** Whether the next item is a ready read, or a result stored up to position `through`. More such items usually follow. */
   isReplaying(through: number): boolean {
     return this.reads[0]?.ready ?? (this.results?.peek()?.order ?? Number.POSITIVE_INFINITY) <= through;
   }
@@ -93,11 +93,11 @@ export class ResultQueue {
   release(): void {
     const next = this.reads.shift() ?? this.results?.pop();
     if (next) next.release();
-    // The handler sees nothing of these, so they need no order among themselves.
+    // Starting an effect resumes no handler code, so all of them can start together.
     else for (const start of this.starts.splice(0)) start();
   }
 
-  /** The run is over. Reads settle in no order from now on. */
+  /** The run is over. From now on, reads settle as soon as they are ready. */
   close(): void {
     this.closed = true;
     for (const { release } of this.reads.splice(0)) release();

@@ -1,19 +1,20 @@
 /**
- * One run of a handler, as a state machine. Events only change the state. `advance` then takes the next step, once the
- * handler's promise reactions have finished.
+ * One execution of a task's handler, as a state machine. A task has several runs if it waits, crashes or moves to another
+ * node; each later run replays the results in the task's journal. Events only change the state. `advance` then acts on it,
+ * once the handler's promise reactions have finished. Members without a comment here are described in core.ts.
  *
  * | State        | Meaning                                                           | Goes to                                         |
  * | ------------ | ----------------------------------------------------------------- | ----------------------------------------------- |
- * | starting     | The journal is read, and the gate is asked again                  | running, stopping                               |
+ * | starting     | The journal is loaded, and access is checked again                 | running, stopping                               |
  * | running      | New calls start                                                   | straying, completing, stopping, suspending      |
- * | straying     | The handler ended before it came back to all of its effects       | completing or stopping, if a branch still does  |
+ * | straying     | The handler ended without reaching every effect in the journal    | completing or stopping, if a branch reaches them|
  * | completing   | The handler returned, and the calls that it had made finish       | stopping, compensating                          |
- * | stopping     | The task ends early. The handler is replayed to the effects owed  | compensating                                    |
+ * | stopping     | The task ends early. Replay goes on to the effects to compensate  | compensating                                    |
  * | compensating | Effects are undone, newest first                                  |                                                 |
  * | handingOver  | Effects in flight finish. Then the task is released or paused     |                                                 |
  * | suspending   | The task's waits are being committed                              | suspended                                       |
  * | suspended    | The task holds no lease, and the run is in the node's cache       | starting                                        |
- * | closing      | The last commit is on its way                                     |                                                 |
+ * | closing      | The last commit is in flight                                      |                                                 |
  * | closed       | Nothing more is written                                           |                                                 |
  *
  * The first six can also go to `handingOver`, the first seven to `closing`, and any to `closed`.
@@ -30,6 +31,7 @@ import { andThen, type Transition } from "../machine/step.js";
 import type { RunContext } from "../options.js";
 import type { Watcher } from "../watchers.js";
 import { Calls } from "./calls.js";
+import type { RunCore, StateName } from "./core.js";
 import { Deadline } from "./deadline.js";
 import { missedCall } from "./divergence.js";
 import { failureOf } from "./failure.js";
@@ -57,16 +59,16 @@ type State =
   | { name: "handingOver"; last: Transition; decision?: undefined };
 
 export interface RunEvents {
-  /** Its task has a new version. */
+  /** The run's task has a new version. */
   changed(task: TaskRecord): void;
-  /** It no longer holds its task. A run that is `suspended` can be resumed. */
+  /** The run no longer holds its task's lease. If it is `suspended`, it can be resumed. */
   left(): void;
 }
 
-/** How many stored results are released in one turn of the event loop, which on a busy server is long. */
+/** How many stored results are replayed in one iteration of the event loop. On a busy server each iteration is slow. */
 const REPLAY_BURST = 32;
 
-export class Run implements Watcher {
+export class Run implements RunCore, Watcher {
   readonly journal = new Journal(this);
   readonly queue = new ResultQueue(() => this.schedule());
   readonly calls = new Calls(this);
@@ -75,23 +77,22 @@ export class Run implements Watcher {
   readonly scope = new Scope();
   readonly secrets = new Secrets();
   readonly output: Output;
-  /** The handler's signal. */
   readonly cancellation = new LazySignal();
-  /** The signal of effects, which a cancel leaves to finish. */
+  /** The abort signal of effects. A cancel lets them finish, so this aborts only when the run is abandoned. */
   readonly cutoff = new LazySignal();
-  /** Of the effects that happened, each with the place of its result in the journal. */
+  /** The compensations of the effects that happened, each with the journal position of its effect's result. */
   readonly compensations: { order: number; run(): Promise<void> }[] = [];
   handler: "unstarted" | "running" | "finished" = "unstarted";
   engine!: RunContext;
   task!: TaskRecord;
-  /** The task as it was leased. */
   leased!: TaskRecord;
 
   private state!: State;
   private events!: RunEvents;
   private cancelers: Set<() => void> | undefined;
-  /** Whether anything has happened since the last `advance`, and how many of them are scheduled. */
+  /** Whether anything has happened since the last `advance`. */
   private dirty = false;
+  /** How many calls of `advance` are scheduled. */
   private scheduled = 0;
 
   constructor(
@@ -102,37 +103,33 @@ export class Run implements Watcher {
     this.output = new Output(this);
   }
 
-  is(...names: State["name"][]): boolean {
+  is(...names: StateName[]): boolean {
     return names.includes(this.state.name);
   }
 
-  /** Whether the task is to end early, so that nothing which has not happened should be tried. */
   get stopping(): boolean {
     const { decision, name } = this.state;
     return decision !== undefined && decision.ending.as !== "completed" && name !== "straying";
   }
 
-  /** Whether it can write no more. */
   get over(): boolean {
     return this.state.name === "closed" || this.state.name === "suspended";
   }
 
   // What calls use
 
-  /** Commits under this run's lease. Rejects with `Refused` for a key that is taken, and otherwise with `Halt`. */
   commit(transition: Transition): Promise<void> {
     return write(this, transition).catch((error) => {
       throw error instanceof Refused ? error : this.fault(error);
     });
   }
 
-  /** Call it just before touching the outside world: a node that stalled may have lost the task meanwhile. */
+  /** Call this just before an effect: a node that stalled may have lost the task's lease meanwhile. */
   async confirmLease(): Promise<void> {
     if (!(await this.engine.lease.confirm(this.leased.node as string)) || this.over || this.is("closing"))
       throw new Halt();
   }
 
-  /** Holds back results, parking and completing while the engine does something brief. A failure is the run's. */
   hold<T>(work: () => T | Promise<T>): Promise<T> {
     return this.queue.hold(work).catch((error) => {
       this.fault(error);
@@ -141,8 +138,8 @@ export class Run implements Watcher {
   }
 
   /**
-   * For work that goes on at another agent. `cancel` is called if the task is to end, and the end waits for any request
-   * that it starts. Returns the function to call once there is nothing left to cancel.
+   * Registers work that runs at another agent. `cancel` is called if the task is about to end, and the end waits for any
+   * request that `cancel` starts. Returns a function that unregisters it.
    */
   onEnding(cancel: () => void): () => void {
     this.cancelers ??= new Set();
@@ -168,7 +165,7 @@ export class Run implements Watcher {
     engine.watchers.add(this);
   }
 
-  /** The journal is read and the gate has answered. Says whether the run goes on. */
+  /** The journal is loaded and access has been checked. Returns whether the run continues. */
   start(): boolean {
     const { name, decision } = this.state;
     if (name !== "starting") return false;
@@ -195,14 +192,12 @@ export class Run implements Watcher {
     this.schedule();
   }
 
-  /** Ends the task for a mistake in the agent's code, even if the handler catches the error that this returns. */
   authoringError(advice: string): AuthoringError {
     const error = new AuthoringError(advice);
     if (!this.over) this.fail(failureOf(this, error));
     return error;
   }
 
-  /** Something outside the handler ends the task early. The first reason stays. */
   stop(ending: Ending, { unknown = false } = {}): void {
     const { state } = this;
     if (this.stopping) (state.decision as Decision).unknown ||= unknown;
@@ -211,12 +206,10 @@ export class Run implements Watcher {
     this.schedule();
   }
 
-  /** The handler has come back to every effect in the journal. */
   caughtUp(): void {
     if (this.state.name === "straying") this.decide(this.state.decision);
   }
 
-  /** The handler made a call, or ended. If it did so while it was suspended, it no longer matches the stored task. */
   handlerActed(): void {
     this.deadline.clearStall();
     if (this.is("suspended")) this.drop();
@@ -225,28 +218,25 @@ export class Run implements Watcher {
     this.calls.close({ abort: false });
   }
 
-  /** Starts no more calls, and leaves the task to another run. A skill that is one effect, and has begun, cannot. */
   handOver(): void {
     if (this.task.replayable && this.is("starting", "running")) this.handOverWith(release);
   }
 
-  /** Leaves the task for an operator. Returns the error with which to unwind. */
   pause(cause: PauseCause): Halt {
     this.handOverWith((task, now) => pause(task, now, cause, this.engine));
     return new Halt();
   }
 
-  /** Puts the task off after a failure that may pass. Says no once that has gone on for `deadlines.waiting`. */
+  /** Reschedules the task after a transient failure. Returns false once that has gone on for `deadlines.waiting`. */
   defer(error: unknown): boolean {
     const { clock, log, settings } = this.engine;
     const { id, replayable, effects, deferredSince = clock.now() } = this.task;
     if ((!replayable && effects) || clock.now() - deferredSince >= settings.deadlines.waiting) return false;
-    log.warn({ err: this.secrets.redactError(error), task: id }, "a task is put off by a failure that may pass");
+    log.warn({ err: this.secrets.redactError(error), task: id }, "a task is postponed by a transient failure");
     this.handOverWith(defer);
     return true;
   }
 
-  /** Takes a failure of the engine's own work, which no handler may catch. Returns the error with which to unwind. */
   fault(error: unknown): Halt {
     if (error instanceof Halt || this.over) return new Halt();
     const outage = isUnavailable(error);
@@ -258,13 +248,11 @@ export class Run implements Watcher {
     return new Halt();
   }
 
-  /** Ends the task without waiting for anything. An earlier reason for stopping stays. */
   endNow(reason: Ending): void {
     const ending = this.stopping ? (this.state.decision as Decision).ending : reason;
     this.close(this.flagging((task, now) => end(task, now, ending)));
   }
 
-  /** The process is about to end. What is in flight is left for the next run to find out about. */
   cutOff(): void {
     this.close(this.state.name === "handingOver" ? this.state.last : interrupt);
   }
@@ -283,7 +271,7 @@ export class Run implements Watcher {
     this.abandon();
   }
 
-  /** Stops without writing. A handler that has not finished is told through its signal and its calls. */
+  /** Stops without writing. If the handler has not finished, its signal aborts and its pending calls reject. */
   abandon(): void {
     if (this.is("closed")) return;
     const busy = this.handler !== "finished" || !this.calls.isIdle;
@@ -297,21 +285,20 @@ export class Run implements Watcher {
     else settle();
   }
 
-  /** Forgets a run whose task is parked. That is no abort: none of the handler's code may notice it. */
+  /** Discards a run whose task is parked. Nothing is aborted, so none of the handler's code runs. */
   drop(): void {
     this.leave({ name: "closed" });
     this.calls.close({ abort: false });
   }
 
-  // Steps
+  // Advancing
 
-  /** Asks for an `advance` after the pending promise reactions. */
   schedule(): void {
     if (this.is("suspending", "suspended")) this.handlerActed();
     if (this.over) return;
     this.dirty = true;
     if (this.scheduled > 0) return;
-    // Node runs all promise reactions between two immediates, so a burst keeps the results apart too.
+    // Node runs all promise reactions between two immediates, so results are still delivered one at a time.
     const burst = this.queue.isReplaying(this.journal.replayedThrough) ? REPLAY_BURST : 1;
     for (; this.scheduled < burst; this.scheduled++) {
       setImmediate(() => {
@@ -325,7 +312,7 @@ export class Run implements Watcher {
     const { calls, queue, state } = this;
     this.dirty = false;
     if (this.is("running", "straying", "completing", "stopping") && queue.canRelease) {
-      // Before the release, so that a result from the journal at the head of the queue schedules a burst.
+      // schedule() looks at the head of the queue to decide on a burst, so it must come before release().
       this.schedule();
       this.deadline.clearStall();
       queue.release();
@@ -356,7 +343,7 @@ export class Run implements Watcher {
       return;
     }
     this.cancellation.abort();
-    // Steps get to react to the signal, unless someone is waiting for the end.
+    // Steps get time to react to the abort, unless a cancel or the deadline needs the task to end now.
     const waitsForSteps = !deadline.overtime && !this.task.ending;
     if (!calls.isWriting && !(waitsForSteps && calls.inFlight.read > 0)) this.conclude(decision);
   }
@@ -392,7 +379,7 @@ export class Run implements Watcher {
     const { ending } = decision;
     this.state = { name: "compensating", decision };
     this.deadline.start();
-    // One commit settles the race with a cancel: either the task completes, or its reason for stopping is stored.
+    // One commit decides a race with a cancel: either the task completes, or its reason for stopping is stored.
     const completes = ending.as === "completed";
     await write(this, (task, now) => (completes && !task.ending ? concluded(task, now) : stop(task, now, ending)));
     for (const { run } of this.compensations.toSorted((a, b) => b.order - a.order)) {
@@ -401,6 +388,7 @@ export class Run implements Watcher {
     if (this.is("compensating")) this.close(concluded);
   }
 
+  /** Wraps an ending so that it flags the task for an operator if an effect is left uncompensated. */
   private flagging(ending: Transition): Transition {
     return (task, now) => {
       const step = ending(task, now);
@@ -433,7 +421,7 @@ export class Run implements Watcher {
     this.commitLast(last, () => this.abandon());
   }
 
-  /** If the store cannot take the run's last commit, the task fails. */
+  /** Makes the run's last commit. If the store rejects it, the task fails. */
   private commitLast(last: Transition, done: () => void): void {
     const abandon = () => this.abandon();
     write(this, last).then(done, (error) => {

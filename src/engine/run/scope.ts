@@ -1,10 +1,10 @@
-/** Knows, across awaits, whether code is inside a named call, and in which branch of a `task.race` it runs. */
+/** Tracks, across awaits, whether code is inside a named call, and in which branch of a `task.race` it runs. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunTrace } from "../ports.js";
 import type { Branch } from "./call.js";
 
 const storage = new AsyncLocalStorage<{ scope: Scope; call?: string; branch?: Branch }>();
-/** While the storage is on, every promise in the process is slower. So it is on only while something needs it. */
+/** An enabled AsyncLocalStorage slows every promise in the process, so it is disabled whenever no run needs it. */
 let users = 0;
 
 /** The scopes of one run. */

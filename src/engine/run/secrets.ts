@@ -5,7 +5,7 @@ import { storeError } from "../values.js";
 
 const REDACTED = "[credential]";
 
-/** The credentials that a run was given, so that none of them is stored, shown or logged by accident. */
+/** Redacts the credentials that a run was given, so that none of them is stored, shown or logged by accident. */
 export class Secrets {
   private values: string[] | undefined;
 

@@ -10,8 +10,8 @@ const MAX_BYTES = 32 * 1024 * 1024;
 const KEEP_MS = 60_000;
 
 /**
- * The runs of tasks that parked on this node a moment ago. One that is woken here goes on where it stood, so that a
- * task's waits cost linear time. Nothing depends on it: without its run, a task is replayed.
+ * A cache of the runs whose tasks recently parked on this node. A task that wakes here resumes its handler in place, so
+ * that many waits cost linear time. It is only an optimization: on a miss, the handler is replayed from the journal.
  */
 export class SuspendedRuns {
   private readonly runs = new LRUCache<string, { run: Run; until: number }>({
@@ -37,7 +37,7 @@ export class SuspendedRuns {
     else this.runs.set(task.id, { run, until: steadyTime(this.clock) + KEEP_MS }, { size });
   }
 
-  /** The run of a task that was just leased, if no other run has had the task since. `lease` wakes it. */
+  /** The run of a task that was just leased, if no other run has had the task since. `lease` is called with it. */
   take(task: TaskRecord, lease: (run: Run) => void): Run | undefined {
     this.dropOld();
     const run = this.runs.peek(task.id)?.run;

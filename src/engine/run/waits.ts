@@ -7,8 +7,10 @@ import { slots, TIMED_OUT } from "../machine/slots.js";
 import { andThen, journaled, type Status, type Step, type Transition, withNewResult } from "../machine/step.js";
 import { isPoll, isTimer, WAIT_KINDS } from "../machine/wait-kinds.js";
 import type { Call } from "./call.js";
+import type { Calls } from "./calls.js";
+import type { RunCore } from "./core.js";
 import { handled } from "./halt.js";
-import type { Run } from "./run.js";
+import type { Journal } from "./journal.js";
 
 /** A wait, with what the task shows while it lasts. */
 export interface Waiting {
@@ -39,7 +41,7 @@ export class Waits {
   private effectsBefore: WeakMap<Call, number> | undefined;
   private stored: { of: TaskRecord["waits"]; bySlot: Map<string, Wait> } | undefined;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: RunCore & { journal: Journal; calls: Calls }) {}
 
   get any(): boolean {
     return this.waiters.length > 0;
@@ -51,8 +53,8 @@ export class Waits {
   }
 
   /**
-   * Resolves when something may have changed, so call it in a loop that looks in the journal. A timer that runs out has
-   * been stored in its slot by then. If the run is dropped first, it never settles.
+   * Resolves when something may have changed, so call this in a loop that checks the journal. An expired timer has been
+   * stored in its slot by then. If the run is dropped first, the promise never settles.
    */
   wait(call: Call | undefined, ...waitings: Waiting[]): Promise<void> {
     const { calls, engine } = this.run;
@@ -88,7 +90,7 @@ export class Waits {
     return this.waitings.reduce((next, { wait }) => (isTimer(wait) ? Math.min(next, wait.until) : next), Infinity);
   }
 
-  /** Takes back the waits that have lost a race, at once: an approval could otherwise still start its effect. */
+  /** Withdraws the waits that have lost a race. Otherwise a late approval could still start its effect. */
   withdrawLost(): void {
     if (!this.waiters.some(({ call }) => call?.lost)) return;
     for (const { waitings, call, wake } of this.take(({ call }) => call?.lost === true)) {
@@ -100,7 +102,7 @@ export class Waits {
     }
   }
 
-  /** Stores the timers that are due, earliest first, however late this run is. Says whether there were any. */
+  /** Stores the timers that are due, earliest first, however late this run is. Returns whether there were any. */
   fireTimers(): boolean {
     if (!this.any || this.run.engine.dryRun) return false;
     const now = this.run.engine.clock.now();
@@ -119,7 +121,7 @@ export class Waits {
     return true;
   }
 
-  /** The transition that parks the task. The question on show keeps its place, and later ones queue behind it. */
+  /** The transition that parks the task. The question that the caller sees stays first, and later ones queue behind it. */
   parking(): Transition {
     const { journal, task } = this.run;
     const shown = (openQuestion(task) ?? task.asked)?.slot;
@@ -137,8 +139,8 @@ export class Waits {
   }
 
   /**
-   * A timer in a race does not beat an effect that has begun, nor the steps that follow it. Which calls are in the
-   * same race cannot be seen through an async function, so it is enough that either is in one.
+   * Whether a due timer must wait. In a race, a timer does not beat an effect that has begun, nor the steps that follow
+   * it. An async function hides which calls share a race, so it is enough that the timer or the effect is in any race.
    */
   private yieldsToEffect(call: Call | undefined): boolean {
     const { calls, journal } = this.run;
@@ -148,7 +150,7 @@ export class Waits {
     return calls.inFlight.effect > 0 || follows || journal.missesOpenEffect;
   }
 
-  /** An input that the run has not read may be the very thing that was waited for. Then nothing is stored yet. */
+  /** Stores nothing if the task has an input that the run has not read, since that input may have beaten the timer. */
   private async storeTimers(timers: { wait: Wait; call: Call | undefined }[]): Promise<void> {
     const { journal } = this.run;
     const { inputs } = journal;
@@ -159,7 +161,7 @@ export class Waits {
       if (first === undefined) return undefined;
       return timers.reduce<Step>(
         (step, { wait, call }) => {
-          // A plain sleep ends the same way every time. Any other timer decides something.
+          // A plain sleep ends the same way every time. Any other timer can change the handler's path.
           const decides = call?.kind !== "sleep" || call.racing;
           const stored = andThen(
             step,
@@ -200,7 +202,7 @@ function statusOf(list: Waiting[]): Status | undefined {
   if (!shown) return undefined;
   const { wait, text, parts } = shown;
   const question = wait.kind === "answer" ? wait.id : undefined;
-  // The first of each kind is the one that is named.
+  // The metadata describes the first wait of each kind.
   const named = list.flatMap((one) => (one.legate && (one === shown || one.wait.kind !== "answer") ? one.legate : []));
   if (question) named.push({ question });
   return {
