@@ -5,58 +5,63 @@ import { checkDefinition } from "./check.js";
 import type { Skill } from "./skill.js";
 
 export interface ConversationOptions {
-  /** A message with a `contextId` and no `taskId` answers its owner's task that is asking a question in that context. */
+  /**
+   * When true, a message with a `contextId` and no `taskId` is taken as the answer to the caller's task that is asking
+   * a question in that context. Use it for chat clients that do not send task ids.
+   */
   answersByContext?: boolean | undefined;
 }
 
 export interface AgentDefinition<Id extends string = string> {
-  /** Tasks are stored under this name, so a renamed agent starts with none. */
+  /** Tasks are stored under this name, so renaming an agent hides its earlier tasks. */
   name: string;
   description: string;
-  /** A task resumes only on the major version that started it. */
+  /** Such as "1.2.0". A task resumes only on code with the major version that started it. */
   version: string;
+  /** The skills by id. A caller chooses one with `metadata.skillId`. */
   skills: Record<Id, Skill>;
-  /** Picks the skill for a message that names none. */
+  /** Returns the id of the skill for a message that names none, or `undefined` to use `defaultSkill`. */
   route?(message: Message, caller: Caller): string | undefined | Promise<string | undefined>;
   defaultSkill?: NoInfer<Id>;
   conversation?: ConversationOptions | undefined;
   provider?: { organization: string; url: string };
   documentationUrl?: string;
   iconUrl?: string;
-  /** A request that does not ask for every `required` extension is refused. */
+  /** The A2A extensions listed on the card. A request that omits a `required` one is rejected. */
   extensions?: readonly AgentExtension[];
 }
 
-/** A skill with its id and its defaults. */
+/** A skill with its id, and with its defaults filled in. */
 export interface HostedSkill extends Skill {
   id: string;
   scopes: readonly string[];
   private: boolean;
   inputModes: readonly string[];
   outputModes: readonly string[];
-  /** Whether the handler may run again from the top. If not, the whole skill counts as one effect. */
+  /** Whether the handler may be replayed from the top. If not, the whole skill counts as one effect. */
   replayable: boolean;
 }
 
+/** What `agent()` returns. Export it as the default of the agent's file, or pass it to `serve`. */
 export interface Agent extends AgentDefinition {
   skills: Readonly<Record<string, HostedSkill>>;
   major: number;
-  /** Earlier versions that are served beside it, only to finish the tasks that they began. */
+  /** Earlier versions that are served alongside this one, only to finish the tasks that they started. */
   previous?: readonly Agent[];
-  /** Set where the work is another agent's. The card shows that one's name. */
+  /** Set when this agent relays its work to an upstream agent, whose name the card then shows. */
   fronts?: {
     name: string;
-    /** The skills among which it picks by itself. They are shown in place of this agent's one, and `skillId` is not read. */
+    /** The upstream's skills, if it routes messages itself. The card lists these, and `skillId` is ignored. */
     skills?: readonly Pick<AgentSkill, "id" | "name" | "description" | "tags" | "examples">[];
   };
 }
 
 const DEFAULT_MODES = ["text/plain", "application/json"];
 
-/** Defines an agent. A mistake in the definition throws here, saying what to change. */
+/** Defines an agent. Throws an `AuthoringError` that says what to change if the definition is invalid. */
 export function agent<Id extends string>(definition: AgentDefinition<Id>): Agent {
   checkDefinition(definition);
-  // No prototype: a caller's `skillId` is looked up here.
+  // No prototype, because a caller's `skillId` is looked up in this object.
   const skills: Record<string, HostedSkill> = Object.create(null);
   for (const [id, skill] of Object.entries<Skill>(definition.skills)) {
     skills[id] = {

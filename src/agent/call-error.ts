@@ -1,11 +1,11 @@
 import type { Untrusted } from "./delegate.js";
 
-/** A peer or a tool gave nothing usable. A handler may catch this; if it does not, the caller sees the message. */
+/** A peer or a tool returned no usable result. Unless the handler catches this, the caller sees its message. */
 export abstract class CallError<Code extends string = string> extends Error {
   readonly code: Code;
-  /** Whether it changed something all the same. */
+  /** Whether the peer or tool changed something despite the error. */
   readonly happened: boolean;
-  /** What it said, or what was wrong with that. The message holds none of its words. */
+  /** What the peer or tool said, or why that was invalid. `message` never includes any of this text. */
   readonly detail: Untrusted | undefined;
 
   constructor(message: string, about: Pick<CallError<Code>, "code" | "happened" | "detail">) {

@@ -1,9 +1,9 @@
-/** Checks at run time what the types say, since agent files also run untyped. */
+/** Validates an agent's definition at run time, because agent files are loaded without type checking. */
 import type { ConversationOptions } from "./agent.js";
 import { EFFECT_CLASSES } from "./effect.js";
 import type { Skill } from "./skill.js";
 
-/** A mistake in an agent's own code. The message says what to write, and holds none of the task's data. */
+/** A mistake in an agent's own code. The message says how to fix it, and contains none of the task's data. */
 export class AuthoringError extends Error {
   override readonly name = "AuthoringError";
   readonly code = "AUTHORING_ERROR";
@@ -14,7 +14,7 @@ const AGENT_KEYS =
 const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate
   peers tools anonymous private input output authorize run reply id replayable`;
 
-/** RFC 6749, section 3.3. A scope is quoted in `WWW-Authenticate`. */
+/** The characters that RFC 6749, section 3.3, allows. Scopes are sent inside quotes in `WWW-Authenticate`. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
 
 interface Definition {
@@ -79,7 +79,7 @@ function checkSkill(id: string, skill: Skill): void {
   for (const scope of skill.scopes ?? []) must(SCOPE.test(scope), `has a scope with a space or a quote: ${scope}`);
 }
 
-/** A misspelled `scopes` or `authorize` would otherwise leave the skill open. */
+/** Rejects unknown keys, since a misspelled `scopes` or `authorize` would leave the skill unprotected. */
 function checkKeys(object: object, known: string, must: ReturnType<typeof demand>): void {
   const names = known.split(/\s+/);
   for (const key of Object.keys(object)) must(names.includes(key), `has an unknown key "${key}"`);

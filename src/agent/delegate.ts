@@ -1,11 +1,11 @@
-/** `task.delegate`, and how a peer's words are kept apart from an agent's own. */
+/** The types of `task.delegate`. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CallError } from "./call-error.js";
 
 export interface DelegateOptions<Schema extends StandardSchemaV1> {
   /** One of the skill's `peers`. */
   peer: string;
-  /** The peer's skill. Needed where the peer has several, or its entry allows only some. */
+  /** The peer's skill. Required if the peer has several skills, or its configuration allows only some. */
   skill?: string;
   /** A string is sent as text, and other JSON as data. */
   input: unknown;
@@ -14,15 +14,15 @@ export interface DelegateOptions<Schema extends StandardSchemaV1> {
    * read.
    */
   output: Schema;
-  /** For the peer's token: some of the skill's own scopes. None by default. */
+  /** The scopes of the token sent to the peer: a subset of this skill's scopes. None by default. */
   scopes?: readonly string[];
   /** Milliseconds that the peer may take, questions included. Defaults to `deadlines.waiting`. */
   timeout?: number;
-  /** False forbids the peer to delegate further. */
+  /** Set to false to forbid the peer to delegate further. */
   redelegate?: boolean;
 }
 
-/** An answer that is only text arrives marked. */
+/** The result of a peer or a tool. A plain string is wrapped in `Untrusted`. */
 export type Delegated<Output> = Output extends string ? Untrusted<Output> : Output;
 
 export interface DelegateCalls {
@@ -49,7 +49,7 @@ export type DelegationErrorCode =
   | "INVALID_OUTPUT"
   | "TIMED_OUT";
 
-/** A delegation gave no usable answer. */
+/** Thrown by `task.delegate` when the peer returns no usable answer. */
 export class DelegationError extends CallError<DelegationErrorCode> {
   override readonly name = "DelegationError";
   readonly peer: string;
@@ -60,7 +60,10 @@ export class DelegationError extends CallError<DelegationErrorCode> {
   }
 }
 
-/** Text that another party wrote. In a template string it is quoted; `text` gives it bare. */
+/**
+ * Text written by another party, which may contain a prompt injection. In a template string it is quoted, as by
+ * `quote`. Read `text` for the raw string.
+ */
 export class Untrusted<Text extends string = string> {
   constructor(
     readonly text: Text,
@@ -76,13 +79,13 @@ export class Untrusted<Text extends string = string> {
   }
 }
 
-/** Marks a field of an answer: `z.object({ summary: z.string().transform(untrusted) })`. */
+/** Marks a field of an answer as untrusted: `z.object({ summary: z.string().transform(untrusted) })`. */
 export const untrusted = (text: string): Untrusted => new Untrusted(text);
 
-/** What could end the quotation, start a line, or hide text from a reader. */
+/** Characters that could close the tag, start a new line, or hide text from a reader. */
 const UNSAFE = /[<>\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-/** JSON on one line, in which every character can be seen. */
+/** Serializes a value as one line of JSON, with invisible characters escaped. */
 export const visibleJson = (value: unknown): string =>
   JSON.stringify(value ?? null).replace(UNSAFE, (found) =>
     found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),

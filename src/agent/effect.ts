@@ -1,4 +1,4 @@
-/** The most that a skill can do to the outside world, from least to most. */
+/** The kinds of change that a skill may make to the outside world, from least to most dangerous. */
 export const EFFECT_CLASSES = ["read", "write", "external_write", "destructive"] as const;
 
 export type EffectClass = (typeof EFFECT_CLASSES)[number];
@@ -9,14 +9,14 @@ export interface EffectContext {
    * arguments, so every attempt at this effect has the same one.
    */
   key: string;
-  /** Aborts at the task's deadline. A cancel does not abort it: an effect that has begun is left to finish. */
+  /** Aborts at the task's deadline. Canceling the task does not abort it, so that a started effect can finish. */
   signal: AbortSignal;
 }
 
 export interface EffectOptions<Args, Result> {
-  /** Everything that decides what the effect does, as JSON. It is what an approver sees and a policy judges. */
+  /** Everything that determines what the effect does, as JSON. Approvers see it, and policy rules can test it. */
   args: Args;
-  /** Does it. Throw `EffectRefused` when this attempt certainly did nothing. */
+  /** Performs the effect. Throw `EffectRefused` only if this attempt certainly changed nothing. */
   run(args: Args, context: EffectContext): Result | Promise<Result>;
   /**
    * Looks up an attempt whose result was lost, and returns that result, or `null` if the other system has no record of
@@ -26,7 +26,7 @@ export interface EffectOptions<Args, Result> {
     args: Args,
     context: EffectContext,
   ): NoInfer<Result> | null | undefined | Promise<NoInfer<Result> | null | undefined>;
-  /** Running it again with the same key is safe. */
+  /** Set to true if running the effect again with the same `key` is safe. Legate can then retry it. */
   idempotent?: boolean;
   /**
    * Milliseconds from an attempt's start after which it can no longer take effect. Only then does `null` from
@@ -34,9 +34,9 @@ export interface EffectOptions<Args, Result> {
    * recorded, or later if the store was slow.
    */
   settleAfter?: number;
-  /** Names a business action. Within a tenant, only one effect with this name ever happens. */
+  /** A key for a business action, such as `refund:${orderId}`. Within a tenant, only one effect with it happens. */
   once?: string;
-  /** Milliseconds to wait for its approval. After that it throws `EffectRefused` with the code `NOT_APPROVED`. */
+  /** Milliseconds to wait for approval, after which the call throws `EffectRefused` with the code `NOT_APPROVED`. */
   approvalTimeout?: number;
   /**
    * Undoes the effect if the task is later canceled, is rejected or fails. Legate replays the handler to reach this
@@ -45,10 +45,10 @@ export interface EffectOptions<Args, Result> {
   compensate?(args: Args, context: EffectContext & { result: NoInfer<Result> }): unknown;
 }
 
-/** The effect did not happen, for certain. A handler may catch this; if it does not, the caller sees the message. */
+/** The effect certainly did not happen. Unless the handler catches this, the caller sees its message. */
 export class EffectRefused extends Error {
   override readonly name = "EffectRefused";
-  /** `ALREADY_CLAIMED` when another effect holds the same `once`, and `NOT_APPROVED` after `approvalTimeout`. */
+  /** `ALREADY_CLAIMED`: another effect has the same `once`. `NOT_APPROVED`: `approvalTimeout` has passed. */
   readonly code: "EFFECT_REFUSED" | "ALREADY_CLAIMED" | "NOT_APPROVED";
 
   constructor(message = "The effect was refused", options: ErrorOptions & { code?: EffectRefused["code"] } = {}) {
@@ -57,17 +57,17 @@ export class EffectRefused extends Error {
   }
 }
 
-/** How a task ended, as `task.metadata.legate.outcome`. */
+/** How a task ended, reported in `task.metadata.legate.outcome`. `unknown` means that an effect may have happened. */
 export type Outcome =
   "completed" | "rejected" | "canceled" | "failed_before_effect" | "failed_after_effect" | "unknown";
 
-/** One entry of `task.metadata.legate.effects`. */
+/** The record of one effect, reported in `task.metadata.legate.effects`. */
 export type Evidence = {
   name: string;
-  /** `started` shows only while the task runs; if the task ends there, it reads `unknown`. */
+  /** `started` appears only while the task runs. It becomes `unknown` if the task ends without a result. */
   status: "started" | "happened" | "not_happened" | "unknown";
   at: string;
   key?: string;
-  /** `pending` shows only while the task runs; if the task ends there, it reads `not_run`. */
+  /** `pending` appears only while the task runs. It becomes `not_run` if the task ends without compensating. */
   compensation?: "pending" | "not_run" | "started" | "done" | "failed" | "unknown";
 };

@@ -1,4 +1,4 @@
-/** A file that the request named by URL could not be fetched, or is not one that the skill takes. The caller sees why. */
+/** A file given by URL could not be fetched, or the skill does not accept it. The caller sees the message. */
 export class FileRefused extends Error {
   override readonly name = "FileRefused";
   readonly code = "FILE_REFUSED";

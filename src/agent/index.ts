@@ -1,4 +1,4 @@
-/** The `legate` entry point: what an agent's author uses. */
+/** The `legate` entry point, for writing agents. */
 export type { Artifact, Json, JsonObject, Message, Part, Task, TaskState, TaskStatus } from "../protocol/types.js";
 export { type Agent, type AgentDefinition, agent, type ConversationOptions } from "./agent.js";
 export type { Caller } from "./caller.js";

@@ -1,4 +1,4 @@
-/** How a message becomes a handler's input. */
+/** Turns a message into a handler's validated input. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { A2AError } from "../protocol/errors.js";
 import { parseRequestJson } from "../protocol/exact-numbers.js";
@@ -18,8 +18,8 @@ export function textOf(message: Message): string {
 }
 
 /**
- * Checks the message's first data part against the schema, or else its text: as JSON if it is that, then as it is.
- * Like `check`, it gives a promise only where there is something to wait for.
+ * Validates the message's first data part against the schema. Without a data part, validates its text: first parsed as
+ * JSON, then as a string. Returns a promise only when it has to, since awaiting slows the send path.
  */
 export function readInput(
   message: Message,
@@ -40,7 +40,7 @@ async function readText(text: string, schema: StandardSchemaV1, parse: typeof pa
   return asText.problem === undefined ? asText : (asJson ?? asText);
 }
 
-/** Validates a value. A failure names the fields at fault, under `root`. */
+/** Validates a value. A failure names the invalid fields, prefixed with `root`. */
 export function check(schema: StandardSchemaV1, value: unknown, root: string): Checked | Promise<Checked> {
   const result = schema["~standard"].validate(value);
   return result instanceof Promise ? result.then((later) => explained(later, root)) : explained(result, root);
@@ -63,7 +63,9 @@ function explained(result: StandardSchemaV1.Result<unknown>, root: string): Chec
 const MAX_DEPTH = 256;
 const MAX_OBJECTS = 2_000_000;
 
-/** Nothing if the text is not JSON. The limits on a request's own JSON do not reach into its strings. */
+/**
+ * Returns `undefined` if the text is not JSON. It has limits of its own, since a request's do not apply inside strings.
+ */
 function jsonIn(text: string, parse: typeof parseRequestJson): Checked | undefined {
   try {
     const value = parse(text, MAX_DEPTH, MAX_OBJECTS);

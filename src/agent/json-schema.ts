@@ -1,7 +1,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject } from "../protocol/types.js";
 
-/** A schema that JSON Schema cannot express is still enforced. It is only not shown. */
+/** Converts a schema to JSON Schema, or returns `undefined` if it cannot. The schema is enforced either way. */
 export function jsonSchemaOf(side: "input" | "output", schema: StandardSchemaV1 | undefined): JsonObject | undefined {
   try {
     const converter = (schema as Partial<StandardJSONSchemaV1> | undefined)?.["~standard"]?.jsonSchema;

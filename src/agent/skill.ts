@@ -4,23 +4,24 @@ import type { EffectClass } from "./effect.js";
 import type { AtMostOnceTask, ReadTask, Rejection, RequestContext, ResumableTask } from "./task.js";
 
 interface SkillSettings {
+  /** Shown on the card. Other agents choose a skill by it. */
   description: string;
-  /** Shown on the card. Defaults to the skill's id. */
+  /** The display name on the card. Defaults to the skill's id. */
   name?: string;
-  /** Defaults to the skill's id. */
+  /** Keywords on the card. Defaults to the skill's id. */
   tags?: readonly string[];
   examples?: readonly string[];
   /** A caller needs all of these to use the skill, and to read its tasks later. */
   scopes?: readonly string[];
-  /** The peers that `task.delegate` may reach. None may have a higher effect class than the skill. */
+  /** The peers that `task.delegate` may call. None may have a higher effect class than the skill. */
   peers?: readonly string[];
   /** The MCP tools that `task.tool` may call, each as `server.tool`. None may have a higher effect class than the skill. */
   tools?: readonly string[];
-  /** Opens the skill to callers who bring no credential. They share one quota. */
+  /** Lets callers without a credential use the skill. They all share one quota. */
   anonymous?: boolean;
-  /** Shows the skill only in the extended card, to callers who may use it. The default for a `destructive` skill. */
+  /** Lists the skill only on the extended card, for callers who may use it. True by default if `destructive`. */
   private?: boolean;
-  /** Media types, with `*` wildcards. Both default to `text/plain` and `application/json`. */
+  /** Media types, which may have `*` wildcards. Both lists default to `text/plain` and `application/json`. */
   inputModes?: readonly string[];
   outputModes?: readonly string[];
   /** Milliseconds that one run of the handler may take. Defaults to `deadlines.running`. */
@@ -30,7 +31,7 @@ interface SkillSettings {
 type Input<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : string;
 type Returned<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferInput<Schema> | Rejection : unknown;
 
-/** Lets a literal that `const` inferred as read-only stand for a schema's mutable type. */
+/** Accepts a literal that a `const` type parameter inferred as read-only where a schema's type is mutable. */
 type Frozen<T> = T extends object ? T | { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
 
 type TaskOf<Effect, Resumable> = Effect extends "read"
@@ -40,19 +41,24 @@ type TaskOf<Effect, Resumable> = Effect extends "read"
     : AtMostOnceTask;
 
 export interface SkillDefinition<Effect, Resumable, In, Out, Result> extends SkillSettings {
-  /** The most that the skill can do to the outside world. */
+  /** The most dangerous change that the skill can make: `read`, `write`, `external_write` or `destructive`. */
   effect: Effect;
-  /** The handler changes the outside world only through `task.effect`, so it may be run again from the top. */
+  /**
+   * Set to true if the handler changes the outside world only through `task.effect`, `task.tool` and `task.delegate`.
+   * It can then wait, and is replayed from the top after a restart. Otherwise a handler that writes runs at most once.
+   */
   resumable?: Resumable;
-  /** Whether a repeated `messageId` gives the first answer again. Only a `read` skill may turn this off. */
+  /** Whether a repeated `messageId` returns the first result. True by default. Only a `read` skill may turn it off. */
   deduplicate?: Effect extends "read" ? boolean : true;
+  /** A Standard Schema, such as a zod schema, for the message's data. Without one, the input is the message's text. */
   input?: In;
+  /** A Standard Schema that validates the handler's result. */
   output?: Out;
-  /** Decides on the data, after scopes and the input schema. Only `true` lets the request in. */
+  /** Decides whether this caller may send this input. Runs after the scope and schema checks. Only `true` allows it. */
   authorize?(input: Input<In>, caller: Caller): boolean | Promise<boolean>;
-  /** Does the work as a task. What it returns becomes the artifact `result`. */
+  /** The handler, which runs as a stored task. Its return value becomes the artifact `result`. */
   run?(input: Input<In>, task: TaskOf<Effect, Resumable>): Result | Promise<Result>;
-  /** Answers with a Message and makes no task. For `read` skills, in place of `run`. */
+  /** For `read` skills, instead of `run`: answers directly with a Message, without creating a task. */
   reply?: Effect extends "read" ? (input: Input<In>, request: RequestContext) => Result | Promise<Result> : never;
 }
 
@@ -68,7 +74,7 @@ export interface Skill extends SkillSettings {
   reply?(input: unknown, request: RequestContext): unknown;
 }
 
-/** Defines a skill. Types flow from `input` and `output` to the handler, and from `effect` and `resumable` to `task`. */
+/** Defines a skill. `input` and `output` type the handler, and `effect` and `resumable` decide what `task` offers. */
 export function skill<
   Effect extends EffectClass,
   Resumable extends boolean = false,

@@ -15,12 +15,12 @@ export interface TaskFile {
 }
 
 export interface HistoryOptions {
-  /** How many of the latest turns to give, each a task or a reply. 100 by default, and 10,000 at most. */
+  /** How many of the latest turns to return. A turn is a task or a reply. 100 by default, and 10,000 at most. */
   last?: number;
 }
 
 export interface Conversation {
-  /** Made from the owner and the wire `contextId`, so it is a safe key for model memory. */
+  /** Derived from the owner and the `contextId`, so it is safe as a key for a model's memory: no one else shares it. */
   readonly id: string;
   /**
    * Returns the messages of the latest 100 turns before this one, oldest first, or of as many as `last` asks for. A
@@ -37,7 +37,7 @@ export interface RequestContext {
   readonly caller: Caller;
   /** The message that started the work. */
   readonly message: Message;
-  /** Its text parts, joined by newlines. */
+  /** The message's text parts, joined by newlines. */
   readonly text: string;
   /**
    * The message's files. A `url` is fetched on first read: once for a task, and on every read for a reply. Its media
@@ -58,29 +58,31 @@ export interface ArtifactOptions {
   metadata?: JsonObject;
 }
 
-/** Content given as A2A parts, where a string, a file or JSON cannot express it. Made by `parts()`. */
+/** Content in the form of A2A parts. Create it with `parts()`. */
 export class Parts {
   constructor(readonly parts: readonly Part[]) {}
 }
 
-/** Wraps A2A parts for use as an artifact or a reply: `parts({ url, mediaType })`. */
+/**
+ * Wraps A2A parts for an artifact or a reply that a string, a file or JSON cannot express: `parts({ url, mediaType })`.
+ */
 export function parts(...list: Part[]): Parts {
   return new Parts(list);
 }
 
-/** What `task.reject` gives, for the handler to return. */
+/** The result of `task.reject`, which the handler must return. */
 export class Rejection {
   constructor(readonly reason: string) {}
 }
 
-/** What every skill can do. */
+/** The members of `task` that every skill has. */
 export interface BaseTask extends RequestContext {
   readonly id: string;
-  /** The agent's version when the task began. It tells tasks that were waiting during a deploy from new ones. */
+  /** The agent's version when the task started. Use it to keep the old behaviour for tasks that predate a deploy. */
   readonly startedOn: string;
   /** The first message, then each answer that `ask` has returned so far. */
   readonly messages: readonly Message[];
-  /** Tells the caller how the work is going. Resolves once that is stored; there is no need to await it. */
+  /** Sends the caller a status message. Resolves once the message is stored, and need not be awaited. */
   progress(text: string): Promise<void>;
   /**
    * Adds an artifact, or replaces the one with this name. A string becomes text. A `File`, bytes or a stream of bytes
@@ -90,13 +92,16 @@ export interface BaseTask extends RequestContext {
    * skips a file that is already stored, and closes its stream unread.
    */
   artifact(name: string, content: unknown, options?: ArtifactOptions): Promise<void>;
-  /** Streams a text artifact. Return an async iterable and get its full text, or call `emit` and get your own result. */
+  /**
+   * Streams a text artifact to the caller. If `source` returns an async iterable, the call resolves to its full text.
+   * Otherwise `source` calls `emit`, and the call resolves to what `source` returns.
+   */
   stream<T>(
     name: string,
     source: (context: StreamContext) => T | Promise<T>,
     options?: ArtifactOptions,
   ): Promise<T extends TextSource ? string : T>;
-  /** Ends the task as REJECTED. The caller sees the reason. */
+  /** `return task.reject(reason)` ends the task as REJECTED. The caller sees the reason. */
   reject(reason: string): Rejection;
 }
 
@@ -117,7 +122,7 @@ export interface CredentialRequest {
   /** What the credential is for, such as the URL of an API. */
   resource: string;
   scopes?: readonly string[];
-  /** Shown to the caller, in place of the default wording. */
+  /** Shown to the caller instead of the default prompt. */
   prompt?: string;
   /** A name under `oauth` in the configuration. The caller then gets a sign-in link. */
   provider?: string;
@@ -126,13 +131,13 @@ export interface CredentialRequest {
 export interface Callback<T> {
   /** Unguessable, and the same on every replay. It accepts one POST, which may arrive before `wait()` is called. */
   readonly url: string;
-  /** Gives the posted JSON. Throws `CallbackTimeout` when nothing came in time. */
+  /** Waits for the POST, and returns its JSON. Throws `CallbackTimeout` if none arrives in time. */
   wait(): Promise<T>;
 }
 
 type Output<Schema, Otherwise> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : Otherwise;
 
-/** Named calls. Each is stored under its name, and gives its stored result when the handler runs again. */
+/** Calls whose results are stored under their names. A replay gets the stored result instead of repeating the call. */
 export interface DurableCalls extends DelegateCalls, ToolCalls {
   /**
    * Runs `run` and stores its result. It can run more than once, so it must not change the outside world.
@@ -142,17 +147,17 @@ export interface DurableCalls extends DelegateCalls, ToolCalls {
    */
   step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
   /**
-   * Waits for the owner's answer: its text, or its data checked against `schema`. Throws `WaitTimeout` if none has come
-   * `timeout` milliseconds after the call.
+   * Asks the task's owner a question. Returns the answer's text, or its data validated against `schema`. Throws
+   * `WaitTimeout` if there is no answer within `timeout` milliseconds.
    */
   ask<Schema extends StandardSchemaV1 | undefined = undefined>(
     name: string,
     prompt: string,
     options?: { schema?: Schema; timeout?: number },
   ): Promise<Output<Schema, string>>;
-  /** Waits for `ms` milliseconds, across restarts. */
+  /** Waits for `ms` milliseconds. The wait survives restarts. */
   sleep(name: string, ms: number): Promise<void>;
-  /** Makes a URL for an outside system to POST to. `timeout` is in milliseconds, counted from `wait()`. */
+  /** Creates a URL to which another system can POST a result. `timeout` is in milliseconds, counted from `wait()`. */
   callback<Schema extends StandardSchemaV1 | undefined = undefined>(
     name: string,
     options?: { schema?: Schema; timeout?: number },
@@ -172,29 +177,37 @@ export interface DurableCalls extends DelegateCalls, ToolCalls {
   race<Branches extends Record<string, () => unknown>>(name: string, branches: Branches): Promise<RaceResult<Branches>>;
 }
 
+/** The name of the branch that won a `task.race`, and its value. */
 export type RaceResult<Branches extends Record<string, () => unknown>> = {
   [Name in keyof Branches]: { winner: Name; value: Awaited<ReturnType<Branches[Name]>> };
 }[keyof Branches];
 
 export interface EffectCalls {
-  /** Changes the outside world, at most once. */
+  /**
+   * Changes the outside world at most once. Legate stores the intent before `run` and the result after it, and a replay
+   * gets the stored result. If a crash loses the result, Legate calls `reconcile`, or retries an `idempotent` effect.
+   * If it still cannot tell what happened, the task ends with the outcome `unknown`.
+   */
   effect<Args, Result>(name: string, options: EffectOptions<Args, Result>): Promise<Result>;
 }
 
-/** Stands in for a call that this skill cannot make. Its name is the advice. */
+/** The type of a call that this skill cannot make. It is named so that the compiler's error says what to change. */
 export interface NeedsResumableTrue {
   readonly advice: "only a read skill, or one with resumable: true, can make this call";
 }
 
-/** Stands in for `task.effect` in a `read` skill. */
+/** The type of `task.effect` in a `read` skill. */
 export interface NotInAReadSkill {
   readonly advice: 'declare effect: "write" or above, with resumable: true';
 }
 
 type Without<Calls, Marker> = { readonly [Name in keyof Calls]: Marker };
 
+/** The `task` of a `read` skill, which has every call but `effect`. */
 export type ReadTask = BaseTask & DurableCalls & Without<EffectCalls, NotInAReadSkill>;
+/** The `task` of a skill with `resumable: true`, which has every call. */
 export type ResumableTask = BaseTask & DurableCalls & EffectCalls;
+/** The `task` of a skill that writes and is not resumable. It is never replayed, so it has no durable calls. */
 export type AtMostOnceTask = BaseTask & Without<DurableCalls & EffectCalls, NeedsResumableTrue>;
 
 /** Thrown by a wait whose `timeout` has passed. */
@@ -203,7 +216,7 @@ export class WaitTimeout extends Error {
   readonly code: string = "WAIT_TIMEOUT";
 }
 
-/** Thrown by a callback's `wait()` when its time is up. */
+/** Thrown by a callback's `wait()` when its `timeout` has passed. */
 export class CallbackTimeout extends WaitTimeout {
   override readonly name = "CallbackTimeout";
   override readonly code = "CALLBACK_TIMEOUT";

@@ -1,4 +1,4 @@
-/** `task.tool`: calling a tool of an MCP server. */
+/** The types of `task.tool`, which calls a tool of an MCP server. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CallError } from "./call-error.js";
 import type { Delegated } from "./delegate.js";
@@ -6,21 +6,21 @@ import type { Delegated } from "./delegate.js";
 export interface ToolOptions<Schema extends StandardSchemaV1> {
   /** One of the skill's `tools`: the server's name, a dot, and the tool's name. */
   tool: string;
-  /** The tool's arguments, as JSON. They are what an approver sees and a policy judges. */
+  /** The tool's arguments, as JSON. Approvers see them, and policy rules can test them. */
   args?: Record<string, unknown>;
   /**
    * Validates the result's structured content, or else its text. An integer too large for a double arrives as a string
    * if the tool also sends its JSON as text. Otherwise the MCP SDK rounds it.
    */
   output: Schema;
-  /** For a tool that is not `read`: names a business action, which happens only once in a tenant. */
+  /** For a tool that is not `read`: a key for a business action, which happens only once within a tenant. */
   once?: string;
 }
 
 export interface ToolCalls {
   /**
-   * Calls a tool and gives its checked result. A `read` tool is a step, and any other is an effect.
-   * Throws `ToolError` when there is no usable result, and `EffectRefused` when an effect certainly did not happen.
+   * Calls a tool and returns its validated result. A `read` tool runs as a step, and any other as an effect. Throws
+   * `ToolError` if there is no usable result, or `EffectRefused` if an effect certainly did not happen.
    */
   tool<Schema extends StandardSchemaV1>(
     name: string,
@@ -35,7 +35,7 @@ export interface ToolCalls {
  */
 export type ToolErrorCode = "TOOL_UNAVAILABLE" | "TOOL_FAILED" | "TIMED_OUT" | "TOO_LARGE" | "INVALID_OUTPUT";
 
-/** A tool gave no usable result. */
+/** Thrown by `task.tool` when the tool returns no usable result. */
 export class ToolError extends CallError<ToolErrorCode> {
   override readonly name = "ToolError";
   readonly tool: string;

@@ -1,4 +1,4 @@
-/** Which of an agent's versions runs a task. */
+/** Chooses which of an agent's served versions runs a task. */
 import type { Agent, HostedSkill } from "./agent.js";
 import { AuthoringError } from "./check.js";
 
@@ -10,31 +10,31 @@ export interface TaskOrigin {
 
 export const allVersions = (agent: Agent): readonly Agent[] => [agent, ...(agent.previous ?? [])];
 
-/** The skill in the version that began the task if that is served, or else in the first with the same major version. */
+/** Returns the skill from the version that started the task, or else from the first with the same major version. */
 export function skillToRun(agent: Agent, { major, startedOn, skill }: TaskOrigin): HostedSkill | undefined {
   const fits = (version: Agent) => version.major === major && version.skills[skill]?.run !== undefined;
-  // A task that does not say which version began it is older than the current one.
+  // A task with no `startedOn` predates that field, so an earlier version is preferred.
   const began = agent.previous?.find((version) => fits(version) && (startedOn ?? version.version) === version.version);
   return (began ?? (fits(agent) ? agent : agent.previous?.find(fits)))?.skills[skill];
 }
 
-/** The definition that governs a task: the one that runs it, or else the current one of that name. */
+/** Returns the skill whose rules apply to a task: the one that would run it, or else the current one with its id. */
 export function skillForTask(agent: Agent, task: TaskOrigin): HostedSkill | undefined {
   return skillToRun(agent, task) ?? agent.skills[task.skill];
 }
 
-/** The skills of every version that is served, the current one's first. An id may come more than once. */
+/** The skills of every served version, starting with the current version's. Ids may repeat. */
 export const allSkills = (agent: Agent): HostedSkill[] =>
   allVersions(agent).flatMap(({ skills }) => Object.values(skills));
 
-/** By id, the current definition of each skill or, where the current version has dropped it, the first earlier one. */
+/** Maps each id to its current skill or, if the current version has dropped it, to the first earlier version's. */
 export function skillsById(agent: Agent): Map<string, HostedSkill> {
   const skills = new Map<string, HostedSkill>();
   for (const skill of allSkills(agent)) if (!skills.has(skill.id)) skills.set(skill.id, skill);
   return skills;
 }
 
-/** Returns each agent with those of `previous` that have its name. Throws if one of them cannot be served beside it. */
+/** Attaches to each agent the versions in `previous` that have its name. Throws if they cannot be served together. */
 export function withPrevious(agents: readonly Agent[], previous: readonly Agent[] = []): Agent[] {
   if (!Array.isArray(previous) || !previous.every((version) => typeof version?.major === "number"))
     throw new AuthoringError("previous must be a list of agents, each as agent({ ... }) returns it");

@@ -1,4 +1,4 @@
-/** The values that several parts of `auth` share. */
+/** Schemas shared by several parts of `auth`. */
 import { z } from "zod";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { NAME, SCOPE, TENANT } from "../gate/identity/sessions.js";

@@ -1,3 +1,4 @@
+/** The schema of `auth`: the credentials that callers may present. */
 import { z } from "zod";
 import { PASSWORD_HASH } from "../gate/identity/basic.js";
 import { SPIFFE_ID } from "../gate/identity/certificates.js";
@@ -55,7 +56,6 @@ function signatures(path: Path) {
     .refine(({ keys, agents }) => keys !== undefined || agents.length > 0, "needs keys or agents");
 }
 
-/** The schema of the `auth` key. `path` resolves a file's name against the configuration's folder. */
 export function authSchema(path: Path) {
   return z.strictObject({
     issuers: issuersSchema(path),

@@ -12,14 +12,14 @@ const oidc = (path: PathSchema) =>
     .strictObject({
       issuer: providerUrl,
       ...clientKeys(path),
-      /** Asked of the provider. What a user may do here comes from `roles`. */
+      /** The scopes requested from the provider. A user's permissions here come from `roles`. */
       request: scopes.default(["openid", "profile", "email"]),
       /** The user and tenant default to those of the same provider's entry in `auth.issuers`. */
       userClaim: text.optional(),
       tenant: tenantName.optional(),
       tenantClaim: text.optional(),
       rolesClaim: text.optional(),
-      /** The scopes that each value of `rolesClaim` gives. `*` stands for every user. */
+      /** The scopes granted for each value of `rolesClaim`. `*` matches every user. */
       roles: z.record(z.string(), scopes).default({}),
     })
     .refine(({ tenant, tenantClaim }) => !(tenant && tenantClaim), {
@@ -35,7 +35,7 @@ export const consoleSchema = (path: PathSchema) =>
     .strictObject({
       enabled: flag.default(true),
       oidc: oidc(path).optional(),
-      /** Whom the one-time link signs in. Without `auth` there is always a link. */
+      /** The tenant and scopes of the one-time sign-in link. Without `auth` there is always a link. */
       link: z
         .strictObject({
           tenant: tenantName.default(DEFAULT_TENANT),
@@ -43,7 +43,7 @@ export const consoleSchema = (path: PathSchema) =>
         })
         .optional(),
       session: positive(duration).prefault("8h"),
-      /** Names that a proxy puts in the Host header, beside that of `publicUrl`. */
+      /** Host headers to accept besides that of `publicUrl`. */
       hosts: z.array(text.toLowerCase()).default([]),
     })
     .prefault({});

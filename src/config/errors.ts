@@ -2,14 +2,14 @@ import type { z } from "zod";
 
 /** One thing that is wrong with a configuration. */
 export interface Problem {
-  /** The keys and list positions that lead to it. */
+  /** The keys and list indexes that lead to the invalid value. */
   path: readonly PropertyKey[];
   message: string;
   /** The file and line, when it came from a file. */
   location?: string;
 }
 
-/** A configuration that cannot be served. The message has a line for each problem. */
+/** An invalid configuration. The message has a line for each problem. */
 export class ConfigError extends Error {
   override readonly name = "ConfigError";
   readonly code = "INVALID_CONFIG";
@@ -30,7 +30,7 @@ function describe({ path, message, location }: Problem): string {
 
 const KINDS: Record<string, string> = { object: "a mapping of keys to values", array: "a list", string: "text" };
 
-/** Words zod's own findings for someone who is editing a file. */
+/** Rewords zod's built-in messages for someone who is editing a file. */
 export const wording: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case "invalid_type":
@@ -44,7 +44,7 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
   }
 };
 
-/** An unknown key is a problem of its own, so that each gets its own line number. */
+/** Splits unknown keys into separate problems, so that each gets its own line number. */
 export function problemsOf(error: z.ZodError): Problem[] {
   return error.issues.flatMap(({ path, message, ...issue }) =>
     issue.code === "unrecognized_keys"

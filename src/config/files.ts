@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { S3CredentialsProvider } from "../store/blobs/s3-credentials.js";
 import { duration, flag, interval, type PathSchema, positive, size, text } from "./values.js";
 
-/** Within what 10,000 parts of a multipart upload hold. */
+/** Fits in the 10,000 parts that an S3 multipart upload may have. */
 const S3_MAX_BYTES = 64 * 2 ** 30;
 
 const bucketUrl = text
@@ -12,7 +12,9 @@ const bucketUrl = text
   }, "must be the bucket's URL, such as https://my-bucket.s3.eu-west-1.amazonaws.com")
   .transform((value) => new URL(value).href.replace(/\/$/, ""));
 
-/** The hosts of AWS, Backblaze, Wasabi, Scaleway and OVH, which refuse a signature for another region. */
+/**
+ * Finds the region in a host of AWS, Backblaze, Wasabi, Scaleway or OVH, which reject a signature for another region.
+ */
 const REGION_IN_HOST =
   /(?:^|\.)s3(?:-fips|-accesspoint)?(?:\.dualstack)?[.-](?!external-|accelerate)([a-z\d-]+)\.(?:(?:vpce\.)?amazonaws\.com(?:\.cn)?|backblazeb2\.com|wasabisys\.com|scw\.cloud|io\.cloud\.ovh\.net)$/;
 
@@ -27,7 +29,7 @@ const s3Schema = (path: PathSchema) =>
           "must be names of letters, digits, _, . and -, such as legate/files/",
         )
         .default(""),
-      /** By default the one that the URL names, or else us-east-1. */
+      /** Defaults to the region in the URL, or else us-east-1. */
       region: text.optional(),
       accessKeyId: text.optional(),
       secretAccessKey: text.optional(),
@@ -60,13 +62,13 @@ const s3Schema = (path: PathSchema) =>
 export const filesSchema = (path: PathSchema) =>
   z
     .strictObject({
-      /** With neither of these, files are kept beside a SQLite store, or inside a PostgreSQL one. */
+      /** With neither `folder` nor `s3`, files are kept beside a SQLite store, or inside a PostgreSQL one. */
       folder: path.optional(),
       s3: s3Schema(path).optional(),
-      /** All the files that one task stores. */
+      /** The total size of one task's files. */
       maxBytes: positive(size).prefault("16GiB"),
       linkLifetime: positive(duration).prefault("15m"),
-      /** Bounds on each file that a request names by URL. */
+      /** Limits for each file that a request gives by URL. */
       fetchBytes: positive(size).prefault("256MiB"),
       fetchTimeout: positive(interval).prefault("5m"),
     })

@@ -21,7 +21,7 @@ const entry = z.strictObject({
   conversation: z.strictObject({ answersByContext: flag.default(false) }).prefault({}),
 });
 
-/** The peers to stand in front of, by name. A name with nothing after it takes the defaults. */
+/** The peers to serve behind this server's gate, by name. An empty entry takes the defaults. */
 export const gatewaySchema = z
   .record(
     peerName,

@@ -7,7 +7,7 @@ const count = positive(integer);
 
 export const limitsSchema = z
   .strictObject({
-    /** A request's body, after decompression. It is parsed as one string, and V8 has none of 512 MiB. */
+    /** A request's body, after decompression. It is parsed as one string, and V8's strings are under 512 MiB. */
     bodyBytes: bytes.refine((value) => value <= 500 * 2 ** 20, "must be 500MiB or less").prefault("32MiB"),
     /** Large bodies being read at once on this node. One caller gets a third, or `bodyBytes` if that is more. */
     inFlightBytes: bytes.prefault("96MiB"),
@@ -18,7 +18,7 @@ export const limitsSchema = z
     parts: count.prefault(1000),
     idLength: count.prefault(256),
     metadataBytes: bytes.prefault("64KiB"),
-    /** Connections open on one listener. A further one takes the place of an idle one, or is closed. */
+    /** Connections open on one listener. At the limit, a new one evicts an idle one, or is closed. */
     connections: count.prefault(30_000),
     /** Streams open on this node. */
     streams: count.prefault(20_000),
@@ -44,9 +44,9 @@ export const deadlinesSchema = z
 
 export const clusterSchema = z
   .strictObject({
-    /** How long a silent node keeps its tasks. */
+    /** How long an unresponsive node keeps its tasks. */
     lease: positive(interval).prefault("10s"),
-    /** How often a node looks for work that nothing told it about. */
+    /** How often a node polls for work that it was not notified of. */
     poll: positive(interval).prefault("1s"),
   })
   .prefault({});
@@ -63,10 +63,10 @@ export const pushSchema = z
     backoff: positive(interval).prefault("1s"),
     maxBackoff: positive(interval).prefault("10m"),
     giveUpAfter: positive(interval).prefault("24h"),
-    /** Requests a second from one process to one origin: any origin, and one in `egress.allow`. */
+    /** Requests a second from one process to one origin. `listedRate` applies to origins in `egress.allow`. */
     rate: positive(integer).prefault(100),
     listedRate: positive(integer).prefault(20_000),
-    /** Webhooks of one origin that one process works on at a time. */
+    /** How many webhooks of one origin a process delivers at a time. */
     concurrency: positive(integer).prefault(128),
   })
   .prefault({});

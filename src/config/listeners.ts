@@ -54,7 +54,10 @@ interface Exposure {
   auth?: object;
 }
 
-/** Which addresses may speak in the clear: loopback and the proxies. With TLS, or no proxy, there is nothing to check. */
+/**
+ * Returns a test for the addresses that may use plain HTTP: loopback and the proxies. There is none with TLS or without
+ * proxies.
+ */
 export function plaintextRule({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
   if (tls || trustedProxies.length === 0) return undefined;
   const familyOf = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");
@@ -67,7 +70,7 @@ export function plaintextRule({ tls, trustedProxies }: Pick<Exposure, "tls" | "t
   return (ip: string): boolean => isLoopback(ip) || proxies.check(ip, familyOf(ip));
 }
 
-/** A listener that other machines can reach needs real credentials, and must not carry them in the clear. */
+/** A listener that other machines can reach needs `auth`, and must not receive credentials unencrypted. */
 export function exposureProblems(config: Exposure): Problem[] {
   const proxied = config.trustedProxies.length > 0 && config.publicUrl?.startsWith("https:");
   const needs = [

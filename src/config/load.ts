@@ -3,7 +3,7 @@ import { ConfigError } from "./errors.js";
 import { type Config, parseConfig, type ServerConfig } from "./index.js";
 
 export interface LoadOptions {
-  /** Top-level keys that take the place of the file's. */
+  /** Top-level keys that replace the file's. */
   overrides?: ServerConfig;
   /** Where `${NAME}` is looked up. The default is the process's environment. */
   env?: NodeJS.ProcessEnv;
@@ -18,7 +18,7 @@ export async function loadConfig(
   const { values, locate } = await readConfigFile(path, env);
   try {
     const config = parseConfig({ ...values, ...overrides }, { directory: dirname(path) });
-    // Rules that are written here are read again when this file changes.
+    // Rules written inline are reloaded when this file changes.
     if ("policy" in values && !overrides.policy && !config.policy.file) config.policy.file = resolve(path);
     return config;
   } catch (error) {

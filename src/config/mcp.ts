@@ -57,10 +57,10 @@ function problemOf(definition: ServerDefinition): [key: string, message: string]
 export const mcpSchema = (path: PathSchema) =>
   z
     .strictObject({
-      // No dot, since one separates it from the tool's name.
+      // No dot, because a dot separates a server's name from its tool's.
       servers: named(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, '_' and '-'", server(path)).default({}),
       endpoint: flag.default(false),
-      // Below the minute after which MCP clients give up, so that a caller always learns its task's id.
+      // MCP clients give up after a minute. A shorter wait ensures that the caller learns its task's id.
       wait: interval.prefault("25s"),
     })
     .prefault({});

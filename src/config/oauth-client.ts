@@ -1,10 +1,10 @@
-/** The settings of an OAuth client, wherever Legate is one. */
+/** The keys shared by every section in which Legate acts as an OAuth client. */
 import { z } from "zod";
 import { CLIENT_AUTH_METHODS, type ClientAuthConfig } from "../keys/client-key.js";
 import { type PathSchema, text } from "./values.js";
 
 export function clientKeys(path: PathSchema) {
-  // Errors about a file quote its path.
+  // Errors about a file quote its path, so a key pasted here by mistake would end up in the log.
   const file = text
     .refine((value) => !/-----BEGIN|^\s*\{/.test(value), "must be the path of a file, not its content")
     .pipe(path);

@@ -3,7 +3,7 @@ import { isLoopback } from "../egress/addresses.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { flag, type PathSchema } from "./values.js";
 
-/** Codes and tokens travel to these, so plain HTTP is for loopback only. */
+/** Codes and tokens are sent to these URLs, so plain HTTP is allowed only on loopback. */
 export const providerUrl = z.string().refine((value) => {
   const parsed = URL.parse(value);
   return parsed?.protocol === "https:" || (parsed?.protocol === "http:" && isLoopback(parsed.hostname));
@@ -14,12 +14,14 @@ const provider = (path: PathSchema) =>
     .strictObject({
       issuer: providerUrl,
       ...clientKeys(path),
-      /** Both are found from the issuer's metadata when absent. */
+      /** Both URLs default to those in the issuer's metadata. */
       authorizationUrl: providerUrl.optional(),
       tokenUrl: providerUrl.optional(),
       /** Sends a credential's `resource` as an RFC 8707 resource indicator. */
       sendResource: flag.default(false),
-      /** With `code`, a sign-in is confirmed by its code even where the console's provider could identify the owner. */
+      /**
+       * `code` makes the owner confirm each sign-in with a code, even if the console's provider could identify them.
+       */
       confirm: z.enum(["auto", "code"]).default("auto"),
       /** Added to the authorization request, such as `prompt` or `audience`. */
       parameters: z.record(z.string(), z.coerce.string<string | number | boolean>()).default({}),

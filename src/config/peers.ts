@@ -1,3 +1,4 @@
+/** The schemas of `peers`, `registry` and `delegation`: the other agents that this deployment calls. */
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { isLoopback } from "../egress/addresses.js";

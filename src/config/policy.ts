@@ -5,7 +5,10 @@ import { flag, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
 
-/** Names in brackets are Legate's own. The two joiners are part of the spelling of Persian and Indic words. */
+/**
+ * Names in brackets are reserved for built-in rules. The zero-width joiners are needed to spell Persian and Indic
+ * words.
+ */
 const RULE_NAME = /^[\p{L}\p{N}_](?:[^\p{C}\p{Zl}\p{Zp}]|\u200c|\u200d){0,127}$/u;
 
 const rule = z
@@ -32,14 +35,14 @@ const ruleKeys = {
     .default([]),
 };
 
-/** A file of its own must list its rules, so that one caught half written is not taken for an empty policy. */
+/** A separate policy file must have `rules`, so that a half-written file is not mistaken for an empty policy. */
 export const policyFileSchema = z.strictObject({ ...ruleKeys, rules: ruleKeys.rules.unwrap() });
 
 export const policySchema = (path: PathSchema) =>
   z
     .strictObject({
       ...ruleKeys,
-      /** Gives `mode` and `rules` in place of those here, and is read again when it changes. */
+      /** A file with `mode` and `rules`, used instead of those here and reloaded when it changes. */
       file: path.optional(),
       decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
       service: z

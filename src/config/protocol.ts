@@ -12,7 +12,7 @@ const version = z.preprocess(
 
 const versions = z.array(version).min(1, "must list a version");
 
-/** The versions that may be spoken to another agent. */
+/** The versions to use when calling another agent. */
 export const versionsSchema = versions.prefault([...PROTOCOL_VERSIONS]);
 
 /** The versions that are served. When it is unset, all are served and the card's interfaces list only 1.0. */
@@ -26,7 +26,7 @@ export const cardSchema = z
 
 export const streamsSchema = z
   .strictObject({
-    /** How long a stream may be quiet before it gets a comment. 0 sends none. */
+    /** How long a stream may be idle before it gets a keep-alive. 0 sends none. */
     heartbeat: interval.prefault("5s"),
   })
   .prefault({});

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { QuotaConfig } from "../gate/quotas/config.js";
 import { duration, integer, positive, size, text } from "./values.js";
 
-/** A limit, or `none` to lift one that a default sets. */
+/** A limit, or `none` to remove a default limit. */
 const limit = (amount: typeof integer) =>
   z.preprocess((value) => (value === "none" ? Number.MAX_SAFE_INTEGER : value), positive(amount)).optional();
 

@@ -3,7 +3,7 @@ import { duration, interval, positive } from "./values.js";
 
 const FOREVER: unknown[] = ["forever", Number.POSITIVE_INFINITY];
 
-// A bare 30 is milliseconds, and a 0 means "for ever" elsewhere. Either would delete everything at once.
+// A bare 30 would mean 30 ms, and other tools use 0 for "forever". Either slip would delete everything at once.
 const finite = duration.refine((ms) => ms >= 60_000, "must be 1m or more, with a unit as in 30d, or else forever");
 
 const period = z.custom<number | string>().transform((value, context) => {
@@ -32,7 +32,7 @@ export const retentionSchema = z
     unknown: period.prefault("180d"),
     replies: period.prefault("30d"),
     journals: period.prefault("7d"),
-    /** Like everything else of a task's, its files go with it at the latest. */
+    /** Files are always deleted with their task, whatever this says. */
     files: period.prefault("forever"),
     deadLetters: period.prefault("14d"),
     retryKeys: period.prefault("90d"),

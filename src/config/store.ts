@@ -8,7 +8,7 @@ import { type PathSchema, text } from "./values.js";
 /** The database that holds the tasks. */
 export type StoreConfig = StoreLocation;
 
-// Never quotes the value, which may hold a password.
+// This message must not quote the value, which may contain a password.
 const EXPECTED = "must be sqlite: and a file's path, such as sqlite:data/legate.db, or a postgres:// URL";
 
 const password = z.union([text, z.custom<PasswordProvider>((value) => typeof value === "function")]);
@@ -34,7 +34,7 @@ export const storeSchema = (path: PathSchema) =>
       const store = typeof value === "string" ? { url: value } : value;
       if (store.password && store.passwordFile) context.addIssue("takes password or passwordFile, not both");
       if (/^postgres(ql)?:\/\//.test(store.url)) return { ...store, kind: "postgres" };
-      // Tools disagree on whether sqlite://a and sqlite:///a are relative, and a database in memory is not durable.
+      // Rejects sqlite://, which tools resolve in different ways, and :memory:, which is not durable.
       const file = typeof value === "string" && /^sqlite:(?!\/\/|:memory:)(\S.*)$/.exec(value)?.[1];
       if (file) return { kind: "sqlite", path: path.parse(file) };
       context.addIssue(typeof value === "string" ? EXPECTED : "url must be a postgres:// URL");
@@ -42,7 +42,7 @@ export const storeSchema = (path: PathSchema) =>
     })
     .prefault("sqlite:.legate/legate.db");
 
-/** What unlocks the store's root key. It stays text, and no message quotes it. */
+/** The secret that unlocks the store's root key. It is validated but kept as text, and no message quotes it. */
 export const secretSchema = z
   .string()
   .optional()

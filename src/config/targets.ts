@@ -1,4 +1,4 @@
-/** What the API and the commands take from an operator. */
+/** Validates what operators pass to the API and the commands: tenants, the targets of controls, and new API keys. */
 import { z } from "zod";
 import { NAME, SCOPE, TENANT } from "../gate/identity/sessions.js";
 import { duration, positive } from "./values.js";
@@ -25,5 +25,5 @@ export const newKeySchema = z.strictObject({
 
 export const newKeyOptions = newKeySchema.extend({ tenant: tenantName, user: name.optional() }).strip();
 
-/** How long a key works beside the one that replaces it. */
+/** `overlap` is how long the old key keeps working after a rotation. */
 export const rotationSchema = z.object({ overlap: life.prefault("1d") });

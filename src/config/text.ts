@@ -1,6 +1,6 @@
 const strict = new TextDecoder("utf-8", { fatal: true });
 
-/** The text of a file that a person saved, without its byte-order mark. The error names the line that is not UTF-8. */
+/** Decodes a hand-edited UTF-8 file, dropping any byte-order mark. The error names the first invalid line. */
 export function decodeText(bytes: Buffer): string {
   try {
     return strict.decode(bytes);

@@ -1,7 +1,6 @@
+/** Schemas of single values. Each also accepts text, since a value may be quoted or come from the environment. */
 import { resolve } from "node:path";
 import { z } from "zod";
-
-// Every value can arrive as text: quoted in the file, or taken from the environment.
 
 /** A whole number, written bare or with one of `units`. */
 function quantity(units: Record<string, number>, expected: string) {
@@ -34,15 +33,15 @@ export const integer = quantity({}, "must be a whole number in plain digits, suc
 /** `true` or `false`, which may also be written yes and no, on and off, or 1 and 0. */
 export const flag = z.union([z.boolean(), z.stringbool()], "must be true or false");
 
-/** Refuses zero, for a quantity that cannot be switched off. */
+/** Rejects zero, for a quantity that cannot be switched off. */
 export const positive = (schema: typeof integer) => schema.refine((value) => value > 0, "must be more than 0");
 
-/** A duration that is given to a timer. Node fires a longer one at once. */
+/** A duration for a timer. Node fires a timer immediately if its delay is above about 24 days. */
 export const interval = duration.refine((value) => value <= 24 * 86_400_000, "must be 24d or less");
 
 const DATE = "must be a date, or a date and time with its zone, such as 2030-01-31 or 2030-01-31T00:00:00Z";
 
-/** Rewrites the forms that YAML, RFC 3339, PostgreSQL and `date` use as the one that ISO 8601 has. */
+/** Converts the date formats of YAML, RFC 3339, PostgreSQL and `date` to ISO 8601. */
 const toIso = (value: string) =>
   value
     .trim()
@@ -52,13 +51,14 @@ const toIso = (value: string) =>
     .replace(/(T[\d:.]+) *([+-]\d\d):?(\d\d)?$/, (_, time, hours, minutes = "00") => `${time}${hours}:${minutes}`)
     .replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:00");
 
-/** A moment, parsed to milliseconds since the epoch. A bare date is midnight in UTC, and a time needs its zone. */
+/**
+ * A point in time, parsed to milliseconds since the epoch. A date alone means midnight UTC, and a time needs a zone.
+ */
 export const timestamp = z
   .union([z.date(), z.int().min(1e12), z.string().transform(toIso)], DATE)
   .pipe(z.union([z.date(), z.number(), z.iso.date(), z.iso.datetime({ offset: true })], DATE))
   .transform((date) => new Date(date).getTime());
 
-/** A string with something in it. */
 export const text = z.string().min(1, "must not be empty");
 
 /** An http or https URL with no credentials, query or fragment. */
@@ -72,5 +72,4 @@ export const httpUrl = z.string().transform((value, context) => {
 /** The schema of a path, which is made absolute against `directory`. */
 export const pathIn = (directory: string) => text.transform((value) => resolve(directory, value));
 
-/** What `pathIn` gives, for the sections that name files. */
 export type PathSchema = ReturnType<typeof pathIn>;

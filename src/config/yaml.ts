@@ -1,10 +1,10 @@
-/** YAML as people write it by hand, with a line number for whatever is wrong. */
+/** Reads hand-written YAML files, and reports each problem with its line number. */
 import { readFile } from "node:fs/promises";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import { ConfigError, type Problem } from "./errors.js";
 import { decodeText } from "./text.js";
 
-/** A file, read but not yet checked. */
+/** A file that is parsed but not yet validated. */
 export interface YamlFile {
   values: object;
   /** Adds the file and line to a problem with one of the values. */
@@ -38,7 +38,7 @@ export async function readYaml(path: string, { typed = false } = {}): Promise<Ya
       if (target && !parents.includes(target)) return;
       throw invalid(alias.range?.[0], `*${alias.source} names no finished anchor; quote text that starts with *`);
     },
-    // YAML would take what a word processor or a web page leaves behind for part of the value.
+    // Curly quotes and no-break spaces, pasted from a document or a web page, would silently become part of the value.
     Scalar(_key, { type, source = "", range }) {
       if (type !== "PLAIN") return;
       if (/^[“”„‘’].*[“”‘’]$/s.test(source)) throw invalid(range?.[0], 'write straight quotes, ", for the curly ones');
@@ -66,7 +66,7 @@ function causeOf({ code, message, pos: [start, end] }: YAMLError, source: string
   return code === "MULTIPLE_DOCS" ? "a second document starts here; remove the ---" : message;
 }
 
-/** Where the key or list item at `path` is written; for a missing key, where its section is. */
+/** Returns the offset of the key or list item at `path`, or of its section if the key is missing. */
 function offsetOf(root: unknown, path: Problem["path"]): number {
   let node = root;
   let offset = 0;
@@ -94,7 +94,7 @@ interface Expansion {
   problems: Problem[];
 }
 
-/** Fills in variables after parsing, so that their content is never read as YAML. A key with no value is dropped. */
+/** Substitutes variables after parsing, so that their content is never read as YAML. Drops keys that have no value. */
 function expand(value: unknown, path: Problem["path"], expansion: Expansion): unknown {
   if (typeof value === "string") return substitute(value, path, expansion);
   if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index], expansion));

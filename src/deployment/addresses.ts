@@ -10,7 +10,9 @@ export interface BoundAddresses {
   grpcAddress: string | undefined;
 }
 
-/** Where callers reach this server. Ports may be chosen late, so it is complete only once the listeners are open. */
+/**
+ * The addresses at which callers reach an agent. Ports may be chosen at startup, so they are known only after `bind`.
+ */
 export class Addresses {
   private bound: BoundAddresses = { url: "", grpcAddress: undefined };
   private bases: Partial<Record<ProtocolBinding, string[]>> = {};
@@ -34,7 +36,7 @@ export class Addresses {
     return publicGrpc ?? (publicUrl ? `${new URL(publicUrl).hostname}:${grpcAddress.split(":").at(-1)}` : grpcAddress);
   }
 
-  /** The URLs that a proof or a signature may name as its target, the public one first. */
+  /** The base URLs that a DPoP proof or a request signature may name as its target, starting with the public one. */
   readonly baseUrls = (binding: ProtocolBinding): string[] => {
     this.bases[binding] ??= this.basesOf(binding);
     return this.bases[binding];

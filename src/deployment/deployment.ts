@@ -19,7 +19,7 @@ import type { Storage } from "../store/store.js";
 import { openTelemetry, type Telemetry } from "../telemetry/setup.js";
 import { logDestination } from "./log-destination.js";
 
-/** What a process shares between its agents, and what a command needs to work on a deployment. */
+/** An open store with its keys, log and limits: everything that a process's agents share, and that commands work on. */
 export interface Deployment extends Storage {
   config: Config;
   secret: Secret;
@@ -37,15 +37,15 @@ export interface Deployment extends Storage {
 }
 
 export interface DeploymentOptions {
-  /** False for a command that works beside a running server. */
+  /** False for a command, which may run while a server is using the store. */
   serving: boolean;
-  /** Stands between Legate and its database, so that a test can stop the process at a chosen commit. */
+  /** Wraps the database, so that a test can simulate a crash at a chosen commit. */
   intercept?: ((database: Database) => Database) | undefined;
   /** Wraps outgoing HTTP, so that a test can answer in place of peers and tools. */
   interceptEgress?(egress: Egress): Egress;
 }
 
-/** Where a deployment keeps its own files: beside a SQLite store, or else in `.legate`. */
+/** Returns the folder for a deployment's local files: the SQLite store's folder, or else `.legate`. */
 export function directoryOf({ store }: Config): string {
   return store.kind === "sqlite" ? dirname(store.path) : resolve(".legate");
 }

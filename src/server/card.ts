@@ -1,4 +1,4 @@
-/** The Agent Card, derived from what the server enforces. */
+/** Builds the Agent Card from the agent's definition and the configuration that the server enforces. */
 import type { Agent, HostedSkill } from "../agent/agent.js";
 import { jsonSchemaOf } from "../agent/json-schema.js";
 import type { Config } from "../config/index.js";
@@ -37,7 +37,7 @@ export function buildCard({ agent, skills: hosted, addresses, identity, config }
     outputModes: [...skill.outputModes],
     securityRequirements: skill.anonymous ? open : skill.scopes.length > 0 ? requirements(skill.scopes) : undefined,
   });
-  // A card must name some modes, also when all its skills are private.
+  // A2A requires default modes, even when every skill is private.
   const modes = (side: "inputModes" | "outputModes") => [
     ...new Set((skills.length > 0 ? skills : Object.values(agent.skills)).flatMap((skill) => skill[side])),
   ];
@@ -69,7 +69,7 @@ export function buildCard({ agent, skills: hosted, addresses, identity, config }
   return JSON.parse(JSON.stringify(card, wellFormed));
 }
 
-/** Text with an unpaired surrogate, such as a description that was cut inside an emoji, cannot be signed. */
+/** Replaces unpaired surrogates, as in a description cut inside an emoji, since text with one cannot be signed. */
 function wellFormed(_key: string, value: unknown): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (!isObject(value)) return value;

@@ -5,7 +5,7 @@ import type { AgentCard } from "../protocol/card.js";
 import { A2AError } from "../protocol/errors.js";
 import { buildCard, type CardOptions } from "./card.js";
 
-/** The cards that are served, signed by every key that is published. A verifier that knows only the old key is served too. */
+/** Signs and caches an agent's cards. Every published key signs, so a verifier that has only an old key still works. */
 export class Cards {
   private served: AgentCard | undefined;
   private signers = "";
@@ -16,13 +16,13 @@ export class Cards {
     private readonly keyring: Keyring,
   ) {}
 
-  /** The public card. It is the same object for as long as it is unchanged. */
+  /** Returns the public card, as the same object until the card changes. */
   readonly current = (): AgentCard => {
     if (this.served) return this.served;
     throw new A2AError("UNAVAILABLE", "This node is starting", { headers: { "retry-after": "1" } });
   };
 
-  /** Signs the public card again if the keys, or the card of a guarded agent, have changed. The addresses must be known. */
+  /** Rebuilds the public card if the keys or the upstream's card have changed. The addresses must be known. */
   async refresh(): Promise<void> {
     const signers = this.keyring.published.map(({ kid }) => kid).join();
     const { fronts } = this.options.agent;
@@ -32,7 +32,7 @@ export class Cards {
     this.fronts = fronts;
   }
 
-  /** The public card with those of the private skills that are `usable`. */
+  /** Builds a card with the public skills and those private skills that are in `usable`. */
   async extended(usable: readonly HostedSkill[]): Promise<AgentCard> {
     const { agent, addresses, config } = this.options;
     const skills = Object.values(agent.skills).filter((skill) => !skill.private || usable.includes(skill));

@@ -1,4 +1,4 @@
-/** Replays an agent's open tasks on new code, beside the servers that run the old. */
+/** Implements `legate tasks check`: replays open tasks on new code, read-only, while servers still run the old code. */
 import { existsSync } from "node:fs";
 import { pino } from "pino";
 import sql from "sql-template-tag";
@@ -23,7 +23,7 @@ import { Closers } from "./closers.js";
 
 export type Checked = { task: string; tenant: string; skill: string } & Prediction;
 
-/** Most of a replay that stalls is spent waiting, so many run at once. This also bounds the journals in memory. */
+/** A stalled replay mostly waits, so many run at once. The limit bounds the journals held in memory. */
 const AT_ONCE = 200;
 const PAGE = 10_000;
 const MOST_TRIES = 3;
@@ -46,7 +46,7 @@ export async function checkTasks(agent: Agent, config: Config, report: (checked:
   }
 }
 
-/** A server may change a task while it is replayed, and its record and its journal then do not match. */
+/** Retries if a server changed the task during the replay, since its record and its journal then do not match. */
 async function checkTask(engine: EngineContext, id: string): Promise<Checked | undefined> {
   let task = await engine.store.log.record(id);
   for (let tries = 1; task && !task.outcome; tries++) {
@@ -70,7 +70,7 @@ async function* openTaskIds(database: Database, agent: string): AsyncGenerator<s
   }
 }
 
-/** A decision service would be contacted, and `authorize` is the author's code, so neither is asked. */
+/** Allows everything, so that a check neither contacts a decision service nor runs the author's `authorize`. */
 const OPEN_GATE: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom"> = {
   readmit: async (_task, skill, message, input) => ({ skill, message, input, verdict: {} }),
   judge: () => ({}),
@@ -80,7 +80,7 @@ const OPEN_GATE: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom"> =
 
 const NO_WEBHOOKS = { outbox: () => [], committed() {} };
 
-/** The parts of an engine that a replay uses, on a store that discards every commit. */
+/** Builds the context for dry runs, on a store that discards every commit. */
 async function openEngine(agent: Agent, config: Config, closers: Closers): Promise<EngineContext> {
   const database = await openReadOnly(config.store);
   closers.add(database.close);
@@ -123,7 +123,7 @@ async function openEngine(agent: Agent, config: Config, closers: Closers): Promi
   return parts as EngineContext;
 }
 
-/** A callback's URL may be among an effect's arguments, so it must be the one that the server makes. */
+/** Must match the server's public URL, because an effect's arguments may include a callback URL. */
 function publicUrlOf({ name }: Agent, { publicUrl, tls, listen, gateway }: Config): string {
   const origin = publicUrl ?? `${tls ? "https" : "http"}://${formatAddress(listen)}`;
   return Object.keys(gateway).length > 0 ? `${origin}/agents/${encodeURIComponent(name)}` : origin;

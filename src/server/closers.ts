@@ -1,4 +1,4 @@
-/** What has been opened, to be closed in reverse and only once. */
+/** Collects cleanup functions, and runs them once, in reverse order. */
 export class Closers {
   private readonly list: (() => Promise<void>)[] = [];
   private closing: Promise<void> | undefined;
@@ -12,7 +12,7 @@ export class Closers {
     return this.closing;
   };
 
-  /** Runs code that opens things. If it fails, whatever it had opened is closed. */
+  /** Runs `open`. If it throws, closes whatever it had registered. */
   static async guard<T>(open: (closers: Closers) => Promise<T>): Promise<T> {
     const closers = new Closers();
     try {

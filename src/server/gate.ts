@@ -1,4 +1,4 @@
-/** Puts an agent's gate together from the configuration. */
+/** Builds an agent's authentication, policy, quotas and cards from the configuration. */
 
 import { auditRoutes } from "../admin/audit.js";
 import { controlRoutes } from "../admin/controls.js";
@@ -38,13 +38,13 @@ import { Cards } from "./cards.js";
 import { createPolicyAndQuotas } from "./policy-and-quotas.js";
 import { wellKnownRoutes } from "./well-known.js";
 
-/** Everything that decides who gets in, and the card that says so. */
+/** The gate, with the endpoint hooks, routes and background jobs that belong to it. */
 export interface GateSetup {
   gate: Gate;
   endpoint: Required<Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">>;
   routes: Route[];
   getExtendedCard: Service["GetExtendedAgentCard"] | undefined;
-  /** The key that the deployment signs with, published in its JWK set. Ask each time: it changes with a rotation. */
+  /** Returns the deployment's current signing key. Do not cache the result: keys are rotated. */
   signingKey(): SigningKey;
   /** Call it once the addresses are known. */
   start(): Promise<void>;
@@ -52,7 +52,7 @@ export interface GateSetup {
   developmentKeys: DevelopmentKeys | undefined;
 }
 
-/** However seldom a node polls for work, a revocation reaches it this soon. */
+/** A revocation reaches a node within this time, even if `cluster.poll` is longer. */
 const MAX_POLL_MS = 1000;
 const SWEEP_MS = 30_000;
 const CHECKPOINT_MS = 60_000;
@@ -118,14 +118,14 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
     return cards.extended(gate.usableBy(session));
   };
 
-  /** Follows the signature, so that a stolen token alone cannot spend its owner's rate. */
+  /** Runs after the signature check, so that a stolen token alone cannot use up its owner's rate limit. */
   function pass(session: Session): Session {
     quotas.request(session);
     if (restrictions.isBlocked(session)) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this caller");
     return session;
   }
 
-  // The log is the one place outside the store that every deployment has.
+  // Checkpoints go to the log, because it is the only place outside the store that every deployment has.
   const checkpoints = checkpointer(database, keyring);
   async function logCheckpoints(): Promise<void> {
     for (const checkpoint of await checkpoints()) log.info({ checkpoint }, "audit checkpoint");
@@ -139,7 +139,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
     endpoint: {
       authenticate: identity.authenticate,
       verify(session, incoming, body) {
-        // A browser cannot sign. The console's A2A calls have other sessions, and are not exempt.
+        // A browser cannot sign requests, so console sessions are exempt. The console's A2A calls use other sessions.
         const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
         return signed instanceof Promise ? signed.then(pass) : pass(signed);
       },
@@ -177,7 +177,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   };
 }
 
-/** A configuration that is fit for a command may still be unfit to serve. */
+/** Checks the settings that a server needs and a command does not. */
 function checkExposure({ environment, auth, listen, publicUrl }: Config): void {
   if (environment === "production" && !auth) {
     throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);

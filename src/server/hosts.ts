@@ -11,14 +11,13 @@ import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import type { Listening } from "./listen/index.js";
 
-/** A deployment's agents behind one HTTP listener: one at the root, or each of several at `/agents/{name}`. */
+/** A deployment's agents behind one HTTP listener: a single agent at the root, or several at `/agents/{name}`. */
 export interface Hosts {
-  /** The first agent's. */
   first: Host;
   /** The hosted agents, then the guarded ones, each with the path at which it is served. */
   agents: readonly { agent: Agent; path: string; host: Host }[];
   listener: RequestListener;
-  /** Takes up work, once it is known where the listeners are. */
+  /** Starts the hosts. Call it once the listeners are bound. */
   start(listening: Pick<Listening, "url" | "grpcAddress">): Promise<void>;
   drain(): Promise<void>;
 }
@@ -30,7 +29,7 @@ export async function createHosts(
 ): Promise<Hosts> {
   const { config } = deployment;
   const agents = [...hosted, ...(await guardedAgents(deployment))];
-  // Guarding other agents must not take away the addresses that the only hosted one had.
+  // A single hosted agent stays at the root too, so that adding guarded agents does not change its address.
   const main = hosted.length === 1 || agents.length === 1;
   check(agents, main, deployment);
   for (const agent of hosted) warnIfUnrouted(agent, deployment);
@@ -46,7 +45,7 @@ export async function createHosts(
     placed.length > 1 ? byPath(placed, main ? first : undefined) : first.listener,
     config.cors.origins,
   );
-  // The port is open a moment before the hosts, which must know it, have started.
+  // The port opens before the hosts start, since they need to know it. Requests that arrive in between are queued.
   let early: Parameters<RequestListener>[] | undefined = [];
   return {
     first: first.host,
@@ -74,7 +73,7 @@ interface Placed {
   listener: RequestListener;
 }
 
-/** What belongs to the deployment and not to one agent. Every host gives the same answer to these. */
+/** Paths that belong to the deployment, which every host answers in the same way. */
 const SHARED = /^\/(healthz|readyz|metrics|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
 
 function byPath(placed: readonly Placed[], root: Placed | undefined): RequestListener {
@@ -93,7 +92,7 @@ function byPath(placed: readonly Placed[], root: Placed | undefined): RequestLis
   };
 }
 
-/** A2A has no field for the skill, so most frameworks' clients cannot name one. */
+/** Warns if the agent needs `skillId`, which most clients cannot send because A2A has no field for it. */
 function warnIfUnrouted({ name, skills, route, defaultSkill, fronts }: Agent, { log }: Deployment): void {
   if (fronts || route || defaultSkill || Object.keys(skills).length === 1) return;
   log.warn(

@@ -10,15 +10,17 @@ import { Closers } from "./closers.js";
 import { createHosts } from "./hosts.js";
 import type { PreviousVersions } from "./serve.js";
 
-/** Legate inside another server. */
+/** Legate, mounted inside another HTTP server. */
 export interface Mounted {
   /** Serves a request whose path is under that of `publicUrl`. Its body must still be unread. */
   handle(request: IncomingMessage & { originalUrl?: string }, response: ServerResponse): void;
-  /** Lets running work finish or hands it over, ends streams and closes the store. Call it before the app's own close. */
+  /**
+   * Finishes or hands over running work, ends streams and closes the store. Call it before closing the app's server.
+   */
   close(): Promise<void>;
 }
 
-/** The app owns the listener, so it must say where that is and who may call. */
+/** The app owns the listener, so `publicUrl` and `auth` are required and the listener's keys are left out. */
 export type MountConfig = Omit<ServerConfig, "listen" | "grpc" | "publicGrpc" | "tls"> &
   Required<Pick<ServerConfig, "publicUrl" | "auth">> &
   PreviousVersions;
@@ -43,7 +45,7 @@ export async function mount(agents: Agent | readonly Agent[], { previous, ...inp
     return {
       close: closers.close,
       handle(request, response) {
-        // Express strips the path that it matched, and keeps the whole in originalUrl.
+        // Express strips the mount path from `url`, and keeps the full path in `originalUrl`.
         const url = request.originalUrl ?? request.url ?? "";
         if (!url.startsWith(`${prefix}/`))
           return refuse(response, new A2AError("NOT_FOUND", `Legate is mounted at ${prefix}/`));

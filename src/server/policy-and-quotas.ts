@@ -1,4 +1,4 @@
-/** Policy and quotas, and the record of what they decide. */
+/** Sets up an agent's policy evaluator and quotas, and records their decisions in the audit log. */
 import { DecisionLog } from "../audit/decisions.js";
 import type { Deployment } from "../deployment/deployment.js";
 import type { PeriodicJobs } from "../deployment/periodic-jobs.js";
@@ -16,10 +16,10 @@ export interface PolicyAndQuotas {
   judge: Judge;
   quotas: Quotas;
   refused(error: A2AError, action: string | undefined, session: Session | undefined): void;
-  /** Whether a request whose signature was refused goes on, as it does in monitor mode. */
+  /** In monitor mode, records an invalid signature and returns true, so that the request continues. */
   overlooks(error: A2AError, session: Session): boolean;
   schedule(jobs: PeriodicJobs, interval: number): void;
-  /** Writes what has only been counted so far. */
+  /** Stores the counts that are still only in memory. */
   flush(): Promise<void>;
 }
 
@@ -31,7 +31,7 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
   const { config, commits, egress, log } = deployment;
   const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
   const decisions = new DecisionLog(commits, (err) => {
-    // The store logs its own outage, and not once for each request.
+    // The store logs an outage once, so it is not logged again for each request.
     if (!(err instanceof Outage)) log.error({ err }, "could not record a decision");
   });
   const monitored = new MonitorTally(deployment);

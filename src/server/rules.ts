@@ -1,4 +1,4 @@
-/** Loads policy's rules, from the configuration or from a file that may change. */
+/** Loads the policy's rules from the configuration, or from a file that is reloaded when it changes. */
 import { stat } from "node:fs/promises";
 import { z } from "zod";
 import { ConfigError, type Problem, problemsOf, wording } from "../config/errors.js";
@@ -7,7 +7,7 @@ import { policyFileSchema } from "../config/policy.js";
 import type { Mode, RuleConfig } from "../gate/policy.js";
 import { Rulebook } from "../gate/rules/rulebook.js";
 
-/** The `policy` key of a whole configuration, of which only these two can change while it is served. */
+/** Reads the `policy` key of a whole configuration file. Only `mode` and `rules` can change without a restart. */
 const embedded = z.looseObject({
   policy: z
     .strictObject({
@@ -21,7 +21,7 @@ const embedded = z.looseObject({
 });
 
 export class RuleSource {
-  /** What the file looked like when it was last read, whether or not it was good. */
+  /** The file's inode, size and change time at the last read, even if that read failed. */
   private stamp = "";
 
   constructor(private readonly config: Config["policy"]) {}
@@ -43,12 +43,12 @@ export class RuleSource {
       error: wording,
     });
     if (!parsed.success) throw new ConfigError(problemsOf(parsed.error).map(locate));
-    // A file that does not say is in the mode that the configuration gives.
+    // A policy file without `mode` uses the configuration's.
     const mode = whole || "mode" in values ? parsed.data.mode : this.config.mode;
     return compile({ ...parsed.data, mode }, (problem) => locate(whole ? inSection(problem) : problem));
   }
 
-  /** The new rules, if the file has changed. A bad version throws, once. */
+  /** Returns the new rules if the file has changed. An invalid version throws once, and is then ignored. */
   async reload(): Promise<Rulebook | undefined> {
     const { file } = this.config;
     return file && (await stampOf(file)) !== this.stamp ? this.load() : undefined;

@@ -13,15 +13,15 @@ import { readTls } from "./tls.js";
 export interface Server {
   /** The HTTP listener's origin, such as `http://127.0.0.1:4100`. */
   url: string;
-  /** The hosted agents, then the guarded ones, each with its own address on that listener and its own console. */
+  /** The hosted agents, then the guarded ones, each with its own URL and console. */
   agents: { agent: Agent; url: string; consoleLink(): string | undefined }[];
   /** The gRPC listener's `host:port`, if there is one. */
   grpcAddress: string | undefined;
   /** Present when there is no `auth` in the configuration. */
   developmentKeys: DevelopmentKeys | undefined;
-  /** Makes a link that signs one browser in to the first agent's console. Only where there is no `auth`, or `console.link` is set. */
+  /** Creates a one-time sign-in link to the first agent's console, if there is no `auth` or `console.link` is set. */
   consoleLink(): string | undefined;
-  /** Stops intake, lets running work finish or hands it over, and closes everything. */
+  /** Stops accepting requests, finishes or hands over running work, and closes everything. */
   close(): Promise<void>;
 }
 
@@ -31,8 +31,8 @@ export interface PreviousVersions {
 }
 
 /**
- * Serves an agent at the root, or each of several at `/agents/{name}`. `config` takes the keys of legate.yaml, and
- * the peers under its `gateway` count among the agents: give `[]` to serve those alone.
+ * Serves an agent at the root, or several at `/agents/{name}`. `config` takes the keys of legate.yaml. Peers listed
+ * under `gateway` are served too: pass `[]` as `agents` to serve only those.
  */
 export function serve(agents: Agent | readonly Agent[], config: ServerConfig & PreviousVersions = {}): Promise<Server> {
   return startServer(agents, config, {});
@@ -40,7 +40,7 @@ export function serve(agents: Agent | readonly Agent[], config: ServerConfig & P
 
 type Seams = HostOptions & Pick<DeploymentOptions, "intercept">;
 
-/** `serve`, with the seams that tests use. */
+/** `serve`, with hooks for tests. */
 export async function startServer(
   agents: Agent | readonly Agent[],
   { previous, ...input }: ServerConfig & PreviousVersions,
@@ -49,7 +49,7 @@ export async function startServer(
   return serveParsed(withPrevious([agents].flat(), previous), parseConfig(input), seams);
 }
 
-/** `serve`, for a configuration that has been checked already. */
+/** `serve`, for a configuration that is already parsed. */
 export async function serveParsed(
   agents: Agent | readonly Agent[],
   config: Config,

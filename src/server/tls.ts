@@ -3,14 +3,14 @@ import { readFileSync } from "node:fs";
 import { type Config, ConfigError } from "../config/index.js";
 import type { ListenOptions } from "./listen/options.js";
 
-/** The listeners' PEM files. Each is parsed here: OpenSSL ignores an authority that it cannot read, and names no file. */
+/** Reads and validates the listeners' PEM files. OpenSSL ignores an unreadable CA, and its errors name no file. */
 export function readTls({ tls }: Config): ListenOptions["tls"] {
   if (!tls) return undefined;
   const read = (key: keyof typeof tls) => {
     try {
       const pem = readFileSync(tls[key] as string);
       if (key === "key") createPrivateKey(pem);
-      // As text, since X509Certificate also takes DER and a listener does not.
+      // Passed as text, because X509Certificate also accepts DER and a listener does not.
       else new X509Certificate(pem.toString());
       return pem;
     } catch (error) {

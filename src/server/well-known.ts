@@ -1,4 +1,4 @@
-/** What anyone may read: the server's public keys, and how to get a token for it. */
+/** The public `/.well-known` documents: the server's public keys, and how to get a token for it. */
 import { type Route, RouteResponse } from "../bindings/routes.js";
 import type { Config } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
@@ -18,7 +18,7 @@ export function wellKnownRoutes(options: {
     method: "GET",
     path,
     public: true,
-    // Briefly, since a revoked key is trusted for as long as it is cached.
+    // A short max-age, because verifiers trust a revoked key for as long as they cache it.
     handle: () =>
       new RouteResponse({
         headers: { "content-type": type, "cache-control": "public, max-age=60" },
@@ -26,7 +26,7 @@ export function wellKnownRoutes(options: {
       }),
   });
   const keys = () => ({ keys: keyring.published.map(({ publicJwk }) => publicJwk) });
-  // A server under a path is asked with that path appended, unless a proxy takes it off.
+  // RFC 9728 appends a server's own path to this one, but a proxy may strip it, so both are served.
   const metadataPaths = new Set([
     METADATA,
     config.publicUrl ? new URL(resourceMetadataUrl(config.publicUrl)).pathname : METADATA,

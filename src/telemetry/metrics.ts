@@ -1,4 +1,4 @@
-/** What Legate counts. Every label is a name from the protocol, the agent or Legate itself. */
+/** Legate's metrics. No label value comes from a caller, so the number of series is bounded. */
 import type { EngineContext } from "../engine/context.js";
 import type { Observe } from "../engine/ports.js";
 import type { Service } from "../engine/service.js";
@@ -16,7 +16,7 @@ const WRITES = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
-/** Keeps what `make` gives for each name, which spares the send path from building labels. */
+/** Caches the result of `make` for each name, so that the send path does not build labels. */
 function remembered<T>(make: (name: string) => T): (name: string) => T {
   const known = new Map<string, T>();
   return (name) => known.get(name) ?? (known.set(name, make(name)).get(name) as T);
@@ -67,7 +67,7 @@ export class Metrics {
     return this.registry.text();
   }
 
-  /** Reads the gauges that come from the store. One that cannot be read keeps its last value. */
+  /** Updates the gauges that are read from the store. If the read fails, they keep their last values. */
   async refresh(): Promise<void> {
     for (const {
       agent: { name: agent },
@@ -84,7 +84,7 @@ export class Metrics {
     }
   }
 
-  /** Errors are counted by `refused`, since many a request is turned away before it comes this far. */
+  /** Times each operation and counts successes. `countRefusal` counts errors, since many occur before the service. */
   requests(service: Service, agent: string): Service {
     return wrapped(service, (operation, handle) => {
       const seriesOf = remembered((binding) => ({
@@ -95,7 +95,7 @@ export class Metrics {
         const { answered, seconds } = seriesOf(bindingOf(call.incoming));
         const start = performance.now();
         const answer = handle(request, call);
-        // Beside the answer and not in its way, so that the caller waits for no further turn.
+        // Returning the original promise spares the caller an extra microtask.
         answer.then(
           () => {
             answered.value++;
@@ -112,7 +112,7 @@ export class Metrics {
     this.results({ agent, operation, binding: bindingOf(incoming), result }).value++;
   }
 
-  /** Measures the transactions of a group commit, whose last write is the audit log's. */
+  /** Measures each group commit. Its last write is the audit log's, and is not counted. */
   commitsTo(database: Database): Pick<Database, "commit"> {
     const writes = this.registry.histogram("legate_commit_writes", "Writes that shared a transaction.", WRITES)();
     const seconds = this.registry.histogram("legate_commit_duration_seconds", "Time in a transaction.", SECONDS)();
@@ -147,7 +147,7 @@ export class Metrics {
     this.streams({ agent }).read = () => streams.size;
   }
 
-  /** Counts from the audit records, so that only what is durable counts, and counts once among all nodes. */
+  /** Counts from the audit records, so that an event is counted only once it is durable, and by only one node. */
   tasksOf(agent: string): Observe {
     const skills = remembered((skill) => ({
       seconds: this.taskSeconds({ agent, skill }),

@@ -1,4 +1,4 @@
-/** The SDK that Legate starts for itself, where it is given a collector. */
+/** Starts an OpenTelemetry SDK that exports spans to the collector configured under `telemetry.otlp`. */
 import { context, ProxyTracerProvider, propagation, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { ExportResultCode, W3CTraceContextPropagator } from "@opentelemetry/core";
@@ -83,7 +83,7 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
   const withdraw = offer(provider);
   return {
     provider,
-    /** Sends what is left. A collector that is away delays this by one timeout, and does not fail it. */
+    /** Exports the remaining spans. If the collector is down, this takes one timeout and still succeeds. */
     async close(): Promise<void> {
       closing = true;
       withdraw();
@@ -94,11 +94,11 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
 }
 
 /**
- * Lets handlers' own instrumentation export through the provider. The API keeps the first of each thing that it is
- * given, so an application's SDK stays in place. Gives the function that takes the provider back.
+ * Registers the provider globally, so that handlers' own instrumentation exports through it. The API keeps the first
+ * registration, so an application's own SDK is not replaced. Returns a function that unregisters the provider.
  */
 function offer(provider: TracerProvider): () => void {
-  // These two hold nothing of one server's, and others in the process may come to rely on them.
+  // These two are never unregistered: they hold no state of this server, and other code may come to rely on them.
   context.setGlobalContextManager(new AsyncLocalStorageContextManager());
   propagation.setGlobalPropagator(new W3CTraceContextPropagator());
   const global = trace.getTracerProvider();

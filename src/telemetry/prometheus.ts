@@ -1,4 +1,4 @@
-/** Metrics in Prometheus's text format. A series is found once and kept, so that counting is plain arithmetic. */
+/** A minimal Prometheus client. Callers look a series up once and keep it, so that counting is plain arithmetic. */
 
 interface Series {
   lines(name: string, labels: readonly string[]): string[];
@@ -17,7 +17,7 @@ export class Counter implements Series {
   }
 }
 
-/** Its value is asked for at each scrape. */
+/** `read` is called at each scrape. */
 export class Gauge implements Series {
   read = () => 0;
 
@@ -30,7 +30,7 @@ export class Histogram implements Series {
   private readonly counts: Float64Array;
   private sum = 0;
 
-  /** `bounds` rise. One more bucket holds what is above the last. */
+  /** `bounds` must be in ascending order. An extra bucket counts the values above the last. */
   constructor(private readonly bounds: readonly number[]) {
     this.counts = new Float64Array(bounds.length + 1);
   }
@@ -53,7 +53,7 @@ export class Histogram implements Series {
   }
 }
 
-/** Gives the series with these labels. A series is never dropped, so no value may come from a caller. */
+/** Returns the series with these labels. Series are never dropped, so a label's value must not come from a caller. */
 export type Family<S> = (labels?: Record<string, string>) => S;
 
 export class Registry {

@@ -1,4 +1,4 @@
-/** What counting requests and tracing them have in common. */
+/** Helpers shared by request metrics and request tracing. */
 import type { Call, Service } from "../engine/service.js";
 import type { Incoming } from "../gate/session.js";
 import type { OperationName } from "../protocol/operations.js";
@@ -16,7 +16,7 @@ export function wrapped<S extends Partial<Service>>(
   return Object.fromEntries(handlers);
 }
 
-/** An MCP call enters as an HTTP request to its route. */
+/** Names the binding for a label. An MCP call arrives as plain HTTP, so it is recognized by its path. */
 export function bindingOf(incoming: Incoming | undefined): string {
   if (!incoming) return "none";
   return incoming.url === "/mcp" || incoming.url.startsWith("/mcp?") ? "MCP" : incoming.binding;

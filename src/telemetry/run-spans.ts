@@ -15,7 +15,9 @@ import { contextFrom, fail, headersOf } from "./spans.js";
 
 const RUN = createContextKey("legate.run");
 
-/** A span for one run, under the request that made its task, and one for each call that is not a replay. */
+/**
+ * The spans of one run: one under the request that created the task, and a child for each call that is not replayed.
+ */
 export class RunSpans implements RunTrace {
   readonly ids: RunTrace["ids"];
   private readonly span: Span;
@@ -26,7 +28,7 @@ export class RunSpans implements RunTrace {
     private readonly tracer: Tracer,
     task: TaskRecord,
   ) {
-    // Not the active context: a run may be started by whichever request last woke the scheduler.
+    // The active context is ignored, because it belongs to whichever request last woke the scheduler.
     const parent = contextFrom(task.trace);
     const attributes = {
       "legate.agent": task.agent,
@@ -72,7 +74,7 @@ export class RunSpans implements RunTrace {
     this.span.end();
   }
 
-  /** The engine calls back from timers and commits that runs share, where the active context may be another run's. */
+  /** Runs share timers and commits, so inside their callbacks the active context may belong to another run. */
   private get current(): Context {
     const active = context.active();
     return active.getValue(RUN) === this ? active : this.root;

@@ -1,4 +1,4 @@
-/** What all of Legate's spans have in common. */
+/** Helpers for propagating trace context and marking spans. */
 import {
   type Context,
   defaultTextMapGetter,
@@ -10,10 +10,10 @@ import {
 import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import type { TraceContext } from "../store/task-record.js";
 
-// Never the application's own propagator: that may carry baggage, which would be stored and passed to peers.
+// The application's global propagator is not used: it may carry baggage, which would be stored and sent to peers.
 const W3C = new W3CTraceContextPropagator();
 
-/** Headers that are absent or malformed give a context with no parent. */
+/** Missing or malformed headers result in a context with no parent. */
 export const contextFrom = (headers: object = {}): Context => W3C.extract(ROOT_CONTEXT, headers, defaultTextMapGetter);
 
 export function headersOf(context: Context): TraceContext {
@@ -23,7 +23,7 @@ export function headersOf(context: Context): TraceContext {
   return headers;
 }
 
-/** Only the kind of a failure is recorded. An error's text can quote a payload. */
+/** Records only the type of a failure, because an error's message can quote a payload. */
 export function fail(span: Span, type: string): void {
   span.setAttribute("error.type", type).setStatus({ code: SpanStatusCode.ERROR });
 }

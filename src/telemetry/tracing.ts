@@ -1,4 +1,4 @@
-/** Spans for requests, runs and tools, made through the OpenTelemetry API by whichever SDK stands behind it. */
+/** Creates spans for requests, runs and tool calls through the OpenTelemetry API, so that any SDK can export them. */
 import {
   type Context,
   context,
@@ -67,20 +67,23 @@ export class Tracing {
   }
 }
 
-/** An application that instruments its HTTP server has already made a span for the request, in the caller's trace. */
+/**
+ * Prefers the active span, which an application's HTTP instrumentation may have started, if it is in the caller's
+ * trace.
+ */
 function parentOf(headers: object | undefined): Context {
   const [sent, active] = [contextFrom(headers), context.active()];
   const [theirs, ours] = [trace.getSpanContext(sent), trace.getSpanContext(active)];
   return ours && (!theirs || theirs.traceId === ours.traceId) ? active : sent;
 }
 
-/** An id is taken from the answer. One in a request is the caller's own text. */
+/** The task id comes from the response, because an id in a request is unvalidated text from the caller. */
 function taskIn(operation: OperationName, answer: unknown): Task | undefined {
   if (operation === "SendMessage") return (answer as SendMessageResponse).task;
   return operation === "GetTask" || operation === "CancelTask" ? (answer as Task) : undefined;
 }
 
-/** A caller's mistake is no error of the server's. */
+/** Only a server error marks the span as failed. */
 function refused(span: Span, error: unknown): void {
   const code = error instanceof A2AError ? error.code : "INTERNAL_ERROR";
   span.setAttribute("legate.result", code);

@@ -4,9 +4,9 @@ import { Observer } from "./observer.js";
 import { type CrashPoint, Stage, type TestOptions } from "./stage.js";
 import { TestAgent } from "./test-agent.js";
 
-/** One run of the scenario, with the server dying at one point. */
+/** The result of running the scenario with a crash at one point. */
 export interface Crash extends CrashPoint {
-  /** Of the scenario's tasks, in the order in which they were sent. `undefined` is one that still waits. */
+  /** The outcomes of the scenario's tasks, in the order sent. `undefined` means that the task is still waiting. */
   outcomes: (Outcome | undefined)[];
   problems: string[];
 }
@@ -17,6 +17,7 @@ export interface CrashReport {
   crashes: Crash[];
 }
 
+/** Thrown by `crashTest`. The message lists each problem with the crash that caused it. */
 export class CrashTestError extends Error {
   override readonly name = "CrashTestError";
   readonly code = "CRASH_TEST_FAILED";
@@ -30,9 +31,11 @@ export class CrashTestError extends Error {
 }
 
 /**
- * Runs a scenario once undisturbed, then with a crash before and after each of its commits in turn, each time on a new
- * store. Throws a CrashTestError if an effect happened twice, a replay took another path, a task ended otherwise than
- * it did undisturbed or as `unknown`, or the scenario threw. Give a function for an agent that needs fresh fakes each time.
+ * Checks that an agent survives a crash at any point. Runs `scenario` once normally, then again with a crash before and
+ * after each of its commits, each time on a new store.
+ *
+ * Throws a `CrashTestError` if an effect happened twice, a replay took a different path, the scenario threw, or a
+ * task's outcome changed to anything but `unknown`. If the agent needs fresh fakes for each run, pass a function.
  */
 export async function crashTest(
   agent: Agent | (() => Agent | Promise<Agent>),

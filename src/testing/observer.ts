@@ -4,14 +4,14 @@ import type { ResumableTask } from "../agent/task.js";
 
 const NAMED = new Set(["step", "stream", "ask", "sleep", "callback", "credential", "effect", "delegate", "tool"]);
 
-/** Watches an agent's handlers from outside the engine, for effects that are repeated and replays that differ. */
+/** Wraps an agent's handlers to detect, independently of the engine, repeated effects and replays that diverge. */
 export class Observer {
   readonly problems = new Set<string>();
-  /** By task, the named calls of all its runs so far. */
+  /** The named calls that each task has made, over all its runs. */
   private readonly calls = new Map<string, Set<string>>();
   private readonly happened = new Set<string>();
 
-  /** The same agent, reporting here. */
+  /** Returns a copy of the agent whose handlers report to this observer. */
   watch(agent: Agent): Agent {
     const skills: Record<string, HostedSkill> = Object.create(null);
     for (const [id, skill] of Object.entries(agent.skills)) {
@@ -43,7 +43,7 @@ export class Observer {
     try {
       return await skill.run?.(input, watched);
     } finally {
-      // Only a run that came to its own end has shown its whole path.
+      // An aborted run may not have reached all its calls, so it is not compared.
       const skipped = task.signal.aborted ? [] : [...all].filter((call) => !made.has(call));
       for (const call of skipped) this.problems.add(`${call} was made by one run, and not by its replay`);
     }

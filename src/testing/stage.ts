@@ -14,22 +14,26 @@ import { type StandIn, StandIns } from "./stand-ins.js";
 import { type ToolStandIn, ToolStandIns } from "./tool-stand-ins.js";
 
 export interface TestOptions {
-  /** Keys of legate.yaml, such as `policy` or `deadlines`. The store is a new temporary one, unless it is given. */
+  /** Keys of legate.yaml, such as `policy` or `deadlines`. `store` defaults to a new temporary SQLite store. */
   config?: ServerConfig;
   /** Functions that answer in place of peers, by the peers' names. */
   peers?: Record<string, StandIn>;
   /** Functions that answer in place of MCP tools, each named as `server.tool`. */
   tools?: Record<string, ToolStandIn>;
-  /** Runs the handler again from the top after every named call. On by default. */
+  /**
+   * Replays the handler from the top after every named call, which exposes code that is unsafe to replay. On by
+   * default.
+   */
   replay?: boolean;
-  /** Where the clock starts. It stands still until `advance` moves it. */
+  /** The clock's starting time. The clock moves only when the test calls `advance`. */
   now?: Date | number;
-  /** @internal Says whether to keep the run of a task that has just parked. */
+  /** @internal Whether a run stays in memory when its task parks. */
   keepsRun?(): boolean;
   /** @internal Milliseconds of real time after which a run that has stalled is paused. */
   stall?: number;
 }
 
+/** One line of the server's log, as pino writes it. */
 export interface LogRecord {
   level: number;
   msg: string;
@@ -38,7 +42,7 @@ export interface LogRecord {
   [field: string]: unknown;
 }
 
-/** Where the server dies: at its `commit`th change to a task, counted from 1. */
+/** When the server crashes: before or after its `commit`th commit that changes a task, counted from 1. */
 export interface CrashPoint {
   commit: number;
   when: "before" | "after";
@@ -46,7 +50,7 @@ export interface CrashPoint {
 
 interface Life {
   dead: boolean;
-  /** The database itself, which outlives the server's right to write. */
+  /** The unwrapped database, which still accepts writes after the simulated crash. */
   database?: Database;
 }
 
@@ -56,10 +60,10 @@ const STALL_MS = 1000;
 const changesTask = (write: Write) =>
   write.some((change) => "statement" in change && change.statement.table === "tasks");
 
-/** A real host on a real store, with no listener, a clock that stands still, and a way to die. */
+/** Runs a real host on a real store, with no listener, a manual clock and simulated crashes. */
 export class Stage {
   readonly logs: LogRecord[] = [];
-  /** The tasks that the test has started, each with the function that reads it again. */
+  /** The tasks that the test has started, each with a function that refreshes its `TestTask`. */
   readonly tasks = new Map<string, () => Promise<void>>();
   now: number;
   commits = 0;
@@ -70,7 +74,7 @@ export class Stage {
   private readonly tools: ToolStandIns;
   private node: { host: Host; deployment: Deployment; life: Life } | undefined;
   private recovery: Promise<void> | undefined;
-  /** Each aborts the calls of a run that was cut off, only to replay its handler or to act out a crash. */
+  /** Each aborts the pending calls of a run that was dropped to force a replay or to simulate a crash. */
   private readonly dropped: (() => void)[] = [];
 
   constructor(
@@ -119,7 +123,7 @@ export class Stage {
     await host.start();
   }
 
-  /** Does something on the server. If that dies meanwhile, it is done again on the next, as a real caller would. */
+  /** Runs `work` on the server. If the server crashes meanwhile, retries it on the next one, as a real caller would. */
   async use<T>(work: (host: Host, again: boolean) => Promise<T>, again = false): Promise<T> {
     await this.recovery;
     const { node } = this;
@@ -130,14 +134,14 @@ export class Stage {
     return attempt.value;
   }
 
-  /** Whether the task has ended, or waits for something that only the test can bring. */
+  /** Whether the task has ended, or is waiting for something that only the test can provide. */
   async isAtRest(id: string): Promise<boolean> {
     const task = await this.use(({ engine }) => engine.context.store.log.record(id));
     if (!task || task.outcome) return true;
     return !task.node && (task.dueAt ?? 0) > this.now;
   }
 
-  /** Waits until these tasks are at rest, then reads every task again. */
+  /** Waits until these tasks are settled, then refreshes every `TestTask`. */
   async rest(ids: Iterable<string>): Promise<void> {
     for (const id of ids) {
       let [commits, since] = [this.commits, performance.now()];
@@ -153,7 +157,7 @@ export class Stage {
   /** Stops the server as `kill -9` would, and starts another on the same store. */
   crash(): Promise<void> {
     this.recovery = this.kill().then(() => this.open());
-    // Whoever uses the server next is told if that failed.
+    // The next call of `use` reports a failure.
     this.recovery.catch(() => {});
     return this.recovery;
   }
@@ -161,7 +165,7 @@ export class Stage {
   async close(): Promise<void> {
     await this.recovery?.catch(() => {});
     const killed = this.kill();
-    // Whoever is still using the server must not try a dead one again.
+    // Makes a pending `use` throw, instead of retrying on the dead server.
     this.node = undefined;
     await killed;
     for (const abort of this.dropped.splice(0)) abort();
@@ -169,8 +173,8 @@ export class Stage {
   }
 
   /**
-   * Nothing has been stored for `idle` milliseconds. A handler may be waiting for a lock that a dropped run still holds,
-   * and the engine's own timers do not run while its clock stands still.
+   * Called when nothing has been committed for `idle` milliseconds. A handler may be waiting for a lock that a dropped
+   * run still holds, and the engine's own timers do not fire while its clock is stopped.
    */
   private async unblock(idle: number): Promise<void> {
     if (idle < BLOCKED_MS) return;
@@ -188,16 +192,16 @@ export class Stage {
     const { lease, runner, store } = node.host.engine.context;
     runner.abandon();
     const logged = this.logs.length;
-    // Nothing that a dead server tries gets through, and it would have told nobody so.
+    // Every write fails during this drain. A killed process would log nothing, so those errors are removed below.
     await node.host.drain().catch(() => {});
     await node.deployment.commits.idle();
-    // Its lease is ended for it, so that the next server need not wait for that.
+    // Releases the lease, so that the next server need not wait for it to expire.
     await node.life.database?.commit([[store.work.leave(lease.node)]]);
     await node.deployment.close();
     this.logs.length = logged;
   }
 
-  /** The database as one server sees it. Its commits are counted, and none gets through once that server is dead. */
+  /** Wraps the database for one server: counts its commits, crashes at the chosen one, and rejects all later ones. */
   private mortal(database: Database, life: Life): Database {
     const commit: Database["commit"] = async (batch) => {
       if (life.dead) throw new Error("The server has stopped");

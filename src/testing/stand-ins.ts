@@ -1,4 +1,4 @@
-/** Peers that are functions. The agent under test reaches them through its real registry, policy and client. */
+/** Stubs for peers. The agent under test calls them through its real registry, policy and client. */
 import { decodeJwt } from "jose";
 import type { EffectClass } from "../agent/effect.js";
 import { textOf } from "../agent/input.js";
@@ -7,13 +7,13 @@ import type { Egress, Outbound, RequestOptions } from "../egress/index.js";
 import { type AgentCard, LEGATE_EXTENSION } from "../protocol/card.js";
 import type { Json, Message, Part, Task, TaskState } from "../protocol/types.js";
 
-/** What a stand-in is told beside its input. */
+/** The second argument of a function that stands in for a peer. */
 export interface PeerRequest {
   skill: string | undefined;
-  /** Of the token that it was sent. */
+  /** The scopes of the token that the agent sent. `claims` has all of its claims. */
   scopes: string[];
   claims: Record<string, unknown>;
-  /** The answers to its questions so far. It is called again with each. */
+  /** The answers to the peer's questions so far. The function is called again after each answer. */
   answers: unknown[];
   /** Return this to ask the caller a question. */
   ask(question: unknown): unknown;
@@ -21,10 +21,10 @@ export interface PeerRequest {
   reject(reason: string): unknown;
 }
 
-/** Returns the peer's answer. If it throws, the peer's task fails, having changed nothing. */
+/** Returns the peer's answer. If it throws, the peer's task fails with the outcome `failed_before_effect`. */
 export type Answer = { answer(input: unknown, request: PeerRequest): unknown }["answer"];
 
-/** The effect class is the configured peer's, and otherwise `read`. */
+/** A function that answers in place of a peer. `effect` defaults to that of the configured peer, or else `read`. */
 export type StandIn = Answer | { effect?: EffectClass; answer: Answer };
 
 class Stop {
@@ -49,7 +49,7 @@ export class StandIns {
     this.peers = new Map(peers.map((peer) => [peer.origin, peer]));
   }
 
-  /** The `peers` key of the configuration. Of an entry that a stand-in replaces, what bounds the call stays. */
+  /** Returns the configuration's `peers` with the stubs in place. A replaced entry keeps its limits on the call. */
   configure(peers: ServerConfig["peers"] = {}): ServerConfig["peers"] {
     const entries = Object.entries(this.standIns).map(([name, standIn], index) => {
       const { effect = "read", trust, skills, redelegate } = peers[name] ?? {};
@@ -59,7 +59,7 @@ export class StandIns {
     return { ...peers, ...Object.fromEntries(entries) };
   }
 
-  /** The same egress, in which the stand-ins answer without a connection. */
+  /** Wraps the egress so that the stubs answer their requests without a connection. */
   before(egress: Egress): Egress {
     return {
       ...egress,
@@ -68,7 +68,10 @@ export class StandIns {
   }
 }
 
-/** Speaks JSON-RPC as a Legate does, so a send that is repeated after a crash calls `answer` no second time. */
+/**
+ * Answers JSON-RPC and deduplicates sends as Legate does, so a send repeated after a crash does not call `answer`
+ * again.
+ */
 class Peer implements Outbound {
   private readonly sends = new Map<string, Promise<Task>>();
   private readonly tasks = new Map<string, { task: Task; first: Message; answers: unknown[] }>();

@@ -7,12 +7,15 @@ import { A2AError } from "../protocol/errors.js";
 import { type LogRecord, Stage, type TestOptions } from "./stage.js";
 import { TestCaller } from "./test-caller.js";
 
-/** Runs an agent in this process, on the real engine and gate. Close it, or declare it with `await using`. */
+/**
+ * Runs an agent in this process, on the real engine, policy and a temporary store, with no network listener. Call
+ * `close()` afterwards, or declare it with `await using`.
+ */
 export function testAgent(agent: Agent, options: TestOptions = {}): Promise<TestAgent> {
   return TestAgent.on(new Stage(agent, options));
 }
 
-/** An agent under test. It is also a caller that holds every skill's scopes. */
+/** An agent under test. It is also the default caller, which has every skill's scopes. */
 export class TestAgent extends TestCaller {
   readonly #stage: Stage;
 
@@ -40,12 +43,14 @@ export class TestAgent extends TestCaller {
     return this.#stage.now;
   }
 
-  /** Another caller. What is left out is as for the default one. */
+  /** Returns another caller. Fields that are left out are the same as the default caller's. */
   as(caller: Partial<Caller>): TestCaller {
     return new TestCaller(this.#stage, caller);
   }
 
-  /** Moves the clock by milliseconds or by a time such as "2h". Each sleep and deadline on the way falls due in turn. */
+  /**
+   * Advances the clock by milliseconds or by a duration such as "2h". Sleeps and deadlines on the way fire in order.
+   */
   async advance(time: number | string): Promise<void> {
     const stage = this.#stage;
     const parsed = duration.safeParse(time);
@@ -60,7 +65,7 @@ export class TestAgent extends TestCaller {
     } while (stage.now < target);
   }
 
-  /** Posts to the URL of a `task.callback`, as the outside system would. */
+  /** Posts `body` to the URL of a `task.callback`, as the other system would. */
   async post(url: string, body: unknown): Promise<void> {
     const resting = await this.#resting();
     const token = url.slice(url.lastIndexOf("/") + 1);
@@ -72,7 +77,7 @@ export class TestAgent extends TestCaller {
     await this.#stage.rest(resting);
   }
 
-  /** Stops the server without warning and starts it again on the same store, with a new version of the agent if given. */
+  /** Kills the server and restarts it on the same store. Pass `agent` to test a deploy of a new version. */
   async restart(agent?: Agent, { previous }: { previous?: readonly Agent[] } = {}): Promise<void> {
     const resting = await this.#resting();
     this.#stage.agent = withPrevious([agent ?? this.#stage.agent], previous)[0] as Agent;
@@ -80,6 +85,7 @@ export class TestAgent extends TestCaller {
     await this.#stage.rest(resting);
   }
 
+  /** Stops the server and deletes the temporary store. */
   close(): Promise<void> {
     return this.#stage.close();
   }
@@ -88,7 +94,7 @@ export class TestAgent extends TestCaller {
     return this.close();
   }
 
-  /** A handler that is running now may be held by the test itself, so nothing waits for that one. */
+  /** Leaves out running tasks: the test itself may be blocking their handlers, so waiting for them could hang. */
   async #resting(): Promise<string[]> {
     const ids: string[] = [];
     for (const id of this.#stage.tasks.keys()) if (await this.#stage.isAtRest(id)) ids.push(id);

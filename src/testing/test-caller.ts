@@ -11,8 +11,9 @@ import type { Stage } from "./stage.js";
 import { TestTask } from "./test-task.js";
 
 export interface SendOptions {
+  /** The skill's id, sent as `metadata.skillId`. */
   skill?: string;
-  /** New by default. The same id gives the same task. */
+  /** Random by default. Sending the same id again returns the same task. */
   messageId?: string;
   contextId?: string;
   metadata?: JsonObject;
@@ -21,7 +22,7 @@ export interface SendOptions {
 export const sessionOf = (caller: Partial<Caller> & { agent: string }): Session =>
   createSession({ issuer: "legate:test", caller, delegated: Boolean(caller.chain?.length) });
 
-/** Sends a message as the bindings would: through JSON, the limits and the gate. */
+/** Sends a message as a binding would: through JSON, the request limits and the gate. */
 export function deliver(
   stage: Stage,
   session: Session,
@@ -40,7 +41,7 @@ export function deliver(
   );
 }
 
-/** One caller of an agent under test. In what it sends, a string is text, `parts()` is parts, and the rest is data. */
+/** A caller of an agent under test. It sends a string as text, `parts()` as those parts, and anything else as data. */
 export class TestCaller {
   readonly #stage: Stage;
   readonly #session: Session;
@@ -52,19 +53,19 @@ export class TestCaller {
     this.#session = sessionOf({ agent: "test", scopes, ...caller });
   }
 
-  /** Starts a task, and gives it once it has ended or waits. Throws if the gate refuses the message. */
+  /** Starts a task, and returns it once it has ended or is waiting. Throws if the message is rejected. */
   async send(input: unknown = "", options: SendOptions = {}): Promise<TestTask> {
     return (await this.start(input, options)).settled();
   }
 
-  /** Starts a task and gives it at once, for a test that acts while the handler runs. */
+  /** Starts a task and returns it immediately, for a test that acts while the handler is running. */
   async start(input: unknown = "", options: SendOptions = {}): Promise<TestTask> {
     const { task } = await deliver(this.#stage, this.#session, input, options);
     if (!task) throw new Error("This skill answers with a message and makes no task. Call reply() in place of send()");
     return TestTask.follow(this.#stage, this.#session, task);
   }
 
-  /** Calls a skill that has `reply` in place of `run`. */
+  /** Calls a skill that has `reply` instead of `run`, and returns its answer. */
   async reply(input: unknown = "", options: SendOptions = {}): Promise<Result> {
     const answer = await deliver(this.#stage, this.#session, input, options);
     if (answer.task) throw new Error("This skill makes a task. Call send() in place of reply()");

@@ -22,24 +22,24 @@ interface Legate {
   credential?: { name: string };
 }
 
-/** A task under test. Its fields follow it: each action resolves when the task has ended or waits again. */
+/** A task under test. Each action resolves, with the fields updated, once the task has ended or is waiting again. */
 export class TestTask {
   readonly id: string;
   state!: TaskState;
-  /** Set once it has ended. */
+  /** How the task ended, or `undefined` until then. */
   outcome: Outcome | undefined;
-  /** The text of its artifacts, one to a line. */
+  /** The text of the task's artifacts, joined by newlines. */
   text = "";
-  /** The first data part among them. */
+  /** The first data part of the task's artifacts. */
   data: Json | undefined;
-  /** The question that it asks, or why it failed. */
+  /** The status message: the question that the task is asking, or why it failed. */
   statusText = "";
   effects: Evidence[] = [];
-  /** Set while it is paused, with what an operator would be told. */
+  /** Why the task is paused, as an operator would see it. */
   paused: Paused | undefined;
-  /** What an approver would see, while it waits for one. */
+  /** The pending approval, as an approver would see it. */
   approval: Approval | undefined;
-  /** What the handler threw, which a real caller is never told. */
+  /** The error that the handler threw. A real caller never sees it. */
   error: LogRecord["err"];
   /** The whole A2A task. */
   task: Task;
@@ -62,29 +62,30 @@ export class TestTask {
     return followed;
   }
 
-  /** Waits until it has ended or waits. */
+  /** Waits until the task has ended or is waiting. */
   async settled(): Promise<this> {
     await this.#stage.rest([this.id]);
     return this;
   }
 
-  /** Answers its question. */
+  /** Answers the question that the task is asking with `task.ask`. */
   answer(input: unknown): Promise<this> {
     const { question } = this.#legate;
     const metadata = question === undefined ? undefined : { legate: { question } };
     return this.#act(() => deliver(this.#stage, this.#owner, input, { taskId: this.id, metadata }));
   }
 
-  /** Approves what it waits for, by default as an operator of its tenant. */
+  /** Approves the pending approval. `by` defaults to an approver in the task's tenant. */
   approve({ by }: { by?: Partial<Caller> } = {}): Promise<this> {
     return this.#act(() => this.#decide({ approved: true }, by));
   }
 
+  /** Denies the pending approval. `by` defaults to an approver in the task's tenant. */
   deny({ reason, by }: { reason?: string; by?: Partial<Caller> } = {}): Promise<this> {
     return this.#act(() => this.#decide({ approved: false, reason }, by));
   }
 
-  /** Supplies the credential that it waits for, in place of a POST or a sign-in, or the code that a sign-in showed. */
+  /** Supplies the credential that `task.credential` is waiting for, or the confirmation code that a sign-in showed. */
   supply(credential: string | { code: string }): Promise<this> {
     return this.#act(() => {
       const name = this.#legate.credential?.name;
@@ -99,13 +100,14 @@ export class TestTask {
     });
   }
 
+  /** Cancels the task, as its owner. */
   cancel(): Promise<this> {
     const call = { session: this.#owner, extensions: [] };
     return this.#act(() => this.#stage.use(({ service }) => service.CancelTask({ id: this.id }, call)));
   }
 
   async #act(action: () => Promise<unknown>): Promise<this> {
-    // A crash may rightly end a task as unknown, and the rest of the scenario then has nothing to act on.
+    // A crash may correctly end a task as `unknown`. The scenario's remaining actions on it are then skipped.
     if (this.#stage.crashed && this.outcome === "unknown") return this;
     await action();
     return this.settled();
@@ -123,7 +125,7 @@ export class TestTask {
     return this.#once(({ engine }) => decide(engine.context, approver, { id, ...decision }));
   }
 
-  /** After a crash, finding nothing to do means that the first try got through. */
+  /** Ignores NOT_FOUND on a retry after a crash, since it means that the first attempt was committed. */
   #once(work: (host: Host) => Promise<unknown>): Promise<unknown> {
     return this.#stage.use((host, again) =>
       work(host).catch((error) => {
@@ -141,9 +143,9 @@ export class TestTask {
     return this.task.metadata?.legate as Legate;
   }
 
-  /** Read from the store, so that looking at a task is no request that policy or a quota would count. */
+  /** Reads the store directly, so that inspecting a task does not count against policy or quotas. */
   async #refresh(): Promise<void> {
-    // Only an operator's finding changes a task that has ended.
+    // An ended task changes only when an operator resolves an `unknown` outcome.
     if (this.outcome !== undefined && this.outcome !== "unknown") return;
     return this.#stage.use(async ({ engine }) => {
       const { agent, store } = engine.context;

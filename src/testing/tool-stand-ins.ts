@@ -1,16 +1,18 @@
-/** MCP tools that are functions. The agent under test reaches them through its real policy and MCP client. */
+/** Stubs for MCP tools. The agent under test calls them through its real policy and MCP client. */
 import { z } from "zod";
 import type { EffectClass } from "../agent/effect.js";
 import type { ServerConfig } from "../config/index.js";
 import type { Egress, Outbound } from "../egress/index.js";
 import { IDEMPOTENCY_KEY } from "../mcp/meta.js";
 
-/** Returns the tool's result: text or an object. If it throws, the tool reports an error. An effect has a `key`. */
+/**
+ * Returns the tool's result, as text or an object. If it throws, the tool reports an error. `key` is set for an effect.
+ */
 export type ToolAnswer = {
   answer(args: Record<string, unknown>, call: { key: string | undefined }): unknown;
 }["answer"];
 
-/** With a bare function, the terms are the configured tool's, and otherwise `read`. */
+/** A function that answers in place of a tool. A bare function has the configured tool's effect, or else `read`. */
 export type ToolStandIn =
   ToolAnswer | { effect: EffectClass; idempotent?: boolean; atomic?: boolean; answer: ToolAnswer };
 
@@ -21,7 +23,6 @@ const ORIGIN = "https://tools.test";
 export class ToolStandIns {
   private readonly servers = new Map<string, Map<string, ToolStandIn>>();
 
-  /** `standIns` are by the names that skills list, as `server.tool`. */
   constructor(standIns: Record<string, ToolStandIn>) {
     for (const [name, standIn] of Object.entries(standIns)) {
       const [server = "", ...tool] = name.split(".");
@@ -29,7 +30,7 @@ export class ToolStandIns {
     }
   }
 
-  /** The `mcp` key of the configuration. A server with any stand-in is replaced whole, so no real tool of it runs. */
+  /** Returns the configuration's `mcp`. A server with any stub is replaced entirely, so none of its real tools runs. */
   configure(mcp: Mcp = {}): Mcp {
     const servers = { ...mcp.servers };
     for (const [server, standIns] of this.servers) {
@@ -43,7 +44,7 @@ export class ToolStandIns {
     return { ...mcp, servers };
   }
 
-  /** The same egress, in which the stand-ins answer without a connection. */
+  /** Wraps the egress so that the stubs answer their requests without a connection. */
   before(egress: Egress): Egress {
     return {
       ...egress,

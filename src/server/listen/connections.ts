@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 
-/** How many of the oldest connections are looked at for one that can make way. */
+/** How many of the oldest connections are checked for an idle one to evict. */
 const TRIES = 16;
 
 interface Connection {
@@ -8,12 +8,12 @@ interface Connection {
   isBusy?(): boolean;
 }
 
-/** The same for a TCP socket and for whatever TLS or HTTP/2 has put over it. */
+/** Identifies a connection in the same way for its TCP socket and for the TLS or HTTP/2 socket that wraps it. */
 const keyOf = (socket: Socket) => `${socket.localAddress} ${socket.remoteAddress} ${socket.remotePort}`;
 
 /**
- * The connections of one listener. At the limit, a new one takes the place of an old one that is not being answered,
- * so a flood that sends nothing, or sends slowly, keeps no one out.
+ * Limits one listener's connections. At the limit, a new connection evicts an old one that has no response in progress,
+ * so a flood of silent or slow clients cannot lock others out.
  */
 export class Connections {
   readonly #limit: number;
@@ -23,7 +23,7 @@ export class Connections {
     this.#limit = limit;
   }
 
-  /** Whether the connection is kept. If not, it has been closed. */
+  /** Returns false, and closes the socket, if there is no room for it. */
   add(socket: Socket): boolean {
     if (!socket.remoteAddress || (this.#open.size >= this.#limit && !this.#evict())) {
       socket.destroy();
@@ -35,7 +35,7 @@ export class Connections {
     return true;
   }
 
-  /** Says how to tell that a connection is being answered. Until then it is not. */
+  /** Sets the test for whether a connection has a response in progress. Until then it counts as idle. */
   watch(socket: Socket, isBusy: () => boolean): void {
     const connection = this.#open.get(keyOf(socket));
     if (connection) connection.isBusy = isBusy;
@@ -45,7 +45,7 @@ export class Connections {
     for (const { socket } of this.#open.values()) socket.destroy();
   }
 
-  /** A busy connection goes to the back, so that the next search starts past it. */
+  /** Moves each busy connection to the end of the map, so that the next search skips it. */
   #evict(): boolean {
     let tries = 0;
     for (const [key, connection] of this.#open) {

@@ -4,16 +4,16 @@ import { HEALTH_CHECK } from "../../bindings/grpc-health.js";
 import type { Address, Settings } from "./options.js";
 import { connectionsOf, KEEP_ALIVE_MS, type Listener, open, tlsOptions } from "./port.js";
 
-/** A gRPC connection this quiet takes no new calls, and closes once its streams have ended. */
+/** After this much silence, a gRPC connection accepts no new calls, and closes once its streams have ended. */
 const IDLE_GRPC_MS = 300_000;
 
 export function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
   const secure = tlsOptions(settings);
   const options = {
-    // In MB. Streams are read at their clients' pace, but one answer can be as large as a task's whole output.
+    // In MB. Streams have backpressure, but a single response can be as large as a task's whole output.
     maxSessionMemory: 4096,
     settings: settings.maxConnections ? { maxConcurrentStreams: settings.maxConnections } : {},
-    // With heartbeats off, only TCP can find that the client of a quiet stream is gone.
+    // With heartbeats off, only TCP keep-alive can detect that the client of an idle stream is gone.
     keepAlive: true,
     keepAliveInitialDelay: KEEP_ALIVE_MS,
   };
@@ -29,7 +29,7 @@ export function listenGrpc(settings: Settings, address: Address): Promise<Listen
     const unused = setTimeout(() => session.destroy(), settings.headersTimeoutMs);
     const beat = () => {
       if (calls === 0 || session.destroyed) return;
-      // A closed session sends no PING, so one with calls must not go idle.
+      // Resets the idle timer: an idle session is closed, and a closed session cannot send PINGs for its open calls.
       session.setTimeout(IDLE_GRPC_MS);
       session.ping(() => {});
     };
@@ -43,7 +43,7 @@ export function listenGrpc(settings: Settings, address: Address): Promise<Listen
       stream.on("close", onEnd);
       serve(stream, headers);
     });
-    // `close` alone would wait for ever for headers that were begun and never finished.
+    // With no calls, destroy it: `close` would wait forever for a client that never finishes its headers.
     session.setTimeout(IDLE_GRPC_MS, () => (calls > 0 ? session.close() : session.destroy()));
     session.on("close", () => {
       clearTimeout(unused);

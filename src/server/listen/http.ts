@@ -23,7 +23,7 @@ export async function listenHttp(settings: Settings): Promise<Listener> {
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
   const onRequest: http.RequestListener = (request, response) => {
-    // RFC 9112, section 3.2.2: a server takes a whole URL as well as a path.
+    // RFC 9112, section 3.2.2: a server must accept an absolute URL as the request target.
     if (request.url?.[0] !== "/") request.url = request.url?.replace(/^https?:\/\/[^/?]*\/?/i, "/");
     if (trusts && strangers.has(request.socket) && !HEALTH.test(request.url ?? "")) refuse(response, notAProxy());
     else listener(request, response);
@@ -38,7 +38,7 @@ export async function listenHttp(settings: Settings): Promise<Listener> {
   });
   server.on("clientError", refuseConnection);
   return open({ server, connections, address: settings.http }, settings, () => {
-    // A connection that was busy at first is closed as soon as its response is done.
+    // Polls, so that a connection which is busy now is closed as soon as its response ends.
     const sweep = setInterval(() => server.closeIdleConnections(), 20).unref();
     server.once("close", () => clearInterval(sweep));
   });

@@ -3,7 +3,7 @@ import type { Endpoint } from "../../bindings/endpoint.js";
 
 export interface Address {
   host: string;
-  /** 0 takes any free port. */
+  /** 0 picks a free port. */
   port: number;
 }
 
@@ -16,11 +16,11 @@ export interface ListenOptions {
   grpc?: Address | undefined;
   /** PEM contents, for both listeners. With `clientCa`, clients are asked for a certificate but need not have one. */
   tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
-  /** Whether an address may call. One that may not gets only the health checks. */
+  /** Whether an address may call. Other addresses get only the health checks. */
   trusts?: ((ip: string) => boolean) | undefined;
   /** How long a request may take to arrive in full. 60 s by default. */
   requestTimeoutMs?: number | undefined;
-  /** Connections open at once on each listener, and calls at once on a gRPC connection. */
+  /** The most connections on each listener, and the most concurrent calls on one gRPC connection. */
   maxConnections?: number | undefined;
   /** How long `close` waits for responses in flight. 2 s by default. */
   graceMs?: number | undefined;

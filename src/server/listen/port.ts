@@ -1,4 +1,4 @@
-/** What the two listeners share: a port, its connections, TLS, and a graceful close. */
+/** Code shared by the HTTP and gRPC listeners: binding a port, limiting connections, TLS and graceful shutdown. */
 import { once } from "node:events";
 import net from "node:net";
 import type tls from "node:tls";
@@ -33,7 +33,7 @@ interface Port {
 export const KEEP_ALIVE_MS = 72_000;
 const BACKLOG = 4096;
 
-/** A connection is counted before HTTP/2 or TLS takes it. */
+/** Puts the connection limit in front of the server's own handler, so that it applies before TLS or HTTP/2 starts. */
 export function connectionsOf(server: net.Server, { maxConnections }: Settings): Connections {
   const connections = new Connections(maxConnections);
   const [take] = server.listeners("connection") as [(socket: net.Socket) => void];
@@ -44,11 +44,11 @@ export function connectionsOf(server: net.Server, { maxConnections }: Settings):
 export function tlsOptions({ tls, headersTimeoutMs }: Settings): tls.TlsOptions | undefined {
   if (!tls) return undefined;
   const { cert, key, clientCa: ca } = tls;
-  // An unverified certificate gets through the handshake, but `Incoming.peerCertificate` never shows it.
+  // An unverified certificate passes the handshake, but is never exposed as `Incoming.peerCertificate`.
   return { cert, key, ca, requestCert: Boolean(ca), rejectUnauthorized: false, handshakeTimeout: headersTimeoutMs };
 }
 
-/** `drain` asks the server's connections to end once their work is done. */
+/** Binds the port. On close, `drain` must ask the server's connections to end once their work is done. */
 export async function open(
   { server, connections, address }: Port,
   settings: Settings,
