@@ -6,16 +6,13 @@ import { flag } from "../config/values.js";
 import type { Judge } from "../gate/rules/judge.js";
 import type { Database } from "../store/database.js";
 import { monitorReport } from "../store/monitored.js";
-import { parsed } from "./body.js";
+import { pageTokenSchema, parsed } from "./body.js";
 import { readRoute } from "./operator.js";
 
-const cursor = z
-  .string()
-  .regex(/^(\d{1,15}\.[0-9a-f-]{36}\.\d{1,15})?$/, "must be a nextPageToken")
-  .transform((token): Cursor | undefined => {
-    const [at, chain, number] = token.split(".");
-    return chain ? { at: Number(at), chain, number: Number(number) } : undefined;
-  });
+const cursor = pageTokenSchema(/^(\d{1,15}\.[0-9a-f-]{36}\.\d{1,15})?$/).transform((token): Cursor | undefined => {
+  const [at, chain, number] = token.split(".");
+  return chain ? { at: Number(at), chain, number: Number(number) } : undefined;
+});
 
 const filters = z.object({
   pageToken: cursor.optional(),

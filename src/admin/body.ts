@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { A2AError } from "../protocol/errors.js";
 
 /** Validates a request's body or query. Throws INVALID_PARAMS that names the first invalid field. */
@@ -9,3 +9,5 @@ export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown)
   const field = path.join(".") || "body";
   throw new A2AError("INVALID_PARAMS", `${field}: ${message}`, { field });
 }
+
+export const pageTokenSchema = (format: RegExp) => z.string().regex(format, "must be a nextPageToken");

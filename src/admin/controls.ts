@@ -19,9 +19,7 @@ interface ControlRoutesOptions {
 
 export function controlRoutes({ agent, storage, changed }: ControlRoutesOptions): Route[] {
   return [
-    readRoute("/controls", async ({ tenant }) => ({
-      controls: await listControls(storage.database, tenant),
-    })),
+    readRoute("/controls", async ({ tenant }) => ({ controls: await listControls(storage.database, tenant) })),
     ...actionRoutes<"control">({
       async "control.add"({ tenant, session, body }) {
         const target = parsed(targetSchema, body);

@@ -8,7 +8,7 @@ import { countFlags, type FlagCounts } from "../store/flags.js";
 import { idTime } from "../store/ids.js";
 import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
 import { type Sample, TenantTasks } from "../store/tenant-tasks.js";
-import { parsed } from "./body.js";
+import { pageTokenSchema, parsed } from "./body.js";
 import { readRoute } from "./operator.js";
 
 /** Holds only counts, so that a client can add up several pages. */
@@ -40,17 +40,10 @@ const BUCKETS = 60;
 
 const asked = z.object({
   range: duration
-    .pipe(
-      z
-        .number()
-        .min(60_000, "must be 1m or more")
-        .max(366 * 86_400_000, "must be 366d or less"),
-    )
+    .refine((ms) => ms >= 60_000, "must be 1m or more")
+    .refine((ms) => ms <= 366 * 86_400_000, "must be 366d or less")
     .prefault("1h"),
-  pageToken: z
-    .string()
-    .regex(/^(\d{1,14}\.\d{1,14})?$/, "must be a nextPageToken")
-    .default(""),
+  pageToken: pageTokenSchema(/^(\d{1,14}\.\d{1,14})?$/).default(""),
 });
 
 export function overviewRoute({ agent, store }: EngineContext): Route {

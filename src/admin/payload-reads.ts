@@ -12,10 +12,8 @@ export function payloadReads(commits: GroupCommit): (by: Session, tasks: readonl
     const keyOf = (task: string) => `${by.owner} ${task}`;
     const fresh = [...new Set(tasks)].filter((task) => !recorded.has(keyOf(task)));
     if (fresh.length === 0) return;
-    await commits.commit(
-      [],
-      fresh.map((task) => ({ action: "payload.read", by, task })),
-    );
+    const records = fresh.map((task) => ({ action: "payload.read", by, task }));
+    await commits.commit([], records);
     for (const task of fresh) recorded.set(keyOf(task), true);
   };
 }

@@ -11,12 +11,13 @@ import { isEffectSlot } from "../engine/machine/slots.js";
 import { andThen, isoTime } from "../engine/machine/step.js";
 import { waitFor } from "../engine/wait-for.js";
 import { A2AError } from "../protocol/errors.js";
+import { TASK_STATES } from "../protocol/states.js";
 import { uncompensatedAmong } from "../store/flags.js";
 import { idTime } from "../store/ids.js";
 import { PAUSE_REASONS, type TaskRecord } from "../store/task-record.js";
 import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
-import { parsed } from "./body.js";
+import { pageTokenSchema, parsed } from "./body.js";
 import { type Delegated, delegationTree } from "./delegations.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { payloadReads } from "./payload-reads.js";
@@ -37,16 +38,6 @@ export interface TaskDetail {
   complete: boolean;
 }
 
-const STATES = [
-  "SUBMITTED",
-  "WORKING",
-  "INPUT_REQUIRED",
-  "AUTH_REQUIRED",
-  "COMPLETED",
-  "FAILED",
-  "CANCELED",
-  "REJECTED",
-] as const;
 const OUTCOMES = [
   "completed",
   "rejected",
@@ -61,16 +52,13 @@ const name = z.string().regex(/^\P{Cc}{0,512}$/u, "must be at most 512 printable
 const filters = z.object({
   q: name.trim().optional(),
   skill: name.optional(),
-  state: z.enum(STATES.map((state) => `TASK_STATE_${state}` as const)).optional(),
+  state: z.enum(TASK_STATES).optional(),
   outcome: z.enum([...OUTCOMES, "none"]).optional(),
   paused: z.enum([...PAUSE_REASONS, "any"]).optional(),
   uncompensated: flag.optional(),
   restored: flag.optional(),
   pageSize: integer.pipe(z.number().min(1).max(200)).default(50),
-  pageToken: z
-    .string()
-    .regex(/^([0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]{0,23})?$/, "must be a nextPageToken")
-    .optional(),
+  pageToken: pageTokenSchema(/^([0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]{0,23})?$/).optional(),
 });
 
 const reading = z.object({ payloads: flag.default(false), after: integer.optional() });
@@ -106,11 +94,8 @@ export function taskRoutes(engine: EngineContext): Route[] {
   return [
     readRoute("/tasks", async ({ tenant, query }): Promise<TaskPage> => {
       const { pageSize, pageToken, ...search } = parsed(filters, query);
-      const { tasks, next } = await tasksOf(tenant).search({
-        ...search,
-        size: pageSize,
-        before: pageToken || undefined,
-      });
+      const before = pageToken || undefined;
+      const { tasks, next } = await tasksOf(tenant).search({ ...search, size: pageSize, before });
       return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(idTime(next)) };
     }),
 
@@ -119,11 +104,8 @@ export function taskRoutes(engine: EngineContext): Route[] {
       const { payloads, after } = parsed(reading, query);
       let task = await findTask(request);
       if (task.version === after) {
-        ({ task } = await waitFor(watchers, task, {
-          until: ({ version }) => version > after,
-          atMost: WAIT_MS,
-          onLeave,
-        }));
+        const until = ({ version }: TaskRecord) => version > after;
+        ({ task } = await waitFor(watchers, task, { until, atMost: WAIT_MS, onLeave }));
         if (!(await engine.gate.isValid(session)))
           throw new A2AError("UNAUTHENTICATED", "The credential is no longer valid");
       }

@@ -113,14 +113,8 @@ function calls({ journal, skipped }: History): Happening[] {
     const named = call === "callback" || call === "credential" ? "" : name;
     const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
     const failed = error !== undefined || timedOut === true;
-    return {
-      kind: "call",
-      at: isoTime(at),
-      call,
-      name: named,
-      failed,
-      value: error ?? shownResult(value) ?? body ?? winner,
-    };
+    const output = error ?? shownResult(value) ?? body ?? winner;
+    return { kind: "call", at: isoTime(at), call, name: named, failed, value: output };
   });
   return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
 }

@@ -14,7 +14,6 @@ export class ArgumentError extends UsageError {}
 /** The reader closed standard output, as `head` does once it has enough. */
 export class OutputClosed extends Error {}
 
-/** The command that was run. */
 export interface Invocation {
   json?: boolean | undefined;
   /** The command's long flags. */

@@ -1,8 +1,6 @@
-/** The exit codes of every command. */
 export const EXIT = {
   ok: 0,
   failed: 1,
-  /** The command line is not valid. */
   usage: 2,
   /** The task waits for an answer, an approval or a credential. */
   waiting: 3,

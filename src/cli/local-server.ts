@@ -8,7 +8,6 @@ import { findConfig } from "./config.js";
 interface Notice {
   url: string;
   pid: number;
-  /** The directory of the development keys. */
   directory: string;
 }
 

@@ -13,7 +13,6 @@ interface Manifest {
 // Resolved by the package's name, because the build moves this code to another folder.
 const require = createRequire(import.meta.url);
 
-/** Legate's own package.json. */
 export const manifest = require("legate/package.json") as Manifest;
 
 /** Where this copy of Legate is installed. */

@@ -6,7 +6,6 @@ import type { z } from "zod";
 import { decodeText } from "../config/text.js";
 import { UsageError } from "./errors.js";
 
-/** The options that most commands take. */
 export interface Options {
   config?: string;
   json?: boolean;

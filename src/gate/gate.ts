@@ -109,10 +109,8 @@ export class Gate extends Access<GateOptions> {
     const held =
       review || scopes ? judge.foresee({ ...question, principal: task.principal, action: task.action, args }) : [];
     const unmet = scopes?.filter((scope) => !held.some((rule) => rule.scopes?.includes(scope)));
-    refuseUnlessNow(
-      { denied, review: review && !held.some((rule) => rule.verdict === "review"), scopes: unmet },
-      session,
-    );
+    const needsOwnReview = review && !held.some((rule) => rule.verdict === "review");
+    refuseUnlessNow({ denied, review: needsOwnReview, scopes: unmet }, session);
     quotas.message(task.skill);
   }
 

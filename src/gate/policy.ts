@@ -65,7 +65,6 @@ export interface RuleConfig {
   scopes?: readonly string[] | undefined;
   /** What a denied caller is told. */
   reason?: string | undefined;
-  /** Overrides the policy's mode. */
   mode?: Mode | undefined;
 }
 

@@ -3,8 +3,8 @@ import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import * as oauth from "oauth4webapi";
 import Provider from "oidc-provider";
 import { describe, expect, test, vi } from "vitest";
-import { generateApiKey, memoryReplayCache } from "../../src/gate/identity/index.js";
-import { advance, identityFor, PUBLIC_URL, refusal } from "../support/identity.js";
+import { generateApiKey } from "../../src/gate/identity/index.js";
+import { advance, identityFor, memoryReplayCache, PUBLIC_URL, refusal } from "../support/identity.js";
 import { loopback } from "../support/loopback.js";
 
 // The provider warns that its in-memory adapter is for development.

@@ -2,11 +2,19 @@ import { hash } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
 import { signatureHeaders } from "web-bot-auth";
 import { signerFromJWK } from "web-bot-auth/crypto";
-import { createSession, memoryReplayCache } from "../../src/gate/identity/index.js";
+import { createSession } from "../../src/gate/identity/index.js";
 import { createSignatureVerifier } from "../../src/gate/signatures/index.js";
 import { signRequest } from "../../src/keys/request-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
-import { advance, incoming, offlineEgress, PUBLIC_URL, parseAuth, refusal } from "../support/identity.js";
+import {
+  advance,
+  incoming,
+  memoryReplayCache,
+  offlineEgress,
+  PUBLIC_URL,
+  parseAuth,
+  refusal,
+} from "../support/identity.js";
 import { loopback } from "../support/loopback.js";
 
 async function makeKey(algorithm = "EdDSA") {

@@ -26,7 +26,7 @@ export const incoming = (headers = {}, rest = {}) => ({
 /** An identity made from `auth` as an operator writes it. `send` and `bearer` always give a promise. */
 export async function identityFor(auth, options = {}) {
   const defaults = { auth: auth && parseAuth(auth), egress: offlineEgress(), baseUrls: () => [PUBLIC_URL] };
-  const identity = await createIdentity({ ...defaults, ...options });
+  const identity = await createIdentity({ replays: memoryReplayCache(), ...defaults, ...options });
   const send = async (headers = {}, rest = {}) => identity.authenticate(incoming(headers, rest));
   return { ...identity, send, bearer: async (token) => send({ authorization: `Bearer ${await token}` }) };
 }
@@ -42,4 +42,16 @@ export const refusal = (message: RegExp) => ({
 export function advance(milliseconds: number) {
   vi.setSystemTime(Date.now() + milliseconds);
   onTestFinished(() => void vi.useRealTimers());
+}
+
+/** Stands in for the store's record of single-use values. */
+export function memoryReplayCache() {
+  const expiries = new Map();
+  return {
+    async claim(key, expiresAt) {
+      if (expiries.get(key) >= Date.now()) return false;
+      expiries.set(key, expiresAt);
+      return true;
+    },
+  };
 }

@@ -17,7 +17,6 @@ import { visitorCookie } from "./visitor.js";
 export interface SignInOptions {
   oidc: boolean;
   link: boolean;
-  /** The display name of the signed-in user. */
   name?: string | undefined;
   /** Why this browser's last sign-in failed. */
   problem?: string | undefined;

@@ -1,6 +1,7 @@
 import { describeSchemes } from "../../check/profile.js";
 import { loadCard } from "../../client/discovery/load.js";
 import { type AgentCard, normalizeCard, verifyCard } from "../../client/index.js";
+import type { AgentSkill } from "../../protocol/card.js";
 import { fields, table } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
@@ -48,25 +49,22 @@ function describe(card: AgentCard, signature: string): string[] {
     }),
     "",
     ...table(interfaces),
-    ...card.skills.flatMap((skill) => [
-      "",
-      paint("bold", visible(skill.id)),
-      `  ${hanging(harmless(skill.description), 2)}`,
-      ...fields(
-        {
-          takes: skill.inputModes?.length ? skill.inputModes : card.defaultInputModes,
-          gives: skill.outputModes?.length ? skill.outputModes : card.defaultOutputModes,
-          scopes: [
-            ...new Set(
-              skill.securityRequirements?.flatMap(({ schemes = {} }) =>
-                Object.values(schemes).flatMap(({ list = [] }) => list),
-              ),
-            ),
-          ],
-          example: skill.examples?.[0],
-        },
-        "  ",
-      ),
-    ]),
+    ...card.skills.flatMap((skill) => describeSkill(skill, card)),
+  ];
+}
+
+function describeSkill(skill: AgentSkill, card: AgentCard): string[] {
+  const schemes = skill.securityRequirements?.flatMap(({ schemes = {} }) => Object.values(schemes));
+  const details = {
+    takes: skill.inputModes?.length ? skill.inputModes : card.defaultInputModes,
+    gives: skill.outputModes?.length ? skill.outputModes : card.defaultOutputModes,
+    scopes: [...new Set(schemes?.flatMap(({ list = [] }) => list))],
+    example: skill.examples?.[0],
+  };
+  return [
+    "",
+    paint("bold", visible(skill.id)),
+    `  ${hanging(harmless(skill.description), 2)}`,
+    ...fields(details, "  "),
   ];
 }

@@ -11,7 +11,6 @@ import { showPart, showParts } from "./parts.js";
 import { additionsOf, stateName } from "./states.js";
 
 export interface LiveOptions {
-  /** What goes to standard output. */
   prints: "output" | "events" | "nothing";
   /** Return when the task waits for an approval or a credential. */
   stopsAtApproval?: boolean;

@@ -3,7 +3,7 @@ import type { Task, TaskState } from "../../protocol/types.js";
 import { EXIT } from "../exit.js";
 
 /** Converts `TASK_STATE_INPUT_REQUIRED` to `input-required`. */
-export const stateName = (state: TaskState): string => state.replace("TASK_STATE_", "").toLowerCase().replace("_", "-");
+export const stateName = (state: string): string => state.replace("TASK_STATE_", "").toLowerCase().replace("_", "-");
 
 export function exitCodeOf(state: TaskState): number {
   if (isInterrupted(state)) return EXIT.waiting;
@@ -11,11 +11,7 @@ export function exitCodeOf(state: TaskState): number {
 }
 
 /** Reads a task's `metadata.legate`. The types are checked, because another agent may put anything there. */
-export function additionsOf({ metadata }: Task): {
-  outcome: string | undefined;
-  approval: string | undefined;
-  signInUrl: string | undefined;
-} {
+export function additionsOf({ metadata }: Task) {
   const { outcome, approval, credential } = Object(metadata?.legate);
   const text = (value: unknown) => (typeof value === "string" ? value : undefined);
   return { outcome: text(outcome), approval: text(approval?.id), signInUrl: text(credential?.signInUrl) };

@@ -1,6 +1,7 @@
 /** `legate get`, `legate list` and `legate cancel`. */
 import { resultOf } from "../../client/index.js";
-import type { Task, TaskState } from "../../protocol/types.js";
+import { TASK_STATES } from "../../protocol/states.js";
+import type { Message, Task, TaskState } from "../../protocol/types.js";
 import { ArgumentError } from "../errors.js";
 import { fields } from "../output/layout.js";
 import { printJson, printLines, printList, report } from "../output/print.js";
@@ -8,17 +9,6 @@ import { hanging, paint, visible } from "../output/text.js";
 import { type ReachOptions, withClient } from "./connect.js";
 import { saveFiles, showPart, showParts } from "./parts.js";
 import { additionsOf, stateName } from "./states.js";
-
-const STATES = [
-  "submitted",
-  "working",
-  "input-required",
-  "auth-required",
-  "completed",
-  "failed",
-  "canceled",
-  "rejected",
-];
 
 export const get = (url: string, id: string, options: ReachOptions & { history?: boolean; output?: string }) =>
   withClient(url, options, async (client) => {
@@ -46,6 +36,8 @@ function describe(task: Task): string[] {
   ];
 }
 
+const isFromUser = ({ role }: Message) => role === "ROLE_USER";
+
 export async function list(url: string, options: ReachOptions & { state?: string; context?: string; limit: string }) {
   if (!/^[1-9]\d*$/.test(options.limit)) throw new ArgumentError("--limit must be a whole number, 1 or more");
   const limit = Number(options.limit);
@@ -57,10 +49,7 @@ export async function list(url: string, options: ReachOptions & { state?: string
         task: id,
         state: stateName(status.state),
         updated: status.timestamp?.replace(/\.\d+/, ""),
-        message: showParts((status.message ?? history?.findLast(({ role }) => role === "ROLE_USER"))?.parts).replace(
-          /\s+/g,
-          " ",
-        ),
+        message: showParts((status.message ?? history?.findLast(isFromUser))?.parts).replace(/\s+/g, " "),
       }),
       none: "No task matches.",
     });
@@ -68,9 +57,9 @@ export async function list(url: string, options: ReachOptions & { state?: string
 }
 
 function stateOf(given: string): TaskState {
-  const name = stateName(given as TaskState);
-  if (!STATES.includes(name)) throw new ArgumentError(`--state must be one of ${STATES.join(", ")}`);
-  return `TASK_STATE_${name.toUpperCase().replace("-", "_")}` as TaskState;
+  const state = TASK_STATES.find((state) => stateName(state) === stateName(given));
+  if (state) return state;
+  throw new ArgumentError(`--state must be one of ${TASK_STATES.map(stateName).join(", ")}`);
 }
 
 async function* first<Item>(limit: number, items: AsyncIterable<Item>): AsyncGenerator<Item> {

@@ -3,7 +3,6 @@ import type { Command } from "commander";
 
 export interface Help {
   examples: string[];
-  /** Meanings by exit code, added to those in `EXITS`. */
   exits?: Record<number, string>;
   /** What `--json` prints. */
   json?: string;
@@ -32,7 +31,6 @@ export const deploymentCommand = (...declared: Parameters<typeof command>): Comm
 /** The `Help.json` of a command that prints a list. */
 export const LINES = "JSON Lines (the default in a pipe)";
 
-/** The help that `serve` and `guard` share. */
 export const SERVING = {
   exits: { 0: "stopped after draining", 1: "could not start", 130: "stopped at once by a second Ctrl-C" },
   json: "the server's addresses as one line of JSON",

@@ -64,9 +64,7 @@ function addGate(gate: Command): void {
     .option("--agent <name>", "the agent")
     .option("--user <name>", "the user")
     .action(async ({ agent, user, ...options }) => (await code()).stop({ kind: "caller", agent, user }, options));
-  scoped(gate, "revoke", "revoke a token, a certificate or a request-signing key", {
-    examples: ["gate revoke JTI"],
-  })
+  scoped(gate, "revoke", "revoke a token, a certificate or a request-signing key", { examples: ["gate revoke JTI"] })
     .argument("<credential>", "a token's jti, an API key's hash, or a key's or certificate's thumbprint")
     .action(async (credential, options) => (await code()).stop({ kind: "credential", credential }, options));
   scoped(gate, "switch-off", "reject all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })

@@ -12,9 +12,9 @@ export function addRetentionCommands(program: Command): void {
   selecting(
     deploymentCommand(program, "erase", "permanently erase a task, a user or a tenant", {
       examples: [
-        "legate erase --tenant acme --user alice --dry-run",
+        "erase --tenant acme --user alice --dry-run",
         "legate erase --tenant acme --user alice --yes && legate erasures > erasures.jsonl",
-        "legate erase --from erasures.jsonl",
+        "erase --from erasures.jsonl",
       ],
     }),
   )
@@ -25,20 +25,20 @@ export function addRetentionCommands(program: Command): void {
     .action(async (options) => (await import("../retention/erase.js")).run(options));
 
   deploymentCommand(program, "erasures", "print the record of erasures, to keep with the backups", {
-    examples: ["legate erasures > erasures.jsonl"],
+    examples: ["erasures > erasures.jsonl"],
     json: "JSON Lines (the only format)",
   }).action(async (options) => (await import("../retention/record.js")).list(options));
 
   selecting(
     deploymentCommand(program, "export", "export the stored data of a task, a user or a tenant", {
-      examples: ["legate export --tenant acme --user alice alice-export", "legate export --tenant acme acme-export"],
+      examples: ["export --tenant acme --user alice alice-export", "export --tenant acme acme-export"],
     }),
   )
     .argument("<folder>", "a new folder, for data.jsonl and files/")
     .action(async (folder, options) => (await import("../retention/export.js")).run(folder, options));
 
   deploymentCommand(program, "backup", "back up a SQLite deployment and its files, even while it runs", {
-    examples: ["legate backup backups/2030-01-31", "legate backup --with-secret /mnt/vault/legate"],
+    examples: ["backup backups/2030-01-31", "backup --with-secret /mnt/vault/legate"],
   })
     .argument("<folder>", "a new folder")
     .option("--with-secret", "include the secret; anyone with the backup can then decrypt it")
@@ -48,9 +48,7 @@ export function addRetentionCommands(program: Command): void {
     program,
     "mark-restored",
     "mark the store as restored from a backup, so that no task repeats an effect",
-    {
-      examples: ["legate mark-restored", "legate mark-restored --config production.yaml"],
-    },
+    { examples: ["mark-restored", "mark-restored --config production.yaml"] },
   ).action(async (options) => (await import("../retention/mark-restored.js")).run(options));
 
   command(program, "migrate-store", "copy a stopped SQLite deployment into an empty PostgreSQL database", {

@@ -30,15 +30,10 @@ export const list = (options: Options) =>
     const api = (await new StoredKeys(vault).list()).map((key) => ({ kind: "api", ...showKey(key) }));
     const signing = (await Keyring.open(vault)).all.map((key) => ({ kind: "signing", ...showSigningKey(key) }));
     await printList<Record<string, unknown>>(options, [...api, ...signing], {
-      row: ({ id, kid, kind, tenant, agent, user, revokedAt, retiresAt, expiresAt, scopes }) => ({
-        id: id ?? kid,
-        kind,
-        tenant,
-        agent,
-        user,
-        ends: revokedAt ? "revoked" : (retiresAt ?? expiresAt),
-        scopes,
-      }),
+      row: ({ id, kid, kind, tenant, agent, user, revokedAt, retiresAt, expiresAt, scopes }) => {
+        const ends = revokedAt ? "revoked" : (retiresAt ?? expiresAt);
+        return { id: id ?? kid, kind, tenant, agent, user, ends, scopes };
+      },
       none: "There are no keys.",
     });
   });

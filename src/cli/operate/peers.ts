@@ -37,15 +37,9 @@ export async function add(name: string, url: string | undefined, options: AddOpt
 export const list = ({ config, json, ...search }: Options & Search) =>
   withRegistry({ config }, async (registry) =>
     printList({ json }, await withProgress("Verifying cards", listPeers(registry, search)), {
-      row: ({ name, status, effect, trust, url, skills, problem }) => ({
-        name,
-        status,
-        effect,
-        trust,
-        url,
-        skills: skills.map(({ id }) => id),
-        problem,
-      }),
+      row: ({ name, status, effect, trust, url, skills, problem }) => {
+        return { name, status, effect, trust, url, skills: skills.map(({ id }) => id), problem };
+      },
       none: "No peer matches.",
     }),
   );

@@ -17,7 +17,6 @@ export interface ServerOptions extends Options {
 /** `path` is relative to `/_legate`. */
 export type Call = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
 
-/** The server answered with an error. */
 export class ServerError extends UsageError {
   constructor(
     message: string,

@@ -33,7 +33,6 @@ export class Spinner {
   }
 }
 
-/** Shows a spinner until `work` is done. */
 export function withProgress<Result>(label: string, work: Promise<Result>): Promise<Result> {
   const spinner = new Spinner();
   spinner.show(label);

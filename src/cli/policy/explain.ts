@@ -8,32 +8,23 @@ import { paint, visible, visibleJson } from "../output/text.js";
 import { requestSchema } from "./request.js";
 import { openCourt, type PolicyOptions, trial } from "./trial.js";
 
-type Described = Partial<
-  Record<
-    "action" | "skill" | "effect" | "tool" | "args" | "risk" | "peer" | "issuer" | "tenant" | "agent" | "user",
-    string
-  >
->;
+type TextFlag = "action" | "skill" | "effect" | "tool" | "issuer" | "tenant" | "agent" | "user";
+type JsonFlag = "args" | "risk" | "peer";
 
-type ExplainOptions = PolicyOptions & Described & { scopes?: string[]; chain?: string[]; signed?: boolean };
+interface ExplainOptions extends PolicyOptions, Partial<Record<TextFlag | JsonFlag, string>> {
+  scopes?: string[];
+  chain?: string[];
+  signed?: boolean;
+}
 
 const STYLES = { allow: "green", deny: "red", review: "yellow", auth_required: "yellow" } as const;
 
 export async function explain(options: ExplainOptions): Promise<void> {
   const { action, skill, effect, tool, signed, issuer, tenant, agent, user, scopes, chain } = options;
-  const json = (key: keyof Described) =>
-    options[key] === undefined ? undefined : jsonOption(`--${key}`, options[key]);
-  const described = {
-    action,
-    skill,
-    effect,
-    tool,
-    signed,
-    caller: { issuer, tenant, agent, user, scopes, chain },
-    args: await json("args"),
-    risk: await json("risk"),
-    peer: await json("peer"),
-  };
+  const json = (key: JsonFlag) => (options[key] === undefined ? undefined : jsonOption(`--${key}`, options[key]));
+  const caller = { issuer, tenant, agent, user, scopes, chain };
+  const values = { args: await json("args"), risk: await json("risk"), peer: await json("peer") };
+  const described = { action, skill, effect, tool, signed, caller, ...values };
   const { data: request, error } = requestSchema.safeParse(described, { error: wording });
   if (error) throw new ConfigError(problemsOf(error));
 

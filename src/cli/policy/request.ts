@@ -1,5 +1,6 @@
 /** The schema of a simulated request, as given in a policy test file or to `legate policy explain`. */
 import { z } from "zod";
+import { EFFECT_CLASSES } from "../../agent/effect.js";
 import { flag, integer } from "../../config/values.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 
@@ -17,7 +18,7 @@ const tally = integer.prefault(0);
 export const requestSchema = z.strictObject({
   action: z.enum(ACTIONS).default("a2a.message.send"),
   skill: name.optional(),
-  effect: z.enum(["read", "write", "external_write", "destructive"]).optional(),
+  effect: z.enum(EFFECT_CLASSES).optional(),
   args: z.unknown().optional(),
   caller: z
     .strictObject({

@@ -56,12 +56,8 @@ async function run(court: Court, { name, expect, rule, ...request }: z.output<ty
     const holds = verdict === expect && (rule === undefined || because.some((one) => one.rule === rule));
     const why = because.map(({ reason }) => `. ${reason}`).join("");
     const problem = holds ? undefined : `Expected ${expect}${rule ? ` by ${rule}` : ""}, and got ${verdict}${why}`;
-    return {
-      name,
-      verdict,
-      problem,
-      matched: rules.filter(({ result }) => result === "matches").map(({ name }) => name),
-    };
+    const matched = rules.filter(({ result }) => result === "matches").map(({ name }) => name);
+    return { name, verdict, problem, matched };
   } catch (error) {
     if (error instanceof UsageError) return { name, problem: error.message, matched: [] };
     throw error;

@@ -59,14 +59,9 @@ async function questionOf({ agent, config }: Court, request: Request): Promise<Q
   const inTask = action.startsWith("legate.");
   const starts = action.startsWith("a2a.message.");
   const defined = peer && config.peers[peer.name];
+  const delegated = caller.chain.length > 0;
   return {
-    principal: {
-      issuer: caller.issuer,
-      owner: "",
-      caller,
-      delegated: caller.chain.length > 0,
-      signedBy: signed ? "key" : undefined,
-    },
+    principal: { issuer: caller.issuer, owner: "", caller, delegated, signedBy: signed ? "key" : undefined },
     action,
     skill,
     tool,

@@ -16,11 +16,8 @@ export async function init(folder: string, options: Options): Promise<void> {
       .replace(/[^a-z\d]+/g, "-")
       .slice(0, 64)
       .replace(/^-|-$/g, "") || "agent";
-  const files = projectFiles({
-    name,
-    legate: dependencyOn(OWN_FOLDER),
-    inWorkspace: isInPnpmWorkspace(resolve(folder)),
-  });
+  const inWorkspace = isInPnpmWorkspace(resolve(folder));
+  const files = projectFiles({ name, legate: dependencyOn(OWN_FOLDER), inWorkspace });
   const taken = Object.keys(files).filter((file) => existsSync(join(folder, file)));
   if (taken.length > 0) {
     throw new UsageError(
@@ -54,8 +51,6 @@ export async function init(folder: string, options: Options): Promise<void> {
 
 /** Inside a workspace, the project must not get its own pnpm-workspace.yaml, which would detach it. */
 function isInPnpmWorkspace(folder: string): boolean {
-  return (
-    existsSync(join(folder, "pnpm-workspace.yaml")) ||
-    (dirname(folder) !== folder && isInPnpmWorkspace(dirname(folder)))
-  );
+  if (existsSync(join(folder, "pnpm-workspace.yaml"))) return true;
+  return dirname(folder) !== folder && isInPnpmWorkspace(dirname(folder));
 }

@@ -20,7 +20,6 @@ import { UsageError } from "../errors.js";
 import type { Options } from "../options.js";
 import { note } from "../output/print.js";
 
-/** What the store says about a credential. */
 export interface Stored {
   restrictions: Restrictions;
   key?: ApiKey | undefined;

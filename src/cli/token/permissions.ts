@@ -32,14 +32,8 @@ function skillPermissions(session: Session, { agent, rulebook }: Court, restrict
   if (!agent) return [];
   const judge = new Judge({ rulebook, riskOf: () => NO_RISK, decided() {} });
   const signInFirst = () => unauthenticated("This needs a credential");
-  const access = new Access({
-    agent,
-    judge,
-    restrictions,
-    people: new People(),
-    isValid: async () => true,
-    signInFirst,
-  });
+  const isValid = async () => true;
+  const access = new Access({ agent, judge, restrictions, people: new People(), isValid, signInFirst });
   const usable = access.usableBy(session);
   return Object.values(agent.skills).map((skill) => {
     const permission = byScopes(`use the skill ${skill.id}`, session, skill.scopes);

@@ -1,8 +1,8 @@
 /** HTTP Basic authentication against the password hashes in `auth.basic`. */
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import type { Session } from "../session.js";
-import { bounded } from "./bounded.js";
 import type { BasicUser } from "./config.js";
+import { bounded } from "./pace.js";
 import { unauthenticated } from "./refusal.js";
 import { createSession } from "./sessions.js";
 

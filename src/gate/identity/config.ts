@@ -41,7 +41,6 @@ export interface ApiKey extends Grant {
 
 export interface BasicUser extends Omit<Grant, "agent"> {
   username: string;
-  /** From `hashPassword`. */
   hash: string;
   agent?: string;
 }
@@ -73,11 +72,9 @@ export interface IssuerConfig {
   tenant?: string;
   tenants?: string[];
   grants: SubjectGrant[];
-  /** Refuses a token whose subject is not in `grants`. */
   requireGrant: boolean;
   /** Refuses a JWT whose `typ` is not `at+jwt`. */
   requireType: boolean;
-  /** Refuses a token that is bound to neither a key nor a certificate. */
   requireBinding: boolean;
   introspection?: { url?: string; clientId: string; clientSecret: string };
   /** The OAuth flows to list on the Agent Card. */

@@ -5,8 +5,8 @@ import type { Authenticate, Session } from "../session.js";
 import { createAuthenticate } from "./authenticate.js";
 import type { AuthConfig } from "./config.js";
 import { type DevelopmentKeys, developmentGrants, ensureDevelopmentKeys } from "./development.js";
+import type { ReplayCache } from "./possession.js";
 import { isUnauthenticated } from "./refusal.js";
-import { memoryReplayCache, type ReplayCache } from "./replays.js";
 import { challenges, requirements, resourceMetadata, securitySchemes } from "./schemes.js";
 import type { BaseUrls } from "./target.js";
 import { createVerifiers, type VerifierOptions } from "./verifiers.js";
@@ -15,7 +15,6 @@ export { type FindApiKey, generateApiKey, hashApiKey } from "./api-keys.js";
 export { hashPassword } from "./basic.js";
 export type { ApiKey, AuthConfig, CustomAuthenticator, CustomCaller } from "./config.js";
 export { type DevelopmentKeys, findDevelopmentKeys } from "./development.js";
-export { memoryReplayCache, type ReplayCache } from "./replays.js";
 export { resourceMetadataUrl } from "./schemes.js";
 export { containsCredential, createSession } from "./sessions.js";
 export type { BaseUrls } from "./target.js";
@@ -30,8 +29,7 @@ export interface IdentityOptions extends VerifierOptions {
   anonymous?: boolean;
   /** Needed for DPoP. Called on each request, because the ports may not be bound yet. */
   baseUrls?: BaseUrls;
-  /** Records used DPoP proofs. In memory by default. */
-  replays?: ReplayCache;
+  replays: ReplayCache;
   /** Called on every request, so it must do no I/O. */
   isRevoked?(session: Session): boolean;
 }
@@ -55,7 +53,7 @@ export interface Identity {
 export const NO_AUTH: AuthConfig = { issuers: [], apiKeys: [], basic: [], certificates: [], recheck: 60_000 };
 
 export async function createIdentity(options: IdentityOptions): Promise<Identity> {
-  const { development, baseUrls, scopes = [], anonymous = false, isRevoked = () => false } = options;
+  const { development, baseUrls, replays, scopes = [], anonymous = false, isRevoked = () => false } = options;
   let auth = options.auth ?? NO_AUTH;
   let developmentKeys: DevelopmentKeys | undefined;
   if (!options.auth && development) {
@@ -75,15 +73,7 @@ export async function createIdentity(options: IdentityOptions): Promise<Identity
   }
 
   return {
-    authenticate: createAuthenticate({
-      auth,
-      verifiers,
-      anonymous,
-      lapsed,
-      baseUrls,
-      replays: options.replays ?? memoryReplayCache(),
-      challenge,
-    }),
+    authenticate: createAuthenticate({ auth, verifiers, anonymous, lapsed, baseUrls, replays, challenge }),
     challenge,
     async isValid(session) {
       const { credential } = session;

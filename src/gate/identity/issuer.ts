@@ -1,9 +1,9 @@
 import { createLocalJWKSet, errors, type JWK, type JWTPayload, type JWTVerifyGetKey } from "jose";
 import { z } from "zod";
 import type { Egress, Outbound } from "../../egress/index.js";
-import { bounded } from "./bounded.js";
 import type { IssuerConfig } from "./config.js";
 import { getJson, openKeySet, remoteKeySet } from "./key-sets.js";
+import { bounded } from "./pace.js";
 import { findProvider } from "./providers.js";
 import { refreshed } from "./refreshed.js";
 import { unavailable } from "./refusal.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { Rate } from "../../timing/token-bucket.js";
-import { bounded } from "./bounded.js";
 import { tooManyChecks } from "./refusal.js";
 
 /** Failed checks allowed per second and in a burst: for local checks, and for requests to an issuer. */
@@ -34,5 +34,14 @@ export function pace(failures: { rate: number; burst: number }): Pace {
       turns.charge(-1, performance.now());
       return result;
     });
+  };
+}
+
+/** Limits how many costly checks run at once. Rejects when the queue is full, since anyone can trigger a check. */
+export function bounded({ running, waiting }: { running: number; waiting: number }) {
+  const limit = pLimit(running);
+  return async <T>(check: () => Promise<T>): Promise<T> => {
+    if (limit.pendingCount >= waiting) throw tooManyChecks();
+    return limit(check);
   };
 }

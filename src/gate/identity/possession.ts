@@ -5,11 +5,16 @@ import { thumbprint } from "./certificates.js";
 import { ALGORITHMS } from "./config.js";
 import { CLOCK_SKEW } from "./jwt.js";
 import { unauthenticated } from "./refusal.js";
-import type { ReplayCache } from "./replays.js";
 import { type BaseUrls, targetOf } from "./target.js";
 
 export const DPOP_CHALLENGE = `DPoP algs="${ALGORITHMS.join(" ")}"`;
 const PROOF_LIFETIME = 60;
+
+/** Records single-use values, to detect replays on any node and across restarts. */
+export interface ReplayCache {
+  /** Returns true for the first claim of a key, then false until `expiresAt` (milliseconds since the epoch). */
+  claim(key: string, expiresAt: number): Promise<boolean>;
+}
 
 export interface PossessionOptions {
   baseUrls?: BaseUrls;
@@ -63,10 +68,8 @@ async function verifyProof(session: Session, incoming: Incoming, { baseUrls, rep
   }
   // Remember the proof for one clock skew longer than any node would accept it.
   const expiresAt = Math.ceil((payload.iat ?? 0) + PROOF_LIFETIME + 2 * CLOCK_SKEW) * 1000;
-  const fresh = await replays.claim(
-    hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url"),
-    expiresAt,
-  );
+  const proofId = hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url");
+  const fresh = await replays.claim(proofId, expiresAt);
   if (!fresh) throw refuseDpop("The DPoP proof was already used. Make one for each request");
 }
 

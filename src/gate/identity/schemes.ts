@@ -5,7 +5,6 @@ import { BASIC_CHALLENGE } from "./basic.js";
 import { ALGORITHMS, type AuthConfig, type IssuerConfig } from "./config.js";
 import { DPOP_CHALLENGE } from "./possession.js";
 
-/** The ways in which callers can authenticate. */
 export interface Offer {
   auth: AuthConfig;
   apiKeys: boolean;

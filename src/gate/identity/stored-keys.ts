@@ -36,7 +36,6 @@ export class StoredKeys {
     return row && { ...this.grantOf(row), hash };
   };
 
-  /** The keys that have been revoked or rotated. */
   ended(): Promise<Pick<Row, "hash" | "retires_at" | "revoked_at">[]> {
     return this.vault.database.read(sql`
       SELECT hash, retires_at, revoked_at FROM api_keys WHERE retires_at IS NOT NULL OR revoked_at IS NOT NULL`);
@@ -65,18 +64,14 @@ export class StoredKeys {
     const retire = sql`UPDATE api_keys SET retires_at = ${Date.now() + overlap}
       WHERE id = ${old.id} AND retires_at IS NULL AND revoked_at IS NULL`;
     const record = { action: "key.rotate", by, tenant: old.tenant, detail: { apiKey: id, replaces: old.id } };
-    return (await revise(this.vault, [{ query: retire, required: true }, { query }], [record]))
-      ? { id, key }
-      : undefined;
+    const rotated = await revise(this.vault, [{ query: retire, required: true }, { query }], [record]);
+    return rotated ? { id, key } : undefined;
   }
 
   async revoke({ id, tenant }: StoredKey, by?: Principal): Promise<void> {
     const query = sql`UPDATE api_keys SET revoked_at = ${Date.now()} WHERE id = ${id} AND revoked_at IS NULL`;
-    await revise(
-      this.vault,
-      [{ query, required: true }],
-      [{ action: "key.revoke", by, tenant, detail: { apiKey: id } }],
-    );
+    const record = { action: "key.revoke", by, tenant, detail: { apiKey: id } };
+    await revise(this.vault, [{ query, required: true }], [record]);
   }
 
   /** Revokes a key and erases its caller's names. The row stays, so that cached sessions are still rejected. */
@@ -93,15 +88,10 @@ export class StoredKeys {
     const id = newId();
     const key = this.vault.environment === "development" ? generateDevelopmentKey() : generateApiKey();
     const hash = hashApiKey(key);
-    const sealed = this.vault.secret.seal(
-      JSON.stringify({ tenant, agent, user, scopes, expiresAt, makers }),
-      this.context(hash),
-    );
-    return {
-      id,
-      key,
-      query: sql`INSERT INTO api_keys VALUES (${id}, ${hash}, ${tenant}, ${sealed}, ${Date.now()}, NULL, NULL)`,
-    };
+    const grant = JSON.stringify({ tenant, agent, user, scopes, expiresAt, makers });
+    const sealed = this.vault.secret.seal(grant, this.context(hash));
+    const query = sql`INSERT INTO api_keys VALUES (${id}, ${hash}, ${tenant}, ${sealed}, ${Date.now()}, NULL, NULL)`;
+    return { id, key, query };
   }
 
   private rows(where: Sql): Promise<Row[]> {

@@ -34,11 +34,8 @@ export function jwtVerifier(issuers: readonly Issuer[]): Check {
       lines.find(({ issuer }) => alsoIssues(issuer.config, { iss, sub }));
     if (!line) throw untrusted();
     const { issuer, inTurn } = line;
-    const name = hash(
-      "sha256",
-      [iss, sub, client_id, azp].filter((claim) => typeof claim === "string").join("\n"),
-      "base64url",
-    );
+    const names = [iss, sub, client_id, azp].filter((claim) => typeof claim === "string");
+    const name = hash("sha256", names.join("\n"), "base64url");
     const check = () => verifyJwt(token, issuer);
     try {
       const session = await (known || familiar.has(name) ? check() : inTurn(check));
@@ -99,12 +96,9 @@ export function opaqueVerifier(issuers: readonly Issuer[]): Check | undefined {
 function opaqueSession(token: string, claims: JWTPayload, config: IssuerConfig): Session {
   if ((claims.iss ?? config.issuer) !== config.issuer) throw untrusted();
   checkAudience({ aud: [], ...claims }, config);
-  if (
-    !/^(bearer|dpop|access_token)$/i.test(String(claims.token_type ?? "bearer")) ||
-    /refresh/i.test(String(claims.token_use))
-  ) {
+  const isAccessType = /^(bearer|dpop|access_token)$/i.test(String(claims.token_type ?? "bearer"));
+  if (!isAccessType || /refresh/i.test(String(claims.token_use)))
     throw unauthenticated("The token is not an access token");
-  }
   const session = tokenSession(token, claims, config);
   // RFC 9449, section 6.2. Without a key to check, the token would pass as a bearer token.
   if (/^dpop$/i.test(String(claims.token_type)) && !session.boundTo?.key) {

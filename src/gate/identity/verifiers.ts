@@ -13,7 +13,6 @@ export interface VerifierOptions {
   egress: Egress;
   /** Finds API keys that are in the store rather than the configuration. */
   findApiKey?: FindApiKey;
-  /** Rejects development keys. */
   production?: boolean;
   /** Called once per outage of an issuer or a key set. Callers get UNAVAILABLE without the detail. */
   onError?(error: Error): void;
@@ -44,10 +43,8 @@ export async function createVerifiers(
     if (production && isDevelopmentKey(value))
       throw new TokenRefusal("The API key was made for development", "The configuration has environment: production");
     const hash = hashApiKey(value);
-    return apiKeySession(
-      value,
-      configured.get(hash) ?? (await (known ? storedKey(hash) : inTurn(() => storedKey(hash)))),
-    );
+    const key = configured.get(hash) ?? (await (known ? storedKey(hash) : inTurn(() => storedKey(hash))));
+    return apiKeySession(value, key);
   };
 
   const verifyToken: Check = async (value, known) => {

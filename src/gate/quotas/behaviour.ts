@@ -22,7 +22,6 @@ const NOTHING_BEFORE = { denials: 0, probes: 0, last: 0, usual: QUIET_MINUTE };
 
 /** Counts one caller's requests, denials and probes over a sliding window of ten minutes. */
 export class Behaviour {
-  /** The counts of the current minute. */
   readonly current = noCounts();
   /** Newest first. */
   private readonly past: Counts[] = [];

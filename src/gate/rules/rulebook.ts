@@ -130,35 +130,28 @@ const asIntegers = ({ denials, probes, requests, jump }: Risk) => ({
   jump: BigInt(jump),
 });
 
-/** The variables as CEL reads them. Getters compute each one lazily, and record whether it varies by request. */
+/** The variables as CEL reads them. The getters are lazy, and record whether the value varies by request. */
 class Variables {
   /** Whether a variable that changes from one request to the next has been read. */
   varied = false;
+  readonly action: string;
+  readonly skill: string;
+  readonly effect: string;
+  readonly signed: boolean;
   private counts: object | undefined;
 
   constructor(
     private readonly question: Question,
     private readonly riskOf: RiskOf,
-  ) {}
+  ) {
+    this.action = question.action;
+    this.skill = question.skill?.id ?? "";
+    this.effect = question.effect;
+    this.signed = question.principal.signedBy !== undefined;
+  }
 
   get caller() {
     return callerOf(this.question.principal);
-  }
-
-  get action() {
-    return this.question.action;
-  }
-
-  get skill() {
-    return this.question.skill?.id ?? "";
-  }
-
-  get effect() {
-    return this.question.effect;
-  }
-
-  get signed() {
-    return this.question.principal.signedBy !== undefined;
   }
 
   get args() {

@@ -5,7 +5,7 @@ import { invalidSignature, presentedSignatures, signatureAgent } from "../../key
 import { isInForce } from "../../keys/signing-key.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { SignaturesConfig } from "../identity/config.js";
-import type { ReplayCache } from "../identity/replays.js";
+import type { ReplayCache } from "../identity/possession.js";
 import { signedSession } from "../identity/sessions.js";
 import { type BaseUrls, targetOf } from "../identity/target.js";
 import type { Incoming, Session } from "../session.js";

@@ -39,10 +39,8 @@ export async function openKeys(
   for (const { url, plaintext, ...holder } of config.agents) {
     // A third party controls the directory, so skip unsupported keys and ignore the agent and tenant in its keys.
     const prepare = (keys: JWK[]) => index(keys.filter(algorithmOf), () => holder);
-    directories.set(
-      url,
-      await openKeySet(url + DIRECTORY, { ...context, name: `The keys of ${url}`, plaintext, prepare }),
-    );
+    const options = { ...context, name: `The keys of ${url}`, plaintext, prepare };
+    directories.set(url, await openKeySet(url + DIRECTORY, options));
   }
 
   return async (keyId, agentUrl) => {
