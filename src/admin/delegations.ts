@@ -6,7 +6,7 @@ import type { TaskState } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
 import { type Journal, readCalls } from "../store/timeline.js";
 
-export interface Delegated {
+export interface DelegationNode {
   name: string;
   peer: string;
   status: EffectState["status"];
@@ -14,7 +14,7 @@ export interface Delegated {
   /** The id of the peer's task. */
   taskId?: string | undefined;
   local?: { agent: string; skill: string; state: TaskState; outcome?: Outcome | undefined } | undefined;
-  delegations: Delegated[];
+  delegations: DelegationNode[];
 }
 
 /** A peer can report any task id, so the walk is bounded and visits no task twice. */
@@ -29,7 +29,7 @@ export function delegationsIn(journal: Journal): State[] {
   });
 }
 
-const branchesOf = (journal: Journal): Delegated[] =>
+const branchesOf = (journal: Journal): DelegationNode[] =>
   delegationsIn(journal).map(({ name, status, delegation: { peer, task }, result }) => ({
     name,
     peer,
@@ -43,7 +43,7 @@ export async function delegationTree(
   store: Store,
   root: { id: string; tenant: string },
   journal: Journal,
-): Promise<Delegated[]> {
+): Promise<DelegationNode[]> {
   const tree = branchesOf(journal);
   const seen = new Set([root.id]);
   const queue = [...tree];

@@ -12,7 +12,7 @@ import { pageTokenSchema, parsed } from "./body.js";
 import { readRoute } from "./operator.js";
 
 /** Holds only counts, so that a client can add up several pages. */
-export interface Tally {
+export interface TaskTally {
   outcomes: Partial<Record<Outcome | "none", number>>;
   /** Counts of finished tasks by duration in milliseconds, rounded to two significant digits. */
   durations: Record<string, number>;
@@ -23,8 +23,8 @@ export interface Overview {
   from: number;
   step: number;
   /** Tasks by creation time. */
-  buckets: Tally[];
-  skills: Record<string, Tally>;
+  buckets: TaskTally[];
+  skills: Record<string, TaskTally>;
   /** The earliest time that this page covers. */
   since: number;
   nextPageToken: string;
@@ -57,11 +57,11 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
     const tasks = new TenantTasks(store.database, { tenant, agent: agent.name });
     const { samples, since } = await tasks.samples(from, Math.min(before, end));
     const buckets = Array.from({ length: BUCKETS }, emptyTally);
-    const skills = new Map<string, Tally>();
+    const skills = new Map<string, TaskTally>();
     for (const sample of samples) {
       const made = idTime(sample.id);
       if (!skills.has(sample.skill)) skills.set(sample.skill, emptyTally());
-      count(sample, made, [buckets[Math.floor((made - from) / step)], skills.get(sample.skill)] as Tally[]);
+      count(sample, made, [buckets[Math.floor((made - from) / step)], skills.get(sample.skill)] as TaskTally[]);
     }
     const restore = pageToken ? undefined : await latestRestore(store.database);
     return {
@@ -78,9 +78,9 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
   });
 }
 
-const emptyTally = (): Tally => ({ outcomes: {}, durations: {} });
+const emptyTally = (): TaskTally => ({ outcomes: {}, durations: {} });
 
-function count({ outcome, updated_at }: Sample, made: number, tallies: Tally[]): void {
+function count({ outcome, updated_at }: Sample, made: number, tallies: TaskTally[]): void {
   const took = Number(Math.max(updated_at - made, 0).toPrecision(2));
   for (const { outcomes, durations } of tallies) {
     outcomes[outcome ?? "none"] = (outcomes[outcome ?? "none"] ?? 0) + 1;

@@ -18,10 +18,10 @@ import { PAUSE_REASONS, type TaskRecord } from "../store/task-record.js";
 import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
 import { pageTokenSchema, parsed } from "./body.js";
-import { type Delegated, delegationTree } from "./delegations.js";
+import { type DelegationNode, delegationTree } from "./delegations.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { payloadReads } from "./payload-reads.js";
-import { type Happening, summaryOf, type TaskSummary, timelineOf } from "./timeline.js";
+import { summaryOf, type TaskSummary, type TimelineItem, timelineOf } from "./timeline.js";
 
 export interface TaskPage {
   tasks: TaskSummary[];
@@ -32,8 +32,8 @@ export interface TaskPage {
 
 export interface TaskDetail {
   task: TaskSummary;
-  timeline: Happening[];
-  delegations: Delegated[];
+  timeline: TimelineItem[];
+  delegations: DelegationNode[];
   /** False when the timeline was truncated. */
   complete: boolean;
 }

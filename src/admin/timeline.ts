@@ -45,7 +45,7 @@ export interface PauseSummary {
 }
 
 /** `parts` and `value` are payloads. */
-export type Happening = { at: string; parts?: Part[] | undefined; value?: unknown } & (
+export type TimelineItem = { at: string; parts?: Part[] | undefined; value?: unknown } & (
   | { kind: "message" }
   | {
       kind: "status";
@@ -88,7 +88,7 @@ function pauseSummary({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undefin
   return { reason, since: isoTime(since), until: isoTime(dueAt), call, problem, remedy: PAUSES[reason].remedy };
 }
 
-export function timelineOf(history: History, { payloads }: { payloads: boolean }): Happening[] {
+export function timelineOf(history: History, { payloads }: { payloads: boolean }): TimelineItem[] {
   // The sort is stable, so a call comes before log entries from the same millisecond.
   const all = [...calls(history), ...delegations(history), ...logged(history)].sort((a, b) =>
     a.at < b.at ? -1 : Number(a.at > b.at),
@@ -104,8 +104,8 @@ const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 const SHOWN = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
 export type TimelineCall = (typeof SHOWN)[number];
 
-function calls({ journal, skipped }: History): Happening[] {
-  const shown = journal.flatMap(({ slot, at, value }): Happening | [] => {
+function calls({ journal, skipped }: History): TimelineItem[] {
+  const shown = journal.flatMap(({ slot, at, value }): TimelineItem | [] => {
     const { kind, id: name } = splitSlot(slot);
     const call = SHOWN.find((shown) => shown === kind);
     if (!call) return [];
@@ -125,9 +125,9 @@ function shownResult(value: unknown): unknown {
 }
 
 /** Read from the journal, because the log has no entry for a read-only delegation. */
-function delegations({ journal }: History): Happening[] {
+function delegations({ journal }: History): TimelineItem[] {
   return delegationsIn(journal).flatMap(
-    ({ at, name, status, startedAt, delegation: { peer }, result }): Happening[] => {
+    ({ at, name, status, startedAt, delegation: { peer }, result }): TimelineItem[] => {
       const named = { kind: "delegation", name, peer } as const;
       const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started" } as const;
       if (status === "started") return [began];
@@ -137,11 +137,11 @@ function delegations({ journal }: History): Happening[] {
   );
 }
 
-function logged({ log, journal }: History): Happening[] {
+function logged({ log, journal }: History): TimelineItem[] {
   const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
   const delegated = new Set(delegationsIn(journal).map(({ name }) => name));
-  const artifacts = new Map<string, { artifact: Artifact; shown: Happening & { kind: "artifact" } }>();
-  return log.flatMap((item): Happening | [] => {
+  const artifacts = new Map<string, { artifact: Artifact; shown: TimelineItem & { kind: "artifact" } }>();
+  return log.flatMap((item): TimelineItem | [] => {
     const at = isoTime(item.at);
     if ("omitted" in item) return { kind: "gap", at, omitted: item.omitted, of: "characters" };
     const { entry } = item;

@@ -1,6 +1,6 @@
 import { readConfigFile } from "../config/yaml.js";
 
-/** The options that `hostedPeerOptions` declares. */
+/** The options that `addHostedPeerOptions` declares. */
 export interface HostedPeerOptions {
   auth?: string;
   card?: string;

@@ -40,9 +40,9 @@ export class Restrictions {
   isRevoked({ caller, credentialId, signedBy }: Principal): boolean {
     const { stopped, revokedKeys } = this;
     if (credentialId !== undefined) {
-      if (revokedKeys.has(credentialId) || names(stopped.credential, caller.tenant, credentialId)) return true;
+      if (revokedKeys.has(credentialId) || isListed(stopped.credential, caller.tenant, credentialId)) return true;
     }
-    return signedBy !== undefined && names(stopped.credential, caller.tenant, signedBy);
+    return signedBy !== undefined && isListed(stopped.credential, caller.tenant, signedBy);
   }
 
   /** Also rejects a rotated key after its overlap. Its tasks continue, since a stored session has no credential. */
@@ -58,16 +58,16 @@ export class Restrictions {
     const { tenant, agent, user = "", chain } = caller;
     const forms = (name: string) => (this.anyHidden ? [name, this.hide(name)] : [name]);
     const users = ["", ...forms(user)];
-    const stops = (name: string) => users.some((each) => names(blocked, tenant, keyOf(name, each)));
+    const stops = (name: string) => users.some((each) => isListed(blocked, tenant, keyOf(name, each)));
     return ["", agent, ...chain].flatMap(forms).some(stops);
   }
 
   isOff({ caller }: Principal, skill: string): boolean {
-    return names(this.stopped.skill, caller.tenant, skill);
+    return isListed(this.stopped.skill, caller.tenant, skill);
   }
 }
 
-function names(stopped: Set<string>, tenant: string, target: string): boolean {
+function isListed(stopped: Set<string>, tenant: string, target: string): boolean {
   return stopped.size > 0 && (stopped.has(keyOf(tenant, target)) || stopped.has(keyOf(EVERY_TENANT, target)));
 }
 

@@ -1,4 +1,4 @@
-import type { Delegated } from "#built/admin/delegations.js";
+import type { DelegationNode } from "#built/admin/delegations.js";
 import type { TaskSummary } from "#built/admin/timeline.js";
 import { shortId } from "../format.js";
 import { useMe } from "../me.js";
@@ -6,7 +6,7 @@ import { Card } from "../ui/page.js";
 import { Text } from "../ui/text.js";
 import { Badge, Standing } from "../ui/values.js";
 
-export function Delegations({ task, delegations }: { task: TaskSummary; delegations: Delegated[] }) {
+export function Delegations({ task, delegations }: { task: TaskSummary; delegations: DelegationNode[] }) {
   return (
     <Card title="Delegations">
       <div class="body">
@@ -21,14 +21,14 @@ export function Delegations({ task, delegations }: { task: TaskSummary; delegati
   );
 }
 
-function Progress({ status, failed, local, ended }: Delegated & { ended: boolean }) {
+function Progress({ status, failed, local, ended }: DelegationNode & { ended: boolean }) {
   if (failed) return <Badge tone="bad">Failed</Badge>;
   if (local) return <Standing {...local} />;
   if (status !== "started") return <Badge tone="good">Answered</Badge>;
   return ended ? <Badge tone="bad">No answer</Badge> : <Badge tone="busy">Under way</Badge>;
 }
 
-const Branches = ({ delegations, ended }: { delegations: Delegated[]; ended: boolean }) => (
+const Branches = ({ delegations, ended }: { delegations: DelegationNode[]; ended: boolean }) => (
   <ul class="tree">
     {delegations.map((one) => (
       <li key={one.name}>

@@ -1,4 +1,4 @@
-import type { Overview as Figures, Tally } from "#built/admin/overview.js";
+import type { Overview as Figures, TaskTally } from "#built/admin/overview.js";
 import { dateTime, duration, number, plural, unitOf } from "../format.js";
 import { usePages } from "../load.js";
 import { href, type Place } from "../router.js";
@@ -11,19 +11,19 @@ import { failuresOf, quantile, sum, totalOf } from "./tallies.js";
 
 const RANGES = { "5m": "Last 5 minutes", "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days" };
 
-const OUTCOMES: [name: string, colour: string, count: (tally: Tally) => number | undefined][] = [
+const OUTCOMES: [name: string, colour: string, count: (tally: TaskTally) => number | undefined][] = [
   ["Completed", "good", ({ outcomes }) => outcomes.completed],
   ["Rejected or canceled", "plain", ({ outcomes }) => (outcomes.rejected ?? 0) + (outcomes.canceled ?? 0)],
   ["Failed", "bad", failuresOf],
   ["Not ended", "busy", ({ outcomes }) => outcomes.none],
 ];
 
-function latency(tally: Tally, share: number): string {
+function latency(tally: TaskTally, share: number): string {
   const ms = quantile(tally, share);
   return ms === undefined ? "—" : duration(ms);
 }
 
-function completion({ outcomes, durations }: Tally): string {
+function completion({ outcomes, durations }: TaskTally): string {
   const ended = totalOf(durations);
   // Rounded down, so that 100% means all.
   return ended ? `${Math.floor(((outcomes.completed ?? 0) / ended) * 1000) / 10}%` : "—";

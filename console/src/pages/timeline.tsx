@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Happening, TaskSummary, TimelineCall } from "#built/admin/timeline.js";
+import type { TaskSummary, TimelineCall, TimelineItem } from "#built/admin/timeline.js";
 import type { Evidence } from "#built/agent/effect.js";
 import { dateTime, duration, number, plural } from "../format.js";
 import { Icon, type IconName } from "../ui/icon.js";
@@ -44,7 +44,7 @@ const DELEGATIONS = {
   failed: ["Delegation failed", "bad"],
 } as const;
 
-function rowOf(happening: Happening): Row {
+function rowOf(happening: TimelineItem): Row {
   switch (happening.kind) {
     case "message":
       return { icon: "message", title: "Message from the caller" };
@@ -99,7 +99,7 @@ function rowOf(happening: Happening): Row {
 const ROWS = { atEnds: 100, more: 500 };
 
 /** Each bar is the time between a happening and the one before it, placed within the task's life. */
-export function Timeline({ task, happenings }: { task: TaskSummary; happenings: Happening[] }) {
+export function Timeline({ task, happenings }: { task: TaskSummary; happenings: TimelineItem[] }) {
   const [head, setHead] = useState(ROWS.atEnds);
   const tail = Math.max(head, happenings.length - ROWS.atEnds);
   const start = Date.parse(task.createdAt);
@@ -109,7 +109,7 @@ export function Timeline({ task, happenings }: { task: TaskSummary; happenings: 
   const life = ends.reduce((latest, end) => Math.max(latest, end), 1);
   const share = (ms: number) => `${(Math.max(ms, 0) / life) * 100}%`;
 
-  function row(happening: Happening, index: number) {
+  function row(happening: TimelineItem, index: number) {
     const { icon, tone = "plain", title, name, note } = rowOf(happening);
     const { at, parts, value } = happening;
     const offset = Date.parse(at) - start;

@@ -28,7 +28,7 @@ export function command(parent: Command, usage: string, description: string, hel
 export const deploymentCommand = (...declared: Parameters<typeof command>): Command =>
   command(...declared).option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)");
 
-/** The `Help.json` of a command that prints a list. */
+/** The `CommandHelp.json` of a command that prints a list. */
 export const LINES = "JSON Lines (the default in a pipe)";
 
 export const SERVING = {

@@ -37,7 +37,7 @@ function describe({ id, taskId, caller, skill, effect, args, message, expiresAt,
   return ["", paint("bold", visible(id)), ...fields(shown, "  ")];
 }
 
-/** Makes `fields` print a value as JSON, so that "1" and 1 look different. */
+/** Makes `formatFields` print a value as JSON, so that "1" and 1 look different. */
 const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
 export function decide(id: string, decision: "approve" | "deny", options: Options): Promise<void> {
