@@ -1,4 +1,7 @@
-/** A value is checked once. What its schema returned is kept, so that a default, a time or a new schema cannot change it. */
+/**
+ * Stores the output of schema validation, so that a replay sees the same value even if a default, the time or the
+ * schema itself has changed.
+ */
 import type { HostedSkill } from "../agent/agent.js";
 import { type Checked, readInput, textOf } from "../agent/input.js";
 import type { Message } from "../protocol/types.js";
@@ -11,7 +14,7 @@ import { type CheckedValue, slots } from "./machine/slots.js";
 import { journaled, type Step } from "./machine/step.js";
 import { plainCopy, readValue, storeValue, toJson, UnstorableError } from "./values.js";
 
-/** The stored form of what a schema returned, and the value for the handler. */
+/** Returns a schema's output in its stored form, together with the value to pass to the handler. */
 export function keepChecked(value: unknown): { stored: CheckedValue; value: unknown } {
   try {
     const stored = storeValue(value);
@@ -22,17 +25,17 @@ export function keepChecked(value: unknown): { stored: CheckedValue; value: unkn
   }
 }
 
-/** Reads a checked value back. One that could not be stored is parsed again, and is a problem unless its JSON is the same. */
+/** Reads a validated value back. If only its JSON could be stored, it is parsed again and must produce the same JSON. */
 export async function readChecked(stored: CheckedValue, parse: () => Checked | Promise<Checked>): Promise<Checked> {
   if (stored.json === undefined) return { value: readValue(stored) };
   const checked = await parse();
   if (checked.problem !== undefined || isSameJson(toJson(checked.value), stored.json)) return checked;
-  // Where the schema now returns plain JSON, the stored JSON is all that it returned before.
+  // If the schema's output is plain JSON, the stored JSON is the complete original value.
   if (keepChecked(checked.value).stored.result !== undefined) return { value: plainCopy(stored.json) };
   return { field: "", problem: "Its schema returned something else than the first time" };
 }
 
-/** Returns the input for the handler, and the step that keeps it with a task. */
+/** Returns the input for the handler, and `store`, which saves it. Input equal to the message is not stored twice. */
 export function keepInput(message: Message, input: unknown): { input: unknown; keep(task: TaskRecord): Step } {
   const sent = asSent(message);
   if (isSameJson(input, sent)) {
@@ -50,7 +53,7 @@ export function withInput(task: TaskRecord, stored: CheckedValue): Step {
   return journaled(revised(task, { input: "journal" }), slots.input, stored);
 }
 
-/** A task's input as it was checked. It is parsed only if it was never kept, or has been swept with the journal. */
+/** Reads a task's validated input. The message is parsed again only if the input was never stored or has been erased. */
 export async function readKeptInput(
   { database }: Pick<Store, "database">,
   task: TaskRecord,
@@ -62,6 +65,7 @@ export async function readKeptInput(
   return entry ? readChecked(entry.value, parse) : parse();
 }
 
+/** The input as the caller sent it: the message's first data part, or else its text. */
 function asSent(message: Message): unknown {
   const part = message.parts.find(({ data }) => data !== undefined);
   return part ? part.data : textOf(message);

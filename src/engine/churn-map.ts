@@ -1,9 +1,9 @@
 /**
- * A Map for entries that come and go by the thousand each second.
+ * A Map for thousands of insertions and deletions a second.
  *
- * When V8 rebuilds a Map's table, the old table keeps its entries and points to the new one. Once one of them has
- * aged, that chain keeps every later entry alive until a full collection, and young collections take five times as
- * long. Starting a new Map now and then cuts the chain.
+ * When V8 rehashes a Map, the old table keeps its entries and points to the new one. Once a table is promoted to the
+ * old generation, that chain keeps every later entry alive until a full GC, and minor GCs take five times as long.
+ * Copying into a new Map periodically breaks the chain.
  */
 export class ChurnMap<Key, Value> {
   private map = new Map<Key, Value>();
@@ -28,7 +28,7 @@ export class ChurnMap<Key, Value> {
     this.map = new Map(this.map);
   }
 
-  /** Copies, so that entries may be deleted on the way through them. */
+  /** Returns a copy, as `values` does, so that entries can be deleted while iterating. */
   keys(): Key[] {
     return [...this.map.keys()];
   }

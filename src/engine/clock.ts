@@ -1,8 +1,8 @@
-/** The time by which tasks sleep, expire and run out. A test can move it. */
+/** The clock for sleeps, expiry and deadlines. Tests replace it. */
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
-  /** Milliseconds that no setting of the time of day disturbs, which limit how long a handler runs. `now` by default. */
+  /** Monotonic milliseconds, for limiting how long a handler runs. Defaults to `now`. */
   steady?(): number;
 }
 

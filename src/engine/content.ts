@@ -1,4 +1,4 @@
-/** How what a handler gives becomes A2A parts. */
+/** Converts a handler's output to A2A parts. */
 import type { HostedSkill } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
 import { check } from "../agent/input.js";
@@ -7,7 +7,7 @@ import { readParts } from "../protocol/read.js";
 import type { Part } from "../protocol/types.js";
 import { discard, isStream } from "./files/source.js";
 
-/** A string is text, bytes are a file, and anything else is data. A Blob must be read, so it gives a promise. */
+/** A string becomes a text part, bytes a file part, and anything else a data part. Only a Blob returns a promise. */
 export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptions = {}): Part[] | Promise<Part[]> {
   if (content instanceof Parts) return readParts(copy(content.parts)).map(withinBounds);
   if (content instanceof Blob) {
@@ -20,7 +20,7 @@ export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptio
   }
   if (content instanceof ArrayBuffer) return partsOf(new Uint8Array(content), { mediaType, filename });
   let part: Part;
-  // Half a character has no UTF-8 form, so each binding would show it differently.
+  // A lone surrogate has no UTF-8 encoding, so each binding would send it differently.
   if (typeof content === "string") part = { text: content.toWellFormed() };
   else if (content instanceof Uint8Array) {
     const raw = Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString("base64");
@@ -31,14 +31,14 @@ export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptio
   return [part];
 }
 
-/** A file's name and type: those that the handler gave, or else a File's own. */
+/** Returns the filename and media type from `options`, falling back to those of a File or Blob. */
 export function labelsOf(content: unknown, options: ArtifactOptions = {}): Pick<Part, "filename" | "mediaType"> {
   const own: Partial<File> = content instanceof Blob ? content : {};
   const [mediaType, filename] = [options.mediaType ?? own.type, options.filename ?? own.name];
   return withinBounds({ ...(mediaType && { mediaType }), ...(filename && { filename }) });
 }
 
-/** Characters. Only text, bytes and data can be split across events, so the rest of a part has to fit in one. */
+/** In characters. Only text, bytes and data can be split across events, so a part's other fields must fit in one. */
 const MAX_LABELS = 256 * 1024;
 
 function withinBounds(part: Part): Part {
@@ -49,10 +49,10 @@ function withinBounds(part: Part): Part {
   );
 }
 
-/** The value as JSON gives it back, and out of reach of later changes by the handler. */
+/** A deep copy through JSON, which later mutations by the handler cannot affect. */
 export const copy = (value: unknown) => JSON.parse(JSON.stringify(value) ?? "null");
 
-/** What a handler returned, as its output schema lets it through. The error is for the log, not for the caller. */
+/** Validates a handler's result against the skill's output schema. The error is for the log, not for the caller. */
 export async function checkedOutput(skill: HostedSkill, returned: unknown): Promise<unknown> {
   if (!skill.output) return returned;
   const checked = await check(skill.output, returned, "output");

@@ -1,3 +1,7 @@
+/**
+ * Implements `task.conversation`: the id and the history of the tasks and replies that share an owner and a
+ * `contextId`.
+ */
 import { AuthoringError } from "../agent/check.js";
 import type { Conversation, HistoryOptions } from "../agent/task.js";
 import type { Message } from "../protocol/types.js";
@@ -10,22 +14,22 @@ import type { RunContext } from "./options.js";
 import type { Run } from "./run/run.js";
 import { inTask, taskOf } from "./view.js";
 
-/** A task or a reply, as a place in its conversation. */
+/** The position of a task or a reply in its conversation. */
 export type Turn = Pick<TaskRecord, "principal" | "contextId" | "turn">;
 
 const DEFAULT_TURNS = 100;
 const MAX_TURNS = 10_000;
 const MAX_MIB = 64;
 
-/** `run` is the one that the turn's task is in, if it is a task. */
+/** `run` is absent for a reply, which has no journal and is never replayed. */
 export function conversationOf(engine: RunContext, turn: Turn, run?: Run): Conversation {
   const { agent, files, gate, hash, log, store } = engine;
   const { principal, contextId, turn: before = 0 } = turn;
-  // Two owners who choose the same `contextId` have two conversations.
+  // The owner is part of the id, so two owners who choose the same `contextId` have separate conversations.
   const id = hash(JSON.stringify(["conversation", agent.name, principal.owner, contextId]));
   const marked = new Map<number | undefined, Promise<TurnMark[]>>();
 
-  /** Decides what the history holds. That is stored, so that a replay sees the same. */
+  /** Selects the turns that the history includes, and journals the selection so that a replay sees the same history. */
   async function mark(last: number | undefined): Promise<TurnMark[]> {
     const slot = slots.history(last);
     const stored = run?.journal.get(slot);

@@ -1,4 +1,4 @@
-/** Replays one stored task on new code, to learn whether it would pause. No call runs, and no commit is kept. */
+/** Replays a stored task on new code to predict whether a deployment would pause it. No call runs and nothing is stored. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HostedSkill } from "../agent/agent.js";
 import { skillToRun } from "../agent/versions.js";
@@ -15,17 +15,17 @@ import { Run } from "./run/run.js";
 export type Prediction =
   | { verdict: "continues" }
   | ({ verdict: "pauses" } & PauseCause)
-  /** `call` is the effect that the handler had not come back to, if there is one. */
+  /** `call` is the journaled effect that the replay did not reach, if any. */
   | { verdict: "unknown"; call?: string | undefined; problem: string };
 
 const CONTINUES: Prediction = { verdict: "continues" };
 
-/** How long a handler may do nothing. A server waits far longer, which would add up over many tasks. */
+/** How long a replay may be idle before it counts as stalled. A server's much longer limit would make a check slow. */
 const QUIET_MS = 1000;
 const LIMIT_MS = 30_000;
 const POLL_MS = 10;
 
-/** `engine` must be one whose store discards commits. */
+/** The store of `engine` must discard commits. */
 export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction> | Prediction {
   const skill = skillToRun(engine.agent, task);
   if (!skill) {
@@ -39,7 +39,7 @@ export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction
 
 class DryRun {
   private readonly run: Run;
-  /** Whether the handler has asked for work that a server would now do. */
+  /** Whether the handler has made a call that has no stored result, which a server would now execute. */
   private skipped = false;
   private lastActive = performance.now();
   private error: string | undefined;
@@ -53,14 +53,15 @@ class DryRun {
       this.skipped = true;
       return never();
     };
-    // A run asks to be woken whenever it comes to rest short of an effect.
+    // A run schedules a wake-up whenever it goes idle before reaching a journaled effect, which shows that it was
+    // active.
     const scheduler = { wakeAt: () => this.noteActivity() };
     const noteError = ({ err }: { err?: Error }) => {
       this.error ??= err?.message;
     };
     const log = Object.assign(Object.create(engine.log), { error: noteError, warn: noteError });
     const context = { ...engine, scheduler, log, dryRun: { skip } };
-    // The question is what the code does, whatever has paused the task so far.
+    // Ignore any current pause: the prediction is about the new code alone.
     const task = revised(stored, { node: "dry run", paused: undefined, restored: undefined });
     const replayed = mayReplay(engine, stored) ? skill : { ...skill, run: skip };
     this.run = new Run(replayed, context, task, { changed() {}, left() {} });
@@ -83,7 +84,7 @@ class DryRun {
     }
   }
 
-  /** Returns nothing while the replay is still under way. */
+  /** Returns undefined while the replay is still in progress. */
   private judge(): Prediction | undefined {
     const { run } = this;
     const { paused } = run.task;
@@ -108,7 +109,7 @@ class DryRun {
     const { run } = this;
     if (this.error) return { verdict: "unknown", call, problem: `The replay failed: ${this.error}` };
     const old = new Set(this.stored.waits?.map(({ slot }) => slot));
-    // Parking has made the handler's waits the task's own.
+    // Once the run has parked, its waits are in the task's record.
     const waitsAnew = run.is("suspended") ? run.task.waits?.some(({ slot }) => !old.has(slot)) : run.waits.anyNew;
     if (this.skipped || waitsAnew) {
       const first = this.skipped ? "makes a call that has no stored result" : "waits for something new";
@@ -118,7 +119,7 @@ class DryRun {
   }
 }
 
-/** Only a handler that has run, and can run again, is replayed. Any other would do its work for the first time. */
+/** Only a replayable handler that has already started may be run. Any other would do real work for the first time. */
 function mayReplay({ agent }: RunContext, { replayable, epoch, waits = [] }: TaskRecord): boolean {
   const awaitsPermission = waits.some(
     (wait) =>

@@ -21,17 +21,17 @@ import { Watchers } from "./watchers.js";
 
 type Handler<Request, Response> = (engine: EngineContext, request: Request, call: Call) => Promise<Response>;
 
-/** The operations on push configurations are served beside the engine. */
+/** The A2A operations except those on webhook configurations, which `push/` serves. */
 type TaskService = Omit<Service, `${string}PushNotificationConfig${string}`>;
 
-/** One agent's tasks on one node. */
+/** Serves and runs one agent's tasks on one node. */
 export class Engine {
   readonly context: EngineContext;
   readonly service: TaskService;
   readonly health: StoreHealth;
   private intake = false;
   private endStart = () => {};
-  /** Resolves once the start has succeeded or has been given up. */
+  /** Resolves once this node has its lease, or has begun to drain. */
   private readonly started = new Promise<void>((resolve) => {
     this.endStart = resolve;
   });
@@ -42,12 +42,11 @@ export class Engine {
     this.service = this.operations();
   }
 
-  /** Whether this node takes new work. */
   get accepting(): boolean {
     return this.intake;
   }
 
-  /** Joins the store's nodes, and takes up what is due, including whatever a node that is gone left behind. */
+  /** Acquires the node's lease and starts the due tasks, including those that a dead node left behind. */
   async start(): Promise<void> {
     await this.context.lease.start();
     this.intake = true;
@@ -55,7 +54,7 @@ export class Engine {
     await this.context.scheduler.start();
   }
 
-  /** Stops intake, lets running work finish or hands it over, and ends streams so that their readers resume elsewhere. */
+  /** Stops accepting work, lets runs finish or hands them over, and ends streams so that clients reconnect elsewhere. */
   async drain(): Promise<void> {
     const { lease, ledger, log, runner, scheduler, settings, watchers } = this.context;
     this.intake = false;
@@ -70,7 +69,7 @@ export class Engine {
 
   private operations(): TaskService {
     const { context, health } = this;
-    // The listeners open a moment before the node has its lease.
+    // The listeners open just before the node has its lease, so early requests wait for it.
     const afterStart = async () => {
       await this.started;
       if (!this.intake) throw draining();

@@ -1,6 +1,6 @@
 import { A2AError } from "../protocol/errors.js";
 
-/** The one answer for a task that does not exist and for a task that is someone else's. */
+/** Also used for another caller's task, so that its existence is not revealed. */
 export const taskNotFound = (): A2AError => new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
 
 /** Whether an error is temporary, such as an outage of the store, so that the same write is worth retrying. */

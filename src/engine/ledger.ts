@@ -10,15 +10,15 @@ import { isUnavailable, taskNotFound } from "./errors.js";
 import { revised } from "./machine/revise.js";
 import type { Transition } from "./machine/step.js";
 
-/** What one commit did to one task. */
+/** A task after a commit, with the log entries that the commit appended. */
 export interface Commit {
   task: TaskRecord;
   entries: Entry[];
-  /** The position in the log at which the entries begin. */
+  /** The log offset at which `entries` begin. */
   from: number;
 }
 
-/** One of a transition's own changes was refused, such as a claim on a key that is held. */
+/** The store rejected a conditional change that a transition returned, such as a claim on a key that is already held. */
 export class Refused extends Error {
   constructor(readonly change: Change) {
     super("The store refused a change");
@@ -43,7 +43,7 @@ export interface LedgerOptions {
 
 interface Job {
   transition: Transition;
-  /** Waits out an outage of the store, where a caller's request would fail. */
+  /** Whether to keep retrying while the store is unavailable. Runs do; a caller's request fails instead. */
   patient: boolean;
   changes?: readonly Change[] | undefined;
   error?: unknown;
@@ -54,8 +54,8 @@ interface Job {
 const RETRY_MS = 250;
 
 /**
- * The one way in which a task changes. Transitions on a task are applied in order, and all that are waiting go into
- * one versioned write. If another node got there first, they are applied again to what it wrote.
+ * The only writer of tasks. A task's queued transitions are applied in order and stored in one write, conditional on
+ * the task's version. If another node wrote first, the task is reloaded and the transitions are applied again.
  */
 export class Ledger {
   private readonly cells = new ChurnMap<string, Cell>();
@@ -63,7 +63,7 @@ export class Ledger {
 
   constructor(private readonly options: LedgerOptions) {}
 
-  /** `task` is the latest record that the caller knows; version 0 is a task that is not stored yet. */
+  /** Applies and commits a transition. `task` is the latest record known to the caller, with version 0 if it is new. */
   change(task: TaskRecord, transition: Transition, patient = false): Promise<Commit> {
     return new Promise((resolve, reject) => {
       let cell = this.cells.get(task.id);
@@ -81,13 +81,13 @@ export class Ledger {
     });
   }
 
-  /** Stops waiting out outages. */
+  /** Stops retrying writes during an outage, so that shutdown can finish. */
   close(): void {
     this.closed = true;
   }
 }
 
-/** A task with transitions under way. It exists only for that long. */
+/** The pending transitions of one task. Removed from the ledger as soon as it is empty. */
 class Cell implements Committer {
   queue: Job[] = [];
   private jobs: Job[] = [];
@@ -171,7 +171,7 @@ class Cell implements Committer {
     this.next();
   }
 
-  /** A refusal is told only now, since it may rest on an earlier transition in the same write. */
+  /** A transition's error is reported only after the write, since it may depend on an earlier transition in the batch. */
   private settle(): void {
     for (const job of this.jobs) {
       if (job.error === undefined) job.resolve(this.commit);
@@ -180,7 +180,7 @@ class Cell implements Committer {
     this.next();
   }
 
-  /** Puts the jobs that pass `again` back at the head of the queue, and fails the others. */
+  /** Requeues, at the front, the jobs for which `again` is true, and rejects the others with `error`. */
   private retry(again: (job: Job) => boolean, error?: unknown): void {
     for (const job of this.jobs) if (!again(job)) job.reject(error);
     this.queue = [...this.jobs.filter(again), ...this.queue];

@@ -1,16 +1,16 @@
-/** URLs that are their own credential. Each is derived, so it is the same on every replay and stored nowhere. */
+/** Tokens for callback and sign-in URLs. Each is a MAC of a task and a slot, so it needs no storage and survives replay. */
 import { timingSafeEqual } from "node:crypto";
 import type { Secret } from "../keys/secret.js";
 import { idTime } from "../store/ids.js";
 import { type DigestKind, digestSlot, splitSlot } from "./machine/slots.js";
 
-/** A token for one slot of one task. The task's age picks the key, so a rotation of the secret does not change it. */
+/** The key is chosen by the task's creation time, so rotating the secret does not change the token. */
 export function linkToken(secret: Secret, task: string, slot: string): string {
   const mac = secret.keyFor(idTime(task)).mac("link", `${task} ${slot}`);
   return `${task}.${splitSlot(slot).id}.${mac.slice(0, 32)}`;
 }
 
-/** The task and slot that a token stands for, if it is genuine and of this kind. */
+/** Returns the task and slot that a token refers to, or undefined if it is invalid or for another kind of slot. */
 export function readLink(secret: Secret, kind: DigestKind, token: string): { task: string; slot: string } | undefined {
   const [task = "", id = ""] = token.split(".");
   const slot = digestSlot(kind, id);

@@ -7,26 +7,27 @@ export interface NodeLeaseOptions {
   /** Milliseconds without renewal after which other nodes may take this one's tasks. */
   duration: number;
   log: Logger;
-  /** Another node has evicted this one, or the store went back in time. Everything that ran under the old name must stop. */
+  /** Called when this node was evicted or the store was restored. All runs under the old node id must stop. */
   lost(): void;
 }
 
-/** A lease that ends this much later than a new one would was given before the clock was set back. */
+/** A lease that expires this much later than a fresh one was granted before the store's clock was set back. */
 const SET_BACK_MS = 15 * 60_000;
 
-/** A shorter delay of a heartbeat is not logged, however short the lease. */
+/** A heartbeat that is late by less than this is never logged, however short the lease. */
 const MIN_LOGGED_BLOCK_MS = 1000;
 
-/** This node's lease on all of its tasks: one row to renew, however many it runs. */
+/** One lease covers all tasks that this node runs, so there is a single row to renew. */
 export class NodeLease {
-  /** A node that was evicted joins again under a new name. */
+  /** This node's id. After an eviction it rejoins under a new one. */
   node = newId();
   private joined = false;
-  /** On the monotonic clock, counted from before the renewal was sent, so it never outlasts the stored lease. */
+  /** Monotonic time, counted from before the renewal was sent, so that it never outlasts the stored lease. */
   private heldUntil = 0;
+  /** Monotonic time before which this node evicts no other. */
   private steadyFrom = 0;
   private lastHeartbeat = 0;
-  /** The store's clock less the monotonic one, as last seen. */
+  /** The store's clock minus the monotonic clock, as last read. A change means that the store's clock jumped. */
   private offset: number | undefined;
   private renewing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -46,14 +47,14 @@ export class NodeLease {
     this.timer = setInterval(() => this.heartbeat(), duration / 4).unref();
   }
 
-  /** Whether no other node can have taken over what runs under this name. */
+  /** Whether the lease is certainly still valid, so that no other node can have taken the tasks leased to `node`. */
   holds(node: string): boolean {
     return node === this.node && performance.now() < this.heldUntil;
   }
 
   /**
-   * Evicts the nodes whose lease has run out. They first get time to renew after a lapse of this node's own, since the
-   * store may have been away for all of them, and after the store's clock has jumped.
+   * Evicts the nodes whose lease has expired. They get a grace period to renew after the store's clock jumps, and after
+   * this node's own lease lapses, since the store may have been down for every node.
    */
   async evictOthers(): Promise<void> {
     const { duration, store } = this.options;
@@ -65,7 +66,7 @@ export class NodeLease {
     if (steady && evictions.length > 0) await store.commits.commit(evictions);
   }
 
-  /** As `holds`, but a lease that has run out is first renewed, waiting for the store if need be. */
+  /** Like `holds`, but first renews an expired lease, retrying until the store responds. */
   async confirm(node: string): Promise<boolean> {
     while (node === this.node && this.timer && !this.holds(node)) {
       await this.renew().catch(() => new Promise((retry) => setTimeout(retry, 250)));
@@ -73,7 +74,7 @@ export class NodeLease {
     return this.holds(node);
   }
 
-  /** Gives the lease up, so that whatever is left is recovered without waiting for it to run out. */
+  /** Releases the lease, so that other nodes recover the remaining tasks without waiting for it to expire. */
   async stop(): Promise<void> {
     clearInterval(this.timer);
     this.timer = undefined;

@@ -1,4 +1,4 @@
-/** The three ways in which a stream can begin. */
+/** Builds the first events of a task's stream: for a new task, for its current state, or to resume after an event. */
 import { invalid } from "../protocol/errors.js";
 import type { Task } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
@@ -8,10 +8,10 @@ import type { Commit } from "./ledger.js";
 import type { Opening } from "./streams.js";
 import { eventsOf, taskOf } from "./view.js";
 
-/** Characters of JSON. A Task of more could pass the 4 MiB that clients take in one event. */
+/** In characters of JSON. A larger Task could exceed the 4 MiB that clients accept in one event. */
 const WHOLE_TASK = 1024 * 1024;
 
-/** A task that this commit made: as it was submitted, then its events. */
+/** For a task that this commit created: the Task as submitted, then the commit's other events. */
 export function fromStart({ task, entries }: Commit, historyLength: number | undefined): Opening {
   const first = taskOf(task, upTo(entries, 1), task.logSize > WHOLE_TASK ? 0 : historyLength);
   const events = [{ id: 1, response: { task: first } }, ...eventsOf(task, entries, 1)];
@@ -19,8 +19,8 @@ export function fromStart({ task, entries }: Commit, historyLength: number | und
 }
 
 /**
- * The task as it stands, without its history if that is too large for an event. If its artifacts are, it opens bare
- * and all its events follow.
+ * Starts with the current Task, without its history if that is too large for one event. If the artifacts are too large
+ * as well, starts with an empty Task and sends every event from the beginning.
  */
 export async function fromNow(store: Store, known: TaskRecord, historyLength?: number): Promise<Opening> {
   if (known.outputBytes > WHOLE_TASK) return fromEvent(store, known, 1);
@@ -34,7 +34,7 @@ export async function fromNow(store: Store, known: TaskRecord, historyLength?: n
   return { task, events: [{ id: task.events, response: { task: view } }], after: task.events, position: task.logSize };
 }
 
-/** A bare Task as it was after an event, then every later one. */
+/** Starts with the Task's status as of `event`, without history or artifacts, followed by all later events. */
 export async function fromEvent(store: Store, task: TaskRecord, event: number): Promise<Opening> {
   if (event > task.events) throw invalid("Last-Event-ID", `is ${event}, and the task's latest event is ${task.events}`);
   // The first event is the Task itself.

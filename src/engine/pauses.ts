@@ -1,4 +1,4 @@
-/** The pauses that a node begins and ends by itself, from which versions of the agent are being served. */
+/** Pauses and resumes tasks without an operator, according to which versions of the agent the nodes serve. */
 import type { Agent } from "../agent/agent.js";
 import { allVersions } from "../agent/versions.js";
 import type { PauseReason, TaskRecord } from "../store/task-record.js";
@@ -11,6 +11,7 @@ import type { RunContext } from "./options.js";
 
 const BATCH = 256;
 
+/** Lists the major versions and skills that this node can run. */
 export function capabilityOf(agent: Agent): Capability {
   const versions = allVersions(agent).map(({ major, skills }) => ({
     major,
@@ -20,9 +21,9 @@ export function capabilityOf(agent: Agent): Capability {
 }
 
 export class Pauses {
-  /** The name under which this node has told the others what it can run. */
+  /** The node id under which `capability` was last published to the other nodes. */
   private announcedAs: string | undefined;
-  /** The search for tasks that no node can run reads every due task, which is slow when many are waiting. */
+  /** Throttles the search for tasks that no node can run, which reads every due task and is slow with a backlog. */
   private readonly searches = new DutyCycle(100);
 
   constructor(
@@ -30,14 +31,14 @@ export class Pauses {
     private readonly capability: Capability,
   ) {}
 
-  /** A node that starts may have been rolled back or fixed. A task that crashed one version is not given to it again. */
+  /** A new node may have fixed code, so paused tasks are retried, except on the version that they crashed. */
   async resumeAtStart(): Promise<void> {
     const { version } = this.engine.agent;
     await this.resumeAll("diverged");
     await this.resumeAll("crashing", (task) => task.paused?.version !== version);
   }
 
-  /** Resumes the tasks that waited for a version which this node has, and pauses those that no node can run. */
+  /** Resumes the tasks paused for a version that this node serves, and pauses those that no node can run. */
   async matchVersions({ backlog }: { backlog: boolean }): Promise<void> {
     const { clock, lease, ledger, store } = this.engine;
     const { node } = lease;

@@ -8,7 +8,7 @@ import type { RunContext } from "./options.js";
 import type { Run } from "./run/run.js";
 import type { LazySignal } from "./run/signal.js";
 
-/** The request as a handler sees it. Each part of it is made only when it is asked for. */
+/** The request object that a handler receives. Its properties are computed on first use. */
 export class HandlerRequest implements RequestContext {
   readonly caller: Caller;
   readonly extensions: readonly string[];

@@ -17,13 +17,13 @@ import { holds } from "./run/fence.js";
 import { Run } from "./run/run.js";
 import { SuspendedRuns } from "./run/suspended.js";
 
-/** Runs handlers on this node, as many as it has room for. */
+/** Leases tasks and runs their handlers on this node, within its limits on running tasks and memory. */
 export class Runner {
   readonly counts: RunningCounts;
   private readonly capacity: Capacity;
   private readonly runs = new ChurnMap<Run, Run>();
   private readonly suspended: SuspendedRuns;
-  /** Claims that are on their way to the store. */
+  /** The number of task leases whose commit is in flight. Each occupies a slot. */
   private claiming = 0;
   private stopped = false;
 
@@ -41,14 +41,13 @@ export class Runner {
     return this.runs.size;
   }
 
-  /** How many more tasks this node would start now. */
   get freeSlots(): number {
     return this.stopped ? 0 : this.engine.settings.limits.running - this.runs.size - this.claiming;
   }
 
   /**
-   * Commits a transition. If that leaves the task due and this node can run it, the same commit leases it and the
-   * handler starts, whether or not the caller is still there. `admitted` spares a new task its second admission.
+   * Commits a transition. If the task is then due and this node has capacity, the same commit leases it and its handler
+   * starts, even if the caller has disconnected. Pass `admitted` for a new task, so that the gate is not asked twice.
    */
   advance(known: TaskRecord, transition: Transition, admitted?: Admitted): Promise<Commit> {
     if (admitted) return this.commitAndStart(known, transition, "new", admitted);
@@ -56,12 +55,12 @@ export class Runner {
     return this.counts.refresh()?.then(wake) ?? wake();
   }
 
-  /** The same for a task whose turn has come. */
+  /** Like `advance`, for a due task that the scheduler has picked. */
   startDue(known: TaskRecord, transition: Transition): Promise<Commit> {
     return this.commitAndStart(known, transition, "due");
   }
 
-  /** Ends the runs that are past their deadline, and fires their timers. Gives the next time at which one is due. */
+  /** Ends overdue runs and fires due timers. Returns the time of the next deadline or timer. */
   tick(now: number): number {
     this.suspended.dropOld();
     let next = Number.POSITIVE_INFINITY;
@@ -69,18 +68,18 @@ export class Runner {
     return next;
   }
 
-  /** Drops every run without a further write, because their tasks are no longer this node's. */
+  /** Drops every run without writing anything, because this node no longer holds their tasks. */
   abandon(): void {
     for (const run of this.runs.values()) run.abandon();
     this.suspended.clear();
   }
 
-  /** Pauses the runs that are stalled, for a test whose clock stands still. */
+  /** Pauses stalled runs without waiting for their timeout. For tests, whose clock is frozen. */
   endStalls(): void {
     for (const run of this.runs.values()) run.deadline.endStall();
   }
 
-  /** Starts nothing more. Handlers get a while to finish, then hand over; at the deadline the rest are cut off. */
+  /** Starts no more runs. Current runs get time to finish, are then asked to hand over, and are cut off at the deadline. */
   async drain(deadline: number): Promise<void> {
     this.stopped = true;
     const handOverAfter = Math.min(deadline / 2, 3000);
@@ -95,6 +94,7 @@ export class Runner {
   private async commitAndStart(known: TaskRecord, transition: Transition, start: Start, admitted?: Admitted) {
     const { agent, ledger, lease } = this.engine;
     let reservation = undefined as Reservation | undefined;
+    // After a write conflict the ledger calls the transition again, so each call first releases the last reservation.
     const unclaim = () => {
       if (reservation) this.claiming--;
       reservation?.release();
@@ -125,7 +125,7 @@ export class Runner {
     }
   }
 
-  /** The suspect is leased during its delay, so that the next node can tell if the process died then. */
+  /** A crash suspect stays leased during its delay, so that the next node can tell if the process died meanwhile. */
   private async startAfterDelay(leased: TaskRecord, suspect: Suspect, reservation: Reservation): Promise<void> {
     await sleep(delayBeforeRun(suspect), undefined, { ref: false });
     const task = this.stopped ? undefined : await this.enterPhase(leased, "running");
@@ -177,7 +177,7 @@ export class Runner {
   }
 }
 
-/** A skill that is one effect, and need not wait for anyone, is marked begun by the commit that accepts it. */
+/** Records the intent of a new task's first effect in the accepting commit, unless the task must wait for authorization. */
 function begin(engine: RunContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
   if (admitted.verdict.review || admitted.verdict.scopes) return undefined;
   return task.replayable ? engine.intent?.(engine, task, now, admitted) : moveSkillEffect(task, now, "started");

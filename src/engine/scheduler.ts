@@ -10,18 +10,18 @@ import type { Streams } from "./streams.js";
 
 const BATCH = 256;
 const TOPIC = "due";
-/** Runs that end within this time of each other share one pass. */
+/** Runs that end within this time of each other trigger a single pass. */
 const REFILL_MS = 10;
 
-/** Finds work: tasks that are due, tasks of nodes that are gone, and deadlines that have passed. */
+/** Looks for work in passes, one at a time: due tasks, the tasks of dead nodes, and expired deadlines. */
 export class Scheduler {
   private timer: NodeJS.Timeout | undefined;
   /** When the timer fires, by the engine's clock. */
   private wakeTime = Number.POSITIVE_INFINITY;
-  /** The time of the last pass. Before the first, the clock may have been anywhere. */
+  /** The time of the last pass, to detect a clock that was set back. Infinite at first, so the first pass checks too. */
   private lastTime = Number.POSITIVE_INFINITY;
   private lastSweep = Number.NEGATIVE_INFINITY;
-  /** Whether anything has been freed since the last pass. */
+  /** Whether capacity has been freed since the last pass. */
   private freed = false;
   private passes: Promise<void> = Promise.resolve();
   private stopped = false;
@@ -42,13 +42,13 @@ export class Scheduler {
     });
   }
 
-  /** Takes up what is due, and the paused tasks that this node's code may have mended. */
+  /** Resumes the paused tasks that this node's code may have fixed, then starts the due tasks. */
   async start(): Promise<void> {
     await this.pauses.resumeAtStart().catch((err) => this.engine.log.warn({ err }, "could not resume paused tasks"));
     await this.pass();
   }
 
-  /** Looks for work now, once any pass that is under way has finished. With `sweep`, also for what is looked for at each poll. */
+  /** Runs a pass once the current one has finished. With `sweep`, it includes the checks made once per poll interval. */
   pass({ sweep = false } = {}): Promise<void> {
     if (sweep) this.lastSweep = Number.NEGATIVE_INFINITY;
     this.passes = this.passes
@@ -57,7 +57,7 @@ export class Scheduler {
     return this.passes;
   }
 
-  /** Makes sure of a pass by this time. */
+  /** Ensures that a pass runs no later than `time`. */
   wakeAt(time: number): void {
     if (time >= this.wakeTime || this.stopped) return;
     clearTimeout(this.timer);
@@ -66,7 +66,7 @@ export class Scheduler {
     this.timer = setTimeout(() => void this.pass(), Math.max(delay, 0)).unref();
   }
 
-  /** A commit left this task to whichever node takes it. */
+  /** Called when a commit leaves an unfinished task without a lease. If the task is due, all nodes are notified. */
   unheld(task: TaskRecord): void {
     const dueAt = task.dueAt ?? 0;
     this.wakeAt(dueAt);
@@ -75,7 +75,6 @@ export class Scheduler {
     this.engine.store.database.signals.publish(TOPIC, task.agent);
   }
 
-  /** A run has given back something that a due task may be waiting for. */
   capacityFreed(): void {
     if (!this.due.hasBacklog) return;
     this.freed = true;
@@ -99,7 +98,7 @@ export class Scheduler {
     if (performance.now() - this.lastSweep >= settings.cluster.poll * 0.9) {
       this.lastSweep = performance.now();
       await this.sweep();
-      // Other nodes, and the other agents of this process, free things unannounced.
+      // Other nodes, and other agents in this process, free capacity without notifying this scheduler.
       this.freed = true;
     }
     if (this.freed) this.due.retryBlocked();
@@ -108,7 +107,7 @@ export class Scheduler {
     this.wakeAt((await store.work.nextDue(now)) ?? Number.POSITIVE_INFINITY);
   }
 
-  /** After the clock is set back, the tasks that were due seem not to be. They come before those that wait for a time. */
+  /** After the clock is set back, tasks that were ready to run have a due time in the future. This makes them due now. */
   private async redateReady(now: number): Promise<void> {
     const { agent, ledger, store } = this.engine;
     const ahead = await store.work.ahead(agent.name, now, BATCH);
@@ -117,11 +116,11 @@ export class Scheduler {
     if (ahead.length === BATCH && ready.length > 0) await this.redateReady(now);
   }
 
-  /** What no signal announces, and what a lost signal would have. */
+  /** The periodic checks, for changes that are never signalled and for signals that were lost. */
   private async sweep(): Promise<void> {
     const { gate, lease, store, watchers } = this.engine;
     await watchers.poll();
-    // Asking an issuer can be slow, and must not hold up work.
+    // Not awaited: a slow token issuer must not delay scheduling.
     this.streams
       .recheck(gate.isValid)
       .catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
@@ -133,7 +132,7 @@ export class Scheduler {
     await this.pauses.matchVersions({ backlog: this.due.hasBacklog });
   }
 
-  /** A node's orphans are read together, since what happens to each depends on which others ran beside it. */
+  /** Recovers the tasks of dead nodes, node by node, since crash detection depends on which tasks ran together. */
   private async recoverOrphans(): Promise<void> {
     const { agent, ledger, store } = this.engine;
     const all = await store.work.orphans(agent.name);

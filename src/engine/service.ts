@@ -1,4 +1,4 @@
-/** What the engine offers a binding: one function for each row of the operation table. */
+/** The interface between the bindings and the engine: one function for each A2A operation. */
 import type { Incoming, Session } from "../gate/session.js";
 import type { OperationName, RequestOf, ResponseOf, StreamingOperationName } from "../protocol/operations.js";
 import type { StreamResponse } from "../protocol/types.js";
@@ -8,31 +8,31 @@ import type { TraceContext } from "../store/task-record.js";
 /** What a request carries outside its body. */
 export interface Call {
   session: Session;
-  /** The version that the caller speaks, and so the form in which its webhooks are delivered. 1.0 when absent. */
+  /** The caller's protocol version, which also sets the format of its webhooks. Defaults to 1.0. */
   version?: ProtocolVersion | undefined;
   /** The extensions that the caller asked for. */
   extensions: readonly string[];
   idempotencyKey?: string | undefined;
   lastEventId?: number | undefined;
-  /** Registers a function to call if the caller disconnects before it is answered. */
+  /** Registers a listener for the caller disconnecting before the response. */
   onLeave?: ((listener: () => void) => void) | undefined;
-  /** How it arrived, for telemetry. */
+  /** The transport's view of the request, for telemetry. */
   incoming?: Incoming | undefined;
   /** The span of this request, which a new task stores. Set only with traces on. */
   trace?: TraceContext | undefined;
 }
 
 export interface StreamEvent {
-  /** The event's number within its task. A Message, and the bare Task that opens a resumed stream, have none. */
+  /** The event's sequence number in its task. Absent on a Message, and on the Task that starts a resumed stream. */
   id?: number;
   response: StreamResponse;
 }
 
-/** A stream that is read at the reader's pace: one that is not asking for events holds none. */
+/** A pull-based stream of events. Nothing is buffered for a reader that is not calling `next`. */
 export interface EventStream {
-  /** The number of the event that the opening Task reflects. Each later event is one higher. */
+  /** The sequence number of the last event that the first Task includes. Later events count up from it. */
   readonly position: number;
-  /** The next events in order, or `undefined` at the end. Call it again only when the last ones are flushed. */
+  /** Returns the next events in order, or undefined at the end. Call it again only once they have been flushed. */
   next(): Promise<StreamEvent[] | undefined>;
   /** Releases the stream and ends a pending `next()`. The task is not affected. */
   close(): void;

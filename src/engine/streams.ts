@@ -13,11 +13,11 @@ import type { Watcher, Watchers } from "./watchers.js";
 /** Where a stream begins. */
 export interface Opening {
   task: TaskRecord;
-  /** The Task, and any events that are already at hand. */
+  /** The Task, and any later events that are already in memory. */
   events: StreamEvent[];
-  /** The number of the event that the Task reflects. */
+  /** The sequence number of the last event that the Task includes. */
   after: number;
-  /** The place in the log from which to go on. */
+  /** The log offset from which to continue. */
   position: number;
 }
 
@@ -26,16 +26,16 @@ export interface StreamsOptions {
   log: TaskLog;
   links: Links;
   limits: { streams: number; streamsPerOwner: number };
-  /** Called before a stream shows a question that its owner has not seen. */
+  /** Called before a stream sends a question that the task's owner has not seen yet. */
   shown(task: TaskRecord): Promise<void>;
 }
 
 type Source = { page: TaskLog["page"]; links: Links; shown: StreamsOptions["shown"] };
 
-/** How much of the log a reader that is behind takes at a time. */
+/** How many characters of the log a lagging reader loads at a time. */
 const PAGE = 256 * 1024;
 
-/** The node's open streams. */
+/** Tracks this node's open event streams, enforces the limits on their number, and rechecks their credentials. */
 export class Streams {
   private readonly open = new Set<TaskStream>();
   private readonly byOwner = new Map<string, number>();
@@ -51,7 +51,7 @@ export class Streams {
     return this.open.size;
   }
 
-  /** Holds a place for a stream while `open` makes it, or refuses before anything is done. */
+  /** Reserves a slot while `open` creates the stream. Over a limit, it throws without calling `open`. */
   async reserve({ owner }: Session, open: () => Promise<EventStream>): Promise<EventStream> {
     const { streams, streamsPerOwner } = this.options.limits;
     if (this.total >= streams) throw tooMany(`${streams} on this node (limits.streams)`);
@@ -65,7 +65,7 @@ export class Streams {
     }
   }
 
-  /** A stream that follows the task until it has caught up with a state in which `endsAt` holds. */
+  /** Returns a stream that ends once it has sent every event and the task's state satisfies `endsAt`. */
   follow(session: Session, opening: Opening, endsAt: (state: TaskState) => boolean): EventStream {
     const { watchers } = this.options;
     const stream = new TaskStream(session, opening, endsAt, this.source, () => {
@@ -81,7 +81,8 @@ export class Streams {
 
   /** Ends the streams whose credential has expired or was revoked. */
   async recheck(isValid: (session: Session) => Promise<boolean>): Promise<void> {
-    // A copy has no credential, so it is judged from memory, and an issuer that is slow to answer delays no revocation.
+    // A copied session has no credential, so it is checked without the issuer, whose slowness cannot delay a
+    // revocation.
     await this.endUnless((session) => isValid({ ...session }));
     if (this.asking) return;
     this.asking = true;
@@ -110,7 +111,10 @@ export class Streams {
 const tooMany = (limit: string) =>
   new A2AError("RATE_LIMITED", `Too many open streams: the limit is ${limit}`, { headers: { "retry-after": "1" } });
 
-/** Another node's commit sends all of a task's streams to the same page at once. A page never changes, so one read serves them. */
+/**
+ * Shares concurrent reads of a log page, which is immutable. After another node's commit, all of a task's streams need
+ * it.
+ */
 function sharedPages(log: TaskLog): TaskLog["page"] {
   const reading = new ChurnMap<string, Promise<LogPage>>();
   return (id, from, to) => {
@@ -121,7 +125,7 @@ function sharedPages(log: TaskLog): TaskLog["page"] {
   };
 }
 
-/** A cursor on a task's log. A reader that is waiting gets each commit directly; one that is not, later from the store. */
+/** A cursor on a task's log. A waiting reader gets each commit from memory; a lagging one reads from the store. */
 class TaskStream implements EventStream, Watcher {
   task: TaskRecord;
   readonly position: number;
@@ -171,7 +175,7 @@ class TaskStream implements EventStream, Watcher {
     this.resume(direct ? commit.entries : undefined);
   }
 
-  /** A task that has come to rest is still read to its end. */
+  /** If the task is already in a state that ends the stream, the remaining events are still sent. */
   dismissed(error: Error): void {
     if (!this.endsAt(this.task.state)) this.cutOff(error);
   }

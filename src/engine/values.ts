@@ -1,11 +1,11 @@
-/** Values and errors in the form in which the journal holds them. A handler is only ever given what is read back from it. */
+/** Serializes values and errors for the journal. A handler always gets the deserialized copy, so replays see the same. */
 import { stringify, unflatten } from "devalue";
 import type { Json } from "../protocol/types.js";
 import type { StoredError, StoredValue } from "./machine/slots.js";
 
 const MAX_DEPTH = 200;
 
-/** A value holds something that cannot be stored. The message says what, and where in the value. */
+/** A value contains something that cannot be stored. The message names it and its path within the value. */
 export class UnstorableError extends Error {
   constructor(
     readonly found: string,
@@ -15,13 +15,16 @@ export class UnstorableError extends Error {
   }
 }
 
-/** Exact prototypes, since a subclass would come back as its base class. */
+/** The supported types beyond JSON. Matched by exact prototype, since a subclass would be read back as its base class. */
 const RICH = new Set<unknown>([Date, URL, Uint8Array, Buffer, ArrayBuffer].map(({ prototype }) => prototype));
 
-/** Copies a value as JSON would give it back. `onRich` is told of whatever needs more than JSON, and may throw. */
+/**
+ * Copies a value as a JSON round trip would. Calls `onRich`, which may throw, for each supported value that is not
+ * JSON.
+ */
 function copyJson(value: unknown, onRich: (found: string) => void, depth = 0): unknown {
   if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean") return value;
-  // JSON has no negative zero.
+  // Adding 0 turns -0 into 0, as JSON does.
   if (typeof value === "number") return Number.isFinite(value) ? value + 0 : onRich(String(value));
   if (typeof value === "bigint") return onRich("a bigint");
   if (typeof value !== "object") throw new UnstorableError(`a ${typeof value}`);
@@ -55,21 +58,21 @@ function copyJson(value: unknown, onRich: (found: string) => void, depth = 0): u
 
 const own = (value: unknown) => ({ value, enumerable: true, writable: true, configurable: true });
 
-/** A copy of a value that must be plain JSON. Throws `UnstorableError` for any other. */
+/** Copies a plain JSON value, and throws `UnstorableError` for anything else. */
 export function plainCopy<T>(value: T): T {
   return copyJson(value, (found) => {
     throw new UnstorableError(found);
   }) as T;
 }
 
-/** Takes plain JSON, and a Date, Map, Set, BigInt, URL or bytes anywhere in it. Throws `UnstorableError` for the rest. */
+/** Accepts JSON, with Date, Map, Set, BigInt, URL or bytes anywhere in it. Throws `UnstorableError` for anything else. */
 export function storeValue(value: unknown): StoredValue {
   let rich = false;
   const result = copyJson(value, () => {
     rich = true;
   });
   if (!rich) return { result };
-  // devalue would return a Buffer as a Uint8Array, whose toString is another.
+  // By default devalue reads a Buffer back as a Uint8Array, whose toString behaves differently.
   const reducers = { Buffer: (item: unknown) => Buffer.isBuffer(item) && [item.toString("base64")] };
   return { rich: JSON.parse(stringify(value, reducers)) };
 }
@@ -80,7 +83,7 @@ export function readValue({ result, rich }: StoredValue): unknown {
   return unflatten(rich, { Buffer: ([text]: [string]) => Buffer.from(text, "base64") });
 }
 
-/** Any value as JSON, for people to read and for comparing. What has no JSON form at all is null. */
+/** Converts any value to JSON, lossily, for display and comparison. Returns null if it cannot be serialized. */
 export function toJson(value: unknown): Json {
   const replacer = (_: string, item: unknown) => {
     if (typeof item === "bigint") return String(item);
@@ -95,7 +98,7 @@ export function toJson(value: unknown): Json {
 
 const MAX_CAUSES = 5;
 
-/** Other fields can hold a request or a credential, and are dropped. */
+/** Keeps only the fields of `StoredError`, since any other could contain a request or a credential. */
 export function storeError(error: unknown, redact: (text: string) => string, causes = MAX_CAUSES): StoredError {
   if (typeof error !== "object" || error === null) return { name: "Error", message: redact(String(error)) };
   const { name = "Error", message = "", code, cause } = error as Partial<StoredError>;
@@ -109,7 +112,7 @@ export function storeError(error: unknown, redact: (text: string) => string, cau
   });
 }
 
-/** Puts the stored fields on `error`, which is a plain Error unless the call has a class of its own. */
+/** Copies the stored fields onto `error`, which defaults to a plain Error. */
 export function readError<E extends Error>({ cause, ...fields }: Partial<StoredError>, error = new Error() as E): E {
   return Object.assign(error, fields, cause && { cause: readError(cause) });
 }

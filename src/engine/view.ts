@@ -1,4 +1,4 @@
-/** What callers see of a stored task. */
+/** Converts a stored task and its log to the A2A Task and events that callers see. */
 import type { Evidence } from "../agent/effect.js";
 import { updated, withDataAsText } from "../protocol/artifacts.js";
 import { isInterrupted } from "../protocol/states.js";
@@ -7,7 +7,7 @@ import type { ArtifactEntry, Entry, Settlement, StatusEntry, TaskRecord } from "
 import { type Links, withLinks } from "./files/links.js";
 import type { StreamEvent } from "./service.js";
 
-/** Folds a task's log, or the start of it, into a Task. Without `links`, a stored file stays a reference: see `linked`. */
+/** Builds a Task from all or part of a log. Without `links`, stored files have no URL until `withFileLinks` adds one. */
 export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLength?: number, links?: Links): Task {
   let latest: StatusEntry | undefined;
   let settlement: Settlement | undefined;
@@ -40,11 +40,11 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
   return view;
 }
 
-/** The owner's messages and the task's questions belong to its history. Progress is transient. */
+/** A task's history holds its owner's messages and its own requests for input or authorization, but not its progress. */
 export const isInHistory = (entry: Entry): boolean =>
   "status" in entry ? entry.status.message !== undefined && isInterrupted(entry.status.state) : "message" in entry;
 
-/** The events among some entries that come after `after`, in order. Stored files stay references: see `linked`. */
+/** Returns the events numbered above `after`, in order. Stored files have no URL until `withFileLinks` adds one. */
 export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number): StreamEvent[] {
   const events = entries.filter(
     (entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after,
@@ -63,7 +63,7 @@ function toEvent(task: TaskRecord, entry: StatusEntry | ArtifactEntry): StreamEv
 const shown = ({ textOnly }: TaskRecord, entry: ArtifactEntry): ArtifactEntry =>
   textOnly ? { ...entry, artifact: withDataAsText(entry.artifact) } : entry;
 
-/** A caller's message is stored as it was sent, and shown with the ids that it was given. */
+/** Messages are stored as they were sent. This adds the ids of the task and its context. */
 export function inTask({ id, contextId }: TaskRecord, message: Message): Message {
   // A spread followed by new keys takes a slow path in V8, and this runs on every send.
   return Object.assign({}, message, { contextId, taskId: id });
@@ -76,7 +76,7 @@ function statusOf(task: TaskRecord, { event, status }: StatusEntry): TaskStatus 
   return { ...status, message };
 }
 
-/** Once a task has ended, what was still under way is unknown, unless an operator has found out. */
+/** In an ended task, an effect or compensation that was still in progress is unknown until an operator settles it. */
 function concluded(evidence: Evidence, task: TaskRecord, settlement: Settlement | undefined): Evidence {
   const { compensation, ...rest } = evidence;
   const found = <T>(yes: T, no: T) => (settlement ? (settlement.happened ? yes : no) : "unknown");

@@ -4,22 +4,22 @@ import type { Watcher, Watchers } from "./watchers.js";
 
 export interface Awaited {
   task: TaskRecord;
-  /** The task's whole log, if every commit of it passed through here. */
+  /** The task's whole log, if this wait saw every commit. Saves a read from the store. */
   entries: Entry[] | undefined;
 }
 
 export interface WaitOptions {
   until(task: TaskRecord): boolean;
-  /** Gives the task as it stands after this many milliseconds. */
+  /** After this many milliseconds, resolves with the task's current state. */
   atMost?: number;
-  /** Registers a function to call when whoever is waiting has left. */
+  /** Registers a listener for the caller disconnecting, which also ends the wait. */
   onLeave?: ((listener: () => void) => void) | undefined;
 }
 
-/** A log that grows by more than this is read from the store at the end, and not held meanwhile. */
+/** If the log grows by more than this many characters, it is no longer collected in memory. */
 const HELD_LOG = 64 * 1024;
 
-/** Waits for a task to reach some condition. Give it the commit that was just made, or a record that was read. */
+/** Resolves when a task satisfies `until`. `start` is the commit that was just made, or a record read from the store. */
 export function waitFor(watchers: Watchers, start: Commit | TaskRecord, options: WaitOptions): Promise<Awaited> {
   const commit = "task" in start ? start : undefined;
   const task = "task" in start ? start.task : start;

@@ -6,38 +6,38 @@ import { ChurnMap } from "./churn-map.js";
 import { taskNotFound } from "./errors.js";
 import type { Commit } from "./ledger.js";
 
-/** Someone in this process who follows a task: its run, a stream or a blocking send. */
+/** A subscriber to one task's changes in this process: its run, a stream or a blocking send. */
 export interface Watcher {
-  /** The latest record that it was told of. */
+  /** The latest record that this watcher has been notified of. */
   task: TaskRecord;
-  /** Called after `task` is replaced. The commit comes with it when this process made it. */
+  /** Called after `task` is updated. `commit` is present if this process made the change. */
   changed(commit: Commit | undefined): void;
-  /** It will be told nothing more: the task was erased, the store was restored, or this node is shutting down. */
+  /** Called when notifications end: the task was erased, the store was restored, or this node is shutting down. */
   dismissed(error: Error): void;
 }
 
 export interface WatchersOptions {
   store: Store;
   log: Logger;
-  /** This node's present name. */
+  /** Returns this node's current id. */
   node(): string;
 }
 
-/** A task has changed. The key is its id. */
+/** The topic on which a node announces a commit. The key is the task's id. */
 const CHANGED = "changed";
-/** A task is watched from afar. The key is the node that runs it, and its id. */
+/** The topic on which a node subscribes to a task that another node runs. The key is that node's id and the task's. */
 const WATCHED = "watched";
 const POLL_PAGE = 500;
 
 /**
- * Tells watchers of commits: this node's at once, and other nodes' by signal or, failing that, by polling. A node
- * signals the commits to a task that it runs only after another node has asked for them.
+ * Notifies watchers of commits: this node's immediately, and other nodes' by signal, with polling as the fallback. A
+ * node signals the commits of a task that it runs only if another node has subscribed to them.
  */
 export class Watchers {
   private readonly byTask = new ChurnMap<string, Set<Watcher>>();
-  /** Tasks being read, and whether each must be read once more. */
+  /** The tasks being reloaded. True means that another reload was requested meanwhile. */
   private readonly reading = new Map<string, boolean>();
-  /** The tasks that run here and are watched elsewhere. One that is forgotten is asked for again after a poll. */
+  /** This node's tasks that other nodes watch. After an eviction, the watcher's next poll subscribes again. */
   private readonly wanted = new LRUCache<string, true>({ max: 20_000 });
   private readonly store: Store;
   private closed: Error | undefined;
@@ -45,14 +45,14 @@ export class Watchers {
   constructor(private readonly options: WatchersOptions) {
     this.store = options.store;
     const { signals, health } = this.store.database;
-    // What the watchers have seen may no longer be in the store.
+    // After a restore, what the watchers have seen may no longer be in the store.
     health?.onRestore((outage) => this.dismissAll(outage));
     signals.subscribe(CHANGED, (id) => void this.refresh(id));
     signals.subscribe(WATCHED, (key) => {
       const [node, id = ""] = key.split(" ");
       if (node !== options.node()) return;
       this.wanted.set(id, true);
-      // Covers whatever was committed while the request was on its way.
+      // Covers any commit made while the subscription was in transit.
       signals.publish(CHANGED, id);
     });
   }
@@ -73,13 +73,13 @@ export class Watchers {
 
   committed(commit: Commit): void {
     const { id, version, node } = commit.task;
-    // No other node can be watching a task that this commit made.
+    // No other node can be watching a task that this commit created.
     if (version > 1 && (this.wanted.has(id) || !this.runsHere(id))) this.store.database.signals.publish(CHANGED, id);
     if (!node) this.wanted.delete(id);
     this.tell(commit.task, commit);
   }
 
-  /** Reads a watched task again, in case it changed unseen. */
+  /** Reloads a watched task, and notifies its watchers if it has changed. */
   async refresh(id: string): Promise<void> {
     if (!this.byTask.get(id)) return;
     if (this.reading.has(id)) return void this.reading.set(id, true);
@@ -97,7 +97,7 @@ export class Watchers {
     }
   }
 
-  /** Finds the changes that no signal announced. */
+  /** Compares versions with the store, to find changes whose signal was lost. */
   async poll(): Promise<void> {
     const ids = this.byTask.keys();
     for (let start = 0; start < ids.length; start += POLL_PAGE) {
@@ -110,7 +110,7 @@ export class Watchers {
     }
   }
 
-  /** Dismisses every watcher, and any that comes later. */
+  /** Dismisses every watcher, including any that is added later. */
   close(error: Error): void {
     this.closed = error;
     this.dismissAll(error);
@@ -125,7 +125,7 @@ export class Watchers {
     return false;
   }
 
-  /** Asks the node that runs a task to signal its commits. */
+  /** Subscribes to the commits of a task that another node runs. */
   private ask({ id, node }: TaskRecord): void {
     if (node && node !== this.options.node()) this.store.database.signals.publish(WATCHED, `${node} ${id}`);
   }

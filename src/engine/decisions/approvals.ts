@@ -20,7 +20,7 @@ import { andThen } from "../machine/step.js";
 
 const PAGE_SIZE = 100;
 
-/** The approvals that wait in the approver's tenant, soonest to expire first. With `legate.confirm` alone, their own. */
+/** Lists the tenant's pending approvals, soonest expiry first. With only `legate.confirm`, lists the approver's own. */
 export async function pendingApprovals(
   { agent, clock, gate, settings, store }: EngineContext,
   approver: Session,
@@ -49,7 +49,7 @@ export interface Decision {
   reason?: string | undefined;
 }
 
-/** Decides an approval. Of several decisions at once, one is taken and the others find nothing pending. */
+/** Approves or denies. Of concurrent decisions, one wins and the others get NOT_FOUND. */
 export async function decide(engine: EngineContext, approver: Session, { id, approved, reason }: Decision) {
   const { agent, runner, settings, store } = engine;
   checkApprover(approver, settings.approvals.clients);
@@ -58,7 +58,7 @@ export async function decide(engine: EngineContext, approver: Session, { id, app
   if (known?.agent !== agent.name) throw notPending();
   checkApproverOf(approver, known.principal, engine.gate.people);
 
-  // A task of format 9 did not keep its input, but its approval holds what the approver was shown.
+  // Format 9 did not store a task's validated input, so it is taken from the arguments that the approver saw.
   const unkept = approved && !known.input && skillForTask(agent, known)?.input;
   const shown = unkept ? await readApproval(store.database, id) : undefined;
 

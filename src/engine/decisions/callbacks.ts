@@ -8,10 +8,10 @@ import { slots } from "../machine/slots.js";
 import { andThen, withNewResult } from "../machine/step.js";
 import { waitFor } from "../wait-for.js";
 
-/** How long a poster is kept waiting to learn whether its body fits the callback's schema. */
+/** How long the request waits to learn whether its body passed the callback's schema. */
 const VERDICT_MS = 1000;
 
-/** Stores the one POST that a callback's URL takes, also when the handler has not begun to wait for it. */
+/** Stores the body posted to a single-use callback URL, even if the handler is not waiting for it yet. */
 export async function postCallback(engine: EngineContext, token: string, body: unknown): Promise<void> {
   const { agent, runner, secret, store, watchers } = engine;
   const link = readLink(secret, "callback", token);
@@ -31,7 +31,7 @@ export async function postCallback(engine: EngineContext, token: string, body: u
       throw error instanceof Refused ? used() : error;
     });
 
-  // The schema lives in the handler, so only the run that this wakes can judge the body.
+  // The schema is in the handler's code, so only the run that this commit wakes can validate the body.
   if (known.node || known.paused || !known.waits?.some((wait) => wait.slot === slot)) return;
   const judged = (later: typeof task) =>
     later.outcome !== undefined || later.journaled !== order || !(later.node || later.dueAt === task.dueAt);

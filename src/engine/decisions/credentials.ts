@@ -19,13 +19,13 @@ import { ownTask } from "../operations/own-task.js";
 import type { Renewal } from "../ports.js";
 import { heldRow, readCode, redeemCode } from "./sign-in-codes.js";
 
-/** Anything shorter could not be kept out of a task's output without mangling it. */
+/** Redacting a shorter credential would corrupt unrelated text in the task's output. */
 const MIN_LENGTH = 8;
 const MAX_LENGTH = 16 * 1024;
 
 /**
- * Takes a credential, or the code of a sign-in, from the task's owner. Where policy asked for a stronger token, the
- * request's own is the proof.
+ * Accepts a credential or a sign-in code from the task's owner. If policy asked for more scopes rather than for a
+ * credential to a resource, the request's own token is the proof and nothing is stored.
  */
 export async function supplyCredential(
   engine: EngineContext,
@@ -38,13 +38,13 @@ export async function supplyCredential(
   const wait = awaitedCredential(task, slot, engine.clock.now());
   if (wait.resource === undefined) requireScopes(session.caller, wait.scopes);
   if (slot === AUTHORITY_SLOT) return renewAuthority(engine, session, task);
-  // A code that was posted as the credential must not reach the handler as a token.
+  // A sign-in code that was posted in the `credential` field must not reach the handler as a token.
   const typed = code ?? (wait.provider && readCode(credential));
   if (typed !== undefined) {
     const { accessToken, renewal } = await redeemCode(engine, { task: task.id, slot, typed, by: session });
     return storeCredential(engine, task, { slot, credential: accessToken, renewal, by: session });
   }
-  // What such a task asks for may be on a peer's behalf.
+  // A task that delegates may be asking on a peer's behalf, and the caller's own token must never reach a peer.
   const delegates = skillForTask(engine.agent, task)?.peers?.length;
   if (delegates && wait.resource !== undefined && containsCredential(session, credential))
     throw invalid("credential", "is the one that this request was sent with, which is never passed on to a peer");
@@ -59,7 +59,7 @@ async function renewAuthority({ peers, runner }: EngineContext, session: Session
   });
 }
 
-/** Seals a credential to its task, owner, resource and scopes, and wakes the task. */
+/** Stores a credential encrypted and bound to its task, owner, resource and scopes, and wakes the task. */
 export async function storeCredential(
   { hash, runner, secret }: EngineContext,
   known: TaskRecord,

@@ -1,4 +1,4 @@
-/** What an operator can do about a task that is paused, or that ended with a compensation still owed. */
+/** Operator actions on a paused task, and on one that ended without running all of its compensations. */
 import { A2AError } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
 import { dropFlag } from "../../store/flags.js";
@@ -15,7 +15,7 @@ export interface PauseDecision {
   reason?: PauseReason | undefined;
 }
 
-/** Runs a paused task again. For a task that a restore has marked and that is not paused, it clears the mark. */
+/** Resumes a paused task. For a task that is marked as restored but not paused, clears the mark. */
 export async function resumeTask({ runner }: EngineContext, known: TaskRecord, decision: PauseDecision) {
   const commit = await runner.advance(known, (task, now) => {
     const reason = task.paused?.reason ?? (task.restored && !task.outcome ? "restored" : undefined);
@@ -33,7 +33,7 @@ export async function abandonTask({ ledger }: EngineContext, known: TaskRecord, 
   return commit.task;
 }
 
-/** Records that an operator has made the compensations that the task still owed. */
+/** Records that an operator has run the task's remaining compensations by hand. */
 export async function markCompensated({ ledger }: EngineContext, known: TaskRecord, by: Principal) {
   try {
     const commit = await ledger.change(known, (task) => ({
@@ -47,7 +47,7 @@ export async function markCompensated({ ledger }: EngineContext, known: TaskReco
   }
 }
 
-/** Refuses the decision unless the task is paused as the operator expects. */
+/** Returns the decision's audit record, or throws CONFLICT if the task is not paused for the expected reason. */
 function audited(action: string, task: TaskRecord, reason: PauseReason | undefined, decision: PauseDecision): Step {
   if (!reason) throw new A2AError("CONFLICT", task.outcome ? "The task has ended" : "The task is not paused");
   if (decision.reason && decision.reason !== reason) {

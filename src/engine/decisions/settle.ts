@@ -7,7 +7,7 @@ import { settle } from "../machine/effects.js";
 import { type EffectState, isEffectSlot } from "../machine/slots.js";
 import { andThen } from "../machine/step.js";
 
-/** Records an operator's finding on whether a task's unknown effect happened. If it did not, its `once` is free again. */
+/** Records an operator's finding on whether a task's unknown effects happened. If not, their `once` keys are released. */
 export async function settleOutcome(
   { agent, ledger, store }: EngineContext,
   operator: Session,

@@ -1,6 +1,6 @@
 /**
- * Anyone can open a sign-in link. So the tokens of a sign-in are held back until the task's owner posts the code that
- * the person who signed in was shown.
+ * Anyone who has a sign-in link can open it. So a sign-in's tokens are withheld from the task until its owner posts the
+ * confirmation code that was shown to the person who signed in.
  */
 import { randomInt } from "node:crypto";
 import { A2AError, invalid } from "../../protocol/errors.js";
@@ -30,13 +30,13 @@ export const CODE_MINUTES = 15;
 export const heldRow = (task: string, slot: string): CredentialRow => ({ task, slot: `${slot} held` });
 const context = ({ task, slot }: CredentialRow) => `sign-in ${task} ${slot}`;
 
-/** A code as it was shown, from what a person typed. Returns nothing for a value that cannot be one. */
+/** Normalizes a code that a person typed. Returns undefined if the value cannot be a code. */
 export function readCode(typed: unknown): string | undefined {
   const code = typeof typed === "string" ? typed.replace(/[\s-]/g, "").toUpperCase() : "";
   return CODE.test(code) ? code : undefined;
 }
 
-/** Holds a sign-in's tokens, in place of any earlier one's, and returns their code. */
+/** Stores a sign-in's tokens, replacing any that are already pending, and returns their confirmation code. */
 export async function holdTokens(
   { runner, secret }: EngineContext,
   known: TaskRecord,
@@ -48,7 +48,7 @@ export async function holdTokens(
     const row = heldRow(task.id, slot);
     const held: Held = { tokens, code, tries: 0, expiresAt: now + CODE_MINUTES * 60_000 };
     return {
-      // Only a task that has had an input erases its credentials when it ends.
+      // Counted as an input, because a task erases its credentials at its end only if `inputs` is set.
       task: revised(task, { inputs: (task.inputs ?? 0) + 1 }),
       changes: [putRow(row, secret.seal(JSON.stringify(held), context(row)))],
       audit: [{ action: "credential.hold", task: task.id, detail: { provider } }],
@@ -57,7 +57,7 @@ export async function holdTokens(
   return code;
 }
 
-/** Returns the held tokens for the right code. */
+/** Returns the pending tokens if the code is correct. */
 export async function redeemCode(
   { clock, secret, store }: EngineContext,
   { task, slot, typed, by }: CredentialRow & { typed: unknown; by: Principal },
@@ -72,7 +72,7 @@ export async function redeemCode(
       if (held) await store.commits.commit([dropRow(row, sealed)]);
       throw new A2AError("CONFLICT", "No sign-in is waiting for a code. Open the sign-in link to get a new one");
     }
-    // The try is counted before it is judged, so that guesses sent at once cannot exceed the limit.
+    // The attempt is counted before the code is compared, so that concurrent guesses cannot exceed the limit.
     const left = MAX_TRIES - held.tries - 1;
     const counted = secret.seal(JSON.stringify({ ...held, tries: held.tries + 1 }), context(row));
     if (await store.commits.commit([updateRow(row, counted, sealed)])) continue;

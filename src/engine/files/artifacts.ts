@@ -1,4 +1,4 @@
-/** How file content that is too large for the log reaches the file store. */
+/** Writes artifact content that is too large for the task's log to the file store. */
 import { Readable } from "node:stream";
 import { type ArtifactOptions, Parts } from "../../agent/task.js";
 import type { Part } from "../../protocol/types.js";
@@ -20,14 +20,14 @@ interface StoringRun {
   output: { files: FileWriter };
 }
 
-/** A file of up to this many bytes travels inside its part. */
+/** A file of up to this many bytes is sent inline in its part. */
 const INLINE = 1024 * 1024;
 
 export const artifactSlot = (engine: RunContext, task: string, name: string) =>
   slotOf(engine, task, `artifact ${name}`);
 const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
 
-/** Whether content is for `storedParts`, as against `partsOf`. */
+/** Whether content may be too large to inline, and so must go through `storeParts` instead of `toParts`. */
 export function mayNeedStore(content: unknown): boolean {
   if (typeof content !== "object") return false;
   if (content instanceof Blob) return content.size > INLINE;
@@ -35,7 +35,7 @@ export function mayNeedStore(content: unknown): boolean {
   return content instanceof Parts ? content.parts.some(isLarge) : isStream(content);
 }
 
-/** Writes what is large. The parts name files that are not kept yet: see `replacing`. */
+/** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
 export async function storedParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task.id, name);
   if (!(content instanceof Parts)) return [await filePart(run, slot, streamOf(content), labelsOf(content, options))];
@@ -47,7 +47,7 @@ export async function storedParts(run: StoringRun, name: string, content: unknow
   return parts;
 }
 
-/** Goes with the commit of an artifact: its files are kept, and those of the one that it replaces are dropped. */
+/** The update to commit with an artifact: it keeps the artifact's files, and drops those of the one that it replaces. */
 export function replacing(engine: RunContext, task: TaskRecord, name: string, parts: readonly StoredPart[]): Step {
   const files = parts.flatMap(({ file }) => file ?? []);
   const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
@@ -60,7 +60,7 @@ function streamOf(content: unknown): Stream {
   return Readable.from([content instanceof ArrayBuffer ? new Uint8Array(content) : content]);
 }
 
-/** A Blob's own stream would copy all that it holds in memory at once. */
+/** `Blob.stream()` would copy all of an in-memory Blob at once. */
 async function* slicesOf(blob: Blob): Stream {
   for (let start = 0; start < blob.size; start += INLINE)
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
@@ -82,7 +82,10 @@ async function filePart(run: StoringRun, slot: string, stream: Stream, given: La
   }
 }
 
-/** Reads until the source ends, or gives the chunk that no longer fits. Chunks are copied: a source may reuse its buffer. */
+/**
+ * Buffers up to `INLINE` bytes; `overflow` is the first chunk that does not fit. Copies, as a source may reuse a
+ * buffer.
+ */
 async function beginningOf(source: Source): Promise<{ start: Buffer; overflow?: Uint8Array }> {
   const buffer = Buffer.allocUnsafe(INLINE);
   let size = 0;

@@ -5,16 +5,17 @@ import type { FileHooks } from "../ports.js";
 
 export interface Wanted {
   url: string;
-  /** The part's place in the request, for errors. */
+  /** The part's path in the request, for error messages. */
   field: string;
+  /** The media types that the skill accepts. */
   modes: readonly string[];
   signal: AbortSignal;
 }
 
-/** What a server says of a file that it knows nothing about. The part's own type, which the gate checked, then stands. */
+/** Content types that mean "unknown". The part's declared type, which the gate has checked, then applies. */
 const UNTYPED = /^((application|binary)\/octet-stream\b|$)/i;
 
-/** The bytes at a URL that a caller named. */
+/** Downloads a file from a caller's URL. Throws `FileRefused` if its address, response, type or size is not acceptable. */
 export async function* fetched({ outbound, limits }: FileHooks, { url, field, modes, signal }: Wanted) {
   const refused = (problem: string, cause?: unknown) => new FileRefused(`${field} was not read. ${problem}`, { cause });
   const done = new AbortController();

@@ -1,4 +1,4 @@
-/** The files that came with a request. */
+/** Implements `task.files`: the file parts of a request, sent inline or by URL. */
 import { buffer } from "node:stream/consumers";
 import { ReadableStream } from "node:stream/web";
 import type { TaskFile } from "../../agent/task.js";
@@ -17,7 +17,7 @@ export interface Reading {
   engine: RunContext;
   skill: string;
   cancellation: LazySignal;
-  /** Absent for a reply, which has no task to keep a file in, and is never replayed. */
+  /** Absent for a reply, which has no task to store a file with and is never replayed. */
   run: Run | undefined;
 }
 
@@ -39,7 +39,7 @@ async function* inline(raw: string): Bytes {
   yield Buffer.from(raw, "base64");
 }
 
-/** Nothing is fetched until the first byte is asked for. */
+/** Returns a reader for a part with a URL. The download starts on the first read. */
 function remote(part: Part, index: number, { engine, skill, cancellation, run }: Reading): () => Bytes {
   const field = `message.parts[${index}].url`;
   const modes = (run?.skill ?? engine.agent.skills[skill])?.inputModes ?? [];
@@ -56,7 +56,7 @@ function remote(part: Part, index: number, { engine, skill, cancellation, run }:
   };
 }
 
-/** The whole file is the task's before the handler sees any of it, so every run sees the same bytes. */
+/** Stores the whole file with the task before the handler reads any of it, so that every replay sees the same bytes. */
 async function keep(run: Run, field: string, part: Part, fetch: () => Bytes): Promise<StoredBlob> {
   const { engine, calls } = run;
   const slot = slotOf(engine, run.task.id, field);

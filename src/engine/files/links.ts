@@ -1,4 +1,4 @@
-/** The URLs of stored files. A link is no credential: it only limits for how long its owner can use it. */
+/** Signed, expiring URLs for stored files. A link is not a credential: the task's owner must still authenticate. */
 import { timingSafeEqual } from "node:crypto";
 import type { Secret } from "../../keys/secret.js";
 import type { Artifact, JsonObject, Part, StreamResponse } from "../../protocol/types.js";
@@ -7,12 +7,12 @@ import type { Clock } from "../clock.js";
 
 export const FILES_PATH = "/_legate/files";
 
-/** A part as the log holds it. Parts from handlers and callers are read field by field, so none can bring a `file`. */
+/** A part as stored in the log. Incoming parts are copied field by field, so no handler or caller can set `file`. */
 export type StoredPart = Part & { file?: StoredBlob };
 
 export interface Links {
   linkTo(id: string): { url: string; expiresAt: number };
-  /** When a link expires, if it is genuine. */
+  /** Returns a link's expiry time, or undefined if its signature is invalid. */
   expiryOf(id: string, token: string): number | undefined;
 }
 

@@ -1,4 +1,4 @@
-/** Reads any kind of stream that a handler gives. */
+/** Reads bytes from any kind of stream that a handler returns: a web stream, a Node stream or an async iterable. */
 import { Readable } from "node:stream";
 import { AuthoringError } from "../../agent/check.js";
 
@@ -12,7 +12,7 @@ interface Reader {
   close(): unknown;
 }
 
-/** An iterator's `return` waits behind a read that is pending, so streams are closed by their own means. */
+/** An iterator's `return` waits for any pending read, so streams are closed with `cancel` or `destroy` instead. */
 function readerOf(stream: Stream): Reader {
   if (stream instanceof ReadableStream) {
     const reader = stream.getReader();
@@ -21,17 +21,17 @@ function readerOf(stream: Stream): Reader {
   const iterator = stream[Symbol.asyncIterator]();
   const next = () => iterator.next();
   if (!(stream instanceof Readable)) return { next, close: () => iterator.return?.() };
-  // An error reaches the reader through `next`. With no listener, one that came first would end the process.
+  // Errors reach the reader through `next`. Without a listener, an error before the first read would crash the process.
   stream.on("error", () => {});
   return { next, close: () => stream.destroy() };
 }
 
-/** Releases whatever is behind a stream that will not be read. */
+/** Closes a stream that will not be read, to release its resources. */
 export function discard(content: unknown): void {
   if (isStream(content)) new Source(content).close();
 }
 
-/** A stream's bytes. Reading may stop and go on: only `close` ends it. */
+/** An abortable iterator over a stream's bytes. Leaving a `for await` loop does not close it: only `close` does. */
 export class Source implements AsyncIterableIterator<Uint8Array> {
   private readonly reader: Reader;
   private interrupt: ((reason: unknown) => void) | undefined;

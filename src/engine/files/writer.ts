@@ -23,20 +23,20 @@ interface WritingRun {
   authoringError(advice: string): Error;
 }
 
-/** Past a run's deadline, for its last commit. */
+/** How long an uncommitted file outlives its run's deadline, to allow for the run's last commit. */
 const GRACE_MS = 60_000;
 
-/** Names a place in a task without showing the author's or the caller's words. */
+/** Identifies a file's position in a task. Hashed, since `place` may contain an artifact's name. */
 export const slotOf = (engine: RunContext, task: string, place: string): string =>
   engine.hash(JSON.stringify(["file", task, place]));
 
-/** The step that makes written files the task's own. */
+/** The update that attaches uploaded files to their task, so that they are not deleted as temporary. */
 export function keeping(task: TaskRecord, files: readonly StoredBlob[]): Step {
   const fileBytes = files.reduce((sum, { size }) => sum + size, task.fileBytes ?? 0);
   return { task: { ...task, fileBytes }, changes: files.map(keepFile) };
 }
 
-/** Writes a run's files, within the task's limit. One that no commit keeps is swept once the run must be over. */
+/** Uploads a run's files, within `files.maxBytes`. A file that no commit keeps is deleted after the run's deadline. */
 export class FileWriter {
   private bytes: number;
 
@@ -62,7 +62,7 @@ export class FileWriter {
     } catch (error) {
       if (health && (error instanceof Outage || error instanceof BlobError)) health.filesFailing = true;
       this.bytes -= spent.bytes;
-      // Should this fail too, the hold runs out.
+      // If this commit fails too, the file is deleted when its hold expires.
       await store.commits.commit([abandonFile(id)]).then(sweep, () => {});
       throw error instanceof Outage && run.task.replayable ? run.fault(error) : error;
     }

@@ -1,6 +1,6 @@
 /**
- * Starts due tasks fairly. It finds their owners by reading forward in time, a page in each round, and then reads only
- * as many of each owner's tasks as may start. So a round costs the same however many tasks are due.
+ * Starts due tasks fairly across owners. Each round scans one page of due tasks to find their owners, then reads only
+ * as many of each owner's tasks as can start. So a round's cost does not depend on the size of the backlog.
  */
 import type { TaskRecord } from "../../store/task-record.js";
 import type { Capability, Share } from "../../store/work.js";
@@ -10,11 +10,11 @@ import type { Runner } from "../runner.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { type DueOwner, FairQueue } from "./fair-queue.js";
 
-/** Tasks started in one round. Requests wait behind a round, so it is short. */
+/** The most tasks started in one round. Kept small, since requests wait for a round to finish. */
 const ROUND = 64;
-/** Due tasks looked through for their owners in one round. */
+/** The most due tasks scanned for their owners in one round. */
 const SCAN = 2000;
-/** How long a due task is left to the node in whose share it falls, before any other takes it. */
+/** Due tasks are partitioned between the nodes. For this long, a task is left to the node whose share it is in. */
 const FIRST_PICK_MS = 100;
 const START = Number.MIN_SAFE_INTEGER;
 
@@ -27,7 +27,7 @@ interface Page {
 export class DueTasks {
   share: Share | undefined;
   private readonly queue = new FairQueue();
-  /** The owners of the tasks that were due by this time have been queued. */
+  /** The scan's cursor: the owners of all tasks due by this time have been queued. */
   private scannedTo = START;
   private readonly fullScans = new DutyCycle(20);
   private scanning = false;
@@ -38,12 +38,12 @@ export class DueTasks {
     private readonly capability: Capability,
   ) {}
 
-  /** Whether due tasks may be waiting for their turn, or for something to be freed. */
+  /** Whether any due task may be waiting for its turn or for capacity. */
   get hasBacklog(): boolean {
     return !this.queue.isEmpty;
   }
 
-  /** A commit on this node has made the task due. */
+  /** Queues the owner of a task that a commit on this node has made due. */
   add({ principal }: TaskRecord): void {
     const entry = this.queue.add(principal.caller.tenant, principal.owner);
     entry.hasNew = true;
@@ -70,7 +70,7 @@ export class DueTasks {
   private readonly allowed = ({ principal }: DueOwner): number =>
     principal ? this.runner.counts.left(principal) : ROUND;
 
-  /** Another node can commit a task that was due before `scannedTo`, so the scan starts over as often as is cheap. */
+  /** Returns whether there is more to scan. Other nodes can add tasks behind the cursor, so the scan restarts regularly. */
   private async findOwners(now: number): Promise<boolean> {
     const { agent, store } = this.engine;
     if (now < this.scannedTo || (!this.scanning && this.fullScans.isRested)) this.scannedTo = START;
@@ -95,7 +95,7 @@ export class DueTasks {
     const all = await store.work.due(this.capability, now, { owner, limit, after });
     if (!share) return { entry, tasks: all, full: all.length === limit };
 
-    // Those in the shares of nodes that are full, gone or without the skill.
+    // Fill up from the shares of other nodes, which may be full, dead or without the skill.
     const others = all.filter((task) => !own.some(({ id }) => id === task.id));
     const freeAt = (task: TaskRecord) => (task.dueAt ?? task.updatedAt) + FIRST_PICK_MS;
     for (const task of others) if (freeAt(task) > now) scheduler.wakeAt(freeAt(task));
@@ -106,11 +106,13 @@ export class DueTasks {
   private async start({ entry, tasks, full }: Page): Promise<void> {
     const commits = await Promise.all(tasks.map((task) => this.runner.startDue(task, expire)));
     const declined = commits.filter(({ task }, at) => task.version === tasks[at]?.version).length;
-    // Whoever got something goes behind those who did not.
+    // An owner who had a task started goes behind those who did not.
     if (declined < tasks.length) this.queue.moveToBack(entry);
     const last = tasks.at(-1);
     entry.principal ??= last?.principal;
 
+    // If the oldest tasks cannot start (a skill's quota is full, say), later rounds page past them to find some that
+    // can.
     const wasSearching = entry.after !== undefined;
     const atQuota = this.allowed(entry) <= 0;
     const searches = full && !atQuota && (wasSearching || (declined > 0 && entry.searches.isRested));

@@ -1,4 +1,4 @@
-/** Keeps a repeated job of unknown cost to a fraction of the time: after each turn it rests for a multiple of its length. */
+/** Throttles a repeated job of unknown cost: after each execution, the job waits `restFactor` times as long as it took. */
 export class DutyCycle {
   private began = 0;
   private restsUntil = 0;

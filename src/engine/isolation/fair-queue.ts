@@ -4,13 +4,13 @@ import { DutyCycle } from "./duty-cycle.js";
 
 /** An owner who may have due tasks. The tasks themselves stay in the store. */
 export class DueOwner {
-  /** Known once one of its tasks has been read. */
+  /** Set once one of the owner's tasks has been read. */
   principal: Principal | undefined;
-  /** Its oldest tasks could not start, and nothing has been freed since. */
+  /** The owner's oldest tasks could not start, and no capacity has been freed since. */
   blocked = false;
-  /** A task fell due after its tasks were last read. */
+  /** A task became due after the owner's tasks were last read. */
   hasNew = false;
-  /** Set during a search for tasks that can start, behind older ones that cannot. */
+  /** The cursor while paging past tasks that cannot start. */
   after: DuePosition | undefined;
   readonly searches = new DutyCycle(5);
 
@@ -20,9 +20,9 @@ export class DueOwner {
   ) {}
 }
 
-/** Round-robin between tenants, and between the owners of each. */
+/** Round-robin between tenants, and between the owners within each tenant. */
 export class FairQueue {
-  /** Both maps are in the order of their turns. */
+  /** The insertion order of both maps is the round-robin order. */
   private readonly tenants = new Map<string, Map<string, DueOwner>>();
 
   get isEmpty(): boolean {
@@ -53,7 +53,7 @@ export class FairQueue {
     for (const owners of this.tenants.values()) for (const entry of owners.values()) entry.blocked = false;
   }
 
-  /** Divides `slots` evenly between the next tenants, and each tenant's part between its next owners. */
+  /** Divides `slots` evenly between the next tenants, and each tenant's share between its next owners. */
   divide(slots: number, allowed: (entry: DueOwner) => number): { entry: DueOwner; limit: number }[] {
     const isReady = (entry: DueOwner) => !entry.blocked && allowed(entry) > 0;
     const tenants = first(this.tenants.values(), slots, (owners) => first(owners.values(), 1, isReady).length > 0);

@@ -1,4 +1,4 @@
-/** The budget for the memory that tasks' input and journals take in this process. */
+/** Limits the memory that tasks' messages and journals use in this process, so that no caller can exhaust the heap. */
 import { getHeapStatistics } from "node:v8";
 import { A2AError } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
@@ -7,15 +7,15 @@ import type { Principal } from "../../store/audit-record.js";
 export const UNCOUNTED_BYTES = 8 * 1024;
 /** The default budget is this fraction of the heap's limit. */
 const HEAP_FRACTION = 1 / 16;
-/** Its owner's messages may bring one task to this size. A run or a read holds all of it, so no queue would help. */
+/** Follow-up messages may grow a task to this size. A run or a read loads the whole task, so queueing would not help. */
 export const MAX_TASK_BYTES = getHeapStatistics().heap_size_limit / 4;
 
-/** Anyone can be a new anonymous owner, so those all count as one caller. */
+/** All anonymous owners count as one caller, since anyone can create more of them. */
 export const callerKey = ({ anonymous, owner }: Principal): string => (anonymous ? "" : owner);
 
 /**
- * Bytes, of which each caller has a share of half. So that the largest request can run, a few callers at a time may
- * pass their share, by one item each. What they hold beyond it takes nothing from the others.
+ * A budget of bytes, of which each caller may use half. So that a request larger than that can still run, up to
+ * `maxCallersOver` callers may exceed their share by one item each. The excess is not charged to the budget.
  */
 class Pool {
   private readonly held = new Map<string, number>();
@@ -52,9 +52,9 @@ class Pool {
 
 export class HandlerMemory {
   readonly runs: Pool;
-  /** A send keeps its message until it is answered, also while its task is queued or parked. Mostly a run shares it. */
+  /** The messages that open send requests hold, even while their task is queued or parked. A run usually shares them. */
   private readonly sends: Pool;
-  /** Whether a stored task waits for other callers to free memory. New tasks then queue behind it. */
+  /** Whether a due task is waiting for other callers to free memory. New tasks then queue behind it. */
   private contended = false;
 
   constructor(budget = Math.floor(getHeapStatistics().heap_size_limit * HEAP_FRACTION)) {
@@ -62,7 +62,7 @@ export class HandlerMemory {
     this.sends = new Pool(budget, 2);
   }
 
-  /** Whether a run of this size may start. `inTurn` says that the scheduler chose it. */
+  /** Whether a run of this size may start. `scheduled` means that the scheduler picked it, so it jumps no queue. */
   admitsRun(caller: string, bytes: number, inTurn: boolean): boolean {
     if (bytes <= UNCOUNTED_BYTES) return true;
     if (this.runs.isOverShare(caller) || (this.contended && !inTurn)) return false;
@@ -70,13 +70,12 @@ export class HandlerMemory {
     return !this.contended;
   }
 
-  /** Throws if the caller is over its share. */
   checkShare(principal: Principal): void {
     const caller = callerKey(principal);
     if (this.runs.isOverShare(caller) || this.sends.isOverShare(caller)) throw overShare();
   }
 
-  /** Counts a send's message until the returned function is first called, or throws the refusal. */
+  /** Reserves memory for a send's message, or throws. Returns an idempotent function that releases it. */
   holdSend(principal: Principal, bytes: number): (() => void) | undefined {
     if (bytes <= UNCOUNTED_BYTES) return undefined;
     const caller = callerKey(principal);

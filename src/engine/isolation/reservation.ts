@@ -4,22 +4,22 @@ import { callerKey, type HandlerMemory, UNCOUNTED_BYTES } from "./memory.js";
 import type { RunningCounts } from "./running-counts.js";
 import { isUnderTest, type SuspectsUnderTest } from "./suspects.js";
 
-/** What decides whether one more task may start. The agents of a process share its memory and its suspects. */
+/** The limits that decide whether another task may start. `memory` and `suspects` are shared by a process's agents. */
 export interface Capacity {
   counts: RunningCounts;
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
 }
 
-/** How a task comes to start: in the commit that accepts it, in one that wakes it, or in its turn among the due tasks. */
+/** What starts a task: the commit that accepts it, a commit that wakes it, or the scheduler. */
 export type Start = "new" | "woken" | "due";
 
-/** What a task takes of a node's capacity, from its claim until its run has left. */
+/** The node capacity that one task holds, from when it is leased until its run ends. */
 export class Reservation {
   private bytes = 0;
   private suspect: Suspect | undefined;
 
-  /** Returns nothing if the task has to wait. */
+  /** Returns undefined if there is no capacity for the task now. */
   static take(capacity: Capacity, task: TaskRecord, start: Start): Reservation | undefined {
     const { counts, memory, suspects } = capacity;
     const fits =
@@ -31,7 +31,7 @@ export class Reservation {
 
   private constructor(
     private readonly capacity: Capacity,
-    /** The task as it was claimed. */
+    /** The task as it was leased. */
     readonly task: TaskRecord,
   ) {
     capacity.counts.add(task, 1);
@@ -41,7 +41,7 @@ export class Reservation {
     capacity.suspects.add(task.suspect);
   }
 
-  /** Follows the task as its journal grows. Returns whether it has just made way for another suspect. */
+  /** Resizes the reservation as the journal grows. Returns true if the task has just stopped being tested for crashes. */
   update(task: TaskRecord): boolean {
     this.resize(parsedBytes(task));
     return !isUnderTest(task) && this.endTest();

@@ -8,10 +8,10 @@ import { callerKey } from "./memory.js";
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
-/** The running tasks of each caller, of each tenant or of each skill. */
+/** Counts running tasks by one kind of key: caller, tenant or skill. */
 class Counts {
   private readonly here = new ChurnMap<string, number>();
-  /** Those on other nodes: as last read, and as many again on each of them as this node has started since. */
+  /** An estimate for the other nodes: the last count read, assuming that each has since started as many as this node. */
   readonly elsewhere = new Map<string, number>();
 
   left(key: string, limit: number, { cluster }: { cluster: boolean }): number {
@@ -31,7 +31,7 @@ class Counts {
   }
 }
 
-/** Holds the tasks that a node starts to their `running` quotas. The gate does so only for new ones. */
+/** Enforces the `running` quotas whenever this node starts a task. The gate checks them only for new tasks. */
 export class RunningCounts {
   otherNodes = 0;
   private readonly counts = { caller: new Counts(), tenant: new Counts(), skill: new Counts() };
@@ -40,7 +40,7 @@ export class RunningCounts {
 
   constructor(private readonly engine: RunContext) {}
 
-  /** How many more of its tasks may start. A new task leaves the other nodes out, since the gate has counted them. */
+  /** How many more of a caller's tasks may start. For a new task, the gate has already counted the other nodes. */
   left(principal: Principal, skill?: string, isNew = false): number {
     const { gate } = this.engine;
     const { counts } = this;
@@ -54,7 +54,7 @@ export class RunningCounts {
     );
   }
 
-  /** Counts a task that starts or, with -1, one that has stopped. */
+  /** Pass 1 when a task starts, and -1 when it stops. */
   add({ principal, skill, epoch }: TaskRecord, count: 1 | -1): void {
     const { gate } = this.engine;
     const { counts } = this;
@@ -65,7 +65,7 @@ export class RunningCounts {
     if (gate.runningQuota("skill", skill) < NO_LIMIT) counts.skill.add(skill, count, others);
   }
 
-  /** Reads what the other nodes run, unless that was done a moment ago. If it fails, the last counts stand. */
+  /** Reloads the other nodes' counts, unless they are recent. On failure, the previous counts stay in use. */
   refresh(): Promise<void> | undefined {
     if (this.otherNodes === 0 || !this.reads.isRested) return undefined;
     this.reading ??= this.read()

@@ -1,10 +1,11 @@
+/** Limits how many tasks suspected of crashing the process run at once. `machine/crashes.ts` explains the method. */
 import type { Suspect, TaskRecord } from "../../store/task-record.js";
 
-/** A task that has survived its window runs like any other. */
+/** A suspect that has survived its window runs like any other task. */
 export const isUnderTest = (task: TaskRecord): task is TaskRecord & { suspect: Suspect } =>
   task.suspect !== undefined && task.suspect.phase !== "survived";
 
-/** The suspects that this process is testing. Each allows only its `group` of them at once. */
+/** The suspects that this process is running. Their number may not exceed the `group` of any of them. */
 export class SuspectsUnderTest {
   private readonly suspects = new Set<Suspect>();
 

@@ -1,6 +1,6 @@
 /**
- * Transitions that find the task which crashes its process. A node that died leaves no cause behind, so its tasks are
- * tested by how they are run again. Real progress ends the suspicion at any point.
+ * Finds the task that is crashing the process. A dead node records no cause, so its tasks become suspects and are rerun
+ * in ever smaller groups until one crashes alone. A task that makes progress is cleared at once.
  *
  * | When its node dies, the task is      | Then                                                                     |
  * | ------------------------------------ | ------------------------------------------------------------------------ |
@@ -11,8 +11,8 @@
  * | a suspect, `delayed`                 | something else killed the process, so it loses its strikes               |
  * | a suspect that `survived` its window | if no other suspect was `running`, it is tested again in a longer window |
  *
- * Each strike needs the process to outlive a longer delay and then die within the window. Kills from outside do not
- * follow that pattern, whatever their interval.
+ * For each strike, the process must survive a longer delay and then die within the window after the task starts.
+ * External kills do not follow that pattern at any interval, so they do not pause an innocent task.
  */
 import type { Suspect, TaskRecord } from "../../store/task-record.js";
 import { interrupt, release } from "./lease.js";
@@ -24,7 +24,7 @@ const MAX_STRIKES = 3;
 const FIRST_WINDOW_MS = 1000;
 const WINDOW_GROWTH = 4;
 
-/** The tasks that a node held when it died. */
+/** A summary of the tasks that a node held when it died. */
 export interface Crash {
   node: string;
   /** The number of suspects that were `running`. */
@@ -40,7 +40,7 @@ export function describeCrash(node: string, orphans: readonly TaskRecord[]): Cra
   return { node, tested, untested: second + (tested > 0 ? 0 : count("survived")) };
 }
 
-/** Takes a task from a node that is gone. */
+/** Takes a task from a dead node, and releases, fails or pauses it. */
 export function recover(task: TaskRecord, now: number, crash: Crash, pauser: Pauser): Step | undefined {
   if (task.node !== crash.node) return undefined;
   if (!task.replayable && task.effects?.open) return interrupt(task, now);
@@ -64,7 +64,7 @@ function nextTest(suspect: Suspect | undefined, { tested, untested }: Crash): Su
 /** How long a `delayed` suspect is held back, in milliseconds. */
 export const delayBeforeRun = ({ strikes, window }: Suspect): number => 2 * strikes * window;
 
-/** Moves a suspect on to its next phase, if it is still under the lease that `leased` has. */
+/** Sets a suspect's phase, unless the task's lease has changed since `leased` was read. */
 export function enterPhase(task: TaskRecord, leased: TaskRecord, phase: Suspect["phase"]): Step | undefined {
   const { suspect, node, epoch } = task;
   if (!suspect || node !== leased.node || epoch !== leased.epoch) return undefined;
@@ -72,8 +72,8 @@ export function enterPhase(task: TaskRecord, leased: TaskRecord, phase: Suspect[
 }
 
 /**
- * A step that stores a new result, or parks, clears the task's count of crashes. That stands only if the run has come
- * back to all of the earlier results: a call whose name changes with each run is the same work again.
+ * Storing a new result or parking resets a task's crash count. This undoes the reset unless the run has replayed all
+ * earlier results, since a call whose name changes on each run would otherwise always look like progress.
  */
 export function checkProgress(before: TaskRecord, step: Step, replayedAll: boolean): Step {
   if (step.task.crashes) return step;

@@ -1,4 +1,4 @@
-/** Transitions that record what a task did to the outside world. */
+/** Transitions that record a task's effects, which are its changes to other systems. */
 import type { Evidence } from "../../agent/effect.js";
 import { A2AError } from "../../protocol/errors.js";
 import { ONCE, releaseClaim, takeClaim } from "../../store/claims.js";
@@ -11,6 +11,7 @@ import { andThen, isoTime, journaled, type Step } from "./step.js";
 
 type EffectStatus = Pick<Evidence, "status" | "compensation"> & Pick<EffectState, "harmless">;
 
+/** What one effect contributes to its task's `effects` counts. */
 function weigh(effect: EffectStatus | undefined): EffectCounts {
   if (effect?.harmless) return { open: 0, happened: 0, compensable: Number(effect.status === "started") };
   return {
@@ -20,7 +21,7 @@ function weigh(effect: EffectStatus | undefined): EffectCounts {
   };
 }
 
-/** Whether a task that is stopping has something left to do about this effect. */
+/** Whether a stopping task must still resolve or compensate this effect. */
 export const needsAttention = (effect: EffectStatus): boolean => weigh(effect).open + weigh(effect).compensable > 0;
 
 function withEvidence(
@@ -38,8 +39,9 @@ function withEvidence(
 }
 
 /**
- * Moves an effect from one state to the next: in the journal, in the evidence and in the audit log. A compensation
- * passes the `order` of the effect's result, which must keep its place for a later replay.
+ * Records an effect's new state in the journal, the caller-visible evidence and the audit log, and takes or releases
+ * its `once` key. A compensation passes the `order` of the effect's result, so that the result keeps its place in a
+ * replay.
  */
 export function moveEffect(
   task: TaskRecord,
@@ -60,10 +62,10 @@ export function moveEffect(
   if (once && held(after) && !held(before))
     claims.push(takeClaim({ key: once, holder: task.id, place: ONCE, at: now }));
   if (once && held(before) && !held(after)) claims.push(releaseClaim(once, task.id));
-  // A delegation that only notes how far it has come has nothing new to show.
+  // A delegation that is only saving its progress adds no evidence or audit record.
   const isSameAttempt = before?.status === "started" && status === "started" && before.startedAt === after.startedAt;
   if (isSameAttempt && before.result !== after.result) return stored;
-  // Another attempt at the same effect is no progress: it may be the very thing that stops the process.
+  // Retrying an effect does not reset the crash count, since that effect may be what crashes the process.
   const crashes = before?.status === status && before.compensation === compensation ? task.crashes : undefined;
   const evidence = { name, key, status, at: isoTime(now), ...(compensation && { compensation }) };
   return andThen(stored, {
@@ -73,13 +75,13 @@ export function moveEffect(
   });
 }
 
-/** A skill that cannot be replayed is one effect, named after it. This marks it begun, then finished. */
+/** A non-resumable skill counts as a single effect named after the skill. This records its start or its result. */
 export function moveSkillEffect(task: TaskRecord, now: number, status: EffectStatus["status"]): Step {
   const evidence = { name: task.skill, status, at: isoTime(now) };
   return withEvidence(task, evidence, status === "started" ? undefined : { status: "started" });
 }
 
-/** Records an operator's finding on a task whose outcome is unknown. Its A2A state stays as it is. */
+/** Records whether the open effects of a task with an unknown outcome happened. The task's A2A state does not change. */
 export function settle(
   task: TaskRecord,
   now: number,
@@ -108,7 +110,7 @@ export function settleByResult(task: TaskRecord, now: number): Step | undefined 
   const { outcome } = settled.task;
   const { tenant } = task.principal.caller;
   const audit = [{ action: "task.settle", tenant, task: task.id, detail: { happened: true, outcome } }];
-  // The result has been counted already.
+  // `settle` counted the effect as happened, but so did the late result. Take only the outcome.
   const step = { ...settled, task: { ...task, outcome }, audit };
   return task.effects?.compensable ? flagUncompensated(step, now) : step;
 }

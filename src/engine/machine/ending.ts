@@ -1,4 +1,4 @@
-/** Transitions that end a task. The first terminal state stays: each of these leaves an ended task alone. */
+/** Transitions that end a task. None of them changes a task that has already ended. */
 import type { Outcome } from "../../agent/effect.js";
 import type { TaskState } from "../../protocol/types.js";
 import { dropApproval } from "../../store/approvals.js";
@@ -18,12 +18,13 @@ const STATES: Record<Outcome, TaskState> = {
   unknown: "TASK_STATE_FAILED",
 };
 
+/** Derives a task's outcome from why it ends and from the state of its effects. */
 export function outcomeOf(
   { as }: Ending,
   { effects, restored, effect }: Partial<Pick<TaskRecord, "effects" | "restored" | "effect">>,
 ): Outcome {
   if (effects?.open) return "unknown";
-  // The store may have forgotten effects that the handler never came back to.
+  // A restore may have lost the record of effects that the handler has not replayed since.
   if (restored && effect !== "read" && as !== "completed") return "unknown";
   if (as === "completed" || as === "canceled") return as;
   if (effects?.happened) return "failed_after_effect";
@@ -53,13 +54,13 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
   return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
 }
 
-/** Ends the task together with what its handler returned, unless a stored reason for stopping came first. */
+/** Ends the task and stores its handler's result. If the task was already stopping, the result is discarded. */
 export function conclude(task: TaskRecord, now: number, ending: Ending, result?: Transition): Step | undefined {
   const last = task.ending ? undefined : result?.(task, now);
   return last ? andThen(last, end(last.task, now, ending)) : end(task, now, ending);
 }
 
-/** Flags a task that a step ends early, for an operator to make the compensations that Legate could not. */
+/** Adds to an ending update the flag that asks an operator to run the task's remaining compensations by hand. */
 export function flagUncompensated(step: Step | undefined, now: number): Step | undefined {
   if (!step) return undefined;
   const { task } = step;
@@ -67,14 +68,15 @@ export function flagUncompensated(step: Step | undefined, now: number): Step | u
   return andThen(step, { task, changes: [addFlag(task, "uncompensated", now)], audit });
 }
 
-/** Whether a task that is stopped needs a run first: to settle or compensate an effect, or to cancel remote work. */
+/** Whether the handler must run before the task can end: to resolve or compensate an effect, or to cancel remote work. */
 export function needsRunToStop({ replayable, effects, remote }: TaskRecord): boolean {
   return replayable && Boolean(effects?.open || effects?.compensable || remote);
 }
 
 /**
- * Ends the task as soon as it can end truthfully. If it needs a run first, the reason is stored and nothing new
- * starts. A paused task stays paused, unless it had diverged: stopping needs less of its handler than going on did.
+ * Ends the task now if it needs no cleanup. Otherwise stores the reason and makes the task due, for a run that starts
+ * no new work. A paused task stays paused unless it had diverged: cleanup replays less of the handler, so it may
+ * succeed.
  */
 export function stop(task: TaskRecord, now: number, ending: Ending): Step | undefined {
   if (task.outcome || task.ending) return undefined;

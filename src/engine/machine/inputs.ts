@@ -1,4 +1,4 @@
-/** Transitions by which something reaches a task from outside its run. */
+/** Transitions for input from outside a task's run: messages, approvals, callbacks and credentials. */
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { JsonObject, Message } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
@@ -9,7 +9,7 @@ import { revised } from "./revise.js";
 import { slots } from "./slots.js";
 import { andThen, journaled, type Step, withNewResult, withStatus } from "./step.js";
 
-/** Opens a task's log with its message and its first event. */
+/** Starts a new task's log with its message and its SUBMITTED status. */
 export function submit(task: TaskRecord, now: number, message: Message): Step {
   const submitted = revised(task, { dueAt: now, messages: 1, parsedBytes: estimateBytes(message) });
   if (message.metadata?.legate) submitted.deadline = deadlineOf(message);
@@ -24,11 +24,11 @@ function deadlineOf({ metadata }: Message): number | undefined {
   throw invalid("message.metadata.legate.deadline", "must be a time with its zone, such as 2030-01-31T12:00:00Z");
 }
 
-/** Puts what the handler waits for in its journal, and makes the task due. With `first`, only an empty slot takes it. */
+/** Journals a value that the handler waits for, and makes the task due. With `onlyIfEmpty`, a filled slot is a conflict. */
 export function deliver<T>(task: TaskRecord, now: number, slot: Slot<T>, value: NoInfer<T>, first = false): Step {
   const waits = task.waits?.filter((wait) => wait.slot !== slot);
   const stored = journaled(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, first);
-  // What comes from outside is no progress of the handler's.
+  // Outside input is not progress by the handler, so the crash count is kept.
   stored.task.crashes = task.crashes;
   if (task.paused) return stored;
   const due = task.node ? stored.task : { ...stored.task, dueAt: now };
@@ -37,13 +37,13 @@ export function deliver<T>(task: TaskRecord, now: number, slot: Slot<T>, value: 
   return andThen(stored, keepsStatus ? { task: due } : withStatus(due, now, { state: "TASK_STATE_WORKING" }));
 }
 
-/** The question that is on show, if one is. */
+/** Returns the question that the task is currently asking its owner, if any. */
 export function openQuestion(task: TaskRecord): (Wait & { kind: "answer" }) | undefined {
   if (task.state !== "TASK_STATE_INPUT_REQUIRED") return undefined;
   return task.waits?.find((wait) => wait.kind === "answer");
 }
 
-/** Notes that the owner has been shown the question that the task asks in this version. */
+/** Records that the owner has seen the question in `shown`, if the task is still asking it. */
 export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined {
   const { asked } = task;
   if (!asked?.unseen || asked.slot !== shown.asked?.slot) return undefined;
@@ -51,8 +51,8 @@ export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined 
 }
 
 /**
- * Takes a further message. It answers the question that was open when it `arrived`, and never a later one. In
- * AUTH_REQUIRED it joins the history, and ends no wait but that for `slots.nextMessage`.
+ * Applies a follow-up message. `arrived` is the task when the message came in: the message can only answer the question
+ * that was open then. In AUTH_REQUIRED it is added to the history, and wakes only a wait on `slots.nextMessage`.
  */
 export function followUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): Step {
   const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
@@ -68,7 +68,7 @@ export function followUp(task: TaskRecord, now: number, message: Message, arrive
   const { slot, id } = question;
   if (openQuestion(task)?.slot !== slot) throw refusal(task, "has already been given an answer to that question");
   if (!findOpenWait(task, now, slot)) throw refusal(task, "has passed its deadline for an answer");
-  // A guarded agent's question has no id of this server's. What its answer names is for that agent to judge.
+  // A question relayed by the gateway has no id here, so the upstream agent validates the id in the answer.
   const named = id && (message.metadata?.legate as JsonObject | null | undefined)?.question;
   if (named && named !== id) throw refusal(task, OTHER_QUESTION);
   if (id && !named && arrived.asked?.unseen) throw refusal(task, UNSEEN_QUESTION);

@@ -1,4 +1,4 @@
-/** Transitions that store what a task waits for. */
+/** Transitions for parking: a task whose handler is only waiting stores its waits and releases its lease. */
 import { type Approval, addApproval, dropApproval } from "../../store/approvals.js";
 import type { Asked, TaskRecord, Wait } from "../../store/task-record.js";
 import { approvalIds } from "./ending.js";
@@ -8,16 +8,19 @@ import { andThen, type Status, type Step, withStatus } from "./step.js";
 import { isPoll, WAIT_KINDS } from "./wait-kinds.js";
 
 export interface Parking {
-  /** The first question among them is the one on show. */
+  /** The first question among these is the one that the caller sees. */
   waits: readonly Wait[];
-  /** What approvers see of the approvals among the waits. */
+  /** The details that approvers see, for each approval in `waits`. */
   approvals: readonly Approval[];
   status: Status | undefined;
   /** The number of the task's inputs that its run has read. */
   inputs: number | undefined;
 }
 
-/** Sets a task aside until one of its waits is over. If something came that its run has not read, it is due at once. */
+/**
+ * Parks a task until one of its waits ends. If it is stopping or has input that its run has not read, it is due at
+ * once.
+ */
 export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: Parking): Step {
   if (task.ending || task.inputs !== inputs) return { task: revised(task, { node: undefined, dueAt: now }) };
   const [stored, wanted] = [new Set(approvalIds(task.waits)), new Set(approvalIds(waits))];
@@ -45,13 +48,14 @@ export const wakeTime = ({ deadline }: TaskRecord, waits: readonly Wait[] = []):
 
 const firstQuestion = (waits: readonly Wait[]) => waits.find((wait) => wait.kind === "answer");
 
+/** A question that replaces an unanswered one is marked `unseen`, so that a late answer is not applied to it. */
 function asking(earlier: Asked | undefined, waits: readonly Wait[]): Asked | undefined {
   const slot = firstQuestion(waits)?.slot;
   if (slot === undefined || slot === earlier?.slot) return earlier;
   return earlier ? { slot, unseen: true } : { slot };
 }
 
-/** Names the waits that a status tells of, which leaves out plain timers and the questions that are queued. */
+/** A key for the waits that the status mentions, to detect a change. Omits plain timers and queued questions. */
 function visibleIn(waits: readonly Wait[] = []): string {
   const question = firstQuestion(waits);
   const visible = waits.filter((wait) =>
@@ -60,7 +64,7 @@ function visibleIn(waits: readonly Wait[] = []): string {
   return JSON.stringify(visible.map((wait) => (wait.kind === "approval" ? wait.id : wait.slot)).sort());
 }
 
-/** Takes back one of the waits that the task last parked on. */
+/** Removes one of the task's stored waits, with its pending approval or its open question. */
 export function withdraw(task: TaskRecord, now: number, slot: string): Step | undefined {
   const wait = task.waits?.find((wait) => wait.slot === slot);
   if (!wait) return undefined;

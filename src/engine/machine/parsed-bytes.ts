@@ -1,8 +1,8 @@
-/** Estimates of the heap that JSON takes once it is parsed. Its length says little: `{},` is 3 characters and 64 bytes. */
+/** Estimates the heap size of parsed JSON. Length is a poor measure: `{},` is 3 characters but takes 64 bytes. */
 import type { TaskRecord } from "../../store/task-record.js";
 import { revised } from "./revise.js";
 
-/** Measured on V8 without pointer compression. A property allows for a hidden class of its own. */
+/** Measured on V8 without pointer compression. The cost of a property assumes that it needs a new hidden class. */
 const BYTES = { object: 64, property: 64, primitive: 24, character: 2 };
 
 export function estimateBytes(json: unknown): number {
@@ -14,10 +14,10 @@ export function estimateBytes(json: unknown): number {
   return bytes;
 }
 
-/** What a run of this task holds. For a task of format 9, only the length of its messages is known. */
+/** The estimated memory for a run of this task. Format 9 stored no estimate, so the length of its messages is used. */
 export const parsedBytes = (task: TaskRecord): number =>
   task.parsedBytes ?? Math.max(0, task.logSize - task.outputBytes);
 
-/** Takes a journal entry that is about to be replaced out of the task's estimate. */
+/** Subtracts a journal entry that is about to be replaced from the task's estimate. */
 export const withoutBytes = (task: TaskRecord, replaced: unknown): TaskRecord =>
   replaced === undefined ? task : revised(task, { parsedBytes: parsedBytes(task) - estimateBytes(replaced) });

@@ -1,4 +1,4 @@
-/** Transitions that pause a task and take it out of a pause. A terminal state cannot be taken back, and a pause can. */
+/** Transitions for pausing. A task that cannot safely continue is paused rather than failed, so that it can be resumed. */
 import { addFlag, dropFlag } from "../../store/flags.js";
 import type { Paused, PauseReason, TaskRecord } from "../../store/task-record.js";
 import { end, flagUncompensated } from "./ending.js";
@@ -29,13 +29,12 @@ export const PAUSES: Record<PauseReason, { status: string; remedy: string }> = {
   },
 };
 
-/** What a pause needs to know of the node that makes it. */
 export interface Pauser {
   agent: { version: string };
   settings: { deadlines: { waiting: number } };
 }
 
-/** Takes the task off its node. Its waits stay, and it is abandoned if it is still paused after `deadlines.waiting`. */
+/** Releases the task and flags it for operators. It keeps its waits, and is abandoned after `deadlines.waiting`. */
 export function pause(task: TaskRecord, now: number, cause: PauseCause, { agent, settings }: Pauser): Step | undefined {
   if (task.outcome || task.paused) return undefined;
   const { reason } = cause;
@@ -49,7 +48,7 @@ export function pause(task: TaskRecord, now: number, cause: PauseCause, { agent,
   return { ...step, changes: [addFlag(task, reason, now)], audit };
 }
 
-/** Makes a paused task due again. Resuming one that a restore paused says that its journal is complete. */
+/** Makes a paused task due again. After a restore, this is the operator's confirmation that its journal is complete. */
 export function resume(task: TaskRecord, now: number): Step | undefined {
   if (!task.paused) return undefined;
   const { reason } = task.paused;
@@ -58,7 +57,7 @@ export function resume(task: TaskRecord, now: number): Step | undefined {
   return { ...withStatus(due, now, { state: "TASK_STATE_WORKING" }), changes: [dropFlag(task, reason)] };
 }
 
-/** Ends a paused task with the outcome that its evidence gives. No handler runs, so nothing is compensated. */
+/** Fails a paused task, with the outcome that its effects imply. No handler runs, so nothing is compensated. */
 export function abandon(task: TaskRecord, now: number, text: string): Step | undefined {
   if (!task.paused) return undefined;
   const ended = end(task, now, { as: "failed", text });

@@ -1,8 +1,8 @@
 import type { TaskRecord } from "../../store/task-record.js";
 
 /**
- * `{ ...task, ...changes }`, for the transitions that every task goes through. Naming each field gives all records one
- * shape, wherever they came from; a spread that meets many shapes is twenty times slower.
+ * A fast `{ ...task, ...changes }`. Listing every field gives all records the same V8 hidden class, whereas a spread
+ * that sees many different shapes is twenty times slower.
  */
 export function revised(task: TaskRecord, changes: Partial<TaskRecord>): TaskRecord {
   const copy = {

@@ -1,4 +1,4 @@
-/** Every kind of slot in a task's journal, with the type of what it holds. The spellings are part of the stored format. */
+/** A task's journal maps slots to values. This lists each kind of slot and its value's type. The names are stored data. */
 import { hash } from "node:crypto";
 import type { EffectRefused, Evidence } from "../../agent/effect.js";
 import type { Json, Message, Part } from "../../protocol/types.js";
@@ -20,62 +20,62 @@ export interface StoredError {
   [field: string]: unknown;
 }
 
-/** How a step ended. */
+/** The result or the error of a step. */
 export type StepResult = StoredValue & { error?: StoredError };
 
-/** What a schema returned. */
+/** The output of a schema. */
 export type CheckedValue = StoredValue & {
-  /** The JSON of a value that cannot be stored, such as a class instance. Parsing again must give the same. */
+  /** For a value that cannot be stored, such as a class instance. Parsing the input again must produce this JSON. */
   json?: Json;
 };
 
-/** The check of an answer, a callback's body or another system's result. `of` is a digest of what was checked. */
+/** The result of validating an answer, a callback's body or a remote result. `of` is a digest of the validated input. */
 export type Check = CheckedValue & { of: string; problem?: string };
 
 export interface EffectState extends Pick<Evidence, "name" | "compensation">, StoredValue {
   key: string;
   status: "started" | "happened" | "not_happened";
-  /** When the latest attempt began, or a time shortly after. */
+  /** When the latest attempt began, or slightly later, but never earlier. */
   startedAt: number;
-  /** The claim that it holds, as a keyed hash. */
+  /** The keyed hash of the effect's `once` key. */
   once?: string | undefined;
-  /** Why its result could not be stored as it was. */
+  /** Why the result could not be stored unchanged. */
   mistake?: string | undefined;
-  /** For a delegation: who was asked, and the id of the task that they made. */
+  /** For a delegation: the peer, and the id of its task. */
   delegation?: { peer: string; task?: string | undefined } | undefined;
-  /** A delegation to a peer that only reads. It bears on no outcome, but a task that stops must still cancel it. */
+  /** Marks a read-only delegation. It does not affect the outcome, but a stopping task must still cancel it. */
   harmless?: true;
   refusal?: Pick<EffectRefused, "message" | "code"> & Partial<StoredError>;
 }
 
-/** What a wait's slot holds when the handler's own timeout came first. */
+/** The value in a wait's slot when the handler's own timeout expired first. */
 export const TIMED_OUT = { timedOut: true } as const;
 export type TimedOut = typeof TIMED_OUT;
 export const isTimedOut = (value: unknown): value is TimedOut => (value as TimedOut | null)?.timedOut === true;
 
-/** These slots are named by a digest, so that a URL can name one without showing the author's words. */
+/** Slots that appear in URLs use a digest, so that the URL does not reveal the call's name. */
 const digest = (name: string) => hash("sha256", name, "base64url").slice(0, 16);
 
 export const slots = {
   input: "input" as Slot<CheckedValue>,
   step: (kind: "step" | "stream" | "tool", name: string): Slot<StepResult> => `${kind}:${name}`,
   effect: (name: string): Slot<EffectState> => `effect:${name}`,
-  /** The id of the approval that was given. Without a name, it is that of the whole skill. */
+  /** Holds the id of the granted approval. Without an effect's name, the approval is for the whole skill. */
   approval: (effect?: string): Slot<string | TimedOut> => (effect === undefined ? "approval" : `approval:${effect}`),
   answer: (name: string): Slot<Message | TimedOut> => `ask:${name}`,
   sleep: (name: string): Slot<undefined> => `sleep:${name}`,
   callback: (name: string): Slot<{ body: unknown } | TimedOut> => digestSlot("callback", digest(name)),
-  /** A hash of what the credential was given for. The credential itself is sealed, in a table of its own. */
+  /** Holds a hash of the credential's owner, resource and scopes. The credential is stored encrypted in another table. */
   credential: (name: string): Slot<string | null | TimedOut> => digestSlot("credential", digest(name)),
   race: (name: string): Slot<{ winner: string }> => `race:${name}`,
   artifact: (name: string, count: number): Slot<{ error: StoredError } | undefined> => `artifact:${count}:${name}`,
   history: (last: number | undefined): Slot<TurnMark[]> => `history:${last ?? ""}`,
-  /** The error of a read that has no name, such as that of a file. `count` says which of the handler's reads it was. */
+  /** Holds the error of an unnamed read, such as of a file. `count` is the read's position in the run. */
   failedRead: (count: number): Slot<StoredError> => `failed-read:${count}`,
-  /** When the wait for another slot is over. */
+  /** Holds the time at which the wait for another slot expires. */
   until: (slot: string): Slot<number> => `until:${slot}`,
   check: (slot: string): Slot<Check> => `check:${slot}`,
-  /** Why a callback's body was refused, for its poster to read. */
+  /** Holds the reason why a callback's body failed validation, to return to its sender. */
   problem: (slot: string): Slot<{ order: number; problem: string }> => `problem:${slot}`,
   /** A gateway's progress in relaying the task. The gateway declares its type. */
   relay: "relay",

@@ -1,4 +1,4 @@
-/** The state machine's vocabulary. A transition is a pure function; the ledger applies what it returns. */
+/** The basic types of the task state machine. A transition is a pure function, and the ledger commits what it returns. */
 import type { JsonObject, Message, Part, TaskState } from "../../protocol/types.js";
 import type { AuditRecord } from "../../store/audit-record.js";
 import type { Change } from "../../store/database.js";
@@ -15,10 +15,10 @@ export interface Step {
   audit?: readonly AuditRecord[] | undefined;
 }
 
-/** Gives nothing when there is nothing to do, and throws to refuse. After a conflict it is called again. */
+/** Returns undefined if there is nothing to do, and throws to reject a request. Called again after a write conflict. */
 export type Transition = (task: TaskRecord, now: number) => Step | undefined;
 
-/** One step after another, as one. */
+/** Merges two updates. `second` must have been computed from `first.task`. */
 export function andThen(first: Step, second: Step | undefined): Step {
   if (!second) return first;
   return {
@@ -35,19 +35,19 @@ export interface Status {
   state: TaskState;
   /** Becomes the status message. */
   text?: string | undefined;
-  /** The status message, where text alone will not do. */
+  /** The parts of the status message, in place of `text`. */
   parts?: Part[] | undefined;
   /** Goes under `metadata.legate`, on the event and on the task. */
   legate?: JsonObject | undefined;
-  /** The id of the question that it asks, which goes on the message. */
+  /** The id of the question being asked, which goes in the message's metadata. */
   question?: string | undefined;
 }
 
-/** Sets the status, which is an event. Its time never runs backwards, whatever the clock does. */
+/** Sets the status and logs it as an event. Timestamps never decrease, even if the clock is set back. */
 export function withStatus(task: TaskRecord, now: number, { state, text, parts, legate, question }: Status): Step {
   const updatedAt = Math.max(now, task.updatedAt);
   const timestamp = isoTime(updatedAt);
-  // The view gives the message its ids.
+  // The message's ids are added when it is read.
   const message =
     (parts ?? text) === undefined ? undefined : ({ role: "ROLE_AGENT", parts: parts ?? [{ text }] } as Message);
   if (message && question) message.metadata = { legate: { question } };
@@ -55,7 +55,7 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
   return { task: revised(task, { state, updatedAt }), entries: [{ event: 0, status, metadata: legate && { legate } }] };
 }
 
-/** Stores a value in the journal. With `first`, only an empty slot takes it. */
+/** Stores a value in the journal, which counts as progress. With `onlyIfEmpty`, a filled slot is a write conflict. */
 export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>, first = false): Step {
   const order = (task.journaled ?? 0) + 1;
   const bytes = parsedBytes(task) + estimateBytes(value);
@@ -65,14 +65,14 @@ export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>,
   };
 }
 
-/** After a restore, a new result may lead the handler to effects with other keys than the attempts that were forgotten. */
+/** Call it when a restored task gets a new result: its later effects may then have other keys than the lost attempts. */
 export function withNewResult(task: TaskRecord): TaskRecord {
   return task.restored === "same-keys" ? revised(task, { restored: "new-keys" }) : task;
 }
 
 let last = { time: 0, text: "" };
 
-/** A whole batch shares one time, and formatting it is slow enough to do once. */
+/** Caches the last result, since formatting is slow and all commits in a batch share one time. */
 export function isoTime(time: number): string {
   if (time !== last.time) last = { time, text: new Date(time).toISOString() };
   return last.text;

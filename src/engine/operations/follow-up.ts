@@ -1,4 +1,4 @@
-/** Messages to a task that exists: which task one is for, and how many and how much a task takes. */
+/** Follow-up messages: finding the task that one answers, and limiting their number and size. */
 import { invalid } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";
@@ -12,12 +12,12 @@ import type { Step } from "../machine/step.js";
 import type { Call } from "../service.js";
 import { Retry } from "./retries.js";
 
-/** For `answersByContext`: the id of the task that a message with a context and no task answers, if there is one. */
+/** For `answersByContext`: returns the id of the task that a message with a `contextId` but no `taskId` answers, if any. */
 export async function findAnsweredTask(engine: EngineContext, call: Call, message: Message, contextId: string) {
   const { agent, store } = engine;
   const asking = await askingTasks(store.database, { agent: agent.name, owner: call.session.owner, contextId });
-  // A repeat goes where its first copy went, whichever task asks by now. This is read second, so that a copy which
-  // ended the question in between is found.
+  // A duplicate goes to the same task as the original. The keys are read after the tasks, so that an original which
+  // answered the question between the two reads is still found.
   const earlier = await new Retry(engine, call, message, true).earlier();
   if (earlier) return earlier.followedUp;
 
@@ -27,7 +27,7 @@ export async function findAnsweredTask(engine: EngineContext, call: Call, messag
   throw invalid("message.taskId", "is needed, since more than one task in this context is waiting for an answer");
 }
 
-/** Refuses a large message that would make its task too large to run or to read. */
+/** Rejects a large message that would make its task too large to load. */
 export function checkTaskSize(task: TaskRecord, message: Message): void {
   const bytes = estimateBytes(message);
   if (bytes <= UNCOUNTED_BYTES || parsedBytes(task) + bytes <= MAX_TASK_BYTES) return;
@@ -38,7 +38,7 @@ export function checkTaskSize(task: TaskRecord, message: Message): void {
 
 const MAX_UNASKED = 100;
 
-/** Counts a message that answers no question, and refuses it once the task holds too many. */
+/** Counts a message that answers no question, and rejects it if the task already has too many. */
 export function countUnasked(step: Step, message: Message, maxBytes: number): Step {
   const { task } = step;
   const count = (task.unasked?.count ?? 0) + 1;

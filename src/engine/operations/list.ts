@@ -37,10 +37,10 @@ export async function listTasks(engine: EngineContext, request: ListTasksRequest
   };
 }
 
-/** Rounds up: a time in normal form has more than three decimals only when it lies between two milliseconds. */
+/** Rounds up to a millisecond. A normalized timestamp has over three decimals only if it falls between two. */
 const millisecondFrom = (time: string) => Date.parse(time) + (/\.\d{4}/.test(time) ? 1 : 0);
 
-/** A token is good for its owner alone. */
+/** Page tokens are signed, and valid only for the owner to whom they were issued. */
 const tokenOf = ({ hash }: EngineContext, owner: string, cursor: string) =>
   `${cursor}.${hash(`page ${owner} ${cursor}`)}`;
 

@@ -1,3 +1,4 @@
+/** Reads tasks on behalf of their owner. Another caller's task is reported as not found. */
 import type { Session } from "../../gate/session.js";
 import type { Task } from "../../protocol/types.js";
 import type { Entry, TaskRecord } from "../../store/task-record.js";
@@ -8,17 +9,16 @@ import { taskNotFound } from "../errors.js";
 import { markSeen, openQuestion } from "../machine/inputs.js";
 import { isInHistory, taskOf } from "../view.js";
 
-/** The record of a task that belongs to the caller. */
 export async function ownTask({ store }: EngineContext, session: Session, id: string): Promise<TaskRecord> {
   const task = await store.owned.record(session.owner, id);
   if (!task) throw taskNotFound();
   return task;
 }
 
-/** Characters of log that usually hold a message and the statuses around it. */
+/** An estimate of the characters of log that one message and its statuses take. */
 const PER_MESSAGE = 2048;
 
-/** An owner's task as it stands now, with as much of its log as a view with this `historyLength` needs. */
+/** Reads a task with enough of its log for `historyLength` messages. Tries the end of the log before reading it all. */
 export async function ownLog(
   { agent, store }: EngineContext,
   owner: string,
@@ -35,14 +35,14 @@ export async function ownLog(
   return stored;
 }
 
-/** A task that is known to be the caller's, as it stands now. */
+/** Returns the current A2A Task, for a record whose ownership has already been checked. */
 export async function ownView(engine: EngineContext, known: TaskRecord, historyLength?: number): Promise<Task> {
   const { task, entries } = await ownLog(engine, known.principal.owner, { id: known.id, historyLength });
   if (task.asked?.unseen) await noteShown(engine, task);
   return taskOf(task, entries, historyLength, engine.files);
 }
 
-/** The owner is about to be shown the task. If its question replaced another, an answer need not name it from now on. */
+/** Records that the owner has seen the task's open question, so that an answer no longer needs to give its id. */
 export async function noteShown({ ledger }: Pick<EngineContext, "ledger">, shown: TaskRecord): Promise<void> {
   if (openQuestion(shown)) await ledger.change(shown, (task) => markSeen(task, shown));
 }

@@ -1,4 +1,4 @@
-/** Answers a message with a Message, and makes no task. */
+/** Runs a `reply` skill, which answers with a Message and creates no task. */
 import { FileRefused } from "../../agent/file-refused.js";
 import type { Admitted } from "../../gate/gate.js";
 import { A2AError } from "../../protocol/errors.js";
@@ -13,17 +13,20 @@ import { LazySignal } from "../run/signal.js";
 import type { Call } from "../service.js";
 import type { Earlier, Retry } from "./retries.js";
 
-/** A reply is one event, which cannot be split, and clients take 4 MiB in one. */
+/** A reply is a single event, and clients accept at most 4 MiB in one. */
 const MAX_BYTES = 4 * 1024 * 1024 - 4096;
 
-/** An erasure waits for a reply this quick, and removes it. A slower one must find out for itself, and is not stored. */
+/**
+ * An erasure of a caller's data waits this long for replies in flight. A slower reply checks for one before it is
+ * stored.
+ */
 const QUICK_MS = 100;
 
 interface Asking {
   action: string;
   call: Call;
   retry: Retry;
-  /** Its number in its conversation. */
+  /** The reply's position in its conversation. */
   turn: number | undefined;
 }
 
@@ -45,7 +48,7 @@ export async function reply(engine: EngineContext, admitted: Admitted, asking: A
     store.replies.add(session, { skill: skill.id, at, message, answer, turn }),
   ];
   const audit = [{ action, by: session, detail: { skill: skill.id } }];
-  // Copies that arrive together may each run the handler, which only reads. All get the answer that was stored.
+  // Concurrent duplicates may each run the handler, which is read-only. All return the first answer that was stored.
   while (!earlier && (await store.commits.commit(changes, audit))) earlier = await retry.earlier();
   return earlier ?? { reply: answer };
 }
@@ -73,7 +76,7 @@ async function answerTo(engine: EngineContext, { skill, message, input }: Admitt
     return { messageId: newId(), contextId, role: "ROLE_AGENT", parts } satisfies Message;
   } catch (cause) {
     if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
-    // Never the handler's own error: the binding shows an A2AError's text to the caller.
+    // Always wrapped: if the handler threw an A2AError, the binding would show its message to the caller.
     throw new Error(`The reply of the skill ${skill.id} failed`, { cause });
   } finally {
     clearTimeout(timer);

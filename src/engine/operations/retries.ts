@@ -1,4 +1,4 @@
-/** Safe retries: a send claims its keys in the commit that takes it, and a repeat finds what the first one made. */
+/** Deduplicates sends by `messageId` and `Idempotency-Key`. A send claims its keys in the commit that accepts it. */
 import { isDeepStrictEqual } from "node:util";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
@@ -9,7 +9,7 @@ import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import type { Call } from "../service.js";
 
-/** What an earlier copy of a send made. `followedUp` is the task's id, where the copy was not its first message. */
+/** The task or reply that the original send produced. `followedUp` is the task's id if that send was a follow-up. */
 export type Earlier = ({ task: TaskRecord; reply?: undefined } | { reply: Message }) & {
   followedUp?: string | undefined;
 };
@@ -29,12 +29,12 @@ export class Retry {
     if (call.idempotencyKey !== undefined) this.keys.push(keyOf("idempotency", call.idempotencyKey));
   }
 
-  /** Refused if an earlier send holds any of the keys. */
+  /** The changes that claim the keys. The store rejects them if an earlier send holds any key. */
   claims(claim: Omit<Claim, "key">): Change[] {
     return this.keys.map((key) => takeClaim({ key, holder: claim.holder, place: claim.place, at: claim.at }));
   }
 
-  /** What an earlier send with one of these keys made, if there was one. If its content differs, this one is refused. */
+  /** Returns the result of an earlier send with any of these keys. Throws if that send had different content. */
   async earlier(): Promise<Earlier | undefined> {
     const { commits, database } = this.engine.store;
     const held = this.keys.length > 0 ? await findClaims(database, this.keys) : [];
@@ -44,7 +44,7 @@ export class Retry {
     if (held.some(({ holder, place }) => holder !== claim.holder || place !== claim.place))
       throw this.conflict("was already used, each for a different request");
     const earlier = await this.made(claim);
-    // The other key is tied to it too, so that a later retry with that one alone is also safe.
+    // Claim the unused key as well, so that a later retry with only that key is also deduplicated.
     const free = this.keys.filter((key) => !held.some((other) => other.key === key));
     if (free.length > 0 && (await commits.commit(free.map((key) => takeClaim({ ...claim, key })))))
       return this.earlier();
@@ -71,7 +71,7 @@ export class Retry {
   }
 }
 
-/** As JSON would store it. A follow-up means the same with its task's context named or left out. */
+/** Normalizes a message for comparison. A follow-up is the same with or without its task's `contextId`. */
 function contentOf({ messageId: _, contextId, ...content }: Message): unknown {
   return JSON.parse(JSON.stringify({ ...content, contextId: content.taskId ? undefined : contextId }));
 }

@@ -1,3 +1,4 @@
+/** The SendMessage and SendStreamingMessage operations: accept the message, then wait for its task or stream it. */
 import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
@@ -14,10 +15,10 @@ import { take } from "./take.js";
 
 const isAtRest = ({ state }: TaskRecord) => isTerminal(state) || isInterrupted(state);
 const atOnce = () => true;
-/** About as long as a revocation takes to reach a node. */
+/** A send that waited longer than this rechecks its credential. A revocation takes about this long to reach a node. */
 const RECHECK_MS = 1000;
 
-/** A large message is counted before anything is awaited, so that copies which arrive together cannot all get in. */
+/** Reserves memory before the first `await`, so that concurrent large messages cannot all pass the limit. */
 const holdMessage = ({ memory }: EngineContext, { message }: SendMessageRequest, { session }: Call) =>
   memory.holdSend(session, estimateBytes(message));
 
@@ -48,7 +49,7 @@ async function sendAndWait(engine: EngineContext, request: SendMessageRequest, c
   const options = { until: returnImmediately ? atOnce : isAtRest, onLeave: call.onLeave };
   const since = performance.now();
   const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, options);
-  // A credential that expired meanwhile still gets the answer that it asked for. One that was revoked does not.
+  // A credential that expired during the wait still gets its response. A revoked one does not.
   if (performance.now() - since > RECHECK_MS && !(await engine.gate.isInGoodStanding(call.session)))
     throw new A2AError("UNAUTHENTICATED", "The credential was revoked while the task ran");
   if (!entries) return { task: await ownView(engine, task, historyLength) };
@@ -76,6 +77,7 @@ function single(message: Message): EventStream {
   return { position: 0, next: async () => batches.pop(), close() {} };
 }
 
+/** Wraps a stream so that `release` is called when it ends, fails or is closed. */
 function releasing(stream: EventStream, release: () => void): EventStream {
   return {
     position: stream.position,

@@ -1,4 +1,4 @@
-/** Takes a message: as a new task, as a follow-up to one, or for a reply. Both send operations begin here. */
+/** Accepts a message for both send operations: as a new task, as a follow-up to a task, or for a reply. */
 import { skillForTask } from "../../agent/versions.js";
 import type { Admitted } from "../../gate/gate.js";
 import { readsOnlyText } from "../../gate/modes.js";
@@ -19,10 +19,10 @@ import { ownTask } from "./own-task.js";
 import { reply } from "./reply.js";
 import { Retry } from "./retries.js";
 
-/** `commit` is there when this request changed the task, and absent when it repeats an earlier one. */
+/** `commit` is absent if the request was a duplicate and so changed nothing. */
 export type Taken = { task: TaskRecord; commit?: Commit; reply?: undefined } | { reply: Message };
 
-/** One send, with what is committed beside its message. */
+/** What is committed together with a send's message. */
 interface Send {
   action: string;
   call: Call;
@@ -57,7 +57,7 @@ export async function take(
   const full = counting && (await counting);
   const textOnly = readsOnlyText(request.configuration?.acceptedOutputModes) || undefined;
   const shown = (taken: Taken) => (textOnly && taken.reply ? { reply: withDataAsText(taken.reply) } : taken);
-  // A repeat of a send that was accepted takes no more room.
+  // A duplicate of an accepted send needs no quota, so it succeeds even when the quota is full.
   if (full) return shown((await retry.earlier()) ?? (await Promise.reject(full)));
   const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
   const turn = conversation ? await nextTurn(engine.store.database, conversation) : undefined;
@@ -69,7 +69,7 @@ export async function take(
     return recorded(engine, andThen(submitted, kept?.keep(submitted.task)), now, send);
   };
   const create = () => runner.advance(newTask(engine, admitted, send, { turn, textOnly }), accept, admitted);
-  // The usual case is tried first: no key is read unless one turns out to be held.
+  // Optimistic: the idempotency keys are read only if claiming them conflicts.
   return withRetries(retry, create);
 }
 
@@ -100,7 +100,7 @@ async function continueTask(
   return withRetries(retry, () => engine.runner.advance(known, answer));
 }
 
-/** Adds a send's retry keys, audit record and webhook to the step that takes its message. */
+/** Adds the send's idempotency keys, audit record, credential for delegation and webhook to its update. */
 function recorded({ peers }: EngineContext, step: Step, now: number, { action, call, retry, webhook }: Send): Step {
   const { task } = step;
   const taken = andThen(step, {
@@ -112,7 +112,7 @@ function recorded({ peers }: EngineContext, step: Step, now: number, { action, c
   return andThen(entrusted, webhook?.(entrusted.task, now));
 }
 
-/** Where a send is refused because an earlier copy of it got there first, gives what that one made. */
+/** Runs `attempt`. If that fails because the send is a duplicate, returns the original's result. */
 async function withRetries(retry: Retry, attempt: () => Promise<Commit>): Promise<Taken> {
   for (;;) {
     try {

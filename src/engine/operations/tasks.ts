@@ -1,4 +1,4 @@
-/** The operations on one existing task. */
+/** The GetTask, CancelTask and SubscribeToTask operations. */
 import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isTerminal } from "../../protocol/states.js";
@@ -21,7 +21,7 @@ export async function getTask(engine: EngineContext, request: GetTaskRequest, { 
   return taskOf(task, entries, request.historyLength, engine.files);
 }
 
-/** How long a cancel waits for an effect in flight, and for compensations, before it gives the task as it stands. */
+/** How long CancelTask waits for in-flight effects and compensations before it returns the task unfinished. */
 const WIND_UP_MS = 2000;
 
 export async function cancelTask(engine: EngineContext, request: CancelTaskRequest, { session }: Call): Promise<Task> {

@@ -1,4 +1,4 @@
-/** `task.tool`: a step for a tool that reads, and an effect for any other. */
+/** Implements `task.tool`. A read-only MCP tool is called as a step, and any other as an effect. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { Untrusted } from "../../agent/delegate.js";
 import { type EffectContext, EffectRefused } from "../../agent/effect.js";
@@ -34,7 +34,7 @@ export async function tool(run: Run, call: Call, options: Options): Promise<unkn
 
   const slot = slots.step("tool", name);
   const use = { call, tool: found, request: { tool: options.tool, args: options.args ?? {} } };
-  // The journal comes first: an operator may have changed the tool's class since the task began.
+  // The journal takes precedence: an operator may have changed the tool's effect class since the task began.
   const reads = journal.has(slot) || (found.effect === "read" && !journal.has(slots.effect(name)));
   const reply = await (reads ? read(run, slot, use) : write(run, use, options.once));
 
@@ -77,7 +77,7 @@ async function read(run: Run, slot: Slot<StepResult>, use: Use): Promise<ToolRep
   return storedCall(run, call, slot, async () => {
     const { signal } = run.cancellation;
     const reply = run.secrets.redactJson(await tool.call(request.args, { signal }));
-    // A call that was cut short says nothing of the tool, so the next run must not find it stored.
+    // An aborted call's failure must not be stored as the tool's result: the next run calls it again.
     signal.throwIfAborted();
     return reply;
   });
@@ -90,7 +90,7 @@ function write(run: Run, use: Use, once: string | undefined): Promise<ToolReply>
     if (!reply.failure || reply.got === "success") return reply;
     const { problem, detail } = reply.failure;
     const message = `The tool ${request.tool} ${problem}`;
-    // A tool can fail halfway, so its error proves nothing unless the operator says that it does.
+    // A tool can fail halfway, so its error proves that nothing happened only if it is configured as `atomic`.
     if (reply.got === "unsent" || (reply.got === "error" && tool.atomic)) throw new EffectRefused(message);
     throw new Error(detail === undefined ? message : `${message}: ${detail}`);
   }
