@@ -1,4 +1,4 @@
-import type { Untrusted } from "./delegate.js";
+import type { Untrusted } from "./untrusted.js";
 
 /** A peer or a tool returned no usable result. Unless the handler catches this, the caller sees its message. */
 export abstract class CallError<Code extends string = string> extends Error {

@@ -1,5 +1,4 @@
 /** Validates an agent's definition at run time, because agent files are loaded without type checking. */
-import type { ConversationOptions } from "./agent.js";
 import { EFFECT_CLASSES } from "./effect.js";
 import type { Skill } from "./skill.js";
 
@@ -23,7 +22,7 @@ interface Definition {
   version: string;
   skills: Record<string, Skill>;
   defaultSkill?: string;
-  conversation?: ConversationOptions | undefined;
+  conversation?: { answersByContext?: unknown } | undefined;
 }
 
 export function checkDefinition(definition: Definition): void {
@@ -43,7 +42,7 @@ export function checkDefinition(definition: Definition): void {
   for (const [id, skill] of Object.entries(definition.skills)) checkSkill(id, skill);
 }
 
-function checkConversation(options: ConversationOptions): void {
+function checkConversation(options: { answersByContext?: unknown }): void {
   const must = demand("The agent's conversation");
   must(typeof options === "object", "must be an object, such as { answersByContext: true }");
   checkKeys(options, "answersByContext", must);

@@ -8,9 +8,6 @@ export {
   type DelegateOptions,
   DelegationError,
   type DelegationErrorCode,
-  quote,
-  Untrusted,
-  untrusted,
 } from "./delegate.js";
 export {
   type EffectClass,
@@ -41,3 +38,4 @@ export {
   WaitTimeout,
 } from "./task.js";
 export { ToolError, type ToolErrorCode, type ToolOptions } from "./tool.js";
+export { quote, Untrusted, untrusted } from "./untrusted.js";

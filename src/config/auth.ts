@@ -4,9 +4,9 @@ import { PASSWORD_HASH } from "../gate/identity/basic.js";
 import { SPIFFE_ID } from "../gate/identity/certificates.js";
 import type { AuthConfig, CustomAuthenticator } from "../gate/identity/config.js";
 import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
-import { keySource, listOf, name, type Path, scopes, tenant, url } from "./auth-values.js";
+import { keySource, listOf, name, scopes, tenant, url } from "./auth-values.js";
 import { issuersSchema } from "./issuers.js";
-import { duration, flag, timestamp } from "./values.js";
+import { duration, flag, type PathSchema, timestamp } from "./values.js";
 
 const grant = { tenant: tenant.default(DEFAULT_TENANT), user: name.optional(), scopes };
 
@@ -44,7 +44,7 @@ const certificate = z.strictObject({
   ...grant,
 });
 
-function signatures(path: Path) {
+function signatures(path: PathSchema) {
   const agent = z.strictObject({
     url: url.transform((address) => new URL(address).origin),
     agent: name.optional(),
@@ -56,7 +56,7 @@ function signatures(path: Path) {
     .refine(({ keys, agents }) => keys !== undefined || agents.length > 0, "needs keys or agents");
 }
 
-export function authSchema(path: Path) {
+export function authSchema(path: PathSchema) {
   return z.strictObject({
     issuers: issuersSchema(path),
     directories: directories.optional(),

@@ -1,11 +1,9 @@
 import { z } from "zod";
-import { DEFAULT_TENANT, SCOPE } from "../gate/identity/sessions.js";
+import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
+import { scopeList, tenant } from "./auth-values.js";
 import { providerUrl } from "./oauth.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
-import { tenantName } from "./targets.js";
 import { duration, flag, type PathSchema, positive, text } from "./values.js";
-
-const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes"));
 
 const oidc = (path: PathSchema) =>
   z
@@ -13,14 +11,14 @@ const oidc = (path: PathSchema) =>
       issuer: providerUrl,
       ...clientKeys(path),
       /** The scopes requested from the provider. A user's permissions here come from `roles`. */
-      request: scopes.default(["openid", "profile", "email"]),
+      request: scopeList.default(["openid", "profile", "email"]),
       /** The user and tenant default to those of the same provider's entry in `auth.issuers`. */
       userClaim: text.optional(),
-      tenant: tenantName.optional(),
+      tenant: tenant.optional(),
       tenantClaim: text.optional(),
       rolesClaim: text.optional(),
       /** The scopes granted for each value of `rolesClaim`. `*` matches every user. */
-      roles: z.record(z.string(), scopes).default({}),
+      roles: z.record(z.string(), scopeList).default({}),
     })
     .refine(({ tenant, tenantClaim }) => !(tenant && tenantClaim), {
       path: ["tenant"],
@@ -38,8 +36,8 @@ export const consoleSchema = (path: PathSchema) =>
       /** The tenant and scopes of the one-time sign-in link. Without `auth` there is always a link. */
       link: z
         .strictObject({
-          tenant: tenantName.default(DEFAULT_TENANT),
-          scopes: scopes.default(["legate.view", "legate.approve", "legate.admin"]),
+          tenant: tenant.default(DEFAULT_TENANT),
+          scopes: scopeList.default(["legate.view", "legate.approve", "legate.admin"]),
         })
         .optional(),
       session: positive(duration).prefault("8h"),

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
-import { SCOPE } from "../gate/identity/sessions.js";
+import { scopes } from "./auth-values.js";
 import { peerName } from "./peers.js";
 import { flag, interval, positive, text } from "./values.js";
 
-const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).default([]);
 const modes = z
   .array(z.string().regex(/^[^/\s]+\/\S/, "must be a media type, such as image/*"))
   .min(1, "must not be empty");

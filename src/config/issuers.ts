@@ -4,8 +4,8 @@ import { SPIFFE_ID } from "../gate/identity/certificates.js";
 import { ALGORITHMS } from "../gate/identity/config.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { findProvider, PROVIDER_NAMES, PROVIDERS } from "../gate/identity/providers.js";
-import { keySource, listOf, name, type Path, scopes, tenant, url } from "./auth-values.js";
-import { flag, text } from "./values.js";
+import { keySource, listOf, name, scopes, tenant, url } from "./auth-values.js";
+import { flag, type PathSchema, text } from "./values.js";
 
 /** One name or a list of them, parsed to a list. */
 export const oneOrMore = (message: string) => z.union([text.transform((one) => [one]), z.array(text).min(1)], message);
@@ -14,7 +14,7 @@ const flow = z
   .strictObject({ tokenUrl: url, authorizationUrl: url.optional(), deviceAuthorizationUrl: url.optional() })
   .refine(
     (urls) => !(urls.authorizationUrl && urls.deviceAuthorizationUrl),
-    "must describe one flow. List the other apart",
+    "must describe one flow. List the other as a separate entry",
   );
 
 // `repo:acme*` would also match the owner acme-2, and `repo:*` would match everyone.
@@ -25,7 +25,7 @@ const grant = z.strictObject({
   scopes,
 });
 
-function issuer(path: Path) {
+function issuer(path: PathSchema) {
   return z
     .strictObject({
       provider: z.enum(PROVIDER_NAMES).optional(),
@@ -75,7 +75,7 @@ function issuer(path: Path) {
     });
 }
 
-export const issuersSchema = (path: Path) =>
+export const issuersSchema = (path: PathSchema) =>
   listOf(issuer(path), "issuer").superRefine((issuers, context) => {
     const problem = (path: (string | number)[], message: string) => context.addIssue({ code: "custom", path, message });
     for (const [index, { tenant, tenantClaim, tenants }] of issuers.length > 1 ? issuers.entries() : []) {
@@ -87,6 +87,6 @@ export const issuersSchema = (path: Path) =>
       }
     }
     if (issuers.filter(({ introspection }) => introspection).length > 1) {
-      problem([], "may have introspection on only one, or each would be sent the others' tokens");
+      problem([], "may have introspection on only one issuer, or each would be sent the others' tokens");
     }
   });

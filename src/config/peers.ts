@@ -3,9 +3,9 @@ import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { isLoopback } from "../egress/addresses.js";
 import { isUrl } from "../gate/identity/key-sets.js";
-import { MAX_CHAIN, NAME, SCOPE, TENANT } from "../gate/identity/sessions.js";
+import { MAX_CHAIN, TENANT } from "../gate/identity/sessions.js";
 import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../peers/definition.js";
-import { keySource } from "./auth-values.js";
+import { keySource, name, scopes } from "./auth-values.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { versionsSchema } from "./protocol.js";
 import { flag, integer, interval, type PathSchema, positive, size, text } from "./values.js";
@@ -20,7 +20,6 @@ const peerUrl = webUrl.refine(
   "must have no credentials, query or fragment. If its card's address has a query, set card to that address",
 );
 const withoutSlash = (value: string) => new URL(value).href.replace(/\/+$/, "");
-const scopes = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).default([]);
 const secret = z.string().regex(/^[\x21-\x7e]{8,}$/, "must be 8 or more printable ASCII characters, without spaces");
 
 export const peerName = z.string().regex(PEER_NAME, "must be a plain name: up to 64 letters, digits, '.', '_' and '-'");
@@ -162,7 +161,7 @@ export const peersKeys = (path: PathSchema) => ({
   delegation: z
     .strictObject({
       /** The `iss` of minted tokens. It defaults to the agent's public URL. */
-      issuer: z.string().regex(NAME, "must be 1 to 512 printable characters").optional(),
+      issuer: name.optional(),
       maxDepth: integer.refine((depth) => depth <= MAX_CHAIN, `must be ${MAX_CHAIN} or less`).default(4),
     })
     .prefault({}),

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SCOPE } from "../gate/identity/sessions.js";
 import type { Decide, RuleConfig } from "../gate/policy.js";
+import { scopeList, url } from "./auth-values.js";
 import { flag, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
@@ -18,13 +18,13 @@ const rule = z
       .regex(RULE_NAME, "must start with a letter or a digit, and be one line of up to 128 visible characters"),
     when: text,
     verdict: z.enum(["allow", "deny", "review", "auth_required"]),
-    scopes: z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).min(1).optional(),
+    scopes: scopeList.min(1).optional(),
     reason: text.max(200).optional(),
     mode: mode.optional(),
   })
   .refine(({ verdict, scopes }) => (verdict === "auth_required") === (scopes !== undefined), {
     path: ["scopes"],
-    error: "is required with the verdict auth_required, and goes with no other",
+    error: "is required with the verdict auth_required, and not allowed with any other",
   }) satisfies z.ZodType<RuleConfig>;
 
 const ruleKeys = {
@@ -47,7 +47,7 @@ export const policySchema = (path: PathSchema) =>
       decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
       service: z
         .strictObject({
-          url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
+          url,
           headers: z.record(text, text).default({}),
           plaintext: flag.prefault(false),
         })

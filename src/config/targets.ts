@@ -1,11 +1,9 @@
 /** Validates what operators pass to the API and the commands: tenants, the targets of controls, and new API keys. */
 import { z } from "zod";
-import { NAME, SCOPE, TENANT } from "../gate/identity/sessions.js";
+import { name, scopeList, tenant } from "./auth-values.js";
 import { duration, positive } from "./values.js";
 
-const name = z.string().regex(NAME, "must be 1 to 512 printable characters");
-
-export const tenantName = z.string().regex(TENANT, "must be a plain name: up to 128 letters, digits, '.', '_' and '-'");
+export const tenantName = tenant;
 
 export const targetSchema = z.discriminatedUnion("kind", [
   z
@@ -19,7 +17,7 @@ const life = duration.refine((ms) => ms <= 36_500 * 86_400_000, "must be 36500d 
 
 export const newKeySchema = z.strictObject({
   agent: name,
-  scopes: z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes")).max(1000).default([]),
+  scopes: scopeList.max(1000).default([]),
   expiresIn: positive(life).optional(),
 });
 

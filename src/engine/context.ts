@@ -1,4 +1,4 @@
-import type { RunContext } from "./options.js";
+import type { NodeContext } from "./options.js";
 import type { Runner } from "./runner.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Streams } from "./streams.js";
@@ -6,7 +6,7 @@ import type { Streams } from "./streams.js";
 export type { EngineOptions } from "./options.js";
 
 /** All parts of one agent's engine, for the code that serves requests. Runs get the smaller `RunContext`. */
-export interface EngineContext extends RunContext {
+export interface EngineContext extends NodeContext {
   streams: Streams;
   runner: Runner;
   scheduler: Scheduler;

@@ -12,7 +12,7 @@ import { listTasks } from "./operations/list.js";
 import { noteShown } from "./operations/own-task.js";
 import { sendMessage, sendStreamingMessage } from "./operations/send.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
-import type { EngineOptions, RunContext } from "./options.js";
+import type { EngineOptions, NodeContext } from "./options.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
 import type { Call, EventStream, Service } from "./service.js";
@@ -126,7 +126,7 @@ function createContext(options: EngineOptions): EngineContext {
     links: options.files,
     shown: (task) => noteShown({ ledger }, task),
   });
-  const context: RunContext = {
+  const context: NodeContext = {
     ...options,
     hash: secret.hasher("engine"),
     watchers,

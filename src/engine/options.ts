@@ -52,7 +52,7 @@ export interface EngineOptions {
   tools: ToolHooks;
   peers?: PeerHooks;
   /** Saves a commit by recording a replayable task's first effect in the commit that accepts the task. */
-  intent?(engine: RunContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined;
+  intent?(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined;
   traceRun?: TraceRun;
   observe?: Observe;
   testing?: TestSeams | undefined;
@@ -69,10 +69,11 @@ export interface TestSeams {
 }
 
 /** What a run of a handler may use: the engine's options, and the parts of the engine that do not depend on runs. */
-export interface RunContext extends EngineOptions {
+export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memory" | "suspects"> {
+  gate: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom" | "stopped" | "isInGoodStanding" | "isSilent">;
   ledger: Ledger;
   watchers: Watchers;
-  lease: NodeLease;
+  lease: Pick<NodeLease, "holds" | "confirm">;
   scheduler: { wakeAt(time: number): void };
   /** With tracing on, each run gets a copy of the context, with its spans here and their ids bound to `log`. */
   trace?: RunTrace;
@@ -80,4 +81,10 @@ export interface RunContext extends EngineOptions {
   dryRun?: { skip(): Promise<never> };
   /** A keyed hash, for keys that are kept after the data that they were derived from is erased. */
   hash(text: string): string;
+}
+
+/** What the runner and the scheduler may use. A dry run has neither, so it builds only a `RunContext`. */
+export interface NodeContext extends RunContext, EngineOptions {
+  gate: Gate;
+  lease: NodeLease;
 }

@@ -7,7 +7,7 @@ import { DutyCycle } from "./isolation/duty-cycle.js";
 import { expire } from "./machine/lease.js";
 import { pause, resume } from "./machine/pause.js";
 import { andThen, type Transition } from "./machine/step.js";
-import type { RunContext } from "./options.js";
+import type { NodeContext } from "./options.js";
 
 const BATCH = 256;
 
@@ -27,7 +27,7 @@ export class Pauses {
   private readonly searches = new DutyCycle(100);
 
   constructor(
-    private readonly engine: Pick<RunContext, "agent" | "clock" | "lease" | "ledger" | "settings" | "store">,
+    private readonly engine: Pick<NodeContext, "agent" | "clock" | "lease" | "ledger" | "settings" | "store">,
     private readonly capability: Capability,
   ) {}
 

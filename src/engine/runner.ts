@@ -11,7 +11,7 @@ import { delayBeforeRun, enterPhase } from "./machine/crashes.js";
 import { moveSkillEffect } from "./machine/effects.js";
 import { claim } from "./machine/lease.js";
 import { andThen, type Step, type Transition } from "./machine/step.js";
-import type { RunContext } from "./options.js";
+import type { NodeContext } from "./options.js";
 import { execute, resume } from "./run/execute.js";
 import { holds } from "./run/fence.js";
 import { Run } from "./run/run.js";
@@ -28,7 +28,7 @@ export class Runner {
   private stopped = false;
 
   constructor(
-    private readonly engine: RunContext,
+    private readonly engine: NodeContext,
     /** Called when a run releases capacity that a due task may be waiting for. */
     private readonly capacityFreed: () => void,
   ) {
@@ -178,7 +178,7 @@ export class Runner {
 }
 
 /** Records the intent of a new task's first effect in the accepting commit, unless the task must wait for authorization. */
-function begin(engine: RunContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
+function begin(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
   if (admitted.verdict.review || admitted.verdict.scopes) return undefined;
   return task.replayable ? engine.intent?.(engine, task, now, admitted) : moveSkillEffect(task, now, "started");
 }

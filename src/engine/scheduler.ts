@@ -3,7 +3,7 @@ import { DueTasks } from "./isolation/due-tasks.js";
 import { describeCrash, recover } from "./machine/crashes.js";
 import { redate } from "./machine/lease.js";
 import type { Transition } from "./machine/step.js";
-import type { RunContext } from "./options.js";
+import type { NodeContext } from "./options.js";
 import { capabilityOf, Pauses } from "./pauses.js";
 import type { Runner } from "./runner.js";
 import type { Streams } from "./streams.js";
@@ -30,7 +30,7 @@ export class Scheduler {
   private readonly pauses: Pauses;
 
   constructor(
-    private readonly engine: RunContext,
+    private readonly engine: NodeContext,
     private readonly runner: Runner,
     private readonly streams: Streams,
   ) {

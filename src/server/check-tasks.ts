@@ -1,4 +1,5 @@
 /** Implements `legate tasks check`: replays open tasks on new code, read-only, while servers still run the old code. */
+import { fail } from "node:assert";
 import { existsSync } from "node:fs";
 import { pino } from "pino";
 import sql from "sql-template-tag";
@@ -7,14 +8,15 @@ import { type Config, formatAddress } from "../config/index.js";
 import { openBlobs } from "../deployment/blobs.js";
 import { openEgress, secretOf } from "../deployment/deployment.js";
 import { systemClock as clock } from "../engine/clock.js";
-import type { EngineContext } from "../engine/context.js";
 import { dryRun, type Prediction } from "../engine/dry-run.js";
 import { fileLinks } from "../engine/files/links.js";
 import { Ledger } from "../engine/ledger.js";
+import type { RunContext } from "../engine/options.js";
 import { Watchers } from "../engine/watchers.js";
-import type { Gate } from "../gate/gate.js";
 import { readRootKeys } from "../keys/root.js";
 import { Toolbox } from "../mcp/toolbox.js";
+import { Registry } from "../peers/registry.js";
+import { HopTokens } from "../peers/tokens.js";
 import { type Database, StoreError } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
 import { openReadOnly } from "../store/read-only.js";
@@ -47,7 +49,7 @@ export async function checkTasks(agent: Agent, config: Config, report: (checked:
 }
 
 /** Retries if a server changed the task during the replay, since its record and its journal then do not match. */
-async function checkTask(engine: EngineContext, id: string): Promise<Checked | undefined> {
+async function checkTask(engine: RunContext, id: string): Promise<Checked | undefined> {
   let task = await engine.store.log.record(id);
   for (let tries = 1; task && !task.outcome; tries++) {
     const about = { task: id, tenant: task.principal.caller.tenant, skill: task.skill };
@@ -71,7 +73,10 @@ async function* openTaskIds(database: Database, agent: string): AsyncGenerator<s
 }
 
 /** Allows everything, so that a check neither contacts a decision service nor runs the author's `authorize`. */
-const OPEN_GATE: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom"> = {
+const OPEN_GATE: RunContext["gate"] = {
+  stopped: () => undefined,
+  isSilent: () => true,
+  isInGoodStanding: async () => true,
   readmit: async (_task, skill, message, input) => ({ skill, message, input, verdict: {} }),
   judge: () => ({}),
   overBudget: () => undefined,
@@ -81,7 +86,7 @@ const OPEN_GATE: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom"> =
 const NO_WEBHOOKS = { outbox: () => [], committed() {} };
 
 /** Builds the context for dry runs, on a store that discards every commit. */
-async function openEngine(agent: Agent, config: Config, closers: Closers): Promise<EngineContext> {
+async function openEngine(agent: Agent, config: Config, closers: Closers): Promise<RunContext> {
   const database = await openReadOnly(config.store);
   closers.add(database.close);
   const source = secretOf(config);
@@ -102,7 +107,11 @@ async function openEngine(agent: Agent, config: Config, closers: Closers): Promi
   const watchers = new Watchers({ store, log, node: () => "" });
   const publicUrl = () => publicUrlOf(agent, config);
   const links = fileLinks({ secret, publicUrl, clock, lifetime: config.files.linkLifetime });
-  const parts: Partial<Record<keyof EngineContext, unknown>> = {
+  // A dry run skips every call before it reaches a peer, so the registry is given none.
+  const noPeers = { peers: {}, registry: { sources: {} } };
+  const registry = new Registry({ config: noPeers, database, commits, secret, egress, log });
+  const tokens = new HopTokens({ commits, issuers: [], minter: () => fail("A dry run mints no token") });
+  return {
     agent,
     store,
     secret,
@@ -115,12 +124,12 @@ async function openEngine(agent: Agent, config: Config, closers: Closers): Promi
     providers: Object.keys(config.oauth),
     gate: OPEN_GATE,
     ledger: new Ledger({ store, clock, push: NO_WEBHOOKS, committed: (commit) => watchers.committed(commit) }),
-    lease: { confirm: async () => true },
-    files: { ...links, blobs, limits: config.files },
+    lease: { holds: () => true, confirm: async () => true },
+    scheduler: { wakeAt() {} },
+    files: { ...links, blobs, outbound: egress, limits: config.files, sweep() {} },
     tools: toolbox.tools,
-    peers: { registry: {} },
+    peers: { registry, tokens, maxDepth: config.delegation.maxDepth, exchanging: new Set(), entrust: () => undefined },
   };
-  return parts as EngineContext;
 }
 
 /** Must match the server's public URL, because an effect's arguments may include a callback URL. */

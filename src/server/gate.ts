@@ -161,7 +161,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
       refresh = jobs.add("could not read the keys and controls", interval, () => catchUp().then(() => cards.refresh()));
       database.signals.subscribe(REVISED, refresh);
       jobs.add(
-        "could not forget used signatures",
+        "could not delete expired replay records",
         SWEEP_MS,
         sweeper(database, (now) => replays.sweep(now)),
       );

@@ -109,7 +109,10 @@ function check(agents: readonly Agent[], hasMain: boolean, { config }: Deploymen
   if (twice) throw new ConfigError([{ path: [], message: `Two agents are named ${twice}. Rename one` }]);
   if (!hasMain && config.grpc) {
     throw new ConfigError([
-      { path: ["grpc"], message: "has no paths, so it can serve only one agent. Remove it, or serve them apart" },
+      {
+        path: ["grpc"],
+        message: "has no paths, so it can serve only one agent. Remove it, or serve each agent separately",
+      },
     ]);
   }
 }

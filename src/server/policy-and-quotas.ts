@@ -90,7 +90,7 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
       });
       jobs.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
       jobs.add("could not store the monitor's counts", interval, () => monitored.flush());
-      jobs.add("could not begin a new minute", MINUTE, () => {
+      jobs.add("could not summarize the last minute's decisions", MINUTE, () => {
         quotas.turn();
         return decisions.summarize();
       });

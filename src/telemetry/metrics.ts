@@ -69,11 +69,8 @@ export class Metrics {
 
   /** Updates the gauges that are read from the store. If the read fails, they keep their last values. */
   async refresh(): Promise<void> {
-    for (const {
-      agent: { name: agent },
-      store,
-      log,
-    } of this.engines) {
+    for (const { agent: hosted, store, log } of this.engines) {
+      const agent = hosted.name;
       try {
         const counts = await countFlags(store.database, { agent });
         for (const reason of PAUSE_REASONS) this.paused({ agent, reason }).read = () => counts[reason] ?? 0;
@@ -137,14 +134,10 @@ export class Metrics {
   }
 
   watch(engine: EngineContext): void {
-    const {
-      agent: { name: agent },
-      runner,
-      streams,
-    } = engine;
+    const agent = engine.agent.name;
     this.engines.push(engine);
-    this.running({ agent }).read = () => runner.running;
-    this.streams({ agent }).read = () => streams.size;
+    this.running({ agent }).read = () => engine.runner.running;
+    this.streams({ agent }).read = () => engine.streams.size;
   }
 
   /** Counts from the audit records, so that an event is counted only once it is durable, and by only one node. */

@@ -10,8 +10,8 @@ import type { Json, Task, TaskState } from "../protocol/types.js";
 import type { Host } from "../server/host.js";
 import { type Approval, listApprovals } from "../store/approvals.js";
 import type { Paused } from "../store/task-record.js";
+import { deliver, sessionOf } from "./send.js";
 import type { LogRecord, Stage } from "./stage.js";
-import { deliver, sessionOf } from "./test-caller.js";
 
 interface Legate {
   outcome?: Outcome;

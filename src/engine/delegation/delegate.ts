@@ -1,7 +1,8 @@
 /** Implements `task.delegate`: validates and authorizes the call, runs it, and returns the result to the handler. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { type DelegateOptions, DelegationError, Untrusted } from "../../agent/delegate.js";
+import { type DelegateOptions, DelegationError } from "../../agent/delegate.js";
 import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
+import { Untrusted } from "../../agent/untrusted.js";
 import { containsCredential } from "../../gate/identity/sessions.js";
 import { chainOf, hopId } from "../../peers/chain.js";
 import { PeerError } from "../../peers/errors.js";

@@ -5,7 +5,7 @@
 import type { TaskRecord } from "../../store/task-record.js";
 import type { Capability, Share } from "../../store/work.js";
 import { expire } from "../machine/lease.js";
-import type { RunContext } from "../options.js";
+import type { NodeContext } from "../options.js";
 import type { Runner } from "../runner.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { type DueOwner, FairQueue } from "./fair-queue.js";
@@ -33,7 +33,7 @@ export class DueTasks {
   private scanning = false;
 
   constructor(
-    private readonly engine: RunContext,
+    private readonly engine: NodeContext,
     private readonly runner: Runner,
     private readonly capability: Capability,
   ) {}

@@ -2,7 +2,7 @@ import type { Principal } from "../../store/audit-record.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { ANONYMOUS_OWNER } from "../../store/usage.js";
 import { ChurnMap } from "../churn-map.js";
-import type { RunContext } from "../options.js";
+import type { NodeContext } from "../options.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { callerKey } from "./memory.js";
 
@@ -38,7 +38,7 @@ export class RunningCounts {
   private readonly reads = new DutyCycle(20);
   private reading: Promise<void> | undefined;
 
-  constructor(private readonly engine: RunContext) {}
+  constructor(private readonly engine: NodeContext) {}
 
   /** How many more of a caller's tasks may start. For a new task, the gate has already counted the other nodes. */
   left(principal: Principal, skill?: string, isNew = false): number {

@@ -1,8 +1,8 @@
 /** Implements `task.tool`. A read-only MCP tool is called as a step, and any other as an effect. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { Untrusted } from "../../agent/delegate.js";
 import { type EffectContext, EffectRefused } from "../../agent/effect.js";
 import { ToolError, type ToolOptions } from "../../agent/tool.js";
+import { Untrusted } from "../../agent/untrusted.js";
 import { isObject } from "../../protocol/values.js";
 import type { Slot } from "../../store/journal.js";
 import { authorize } from "../calls/authorization.js";
