@@ -1,7 +1,8 @@
 /** A client that cannot read the card sends nothing after it, so its request for the card is all that can be logged. */
 import type { AgentCard } from "../protocol/card.js";
-import { versionOf } from "./admission.js";
+import { IMPLIED_VERSION } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
+import { versionOf } from "./inbound-call.js";
 import type { RouteRequest } from "./routes.js";
 
 type Incoming = RouteRequest["incoming"];
@@ -19,7 +20,7 @@ export function cardHints({ protocols, log }: Endpoint): (incoming: Incoming, ca
     logged.add(message);
   }
   return (incoming, card) => {
-    if (!protocols?.includes("0.3") && versionOf(incoming) === "0.3") hint(V03_OFF);
+    if (!protocols?.includes(IMPLIED_VERSION) && versionOf(incoming) === IMPLIED_VERSION) hint(V03_OFF);
     if (card.securityRequirements && incoming.headers["user-agent"]?.startsWith("Go-http-client/")) hint(GO_CLIENT);
   };
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { type AgentCard, CARD_PATH, LEGACY_CARD_PATH } from "../protocol/card.js";
-import type { ProtocolVersion } from "../protocol/versions.js";
-import { versionOf } from "./admission.js";
+import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import { cardHints } from "./card-hints.js";
 import type { Endpoint } from "./endpoint.js";
+import { versionOf } from "./inbound-call.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 
 interface Served {
@@ -16,19 +16,22 @@ interface Served {
 
 /** The public Agent Card, with the headers that let clients cache and revalidate it. */
 export function cardRoutes(endpoint: Endpoint): Route[] {
-  const v03 = endpoint.protocols?.includes("0.3") ? import("../protocol/v03/card.js") : undefined;
-  // This replaces the Vary header that CORS sets, so it repeats that one's name.
-  const vary = v03 && { vary: "a2a-version, origin" };
-  const forms: Partial<Record<ProtocolVersion, Served>> = {};
+  const { protocols = [PROTOCOL_VERSION] } = endpoint;
+  // This replaces the Vary header that CORS sets, so it lists "origin" too.
+  const vary = protocols.length > 1 && { vary: "a2a-version, origin" };
+  const cache: Partial<Record<ProtocolVersion, Served>> = {};
   const logHints = cardHints(endpoint);
 
   async function handle({ incoming }: Pick<RouteRequest, "incoming">): Promise<RouteResponse> {
     const card = endpoint.card();
     logHints(incoming, card);
-    const codec = versionOf(incoming) === "0.3" ? await v03 : undefined;
-    const version = codec ? "0.3" : "1.0";
-    let served = forms[version];
-    if (served?.card !== card) served = forms[version] = render(card, codec?.writeCard(card) ?? card, served);
+    const requested = versionOf(incoming);
+    const version = protocols.find((name) => name === requested) ?? PROTOCOL_VERSION;
+    let served = cache[version];
+    if (served?.card !== card) {
+      const writeCard = await VERSIONS[version].loadCardWriter();
+      served = cache[version] = render(card, writeCard(card), served);
+    }
     const { etag, modified, body } = served;
     const headers = { "cache-control": "public, max-age=300", etag, "last-modified": modified, ...vary };
     if (isFresh(incoming.headers, served)) return new RouteResponse({ status: 304, headers });

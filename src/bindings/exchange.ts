@@ -1,18 +1,17 @@
-/** What JSON-RPC, REST and Legate's own routes share: one HTTP request and its answer. */
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { pipeline, Readable } from "node:stream";
 import { TLSSocket } from "node:tls";
 import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
-import { restErrorBody } from "../protocol/error-body.js";
-import { type A2AError, ERRORS } from "../protocol/errors.js";
-import { VERSIONS } from "../protocol/versions.js";
-import { certificateOf } from "./admission.js";
+import type { JsonRpcId } from "../protocol/error-body.js";
+import type { A2AError } from "../protocol/errors.js";
+import { type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
+import { CallMemory, STALL_MS } from "./call-memory.js";
 import type { Endpoint } from "./endpoint.js";
+import { certificateOf, InboundCall } from "./inbound-call.js";
 import { SMALL_BYTES } from "./room.js";
 import type { RouteResponse } from "./routes.js";
-import { STALL_MS, Transfer } from "./transfer.js";
 
 export interface HttpContext {
   endpoint: Endpoint;
@@ -20,29 +19,50 @@ export interface HttpContext {
   response: ServerResponse;
 }
 
-const A2A_JSON = "application/a2a+json";
-/** Parsing holds up every other request, and a few kilobytes of gzip can stand for the largest body. */
+/** How a binding writes results and errors. The two `Text` functions also write the events of a stream. */
+export interface ResponseFormat {
+  binding: ProtocolBinding;
+  version: ProtocolVersion;
+  resultText(exchange: Exchange, result: unknown): string;
+  errorText(exchange: Exchange, error: A2AError): string;
+  sendResult(exchange: Exchange, result: unknown): void;
+  sendError(exchange: Exchange, error: A2AError): void;
+}
+
+/** The limit for a body without credentials. Parsing blocks the event loop, and a little gzip can expand to a lot. */
 const PUBLIC_BODY_BYTES = 16 * 1024;
 const SLICE_BYTES = 256 * 1024;
 
-/** Speaks REST. The JSON-RPC binding overrides how results and errors are wrapped. */
-export class Exchange extends Transfer {
+/** One HTTP request and its response. JSON-RPC, REST and Legate's own routes all read and write through this class. */
+export class Exchange {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
+  readonly format: ResponseFormat;
+  readonly call: InboundCall;
+  readonly memory: CallMemory;
+  /** The JSON-RPC request id, or null until it has been read. */
+  rpcId: JsonRpcId = null;
+  /** Whether this is a JSON-RPC notification, which must get no response body. */
+  isNotification = false;
 
-  constructor({ endpoint, request, response }: HttpContext, binding: ProtocolBinding = "HTTP+JSON") {
-    super(endpoint, incomingOf(request, binding));
+  constructor({ endpoint, request, response }: HttpContext, format: ResponseFormat) {
     this.request = request;
     this.response = response;
-    this.onLeave = (listener) => (response.closed ? listener() : response.on("close", listener));
+    this.format = format;
+    this.call = new InboundCall(endpoint, {
+      incoming: toIncoming(request, format.binding),
+      version: format.version,
+      onLeave: (listener) => (response.closed ? listener() : response.on("close", listener)),
+    });
+    this.memory = new CallMemory(this.call);
   }
 
-  /** Checks the credentials, and only then reads the body. Gives its JSON, or `undefined` if there is none. */
-  async receive(access: "public" | "vouched" | "private" = "private"): Promise<unknown> {
-    const { request } = this;
-    const { limits, room } = this.endpoint;
+  /** Authenticates before reading the body. Returns the parsed JSON, or `undefined` if there is no body. */
+  async receive(access: "public" | "signed-url" | "private" = "private"): Promise<unknown> {
+    const { request, call, memory } = this;
+    const { limits, room } = call.endpoint;
     const limit = access === "public" ? Math.min(limits.bodyBytes, PUBLIC_BODY_BYTES) : limits.bodyBytes;
-    const authenticating = access === "private" && this.authenticate();
+    const authenticating = access === "private" && call.authenticate();
     if (authenticating) await authenticating;
     const announced = Number(request.headers["content-length"]) || undefined;
     if (announced && announced > limit) throw tooLarge(limit);
@@ -53,124 +73,104 @@ export class Exchange extends Transfer {
       compressed,
       room,
       announced: () => announced,
-      makeRoom: (bytes) => this.makeRoom(bytes),
+      makeRoom: (bytes) => memory.reserve(bytes),
     };
     const sent = hasBody(request) ? await readBody(request, rules) : undefined;
-    const verifying = access === "private" && this.verify(sent);
+    const verifying = access === "private" && call.verify(sent);
     if (verifying) await verifying;
     if (!sent) return undefined;
     const body = compressed ? await decompress(sent, encoding, rules) : sent;
-    this.arrived(body.length);
+    memory.bodyReceived(body.length);
     return parseBody(body, request.headers["content-type"], limits);
   }
 
-  resultText(result: unknown): string {
-    return JSON.stringify(result ?? {});
-  }
-
-  errorText(error: A2AError): string {
-    return JSON.stringify(restErrorBody(error));
-  }
-
-  protected errorStatus(error: A2AError): number {
-    return ERRORS[error.code].http;
-  }
-
-  /** Some clients cannot read the A2A type, so it goes only to those that name it. */
-  protected contentType(): string {
-    const { accept, "content-type": sent } = this.request.headers;
-    return accept?.includes(A2A_JSON) || sent?.includes(A2A_JSON) ? A2A_JSON : "application/json";
-  }
-
   writeHead(status: number, headers: OutgoingHttpHeaders): void {
-    this.release();
-    if (this.activated) headers[VERSIONS[this.version].extensionsHeader.name] = this.activated;
+    const { activeExtensions, version } = this.call;
+    this.memory.release();
+    if (activeExtensions) headers[VERSIONS[version].extensionsHeader.name] = activeExtensions;
     this.response.writeHead(status, headers);
   }
 
-  answer(result: unknown): void {
-    this.#send(200, this.resultText(result), {});
-  }
-
-  /** Sends a route's own answer. A public one counts against no one, or anybody could hold up the anonymous callers. */
+  /** Sends a route's response. A public route's is not `counted` as unread, or anyone could block all anonymous callers. */
   respond({ status, headers, body }: RouteResponse, { counted }: { counted: boolean }): void {
     const { response } = this;
-    this.release();
+    this.memory.release();
     response.statusCode = status;
     response.setHeaders(new Headers({ "x-content-type-options": "nosniff", ...headers }));
     if (body instanceof Readable) {
       // A stream is read only as it is sent, so it counts as one slice.
-      this.#pour(body, counted ? SLICE_BYTES : 0);
+      this.#pipeBody(body, counted ? SLICE_BYTES : 0);
     } else if (body.length > SMALL_BYTES) {
       const bytes = typeof body === "string" ? Buffer.from(body) : body;
       response.setHeader("content-length", bytes.length);
-      this.#pour(sliced(bytes), counted ? bytes.length : 0);
+      this.#pipeBody(streamInSlices(bytes), counted ? bytes.length : 0);
     } else {
       response.end(body);
     }
   }
 
-  /** Answers with an error, or cuts the connection if that cannot be done any more. Never throws. */
+  /** Frees the request's memory, records the failure, and returns the error to send. */
+  refuse(thrown: unknown): A2AError {
+    this.memory.release();
+    return this.call.refuse(thrown);
+  }
+
+  /** Sends an error response, or closes the connection if it is too late for one. Never throws. */
   fail(thrown: unknown): void {
     const error = this.refuse(thrown);
     try {
-      this.sendError(error);
+      this.format.sendError(this, error);
     } catch (err) {
-      this.endpoint.log.error({ err }, "An error could not be sent");
+      this.call.endpoint.log.error({ err }, "An error could not be sent");
       this.response.destroy();
     }
   }
 
-  protected sendError(error: A2AError): void {
-    this.#send(this.errorStatus(error), this.errorText(error), errorHeaders(error));
-  }
-
-  #send(status: number, text: string, headers: OutgoingHttpHeaders): void {
-    headers["content-type"] = this.contentType();
-    // A shared cache knows nothing of API keys, cookies or certificates.
+  send(status: number, text: string, headers: OutgoingHttpHeaders): void {
+    // A shared cache would not know that an API key, cookie or certificate made this response private.
     if (this.request.method !== "POST") headers["cache-control"] = "no-store";
-    // Node would join a string to the headers, and so copy it twice.
+    // Node would concatenate a string body with the headers, which copies a large body twice.
     const body = text.length > SMALL_BYTES ? Buffer.from(text) : text;
     headers["content-length"] = Buffer.byteLength(body);
     this.writeHead(status, headers);
     if (typeof body === "string") this.response.end(body);
-    else this.#pour(sliced(body), body.length);
+    else this.#pipeBody(streamInSlices(body), body.length);
   }
 
-  /** Sends a body as fast as the caller reads it. Until then the caller owes `bytes`. */
-  #pour(body: Readable, bytes: number): void {
-    // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
+  /** Streams a body at the client's pace, and counts `bytes` as unread until it is sent. */
+  #pipeBody(body: Readable, bytes: number): void {
+    // Listen on the socket: a pipelined response that is still queued gets no close event.
     const { request, response } = this;
     const { socket } = request;
     if (socket.destroyed) return void body.destroy();
-    const paid = this.owe(bytes);
+    const markRead = this.memory.trackUnread(bytes);
     const done = () => {
       socket.off("close", done);
       body.destroy();
-      paid?.();
+      markRead?.();
     };
     socket.on("close", done);
     response.on("finish", done).setTimeout(STALL_MS, () => socket.destroy());
     pipeline(body, response, (err) => {
       if (!err || err.code === "ERR_STREAM_PREMATURE_CLOSE") return;
-      // An outage is no fault of this server's, and the caller can ask again.
-      this.endpoint.log[err.code === "UNAVAILABLE" ? "warn" : "error"]({ err }, "A response failed midway");
+      // A storage outage is not a bug, and the caller can retry.
+      this.call.endpoint.log[err.code === "UNAVAILABLE" ? "warn" : "error"]({ err }, "A response failed midway");
     });
   }
 }
 
-/** In slices: TLS would encrypt all of it at once, and show no progress until the last byte was read. */
-function sliced(bytes: Uint8Array): Readable {
+/** Given one large write, TLS would encrypt it all at once and report no progress until the last byte was read. */
+function streamInSlices(bytes: Uint8Array): Readable {
   const sliceAt = (_: unknown, index: number) => bytes.subarray(index * SLICE_BYTES, (index + 1) * SLICE_BYTES);
   return Readable.from(Array.from({ length: Math.ceil(bytes.length / SLICE_BYTES) }, sliceAt));
 }
 
-/** RFC 9110 wants a challenge with every 401. */
+/** RFC 9110 requires a challenge with every 401. */
 export function errorHeaders({ code, headers }: A2AError): OutgoingHttpHeaders {
   return code === "UNAUTHENTICATED" ? { "www-authenticate": 'Bearer realm="legate"', ...headers } : { ...headers };
 }
 
-function incomingOf(request: IncomingMessage, binding: ProtocolBinding): Incoming {
+function toIncoming(request: IncomingMessage, binding: ProtocolBinding): Incoming {
   const { method = "GET", url = "/", headers, socket } = request;
   if (!(socket instanceof TLSSocket)) return { binding, method, url, headers, request };
   const peerCertificate = () => certificateOf(socket);

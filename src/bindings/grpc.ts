@@ -10,12 +10,12 @@ import { encodeStatus, STATUS_TRAILER } from "../protocol/binary/status.js";
 import { PREFIX } from "../protocol/binary/wire.js";
 import { A2AError, ERRORS, GRPC_STATUS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
-import { certificateOf } from "./admission.js";
 import { cutOff, decompress, ENCODINGS, isEncoding, readBody } from "./body.js";
+import { CallMemory, STALL_MS } from "./call-memory.js";
 import type { Endpoint } from "./endpoint.js";
 import { HEALTH_CHECK, serveHealthCheck } from "./grpc-health.js";
 import { parseGrpcTimeout } from "./grpc-timeout.js";
-import { STALL_MS, Transfer } from "./transfer.js";
+import { certificateOf, InboundCall } from "./inbound-call.js";
 
 const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => [operation.grpcPath, operation]));
 const OK = { "grpc-status": "0" };
@@ -58,7 +58,9 @@ export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
 }
 
 /** One call. */
-class GrpcExchange extends Transfer {
+class GrpcExchange {
+  readonly #call: InboundCall;
+  readonly #memory: CallMemory;
   readonly #stream: ServerHttp2Stream;
 
   constructor(endpoint: Endpoint, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
@@ -67,18 +69,23 @@ class GrpcExchange extends Transfer {
     headers.host = host;
     const peerCertificate = () =>
       session?.encrypted && !session.destroyed ? certificateOf(session.socket) : undefined;
-    super(endpoint, { binding: "GRPC", method, url, headers, peerCertificate }, BY_PATH.get(url));
+    const onLeave = (listener: () => void) => (stream.destroyed ? listener() : void stream.once("close", listener));
+    this.#call = new InboundCall(endpoint, {
+      incoming: { binding: "GRPC", method, url, headers, peerCertificate },
+      onLeave,
+    });
+    this.#call.operation = BY_PATH.get(url);
+    this.#memory = new CallMemory(this.#call);
     this.#stream = stream.on("error", ignore);
-    this.onLeave = (listener) => (stream.destroyed ? listener() : void stream.once("close", listener));
     const timeout = parseGrpcTimeout(headers["grpc-timeout"]);
     if (timeout === undefined) return;
     const timer = setTimeout(() => this.#timeOut(), timeout);
-    this.onLeave(() => clearTimeout(timer));
+    onLeave(() => clearTimeout(timer));
   }
 
   /** Never rejects. */
   async serve(calls: Calls): Promise<void> {
-    const { operation, incoming } = this;
+    const { operation, incoming } = this.#call;
     try {
       if (!GRPC_TYPE.test(incoming.headers["content-type"] ?? "")) {
         // Only gRPC's clients would see the error behind a 200.
@@ -87,9 +94,9 @@ class GrpcExchange extends Transfer {
       }
       if (!operation || incoming.method !== "POST")
         throw new A2AError("METHOD_NOT_FOUND", "A2AService has no such method");
-      const authenticating = this.authenticate();
+      const authenticating = this.#call.authenticate();
       if (authenticating) await authenticating;
-      const result = await this.invoke(operation, await this.#receive(operation, calls));
+      const result = await this.#memory.invoke(operation, await this.#receive(operation, calls));
       if (operation.streaming) return void this.#relay(operation, result as EventStream);
       const bytes = encodeFrames(operation.response, [result as object | undefined]);
       this.#begin({});
@@ -102,10 +109,10 @@ class GrpcExchange extends Transfer {
 
   /** The call's one message. Its bytes are dropped here, and not held while the service works. */
   async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
-    const { limits, room } = this.endpoint;
+    const { limits, room } = this.#call.endpoint;
     const limit = limits.bodyBytes;
-    const encoding = String(this.incoming.headers["grpc-encoding"] ?? "identity");
-    const makeRoom = (bytes: number) => this.makeRoom(bytes);
+    const encoding = String(this.#call.incoming.headers["grpc-encoding"] ?? "identity");
+    const makeRoom = (bytes: number) => this.#memory.reserve(bytes);
     const rules = { limit, framing: PREFIX, compressed: encoding !== "identity", announced: lengthIn, makeRoom, room };
     const body = await readBody(this.#stream, rules).finally(this.#hurry(calls));
     if (this.#stream.headersSent) throw cutOff();
@@ -113,12 +120,12 @@ class GrpcExchange extends Transfer {
     if (body[0] !== 0 && !isEncoding(encoding)) throw unknownEncoding();
     const sent = body.subarray(PREFIX);
     const message = body[0] === 0 ? sent : await decompress(sent, encoding, rules);
-    this.arrived(message.length);
-    const verifying = this.verify(message);
+    this.#memory.bodyReceived(message.length);
+    const verifying = this.#call.verify(message);
     if (verifying) await verifying;
     // The deadline may have passed since the message arrived.
     if (this.#stream.headersSent) throw cutOff();
-    this.negotiate();
+    this.#call.negotiate();
     return decode(request, message, { depth: limits.depth, parts: limits.parts, objects: limits.objects, exact: true });
   }
 
@@ -127,25 +134,25 @@ class GrpcExchange extends Transfer {
     const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
     let counted = false;
     let timer = setTimeout(() => {
-      const others = late.get(this.caller) ?? 0;
+      const others = late.get(this.#call.caller) ?? 0;
       if (others >= MAX_LATE) return this.#respondWith(tooManyLate());
       counted = true;
-      late.set(this.caller, others + 1);
+      late.set(this.#call.caller, others + 1);
       timer = setTimeout(() => this.#respondWith(cutOff()), requestTimeoutMs - promptMs);
     }, promptMs);
     return () => {
       clearTimeout(timer);
       if (!counted) return;
-      const others = (late.get(this.caller) ?? 1) - 1;
-      if (others > 0) late.set(this.caller, others);
-      else late.delete(this.caller);
+      const others = (late.get(this.#call.caller) ?? 1) - 1;
+      if (others > 0) late.set(this.#call.caller, others);
+      else late.delete(this.#call.caller);
     };
   }
 
   async #relay({ response }: Operation, events: EventStream): Promise<void> {
     const stream = this.#stream;
     try {
-      this.onLeave?.(() => events.close());
+      this.#call.onLeave(() => events.close());
       this.#begin({ "last-event-id": events.position });
       // A batch is never kept in a variable here, so a waiting stream holds no events.
       while (!stream.destroyed && (await this.#write(response, await events.next())));
@@ -161,10 +168,10 @@ class GrpcExchange extends Transfer {
     if (!batch?.length) return batch !== undefined;
     const responses = batch.map((event) => event.response);
     const bytes = encodeFrames(schema, responses);
-    const paid = this.oweEvents(bytes.length, this.#stream);
+    const markRead = this.#memory.trackUnreadEvents(bytes.length, this.#stream);
     return new Promise((flushed) => {
       this.#stream.write(bytes, () => {
-        paid?.();
+        markRead?.();
         flushed(true);
       });
     });
@@ -172,15 +179,15 @@ class GrpcExchange extends Transfer {
 
   #awaitReader(bytes: number): void {
     const stream = this.#stream;
-    const paid = this.#answerable && this.owe(bytes);
-    if (paid) stream.on("close", paid).setTimeout(STALL_MS, () => stream.destroy(cutOff()));
+    const markRead = this.#answerable && this.#memory.trackUnread(bytes);
+    if (markRead) stream.on("close", markRead).setTimeout(STALL_MS, () => stream.destroy(cutOff()));
   }
 
   #begin(headers: OutgoingHttpHeaders): void {
-    this.release();
+    this.#memory.release();
     if (!this.#answerable) return;
     headers["content-type"] = "application/grpc+proto";
-    if (this.activated) headers["a2a-extensions"] = this.activated;
+    if (this.#call.activeExtensions) headers["a2a-extensions"] = this.#call.activeExtensions;
     this.#stream.respond(headers, { waitForTrailers: true });
   }
 
@@ -194,7 +201,8 @@ class GrpcExchange extends Transfer {
   }
 
   #fail(thrown: unknown): void {
-    this.#respondWith(this.refuse(thrown));
+    this.#memory.release();
+    this.#respondWith(this.#call.refuse(thrown));
   }
 
   /** Ends the call, and not its task. Trailers would wait behind whatever the client has not read. */
@@ -217,7 +225,7 @@ class GrpcExchange extends Transfer {
       // Once the answer is out, a client that is still sending is told to stop.
       if (!stream.readableEnded) setImmediate(() => stream.close());
     } catch (err) {
-      this.endpoint.log.error({ err }, "An error could not be sent");
+      this.#call.endpoint.log.error({ err }, "An error could not be sent");
       stream.destroy();
     }
   }

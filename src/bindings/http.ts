@@ -6,65 +6,72 @@ import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
 import { explain } from "../protocol/fault.js";
 import { checkJson } from "../protocol/values.js";
-import { versionOf } from "./admission.js";
+import { PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
 import { cardRoutes } from "./card.js";
 import type { Endpoint } from "./endpoint.js";
-import { Exchange, type HttpContext } from "./exchange.js";
-import { JsonRpcExchange, serveJsonRpc } from "./jsonrpc.js";
-import { serveRest } from "./rest.js";
+import { Exchange } from "./exchange.js";
+import { type HttpBinding, serveOperation } from "./http-binding.js";
+import { versionOf } from "./inbound-call.js";
+import { jsonRpcBinding } from "./jsonrpc.js";
+import { restBinding, restFormat } from "./rest.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 import { EventStreams } from "./sse.js";
 
-/** Gives the listener that serves one agent over HTTP. */
+/** A version's code is loaded only if that version is served. */
+const JSON_RPC_BINDINGS: Record<ProtocolVersion, () => HttpBinding | Promise<HttpBinding>> = {
+  "1.0": () => jsonRpcBinding,
+  "0.3": async () => (await import("./v03.js")).jsonRpcBindingV03,
+};
+
+/** Returns the request listener that serves one agent over HTTP. */
 export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): RequestListener {
   const streams = new EventStreams(endpoint.heartbeatMs);
   const router = Router({
     maxParamLength: 8192,
-    defaultRoute: (request, response) => void serveRest({ endpoint, request, response }, streams),
+    defaultRoute: (request, response) => void serveOperation(restBinding, { endpoint, request, response }, streams),
     onBadUrl: (_path, request, response) =>
-      new Exchange({ endpoint, request, response }).fail(new A2AError("INVALID_REQUEST", "The URL is not valid")),
+      new Exchange({ endpoint, request, response }, restBinding).fail(
+        new A2AError("INVALID_REQUEST", "The URL is not valid"),
+      ),
   });
-  const older = endpoint.protocols?.includes("0.3") ? import("./v03.js") : undefined;
+  const { protocols = [PROTOCOL_VERSION] } = endpoint;
+  const byVersion = new Map(protocols.map((version) => [String(version), JSON_RPC_BINDINGS[version]()]));
   for (const path of ["/rpc", "/rpc/"]) {
     router.all(path, (request, response) => {
       const context = { endpoint, request, response };
-      if (!older || versionOf(request) !== "0.3") void serveJsonRpc(new JsonRpcExchange(context), streams);
-      else void older.then(({ OlderExchange }) => serveJsonRpc(new OlderExchange(context), streams));
+      // The current version's binding refuses a version that is not served.
+      const binding = byVersion.get(versionOf(request)) ?? jsonRpcBinding;
+      if (binding instanceof Promise) void binding.then((loaded) => serveOperation(loaded, context, streams));
+      else void serveOperation(binding, context, streams);
     });
   }
   for (const route of [...cardRoutes(endpoint), ...routes]) {
-    router.on(
-      route.method === "GET" ? ["GET", "HEAD"] : route.method,
-      route.path,
-      (request, response, params, _, query) => {
-        void serveRoute({ endpoint, request, response }, route, { params, query });
-      },
-    );
+    const format = restFormat(route.errorBody);
+    const methods = route.method === "GET" ? (["GET", "HEAD"] as const) : [route.method];
+    router.on([...methods], route.path, (request, response, params, _store, query) => {
+      const exchange = new Exchange({ endpoint, request, response }, format);
+      void serveRoute(exchange, route, { params: params as RouteRequest["params"], query });
+    });
   }
   return (request, response) => router.lookup(request, response);
 }
 
 async function serveRoute(
-  context: HttpContext,
+  exchange: Exchange,
   route: Route,
-  { params, query }: Record<string, unknown>,
+  url: Pick<RouteRequest, "params" | "query">,
 ): Promise<void> {
-  const exchange = new Exchange(context);
-  const { errorBody } = route;
-  if (errorBody) exchange.errorText = (error) => JSON.stringify(errorBody(error));
+  const { call } = exchange;
   try {
-    route.screen?.(exchange.incoming);
-    const vouched = route.public && route.vouches?.(params as RouteRequest["params"]);
-    const body = await exchange.receive(vouched ? "vouched" : route.public ? "public" : "private");
-    checkJson(body, { depth: context.endpoint.limits.depth, strict: true });
-    if (!route.public) await exchange.catchUp();
-    const { incoming, onLeave } = exchange;
-    const request = { params, query, body, incoming, onLeave } as Omit<RouteRequest, "session">;
-    const result = await (route.public
-      ? route.handle(request)
-      : route.handle({ ...request, session: exchange.session }));
+    route.screen?.(call.incoming);
+    const access = route.public ? (route.vouches?.(url.params) ? "signed-url" : "public") : "private";
+    const body = await exchange.receive(access);
+    checkJson(body, { depth: call.endpoint.limits.depth, strict: true });
+    if (!route.public) await exchange.memory.applyBackpressure();
+    const request = { ...url, body, incoming: call.incoming, onLeave: call.onLeave };
+    const result = await (route.public ? route.handle(request) : route.handle({ ...request, session: call.session }));
     if (result instanceof RouteResponse) exchange.respond(result, { counted: !route.public });
-    else exchange.answer(result);
+    else exchange.format.sendResult(exchange, result);
   } catch (error) {
     exchange.fail(explain(error, "body"));
   }

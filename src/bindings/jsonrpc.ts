@@ -1,106 +1,106 @@
+/** The JSON-RPC binding. */
 import type { OutgoingHttpHeaders } from "node:http";
-import type { EventStream } from "../engine/service.js";
 import { type JsonRpcId, jsonRpcErrorBody, jsonRpcHttpStatus } from "../protocol/error-body.js";
 import { A2AError, ERRORS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { isObject } from "../protocol/values.js";
-import { Exchange, errorHeaders, type HttpContext } from "./exchange.js";
-import { type EventStreams, errorEvent, STREAM_HEADERS } from "./sse.js";
+import { PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
+import { type Exchange, errorHeaders } from "./exchange.js";
+import type { HttpBinding, RequestDecoder } from "./http-binding.js";
+import { errorEvent, STREAM_HEADERS } from "./sse.js";
 
-const METHODS = new Map<string, Operation>(Object.entries(OPERATIONS));
+/** What differs between the JSON-RPC bindings of two protocol versions. */
+interface JsonRpcDialect extends Pick<HttpBinding, "invoke"> {
+  version: ProtocolVersion;
+  methods: ReadonlyMap<string, Operation>;
+  writeResult(exchange: Exchange, result: unknown): unknown;
+  /** Whether the client parses every 200 from a streaming method as events, and would miss a plain JSON error. */
+  needsErrorEvent(exchange: Exchange): boolean;
+}
 
-export class JsonRpcExchange extends Exchange {
-  /** Null until the envelope has been read. */
-  id: JsonRpcId = null;
-  /** A request with no id is a notification. JSON-RPC forbids a reply to it, so HTTP's status says how it went. */
-  silent = false;
+export function createJsonRpcBinding(dialect: JsonRpcDialect): HttpBinding {
+  const resultText = (exchange: Exchange, result: unknown) =>
+    JSON.stringify({ jsonrpc: "2.0", id: exchange.rpcId, result: dialect.writeResult(exchange, result) ?? null });
 
-  constructor(context: HttpContext) {
-    super(context, "JSONRPC");
-  }
+  const decode: RequestDecoder = (exchange, body) => {
+    const { method, params } = readEnvelope(exchange, body);
+    const operation = dialect.methods.get(method);
+    exchange.call.operation = operation;
+    // Check the version first: it is the usual reason for an unknown method name.
+    exchange.call.negotiate();
+    if (!operation) throw unknownMethod(dialect);
+    return { operation, params: params ?? {} };
+  };
 
-  get methods(): ReadonlyMap<string, Operation> {
-    return METHODS;
-  }
+  return {
+    binding: "JSONRPC",
+    version: dialect.version,
+    invoke: dialect.invoke,
+    resultText,
+    errorText,
+    route({ request }) {
+      if (request.method !== "POST") throw badEnvelope("Send JSON-RPC requests with POST");
+      return decode;
+    },
+    sendResult(exchange, result) {
+      if (exchange.isNotification) sendWhole(exchange, 204, {});
+      else exchange.send(200, resultText(exchange, result), { "content-type": "application/json" });
+    },
+    sendError(exchange, error) {
+      const status = jsonRpcHttpStatus(error);
+      const text = errorText(exchange, error);
+      if (exchange.isNotification) sendWhole(exchange, ERRORS[error.code].http, errorHeaders(error));
+      else if (exchange.call.operation?.streaming && status === 200 && dialect.needsErrorEvent(exchange))
+        sendWhole(exchange, 200, { ...STREAM_HEADERS }, errorEvent(text));
+      else exchange.send(status, text, { ...errorHeaders(error), "content-type": "application/json" });
+    },
+  };
+}
 
-  unknownMethod(): A2AError {
-    return new A2AError("METHOD_NOT_FOUND", `method must be one of ${[...this.methods.keys()].join(", ")}`);
-  }
+export const jsonRpcBinding = createJsonRpcBinding({
+  version: PROTOCOL_VERSION,
+  methods: new Map(Object.entries(OPERATIONS)),
+  writeResult: (_exchange, result) => result,
+  // The Go SDK needs the event. The JavaScript SDK and the conformance kit need the plain error, and send the same
+  // Accept header, so only the User-Agent tells them apart.
+  needsErrorEvent: ({ request }) => request.headers["user-agent"]?.includes("Go-http-client/") === true,
+});
 
-  override resultText(result: unknown): string {
-    return JSON.stringify({ jsonrpc: "2.0", id: this.id, result: result ?? null });
-  }
+/** Validates a JSON-RPC request object, and stores its id on the exchange for the response. */
+function readEnvelope(exchange: Exchange, envelope: unknown): { method: string; params: unknown } {
+  if (envelope === undefined) throw new A2AError("PARSE_ERROR", "The body is empty");
+  if (!isObject(envelope)) throw badEnvelope("The body must be one JSON-RPC request object, not a batch or a value");
+  const { jsonrpc, id = null, method, params } = envelope;
+  const { idLength } = exchange.call.endpoint.limits;
+  if (!isValidId(id, idLength))
+    throw badEnvelope(`id must be a number below 2^53, or a string of at most ${idLength} characters`);
+  exchange.rpcId = id;
+  if (jsonrpc !== "2.0") throw badEnvelope('jsonrpc must be "2.0"');
+  if (typeof method !== "string") throw badEnvelope("method must be a string");
+  exchange.isNotification = envelope.id === undefined;
+  return { method, params };
+}
 
-  override answer(result: unknown): void {
-    if (this.silent) this.#acknowledge(204, {});
-    else super.answer(result);
-  }
+/** Every event of a stream repeats the id, so its length is limited. A larger number would be echoed back rounded. */
+function isValidId(id: unknown, maxLength: number): id is JsonRpcId {
+  if (typeof id === "number") return Math.abs(id) <= Number.MAX_SAFE_INTEGER;
+  return id === null || (typeof id === "string" && id.length <= maxLength);
+}
 
-  protected override sendError(error: A2AError): void {
-    if (this.silent) this.#acknowledge(ERRORS[error.code].http, errorHeaders(error));
-    else if (this.operation?.streaming && this.errorStatus(error) === 200 && this.readsOnlyEvents) {
-      this.writeHead(200, { ...STREAM_HEADERS });
-      this.response.end(errorEvent(this.errorText(error)));
-    } else super.sendError(error);
-  }
+function errorText({ rpcId }: Exchange, error: A2AError): string {
+  return JSON.stringify(jsonRpcErrorBody(error, rpcId));
+}
 
-  /**
-   * Whether the client reads any 200 from a streaming method as events, and would take a plain error for an empty
-   * stream. The Go SDK does. It sends the same Accept as the JavaScript SDK and the conformance kit, which need the
-   * plain error to tell its kind, so only its User-Agent sets it apart.
-   */
-  protected get readsOnlyEvents(): boolean {
-    return this.request.headers["user-agent"]?.includes("Go-http-client/") === true;
-  }
-
-  #acknowledge(status: number, headers: OutgoingHttpHeaders): void {
-    this.writeHead(status, headers);
-    this.response.end();
-  }
-
-  override errorText(error: A2AError): string {
-    return JSON.stringify(jsonRpcErrorBody(error, this.id));
-  }
-
-  protected override errorStatus(error: A2AError): number {
-    return jsonRpcHttpStatus(error);
-  }
-
-  protected override contentType(): string {
-    return "application/json";
-  }
+function sendWhole(exchange: Exchange, status: number, headers: OutgoingHttpHeaders, body?: string): void {
+  exchange.writeHead(status, headers);
+  exchange.response.end(body);
 }
 
 const badEnvelope = (message: string) => new A2AError("INVALID_REQUEST", message);
 
-/** Serves one JSON-RPC request. Never rejects. */
-export async function serveJsonRpc(exchange: JsonRpcExchange, streams: EventStreams): Promise<void> {
-  try {
-    if (exchange.request.method !== "POST") throw badEnvelope("Send JSON-RPC requests with POST");
-    const envelope = await exchange.receive();
-    if (envelope === undefined) throw new A2AError("PARSE_ERROR", "The body is empty");
-    if (!isObject(envelope)) throw badEnvelope("The body must be one JSON-RPC request object, not a batch or a value");
-    const { jsonrpc, id = null, method, params } = envelope;
-    const { idLength } = exchange.endpoint.limits;
-    // Every event of a stream repeats the id, so its length is bounded. A larger number would come back rounded.
-    const exact = typeof id === "number" && Math.abs(id) <= Number.MAX_SAFE_INTEGER;
-    if (!(id === null || exact || (typeof id === "string" && id.length <= idLength))) {
-      throw badEnvelope(`id must be a number below 2^53, or a string of at most ${idLength} characters`);
-    }
-    exchange.id = id as JsonRpcId;
-    if (jsonrpc !== "2.0") throw badEnvelope('jsonrpc must be "2.0"');
-    if (typeof method !== "string") throw badEnvelope("method must be a string");
-    exchange.silent = envelope.id === undefined;
-    const operation = exchange.methods.get(method);
-    exchange.operation = operation;
-    // An older client's methods have other names, and it is better told about the version.
-    exchange.negotiate();
-    if (!operation) throw exchange.unknownMethod();
-    const result = await exchange.invoke(operation, params ?? {});
-    if (!operation.streaming) exchange.answer(result);
-    else if (exchange.silent) exchange.answer((result as EventStream).close());
-    else void streams.send(exchange, result as EventStream);
-  } catch (error) {
-    exchange.fail(error);
-  }
+function unknownMethod({ version, methods }: JsonRpcDialect): A2AError {
+  const problem = `method must be one of ${[...methods.keys()].join(", ")}`;
+  const advice = `For the methods of A2A ${PROTOCOL_VERSION}, send the header A2A-Version: ${PROTOCOL_VERSION}`;
+  const message = version === PROTOCOL_VERSION ? problem : `In A2A ${version}, ${problem}. ${advice}`;
+  return new A2AError("METHOD_NOT_FOUND", message);
 }

@@ -1,16 +1,21 @@
-import type { EventStream } from "../engine/service.js";
-import { A2AError, invalid } from "../protocol/errors.js";
+/** The REST (HTTP+JSON) binding. */
+import type { IncomingMessage } from "node:http";
+import { restErrorBody } from "../protocol/error-body.js";
+import { A2AError, ERRORS, invalid } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { shapeOf } from "../protocol/shape.js";
 import { isObject } from "../protocol/values.js";
-import { queryOf } from "./admission.js";
-import { Exchange, type HttpContext } from "./exchange.js";
-import type { EventStreams } from "./sse.js";
+import { PROTOCOL_VERSION } from "../protocol/versions.js";
+import { errorHeaders, type ResponseFormat } from "./exchange.js";
+import type { HttpBinding, RequestDecoder } from "./http-binding.js";
+import { queryOf } from "./inbound-call.js";
+
+const A2A_JSON = "application/a2a+json";
 
 const hasVerb = (route: { path: string }) => Number(route.path.includes(":"));
 
 /**
- * Tried in order against the path as sent, so that an escaped ":" or "/" belongs to an id. `/tasks/{id}:subscribe`
+ * Matched in order against the undecoded path, so that an escaped ":" or "/" is part of an id. `/tasks/{id}:subscribe`
  * comes before `/tasks/{id}`, and every plain path before those under a tenant.
  */
 const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
@@ -19,40 +24,67 @@ const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
     .sort((a, b) => hasVerb(b) - hasVerb(a))
     .map(({ method, path, operation }) => {
       const source = (prefix + path).replace(/\{(\w+)\}/g, "(?<$1>[^/?#]+)");
-      return { method, operation, pattern: new RegExp(`^${source}(?:\\?|$)`) };
+      const pattern = new RegExp(`^${source}(?:\\?|$)`);
+      return { method, operation, pattern, decode: createDecoder(operation, pattern) };
     }),
 );
 
-/** Serves one HTTP+JSON request, or says that nothing is at its path. Never rejects. */
-export async function serveRest(context: HttpContext, streams: EventStreams): Promise<void> {
-  const exchange = new Exchange(context);
-  try {
-    const { method, url } = exchange.incoming;
+/** Plain JSON with HTTP statuses. Legate's own routes use this format too, some with their own `errorBody`. */
+export function restFormat(errorBody: (error: A2AError) => unknown = restErrorBody): ResponseFormat {
+  const format: ResponseFormat = {
+    binding: "HTTP+JSON",
+    version: PROTOCOL_VERSION,
+    resultText: (_exchange, result) => JSON.stringify(result ?? {}),
+    errorText: (_exchange, error) => JSON.stringify(errorBody(error)),
+    sendResult(exchange, result) {
+      exchange.send(200, format.resultText(exchange, result), { "content-type": responseType(exchange.request) });
+    },
+    sendError(exchange, error) {
+      const headers = { ...errorHeaders(error), "content-type": responseType(exchange.request) };
+      exchange.send(ERRORS[error.code].http, format.errorText(exchange, error), headers);
+    },
+  };
+  return format;
+}
+
+export const restBinding: HttpBinding = {
+  ...restFormat(),
+  route({ call }) {
+    const { method, url } = call.incoming;
     const verb = method === "HEAD" ? "GET" : method;
     const route = ROUTES.find((route) => route.method === verb && route.pattern.test(url));
     if (!route) throw new A2AError("METHOD_NOT_FOUND", "Nothing is served at this method and path");
-    const { operation } = route;
-    exchange.operation = operation;
-    const body = (await exchange.receive()) ?? {};
-    exchange.negotiate();
-    if (!isObject(body)) throw invalid("body", "must be an object");
-    const query = queryOf(url);
-    const fields = query ? { ...readQuery(operation, query), ...body } : body;
-    for (const [name, escaped] of Object.entries(route.pattern.exec(url)?.groups ?? {})) {
-      const value = decodeURIComponent(escaped);
-      // The path's tenant does not replace the body's, so that both are checked.
-      if (name === "tenant") exchange.checkTenant(value);
-      if (name !== "tenant" || !fields.tenant) fields[name] = value;
-    }
-    const result = await exchange.invoke(operation, fields);
-    if (operation.streaming) void streams.send(exchange, result as EventStream);
-    else exchange.answer(result);
-  } catch (error) {
-    exchange.fail(error);
-  }
+    call.operation = route.operation;
+    return route.decode;
+  },
+};
+
+/** Some clients cannot read the A2A media type, so it is sent only to those that name it. */
+function responseType({ headers }: IncomingMessage): string {
+  const isNamed = headers.accept?.includes(A2A_JSON) || headers["content-type"]?.includes(A2A_JSON);
+  return isNamed ? A2A_JSON : "application/json";
 }
 
-/** An empty parameter is an unset one. Numbers can stay quoted, as ProtoJSON allows. */
+/** Merges the query, the body and the path into one request. Later ones take precedence. */
+function createDecoder(operation: Operation, pattern: RegExp): RequestDecoder {
+  return ({ call }, json) => {
+    const body = json ?? {};
+    call.negotiate();
+    if (!isObject(body)) throw invalid("body", "must be an object");
+    const { url } = call.incoming;
+    const query = queryOf(url);
+    const params = query ? { ...readQuery(operation, query), ...body } : body;
+    for (const [name, escaped] of Object.entries(pattern.exec(url)?.groups ?? {})) {
+      const value = decodeURIComponent(escaped);
+      // The path's tenant does not replace the body's, so that both are checked.
+      if (name === "tenant") call.checkTenant(value);
+      if (name !== "tenant" || !params.tenant) params[name] = value;
+    }
+    return { operation, params };
+  };
+}
+
+/** An empty parameter counts as unset. Numbers can stay quoted, as ProtoJSON allows. */
 function readQuery(operation: Operation, query: URLSearchParams): Record<string, unknown> {
   const { fields } = shapeOf(operation.request);
   const entries = [...query].filter(([, value]) => value !== "");

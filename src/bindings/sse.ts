@@ -48,14 +48,14 @@ export class EventStreams {
       // A batch is never kept in a variable here, so a waiting stream holds no events.
       while (!socket.destroyed && write(exchange, await events.next())) {
         if (!response.writableNeedDrain) continue;
-        const paid = exchange.oweEvents(response.writableLength, socket);
+        const markRead = exchange.memory.trackUnreadEvents(response.writableLength, socket);
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
-        paid?.();
+        markRead?.();
       }
     } catch (error) {
-      if (!socket.destroyed) response.write(errorEvent(exchange.errorText(exchange.refuse(error))));
+      if (!socket.destroyed) response.write(errorEvent(exchange.format.errorText(exchange, exchange.refuse(error))));
     }
     this.#remove(response);
     if (!closed) events.close();
@@ -84,7 +84,7 @@ function write(exchange: Exchange, batch: StreamEvent[] | undefined): boolean {
   if (!batch || exchange.request.socket.destroyed) return false;
   let text = "";
   for (const { id, response } of batch) {
-    text += `${id === undefined ? "" : `id: ${id}\n`}data: ${exchange.resultText(response)}\n\n`;
+    text += `${id === undefined ? "" : `id: ${id}\n`}data: ${exchange.format.resultText(exchange, response)}\n\n`;
   }
   exchange.response.write(text);
   return true;

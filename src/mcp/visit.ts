@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { check } from "../agent/input.js";
-import { Admission } from "../bindings/admission.js";
 import type { Endpoint } from "../bindings/endpoint.js";
+import { InboundCall } from "../bindings/inbound-call.js";
 import type { RouteRequest } from "../bindings/routes.js";
 import type { EventStream } from "../engine/service.js";
 import { A2AError, invalid } from "../protocol/errors.js";
@@ -42,7 +42,7 @@ interface VisitOptions {
 export class Visit {
   /** A refusal that another token could overcome. MCP wants it as the HTTP status, where a client's sign-in looks. */
   challenge: A2AError | undefined;
-  private readonly admission: Admission;
+  private readonly call: InboundCall;
   /** Resolves when the client has disconnected. */
   private readonly gone: Promise<void>;
   private left = false;
@@ -57,7 +57,10 @@ export class Visit {
     const { traceparent, tracestate } = options.meta;
     if (typeof traceparent === "string")
       Object.assign(headers, { traceparent, tracestate: typeof tracestate === "string" ? tracestate : undefined });
-    this.admission = new Admission({ ...endpoint, authenticate: () => session }, { ...incoming, headers });
+    this.call = new InboundCall(
+      { ...endpoint, authenticate: () => session },
+      { incoming: { ...incoming, headers }, onLeave },
+    );
     this.gone = new Promise<void>(onLeave).then(() => {
       this.left = true;
     });
@@ -66,7 +69,7 @@ export class Visit {
   start({ tool, partOf }: Offer, args: Arguments): Promise<CallToolResult> {
     const { cancelable, meta } = this.options;
     // Work that changes something is not cut short, and nor is work that a repeat of the call would find again.
-    const keyed = meta[IDEMPOTENCY_KEY] ?? this.admission.incoming.headers["idempotency-key"];
+    const keyed = meta[IDEMPOTENCY_KEY] ?? this.call.incoming.headers["idempotency-key"];
     const disposable = cancelable && tool.annotations?.readOnlyHint && keyed === undefined;
     return this.answer(async () => {
       const sent = await this.send({ parts: [partOf(args)], metadata: { skillId: tool.name } });
@@ -88,20 +91,20 @@ export class Visit {
 
   /** When the time is up, the service is told that its caller has left, and so gives the task as it stands. */
   private async answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
-    const { admission } = this;
+    const { call } = this;
     let timer: NodeJS.Timeout | undefined;
     const timeUp = new Promise<void>((resolve) => {
       timer = setTimeout(resolve, this.options.wait);
     });
-    admission.onLeave = (listener) => void Promise.race([timeUp, this.gone]).then(listener);
+    call.onLeave = (listener) => void Promise.race([timeUp, this.gone]).then(listener);
     try {
-      await admission.authenticate();
-      admission.negotiate();
+      await call.authenticate();
+      call.negotiate();
       return await work();
     } catch (error) {
       if (error instanceof A2AError && (error.code === "UNAUTHENTICATED" || error.headers["www-authenticate"]))
         this.challenge = error;
-      return refusalResult(this.challenge ?? admission.refuse(error));
+      return refusalResult(this.challenge ?? call.refuse(error));
     } finally {
       clearTimeout(timer);
     }
@@ -124,7 +127,7 @@ export class Visit {
       if (!(error instanceof A2AError && error.code === "UNSUPPORTED_OPERATION")) throw error;
     })) as EventStream | undefined;
     if (!stream) return read();
-    this.admission.onLeave?.(() => stream.close());
+    this.call.onLeave(() => stream.close());
     try {
       for (let events = await stream.next(); events; events = await stream.next()) {
         const states = events.flatMap(({ response }) => (response.task ?? response.statusUpdate)?.status.state ?? []);
@@ -138,7 +141,7 @@ export class Visit {
 
   private async invoke<Name extends OperationName>(name: Name, request: object): Promise<ResponseOf<Name>> {
     const operation = OPERATIONS[name];
-    this.admission.operation = operation;
-    return (await this.admission.invoke(operation, request)) as ResponseOf<Name>;
+    this.call.operation = operation;
+    return (await this.call.invoke(operation, request)) as ResponseOf<Name>;
   }
 }

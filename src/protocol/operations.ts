@@ -33,6 +33,9 @@ export interface RestRoute {
   path: string;
 }
 
+/** A `send` may wait long for its task. A `read` returns stored tasks, and can be repeated with no effect. */
+type OperationKind = "send" | "read" | "other";
+
 export interface Operation<Name extends OperationName = OperationName, ActionName extends string = Action> {
   /** The method's name in JSON-RPC and in gRPC. */
   name: Name;
@@ -44,6 +47,7 @@ export interface Operation<Name extends OperationName = OperationName, ActionNam
   request: DescMessage;
   response: DescMessage;
   streaming: boolean;
+  kind: OperationKind;
 }
 
 const get = (path: string): RestRoute => ({ method: "GET", path });
@@ -53,12 +57,14 @@ const remove = (path: string): RestRoute => ({ method: "DELETE", path });
 function row<Name extends OperationName, ActionName extends string>(
   name: Name,
   action: ActionName,
+  kind: OperationKind,
   ...routes: [RestRoute, ...RestRoute[]]
 ) {
   const method = A2AService.method[`${name.charAt(0).toLowerCase()}${name.slice(1)}` as Uncapitalize<OperationName>];
   const operation: Operation<Name, ActionName> = {
     name,
     action,
+    kind,
     routes,
     grpcPath: `/${A2AService.typeName}/${name}`,
     request: method.input,
@@ -71,18 +77,18 @@ function row<Name extends OperationName, ActionName extends string>(
 const CONFIGS = "/tasks/{taskId}/pushNotificationConfigs";
 
 export const OPERATIONS = {
-  ...row("SendMessage", "a2a.message.send", post("/message:send")),
-  ...row("SendStreamingMessage", "a2a.message.stream", post("/message:stream")),
-  ...row("GetTask", "a2a.task.get", get("/tasks/{id}")),
-  ...row("ListTasks", "a2a.task.list", get("/tasks")),
-  ...row("CancelTask", "a2a.task.cancel", post("/tasks/{id}:cancel")),
+  ...row("SendMessage", "a2a.message.send", "send", post("/message:send")),
+  ...row("SendStreamingMessage", "a2a.message.stream", "send", post("/message:stream")),
+  ...row("GetTask", "a2a.task.get", "read", get("/tasks/{id}")),
+  ...row("ListTasks", "a2a.task.list", "read", get("/tasks")),
+  ...row("CancelTask", "a2a.task.cancel", "other", post("/tasks/{id}:cancel")),
   // The specification's prose says POST and its schema says GET.
-  ...row("SubscribeToTask", "a2a.task.subscribe", post("/tasks/{id}:subscribe"), get("/tasks/{id}:subscribe")),
-  ...row("CreateTaskPushNotificationConfig", "a2a.push-config.create", post(CONFIGS)),
-  ...row("GetTaskPushNotificationConfig", "a2a.push-config.get", get(`${CONFIGS}/{id}`)),
-  ...row("ListTaskPushNotificationConfigs", "a2a.push-config.list", get(CONFIGS)),
-  ...row("DeleteTaskPushNotificationConfig", "a2a.push-config.delete", remove(`${CONFIGS}/{id}`)),
-  ...row("GetExtendedAgentCard", "a2a.agent-card.extended.get", get("/extendedAgentCard")),
+  ...row("SubscribeToTask", "a2a.task.subscribe", "other", post("/tasks/{id}:subscribe"), get("/tasks/{id}:subscribe")),
+  ...row("CreateTaskPushNotificationConfig", "a2a.push-config.create", "other", post(CONFIGS)),
+  ...row("GetTaskPushNotificationConfig", "a2a.push-config.get", "other", get(`${CONFIGS}/{id}`)),
+  ...row("ListTaskPushNotificationConfigs", "a2a.push-config.list", "other", get(CONFIGS)),
+  ...row("DeleteTaskPushNotificationConfig", "a2a.push-config.delete", "other", remove(`${CONFIGS}/{id}`)),
+  ...row("GetExtendedAgentCard", "a2a.agent-card.extended.get", "other", get("/extendedAgentCard")),
 };
 
 export type Action = (typeof OPERATIONS)[OperationName]["action"];

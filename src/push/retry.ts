@@ -1,6 +1,7 @@
 /** What follows a failed delivery. */
 import { retryAfter } from "../client/http-times.js";
 import type { Reply } from "../egress/index.js";
+import { backoff } from "../timing/backoff.js";
 import type { PushSettings } from "./context.js";
 import type { Progress } from "./webhook-rows.js";
 
@@ -27,12 +28,12 @@ export function afterFailure(
   { failures, failing_since }: Pick<Progress, "failures" | "failing_since">,
   { problem, final, wait = 0 }: Failure,
   now: number,
-  { backoff, maxBackoff, giveUpAfter }: PushSettings,
+  { backoff: base, maxBackoff: max, giveUpAfter }: PushSettings,
 ): Omit<Progress, "delivered" | "position"> {
   const since = failing_since ?? now;
   const left = since + giveUpAfter - now;
   const dead = final || left <= 0 || wait > left;
-  const jittered = Math.min(backoff * 2 ** failures, maxBackoff) * (1 + Math.random() / 2);
+  const jittered = backoff({ base, max, jitter: [1, 1.5] })(failures);
   return {
     node: "",
     due_at: dead ? null : Math.ceil(now + Math.min(Math.max(jittered, wait), left)),

@@ -12,7 +12,7 @@ export const FIXED_LIMITS = {
     ["src/bindings/room.ts", "64 * 1024"],
     ["src/bindings/room.ts", "30_000"],
   ],
-  "A large response left unread": [["src/bindings/transfer.ts", "60_000"]],
+  "A large response left unread": [["src/bindings/call-memory.ts", "60_000"]],
   "A body on a public route": [["src/bindings/exchange.ts", "16 * 1024"]],
   "One caller's slowly arriving gRPC messages": [["src/bindings/grpc.ts", "1000"]],
   "JSON in a text part: nesting; objects": [

@@ -1,4 +1,4 @@
-/** The one path from a request to the service, whichever binding it came on. */
+/** The steps between a request and the service that every binding shares: JSON-RPC, REST, gRPC and MCP. */
 import { randomUUID, type X509Certificate } from "node:crypto";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
@@ -7,33 +7,37 @@ import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import type { Operation } from "../protocol/operations.js";
 import { readRequest } from "../protocol/read.js";
-import { majorMinor, PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
+import { IMPLIED_VERSION, majorMinor, PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
 
 const NONE: readonly string[] = [];
 
-/** One request's way in. A binding calls `authenticate`, reads the body, then calls the rest in the order below. */
-export class Admission {
+export interface InboundCallOptions {
+  incoming: Incoming;
+  /** Registers a listener for the caller's disconnect, so that the service can stop waiting. */
+  onLeave(listener: () => void): void;
+  /** The version that the binding reads and writes. */
+  version?: ProtocolVersion;
+}
+
+/** A binding calls `authenticate`, reads the body, then calls `verify`, `negotiate` and `invoke`, in that order. */
+export class InboundCall {
   readonly endpoint: Endpoint;
   readonly incoming: Incoming;
-  /** Set by the binding as soon as it is known, so that a refusal can name it. */
+  readonly version: ProtocolVersion;
+  onLeave: InboundCallOptions["onLeave"];
+  /** The binding sets this as early as it can, so that the record of a refusal names the operation. */
   operation: Operation | undefined;
-  /** The `A2A-Extensions` response header: what the caller asked for and this agent has. */
-  activated: string | undefined;
-  /** Set by the binding, so that the service can stop waiting for a caller who has gone. */
-  onLeave: Call["onLeave"];
+  /** The `A2A-Extensions` response header: the requested extensions that this agent supports. */
+  activeExtensions: string | undefined;
   #session: Session | undefined;
   #extensions = NONE;
 
-  constructor(endpoint: Endpoint, incoming: Incoming, operation?: Operation) {
+  constructor(endpoint: Endpoint, { incoming, onLeave, version = PROTOCOL_VERSION }: InboundCallOptions) {
     this.endpoint = endpoint;
     this.incoming = incoming;
-    this.operation = operation;
-  }
-
-  /** The version that this binding reads and writes. */
-  get version(): ProtocolVersion {
-    return "1.0";
+    this.onLeave = onLeave;
+    this.version = version;
   }
 
   get session(): Session {
@@ -41,43 +45,43 @@ export class Admission {
     return this.#session;
   }
 
-  protected get isAuthenticated(): boolean {
+  get isAuthenticated(): boolean {
     return this.#session !== undefined;
   }
 
-  /** Whose share of the node this request uses. Anyone can be a new anonymous owner, so those all count as one. */
-  protected get caller(): string {
+  /** The key for per-caller limits. Anonymous callers share one key, since anyone can become a new anonymous owner. */
+  get caller(): string {
     const session = this.#session;
     return !session || session.anonymous ? "" : session.owner;
   }
 
-  /** Gives a promise only when there is something to wait for. So does `verify`. */
+  /** Like `verify`, returns a promise only if it has to wait, which keeps the usual case synchronous. */
   authenticate(): Promise<void> | undefined {
-    return this.#adopt(this.endpoint.authenticate(this.incoming));
+    return this.#setSession(this.endpoint.authenticate(this.incoming));
   }
 
   verify(body: Buffer | undefined): Promise<void> | undefined {
-    return this.endpoint.verify && this.#adopt(this.endpoint.verify(this.session, this.incoming, body));
+    return this.endpoint.verify && this.#setSession(this.endpoint.verify(this.session, this.incoming, body));
   }
 
-  /** Settles the protocol version and the extensions. */
+  /** Checks the requested protocol version, and activates the requested extensions. */
   negotiate(): void {
     const version = versionOf(this.incoming);
-    if (version !== this.version) throw this.#unservedVersion(version);
-    const asked = this.#header(VERSIONS[this.version].extensionsHeader.name);
+    if (version !== this.version) throw this.#unsupportedVersion(version);
+    const { extensionsHeader } = VERSIONS[this.version];
+    const asked = this.#header(extensionsHeader.name);
     if (asked) this.#extensions = asked.match(/[^\s,]+/g) ?? NONE;
     for (const { uri, required } of this.endpoint.extensions) {
       if (this.#extensions.includes(uri)) {
-        this.activated = this.activated ? `${this.activated}, ${uri}` : uri;
+        this.activeExtensions = this.activeExtensions ? `${this.activeExtensions}, ${uri}` : uri;
       } else if (required) {
-        const header = VERSIONS[this.version].extensionsHeader.display;
-        const message = `This agent requires the extension ${uri}. Name it in the ${header} header`;
+        const message = `This agent requires the extension ${uri}. Name it in the ${extensionsHeader.display} header`;
         throw new A2AError("EXTENSION_SUPPORT_REQUIRED", message, { metadata: { extension: uri } });
       }
     }
   }
 
-  /** Checks the request's shape and tenant, and calls the service. A streaming operation gives an EventStream. */
+  /** Validates the request and its tenant, and calls the service. A streaming operation resolves to an EventStream. */
   invoke(operation: Operation, json: unknown): Promise<unknown> {
     const request = readRequest(operation.name, json, this.endpoint.limits);
     const call = {
@@ -105,9 +109,9 @@ export class Admission {
     }
   }
 
-  /** Reports whatever was thrown, and gives the error that the caller may see. Never throws. */
+  /** Records a failure, and returns the error to send. An unexpected error is logged and replaced by an id. Never throws. */
   refuse(thrown: unknown): A2AError {
-    const error = thrown instanceof A2AError ? thrown : this.#conceal(thrown);
+    const error = thrown instanceof A2AError ? thrown : this.#internalError(thrown);
     try {
       this.endpoint.refused?.(error, this.incoming, this.#session, this.operation);
     } catch (err) {
@@ -116,17 +120,18 @@ export class Admission {
     return error;
   }
 
-  #unservedVersion(version: string): A2AError {
+  #unsupportedVersion(version: string): A2AError {
     const { protocols = [PROTOCOL_VERSION] } = this.endpoint;
-    const older = protocols.includes("0.3") ? "is served only over JSON-RPC" : "is not served";
-    const problem =
-      version === "0.3" ? `A request with no version is A2A 0.3, which ${older}` : "That A2A version is not served";
+    const served = protocols.some((name) => name === version) ? "is served only over JSON-RPC" : "is not served";
+    const subject =
+      version === IMPLIED_VERSION ? `A request with no version is A2A ${version}, which` : "That A2A version";
+    const problem = `${subject} ${served}`;
     return new A2AError("VERSION_NOT_SUPPORTED", `${problem}. Send the header A2A-Version: ${PROTOCOL_VERSION}`, {
       metadata: { supportedVersions: protocols.join() },
     });
   }
 
-  #conceal(err: unknown): A2AError {
+  #internalError(err: unknown): A2AError {
     const errorId = randomUUID();
     const { binding } = this.incoming;
     this.endpoint.log.error({ err, errorId, binding, operation: this.operation?.name }, "A request failed");
@@ -135,8 +140,8 @@ export class Admission {
     });
   }
 
-  #adopt(session: Session | Promise<Session>): Promise<void> | undefined {
-    if ("then" in session) return session.then((verified) => this.#adopt(verified));
+  #setSession(session: Session | Promise<Session>): Promise<void> | undefined {
+    if ("then" in session) return session.then((verified) => this.#setSession(verified));
     this.#session = session;
     return undefined;
   }
@@ -162,9 +167,9 @@ export class Admission {
   }
 }
 
-/** The version that a request asks for, as major and minor. One that names none is 0.3. */
+/** The version that a request asks for, as major.minor. */
 export function versionOf({ headers, url = "" }: { headers: Incoming["headers"]; url?: string | undefined }): string {
-  const version = headers["a2a-version"] || queryOf(url)?.get("A2A-Version") || "0.3";
+  const version = headers["a2a-version"] || queryOf(url)?.get("A2A-Version") || IMPLIED_VERSION;
   return version === PROTOCOL_VERSION ? version : majorMinor(String(version));
 }
 
