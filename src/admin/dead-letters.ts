@@ -6,12 +6,12 @@ import { DeadLetters } from "../push/dead-letters.js";
 import { parsed } from "./body.js";
 import { actionRoutes, readRoute } from "./operator.js";
 
-const pageSchema = z.object({ after: z.uuid().optional() });
+const pageSchema = z.object({ pageToken: z.uuid("must be a nextPageToken").or(z.literal("")).optional() });
 
 /** Lets operators list and replay the webhook deliveries that failed for good. */
 export const deadLetterRoutes = (deployment: Deployment, wakeSender: () => void): Route[] => [
   readRoute("/dead-letters", ({ tenant, query }) =>
-    new DeadLetters(deployment, tenant).list(parsed(pageSchema, query).after),
+    new DeadLetters(deployment, tenant).list(parsed(pageSchema, query).pageToken),
   ),
   ...actionRoutes<"push">({
     async "push.replay"({ tenant, session, id }) {

@@ -32,12 +32,12 @@ export class DeadLetters {
     private readonly tenant?: string,
   ) {}
 
-  /** A page, oldest webhook first. `next` is the `after` of the following page. */
-  async list(after = ""): Promise<{ deadLetters: DeadLetter[]; next: string | undefined }> {
+  /** Returns one page, oldest webhook first. `nextPageToken` is empty on the last page. */
+  async list(pageToken = ""): Promise<{ deadLetters: DeadLetter[]; nextPageToken: string }> {
     const rows = await this.storage.database.read<WebhookRow>(
-      sql`${this.dead()} AND serial > ${after} ORDER BY serial LIMIT ${PAGE}`,
+      sql`${this.dead()} AND serial > ${pageToken} ORDER BY serial LIMIT ${PAGE}`,
     );
-    return { deadLetters: rows.map((row) => this.show(row)), next: rows[PAGE - 1]?.serial };
+    return { deadLetters: rows.map((row) => this.show(row)), nextPageToken: rows[PAGE - 1]?.serial ?? "" };
   }
 
   /** Makes one due again. False if there is no such dead letter. */

@@ -35,7 +35,7 @@ function callsFor({ done, unknown, signingIn, approval, key }) {
     ["GET /peers/{name}", { name: "peer" }],
     ["POST /peers/{name}/approve", { name: "peer", body: { change: "c" } }],
     ["POST /peers/{name}/revoke", { name: "peer" }],
-    ["GET /dead-letters", { query: { after: UUID } }],
+    ["GET /dead-letters", { query: { pageToken: UUID } }],
     ["POST /dead-letters/{id}/replay", { id: UUID }],
     ["GET /files/{id}", { id: UUID, query: { link: "1.mac" } }],
     ["POST /callbacks/{id}", { id: `${done}.name.mac`, body: { a: 1 } }],

@@ -102,7 +102,7 @@ describe.each(STORES)("deliveries on %s", (kind) => {
 
     const replay = (by) => by.call("POST", `/_legate/dead-letters/${letter.id}/replay`, {});
     const foreign = await server.as({ ...ADMIN, tenant: "other" });
-    expect(await foreign.call("GET", "/_legate/dead-letters")).toEqual({ deadLetters: [] });
+    expect(await foreign.call("GET", "/_legate/dead-letters")).toEqual({ deadLetters: [], nextPageToken: "" });
     await expect(replay(foreign)).rejects.toMatchObject({ status: 404 });
     await expect(replay(caller)).rejects.toMatchObject({ status: 403 });
     receiver.answer = () => 200;

@@ -9,10 +9,7 @@ import { TaskLink, Time } from "../ui/values.js";
 
 export function Webhooks() {
   const admin = useAdmin();
-  const pages = usePages<{ deadLetters: DeadLetter[]; next?: string }>("dead-letters", {
-    next: ({ next }) => (next ? { after: next } : undefined),
-    every: 5000,
-  });
+  const pages = usePages<{ deadLetters: DeadLetter[]; nextPageToken: string }>("dead-letters", { every: 5000 });
   const replay = ({ id, origin, event }: DeadLetter) => (
     <Action name="push.replay" id={id} title="Deliver these events again?" done={pages.reload}>
       <p>

@@ -14,11 +14,12 @@ function withLetters(options: Options, work: (letters: DeadLetters) => Promise<v
 }
 
 async function* pages(letters: DeadLetters): AsyncGenerator<DeadLetter[]> {
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const { deadLetters, next } = await letters.list(after);
-    yield deadLetters;
-    after = next;
-  }
+  let pageToken = "";
+  do {
+    const page = await letters.list(pageToken);
+    yield page.deadLetters;
+    pageToken = page.nextPageToken;
+  } while (pageToken);
 }
 
 async function* each(letters: DeadLetters): AsyncGenerator<DeadLetter> {
