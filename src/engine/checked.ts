@@ -32,7 +32,7 @@ export async function readChecked(stored: CheckedValue, parse: () => Checked | P
   if (checked.problem !== undefined || isSameJson(toJson(checked.value), stored.json)) return checked;
   // If the schema's output is plain JSON, the stored JSON is the complete original value.
   if (keepChecked(checked.value).stored.result !== undefined) return { value: plainCopy(stored.json) };
-  return { field: "", problem: "Its schema returned something else than the first time" };
+  return { field: "", problem: "The schema returned a different value than it did the first time" };
 }
 
 /** Returns the input for the handler, and `store`, which saves it. Input equal to the message is not stored twice. */

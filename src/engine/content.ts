@@ -16,7 +16,7 @@ export function partsOf(content: unknown, { mediaType, filename }: ArtifactOptio
   }
   if (isStream(content)) {
     discard(content);
-    throw new AuthoringError("A reply cannot be a stream. Use run, and return the stream or give it to task.artifact");
+    throw new AuthoringError("A reply cannot be a stream. Use run, and return the stream or pass it to task.artifact");
   }
   if (content instanceof ArrayBuffer) return partsOf(new Uint8Array(content), { mediaType, filename });
   let part: Part;

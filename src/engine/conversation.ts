@@ -39,7 +39,7 @@ export function conversationOf(engine: RunContext, turn: Turn, run?: Run): Conve
     const marks = await markTurns(store.database, key, range);
     if (last === undefined && marks.length > DEFAULT_TURNS) {
       marks.shift();
-      log.warn({ conversation: id }, `history() gave only the latest ${DEFAULT_TURNS} turns. Choose with { last }`);
+      log.warn({ conversation: id }, `history() returned only the latest ${DEFAULT_TURNS} turns. Pass { last } for more`);
     }
     if (run?.task.replayable) run.journal.note(slot, marks);
     return marks;
@@ -47,14 +47,14 @@ export function conversationOf(engine: RunContext, turn: Turn, run?: Run): Conve
 
   async function history({ last }: HistoryOptions = {}): Promise<Message[]> {
     if (last !== undefined && !(Number.isInteger(last) && last >= 0 && last <= MAX_TURNS))
-      throw new AuthoringError(`The last of history() must be a whole number of turns, from 0 to ${MAX_TURNS}`);
+      throw new AuthoringError(`history({ last }) must be a whole number of turns, from 0 to ${MAX_TURNS}`);
     if (before === 0) return [];
     const marking = marked.get(last) ?? mark(last);
     marked.set(last, marking);
     marking.catch(() => marked.delete(last));
     const marks = await marking;
     if (marks.reduce((sum, { size }) => sum + size, 0) > MAX_MIB * 2 ** 20)
-      throw new AuthoringError(`The conversation's history is over ${MAX_MIB} MiB. Take less with history({ last })`);
+      throw new AuthoringError(`The conversation's history is over ${MAX_MIB} MiB. Read less with history({ last })`);
     return (await readTurns(store.database, marks)).flatMap((stored) => saidIn(stored, contextId, files));
   }
 

@@ -29,7 +29,7 @@ const POLL_MS = 10;
 export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction> | Prediction {
   const skill = skillToRun(engine.agent, task);
   if (!skill) {
-    const problem = `It needs this skill in version ${task.major}.x. Give that version with --previous`;
+    const problem = `It needs this skill in version ${task.major}.x. Pass that version with --previous`;
     return { verdict: "pauses", reason: "version", problem };
   }
   const problem = "The skill is no longer resumable, so its handler cannot be replayed safely";
@@ -77,7 +77,7 @@ class DryRun {
         const prediction = this.judge();
         if (prediction) return prediction;
       }
-      return { verdict: "unknown", problem: `The replay did not come to rest within ${LIMIT_MS / 1000} s` };
+      return { verdict: "unknown", problem: `The replay neither finished nor waited within ${LIMIT_MS / 1000} s` };
     } finally {
       if (run.is("suspended")) run.drop();
       else run.abandon();
@@ -113,7 +113,7 @@ class DryRun {
     const waitsAnew = run.is("suspended") ? run.task.waits?.some(({ slot }) => !old.has(slot)) : run.waits.anyNew;
     if (this.skipped || waitsAnew) {
       const first = this.skipped ? "makes a call that has no stored result" : "waits for something new";
-      return { verdict: "unknown", call, problem: `The handler ${first} before it comes back to ${call}` };
+      return { verdict: "unknown", call, problem: `The handler ${first} before it reaches ${call}` };
     }
     return { verdict: "pauses", ...missedCall(run, "stalled", QUIET_MS) };
   }

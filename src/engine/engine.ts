@@ -64,7 +64,7 @@ export class Engine {
     this.health.patient = false;
     watchers.close(draining());
     await scheduler.stop();
-    await lease.stop().catch((err) => log.warn({ err }, "could not give up this node's lease"));
+    await lease.stop().catch((err) => log.warn({ err }, "could not release this node's lease"));
   }
 
   private operations(): TaskService {

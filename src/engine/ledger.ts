@@ -21,7 +21,7 @@ export interface Commit {
 /** The store rejected a conditional change that a transition returned, such as a claim on a key that is already held. */
 export class Refused extends Error {
   constructor(readonly change: Change) {
-    super("The store refused a change");
+    super("The store rejected a conditional change");
   }
 }
 

@@ -117,7 +117,7 @@ export class NodeLease {
       this.heldUntil = sent + duration;
       return;
     }
-    log.warn({ node }, "this node's lease ran out and its tasks were taken over");
+    log.warn({ node }, "this node's lease expired and other nodes took over its tasks");
     this.forfeit();
     await this.extend();
   }

@@ -139,7 +139,7 @@ export class Runner {
     const { ledger, log } = this.engine;
     const commit = await ledger
       .change(leased, (task) => enterPhase(task, leased, phase), true)
-      .catch((err) => log.warn({ err, task: leased.id }, "could not store the test of a task that may be crashing"));
+      .catch((err) => log.warn({ err, task: leased.id }, "could not store the phase of a task's crash test"));
     return commit?.task;
   }
 

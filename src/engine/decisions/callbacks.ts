@@ -38,7 +38,7 @@ export async function postCallback(engine: EngineContext, token: string, body: u
   await waitFor(watchers, task, { until: judged, atMost: VERDICT_MS }).catch(() => {});
   const refusal = (await readEntry(store.database, task.id, slots.problem(slot)))?.value;
   if (refusal && refusal.order === order)
-    throw new A2AError("INVALID_PARAMS", `The body does not fit. ${refusal.problem}`);
+    throw new A2AError("INVALID_PARAMS", `The body does not match the callback's schema. ${refusal.problem}`);
 }
 
 const used = () => new A2AError("CONFLICT", "This callback has been used or has timed out, or its task has ended");

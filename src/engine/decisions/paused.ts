@@ -43,7 +43,7 @@ export async function markCompensated({ ledger }: EngineContext, known: TaskReco
     }));
     return commit.task;
   } catch (error) {
-    throw error instanceof Refused ? new A2AError("CONFLICT", "The task owes no compensation") : error;
+    throw error instanceof Refused ? new A2AError("CONFLICT", "The task has no outstanding compensation") : error;
   }
 }
 

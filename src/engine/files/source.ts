@@ -53,7 +53,7 @@ export class Source implements AsyncIterableIterator<Uint8Array> {
     });
     if (done) return { done, value: undefined };
     if (value instanceof Uint8Array) return { done: false, value };
-    throw new AuthoringError("A file's stream must give bytes, as Uint8Array or Buffer. For text, use task.stream");
+    throw new AuthoringError("A file's stream must yield bytes, as Uint8Array or Buffer. For text, use task.stream");
   }
 
   [Symbol.asyncIterator](): this {

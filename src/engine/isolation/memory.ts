@@ -100,6 +100,6 @@ function overShare(): A2AError {
 }
 
 function outOfMemory(): A2AError {
-  const message = "Too many large messages are waiting for their answers (limits.runningBytes). Try again shortly";
+  const message = "Too many large messages are waiting for a response (limits.runningBytes). Try again shortly";
   return new A2AError("UNAVAILABLE", message, { headers: RETRY });
 }

@@ -57,7 +57,7 @@ export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined 
 export function followUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): Step {
   const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
   if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
-  if (task.paused) throw refusal(task, "is paused, and takes no message until an operator has mended the cause");
+  if (task.paused) throw refusal(task, "is paused, and accepts no message until an operator has fixed the cause");
   const question = openQuestion(arrived);
   if (!question) {
     if (task.state !== "TASK_STATE_AUTH_REQUIRED")

@@ -11,7 +11,7 @@ export type PauseCause = Pick<Paused, "reason" | "call" | "problem">;
 export const PAUSES: Record<PauseReason, { status: string; remedy: string }> = {
   diverged: {
     status: "the agent's code no longer takes the path that this task took",
-    remedy: "Roll back or fix the code, and the task goes on when a node starts. Or end it with legate tasks abandon",
+    remedy: "Roll back or fix the code, and the task resumes when a node starts. Or end it with legate tasks abandon",
   },
   version: {
     status: "no server has the version of the agent that it needs",
@@ -25,7 +25,7 @@ export const PAUSES: Record<PauseReason, { status: string; remedy: string }> = {
   crashing: {
     status: "the server keeps stopping while it runs",
     remedy:
-      "Deploy a fix under a new version, and the task goes on. Or run legate tasks resume or legate tasks abandon",
+      "Deploy a fix under a new version, and the task resumes. Or run legate tasks resume or legate tasks abandon",
   },
 };
 

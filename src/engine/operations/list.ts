@@ -47,6 +47,6 @@ const tokenOf = ({ hash }: EngineContext, owner: string, cursor: string) =>
 function readToken(engine: EngineContext, owner: string, token: string): Page["after"] {
   const [time, id = ""] = token.split(".");
   if (token !== tokenOf(engine, owner, `${time}.${id}`))
-    throw invalid("pageToken", "is not one that this caller was given");
+    throw invalid("pageToken", "was not issued to this caller. Use nextPageToken from the previous page");
   return { updatedAt: Number(time), id };
 }

@@ -61,7 +61,7 @@ async function answerTo(engine: EngineContext, { skill, message, input }: Admitt
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
     const expire = () => {
-      reject(new Error(`It ran past its deadline of ${timeout} ms`));
+      reject(new Error(`The handler ran past its deadline of ${timeout} ms`));
       cancellation.abort();
     };
     timer = setTimeout(expire, Math.min(timeout, 2 ** 31 - 1)).unref();

@@ -42,7 +42,7 @@ export class Retry {
     if (!claim) return undefined;
     if (await releaseVoid(this.engine.store, this.keys, this.engine.clock.now())) return this.earlier();
     if (held.some(({ holder, place }) => holder !== claim.holder || place !== claim.place))
-      throw this.conflict("was already used, each for a different request");
+      throw this.conflict("was already used: the two keys belong to different requests");
     const earlier = await this.made(claim);
     // Claim the unused key as well, so that a later retry with only that key is also deduplicated.
     const free = this.keys.filter((key) => !held.some((other) => other.key === key));
@@ -59,7 +59,7 @@ export class Retry {
     const first = task ? await store.log.message(holder, place) : reply?.message;
     if (!first) throw this.conflict("was used for a request that is no longer kept. It is not run again");
     if (!isDeepStrictEqual(contentOf(first), contentOf(this.message)))
-      throw this.conflict("was already used for a message with other content. Send new content under a new one");
+      throw this.conflict("was already used for a message with other content. Use a new id for new content");
     gate.checkScopes(session.caller, task ?? { skill: reply?.skill as string });
     return task ? { task, followedUp: place > 1 ? task.id : undefined } : { reply: reply?.answer as Message };
   }

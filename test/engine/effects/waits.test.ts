@@ -34,7 +34,7 @@ describe.each(STORES)("waits on %s", (kind) => {
     const [url] = urls;
     await agent.restart();
     await expect(agent.post(`${url.slice(0, -4)}AAAA`, { ok: true })).rejects.toMatchObject({ code: "NOT_FOUND" });
-    await expect(agent.post(url, { ok: "yes" })).rejects.toThrow("does not fit");
+    await expect(agent.post(url, { ok: "yes" })).rejects.toThrow("does not match the callback's schema");
     await task.settled();
     await agent.post(url, { ok: true });
     await expect(agent.post(url, { ok: false })).rejects.toMatchObject({ code: "CONFLICT" });

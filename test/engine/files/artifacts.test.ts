@@ -203,7 +203,7 @@ test("a stream that fails fails the task, awaited or not, and leaves no file", a
   for (const skill of ["awaited", "forgotten", "missing", "text"])
     expect((await caller.send({ skill })).metadata.legate.outcome, skill).toBe("failed_before_effect");
   expect((await caller.send({ skill: "returned" })).metadata.legate.outcome).toBe("failed_after_effect");
-  expect(server.logs.join()).toContain("must give bytes");
+  expect(server.logs.join()).toContain("must yield bytes");
   await vi.waitFor(() => expect(filesUnder(defaultFolder(server))).toEqual([]), 5000);
 });
 

@@ -71,7 +71,7 @@ describe("a result that arrives after its node was evicted", () => {
     await eventually(() => expect(run).toHaveBeenCalled());
     new Sqlite(server.config.store.slice("sqlite:".length)).exec("DELETE FROM nodes").close();
     const logged = (text) => eventually(() => expect(server.logs.join()).toContain(text));
-    await logged("this node's lease ran out");
+    await logged("this node's lease expired");
     return { caller, id, logged, paid, run };
   }
 

@@ -53,7 +53,7 @@ describe.each(STORES)("paused tasks in the operators' API on %s", (kind) => {
     await expect(operator.post(id, "resume")).rejects.toMatchObject(conflict("has ended"));
 
     await operator.post(id, "compensated");
-    await expect(operator.post(id, "compensated")).rejects.toMatchObject(conflict("owes no compensation"));
+    await expect(operator.post(id, "compensated")).rejects.toMatchObject(conflict("has no outstanding compensation"));
     expect((await operator.summary(id)).uncompensated).toBeUndefined();
     expect(await rows(server.config.store, "SELECT * FROM flagged_tasks")).toEqual([]);
     expect(done).toEqual(["paid", "paid"]);
