@@ -3,8 +3,6 @@ import type { Runner } from "./runner.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Streams } from "./streams.js";
 
-export type { EngineOptions } from "./options.js";
-
 /** All parts of one agent's engine, for the code that serves requests. Runs get the smaller `RunContext`. */
 export interface EngineContext extends NodeContext {
   streams: Streams;

@@ -39,7 +39,10 @@ export function conversationOf(engine: RunContext, turn: Turn, run?: Run): Conve
     const marks = await markTurns(store.database, key, range);
     if (last === undefined && marks.length > DEFAULT_TURNS) {
       marks.shift();
-      log.warn({ conversation: id }, `history() returned only the latest ${DEFAULT_TURNS} turns. Pass { last } for more`);
+      log.warn(
+        { conversation: id },
+        `history() returned only the latest ${DEFAULT_TURNS} turns. Pass { last } for more`,
+      );
     }
     if (run?.task.replayable) run.journal.note(slot, marks);
     return marks;

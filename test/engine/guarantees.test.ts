@@ -9,10 +9,9 @@ import { asking, mockPeer } from "../support/peers.js";
 import { hooked } from "../support/push.js";
 import { message, textOf } from "../support/rest.js";
 import { host, latch } from "../support/server.js";
+import { reading } from "../support/skills.js";
 import { POSTGRES, STORES } from "../support/stores.js";
 import { ALL_BINDINGS, BINDINGS, wireCaller } from "../support/wire.js";
-
-const reading = (run) => skill({ description: "Read", effect: "read", run });
 
 /** Shows `before` the text of each batch, and waits for it before the batch is committed. */
 const watching = (before) => ({

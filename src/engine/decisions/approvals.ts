@@ -29,7 +29,8 @@ export async function pendingApprovals(
   checkApprover(approver, settings.approvals.clients);
   const { tenant, scopes, user } = approver.caller;
   const all = scopes.includes("legate.approve");
-  if (!/^(\d{1,15}\.[\w-]+)?$/.test(pageToken)) throw invalid("pageToken", "is not valid. Use nextPageToken from the previous page");
+  if (!/^(\d{1,15}\.[\w-]+)?$/.test(pageToken))
+    throw invalid("pageToken", "is not valid. Use nextPageToken from the previous page");
   if (!all && user === undefined) return { approvals: [], nextPageToken: "" };
 
   const [time, id = ""] = pageToken.split(".");

@@ -56,12 +56,12 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
 }
 
 /** Stores a value in the journal, which counts as progress. With `onlyIfEmpty`, a filled slot is a write conflict. */
-export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>, first = false): Step {
+export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>, onlyIfEmpty = false): Step {
   const order = (task.journaled ?? 0) + 1;
   const bytes = parsedBytes(task) + estimateBytes(value);
   return {
     task: revised(task, { journaled: order, parsedBytes: bytes, crashes: undefined, deferredSince: undefined }),
-    changes: [putEntry(task.id, slot, { order, value }, first)],
+    changes: [putEntry(task.id, slot, { order, value }, onlyIfEmpty)],
   };
 }
 

@@ -49,7 +49,11 @@ export async function tool(run: Run, call: Call, options: Options): Promise<unkn
   const { parts } = reply;
   const checked = await checkOnce(run, { call, slot, source: parts }, () => checkAnswer(parts, options.output));
   if (checked.problem !== undefined)
-    throw failed({ code: "INVALID_OUTPUT", problem: "returned a result that does not match its output schema", detail: checked.problem });
+    throw failed({
+      code: "INVALID_OUTPUT",
+      problem: "returned a result that does not match its output schema",
+      detail: checked.problem,
+    });
   return typeof checked.value === "string" ? new Untrusted(checked.value, options.tool) : checked.value;
 }
 
@@ -62,7 +66,10 @@ function checkOptions(run: Run, call: string, options: Options, found: Tool | un
   must(found !== undefined, "names a tool that the skill does not list. Add it to the skill's tools");
   must(isObject(args), "needs its args to be an object");
   must("~standard" in Object(output), "needs an output: a Standard Schema for the tool's result");
-  must(once === undefined || (typeof once === "string" && once !== ""), "needs once to be a non-empty string that names the business action");
+  must(
+    once === undefined || (typeof once === "string" && once !== ""),
+    "needs once to be a non-empty string that names the business action",
+  );
 }
 
 const questionOf = ({ request }: Use) => ({ action: "legate.tool", tool: request.tool, args: request.args });
