@@ -1,4 +1,4 @@
-/** Reading a request's body within its limits. */
+/** Reads, decompresses and parses request bodies, within the size limit and the node's memory budget. */
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
@@ -18,9 +18,11 @@ const CODINGS = new Map([
 export const ENCODINGS = "gzip,deflate,br";
 
 const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
-/** A chunk costs a hundred bytes of memory, however few it holds. */
+/** Chunks are merged past this count, since each has about 100 bytes of overhead however small it is. */
 const MAX_CHUNKS = 64;
-/** In a full room, a body must bring a twelfth of what it holds in this time: the pace that fills it in a minute. */
+/**
+ * While the memory budget is full, an upload must deliver 1/12 of its reservation every 5 s, and so finish in a minute.
+ */
 const PACE_MS = 5000;
 const PACE_STEPS = 12;
 
@@ -39,21 +41,21 @@ export interface BodyRules {
   framing?: number;
   /** A compressed body may expand to the limit, whatever length it states. */
   compressed: boolean;
-  /** The content's length, if the sender has stated it by the time that `start` is in. */
+  /** Returns the content length that the sender declared, if it is known from the headers or the first bytes. */
   announced(start: Buffer): number | undefined;
-  /** Called once if the body is not small, with the most that it can come to. Reading stops until it settles. */
+  /** Reserves memory for a large body's maximum size. Reading pauses until the promise settles. */
   makeRoom(bytes: number): Promise<void> | undefined;
   room: Room | undefined;
 }
 
-/** The bytes as sent. After a refusal the rest is discarded as it arrives, so that the sender can read the answer. */
+/** Returns the raw bytes. After an error the rest is read and discarded, so that the sender can read the response. */
 export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | undefined> {
   const { limit, framing = 0, announced } = rules;
   return new Promise((resolve, reject) => {
     if (source.destroyed) return reject(cutOff());
     let chunks: Buffer[] = [];
     let length = 0;
-    /** A large body is gathered in one place. Pages of it that are never written take no memory. */
+    /** A large body is copied into one buffer. Pages of it that are never written use no memory. */
     let whole: Buffer | undefined;
     let growing: Promise<void> | undefined;
     let pace: NodeJS.Timeout | undefined;
@@ -100,7 +102,7 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
       stop().resume();
       reject(error);
     };
-    // A listener left behind would hold the body for as long as a response streams.
+    // Remove the listeners, or they would keep the body in memory for as long as the response streams.
     const stop = () => {
       stopped = true;
       clearInterval(pace);
@@ -119,7 +121,9 @@ const tooSlow = () =>
 
 export const isEncoding = (name: string) => CODINGS.has(name);
 
-/** A small result is made at once, so that no two decoders are alive together outside the room. */
+/**
+ * Tries a small output synchronously first, so that only one decompressor at a time runs without a memory reservation.
+ */
 export async function decompress(body: Buffer, encoding: string, { limit, makeRoom }: BodyRules): Promise<Buffer> {
   const coding = CODINGS.get(encoding);
   if (!coding) {

@@ -1,4 +1,6 @@
-/** A client that cannot read the card sends nothing after it, so its request for the card is all that can be logged. */
+/**
+ * A client that cannot parse the card sends no further request, so the card request is the only chance to log a hint.
+ */
 import type { AgentCard } from "../protocol/card.js";
 import { IMPLIED_VERSION } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";

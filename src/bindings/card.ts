@@ -7,6 +7,7 @@ import type { Endpoint } from "./endpoint.js";
 import { versionOf } from "./inbound-call.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 
+/** A serialized card, with its cache validators. */
 interface Served {
   card: AgentCard;
   body: string;
@@ -47,7 +48,7 @@ function render(card: AgentCard, form: object, previous: Served | undefined): Se
   return { card, body, etag, modified: etag === previous?.etag ? previous.modified : new Date().toUTCString() };
 }
 
-/** RFC 9110, section 13.2.2: the date counts only when no tag is sent. */
+/** RFC 9110, section 13.2.2: If-Modified-Since applies only when there is no If-None-Match. */
 function isFresh(headers: IncomingHttpHeaders, { etag, modified }: Served): boolean {
   const tags = headers["if-none-match"];
   if (tags !== undefined) return tags === "*" || tags.includes(etag);

@@ -6,8 +6,8 @@ const EXPOSED =
   "a2a-extensions, x-a2a-extensions, www-authenticate, retry-after, etag, content-range, content-disposition";
 
 /**
- * Lets pages from the listed origins call, and keeps all other sites' pages from changing anything: a browser would
- * send its cookies and certificates along with their requests.
+ * Allows cross-origin requests from the listed origins. Rejects state-changing requests from any other site, since a
+ * browser attaches cookies and client certificates to them (CSRF).
  */
 export function withCors(listener: RequestListener, origins: readonly string[]): RequestListener {
   return (request, response) => {
@@ -30,7 +30,7 @@ export function withCors(listener: RequestListener, origins: readonly string[]):
   };
 }
 
-/** A proxy may rewrite Host, so the browser's own word comes first. */
+/** Prefers the browser's Sec-Fetch-Site header, since a proxy may rewrite Host. */
 function isSameOrigin({ headers }: IncomingMessage): boolean {
   const site = headers["sec-fetch-site"];
   return site ? site === "same-origin" : URL.parse(headers.origin ?? "")?.host === headers.host;

@@ -18,17 +18,17 @@ export interface Endpoint {
   /** The versions that are served. 1.0 always is. */
   protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
-  /** Shared by all the agents of a node. Without it, no body waits. */
+  /** The node's memory budget, shared by all its agents. Without it, no request waits for memory. */
   room?: Room;
-  /** The time between comments on a quiet event stream. 0 turns them off. */
+  /** The interval between keep-alive comments on an event stream. 0 turns them off. */
   heartbeatMs: number;
   log: Logger;
   /** Whether this node should be sent work, for gRPC's health service. */
   isReady?(): boolean;
-  /** Checks what depends on the body's bytes as they were sent, such as a signature. Throws to refuse. */
+  /** Verifies anything that depends on the raw body, such as a signature. Throws to reject the request. */
   verify?(session: Session, incoming: Incoming, body: Buffer | undefined): Session | Promise<Session>;
   /** Called before a large body is parsed, which can take a second. Throws if its caller has no memory left for it. */
   admitLargeBody?(session: Session): void;
-  /** Told of every request that is answered with an error, with as much as was known by then. */
+  /** Called for every request that ends in an error. `session` and `operation` are set if they were known by then. */
   refused?(error: A2AError, incoming: Incoming, session: Session | undefined, operation: Operation | undefined): void;
 }

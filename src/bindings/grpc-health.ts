@@ -1,4 +1,4 @@
-/** `grpc.health.v1.Health/Check`, which probes and load balancers call with no credential. It follows `/readyz`. */
+/** `grpc.health.v1.Health/Check`, which probes and load balancers call without credentials. It matches `/readyz`. */
 import type { ServerHttp2Stream } from "node:http2";
 import { FIRST, PREFIX, WireReader } from "../protocol/binary/wire.js";
 import { GRPC_STATUS } from "../protocol/errors.js";

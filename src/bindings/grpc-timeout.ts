@@ -1,6 +1,6 @@
 const UNIT_MS = { H: 3_600_000, M: 60_000, S: 1000, m: 1, u: 1e-3, n: 1e-6 };
 
-/** A `grpc-timeout` header in milliseconds. Nothing if it is absent, malformed, or longer than a timer can wait. */
+/** Returns a `grpc-timeout` header in milliseconds, or undefined if it is absent, malformed or too long for a timer. */
 export function parseGrpcTimeout(header: string | string[] | undefined): number | undefined {
   const match = header && /^(\d{1,9})([HMSmun])$/.exec(String(header));
   if (!match) return undefined;

@@ -1,6 +1,7 @@
 /**
- * The gRPC binding, on node:http2. A2A's calls all send one message, so the protocol comes down to a length prefix and
- * trailers; and credentials must be checked before that message is read, which a gRPC library's handlers cannot do.
+ * The gRPC binding, written directly on node:http2. Credentials must be checked before the request message is read,
+ * which a gRPC library's handlers cannot do. Every A2A call sends one message, so only length prefixes and trailers are
+ * needed.
  */
 import { constants, type IncomingHttpHeaders, type OutgoingHttpHeaders, type ServerHttp2Stream } from "node:http2";
 import type { EventStream, StreamEvent } from "../engine/service.js";
@@ -21,11 +22,13 @@ const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => 
 const OK = { "grpc-status": "0" };
 const TIMED_OUT = { "grpc-status": GRPC_STATUS.DEADLINE_EXCEEDED, "grpc-message": "The call's deadline has passed" };
 const GRPC_TYPE = /^application\/grpc(\+proto)?\s*(;|$)/i;
-/** A message that takes longer than this to arrive is late. */
+/** A request message that takes longer than this to arrive counts as slow. */
 const PROMPT_MS = 1000;
-/** One caller's late messages. HTTP/2 lets it begin any number, and each holds what has come of it. */
+/** The limit on one caller's slow messages. HTTP/2 lets it start any number, and each buffers what has arrived. */
 const MAX_LATE = 1000;
-/** Clients drop trailers past about 8 KiB, and the message is in them three times, escaped. */
+/**
+ * The longest error message. Clients drop trailers over about 8 KiB, and these hold the message three times, escaped.
+ */
 const MESSAGE_LENGTH = 512;
 
 const ignore = () => {};
@@ -34,21 +37,21 @@ const tooManyLate = () =>
   new A2AError("RATE_LIMITED", `${MAX_LATE} of this caller's messages are still arriving. Finish those first`, {
     headers: { "retry-after": "1" },
   });
-/** gRPC answers this with UNIMPLEMENTED, and a list of what it does take. */
+/** gRPC requires UNIMPLEMENTED here, with the list of supported encodings. */
 const unknownEncoding = () =>
   new A2AError("METHOD_NOT_FOUND", `A compressed message needs a grpc-encoding out of ${ENCODINGS}`, {
     headers: { "grpc-accept-encoding": `identity,${ENCODINGS}` },
   });
 const notOneMessage = () => new A2AError("INVALID_REQUEST", "A call must send exactly one message");
 
-/** What the calls of one listener share. */
+/** State shared by all calls on one listener. */
 interface Calls {
   requestTimeoutMs: number;
-  /** How many messages are late, by caller. */
+  /** The number of slow messages still arriving, by caller. */
   late: Map<string, number>;
 }
 
-/** Gives the listener for an HTTP/2 server's streams. */
+/** Returns the listener for an HTTP/2 server's streams. */
 export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
   const calls = { requestTimeoutMs, late: new Map<string, number>() };
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
@@ -57,7 +60,7 @@ export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
   };
 }
 
-/** One call. */
+/** One gRPC call: its HTTP/2 stream, its request message, and its response or events. */
 class GrpcExchange {
   readonly #call: InboundCall;
   readonly #memory: CallMemory;
@@ -88,7 +91,7 @@ class GrpcExchange {
     const { operation, incoming } = this.#call;
     try {
       if (!GRPC_TYPE.test(incoming.headers["content-type"] ?? "")) {
-        // Only gRPC's clients would see the error behind a 200.
+        // Use HTTP 415, since a client that does not speak gRPC would take the usual 200 for success.
         const headers = { ":status": "415" };
         throw new A2AError("UNSUPPORTED_MEDIA_TYPE", "Content-Type must be application/grpc", { headers });
       }
@@ -107,7 +110,9 @@ class GrpcExchange {
     }
   }
 
-  /** The call's one message. Its bytes are dropped here, and not held while the service works. */
+  /**
+   * Reads and decodes the request message. A separate method, so that the raw bytes are freed before the service runs.
+   */
   async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
     const { limits, room } = this.#call.endpoint;
     const limit = limits.bodyBytes;
@@ -129,7 +134,10 @@ class GrpcExchange {
     return decode(request, message, { depth: limits.depth, parts: limits.parts, objects: limits.objects, exact: true });
   }
 
-  /** Ends a call whose message is too slow, or one of too many that are. Call what it gives once the reading is over. */
+  /**
+   * Fails the call if its message times out, or if its caller has too many slow messages. Returns the function that
+   * stops the timer.
+   */
   #hurry({ requestTimeoutMs, late }: Calls): () => void {
     const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
     let counted = false;
@@ -154,7 +162,7 @@ class GrpcExchange {
     try {
       this.#call.onLeave(() => events.close());
       this.#begin({ "last-event-id": events.position });
-      // A batch is never kept in a variable here, so a waiting stream holds no events.
+      // Do not store the batch in a variable: a stream that waits for its reader would keep it in memory.
       while (!stream.destroyed && (await this.#write(response, await events.next())));
       this.#end(OK);
     } catch (error) {
@@ -162,7 +170,7 @@ class GrpcExchange {
     }
   }
 
-  /** Whether the stream goes on. A write's callback comes when it is flushed, or when the stream is gone. */
+  /** Writes a batch and waits until it is flushed or the stream closes. Returns false if the stream has ended. */
   #write(schema: Operation["response"], batch: StreamEvent[] | undefined): boolean | Promise<boolean> {
     if (!this.#answerable) return false;
     if (!batch?.length) return batch !== undefined;
@@ -205,7 +213,10 @@ class GrpcExchange {
     this.#respondWith(this.#call.refuse(thrown));
   }
 
-  /** Ends the call, and not its task. Trailers would wait behind whatever the client has not read. */
+  /**
+   * Ends the call at its deadline; the task continues. With unread data, trailers would queue behind it, so reset
+   * instead.
+   */
   #timeOut(): void {
     if (this.#stream.writableLength > 0) this.#stream.close(constants.NGHTTP2_CANCEL);
     else this.#sendStatus(() => TIMED_OUT);
@@ -222,7 +233,7 @@ class GrpcExchange {
       const trailers = makeTrailers();
       if (stream.headersSent) this.#end(trailers);
       else stream.respond({ "content-type": "application/grpc+proto", ...trailers }, { endStream: true });
-      // Once the answer is out, a client that is still sending is told to stop.
+      // After the response, tell a client that is still sending to stop.
       if (!stream.readableEnded) setImmediate(() => stream.close());
     } catch (err) {
       this.#call.endpoint.log.error({ err }, "An error could not be sent");

@@ -85,7 +85,7 @@ const CONNECTION_ERRORS: Record<string, [status: number, message: string]> = {
 /** The response in progress on a connection. Node has no public name for it. */
 export const responseOn = (socket: Duplex) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
 
-/** Answers what never became a request. Its binding is unknown, so it gets the REST shape. */
+/** Responds to input that Node could not parse as a request. The binding is unknown, so the error is in REST form. */
 export function refuseConnection({ code = "" }: NodeJS.ErrnoException, socket: Duplex): void {
   const [status, message] = CONNECTION_ERRORS[code] ?? [400, "The request is not valid HTTP"];
   const body = JSON.stringify(restErrorBody(new A2AError("INVALID_REQUEST", message), status));

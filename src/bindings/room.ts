@@ -1,12 +1,14 @@
-/** The memory that large requests and answers may take on a node, shared out between callers. */
+/** Limits the memory that large request and response bodies use on a node, and shares it fairly between callers. */
 import { A2AError } from "../protocol/errors.js";
 
-/** A body or an answer of up to this size needs no room, so it never waits. */
+/** A body up to this size is not counted against the budget, so it never waits. */
 export const SMALL_BYTES = 64 * 1024;
-/** One caller gets one of this many shares, and the largest body fits in it. */
+/**
+ * One caller may use 1/SHARES of the budget. The budget is raised if needed, so that the largest body fits in a share.
+ */
 const SHARES = 3;
 const WAIT_MS = 30_000;
-/** For a body that is not seen to be stored, as one for a reply. A slow handler must not keep the next one out. */
+/** A reservation expires this long after its body has arrived, so that a slow handler does not block other uploads. */
 const STAY_MS = 5000;
 
 export interface RoomOptions {
@@ -16,13 +18,12 @@ export interface RoomOptions {
   stayMs?: number;
 }
 
-/** One request's part of the room. */
 export interface Place {
-  /** Settles when the bytes may be read. Rejects with UNAVAILABLE after too long a wait. */
+  /** Resolves when the memory is reserved. Rejects with UNAVAILABLE if the wait times out. */
   ready: Promise<void>;
-  /** The body is in, and has this size. The rest is given back now, and all of it shortly. */
+  /** Shrinks the reservation to the body's actual size, and starts its expiry timer. */
   arrived(bytes: number): void;
-  /** Gives the room back, or stops waiting for it. */
+  /** Frees the memory, or stops waiting for it. */
   leave(): void;
 }
 
@@ -33,17 +34,17 @@ interface Waiter {
 
 interface Account {
   held: number;
-  /** The bytes of answers that the caller has yet to read. They hold up no one else. */
+  /** Response bytes that the caller has not read yet. They block only this caller. */
   unread: number;
   waiting: Set<Waiter>;
 }
 
-/** A request takes all that it may need at once, so no two can each hold what the other waits for. */
+/** A request reserves its maximum size in one step, so two requests cannot deadlock on partial reservations. */
 export class Room {
   readonly #total: number;
   readonly #waitMs: number;
   readonly #stayMs: number;
-  /** In the order of their turns. */
+  /** By caller, in round-robin order. */
   readonly #accounts = new Map<string, Account>();
   #held = 0;
   #full = false;
@@ -92,10 +93,10 @@ export class Room {
     return { ready, arrived, leave };
   }
 
-  /** Counts an answer as unread, until the function that it gives is first called. */
+  /** Counts a response as unread until the returned function is called. Calling it again has no effect. */
   owe(caller: string, bytes: number): () => void {
     const account = this.#accountOf(caller);
-    // One answer can be larger than the whole room, and its caller must be able to go on while it downloads.
+    // Cap the count: one response can exceed the whole budget, and must not block its caller while it downloads.
     let owed = Math.min(bytes, Math.floor(this.#total / 2));
     account.unread += owed;
     return () => {
@@ -105,12 +106,12 @@ export class Room {
     };
   }
 
-  /** Whether a caller has so much left to read that it must ask for no more. */
+  /** Whether a caller has so many unread bytes that its new requests must wait. */
   isBehind(caller: string): boolean {
     return (this.#accounts.get(caller)?.unread ?? 0) > this.#total;
   }
 
-  /** Whether a body is waiting for other callers to make way. */
+  /** Whether a request is waiting because other callers have used up the budget. */
   get isFull(): boolean {
     return this.#full;
   }
@@ -121,7 +122,7 @@ export class Room {
     return account;
   }
 
-  /** Lets callers in by turns. A body that lacks only the node's room is not overtaken, or it might never get in. */
+  /** Round-robin between callers. A request blocked only by the total limit keeps its place, to avoid starvation. */
   #admit(): void {
     this.#full = false;
     for (const [caller, account] of this.#accounts) {

@@ -5,12 +5,12 @@ import type { A2AError } from "../protocol/errors.js";
 
 export interface PublicRouteRequest {
   params: Record<string, string>;
-  /** A name that is given more than once has a list. */
+  /** A repeated parameter has a list of values. */
   query: Record<string, string | string[] | undefined>;
   /** The parsed JSON, or `undefined` when there is no body. */
   body: unknown;
   incoming: Incoming;
-  /** Registers a function to call once the response has closed, as when the caller has left. */
+  /** Registers a listener for when the response closes, including by a disconnect. */
   onLeave(listener: () => void): void;
 }
 
@@ -18,7 +18,7 @@ export interface RouteRequest extends PublicRouteRequest {
   session: Session;
 }
 
-/** An answer that is not a 200 with JSON. */
+/** A route's response, when it is not a 200 with JSON. */
 export class RouteResponse {
   readonly status: number;
   readonly headers: Record<string, string>;
@@ -31,19 +31,19 @@ export class RouteResponse {
   }
 }
 
-/** `handle` gives a RouteResponse or a value to send as JSON, and throws an A2AError to refuse. */
+/** `handle` returns a RouteResponse or a value to send as JSON, and throws an A2AError to reject the request. */
 export type Route = {
   method: "GET" | "POST" | "DELETE";
   /** Such as `/_legate/approvals/:id/approve`. */
   path: string;
-  /** Throws to refuse a request before its credential or its body is looked at. */
+  /** Runs before authentication and before the body is read. Throws to reject the request. */
   screen?(incoming: Incoming): void;
-  /** In place of REST's. */
+  /** Replaces the REST error body. */
   errorBody?(error: A2AError): unknown;
 } & (
   | {
       public: true;
-      /** Whether the path is itself a credential. If it is not, only a small body is read. */
+      /** Whether the path holds a valid signature. Without one, only a small body is accepted. */
       vouches?(params: Record<string, string>): boolean;
       handle(request: PublicRouteRequest): unknown;
     }

@@ -21,12 +21,12 @@ export class EventStreams {
     this.#heartbeatMs = heartbeatMs;
   }
 
-  /** Sends a stream to its end, or until the client leaves, and closes it. Never rejects. */
+  /** Sends a stream until it ends or the client disconnects, then closes it. Never rejects. */
   async send(exchange: Exchange, events: EventStream): Promise<void> {
     const { response } = exchange;
-    // A pipelined response that is still waiting its turn hears nothing of a disconnect, but the socket does.
+    // Listen on the socket: a pipelined response that is still queued gets no close event.
     const { socket } = exchange.request;
-    // The client may have left while the service was opening the stream, or want no more than its headers.
+    // The client may have disconnected while the service was opening the stream, or want only the headers.
     if (socket.destroyed || exchange.request.method === "HEAD") {
       events.close();
       exchange.writeHead(200, { ...STREAM_HEADERS });
@@ -45,7 +45,7 @@ export class EventStreams {
     try {
       exchange.writeHead(200, { ...STREAM_HEADERS });
       response.flushHeaders();
-      // A batch is never kept in a variable here, so a waiting stream holds no events.
+      // Do not store the batch in a variable: a stream that waits for its reader would keep it in memory.
       while (!socket.destroyed && write(exchange, await events.next())) {
         if (!response.writableNeedDrain) continue;
         const markRead = exchange.memory.trackUnreadEvents(response.writableLength, socket);
@@ -79,7 +79,7 @@ export class EventStreams {
   }
 }
 
-/** Whether the stream goes on. */
+/** Writes one batch of events. Returns false if the stream has ended. */
 function write(exchange: Exchange, batch: StreamEvent[] | undefined): boolean {
   if (!batch || exchange.request.socket.destroyed) return false;
   let text = "";

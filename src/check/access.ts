@@ -1,4 +1,4 @@
-/** Whether tasks can be reached without credentials. */
+/** Checks whether the agent lets callers without valid credentials reach tasks. */
 import { bearer, repeatsSafely } from "../client/index.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 import { answerOf, isRefusal, tried } from "./outcome.js";
@@ -35,7 +35,7 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
 
   const listed = await tried(stranger.call("ListTasks", { pageSize: 1, historyLength: 0 }));
   const total = Math.max(listed.value?.totalSize ?? 0, listed.value?.tasks.length ?? 0);
-  // An empty list may only mean that there are no tasks yet, unless the agent is known to keep such callers apart.
+  // An empty list may only mean that there are no tasks yet, unless the agent is known to isolate anonymous callers.
   const keepsApart = repeatsSafely(stranger.card);
   if (total > 0 || (listed.value && !keepsApart)) {
     yield fault(
@@ -56,7 +56,7 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
 }
 
 function openRead({ stranger: { card } }: Subject, answer: string): Finding {
-  // A requirement that names no scheme, on the card or on any skill, invites callers without credentials.
+  // A requirement with no scheme, on the card or on any skill, allows anonymous callers.
   const stated = [card, ...card.skills].flatMap(({ securityRequirements = [] }) => securityRequirements);
   const required =
     card.securityRequirements?.length && stated.every(({ schemes = {} }) => Object.keys(schemes).length > 0);

@@ -1,4 +1,4 @@
-/** The card: that it is served, has the shape of A2A 1.0, says how to sign in, and is signed. */
+/** Checks that the card is served, has the shape of A2A 1.0, defines its security schemes, and is signed. */
 
 import { loadCard } from "../client/discovery/load.js";
 import { quote } from "../client/errors.js";
@@ -27,7 +27,7 @@ export async function examineCard(
   options: ExamineOptions,
 ): Promise<{ card?: AgentCard; findings: Finding[] }> {
   const { value: loaded, error } = await tried(loadCard(url, options.connection));
-  // The address is the user's mistake, and says nothing of the agent.
+  // A bad address is the user's error, and not a finding about the agent.
   if (error?.code === "INVALID_OPTION" || error?.code === "INSECURE_URL") throw error;
   if (error) {
     const fix = "Run the agent, and serve its card at /.well-known/agent-card.json with no credentials or redirect";
@@ -130,7 +130,7 @@ async function signatureOf(json: unknown, card: AgentCard, { url, options }: { u
   if (!card.signatures?.length) {
     return (trusted ? fault : warning)(check, "It is not signed", "Sign it, so that callers can tell that it is yours");
   }
-  // A key set is fetched as a card is. A key that the card itself points to is never followed.
+  // Fetch keys only from the agent's own origin, never from a URL that the card names.
   const published = trusted
     ? undefined
     : await tried(fetchCard(new URL("/.well-known/jwks.json", url), { tls, plaintext, timeout }));

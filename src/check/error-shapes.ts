@@ -1,4 +1,7 @@
-/** The bytes of errors on the two HTTP bindings, which the client would read too kindly. None can start a task. */
+/**
+ * Checks the raw error responses of the two HTTP bindings, which the client would parse too leniently. No request here
+ * starts a task.
+ */
 import { jsonRpc, rest } from "../client/bindings/framing.js";
 import { openNetwork } from "../client/network.js";
 import { transportError } from "../client/transport.js";
@@ -18,7 +21,7 @@ interface Reply {
 /** A frame of a JavaScript, Java, Python or Go stack. */
 const STACK = /\bat [^\n]{0,200}\.(?:[cm]?[jt]s|java):\d+|Traceback \(most recent|goroutine \d+ \[/;
 
-/** Past the 100 kB at which common body parsers stop by default, and no more than a small file takes. */
+/** Over the 100 kB default limit of common body parsers, but no larger than a small file. */
 const LARGE = 200_000;
 
 export async function* examineErrorShapes({ owner, options: { connection } }: Subject): AsyncGenerator<Finding> {
@@ -69,7 +72,7 @@ function replyOf({ status, body }: { status: number; body: Uint8Array }): Reply 
   }
 }
 
-/** What is wrong with a reply that should be an error of any kind. */
+/** Returns a fault if the reply is not a well-formed error. */
 function malformed(check: string, request: string, { status, text, error }: Reply): Finding | undefined {
   const fix =
     "Handle errors in front of the A2A handler too, such as the body parser's, and answer with the binding's JSON error";

@@ -1,4 +1,4 @@
-/** Examines a running agent. Every request goes to the origin that the user named, or to one that they listed. */
+/** Runs the checks of `legate check` on a live agent. Requests go only to origins that the user named. */
 import { atEndpoint, isSelfAddress } from "../client/discovery/endpoint.js";
 import { withScheme } from "../client/discovery/select.js";
 import { type AgentCard, type AgentInterface, type ClientError, connect, type Slip } from "../client/index.js";
@@ -48,7 +48,7 @@ const nameOf = ({ protocolBinding, protocolVersion }: AgentInterface) => `${prot
 async function* examineInterface(url: string, card: AgentCard, options: ExamineOptions): AsyncGenerator<Finding> {
   const entry = card.supportedInterfaces[0] as AgentInterface;
   const extensions = card.capabilities.extensions?.filter(({ required }) => required).map(({ uri }) => uri);
-  // The card has been verified already, and this one, with one interface, is no longer what was signed.
+  // Pass no keys: the card was verified earlier, and this copy with one interface no longer matches its signature.
   const shared = { card, keys: undefined, extensions, retries: 0 };
   const slips = new Map<string, string>();
   const onSlip = ({ field, problem }: Slip) => void slips.set(field, problem);

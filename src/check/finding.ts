@@ -1,15 +1,15 @@
-/** `skipped` is what could not be examined. Only a `fault` makes an agent unsound. */
+/** `skipped` means that the check could not run. Only a `fault` makes `legate check` fail. */
 export type Level = "ok" | "warning" | "fault" | "skipped";
 
 export interface Finding {
   /** A stable name for what was examined, such as `errors.task-not-found`. */
   check: string;
   level: Level;
-  /** What was seen. It can quote the agent. */
+  /** What was observed. It can quote the agent. */
   saw: string;
-  /** What to change, or what to give so that it can be examined. */
+  /** What to change or, for a skipped check, which option would let it run. */
   fix?: string | undefined;
-  /** The interface, as its binding and version. The card has none. */
+  /** The interface's binding and version. Unset for findings about the card. */
   interface?: string | undefined;
 }
 

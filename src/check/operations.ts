@@ -1,4 +1,4 @@
-/** Errors, versions and capabilities, all asked about a task that does not exist. */
+/** Checks error codes, version negotiation and capabilities, using only requests about a task that does not exist. */
 import { bearer, type ErrorCode } from "../client/index.js";
 import { ERRORS } from "../protocol/errors.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
@@ -32,7 +32,7 @@ export async function* examineOperations({ owner, options }: Subject, missing: O
       "Implement it: A2A 1.0 requires it",
     );
 
-  // Credentials are the last to set headers.
+  // Send the version as a credential, since the client lets only credentials override its own headers.
   const { token } = options.connection;
   const credentials = [...(token === undefined ? [] : [bearer(token)]), () => ({ "a2a-version": FUTURE })];
   const future = await tried(owner.get(id, { credentials }));
@@ -56,6 +56,6 @@ export async function* examineOperations({ owner, options }: Subject, missing: O
   }
 }
 
-/** A caller who reads the card never makes this request, so a wrong answer harms few. */
+/** Only a warning: a client that follows the card never makes this request. */
 const undeclared = (check: string, request: string, code: ErrorCode, outcome: Outcome) =>
   expecting(check, `${request}, which the card does not offer,`, code, outcome, warning);

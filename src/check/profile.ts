@@ -14,7 +14,7 @@ export interface Surface {
   /** The package that speaks to the agent or serves it, as `name@version`. */
   sdk: string;
   authentication: string[];
-  /** A card does not tell these two. */
+  /** `retention` and `artifactStore` are not on a card, so they are known only for a local agent. */
   retention?: string;
   artifactStore?: string;
 }
@@ -42,7 +42,7 @@ export function profileOf({ interfaces, capabilities, ...surface }: Surface): Re
   };
 }
 
-/** Each way of signing in that a card declares, in a few words. */
+/** Describes each of a card's security schemes in a few words. */
 export const describeSchemes = ({ securitySchemes = {} }: AgentCard): string[] =>
   Object.values(securitySchemes).map(describeScheme);
 
@@ -62,7 +62,7 @@ export interface Difference {
   now: unknown;
 }
 
-/** The order of a list does not count, nor does a field that only the saved profile has, such as a note. */
+/** Ignores the order of lists, and fields that only the saved profile has, such as a note. */
 export function compareProfiles(saved: Record<string, unknown>, now: Record<string, unknown>): Difference[] {
   const settled = (value: unknown) => (Array.isArray(value) ? value.toSorted() : value);
   return Object.keys(now)

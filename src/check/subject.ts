@@ -1,20 +1,19 @@
 import type { Client, ConnectOptions, TrustedKeys } from "../client/index.js";
 
 export interface ExamineOptions {
-  /** How the agent is reached, with the credentials of a caller whom it accepts. */
+  /** How to connect to the agent, including credentials that it accepts. */
   connection: ConnectOptions & { keys?: TrustedKeys };
   /** A message with which real tasks may be started. Without it, none is. */
   send?: { text: string; skill?: string | undefined } | undefined;
   /** The token of a different caller, from whom the first one's tasks must be hidden. */
   secondToken?: string | undefined;
-  /** Told what is being examined. */
+  /** Called with the name of each step. */
   onProgress?(step: string): void;
 }
 
-/** One advertised interface, as each kind of caller reaches it. */
+/** One advertised interface under test, with a client that has credentials and one that has none. */
 export interface Subject {
   owner: Client;
-  /** Presents no credentials of any kind. */
   stranger: Client;
   options: ExamineOptions;
 }

@@ -1,4 +1,4 @@
-/** What only a real task can show: its stream, a repeat of its message, and who else can reach it. */
+/** The checks that need a real task: streaming, deduplication of messages, and isolation between callers. */
 import {
   bearer,
   type CallOptions,
@@ -125,7 +125,7 @@ async function* examineIsolation({ stranger, options }: Subject, task: Task): As
   else yield warning(check, `The second caller can tell that the task exists, from ${answerOf(read)}`, fix);
 }
 
-/** The operations by which this caller gets at the task. */
+/** Tries each operation on the task as this caller, and returns the names of those that got access. */
 async function reach(client: Client, { id, contextId }: Task, options: CallOptions) {
   const read = await tried(client.get(id, options));
   const listed = await tried(client.call("ListTasks", { contextId, historyLength: 0 }, options));

@@ -1,9 +1,9 @@
 import type { Flow } from "./exchange.js";
 
-/** How much of a response waits for its reader before the connection is paused. */
+/** How many unread bytes are buffered before the connection is paused. */
 export const BUFFERED_BYTES = 64 * 1024;
 
-/** A response's body as it arrives, at its reader's pace. A reader that leaves early gives the response up. */
+/** A response body as an async iterator, with backpressure. Leaving the loop early aborts the response. */
 export class Chunks implements AsyncIterableIterator<Uint8Array> {
   private queue: Buffer[] = [];
   private size = 0;
@@ -19,7 +19,7 @@ export class Chunks implements AsyncIterableIterator<Uint8Array> {
     this.wake?.();
   }
 
-  /** What has arrived is still read first. */
+  /** Ends the body. Buffered chunks are still returned before the end or the error. */
   close(ending: { error?: unknown }): void {
     this.ending = ending;
     this.wake?.();

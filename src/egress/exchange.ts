@@ -20,7 +20,7 @@ export interface RequestOptions extends Limits {
 /** The part of a connection pool that sends a request. */
 export type Sender = Pick<Dispatcher, "dispatch">;
 
-/** Lets the reader of a response set its pace, or give it up. */
+/** Lets the reader of a response pause, resume or abort it. */
 export type Flow = Pick<Dispatcher.DispatchController, "pause" | "resume" | "abort">;
 
 /** Receives one response. Exactly one of `end` and `fail` is called, last. */
@@ -33,7 +33,7 @@ export interface Sink {
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-/** Sends one request, holding it to its limits and refusing a redirect. */
+/** Sends one request through undici. Enforces the time and size limits, and rejects redirects. */
 export function exchange(dispatcher: Sender, url: URL, options: RequestOptions, sink: Sink): void {
   const { method = "GET", headers, signal, timeout = 10_000, maxBytes = 2 ** 20 } = options;
   const { origin } = url;
@@ -67,7 +67,7 @@ export function exchange(dispatcher: Sender, url: URL, options: RequestOptions, 
     {
       onRequestStart(controller) {
         flow = controller;
-        // A request that was given up while it waited for a connection is never sent.
+        // Never send a request that timed out or was aborted while it waited for a connection.
         if (settled) controller.abort(new Error("Abandoned"));
       },
       onResponseStart(controller, status, responseHeaders) {
@@ -82,7 +82,7 @@ export function exchange(dispatcher: Sender, url: URL, options: RequestOptions, 
         received += chunk.length;
         if (received > maxBytes) onExcess();
         else if (!settled) sink.data(chunk);
-        // Paused on the last byte, undici would take the server's hanging up for a cut-off body.
+        // If paused on the last byte, undici would treat the server's closing the connection as a truncated body.
         if (received === declared) controller.resume();
       },
       onResponseEnd() {

@@ -1,10 +1,11 @@
+/** The SSRF check: resolves a host name, requires every address to be public, and connects only to those addresses. */
 import { Resolver } from "node:dns/promises";
 import { isIP, type Socket } from "node:net";
 import type { buildConnector } from "undici";
 import { bracket, isPublic, unbracket } from "./addresses.js";
 import { EgressError } from "./errors.js";
 
-/** Gives every address of a host name. */
+/** Returns every address of a host name. */
 export type Resolve = (hostname: string) => Promise<string[]>;
 
 /** Opens a TLS connection to one of `addresses`, all of them checked, and verifies the certificate for `hostname`. */
@@ -32,7 +33,7 @@ export const dialTls: Dial = async ({ hostname, port, addresses }) => {
   });
 };
 
-/** The addresses of a host, if every one is public. */
+/** Returns a host's addresses. Throws unless every one is public. */
 export async function publicAddresses(host: string, resolve: Resolve): Promise<string[]> {
   const hostname = unbracket(host);
   // One message for both failures, so that a caller cannot learn which internal names exist.
@@ -44,7 +45,7 @@ export async function publicAddresses(host: string, resolve: Resolve): Promise<s
   return addresses;
 }
 
-/** Finds the addresses once for each connection and dials those, so a name cannot be rebound after its check. */
+/** Resolves once per connection and dials those same addresses, which prevents DNS rebinding. */
 export function createConnector(findAddresses: Resolve, dial: Dial): buildConnector.connector {
   return ({ hostname, port }, done) => {
     findAddresses(hostname)

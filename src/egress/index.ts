@@ -1,4 +1,4 @@
-/** Every outbound connection. undici is loaded with the first one. */
+/** Makes every outbound HTTP connection, and protects against SSRF. undici is loaded on first use. */
 import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
 import type { Agent } from "undici";
 import { bracket, isLoopback } from "./addresses.js";
@@ -33,11 +33,11 @@ export interface ConfiguredOptions extends Limits {
 
 /** `request` and `fetch` are for addresses that a caller named: listed origins, or HTTPS to a public address. */
 export interface Egress extends Required<Outbound> {
-  /** Judges a caller's address when it is registered, without connecting. It is judged again whenever it is dialled. */
+  /** Checks a caller's URL without connecting. The check is repeated on every connection. */
   check(url: string | URL): Promise<URL>;
   /** Whether the URL's origin is in `allow`. */
   isListed(url: string | URL): boolean;
-  /** Reaches the origin of a URL that the operator configured, and no other. It opens nothing to callers. */
+  /** Returns a client for one origin that the operator configured. This does not allow callers to name that origin. */
   configured(url: string | URL, options?: ConfiguredOptions): Outbound & { proxy?: HttpProxy | undefined };
   /** Ends every connection, and fails the requests that are under way. */
   close(): Promise<void>;
@@ -62,7 +62,7 @@ export function createEgress(options: EgressOptions = {}): Egress {
     };
   }
 
-  // Separate pools: a connection opened without the guard never carries a request that needs it.
+  // Separate pools, so that a connection opened without the address check never carries a request that needs it.
   const direct = pool();
   const guarded = pool(
     createConnector(

@@ -20,9 +20,11 @@ export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
 export interface Outbound {
   /** Reads the whole response. Cheaper than `fetch`: it makes no web streams. */
   request(url: string | URL, options?: RequestOptions): Promise<Reply>;
-  /** Gives the body as it arrives. Read it to its end, or leave the loop. It too makes no web streams. A stand-in may lack it. */
+  /**
+   * Returns the body as it arrives, without web streams. Read it to the end or leave the loop. A stub may omit this.
+   */
   stream?(url: string | URL, options?: RequestOptions): Promise<StreamedReply>;
-  /** Like the standard `fetch`: the body streams at the reader's pace, and errors when it passes a limit. */
+  /** Like the standard `fetch`. The body streams with backpressure, and errors when it exceeds a limit. */
   fetch(url: string | URL, options?: FetchOptions): Promise<Response>;
 }
 

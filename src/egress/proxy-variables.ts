@@ -1,11 +1,11 @@
-/** HTTPS_PROXY, HTTP_PROXY and NO_PROXY. As in curl, a name in lower case takes precedence. */
+/** Reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY. As in curl, the lower-case name takes precedence. */
 import { isIP } from "node:net";
 import { unescape as decode } from "node:querystring";
 import ipaddr from "ipaddr.js";
 import { isLoopback, unbracket } from "./addresses.js";
 
 export interface HttpProxy {
-  /** It holds no credentials. */
+  /** The proxy's URL, without credentials. */
   url: URL;
   /** The user name and password, joined by a colon. */
   credentials: string | undefined;
@@ -46,7 +46,7 @@ function parseProxy(name: string, value: string): HttpProxy | undefined {
   };
 }
 
-/** An entry is a star, an address, a range of addresses, or a domain with all names under it. It may have a port. */
+/** A NO_PROXY entry is `*`, an address, a CIDR range, or a domain with its subdomains. It may have a port. */
 function matches(entry: string, host: string, port: string): boolean {
   if (entry === "*") return true;
   const [, name = entry, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];

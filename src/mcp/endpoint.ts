@@ -13,13 +13,13 @@ import { Visit } from "./visit.js";
 export interface McpEndpointOptions {
   agent: Agent;
   gate: Gate;
-  /** With the service that A2A callers get. */
+  /** The endpoint that serves A2A callers, so that MCP calls pass the same checks. */
   endpoint: Endpoint;
   /** Milliseconds that a call waits for its task. */
   wait: number;
 }
 
-/** The headers that belong to MCP. The SDK is shown no credential. */
+/** The only headers passed to the SDK, so that it never sees a credential. */
 const PASSED = /^(accept|content-type|mcp-.*)$/;
 
 export class McpEndpoint {
@@ -34,7 +34,7 @@ export class McpEndpoint {
 
   async handle(request: RouteRequest): Promise<RouteResponse> {
     const { body: parsedBody = null, incoming } = request;
-    // A batch would make many calls for the price of one request.
+    // A batch would make many calls while counting as one request against the rate limits.
     if (Array.isArray(parsedBody)) throw new A2AError("INVALID_REQUEST", "Send one JSON-RPC message, not a batch");
     const headers = Object.entries(incoming.headers).flatMap(([name, value]): [string, string][] =>
       PASSED.test(name) ? [[name, String(value)]] : [],
@@ -54,7 +54,7 @@ export class McpEndpoint {
       const response = await handler.fetch(new Request("http://localhost/mcp", { method: "POST", headers }), {
         parsedBody,
       });
-      // The answer to an older client is a stream, which begins before the call has ended.
+      // For earlier MCP revisions the response is a stream that starts before the call ends, so read all of it.
       const body = await response.text();
       if (visit?.challenge) throw visit.challenge;
       return new RouteResponse({
@@ -71,7 +71,7 @@ export class McpEndpoint {
     const { agent, gate } = this.options;
     const { name, version, description: instructions } = agent;
     const mcp = new McpServer({ name: agent.fronts?.name ?? name, version }, { instructions });
-    // Handlers are set by hand, so that the gate, and not the SDK, judges the arguments.
+    // Set the handlers directly, so that the gate validates the arguments and the SDK does not.
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", () => {

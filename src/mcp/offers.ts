@@ -1,4 +1,4 @@
-/** Skills as MCP tools: how each is listed, and how its arguments become a message. */
+/** Describes skills as MCP tools, and converts a tool's arguments to a message part. */
 import type { Tool } from "@modelcontextprotocol/server";
 import type { HostedSkill } from "../agent/agent.js";
 import { jsonSchemaOf } from "../agent/json-schema.js";
@@ -12,7 +12,7 @@ export interface Offer {
   partOf(args: Arguments): Part;
 }
 
-/** Follows a task that a call left unfinished. */
+/** The extra tool with which a client waits for, answers or cancels an unfinished task. */
 export const TASK_TOOL = {
   name: "legate_task",
   title: "Follow a task",
@@ -39,7 +39,7 @@ function schemaOf({ input }: HostedSkill): JsonObject | undefined {
   const wrapped = schema?.type !== "object";
   const adapted = (key: string, value: unknown) => {
     if (typeof value !== "string") return value;
-    // It would promise that a header is checked against the argument.
+    // Drop this keyword: it promises that a header is checked against the argument, which Legate does not do.
     if (key === "x-mcp-header") return undefined;
     return key === "$ref" && wrapped ? value.replace(/^#(?=$|\/(?!\$defs\/))/, "#/properties/input") : value;
   };
@@ -56,13 +56,13 @@ export function offerOf(skill: HostedSkill): Offer {
   });
   if (schema?.type === "object") return offer(schema, partOf);
 
-  // A tool's arguments are always an object, so any other input travels as its one member.
+  // A tool's arguments are always an object, so any other input is wrapped as `{ input }`.
   const { $schema: _, $defs, ...inner } = schema ?? (skill.input ? {} : { type: "string" });
   const wrapper = { type: "object", properties: { input: inner }, required: ["input"], ...($defs && { $defs }) };
   return offer(wrapper, ({ input }) => {
     if (!skill.input && typeof input !== "string") throw invalid("input", "must be a string");
     if (input === undefined) throw invalid("input", "is required");
-    // As text, a string that reads as JSON would be taken for that JSON.
+    // Send it as data where possible: in a text part, a string that is valid JSON would be parsed.
     return skill.input && skill.inputModes.includes("application/json") ? { data: input as Json } : partOf(input);
   });
 }

@@ -1,4 +1,4 @@
-/** What a tool's result, or the lack of one, tells the engine. */
+/** Converts a tool's result or error to a ToolReply, which tells the engine whether the tool may have run. */
 import { isDeepStrictEqual } from "node:util";
 import {
   type CallToolResult,
@@ -17,7 +17,7 @@ import type { Json, Part } from "../protocol/types.js";
 const MAX_DETAIL = 2000;
 const TOO_LARGE: ToolFailure = { code: "TOO_LARGE", problem: "gave a result larger than its server's maxResult" };
 
-/** With these, a server turns a request away before any tool sees it. */
+/** The HTTP statuses with which a server rejects a request before any tool runs. */
 const TURNED_AWAY = [400, 401, 403, 404, 405, 406, 413, 415];
 
 export const unsent = (problem: string): ToolReply => ({
@@ -42,11 +42,14 @@ export function replyOf({ content = [], structuredContent, isError }: CallToolRe
       : { data: withExactNumbers(structuredContent, texts[0]) as Json },
   ];
   const json = JSON.stringify(parts);
-  // Parsed again, so that it is what the journal will give back: 1e999 is read as Infinity, and written as null.
+  // Round-trip through JSON, so that the first run sees what a replay will: Infinity, for example, is stored as null.
   return Buffer.byteLength(json) > maxResult ? { got: "success", failure: TOO_LARGE } : { parts: JSON.parse(json) };
 }
 
-/** The SDK has rounded any long number in a structured result. MCP has servers send the same JSON as text, digits intact. */
+/**
+ * The SDK rounds long numbers in a structured result. MCP servers also send that JSON as text, which has the exact
+ * digits.
+ */
 function withExactNumbers(structured: unknown, text = ""): unknown {
   try {
     const isSame = /\d{16}/.test(text) && isDeepStrictEqual(JSON.parse(text), structured);
@@ -56,7 +59,7 @@ function withExactNumbers(structured: unknown, text = ""): unknown {
   }
 }
 
-/** For a call that threw. Only what shows that it never arrived counts as unsent. */
+/** Classifies a call that threw. It counts as unsent only if the error proves that the tool never ran. */
 export function replyOfError(error: unknown): ToolReply {
   if (error instanceof ProtocolError) return reported(error.message);
   if (error instanceof SdkHttpError && TURNED_AWAY.includes(error.status))

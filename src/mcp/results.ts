@@ -1,4 +1,4 @@
-/** Tasks, replies and refusals as the results of a tool. */
+/** Converts tasks, reply messages and errors to MCP tool results. */
 
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import { textOf } from "../agent/input.js";
@@ -22,7 +22,7 @@ const contentOf = (parts: Part[]) => {
   return parts.length === 1 && parts[0]?.data !== undefined ? parts[0].data : parts;
 };
 
-/** The chunks of a streamed text are one block. */
+/** Joins the chunks of a streamed text into one block. */
 function blocksOf(parts: Part[]): ContentBlock[] {
   return parts.every((part) => part.text !== undefined) ? [text(contentOf(parts) as string)] : parts.map(blockOf);
 }
@@ -47,7 +47,7 @@ export function taskResult(task: Task): CallToolResult {
     .join("\n\n");
   const named = artifacts.map(({ name, artifactId, parts }) => [name ?? artifactId, contentOf(parts)]);
   return {
-    // A task that waits is not an error, which a model would answer by calling the skill again.
+    // A waiting task is not an error: a model would react to one by calling the skill again.
     isError: isTerminal(status.state) && state !== "completed",
     content: [...(message ? [text(message)] : []), ...artifacts.flatMap(({ parts }) => blocksOf(parts))],
     structuredContent: {
@@ -60,6 +60,7 @@ export function taskResult(task: Task): CallToolResult {
   };
 }
 
+/** Tells the calling model what to do next about a task that has not completed. */
 function adviceOn({ id, status }: Task, outcome: string | undefined): string | undefined {
   const { state } = status;
   const question = questionIn(status);

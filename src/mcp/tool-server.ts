@@ -26,13 +26,13 @@ interface Attempt {
   lostSession?: boolean;
 }
 
-/** An older server over stdio may ignore the question about its version, and this is how long that takes to tell. */
+/** The timeout of the version probe over stdio, which a server of an earlier MCP revision may ignore. */
 const PROBE_MS = 5000;
 
-/** The pauses before a call that got 429 is sent again, where its server asks for none longer. */
+/** The delays before each retry of a call that got 429. A longer Retry-After takes precedence. */
 const RATE_LIMIT_PAUSES_MS = [250, 1000, 4000];
 
-/** One MCP server. Calls share a connection, which the first opens, and the next opens again once it has failed. */
+/** The client of one MCP server. Calls share one connection, opened on first use and reopened after a failure. */
 export class ToolServer {
   private current: Connection | undefined;
   private readonly open = new Set<Connection>();
@@ -43,7 +43,7 @@ export class ToolServer {
     private readonly options: Surroundings & { client: { name: string; version: string } },
   ) {}
 
-  /** Never rejects. A call that its server refused without running it may be sent again. */
+  /** Never rejects. Retries only calls that the server refused without running them. */
   async call(call: ToolCall): Promise<ToolReply> {
     const deadline = performance.now() + this.definition.timeout;
     const pauses = [...RATE_LIMIT_PAUSES_MS];
@@ -74,7 +74,7 @@ export class ToolServer {
       signal.throwIfAborted();
       sent = true;
       const params = { name, arguments: args, _meta: { ...trace, [IDEMPOTENCY_KEY]: key } };
-      // The skill's schema judges the result. The server's own is not compiled.
+      // The skill's own schema validates the result, so the server's output schema is not compiled.
       const toolDefinition = { ...listed, outputSchema: undefined };
       const result = await connection.client.callTool(params, { signal, timeout, toolDefinition });
       return { reply: replyOf(result, maxResult) };
@@ -88,7 +88,7 @@ export class ToolServer {
       }
       const reply = sent ? replyOfError(error) : unsent("cannot be reached");
       if (reply.failure?.code === "TOOL_FAILED") return { reply };
-      // It may have died, hung or lost its session. The calls that are still on it are left to finish.
+      // The server may have died, hung or lost the session. Calls in flight on this connection may still finish.
       this.retire(connection);
       this.options.log.warn({ tool: name, problem: this.describe(error) }, "an MCP server failed");
       // MCP says 404 for a session that is gone, and many servers say 400.
@@ -111,7 +111,7 @@ export class ToolServer {
     const probe = url === undefined ? { timeoutMs: Math.min(timeout, PROBE_MS) } : {};
     const client = new Client(options.client, {
       versionNegotiation: { mode: "auto", probe },
-      // One call is one request. With more rounds, a refusal of the last would not show that the first did nothing.
+      // Keep each call to one request. With several rounds, a refusal of the last would not prove that nothing ran.
       inputRequired: { autoFulfill: false },
       logger: {},
     });
@@ -126,7 +126,7 @@ export class ToolServer {
     return connection;
   }
 
-  /** A tool that is not in the list is asked about again, since a server may gain tools as it runs. */
+  /** Refreshes the list if the tool is not in it, since a server may add tools while it runs. */
   private async find(connection: Connection, name: string): Promise<Listed | undefined> {
     const known = () => connection.tools.find((tool) => tool.name === name);
     await connection.ready;
@@ -143,13 +143,13 @@ export class ToolServer {
   }
 
   private async end(connection: Connection): Promise<void> {
-    // The transport, and not the client, which has none until the version is settled.
+    // Close the transport directly: the client has none until the version has been negotiated.
     await closeTransport(connection.transport);
     await connection.ready.catch(() => {});
     this.open.delete(connection);
   }
 
-  /** An error can quote the server's answer, which can quote the request. */
+  /** Returns an error's text with credentials redacted, since a server's response can quote the request. */
   private describe(error: unknown): string {
     const { bearer, headers } = this.definition;
     const secrets = [...Object.values(headers), ...(bearer ? [bearer] : [])];

@@ -7,7 +7,7 @@ import type { Tool } from "../engine/ports.js";
 import type { ToolServer } from "./tool-server.js";
 import type { Surroundings } from "./transports.js";
 
-/** The configured tools, as one agent reaches them. The SDK is loaded, and a server started, by the first call. */
+/** The configured MCP tools that one agent can call. The first call loads the SDK and connects to the tool's server. */
 export class Toolbox {
   readonly tools = new Map<string, Tool>();
   private readonly started: Promise<ToolServer>[] = [];
@@ -29,7 +29,7 @@ export class Toolbox {
     }
   }
 
-  /** Throws unless every tool that a skill lists is configured, and within the skill's class. */
+  /** Throws unless every tool that a skill lists is configured, and its effect class does not exceed the skill's. */
   check(): void {
     for (const { id, effect, tools = [] } of allSkills(this.agent)) {
       for (const name of tools) {

@@ -1,3 +1,4 @@
+/** Opens and closes the stdio and HTTP transports to configured MCP servers. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -11,11 +12,11 @@ export interface Surroundings {
   log: Logger;
 }
 
-/** A server's list of tools has to fit, however small its results must be. */
+/** The least size limit for a message, so that the list of tools fits even if `maxResult` is small. */
 const MIN_MESSAGE = 4 * 2 ** 20;
 const MAX_LOGGED = 4096;
 
-/** HTTP 429. The SDK's own error for it leaves out how long the server asks to be left alone. */
+/** HTTP 429. The SDK's own error omits Retry-After. */
 export class RateLimited extends Error {
   constructor(readonly retryAfterMs: number) {
     super("The server answered with HTTP 429");
@@ -26,7 +27,7 @@ export function transportTo(definition: ServerDefinition, { egress, log }: Surro
   const { command = "", args, env, cwd, url, bearer, headers, plaintext, timeout, maxResult } = definition;
   const maxBytes = Math.max(2 * maxResult, MIN_MESSAGE);
   if (url === undefined) {
-    // Beside `env`, the SDK passes on only what finds a user's programs and files, such as PATH and HOME.
+    // Apart from `env`, the SDK passes on only basic variables such as PATH and HOME.
     const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe", maxBufferSize: maxBytes });
     transport.stderr?.on("data", (bytes: Buffer) => {
       log.info({ stderr: bytes.toString("utf8", 0, MAX_LOGGED) }, "an MCP server wrote to its standard error");
@@ -51,7 +52,7 @@ export function transportTo(definition: ServerDefinition, { egress, log }: Surro
 
 const END_SESSION_MS = 1000;
 
-/** Closes a transport. A server that keeps a session for it is first told, and briefly waited for. */
+/** Closes a transport. If the server keeps a session, first asks it to end the session, with a short timeout. */
 export async function closeTransport(transport: Transport): Promise<void> {
   if (transport instanceof StreamableHTTPClientTransport && transport.sessionId) {
     const ended = transport.terminateSession().catch(() => {});

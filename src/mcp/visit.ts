@@ -25,7 +25,7 @@ const Following = z
   })
   .refine(({ answer, cancel }) => answer === undefined || !cancel, "give answer or cancel, not both");
 
-/** An approval is waited for, since it comes from someone else. */
+/** Whether to stop waiting and return. A call keeps waiting for an approval, since that comes from someone else. */
 const needsCaller = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
 
 const resultOf = ({ task, message }: SendMessageResponse) =>
@@ -38,9 +38,11 @@ interface VisitOptions {
   cancelable: boolean;
 }
 
-/** One call of a tool, made of A2A operations that take the same way in as any binding's. */
+/** One incoming MCP tool call, carried out as A2A operations through the same InboundCall as any binding's. */
 export class Visit {
-  /** A refusal that another token could overcome. MCP wants it as the HTTP status, where a client's sign-in looks. */
+  /**
+   * An error that a different token could fix. MCP requires it as the HTTP status, which triggers the client's sign-in.
+   */
   challenge: A2AError | undefined;
   private readonly call: InboundCall;
   /** Resolves when the client has disconnected. */
@@ -68,7 +70,7 @@ export class Visit {
 
   start({ tool, partOf }: Offer, args: Arguments): Promise<CallToolResult> {
     const { cancelable, meta } = this.options;
-    // Work that changes something is not cut short, and nor is work that a repeat of the call would find again.
+    // Cancel on disconnect only if the skill is read-only and no idempotency key lets a retry find its task.
     const keyed = meta[IDEMPOTENCY_KEY] ?? this.call.incoming.headers["idempotency-key"];
     const disposable = cancelable && tool.annotations?.readOnlyHint && keyed === undefined;
     return this.answer(async () => {
@@ -89,7 +91,10 @@ export class Visit {
     });
   }
 
-  /** When the time is up, the service is told that its caller has left, and so gives the task as it stands. */
+  /**
+   * Runs `work`, and converts errors to results. The timeout is signaled as a disconnect, so the service returns the
+   * task as it is.
+   */
   private async answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
     const { call } = this;
     let timer: NodeJS.Timeout | undefined;
@@ -123,7 +128,7 @@ export class Visit {
     const task = await read();
     if (needsCaller(task.status.state)) return task;
     const stream = (await this.invoke("SubscribeToTask", { id }).catch((error) => {
-      // It ended between the two calls.
+      // The task ended between the two calls.
       if (!(error instanceof A2AError && error.code === "UNSUPPORTED_OPERATION")) throw error;
     })) as EventStream | undefined;
     if (!stream) return read();

@@ -1,18 +1,24 @@
-/** Cuts large artifacts into events that every client can read, and puts appended events together again. */
+/** Splits large artifacts into events small enough for every client, and reassembles artifacts from their events. */
 import type { Artifact, JsonObject, Part } from "./types.js";
 
 export interface ArtifactUpdate {
   artifact: Artifact;
   append?: boolean | undefined;
   lastChunk?: boolean | undefined;
-  /** The event's own. */
+  /** The event's metadata, as opposed to the artifact's. */
   metadata?: JsonObject | undefined;
 }
 
-/** Characters. JSON can write one as six bytes, and an event must stay under 4 MiB. A multiple of 4, for base64. */
+/**
+ * The most characters in one piece. JSON may escape each as six bytes, and an event must stay under 4 MiB. It is a
+ * multiple of 4, so that base64 splits cleanly.
+ */
 const PIECE = 512 * 1024;
 
-/** In a piece's metadata: `continued` says that the next part carries it on, `json` that it is a data part's text. */
+/**
+ * Stored in a piece's `metadata.legate`. `continued`: the next part continues this one. `json`: the text is a
+ * serialized data part.
+ */
 type Mark = { continued?: true; json?: true };
 
 /** Roughly the characters that a part takes as JSON. */
@@ -21,7 +27,7 @@ export function sizeOf(part: Part): number {
   return content.length + (part.metadata ? JSON.stringify(part.metadata).length : 0) + 64;
 }
 
-/** The update itself when it is small; otherwise a first piece, and the rest as appended ones. */
+/** Returns a small update unchanged. Splits a large one into a first piece followed by appended pieces. */
 export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
   const { artifact, append, lastChunk, metadata } = update;
   if (artifact.parts.reduce((size, part) => size + sizeOf(part), 0) <= PIECE) return [update];
@@ -37,7 +43,10 @@ export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
   }));
 }
 
-/** An appended event's first text carries on the text before it. An empty one goes first where a new part begins. */
+/**
+ * Readers merge appended text into the previous text part. If `piece` starts a new part, an empty part is put first to
+ * absorb that merge.
+ */
 function apartFrom(before: Part | undefined, piece: Part): Part[] {
   return before && !markOf(before)?.continued && joined(before, piece) ? [{ ...before, text: "" }, piece] : [piece];
 }
@@ -63,9 +72,9 @@ function splitPart(part: Part): Part[] {
   return pieces;
 }
 
-/** Where each artifact is in a list. Searching the list for each update would take time in its square. */
+/** Caches each artifact's index in a list, since a search for every update would take quadratic time. */
 const places = new WeakMap<Artifact[], { length: number; byId: Map<string, number> }>();
-/** A list this short is searched sooner than it is indexed. */
+/** Below this length, a linear search is faster than the index. */
 const FEW = 32;
 
 /** Applies an update to a task's artifacts, in place. */
@@ -74,7 +83,7 @@ export function applyArtifactUpdate(artifacts: Artifact[], update: ArtifactUpdat
   artifacts[at] = updated(artifacts[at], update);
 }
 
-/** Where an artifact is, or the end of the list, where it is about to be put. */
+/** Returns the artifact's index, or the list's length if it is new. The caller must then store it at that index. */
 function placeOf(artifacts: Artifact[], id: string): number {
   if (artifacts.length < FEW) {
     const at = artifacts.findLastIndex(({ artifactId }) => artifactId === id);
@@ -92,7 +101,7 @@ function placeOf(artifacts: Artifact[], id: string): number {
   return at;
 }
 
-/** The artifact after an update. An earlier result of this function is changed in place, and the update never is. */
+/** Returns the artifact with the update applied. An append mutates `current`; the update itself is never mutated. */
 export function updated(current: Artifact | undefined, { artifact, append }: ArtifactUpdate): Artifact {
   if (!current || !append) return { ...artifact, parts: [...artifact.parts] };
   if (artifact.metadata) current.metadata = { ...current.metadata, ...artifact.metadata };
@@ -105,7 +114,10 @@ export function updated(current: Artifact | undefined, { artifact, append }: Art
   return current;
 }
 
-/** One part from two, where the second is the next piece of the first or the next chunk of the same text. */
+/**
+ * Merges two parts if `next` is the next piece of `first`, or the next chunk of the same text. Otherwise returns
+ * undefined.
+ */
 function joined(first: Part, next: Part): Part | undefined {
   const continued = markOf(first)?.continued;
   if (continued && first.raw !== undefined && next.raw !== undefined) return { ...next, raw: first.raw + next.raw };

@@ -1,6 +1,7 @@
 /**
- * The fields of an answer that only describe it. A bad one is mended or dropped. Every field that is not listed here
- * decides trust or content (ids, states, parts, media types, flags, addresses), and a bad one makes the answer invalid.
+ * The fields of a response that are only descriptive, and how to repair each when an agent gets it wrong. Every other
+ * field affects trust or content (ids, states, parts, media types, flags, addresses), so an error there rejects the
+ * response.
  */
 
 /** A descriptive field that an agent got wrong. */
@@ -11,7 +12,7 @@ export interface Slip {
   problem: string;
 }
 
-/** Returns a value to use in place of the bad one, or nothing to drop it. */
+/** Returns a replacement for an invalid value, or undefined to drop the field. */
 type Mend = (given: unknown) => unknown;
 
 const drop: Mend = () => undefined;
@@ -45,9 +46,9 @@ const DESCRIPTIVE: Record<string, Mend> = {
   "ListTasksResponse.totalSize": () => 0,
 };
 
-/** Returns the way to mend a bad field of `owner`, or nothing if the field decides trust or content. */
+/** Returns the repair for an invalid field of `owner`, or undefined if the field must not be repaired. */
 export function findMend(field: string, given: unknown, owner: Record<string, unknown>): Mend | undefined {
-  // An event's task id says what it is about, so its context id may be missing. It may not be wrong.
+  // The task id is enough to identify an event, so its context id may be missing, but not malformed.
   if (field.endsWith("UpdateEvent.contextId")) return given == null || given === "" ? () => "" : undefined;
   // Without artifacts, the answer may be in the history.
   if (field === "Task.history") return Array.isArray(owner.artifacts) && owner.artifacts.length > 0 ? drop : undefined;

@@ -1,4 +1,4 @@
-/** How an error is written in JSON, and how one from any server is read back. */
+/** Writes errors as REST and JSON-RPC bodies, and parses the error bodies of any server. */
 import { A2AError, ERRORS, type ErrorCode } from "./errors.js";
 import type { JsonObject } from "./types.js";
 import { isObject } from "./values.js";
@@ -35,7 +35,7 @@ export function jsonRpcHttpStatus(error: A2AError): number {
 
 const CODES = Object.keys(ERRORS) as ErrorCode[];
 
-/** What a bare status means. A 404 alone, for one, does not say that a task is missing. */
+/** The codes that may be inferred from a status alone. A bare 404, for example, does not mean TASK_NOT_FOUND. */
 const GENERAL: ErrorCode[] = [
   "INVALID_PARAMS",
   "UNSUPPORTED_OPERATION",

@@ -1,6 +1,6 @@
 /**
- * JSON.parse rounds 9007199254740993 to 9007199254740992, which as an id names something else. These parsers never
- * return such a number. Fractions of smaller numbers, and numbers with an exponent, are taken as the doubles they are.
+ * JSON.parse rounds 9007199254740993 to 9007199254740992, which would corrupt an id. These parsers never return an
+ * integer that was rounded. Fractions of smaller numbers, and numbers with an exponent, are read as ordinary doubles.
  */
 import { endOfString, parseJson, utf8Text } from "./json.js";
 
@@ -18,8 +18,8 @@ export function parseAnswerJson(body: Uint8Array | string, depth: number, object
 export const mayBeRounded = (number: number) => Math.abs(number) >= 2 ** 53 && Math.abs(number) <= 2 ** 64;
 
 /**
- * Where a value may begin, 16 digits: the fewest that can be rounded. Most texts are cleared by this one search, which
- * V8 runs several times faster with the digits written out than with a count.
+ * Matches 16 digits at the start of a value, the fewest that can be rounded. This one search rules out most texts, and
+ * V8 runs it several times faster with `\d` repeated than with `\d{16}`.
  */
 const LONG_NUMBER = new RegExp(`[-:,[\\s]${"\\d".repeat(16)}`);
 
@@ -28,7 +28,7 @@ function parseExactly(
   { depth, objects }: { depth: number; objects: number | undefined },
   replacement: (digits: string) => string,
 ): unknown {
-  // Parsed first, so that an error has its true position and the search below meets only valid JSON.
+  // Parse first, so that a syntax error reports its original position and the search below sees only valid JSON.
   const value = parseJson(text, depth, objects);
   if (typeof value !== "number" && !LONG_NUMBER.test(text)) return value;
   const tokens = /"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;

@@ -1,6 +1,6 @@
 import { A2AError, invalid } from "./errors.js";
 
-/** A problem with a value. Its path is added on the way out, so that good input pays nothing for it. */
+/** An invalid value. Its path is built while the error propagates, so that valid input pays nothing for tracking it. */
 export class Fault extends Error {
   path = "";
 }
@@ -32,7 +32,9 @@ export function within(step: string | number, error: unknown): unknown {
   return error;
 }
 
-/** Turns a Fault into the error that a caller sees. `root` names the value as a whole. */
+/**
+ * Converts a ValidationError to INVALID_PARAMS, and returns any other error unchanged. `root` names the whole value.
+ */
 export function explain(error: unknown, root: string): unknown {
   if (!(error instanceof Fault)) return error;
   return invalid(error.path.startsWith(".") ? error.path.slice(1) : root + error.path, error.message);

@@ -4,15 +4,15 @@ import { explain, TooDeep, tooManyObjects } from "./fault.js";
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Up to this length any nesting parses quickly, and the reader then refuses it by field. */
+/** Text up to this length parses quickly at any depth, so its depth is left to validation, which can name the field. */
 const SHORT_TEXT = 65_536;
 
-/** More levels than an envelope and the messages in it put around user data. */
+/** An upper bound on the levels that an envelope and its messages add around user data. */
 const ENVELOPE_DEPTH = 16;
 
 /**
- * Parses a body. `depth` is the limit on user data in it, which a reader still has to enforce exactly. `objects` is the
- * limit on its objects and lists, each of which takes far more time and memory than its two characters suggest.
+ * Parses a body. `depth` limits the nesting of user data, roughly: validation enforces it exactly. `objects` limits the
+ * number of objects and lists, since each costs far more time and memory than its two characters suggest.
  */
 export function parseJson(body: Uint8Array | string, depth: number, objects = Number.POSITIVE_INFINITY): unknown {
   const text = utf8Text(body);
@@ -53,7 +53,7 @@ function checkStructure(text: string, depth: number, objects: number): void {
   }
 }
 
-/** A quote ends a string unless an odd number of backslashes comes before it. */
+/** Returns the index of a string's closing quote: the first one that follows an even number of backslashes. */
 export function endOfString(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let before = at;

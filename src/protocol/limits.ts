@@ -1,4 +1,4 @@
-/** Bounds on what a reader accepts. */
+/** The limits that apply when a request is parsed and validated. */
 export interface RequestLimits {
   /** The size of a body, after decompression. */
   bodyBytes: number;

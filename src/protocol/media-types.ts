@@ -1,4 +1,4 @@
-/** Older agents and clients name a kind of content where a media type belongs. */
+/** Some agents and clients send a kind of content, such as "data", in place of a media type. */
 const KINDS = new Map([
   ["json", "application/json"],
   ["data", "application/json"],

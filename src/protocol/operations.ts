@@ -1,4 +1,4 @@
-/** The eleven operations of A2A 1.0. Every binding, in the server and in the client, is a driver over this table. */
+/** The eleven operations of A2A 1.0. Every binding, in the server and in the client, is driven by this table. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { AgentCard } from "./card.js";
 import { A2AService } from "./gen/a2a/service_pb.js";
@@ -39,7 +39,7 @@ type OperationKind = "send" | "read" | "other";
 export interface Operation<Name extends OperationName = OperationName, ActionName extends string = Action> {
   /** The method's name in JSON-RPC and in gRPC. */
   name: Name;
-  /** The permission that policy rules and audit records know it by. */
+  /** The operation's name in policy rules and audit records. */
   action: ActionName;
   /** A client uses the first. */
   routes: [RestRoute, ...RestRoute[]];

@@ -1,4 +1,4 @@
-/** Turns parsed JSON into the one normal form that the rest of Legate works with, or refuses it by field. */
+/** Validates parsed JSON against the A2A schema and normalizes it. An error names the invalid field. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { AgentCard } from "./card.js";
 import { findMend, type Slip } from "./descriptive.js";
@@ -12,13 +12,13 @@ import type { Artifact, Part } from "./types.js";
 import { checkJson, checkText, formatTimestamp, isObject, parseTimestamp, put, readBase64, readInt } from "./values.js";
 
 interface Rules extends Omit<RequestLimits, "bodyBytes" | "objects"> {
-  /** Requests are held to ranges, valid Unicode and non-empty required fields. Answers are not. */
+  /** Enforces ranges, valid Unicode and non-empty required fields. Set for requests, and not for responses. */
   strict: boolean;
-  /** Where this is set, a bad field that only describes is mended or dropped, and reported here. */
+  /** If set, an invalid descriptive field (see descriptive.ts) is repaired or dropped, and reported here. */
   onSlip?: (slip: Slip) => void;
 }
 
-/** What applies to an answer, whose size its reader bounds as a whole. */
+/** The rules for a response. Most limits are off, since the client limits a response's total size. */
 export const ANSWER_RULES = {
   depth: 256,
   parts: Infinity,
@@ -40,8 +40,8 @@ export function readRequest<Name extends OperationName>(name: Name, json: unknow
 const LENIENT_RULES: Rules = { ...ANSWER_RULES, onSlip() {} };
 
 /**
- * Reads an operation's response, or one event of its stream. A bad field that only describes is mended or dropped, and
- * reported to `onSlip`. Any other throws INVALID_PARAMS, naming the field.
+ * Reads an operation's response, or one event of its stream. An invalid descriptive field is repaired or dropped, and
+ * reported to `onSlip`. Any other invalid field throws INVALID_PARAMS.
  */
 export function readResponse<Name extends OperationName>(name: Name, json: unknown, onSlip?: Rules["onSlip"]) {
   const { response } = OPERATIONS[name];
@@ -54,7 +54,7 @@ export function readCard(json: unknown): AgentCard {
   return read(AgentCardSchema, json, ANSWER_RULES, "card") as AgentCard;
 }
 
-/** Reads the parts that an agent made by hand. Throws INVALID_PARAMS, naming the field. */
+/** Validates parts that an agent's code built. Throws INVALID_PARAMS, naming the field. */
 export function readParts(parts: unknown): Part[] {
   const rules = { ...ANSWER_RULES, strict: true };
   return (read(ArtifactSchema, { artifactId: "a", parts }, rules, "parts") as Artifact).parts;
@@ -94,7 +94,9 @@ function readMessage(shape: Shape, json: unknown, rules: Rules): Record<string, 
   return message;
 }
 
-/** Returns what stands in for a bad field that only describes. Throws the error of any other field. */
+/**
+ * Returns the repaired value of an invalid descriptive field, or undefined to drop it. Rethrows for any other field.
+ */
 function readMended(field: Field, owner: Record<string, unknown>, rules: Rules, error: unknown): unknown {
   const given = owner[field.name] ?? owner[field.alias ?? field.name];
   const mend = rules.onSlip && findMend(field.fullName, given, owner);
@@ -107,7 +109,7 @@ function readMended(field: Field, owner: Record<string, unknown>, rules: Rules, 
   }
 }
 
-/** ProtoJSON leaves out empty values, even required ones, so an answer gets back those that can truly be empty. */
+/** ProtoJSON omits empty values, even required ones, so in a response those that may be empty are filled in. */
 function readMissing(field: Field, rules: Rules): unknown {
   if (!rules.strict) {
     if (field.container !== "one") return field.container === "list" ? [] : {};
@@ -117,7 +119,7 @@ function readMissing(field: Field, rules: Rules): unknown {
   throw new Fault(field.container === "list" ? "must not be empty" : "is required");
 }
 
-/** Gives `undefined` for a value that means the same as no value. */
+/** Returns `undefined` for a value that is equivalent to an unset field. */
 function readField(field: Field, given: unknown, rules: Rules): unknown {
   if (field.container === "list") return readList(field, given, rules);
   if (field.container === "map") return readMap(field, given, rules);
@@ -194,7 +196,7 @@ function readValue(field: Field, value: unknown, rules: Rules): unknown {
   }
 }
 
-/** A UTF-16 unit takes one to three bytes in UTF-8, so most texts need no encoding to tell. */
+/** Compares the UTF-8 size. A UTF-16 unit takes one to three bytes, so the length alone usually decides. */
 function isLarger(text: string, bytes: number): boolean {
   return text.length > bytes || (text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes);
 }

@@ -1,4 +1,4 @@
-/** The schema's descriptors, flattened once into the few facts that the codecs need. */
+/** Flattens the protobuf descriptors, once, into the facts that the JSON reader and the binary codec need. */
 import { type DescField, type DescMessage, getOption, ScalarType } from "@bufbuild/protobuf";
 import { identifier, required } from "./gen/a2a/rules_pb.js";
 
@@ -7,9 +7,9 @@ export type Kind = "string" | "bytes" | "int" | "bool" | "enum" | "timestamp" | 
 export interface Field {
   /** The camelCase name. */
   name: string;
-  /** The same after the name of its type, as in `Task.status`. */
+  /** The name qualified by its message, as in `Task.status`. */
   fullName: string;
-  /** The other name that a reader takes, if there is one. */
+  /** The snake_case name, if it differs. Readers accept both. */
   alias: string | undefined;
   number: number;
   /** The type of the field, or of each value in its list or map. */
@@ -85,7 +85,7 @@ function kindOf(field: DescField): Kind {
   return kind;
 }
 
-/** Whether a value is one that the wire leaves out. */
+/** Whether a value is its field's default, which is omitted on the wire. */
 export function isDefault(field: Field, value: unknown): boolean {
   return !field.explicit && (!value || value === field.names[0]);
 }

@@ -1,5 +1,5 @@
 /// <reference lib="es2024.string" />
-/** Checks and normal forms for single JSON values. */
+/** Validates and normalizes single JSON values. */
 import { Fault, TooDeep, within } from "./fault.js";
 
 export function isObject(value: unknown): value is Record<string, unknown> {
@@ -17,7 +17,7 @@ export function checkText(text: string): void {
   if (!text.isWellFormed()) throw new Fault("must be valid Unicode, but has an unpaired surrogate");
 }
 
-/** Checks free-form JSON in place. Its recursion ends at `rules.depth`. */
+/** Validates free-form JSON: finite numbers, at most `rules.depth` levels and, if strict, valid Unicode. */
 export function checkJson(value: unknown, rules: { depth: number; strict: boolean }, level = 1): void {
   if (typeof value === "string") {
     if (rules.strict) checkText(value);
@@ -37,7 +37,7 @@ export function checkJson(value: unknown, rules: { depth: number; strict: boolea
         }
       }
     } catch (error) {
-      // A path through every level of an over-deep value would help nobody.
+      // Omit the path of a value that is too deep, since it would list every level.
       throw error instanceof TooDeep ? error : within(step, error);
     }
   }
@@ -49,7 +49,7 @@ export function readInt(value: unknown): number {
   return number | 0;
 }
 
-/** Takes either alphabet, padded or not, and gives the standard one, padded. */
+/** Accepts standard or URL-safe base64, padded or not. Returns standard base64 with padding. */
 export function readBase64(value: unknown): string {
   const problem = "must be base64";
   if (typeof value !== "string") throw new Fault(problem);

@@ -1,4 +1,6 @@
-/** Decides whether a caller may aim deliveries at a URL. */
+/**
+ * Decides whether a caller may register a webhook URL. Unless its origin is listed, the receiver must echo a challenge.
+ */
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
@@ -18,7 +20,7 @@ const HOW_TO_PASS =
   "origin in egress.allow, or admit every public origin with push.challenge: false";
 
 export class Admission {
-  /** By owner and URL, since strangers may share an origin. */
+  /** Passed challenges, by owner and URL, since unrelated callers may share an origin. */
   private readonly consents = new LRUCache<string, true>({ max: 4096, ttl: CONSENT_MS });
 
   constructor(
@@ -26,7 +28,7 @@ export class Admission {
     private readonly pace: Pace,
   ) {}
 
-  /** Gives the URL's origin, or refuses it as the request's `field`. */
+  /** Returns the URL's origin. Throws an error that names `field` if the URL is not allowed. */
   async admit(target: Target, field: string): Promise<string> {
     const { egress, settings } = this.context;
     const { origin, href } = await egress.check(target.url).catch((error) => {

@@ -19,7 +19,9 @@ export interface PushSettings {
   concurrency: number;
 }
 
-/** What the webhooks of one agent work with. None of it needs an engine. */
+/**
+ * The dependencies of one agent's webhooks. There is no engine among them, so a process can deliver without serving.
+ */
 export interface PushContext {
   agent: string;
   store: Store;
@@ -31,12 +33,12 @@ export interface PushContext {
   links: Links;
   signingKey(): SigningKey;
   publicUrl(): string;
-  /** Told how each attempt at a delivery went. */
+  /** Called with the result of each delivery attempt. */
   attempted?: ((result: "delivered" | "failed") => void) | undefined;
-  /** Whether the credential that made a configuration is unrevoked, and its owner unblocked. */
+  /** Whether the credential that registered a webhook is still unrevoked, and its owner not blocked. */
   isValid(principal: Principal): Promise<boolean>;
 }
 
-/** Signals that name a task: it has new events, or one of its configurations has changed. */
+/** Signals between nodes, each carrying a task id: the task has new events, or one of its webhooks has changed. */
 export const NEW_EVENTS = "push-events";
 export const RECONFIGURED = "push-config";

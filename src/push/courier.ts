@@ -9,9 +9,9 @@ import { afterFailure, type Failure, failureOf } from "./retry.js";
 import { openTarget, type Target } from "./target.js";
 import { noteEvents, type WebhookRow } from "./webhook-rows.js";
 
-/** How long a courier that has caught up waits for a running task's next event. */
+/** How long a worker that has caught up waits for a running task's next event before it releases the webhook. */
 const LINGER_MS = 250;
-/** How often progress is stored. It bounds what is sent twice after a crash. */
+/** How often progress is stored. This bounds how much is delivered twice after a crash. */
 const CHECKPOINT_MS = 200;
 
 const REVOKED: Failure = { problem: "The credential that made it was revoked, or its owner blocked", final: true };
@@ -38,13 +38,13 @@ export class Courier {
     this.stale = !task;
   }
 
-  /** Whether it went idle just as more events came. */
+  /** Whether new events arrived just as the worker marked the webhook idle. */
   get missedEvents(): boolean {
     const { due_at, dead_at, delivered } = this.lease.row;
     return due_at === null && !dead_at && (this.stale || delivered < (this.task?.events ?? 0));
   }
 
-  /** The task has changed: to this record, or on another node. */
+  /** Notifies the worker of a change to its task. `task` is omitted if the change was committed on another node. */
   changed(task?: TaskRecord): void {
     if (!task) this.stale = true;
     else if (task.version > (this.task?.version ?? 0)) this.task = task;
@@ -59,18 +59,18 @@ export class Courier {
       this.storing = false;
       this.storedAt = performance.now();
     };
-    // A failure shows when the lease runs out, which stops the deliveries.
+    // A failed renewal needs no handling: deliveries stop when the lease expires.
     this.lease.renew().then(done, done);
   }
 
-  /** Lets an attempt that is under way finish, and hands the rest over. */
+  /** Stops after the current attempt, and then releases the webhook to other nodes. */
   stop(): void {
     this.stopping = true;
     this.wake?.();
     this.interrupt?.();
   }
 
-  /** Hands over without waiting for the attempt. */
+  /** Releases the webhook without waiting for the current attempt. */
   abandon(): Promise<unknown> {
     return this.lease.release({ due_at: 0 });
   }
@@ -89,19 +89,20 @@ export class Courier {
       const task = this.task as TaskRecord;
       if (row.delivered < task.events) {
         const page = await nextPage(store, task, row);
-        // The log has no more to give only if the task was erased.
+        // The log ends before the task's last event only if the task was erased.
         if (page.events.length === 0 && page.end >= task.logSize) return;
         await this.deliverPage(page);
       } else if (task.outcome) await lease.release({ due_at: null });
       else {
         if (!this.stale) await this.pause("wake", LINGER_MS);
-        // The note covers an event that was committed while this webhook was not idle, and so left no trace.
+        // Add an outbox row: an event committed during this lease may have had its own row trimmed already.
         if (task === this.task && !this.stale) await lease.release({ due_at: null }, noteEvents(task.id));
       }
     }
     while (!lease.ended) await this.abandon();
   }
 
+  /** Renews the lease if needed. Returns false if it was lost or the worker is stopping. */
   private async mayDeliver(): Promise<boolean> {
     const { lease } = this;
     while (!lease.ended && !this.stopping && (lease.left <= 0 || lease.unconfirmed)) await lease.renew();
@@ -154,6 +155,7 @@ export class Courier {
     else if (row.failures === 1) log.info(about, "a delivery failed, and will be tried again");
   }
 
+  /** Decrypts the webhook's configuration, and caches it until it is replaced. */
   private open(): { sealed: string; target: Target; origin: string } {
     const { row } = this.lease;
     if (this.opened?.sealed !== row.sealed) {
@@ -163,6 +165,7 @@ export class Courier {
     return this.opened;
   }
 
+  /** Sleeps for `ms`, or until `this[endedBy]` is called. */
   private pause(endedBy: "wake" | "interrupt", ms: number): Promise<void> {
     return new Promise((resolve) => {
       const end = () => {

@@ -1,4 +1,4 @@
-/** Webhooks whose delivery was given up. Each keeps its place, so a replay goes on in order. */
+/** Lists and replays webhooks whose delivery was given up. Each keeps its cursor, so a replay resumes in order. */
 import sql, { empty } from "sql-template-tag";
 import type { Secret } from "../keys/secret.js";
 import type { Principal } from "../store/audit-record.js";
@@ -14,7 +14,7 @@ export interface DeadLetter {
   agent: string;
   taskId: string;
   configId: string;
-  /** The rest of the URL may hold a secret. */
+  /** Only the origin is shown, since the rest of the URL may hold a secret. */
   origin: string;
   /** The number of the first event that was not delivered. */
   event: number;
@@ -26,7 +26,7 @@ export interface DeadLetter {
 const PAGE = 100;
 
 export class DeadLetters {
-  /** Without a `tenant`, those of all tenants. */
+  /** Without a `tenant`, covers all tenants. */
   constructor(
     private readonly storage: Storage & { secret: Secret },
     private readonly tenant?: string,
@@ -40,7 +40,7 @@ export class DeadLetters {
     return { deadLetters: rows.map((row) => this.show(row)), nextPageToken: rows[PAGE - 1]?.serial ?? "" };
   }
 
-  /** Makes one due again. False if there is no such dead letter. */
+  /** Schedules a dead letter for delivery again. Returns false if there is none with this id. */
   async replay(id: string, by?: Principal): Promise<boolean> {
     const { database, commits } = this.storage;
     const [row] = isId(id) ? await database.read<WebhookRow>(sql`${this.dead()} AND serial = ${id}`) : [];

@@ -8,20 +8,20 @@ import type { WebhookRow } from "./webhook-rows.js";
 
 export interface Page {
   events: { id: number; response: StreamResponse }[];
-  /** The position to go on from once they are all delivered. */
+  /** The log position to resume from once these events are delivered. */
   end: number;
 }
 
 const PAGE = 64 * 1024;
-/** The longest log that is folded into the opening Task. */
+/** The largest log, in bytes, that is folded into a single Task for delivery. */
 export const WHOLE_TASK = 1024 * 1024;
 
-/** Where a new webhook begins: with the task as it stands or, if that is new or too large, as it was submitted. */
+/** Where a new webhook starts: at the task's current state or, if the task is new or too large, at its first event. */
 export function beginning({ events, logSize }: TaskRecord): Pick<WebhookRow, "opening" | "position"> {
   return events > 0 && logSize <= WHOLE_TASK ? { opening: events, position: logSize } : { opening: 1, position: 0 };
 }
 
-/** The Task first, then its later events. */
+/** Reads the next events to deliver. The first delivery is always the Task. */
 export async function nextPage(store: Store, task: TaskRecord, row: WebhookRow): Promise<Page> {
   const { delivered, opening, position } = row;
   if (delivered > 0) {

@@ -2,7 +2,7 @@ import type { Change } from "../store/database.js";
 import type { PushContext } from "./context.js";
 import { advanceWebhook, type Progress, type WebhookRow, type Webhooks } from "./webhook-rows.js";
 
-/** A process that delivers. */
+/** The process that holds leases. */
 export interface Holder {
   context: PushContext;
   webhooks: Webhooks;
@@ -11,9 +11,11 @@ export interface Holder {
   now(): number;
 }
 
-/** One node's hold on one webhook. Each write is versioned, so a node that was overtaken cannot move the cursor. */
+/**
+ * One node's lease on one webhook. Every write is versioned, so a node that has lost the lease cannot move the cursor.
+ */
 export class Lease {
-  /** Released, taken by another node, or deleted. */
+  /** Set once the lease is released or taken by another node, or the webhook is deleted. */
   ended = false;
   private seenAt = performance.now();
   private last: Promise<unknown> = Promise.resolve();
@@ -29,7 +31,9 @@ export class Lease {
     return this.row.node === this.holder.node ? (this.row.due_at ?? 0) - this.holder.now() : 0;
   }
 
-  /** Whether the store has not been asked for a poll. An erasure tells nobody, and waits only that long. */
+  /**
+   * Whether the row was last checked over a poll interval ago. An erasure sends no signal, and waits only that long.
+   */
   get unconfirmed(): boolean {
     return performance.now() - this.seenAt > this.holder.context.cluster.poll;
   }
@@ -40,12 +44,12 @@ export class Lease {
     return this.write({ node, due_at: this.holder.now() + context.cluster.lease });
   }
 
-  /** False if the row has changed since it was read. Then the lease goes on, unless it has `ended`. */
+  /** Returns false if the row has changed since it was read. The lease is then still held, unless `ended` is set. */
   release(progress: Partial<Progress>, ...beside: Change[]): Promise<boolean> {
     return this.write({ ...progress, node: "" }, beside);
   }
 
-  /** Takes in a replacement or a deletion. */
+  /** Reloads the row, to pick up a replacement or a deletion. */
   reread(): Promise<void> {
     return this.inTurn(() => this.read());
   }

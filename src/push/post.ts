@@ -3,10 +3,10 @@ import type { PushContext } from "./context.js";
 import { signPost } from "./sign.js";
 import type { Target } from "./target.js";
 
-/** An answer is read this far, so that its connection can be used again. */
+/** A response is read up to this size, so that its connection can be reused. */
 const MOST_READ = 64 * 1024;
 
-/** Sends one signed request to a receiver, with its configuration's credentials. It adds them to `headers`. */
+/** Sends one signed request to a receiver. Adds the webhook's credentials and the signature to `headers`. */
 export async function post(
   { egress, settings, signingKey, publicUrl }: PushContext,
   { url, token, authentication }: Target,
@@ -26,7 +26,7 @@ export async function post(
   return { status: reply.status, headers: reply.headers, body: await startOf(reply.body) };
 }
 
-/** The status is the receiver's answer (A2A 4.3.3). A body that is too long, or is cut off, does not take it back. */
+/** Reads the start of a body and ignores read errors, since only the status acknowledges a delivery (A2A 4.3.3). */
 async function startOf(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -29,9 +29,11 @@ const DELETE = OPERATIONS.DeleteTaskPushNotificationConfig.action;
 
 const UNHELD = { node: "", due_at: 0 };
 
-/** One agent's webhooks: the four operations, and their place in the engine. */
+/**
+ * One agent's webhooks: the four push configuration operations, and the hooks that the engine calls around each commit.
+ */
 export class Push implements PushHooks {
-  /** It delivers only once it is started. */
+  /** Delivers nothing until it is started. */
   readonly sender: Sender;
   private readonly admission: Admission;
   private readonly hash: (text: string) => string;
@@ -57,7 +59,7 @@ export class Push implements PushHooks {
       const question = { principal: session, action: CREATE, skill, effect: skill.effect, args, acts: false };
       refuseUnlessNow(await this.gate.judge(question), session);
     } else await this.gate.permit(session, CREATE, work);
-    // A caller that sends its webhook with every message of a task means one webhook.
+    // The default id is a hash of the URL, so that repeating a webhook in every message registers it only once.
     const target = targetOf({ session, version }, config, config.id || this.hash(config.url));
     return this.admit(target, "configuration.taskPushNotificationConfig.");
   }
@@ -67,7 +69,7 @@ export class Push implements PushHooks {
   }
 
   committed({ task, entries, from }: Commit): void {
-    // A follow-up message may have brought a replacement with it.
+    // A follow-up message may have replaced a webhook's configuration.
     if (from > 0 && entries.some((entry) => "message" in entry)) void this.reconfigured(task.id);
     else if (!entries.some((entry) => "event" in entry)) return;
     else if (!this.sender.changed(task.id, task)) this.context.store.database.signals.publish(NEW_EVENTS, task.id);
@@ -121,7 +123,7 @@ export class Push implements PushHooks {
     };
   }
 
-  /** Checks a configuration, and gives the transition that stores it. `at` is its place in the request. */
+  /** Validates a configuration, and returns the transition that stores it. `at` is its field path in the request. */
   private async admit(target: Target, at: string): Promise<Transition> {
     const { secret, settings } = this.context;
     checkFields(target, at);

@@ -1,4 +1,4 @@
-/** What follows a failed delivery. */
+/** Decides whether and when a failed delivery is retried. */
 import { retryAfter } from "../client/http-times.js";
 import type { Reply } from "../egress/index.js";
 import { backoff } from "../timing/backoff.js";
@@ -6,11 +6,11 @@ import type { PushSettings } from "./context.js";
 import type { Progress } from "./webhook-rows.js";
 
 export interface Failure {
-  /** For the operator. It holds nothing that the receiver wrote, and no more of the URL than its origin. */
+  /** Shown to operators. It contains no text from the receiver, and only the origin of the URL. */
   problem: string;
   /** Trying again would not help. */
   final?: boolean;
-  /** The least wait that the receiver asked for, in milliseconds. */
+  /** The receiver's Retry-After, in milliseconds. */
   wait?: number | undefined;
 }
 
@@ -23,7 +23,7 @@ export function failureOf({ status, headers }: Reply): Failure | undefined {
   };
 }
 
-/** Lets a webhook go until its next attempt, or makes it a dead letter. */
+/** Returns the row changes that release a webhook until its next attempt, or that make it a dead letter. */
 export function afterFailure(
   { failures, failing_since }: Pick<Progress, "failures" | "failing_since">,
   { problem, final, wait = 0 }: Failure,

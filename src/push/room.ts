@@ -1,13 +1,16 @@
 import { ChurnMap } from "../engine/churn-map.js";
 import type { Crowded, WebhookRow } from "./webhook-rows.js";
 
-/** Webhooks that one process works on at a time, in all and for one owner, as multiples of those of one origin. */
+/** The limits on concurrent workers, in total and per owner, as multiples of the limit per origin. */
 const TOTAL = 32;
 const PER_OWNER = 4;
 
 type Keys = Pick<WebhookRow, "destination" | "owner">;
 
-/** Shares a process's couriers out, so that no slow origin, and no owner with many of them, takes them all. */
+/**
+ * Limits a process's delivery workers, so that neither a slow origin nor an owner with many origins can occupy them
+ * all.
+ */
 export class Room {
   private total = 0;
   private readonly destinations = new ChurnMap<string, number>();
@@ -15,7 +18,7 @@ export class Room {
 
   constructor(private readonly perOrigin: number) {}
 
-  /** The places that are free in all. */
+  /** How many more workers may start in total. */
   get free(): number {
     return TOTAL * this.perOrigin - this.total;
   }
@@ -24,7 +27,7 @@ export class Room {
     return this.free > 0 && !this.isFull(destination) && !this.isBusy(owner);
   }
 
-  /** Takes a place, and gives the function that returns it. */
+  /** Takes a slot, and returns the function that frees it. */
   take({ destination, owner }: Keys): () => void {
     const count = (by: number) => {
       this.total += by;

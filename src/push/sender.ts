@@ -10,18 +10,22 @@ import { Room } from "./room.js";
 import { type WebhookRow, Webhooks } from "./webhook-rows.js";
 
 const BATCH = 256;
-/** The pause between two looks at the store while work is waiting for room. */
+/** The delay between polls of the store while webhooks are waiting for a free worker. */
 const BACKLOG_MS = 20;
 
 /** How long a stop waits for the attempts that are under way. */
 const GRACE_MS = 1000;
 
+/** A read of one task's webhooks that is in progress. `again` is set if the task changed during the read. */
 type Look = { task: TaskRecord | undefined; again: boolean };
 
 const serves = (couriers: readonly Courier[], { serial }: WebhookRow) =>
   couriers.some(({ lease }) => lease.row.serial === serial);
 
-/** Finds the webhooks that have something to deliver, and gives each a courier. */
+/**
+ * Finds the webhooks that have events to deliver, from commits on this node and by polling, and starts a worker for
+ * each.
+ */
 export class Sender implements Holder {
   readonly node = newId();
   readonly webhooks: Webhooks;
@@ -29,10 +33,10 @@ export class Sender implements Holder {
   private readonly byTask = new ChurnMap<string, Courier[]>();
   private readonly looks = new ChurnMap<string, Look>();
   private readonly runs = new ChurnMap<Courier, Promise<void>>();
-  /** The database's time less the monotonic clock's. */
+  /** The database's clock minus the monotonic clock. */
   private offset = Date.now() - performance.now();
   private running = false;
-  /** Whether a webhook may be waiting for room. */
+  /** Whether a webhook may be waiting for a free worker. */
   private backlog = false;
   private passes = Promise.resolve();
   private next: { at: number; timer: NodeJS.Timeout } | undefined;
@@ -50,7 +54,7 @@ export class Sender implements Holder {
     return Math.round(this.offset + performance.now());
   }
 
-  /** A process that is `alone` on its store need not wait for the leases of the one before it. */
+  /** A process that is `alone` on its store releases its predecessor's leases instead of waiting for them to expire. */
   async start({ alone }: { alone: boolean }): Promise<void> {
     const { store, cluster } = this.context;
     if (alone) await store.commits.commit([this.webhooks.releaseAll()]);
@@ -75,13 +79,18 @@ export class Sender implements Holder {
     await Promise.race([Promise.allSettled(this.runs.keys().map((courier) => courier.abandon())), grace()]);
   }
 
-  /** The lease with which a new webhook can be stored, which saves the commit that would take it. */
+  /**
+   * Returns a lease to store with a new webhook if this node can deliver it now, which saves a commit to acquire one.
+   */
   offer(row: Pick<WebhookRow, "destination" | "owner">): Pick<WebhookRow, "node" | "due_at"> | undefined {
     if (!this.running || !this.room.has(row)) return undefined;
     return { node: this.node, due_at: this.now() + this.context.cluster.lease };
   }
 
-  /** A task has new events. `task` is its record, if they were committed here. False if another node may be needed. */
+  /**
+   * Notifies the workers of a task's new events. `task` is its record, if they were committed on this node. Returns
+   * false unless all the task's webhooks have a worker here, in which case other nodes need no signal.
+   */
   changed(taskId: string, task?: TaskRecord): boolean {
     const couriers = this.byTask.get(taskId) ?? [];
     for (const courier of couriers) courier.changed(task);
@@ -99,7 +108,7 @@ export class Sender implements Holder {
     this.changed(taskId);
   }
 
-  /** Looks for work within `ms`. */
+  /** Schedules a poll within `ms`. */
   wake(ms = 0): void {
     const at = performance.now() + ms;
     if (!this.running || (this.next && this.next.at <= at)) return;
@@ -113,13 +122,16 @@ export class Sender implements Holder {
     this.next = { at, timer: setTimeout(queue, ms).unref() };
   }
 
-  /** Starts a task's webhooks that have work. Changes that come during the read share the next one. */
+  /**
+   * Starts workers for a task's webhooks that have work. All changes that arrive during the read share one further
+   * read.
+   */
   private async look(taskId: string, look: Look): Promise<void> {
     this.looks.set(taskId, look);
     try {
       do {
         look.again = false;
-        // A courier may end during the read, and the row would then show a cursor that it has left behind.
+        // Note the workers before the read: one may finish during it, and its row would then show an outdated cursor.
         const served = this.byTask.get(taskId) ?? [];
         const rows = await this.webhooks.ofTask(taskId);
         for (const row of rows) {
@@ -163,7 +175,7 @@ export class Sender implements Holder {
     if (!this.running || serves(others, row)) return;
     if (!this.room.has(row)) {
       this.backlog = true;
-      // Webhooks that are made together are all offered the same free place. Those that did not get it join the queue.
+      // Webhooks created together are all offered the same free slot. Those that did not get it release their lease.
       const queued = () => this.wake(BACKLOG_MS);
       if (row.node === this.node) new Lease(this, row).release({ due_at: this.now() }).then(queued, this.warn);
       return;
@@ -181,7 +193,7 @@ export class Sender implements Holder {
         this.wake(Math.min(Math.max(row.due_at - this.now(), BACKLOG_MS), this.context.cluster.poll));
     };
     this.byTask.set(taskId, [...others, courier]);
-    // After a fault the lease runs out by itself, and the webhook is taken up again.
+    // After an unexpected error the lease expires, and a later poll picks the webhook up again.
     this.runs.set(courier, courier.run().catch(this.warn).then(end));
   }
 

@@ -1,13 +1,13 @@
 /**
- * Signs a delivery (RFC 9421) in the form that `verifyRequest` reads. `signRequest` would do, but it runs on WebCrypto,
- * whose trips to the thread pool take a third of a delivery's time.
+ * Signs a delivery (RFC 9421) in the form that `verifyRequest` reads. The client's `signRequest` is not used because it
+ * runs on WebCrypto, whose thread pool calls would take a third of a delivery's time.
  */
 import { hash, KeyObject, randomUUID, sign, type webcrypto } from "node:crypto";
 import { SIGNING_ALGORITHMS, type SigningKey } from "../keys/signing-key.js";
 
 const LIFETIME_S = 60;
 
-/** Covers a POST's target, its body and every one of `headers`, and adds the signature to them. */
+/** Signs a POST's URL, body and `headers`, and adds the signature to `headers`. */
 export function signPost(url: URL, headers: Record<string, string>, body: string, key: SigningKey): void {
   headers["content-digest"] = `sha-256=:${hash("sha256", body, "base64")}:`;
   let names = `"@method" "@authority" "@path" "@query"`;

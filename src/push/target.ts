@@ -1,4 +1,4 @@
-/** A configuration as it is kept: checked, sealed, and shown back without its secrets. */
+/** A webhook's configuration: how it is validated, encrypted for storage, and returned without its secrets. */
 import type { Secret } from "../keys/secret.js";
 import { invalid } from "../protocol/errors.js";
 import type { TaskPushNotificationConfig } from "../protocol/types.js";
@@ -8,9 +8,9 @@ import type { WebhookRow } from "./webhook-rows.js";
 
 export interface Target extends Pick<TaskPushNotificationConfig, "url" | "token" | "authentication"> {
   id: string;
-  /** Who made it. */
+  /** The caller that registered the webhook. */
   by: Principal;
-  /** The version that its maker spoke, in whose form it is delivered. */
+  /** The protocol version of that caller, which deliveries use. */
   version?: ProtocolVersion | undefined;
 }
 
@@ -20,7 +20,9 @@ const MAX_SECRET = 4096;
 const SCHEME = /^[\w!#$%&'*+.^`|~-]{1,64}$/;
 const FIELD_VALUE = /^(?! )[ -~]*(?<! )$/;
 
-/** Refuses what could not be sent as it is. `at` is the configuration's place in the request, with its dot. */
+/**
+ * Rejects values that cannot be sent in an HTTP request. `at` is the configuration's field path, with a trailing dot.
+ */
 export function checkFields({ url, token, authentication }: TaskPushNotificationConfig, at: string): void {
   if (url.length > MAX_URL) throw invalid(`${at}url`, `must be at most ${MAX_URL} characters`);
   if (authentication && !SCHEME.test(authentication.scheme)) {
@@ -46,7 +48,7 @@ export const sealTarget = (secret: Secret, place: Place, target: Target): string
 export const openTarget = (secret: Secret, row: WebhookRow): Target =>
   JSON.parse(secret.open(row.sealed, contextOf(row)));
 
-/** The token and the credentials can be replaced, and never read. */
+/** Omits the token and the credentials, which are write-only. */
 export function showTarget(taskId: string, { id, url, authentication }: Target): TaskPushNotificationConfig {
   return { id, taskId, url, ...(authentication && { authentication: { scheme: authentication.scheme } }) };
 }

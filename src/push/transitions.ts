@@ -1,4 +1,6 @@
-/** A configuration is added and removed as a change to its task, so no event can fall between the two. */
+/**
+ * A webhook is added or removed in a versioned change to its task, so no event can be committed in between and missed.
+ */
 import type { Step } from "../engine/machine/step.js";
 import { A2AError } from "../protocol/errors.js";
 import { newId } from "../store/ids.js";

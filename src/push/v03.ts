@@ -1,4 +1,6 @@
-/** Deliveries to a webhook that an A2A 0.3 caller made. Such a receiver takes only Tasks, never events. */
+/**
+ * Delivery bodies for a webhook that an A2A 0.3 caller registered. Such a receiver accepts only Tasks, never events.
+ */
 import { linked } from "../engine/files/links.js";
 import { taskOf } from "../engine/view.js";
 import { isInterrupted, isTerminal } from "../protocol/states.js";
@@ -9,8 +11,8 @@ import type { PushContext } from "./context.js";
 import { type Page, WHOLE_TASK } from "./feed.js";
 
 /**
- * The body for the opening Task or a status update. Artifacts go with the update at which the task has come to rest:
- * sending them with every one would take time in the square of the task's length.
+ * Returns the body for the opening Task or a status update. Artifacts are included only once the task has ended or is
+ * waiting for its caller, since sending them with every update would take quadratic time.
  */
 export async function taskBody(
   { store, links }: PushContext,

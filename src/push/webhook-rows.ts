@@ -1,15 +1,18 @@
-/** Push configurations, each with a cursor on its task's log, and the outbox that says which have work. */
+/**
+ * The SQL for webhooks. Each `webhooks` row has a cursor on its task's log, and `outbox` rows mark tasks with new
+ * events.
+ */
 import sql, { join, type Sql } from "sql-template-tag";
 import type { Change, Database, Statement } from "../store/database.js";
 import { newId } from "../store/ids.js";
 
-/** What the sender changes. A webhook is idle, due, held by a node, or dead. */
+/** The columns that change during delivery. A webhook is idle, due, leased by a node, or dead. */
 export interface Progress {
-  /** The node that holds it until `due_at`, or "". */
+  /** The node that holds the lease until `due_at`, or "". */
   node: string;
-  /** Null when it is idle or dead. */
+  /** When the next attempt is due or the lease expires. Null when the webhook is idle or dead. */
   due_at: number | null;
-  /** The number of the last event that the receiver took, and a place in the log at or before the next one. */
+  /** The number of the last event delivered. `position` is a log offset at or before the next one. */
   delivered: number;
   position: number;
   failures: number;
@@ -22,10 +25,10 @@ export interface WebhookRow extends Progress {
   task_id: string;
   /** A keyed hash of the configuration's id. */
   slot: string;
-  /** Unlike the id, it is never used again after a deletion. */
+  /** A unique id. Unlike the configuration's id, it is never reused after a deletion. */
   serial: string;
   version: number;
-  /** The event that the first delivery, the Task, reflects. */
+  /** The number of the last event included in the first delivery, which is the Task. */
   opening: number;
   agent: string;
   tenant: string;
@@ -35,7 +38,7 @@ export interface WebhookRow extends Progress {
   sealed: string;
 }
 
-/** The webhooks that a node has no room for. */
+/** The origins and owners that are at their concurrency limit on this node. */
 export interface Crowded {
   destinations: readonly string[];
   owners: readonly string[];
@@ -92,17 +95,17 @@ const rowChange = (statement: Statement, row: WebhookRow): Change => ({
 
 export const addWebhook = (row: WebhookRow): Change => rowChange(INSERT, row);
 
-/** Stores a row's progress, unless the stored row is not its direct predecessor. */
+/** Stores a row's progress, only if the stored version is `row.version - 1`. */
 export const advanceWebhook = (row: WebhookRow): Change => rowChange(ADVANCE, row);
 
-/** Notes that a task's idle webhooks may have events to deliver. */
+/** Adds an outbox row, which marks that the task's idle webhooks may have events to deliver. */
 export const noteEvents = (taskId: string): Change => ({ statement: NOTE, values: [taskId, newId()] });
 
-/** Forgets past failures and makes a webhook due, leaving any lease as it is. */
+/** Clears past failures and makes a webhook due, leaving any lease as it is. */
 export const AFRESH = sql`version = version + 1, failures = 0, failing_since = NULL, problem = NULL, dead_at = NULL,
   due_at = CASE node WHEN '' THEN 0 ELSE due_at END`;
 
-/** Changes where and how a webhook delivers, and keeps its place. */
+/** Replaces a webhook's URL and credentials, and keeps its cursor. */
 export function replaceWebhook(row: Pick<WebhookRow, "task_id" | "slot" | "destination" | "sealed">): Change {
   return {
     query: sql`UPDATE webhooks SET destination = ${row.destination}, sealed = ${row.sealed}, ${AFRESH}
@@ -114,7 +117,7 @@ export function removeWebhook(taskId: string, slot: string): Change {
   return { query: sql`DELETE FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot}` };
 }
 
-/** Of a webhook `w`: it has events to deliver, and no node has taken it up yet. */
+/** A condition on a webhook `w`: it has events to deliver, but is neither scheduled nor leased. */
 export const IDLE_AND_BEHIND = sql`w.due_at IS NULL AND w.dead_at IS NULL AND EXISTS (
   SELECT 1 FROM task_log l WHERE l.task_id = w.task_id AND l.position >= w.position AND l.last_event > w.delivered)`;
 
@@ -144,7 +147,9 @@ export class Webhooks {
     return row;
   }
 
-  /** Those whose retry or lease has come due, longest overdue first, and the idle ones that have new events. */
+  /**
+   * Returns the webhooks whose retry is due or whose lease has expired, oldest first, then idle ones with new events.
+   */
   async waiting(now: number, crowded: Crowded, limit: number): Promise<WebhookRow[]> {
     const wanted = sql`${noneOf(sql`destination`, crowded.destinations)} AND ${noneOf(sql`owner`, crowded.owners)}`;
     const due = await this.database.read<WebhookRow>(sql`
@@ -164,7 +169,10 @@ export class Webhooks {
     return times as { now: number; next: number | null };
   }
 
-  /** Removes some of the notes that no idle webhook needs, if there are any. `more` says that others remain. */
+  /**
+   * Returns a change that deletes a batch of outbox rows that no idle webhook needs. `more` is set if others may
+   * remain.
+   */
   async trim(): Promise<{ change: Change; more: boolean } | undefined> {
     const [row] = await this.database.read<{ spent: number }>(
       sql`SELECT count(*) AS spent FROM (SELECT 1 ${SPENT_NOTES} LIMIT ${TRIM}) t`,
@@ -174,7 +182,7 @@ export class Webhooks {
     return { change: { query }, more: row.spent === TRIM };
   }
 
-  /** Ends every lease. Only for a process that knows that it is the only sender. */
+  /** Releases every lease. Safe only in a process that is the store's only sender. */
   releaseAll(): Change {
     return {
       query: sql`UPDATE webhooks SET node = '', due_at = 0, version = version + 1

@@ -1,4 +1,4 @@
-/** A token bucket, kept as the one time at which it will be full again. */
+/** A token bucket. Its only state is the time at which it will be full again. */
 export class Rate {
   private fullAt = 0;
   private readonly interval: number;
@@ -14,19 +14,21 @@ export class Rate {
     this.slack = (burst - 0.999) * this.interval;
   }
 
-  /** Takes one and gives 0, or gives the milliseconds until there is one. `now` is from `performance.now()`. */
+  /**
+   * Takes a token and returns 0, or returns the milliseconds until one is available. `now` is from `performance.now()`.
+   */
   take(now: number): number {
     const wait = this.wait(now);
     if (wait === 0) this.charge(1, now);
     return wait;
   }
 
-  /** The milliseconds until there is one to take. */
+  /** Returns the milliseconds until a token is available. */
   wait(now: number): number {
     return Math.max(0, this.fullAt - this.slack - now);
   }
 
-  /** Takes these, into debt if need be, so that the rate holds over time. A negative count gives some back. */
+  /** Takes `count` tokens, even if that overdraws the bucket. A negative count refunds tokens. */
   charge(count: number, now: number): void {
     this.fullAt = Math.max(this.fullAt, now) + count * this.interval;
   }

@@ -1,4 +1,4 @@
-/** Protobuf bytes straight to JSON, with no message objects in between. */
+/** Decodes protobuf bytes directly to JSON, with no message objects in between. wire.ts records what that saves. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import { mayBeRounded } from "../exact-numbers.js";
 import { explain, Fault, TooDeep, TooMany, tooManyObjects, within } from "../fault.js";
@@ -10,12 +10,14 @@ import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT
 
 type Limits = Pick<RequestLimits, "depth" | "parts"> & {
   objects?: number;
-  /** A number that may have been rounded becomes Infinity, which the reader refuses by its field's name. */
+  /**
+   * If set, a number that may have been rounded becomes Infinity, so that validation rejects it and names its field.
+   */
   exact?: boolean;
 };
 type Fields = Record<string, unknown>;
 
-/** Gives JSON that is not yet checked or normalized: pass it to `readRequest` or `readResponse`. */
+/** Returns JSON that is not yet validated or normalized: pass it to `readRequest` or `readResponse`. */
 export function decode(schema: DescMessage, bytes: Buffer, limits: Limits = ANSWER_RULES): unknown {
   try {
     return new Decoder(bytes, limits).fields(shapeOf(schema), {});
@@ -52,7 +54,7 @@ class Decoder extends WireReader {
     return message;
   }
 
-  /** A field that occurs again adds to what came `earlier`. */
+  /** If a field occurs more than once, protobuf merges it into its `earlier` value. */
   #field(field: Field, earlier: unknown): unknown {
     if (field.container === "one") return this.#item(field, earlier);
     if (field.container === "map") {

@@ -1,4 +1,7 @@
-/** Normalized JSON straight to protobuf bytes. The writer runs backwards: a value, then its length, then its tag. */
+/**
+ * Encodes normalized JSON directly to protobuf bytes. The writer runs backwards: a value, then its length, then its
+ * tag.
+ */
 import type { DescMessage } from "@bufbuild/protobuf";
 import { type Field, isDefault, type Shape, shapeOf } from "../shape.js";
 import { parseTimestamp } from "../values.js";
@@ -117,7 +120,7 @@ class Encoder extends WireWriter {
     this.int(fieldTag);
   }
 
-  /** Makes one field of everything written since `start`. */
+  /** Wraps everything written since `start` in one length-delimited field. */
   #wrap(fieldTag: number, start: number): void {
     this.#varint(fieldTag, this.length - start);
   }

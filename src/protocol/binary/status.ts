@@ -1,4 +1,4 @@
-/** An error as gRPC's `grpc-status-details-bin` trailer carries it. */
+/** Encodes and decodes errors for gRPC's `grpc-status-details-bin` trailer. */
 import { createRegistry, fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
 import { anyIs } from "@bufbuild/protobuf/wkt";
 import { errorDetails, readError } from "../error-body.js";
@@ -15,7 +15,7 @@ export function encodeStatus(error: A2AError): Buffer {
   return Buffer.from(toBinary(StatusSchema, status));
 }
 
-/** Classifies a failed call. A trailer that is absent or unreadable leaves the status code to decide. */
+/** Returns the error of a failed call. If the trailer is absent or unreadable, the status code decides its kind. */
 export function decodeStatus({ code, message, trailer }: { code: number; message: string; trailer?: Uint8Array }) {
   const status = Object.entries(GRPC_STATUS).find(([, number]) => number === code)?.[0];
   return readError({ error: { status, message, details: trailer && decodeDetails(trailer) } });

@@ -1,4 +1,9 @@
-/** Protobuf's primitives over a Buffer. Only gRPC uses the binary form, so no browser loads this folder. */
+/**
+ * Reads and writes the protobuf wire format over a Buffer. Only gRPC uses it, so no browser loads this folder. It
+ * replaces protobuf-es's codec for speed: decoding a short SendMessage request and encoding its completed task takes 11
+ * µs of CPU here, and 31 µs with fromBinary, toJson, fromJson and toBinary. (Median of five runs of 20,000 after a
+ * warm-up, by process.cpuUsage, on Node 20 with protobuf-es 2.17.)
+ */
 import { Fault } from "../fault.js";
 
 export const VARINT = 0;
@@ -30,7 +35,7 @@ export const PREFIX = 5;
 export const malformed = () => new Fault("is not valid protobuf");
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** No read goes past `end`, the end of the message being read. */
+/** Never reads past the end of the current nested message. */
 export class WireReader {
   readonly #bytes: Buffer;
   #at = 0;
@@ -88,7 +93,7 @@ export class WireReader {
     const start = this.#take(this.int());
     const text = this.#bytes.toString("utf8", start, this.#at);
     try {
-      // The fast decoder marks bad bytes with U+FFFD, which a sender may also have meant.
+      // Buffer's decoder replaces invalid bytes with U+FFFD, which is also a valid character, so check strictly.
       if (text.includes("\uFFFD")) utf8.decode(this.#bytes.subarray(start, this.#at));
     } catch {
       throw new Fault("must be valid UTF-8");
@@ -96,7 +101,7 @@ export class WireReader {
     return text;
   }
 
-  /** Passes over the value of an unknown field. */
+  /** Skips the value of an unknown field. */
   skip(tag: number): void {
     const type = tag & 7;
     if (tag < 8) throw malformed();
@@ -119,7 +124,9 @@ export class WireReader {
   }
 }
 
-/** Writes from the last byte to the first, so that each length is known when it is due and nothing is moved. */
+/**
+ * Writes back to front, so that each length is known by the time that its prefix is written, and no bytes are moved.
+ */
 export class WireWriter {
   #bytes = Buffer.allocUnsafe(1024);
   #at = this.#bytes.length;
@@ -171,7 +178,7 @@ export class WireWriter {
 
   #reserve(length: number): number {
     if (length > this.#at) {
-      // The slack takes the small fields around a large value, which is then not copied again.
+      // Leave spare capacity for the small fields around a large value, so that it is not copied again.
       const larger = Buffer.allocUnsafe(this.#bytes.length * 2 + length + (length >> 4));
       const at = larger.length - this.length;
       this.#bytes.copy(larger, at, this.#at);

@@ -1,8 +1,8 @@
 import type { AgentCard, SecurityRequirement, SecurityScheme } from "../card.js";
 
 /**
- * Adds the fields of A2A 0.3 to a card, and changes none of 1.0's. A request with no version may come from either kind
- * of client, and each finds its own fields. The signatures still hold, since they cover only what 1.0 defines.
+ * Adds the A2A 0.3 fields to a card and leaves the 1.0 fields unchanged, since a request with no version may come from
+ * a client of either version. Signatures stay valid, because they cover only the 1.0 fields.
  */
 export function writeCard(card: AgentCard): object {
   const entries = card.supportedInterfaces.filter(({ protocolBinding }) => protocolBinding === "JSONRPC");

@@ -30,11 +30,13 @@ const RENAMINGS: Partial<Record<OperationName, Renaming[]>> = {
   DeleteTaskPushNotificationConfig: ONE_WEBHOOK,
 };
 
-/** Gives an error about a 1.0 request the field's name in the 0.3 request from which that was made. */
+/**
+ * Rewrites the field path in an error about a translated request, so that it names the field that the 0.3 caller sent.
+ */
 export function renameField(name: OperationName, error: unknown): unknown {
   if (!(error instanceof A2AError && error.field)) return error;
   const { code, message, metadata, headers, cause } = error;
-  // Text and data have a type without a field for it, so a refused type is the part's.
+  // In 0.3, text and data parts have no media type field, so the error names the part itself.
   const named = code === "CONTENT_TYPE_NOT_SUPPORTED" ? error.field.replace(/\.mediaType$/, "") : error.field;
   const field = (RENAMINGS[name] ?? []).reduce((path, [current, older]) => path.replace(current, older), named);
   if (field === error.field) return error;

@@ -1,6 +1,6 @@
 /**
- * Reshapes A2A 0.3 JSON as 1.0 JSON. It refuses only what is particular to 0.3: whatever it gives still has to pass
- * the 1.0 reader, which holds both versions to the same rules and limits.
+ * Converts A2A 0.3 JSON to 1.0 JSON. It validates only what is specific to 0.3: the result must still pass the 1.0
+ * reader, so both versions have the same rules and limits.
  */
 import { explain, Fault, within } from "../fault.js";
 import { isObject } from "../values.js";
@@ -14,6 +14,7 @@ function object(json: unknown): Fields {
   return json;
 }
 
+/** Calls `read`, and adds `step` to the path of any validation error. */
 function at<Value>(step: string | number, json: unknown, read: Read<Value>): Value {
   try {
     return read(json);
@@ -32,7 +33,7 @@ const listOf = (read: Read) => (json: unknown) => {
   return json.map((item, index) => at(index, item, read));
 };
 
-/** Reads the 0.3 name of something as its 1.0 name. */
+/** Returns a reader that maps a 0.3 enum value to its 1.0 name. */
 function oneOf(names: Record<string, string>): Read<string> {
   const current = new Map<unknown, string>(Object.entries(names).map(([name, older]) => [older, name]));
   return (json) => {
@@ -68,7 +69,7 @@ function file(json: unknown): Fields {
 function part(json: unknown): Fields {
   const given = object(json);
   const { metadata } = given;
-  // The Python SDK takes a part without its kind, and so its callers send them.
+  // The Python SDK accepts a part without `kind`, so its callers send such parts.
   const kind = at("kind", given.kind ?? Object.keys(PART_KINDS).find((name) => given[name] != null), partKind);
   if (kind === "text") return { text: at("text", given.text, text), metadata };
   if (kind === "file") return Object.assign(at("file", given.file, file), { metadata });
@@ -80,7 +81,7 @@ function part(json: unknown): Fields {
 
 const parts = listOf(part);
 
-/** Passes on unchanged what it cannot read. The 1.0 reader decides which fields of an answer may be mended. */
+/** Passes invalid input through unchanged. The 1.0 reader decides which fields of a response may be repaired. */
 const orAsGiven = (read: Read) => (json: unknown) => {
   try {
     return read(json);
@@ -124,14 +125,14 @@ function task(json: unknown): Fields {
   };
 }
 
-/** The kind of an event that names none, which its fields show as well. */
+/** Infers the kind of an event that has no `kind` from its other fields. */
 function impliedKind({ artifact, parts, status, id }: Fields): string | undefined {
   if (artifact) return KINDS.artifactUpdate;
   if (parts) return KINDS.message;
   return status ? (id ? KINDS.task : KINDS.statusUpdate) : undefined;
 }
 
-/** `final` is dropped: the state, and the end of the stream, say the same. */
+/** `final` is ignored, since the state and the end of the stream carry the same information. */
 const event = (kindOf: Read<string>) => (json: unknown) => {
   const given = object(json);
   const kind = at("kind", given.kind ?? impliedKind(given), kindOf);
@@ -141,7 +142,7 @@ const event = (kindOf: Read<string>) => (json: unknown) => {
   return { artifactUpdate: { ...given, artifact: field(given, "artifact", artifact) } };
 };
 
-/** 1.0 has one scheme where 0.3 lists several, and takes the first. */
+/** 0.3 lists several schemes and 1.0 has one, so the first is used. */
 function authentication(json: unknown): Fields | undefined {
   const given = object(json);
   const [scheme] = at("schemes", given.schemes, listOf(text));
@@ -155,7 +156,7 @@ function webhook(json: unknown): Fields {
   return { id, url, token, authentication: field(given, "authentication", authentication) };
 }
 
-/** A configuration without an id goes by its task's, so that setting it again replaces it. */
+/** A configuration without an id gets its task's id, so that setting it again replaces it. */
 function taskWebhook(json: unknown): Fields {
   const { taskId, pushNotificationConfig } = object(json);
   const config = at("pushNotificationConfig", pushNotificationConfig, webhook);

@@ -6,7 +6,7 @@ import { isObject } from "../values.js";
 import { writeCard } from "./card.js";
 import { KINDS, ROLES, type SharedOperation, STATES, WRAPPED } from "./names.js";
 
-/** 0.3 gives a name and a media type to files alone. */
+/** In 0.3, only file parts have a name and a media type. */
 function part({ text, raw, url, data, metadata, filename, mediaType }: A2A.Part) {
   if (text !== undefined) return { kind: "text", text, metadata };
   if (data === undefined) {
@@ -99,12 +99,12 @@ const RESULTS: { [Name in SharedOperation]: (response: ResponseOf<Name>) => obje
   GetExtendedAgentCard: writeCard,
 };
 
-/** Gives the JSON-RPC `params` of a request. */
+/** Returns the JSON-RPC `params` of a request. */
 export function writeParams<Name extends SharedOperation>(name: Name, request: RequestOf<Name>): object | undefined {
   return PARAMS[name](request);
 }
 
-/** Gives the JSON-RPC `result` of a response, or of one event. */
+/** Returns the JSON-RPC `result` of a response, or of one event. */
 export function writeResult<Name extends SharedOperation>(name: Name, response: ResponseOf<Name>): object | null {
   return RESULTS[name](response);
 }
