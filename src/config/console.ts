@@ -3,7 +3,7 @@ import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
 import { scopeList, tenant } from "./auth-values.js";
 import { providerUrl } from "./oauth.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
-import { duration, flag, type PathSchema, positive, text } from "./values.js";
+import { duration, flag, type PathSchema, positive, section, text } from "./values.js";
 
 const oidc = (path: PathSchema) =>
   z
@@ -29,19 +29,17 @@ const oidc = (path: PathSchema) =>
 export type OidcConfig = z.output<ReturnType<typeof oidc>>;
 
 export const consoleSchema = (path: PathSchema) =>
-  z
-    .strictObject({
-      enabled: flag.default(true),
-      oidc: oidc(path).optional(),
-      /** The tenant and scopes of the one-time sign-in link. Without `auth` there is always a link. */
-      link: z
-        .strictObject({
-          tenant: tenant.default(DEFAULT_TENANT),
-          scopes: scopeList.default(["legate.view", "legate.approve", "legate.admin"]),
-        })
-        .optional(),
-      session: positive(duration).prefault("8h"),
-      /** Host headers to accept besides that of `publicUrl`. */
-      hosts: z.array(text.toLowerCase()).default([]),
-    })
-    .prefault({});
+  section({
+    enabled: flag.default(true),
+    oidc: oidc(path).optional(),
+    /** The tenant and scopes of the one-time sign-in link. Without `auth` there is always a link. */
+    link: z
+      .strictObject({
+        tenant: tenant.default(DEFAULT_TENANT),
+        scopes: scopeList.default(["legate.view", "legate.approve", "legate.admin"]),
+      })
+      .optional(),
+    session: positive(duration).prefault("8h"),
+    /** Host headers to accept besides that of `publicUrl`. */
+    hosts: z.array(text.toLowerCase()).default([]),
+  });

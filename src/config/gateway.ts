@@ -2,7 +2,7 @@ import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { scopes } from "./auth-values.js";
 import { peerName } from "./peers.js";
-import { flag, interval, positive, text } from "./values.js";
+import { flag, interval, positive, section, text } from "./values.js";
 
 const modes = z
   .array(z.string().regex(/^[^/\s]+\/\S/, "must be a media type, such as image/*"))
@@ -17,7 +17,7 @@ const entry = z.strictObject({
   timeout: positive(interval).optional(),
   deduplicate: flag.default(true),
   anonymous: flag.default(false),
-  conversation: z.strictObject({ answersByContext: flag.default(false) }).prefault({}),
+  conversation: section({ answersByContext: flag.default(false) }),
 });
 
 /** The peers to serve behind this server's gate, by name. An empty entry takes the defaults. */

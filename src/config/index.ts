@@ -18,7 +18,7 @@ import { retentionSchema } from "./retention.js";
 import type { ServerConfig } from "./server-config.js";
 import { secretSchema, storeSchema } from "./store.js";
 import { loggerSchema, logSchema, telemetrySchema } from "./telemetry.js";
-import { flag, type PathSchema, pathIn, text } from "./values.js";
+import { flag, type PathSchema, pathIn, section, text } from "./values.js";
 
 export { ConfigError } from "./errors.js";
 export { type Address, formatAddress } from "./listeners.js";
@@ -41,7 +41,7 @@ export const configSchema = (path: PathSchema) =>
     limits: limitsSchema,
     deadlines: deadlinesSchema,
     cluster: clusterSchema,
-    approvals: z.strictObject({ clients: z.array(text).default([]) }).prefault({}),
+    approvals: section({ clients: z.array(text).default([]) }),
     oauth: oauthSchema(path),
     environment: z
       .string()
@@ -49,7 +49,7 @@ export const configSchema = (path: PathSchema) =>
       .default("development"),
     policy: policySchema(path),
     quotas: quotasSchema,
-    audit: z.strictObject({ reads: flag.prefault(false) }).prefault({}),
+    audit: section({ reads: flag.prefault(false) }),
     ...peersKeys(path),
     gateway: gatewaySchema,
     mcp: mcpSchema(path),

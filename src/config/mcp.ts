@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { isLoopback } from "../egress/addresses.js";
-import { flag, interval, type PathSchema, positive, size, text } from "./values.js";
+import { flag, interval, type PathSchema, positive, section, size, text } from "./values.js";
 
 const named = <Entry extends z.ZodType>(name: RegExp, expected: string, entry: Entry) =>
   z.record(z.string().regex(name), entry, { error: ({ code }) => (code === "invalid_key" ? expected : undefined) });
@@ -55,12 +55,10 @@ function problemOf(definition: ServerDefinition): [key: string, message: string]
 }
 
 export const mcpSchema = (path: PathSchema) =>
-  z
-    .strictObject({
-      // No dot, because a dot separates a server's name from its tool's.
-      servers: named(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, '_' and '-'", server(path)).default({}),
-      endpoint: flag.default(false),
-      // MCP clients give up after a minute. A shorter wait ensures that the caller learns its task's id.
-      wait: interval.prefault("25s"),
-    })
-    .prefault({});
+  section({
+    // No dot, because a dot separates a server's name from its tool's.
+    servers: named(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, '_' and '-'", server(path)).default({}),
+    endpoint: flag.default(false),
+    // MCP clients give up after a minute. A shorter wait ensures that the caller learns its task's id.
+    wait: interval.prefault("25s"),
+  });

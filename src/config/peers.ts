@@ -8,7 +8,7 @@ import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } f
 import { keySource, name, scopes } from "./auth-values.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { versionsSchema } from "./protocol.js";
-import { flag, integer, interval, type PathSchema, positive, size, text } from "./values.js";
+import { flag, integer, interval, type PathSchema, positive, section, size, text } from "./values.js";
 
 const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
 const hasNoCredentials = (value: string) => !new URL(value).username && !new URL(value).password;
@@ -147,22 +147,18 @@ export const peerSchema = (path: PathSchema) =>
 
 export const peersKeys = (path: PathSchema) => ({
   peers: named(peerSchema(path)),
-  registry: z
-    .strictObject({
-      sources: named(
-        z
-          .strictObject({ url: url.transform(withoutSlash), auth: oneOf(fixedAuth(path)).optional(), ...reach(path) })
-          .superRefine(checkSecure),
-      ),
-      /** The tenants whose admins may approve and revoke peers over the API. */
-      operators: z.array(z.string().regex(TENANT, "must be a tenant's name")).optional(),
-    })
-    .prefault({}),
-  delegation: z
-    .strictObject({
-      /** The `iss` of minted tokens. It defaults to the agent's public URL. */
-      issuer: name.optional(),
-      maxDepth: integer.refine((depth) => depth <= MAX_CHAIN, `must be ${MAX_CHAIN} or less`).default(4),
-    })
-    .prefault({}),
+  registry: section({
+    sources: named(
+      z
+        .strictObject({ url: url.transform(withoutSlash), auth: oneOf(fixedAuth(path)).optional(), ...reach(path) })
+        .superRefine(checkSecure),
+    ),
+    /** The tenants whose admins may approve and revoke peers over the API. */
+    operators: z.array(z.string().regex(TENANT, "must be a tenant's name")).optional(),
+  }),
+  delegation: section({
+    /** The `iss` of minted tokens. It defaults to the agent's public URL. */
+    issuer: name.optional(),
+    maxDepth: integer.refine((depth) => depth <= MAX_CHAIN, `must be ${MAX_CHAIN} or less`).default(4),
+  }),
 });

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { readProxyVariables } from "../egress/proxy-variables.js";
 import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
-import { flag, httpUrl, interval } from "./values.js";
+import { flag, httpUrl, interval, section } from "./values.js";
 
 /** YAML reads an unquoted 1.0 or 0.3 as a number. */
 const version = z.preprocess(
@@ -20,20 +20,11 @@ export const protocolsSchema = versions
   .refine((listed) => listed.length === 0 || listed.includes(PROTOCOL_VERSION), `must include "${PROTOCOL_VERSION}"`)
   .optional();
 
-export const cardSchema = z
-  .strictObject({ securityRequirements: flag.prefault(true), sign: flag.prefault(true) })
-  .prefault({});
+export const cardSchema = section({ securityRequirements: flag.prefault(true), sign: flag.prefault(true) });
 
-export const streamsSchema = z
-  .strictObject({
-    /** How long a stream may be idle before it gets a keep-alive. 0 sends none. */
-    heartbeat: interval.prefault("5s"),
-  })
-  .prefault({});
+export const streamsSchema = section({ heartbeat: interval.prefault("5s") });
 
-export const corsSchema = z
-  .strictObject({ origins: z.array(httpUrl.transform((url) => url.origin)).default([]) })
-  .prefault({});
+export const corsSchema = section({ origins: z.array(httpUrl.transform((url) => url.origin)).default([]) });
 
 const origin = httpUrl
   .refine((url) => url.pathname === "/" && !url.host.includes("*"), "must be one origin, with no path or wildcard")
@@ -48,6 +39,4 @@ const proxy = flag.superRefine((isOn, context) => {
   }
 });
 
-export const egressSchema = z
-  .strictObject({ allow: z.array(origin).default([]), proxy: proxy.default(false) })
-  .prefault({});
+export const egressSchema = section({ allow: z.array(origin).default([]), proxy: proxy.default(false) });

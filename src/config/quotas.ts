@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { QuotaConfig } from "../gate/quotas/config.js";
-import { duration, integer, positive, size, text } from "./values.js";
+import { duration, integer, positive, section, size, text } from "./values.js";
 
 /** A limit, or `none` to remove a default limit. */
 const limit = (amount: typeof integer) =>
@@ -17,21 +17,17 @@ const quota = z.strictObject({
 
 const byName = z.record(text, quota).default({});
 
-export const quotasSchema = z
-  .strictObject({
-    caller: quota.default({}),
-    anonymous: quota.default({}),
-    tenant: quota.default({}),
-    skill: quota.default({}),
-    agents: byName,
-    tenants: byName,
-    skills: byName,
-    task: z
-      .strictObject({
-        steps: integer.prefault(100_000),
-        effects: integer.prefault(10_000),
-        delegations: integer.prefault(1000),
-      })
-      .prefault({}),
-  })
-  .prefault({}) satisfies z.ZodType<QuotaConfig>;
+export const quotasSchema = section({
+  caller: quota.default({}),
+  anonymous: quota.default({}),
+  tenant: quota.default({}),
+  skill: quota.default({}),
+  agents: byName,
+  tenants: byName,
+  skills: byName,
+  task: section({
+    steps: integer.prefault(100_000),
+    effects: integer.prefault(10_000),
+    delegations: integer.prefault(1000),
+  }),
+}) satisfies z.ZodType<QuotaConfig>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, interval, positive } from "./values.js";
+import { duration, interval, positive, section } from "./values.js";
 
 const FOREVER: unknown[] = ["forever", Number.POSITIVE_INFINITY];
 
@@ -26,21 +26,19 @@ const overrides = z.strictObject({
 
 const skills = z.record(z.string(), overrides).prefault({});
 
-export const retentionSchema = z
-  .strictObject({
-    tasks: period.prefault("30d"),
-    unknown: period.prefault("180d"),
-    replies: period.prefault("30d"),
-    journals: period.prefault("7d"),
-    /** Files are always deleted with their task, whatever this says. */
-    files: period.prefault("forever"),
-    deadLetters: period.prefault("14d"),
-    retryKeys: period.prefault("90d"),
-    once: period.prefault("400d"),
-    audit: period.prefault("400d"),
-    /** The pause between two sweeps. */
-    every: positive(interval).prefault("1h"),
-    skills,
-    tenants: z.record(z.string(), overrides.extend({ skills })).prefault({}),
-  })
-  .prefault({});
+export const retentionSchema = section({
+  tasks: period.prefault("30d"),
+  unknown: period.prefault("180d"),
+  replies: period.prefault("30d"),
+  journals: period.prefault("7d"),
+  /** Files are always deleted with their task, whatever this says. */
+  files: period.prefault("forever"),
+  deadLetters: period.prefault("14d"),
+  retryKeys: period.prefault("90d"),
+  once: period.prefault("400d"),
+  audit: period.prefault("400d"),
+  /** The pause between two sweeps. */
+  every: positive(interval).prefault("1h"),
+  skills,
+  tenants: z.record(z.string(), overrides.extend({ skills })).prefault({}),
+});

@@ -21,8 +21,10 @@ type Flag = boolean | string;
 type ListenAddress = string | number | { host: string; port: number };
 /** A JWK set, or its URL or path. */
 type KeySetSource = string | Record<string, unknown>;
-/** Every key of `Optional` may be left out or undefined. */
-type Section<Optional, Required = unknown> = Required & { [Key in keyof Optional]?: Optional[Key] | undefined };
+/** Every key but the `Required` ones may be left out or undefined. */
+type Section<Keys, Required extends keyof Keys = never> = Pick<Keys, Required> & {
+  [Key in keyof Keys]?: Keys[Key] | undefined;
+};
 
 /** The configuration that `serve` takes: the keys of legate.yaml, all optional. */
 export type ServerConfig = Section<{
@@ -34,14 +36,11 @@ export type ServerConfig = Section<{
   /** The gRPC `host:port` on the card. */
   publicGrpc: string;
   /** Paths of PEM files, for both listeners. */
-  tls: Section<{ clientCa: string }, { cert: string; key: string }>;
+  tls: Section<{ cert: string; key: string; clientCa: string }, "cert" | "key">;
   /** The addresses or CIDR ranges of the proxies in front of this server. */
   trustedProxies: string[];
   /** `sqlite:` and a path, or a `postgres://` URL. Defaults to `sqlite:.legate/legate.db`. */
-  store:
-    | string
-    | { kind: "sqlite"; path: string }
-    | Section<{ kind: "postgres"; password: string | PasswordProvider; passwordFile: string }, { url: string }>;
+  store: string | { kind: "sqlite"; path: string } | PostgresStore;
   /** Unlocks the store's keys: 32 random bytes in base64url. Defaults to `LEGATE_SECRET`. */
   secret: string;
   /** The A2A versions to serve. By default all are served, and the card lists only 1.0. */
@@ -57,13 +56,7 @@ export type ServerConfig = Section<{
   logger: Logger;
   /** How long a stream may be idle before it gets a keep-alive. 0 sends none. */
   streams: Section<{ heartbeat: Duration }>;
-  limits: Section<
-    Record<`${"body" | "inFlight" | "metadata" | "output" | "running"}Bytes`, Size> &
-      Record<
-        "depth" | "objects" | "parts" | "idLength" | "connections" | "streams" | "streamsPerOwner" | "running",
-        Count
-      >
-  >;
+  limits: Section<Record<SizeLimit, Size> & Record<RequestLimit | NodeLimit, Count>>;
   /** How long a handler may run, a task may wait, an approval stays open, and a stopping server waits for handlers. */
   deadlines: Section<Record<"running" | "waiting" | "approval" | "drain", Duration>>;
   /** How long an unresponsive node keeps its tasks, and how often a node polls for work. */
@@ -71,17 +64,7 @@ export type ServerConfig = Section<{
   /** The OAuth clients from which a user may decide their own approvals. */
   approvals: Section<{ clients: string[] }>;
   /** The providers at which `task.credential` can have a user sign in, by name. */
-  oauth: Record<
-    string,
-    OAuthClientEntry &
-      Section<{
-        authorizationUrl: string;
-        tokenUrl: string;
-        sendResource: Flag;
-        confirm: "auto" | "code";
-        parameters: Record<string, string | number | boolean>;
-      }>
-  >;
+  oauth: Record<string, OAuthClient<ProviderKeys>>;
   /** A store records the environment that first opens it, and rejects any other. `production` requires `auth`. */
   environment: string;
   /** Rules that allow, deny or hold a request or an effect, and optionally an external decision point. */
@@ -90,169 +73,125 @@ export type ServerConfig = Section<{
     rules: (Omit<RuleConfig, "scopes"> & Section<{ scopes: string[] }>)[];
     file: string;
     decide: Decide;
-    service: Section<{ headers: Record<string, string>; plaintext: Flag }, { url: string }>;
+    service: Section<{ url: string; headers: Record<string, string>; plaintext: Flag }, "url">;
     timeout: Duration;
   }>;
-  quotas: Section<
-    Record<"caller" | "anonymous" | "tenant" | "skill", QuotaEntry> &
-      Record<"agents" | "tenants" | "skills", Record<string, QuotaEntry>> & {
-        task: Section<Record<"steps" | "effects" | "delegations", Count>>;
-      }
-  >;
+  quotas: Section<QuotaKeys & { task: Section<Record<"steps" | "effects" | "delegations", Count>> }>;
   /** `reads` also records each read in the audit log. */
   audit: Section<{ reads: Flag }>;
   /** The agents that `task.delegate` and the gateway may call, by name. */
-  peers: Record<string, PeerEntry>;
+  peers: Record<string, Section<PeerTransport & PeerFlags & PeerKeys, "effect">>;
   /** Other registries to take peers from, and the tenants whose admins may manage peers. */
-  registry: Section<{
-    sources: Record<string, Section<PeerTransport & { auth: Section<FixedCredentials> }, { url: string }>>;
-    operators: string[];
-  }>;
+  registry: Section<{ sources: Record<string, RegistrySource>; operators: string[] }>;
   delegation: Section<{ issuer: string; maxDepth: Count }>;
   /** The peers to serve behind this server's gate, by name. */
-  gateway: Record<string, GatewayEntry | null>;
+  gateway: Record<string, Section<GatewayFlags & GatewayKeys> | null>;
   /** The `servers` that `task.tool` may call. `endpoint` offers the agent's own skills at `/mcp`. */
   mcp: Section<{ servers: Record<string, McpServerEntry>; endpoint: Flag; wait: Duration }>;
-  telemetry: Section<{
-    traces: Flag;
-    otlp: Section<
-      { headers: Record<string, string>; plaintext: Flag; service: string; sample: number | string; timeout: Duration },
-      { endpoint: string }
-    >;
-    metrics: Section<{ token: string; public: Flag }>;
-  }>;
-  console: Section<{
-    enabled: Flag;
-    oidc: OAuthClientEntry &
-      Section<
-        Record<"userClaim" | "tenant" | "tenantClaim" | "rolesClaim", string> & {
-          request: string[];
-          roles: Record<string, string[]>;
-        }
-      >;
-    link: Section<{ tenant: string; scopes: string[] }>;
-    session: Duration;
-    hosts: string[];
-  }>;
+  telemetry: Section<{ traces: Flag; otlp: OtlpEntry; metrics: Section<{ token: string; public: Flag }> }>;
+  console: Section<{ enabled: Flag; oidc: OidcEntry; link: Section<TenantScopes>; session: Duration; hosts: string[] }>;
   /** How long each kind of data is kept: a duration or "forever". `skills` and `tenants` override the defaults. */
   retention: SkillRetention & Section<{ audit: Duration; every: Duration; tenants: Record<string, SkillRetention> }>;
   /** Where large files are stored: by default beside a SQLite store, or inside a PostgreSQL one. */
-  files: Section<{
-    folder: string;
-    s3: S3Entry;
-    maxBytes: Size;
-    linkLifetime: Duration;
-    fetchBytes: Size;
-    fetchTimeout: Duration;
-  }>;
+  files: Section<{ folder: string; s3: S3Entry; maxBytes: Size; linkLifetime: Duration } & FetchLimits>;
   /** Webhook delivery. */
-  push: Section<
-    Record<"deliver" | "challenge", Flag> &
-      Record<"timeout" | "backoff" | "maxBackoff" | "giveUpAfter", Duration> &
-      Record<"perTask" | "rate" | "listedRate" | "concurrency", Count>
-  >;
+  push: Section<Record<"deliver" | "challenge", Flag> & PushTimes & PushLimits>;
 }>;
 
 type ProtocolList = (ProtocolVersion | number)[];
-type GrantKeys = { tenant: string; user: string; scopes: string[] };
+type PostgresStore = Section<{ kind: "postgres"; url: string } & PostgresPassword, "url">;
+type PostgresPassword = { password: string | PasswordProvider; passwordFile: string };
+type SizeLimit = "bodyBytes" | "inFlightBytes" | "metadataBytes" | "outputBytes" | "runningBytes";
+type RequestLimit = "depth" | "objects" | "parts" | "idLength";
+type NodeLimit = "connections" | "streams" | "streamsPerOwner" | "running";
+type FetchLimits = { fetchBytes: Size; fetchTimeout: Duration };
+type PushTimes = Record<"timeout" | "backoff" | "maxBackoff" | "giveUpAfter", Duration>;
+type PushLimits = Record<"perTask" | "rate" | "listedRate" | "concurrency", Count>;
+type HttpOptions = { headers: Record<string, string>; plaintext: Flag; timeout: Duration };
+type OtlpEntry = Section<HttpOptions & { endpoint: string; service: string; sample: number | string }, "endpoint">;
 
+type TenantScopes = { tenant: string; scopes: string[] };
+type GrantKeys = TenantScopes & { agent: string; user: string };
+type ClaimKeys = Record<"userClaim" | "tenantClaim" | "tenant", string>;
 type AuthSection = Section<{
-  issuers: IssuerEntry[];
+  issuers: Section<ClaimKeys & IssuerFlags & IssuerKeys, "audience">[];
   /** Groups of issuers that give a person the same id. */
   directories: Record<string, string[]>;
-  apiKeys: Section<GrantKeys & { expiresAt: Date | number | string }, { hash: string; agent: string }>[];
-  basic: Section<GrantKeys & { agent: string }, { username: string; hash: string }>[];
-  certificates: Section<GrantKeys & { agent: string }, { id: string }>[];
+  apiKeys: Section<GrantKeys & { hash: string; expiresAt: Date | number | string }, "hash" | "agent">[];
+  basic: Section<GrantKeys & { username: string; hash: string }, "username" | "hash">[];
+  certificates: Section<GrantKeys & { id: string }, "id">[];
   authenticate: CustomAuthenticator;
-  signatures: Section<{
-    required: Flag;
-    keys: KeySetSource;
-    agents: Section<{ agent: string; tenant: string; plaintext: Flag }, { url: string }>[];
-  }>;
+  signatures: Section<{ required: Flag; keys: KeySetSource; agents: SigningAgent[] }>;
   recheck: Duration;
 }>;
-
-type IssuerEntry = { audience: string | string[] } & Section<
-  Record<"issuer" | "agentClaim" | "userClaim" | "tenantClaim" | "tenant", string>
-> &
-  Section<Record<"requireGrant" | "requireType" | "requireBinding" | "plaintext", Flag>> &
-  Section<{
-    provider: (typeof PROVIDER_NAMES)[number];
-    jwks: KeySetSource;
-    algorithms: (typeof ALGORITHMS)[number][];
-    scopesClaim: string | string[];
-    tenants: string[];
-    grants: Section<{ scopes: string[] }, { subject: string }>[];
-    introspection: Section<{ url: string }, { clientId: string; clientSecret: string }>;
-    flows: Section<{ authorizationUrl: string; deviceAuthorizationUrl: string }, { tokenUrl: string }>[];
-  }>;
-
-type OAuthClientEntry = { issuer: string; clientId: string } & Section<{
-  clientSecret: string;
-  clientKey: string | Section<Record<"id" | "certificate" | "audience", string>, { file: string }>;
-  clientAuth: ClientAuthConfig["clientAuth"];
-}>;
-
-type QuotaEntry = Section<
-  Record<"rate" | "burst" | "running" | "waiting", Count> & { per: Duration; storedBytes: Size }
->;
-
-type TokenClient = OAuthClientEntry & Section<Record<"tokenUrl" | "audience" | "resource", string>>;
-type PeerTransport = { plaintext: Flag; tls: Section<Record<"ca" | "cert" | "key", string>> };
-type FixedCredentials = {
-  bearer: string;
-  apiKey: string | Section<{ header: string }, { key: string }>;
-  clientCredentials: TokenClient & Section<{ scopes: string[] }>;
+type SigningAgent = Section<{ url: string; agent: string; tenant: string; plaintext: Flag }, "url">;
+type IssuerFlags = Record<"requireGrant" | "requireType" | "requireBinding" | "plaintext", Flag>;
+type IssuerKeys = Record<"issuer" | "agentClaim", string> & {
+  provider: (typeof PROVIDER_NAMES)[number];
+  audience: string | string[];
+  jwks: KeySetSource;
+  algorithms: (typeof ALGORITHMS)[number][];
+  scopesClaim: string | string[];
+  tenants: string[];
+  grants: Section<{ subject: string; scopes: string[] }, "subject">[];
+  introspection: Section<Record<"url" | "clientId" | "clientSecret", string>, "clientId" | "clientSecret">;
+  flows: Section<Record<"tokenUrl" | "authorizationUrl" | "deviceAuthorizationUrl", string>, "tokenUrl">[];
 };
 
-type PeerEntry = { effect: EffectClass } & Section<
-  PeerTransport & Record<"url" | "registry" | "card" | "endpoint", string>
-> &
-  Section<Record<"unsigned" | "streaming" | "redelegate", Flag> & Record<"origins" | "skills", string[]>> &
-  Section<{
-    cardAuth: Flag | Section<FixedCredentials>;
-    keys: KeySetSource;
-    auth: Section<
-      FixedCredentials & {
-        mint: { audience: string };
-        exchange: TokenClient & Section<{ grant: "token_exchange" | "on_behalf_of" }, { audience: string }>;
-      }
-    >;
-    trust: (typeof TRUST_LEVELS)[number];
-    protocols: ProtocolList;
-    refresh: Duration;
-    maxBytes: Size;
-  }>;
+type OAuthClient<Keys> = { issuer: string; clientId: string } & Section<Keys & ClientCredentials>;
+type ClientCredentials = { clientSecret: string; clientKey: ClientKeyFile; clientAuth: ClientAuthConfig["clientAuth"] };
+type ClientKeyFile = string | Section<Record<"file" | "id" | "certificate" | "audience", string>, "file">;
+type TokenRequestKeys = Record<"tokenUrl" | "audience" | "resource", string>;
+type OidcEntry = OAuthClient<ClaimKeys & { rolesClaim: string; roles: Record<string, string[]>; request: string[] }>;
+type ProviderKeys = Record<"authorizationUrl" | "tokenUrl", string> & {
+  sendResource: Flag;
+  confirm: "auto" | "code";
+  parameters: Record<string, string | number | boolean>;
+};
 
-type GatewayEntry = Section<
-  Record<"scopes" | "inputModes" | "outputModes", string[]> &
-    Record<"obeysSkillId" | "deduplicate" | "anonymous", Flag> & {
-      skills: Record<string, Section<{ effect: EffectClass; scopes: string[] }>>;
-      timeout: Duration;
-      conversation: Section<{ answersByContext: Flag }>;
-    }
->;
+type QuotaCounts = Record<"rate" | "burst" | "running" | "waiting", Count>;
+type QuotaEntry = Section<QuotaCounts & { per: Duration; storedBytes: Size }>;
+type QuotaKeys = Record<"caller" | "anonymous" | "tenant" | "skill", QuotaEntry> &
+  Record<"agents" | "tenants" | "skills", Record<string, QuotaEntry>>;
 
-type McpServerEntry = Section<
-  Record<"command" | "cwd" | "url" | "bearer", string> &
-    Record<"env" | "headers", Record<string, string>> & {
-      args: string[];
-      plaintext: Flag;
-      timeout: Duration;
-      maxResult: Size;
-    },
-  { tools: Record<string, EffectClass | Section<Record<"idempotent" | "atomic", Flag>, { effect: EffectClass }>> }
->;
+type PeerTransport = { url: string; plaintext: Flag; tls: Section<Record<"ca" | "cert" | "key", string>> };
+type RegistrySource = Section<PeerTransport & { auth: Section<FixedCredentials> }, "url">;
+type FixedCredentials = {
+  bearer: string;
+  apiKey: string | Section<{ key: string; header: string }, "key">;
+  clientCredentials: OAuthClient<TokenRequestKeys & { scopes: string[] }>;
+};
+type Exchange = OAuthClient<TokenRequestKeys & { grant: "token_exchange" | "on_behalf_of" }> & { audience: string };
+type PeerFlags = Record<"unsigned" | "streaming" | "redelegate", Flag>;
+type PeerKeys = Record<"registry" | "card" | "endpoint", string> & {
+  effect: EffectClass;
+  origins: string[];
+  skills: string[];
+  cardAuth: Flag | Section<FixedCredentials>;
+  keys: KeySetSource;
+  auth: Section<FixedCredentials & { mint: { audience: string }; exchange: Exchange }>;
+  trust: (typeof TRUST_LEVELS)[number];
+  protocols: ProtocolList;
+  refresh: Duration;
+  maxBytes: Size;
+};
 
-type RetentionPeriods = Section<
-  Record<"tasks" | "unknown" | "replies" | "journals" | "files" | "deadLetters" | "retryKeys" | "once", Duration>
->;
+type GatewayFlags = Record<"obeysSkillId" | "deduplicate" | "anonymous", Flag>;
+type GatewayKeys = Record<"scopes" | "inputModes" | "outputModes", string[]> & {
+  skills: Record<string, Section<{ effect: EffectClass; scopes: string[] }>>;
+  timeout: Duration;
+  conversation: Section<{ answersByContext: Flag }>;
+};
+
+type McpCommand = { command: string; args: string[]; env: Record<string, string>; cwd: string };
+type McpTool = EffectClass | Section<{ effect: EffectClass; idempotent: Flag; atomic: Flag }, "effect">;
+type McpKeys = { url: string; bearer: string; maxResult: Size; tools: Record<string, McpTool> };
+type McpServerEntry = Section<McpCommand & HttpOptions & McpKeys, "tools">;
+
+type RetainedData = "tasks" | "unknown" | "replies" | "journals" | "files" | "deadLetters" | "retryKeys" | "once";
+type RetentionPeriods = Section<Record<RetainedData, Duration>>;
 type SkillRetention = RetentionPeriods & Section<{ skills: Record<string, RetentionPeriods> }>;
 
-type S3Entry = Section<
-  Record<
-    "prefix" | "region" | "accessKeyId" | "secretAccessKey" | "sessionToken" | "credentialsFile" | "profile",
-    string
-  > & { credentials: S3CredentialsProvider; plaintext: Flag },
-  { url: string }
->;
+type S3Secrets = Record<"accessKeyId" | "secretAccessKey" | "sessionToken" | "credentialsFile" | "profile", string>;
+type S3Bucket = { url: string; prefix: string; region: string; plaintext: Flag };
+type S3Entry = Section<S3Bucket & S3Secrets & { credentials: S3CredentialsProvider }, "url">;

@@ -5,9 +5,6 @@ import type { StoreLocation } from "../store/open.js";
 import type { PasswordProvider } from "../store/postgres/location.js";
 import { type PathSchema, text } from "./values.js";
 
-/** The database that holds the tasks. */
-export type StoreConfig = StoreLocation;
-
 // This message must not quote the value, which may contain a password.
 const EXPECTED = "must be sqlite: and a file's path, such as sqlite:data/legate.db, or a postgres:// URL";
 
@@ -30,7 +27,7 @@ const written = (path: PathSchema) =>
 
 export const storeSchema = (path: PathSchema) =>
   written(path)
-    .transform((value, context): StoreConfig => {
+    .transform((value, context): StoreLocation => {
       const store = typeof value === "string" ? { url: value } : value;
       if (store.password && store.passwordFile) context.addIssue("takes password or passwordFile, not both");
       if (/^postgres(ql)?:\/\//.test(store.url)) return { ...store, kind: "postgres" };

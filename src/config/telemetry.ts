@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { z } from "zod";
 import { isLoopback } from "../egress/addresses.js";
-import { flag, httpUrl, interval, positive, text } from "./values.js";
+import { flag, httpUrl, interval, positive, section, text } from "./values.js";
 
 const printable = z.string().regex(/^[\x20-\x7e]+$/, "must be printable ASCII");
 const FRACTION = "must be a number from 0 to 1";
@@ -38,13 +38,11 @@ const metrics = z
   )
   .refine((given) => given.public === (given.token === undefined), EXPOSURE);
 
-export const telemetrySchema = z
-  .strictObject({ traces: flag.optional(), otlp: otlp.optional(), metrics: metrics.optional() })
-  .prefault({});
+export const telemetrySchema = section({ traces: flag.optional(), otlp: otlp.optional(), metrics: metrics.optional() });
 
-export const logSchema = z
-  .strictObject({ level: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info") })
-  .prefault({});
+export const logSchema = section({
+  level: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
+});
 
 export const loggerSchema = z
   .custom<Logger>(

@@ -69,6 +69,10 @@ export const httpUrl = z.string().transform((value, context) => {
   return z.NEVER;
 });
 
+/** An object whose keys all have defaults, so that it may itself be left out. */
+export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape).prefault({} as z.input<z.ZodObject<Shape, z.core.$strict>>);
+
 /** The schema of a path, which is made absolute against `directory`. */
 export const pathIn = (directory: string) => text.transform((value) => resolve(directory, value));
 

@@ -9,10 +9,8 @@ import type { JsonObject } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
 
-export interface CardOptions {
+export interface CardContext {
   agent: Agent;
-  /** The skills to show. */
-  skills: readonly HostedSkill[];
   addresses: Addresses;
   identity: Identity;
   config: Config;
@@ -20,7 +18,7 @@ export interface CardOptions {
 
 export const hasExtendedCard = (agent: Agent): boolean => Object.values(agent.skills).some((skill) => skill.private);
 
-export function buildCard({ agent, skills: hosted, addresses, identity, config }: CardOptions): AgentCard {
+export function buildCard({ agent, addresses, identity, config }: CardContext, hosted: HostedSkill[]): AgentCard {
   const skills = hosted.flatMap((skill) => agent.fronts?.skills?.map((shown) => ({ ...skill, ...shown })) ?? skill);
   const { name, description, version, provider, documentationUrl, iconUrl, extensions = [] } = agent;
   const requirements = (scopes: readonly string[]) =>

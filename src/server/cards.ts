@@ -3,16 +3,16 @@ import { signCard } from "../keys/card-signature.js";
 import type { Keyring } from "../keys/keyring.js";
 import type { AgentCard } from "../protocol/card.js";
 import { A2AError } from "../protocol/errors.js";
-import { buildCard, type CardOptions } from "./card.js";
+import { buildCard, type CardContext } from "./card.js";
 
 /** Signs and caches an agent's cards. Every published key signs, so a verifier that has only an old key still works. */
 export class Cards {
   private served: AgentCard | undefined;
   private signers = "";
-  private fronts: CardOptions["agent"]["fronts"];
+  private fronts: CardContext["agent"]["fronts"];
 
   constructor(
-    private readonly options: Omit<CardOptions, "skills">,
+    private readonly options: CardContext,
     private readonly keyring: Keyring,
   ) {}
 
@@ -36,7 +36,7 @@ export class Cards {
   async extended(usable: readonly HostedSkill[]): Promise<AgentCard> {
     const { agent, addresses, config } = this.options;
     const skills = Object.values(agent.skills).filter((skill) => !skill.private || usable.includes(skill));
-    let card = buildCard({ ...this.options, skills });
+    let card = buildCard(this.options, skills);
     const jku = `${addresses.publicUrl}/.well-known/jwks.json`;
     if (config.card.sign) for (const key of this.keyring.published) card = await signCard(card, key, { jku });
     return card;

@@ -1,5 +1,4 @@
 /** Builds an agent's authentication, policy, quotas and cards from the configuration. */
-
 import { auditRoutes } from "../admin/audit.js";
 import { controlRoutes } from "../admin/controls.js";
 import { keyRoutes } from "../admin/keys.js";
@@ -7,7 +6,6 @@ import type { Agent } from "../agent/agent.js";
 import { allSkills, skillForTask } from "../agent/versions.js";
 import { checkpointer } from "../audit/checkpoint.js";
 import type { Endpoint } from "../bindings/endpoint.js";
-import type { Route } from "../bindings/routes.js";
 import { type Config, ConfigError } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
 import { type Deployment, directoryOf } from "../deployment/deployment.js";
@@ -15,7 +13,7 @@ import { PeriodicJobs } from "../deployment/periodic-jobs.js";
 import { readKeptInput } from "../engine/checked.js";
 import type { Service } from "../engine/service.js";
 import { Gate } from "../gate/gate.js";
-import { createIdentity, type DevelopmentKeys } from "../gate/identity/index.js";
+import { createIdentity } from "../gate/identity/index.js";
 import { unauthenticated } from "../gate/identity/refusal.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
 import { sweeper } from "../gate/identity/sweep.js";
@@ -23,7 +21,6 @@ import { People } from "../gate/people.js";
 import { nameHider, Restrictions } from "../gate/restrictions.js";
 import type { Session } from "../gate/session.js";
 import { Keyring } from "../keys/keyring.js";
-import type { SigningKey } from "../keys/signing-key.js";
 import { openVault } from "../keys/vault.js";
 import { LEGATE_EXTENSION } from "../protocol/card.js";
 import { A2AError } from "../protocol/errors.js";
@@ -38,27 +35,13 @@ import { Cards } from "./cards.js";
 import { createPolicyAndQuotas } from "./policy-and-quotas.js";
 import { wellKnownRoutes } from "./well-known.js";
 
-/** The gate, with the endpoint hooks, routes and background jobs that belong to it. */
-export interface GateSetup {
-  gate: Gate;
-  endpoint: Required<Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">>;
-  routes: Route[];
-  getExtendedCard: Service["GetExtendedAgentCard"] | undefined;
-  /** Returns the deployment's current signing key. Do not cache the result: keys are rotated. */
-  signingKey(): SigningKey;
-  /** Call it once the addresses are known. */
-  start(): Promise<void>;
-  stop(): Promise<void>;
-  developmentKeys: DevelopmentKeys | undefined;
-}
-
 /** A revocation reaches a node within this time, even if `cluster.poll` is longer. */
 const MAX_POLL_MS = 1000;
 const SWEEP_MS = 30_000;
 const CHECKPOINT_MS = 60_000;
 const NO_CHECKPOINT = "could not make an audit checkpoint";
 
-export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses): Promise<GateSetup> {
+export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses) {
   const { config, database, egress, log } = deployment;
   checkExposure(config);
   const policy = await createPolicyAndQuotas(agent.name, deployment);
@@ -97,7 +80,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
     signatures &&
     (await (
       await import("../gate/signatures/index.js")
-    ).createSignatureVerifier({ ...proofs, signatures, monitor: policy.overlooks }));
+    ).createSignatureVerifier({ ...proofs, signatures, monitor: policy.toleratesBadSignature }));
 
   const { judge, quotas } = policy;
   const taskLog = new TaskLog(database);
@@ -134,37 +117,36 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   const jobs = new PeriodicJobs(log);
   let refresh = catchUp;
   const changed = () => refresh();
+  const endpoint: Required<Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">> = {
+    authenticate: identity.authenticate,
+    verify(session, incoming, body) {
+      // A browser cannot sign requests, so console sessions are exempt. The console's A2A calls use other sessions.
+      const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
+      return signed instanceof Promise ? signed.then(pass) : pass(signed);
+    },
+    refused: (error, _incoming, session, operation) => policy.refused(error, operation?.action, session),
+    extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
+    card: cards.current,
+  };
   return {
     gate,
-    endpoint: {
-      authenticate: identity.authenticate,
-      verify(session, incoming, body) {
-        // A browser cannot sign requests, so console sessions are exempt. The console's A2A calls use other sessions.
-        const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
-        return signed instanceof Promise ? signed.then(pass) : pass(signed);
-      },
-      refused: (error, _incoming, session, operation) => policy.refused(error, operation?.action, session),
-      extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
-      card: cards.current,
-    },
+    endpoint,
     routes: [
-      ...wellKnownRoutes({ keyring, identity, addresses, config }),
+      ...wellKnownRoutes({ agent, addresses, identity, config }, keyring),
       ...controlRoutes({ agent, storage: deployment, changed }),
       ...keyRoutes({ apiKeys, keyring, changed }),
       ...auditRoutes(database, judge),
     ],
     getExtendedCard: hasExtendedCard(agent) ? getExtendedCard : undefined,
     signingKey: () => keyring.current,
+    /** Call it once the addresses are known. */
     async start() {
       const interval = Math.min(config.cluster.poll, MAX_POLL_MS);
       await cards.refresh();
       refresh = jobs.add("could not read the keys and controls", interval, () => catchUp().then(() => cards.refresh()));
       database.signals.subscribe(REVISED, refresh);
-      jobs.add(
-        "could not delete expired replay records",
-        SWEEP_MS,
-        sweeper(database, (now) => replays.sweep(now)),
-      );
+      const sweep = sweeper(database, (now) => replays.sweep(now));
+      jobs.add("could not delete expired replay records", SWEEP_MS, sweep);
       jobs.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
       policy.schedule(jobs, interval);
     },

@@ -20,8 +20,7 @@ import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { setUpPush } from "../push/setup.js";
 import { scheduleRetention } from "../retention/setup.js";
 import { createStore } from "../store/store.js";
-import { metricsRoute } from "../telemetry/metrics-route.js";
-import { observeTasks } from "../telemetry/setup.js";
+import { createMetricsRoutes, observeTasks } from "../telemetry/setup.js";
 import { checkConfiguredPeers, setUpDelegation } from "./delegation.js";
 import { setUpFiles } from "./files.js";
 import { createGate } from "./gate.js";
@@ -98,7 +97,7 @@ export async function createHost(
     ...admin.routes(engine.context),
     ...(await createMcpRoutes(context, endpoint)),
     ...(delegation ? [delegation.discoveryRoute] : []),
-    ...(metrics ? [metricsRoute(metrics, config.telemetry.metrics?.token)] : []),
+    ...(await createMetricsRoutes(telemetry, config.telemetry.metrics?.token)),
   ].map((route) => ({ ...route, handle: (request: RouteRequest) => failFast(route.handle(request)) }) as Route);
 
   const jobs = new PeriodicJobs(log);

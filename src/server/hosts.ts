@@ -4,29 +4,14 @@ import { withCors } from "../bindings/cors.js";
 import { httpBinding } from "../bindings/http.js";
 import { refuse } from "../bindings/refuse.js";
 import { ConfigError } from "../config/index.js";
-import { Addresses } from "../deployment/addresses.js";
+import { Addresses, type BoundAddresses } from "../deployment/addresses.js";
 import type { Deployment } from "../deployment/deployment.js";
 import { guardedAgents } from "../gateway/guarded-agents.js";
 import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
-import type { Listening } from "./listen/index.js";
 
-/** A deployment's agents behind one HTTP listener: a single agent at the root, or several at `/agents/{name}`. */
-export interface Hosts {
-  first: Host;
-  /** The hosted agents, then the guarded ones, each with the path at which it is served. */
-  agents: readonly { agent: Agent; path: string; host: Host }[];
-  listener: RequestListener;
-  /** Starts the hosts. Call it once the listeners are bound. */
-  start(listening: Pick<Listening, "url" | "grpcAddress">): Promise<void>;
-  drain(): Promise<void>;
-}
-
-export async function createHosts(
-  hosted: readonly Agent[],
-  deployment: Deployment,
-  options: HostOptions,
-): Promise<Hosts> {
+/** Puts a deployment's agents behind one HTTP listener: a single agent at the root, or several at `/agents/{name}`. */
+export async function createHosts(hosted: readonly Agent[], deployment: Deployment, options: HostOptions = {}) {
   const { config } = deployment;
   const agents = [...hosted, ...(await guardedAgents(deployment))];
   // A single hosted agent stays at the root too, so that adding guarded agents does not change its address.
@@ -50,8 +35,9 @@ export async function createHosts(
   return {
     first: first.host,
     agents: placed,
-    listener: (request, response) => (early ? early.push([request, response]) : listener(request, response)),
-    async start({ url, grpcAddress }) {
+    listener: (...exchange: Parameters<RequestListener>) => (early ? early.push(exchange) : listener(...exchange)),
+    /** Call it once the listeners are bound. */
+    async start({ url, grpcAddress }: BoundAddresses) {
       for (const { path, addresses, host } of placed) {
         addresses.bind({ url: url + path, grpcAddress: host === first.host ? grpcAddress : undefined });
       }
@@ -65,7 +51,7 @@ export async function createHosts(
   };
 }
 
-interface Placed {
+export interface Placed {
   agent: Agent;
   path: string;
   addresses: Addresses;
@@ -108,11 +94,7 @@ function check(agents: readonly Agent[], hasMain: boolean, { config }: Deploymen
   if (names.length === 0) throw new ConfigError([{ path: [], message: "There is no agent to serve" }]);
   if (twice) throw new ConfigError([{ path: [], message: `Two agents are named ${twice}. Rename one` }]);
   if (!hasMain && config.grpc) {
-    throw new ConfigError([
-      {
-        path: ["grpc"],
-        message: "has no paths, so it can serve only one agent. Remove it, or serve each agent separately",
-      },
-    ]);
+    const message = "has no paths, so it can serve only one agent. Remove it, or serve each agent separately";
+    throw new ConfigError([{ path: ["grpc"], message }]);
   }
 }

@@ -38,8 +38,9 @@ export async function mount(agents: Agent | readonly Agent[], { previous, ...inp
 
   return Closers.guard(async (closers) => {
     const deployment = await openDeployment(config, { serving: true });
-    closers.add(deployment.close);
-    const { listener, start, drain } = await createHosts(hosted, deployment, {});
+    const { log, close } = deployment;
+    closers.add(close);
+    const { listener, start, drain } = await createHosts(hosted, deployment);
     closers.add(drain);
     await start({ url: publicUrl, grpcAddress: undefined });
     return {
@@ -50,13 +51,9 @@ export async function mount(agents: Agent | readonly Agent[], { previous, ...inp
         if (!url.startsWith(`${prefix}/`))
           return refuse(response, new A2AError("NOT_FOUND", `Legate is mounted at ${prefix}/`));
         if (hasBody(request) && request.readableEnded) {
-          deployment.log.error(
-            "A request's body was read before Legate got it. Mount Legate ahead of the app's body parser",
-          );
-          return refuse(
-            response,
-            new A2AError("INTERNAL_ERROR", "The app read the body first. The server's log says what to change"),
-          );
+          log.error("A request's body was read before Legate got it. Mount Legate ahead of the app's body parser");
+          const message = "The app read the body first. The server's log says what to change";
+          return refuse(response, new A2AError("INTERNAL_ERROR", message));
         }
         request.url = url.slice(prefix.length);
         listener(request, response);

@@ -12,22 +12,11 @@ import { MonitorTally } from "../store/monitored.js";
 import { Outage } from "../store/outage.js";
 import { RuleSource } from "./rules.js";
 
-export interface PolicyAndQuotas {
-  judge: Judge;
-  quotas: Quotas;
-  refused(error: A2AError, action: string | undefined, session: Session | undefined): void;
-  /** In monitor mode, records an invalid signature and returns true, so that the request continues. */
-  overlooks(error: A2AError, session: Session): boolean;
-  schedule(jobs: PeriodicJobs, interval: number): void;
-  /** Stores the counts that are still only in memory. */
-  flush(): Promise<void>;
-}
-
 /** The action of a request that was refused before its operation was known, or that is not an A2A operation. */
 const REQUEST = "request";
 const MINUTE = 60_000;
 
-export async function createPolicyAndQuotas(agent: string, deployment: Deployment): Promise<PolicyAndQuotas> {
+export async function createPolicyAndQuotas(agent: string, deployment: Deployment) {
   const { config, commits, egress, log } = deployment;
   const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
   const decisions = new DecisionLog(commits, (err) => {
@@ -59,25 +48,21 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
   return {
     judge,
     quotas,
-    refused(error, action = REQUEST, session) {
+    refused(error: A2AError, action: string = REQUEST, session?: Session): void {
       if (isPolicyDenial(error)) return;
       decisions.refused(error, { action, by: session });
       if (session && error.code === "PERMISSION_DENIED") quotas.note(session, "denials");
       if (session && error.code === "TASK_NOT_FOUND") quotas.note(session, "probes");
     },
-    overlooks(error, session) {
+    /** In monitor mode, records an invalid signature and returns true, so that the request continues. */
+    toleratesBadSignature(error: A2AError, session: Session): boolean {
       if (judge.rulebook.mode !== "monitor") return false;
       decisions.refused(error, { action: REQUEST, by: session, monitored: true });
-      monitored.add({
-        tenant: session.caller.tenant,
-        rule: "(signature)",
-        verdict: "deny",
-        action: REQUEST,
-        skill: "",
-      });
+      const { tenant } = session.caller;
+      monitored.add({ tenant, rule: "(signature)", verdict: "deny", action: REQUEST, skill: "" });
       return true;
     },
-    schedule(jobs, interval) {
+    schedule(jobs: PeriodicJobs, interval: number): void {
       jobs.add("the policy file is faulty, so the old rules stay in force", interval, async () => {
         const rulebook = await source.reload();
         if (!rulebook) return;
@@ -95,7 +80,8 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
         return decisions.summarize();
       });
     },
-    async flush() {
+    /** Stores the counts that are still only in memory. */
+    async flush(): Promise<void> {
       await decisions.summarize();
       await monitored.flush().catch((err) => log.warn({ err }, "could not store the monitor's counts"));
     },

@@ -50,16 +50,12 @@ export async function startServer(
 }
 
 /** `serve`, for a configuration that is already parsed. */
-export async function serveParsed(
-  agents: Agent | readonly Agent[],
-  config: Config,
-  seams: Seams = {},
-): Promise<Server> {
+export async function serveParsed(agents: readonly Agent[], config: Config, seams: Seams = {}): Promise<Server> {
   const tls = readTls(config);
   return Closers.guard(async (closers) => {
     const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });
     closers.add(deployment.close);
-    const hosts = await createHosts([agents].flat(), deployment, seams);
+    const hosts = await createHosts(agents, deployment, seams);
     const { first, listener, start, drain } = hosts;
     const listening = await listen({
       listener,

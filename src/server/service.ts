@@ -6,7 +6,6 @@ import { withReplies } from "../gateway/relay/replies.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { Push } from "../push/push.js";
 import type { GroupCommit } from "../store/group-commit.js";
-import { wrapped } from "../telemetry/requests.js";
 
 interface ServiceParts {
   engine: Engine;
@@ -18,10 +17,11 @@ interface ServiceParts {
 export function buildService({ agent, deployment }: HostContext, { engine, push, getExtendedCard }: ServiceParts) {
   const { config, commits, telemetry } = deployment;
   // The engine's own operations already fail fast while the store is down.
-  const webhookOperations = wrapped(
-    push.operations(engine.context),
-    (_name, handle) => (request, call) => engine.health.promptly(() => handle(request, call)),
-  );
+  const webhookOperations = Object.entries(push.operations(engine.context)).map(([name, handle]) => [
+    name,
+    (request: never, call: Call) => engine.health.promptly<unknown>(() => handle(request, call)),
+  ]);
+  const operations: Service = { ...engine.service, ...Object.fromEntries(webhookOperations) };
   /** Innermost first. A wrapper that is turned off returns the service unchanged, and so costs nothing. */
   const wrappers: ((inner: Service) => Service)[] = [
     (inner) => (getExtendedCard ? { ...inner, GetExtendedAgentCard: getExtendedCard } : inner),
@@ -29,7 +29,7 @@ export function buildService({ agent, deployment }: HostContext, { engine, push,
     (inner) => telemetry.tracing?.requests(inner, agent.name) ?? inner,
     (inner) => telemetry.metrics?.requests(inner, agent.name) ?? inner,
   ];
-  const service = wrappers.reduce((inner, wrap) => wrap(inner), { ...engine.service, ...webhookOperations } as Service);
+  const service = wrappers.reduce((inner, wrap) => wrap(inner), operations);
   // When an upstream agent answers with a Message, A2A callers get that Message. MCP callers get the relay's task.
   return { service, a2aService: agent.fronts ? withReplies(service, engine.context) : service };
 }

@@ -1,19 +1,12 @@
 /** The public `/.well-known` documents: the server's public keys, and how to get a token for it. */
 import { type Route, RouteResponse } from "../bindings/routes.js";
-import type { Config } from "../config/index.js";
-import type { Addresses } from "../deployment/addresses.js";
-import { type Identity, resourceMetadataUrl } from "../gate/identity/index.js";
+import { resourceMetadataUrl } from "../gate/identity/index.js";
 import type { Keyring } from "../keys/keyring.js";
+import type { CardContext } from "./card.js";
 
 const METADATA = "/.well-known/oauth-protected-resource";
 
-export function wellKnownRoutes(options: {
-  keyring: Keyring;
-  identity: Identity;
-  addresses: Addresses;
-  config: Config;
-}): Route[] {
-  const { keyring, identity, addresses, config } = options;
+export function wellKnownRoutes({ identity, addresses, config }: CardContext, keyring: Keyring): Route[] {
   const document = (path: string, type: string, content: () => object): Route => ({
     method: "GET",
     path,

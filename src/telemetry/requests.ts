@@ -5,10 +5,7 @@ import type { OperationName } from "../protocol/operations.js";
 
 type Handler = (request: object, call: Call) => Promise<unknown>;
 
-export function wrapped<S extends Partial<Service>>(
-  service: S,
-  wrap: (name: OperationName, handle: Handler) => Handler,
-): S {
+export function wrapped(service: Service, wrap: (name: OperationName, handle: Handler) => Handler): Service {
   const handlers = Object.entries(service).map(([name, handle]) => [
     name,
     wrap(name as OperationName, handle as Handler),

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Route } from "../bindings/routes.js";
 import type { Egress } from "../egress/index.js";
 import type { Observe } from "../engine/ports.js";
 import type { Metrics } from "./metrics.js";
@@ -24,6 +25,9 @@ export async function openTelemetry(
     close: sdk?.close,
   };
 }
+
+export const createMetricsRoutes = async ({ metrics }: Telemetry, token: string | undefined): Promise<Route[]> =>
+  metrics ? [(await import("./metrics-route.js")).metricsRoute(metrics, token)] : [];
 
 /** Counts each change to an agent's tasks, and logs it at debug level without the caller or any detail. */
 export function observeTasks(agent: string, { metrics }: Telemetry, log: Logger): Observe | undefined {

@@ -32,11 +32,8 @@ export class Observer {
           const call = `task.${kind}(${JSON.stringify(name)})`;
           all.add(call);
           made.add(call);
-          return member(
-            name,
-            kind === "effect" ? this.effect(call, options as EffectOptions<unknown, unknown>) : options,
-            ...rest,
-          );
+          if (kind === "effect") return member(name, this.effect(call, options as EffectOptions<unknown, unknown>));
+          return member(name, options, ...rest);
         };
       },
     });

@@ -8,6 +8,7 @@ import { type Config, parseConfig, type ServerConfig } from "../config/index.js"
 import { Addresses } from "../deployment/addresses.js";
 import { type Deployment, openDeployment } from "../deployment/deployment.js";
 import type { Egress } from "../egress/index.js";
+import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host } from "../server/host.js";
 import type { Database, Write } from "../store/database.js";
 import { type StandIn, StandIns } from "./stand-ins.js";
@@ -132,6 +133,15 @@ export class Stage {
     if (node.life.dead) return this.use(work, true);
     if (attempt.status === "rejected") throw attempt.reason;
     return attempt.value;
+  }
+
+  /** Like `use`, but ignores the error `code` on a retry, where it means that the first attempt was committed. */
+  async useOnce(code: A2AError["code"], work: (host: Host) => Promise<unknown>): Promise<void> {
+    await this.use((host, again) =>
+      work(host).catch((error) => {
+        if (!(again && error instanceof A2AError && error.code === code)) throw error;
+      }),
+    );
   }
 
   /** Whether the task has ended, or is waiting for something that only the test can provide. */

@@ -136,12 +136,8 @@ class Peer implements Outbound {
     }
     const task: Task = { id, contextId: id, status: { state: "TASK_STATE_COMPLETED" } };
     if (result instanceof Stop) {
-      const said: Message = {
-        messageId: `${id}.${answers.length}`,
-        role: "ROLE_AGENT",
-        parts: [partOf(result.content)],
-      };
-      task.status = { state: result.state, message: said };
+      const [messageId, parts] = [`${id}.${answers.length}`, [partOf(result.content)]];
+      task.status = { state: result.state, message: { messageId, role: "ROLE_AGENT", parts } };
       if (result.state === "TASK_STATE_FAILED") Object.assign(task, outcome("failed_before_effect"));
       if (result.state === "TASK_STATE_REJECTED") Object.assign(task, outcome("rejected"));
     } else task.artifacts = [{ artifactId: "result", parts: [partOf(result)] }];

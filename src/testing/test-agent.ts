@@ -3,7 +3,6 @@ import type { Caller } from "../agent/caller.js";
 import { withPrevious } from "../agent/versions.js";
 import { duration } from "../config/values.js";
 import { postCallback } from "../engine/decisions/callbacks.js";
-import { A2AError } from "../protocol/errors.js";
 import { type LogRecord, Stage, type TestOptions } from "./stage.js";
 import { TestCaller } from "./test-caller.js";
 
@@ -69,11 +68,8 @@ export class TestAgent extends TestCaller {
   async post(url: string, body: unknown): Promise<void> {
     const resting = await this.#resting();
     const token = url.slice(url.lastIndexOf("/") + 1);
-    await this.#stage.use(({ engine }, again) =>
-      postCallback(engine.context, token, JSON.parse(JSON.stringify(body ?? null))).catch((error) => {
-        if (!(again && error instanceof A2AError && error.code === "CONFLICT")) throw error;
-      }),
-    );
+    const json = JSON.parse(JSON.stringify(body ?? null));
+    await this.#stage.useOnce("CONFLICT", ({ engine }) => postCallback(engine.context, token, json));
     await this.#stage.rest(resting);
   }
 

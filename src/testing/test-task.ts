@@ -5,9 +5,7 @@ import { decide } from "../engine/decisions/approvals.js";
 import { supplyCredential } from "../engine/decisions/credentials.js";
 import { taskOf } from "../engine/view.js";
 import type { Session } from "../gate/session.js";
-import { A2AError } from "../protocol/errors.js";
 import type { Json, Task, TaskState } from "../protocol/types.js";
-import type { Host } from "../server/host.js";
 import { type Approval, listApprovals } from "../store/approvals.js";
 import type { Paused } from "../store/task-record.js";
 import { deliver, sessionOf } from "./send.js";
@@ -90,13 +88,8 @@ export class TestTask {
     return this.#act(() => {
       const name = this.#legate.credential?.name;
       if (name === undefined) throw this.#notWaiting("a credential");
-      return this.#once(({ engine }) =>
-        supplyCredential(engine.context, this.#owner, {
-          taskId: this.id,
-          name,
-          ...(typeof credential === "string" ? { credential } : credential),
-        }),
-      );
+      const supplied = { taskId: this.id, name, ...(typeof credential === "string" ? { credential } : credential) };
+      return this.#stage.useOnce("NOT_FOUND", ({ engine }) => supplyCredential(engine.context, this.#owner, supplied));
     });
   }
 
@@ -116,22 +109,9 @@ export class TestTask {
   #decide(decision: { approved: boolean; reason?: string | undefined }, by: Partial<Caller> | undefined) {
     const id = this.#legate.approval?.id;
     if (id === undefined) throw this.#notWaiting("an approval");
-    const approver = sessionOf({
-      agent: "approver",
-      tenant: this.#owner.caller.tenant,
-      scopes: ["legate.approve"],
-      ...by,
-    });
-    return this.#once(({ engine }) => decide(engine.context, approver, { id, ...decision }));
-  }
-
-  /** Ignores NOT_FOUND on a retry after a crash, since it means that the first attempt was committed. */
-  #once(work: (host: Host) => Promise<unknown>): Promise<unknown> {
-    return this.#stage.use((host, again) =>
-      work(host).catch((error) => {
-        if (!(again && error instanceof A2AError && error.code === "NOT_FOUND")) throw error;
-      }),
-    );
+    const { tenant } = this.#owner.caller;
+    const approver = sessionOf({ agent: "approver", tenant, scopes: ["legate.approve"], ...by });
+    return this.#stage.useOnce("NOT_FOUND", ({ engine }) => decide(engine.context, approver, { id, ...decision }));
   }
 
   #notWaiting(what: string): Error {
@@ -154,25 +134,12 @@ export class TestTask {
       this.task = JSON.parse(JSON.stringify(taskOf(stored.task, stored.entries, undefined, engine.context.files)));
       const { state, text, data, statusText } = resultOf({ task: this.task });
       const { outcome, effects = [], errorId, approval } = this.#legate;
-      const filter = {
-        tenant: this.#owner.caller.tenant,
-        agent: agent.name,
-        after: { expiresAt: 0, id: "" },
-        limit: 1e6,
-      };
+      const { tenant } = this.#owner.caller;
+      const filter = { tenant, agent: agent.name, after: { expiresAt: 0, id: "" }, limit: 1e6 };
       const pending = approval && (await listApprovals(store.database, filter)).find(({ id }) => id === approval.id);
       const error = errorId && this.#stage.logs.find((record) => record.errorId === errorId)?.err;
-      Object.assign(this, {
-        state,
-        text,
-        data,
-        statusText,
-        outcome,
-        effects,
-        approval: pending,
-        error,
-        paused: stored.task.paused,
-      });
+      const { paused } = stored.task;
+      Object.assign(this, { state, text, data, statusText, outcome, effects, approval: pending, error, paused });
     });
   }
 }

@@ -1,7 +1,8 @@
 import http2, { type Http2Session, type ServerHttp2Stream } from "node:http2";
 import { grpcBinding } from "../../bindings/grpc.js";
 import { HEALTH_CHECK } from "../../bindings/grpc-health.js";
-import type { Address, Settings } from "./options.js";
+import type { Address } from "../../config/index.js";
+import type { Settings } from "./options.js";
 import { connectionsOf, KEEP_ALIVE_MS, type Listener, open, tlsOptions } from "./port.js";
 
 /** After this much silence, a gRPC connection accepts no new calls, and closes once its streams have ended. */

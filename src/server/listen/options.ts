@@ -1,11 +1,6 @@
 import type http from "node:http";
 import type { Endpoint } from "../../bindings/endpoint.js";
-
-export interface Address {
-  host: string;
-  /** 0 picks a free port. */
-  port: number;
-}
+import type { Address } from "../../config/index.js";
 
 export interface ListenOptions {
   /** Serves HTTP. */

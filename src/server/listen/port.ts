@@ -1,9 +1,10 @@
 /** Code shared by the HTTP and gRPC listeners: binding a port, limiting connections, TLS and graceful shutdown. */
 import { once } from "node:events";
-import net from "node:net";
+import type net from "node:net";
 import type tls from "node:tls";
+import { type Address, formatAddress } from "../../config/index.js";
 import { Connections } from "./connections.js";
-import type { Address, Settings } from "./options.js";
+import type { Settings } from "./options.js";
 
 /** A listener could not be opened. `code` is the system's, such as EADDRINUSE. */
 class ListenError extends Error {
@@ -13,7 +14,7 @@ class ListenError extends Error {
   constructor(address: Address, cause: NodeJS.ErrnoException) {
     const reason =
       cause.code === "EADDRINUSE" ? "the address is in use. Free it or choose another port" : cause.message;
-    super(`Cannot listen on ${authority(address)}: ${reason}`, { cause });
+    super(`Cannot listen on ${formatAddress(address)}: ${reason}`, { cause });
     this.code = cause.code;
   }
 }
@@ -61,7 +62,7 @@ export async function open(
   }
   server.on("error", (err) => settings.endpoint.log.error({ err }, "A connection could not be accepted"));
   return {
-    authority: authority({ host: address.host, port: (server.address() as net.AddressInfo).port }),
+    authority: formatAddress({ host: address.host, port: (server.address() as net.AddressInfo).port }),
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       drain();
@@ -70,8 +71,4 @@ export async function open(
       clearTimeout(deadline);
     },
   };
-}
-
-function authority({ host, port }: Address): string {
-  return net.isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
 }
