@@ -9,10 +9,7 @@ interface Module {
   DefaultExecutionEventBus: new () => Bus;
   RequestContext: new (...fields: unknown[]) => unknown;
   /** Missing in early 0.3 releases. */
-  ServerCallContext?: new (
-    extensions: string[] | undefined,
-    user: object,
-  ) => unknown;
+  ServerCallContext?: new (...fields: unknown[]) => unknown;
 }
 
 const older = (object: StreamResponse) => copy(writeEvent(object));

@@ -82,10 +82,8 @@ export class Exchanger {
     if (!claims) return;
     const { audience, resource } = this.client;
     const audiences = [claims.aud ?? []].flat();
-    if (
-      audiences.length === 0 ||
-      audiences.some((one) => ![audience, resource].some((name) => name === one || name === `api://${one}`))
-    )
+    const isPeer = (aud: string) => [audience, resource].some((name) => name === aud || name === `api://${aud}`);
+    if (audiences.length === 0 || !audiences.every(isPeer))
       throw noToken(`gave a token that is not for ${audience} alone`);
     const tenantClaim = this.config?.tenantClaim;
     if (tenantClaim && readName(claims, tenantClaim) !== principal.caller.tenant)

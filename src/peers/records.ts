@@ -1,4 +1,5 @@
 /** Loads and stores peers. A configured peer has its definition in the configuration, and its status in the store. */
+import sql, { empty } from "sql-template-tag";
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Write } from "../store/database.js";
@@ -6,7 +7,6 @@ import type { Storage } from "../store/store.js";
 import { PEER_NAME, type PeerDefinition } from "./definition.js";
 import { PeerError } from "./errors.js";
 import type { Change, Pin } from "./pin.js";
-import { type PeerRow, putPeer, readPeers } from "./rows.js";
 
 export interface Peer {
   name: string;
@@ -29,6 +29,8 @@ export interface Update {
   changes?: Write;
 }
 
+type PeerRow = { name: string; version: number; sealed: string };
+
 export class Records {
   constructor(
     private readonly storage: Storage & { secret: Secret },
@@ -36,7 +38,7 @@ export class Records {
   ) {}
 
   async all(): Promise<Peer[]> {
-    const rows = new Map((await readPeers(this.storage.database)).map((row) => [row.name, row]));
+    const rows = new Map((await this.readRows()).map((row) => [row.name, row]));
     const names = [...new Set([...Object.keys(this.configured), ...rows.keys()])].sort();
     return names.map((name) => this.peerOf(name, rows.get(name))).filter((peer) => this.isListed(peer));
   }
@@ -50,13 +52,13 @@ export class Records {
 
   /** Also returns a peer that was removed from the configuration. Its pin and revocation apply if it is added back. */
   async find(name: string): Promise<Peer | undefined> {
-    const [row] = PEER_NAME.test(name) ? await readPeers(this.storage.database, name) : [];
+    const [row] = PEER_NAME.test(name) ? await this.readRows(name) : [];
     return this.peerOf(name, row);
   }
 
   /** Returns false, and commits nothing, if another process has changed the peer since it was read. */
   async commit({ peer, audit, changes = [] }: Update): Promise<boolean> {
-    return !(await this.storage.commits.commit([...(peer ? [putPeer(this.rowOf(peer))] : []), ...changes], audit));
+    return !(await this.storage.commits.commit([...(peer ? this.toWrite(peer) : []), ...changes], audit));
   }
 
   /** Applies a change to the stored peer, and retries on a write conflict. */
@@ -74,20 +76,30 @@ export class Records {
 
   private peerOf(name: string, row: PeerRow | undefined): Peer | undefined {
     const stored = row && (JSON.parse(this.storage.secret.openTrusted(row.sealed, contextOf(row))) as Peer);
-    if (!Object.hasOwn(this.configured, name)) return stored;
-    const definition = this.configured[name] as PeerDefinition;
+    const definition = Object.hasOwn(this.configured, name) && this.configured[name];
+    if (!definition) return stored;
     return { name, version: 0, status: "active", ...stored, source: "configuration", definition };
   }
 
-  private rowOf(peer: Peer): PeerRow {
-    const row = { name: peer.name, version: peer.version + 1 };
+  private readRows(name?: string): Promise<PeerRow[]> {
+    const where = name === undefined ? empty : sql`WHERE name = ${name}`;
+    return this.storage.database.read<PeerRow>(sql`SELECT name, version, sealed FROM peers ${where} ORDER BY name`);
+  }
+
+  /** Writes the peer's next version. The commit fails unless the stored row still has the version that was read. */
+  private toWrite(peer: Peer): Write {
+    const { name } = peer;
+    const version = peer.version + 1;
     // Credentials from the configuration are not copied to the store.
     const definition =
       peer.source === "command" ? peer.definition : { ...peer.definition, auth: undefined, cardAuth: undefined };
-    return {
-      ...row,
-      sealed: this.storage.secret.seal(JSON.stringify({ ...peer, ...row, definition }), contextOf(row)),
-    };
+    const json = JSON.stringify({ ...peer, version, definition });
+    const sealed = this.storage.secret.seal(json, contextOf({ name, version }));
+    const query =
+      version === 1
+        ? sql`INSERT INTO peers VALUES (${name}, 1, ${sealed}) ON CONFLICT DO NOTHING`
+        : sql`UPDATE peers SET version = ${version}, sealed = ${sealed} WHERE name = ${name} AND version = ${version - 1}`;
+    return [{ query, required: true }];
   }
 }
 

@@ -56,7 +56,7 @@ export class Registry {
 
   /** Reads the peer from the store. Throws UNKNOWN_PEER. */
   async get(name: string): Promise<Peer> {
-    return (await this.remember(await this.records.get(name))).peer;
+    return (await this.load(name)).peer;
   }
 
   /**
@@ -66,7 +66,7 @@ export class Registry {
   async connect(name: string): Promise<Connected> {
     const recent = this.recent.get(name);
     const current = recent && Date.now() - recent.readAt < STANDING_MS;
-    let { peer, link } = current ? recent : await this.remember(await this.records.get(name));
+    let { peer, link } = current ? recent : await this.load(name);
     checkActive(peer);
     if (!peer.pin || Date.now() >= link.freshUntil || !(await link.trusts(peer.pin).catch(() => false))) {
       peer = await this.verify(peer, link);
@@ -81,7 +81,7 @@ export class Registry {
 
   /** Verifies the peer's card now, whatever the peer's status. */
   async refresh(name: string): Promise<Peer> {
-    const { peer, link } = await this.remember(await this.records.get(name));
+    const { peer, link } = await this.load(name);
     return this.verify(peer, link);
   }
 
@@ -104,12 +104,12 @@ export class Registry {
 
   /** Ends a quarantine or a revocation. `change` defaults to the recorded change, and must match the current card. */
   async approve(name: string, { change, by }: { change?: string | undefined; by?: Principal } = {}): Promise<Peer> {
-    const { peer, link } = await this.remember(await this.records.get(name));
+    const { peer, link } = await this.load(name);
     const finding = peer.definition.registry ? undefined : await this.look(peer, link);
     if (finding) await this.records.update(name, (stored) => verified(stored, finding));
     const shown = change ?? peer.change?.id;
-    return (await this.remember(await this.records.update(name, (stored) => approved(stored, finding, shown, by))))
-      .peer;
+    const updated = await this.records.update(name, (stored) => approved(stored, finding, shown, by));
+    return (await this.remember(updated)).peer;
   }
 
   async revoke(name: string, by?: Principal): Promise<Peer> {
@@ -158,6 +158,10 @@ export class Registry {
     return source.pinOf(peer.name).catch((error) => Promise.reject(unreachable(peer, error)));
   }
 
+  private async load(name: string) {
+    return this.remember(await this.records.get(name));
+  }
+
   private async remember(peer: Peer): Promise<{ peer: Peer; link: PeerLink }> {
     const entry = { peer, readAt: Date.now(), link: await this.linkOf(peer) };
     // Reads can finish out of order, and an older one must not undo a revocation.
@@ -184,7 +188,6 @@ export class Registry {
 
 function unreachable({ name }: Peer, cause: unknown): PeerError {
   if (cause instanceof PeerError) return cause;
-  return new PeerError("PEER_UNREACHABLE", `The card of the peer ${name} could not be read. ${messageOf(cause)}`, {
-    cause,
-  });
+  const message = `The card of the peer ${name} could not be read. ${messageOf(cause)}`;
+  return new PeerError("PEER_UNREACHABLE", message, { cause });
 }

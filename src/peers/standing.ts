@@ -4,7 +4,7 @@ import { PeerError } from "./errors.js";
 import type { Finding } from "./link.js";
 import { accepted, changeOf, differenceOf, type Pin } from "./pin.js";
 import type { Peer, Update } from "./records.js";
-import { resetCounts } from "./rows.js";
+import { resetCounts } from "./counts.js";
 
 const record = (action: string, { name }: Peer, detail: AuditRecord["detail"] = {}, by?: Principal): AuditRecord => ({
   action,

@@ -46,12 +46,8 @@ export async function openIssuer(options: OAuthOptions) {
     /** Exchanges an access token for another (RFC 8693). */
     exchange(token: string, scopes: readonly string[]): Promise<Tokens> {
       const types = { subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN };
-      const request = {
-        ...asked,
-        ...types,
-        subject_token: token,
-        ...(scopes.length > 0 && { scope: scopes.join(" ") }),
-      };
+      const scope = scopes.length > 0 && { scope: scopes.join(" ") };
+      const request = { ...asked, ...types, subject_token: token, ...scope };
       return grant(() => oauth.genericTokenEndpointRequest(...common, TOKEN_EXCHANGE, request, http));
     },
 

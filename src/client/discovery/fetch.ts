@@ -120,12 +120,7 @@ function conditionOn({ etag, headers }: FetchedCard): Record<string, string> | u
 async function get(url: URL, condition: Record<string, string> | undefined, options: FetchCardOptions) {
   const { signal, timeout = 10_000 } = options;
   // Without the version header, a server that supports both versions may return its 0.3 card.
-  const headers = {
-    accept: "application/json",
-    "a2a-version": PROTOCOL_VERSION,
-    ...options.headers,
-    ...condition,
-  };
+  const headers = { accept: "application/json", "a2a-version": PROTOCOL_VERSION, ...options.headers, ...condition };
   const request = { headers, signal, timeout, maxBytes: CARD_BYTES };
   const network = openNetwork(options);
   try {

@@ -41,7 +41,7 @@ export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promis
 }
 
 /** A delivery id is the webhook configuration's serial, a dot, and the event's number. */
-export function parseDeliveryId(id = ""): { serial: string; number: number } {
+export function parseDeliveryId(id: string): { serial: string; number: number } {
   const [, serial, number] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(id) ?? [];
   if (!serial) throw new Refusal(400, "The request has no valid Legate-Delivery header");
   return { serial, number: Number(number) };

@@ -94,11 +94,8 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
 
   const accept: WebhookReceiver["receive"] = async (request, handle) => {
     const headers = headersOf(request);
-    const {
-      "a2a-notification-token": token = "",
-      "legate-challenge": challenge,
-      "legate-delivery": delivery,
-    } = headers;
+    const token = headers["a2a-notification-token"] ?? "";
+    const { "legate-challenge": challenge, "legate-delivery": deliveryId = "" } = headers;
     const webhookId = idIn(token) ?? "";
     const hash = await hashOf(token);
     // Check the token first, so that an unauthenticated request cannot cause a body read or a key fetch.
@@ -107,13 +104,13 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     await checkSigner({ method: "POST", url, headers, body }, challenge ? "legate-challenge" : "legate-delivery");
     if (challenge) return { status: 200, body: challenge };
 
-    const last = parseDeliveryId(delivery);
+    const last = parseDeliveryId(deliveryId);
     const { event, taskId } = parseEvent(body);
     return handling(webhookId, async () => {
       const state = await stateFor(webhookId, hash);
       if ((state.taskId ?? taskId) !== taskId) throw new Refusal(403, "This webhook expects another task");
       if (state.last?.serial === last.serial && last.number <= state.last.number) return { status: 200, body: "" };
-      const received = { event, taskId, webhookId, deliveryId: delivery as string };
+      const received = { event, taskId, webhookId, deliveryId };
       await handle?.(received);
       await update(webhookId, ({ tokens, issuedAt }) => ({
         tokens: tokens.slice(Math.max(tokens.indexOf(hash), 0)),

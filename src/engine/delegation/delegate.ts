@@ -42,7 +42,7 @@ export async function delegate(run: Run, call: Call, message: Message, options: 
     }
     const found = await run.hold(() => lookUp(run, peers, peer));
     const assignment = assign(run, peers, { ...options, ...args }, message, found);
-    const failure = entry ? undefined : await admit(run, record, { call, args, assignment, found });
+    const failure = entry ? undefined : await admit(run, record, { args, assignment, found });
     const conclude = () => new Delegation(run, peers, record, assignment).conclude();
     if (failure) await calls.perform("read", () => record.conclude({ effect: "not_happened", failure }));
     else await (engine.trace?.call(call.label, conclude, peer) ?? conclude());
@@ -114,13 +114,9 @@ function assign(
 async function admit(
   run: Run,
   record: DelegationRecord,
-  {
-    call,
-    args,
-    assignment,
-    found,
-  }: { call: Call; args: { input: unknown }; assignment: Assignment; found: Peer | PeerError },
+  { args, assignment, found }: { args: { input: unknown }; assignment: Assignment; found: Peer | PeerError },
 ): Promise<Failure | undefined> {
+  const { call } = record.about;
   const { engine, task } = run;
   if (run.secrets.foundIn(JSON.stringify(args)) || containsCredential(task.principal, args))
     throw run.authoringError(

@@ -218,10 +218,7 @@ export class Delegation {
         .open("cancel")
         .then((open) => open.dismiss(id))
         .catch(() => {});
-    return void (await record.conclude(
-      { effect: inDoubt ? "unknown" : "not_happened", failure: failureOf(error) },
-      error,
-    ));
+    await record.conclude({ effect: inDoubt ? "unknown" : "not_happened", failure: failureOf(error) }, error);
   }
 
   private freshAuthority(): Waiting {

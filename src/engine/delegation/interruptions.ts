@@ -80,14 +80,8 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
     // A Legate peer clears its question in the commit that accepts the answer, so there is no stale status to skip.
     const noteAccepted = () => record.note({ ...passed, answered: deduplicates ? undefined : statusHash });
     const metadata = withQuestion(questionIn(task.status));
-    const message: Message = {
-      messageId,
-      role: "ROLE_USER",
-      taskId: task.id,
-      contextId: task.contextId,
-      parts,
-      metadata,
-    };
+    const { id: taskId, contextId } = task;
+    const message: Message = { messageId, role: "ROLE_USER", taskId, contextId, parts, metadata };
     const sent = await send(open, message, noteAccepted);
     return sent.message ? noteAccepted().then(() => ({ poll: {} })) : {};
   } catch (error) {

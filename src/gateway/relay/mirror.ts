@@ -47,19 +47,14 @@ export class Mirror {
     const { run } = this;
     const { engine, task } = run;
     const stored = await run.hold(() => engine.store.owned.get(task.principal.owner, task.id));
-    for (const artifact of (stored && taskOf({ ...stored.task, textOnly: undefined }, stored.entries, 0).artifacts) ??
-      []) {
-      const origins = (part: StoredPart) =>
-        (part.file && run.journal.get(slots.fileOrigin(part.file.id))?.value) ?? part;
-      this.known.set(artifact.artifactId, { ...artifact, parts: artifact.parts.map(origins) as Part[] });
-    }
+    const artifacts = stored && taskOf({ ...stored.task, textOnly: undefined }, stored.entries, 0).artifacts;
+    const asSent = (part: StoredPart) => (part.file && run.journal.get(slots.fileOrigin(part.file.id))?.value) ?? part;
+    for (const artifact of artifacts ?? [])
+      this.known.set(artifact.artifactId, { ...artifact, parts: artifact.parts.map(asSent) as Part[] });
   }
 
   /** Relays whatever is new in the artifacts of a Task snapshot. */
-  async catchUp(
-    artifacts: readonly Artifact[],
-    { last, signal }: { last: boolean; signal: AbortSignal },
-  ): Promise<void> {
+  async catchUp(artifacts: Artifact[], { last, signal }: { last: boolean; signal: AbortSignal }): Promise<void> {
     for (const artifact of artifacts) {
       const update = difference(this.known.get(artifact.artifactId), artifact);
       if (update) await this.artifact({ ...update, lastChunk: last || undefined }, signal);
@@ -108,10 +103,7 @@ export class Mirror {
     return ++this.ahead % AHEAD === 0 ? sent : undefined;
   }
 
-  private async withFiles(
-    { artifact, append, lastChunk, metadata }: ArtifactUpdate,
-    signal: AbortSignal,
-  ): Promise<void> {
+  private async withFiles({ artifact, append, lastChunk, metadata }: ArtifactUpdate, signal: AbortSignal) {
     const { run } = this;
     const parts: StoredPart[] = [];
     for (const part of artifact.parts) parts.push(isFile(part) ? await this.stored(artifact, part, signal) : part);
