@@ -79,7 +79,7 @@ export class ExecutorRemote implements Remote {
       () => sdk.endsOnReturn && push(null),
       (thrown) => {
         if (open && !queue.destroyed) push({ thrown });
-        else run.engine.log.warn({ err: thrown, task: run.task.id }, "an executor threw after its turn");
+        else run.engine.log.warn({ err: thrown, task: run.task.id }, "an executor threw after its last event");
       },
     );
     return queue;

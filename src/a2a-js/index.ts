@@ -25,7 +25,7 @@ export function fromExecutor(executor: Executor, options: ExecutorOptions): Agen
     throw new AuthoringError("fromExecutor needs an AgentExecutor: an object with execute and cancelTask");
   if (!EFFECT_CLASSES.includes(options?.effect))
     throw new AuthoringError(
-      `fromExecutor needs the most that the executor can do, as effect: ${EFFECT_CLASSES.join(", ")}`,
+      `fromExecutor needs the executor's highest effect class, as effect: ${EFFECT_CLASSES.join(", ")}`,
     );
   const { card: given, sdk: module = installed, ...settings } = options;
   const unknown = Object.keys(settings).find((key) => !SETTINGS.includes(key));

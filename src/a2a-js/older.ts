@@ -9,7 +9,9 @@ interface Module {
   DefaultExecutionEventBus: new () => Bus;
   RequestContext: new (...fields: unknown[]) => unknown;
   /** Missing in early 0.3 releases. */
-  ServerCallContext?: new (...fields: unknown[]) => unknown;
+  ServerCallContext?: new (
+    ...fields: unknown[]
+  ) => unknown;
 }
 
 const older = (object: StreamResponse) => copy(writeEvent(object));

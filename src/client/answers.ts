@@ -19,7 +19,7 @@ export interface Expected {
 }
 
 export const invalidAnswer = (cause: unknown) =>
-  uncertain("INVALID_ANSWER", `The agent's answer is not valid: ${messageOf(cause)}`, cause);
+  uncertain("INVALID_ANSWER", `The agent's response is not valid: ${messageOf(cause)}`, cause);
 
 const wrongVersion = (asked: string, found: string) =>
   uncertain("WRONG_VERSION", `The agent was asked for A2A ${asked}, and answered in ${found}`);

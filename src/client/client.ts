@@ -187,7 +187,7 @@ async function* paged<Item>(
     if (!nextPageToken) return;
     empty = items.length ? 0 : empty + 1;
     if (asked.has(nextPageToken) || empty >= MOST_EMPTY_PAGES) {
-      throw uncertain("INVALID_ANSWER", "The agent's pages do not advance");
+      throw uncertain("INVALID_ANSWER", "The agent keeps returning empty or repeated pages");
     }
     token = nextPageToken;
   }

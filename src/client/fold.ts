@@ -20,7 +20,7 @@ export function fold(current: Task | undefined, event: StreamResponse): Task | u
     try {
       applyArtifactUpdate(next.artifacts, artifactUpdate);
     } catch {
-      throw invalidAnswer("the pieces of a data part are not JSON");
+      throw invalidAnswer("the chunks of a data part do not form valid JSON");
     }
   }
   return next;

@@ -20,7 +20,7 @@ export async function guardedAgent(name: string, entry: GatewayEntry, surroundin
   const peer = await pinned(name, surroundings);
   const { skills, auth } = peer.definition;
   if (skills && !entry.obeysSkillId)
-    throw new AuthoringError("The peer lists skills, which only an agent with obeysSkillId: true can be held to");
+    throw new AuthoringError("The peer's skills list can be enforced only with obeysSkillId: true");
   if (auth?.exchange)
     throw new AuthoringError(
       "The peer's auth is exchange, which needs the caller's token. Use mint or a fixed credential",
@@ -60,7 +60,7 @@ async function pinned(name: string, { registry, log }: Surroundings): Promise<Pi
     if (!(error instanceof PeerError) || error.code === "PEER_UNVERIFIED") throw error;
     const peer = await registry.get(name);
     if (!peer.pin) throw error;
-    log.warn({ peer: name, problem: error.message }, "a guarded agent cannot be used just now");
+    log.warn({ peer: name, problem: error.message }, "a guarded agent is unavailable");
     return { ...peer, pin: peer.pin };
   }
 }

@@ -179,7 +179,7 @@ const REMEDIES: Partial<Record<ClientError["code"], string>> = {
 /** Describes an error for the caller. The agent's own text is included only if it rejected the message as invalid. */
 function explain(error: unknown): string {
   if (isUnreachable(error)) return "The agent could not be reached";
-  if (error instanceof PeerError) return "An operator must look at the agent before it is used";
+  if (error instanceof PeerError) return "The agent cannot be used until an operator has reviewed it";
   if (!(error instanceof ClientError)) return "The agent failed";
   const { code, delivery, fromAgent, message, taskId } = error;
   if (delivery === "refused" && (code === "INVALID_PARAMS" || code === "CONTENT_TYPE_NOT_SUPPORTED"))

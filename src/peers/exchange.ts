@@ -29,7 +29,7 @@ export class Exchanger {
   async exchange(subject: string, grant: Grant): Promise<Exchanged> {
     const isOnBehalfOf = this.client.grant === "on_behalf_of";
     if (isOnBehalfOf && grant.principal.caller.user === undefined)
-      throw noToken("gives on-behalf-of tokens only for users, and this task has none. Use clientCredentials or mint");
+      throw noToken("grants on-behalf-of tokens only for users, and this task has none. Use clientCredentials or mint");
     const { openIssuer, refusalOf } = await import("../client/credentials/issuer.js");
     let tokens: Tokens;
     try {
@@ -43,7 +43,7 @@ export class Exchanger {
       const refusal = refusalOf(error);
       if (error instanceof KeyError) throw new PeerError("NO_TOKEN", error.message);
       if (!refusal)
-        throw new PeerError("PEER_UNREACHABLE", `The issuer could not be asked for a token. ${messageOf(error)}`);
+        throw new PeerError("PEER_UNREACHABLE", `The token request to the issuer failed. ${messageOf(error)}`);
       const description = String(Object(error).error_description ?? "").replaceAll(subject, "[credential]");
       if (needsFreshToken(refusal, description)) return "expired";
       throw noToken(`refused the exchange: ${quote(refusal)} ${description && quote(description)}`.trim());
@@ -77,19 +77,19 @@ export class Exchanger {
 
   /** Rejects a token that grants more than the hop should have, in case the issuer is misconfigured. */
   private check(tokens: Tokens, claims: JWTPayload | undefined, subject: string, { principal }: Grant): void {
-    if (tokens.access_token === subject) throw noToken("gave the caller's own token back");
-    if (tokens.token_type !== "bearer") throw noToken("gave a token that is not a bearer token");
+    if (tokens.access_token === subject) throw noToken("returned the caller's own token");
+    if (tokens.token_type !== "bearer") throw noToken("returned a token that is not a bearer token");
     if (!claims) return;
     const { audience, resource } = this.client;
     const audiences = [claims.aud ?? []].flat();
     const isPeer = (aud: string) => [audience, resource].some((name) => name === aud || name === `api://${aud}`);
     if (audiences.length === 0 || !audiences.every(isPeer))
-      throw noToken(`gave a token that is not for ${audience} alone`);
+      throw noToken(`returned a token that is not for ${audience} alone`);
     const tenantClaim = this.config?.tenantClaim;
     if (tenantClaim && readName(claims, tenantClaim) !== principal.caller.tenant)
-      throw noToken("gave a token that does not name the caller's tenant");
+      throw noToken("returned a token that does not name the caller's tenant");
     if (principal.caller.user !== undefined && claims.sub === this.client.clientId)
-      throw noToken("gave a token that does not name the user");
+      throw noToken("returned a token that does not name the user");
   }
 }
 

@@ -91,7 +91,7 @@ export class Registry {
     if (Object.hasOwn(this.options.config.peers, name))
       throw new PeerError("PEER_EXISTS", `The peer ${name} is in the configuration. Change it there`);
     if (old?.source === "command" && !replace)
-      throw new PeerError("PEER_EXISTS", `There is already a peer ${name}. To define it anew, add --replace`);
+      throw new PeerError("PEER_EXISTS", `There is already a peer ${name}. To overwrite it, add --replace`);
     const peer: Peer = { name, version: old?.version ?? 0, source: "command", definition, status: "active" };
     const link = await this.linkOf(peer);
     const finding = definition.registry ? undefined : await this.look(peer, link);

@@ -1,10 +1,10 @@
 /** The transitions of a peer's status. Each is a pure function from the stored peer to the update to commit. */
 import type { AuditRecord, Principal } from "../store/audit-record.js";
+import { resetCounts } from "./counts.js";
 import { PeerError } from "./errors.js";
 import type { Finding } from "./link.js";
 import { accepted, changeOf, differenceOf, type Pin } from "./pin.js";
 import type { Peer, Update } from "./records.js";
-import { resetCounts } from "./counts.js";
 
 const record = (action: string, { name }: Peer, detail: AuditRecord["detail"] = {}, by?: Principal): AuditRecord => ({
   action,
@@ -46,7 +46,7 @@ export function approved(peer: Peer, finding: Finding | undefined, shown: string
   if (finding?.problem !== undefined) throw unverified(peer, finding.problem);
   const difference = peer.pin && finding ? differenceOf(peer.pin, finding.seen) : [];
   if (difference.length > 0 && changeOf(difference).id !== shown) {
-    const advice = "Look at its difference, then approve that";
+    const advice = "Review it with legate peers show, then approve again";
     throw new PeerError("PEER_CHANGED", `The peer ${peer.name} has a change that has not been shown yet. ${advice}`);
   }
   const pin = finding ? accepted(peer.pin, finding.seen) : peer.pin;

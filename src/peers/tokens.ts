@@ -45,7 +45,7 @@ export class HopTokens {
     const client = peer.definition.auth?.exchange;
     if (!client) return undefined;
     if (request.principal.issuer !== client.issuer) {
-      const problem = `takes tokens exchanged at ${client.issuer}, and the caller's credential is not from there`;
+      const problem = `needs a token exchange at ${client.issuer}, which did not issue the caller's credential`;
       throw new PeerError("NO_TOKEN", `The peer ${peer.name} ${problem}`);
     }
     if (request.subject === undefined) return "expired";

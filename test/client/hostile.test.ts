@@ -94,7 +94,7 @@ describe("a hostile agent gets nowhere with", () => {
 
   test("pages that never end", async () => {
     const client = await against([answer({ tasks: [task("WORKING")], nextPageToken: "again" })]);
-    await expect(collect(client.list())).rejects.toThrow(/do not advance/);
+    await expect(collect(client.list())).rejects.toThrow(/empty or repeated pages/);
   });
 
   test.each([status("COMPLETED", "t2"), chunk("x", "t2"), { task: task("COMPLETED", { id: "t2" }) }])(

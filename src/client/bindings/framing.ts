@@ -34,7 +34,7 @@ export function envelopes({ href }: URL): (method: string, params: object | unde
         if (json === undefined) return undefined;
         // Some proxies convert the id to a string.
         if (isObject(json) && (json.id === id || json.id === String(id))) return json.result;
-        throw uncertain("INVALID_ANSWER", "The answer is not a JSON-RPC response to this request");
+        throw uncertain("INVALID_ANSWER", "The agent did not send a JSON-RPC response with this request's id");
       },
     };
   };

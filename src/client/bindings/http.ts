@@ -73,7 +73,7 @@ function read(body: Uint8Array | string, head: Head, { version }: Frame, marked 
   try {
     json = body.length ? parseAnswerJson(body, ANSWER_RULES.depth) : undefined;
   } catch (error) {
-    if (!failed && !marked) throw uncertain("INVALID_ANSWER", `The answer cannot be read. ${messageOf(error)}`);
+    if (!failed && !marked) throw uncertain("INVALID_ANSWER", `The response cannot be parsed. ${messageOf(error)}`);
   }
   if (failed || marked || (isObject(json) && json.error)) {
     const code = isObject(json) && isObject(json.error) && json.error.code;

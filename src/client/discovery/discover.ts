@@ -53,10 +53,13 @@ export async function discover(
 ): Promise<Discovered> {
   const { keys, endpoint, cardMaxAge = 300_000 } = options;
   const address = given ?? (isAddress(options.card) ? secureUrl(options.card, options) : undefined);
-  if (!address && !options.card) throw unsent("INVALID_OPTION", "Give the agent's URL, or its card");
+  if (!address && !options.card) throw unsent("INVALID_OPTION", "Pass the agent's URL, or set card");
   const origins = namedOrigins(address, options);
   if (!origins && typeof options.card === "function") {
-    throw unsent("INVALID_OPTION", "A card that can change needs the agent's URL or origins, to bound where it points");
+    throw unsent(
+      "INVALID_OPTION",
+      "When card is a function, also pass the agent's URL or origins to limit its addresses",
+    );
   }
 
   // The client's own timeout is for calls, and may be an hour.

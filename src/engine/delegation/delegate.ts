@@ -63,7 +63,7 @@ function checkOptions(run: Run, call: string, options: Options): void {
     `names a peer that the skill does not list. Add it to the skill's peers`,
   );
   must("~standard" in Object(output), "needs an output: the Standard Schema that the peer's answer must fit");
-  must(skill === undefined || typeof skill === "string", "needs its skill to be the id of one of the peer's");
+  must(skill === undefined || typeof skill === "string", "needs its skill to be one of the peer's skill ids");
   must(
     typeof timeout === "number" && timeout > 0 && timeout < 2 ** 46,
     "needs its timeout to be a number of milliseconds",
@@ -127,7 +127,7 @@ async function admit(
   const { effect, skills, trust } = definition;
   if (exceeds(effect, task.effect))
     throw run.authoringError(
-      `${call.label} reaches a peer of the class ${effect}, from a skill of the class ${task.effect}`,
+      `${call.label} calls a peer whose effect is ${effect}, from a skill whose effect is only ${task.effect}`,
     );
   if (effect === "read") record.state.harmless = true;
   // Run these checks before policy, so that nobody is asked to approve a call that would fail anyway.
@@ -158,6 +158,6 @@ async function resultOf(run: Run, call: Call, record: DelegationRecord, { peer }
   }
   const checked = await record.check(parts);
   if (checked.problem !== undefined)
-    throw run.pause(diverged(call.label, `The output of ${call.label} no longer takes the answer that it stored`));
+    throw run.pause(diverged(call.label, `The output of ${call.label} now rejects the stored result`));
   return typeof checked.value === "string" ? new Untrusted(checked.value, peer) : checked.value;
 }

@@ -114,7 +114,10 @@ export class Delegation {
       const deadline = Math.min(engine.clock.now() + assignment.timeout, task.deadline ?? Number.POSITIVE_INFINITY);
       await record.begin({ deadline, chain: assignment.chain, deduplicates });
     } else if (!(record.progress.deduplicates && deduplicates) && !record.state.harmless) {
-      const failure: Failure = { code: "PEER_UNAVAILABLE", problem: "may have the task, and takes no repeats" };
+      const failure: Failure = {
+        code: "PEER_UNAVAILABLE",
+        problem: "may have received the message, and does not deduplicate",
+      };
       return void (await record.conclude({ effect: "unknown", failure }));
     }
     await this.deliver(open, record.progress as Progress);
@@ -222,7 +225,7 @@ export class Delegation {
   }
 
   private freshAuthority(): Waiting {
-    const prompt = "The credential that this task was given has ended. To go on, it needs a fresh one of its owner.";
+    const prompt = "The credential for this task is no longer valid. Its owner must supply a fresh one to continue.";
     return credentialWaiting(this.run, AUTHORITY_SLOT, { kind: "credential", name: AUTHORITY, scopes: [] }, prompt);
   }
 

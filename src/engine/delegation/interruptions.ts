@@ -68,7 +68,7 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
   if (run.secrets.foundIn(JSON.stringify(parts)) || parts.some((part) => "file" in part))
     return record.note({ round: round + 1 }).then(() => ({}));
   if (answering === slot && !deduplicates && !record.state.harmless) {
-    const failure = { code: "PEER_UNAVAILABLE", problem: "may or may not have been given an answer" } as const;
+    const failure = { code: "PEER_UNAVAILABLE", problem: "may or may not have received the answer" } as const;
     return record.conclude({ effect: "unknown", failure }).then(() => ({}));
   }
   const open = await line.open("send");

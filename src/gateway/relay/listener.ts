@@ -74,7 +74,7 @@ export class Listener {
   private async open(iterator: AsyncIterator<StreamResponse>, sent: boolean): Promise<boolean> {
     const { standing } = this.parts;
     const opening = iterator.next().then(({ done, value }) => {
-      if (done) throw new RelayError("The agent gave no answer");
+      if (done) throw new RelayError("The agent sent no response");
       const update = value.statusUpdate ?? value.artifactUpdate;
       const taskId = value.task?.id ?? update?.taskId;
       if (taskId && standing.state.phase === "sending") standing.named(taskId, (value.task ?? update)?.contextId);
