@@ -33,18 +33,28 @@ const files = readdirSync(root, { recursive: true, encoding: "utf8" })
   .map((name) => name.replaceAll(sep, "/"))
   .map((path) => ({ path, source: readFileSync(new URL(path, root), "utf8") }));
 
-const crossings = files.flatMap(({ path, source }) =>
+/** Every relative import, including those of types only. */
+const imports = files.flatMap(({ path, source }) =>
   specifiersIn(source)
     .filter((specifier) => specifier.startsWith("."))
-    .map((specifier) => posix.join(posix.dirname(path), specifier))
-    .map((target) => ({ from: folderOf(path), to: folderOf(target), label: `${path} imports ${target}` }))
-    .filter(({ from, to }) => from !== to),
+    .map((specifier) => posix.join(posix.dirname(path), specifier).replace(/\.js$/, ".ts"))
+    .map((target) => ({ from: path, to: target, label: `${path} imports ${target}` })),
 );
 
-function reachableFrom(folder) {
-  const reached = new Set([folder]);
-  for (const next of reached) for (const { from, to } of crossings) if (from === next) reached.add(to);
-  return reached;
+const crossings = imports
+  .map(({ from, to, label }) => ({ from: folderOf(from), to: folderOf(to), label }))
+  .filter(({ from, to }) => from !== to);
+
+/** Returns the labels of the edges that are part of a cycle. */
+function findCycles(edges) {
+  const targets = new Map();
+  for (const { from, to } of edges) targets.set(from, [...(targets.get(from) ?? []), to]);
+  const leadsBack = ({ from, to }) => {
+    const reached = new Set([to]);
+    for (const node of reached) for (const next of targets.get(node) ?? []) reached.add(next);
+    return reached.has(from);
+  };
+  return edges.filter(leadsBack).map(({ label }) => label);
 }
 
 describe("the layers of src", () => {
@@ -63,8 +73,14 @@ describe("the layers of src", () => {
   });
 
   it("have no cycle within a row", () => {
-    const cyclic = crossings.filter(({ from, to }) => rowOf(from) === rowOf(to) && reachableFrom(to).has(from));
-    expect(cyclic.map(({ label }) => label)).toEqual([]);
+    expect(findCycles(crossings)).toEqual([]);
+  });
+
+  it("have no cycle between files, even of types only", () => {
+    const sample = ["ab", "bc", "ca", "cd"].map((label) => ({ from: label[0], to: label[1], label }));
+    expect(findCycles(sample)).toEqual(["ab", "bc", "ca"]);
+    expect(imports).toContainEqual(expect.objectContaining({ from: "agent/skill.ts", to: "agent/caller.ts" }));
+    expect(findCycles(imports)).toEqual([]);
   });
 
   it("are not bypassed through the package's own name", () => {
