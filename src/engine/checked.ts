@@ -35,15 +35,15 @@ export async function readChecked(stored: CheckedValue, parse: () => Checked | P
   return { field: "", problem: "The schema returned a different value than it did the first time" };
 }
 
+type PreparedInput = { input: unknown; keep(task: TaskRecord): Step };
+
 /** Returns the input for the handler, and `store`, which saves it. Input equal to the message is not stored twice. */
-export function keepInput(message: Message, input: unknown): { input: unknown; keep(task: TaskRecord): Step } {
+export function keepInput(message: Message, input: unknown): PreparedInput {
   const sent = asSent(message);
   if (isSameJson(input, sent)) {
     const copy = input === sent ? 0 : estimateBytes(input);
-    const keep = (task: TaskRecord) => ({
-      task: revised(task, { input: "message", parsedBytes: parsedBytes(task) + copy }),
-    });
-    return { input, keep };
+    const mark = (task: TaskRecord) => revised(task, { input: "message", parsedBytes: parsedBytes(task) + copy });
+    return { input, keep: (task) => ({ task: mark(task) }) };
   }
   const { stored, value } = keepChecked(input);
   return { input: value, keep: (task) => withInput(task, stored) };

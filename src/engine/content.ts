@@ -44,9 +44,8 @@ const MAX_LABELS = 256 * 1024;
 function withinBounds(part: Part): Part {
   const { url, filename, mediaType, metadata } = part;
   if (JSON.stringify([url, filename, mediaType, metadata]).length <= MAX_LABELS) return part;
-  throw new AuthoringError(
-    `A part's url, filename and metadata hold ${MAX_LABELS} characters at most. Send more as content`,
-  );
+  const problem = `A part's url, filename and metadata hold ${MAX_LABELS} characters at most. Send more as content`;
+  throw new AuthoringError(problem);
 }
 
 /** A deep copy through JSON, which later mutations by the handler cannot affect. */

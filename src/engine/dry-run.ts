@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HostedSkill } from "../agent/agent.js";
 import { skillToRun } from "../agent/versions.js";
-import type { TaskRecord } from "../store/task-record.js";
+import type { TaskRecord, Wait } from "../store/task-record.js";
 import type { PauseCause } from "./machine/pause.js";
 import { revised } from "./machine/revise.js";
 import { slots } from "./machine/slots.js";
@@ -121,9 +121,7 @@ class DryRun {
 
 /** Only a replayable handler that has already started may be run. Any other would do real work for the first time. */
 function mayReplay({ agent }: RunContext, { replayable, epoch, waits = [] }: TaskRecord): boolean {
-  const awaitsPermission = waits.some(
-    (wait) =>
-      wait.slot === slots.approval(undefined) || (wait.kind === "credential" && wait.name.startsWith("policy::")),
-  );
-  return replayable && epoch > 0 && !awaitsPermission && !agent.fronts;
+  const isPermission = (wait: Wait) =>
+    wait.slot === slots.approval(undefined) || (wait.kind === "credential" && wait.name.startsWith("policy::"));
+  return replayable && epoch > 0 && !waits.some(isPermission) && !agent.fronts;
 }

@@ -12,7 +12,7 @@ import { listTasks } from "./operations/list.js";
 import { noteShown } from "./operations/own-task.js";
 import { sendMessage, sendStreamingMessage } from "./operations/send.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
-import type { EngineOptions, NodeContext } from "./options.js";
+import type { EngineOptions } from "./options.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
 import type { Call, EventStream, Service } from "./service.js";
@@ -119,21 +119,10 @@ function createContext(options: EngineOptions): EngineContext {
       if (!commit.task.node && !commit.task.outcome) scheduler.unheld(commit.task);
     },
   });
-  const streams = new Streams({
-    watchers,
-    log: store.log,
-    limits: settings.limits,
-    links: options.files,
-    shown: (task) => noteShown({ ledger }, task),
-  });
-  const context: NodeContext = {
-    ...options,
-    hash: secret.hasher("engine"),
-    watchers,
-    lease,
-    ledger,
-    scheduler: { wakeAt: (time) => scheduler.wakeAt(time) },
-  };
+  const shown = (task: TaskRecord) => noteShown({ ledger }, task);
+  const streams = new Streams({ watchers, log: store.log, limits: settings.limits, links: options.files, shown });
+  const wakeAt = (time: number): void => scheduler.wakeAt(time);
+  const context = { ...options, hash: secret.hasher("engine"), watchers, lease, ledger, scheduler: { wakeAt } };
   const runner: Runner = new Runner(context, () => scheduler.capacityFreed());
   const scheduler = new Scheduler(context, runner, streams);
   return { ...context, streams, runner, scheduler };

@@ -68,12 +68,8 @@ export class Ledger {
     return new Promise((resolve, reject) => {
       let cell = this.cells.get(task.id);
       if (!cell) {
-        cell = new Cell(
-          task,
-          this.options,
-          () => this.closed,
-          () => this.cells.delete(task.id),
-        );
+        const remove = () => this.cells.delete(task.id);
+        cell = new Cell(task, this.options, () => this.closed, remove);
         this.cells.set(task.id, cell);
         this.options.store.commits.enqueue(cell);
       }

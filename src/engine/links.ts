@@ -11,7 +11,7 @@ export function linkToken(secret: Secret, task: string, slot: string): string {
 }
 
 /** Returns the task and slot that a token refers to, or undefined if it is invalid or for another kind of slot. */
-export function readLink(secret: Secret, kind: DigestKind, token: string): { task: string; slot: string } | undefined {
+export function readLink(secret: Secret, kind: DigestKind, token: string) {
   const [task = "", id = ""] = token.split(".");
   const slot = digestSlot(kind, id);
   const [given, expected] = [Buffer.from(token), Buffer.from(linkToken(secret, task, slot))];

@@ -10,16 +10,7 @@ import type { SuspectsUnderTest } from "./isolation/suspects.js";
 import type { Ledger } from "./ledger.js";
 import type { Step } from "./machine/step.js";
 import type { NodeLease } from "./node-lease.js";
-import type {
-  FileHooks,
-  Observe,
-  PeerHooks,
-  PushHooks,
-  RefreshTokens,
-  RunTrace,
-  ToolHooks,
-  TraceRun,
-} from "./ports.js";
+import type * as ports from "./ports.js";
 import type { Watchers } from "./watchers.js";
 
 /** Times are in milliseconds. */
@@ -41,20 +32,19 @@ export interface EngineOptions {
   /** `memory` and `suspects` are shared by all agents in the process. */
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
-  /** The base URL at which other systems reach this server. */
   publicUrl(): string;
   /** The names of the OAuth providers that `task.credential` may use. */
   providers?: readonly string[];
   /** If absent, access tokens from sign-ins are never refreshed. */
-  refreshTokens?: RefreshTokens;
-  push: PushHooks;
-  files: FileHooks;
-  tools: ToolHooks;
-  peers?: PeerHooks;
+  refreshTokens?: ports.RefreshTokens;
+  push: ports.PushHooks;
+  files: ports.FileHooks;
+  tools: ports.ToolHooks;
+  peers?: ports.PeerHooks;
   /** Saves a commit by recording a replayable task's first effect in the commit that accepts the task. */
   intent?(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined;
-  traceRun?: TraceRun;
-  observe?: Observe;
+  traceRun?: ports.TraceRun;
+  observe?: ports.Observe;
   testing?: TestSeams | undefined;
 }
 
@@ -76,7 +66,7 @@ export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memor
   lease: Pick<NodeLease, "holds" | "confirm">;
   scheduler: { wakeAt(time: number): void };
   /** With tracing on, each run gets a copy of the context, with its spans here and their ids bound to `log`. */
-  trace?: RunTrace;
+  trace?: ports.RunTrace;
   /** Set in a dry run, where a call with no stored result calls `skip` instead of doing its work. */
   dryRun?: { skip(): Promise<never> };
   /** A keyed hash, for keys that are kept after the data that they were derived from is erased. */

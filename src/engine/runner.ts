@@ -145,14 +145,11 @@ export class Runner {
 
   private start(task: TaskRecord, reservation: Reservation, admitted: Admitted | undefined): void {
     const { suspect } = task;
-    const survival =
-      suspect?.phase === "running"
-        ? setTimeout(() => void this.enterPhase(task, "survived"), suspect.window).unref()
-        : undefined;
+    const survive = () => void this.enterPhase(task, "survived");
+    const survival = suspect?.phase === "running" ? setTimeout(survive, suspect.window).unref() : undefined;
     const trace = this.engine.traceRun?.(task);
-    const engine = trace
-      ? Object.assign({}, this.engine, { trace, log: this.engine.log.child(trace.ids) })
-      : this.engine;
+    const traced = trace && { trace, log: this.engine.log.child(trace.ids) };
+    const engine = traced ? Object.assign({}, this.engine, traced) : this.engine;
     const events = {
       changed: (changed: TaskRecord) => void (reservation.update(changed) && this.capacityFreed()),
       left: () => {

@@ -10,7 +10,6 @@ export interface Call {
   session: Session;
   /** The caller's protocol version, which also sets the format of its webhooks. Defaults to 1.0. */
   version?: ProtocolVersion | undefined;
-  /** The extensions that the caller asked for. */
   extensions: readonly string[];
   idempotencyKey?: string | undefined;
   lastEventId?: number | undefined;

@@ -30,7 +30,7 @@ export interface StreamsOptions {
   shown(task: TaskRecord): Promise<void>;
 }
 
-type Source = { page: TaskLog["page"]; links: Links; shown: StreamsOptions["shown"] };
+type Source = Pick<StreamsOptions, "links" | "shown"> & Pick<TaskLog, "page">;
 
 /** How many characters of the log a lagging reader loads at a time. */
 const PAGE = 256 * 1024;
@@ -44,7 +44,7 @@ export class Streams {
   private asking = false;
 
   constructor(private readonly options: StreamsOptions) {
-    this.source = { page: sharedPages(options.log), links: options.links, shown: options.shown };
+    this.source = { ...options, page: sharedPages(options.log) };
   }
 
   get size(): number {

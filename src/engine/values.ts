@@ -108,7 +108,7 @@ export function storeError(error: unknown, redact: (text: string) => string, cau
     name: redact(String(name)),
     message: redact(String(message)),
     code: typeof code === "string" ? redact(code) : Number.isFinite(code) ? code : undefined,
-    cause: cause === undefined || cause === null || causes === 0 ? undefined : storeError(cause, redact, causes - 1),
+    cause: cause == null || causes === 0 ? undefined : storeError(cause, redact, causes - 1),
   });
 }
 

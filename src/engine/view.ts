@@ -16,7 +16,8 @@ export function taskOf(task: TaskRecord, entries: readonly Entry[], historyLengt
   const effects = new Map<string, Evidence>();
   for (const entry of entries) {
     if ("artifact" in entry) {
-      artifacts.set(entry.artifact.artifactId, updated(artifacts.get(entry.artifact.artifactId), shown(task, entry)));
+      const id = entry.artifact.artifactId;
+      artifacts.set(id, updated(artifacts.get(id), shown(task, entry)));
     } else if ("status" in entry) {
       latest = entry;
       if (isInHistory(entry)) history.push(statusOf(task, entry).message as Message);
@@ -46,9 +47,8 @@ export const isInHistory = (entry: Entry): boolean =>
 
 /** Returns the events numbered above `after`, in order. Stored files have no URL until `withFileLinks` adds one. */
 export function eventsOf(task: TaskRecord, entries: readonly Entry[], after: number): StreamEvent[] {
-  const events = entries.filter(
-    (entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after,
-  );
+  const isNew = (entry: Entry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after;
+  const events = entries.filter(isNew);
   return events.sort((a, b) => a.event - b.event).map((entry) => ({ id: entry.event, response: toEvent(task, entry) }));
 }
 

@@ -19,7 +19,6 @@ export interface Watcher {
 export interface WatchersOptions {
   store: Store;
   log: Logger;
-  /** Returns this node's current id. */
   node(): string;
 }
 

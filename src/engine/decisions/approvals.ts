@@ -1,17 +1,9 @@
-/** Listing and deciding approvals. */
 import { skillForTask } from "../../agent/versions.js";
 import { checkApprover, checkApproverOf } from "../../gate/approvers.js";
 import type { Session } from "../../gate/session.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Json } from "../../protocol/types.js";
-import {
-  type Approval,
-  dropApproval,
-  findApproval,
-  pageOfApprovals,
-  readApproval,
-  subjectOf,
-} from "../../store/approvals.js";
+import { dropApproval, findApproval, pageOfApprovals, readApproval, subjectOf } from "../../store/approvals.js";
 import { withInput } from "../checked.js";
 import type { EngineContext } from "../context.js";
 import { stop } from "../machine/ending.js";
@@ -21,11 +13,8 @@ import { andThen } from "../machine/step.js";
 const PAGE_SIZE = 100;
 
 /** Lists the tenant's pending approvals, soonest expiry first. With only `legate.confirm`, lists the approver's own. */
-export async function pendingApprovals(
-  { agent, clock, gate, settings, store }: EngineContext,
-  approver: Session,
-  pageToken = "",
-): Promise<{ approvals: Approval[]; nextPageToken: string }> {
+export async function pendingApprovals(engine: EngineContext, approver: Session, pageToken = "") {
+  const { agent, clock, gate, settings, store } = engine;
   checkApprover(approver, settings.approvals.clients);
   const { tenant, scopes, user } = approver.caller;
   const all = scopes.includes("legate.approve");

@@ -51,7 +51,7 @@ export async function supplyCredential(
   await storeCredential(engine, task, { slot, credential, by: session });
 }
 
-async function renewAuthority({ peers, runner }: EngineContext, session: Session, known: TaskRecord): Promise<void> {
+async function renewAuthority({ peers, runner }: EngineContext, session: Session, known: TaskRecord) {
   await runner.advance(known, (task, now) => {
     awaitedCredential(task, AUTHORITY_SLOT, now);
     const audit = [{ action: "credential.renew", by: session, task: task.id }];

@@ -38,17 +38,17 @@ export function mayNeedStore(content: unknown): boolean {
 /** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
 export async function storedParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task.id, name);
-  if (!(content instanceof Parts)) return [await filePart(run, slot, streamOf(content), labelsOf(content, options))];
+  if (!(content instanceof Parts)) return [await filePart(run, slot, content, labelsOf(content, options))];
   const parts: StoredPart[] = [];
   for (const part of await partsOf(content)) {
     const { raw = "", ...labels } = part;
-    parts.push(isLarge(part) ? await filePart(run, slot, streamOf(Buffer.from(raw, "base64")), labels) : part);
+    parts.push(isLarge(part) ? await filePart(run, slot, Buffer.from(raw, "base64"), labels) : part);
   }
   return parts;
 }
 
 /** The update to commit with an artifact: it keeps the artifact's files, and drops those of the one that it replaces. */
-export function replacing(engine: RunContext, task: TaskRecord, name: string, parts: readonly StoredPart[]): Step {
+export function replacing(engine: RunContext, task: TaskRecord, name: string, parts: StoredPart[]): Step {
   const files = parts.flatMap(({ file }) => file ?? []);
   const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
   return andThen(dropped, files.length > 0 ? keeping(task, files) : undefined);
@@ -66,9 +66,9 @@ async function* slicesOf(blob: Blob): Stream {
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
-async function filePart(run: StoringRun, slot: string, stream: Stream, given: Labels): Promise<StoredPart> {
+async function filePart(run: StoringRun, slot: string, content: unknown, given: Labels): Promise<StoredPart> {
   const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
-  const source = new Source(stream, run.cancellation.signal);
+  const source = new Source(streamOf(content), run.cancellation.signal);
   try {
     const { start, overflow } = await beginningOf(source);
     if (!overflow) return { raw: start.toString("base64"), ...labels };

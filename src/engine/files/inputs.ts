@@ -26,12 +26,8 @@ export function filesIn(message: Message, reading: Reading): TaskFile[] {
     const { raw, url, filename, mediaType } = part;
     if (raw === undefined && url === undefined) return [];
     const read = raw === undefined ? remote(part, index, reading) : () => inline(raw);
-    return {
-      filename,
-      mediaType,
-      bytes: () => orderedRead(reading.run, () => buffer(read())),
-      stream: () => ReadableStream.from(read()),
-    };
+    const bytes = () => orderedRead(reading.run, () => buffer(read()));
+    return { filename, mediaType, bytes, stream: () => ReadableStream.from(read()) };
   });
 }
 

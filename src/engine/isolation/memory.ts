@@ -5,7 +5,6 @@ import type { Principal } from "../../store/audit-record.js";
 
 /** A task or a message of up to this size is not counted, and never waits for memory. */
 export const UNCOUNTED_BYTES = 8 * 1024;
-/** The default budget is this fraction of the heap's limit. */
 const HEAP_FRACTION = 1 / 16;
 /** Follow-up messages may grow a task to this size. A run or a read loads the whole task, so queueing would not help. */
 export const MAX_TASK_BYTES = getHeapStatistics().heap_size_limit / 4;

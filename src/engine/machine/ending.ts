@@ -37,10 +37,8 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
   const ending = task.ending ?? wanted;
   const outcome = outcomeOf(ending, task);
   const { errorId } = ending;
-  const text =
-    outcome === "unknown"
-      ? [ending.text, "Whether its effect happened is unknown."].filter(Boolean).join(". ")
-      : ending.text;
+  const doubt = "Whether its effect happened is unknown.";
+  const text = outcome === "unknown" ? [ending.text, doubt].filter(Boolean).join(". ") : ending.text;
   const ended = revised(task, { outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined });
   ended.authority = ended.paused = ended.asked = undefined;
   const { task: next, entries } = withStatus(ended, now, {
@@ -85,7 +83,7 @@ export function stop(task: TaskRecord, now: number, ending: Ending): Step | unde
   const stopping = revised(task, { ending, waits: undefined });
   if (task.paused && task.paused.reason !== "diverged") return { task: stopping, changes };
   if (task.paused) changes.push(dropFlag(task, task.paused.reason));
-  const due: Step = { task: revised(stopping, { paused: undefined, dueAt: task.node ? undefined : now }), changes };
+  const due = { task: revised(stopping, { paused: undefined, dueAt: task.node ? undefined : now }), changes };
   if (task.state === "TASK_STATE_WORKING" && !task.paused) return due;
   return andThen(due, withStatus(due.task, now, { state: "TASK_STATE_WORKING" }));
 }

@@ -24,10 +24,10 @@ function deadlineOf({ metadata }: Message): number | undefined {
   throw invalid("message.metadata.legate.deadline", "must be a time with its zone, such as 2030-01-31T12:00:00Z");
 }
 
-/** Journals a value that the handler waits for, and makes the task due. With `onlyIfEmpty`, a filled slot is a conflict. */
-export function deliver<T>(task: TaskRecord, now: number, slot: Slot<T>, value: NoInfer<T>, first = false): Step {
+/** Journals a value that the handler waits for, and makes the task due. With `ifEmpty`, a filled slot is a conflict. */
+export function deliver<T>(task: TaskRecord, now: number, slot: Slot<T>, value: NoInfer<T>, ifEmpty = false): Step {
   const waits = task.waits?.filter((wait) => wait.slot !== slot);
-  const stored = journaled(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, first);
+  const stored = journaled(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, ifEmpty);
   // Outside input is not progress by the handler, so the crash count is kept.
   stored.task.crashes = task.crashes;
   if (task.paused) return stored;

@@ -70,7 +70,6 @@ export function withdraw(task: TaskRecord, now: number, slot: string): Step | un
   if (!wait) return undefined;
   const waits = task.waits?.filter((other) => other !== wait);
   const step = { task: revised(task, { waits }), changes: approvalIds([wait]).map(dropApproval) };
-  return wait === openQuestion(task)
-    ? andThen(step, withStatus(step.task, now, { state: "TASK_STATE_WORKING" }))
-    : step;
+  if (wait !== openQuestion(task)) return step;
+  return andThen(step, withStatus(step.task, now, { state: "TASK_STATE_WORKING" }));
 }

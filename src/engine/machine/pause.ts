@@ -35,7 +35,8 @@ export interface Pauser {
 }
 
 /** Releases the task and flags it for operators. It keeps its waits, and is abandoned after `deadlines.waiting`. */
-export function pause(task: TaskRecord, now: number, cause: PauseCause, { agent, settings }: Pauser): Step | undefined {
+export function pause(task: TaskRecord, now: number, cause: PauseCause, node: Pauser): Step | undefined {
+  const { agent, settings } = node;
   if (task.outcome || task.paused) return undefined;
   const { reason } = cause;
   const paused = { ...cause, since: now, version: agent.version };

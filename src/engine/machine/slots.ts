@@ -20,7 +20,6 @@ export interface StoredError {
   [field: string]: unknown;
 }
 
-/** The result or the error of a step. */
 export type StepResult = StoredValue & { error?: StoredError };
 
 /** The output of a schema. */

@@ -55,13 +55,13 @@ export function withStatus(task: TaskRecord, now: number, { state, text, parts, 
   return { task: revised(task, { state, updatedAt }), entries: [{ event: 0, status, metadata: legate && { legate } }] };
 }
 
-/** Stores a value in the journal, which counts as progress. With `onlyIfEmpty`, a filled slot is a write conflict. */
-export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>, onlyIfEmpty = false): Step {
+/** Stores a value in the journal, which counts as progress. With `ifEmpty`, a filled slot is a write conflict. */
+export function journaled<T>(task: TaskRecord, slot: Slot<T>, value: NoInfer<T>, ifEmpty = false): Step {
   const order = (task.journaled ?? 0) + 1;
   const bytes = parsedBytes(task) + estimateBytes(value);
   return {
     task: revised(task, { journaled: order, parsedBytes: bytes, crashes: undefined, deferredSince: undefined }),
-    changes: [putEntry(task.id, slot, { order, value }, onlyIfEmpty)],
+    changes: [putEntry(task.id, slot, { order, value }, ifEmpty)],
   };
 }
 

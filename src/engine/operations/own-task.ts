@@ -1,8 +1,7 @@
 /** Reads tasks on behalf of their owner. Another caller's task is reported as not found. */
 import type { Session } from "../../gate/session.js";
-import type { Task } from "../../protocol/types.js";
+import type { GetTaskRequest } from "../../protocol/types.js";
 import type { Entry, TaskRecord } from "../../store/task-record.js";
-import type { StoredTask } from "../../store/task-rows.js";
 import { readTail } from "../../store/task-tail.js";
 import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
@@ -19,11 +18,7 @@ export async function ownTask({ store }: EngineContext, session: Session, id: st
 const PER_MESSAGE = 2048;
 
 /** Reads a task with enough of its log for `historyLength` messages. Tries the end of the log before reading it all. */
-export async function ownLog(
-  { agent, store }: EngineContext,
-  owner: string,
-  { id, historyLength }: { id: string; historyLength?: number | undefined },
-): Promise<StoredTask> {
+export async function ownLog({ agent, store }: EngineContext, owner: string, { id, historyLength }: GetTaskRequest) {
   if (historyLength !== undefined) {
     const size = PER_MESSAGE * (historyLength + 1);
     const stored = await readTail(store.database, { agent: agent.name, owner, id, size });
@@ -36,7 +31,7 @@ export async function ownLog(
 }
 
 /** Returns the current A2A Task, for a record whose ownership has already been checked. */
-export async function ownView(engine: EngineContext, known: TaskRecord, historyLength?: number): Promise<Task> {
+export async function ownView(engine: EngineContext, known: TaskRecord, historyLength?: number) {
   const { task, entries } = await ownLog(engine, known.principal.owner, { id: known.id, historyLength });
   if (task.asked?.unseen) await noteShown(engine, task);
   return taskOf(task, entries, historyLength, engine.files);

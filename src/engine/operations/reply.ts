@@ -26,7 +26,6 @@ interface Asking {
   action: string;
   call: Call;
   retry: Retry;
-  /** The reply's position in its conversation. */
   turn: number | undefined;
 }
 
@@ -53,7 +52,8 @@ export async function reply(engine: EngineContext, admitted: Admitted, asking: A
   return earlier ?? { reply: answer };
 }
 
-async function answerTo(engine: EngineContext, { skill, message, input }: Admitted, { call, turn }: Asking) {
+async function answerTo(engine: EngineContext, admitted: Admitted, { call, turn }: Asking) {
+  const { skill, message, input } = admitted;
   const contextId = message.contextId ?? newId();
   const place = { skill: skill.id, principal: call.session, contextId, turn, extensions: call.extensions };
   const cancellation = new LazySignal();

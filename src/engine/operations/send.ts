@@ -7,7 +7,7 @@ import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { estimateBytes } from "../machine/parsed-bytes.js";
 import { fromEvent, fromNow, fromStart } from "../openings.js";
-import type { Call, EventStream, StreamEvent } from "../service.js";
+import type { Call, EventStream } from "../service.js";
 import { taskOf } from "../view.js";
 import { waitFor } from "../wait-for.js";
 import { ownView } from "./own-task.js";
@@ -43,7 +43,7 @@ export async function sendStreamingMessage(engine: EngineContext, request: SendM
 }
 
 async function sendAndWait(engine: EngineContext, request: SendMessageRequest, call: Call) {
-  const taken = await take(engine, OPERATIONS.SendMessage.action, request, call);
+  const taken = await take({ engine, action: OPERATIONS.SendMessage.action, request, call });
   if (taken.reply) return { message: taken.reply };
   const { historyLength, returnImmediately } = request.configuration ?? {};
   const options = { until: returnImmediately ? atOnce : isAtRest, onLeave: call.onLeave };
@@ -59,9 +59,9 @@ async function sendAndWait(engine: EngineContext, request: SendMessageRequest, c
 /** In AUTH_REQUIRED the stream stays open, since what the task waits for arrives out of band. */
 const endsSend = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
 
-async function sendAndFollow(engine: EngineContext, request: SendMessageRequest, call: Call): Promise<EventStream> {
+async function sendAndFollow(engine: EngineContext, request: SendMessageRequest, call: Call) {
   const { store, streams } = engine;
-  const taken = await take(engine, OPERATIONS.SendStreamingMessage.action, request, call);
+  const taken = await take({ engine, action: OPERATIONS.SendStreamingMessage.action, request, call });
   if (taken.reply) return single(taken.reply);
   const { task, commit } = taken;
   const historyLength = request.configuration?.historyLength;
@@ -73,7 +73,7 @@ async function sendAndFollow(engine: EngineContext, request: SendMessageRequest,
 }
 
 function single(message: Message): EventStream {
-  const batches: StreamEvent[][] = [[{ response: { message } }]];
+  const batches = [[{ response: { message } }]];
   return { position: 0, next: async () => batches.pop(), close() {} };
 }
 

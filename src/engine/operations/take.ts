@@ -22,41 +22,38 @@ import { Retry } from "./retries.js";
 /** `commit` is absent if the request was a duplicate and so changed nothing. */
 export type Taken = { task: TaskRecord; commit?: Commit; reply?: undefined } | { reply: Message };
 
-/** What is committed together with a send's message. */
+/** One send request. `action` is its operation's name in policy and in the audit log. */
 interface Send {
+  engine: EngineContext;
   action: string;
+  request: SendMessageRequest;
   call: Call;
-  retry: Retry;
-  webhook: Transition | undefined;
 }
 
-export async function take(
-  engine: EngineContext,
-  action: string,
-  request: SendMessageRequest,
-  call: Call,
-): Promise<Taken> {
+export async function take(send: Send): Promise<Taken> {
+  const { engine, action, request, call } = send;
   const { gate, runner } = engine;
   const { message } = request;
   const { session } = call;
   if (message.role !== "ROLE_USER") throw invalid("message.role", "must be ROLE_USER in a message to an agent");
-  for (const id of message.referenceTaskIds ?? []) gate.checkScopes(session.caller, await ownTask(engine, session, id));
+  const referenced = message.referenceTaskIds ?? [];
+  for (const id of referenced) gate.checkScopes(session.caller, await ownTask(engine, session, id));
   const { contextId } = message;
   let { taskId } = message;
   if (!taskId && contextId && engine.agent.conversation?.answersByContext)
     taskId = await findAnsweredTask(engine, call, message, contextId);
-  if (taskId) return continueTask(engine, request, { action, call }, await ownTask(engine, session, taskId));
+  if (taskId) return continueTask(send, await ownTask(engine, session, taskId));
 
   const admitting = gate.admit(session, action, request);
   const admitted = admitting instanceof Promise ? await admitting : admitting;
   const retry = new Retry(engine, call, message, admitted.skill.deduplicate);
-  const registering = admitted.skill.reply ? undefined : webhookOf(engine, request, call, admitted);
-  const send = { action, call, retry, webhook: registering && (await registering) };
+  const registering = admitted.skill.reply ? undefined : webhookOf(send, admitted);
+  const record = recordSend(send, retry, registering && (await registering));
 
   const counting = gate.reserve(session, admitted);
   const full = counting && (await counting);
   const textOnly = readsOnlyText(request.configuration?.acceptedOutputModes) || undefined;
-  const shown = (taken: Taken) => (textOnly && taken.reply ? { reply: withDataAsText(taken.reply) } : taken);
+  const shown = (sent: Taken) => (textOnly && sent.reply ? { reply: withDataAsText(sent.reply) } : sent);
   // A duplicate of an accepted send needs no quota, so it succeeds even when the quota is full.
   if (full) return shown((await retry.earlier()) ?? (await Promise.reject(full)));
   const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
@@ -66,50 +63,45 @@ export async function take(
   if (kept) admitted.input = kept.input;
   const accept: Transition = (task, now) => {
     const submitted = submit(task, now, message);
-    return recorded(engine, andThen(submitted, kept?.keep(submitted.task)), now, send);
+    return record(andThen(submitted, kept?.keep(submitted.task)), now);
   };
-  const create = () => runner.advance(newTask(engine, admitted, send, { turn, textOnly }), accept, admitted);
+  const create = () => runner.advance(newTask(send, admitted, { turn, textOnly }), accept, admitted);
   // Optimistic: the idempotency keys are read only if claiming them conflicts.
   return withRetries(retry, create);
 }
 
-function webhookOf({ push }: EngineContext, request: SendMessageRequest, call: Call, work: Admitted | TaskRecord) {
+function webhookOf({ engine, request, call }: Send, work: Admitted | TaskRecord) {
   const config = request.configuration?.taskPushNotificationConfig;
-  return config && push.register(call.session, config, work, call.version);
+  return config && engine.push.register(call.session, config, work, call.version);
 }
 
-async function continueTask(
-  engine: EngineContext,
-  request: SendMessageRequest,
-  { action, call }: Pick<Send, "action" | "call">,
-  known: TaskRecord,
-): Promise<Taken> {
+async function continueTask(send: Send, known: TaskRecord): Promise<Taken> {
+  const { engine, action, request, call } = send;
   const { message } = request;
-  const { session } = call;
-  await engine.gate.admitFollowUp(session, action, known, message);
+  await engine.gate.admitFollowUp(call.session, action, known, message);
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
   const retry = new Retry(engine, call, message, skillForTask(engine.agent, known)?.deduplicate);
-  const send = { action, call, retry, webhook: await webhookOf(engine, request, call, known) };
+  const record = recordSend(send, retry, await webhookOf(send, known));
   const question = openQuestion(known);
   const answer: Transition = (task, now) => {
     const step = followUp(task, now, message, known);
     checkTaskSize(task, message);
-    return recorded(engine, question ? step : countUnasked(step, message, engine.settings.limits.bodyBytes), now, send);
+    return record(question ? step : countUnasked(step, message, engine.settings.limits.bodyBytes), now);
   };
   return withRetries(retry, () => engine.runner.advance(known, answer));
 }
 
-/** Adds the send's idempotency keys, audit record, credential for delegation and webhook to its update. */
-function recorded({ peers }: EngineContext, step: Step, now: number, { action, call, retry, webhook }: Send): Step {
-  const { task } = step;
-  const taken = andThen(step, {
-    task,
-    changes: retry.claims({ holder: task.id, place: task.messages, at: now }),
-    audit: [{ action, by: call.session, task: task.id, detail: { skill: task.skill } }],
-  });
-  const entrusted = andThen(taken, peers?.entrust(task, call.session));
-  return andThen(entrusted, webhook?.(entrusted.task, now));
+/** Returns a function that adds the send's idempotency keys, audit record, credential and webhook to its update. */
+function recordSend({ engine, action, call }: Send, retry: Retry, webhook: Transition | undefined) {
+  return (step: Step, now: number): Step => {
+    const { task } = step;
+    const changes = retry.claims({ holder: task.id, place: task.messages, at: now });
+    const audit = [{ action, by: call.session, task: task.id, detail: { skill: task.skill } }];
+    const audited = andThen(step, { task, changes, audit });
+    const recorded = andThen(audited, engine.peers?.entrust(task, call.session));
+    return andThen(recorded, webhook?.(recorded.task, now));
+  };
 }
 
 /** Runs `attempt`. If that fails because the send is a duplicate, returns the original's result. */
@@ -128,17 +120,14 @@ async function withRetries(retry: Retry, attempt: () => Promise<Commit>): Promis
   }
 }
 
-function newTask(
-  { agent, clock }: EngineContext,
-  { skill, message }: Admitted,
-  { action, call }: Send,
-  { turn, textOnly }: Pick<TaskRecord, "turn" | "textOnly">,
-): TaskRecord {
-  const now = clock.now();
+function newTask(send: Send, { skill, message }: Admitted, more: Pick<TaskRecord, "turn" | "textOnly">): TaskRecord {
+  const { engine, action, call } = send;
+  const { agent } = engine;
+  const now = engine.clock.now();
   return {
     id: newId(),
     contextId: message.contextId ?? newId(),
-    turn,
+    turn: more.turn,
     agent: agent.name,
     major: agent.major,
     startedOn: agent.version,
@@ -148,7 +137,7 @@ function newTask(
     principal: call.session,
     action,
     extensions: call.extensions.length > 0 ? call.extensions : undefined,
-    textOnly,
+    textOnly: more.textOnly,
     createdAt: now,
     trace: call.trace,
     state: "TASK_STATE_SUBMITTED",

@@ -24,9 +24,9 @@ export async function getTask(engine: EngineContext, request: GetTaskRequest, { 
 /** How long CancelTask waits for in-flight effects and compensations before it returns the task unfinished. */
 const WIND_UP_MS = 2000;
 
-export async function cancelTask(engine: EngineContext, request: CancelTaskRequest, { session }: Call): Promise<Task> {
+export async function cancelTask(engine: EngineContext, { id }: CancelTaskRequest, { session }: Call): Promise<Task> {
   const { action } = OPERATIONS.CancelTask;
-  const known = await ownTask(engine, session, request.id);
+  const known = await ownTask(engine, session, id);
   await engine.gate.permit(session, action, known);
   const commit = await engine.runner.advance(known, (task, now) => {
     if (task.state === "TASK_STATE_CANCELED" || task.ending?.as === "canceled") return undefined;
@@ -50,7 +50,7 @@ export async function subscribeToTask(engine: EngineContext, request: SubscribeT
     throw unsupported(task, problem);
   }
   return streams.reserve(session, async () => {
-    const opening = lastEventId === undefined ? fromNow(store, task) : fromEvent(store, task, lastEventId);
-    return streams.follow(session, await opening, isTerminal);
+    const start = lastEventId === undefined ? fromNow(store, task) : fromEvent(store, task, lastEventId);
+    return streams.follow(session, await start, isTerminal);
   });
 }
