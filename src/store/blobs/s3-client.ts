@@ -1,8 +1,9 @@
 /** Signed requests to one S3-compatible bucket. */
 import { hash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
 import { EgressError, type Outbound } from "../../egress/index.js";
+import { backoff } from "../../timing/backoff.js";
+import { retry } from "../../timing/retry.js";
 import { Outage } from "../outage.js";
 import { BlobError } from "./backend.js";
 import { type CredentialSource, createCredentialSource, type S3CredentialSettings } from "./s3-credentials.js";
@@ -26,8 +27,6 @@ export interface S3Request {
   expected?: readonly string[];
 }
 
-const ATTEMPTS = 4;
-const FIRST_PAUSE_MS = 200;
 const REQUEST_MS = 120_000;
 const SILENCE_MS = 30_000;
 const PASSING = ["InternalError", "OperationAborted", "SlowDown", "RequestTimeout"];
@@ -130,15 +129,10 @@ function describeError(xml: string): string {
   return text.replace(/\p{C}+/gu, " ");
 }
 
-async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      const lost = error instanceof EgressError && (error.code === "UNREACHABLE" || error.code === "TIMED_OUT");
-      if (!lost && !(error instanceof Setback)) throw error;
-      if (tries === ATTEMPTS) throw new Outage("unreachable", error);
-      await sleep(FIRST_PAUSE_MS * 2 ** tries * Math.random());
-    }
-  }
-}
+const isTransient = (error: unknown) =>
+  error instanceof Setback || (error instanceof EgressError && ["UNREACHABLE", "TIMED_OUT"].includes(error.code));
+
+const retrying = <T>(attempt: () => Promise<T>): Promise<T> =>
+  retry(attempt, { when: isTransient, attempts: 4, delay: backoff({ base: 400, jitter: [0, 1] }) }).catch((error) =>
+    Promise.reject(isTransient(error) ? new Outage("unreachable", error) : error),
+  );
