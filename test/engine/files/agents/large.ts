@@ -1,5 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { agent, skill } from "legate";
+
+/** On Linux, maxRSS starts at the size of the process that spawned this one, so it can be the test runner's memory. */
+const peakKilobytes = () =>
+  process.platform === "linux"
+    ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1])
+    : process.resourceUsage().maxRSS;
 
 export default agent({
   name: "Large",
@@ -25,7 +32,7 @@ export default agent({
     memory: skill({
       description: "The bytes that the process holds, and the most that it has held",
       effect: "read",
-      run: () => ({ now: process.memoryUsage.rss(), peak: process.resourceUsage().maxRSS * 1024 }),
+      run: () => ({ now: process.memoryUsage.rss(), peak: peakKilobytes() * 1024 }),
     }),
   },
 });
