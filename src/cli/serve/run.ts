@@ -35,6 +35,9 @@ export async function serveUntilStopped(
 ): Promise<never> {
   // Requests wait for commits in groups, so V8 can mistake their objects for long-lived and allocate them as old.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // While a file streams, Node 24 lets 64 MB of dead Buffers pile up before it collects them. At run time this flag
+  // restores the 32 MB of Node 20, which lacks the flag, and does not resize the heap.
+  if (Number.parseInt(process.versions.node, 10) >= 24) setFlagsFromString("--scavenger-max-new-space-capacity-mb=8");
   const logger = pino({ level: config.log.level }, process.stderr);
 
   // One handler's unhandled rejection must not stop every other task.
