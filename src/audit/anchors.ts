@@ -1,4 +1,7 @@
-/** An anchor marks how far retention has dropped a chain. Its seal shows that nobody else did. */
+/**
+ * When retention deletes the start of an audit chain, it leaves an anchor: the last deleted block's position and MAC.
+ * The anchor's `seal` is a MAC too, so blocks that anyone else deletes are detected.
+ */
 import sql from "sql-template-tag";
 import type { Key } from "../keys/key.js";
 import type { Secret } from "../keys/secret.js";
@@ -12,11 +15,11 @@ export interface Anchor extends Head {
 export const anchorSeal = (key: Key, { chain, number, mac }: Head): string =>
   key.mac("audit-anchor", `${chain}\n${number}\n${mac}`);
 
-/** A retired key does not count, or whoever has it could remove later blocks unnoticed. */
+/** Retired keys are not accepted, since a leaked one could otherwise be used to delete later blocks undetected. */
 export const isAnchorWhole = (secret: Secret, anchor: Anchor): boolean =>
   secret.verifies(anchor.seal, (key) => anchorSeal(key, anchor));
 
-/** Seals the genuine anchors with the current key, before a rotation retires the earlier ones. */
+/** Signs the valid anchors with the current key. A rotation calls this before it retires the older keys. */
 export async function resealAnchors({ database, commits, secret }: Storage & { secret: Secret }): Promise<void> {
   const anchors = await database.read<Anchor>(sql`SELECT * FROM audit_anchors`);
   const resealed = anchors

@@ -1,3 +1,7 @@
+/**
+ * Writes the tamper-evident audit log. Each transaction's records form a block whose MAC covers the previous block's
+ * MAC. Records refer to callers by pseudonym, so a caller can be erased without breaking the chain.
+ */
 import { randomBytes } from "node:crypto";
 import type { Key } from "../keys/key.js";
 import type { Secret } from "../keys/secret.js";
@@ -27,14 +31,14 @@ export interface Block {
   records: string;
 }
 
-/** A place in a chain. Its MAC stands for every block up to there. */
+/** A position in a chain. The MAC covers every block up to that position. */
 export interface Head {
   chain: string;
   number: number;
   mac: string;
 }
 
-/** Covers the block's place, its content and, through `previous`, every block before it. */
+/** The MAC covers the block's position, its content and, through `previous`, every earlier block. */
 function macOf(key: Key, previous: string, { chain, number, at, records }: Block): string {
   return key.mac("audit", `${previous}\n${chain}\n${number}\n${at}\n${records}`);
 }
@@ -43,7 +47,7 @@ function macOf(key: Key, previous: string, { chain, number, at, records }: Block
 export const isBlockWhole = (secret: Secret, previous: string, block: Block & { mac: string }): boolean =>
   secret.verifies(block.mac, (key) => macOf(key, previous, block), block.at);
 
-/** A record as a block holds it: with a pseudonym in place of every name but the tenant's. */
+/** An audit record as it is stored in a block, with a pseudonym in place of the caller. */
 export interface StoredRecord extends Omit<AuditRecord, "by"> {
   by?: string | undefined;
   as?: "user" | "agent" | "anonymous" | undefined;
@@ -51,7 +55,7 @@ export interface StoredRecord extends Omit<AuditRecord, "by"> {
   key?: string | undefined;
 }
 
-/** Whom a pseudonym stands for. */
+/** The caller that a pseudonym refers to. */
 export interface Identity {
   issuer: string;
   agent: string;
@@ -59,24 +63,24 @@ export interface Identity {
   chain: readonly string[];
 }
 
-/** Kept beside an identity, so that a pseudonym cannot be pointed at someone else. */
+/** This MAC is stored with an identity, so that a pseudonym cannot be reassigned to another caller. */
 export function identityMac(key: Key, pseudonym: string, tenant: string, identity: Identity): string {
   const { issuer, agent, user, chain } = identity;
   return key.mac("pseudonym", JSON.stringify([pseudonym, tenant, issuer, agent, user, chain]));
 }
 
-/** A pseudonym begins with this, and is used on that day only. So its name can go once that day's records have. */
+/** A pseudonym starts with this prefix and is used for one day, so it can be deleted with that day's records. */
 export const dayOf = (time: number): string =>
   Math.floor(time / 86_400_000)
     .toString(36)
     .padStart(4, "0");
 
-/** The start of the day on which a pseudonym was made. */
+/** Returns the start of the day on which a pseudonym was created. */
 export const pseudonymTime = (pseudonym: string): number => Number.parseInt(pseudonym.slice(0, 4), 36) * 86_400_000;
 
 export const newPseudonym = (): string => dayOf(Date.now()) + randomBytes(12).toString("base64url");
 
-/** Stores whom a pseudonym stands for. */
+/** Returns the change that stores a pseudonym with its identity. */
 export function introduce(
   secret: Secret,
   pseudonym: string,
@@ -89,22 +93,22 @@ export function introduce(
 const NO_BLOCK = { changes: [], committed() {} };
 const MAX_PSEUDONYMS = 100_000;
 
-/** This process's audit chain. No other process writes to it, so none has to wait for it. */
+/** This process's audit chain. Each process has its own, so processes never contend for the head of a chain. */
 export class AuditChain implements Recorder {
   private id = newId();
   private head = { number: 0, mac: "" };
-  /** Pseudonyms are random, so deleting an owner's rows leaves nothing that leads back to them. */
+  /** Cache by caller. Pseudonyms are random, so once a caller's rows are deleted, nothing links them to the caller. */
   private pseudonyms = new Map<string, string>();
   private day = "";
 
   constructor(private readonly secret: Secret) {}
 
-  /** Gives every caller a new pseudonym from now on, since the old one may have been erased. */
+  /** Clears the cache, so every caller gets a new pseudonym. Needed after an erasure, which may delete cached ones. */
   forget(): void {
     this.pseudonyms = new Map();
   }
 
-  /** Begins a new chain. After a restore, the end of the old one and its latest pseudonyms may be gone. */
+  /** Starts a new chain. Needed after a restore, which may lose the end of the old chain and its latest pseudonyms. */
   restart(): void {
     this.id = newId();
     this.head = { number: 0, mac: "" };

@@ -1,13 +1,16 @@
-/** A signed list of where chains ended. Kept outside the store, it shows what is later cut off or removed. */
+/**
+ * A checkpoint is a JWT that lists the head of each audit chain. It is kept outside the store, so that verification can
+ * detect a chain that was later truncated or deleted.
+ */
 import { createLocalJWKSet, jwtVerify, SignJWT } from "jose";
 import sql from "sql-template-tag";
 import { KeyError } from "../keys/errors.js";
 import type { Keyring } from "../keys/keyring.js";
 import type { Database } from "../store/database.js";
-import type { Head } from "./verify.js";
+import type { Head } from "./chain.js";
 
 const TYPE = "legate-audit-checkpoint+jwt";
-/** Keeps a line of the log under the 16 KiB at which collectors split it. */
+/** Keeps a log line under 16 KiB, the size at which log collectors split lines. */
 const CHAINS_IN_A_LINE = 50;
 
 export function signCheckpoint(chains: readonly Head[], { current }: Keyring): Promise<string> {
@@ -17,7 +20,7 @@ export function signCheckpoint(chains: readonly Head[], { current }: Keyring): P
     .sign(current.privateKey);
 }
 
-/** Gives a function that makes checkpoints of the chains that have grown since it last ran, whoever writes them. */
+/** Returns a function that signs checkpoints for all chains, of any process, that have grown since its last call. */
 export function checkpointer(database: Database, keyring: Keyring): () => Promise<string[]> {
   let signed = new Map<string, number>();
   return async () => {
@@ -30,7 +33,7 @@ export function checkpointer(database: Database, keyring: Keyring): () => Promis
   };
 }
 
-/** Steps from chain to chain along the index, so the number of blocks costs nothing. */
+/** Skips from chain to chain in the index, so the cost does not depend on the number of blocks. */
 function readHeads(database: Database): Promise<Head[]> {
   return database.read(sql`
     WITH RECURSIVE chains (id) AS (
@@ -41,12 +44,12 @@ function readHeads(database: Database): Promise<Head[]> {
     FROM ends WHERE id IS NOT NULL`);
 }
 
-/** A checkpoint on a line of its own, or in a line of JSON. Text that such a line quotes cannot match. */
+/** Matches a checkpoint alone on a line or as a field of a JSON log line, but not one quoted inside a JSON string. */
 const IN_LINE = /(?:^\s*(?=ey)|[{,]\s*"checkpoint":\s*")([\w.-]+)/;
 
 /**
- * The furthest that each chain had come, by the checkpoints among these lines. A key that has been rotated out still
- * vouches for what it signed. What a revoked key signed is passed over.
+ * Returns the highest head of each chain among the checkpoints in these lines. Checkpoints signed with a rotated key
+ * are accepted, and those signed with a revoked key are skipped.
  */
 export async function readCheckpoints(lines: AsyncIterable<string>, { all }: Keyring): Promise<Head[]> {
   const keys = createLocalJWKSet({ keys: all.map(({ publicJwk }) => publicJwk) });

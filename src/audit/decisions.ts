@@ -1,4 +1,7 @@
-/** Records refusals and policy's decisions. A caller can cause these at will, so their number is bounded. */
+/**
+ * Audits rejected requests and policy decisions. Callers can trigger these at will, so records are rate-limited, and
+ * those over the limit are counted and written as summaries.
+ */
 
 import type { Decision } from "../gate/rules/judge.js";
 import type { A2AError } from "../protocol/errors.js";
@@ -8,10 +11,10 @@ import { Rate } from "../timing/token-bucket.js";
 
 const ONE_SOURCE = { rate: 10, per: 60_000, burst: 200 };
 const ALL_SOURCES = { rate: 120, per: 60_000, burst: 5000 };
-/** Kinds of record that are counted apart in one minute. */
+/** The most distinct summaries in one minute. Any more are counted together as `audit.overflow`. */
 const MAX_SUMMARIES = 100;
 
-/** The errors whose messages are Legate's own words. Others may quote the request. */
+/** The error codes whose messages are safe to store. Other messages may quote the request. */
 const PLAIN = new Set(["UNAUTHENTICATED", "PERMISSION_DENIED", "RATE_LIMITED"]);
 
 export class DecisionLog {
@@ -37,12 +40,12 @@ export class DecisionLog {
     const allowed = monitored || verdict === "allow";
     const detail = { allowed, reason, verdict, rule, skill: skill?.id, monitored: monitored || undefined };
     const record = { action, by: principal, task, detail };
-    // What a task does is bounded by its budget, and the decision is in the log before the deed.
+    // A task's own actions are already limited by its budget, and each decision must be logged before the action.
     if (action.startsWith("legate.")) void this.write([record]);
     else this.bounded(record);
   }
 
-  /** Writes one record for each kind that was counted and not written. Call it once a minute, and before closing. */
+  /** Writes the summaries of the records that were over the rate limit. Call it once a minute, and before closing. */
   async summarize(): Promise<void> {
     const records = [...this.summaries.values()].map(({ record, count }) => ({
       ...record,

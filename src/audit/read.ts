@@ -1,32 +1,32 @@
-/** The audit log as people read it: one entry a record, with names in place of the pseudonyms that still have them. */
+/** Reads the audit log for display: one entry for each record, with pseudonyms resolved unless they were erased. */
 import sql, { join } from "sql-template-tag";
 import type { Database } from "../store/database.js";
 import type { Block, Identity, StoredRecord } from "./chain.js";
 
 export interface AuditEntry extends Omit<StoredRecord, "by" | "as"> {
-  /** The chain, the block's number and the record's place in it. */
+  /** `chain/block number/index in the block`. */
   id: string;
   at: string;
   pseudonym?: string | undefined;
-  /** Absent for the runtime's own doings, for strangers, and after an erasure. */
+  /** Absent for the runtime's own actions, for unauthenticated callers, and after an erasure. */
   caller?: Identity | undefined;
   decision?: { verified: boolean; userAuthorized: boolean; allowed: boolean; reason: string } | undefined;
 }
 
-/** A block's place in time. */
+/** A block's position in time order. */
 export type Cursor = Pick<Block, "at" | "chain" | "number">;
 
 export interface PageOptions {
   order: "oldest" | "newest";
-  /** Where the page before ended. */
+  /** The last block of the previous page. */
   after?: Cursor | undefined;
 }
 
 const BLOCKS = 100;
-/** Values in one `IN` list. */
+/** The most values in one `IN` list. */
 const LOOKUPS = 500;
 
-/** The entries of the next hundred blocks, and a cursor if there may be more. */
+/** Returns the entries of the next page of blocks, and a cursor if there may be more. */
 export async function readAudit(
   database: Database,
   { order, after }: PageOptions,
@@ -51,7 +51,7 @@ export async function readAudit(
     records.map(({ by }) => by),
     "identity",
   );
-  // What the runtime does to a task names no tenant. It is the task's.
+  // Records of the runtime's own actions on a task have no tenant, so the task's tenant is shown.
   const tenants = await lookUp(
     database,
     records.map(({ tenant, task }) => (tenant ? undefined : task)),
@@ -61,7 +61,7 @@ export async function readAudit(
     ({ by, as, detail: { verified, allowed, reason, ...detail } = {}, ...record }): AuditEntry => {
       const identity = identities.get(by);
       const { mac: _, ...caller } = identity ? JSON.parse(identity) : {};
-      // An operation is recorded in the commit that carries it out, so its record is the decision to allow it.
+      // An operation's record is written in the commit that performs it, so the record implies that it was allowed.
       const decision = (allowed !== undefined || record.action.startsWith("a2a.")) && {
         verified: verified !== false && (as === "user" || as === "agent"),
         userAuthorized: as === "user",

@@ -1,4 +1,4 @@
-/** Finds what has been edited, removed or reordered in the audit log. */
+/** Verifies the audit log: finds blocks that were edited, deleted or reordered, and identities that were edited. */
 import sql from "sql-template-tag";
 import type { Vault } from "../keys/vault.js";
 import { type Anchor, isAnchorWhole } from "./anchors.js";
@@ -8,16 +8,16 @@ export type { Head };
 
 export interface Verification {
   blocks: number;
-  /** Where each chain ends. */
+  /** The last block of each chain. */
   heads: Head[];
-  /** Empty when the log is whole. At most 100 are listed. */
+  /** Empty if the log is intact. At most 100 are listed. */
   problems: string[];
 }
 
 const PAGE = 500;
 const MAX_PROBLEMS = 100;
 
-/** Checks every chain. `expected` comes from a checkpoint, and shows what has been cut off since. */
+/** Checks every chain. Pass a checkpoint's heads as `expected` to also detect truncated and deleted chains. */
 export async function verifyAudit(vault: Vault, expected: readonly Head[] = []): Promise<Verification> {
   const { database, secret } = vault;
   const problems = new Set<string>();
@@ -25,7 +25,7 @@ export async function verifyAudit(vault: Vault, expected: readonly Head[] = []):
     if (problems.size < MAX_PROBLEMS) problems.add(`Chain ${JSON.stringify(chain)}: ${problem}`);
   };
   const heads = new Map<string, Head>();
-  /** Moves chains on to where retention has dropped them, which it may also do while they are being read. */
+  /** Advances `heads` to the anchors. Called repeatedly, since retention may delete blocks during verification. */
   async function readAnchors(which = sql`TRUE`): Promise<void> {
     const rows = await database.read<Anchor>(sql`SELECT * FROM audit_anchors WHERE ${which}`);
     for (const { seal, ...anchor } of rows) {
@@ -46,7 +46,7 @@ export async function verifyAudit(vault: Vault, expected: readonly Head[] = []):
       const previous = heads.get(chain) ?? { number: 0, mac: "" };
       const signed = checkpointed.get(chain);
       blocks++;
-      // It was dropped after this page was read.
+      // Retention deleted this block after the page was read.
       if (number <= previous.number && number > (anchored.get(chain)?.number ?? 0)) continue;
       if (number > previous.number + 1) report(chain, `blocks ${previous.number + 1} to ${number - 1} are missing`);
       else if (!isBlockWhole(secret, previous.mac, block)) report(chain, `block ${number} was edited or moved`);

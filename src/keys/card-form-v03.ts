@@ -1,15 +1,15 @@
-/** What version 0.3 of the Python SDK signs: the card in the shape of 0.3, without empty values or its models' defaults. */
+/** The form of an Agent Card that the Python SDK 0.3 signs: the 0.3 shape, without empty or default values. */
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { isObject } from "../protocol/values.js";
 import { withoutEmpty } from "./card-forms.js";
 
-/** The field by which each type of security scheme is recognized. Mutual TLS has none. */
+/** Maps the field that identifies a security scheme to the scheme's type. Mutual TLS has no such field. */
 const TYPES = { in: "apiKey", scheme: "http", flows: "oauth2", openIdConnectUrl: "openIdConnect" };
 
-/** Returns what is signed, and the card that follows from that alone. */
+/** Returns the signed form, and the card rebuilt from the signed form alone. */
 export function pythonV03Form(content: JsonObject): { signed: JsonObject; card: JsonObject } {
   const stated = { ...content };
-  // Any other value stays in what is signed, so changing one of these breaks the signature.
+  // Only the defaults are removed. Any other value is signed, so changing these fields breaks the signature.
   if (stated.protocolVersion === "0.3.0") delete stated.protocolVersion;
   if (stated.preferredTransport === "JSONRPC") delete stated.preferredTransport;
   const untyped = mapSchemes(stated, ({ type, ...rest }) =>

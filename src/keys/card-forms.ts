@@ -1,4 +1,4 @@
-/** The readings of "the canonical form of an Agent Card" that are in use. */
+/** The specification and the SDKs disagree on the canonical form of an Agent Card. This file builds each variant. */
 import { type DescMessage, fromJson, getOption, type JsonObject, type JsonValue, toJson } from "@bufbuild/protobuf";
 import canonicalizeModule from "canonicalize";
 import { AgentCardSchema } from "../protocol/gen/a2a/card_pb.js";
@@ -6,7 +6,7 @@ import { required } from "../protocol/gen/a2a/rules_pb.js";
 import { ANSWER_RULES } from "../protocol/read.js";
 import { checkJson } from "../protocol/values.js";
 
-/** RFC 8785, which has no form for text with an unpaired surrogate. */
+/** Serializes by RFC 8785. Throws on an unpaired surrogate, which that format cannot represent. */
 export function canonicalize(value: JsonValue): string {
   checkJson(value, { depth: ANSWER_RULES.depth, strict: true });
   // The package is CommonJS, though its types describe a default export.
@@ -16,7 +16,7 @@ export function canonicalize(value: JsonValue): string {
 /** A2A 1.0, section 8.4.1: known fields only, without default values, but with every required field. */
 export const specificationForm = (card: JsonObject): JsonObject => knownFields(card, () => true);
 
-/** The same, as that section's example has it: a required field that the card does not state is not added. */
+/** Like `specificationForm`, but follows that section's example: absent required fields are not added. */
 export const exampleForm = (card: JsonObject): JsonObject => knownFields(card, (stated) => stated != null);
 
 type KeepEmpty = (stated: JsonValue | undefined) => boolean;
@@ -27,7 +27,7 @@ function knownFields(card: JsonObject, keepEmpty: KeepEmpty): JsonObject {
   return known;
 }
 
-/** Restores in `json` the required fields that ProtoJSON left out for being empty. `source` is what it was made from. */
+/** Adds back to `json` the empty required fields that ProtoJSON omitted. `source` is the original JSON. */
 function addRequired(
   schema: DescMessage,
   options: { json: JsonObject; source?: JsonObject; keepEmpty: KeepEmpty },
@@ -50,7 +50,7 @@ function addRequired(
   }
 }
 
-/** The JS and Python SDKs drop every empty value, at any depth, and whatever that leaves empty. */
+/** Removes empty values recursively, and any container that becomes empty, as the JS and Python SDKs do. */
 export function withoutEmpty(value: JsonValue): JsonValue {
   if (value === null || typeof value !== "object") return value === "" ? null : value;
   const kept = Object.entries(value)
@@ -60,7 +60,7 @@ export function withoutEmpty(value: JsonValue): JsonValue {
   return Array.isArray(value) ? kept.map(([, child]) => child) : Object.fromEntries(kept);
 }
 
-/** Respells canonical JSON as Python does: ASCII only, and by default every number a float. */
+/** Rewrites canonical JSON as Python serializes it: ASCII only and, unless `integers` is set, every number a float. */
 export function pythonSpelling(json: string, { integers = false } = {}): string {
   return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g, (token) => {
     if (token.startsWith('"')) {

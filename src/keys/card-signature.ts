@@ -20,10 +20,11 @@ export interface VerifiedCard {
   card: JsonObject;
   reading: "served" | "specification" | "example" | "sdk" | "python" | "python-0.3";
   kid: string;
-  /** Of the key that signed, by RFC 7638. */
+  /** The RFC 7638 thumbprint of the key that signed. */
   thumbprint: string;
 }
 
+/** One canonical form of a card, with the text that a signature over that form covers. */
 interface Reading extends Pick<VerifiedCard, "card" | "reading"> {
   text: string;
 }
@@ -65,7 +66,7 @@ export async function verifyCard(card: object, trusted: { keys: readonly PublicJ
 
 const invalid = (message: string) => new KeyError("INVALID_SIGNATURE", message);
 
-/** Pairs each signature with the trusted key that it names, by kid or thumbprint. */
+/** Pairs each signature with the trusted key that its header refers to, by kid or thumbprint. */
 async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly PublicJwk[]) {
   const candidates = [];
   for (const jwk of keys.filter(isInForce)) {
@@ -73,7 +74,7 @@ async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly 
     for (const entry of signatures) {
       const kid = kidOf(entry);
       if (!thumbprint || !kid || (kid !== jwk.kid && kid !== thumbprint)) continue;
-      // jose's key set holds the header's algorithm to the key's type, and takes no symmetric one.
+      // jose's key set checks the header's algorithm against the key type, and rejects symmetric algorithms.
       const getKey = createLocalJWKSet({ keys: [{ ...jwk, kid }] });
       candidates.push({ jws: { protected: entry.protected, signature: entry.signature }, getKey, kid, thumbprint });
     }
@@ -89,7 +90,7 @@ function kidOf(entry: AgentCardSignature): string | undefined {
   }
 }
 
-/** The reading that covers the most comes first. */
+/** Returns every form that a signer may have used, starting with the one that covers the most. */
 function allReadings(content: JsonObject): Reading[] {
   const served: Reading = { reading: "served", card: content, text: servedText(content) };
   const { signed, card } = pythonV03Form(content);
@@ -99,7 +100,7 @@ function allReadings(content: JsonObject): Reading[] {
     const example = exampleForm(content);
     return [served, specified, { reading: "example", card: example, text: canonicalize(example) }, ...pruned, v03];
   } catch {
-    // A card in an older shape has no form under the 1.0 schema.
+    // An A2A 0.3 card does not parse under the 1.0 schema.
     return [served, v03];
   }
 }

@@ -1,4 +1,4 @@
-/** An OAuth client as the configuration describes it, and the key with which it signs `private_key_jwt` assertions. */
+/** Loads an OAuth client's credentials from its configuration, including its key for `private_key_jwt` assertions. */
 import { createPrivateKey, hash, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { JWK } from "jose";
@@ -9,9 +9,9 @@ export const CLIENT_AUTH_METHODS = ["client_secret_basic", "client_secret_post",
 export interface ClientKeyConfig {
   /** A private key, as PEM or as a JWK. */
   file: string;
-  /** The `kid` under which the issuer knows it. */
+  /** The `kid` under which the key is registered with the issuer. */
   id?: string | undefined;
-  /** Its certificate in PEM, for an issuer that knows the key by that. */
+  /** The key's certificate in PEM, for issuers that identify keys by certificate. */
   certificate?: string | undefined;
   /** The assertion's `aud`. */
   audience?: string | undefined;
@@ -50,7 +50,7 @@ function parseFile<T>(path: string, expected: string, parse: (text: string) => T
   try {
     return parse(readFileSync(path, "utf8").trim());
   } catch (error) {
-    // The code alone: a parser's message can quote the key.
+    // Only the error code is reported, since a parser's message can quote the key.
     const { syscall, code } = error as NodeJS.ErrnoException;
     throw new KeyError(
       "INVALID_KEY",

@@ -1,3 +1,4 @@
+/** Atomic, durable file operations for secrets. */
 import { randomUUID } from "node:crypto";
 import {
   closeSync,
@@ -14,8 +15,8 @@ import {
 import { dirname } from "node:path";
 
 /**
- * Reads a file that only its owner may read, making it first if it is missing. The file appears whole or not at all,
- * and of several processes that make it at once, all read the winner's.
+ * Reads a file, first creating it atomically with mode 0600 if it is missing. If several processes race to create it,
+ * they all read the same content.
  */
 export function readOrCreate(path: string, create: () => string): string {
   if (!existsSync(path)) {
@@ -34,7 +35,7 @@ export function readOrCreate(path: string, create: () => string): string {
   return readFileSync(path, "utf8").trim();
 }
 
-/** Moves `successor` into a file's place, durably and in one step. */
+/** Replaces the file at `path` with the file `successor`, atomically and durably. */
 export function replaceWith(path: string, successor: string): void {
   renameSync(successor, path);
   syncDirectory(dirname(path));

@@ -1,4 +1,6 @@
-/** Reads JWK sets (RFC 7517): an operator's strictly, and anyone else's for the keys in it that can be used. */
+/**
+ * Parses JWK sets (RFC 7517). An operator's own set is validated strictly. In other sets, unusable keys are skipped.
+ */
 import { createPublicKey } from "node:crypto";
 import type { JWK } from "jose";
 import { z } from "zod";
@@ -7,7 +9,7 @@ import { KeyError } from "./errors.js";
 const MAX_KEYS = 1000;
 const KNOWN_TYPES = ["RSA", "EC", "OKP"];
 
-// Any value may have been quoted, and in a configuration file every one is text.
+// Numbers and booleans are also accepted as strings, since every value in a configuration file is a string.
 const name = z.union([z.string(), z.int().transform(String)], "must be text");
 const time = z.union(
   [z.number(), z.string().regex(/^\d+$/).transform(Number)],
@@ -34,7 +36,7 @@ const jwk = z
     const key: JWK = Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
     if (!KNOWN_TYPES.includes(members.kty)) return key;
     try {
-      // A thumbprint (RFC 7638) is of the one canonical spelling: base64url, with no padding and no leading zero.
+      // Normalize the key, since a thumbprint (RFC 7638) needs base64url with no padding and no leading zeros.
       return { ...key, ...createPublicKey({ key: { ...key }, format: "jwk" }).export({ format: "jwk" }) };
     } catch {
       context.addIssue(`is not a whole ${members.kty} key`);
@@ -48,23 +50,23 @@ const setOf = <T extends z.ZodType>(key: T) =>
     "it is not an object",
   );
 
-/** A JWK set that an operator wrote. A private key in it is a mistake worth stopping for. */
+/** The schema of a JWK set that an operator wrote. A private key in the set is an error. */
 export const publicKeySet = setOf(
   jwk
     .refine((key) => !("d" in key || "k" in key), "is secret, and the set must hold public keys only")
     .refine(({ kty = "" }) => KNOWN_TYPES.includes(kty), "must have the kty RSA, EC or OKP"),
 );
 
-/** The keys of a set that someone else publishes. Those that are not understood are left out, as section 5 asks. */
+/** Returns the keys of a third party's set. Keys that are not understood are skipped, as RFC 7517 section 5 asks. */
 export function usableKeys(published: unknown): JWK[] {
   const { data } = setOf(z.unknown()).safeParse(published);
   if (!data) throw new KeyError("INVALID_KEY", `it is not a JWK set of at most ${MAX_KEYS} keys`);
   return data.keys.flatMap((key) => jwk.safeParse(key).data ?? []);
 }
 
-/** The keys in a file's text. An error names the line, and quotes nothing: the file may be a private key. */
+/** Parses a JWK set file. Errors report the line number but never the content, which may be a private key. */
 export async function parseKeyFile(text: string, path: string): Promise<JWK[]> {
-  // JSON is YAML, and this parser knows its lines. It does not take a lone CR for a break.
+  // The YAML parser reads JSON and reports line numbers. It does not treat a lone CR as a line break.
   const { isNode, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "json", lineCounter });

@@ -4,16 +4,16 @@ import { readOrCreate } from "./files.js";
 
 const SALT_BYTES = 24;
 const TAG_BYTES = 16;
-/** Every sealed value has a key of its own, so one nonce serves them all. */
+/** Every sealed value is encrypted with its own key, so a constant nonce is safe. */
 const NONCE = Buffer.alloc(12);
 
 export const newSecret = (): string => randomBytes(32).toString("base64url");
 
-/** LEGATE_SECRET, or one of a store's root keys. Neither is used directly: each purpose has a key derived from it. */
+/** A 32-byte master key: LEGATE_SECRET, or one of a store's root keys. A subkey is derived for each purpose. */
 export class Key {
   readonly #root: Buffer;
   readonly #keys = new Map<string, Buffer>();
-  /** Names the key. Safe to store and to show. */
+  /** Identifies the key. Safe to store and to show. */
   readonly fingerprint: string;
 
   private constructor(root: Buffer) {
@@ -21,7 +21,7 @@ export class Key {
     this.fingerprint = this.#derive("fingerprint").toString("base64url", 0, 12);
   }
 
-  /** Reads 32 bytes in base64url. `source` names them in the error. */
+  /** Parses 32 bytes in base64url. `source` says in the error message where the text came from. */
   static parse(text: string, source = "LEGATE_SECRET"): Key {
     const encoded = text.trim();
     if (!/^[\w+/-]{43}=?$/.test(encoded)) {
@@ -31,34 +31,34 @@ export class Key {
     return new Key(Buffer.from(encoded, "base64url"));
   }
 
-  /** Reads one secret, or during a rotation the new one and the old one with a comma between. */
+  /** Parses one secret or, during a rotation, `NEW,OLD`. */
   static parseList(text: string, source?: string): Key[] {
     return text.split(",").map((one) => Key.parse(one, source));
   }
 
-  /** Reads the secret in a file, which is made durably, with mode 0600, on first use. */
+  /** Reads the secret in a file, creating the file with a random secret if it is missing. */
   static fromFile(path: string): Key {
     return Key.parse(readOrCreate(path, newSecret), path);
   }
 
-  /** The text that `parse` reads. */
+  /** Returns the key in the form that `parse` accepts. */
   export(): string {
     return this.#root.toString("base64url");
   }
 
-  /** A key for one purpose that only someone with both this key and `other` can compute. */
+  /** Derives a key that can only be computed from both this key and `other`. */
   combine(other: Key, purpose: string): Key {
     return new Key(this.#sealingKey(other.#derive(purpose)));
   }
 
-  /** The 32-byte key of a purpose. */
+  /** Returns the 32-byte subkey for a purpose. */
   key(purpose: string): Buffer {
     return Buffer.from(this.#derive(`key:${purpose}`));
   }
 
-  /** A fast keyed hash of 128 bits, in 22 characters of base64url. Texts are compared as UTF-8. */
+  /** Returns a fast keyed hash function. It hashes UTF-8 text to 22 characters of base64url, at least 128 bits. */
   hasher(purpose: string): (text: string) => string {
-    // The key has a fixed length and half of the digest is withheld, so the hash cannot be extended.
+    // The key has a fixed length and the digest is truncated to half, which prevents length extension.
     const key = this.#derive(`hash:${purpose}`).toString("base64url", 0, 24);
     return (text) => hash("sha256", key + text, "base64url").slice(0, 22);
   }
@@ -70,7 +70,7 @@ export class Key {
       .digest("base64url");
   }
 
-  /** Encrypts with AES-256-GCM. The result opens only with the same `context`, so it cannot be moved to another row. */
+  /** Encrypts with AES-256-GCM. Decryption needs the same `context`, so the value cannot be moved to another row. */
   seal(plaintext: string, context: string): string {
     const salt = randomBytes(SALT_BYTES);
     const cipher = createCipheriv("aes-256-gcm", this.#sealingKey(salt), NONCE).setAAD(Buffer.from(context));
@@ -78,7 +78,7 @@ export class Key {
     return Buffer.concat(sealed).toString("base64url");
   }
 
-  /** Decrypts what `seal` made, or throws CANNOT_OPEN. */
+  /** Decrypts the result of `seal`, or throws CANNOT_OPEN. */
   open(sealed: string, context: string): string {
     const bytes = Buffer.from(sealed, "base64url");
     try {
@@ -91,7 +91,7 @@ export class Key {
     }
   }
 
-  /** A key for each value lifts GCM's limit of 2^32 random nonces under one key. */
+  /** Deriving a key for each value avoids GCM's limit of 2^32 random nonces under one key. */
   #sealingKey(salt: Buffer): Buffer {
     return createHmac("sha256", this.#derive("seal")).update(salt).digest();
   }

@@ -1,4 +1,4 @@
-/** A deployment's own signing keys, sealed in the store and shared by its nodes. */
+/** The deployment's signing keys, which are stored encrypted and shared by all of its nodes. */
 import sql from "sql-template-tag";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Write } from "../store/database.js";
@@ -9,7 +9,7 @@ import { isoTimes, type Vault } from "./vault.js";
 export interface HeldKey extends SigningKey {
   generation: number;
   createdAt: number;
-  /** Set once a newer key signs: when this one stops being published. */
+  /** When this key stops being published. Set once a newer key has replaced it. */
   retiresAt?: number | undefined;
   revokedAt?: number | undefined;
 }
@@ -28,7 +28,7 @@ export class Keyring {
 
   private constructor(private readonly vault: Vault) {}
 
-  /** Loads the keys, and makes the first if there is none. */
+  /** Loads the keys, creating the first if there is none. */
   static async open(vault: Vault): Promise<Keyring> {
     const keyring = new Keyring(vault);
     await keyring.load();
@@ -36,7 +36,7 @@ export class Keyring {
     return keyring;
   }
 
-  /** The key to sign with now. Ask for it each time: it changes with a rotation. */
+  /** The key to sign with. Do not cache it, since a rotation changes it. */
   get current(): HeldKey {
     return this.all[0] as HeldKey;
   }
@@ -67,7 +67,7 @@ export class Keyring {
     while (!(await this.succeed("signing-key.rotate", [{ query }])));
   }
 
-  /** Withdraws a key at once. If it is the one that signs, a new one takes its place in the same commit. */
+  /** Revokes a key immediately. If it is the current key, a new one replaces it in the same commit. */
   async revoke({ generation, kid }: HeldKey): Promise<void> {
     const query = sql`UPDATE signing_keys SET revoked_at = ${Date.now()} WHERE generation = ${generation} AND revoked_at IS NULL`;
     const record = { action: "signing-key.revoke", detail: { kid } };
@@ -77,7 +77,7 @@ export class Keyring {
     await this.load();
   }
 
-  /** Adds the next generation along with `changes`. False if another process added it first. */
+  /** Commits a new key together with `changes`. Returns false if another process added that generation first. */
   private async succeed(action: string, changes: Write, audit: AuditRecord[] = []): Promise<boolean> {
     const generation = (this.all[0]?.generation ?? 0) + 1;
     const jwk = await generateSigningJwk();
@@ -98,7 +98,7 @@ export class Keyring {
   }
 }
 
-/** A key as the API and the commands show it. */
+/** Formats a key for the API and the CLI. */
 export function showSigningKey({ kid, algorithm, createdAt, retiresAt, revokedAt }: HeldKey) {
   return { kid, algorithm, ...isoTimes({ createdAt, retiresAt, revokedAt }) };
 }

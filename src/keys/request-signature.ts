@@ -42,7 +42,7 @@ const COVERED = ["content-digest", "signature-agent", "authorization", "x-api-ke
 const encoder = new TextEncoder();
 const bytesOf = (body: SignableRequest["body"] = "") => (typeof body === "string" ? encoder.encode(body) : body);
 
-/** Gives the headers to add to a request. They are good for one attempt: sign again for a retry. */
+/** Returns the headers to add to a request. They are valid for one attempt: sign again for a retry. */
 export async function signRequest(
   request: SignableRequest,
   key: SigningKey,
@@ -74,8 +74,8 @@ export async function signRequest(
 }
 
 /**
- * Verifies a request, such as a webhook delivery, against trusted keys, or throws INVALID_SIGNATURE. It keeps no
- * record of what it has seen, so dropping a replay is left to the caller.
+ * Verifies a request, such as a webhook delivery, against trusted keys, or throws INVALID_SIGNATURE. It is stateless,
+ * so the caller must detect replays.
  */
 export async function verifyRequest(
   request: SignableRequest,

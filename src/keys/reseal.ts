@@ -1,4 +1,4 @@
-/** Puts the stored keys and credentials under the current root key. Files keep the key that they were written with. */
+/** Re-encrypts stored keys and credentials with the current root key during a rotation. Files are not re-encrypted. */
 import sql, { join, raw, type Sql } from "sql-template-tag";
 import type { Change, Value } from "../store/database.js";
 import type { Storage } from "../store/store.js";
@@ -23,7 +23,7 @@ export const SEALED_COLUMNS: readonly SealedColumn[] = [
 
 const PAGE = 100;
 
-/** Returns the number of values that it sealed again. */
+/** Returns the number of values that were re-encrypted. */
 export async function resealAll(store: Storage & { secret: Secret }): Promise<number> {
   let total = 0;
   for (const column of SEALED_COLUMNS) total += await resealColumn(store, column);
@@ -44,7 +44,7 @@ async function resealColumn(
     );
     const changes = rows.flatMap((row): Change[] => {
       const resealed = resealIfWhole(secret, row.sealed);
-      // A value that a node has replaced since it was read is under the new key already.
+      // If a node has replaced the value since it was read, the new value already uses the new key.
       const unchanged = sql`(${key}) = (${keyValues(row)}) AND ${column} = ${row.sealed}`;
       return resealed ? [{ query: sql`UPDATE ${table} SET ${column} = ${resealed} WHERE ${unchanged}` }] : [];
     });
@@ -56,7 +56,7 @@ async function resealColumn(
   }
 }
 
-/** A damaged value opens under no key. It must not stop the rotation of all others. */
+/** Skips a damaged value, which no key can decrypt, so that it does not block the rotation. */
 function resealIfWhole(secret: Secret, sealed: string): string | undefined {
   try {
     return secret.reseal(sealed);

@@ -1,4 +1,4 @@
-/** The root keys live in one row of the store, locked with LEGATE_SECRET. This is one process's copy of that row. */
+/** Loads and refreshes the root keys, which are stored in one settings row, encrypted with LEGATE_SECRET. */
 import sql from "sql-template-tag";
 import { type Change, type Database, StoreError } from "../store/database.js";
 import { type OpenOptions, openDatabase, remember, type StoreLocation } from "../store/open.js";
@@ -9,7 +9,7 @@ import { promoteNext, readSecrets, type SecretSource } from "./secret-source.js"
 
 const ROW = "secret";
 
-/** Opens a store and its root keys. A new store is given its first. Refuses secrets that do not unlock it. */
+/** Opens a store and decrypts its root keys, creating the first for a new store. Throws if the secret is wrong. */
 export async function openLocked(
   location: StoreLocation,
   { source, ...options }: OpenOptions & { source: SecretSource },
@@ -27,17 +27,18 @@ export async function openLocked(
   }
 }
 
-/** The root keys of a store that must not be changed. */
+/** Reads the root keys without writing to the store. */
 export async function readRootKeys(database: Database, source: SecretSource): Promise<RootKeys> {
   const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = ${ROW}`);
   if (!row) throw new StoreError("STORE_UNREADABLE", "No server has used this store yet");
   return new RootKeys(database, source, row.value);
 }
 
+/** This process's copy of the root keys. `locked` is the encrypted row as it was last read. */
 export class RootKeys {
   readonly secret: Secret;
   private unlocked: Unlocked;
-  /** On the monotonic clock. Until then a rotation waits for this process, so its commits need no check. */
+  /** Until this `performance.now()` time, a rotation would wait for this node, so commits need no fencing. */
   private awaitedUntil = 0;
 
   constructor(
@@ -53,19 +54,16 @@ export class RootKeys {
     return this.unlocked.roots;
   }
 
-  /** The fingerprint of the secret that this process could follow a rotation to. */
+  /** The fingerprint of the new secret, if this process has one that the store is not yet encrypted with. */
   get nextFingerprint(): string | undefined {
     return this.unlocked.next?.fingerprint;
   }
 
-  /**
-   * Reads the row again, and with `rereadSource` the secrets too. For the next `awaitedFor` ms,
-   * commits skip the check that `fenced` makes.
-   */
+  /** Rereads the row and, with `rereadSource`, the secrets. Commits then skip fencing for `awaitedFor` ms. */
   async refresh({ awaitedFor, rereadSource }: { awaitedFor: number; rereadSource: boolean }): Promise<void> {
     const [began, known] = [performance.now(), this.locked];
     const locked = await remember(this.database, ROW, known);
-    // Another refresh has changed the keys meanwhile, perhaps to a later state than this one read.
+    // A concurrent refresh has changed the keys, possibly to a newer state than the one read here.
     if (known !== this.locked) return;
     if (locked !== known || rereadSource) {
       this.awaitedUntil = 0;
@@ -76,14 +74,14 @@ export class RootKeys {
     this.awaitedUntil = began + awaitedFor;
   }
 
-  /** Stores other root keys. It is refused if the row has changed since it was last read. */
+  /** Returns the change that stores new root keys. It is rejected if the row has changed since it was last read. */
   replace(roots: readonly RootKey[], secret = this.unlocked.lockedWith): Change {
     return this.write(lock(roots, secret));
   }
 
   /**
-   * The database, refusing commits made with keys that a rotation has replaced. A rotation waits for live nodes only,
-   * so this stops a command or a stalled node from storing something under a retired key.
+   * Wraps the database so that commits fail if the root keys have been rotated since they were read. A rotation waits
+   * only for live nodes, so this stops a command or a stalled node from storing data under a retired key.
    */
   fenced(): Database {
     const { database } = this;

@@ -1,11 +1,11 @@
 /**
- * Replaces LEGATE_SECRET, and the root key with it, beside running nodes. After a crash at any step the store opens,
- * and another run does the rest.
+ * Rotates LEGATE_SECRET and the root key while nodes keep running. After a crash at any step, the store still opens
+ * and running the rotation again completes it.
  *
  * 1. Announce the new secret's fingerprint, and wait until every live node reports that it has that secret.
- * 2. In one commit, add a root key and lock them all with the new secret.
- * 3. Wait until every live node reports that it seals with that key.
- * 4. Seal what is stored again, then retire the earlier keys.
+ * 2. In one commit, add a root key and encrypt all root keys with the new secret.
+ * 3. Wait until every live node reports that it uses the new root key.
+ * 4. Re-encrypt the stored values, then retire the older keys.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
@@ -21,31 +21,31 @@ import { promoteNext, successor } from "./secret-source.js";
 type Store = Storage & { rootKeys: RootKeys };
 
 export interface Rotation {
-  /** Of the new secret. */
+  /** The new secret's fingerprint. */
   fingerprint: string;
   /** False if an earlier run had done everything. */
   changed: boolean;
 }
 
 export interface RotationOptions {
-  /** How long to wait for a node that does not answer, in milliseconds. A dead node's lease must fit in it. */
+  /** How long to wait for an unresponsive node, in milliseconds. It must be longer than a node's lease. */
   timeout: number;
-  /** Makes stored proofs again with the new key. */
+  /** Recomputes stored MACs with the new key. */
   proveAgain(): Promise<void>;
 }
 
-/** What a node reports in its row of `nodes`, followed by a space and the announced fingerprint. */
+/** Whether a node lacks, has or already uses the new secret. Stored in `nodes.rotation`, before the fingerprint. */
 type Readiness = "lacks" | "has" | "uses";
 
 const ANNOUNCED = "secret rotation";
 const POLL_MS = 50;
-/** Nothing is retired behind the back of the process that rotates, so its commits need no fence. */
+/** Only the rotating process retires keys, so its own commits need no fencing. */
 const UNFENCED = { awaitedFor: Number.POSITIVE_INFINITY, rereadSource: true };
 
 export async function rotateSecret(store: Store, { timeout, proveAgain }: RotationOptions): Promise<Rotation> {
   const { commits, rootKeys } = store;
   const { secret, source } = rootKeys;
-  // Read before the new secret is, so that of two rotations at once only one can lock the store.
+  // Read the keys before the new secret, so that only one of two concurrent rotations can commit.
   await rootKeys.refresh(UNFENCED);
   const isUnfinished = rootKeys.roots.slice(0, -1).some(({ retiredAt }) => retiredAt === undefined);
   const next = isUnfinished && rootKeys.nextFingerprint === undefined ? undefined : successor(source);
@@ -75,7 +75,7 @@ export async function rotateSecret(store: Store, { timeout, proveAgain }: Rotati
   return { fingerprint, changed: true };
 }
 
-/** A node's side of a rotation. Call the returned function at least every quarter of a lease. */
+/** Returns the function by which a node follows rotations and reports its readiness. Call it every quarter lease. */
 export function rotationFollower({ database, commits, rootKeys }: Store, lease: number) {
   let reported: string | undefined;
   return async (node: string): Promise<void> => {
@@ -87,7 +87,7 @@ export function rotationFollower({ database, commits, rootKeys }: Store, lease: 
     const readiness: Readiness = rootKeys.secret.fingerprint === row.value ? "uses" : has;
     const report = `${readiness} ${row.value}`;
     if (reported === `${node} ${report}`) return;
-    // It queues behind this node's earlier writes, so what those sealed is stored by the time that it can be read.
+    // This commit queues behind the node's earlier writes, so values under the old key are stored before the report.
     const query = sql`UPDATE nodes SET rotation = ${report} WHERE id = ${node}`;
     if (!(await commits.commit([{ query, required: true }]))) reported = `${node} ${report}`;
   };

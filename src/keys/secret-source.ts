@@ -4,24 +4,24 @@ import { KeyError } from "./errors.js";
 import { readOrCreate, replaceWith } from "./files.js";
 import { Key } from "./key.js";
 
-/** The text of LEGATE_SECRET, or the file that holds it, which is made on first use. */
+/** The value of LEGATE_SECRET, or the path of a file that holds it and is created on first use. */
 export type SecretSource = { text: string } | { file: string };
 
-/** Holds a file's new secret from before the store is locked with it, so that no crash can lose it. */
+/** The new secret is written here before the store is encrypted with it, so that a crash cannot lose it. */
 const nextFile = (file: string) => `${file}.next`;
 
-/** Holds a file's earlier secret, which still locks the backups of its time and any other store in the folder. */
+/** The old secret is kept here, since older backups and any other store in the folder still need it. */
 export const retiredFile = (file: string, fingerprint: string) => `${file}.${fingerprint}.old`;
 
-/** The secrets that a source holds now. During a rotation the new one is first. */
+/** Returns the source's current secrets. During a rotation the new secret is first. */
 export function readSecrets(source: SecretSource): Key[] {
   if ("text" in source) return Key.parseList(source.text);
-  // In this order, since a rotation ends by moving the first file onto the second.
+  // Read the `.next` file first, since a rotation ends by renaming it to the main file.
   const next = readNext(source.file);
   return [...(next ? [next] : []), Key.fromFile(source.file)];
 }
 
-/** The secret to rotate to: the first of a list, or a new one beside a file. */
+/** Returns the secret to rotate to: NEW of `NEW,OLD`, or for a file source a generated one. */
 export function successor(source: SecretSource): Key {
   if ("file" in source) return Key.fromFile(nextFile(source.file));
   const [next, old] = Key.parseList(source.text);
@@ -29,7 +29,7 @@ export function successor(source: SecretSource): Key {
   throw new KeyError("INVALID_SECRET", "First set LEGATE_SECRET to NEW,OLD on every node and for this command");
 }
 
-/** Once the store is locked with a file's new secret, puts that in the old one's place. */
+/** For a file source, replaces the old secret with the new one if the store is now encrypted with the new one. */
 export function promoteNext(source: SecretSource, lockedWith: string): void {
   if (!("file" in source) || readNext(source.file)?.fingerprint !== lockedWith) return;
   const { file } = source;

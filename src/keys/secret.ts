@@ -1,51 +1,52 @@
 /**
- * A store's root keys. Each rotation of LEGATE_SECRET adds one, which seals and proves from then on. The earlier ones
- * are kept for what they left behind: files, audit records, callback URLs and the hashes that name things.
+ * Encrypts and authenticates stored data with a store's root keys. Each rotation of LEGATE_SECRET adds a root key,
+ * which is used for all new data. Older keys are kept for existing files, audit records, callback URLs and stable
+ * hashes.
  *
- * A sealed value starts with its key's place in the list, as in `2.…`. The first key's values have no such prefix.
+ * A sealed value starts with its key's index, as in `2.…`, or `2r.…` if it was re-encrypted. Index 0 has no prefix.
  */
 import { KeyError } from "./errors.js";
 import { Key } from "./key.js";
 
 export interface RootKey {
   key: Key;
-  /** When a rotation made it. 0 for a store's first key. */
+  /** When a rotation added the key. 0 for a store's first key. */
   since: number;
-  /** When every node had stopped using it, and all that it sealed had been sealed again. */
+  /** When every node had stopped using the key and its values had been re-encrypted. */
   retiredAt?: number | undefined;
 }
 
 export interface Unlocked {
   /** Oldest first. */
   roots: readonly RootKey[];
-  /** The LEGATE_SECRET that they are locked with. */
+  /** The LEGATE_SECRET that the root keys are encrypted with. */
   lockedWith: Key;
-  /** The LEGATE_SECRET that a rotation would lock them with, if this process has one. */
+  /** The new LEGATE_SECRET of a pending rotation, if this process has one. */
   next?: Key | undefined;
 }
 
-/** Allows for nodes whose clocks differ, wherever a time decides which key applies. */
+/** Tolerance for clock skew between nodes, wherever a time decides which key applies. */
 const CLOCK_MARGIN_MS = 5 * 60_000;
 const PREFIX = /^(\d+)(r?)\./;
 const RESEALED = "resealed";
 
-/** The root key that a rotation adds. It is derived, so a node that has the new secret opens its values at once. */
+/** The root key that a rotation adds. It is derived, so a node with the new secret can decrypt without a refresh. */
 export const nextRootKey = (current: Key, newSecret: Key): Key => current.combine(newSecret, "rotation");
 
 export class Secret {
   #roots!: readonly RootKey[];
-  /** The root keys, and after them the one that the next rotation would add. */
+  /** The root keys, followed by the key that a pending rotation will add. */
   #openers!: readonly Key[];
-  /** Names the LEGATE_SECRET that locks the store. Safe to store and to show. */
+  /** Identifies the LEGATE_SECRET that the root keys are encrypted with. Safe to store and to show. */
   fingerprint!: string;
-  /** For what is handed out and soon expires, such as a cookie. A rotation voids all that it sealed or proved. */
+  /** The key for short-lived values that are handed out, such as cookies. A rotation invalidates them all. */
   perishable!: Key;
 
   constructor(unlocked: Unlocked) {
     this.update(unlocked);
   }
 
-  /** Follows a rotation. */
+  /** Switches to the keys after a rotation. */
   update({ roots, lockedWith, next }: Unlocked): void {
     this.#roots = roots;
     this.#openers = [...roots.map(({ key }) => key), ...(next ? [nextRootKey(this.current, next)] : [])];
@@ -62,29 +63,29 @@ export class Secret {
     return this.#root(this.generation).key;
   }
 
-  /** The store's first key, for what must stay the same for as long as the store and its backups exist. */
+  /** The store's first key, for values that must stay stable for as long as the store and its backups exist. */
   get permanent(): Key {
     return this.#root(0).key;
   }
 
-  /** A keyed hash that no rotation changes, so that it can name an effect, a `once` or a retry key. */
+  /** Returns a keyed hash function that rotations do not change, for effect keys, `once` keys and idempotency keys. */
   hasher(purpose: string): (text: string) => string {
     return this.permanent.hasher(purpose);
   }
 
-  /** The key that every node picks for something made at `time`, whether before a rotation or after it. */
+  /** Returns the key for something created at `time`. Every node picks the same key, before and after a rotation. */
   keyFor(time: number): Key {
     return this.#roots.findLast(({ since }) => since + CLOCK_MARGIN_MS <= time)?.key ?? this.permanent;
   }
 
-  /** The 32-byte keys of a purpose: first the one to write with, then all others that may have written. */
+  /** Returns the subkeys for a purpose: first the one to encrypt with, then the others that data may be under. */
   keys(purpose: string): Buffer[] {
     return [...new Set([this.current, ...this.#openers.toReversed()])].map((key) => key.key(purpose));
   }
 
   /**
-   * Whether `mac` is what `prove` returns for a key that was in use at `madeAt`. Without that time, retired keys do
-   * not count. It is for stored values, and does not compare in constant time.
+   * Whether `prove` returns `mac` for a key that was in use at `madeAt`. Without `madeAt`, retired keys are not
+   * accepted. The comparison is not constant-time, so use it only for stored values.
    */
   verifies(mac: string, prove: (key: Key) => string, madeAt = Number.POSITIVE_INFINITY): boolean {
     return this.#openers.some((key, generation) => {
@@ -93,26 +94,28 @@ export class Secret {
     });
   }
 
-  /** Encrypts. The result opens only with the same `context`, so it cannot be moved to another row. */
+  /**
+   * Encrypts with the current key. Decryption needs the same `context`, so the value cannot be moved to another row.
+   */
   seal(plaintext: string, context: string): string {
     return (this.generation > 0 ? `${this.generation}.` : "") + this.current.seal(plaintext, context);
   }
 
-  /** Decrypts what `seal` made under any root key, or throws CANNOT_OPEN. */
+  /** Decrypts a value sealed with any root key, or throws CANNOT_OPEN. */
   open(sealed: string, context: string): string {
     const { key, body } = this.#parse(this.#unwrap(sealed));
     return key.open(body, context);
   }
 
-  /** As `open`, for a value that grants something. A retired key may have leaked, so its values are refused. */
+  /** Like `open`, for values that grant access. Rejects values under a retired key, since that key may have leaked. */
   openTrusted(sealed: string, context: string): string {
     if (!this.#parse(sealed).isRetired) return this.open(sealed, context);
     throw new KeyError("CANNOT_OPEN", "A stored value is sealed with a key from before the secret was rotated");
   }
 
   /**
-   * Puts a value under the current key, by sealing its sealed form, so its context need not be known. Returns nothing
-   * if it is there already, or if its key is retired: sealing such a value again would make it trusted.
+   * Wraps a sealed value in a second layer under the current key, so its context need not be known. Returns undefined
+   * if it is already under that key, or under a retired key, since wrapping would then make it trusted again.
    */
   reseal(sealed: string): string | undefined {
     const { key, isRetired } = this.#parse(sealed);
@@ -141,12 +144,12 @@ export class Secret {
 
 const LOCK = "root key";
 
-/** Root keys in the form in which they are stored. */
+/** Encrypts the root keys for storage. */
 export function lock(roots: readonly RootKey[], secret: Key): string {
   return secret.seal(JSON.stringify(roots.map((root) => ({ ...root, key: root.key.export() }))), LOCK);
 }
 
-/** The root keys, if they were locked with this secret. */
+/** Decrypts the root keys. Returns undefined if they were encrypted with another secret. */
 export function unlock(locked: string, secret: Key): RootKey[] | undefined {
   let text: string;
   try {
@@ -154,7 +157,7 @@ export function unlock(locked: string, secret: Key): RootKey[] | undefined {
   } catch {
     return undefined;
   }
-  // Format 9 holds a single key, bare.
+  // Format 9 stores a single key, not a JSON list.
   const stored: (Omit<RootKey, "key"> & { key: string })[] = text.startsWith("[")
     ? JSON.parse(text)
     : [{ key: text, since: 0 }];

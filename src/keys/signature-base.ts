@@ -1,4 +1,4 @@
-/** The text of HTTP Message Signatures (RFC 9421): what is signed, and what a signature must cover. No cryptography. */
+/** Parses HTTP Message Signatures (RFC 9421), checks their parameters and builds the signed text. No cryptography. */
 import {
   type Dictionary,
   type InnerList,
@@ -18,14 +18,14 @@ export interface HttpMessage {
   headers: Record<string, string | string[] | undefined>;
 }
 
-/** A signature as a request presents it. Nothing in it is verified yet. */
+/** A signature parsed from a request. It is not verified yet. */
 export interface PresentedSignature {
   keyId: string;
   input: InnerList;
   bytes: Uint8Array;
 }
 
-/** The longest life of a signature, and how far ahead its signer's clock may run, in seconds. */
+/** A signature's longest lifetime, and the tolerated clock skew, in seconds. */
 const MAX_LIFETIME = 300;
 export const MAX_SKEW = 30;
 const MAX_SIGNATURES = 4;
@@ -46,7 +46,7 @@ function dictionaryOf(message: HttpMessage, name: string): Dictionary {
   }
 }
 
-/** The signatures of a request. There is at least one. */
+/** Parses a request's signatures. Throws if there is none. */
 export function presentedSignatures(message: HttpMessage): PresentedSignature[] {
   const inputs = dictionaryOf(message, "signature-input");
   const values = dictionaryOf(message, "signature");
@@ -66,7 +66,7 @@ export function covers([components]: InnerList, name: string): boolean {
   return components.some(([component, parameters]) => component === name && parameters.size === 0);
 }
 
-/** Refuses a signature that is out of date, covers too little or names another algorithm. Gives its expiry, in ms. */
+/** Rejects a signature that has expired, covers too little or names another algorithm. Returns its expiry in ms. */
 export function checkTerms(
   input: InnerList,
   { algorithm, url, hasBody }: { algorithm: string; url: string; hasBody: boolean },
@@ -94,7 +94,7 @@ export function checkTerms(
   return Math.ceil(expires * 1000);
 }
 
-/** The Content-Digest (RFC 9530) that the body must have. */
+/** Parses the Content-Digest header (RFC 9530). */
 export function claimedDigest(message: HttpMessage): { algorithm: "SHA-256" | "SHA-512"; bytes: Uint8Array } {
   const digests = dictionaryOf(message, "content-digest");
   for (const algorithm of ["SHA-512", "SHA-256"] as const) {
@@ -104,13 +104,13 @@ export function claimedDigest(message: HttpMessage): { algorithm: "SHA-256" | "S
   throw invalidSignature("Content-Digest must give sha-256 or sha-512");
 }
 
-/** The value of the covered Signature-Agent, in either of its forms: a string, or a member of a dictionary. */
+/** Returns the Signature-Agent if the signature covers it, whether it is a string or a dictionary member. */
 export function signatureAgent(message: HttpMessage, [components]: InnerList): string | undefined {
   const component = components.find(([name]) => name === "signature-agent");
   return component && /^"([^"]*)"/.exec(componentValue(message, component))?.[1];
 }
 
-/** The text that is signed: RFC 9421, section 2.5. */
+/** Builds the text that is signed: RFC 9421, section 2.5. */
 export function signatureBase(message: HttpMessage, input: InnerList): string {
   const lines = new Map(input[0].map((component) => [serializeItem(component), componentValue(message, component)]));
   if (lines.size < input[0].length) throw invalidSignature("The signature covers a component twice");

@@ -1,8 +1,8 @@
-/** Signing keys, on WebCrypto alone, so that they also work in a browser. */
+/** Generates and imports signing keys. Uses only WebCrypto, so it also works in a browser. */
 import { type CryptoKey, calculateJwkThumbprint, exportJWK, generateKeyPair, importJWK, type JWK } from "jose";
 import { KeyError } from "./errors.js";
 
-/** Each supported kind of key, by its JOSE name, with its names in RFC 9421 and WebCrypto. */
+/** The supported algorithms by JOSE name, with their names in RFC 9421 and WebCrypto. */
 export const SIGNING_ALGORITHMS = {
   EdDSA: { http: "ed25519", web: { name: "Ed25519" } },
   ES256: { http: "ecdsa-p256-sha256", web: { name: "ECDSA", hash: "SHA-256" } },
@@ -22,17 +22,17 @@ export interface SigningKey {
   readonly publicJwk: JWK;
 }
 
-/** A published key may carry its period of validity, in seconds since the epoch, and a mark of revocation. */
+/** A published key may carry its validity period, in seconds since the epoch, and a revocation flag. */
 export type PublicJwk = JWK & { exp?: number; nbf?: number; revoked?: unknown };
 
 export function isInForce({ exp = Number.POSITIVE_INFINITY, nbf = 0, revoked }: PublicJwk): boolean {
   const now = Date.now() / 1000;
-  // Some key directories write milliseconds. No date in seconds is that large.
+  // Some key directories publish milliseconds. No date in seconds is that large.
   const seconds = (time: number) => (time > 1e11 ? time / 1000 : time);
   return !revoked && seconds(nbf) <= now && now < seconds(exp);
 }
 
-/** The algorithm follows from the key, never from the message. A key that says it is for something else has none. */
+/** Derives the algorithm from the key, never the message. Returns undefined if `use`, `key_ops` or `alg` disagrees. */
 export function algorithmOf(jwk: JWK): SigningAlgorithm | undefined {
   const { alg, use = "sig", key_ops: operations = ["verify"] } = jwk;
   const algorithm = byShape(jwk);
@@ -42,7 +42,7 @@ export function algorithmOf(jwk: JWK): SigningAlgorithm | undefined {
   return alg === undefined || [algorithm, http, web.name].some((name) => name === alg) ? algorithm : undefined;
 }
 
-/** What `algorithmOf` takes, for messages. */
+/** Describes the supported keys, for error messages. */
 export const SIGNING_KEYS = "Ed25519, P-256, or RSA of 2,048 bits or more for PS512, with no other use or alg";
 
 function byShape({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
@@ -51,7 +51,7 @@ function byShape({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
   return kty === "RSA" && n.length >= 342 ? "PS512" : undefined;
 }
 
-/** Makes a private JWK, to be stored sealed and given to `importSigningKey`. */
+/** Generates a private JWK, to be stored encrypted and passed to `importSigningKey`. */
 export async function generateSigningJwk(algorithm: SigningAlgorithm = "EdDSA"): Promise<JWK> {
   const { privateKey } = await generateKeyPair(algorithm, { extractable: true });
   return exportJWK(privateKey);
@@ -63,7 +63,7 @@ export async function importSigningKey(jwk: JWK): Promise<SigningKey> {
     throw new KeyError("INVALID_KEY", `A signing key must be a private JWK: ${SIGNING_KEYS}`);
   }
   const privateKey = await toCryptoKey(jwk, algorithm);
-  // A thumbprint is of base64url with no padding, however the file spelled it.
+  // A thumbprint is computed over unpadded base64url, whichever encoding the file used.
   const members: JWK = { kty: jwk.kty, ...(jwk.crv && { crv: jwk.crv }) };
   for (const name of ["x", "y", "n", "e"] as const) {
     const value = jwk[name];

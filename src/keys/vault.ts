@@ -3,13 +3,13 @@ import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import type { Secret } from "./secret.js";
 
-/** A store, with what its keys are sealed to. */
+/** A store, with the secret and the environment name that its signing keys and API keys are encrypted under. */
 export interface Vault extends Storage {
   secret: Secret;
   environment: string;
 }
 
-/** Marks a new store with the environment's name, and refuses one that was made for another. */
+/** Records the environment's name in a new store. Throws if the store was created for another environment. */
 export async function openVault(
   { database, commits, secret }: Omit<Vault, "environment">,
   environment: string,
@@ -20,7 +20,7 @@ export async function openVault(
   throw new KeyError("WRONG_ENVIRONMENT", `${problem}. Give each environment a store of its own`);
 }
 
-/** The dates of a key's life, for showing. */
+/** Formats the timestamps that are set as ISO 8601, and omits the rest. */
 export function isoTimes(times: Record<string, number | undefined>): Record<string, string> {
   const set = Object.entries(times).filter((entry): entry is [string, number] => entry[1] !== undefined);
   return Object.fromEntries(set.map(([name, time]) => [name, new Date(time).toISOString()]));

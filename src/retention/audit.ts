@@ -1,4 +1,4 @@
-/** Drops old blocks in such a way that the rest still verify. */
+/** Deletes expired audit blocks, and leaves an anchor so that the remaining blocks still verify. */
 import sql from "sql-template-tag";
 import { anchorSeal } from "../audit/anchors.js";
 import { type Block, type Head, isBlockWhole } from "../audit/chain.js";
@@ -6,13 +6,13 @@ import { KeyError } from "../keys/errors.js";
 import type { Secret } from "../keys/secret.js";
 import type { Storage } from "../store/store.js";
 
-/** Blocks that are hashed, and dropped, in one go. */
+/** Blocks verified and deleted per transaction. */
 const STRIDE = 25;
 
 /**
- * Drops the blocks written before `before`, from the start of each chain, and gives their number. Each is verified
- * first, so that retention never destroys the evidence of tampering. Any number of nodes may run it at once.
- * `pause` is awaited before each transaction, and may throw to stop.
+ * Deletes the blocks written before `before` and returns their number. Each is verified first, so that retention never
+ * destroys evidence of tampering. Safe to run on several nodes at once. `pause` is awaited before each transaction, and
+ * may throw to stop.
  */
 export async function dropAuditBlocks(
   storage: Storage & { secret: Secret },
@@ -34,7 +34,7 @@ export async function dropAuditBlocks(
 }
 
 async function dropFrom({ database, commits, secret }: Storage & { secret: Secret }, chain: string, before: number) {
-  // One statement, so that the anchor and the blocks are of the same moment.
+  // A single statement, so that the anchor and the blocks come from the same snapshot.
   const [first, ...rest] = await database.read<Block & Head & { anchor: string | null }>(sql`
     SELECT *, (SELECT mac FROM audit_anchors WHERE chain = ${chain}) AS anchor
     FROM audit_blocks WHERE chain = ${chain} ORDER BY number LIMIT ${STRIDE}`);

@@ -17,25 +17,25 @@ export interface BackupOptions {
   /** The SQLite file. */
   store: string;
   folder: string;
-  /** Written beside the copy, where a server looks for it. Of a list, only the one that opens the copy is. */
+  /** Written next to the copy, where a server looks for it. Of `NEW,OLD`, only the secret that fits is written. */
   secret?: string | undefined;
 }
 
-/** Copies a SQLite store as it is at one instant, and the files that it names, into a folder that can be served from. */
+/** Copies a snapshot of a SQLite store and its files into a new folder, from which a server can run. */
 export function backUp(deployment: Deployment, { store, folder, secret }: BackupOptions) {
   return makeFolder(folder, async (partial) => {
     const path = join(partial, basename(store));
     await writeFile(path, "", { mode: 0o600 });
     const source = new Sqlite(store, { readonly: true });
     try {
-      // One read transaction, which holds up no writer. Unlike a copy of the pages, it carries no deleted row along.
+      // VACUUM INTO is one read transaction, so it blocks no writer. Unlike a page copy, it omits deleted rows.
       source.prepare("VACUUM INTO ?").run(path);
     } finally {
       source.close();
     }
     const copy = new Sqlite(path);
     try {
-      // Whoever serves from the copy has restored it.
+      // Serving from the copy is a restore, so record one in advance.
       for (const { sql, values } of recordRestore("backup")) copy.prepare(sql).run(...values);
       const tasks = copy.prepare("SELECT count(*) FROM tasks").pluck().get() as number;
       if (secret !== undefined)
@@ -67,7 +67,7 @@ async function copyFiles(deployment: Deployment, copy: Sqlite.Database, folder: 
         await blobs.copy(file, target);
         files++;
       } catch (error) {
-        // A file may have been replaced, swept or erased since that instant. Any other that is missing is a fault.
+        // A file may have been deleted since the snapshot. If the live store still lists it, the error is real.
         if (await keptFile(deployment.database, file.id)) throw error;
         await target.delete(file.id);
         gone.push(file.id);

@@ -5,7 +5,7 @@ import { TaskLog } from "../store/task-log.js";
 import { putTask } from "../store/task-rows.js";
 import { expired, type Head, oldEnough, step, type Walk } from "./walks.js";
 
-/** Removes finished tasks' webhooks that were given up, as if their owners had deleted them. */
+/** Deletes the expired dead-lettered webhooks of finished tasks, as if their owners had deleted them. */
 export const deadLetters: Walk = async (sweep, after) => {
   const { database, commits } = sweep;
   const rows = await database.read<{ id: string }>(
@@ -19,7 +19,7 @@ export const deadLetters: Walk = async (sweep, after) => {
     const known = await new TaskLog(database).record(id);
     const task = known && unconfigure(known, slot)?.task;
     if (!task) continue;
-    // Refused if it has been replayed or replaced since it was read.
+    // Rejected if the webhook has been replayed or replaced since it was read.
     const query = sql`DELETE FROM webhooks WHERE task_id = ${id} AND slot = ${slot} AND dead_at = ${since}`;
     if (!(await commits.commit([putTask({ ...task, version: task.version + 1 }), { query, required: true }])))
       removed++;

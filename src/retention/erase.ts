@@ -1,3 +1,4 @@
+/** Erases the data of a task, a user or a tenant, while nodes keep running. */
 import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { openBlobs } from "../deployment/blobs.js";
@@ -11,7 +12,7 @@ import { eraseKeys, hideBlocked, nameReturned } from "./names.js";
 import { purge, type Tally } from "./purge.js";
 import { Selection } from "./selection.js";
 
-/** An erasure, or several, that has not been carried out yet. */
+/** One or more erasures to carry out, with the rows that they select. */
 export interface Plan {
   erasures: Erasure[];
   selection: Selection;
@@ -19,19 +20,19 @@ export interface Plan {
 
 export interface Erased {
   removed: Tally;
-  /** The ids of the subject's API keys that still work. They hold its name until they are revoked and it is erased again. */
+  /** The subject's API keys that are still active. They keep the name until revoked and erased again. */
   keys: string[];
   erasures: Erasure[];
 }
 
-/** A reply has its id from when its handler began, which may be long before it is stored. */
+/** How far back the second pass looks. A reply's id dates from its handler's start, long before it may be stored. */
 const RECENT_MS = 86_400_000;
 
 export function planErasure({ database, secret }: Deployment, subject: Subject): Plan {
   return { erasures: [newErasure(secret, subject)], selection: Selection.of(database, subject) };
 }
 
-/** Those of these earlier erasures that this store has not had, as after a restore. */
+/** Plans those of the `earlier` erasures that this store has not finished, for example after a restore. */
 export async function planAgain({ database, secret }: Deployment, earlier: Erasure[]): Promise<Plan> {
   const had = new Set((await listErasures(database)).filter(({ finished }) => finished).map(({ id }) => id));
   const erasures = [...new Map(earlier.map((erasure) => [erasure.id, erasure])).values()].filter(
@@ -40,7 +41,7 @@ export async function planAgain({ database, secret }: Deployment, earlier: Erasu
   return { erasures, selection: new Selection(database, wantedBy(secret, erasures)) };
 }
 
-/** Carries a plan out, beside any running nodes. If it is cut short, it can be run again. */
+/** Carries out a plan. If it is interrupted, it is safe to run again. */
 export async function erase(
   deployment: Deployment,
   { erasures, selection }: Plan,
@@ -49,12 +50,12 @@ export async function erase(
   const { config, database, commits } = deployment;
   const from = { database, commits, retention: config.retention };
   const started = Date.now();
-  // One that is applied again keeps its time.
+  // A reapplied erasure keeps its original time.
   const asOf = (at: number) => erasures.map((erasure) => (selection.only ? { ...erasure, at } : erasure));
   await commits.commit(asOf(started).map((erasure) => putErasure(erasure, false)));
   const removed = await purge(selection, { from });
 
-  // Within a poll, every node has dropped its pseudonyms and stopped the tasks. What it stored meanwhile goes too.
+  // Within one poll, every node clears its pseudonym cache and stops the tasks. A second pass deletes late writes.
   const audit = erasures.map(({ id, kind }) => ({ action: "erase", detail: { erasure: id, kind } }));
   await revise(deployment, [], audit);
   const nodes = await database.read(sql`SELECT id FROM nodes WHERE expires_at > ${database.now}`);

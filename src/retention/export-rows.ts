@@ -1,4 +1,4 @@
-/** A selection's rows, as the lines of an export. */
+/** Reads the selected rows and converts them to the JSON lines of an export. */
 import sql, { empty, raw } from "sql-template-tag";
 import type { Database } from "../store/database.js";
 import { among } from "../store/sql-lists.js";
@@ -6,10 +6,10 @@ import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "./tables.js";
 
 type Row = Record<string, string | number | null>;
 
-/** A row of a log may hold a quarter of a megabyte, and one of replies far more. */
+/** Pages are small, since a log row can hold 256 KiB and a reply much more. */
 const PAGE = 16;
 
-/** Reads the lines of some tasks, a page of each table at a time. Ask for each task once, in the order of their ids. */
+/** Returns a function that yields one task's lines. Rows are prefetched, so call it once for each task, in id order. */
 export function taskLines(database: Database, ids: readonly string[]): (id: string) => AsyncGenerator<object> {
   const readers = Object.entries<TaskTable>(OF_TASK).flatMap(([table, { task, exported }]) =>
     exported ? tableLines(database, ids, { table, task, exported }) : [],
@@ -25,7 +25,7 @@ function tableLines(database: Database, ids: readonly string[], { table, task, e
   const order = raw(`${task}, ${exported.key}`);
   let page: Row[] = [];
   let after = empty;
-  /** Every row of the tasks up to this one has been read. */
+  /** All rows of the tasks up to this id have been read. */
   let through = "";
   return async function* (id: string) {
     for (;;) {

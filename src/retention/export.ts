@@ -14,7 +14,9 @@ import { namesOf, OF_OWNER } from "./tables.js";
 
 const PRIVATE = { flags: "wx", mode: 0o600 };
 
-/** Writes what an erasure of the subject would remove, less secrets, as `data.jsonl` and `files/`. Gives the counts. */
+/**
+ * Exports what an erasure of the subject would delete, except secrets, to `data.jsonl` and `files/`. Returns counts.
+ */
 export function exportSubject(deployment: Deployment, subject: Subject, name: string) {
   const { config, database, secret } = deployment;
   const selection = Selection.of(database, subject);
@@ -24,7 +26,7 @@ export function exportSubject(deployment: Deployment, subject: Subject, name: st
   async function* linesOfFiles(task: string, folder: string) {
     for (const file of await keptFiles(database, task)) {
       if (counts.files++ === 0) await mkdir(join(folder, "files"), { mode: 0o700 });
-      // Under its id: the name that a caller gave it is no path.
+      // Named by id, since a filename that a caller chose is not safe as a path.
       const path = `files/${file.id}`;
       await pipeline(blobs.get(file), createWriteStream(join(folder, path), PRIVATE));
       yield {

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { syncPath } from "../store/sync.js";
 
-/** Has `fill` write a folder that only this user can read. It takes its name once it is whole, and never replaces one. */
+/** Creates a private folder atomically: `fill` writes to a temporary one, which is then renamed. Never overwrites. */
 export async function makeFolder<T>(name: string, fill: (folder: string) => Promise<T>): Promise<T> {
   const path = resolve(name);
   if (existsSync(path))

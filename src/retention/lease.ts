@@ -2,16 +2,17 @@ import sql from "sql-template-tag";
 import { newId } from "../store/ids.js";
 import type { Storage } from "../store/store.js";
 
-/** How far a sweep has come: the walk that it is in, and the last key of it. */
+/** A sweep's progress: the current table scan, and the last key that the scan handled. */
 export interface Place {
   walk?: string;
   after: string;
 }
 
-/** How long a silent node keeps a sweep. */
 const LEASE_MS = 60_000;
 
-/** Lets one node at a time sweep for an agent. It only saves work: two that overlap delete nothing that one would not. */
+/**
+ * Lets one node at a time sweep for an agent. This only avoids duplicate work: overlapping sweeps are still correct.
+ */
 export class SweepLease {
   private readonly holder = newId();
 
@@ -20,7 +21,7 @@ export class SweepLease {
     private readonly agent: string,
   ) {}
 
-  /** Takes the sweep if it is due, and gives the place at which it was left. `every` may have been shortened since. */
+  /** Acquires the lease if a sweep is due, and returns where to resume. `every` is the current sweep interval. */
   async take(every: number): Promise<Place | undefined> {
     const { agent, holder } = this;
     const { database, commits } = this.storage;
@@ -36,12 +37,12 @@ export class SweepLease {
     return (await commits.commit([{ query, required: true }])) ? undefined : place;
   }
 
-  /** False if another node has taken the sweep over. */
+  /** Saves progress. Returns false if another node has taken over the lease. */
   renew(place: Place): Promise<boolean> {
     return this.store(JSON.stringify(place), LEASE_MS);
   }
 
-  /** With a place, any node goes on from there at once. With none, the sweep is finished. */
+  /** With a position, any node may resume from there immediately. Without one, the sweep is finished. */
   async release(place?: Place): Promise<void> {
     await this.store(place ? JSON.stringify(place) : "", 0);
   }

@@ -1,4 +1,4 @@
-/** Callers' names outside their tasks. They are taken out without letting anyone in or shutting anyone out. */
+/** Erases callers' names from blocks, API keys and pseudonyms, without changing who has access. */
 import sql from "sql-template-tag";
 import { dayOf, introduce, newPseudonym } from "../audit/chain.js";
 import type { Deployment } from "../deployment/deployment.js";
@@ -11,7 +11,7 @@ import { deleteBy } from "./remove.js";
 import { type Rules, rulesOfOthers } from "./rules.js";
 import type { Selection } from "./selection.js";
 
-/** Puts keyed hashes in place of the selected names in blocks, which go on stopping the same callers. */
+/** Replaces the selected names in caller blocks with keyed hashes, which still match the same callers. */
 export async function hideBlocked({ database, commits, secret }: Deployment, selection: Selection): Promise<void> {
   const hide = nameHider(secret);
   for (const control of await listControls(database)) {
@@ -23,7 +23,7 @@ export async function hideBlocked({ database, commits, secret }: Deployment, sel
     if (agent === control.agent && user === control.user) continue;
     const target = JSON.stringify({ agent, user });
     await commits.commit([
-      // The caller may have been blocked, erased and blocked again.
+      // An identical row exists if the caller was blocked, erased and blocked again.
       {
         query: sql`DELETE FROM controls WHERE tenant = ${tenant} AND kind = 'caller' AND target = ${target} AND id <> ${id}`,
       },
@@ -32,7 +32,7 @@ export async function hideBlocked({ database, commits, secret }: Deployment, sel
   }
 }
 
-/** Takes the names out of the selected API keys that have ended. Gives the ids of those that still work, and so stay. */
+/** Erases the names in the selected API keys that are no longer active. Returns the ids of the active ones. */
 export async function eraseKeys(
   { database, commits, secret, config }: Deployment,
   selection: Selection,
@@ -48,7 +48,7 @@ export async function eraseKeys(
   return working;
 }
 
-/** Only a pseudonym leads from a name to its replies. Those who have some left get a new one, which no record has. */
+/** Gives an unused pseudonym to each erased owner who has newer replies, so that a later erasure can find them. */
 export async function nameReturned({ commits, secret }: Deployment, { returned }: Selection): Promise<void> {
   for (const [owner, { tenant, issuer, agent, user }] of returned)
     await commits.commit([introduce(secret, newPseudonym(), { owner, tenant, issuer, agent, user, chain: [] })]);
@@ -56,7 +56,7 @@ export async function nameReturned({ commits, secret }: Deployment, { returned }
 
 const STEP = 128;
 
-/** Deletes the pseudonyms that are older than every audit record, and every reply of any agent, that is still kept. */
+/** Deletes pseudonyms that are older than the retention periods of audit records and of every agent's replies. */
 export async function dropOldNames(
   deployment: Deployment,
   { rules, now, rest }: { rules: Rules; now: number; rest(): Promise<void> },

@@ -1,14 +1,14 @@
-/** How long each kind of data is kept, in milliseconds. Infinity is for ever. */
+/** How long each kind of data is kept, in milliseconds. Infinity means forever. */
 export interface Periods {
-  /** From a task's end. */
+  /** Counted from the task's end, like the next three. */
   tasks: number;
   unknown: number;
   journals: number;
   files: number;
-  /** From when it was made, or given up. */
+  /** Counted from when the reply was stored, or the webhook was dead-lettered. */
   replies: number;
   deadLetters: number;
-  /** From the task's removal. */
+  /** Counted from the task's deletion, like `once`. */
   retryKeys: number;
   once: number;
 }
@@ -24,7 +24,7 @@ export interface Retention extends Periods {
 const entry = <T>(named: Record<string, T> | undefined, name: string) =>
   named && Object.hasOwn(named, name) ? named[name] : undefined;
 
-/** The tenant's entry for the skill, else the tenant's, else the skill's, else the default. */
+/** Returns the most specific period: the tenant's for the skill, the tenant's, the skill's, or the default. */
 export function periodOf(retention: Retention, kind: keyof Periods, of: { tenant: string; skill: string }): number {
   const tenant = entry(retention.tenants, of.tenant);
   return (
@@ -35,7 +35,7 @@ export function periodOf(retention: Retention, kind: keyof Periods, of: { tenant
   );
 }
 
-/** Every period that some tenant or skill has for this kind. */
+/** Returns every period configured for this kind of data: the default and all overrides. */
 export function periodsOf(retention: Retention, kind: keyof Periods): number[] {
   const tenants = Object.values(retention.tenants);
   const skills = [retention, ...tenants].flatMap((each) => Object.values(each.skills));

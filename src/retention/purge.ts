@@ -1,19 +1,19 @@
-/** Counts or deletes all that a selection holds. */
+/** Counts or deletes all the rows of a selection. */
 import sql, { raw } from "sql-template-tag";
 import { idsOf } from "../store/sql-lists.js";
 import { deleteBy, type Keeping, removeTasks } from "./remove.js";
 import type { Selection } from "./selection.js";
 import { namesOf, OF_OWNER, OF_TENANT, PASSING } from "./tables.js";
 
-/** The unfinished and the unknown are among the tasks. */
+/** `unfinished` and `unknown` are subsets of `tasks`. */
 export type Tally = Record<"tasks" | "unfinished" | "unknown" | keyof typeof OF_OWNER, number>;
 
 const noTally = (): Tally => ({ tasks: 0, unfinished: 0, unknown: 0, replies: 0, pseudonyms: 0 });
 
 export interface PurgeOptions {
-  /** With no store to delete from, it only counts. */
+  /** The store to delete from. Without it, the rows are only counted. */
   from?: Keeping;
-  /** Leaves out the tasks and replies with lower ids. */
+  /** Skips tasks and replies with lower ids. */
   after?: string;
   tally?: Tally;
 }

@@ -1,4 +1,4 @@
-/** Removes tasks with all that belongs to them, for a sweep and an erasure alike. */
+/** Deletes tasks with all of their rows. Used by both sweeps and erasures. */
 import sql, { join, raw } from "sql-template-tag";
 import type { Change, Statement } from "../store/database.js";
 import { among } from "../store/sql-lists.js";
@@ -8,7 +8,7 @@ import type { TaskRecord } from "../store/task-record.js";
 import { periodOf, type Retention } from "./periods.js";
 import { namesOf, OF_TASK, type TaskTable } from "./tables.js";
 
-/** A store, with the rules by which it forgets. */
+/** A store with its retention periods. */
 export interface Keeping extends Storage {
   retention: Retention;
 }
@@ -20,20 +20,20 @@ const ADD_TOMBSTONE: Statement = {
   columns: { id: "text", keys_until: "integer", once_until: "integer" },
 };
 
-/** Characters of log, and journal entries, after which a transaction takes no further task. */
+/** A transaction takes no further task once it has this many log characters or journal entries to delete. */
 const MOST = { log: 2 * 1024 * 1024, journal: 2000 };
 
 export const deleteBy = (table: string, column: string, keys: readonly string[]): Change => ({
   query: sql`DELETE FROM ${raw(table)} WHERE ${raw(column)} ${among(keys)}`,
 });
 
-/** Deletes the rows of one table that go with these tasks. */
+/** Returns the change that deletes these tasks' rows from one table. */
 export function deleteFrom(table: keyof typeof OF_TASK, tasks: readonly string[]): Change {
   const { task, drop }: TaskTable = OF_TASK[table];
   return drop?.(tasks) ?? deleteBy(table, task, tasks);
 }
 
-/** Each task goes in one transaction. A node that runs it can write nothing more to it, and stops the handler. */
+/** Deletes each task atomically. If a node is running one, its next write is rejected and it stops the handler. */
 export async function removeTasks(keeping: Keeping, ids: readonly string[], now: number): Promise<number> {
   if (ids.length === 0) return 0;
   const rows = await keeping.database.read<{ record: string }>(sql`SELECT record FROM tasks WHERE id ${among(ids)}`);
@@ -61,11 +61,11 @@ function* inPortions(tasks: TaskRecord[]): Generator<TaskRecord[]> {
 function tombstone(retention: Retention, { id, skill, principal, replayable }: TaskRecord, now: number): Change {
   const until = (kind: "retryKeys" | "once") =>
     Math.min(now + periodOf(retention, kind, { tenant: principal.caller.tenant, skill }), Number.MAX_SAFE_INTEGER);
-  // Only a resumable skill has named effects, and so a `once`.
+  // Only a resumable skill can claim a `once` key.
   return { statement: ADD_TOMBSTONE, values: [id, until("retryKeys"), replayable ? until("once") : 0] };
 }
 
-/** Counts are kept by triggers, which leave an owner's rows behind at zero. */
+/** The triggers that maintain `task_counts` leave rows at zero, which would still identify the owner. */
 function dropEmptyCounts(owners: string[]): Change {
   const none = Object.values(PARTS).map(
     (part) => sql`(SELECT 1 FROM tasks WHERE owner = task_counts.owner AND ${part} LIMIT 1) IS NULL`,

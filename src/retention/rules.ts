@@ -1,4 +1,4 @@
-/** Each agent leaves its periods in the store, so that they still apply once it is renamed or no longer served. */
+/** Each agent stores its retention periods, so that they still apply after it is renamed or no longer served. */
 import sql from "sql-template-tag";
 import type { Config } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
@@ -6,7 +6,7 @@ import type { Deployment } from "../deployment/deployment.js";
 export interface Rules {
   agent: string;
   retention: Config["retention"];
-  /** As in `Sweep`. */
+  /** See `SweepContext.grace`. */
   grace: number;
 }
 
@@ -18,7 +18,7 @@ export const rulesOf = ({ retention, push }: Config, agent: string): Rules => ({
   grace: push.giveUpAfter,
 });
 
-/** They are sealed, since they name tenants and decide what is deleted. */
+/** The rules are stored encrypted, since they contain tenant names and control what is deleted. */
 export async function recordRules({ commits, secret }: Deployment, rules: Rules): Promise<void> {
   const name = PREFIX + rules.agent;
   const query = sql`INSERT INTO settings VALUES (${name}, ${secret.seal(JSON.stringify(rules), name)})
@@ -30,7 +30,7 @@ export async function rulesOfOthers({ database, secret }: Deployment, agent: str
   const rows = await database.read<{ name: string; value: string }>(
     sql`SELECT name, value FROM settings WHERE name LIKE ${`${PREFIX}%`} AND name <> ${PREFIX + agent}`,
   );
-  // JSON has null for a period of for ever.
+  // JSON stores Infinity as null.
   return rows.map(({ name, value }) =>
     JSON.parse(secret.openTrusted(value, name), (_, each) => each ?? Number.POSITIVE_INFINITY),
   );

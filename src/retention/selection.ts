@@ -1,11 +1,11 @@
-/** Finds what belongs to a task, a user or a tenant. Erasing and exporting select alike. */
+/** Finds the rows that belong to a task, a user or a tenant, for both erasure and export. */
 import sql, { empty, raw } from "sql-template-tag";
 import { laterCutoff, limitFor, type Named, nameOf, type Subject, type Wanted } from "../store/data-subject.js";
 import type { Database } from "../store/database.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { OF_OWNER } from "./tables.js";
 
-/** Sorts above every id. */
+/** A cutoff that sorts above every id, and so selects all of a subject's rows. */
 const ANY_TIME = "~";
 
 interface Row {
@@ -21,26 +21,26 @@ export interface SelectedTask extends Row {
 interface WalkOptions {
   table: string;
   key: string;
-  /** A column beside the key, the owner and the tenant. */
+  /** An extra column to read, besides the key, the owner and the tenant. */
   also?: string;
   after?: string;
 }
 
 const PAGE = 2000;
-/** Rows given at once, and so removed in one transaction. */
+/** Rows yielded at once, and so deleted in one transaction. */
 const BATCH = 256;
 
-/** No index leads from a tenant or a user to their rows, since every send would pay for it. Tables are walked instead. */
+/** Scans whole tables, since an index by tenant or user would slow every send. */
 export class Selection {
-  /** What `wanted` says of the owners who stand for a selected user, and of every tenant, met so far. */
+  /** Cached cutoffs of the selected owners, and of every tenant seen so far. */
   private readonly owners = new Map<string, string>();
   private readonly tenants = new Map<string, string>();
-  /** Owners who have been identified. */
+  /** The identities of the owners seen so far. */
   private readonly known = new Map<string, Known>();
-  /** The selected owners who have replies that are too new to be selected. */
+  /** Selected owners who also have replies newer than their cutoff. */
   readonly returned = new Map<string, Known>();
 
-  /** `only` saves work where a single subject is wanted. */
+  /** Pass `only` if `matcher` selects a single subject, which allows a faster scan. */
   constructor(
     private readonly database: Database,
     private readonly wanted: Wanted,
@@ -56,7 +56,7 @@ export class Selection {
     );
   }
 
-  /** The selected tasks with ids above `after`, oldest first. */
+  /** Yields the selected tasks with ids above `after`, oldest first. */
   async *tasks(after = ""): AsyncGenerator<SelectedTask[]> {
     const rows = this.walk<SelectedTask>({ table: "tasks", key: "id", also: "outcome", after });
     yield* inBatches(rows, async (row) => {
@@ -65,7 +65,7 @@ export class Selection {
     });
   }
 
-  /** The selected rows of a table, each with its key as `id`. Walk the tasks first: they too say who an owner is. */
+  /** Yields a table's selected rows, with their key as `id`. Call `tasks` first, since tasks also identify owners. */
   async *owned(table: keyof typeof OF_OWNER, after = ""): AsyncGenerator<Row[]> {
     if (this.only?.kind === "task") return;
     const pseudonyms = this.walk<Row & { identity: string }>({
@@ -76,18 +76,18 @@ export class Selection {
     for await (const page of pseudonyms)
       for (const row of page) if (this.needs(row)) this.identify(row, JSON.parse(row.identity));
     const { key } = OF_OWNER[table];
-    // Only an id tells when a row was made.
+    // Only an id encodes a row's creation time, so rows with other keys are selected regardless of the cutoff.
     if (key === "id") yield* inBatches(this.walk({ table, key, after }), (row) => this.selectsOwned(row));
     else yield* inBatches(this.walk({ table, key }), (row) => this.limitOf(row) !== "");
   }
 
-  /** The selected tenants that have rows in a table. */
+  /** Returns the selected tenants that have rows in a table. */
   async tenantsIn(table: string): Promise<string[]> {
     const rows = await this.database.read<{ tenant: string }>(sql`SELECT DISTINCT tenant FROM ${raw(table)}`);
     return rows.map(({ tenant }) => tenant).filter((tenant) => this.wanted({ kind: "tenant", tenant }));
   }
 
-  /** Whether a record that has this id, and names this caller, is selected. With no tenant, it is in all of them. */
+  /** Whether a row with this id and caller is selected. A row without a tenant applies to every tenant. */
   covers(id: string, tenant: string | undefined, named: Named): boolean {
     if (tenant !== undefined && id < (this.wanted({ kind: "tenant", tenant }) ?? "")) return true;
     const met = this.only?.kind === "user" ? [this.only.tenant] : [...this.tenants.keys()];
@@ -125,7 +125,9 @@ export class Selection {
     return (!only || (only.kind === "user" && only.tenant === tenant)) && !this.known.has(owner);
   }
 
-  /** The pseudonyms alone would miss a task made just after an erasure, while a node still used the deleted one. */
+  /**
+   * Pseudonyms alone would miss a task created just after an erasure, while a node still used the deleted pseudonym.
+   */
   private async identifyFromTask(row: Row): Promise<void> {
     const [found] = await this.database.read<{ record: string }>(sql`SELECT record FROM tasks WHERE id = ${row.id}`);
     if (!found) return;

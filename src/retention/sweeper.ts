@@ -9,14 +9,14 @@ import { type Rules, recordRules, rulesOf, rulesOfOthers } from "./rules.js";
 import { WALKS, type Walk } from "./walks.js";
 
 /**
- * After each step a sweep rests this many times as long as the step took, so it slows down as the node gets busy. While
- * it finds rows to remove, it must still be quicker than a node at full load adds them.
+ * After each step, a sweep sleeps for this multiple of the step's duration, so it slows down when the node is busy. It
+ * sleeps less while deleting, since it must outpace a node that adds rows at full load.
  */
 const REST = { removing: 1, looking: 4 };
 const MAX_REST_MS = 1000;
 const RENEW_MS = 10_000;
 
-/** Removes what one agent has kept for long enough, and does the same for agents that have stopped sweeping. */
+/** Deletes one agent's expired data, and also that of agents which no node is sweeping for any more. */
 export class Sweeper {
   private readonly stopping = new AbortController();
   private recorded = false;
@@ -40,7 +40,7 @@ export class Sweeper {
     }
   }
 
-  /** A sweep under way ends after its present step. */
+  /** Stops a running sweep after its current step. */
   stop(): void {
     this.stopping.abort();
   }
@@ -60,7 +60,7 @@ class Round {
     this.lease = new SweepLease(deployment, options.rules.agent);
   }
 
-  /** Sweeps if the last sweep is `pause` old and no other node is at it. One that was cut short goes on from there. */
+  /** Sweeps if the last sweep ended `pause` ms ago and no other node holds the lease. Resumes an interrupted sweep. */
   async runAfter(pause: number, { audit }: { audit: boolean }): Promise<void> {
     const { log } = this.deployment;
     const start = await this.lease.take(pause);
@@ -77,7 +77,7 @@ class Round {
         await this.walk(walk, name === start.walk ? start : { walk: name, after: "" }, removed);
       } catch (err) {
         if (this.options.signal.aborted || err instanceof TakenOver) return this.lease.release(this.place);
-        // A walk that keeps failing must not keep the others from their turn.
+        // One scan that keeps failing must not block the others.
         log.warn({ err, walk: name }, "could not finish a part of the sweep");
       }
     }

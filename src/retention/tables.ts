@@ -1,26 +1,26 @@
-/** How every table relates to a task, an owner and a tenant. Sweeping, erasing and exporting all read it from here. */
+/** Describes how every table relates to a task, an owner and a tenant, for sweeps, erasures and exports. */
 import type { Change } from "../store/database.js";
 import { dropFiles } from "../store/files.js";
 
-/** What an export holds of a row: its plain columns and its columns of JSON. Secrets are never among them. */
+/** The columns that an export includes, by how they are encoded. Secrets are never included. */
 export interface Exported {
   type: string;
   plain: string[];
   json: string[];
-  /** JSON values with commas between them. */
+  /** Columns that hold comma-separated JSON values. */
   lists?: string[];
 }
 
 export interface TaskTable {
-  /** The column that names the task. An index begins with it. */
+  /** The column that holds the task's id. It must be the first column of an index. */
   task: string;
-  /** Takes the place of a plain delete. */
+  /** Used instead of a plain DELETE. */
   drop?(tasks: readonly string[]): Change;
   /** `key` is unique within a task. */
   exported?: Exported & { key: string };
 }
 
-/** Rows that go with a task, in the order of deletion. The task's own row is the lock on the rest, so it is first. */
+/** Tables whose rows are deleted with a task, in order. The task's row is first, since it locks the others. */
 export const OF_TASK = {
   tasks: { task: "id", exported: { type: "task", key: "id", plain: [], json: ["record"] } },
   task_log: {
@@ -41,23 +41,23 @@ export interface OwnerTable {
   exported: Exported;
 }
 
-/** Rows with an `owner` and a `tenant`, that go with either. */
+/** Tables with `owner` and `tenant` columns, whose rows are erased with either. */
 export const OF_OWNER = {
   replies: {
     key: "id",
     exported: { type: "reply", plain: ["id", "tenant", "agent", "skill", "at"], json: ["messages"] },
   },
-  // Last: it says who an owner is, which an erasure that was cut short must find again.
+  // Deleted last: pseudonyms identify owners, which an interrupted erasure needs when it is run again.
   pseudonyms: { key: "pseudonym", exported: { type: "pseudonym", plain: ["pseudonym", "tenant"], json: ["identity"] } },
 } satisfies Record<string, OwnerTable>;
 
-/** Rows with a `tenant`, that go with it alone. */
+/** Tables whose rows are erased only with their tenant. */
 export const OF_TENANT = ["monitored"];
 
-/** Rows that mix many callers and matter for a moment only. Every erasure empties these. */
+/** Tables of short-lived rows that mix many callers. Every erasure empties them. */
 export const PASSING = ["spending"];
 
-/** The other tables, and why they are in none of the lists above. */
+/** The remaining tables, each with the reason why it is not listed above. A test checks that none is missing. */
 export const OTHERS = {
   task_counts: "an owner's rows go with the last of their tasks",
   blob_pieces: "they go with their row in files",

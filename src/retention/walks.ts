@@ -1,6 +1,6 @@
 /**
- * The parts of a sweep. Each walks one table in the order of its key, a few rows a step. Ids are in time order, so a
- * walk ends at the first that is too young, and needs no index of its own.
+ * The table scans that make up a retention sweep. Each goes through one table in key order, a few rows per step. Ids
+ * sort by creation time, so a scan stops at the first id that is too recent and needs no extra index.
  */
 import sql, { raw, type Sql } from "sql-template-tag";
 import { IDLE_AND_BEHIND } from "../push/webhook-rows.js";
@@ -13,46 +13,47 @@ import { deleteBy, deleteFrom, type Keeping, removeTasks } from "./remove.js";
 export interface Sweep extends Keeping {
   agent: string;
   now: number;
-  /** For how long past its period a task is held for a webhook that has not had all of its events. */
+  /** How long past its retention period a task is kept while a webhook still has events to deliver. */
   grace: number;
 }
 
-/** One step, from the key `after`. With no `next`, the walk is over. */
+/** Runs one step of a scan, starting after the key `after`. Returns no `next` when the scan is finished. */
 export type Walk = (sweep: Sweep, after: string) => Promise<{ removed: number; next: string | undefined }>;
 
+/** The columns of a task, reply or webhook that decide when it expires. */
 export interface Head {
   id: string;
   agent: string;
   tenant: string;
   skill: string;
-  /** When its period began. Null if it has not. */
+  /** When its retention period started, or null if it has not. */
   since: number | null;
   outcome?: string | null;
   /** 1 for a task that is flagged for an operator. */
   flagged?: number;
 }
 
-/** Rows in a step. Whatever a step costs is added to the sends that share its commit. */
+/** Rows per step. Kept small, since a step delays the requests that share its commit. */
 const STEP = 128;
 
 const HEAD = sql`id, agent, tenant, skill, outcome, CASE WHEN outcome IS NOT NULL THEN updated_at END AS since,
   (SELECT count(*) FROM flagged_tasks WHERE task_id = tasks.id) AS flagged`;
 
-/** A step over the ids in `column` that are old enough for the shortest period of this kind. */
+/** The condition, order and limit that select the next ids old enough for the shortest period of this kind. */
 export const oldEnough = ({ retention, now }: Sweep, kind: keyof Periods, column: string, after: string): Sql =>
   sql`${raw(column)} > ${after} AND ${raw(column)} < ${idAt(now - Math.min(...periodsOf(retention, kind)))}
     ORDER BY ${raw(column)} LIMIT ${STEP}`;
 
 export function expired<H extends Head>({ agent, retention, now }: Sweep, kind: keyof Periods, heads: H[]): H[] {
   return heads.filter((head) => {
-    // Someone must still look into an unknown outcome or a compensation that is owed, and needs all of the task for that.
+    // An operator needs the whole task to resolve an unknown outcome or a missed compensation.
     const least = head.outcome === "unknown" || head.flagged ? periodOf(retention, "unknown", head) : 0;
     const period = Math.max(periodOf(retention, kind, head), least);
     return head.agent === agent && head.since !== null && head.since + period <= now;
   });
 }
 
-/** The ids of the expired tasks, less those whose events, and the files in them, are still to be delivered. */
+/** Returns the ids of the expired tasks, except those that a webhook still has events to deliver for. */
 async function removable(sweep: Sweep, kind: keyof Periods, heads: Head[]): Promise<string[]> {
   const due = expired(sweep, kind, heads);
   if (due.length === 0) return [];
@@ -82,7 +83,7 @@ const replies: Walk = async (sweep, after) => {
   return step(heads, ids.length);
 };
 
-/** A part of a finished task that may go before the rest. */
+/** Builds a scan for a part of finished tasks that may expire before the task itself. */
 const partOfTasks =
   (table: "journal" | "files", kind: keyof Periods): Walk =>
   async (sweep, after) => {
@@ -112,7 +113,7 @@ const tombstones: Walk = async ({ database, commits, now }, after) => {
   return step(rows, ids.length);
 };
 
-/** In the order in which a sweep takes them. */
+/** In the order in which a sweep runs them. */
 export const WALKS: Record<string, Walk> = {
   tasks,
   replies,

@@ -1,4 +1,4 @@
-/** Approvals that wait for a decision. */
+/** Stores and lists pending approvals. */
 import sql, { empty, join } from "sql-template-tag";
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass } from "../agent/effect.js";
@@ -14,10 +14,10 @@ export interface Approval {
   caller: Caller;
   skill: string;
   class: EffectClass;
-  /** The effect's name. Absent where the whole skill waits. */
+  /** The effect's name. Absent if the whole skill needs approval. */
   effect?: string | undefined;
   args: unknown;
-  /** Where the whole skill waits, its handler can read all of the message. */
+  /** The request, if the whole skill needs approval, since its handler can read all of it. */
   message?: Message | undefined;
   requestedAt: string;
   expiresAt: string;
@@ -38,7 +38,9 @@ const ADD: Statement = {
   },
 };
 
-/** The user on whose behalf a principal acts, as a key. A token minted by another Legate already names them so. */
+/**
+ * Returns a key for the user on whose behalf a principal acts. In a token from another Legate, it is the user as is.
+ */
 export function subjectOf({ issuer, caller, delegation }: Principal): string {
   if (caller.user === undefined) return "null";
   return JSON.stringify(delegation?.via?.length ? caller.user : `${issuer}#${caller.user}`);
@@ -68,14 +70,14 @@ export function dropApproval(id: string): Change {
 export interface ApprovalFilter {
   tenant: string;
   agent: string;
-  /** Only those asked on behalf of one of these users. */
+  /** Selects only approvals requested on behalf of one of these users. */
   subjects?: readonly string[] | undefined;
-  /** Only those that expire later than this, which is also the order of a page. */
+  /** The page's cursor. Approvals are ordered by expiry, then by id. */
   after: { expiresAt: number; id: string };
   limit: number;
 }
 
-/** A page ends with the approval that takes it past this. */
+/** A page ends with the approval that takes it past this size. */
 const PAGE_BYTES = 2 ** 20;
 
 const pageOf = ({ tenant, agent, subjects, after, limit }: ApprovalFilter) => sql`
@@ -88,7 +90,7 @@ export async function listApprovals(database: Database, filter: ApprovalFilter):
   return rows.map((row) => JSON.parse(row.request));
 }
 
-/** `more` says that the page is full, by number or by size. */
+/** Returns a page that is limited by both count and size. `more` is true if either limit was reached. */
 export async function pageOfApprovals(database: Database, filter: ApprovalFilter) {
   const sizes = await database.read<{ size: number }>(sql`SELECT octet_length(request) AS size ${pageOf(filter)}`);
   let [limit, bytes] = [0, 0];
@@ -97,7 +99,7 @@ export async function pageOfApprovals(database: Database, filter: ApprovalFilter
   return { approvals, more: limit < sizes.length || limit === filter.limit };
 }
 
-/** The id of the task that waits for this approval. */
+/** Returns the id of the task that is waiting for this approval. */
 export async function findApproval(database: Database, tenant: string, id: string): Promise<string | undefined> {
   if (!/^[\w-]+$/.test(id)) return undefined;
   const [row] = await database.read<{ task_id: string }>(

@@ -30,19 +30,19 @@ export interface Principal {
   readonly anonymous?: true;
 }
 
-/** One thing that happened. It never holds a payload or a credential. */
+/** One event in the audit log. It never holds a payload or a credential. */
 export interface AuditRecord {
   action: string;
-  /** Who did it. The log names them by a pseudonym. Absent for what the runtime does by itself. */
+  /** The actor, who is stored as a pseudonym. Absent for the runtime's own actions. */
   by?: Principal | undefined;
-  /** Whose record it is, where that is not the tenant of `by`. */
+  /** The tenant that the record belongs to, if it differs from the actor's. */
   tenant?: string | undefined;
   task?: string | undefined;
   detail?: Record<string, string | number | boolean | undefined>;
 }
 
-/** Turns a batch's audit records into rows of that batch's transaction. */
+/** Converts a batch's audit records to rows that are written in the same transaction. */
 export interface Recorder {
-  /** A block counts only once `committed` is called; until then the next one takes its place. */
+  /** The chain advances only when `committed` is called. Otherwise the next block reuses the same position. */
   block(records: readonly AuditRecord[]): { changes: Write; committed(): void };
 }

@@ -1,4 +1,4 @@
-/** The caller's own token, kept sealed among a task's credentials where a peer needs it exchanged. */
+/** Stores a caller's encrypted token with the task's credentials, for token exchange when the task calls a peer. */
 import type { Change, Database, Statement } from "./database.js";
 import { readCredential } from "./journal.js";
 import { asKey } from "./task-rows.js";

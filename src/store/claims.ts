@@ -1,4 +1,4 @@
-/** Keys that only one holder can have: a send's retry keys, and an effect's `once`. */
+/** A claim gives one task or reply exclusive use of a key: a message's idempotency key, or an effect's `once` key. */
 import sql, { join } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
 
@@ -6,14 +6,14 @@ export interface Claim {
   key: string;
   /** The id of a task or of a reply. */
   holder: string;
-  /** For a retry key, which of the owner's messages to the task it was, from 1. */
+  /** For an idempotency key, the number of the message within the task, from 1. */
   place: number;
   at: number;
 }
 
-/** The `place` of a retry key held by a reply. */
+/** The `place` of an idempotency key that a reply holds. */
 export const IN_REPLY = -1;
-/** The `place` of a `once`. */
+/** The `place` of a `once` key. */
 export const ONCE = -2;
 
 const TAKE: Statement = {
@@ -23,7 +23,7 @@ const TAKE: Statement = {
   columns: { key: "text", holder: "text", place: "integer", at: "integer" },
 };
 
-/** Refused when the key is held. */
+/** The change is rejected if the key is already claimed. */
 export function takeClaim({ key, holder, place, at }: Claim): Change {
   return { statement: TAKE, values: [key, holder, place, at] };
 }

@@ -1,4 +1,4 @@
-/** What an operator has stopped: callers, credentials and skills. */
+/** Stores controls, by which operators block a caller, revoke a credential or switch off a skill. */
 import sql, { empty, type Sql } from "sql-template-tag";
 import type { Principal } from "./audit-record.js";
 import type { Database } from "./database.js";
@@ -16,22 +16,22 @@ export type Target =
 
 export type Control = Target & { id: string; tenant: string; since: string };
 
-/** Narrows a query to one tenant's rows. With no tenant, as for a command, it leaves them all. */
+/** Restricts a query to one tenant's rows. With no tenant, as in a CLI command, it adds no condition. */
 export const inTenant = (tenant: string | undefined): Sql => (tenant ? sql`AND tenant = ${tenant}` : empty);
 
-/** Every control, or those that apply to one tenant. */
+/** Returns every control, or those that apply to one tenant. */
 export async function listControls(database: Database, tenant?: string): Promise<Control[]> {
   const applying = tenant ? sql`WHERE tenant IN (${tenant}, ${EVERY_TENANT})` : empty;
   return read(database, sql`${applying} ORDER BY id`);
 }
 
-/** Adds a control, or gives the one that already stops this target. */
+/** Adds a control, or returns the existing control for this target. */
 export async function addControl(storage: Storage, tenant: string, target: Target, by?: Principal): Promise<Control> {
   const { kind } = target;
   const named = JSON.stringify(target, ["agent", "user", "credential", "skill"]);
   const id = newId();
   const query = sql`INSERT INTO controls VALUES (${id}, ${tenant}, ${kind}, ${named}, ${Date.now()}) ON CONFLICT DO NOTHING`;
-  // The target may be a user's name, so the log has only the control's id.
+  // The target may contain a user's name, so the audit record has only the control's id.
   const detail = { control: id, kind, skill: kind === "skill" ? target.skill : undefined };
   await revise(storage, [{ query, required: true }], [{ action: "control.add", by, tenant, detail }]);
   const [control] = await read(
@@ -41,7 +41,7 @@ export async function addControl(storage: Storage, tenant: string, target: Targe
   return control ?? addControl(storage, tenant, target, by);
 }
 
-/** False if there is no such control. An operator `by` a credential lifts only those of their own tenant. */
+/** Returns false if there is no such control. With `by`, only a control of that operator's tenant can be lifted. */
 export async function liftControl(storage: Storage, id: string, by?: Principal): Promise<boolean> {
   const [control] = isId(id) ? await read(storage.database, sql`WHERE id = ${id} ${inTenant(by?.caller.tenant)}`) : [];
   if (!control) return false;

@@ -1,14 +1,14 @@
-/** What a database must do for the store. Everything above this file is the same on every database. */
+/** The interface that the SQLite and PostgreSQL drivers implement. Code that uses it is the same for both. */
 import type { Sql } from "sql-template-tag";
 import type { StoreHealth } from "./health.js";
 
 export type Value = string | number | null;
 
 /**
- * A one-row change that each database prepares in its own fastest form.
+ * A single-row change, which each driver compiles to its own fastest SQL.
  *
- * - `insert` is refused when the key exists; `keep` then leaves the old row, and `replace` overwrites it.
- * - `advance` updates a row whose `version` is one below the new one, and is refused otherwise.
+ * - If the key exists, `insert` is rejected, `keep` leaves the old row, and `replace` overwrites it.
+ * - `advance` updates a row whose `version` is one below the new one, and is rejected otherwise.
  */
 export interface Statement {
   kind: "insert" | "keep" | "replace" | "advance";
@@ -18,25 +18,25 @@ export interface Statement {
   key: readonly string[];
 }
 
-/** A prepared row, or any SQL. SQL that is `required` is refused when it changes no row. */
+/** A row for a prepared statement, or arbitrary SQL. SQL that is `required` is rejected if it changes no row. */
 export type Change = { statement: Statement; values: Value[] } | { query: Sql; required?: boolean };
 
-/** Changes that happen together or not at all. */
+/** Changes that are applied atomically. */
 export type Write = readonly Change[];
 
-/** The place in a batch of a refused write, and of the first change in it that was refused. */
+/** Identifies a rejected write by its index in the batch, and the index of its first rejected change. */
 export interface Refusal {
   write: number;
   change: number;
 }
 
-/** Hints between nodes that something changed. One may be lost, so whoever listens also polls. */
+/** Best-effort notifications between nodes. They can be lost, so subscribers must also poll. */
 export interface Signals {
   publish(topic: string, key: string): void;
   subscribe(topic: string, listener: (key: string) => void): void;
 }
 
-/** Renews a node's lease for a while after its heartbeats have stopped, as they do when the event loop is blocked. */
+/** Keeps renewing a node's lease for a limited time when heartbeats stop because the event loop is blocked. */
 export interface LeaseKeeper {
   heartbeat(node: string, lease: number): void;
 }
@@ -47,17 +47,17 @@ export interface Database {
   readonly signals: Signals;
   /** Whether an UPDATE rewrites the index entries of every column that it names, even one whose value is the same. */
   readonly reindexesUnchanged?: boolean | undefined;
-  /** Absent where no other process could take a lease over. */
+  /** Absent if no other process could take over a lease. */
   readonly leaseKeeper?: LeaseKeeper | undefined;
-  /** Kept by `openDatabase`, around the driver. */
+  /** Added by `openDatabase`, which wraps the driver. */
   readonly health?: StoreHealth;
   /** Reads committed rows. Integers come back as numbers. */
   read<Row>(query: Sql): Promise<Row[]>;
   /**
-   * Commits a batch durably, in one transaction, and gives no refusals. If any write is refused, nothing is committed.
-   * It throws only when this process will never see the batch committed; after a crash, the next one may. Batches are
-   * given one at a time, and the writes of one batch may be applied in any order. If the store has gone back in time
-   * since the last batch, this one fails with the outage `restored`.
+   * Commits a batch durably in one transaction and returns an empty list. If any write is rejected, commits nothing and
+   * returns the rejections. It throws only if this process will never see the batch committed; after a crash, the next
+   * process may. Pass one batch at a time. The writes in a batch may be applied in any order. If the store has been
+   * restored from a backup since the last batch, the commit fails with the outage `restored`.
    */
   commit(batch: readonly Write[]): Promise<Refusal[]>;
   close(): Promise<void>;

@@ -1,14 +1,14 @@
-/** The record of erasures. It names nobody: only the deployment's secret can tell whether a subject is in it. */
+/** Records erasures. Subjects are stored as keyed hashes, so only the secret can show whether one was erased. */
 import sql from "sql-template-tag";
 import type { Principal } from "./audit-record.js";
 import { limitFor, nameOf, type Subject, type Wanted } from "./data-subject.js";
 import type { Change, Database } from "./database.js";
 import { idAt, newId } from "./ids.js";
 
-/** What is needed of the deployment's secret. */
+/** The part of the deployment's `Secret` that this file needs. */
 interface Secret {
   hasher(purpose: string): (text: string) => string;
-  /** A record is also applied to a backup from before a rotation, which has no later key. */
+  /** The first root key, since a record may be applied to a backup that predates a rotation. */
   permanent: { mac(purpose: string, text: string): string };
 }
 
@@ -16,11 +16,11 @@ export interface Erasure {
   id: string;
   kind: Subject["kind"];
   subject: string;
-  /** What was made after this time is not covered. */
+  /** The erasure does not cover data created after this time. */
   at: number;
 }
 
-/** An erasure as it is kept outside the store. */
+/** An erasure in the form that is exported from the store. */
 export interface SignedErasure extends Erasure {
   mac: string;
 }
@@ -29,7 +29,7 @@ export function newErasure(secret: Secret, subject: Subject): Erasure {
   return { id: newId(), kind: subject.kind, subject: secret.hasher("erasure")(nameOf(subject)), at: Date.now() };
 }
 
-/** Under another secret a record would match nobody, and seem to have been applied. The MAC tells. */
+/** Adds a MAC. Without it, a record from another deployment would match nobody yet appear to have been applied. */
 export function signErasure(secret: Secret, { id, kind, subject, at }: Erasure): SignedErasure {
   return { id, kind, subject, at, mac: secret.permanent.mac("erasure", JSON.stringify([id, kind, subject, at])) };
 }
@@ -45,7 +45,7 @@ export function listErasures(database: Database): Promise<(Erasure & { finished:
   return database.read(sql`SELECT id, kind, subject, at, finished FROM erasures ORDER BY id`);
 }
 
-/** Selects what these erasures removed. */
+/** Returns a matcher for the data that these erasures cover. */
 export function wantedBy(secret: Secret, erasures: readonly Erasure[]): Wanted {
   const hash = secret.hasher("erasure");
   const kinds = new Set(erasures.map(({ kind }) => kind));
@@ -53,7 +53,7 @@ export function wantedBy(secret: Secret, erasures: readonly Erasure[]): Wanted {
   return (subject) => (kinds.has(subject.kind) ? limits.get(hash(nameOf(subject))) : undefined);
 }
 
-/** Whether a caller is covered by an erasure that began or ended since a time. */
+/** Whether a caller is covered by an erasure that started or finished at or after `time`. */
 export async function erasedSince(database: Database, secret: Secret, { issuer, caller }: Principal, time: number) {
   const erasures = await database.read<Erasure>(sql`SELECT * FROM erasures WHERE at >= ${time}`);
   const wanted = wantedBy(secret, erasures);

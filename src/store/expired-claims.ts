@@ -1,6 +1,6 @@
 /**
- * A claim counts while its holder exists, and after that for as long as the holder's tombstone says. Then it is void.
- * Claims have no index by holder, which every send would pay for, so a void one stays until a retry or a sweep meets it.
+ * A claim is valid while its holder exists, and then until the time in the holder's tombstone. An index by holder would
+ * slow every send, so an expired claim is deleted only when a retry or a sweep finds it.
  */
 import sql, { type Sql } from "sql-template-tag";
 import { ONCE } from "./claims.js";
@@ -12,13 +12,13 @@ const isVoid = (now: number): Sql => sql`
   AND coalesce((SELECT CASE claims.place WHEN ${ONCE} THEN once_until ELSE keys_until END
     FROM tombstones WHERE id = claims.holder), 0) <= ${now}`;
 
-/** Deletes those of these claims that are void, and gives their number. */
+/** Deletes the expired claims among these keys, and returns their number. */
 export async function releaseVoid({ database, commits }: Storage, keys: readonly string[], now: number) {
   const found = await database.read<{ key: string }>(
     sql`SELECT key FROM claims WHERE key ${among(keys)} AND ${isVoid(now)}`,
   );
   if (found.length === 0) return 0;
-  // Asked again, since a key may have been released and taken meanwhile.
+  // The condition is checked again, since a key may have been released and claimed since the read.
   const query = sql`DELETE FROM claims WHERE key ${among(found.map(({ key }) => key))} AND ${isVoid(now)}`;
   await commits.commit([{ query }]);
   return found.length;

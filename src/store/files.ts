@@ -1,6 +1,6 @@
 /**
- * The record of the blobs. A file is `writing` until the commit that names it makes it `kept`. It is `dropped` when it
- * is replaced, when its task goes, or when that commit has not come in time. Only `sweepFiles` removes one.
+ * The `files` table tracks every blob. A file is `writing` until the commit that refers to it makes it `kept`. It is
+ * `dropped` when it is replaced, when its task is deleted, or if that commit comes too late. Only `sweepFiles` deletes.
  */
 import sql, { join } from "sql-template-tag";
 import type { Blobs, StoredBlob } from "./blobs/blobs.js";
@@ -9,16 +9,16 @@ import type { Storage } from "./store.js";
 
 export interface FileRow extends StoredBlob {
   task: string;
-  /** A keyed hash of its place in the task: an artifact's name, or a part of the request. */
+  /** A keyed hash of the file's position in the task: an artifact's name, or a part of the request. */
   slot: string;
-  /** Its filename and media type as JSON, sealed with its id as the context. */
+  /** The filename and media type as JSON, encrypted with the file's id as context. */
   labels: string;
 }
 
 const COLUMNS = sql`id, task_id AS task, slot, size, labels`;
 const SWEEP_PAGE = 64;
 
-/** Commit this before writing the blob. Its writer has `hold` milliseconds to keep it. */
+/** Commit this before writing the blob. The writer then has `hold` milliseconds to commit `keepFile`. */
 export function beginFile(database: Database, file: Omit<FileRow, "size">, hold: number): Change {
   const { id, task, slot, labels } = file;
   return {
@@ -26,7 +26,7 @@ export function beginFile(database: Database, file: Omit<FileRow, "size">, hold:
   };
 }
 
-/** Refused if the file has been dropped meanwhile, so that no task names a blob that is gone. */
+/** Rejected if the file has been dropped meanwhile, so that no task refers to a deleted blob. */
 export function keepFile({ id, size }: StoredBlob): Change {
   return {
     query: sql`UPDATE files SET state = 'kept', size = ${size}, held_until = 0 WHERE id = ${id} AND state = 'writing'`,
@@ -34,7 +34,7 @@ export function keepFile({ id, size }: StoredBlob): Change {
   };
 }
 
-/** Its writer has stopped. A file that was kept after all is left alone. */
+/** Drops a file whose write failed, unless it was kept after all. */
 export function abandonFile(id: string): Change {
   return { query: sql`UPDATE files SET state = 'dropped', held_until = 0 WHERE id = ${id} AND state <> 'kept'` };
 }
@@ -58,7 +58,7 @@ export function keptFiles(database: Database, task: string): Promise<FileRow[]> 
   return database.read(sql`SELECT ${COLUMNS} FROM files WHERE task_id = ${task} AND state = 'kept' ORDER BY id`);
 }
 
-/** Those of these tasks that have files. */
+/** Returns the ids of those tasks that have files. */
 export async function withFiles(database: Database, tasks: readonly string[]): Promise<Set<string>> {
   const rows = await database.read<{ task_id: string }>(
     sql`SELECT DISTINCT task_id FROM files WHERE task_id IN (${join(tasks)})`,
@@ -67,8 +67,8 @@ export async function withFiles(database: Database, tasks: readonly string[]): P
 }
 
 /**
- * Removes the blobs of dropped files, and then their rows, and gives their number. Any number of processes may sweep at
- * once. A row outlasts its writer's hold, so that whatever the writer still adds is removed by a later sweep.
+ * Deletes the blobs of dropped files, then their rows, and returns the count. Safe to run in several processes at once.
+ * A row stays until its writer's hold expires, so that a later sweep deletes anything that the writer still adds.
  */
 export async function sweepFiles({ database, commits }: Storage, blobs: Blobs, signal?: AbortSignal): Promise<number> {
   let swept = 0;
@@ -79,7 +79,7 @@ export async function sweepFiles({ database, commits }: Storage, blobs: Blobs, s
       ORDER BY id LIMIT ${SWEEP_PAGE}`);
     if (page.length === 0) break;
     const ids = page.map(({ id }) => id);
-    // A late commit and this one race for the row. Only a file that this one wins is touched.
+    // This update races with a late `keepFile`. Only files that end up dropped are deleted.
     const listed = sql`id IN (${join(ids)})`;
     await commits.commit([{ query: sql`UPDATE files SET state = 'dropped' WHERE ${listed} AND state = 'writing'` }]);
     const dropped = await database.read<{ id: string }>(

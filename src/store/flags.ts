@@ -1,4 +1,4 @@
-/** The tasks that need an operator: those that are paused, and those that ended with a compensation still owed. */
+/** Flags tasks that need an operator: paused tasks, and tasks that ended with a compensation that did not run. */
 import sql, { empty, join } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
 import type { PauseReason, TaskRecord } from "./task-record.js";
@@ -22,7 +22,7 @@ export function dropFlag({ id }: TaskRecord, reason: FlagReason): Change {
 
 export type FlagCounts = Partial<Record<FlagReason, number>>;
 
-/** An agent's flagged tasks by reason, in one tenant or in all. */
+/** Counts an agent's flagged tasks by reason, in one tenant or in all. */
 export async function countFlags(database: Database, scope: { agent: string; tenant?: string }): Promise<FlagCounts> {
   const rows = await database.read<{ reason: FlagReason; total: number }>(sql`
     SELECT reason, count(*) AS total FROM flagged_tasks
@@ -31,7 +31,7 @@ export async function countFlags(database: Database, scope: { agent: string; ten
   return Object.fromEntries(rows.map(({ reason, total }) => [reason, total]));
 }
 
-/** The ids of those of these tasks that ended with a compensation still owed. */
+/** Returns the ids of those tasks that ended with a compensation that did not run. */
 export async function uncompensatedAmong(database: Database, tasks: readonly TaskRecord[]): Promise<Set<string>> {
   const ids = tasks.filter(({ outcome }) => outcome && outcome !== "completed").map(({ id }) => id);
   if (ids.length === 0) return new Set();

@@ -7,25 +7,25 @@ export interface AuditedWrite {
   audit: readonly AuditRecord[];
 }
 
-/** A place in the next batch. */
+/** A participant in the next batch, which supplies a write and is told the result. */
 export interface Committer {
-  /** Called as the batch is put together, so that the write holds all that is ready by then. It must not throw. */
+  /** Called when the batch is assembled, so that the write includes everything ready by then. It must not throw. */
   prepare(): AuditedWrite | undefined;
-  /** The write is durable, or one of its changes was refused and none was made. */
+  /** Called when the write is durable, or with the rejected change if nothing was applied. */
   done(refused: Change | undefined): void;
   failed(error: unknown): void;
 }
 
 type Prepared = AuditedWrite & { committer: Committer };
 
-/** Bounds a transaction, so that a backlog is committed in pieces of steady latency. */
+/** Limits a transaction's size, so that latency stays steady during a backlog. */
 const MAX_BATCH = 512;
-/** With this many writes ready, an idle database starts on them while this thread reads further requests. */
+/** Once this many writes are waiting, start a commit without waiting for the event loop to read more requests. */
 const WORTH_A_COMMIT = 16;
 
 /**
- * Gathers the writes that are ready together into one transaction and one fsync. The next batch is put together while
- * the database works on this one, so that neither waits for the other.
+ * Combines concurrent writes into one transaction and one fsync. The next batch is assembled while the database commits
+ * the current one, so that neither waits for the other.
  */
 export class GroupCommit {
   private waiting: Committer[] = [];
@@ -39,7 +39,7 @@ export class GroupCommit {
     private readonly recorder: Recorder,
   ) {}
 
-  /** Resolves when the changes and their audit records are durable, or with the change that was refused. */
+  /** Resolves with undefined once the changes and their audit records are durable, or with the rejected change. */
   commit(changes: Write, audit: readonly AuditRecord[] = []): Promise<Change | undefined> {
     return new Promise((done, failed) => this.enqueue({ prepare: () => ({ changes, audit }), done, failed }));
   }
@@ -72,7 +72,7 @@ export class GroupCommit {
 
   private commitNext(): void {
     if (this.ready.length === 0) return;
-    // Callers who wait for their answers come back together. Taking at most half of them keeps two groups in turn.
+    // Callers in one batch send their next writes together. Taking at most half keeps two groups alternating.
     const share = Math.max(WORTH_A_COMMIT, (this.ready.length + this.lastSize) >> 1);
     const batch = this.ready.splice(0, Math.min(share, MAX_BATCH));
     this.lastSize = batch.length;
@@ -84,8 +84,8 @@ export class GroupCommit {
   }
 
   /**
-   * Refused writes are dropped and the rest sent again, so the audit block lists exactly what was committed. Gives the
-   * function that tells each committer how it went.
+   * Commits a batch, retrying without the rejected writes so that the audit block lists exactly what was committed.
+   * Returns a function that reports each write's result to its committer.
    */
   private async commitBatch(batch: Prepared[]): Promise<() => void> {
     const outcomes: (() => void)[] = [];
@@ -107,13 +107,13 @@ export class GroupCommit {
         });
       }
     } catch (error) {
-      // An outage fails them all. Any other fault may be one write's alone.
+      // An outage fails every write. Any other error may be caused by a single write, so retry each alone.
       const shared = writes.length === 1 || error instanceof A2AError;
       for (const write of writes)
         outcomes.push(shared ? () => write.committer.failed(error) : await this.commitBatch([write]));
       writes = [];
     }
-    // Refusals are told only now, so that a write which lost to another in its own batch can read the winner.
+    // Rejections are reported last, so that a write which lost to another in its own batch can read the winner.
     return () => {
       for (const write of writes) write.committer.done(undefined);
       for (const tell of outcomes) tell();

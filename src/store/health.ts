@@ -1,37 +1,37 @@
 import type { Outage, Trouble } from "./outage.js";
 
-/** How long a store must have taken writes again before it counts as well. A full disk still takes small ones. */
+/** How long after a failure the store is still reported as unhealthy. A full disk still accepts small writes. */
 const RECOVERY_MS = 1000;
-/** A trouble that lasts is reported this often. */
+/** The least interval between reports of the same kind of outage. */
 const REPORT_MS = 10_000;
 
-/** `marked` resolves when the store's unfinished tasks are marked, and it takes commits again. */
+/** `marked` resolves when the restored store's unfinished tasks have been marked and commits are accepted again. */
 type RestoreListener = (outage: Outage, marked: Promise<void>) => void;
 
 const always = () => true;
 const isAway = ({ trouble }: Outage) => trouble === "unreachable";
 
-/** What this process knows of its store's state, and the requests that are to be told when it fails. */
+/** Tracks whether the store is available, and fails waiting requests as soon as it is not. */
 export class StoreHealth {
-  /** Set while the driver waits to learn what became of a commit. Nothing else can be committed meanwhile. */
+  /** Set while the driver is finding out whether a commit succeeded. Nothing else can be committed meanwhile. */
   stalled: Outage | undefined;
-  /** Whether the driver should go on waiting. A process that is ending leaves the answer to whoever takes over. */
+  /** Whether the driver should keep waiting for that result. Cleared on shutdown, which leaves it to recovery. */
   patient = true;
-  /** Whether the place for files refused the latest one. Tasks without files are still served. */
+  /** Whether the latest write to file storage failed. Tasks without files are still served. */
   filesFailing = false;
   private latest: Trouble | undefined;
   private damaged = false;
   private failedAt = Number.NEGATIVE_INFINITY;
   private committedSince = true;
   private readonly reportedAt = new Map<Trouble, number>();
-  /** Slots are reused, so that a request costs no entry in a growing table. */
+  /** Callbacks of waiting requests. Indexes are reused through `free`, which is cheaper than a Set. */
   private readonly waiting: (((outage: Outage) => void) | undefined)[] = [];
   private readonly free: number[] = [];
   private readonly restoreListeners: RestoreListener[] = [];
 
   constructor(private readonly report?: (outage: Outage) => void) {}
 
-  /** Why the store should be sent no work, if it should not. Damage does not heal, whatever can still be committed. */
+  /** The current outage, if any. Damage is permanent, even if later commits succeed. */
   get trouble(): Trouble | undefined {
     if (this.damaged) return "damaged";
     return this.committedSince && performance.now() - this.failedAt > RECOVERY_MS ? undefined : this.latest;
@@ -41,7 +41,7 @@ export class StoreHealth {
     this.committedSince = true;
   }
 
-  /** The store cannot be written to. Every request that waits is told. */
+  /** Records a failed write, and fails every waiting request. */
   failed(outage: Outage): void {
     this.latest = outage.trouble;
     this.failedAt = performance.now();
@@ -50,7 +50,7 @@ export class StoreHealth {
     for (const reject of this.waiting) reject?.(outage);
   }
 
-  /** Calls `listener` when the store has gone back in time, so that it can drop what it remembers of the store. */
+  /** Calls `listener` when a restore from a backup is detected, so that it can clear its caches. */
   onRestore(listener: RestoreListener): void {
     this.restoreListeners.push(listener);
   }
@@ -59,11 +59,11 @@ export class StoreHealth {
     for (const listener of this.restoreListeners) listener(outage, marked);
   }
 
-  /** For a read that failed, which holds up no other request. */
+  /** Reports an outage without failing other requests, as is right for a failed read. */
   noticed(outage: Outage): void {
     const { trouble } = outage;
     this.damaged ||= trouble === "damaged";
-    // A restore has a fuller report of its own.
+    // Restores are logged separately, in more detail.
     if (trouble === "restored") return;
     if (performance.now() - (this.reportedAt.get(trouble) ?? -REPORT_MS) < REPORT_MS) return;
     this.reportedAt.set(trouble, performance.now());
@@ -71,14 +71,14 @@ export class StoreHealth {
   }
 
   /**
-   * Gives the result of `work`, or the store's error as soon as it fails. The work itself goes on, since its commit
-   * may have been made; `discard` gets a result that came too late.
+   * Returns the result of `work`, or rejects as soon as the store fails. The work is not canceled, since its commit may
+   * have succeeded. If it finishes after the rejection, its result is passed to `discard`.
    */
   promptly<Result>(work: () => Promise<Result>, discard?: (late: Result) => void): Promise<Result> {
     return this.unless(always, work, discard);
   }
 
-  /** As `promptly`, for work that a store which only refuses writes can still do. */
+  /** Like `failFast`, for reads: it rejects only if the store is unreachable, not if it merely refuses writes. */
   reading<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.unless(isAway, work);
   }

@@ -1,4 +1,4 @@
-/** What a task's named calls have stored, and the credentials that it was given. */
+/** Stores a task's journal, which holds the results that a replay reuses, and its encrypted credentials. */
 import sql, { empty, join } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
 import { asKey } from "./task-rows.js";
@@ -7,9 +7,9 @@ import { asKey } from "./task-rows.js";
 export type Slot<T = unknown> = string & { readonly holds?: T };
 
 export interface JournalEntry<T = unknown> {
-  /** Replay hands results back in this order, so that a race has the same winner every time. */
+  /** Replay returns results in this order, so that a race has the same winner every time. */
   order: number;
-  /** When it was stored. Only people read it. */
+  /** When the entry was stored. For display only. */
   at?: number;
   value: T;
 }
@@ -23,9 +23,9 @@ const PUT_ENTRY: Statement = {
 
 const ADD_ENTRY: Statement = { ...PUT_ENTRY, kind: "insert" };
 
-/** With `first`, it is refused when the slot is taken. */
+/** With `first`, the change is rejected if the slot already has an entry. */
 export function putEntry(task: string, slot: string, entry: JournalEntry, first = false): Change {
-  // In this order, so that the head of a large entry can be read alone.
+  // `value` comes last, so that `order` and `at` can be read from the start of a large entry.
   const json = JSON.stringify({ order: entry.order, at: Date.now(), value: entry.value });
   return { statement: first ? ADD_ENTRY : PUT_ENTRY, values: [task, asKey(slot), json] };
 }
@@ -34,7 +34,7 @@ export function dropEntry(task: string, slot: string): Change {
   return { query: sql`DELETE FROM journal WHERE task_id = ${task} AND slot = ${asKey(slot)}` };
 }
 
-/** All of a task's entries, or those in some slots. */
+/** Reads all of a task's entries, or only those in `slots`. */
 export async function readJournal(
   database: Database,
   task: string,

@@ -1,4 +1,4 @@
-/** The report of monitor mode: how often each rule would have stopped a request. */
+/** Counts how often each rule would have stopped a request, for the report of monitor mode. */
 import sql from "sql-template-tag";
 import { inTenant } from "./controls.js";
 import type { Database } from "./database.js";
@@ -12,7 +12,7 @@ export interface Finding {
   skill: string;
 }
 
-/** Counts in memory and adds to the store in the background, so that a finding costs its request no write. */
+/** Counts in memory and flushes to the store in the background, so that requests need no extra write. */
 export class MonitorTally {
   private counts = new Map<string, Finding & { total: number }>();
 
@@ -43,7 +43,7 @@ export class MonitorTally {
   }
 }
 
-/** The most frequent first. */
+/** Returns the counts, highest first. */
 export async function monitorReport(database: Database, tenant?: string) {
   const rows = await database.read<Finding & { total: number; first_at: number; last_at: number }>(sql`
     SELECT * FROM monitored WHERE total > 0 ${inTenant(tenant)} ORDER BY total DESC, tenant, rule, action, skill`);

@@ -8,13 +8,13 @@ import type { PostgresLocation } from "./postgres/location.js";
 export type StoreLocation = { kind: "sqlite"; path: string } | ({ kind: "postgres" } & PostgresLocation);
 
 export interface OpenOptions {
-  /** False for a command that works beside a running server. */
+  /** False for a CLI command, which may open the store while a server is running. */
   serving: boolean;
-  /** Adds the indexes by which a tenant's tasks are counted. They then stay. */
+  /** Creates the indexes for counting a tenant's tasks. They are never dropped. */
   tenantQuotas?: boolean | undefined;
-  /** `cluster.lease`: after a failover, the milliseconds that other nodes get to show that they lost nothing. */
+  /** `cluster.lease`: how many milliseconds other nodes get, after a failover, to confirm that no commit was lost. */
   lease?: number | undefined;
-  /** Gets the driver's own error when the store fails. Callers are told only the kind of trouble. */
+  /** Receives the driver's error when the store fails. Callers are told only the kind of outage. */
   log?: Logger | undefined;
 }
 
@@ -57,7 +57,9 @@ function watched(driver: Database, health: StoreHealth): Database {
   };
 }
 
-/** Gives a setting's stored value, storing this one if it has none. Call it before the store is put to work. */
+/**
+ * Returns a setting, first storing `value` if it is unset. This bypasses group commit, so set values only at startup.
+ */
 export async function remember(database: Database, name: string, value: string): Promise<string> {
   const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = ${name}`);
   if (row) return row.value;

@@ -1,6 +1,6 @@
 import { A2AError } from "../protocol/errors.js";
 
-/** Why a store cannot be used, in words that anyone may see. The driver's own error goes only to the log. */
+/** The kinds of outage, with descriptions that are safe to show to callers. The driver's error is only logged. */
 export const TROUBLES = {
   full: "its disk is full",
   readOnly: "it cannot be written to",
@@ -16,7 +16,7 @@ export const TROUBLES = {
 
 export type Trouble = keyof typeof TROUBLES;
 
-/** A store that cannot be used just now. A caller may retry. */
+/** The store is temporarily unavailable. A caller may retry. */
 export class Outage extends A2AError {
   constructor(
     readonly trouble: Trouble,

@@ -1,4 +1,4 @@
-/** The task queries that serve callers. Each needs an owner, so none can reach another's task. */
+/** Task queries for callers. Each requires an owner, so a caller can never read another caller's task. */
 import sql, { empty, join, raw, type Sql } from "sql-template-tag";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
@@ -19,12 +19,12 @@ export interface TaskFilter {
 
 export interface Page {
   size: number;
-  /** The last task of the page before. */
+  /** The last task of the previous page. */
   after?: { updatedAt: number; id: string } | undefined;
   artifacts: boolean;
 }
 
-/** Characters of log after which a page takes no further task. */
+/** A page takes no further task once its logs total this many characters. */
 const PAGE_CONTENT = 32 * 1024 * 1024;
 
 export class OwnedTasks {
@@ -102,7 +102,7 @@ export class OwnedTasks {
     return row?.total ?? 0;
   }
 
-  /** A condition for each index that may have such tasks. A context has its own. */
+  /** Returns one condition for each partial index that may hold matching tasks, or one for the index by context. */
   private parts(filter: TaskFilter): Sql[] {
     const { contextId, state } = filter;
     if (contextId !== undefined) return [this.where(filter)];

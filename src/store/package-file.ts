@@ -1,6 +1,6 @@
 /**
- * Returns the path of one of Legate's own files, by a name that its package.json exports or imports. An app's bundler
- * would replace a `require.resolve` that it can see with a module number.
+ * Resolves one of Legate's own files by a specifier in its package.json. `require` is obtained indirectly, because an
+ * app's bundler would replace a visible `require.resolve` with a module number.
  */
 export const findPackageFile = (specifier: string): string =>
   process

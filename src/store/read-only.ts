@@ -1,4 +1,4 @@
-/** Opens a store beside its servers without changing it: no migration, no lock and no lease. */
+/** Opens a store without changing it, even while servers run: no migration, no lock and no lease. */
 import { existsSync, realpathSync } from "node:fs";
 import { raw, type Sql } from "sql-template-tag";
 import { type Database, StoreError } from "./database.js";
@@ -8,7 +8,7 @@ import type { PostgresLocation } from "./postgres/location.js";
 
 type Reader = Pick<Database, "read" | "close"> & { formatQuery: string };
 
-/** The database accepts commits, and discards them. */
+/** The returned database silently discards commits. */
 export async function openReadOnly(location: StoreLocation): Promise<Database> {
   let reader: Reader | undefined;
   try {

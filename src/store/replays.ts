@@ -1,4 +1,4 @@
-/** Single-use values, remembered across restarts and nodes. */
+/** Replay protection: records single-use values, such as signature nonces, across restarts and nodes. */
 import { setImmediate } from "node:timers/promises";
 import sql from "sql-template-tag";
 import type { Statement } from "./database.js";
@@ -11,18 +11,18 @@ const SPEND: Statement = {
   columns: { key: "text", expires_at: "integer" },
 };
 
-/** Bounds the time for which a sweep holds up other writes. */
+/** Rows per step of a sweep, which limits how long the sweep blocks other writes. */
 const SWEEP_ROWS = 2000;
 
 export class Replays {
   constructor(private readonly storage: Storage) {}
 
-  /** True for exactly one claim of a key, once that is durable. A key is a hash, of which 132 bits are kept. */
+  /** Returns true for only the first claim of a key, once that is durable. The key is a hash, truncated to 132 bits. */
   async claim(key: string, expiresAt: number): Promise<boolean> {
     return !(await this.storage.commits.commit([{ statement: SPEND, values: [key.slice(0, 22), expiresAt] }]));
   }
 
-  /** Forgets what has expired. It walks the keys in order, because an index on expiry would slow every claim. */
+  /** Deletes expired keys. Scans in key order, because an index on expiry would slow every claim. */
   async sweep(now: number): Promise<void> {
     const { database, commits } = this.storage;
     for (let after = ""; ; await setImmediate()) {

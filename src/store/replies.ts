@@ -1,4 +1,4 @@
-/** Messages that were answered without a task. They are kept for retries and for the conversation's history. */
+/** Stores messages that were answered without a task, for deduplicating retries and for conversation history. */
 import sql from "sql-template-tag";
 import type { Message } from "../protocol/types.js";
 import type { Principal } from "./audit-record.js";
@@ -8,7 +8,7 @@ import { asKey } from "./task-rows.js";
 export interface Reply {
   skill: string;
   at: number;
-  /** As it was sent. */
+  /** The caller's message, as it was sent. */
   message: Message;
   answer: Message & { contextId: string };
 }
@@ -38,7 +38,7 @@ export class Replies {
     private readonly agent: string,
   ) {}
 
-  /** A reply is known by its answer's message id. */
+  /** A reply's id is the message id of its answer. */
   add(
     { owner, caller }: Principal,
     { skill, at, message, answer, turn = 0 }: Reply & { turn?: number | undefined },

@@ -1,19 +1,21 @@
-/** One value that changes with every key and control, so that a node stays current by polling a single row. */
+/**
+ * The revision is a value that changes with every key and control, so a node polls one row to keep its caches fresh.
+ */
 import sql from "sql-template-tag";
 import type { AuditRecord } from "./audit-record.js";
 import type { Database, Write } from "./database.js";
 import { newId } from "./ids.js";
 import type { Storage } from "./store.js";
 
-/** The topic of the signal that the revision has changed. */
+/** The signal topic for a change of the revision. */
 export const REVISED = "gate";
 
-/** Commits changes that every node must hear of. False if one of them was refused, and none was made. */
+/** Commits changes with a new revision and notifies the nodes. Returns false if a change was rejected. */
 export async function revise({ database, commits }: Storage, changes: Write, audit: AuditRecord[]): Promise<boolean> {
   const revision = newId();
   const query = sql`INSERT INTO settings VALUES ('revision', ${revision})
     ON CONFLICT (name) DO UPDATE SET value = excluded.value`;
-  // First, so that nodes take their locks in one order.
+  // The revision is written first, so that all nodes take locks in the same order.
   if (await commits.commit([{ query }, ...changes], audit)) return false;
   database.signals.publish(REVISED, revision);
   return true;

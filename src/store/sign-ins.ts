@@ -1,4 +1,6 @@
-/** Sealed rows that a sign-in keeps beside a task's credential. They are erased with the task's other credentials. */
+/**
+ * Changes to the encrypted rows that an OAuth sign-in stores among a task's credentials, and that are erased with them.
+ */
 import sql from "sql-template-tag";
 import type { Change } from "./database.js";
 import { asKey } from "./task-rows.js";
@@ -17,7 +19,7 @@ export function putRow({ task, slot }: CredentialRow, sealed: string): Change {
   };
 }
 
-/** Refused if the row has been erased or, with `expected`, if it holds another value. */
+/** Rejected if the row has been erased or, with `expected`, if it holds another value. */
 export function updateRow(row: CredentialRow, sealed: string, expected?: string): Change {
   const unchanged = expected === undefined ? sql`TRUE` : sql`sealed = ${expected}`;
   return { query: sql`UPDATE credentials SET sealed = ${sealed} WHERE ${at(row)} AND ${unchanged}`, required: true };

@@ -1,4 +1,4 @@
-/** A console session is its cookie alone, so signing out is remembered until the cookie would have expired. */
+/** Console sessions are stateless cookies, so a sign-out is stored until the cookie would have expired. */
 import sql from "sql-template-tag";
 import type { Principal } from "./audit-record.js";
 import type { Database } from "./database.js";

@@ -5,7 +5,7 @@ import { Replies } from "./replies.js";
 import { TaskLog } from "./task-log.js";
 import { Work } from "./work.js";
 
-/** A database with its one way to write. */
+/** A database for reads, with the group commit that all writes go through. */
 export interface Storage {
   database: Database;
   commits: GroupCommit;

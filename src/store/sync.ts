@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 
-/** Makes a file, or the names in a folder, durable. Windows syncs nothing that is open only for reading. */
+/** Calls fsync on a file or folder. Skipped on Windows, which cannot sync a read-only handle. */
 export async function syncPath(path: string): Promise<void> {
   if (process.platform === "win32") return;
   const handle = await open(path, "r");

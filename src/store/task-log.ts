@@ -1,4 +1,4 @@
-/** Reads a task by its id alone: for the engine, once ownership is settled or where no caller is involved. */
+/** Reads tasks by id with no owner check. For the engine, after ownership is checked or when no caller is involved. */
 import sql, { join } from "sql-template-tag";
 import type { Message } from "../protocol/types.js";
 import type { Database } from "./database.js";
@@ -6,7 +6,7 @@ import { isId } from "./ids.js";
 import type { Entry, TaskRecord } from "./task-record.js";
 import { endOf, entriesOf, type LogRow } from "./task-rows.js";
 
-/** A stretch of a log, and the position that follows it. */
+/** A range of a log's entries, and the position after them. */
 export interface LogPage {
   entries: Entry[];
   end: number;
@@ -21,7 +21,7 @@ export class TaskLog {
     return row && JSON.parse(row.record);
   }
 
-  /** The stored version of each of these tasks that still exists. */
+  /** Returns the stored version of each of these tasks that still exists. */
   async versions(ids: readonly string[]): Promise<Map<string, number>> {
     const rows = await this.database.read<{ id: string; version: number }>(
       sql`SELECT id, version FROM tasks WHERE id IN (${join(ids)})`,
@@ -29,7 +29,7 @@ export class TaskLog {
     return new Map(rows.map(({ id, version }) => [id, version]));
   }
 
-  /** The rows that begin from `from` up to `to`. */
+  /** Reads the rows whose position is at least `from` and below `to`. */
   async page(id: string, from: number, to: number): Promise<LogPage> {
     const rows = await this.database.read<LogRow>(sql`
       SELECT position, notes, output FROM task_log
@@ -38,7 +38,7 @@ export class TaskLog {
     return { entries: entriesOf(rows), end: last ? endOf(last) : to };
   }
 
-  /** One of the owner's messages, counted from 1, as it was sent. */
+  /** Returns the owner's nth message, counted from 1, as it was sent. */
   async message(id: string, number: number): Promise<Message | undefined> {
     const rows = await this.database.read<Pick<LogRow, "notes">>(sql`
       SELECT notes FROM task_log WHERE task_id = ${id} AND ${number === 1 ? sql`position = 0` : sql`notes IS NOT NULL`}
@@ -46,7 +46,7 @@ export class TaskLog {
     return entriesOf(rows).filter((entry) => "message" in entry)[number - 1]?.message;
   }
 
-  /** Where the events after `event` begin, and all but the artifacts up to there. */
+  /** Returns the position of the first event after `event`, and the non-artifact entries up to that row. */
   async seek(task: TaskRecord, event: number): Promise<{ position: number; notes: Entry[] }> {
     const [next] = await this.database.read<{ position: number }>(sql`
       SELECT position FROM task_log WHERE task_id = ${task.id} AND last_event > ${event} ORDER BY position LIMIT 1`);

@@ -1,8 +1,8 @@
 import sql from "sql-template-tag";
 
 /**
- * Every task is in one of three parts, each with an index by owner. A query is served by one only if it repeats the
- * condition word for word, so each part is asked for apart.
+ * The conditions of the three partial indexes by owner. Every task matches exactly one. The planner uses a partial
+ * index only if a query repeats its condition verbatim, so each must be queried separately.
  */
 export const PARTS = {
   unfinished: sql`outcome IS NULL`,

@@ -1,4 +1,4 @@
-/** A task as it is stored: a small record that every commit replaces, and a log that only grows. */
+/** A task as it is stored: a small record that every commit replaces, and an append-only log. */
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
 import type { Artifact, JsonObject, Message, TaskState, TaskStatus } from "../protocol/types.js";
 import type { Principal } from "./audit-record.js";
@@ -6,33 +6,33 @@ import type { Principal } from "./audit-record.js";
 export interface TaskRecord {
   id: string;
   contextId: string;
-  /** Its number in its conversation, above that of every earlier task and reply. Absent for the first. */
+  /** Its turn number in the conversation, higher than that of every earlier task and reply. Absent for the first. */
   turn?: number | undefined;
   /** The hosting agent's name and major version. */
   agent: string;
   major: number;
-  /** The agent's whole version when the task began. Tasks of format 9 have none. */
+  /** The agent's full version when the task started. Absent in tasks of format 9. */
   startedOn?: string | undefined;
   skill: string;
   effect: EffectClass;
   replayable: boolean;
   principal: Principal;
-  /** The action of the request that started it, on which policy is asked again when it resumes. */
+  /** The action of the request that started the task. Policy is evaluated for it again when the task resumes. */
   action: string;
   extensions?: readonly string[] | undefined;
   /**
-   * Where the input is kept as its schema returned it: in the message, if the schema changed nothing, or else in the
-   * journal. Absent without a schema, and in a task of format 9 that has not run since.
+   * Where the validated input is stored: in the message if the schema changed nothing, otherwise in the journal. Absent
+   * if there is no schema, and in a task of format 9 that has not run since the upgrade.
    */
   input?: "message" | "journal" | undefined;
-  /** Its caller accepts text and no JSON, so data in its artifacts is shown as text. It is stored as data. */
+  /** The caller accepts text but not JSON, so data parts of artifacts are returned as text. They are stored as data. */
   textOnly?: true | undefined;
   createdAt: number;
-  /** When the task must have ended, if its first message said so. */
+  /** The time by which the task must end, if its first message set one. */
   deadline?: number | undefined;
-  /** The owner's latest credential, where the skill delegates. Delegation ends when it does. */
+  /** The owner's latest credential, if the skill delegates. Delegation stops when the credential expires. */
   authority?: Principal | undefined;
-  /** The span of the request that started it. Every run is a child of that, on whichever node. */
+  /** The span of the request that started the task. It is the parent of every run's span, on any node. */
   trace?: TraceContext | undefined;
 
   state: TaskState;
@@ -42,64 +42,64 @@ export interface TaskRecord {
   /** Set when the task must end but still has effects to settle or compensate. */
   ending?: Ending | undefined;
 
-  /** One higher with each commit. A commit made from any other version is refused. */
+  /** Incremented by each commit. A commit based on any other version is rejected. */
   version: number;
   logSize: number;
   events: number;
   /** The number of messages that the owner has sent. */
   messages: number;
-  /** Those of them that came in AUTH_REQUIRED, and so answered no question. */
+  /** The owner's messages that arrived in AUTH_REQUIRED, and so answered no question. */
   unasked?: { count: number; bytes: number } | undefined;
   outputBytes: number;
-  /** The size of the files that it has stored. Absent while it has stored none. */
+  /** The total size of the task's files. Absent if it has none. */
   fileBytes?: number | undefined;
 
-  /** The node that runs the handler, and the count of all runs. Together they are the lease. */
+  /** The node that is running the handler. With `epoch`, which counts the runs, it forms the task's lease. */
   node?: string | undefined;
   epoch: number;
   /** When a task that no node holds should be picked up. */
   dueAt?: number | undefined;
-  /** Runs cut off in a row without progress. */
+  /** The number of consecutive runs that crashed without making progress. */
   crashes?: number | undefined;
-  /** Set from the second of those. */
+  /** Set from the second consecutive crash. */
   suspect?: Suspect | undefined;
-  /** An estimate of the memory that its input and journal take once they are parsed. */
+  /** An estimate of the memory that the input and journal take once they are parsed. */
   parsedBytes?: number | undefined;
   /**
-   * Set when the store went back in time while the task was unfinished, so that it may have done more than its journal
-   * says. It becomes `new-keys` once a new result may have changed its effects' keys. An operator's resume clears it.
+   * Set if the store was restored while the task was unfinished, so the task may have done more than its journal shows.
+   * Becomes `new-keys` once a new result may have changed its effects' keys. An operator's resume clears it.
    */
   restored?: "same-keys" | "new-keys" | undefined;
-  /** When that was noticed. No attempt that the store forgot began later. */
+  /** When the restore was detected. Any attempt that the restore lost started before this time. */
   restoredAt?: number | undefined;
   paused?: Paused | undefined;
-  /** Since when a passing failure, such as an outage, has kept it from running. */
+  /** Since when a transient failure, such as an outage, has kept the task from running. */
   deferredSince?: number | undefined;
 
-  /** The number of journal entries written, which gives each its order. */
+  /** The number of journal entries written, which is used to order them. */
   journaled?: number | undefined;
-  /** The number of those that came from outside the run: answers, approvals, credentials and callbacks. */
+  /** The number of entries that came from outside the run: answers, approvals, credentials and callbacks. */
   inputs?: number | undefined;
   /** The number of progress messages that a replay must not repeat. */
   progress?: number | undefined;
   /** The slots of its push configurations. Absent while it has none. */
   webhooks?: readonly string[] | undefined;
   waits?: readonly Wait[] | undefined;
-  /** The latest question that was shown, until it is answered. It stays here when it is withdrawn. */
+  /** The latest question put to the owner, until it is answered. It stays set if the question is withdrawn. */
   asked?: Asked | undefined;
   effects?: EffectCounts | undefined;
-  /** Set once another agent has a task on its behalf. A task that is stopped then gets a run, to cancel that one. */
+  /** Set once the task has started a task on another agent. Stopping it then needs a run, to cancel the remote task. */
   remote?: true | undefined;
 }
 
-/** How a task that may be crashing its process is tested in its next run. */
+/** The probation state of a task that is suspected of crashing its process. */
 export interface Suspect {
   phase: "delayed" | "running" | "survived";
-  /** The most suspects that may run at once, itself included. */
+  /** The most suspects that may run at once, including this one. */
   group: number;
-  /** For how many milliseconds it must run to have survived. */
+  /** How many milliseconds the task must run to count as having survived. */
   window: number;
-  /** The crashes in a row in which it was the only suspect that ran. */
+  /** The number of consecutive crashes in which it was the only suspect running. */
   strikes: number;
 }
 
@@ -107,13 +107,13 @@ export const PAUSE_REASONS = ["diverged", "version", "restored", "crashing"] as 
 
 export type PauseReason = (typeof PAUSE_REASONS)[number];
 
-/** Why a task does not run until something is mended. */
+/** Why a task is paused until its cause is fixed. */
 export interface Paused {
   reason: PauseReason;
   since: number;
-  /** The call that was missed, or that could not be made, as its author wrote it. */
+  /** The name of the call that the replay missed or could not make. */
   call?: string | undefined;
-  /** What went wrong, for operators. It holds none of the task's data but the names of its calls. */
+  /** What went wrong, for operators. It contains none of the task's data except the names of calls. */
   problem: string;
   /** The version of the agent that paused it. */
   version: string;
@@ -121,7 +121,7 @@ export interface Paused {
 
 export interface Asked {
   slot: string;
-  /** It replaced a question that was never answered, and the owner has not been shown it yet. */
+  /** The question replaced an unanswered one, and the owner has not seen it yet. */
   unseen?: true | undefined;
 }
 
@@ -136,23 +136,23 @@ export interface EffectCounts {
   compensable: number;
 }
 
-/** Why a task ends. The outcome follows from this and from its effects. */
+/** Why a task is ending. The outcome is derived from this and from the task's effects. */
 export interface Ending {
   as: "completed" | "canceled" | "rejected" | "failed";
-  /** For the caller. */
+  /** The message for the caller. */
   text?: string | undefined;
   errorId?: string | undefined;
 }
 
-/** What a parked task waits for, until `until`. The slot is where its journal will hold the result. */
+/** What a parked task is waiting for, with a deadline. `slot` is the journal slot that will hold the result. */
 export type Wait = {
   slot: string;
   until: number;
-  /** The handler set `until` and is told when it passes. Otherwise the task ends then. */
+  /** The handler set `until`, and gets a timeout when it passes. Without this, the task ends at that time. */
   timesOut?: true | undefined;
 } & (
   | { kind: "answer"; id?: string | undefined }
-  /** With `polls`, the task wakes only to ask a peer, which its caller need not see. */
+  /** With `polls`, the task wakes only to poll a peer, which is not shown to its caller. */
   | { kind: "time"; polls?: true | undefined }
   | { kind: "approval"; id: string }
   | CredentialWait
@@ -161,7 +161,7 @@ export type Wait = {
 export interface CredentialWait {
   kind: "credential";
   name: string;
-  /** Absent where policy asks the owner to show a token with these scopes, and nothing is kept. */
+  /** Absent if policy only asks the owner to present a token with these scopes, and no credential is stored. */
   resource?: string | undefined;
   scopes: readonly string[];
   provider?: string | undefined;
@@ -181,9 +181,9 @@ export interface ArtifactEntry {
   metadata?: JsonObject | undefined;
 }
 
-/** An operator's finding on effects whose outcome was unknown. */
+/** An operator's verdict on effects whose outcome was unknown. */
 export type Settlement = { happened: boolean; note: string; at: string };
 
-/** What the log holds. Status and artifact entries are the task's events, numbered from 1. */
+/** An entry of a task's log. Status and artifact entries are the task's events, numbered from 1. */
 export type Entry =
   StatusEntry | ArtifactEntry | { message: Message } | { evidence: Evidence } | { settlement: Settlement };

@@ -1,4 +1,4 @@
-/** Turns records and entries into rows. */
+/** Converts task records and log entries to and from database rows. */
 import sql, { type Sql } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
 import type { Entry, TaskRecord } from "./task-record.js";
@@ -49,10 +49,10 @@ const APPEND_LOG: Statement = {
   },
 };
 
-/** Users' text as a key. Written as JSON it holds no NUL, which PostgreSQL cannot store. */
+/** Encodes user text for a key column. JSON escapes NUL, which PostgreSQL cannot store. */
 export const asKey = (text: string): string => JSON.stringify(text);
 
-/** Stores the record, unless the stored one is not its direct predecessor. */
+/** Stores the record. The change is rejected unless the stored version is exactly one lower. */
 export function putTask(task: TaskRecord): Change {
   const { id, version, state, outcome = null, updatedAt, node = "", dueAt = 0, principal } = task;
   const values = [id, version, state, outcome, updatedAt, node, dueAt, JSON.stringify(task)];
@@ -74,12 +74,12 @@ export function putChangedColumns(task: TaskRecord, stored: TaskRecord): Change 
   return same ? { statement: UPDATE_RECORD, values: [task.id, task.version, JSON.stringify(task)] } : putTask(task);
 }
 
-/** A reader takes whole rows, so this bounds what it holds. */
+/** A log row is closed at this size. Readers load whole rows, so this limits their memory. */
 const ROW_SIZE = 256 * 1024;
 
 /**
- * Numbers the events among `entries` and appends them all, moving `task.events` and `task.logSize` along. Artifacts
- * have a column of their own, so that a task can be read without them.
+ * Numbers the events among `entries` and returns the rows that append them. Updates `task.events` and `task.logSize`.
+ * Artifacts go in `output` and all other entries in `notes`, so that a task can be read without its artifacts.
  */
 export function appendLog(task: TaskRecord, entries: readonly Entry[], now: number): Change[] {
   const rows: Change[] = [];
@@ -128,11 +128,11 @@ export async function readTasksWithLogs(
   return tasks;
 }
 
-/** The entries of consecutive rows: notes in order, then artifact entries in order. */
+/** Parses consecutive rows into entries: first all the notes, then all the artifact entries, each in order. */
 export function entriesOf(rows: readonly Partial<LogRow>[]): Entry[] {
   const texts = [...rows.map((row) => row.notes), ...rows.map((row) => row.output)];
   return JSON.parse(`[${texts.filter(Boolean).join(",")}]`);
 }
 
-/** The position that follows a row. */
+/** Returns the log position after a row. */
 export const endOf = (row: LogRow): number => row.position + (row.notes?.length ?? 0) + (row.output?.length ?? 0);

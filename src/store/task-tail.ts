@@ -6,11 +6,11 @@ import type { Entry } from "./task-record.js";
 import { entriesOf, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface TaskTail extends StoredTask {
-  /** Those of the entries that come after the last row left out. Absent where none was. */
+  /** The entries after the last skipped row. Absent if no row was skipped. */
   tail?: Entry[];
 }
 
-/** The rows that begin in the last `size` characters of the log, and any earlier one with an artifact or evidence. */
+/** Reads the log's first row, the rows in its last `size` characters, and any row with an artifact or evidence. */
 export async function readTail(
   database: Database,
   { agent, owner, id, size }: { agent: string; owner: string; id: string; size: number },

@@ -1,6 +1,6 @@
 /**
- * The task queries that serve a tenant's operators. No index leads to all of a tenant's tasks, since every send would
- * pay for one. Ids are in time order, so a query reads a bounded stretch of them and says where it stopped.
+ * Task queries for a tenant's operators. There is no index by tenant, since it would slow every send. Instead, a query
+ * scans a limited range of ids, which sort by time, and returns where it stopped.
  */
 import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Outcome } from "../agent/effect.js";
@@ -11,7 +11,7 @@ import { idAt, idTime, isId } from "./ids.js";
 import { PAUSE_REASONS, type PauseReason, type TaskRecord } from "./task-record.js";
 import { asKey } from "./task-rows.js";
 
-/** The rows that one query may look at. */
+/** The most rows that one query may scan. */
 export const STRETCH = 10_000;
 const TIME_LENGTH = 13;
 /** Sorts after every id. */
@@ -25,11 +25,11 @@ export interface TaskSearch {
   /** `none` is a task that has not ended. */
   outcome?: Outcome | "none" | undefined;
   paused?: PauseReason | "any" | undefined;
-  /** Only tasks that ended with a compensation still owed. */
+  /** Only tasks that ended with a compensation that did not run. */
   uncompensated?: boolean | undefined;
   /** Only unfinished tasks that a restore has marked, whether or not they have paused. */
   restored?: boolean | undefined;
-  /** The `next` of the page before. */
+  /** The `next` of the previous page. */
   before?: string | undefined;
   size: number;
 }
@@ -82,7 +82,7 @@ export class TenantTasks {
       return pageOf(sql`tasks WHERE id IN (${flags} AND task_id < ${before})`);
     }
     if (few && (await this.count(few)) <= STRETCH) {
-      // The limit keeps the planner on the small index, which is not in the order of ids.
+      // The limit keeps the planner on the small index, although that index is not ordered by id.
       return pageOf(sql`(SELECT * FROM tasks WHERE ${few} LIMIT ${2 * STRETCH}) AS few WHERE TRUE`);
     }
     const along = this.indexFor(search);
@@ -90,12 +90,12 @@ export class TenantTasks {
       const floor = await this.floor(sql`${along} AND id < ${before}`, stretch);
       return pageOf(sql`tasks WHERE ${along} AND id >= ${floor ?? ""}`, floor);
     };
-    // Finding the end of a whole stretch costs more than most pages do.
+    // Try a short range first, since finding the end of a full range costs more than most pages do.
     const near = await within(STRETCH / 10);
     return near.tasks.length === size || !near.next ? near : within(STRETCH);
   }
 
-  /** What the overview counts, for the newest stretch of the tasks made between two times. */
+  /** Returns the newest tasks created between two times, up to the scan limit, for the overview's statistics. */
   async samples(from: number, to: number): Promise<{ samples: Sample[]; since: number }> {
     const floor = (await this.floor(sql`id >= ${idAt(from)} AND id < ${idAt(to)}`)) ?? idAt(from);
     const samples = await this.database.read<Sample>(sql`
@@ -103,7 +103,7 @@ export class TenantTasks {
     return { samples, since: idTime(floor) };
   }
 
-  /** The unfinished tasks by state, and the unknown outcomes. Each count stops at a stretch. */
+  /** Counts unfinished tasks by state, and unknown outcomes. `exact` is false if a count reached the scan limit. */
   async open(): Promise<{ states: Partial<Record<TaskState, number>>; unknown: number; exact: boolean }> {
     const unfinished = sql`outcome IS NULL`;
     const rows = await this.database.read<{ state: TaskState; total: number }>(sql`
@@ -114,7 +114,9 @@ export class TenantTasks {
     return { states: Object.fromEntries(rows.map(({ state, total }) => [state, total])), unknown, exact };
   }
 
-  /** A partial index is used only by a query that repeats its condition word for word. */
+  /**
+   * Returns the condition of the best partial index. The planner uses one only if its condition is repeated verbatim.
+   */
   private indexFor({ state, outcome }: Pick<TaskSearch, "state" | "outcome">): Sql {
     if (outcome === "unknown") return sql`${this.own} AND outcome = 'unknown'`;
     const unsuccessful = outcome
@@ -130,7 +132,10 @@ export class TenantTasks {
     return found.length > 0 ? context : undefined;
   }
 
-  /** A caller is stored as JSON, in which its agent follows its tenant. */
+  /**
+   * Matches a prefix of the caller's agent or user in the record's JSON, where `agent` follows `tenant`, or an id
+   * suffix.
+   */
   private matching(text: string): Sql {
     const literal = (text: string) => text.replace(/[!%_]/g, "!$&");
     const start = asKey(text).slice(0, -1);
@@ -139,7 +144,10 @@ export class TenantTasks {
     return sql`(${has(`"tenant":${asKey(this.scope.tenant)},"agent":${start}`)} OR ${has(`"user":${start}`)} ${idEnd})`;
   }
 
-  /** Where a stretch of these rows ends, if there are more. Only the time is kept: the id may be another tenant's. */
+  /**
+   * Returns where a scan of these rows must stop, if anywhere. It is only an id's time, as the id may be another
+   * tenant's.
+   */
   private async floor(where: Sql, stretch = STRETCH): Promise<string | undefined> {
     const [row] = await this.database.read<{ id: string }>(
       sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${stretch}`,

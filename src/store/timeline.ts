@@ -1,26 +1,26 @@
-/** A task's log and journal with their times, for a person to read. Of a very large task, the start and the end are read. */
+/** Reads a task's log and journal with timestamps, for display. For a very large task, the middle is omitted. */
 import sql, { join, raw, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import type { Entry, TaskRecord } from "./task-record.js";
 import { asKey, endOf, entriesOf, type LogRow } from "./task-rows.js";
 
-/** In characters, but for `rows` and `calls`. */
+/** `rows` and `calls` are counts. The other limits are in characters. */
 const MOST = { rows: 5000, calls: 1000, output: 1024 * 1024, row: 512 * 1024, value: 32 * 1024 };
 
-/** In the order of the calls. A value that is too large to show is left out. */
+/** Journal entries in call order. A value that is too large to show is omitted. */
 export type Journal = { slot: string; at: number; value?: unknown }[];
 
-/** Stands where something was not read. */
+/** A placeholder for data that was omitted. */
 export interface Gap {
   at: number;
   omitted: number;
 }
 
 export interface History {
-  /** A gap counts characters. */
+  /** Here, a gap's `omitted` counts characters. */
   log: ({ at: number; entry: Entry } | Gap)[];
   journal: Journal;
-  /** It counts entries of the journal. */
+  /** Here, `omitted` counts journal entries. */
   skipped?: Gap | undefined;
   complete: boolean;
 }
@@ -51,7 +51,7 @@ async function readLog(database: Database, task: TaskRecord): Promise<History["l
   for (const [index, row] of rows.entries()) {
     const { at } = row;
     const omitted = (rows[index + 1]?.position ?? task.logSize) - endOf(row);
-    // What ends a task stays last.
+    // In a finished task, the final entries stay after the gap.
     const gapFirst = task.outcome !== undefined && index === rows.length - 1;
     if (gapFirst) widen(log, { at, omitted });
     for (const entry of inOrder(entriesOf([row]))) log.push({ at, entry });
@@ -66,7 +66,7 @@ function widen(log: History["log"], gap: Gap): void {
   else if (gap.omitted > 0) log.push(gap);
 }
 
-/** A row keeps its artifacts apart from the rest. Their event numbers say where they belong. */
+/** A row stores artifacts separately from other entries. This restores their order from the event numbers. */
 function inOrder(entries: Entry[]): Entry[] {
   let event = 0;
   const numbered = entries.map((entry) => {
@@ -76,10 +76,10 @@ function inOrder(entries: Entry[]): Entry[] {
   return numbered.sort((a, b) => a.event - b.event).map(({ entry }) => entry);
 }
 
-/** Enough characters of an entry for its order and its time. */
+/** Enough characters from the start of an entry to include its `order` and `at`. */
 const HEAD = 64;
 
-/** Of too many calls, effects are chosen apart from the rest, which would crowd them out. */
+/** Reads the journal. If it is too long, effects are limited separately, so that other calls do not crowd them out. */
 export async function readCalls(
   database: Database,
   task: TaskRecord,

@@ -1,4 +1,4 @@
-/** A conversation's tasks and replies. Each is numbered above all that were stored before it, whatever the clock says. */
+/** Reads a conversation's turns, which are its tasks and replies. Turns are ordered by number, not by clock time. */
 import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import type { Reply } from "./replies.js";
@@ -11,7 +11,7 @@ export interface ConversationKey {
   contextId: string;
 }
 
-/** A turn as it stood at one moment. A log only grows, so its size then says what it held. */
+/** Identifies a turn at one moment. A log is append-only, so its size then determines its content. */
 export interface TurnMark {
   id: string;
   size: number;
@@ -23,14 +23,14 @@ export type StoredTurn = StoredTask | Pick<Reply, "message" | "answer">;
 export interface TurnRange {
   before: number;
   limit: number;
-  /** The skills whose turns are passed over. */
+  /** The skills whose turns are skipped. */
   hidden: readonly string[];
 }
 
 const within = ({ agent, owner, contextId }: ConversationKey): Sql =>
   sql`context = ${asKey(contextId)} AND owner = ${owner} AND agent = ${agent}`;
 
-/** Turns that begin together may get the same number. Neither is then before the other. */
+/** Returns the next turn number. Concurrent turns may get the same number, and then neither precedes the other. */
 export async function nextTurn(database: Database, key: ConversationKey): Promise<number> {
   const where = within(key);
   const [row] = await database.read<{ task: number | null; reply: number | null }>(sql`
@@ -39,12 +39,12 @@ export async function nextTurn(database: Database, key: ConversationKey): Promis
   return Math.max(row?.task ?? -1, row?.reply ?? -1) + 1;
 }
 
-/** The conversation's tasks that are waiting for an answer. */
+/** Returns the conversation's tasks that are waiting for an answer. */
 export function askingTasks(database: Database, key: ConversationKey): Promise<{ id: string; skill: string }[]> {
   return database.read(sql`SELECT id, skill FROM tasks WHERE ${within(key)} AND state = 'TASK_STATE_INPUT_REQUIRED'`);
 }
 
-/** The latest turns in a range, oldest first. */
+/** Returns snapshots of the latest turns in a range, oldest first. */
 export async function markTurns(database: Database, key: ConversationKey, range: TurnRange): Promise<TurnMark[]> {
   const { before, limit, hidden } = range;
   const shown = hidden.length > 0 ? sql`AND skill NOT IN (${join(hidden)})` : empty;
@@ -60,7 +60,7 @@ export async function markTurns(database: Database, key: ConversationKey, range:
     );
 }
 
-/** What the marked turns held, in their order. One that has been removed since is left out. */
+/** Reads the turns as they were at their snapshots. Turns that have since been deleted are skipped. */
 export async function readTurns(database: Database, marks: readonly TurnMark[]): Promise<StoredTurn[]> {
   const [replies, tasks] = [marks.filter(({ reply }) => reply), marks.filter(({ reply }) => !reply)];
   const found = new Map([...(await readReplies(database, replies)), ...(await readTasks(database, tasks))]);

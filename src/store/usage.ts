@@ -1,24 +1,24 @@
-/** What callers, tenants and skills hold in the store, and what they have lately spent on other nodes. */
+/** Measures usage for quotas: the tasks and bytes in the store, and recent usage on other nodes. */
 import sql, { join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import { newId } from "./ids.js";
 import type { Storage } from "./store.js";
 import { PARTS } from "./task-parts.js";
 
-/** Begins the owner of every anonymous caller, so that their tasks can be counted together. */
+/** The prefix of every anonymous caller's owner id, so that their tasks can be counted together. */
 export const ANONYMOUS_OWNER = "anonymous.";
 
 export type Holder = { kind: "caller" | "anonymous" | "tenant" | "skill"; key: string };
 
 function heldBy({ kind, key }: Holder, agent: string): Sql {
   if (kind === "caller") return sql`owner = ${key} AND agent = ${agent}`;
-  // As in TENANT_INDEXES.
+  // The expression must match the one in TENANT_INDEXES.
   if (kind === "tenant") return sql`tenant || '' = ${key} AND agent = ${agent}`;
   if (kind === "skill") return sql`skill = ${key} AND agent = ${agent}`;
   return sql`owner > ${ANONYMOUS_OWNER} AND owner < ${`${ANONYMOUS_OWNER}~`} AND agent = ${agent}`;
 }
 
-/** A task that is queued to start counts as running. One that is parked, for whatever reason, is waiting. */
+/** A task that is queued to start counts as running. A parked task counts as waiting. */
 export async function countTasks(database: Database, agent: string, holder: Holder) {
   const [row] = await database.read<{ unfinished: number; running: number }>(sql`
     SELECT count(*) AS unfinished, count(*) FILTER (WHERE node <> '' OR state = 'TASK_STATE_SUBMITTED') AS running
@@ -27,7 +27,7 @@ export async function countTasks(database: Database, agent: string, holder: Hold
   return { running, waiting: unfinished - running };
 }
 
-/** The size of the holder's messages, events, artifacts and files. */
+/** Returns the total size of the messages, events, artifacts and files in a scope. */
 export async function countBytes(database: Database, agent: string, holder: Holder): Promise<number> {
   const held = heldBy(holder, agent);
   const parts = Object.values(PARTS).map((part) => sql`SELECT id FROM tasks WHERE ${held} AND ${part}`);
@@ -40,11 +40,11 @@ export async function countBytes(database: Database, agent: string, holder: Hold
   return rows.reduce((total, { bytes }) => total + (bytes ?? 0), 0);
 }
 
-/** How far back a node looks, and so how long it may miss its turn without losing anything. */
+/** How far back a node reads, and so the longest gap between its exchanges that loses nothing. */
 const RECENT_MS = 10_000;
 const KEPT_MS = 60_000;
 
-/** A notice board on which each node posts what it has spent, and reads each of the others' notices once. */
+/** Shares quota usage between nodes. `exchange` stores this node's usage and returns the others' unread entries. */
 export class SpendingBoard<Entry> {
   private readonly node = newId();
   private seen = new Set<string>();

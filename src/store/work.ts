@@ -1,21 +1,21 @@
-/** Nodes' leases, and the tasks that need a node. */
+/** Queries for the scheduler: nodes' leases, and the tasks that are due, orphaned or paused. */
 import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Change, Database } from "./database.js";
 import type { PauseReason, TaskRecord } from "./task-record.js";
 
-/** The tasks that a node can run. */
+/** Describes which tasks a node can run. */
 export interface Capability {
   agent: string;
   versions: readonly { major: number; skills: readonly string[] }[];
 }
 
-/** A node's place among those that are alive. Tasks are shared out among them by the last two digits of their ids. */
+/** A node's index among the live nodes. Due tasks are partitioned among them by the last two digits of their ids. */
 export interface Share {
   index: number;
   of: number;
 }
 
-/** A task's place in the order in which its owner's tasks fell due. */
+/** A cursor over one owner's tasks, ordered by due time. */
 export interface DuePosition {
   dueAt: number;
   id: string;
@@ -39,7 +39,7 @@ export class Work {
     return { query: sql`INSERT INTO nodes (id, expires_at) VALUES (${node}, ${this.database.now} + ${lease})` };
   }
 
-  /** Refused once another node has evicted this one. */
+  /** Rejected if another node has evicted this one. */
   renew(node: string, lease: number): Change {
     return { query: renewal(this.database.now, node, lease), required: true };
   }
@@ -48,15 +48,15 @@ export class Work {
     return { query: sql`DELETE FROM nodes WHERE id = ${node}` };
   }
 
-  /** The database's own time, by which leases run out. */
+  /** Returns the database's clock, which decides when leases expire. */
   async time(): Promise<number> {
     const [row] = await this.database.read<{ now: number }>(sql`SELECT ${this.database.now} AS now`);
     return row?.now as number;
   }
 
   /**
-   * Evicts the other nodes whose lease has run out, if there are any. Their tasks become orphans. A lease that ends more
-   * than `longest` ahead dates from before the clock was set back, and goes too.
+   * Returns the change, if any, that evicts other nodes whose leases have expired, which orphans their tasks. A lease
+   * that ends more than `longest` ms from now predates a clock correction, and is evicted too.
    */
   async evictions(node: string, longest = 2 ** 40): Promise<Change[]> {
     const expired = sql`FROM nodes WHERE expires_at - ${this.database.now} NOT BETWEEN 0 AND ${longest} AND id <> ${node}`;
@@ -64,14 +64,14 @@ export class Work {
     return rows.length > 0 ? [{ query: sql`DELETE ${expired}` }] : [];
   }
 
-  /** This node's share of the due tasks, or none if it is alone. */
+  /** Returns this node's partition of the due tasks, or undefined if it is the only node. */
   async share(node: string): Promise<Share | undefined> {
     const rows = await this.database.read<{ id: string }>(sql`SELECT id FROM nodes ORDER BY id`);
     const index = rows.findIndex(({ id }) => id === node);
     return rows.length > 1 && index >= 0 ? { index, of: rows.length } : undefined;
   }
 
-  /** Tasks held by a node that is gone. */
+  /** Returns the tasks whose node no longer exists. */
   orphans(agent: string): Promise<TaskRecord[]> {
     return this.records(sql`
       SELECT record FROM tasks
@@ -87,8 +87,8 @@ export class Work {
   }
 
   /**
-   * The owners of the first `limit` tasks that fell due after `after`, and of any more that fell due at the same time as
-   * the last of them, which is `through`. The limit and the count take in every agent's tasks.
+   * Takes the first `limit` tasks that became due after `after`, plus any tied with the last, and returns their owners.
+   * `through` is the last due time. `limit` and `count` include every agent's tasks, but `owners` only this agent's.
    */
   async dueOwners(agent: string, after: number, now: number, limit: number) {
     const dueBy = (time: number) =>
@@ -101,9 +101,9 @@ export class Work {
     return { owners, through, count };
   }
 
-  /** One owner's tasks that no node holds and whose time has come, longest overdue first. */
+  /** Returns one owner's due tasks that no node holds, longest overdue first. */
   due({ agent, versions }: Capability, now: number, { owner, limit, after, share }: DuePage): Promise<TaskRecord[]> {
-    // The first condition is that of the index tasks_waiting, and no other index can serve it.
+    // The first condition matches the index tasks_waiting, and no other index can serve it.
     return this.records(sql`
       SELECT record FROM tasks
       WHERE coalesce(outcome, node) = '' AND owner = ${owner} AND agent = ${agent} AND due_at <= ${now}
@@ -117,7 +117,7 @@ export class Work {
     return { query: sql`UPDATE nodes SET capability = ${JSON.stringify(capability)} WHERE id = ${node}` };
   }
 
-  /** The agent's tasks that are due, and that neither this node nor any other can run. */
+  /** Returns the agent's due tasks that no node, including this one, can run. */
   async stranded(own: Capability, now: number, limit: number): Promise<TaskRecord[]> {
     const nodes = await this.database.read<{ capability: string }>(
       sql`SELECT DISTINCT capability FROM nodes WHERE capability IS NOT NULL`,
@@ -130,7 +130,7 @@ export class Work {
       LIMIT ${limit}`);
   }
 
-  /** The tasks that are paused for this reason and that a node can run, in the order of their ids. */
+  /** Returns the tasks that are paused for this reason and that this capability can run, in id order. */
   paused(
     { agent, versions }: Capability,
     reason: PauseReason,
@@ -142,14 +142,14 @@ export class Work {
       ORDER BY f.task_id LIMIT ${limit}`);
   }
 
-  /** The agent's tasks that fall due after `now`, soonest first. */
+  /** Returns the agent's tasks that become due after `now`, soonest first. */
   ahead(agent: string, now: number, limit: number): Promise<TaskRecord[]> {
     return this.records(sql`
       SELECT record FROM tasks
       WHERE outcome IS NULL AND node = '' AND due_at > ${now} AND agent = ${agent} ORDER BY due_at LIMIT ${limit}`);
   }
 
-  /** The next time after `now` at which any task falls due. */
+  /** Returns the next time after `now` at which any task becomes due. */
   async nextDue(now: number): Promise<number | undefined> {
     const [row] = await this.database.read<{ due_at: number }>(sql`
       SELECT due_at FROM tasks WHERE outcome IS NULL AND node = '' AND due_at > ${now} ORDER BY due_at LIMIT 1`);

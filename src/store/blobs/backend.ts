@@ -6,13 +6,13 @@ export interface ByteRange {
 
 export type Bytes = AsyncIterable<Uint8Array>;
 
-/** A place for sealed bytes. One that cannot be reached just now throws UNAVAILABLE. */
+/** Storage for encrypted blobs: a folder, PostgreSQL or S3. Methods throw UNAVAILABLE if it cannot be reached. */
 export interface Backend {
-  /** Resolves once all of it is durable. After a failure some of it may be left, for `delete`. */
+  /** Resolves once the whole blob is durable. A failure may leave partial data, which `delete` removes. */
   put(id: string, content: Bytes): Promise<void>;
-  /** Gives fewer bytes, or none, where the blob is short or missing. */
+  /** Yields fewer bytes than requested, or none, if the blob is truncated or missing. */
   get(id: string, range: ByteRange): Bytes;
-  /** Removes a blob, or what there is of it, if anything. */
+  /** Removes a whole or partial blob. Does nothing if there is none. */
   delete(id: string): Promise<void>;
   close?(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 /**
- * Files at rest. Each is a row of AES-256-GCM segments under a key of its own. A segment's nonce holds its number and
- * whether it is the last, so any one can be read alone, and none can be moved, left out or cut off unnoticed.
+ * Encrypts files at rest. Each file is a sequence of AES-256-GCM segments under its own key. A segment's nonce holds
+ * its index and a last-segment flag, so any range can be read alone, and reordering or truncation is detected.
  */
 import { createCipheriv, createDecipheriv, createHmac } from "node:crypto";
 import { type Backend, BlobError, type ByteRange, type Bytes } from "./backend.js";
@@ -8,16 +8,16 @@ import { piecesOf } from "./pieces.js";
 
 export interface StoredBlob {
   id: string;
-  /** Of the content, before sealing. */
+  /** The plaintext size in bytes. */
   size: number;
 }
 
 export interface BlobsOptions {
-  /** First the key to write with, then the others that a blob may have been written with. */
+  /** Returns the key to encrypt with, followed by the older keys that existing blobs may be under. */
   keys(): Buffer[];
-  /** Called when the first blob is touched. */
+  /** Called on first use. */
   open(): Promise<Backend>;
-  /** Asked during a long read, since an open file or an S3 response goes on giving a blob that has been deleted. */
+  /** Polled during a long read, since an open file or an S3 response keeps returning a blob after its deletion. */
   isKept?: ((id: string) => Promise<boolean>) | undefined;
 }
 
@@ -36,7 +36,7 @@ function nonceOf(number: number, last: boolean): Buffer {
   return nonce;
 }
 
-/** Decrypts a segment with the first key that fits. The keys before that one are dropped from `keys`. */
+/** Decrypts a segment with the first key that works, and removes the keys that failed from `keys`. */
 function openSegment(keys: Buffer[], nonce: Buffer, bytes: Uint8Array): Buffer | undefined {
   for (; keys[0]; keys.shift()) {
     const decipher = createDecipheriv("aes-256-gcm", keys[0], nonce, { authTagLength: TAG });
@@ -45,7 +45,7 @@ function openSegment(keys: Buffer[], nonce: Buffer, bytes: Uint8Array): Buffer |
       decipher.final();
       return content;
     } catch {
-      // The blob may be from before a rotation of the secret.
+      // Try the next key: the blob may predate a rotation of the secret.
     }
   }
   return undefined;
@@ -63,7 +63,7 @@ export class Blobs {
     this.#open = open;
   }
 
-  /** Resolves once the blob is durable. The key comes from the id, so an id must never be given other content. */
+  /** Resolves once the blob is durable. The key is derived from the id, so never reuse an id for other content. */
   async put(id: string, content: Bytes): Promise<StoredBlob> {
     const key = this.#keysFor(id)[0] as Buffer;
     let size = 0;
@@ -79,7 +79,7 @@ export class Blobs {
     return { id, size };
   }
 
-  /** Gives no byte that has not been authenticated, and throws BLOB_DAMAGED where that fails. */
+  /** Yields only authenticated bytes, and throws BLOB_DAMAGED if authentication fails. */
   async *get({ id, size }: StoredBlob, { start, end }: ByteRange = { start: 0, end: size }): AsyncGenerator<Buffer> {
     const keys = this.#keysFor(id);
     const first = Math.floor(start / SEGMENT);
@@ -96,7 +96,7 @@ export class Blobs {
     await (await this.#backend()).delete(id);
   }
 
-  /** Copies a blob, still sealed, in place of whatever the target has under its id. */
+  /** Copies a blob without decrypting it, replacing any blob with the same id in the target. */
   async copy({ id, size }: StoredBlob, target: Backend): Promise<void> {
     await target.delete(id);
     await target.put(id, this.#sealed(id, { start: 0, end: sealedSize(size) }));

@@ -7,14 +7,14 @@ import { type Backend, BlobError } from "./backend.js";
 
 const READ_BYTES = 256 * 1024;
 
-/** A file for each blob, spread over 256 subfolders by the random end of its id. */
+/** Stores each blob as a file, in one of 256 subfolders chosen by the last two characters of its id. */
 export function folderBackend(root: string): Backend {
   const pathOf = (id: string) => join(root, id.slice(-2), id);
   return {
     async put(id, content) {
       const path = pathOf(id);
       let begun = false;
-      // Only for the folder's own errors: those of the content are its author's.
+      // Applied to file system errors only. Errors from `content` are passed on unchanged.
       const refused = (cause: NodeJS.ErrnoException) => Promise.reject(refusal(root, cause, begun));
       const made = await mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch(refused);
       const file = await open(path, "ax", 0o600).catch(refused);
@@ -27,7 +27,7 @@ export function folderBackend(root: string): Backend {
       } finally {
         await file.close();
       }
-      // Another put may have made these folders a moment ago, and not have synced them yet.
+      // Sync every parent folder: a concurrent put may have created them and not synced them yet.
       const top = dirname(made && made.length < root.length ? made : root);
       for (let entry = path; entry !== top; entry = dirname(entry)) await syncPath(dirname(entry)).catch(refused);
     },
@@ -48,7 +48,9 @@ function unlessMissing(error: unknown): void {
   if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }
 
-/** A disk that was full already is waited for. A file that fills it is not tried again, since it would fill it again. */
+/**
+ * A disk that was already full is a retryable outage. A file that fills the disk is not, since it would fill it again.
+ */
 function refusal(root: string, cause: NodeJS.ErrnoException, begun: boolean): Error {
   if (!begun && /^(ENOSPC|EDQUOT|EFBIG)$/.test(cause.code ?? "")) return new Outage("full", cause);
   return new BlobError("STORAGE_REFUSED", `A file cannot be stored in ${root}`, { cause });

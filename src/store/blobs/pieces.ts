@@ -1,13 +1,13 @@
 import type { Bytes } from "./backend.js";
 
 export interface Piece {
-  /** Valid until the next piece is asked for: they all share one buffer. */
+  /** Valid only until the next piece is requested, since all pieces share one buffer. */
   bytes: Buffer;
   number: number;
   last: boolean;
 }
 
-/** Cuts content into pieces of one size. The last may be shorter, and is empty only if the content is. */
+/** Splits content into fixed-size pieces. The last may be shorter, and is empty only if the content is empty. */
 export async function* piecesOf(content: Bytes, size: number): AsyncGenerator<Piece> {
   const buffer = Buffer.allocUnsafe(size);
   let filled = 0;

@@ -9,9 +9,9 @@ import { explained } from "../postgres/trouble.js";
 import type { Backend } from "./backend.js";
 import { piecesOf } from "./pieces.js";
 
-/** Part of the stored format: a byte's piece follows from its offset. */
+/** Part of the stored format: reads compute a piece's number from the byte offset. */
 const PIECE = 256 * 1024;
-/** Around one value in COPY's binary format: the file's header, a count of fields and a length; then an end mark. */
+/** The framing around one value in COPY's binary format: file header, field count and length, then a trailer. */
 const COPY_HEADER = 19 + 2 + 4;
 const COPY_TRAILER = 2;
 const TIMEOUT_MS = 30_000;
@@ -19,8 +19,8 @@ const CONNECTIONS = 4;
 const DELETED_AT_ONCE = 128;
 
 /**
- * Blobs as rows, on connections of their own. Each piece is one short transaction, so a large file holds neither a
- * connection nor a snapshot, and the tasks' commits never wait behind more than a piece of its WAL.
+ * Stores blobs as rows, using a separate connection pool. Each piece is its own short transaction, so a large file
+ * holds no connection or snapshot for long, and task commits wait behind at most one piece of WAL.
  */
 export function postgresBackend(location: PostgresLocation): Backend {
   const connector = new Connector(location);
@@ -32,7 +32,7 @@ export function postgresBackend(location: PostgresLocation): Backend {
     return use((client) => client.query(query));
   };
 
-  /** By COPY, since the driver reads a query's bytes as text, which doubles them and fills the heap. */
+  /** Uses COPY, since the driver receives ordinary results as hex text, which doubles their size on the heap. */
   const read = (id: string, number: number) =>
     use(async (client) => {
       const select = `SELECT bytes FROM blob_pieces WHERE blob = ${client.escapeLiteral(id)} AND number = ${number}`;

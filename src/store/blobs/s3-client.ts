@@ -1,4 +1,4 @@
-/** Signed requests to one S3-compatible bucket. */
+/** Sends signed requests to one S3-compatible bucket, and retries transient failures. */
 import { hash } from "node:crypto";
 import { AwsV4Signer } from "aws4fetch";
 import { EgressError, type Outbound } from "../../egress/index.js";
@@ -9,9 +9,9 @@ import { BlobError } from "./backend.js";
 import { type CredentialSource, createCredentialSource, type S3CredentialSettings } from "./s3-credentials.js";
 
 export interface S3Settings extends S3CredentialSettings {
-  /** The bucket's own URL, with its name in the host or in the path. */
+  /** The bucket's URL, with the bucket name in the host or in the path. */
   url: string;
-  /** Begins every object's key. */
+  /** Prepended to every object key. */
   prefix: string;
   region: string;
 }
@@ -23,24 +23,24 @@ export interface S3Request {
   query?: Record<string, string>;
   headers?: Record<string, string>;
   body?: string | Uint8Array;
-  /** Error codes that are an answer, and no failure. */
+  /** S3 error codes that the caller expects, and that are not thrown. */
   expected?: readonly string[];
 }
 
 const REQUEST_MS = 120_000;
 const SILENCE_MS = 30_000;
 const PASSING = ["InternalError", "OperationAborted", "SlowDown", "RequestTimeout"];
-/** A task waits for a new key, even if that takes a restart. */
+/** Treated as transient, so that a task waits for new credentials even if that takes a restart. */
 const EXPIRED = ["ExpiredToken", "TokenRefreshRequired"];
-/** What S3 says of a key that has been replaced, or is too new for it to know. */
+/** S3 returns these for credentials that have been replaced, or that have not propagated yet. */
 const UNKNOWN_KEY = ["InvalidAccessKeyId", "InvalidToken"];
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", "#39": "'", "#34": '"' };
 
-/** The text of each element with this name. Entities are left as they are. */
+/** Returns the text of each XML element with this name. Entities are not decoded. */
 export const valuesIn = (xml: string, name: string): string[] =>
   Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g")), (match) => match[1] as string);
 
-/** The service has failed in a way that may pass. */
+/** A failure that is worth retrying. */
 class Setback extends Error {}
 
 export class S3Client {
@@ -63,7 +63,7 @@ export class S3Client {
     });
   }
 
-  /** The body, at its reader's pace. Only the time that the service keeps the reader waiting is limited. */
+  /** Streams the response body with backpressure. Only time spent waiting for S3 counts toward the timeout. */
   async *read(request: S3Request): AsyncGenerator<Uint8Array> {
     let stop = new AbortController();
     const promptly = async <T>(answer: Promise<T>): Promise<T> => {
@@ -105,7 +105,7 @@ export class S3Client {
     return { url, options: { method, headers: Object.fromEntries(signed.headers), body } };
   }
 
-  /** The end of a multipart upload can report its failure in the body of a 200. */
+  /** Throws if the response is an error. CompleteMultipartUpload can report one in the body of a 200. */
   private check({ method, expected }: S3Request, status: number, xml: string): void {
     const code = /<Error[\s>]/.test(xml) ? (valuesIn(xml, "Code")[0] ?? "") : undefined;
     if (code === undefined ? status < 300 : expected?.includes(code)) return;
@@ -120,7 +120,9 @@ export class S3Client {
   }
 }
 
-/** S3's code and explanation, on one line. The other elements of an error can hold the session token. */
+/**
+ * Returns S3's error code and message on one line. The other elements are omitted, as they can hold the session token.
+ */
 function describeError(xml: string): string {
   const [code = "", message] = ["Code", "Message"].map((name) => valuesIn(xml, name)[0]?.slice(0, 400));
   const text = message

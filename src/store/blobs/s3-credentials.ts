@@ -1,4 +1,4 @@
-/** The key that signs requests to S3: a fixed one, one in a file, or one from a function. */
+/** Supplies the credentials that sign S3 requests: fixed ones, from a file, or from a provider function. */
 import { readFile } from "node:fs/promises";
 
 export interface S3Credentials {
@@ -21,12 +21,12 @@ export interface S3CredentialSettings extends Partial<Omit<S3Credentials, "expir
 
 export interface CredentialSource {
   get(): Promise<S3Credentials>;
-  /** Makes the next `get` look for a newer key. A fixed key has no such method. */
+  /** Makes the next `get` fetch fresh credentials. Absent for fixed credentials. */
   invalidate?(): void;
 }
 
 const RENEW_BEFORE_EXPIRY_MS = 300_000;
-/** How long a key with no stated expiry is used before its function is called again. */
+/** How long credentials without an expiry are cached. */
 const REUSE_MS = 60_000;
 const PROVIDER_TIMEOUT_MS = 10_000;
 
@@ -82,7 +82,7 @@ async function callProvider(provider: S3CredentialsProvider): Promise<S3Credenti
   return key;
 }
 
-/** Reads a shared credentials file, or the JSON that AWS's tools print. No error quotes the content. */
+/** Reads a shared credentials file, or the JSON that AWS's tools print. Errors never quote the content. */
 async function readCredentialsFile(path: string, profile: string): Promise<S3Credentials> {
   const problem = (reason: string) => new Error(`files.s3.credentialsFile ${reason}`);
   const content = await readFile(path, "utf8").catch((error) =>

@@ -3,10 +3,10 @@ import type { Backend } from "./backend.js";
 import { piecesOf } from "./pieces.js";
 import { S3Client, type S3Settings, valuesIn } from "./s3-client.js";
 
-/** What one upload holds in memory. S3 takes 10,000 parts, each but the last of 5 MiB or more. */
+/** The part size, and so the memory that one upload holds. S3 allows 10,000 parts of at least 5 MiB. */
 const PART = 8 * 1024 * 1024;
 
-/** An object for each blob. One that is larger than a part goes up as a multipart upload. */
+/** Stores each blob as one object. A blob that is larger than a part is sent as a multipart upload. */
 export function s3Backend(settings: S3Settings, outbound: Outbound): Backend {
   const s3 = new S3Client(settings, outbound);
   const keyOf = (id: string) => settings.prefix + id;
@@ -25,7 +25,7 @@ export function s3Backend(settings: S3Settings, outbound: Outbound): Backend {
       body: `<CompleteMultipartUpload>${parts}</CompleteMultipartUpload>`,
       expected: ["NoSuchUpload"],
     });
-    // The 200 comes before the work is done, and a repeat whose first answer was lost finds no upload. The object tells.
+    // A 200 can precede a failure, and a retry after a lost response finds no upload. So check that the object exists.
     if (!xml.includes("<CompleteMultipartUploadResult"))
       await s3.send({ method: "GET", key, headers: { range: "bytes=0-0" } });
   }
@@ -55,7 +55,7 @@ export function s3Backend(settings: S3Settings, outbound: Outbound): Backend {
 
     async delete(id) {
       const key = keyOf(id);
-      // The parts of an upload that never ended are stored, though no object shows them.
+      // Abort unfinished uploads too: S3 keeps their parts although no object exists.
       const { xml } = await s3.send({ method: "GET", query: { uploads: "", prefix: key } });
       for (const uploadId of valuesIn(xml, "UploadId"))
         await s3.send({ method: "DELETE", key, query: { uploadId }, expected: ["NoSuchUpload"] });

@@ -1,6 +1,6 @@
 /**
- * Made only where tenants have quotas, since every send pays for them. They are on an expression so that no query is
- * planned with them but the counts in usage.ts, which repeat it.
+ * Created only if tenants have quotas, since they slow every send. They index an expression so that the planner uses
+ * them only for the counts in usage.ts, which repeat that expression.
  */
 export const TENANT_INDEXES = `
   CREATE INDEX IF NOT EXISTS tasks_by_tenant ON tasks ((tenant || ''), agent, outcome);

@@ -1,11 +1,11 @@
-/** Columns as arrays in PostgreSQL's binary form, which needs no escaping on one side and no parsing on the other. */
+/** Encodes columns as arrays in PostgreSQL's binary format, which avoids escaping here and parsing on the server. */
 import type { Value } from "../database.js";
 
 const TYPE_IDS = { text: 25, integer: 20 };
 const HEADER = 20;
 const WORD = 2 ** 32;
 
-/** One array for each column of the rows. */
+/** Returns one encoded array for each column of the rows. */
 export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly { values: Value[] }[]): Buffer[] {
   const buffer = Buffer.allocUnsafe(mostBytes(types.length, rows));
   const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
@@ -16,7 +16,7 @@ export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly
   };
   return types.map((type, column) => {
     const start = at;
-    // Dimensions, a flag that the server works out for itself, element type, length and first index.
+    // The header: dimensions, a has-nulls flag that the server recomputes, element type, length and first index.
     for (const word of [1, 0, TYPE_IDS[type], rows.length, 1]) put(word);
     for (const { values } of rows) {
       const value = values[column] ?? null;
@@ -26,7 +26,7 @@ export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly
         put(length);
         at += length;
       } else {
-        // A time may come with a fraction, or lie endlessly far ahead.
+        // A timestamp may be fractional or Infinity.
         const whole = Math.min(Math.floor(value as number), Number.MAX_SAFE_INTEGER);
         put(8);
         put(Math.floor(whole / WORD));
@@ -37,7 +37,9 @@ export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly
   });
 }
 
-/** Short text is not measured: a character takes three bytes at most. */
+/**
+ * Returns an upper bound on the encoded size. Short strings are not measured: a character takes at most three bytes.
+ */
 function mostBytes(columns: number, rows: readonly { values: Value[] }[]): number {
   let bytes = columns * (HEADER + rows.length * 4);
   for (const { values } of rows) {

@@ -1,4 +1,6 @@
-/** The two ways to run a planned batch. Each throws the connection's or the server's error. */
+/**
+ * Runs a planned batch, by a fast path that fails as a whole or a slow path that reports which writes were rejected.
+ */
 import type { Refusal } from "../database.js";
 import { columnsOf } from "./arrays.js";
 import { stateOf } from "./connection.js";
@@ -8,10 +10,10 @@ import { KEY_SEPARATOR } from "./statements.js";
 
 export type Send = (commands: readonly Command[]) => Promise<Answer>;
 
-/** A key that exists, and `refuse_batch()`. */
+/** The SQLSTATEs of a unique violation and of `refuse_batch()`. */
 const REFUSED = ["23505", "LG001"];
 
-/** Commits in one round trip. Gives false, with nothing committed, if the batch needs `commitTelling`. */
+/** Commits in one round trip. Returns false, with nothing committed, if the batch needs `commitReportingRejections`. */
 export async function commitAtOnce(send: Send, begin: Command, steps: readonly Step[]): Promise<boolean> {
   if (steps.some((step) => "query" in step && step.required)) return false;
   const { error } = await send([begin, ...steps.map((step) => commandOf(step, false))]);
@@ -19,11 +21,11 @@ export async function commitAtOnce(send: Send, begin: Command, steps: readonly S
   return !error;
 }
 
-/** Runs the batch, sees what was refused, and in a second round trip commits it or rolls it back. */
+/** Runs the batch and collects the rejections, then commits or rolls back in a second round trip. */
 export async function commitTelling(send: Send, begin: Command, steps: readonly Step[]): Promise<Refusal[]> {
   const { outcomes, error } = await send([{ text: "BEGIN" }, begin, ...steps.map((step) => commandOf(step, true))]);
   if (error && !stateOf(error)) throw error;
-  // A query that breaks a constraint may only follow from a refusal earlier in its write.
+  // A constraint violation may just be the result of a rejected change earlier in the same write.
   const refusals = !error || stateOf(error)?.startsWith("23") ? refusalsIn(steps, outcomes.slice(2)) : [];
   const ended = await send([{ text: error || refusals.length > 0 ? "ROLLBACK" : "COMMIT" }]);
   if (ended.error) throw ended.error;
@@ -38,7 +40,7 @@ function commandOf(step: Step, telling: boolean): Command {
 }
 
 function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refusal[] {
-  /** For each write, its first refused change, and the write in this batch that it lost to. */
+  /** For each rejected write: its first rejected change, and the write in this batch that it conflicted with. */
   const first = new Map<number, { change: number; winner: number | undefined }>();
   const refuse = ({ write, change }: Refusal, winner?: number) => {
     if (change < (first.get(write)?.change ?? Number.POSITIVE_INFINITY)) first.set(write, { change, winner });
@@ -56,7 +58,7 @@ function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refus
       }
     }
   }
-  // One that only lost to an earlier write, which is itself refused, gets another try.
+  // A write that only lost to an earlier write, which was itself rejected, is not reported, and so is retried.
   return [...first]
     .filter(([write, { winner = write }]) => winner >= write || !first.has(winner))
     .map(([write, { change }]) => ({ write, change }))

@@ -1,18 +1,18 @@
 import pg from "pg";
 
-/** How long a server may take to acknowledge the end of a connection. */
+/** How long to wait for the server to acknowledge a close. */
 const CLOSE_MS = 1000;
 
 /** A connection to the store, as `Connector` opens it. */
 export class Connection extends pg.Client {
   declare readonly processID: number;
-  /** False behind a pooler, where a session keeps no settings, prepared statements or LISTEN. */
+  /** False behind a pooler, which does not preserve session settings, prepared statements or LISTEN. */
   direct = true;
   schema = "";
-  /** Behind a pooler, the statement that each transaction must run first in order to find the store's tables. */
+  /** Behind a pooler, the statement that sets the search path. Each transaction must run it first. */
   enterSchema: string | undefined;
 
-  /** Runs `work`, which makes one query, so that it finds the store's tables. */
+  /** Runs `work`, which must make exactly one query, with the store's schema on the search path. */
   async inSchema<Result>(work: () => Promise<Result>): Promise<Result> {
     if (!this.enterSchema) return work();
     const begin = this.query(`BEGIN; ${this.enterSchema}`);
@@ -23,7 +23,7 @@ export class Connection extends pg.Client {
     return result;
   }
 
-  /** Says goodbye to the server, but does not wait long for one that has gone silent. */
+  /** Closes gracefully, or destroys the socket if the server does not respond in time. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.destroy(), CLOSE_MS);
     await this.end();
@@ -35,15 +35,15 @@ export class Connection extends pg.Client {
   }
 }
 
-/** The server's SQLSTATE, if the error came from the server. */
+/** Returns the SQLSTATE, if the error came from the server. */
 export const stateOf = (error: unknown): string | undefined =>
   error instanceof pg.DatabaseError ? error.code : undefined;
 
 const MAX_NAMES = 256;
-/** A query with more values than this holds a list, and its text is seldom seen again. */
+/** A query with more values than this has a variable-length list, so its text is rarely reused. */
 const MAX_VALUES = 20;
 
-/** Names statements, so that a connection plans each once. Behind a pooler a name would be lost, and none is given. */
+/** Assigns names to prepared statements, so that each is planned once per connection. Assigns none behind a pooler. */
 export class Names {
   private readonly byText = new Map<string, string>();
 

@@ -6,17 +6,17 @@ import { findSchema } from "./schema.js";
 import { adviseOnTls } from "./tls.js";
 import { type PostgresUrl, parsePostgresUrl, type Server } from "./url.js";
 
-/** For each server, without `connect_timeout`. The first connection may have to wake the database. */
+/** The default connect timeout for each server. The first connection may have to wake a suspended database. */
 const TIMEOUT_MS = { first: 15_000, later: 3000 };
 
 const DESCRIBE_SESSION = `
   SELECT pg_backend_pid() AS pid, current_schema() AS schema, pg_is_in_recovery() AS standby,
     current_setting('transaction_read_only') = 'on' AS "readOnly"`;
 
-/** Opens connections to one store: on the first of its servers that can take writes, and in its schema. */
+/** Opens connections to one store: picks the first suitable server in the URL, and selects the store's schema. */
 export class Connector {
   private readonly url: PostgresUrl;
-  /** The last one that worked comes first. */
+  /** The server that last worked comes first. */
   private servers: Server[];
   /** Found by the first connection. */
   private schema: string | undefined;
@@ -60,7 +60,7 @@ export class Connector {
       // Reads must see this node's commits, so among several servers a standby is never chosen.
       if (session.standby && (this.servers.length > 1 || wanted === "primary")) throw new Error("it is a standby");
       if (session.readOnly && wanted === "read-write") throw new Error("it is read-only");
-      // A pooler makes up the process id that it reports to its clients.
+      // A pooler reports a made-up process id to its clients.
       client.direct = session.pid === client.processID;
       this.schema ??= await findSchema(client);
       client.schema = this.schema;
@@ -77,7 +77,7 @@ export class Connector {
 function describeFailure(error: NodeJS.ErrnoException, timeoutMs: number): string {
   if (error.message === "timeout expired")
     return `no answer within ${timeoutMs / 1000} s. If the database is slow to wake, raise connect_timeout in the URL`;
-  // Node's own advice on an unknown authority, after the semicolon, is about its command line.
+  // Node's message has advice after a semicolon, which is about Node's command line and does not apply here.
   const advice = adviseOnTls(error);
   return advice ? `${error.message.split(";")[0]}. ${advice}` : error.message || `${error.code}`;
 }

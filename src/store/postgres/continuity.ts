@@ -1,13 +1,11 @@
 /**
- * Decides whether the database that a writer has reached still has everything that was committed.
+ * Detects whether a failover or a restore has lost commits. A writer runs this check at startup and whenever it
+ * reaches a different server.
  *
- * | The writer finds                                 | It                                                         |
- * | ------------------------------------------------ | ---------------------------------------------------------- |
- * | commits of its own missing                       | records a restore, unless another writer just has          |
- * | the identity and timeline that the store expects | goes on                                                    |
- * | others, and every listed node has checked in     | stores the new ones and goes on: the failover lost nothing |
- * | others, and a listed node has not checked in yet | waits for it, and records a restore if it does not come    |
- * | others, and no node is listed                    | records a restore                                          |
+ * - If the writer's own commits are missing, it records a restore, unless another writer just has.
+ * - If the database's identity and timeline are the stored ones, it continues.
+ * - If they differ and every node in `nodes` has confirmed its own commits, it stores the new ones and continues.
+ * - If a node has not confirmed yet, it waits. It records a restore if the wait times out or `nodes` is empty.
  */
 import sql, { type Sql } from "sql-template-tag";
 import { LATEST_RESTORE, type RestoreCause, recordRestore } from "../restore/restores.js";
@@ -15,17 +13,17 @@ import type { Send } from "./batch.js";
 
 export interface WriterHistory {
   id: string;
-  /** The last batch that the writer knows to have been committed, or 0. */
+  /** The number of the last batch that the writer knows was committed, or 0. */
   acknowledged: number;
-  /** The latest restore that it knows of. */
+  /** The id of the latest restore that the writer knows of. */
   restore: number;
-  /** Whether it has waited long enough for the other nodes. */
+  /** Whether the time to wait for other nodes has run out. */
   overdue: boolean;
 }
 
 const PRESENT = sql`(SELECT identity || ' ' || timeline FROM database_identity())`;
 
-/** A new store, or one from before format 10, belongs where it is first opened. */
+/** Records the database's identity if none is stored yet, as in a new store or one from before format 10. */
 export const ADOPT_DATABASE = sql`INSERT INTO settings VALUES ('database', ${PRESENT}) ON CONFLICT DO NOTHING`;
 
 /** Returns the id of the latest restore if the writer may go on, or undefined if it must wait and check again. */
@@ -36,7 +34,7 @@ export async function checkContinuity(send: Send, writer: WriterHistory): Promis
     if (error) throw error;
     return outcomes.at(-1)?.rows[0] ?? [];
   }
-  // After a restore is recorded, since that checks every writer out.
+  // This must run after a restore is recorded, since recording one clears `server` for every writer.
   const checkIn = sql`INSERT INTO writers VALUES (${writer.id}, 0, 0, current_server())
     ON CONFLICT (id) DO UPDATE SET server = excluded.server`;
 

@@ -18,7 +18,7 @@ export interface PostgresParts {
   leaseKeeper: LeaseKeeper & { close(): Promise<void> };
 }
 
-/** Reads on a small pool, and commits on one connection. */
+/** The PostgreSQL driver. Reads use a small pool, and commits use a single connection. */
 export class PostgresDatabase implements Database {
   readonly now = NOW;
   readonly signals: Signals;

@@ -28,12 +28,12 @@ export async function dial(target: Target): Promise<Connection> {
     if (mode !== "optional") throw error;
     if ((error as Error).message === NO_TLS_OFFERED) return attempt(target, "disable");
     if (!isRejectedByHba(error)) throw error;
-    // The server may admit this client only without TLS. If it admits it in neither way, the first error says more.
+    // pg_hba.conf may allow this client only without TLS. If it rejects both, the first error is more useful.
     return attempt(target, "disable").catch((second) => Promise.reject(isRejectedByHba(second) ? error : second));
   }
 }
 
-/** No password has been sent at that point, so a wrong one is never repeated without TLS. */
+/** pg_hba.conf rejects before a password is sent, so a wrong password is never resent without TLS. */
 const isRejectedByHba = (error: unknown) =>
   error instanceof pg.DatabaseError && error.code === "28000" && error.routine === "ClientAuthentication";
 
@@ -64,9 +64,9 @@ async function attempt({ location, url, server, settings }: Target, mode: TlsMod
     types,
     ...settings,
   });
-  // A connection that breaks fails its query, so its error event has nothing to add.
+  // A broken connection also fails its query, so the error event can be ignored.
   client.on("error", () => {});
-  // The driver uses channel binding where it is offered, but does not insist on it.
+  // The driver uses channel binding if the server offers it, but cannot require it, so track it here.
   client.connection
     .once("authenticationSASL", ({ mechanisms }) => (binding.offered = mechanisms.includes("SCRAM-SHA-256-PLUS")))
     .once("authenticationSASLFinal", () => (binding.proven = binding.offered));

@@ -1,4 +1,4 @@
-/** Copies a SQLite store into PostgreSQL. The tables and their columns are read from the store itself. */
+/** Copies a SQLite store into PostgreSQL. The tables and columns are discovered from the SQLite schema. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
@@ -15,13 +15,13 @@ import { ADOPT_DATABASE } from "./continuity.js";
 import { createConnector, inTransaction, migrate } from "./open.js";
 import { compile } from "./statements.js";
 
-/** Rows are sent when there are this many, or when their text has grown to this length. */
+/** Rows are sent in batches of at most about this many rows or characters. */
 const PIECE = { rows: 5000, characters: 8 * 1024 * 1024 };
 
-/** Copies every row in one transaction, into a store that has none. Gives the number of rows in each table. */
+/** Copies every row into an empty store, in one transaction. Returns the number of rows in each table. */
 export async function importSqlite({ path, url }: { path: string; url: string }): Promise<Map<string, number>> {
   const connector = createConnector({ url });
-  // Opened as a server would open it: that brings its schema up to date, and keeps any server out.
+  // Opening the source as a server does migrates its schema, and takes the lock that keeps servers out.
   const held = openSqlite({ path, serving: true, migrating: true });
   const source = new Sqlite(path, { readonly: true });
   try {
@@ -36,10 +36,10 @@ export async function importSqlite({ path, url }: { path: string; url: string })
       for (const table of tables) counts.set(table, await copy(source, client, table));
       await client.query(`ANALYZE ${tables.filter((table) => counts.get(table))}`);
       await client.query(ADOPT_DATABASE);
-      // A source that was copied before may have gone on elsewhere since.
+      // If the source was copied before, that copy may have made progress since, so this counts as a restore.
       const { rowCount: copiedBefore } = await client.query(UNMARK_MIGRATED);
       if (copiedBefore) for (const query of recordRestore("migrated-again")) await client.query(query);
-      // Before the copy is committed, so that no crash leaves two stores that serve.
+      // Mark the source before committing the copy, so that a crash cannot leave two usable stores.
       await held.commit([[{ query: markMigrated() }]]);
       return counts;
     });
@@ -57,10 +57,10 @@ async function holdEmpty(client: pg.Client, tables: readonly string[]): Promise<
   }
 }
 
-/** Files in the default folder move into the database. Where the configuration names a place, there is no such folder. */
+/** Copies the files in the default folder into the database. If files are configured elsewhere, there is no folder. */
 async function copyFiles(source: Sqlite.Database, folder: string, url: string): Promise<void> {
   if (!existsSync(folder)) return;
-  // They are copied sealed, which takes no key.
+  // Blobs are copied without being decrypted, so no key is needed.
   const blobs = new Blobs({ keys: () => [], open: async () => folderBackend(folder) });
   const target = postgresBackend({ url });
   try {

@@ -5,7 +5,7 @@ import { findPackageFile } from "../package-file.js";
 import type { FromThread, ThreadOptions, ToThread } from "./lease-thread.js";
 import type { Login, PostgresLocation } from "./location.js";
 
-/** The way to the thread that renews leases while the event loop is blocked. The first heartbeat starts it. */
+/** Forwards heartbeats to the worker in lease-thread.ts, which renews leases while the event loop is blocked. */
 export class ThreadLeaseKeeper implements LeaseKeeper {
   private worker: Worker | undefined;
   private started = false;
@@ -42,7 +42,9 @@ export class ThreadLeaseKeeper implements LeaseKeeper {
     }
   }
 
-  /** A function cannot be given to a thread. If it fails, the store's own connections report why. */
+  /**
+   * Calls the password function for the worker. Errors are ignored: the store's own connections report the same ones.
+   */
   private async sendPassword(login: Login): Promise<void> {
     const { password } = this.location;
     try {

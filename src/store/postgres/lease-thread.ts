@@ -1,6 +1,6 @@
 /**
- * The thread that renews a node's lease when its heartbeats stop. It only extends a row that exists, and tells the node
- * nothing: a node that was blocked confirms its lease through its own writer, which is what notices a restore.
+ * A worker thread that renews a node's lease when its heartbeats stop. It only extends an existing row and reports
+ * nothing back. A node that was blocked confirms its lease through its own writer, which also detects restores.
  */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { renewal } from "../work.js";
@@ -17,7 +17,7 @@ export interface ThreadOptions {
 export type ToThread = { node: string; lease: number } | { password: string };
 export type FromThread = { login: Login };
 
-/** An event loop that is blocked for longer may never come back, and its tasks are left to the other nodes. */
+/** After this long the event loop may be stuck for good, so the lease expires and other nodes take the tasks. */
 const MAX_BLOCKED_MS = 60_000;
 
 const port = parentPort as MessagePort;
@@ -39,7 +39,7 @@ port.on("message", (message: ToThread) => {
   // Heartbeats come every quarter of a lease.
   const timer = setInterval(() => (performance.now() < until ? void renew(node, lease) : stop()), lease / 3);
   timers.set(node, timer);
-  // Opened ahead of need, since a blocked event loop cannot supply a password.
+  // Connect in advance, since a blocked event loop cannot supply a password.
   void connect();
 });
 

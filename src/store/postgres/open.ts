@@ -12,7 +12,7 @@ import { createSchema, DIALECT, revokeDefaultGrants } from "./schema.js";
 import { PostgresSignals } from "./signals.js";
 import { Writer } from "./writer.js";
 
-/** Behind a pooler LISTEN hears nothing, and nodes rely on polling. */
+/** LISTEN does not work behind a pooler, so nodes rely on polling there. */
 const NO_SIGNALS = { publish() {}, subscribe() {}, async listen() {}, async close() {} };
 
 export interface PostgresOptions {
@@ -33,7 +33,7 @@ export async function openPostgres(
     const { rows } = await client.query(
       "SELECT 'writers'::regclass::oid AS store, to_regclass('tasks_by_tenant') AS indexed",
     );
-    // Even with IF NOT EXISTS, it would lock the tables against the other nodes.
+    // Check first: even with IF NOT EXISTS, CREATE INDEX locks the tables and would block the other nodes.
     if (tenantQuotas && !rows[0].indexed) await client.query(TENANT_INDEXES);
     return { direct: client.direct, channel: `legate_${rows[0].store}` };
   });
@@ -60,7 +60,7 @@ export function createConnector(location: PostgresLocation): Connector {
   }
 }
 
-/** Does `work` in one durable transaction, on a connection of its own. */
+/** Runs `work` in one durable transaction, on a new connection. */
 export async function inTransaction<Result>(
   connector: Connector,
   work: (client: Connection) => Promise<Result>,
@@ -80,7 +80,7 @@ export async function inTransaction<Result>(
   }
 }
 
-/** Nodes that start together queue on the lock, and all but the first find nothing left to do. */
+/** Creates or migrates the schema. An advisory lock makes nodes that start together take turns. */
 export async function migrate(client: Connection): Promise<void> {
   const lock = "SELECT current_setting('server_encoding') AS encoding, pg_advisory_xact_lock(hashtext($1))";
   const { rows } = await client.query(lock, [`legate ${client.schema}`]);

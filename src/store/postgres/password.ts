@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Login, PostgresLocation } from "./location.js";
 import type { Parameters } from "./url.js";
 
-/** Called for each connection that is asked for a password, so one that has been renewed is picked up. */
+/** Looks up the password. Called for each new connection, so that a renewed password is picked up. */
 export async function findPassword(location: PostgresLocation, parameters: Parameters, login: Login): Promise<string> {
   const password = await lookUp(location, parameters, login);
   if (typeof password === "string" && password) return password;

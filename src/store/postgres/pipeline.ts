@@ -1,4 +1,4 @@
-/** Many statements in one round trip. Unless one of them begins a transaction, they are one, and commit together. */
+/** Sends many statements in one round trip. Without an explicit BEGIN, they run as one implicit transaction. */
 import type pg from "pg";
 import type { Connection, Names } from "./connection.js";
 
@@ -8,18 +8,18 @@ export interface Command {
 }
 
 export interface Outcome {
-  /** The number of rows changed or found. */
+  /** The number of rows changed or returned. */
   count: number;
   rows: string[][];
 }
 
 export interface Answer {
-  /** One for each command up to the one that failed. */
+  /** One for each command that ran before any error. */
   outcomes: Outcome[];
   error?: Error;
 }
 
-/** The silence after which a connection counts as lost, and what each byte that was sent adds to it. */
+/** The response timeout, and the extra time allowed for each byte sent. */
 const PATIENCE_MS = 4000;
 const MS_PER_BYTE = 1 / 2000;
 
@@ -28,7 +28,7 @@ export class NoAnswer extends Error {}
 const preparedOn = new WeakMap<pg.ClientBase, Set<string>>();
 
 export function pipeline(client: Connection, names: Names, commands: readonly Command[]): Promise<Answer> {
-  // A transaction that has failed accepts nothing but its end.
+  // A failed transaction accepts only ROLLBACK, so the search path must not be set first.
   if (!client.enterSchema || commands[0]?.text === "ROLLBACK") return send(client, names, commands);
   const answer = send(client, names, [{ text: client.enterSchema }, ...commands]);
   return answer.then(({ outcomes, error }) => ({ outcomes: outcomes.slice(1), error }));
@@ -60,7 +60,7 @@ function send(client: Connection, names: Names, commands: readonly Command[]): P
         for (const { text, values } of bound) {
           const name = names.of(text, values.length) ?? "";
           if (!name || !(prepared.has(name) || parsed.has(name))) {
-            // A pipeline that failed may or may not have got as far as preparing it.
+            // Close first, since a failed pipeline may already have prepared this statement.
             if (name) connection.close({ type: "S", name }, true);
             connection.parse({ name, text, types: [] }, true);
             parsed.add(name);

@@ -1,9 +1,9 @@
-/** Orders a batch's changes into a few set-based steps. */
+/** Groups a batch's changes into a few multi-row statements, and orders them. */
 import type { Sql } from "sql-template-tag";
 import type { Refusal, Statement, Value, Write } from "../database.js";
 import { type Compiled, compile } from "./statements.js";
 
-/** A prepared row, with its place in the batch. */
+/** A row for a prepared statement, with its position in the batch. */
 export interface Row extends Refusal {
   key: string;
   values: Value[];
@@ -19,10 +19,11 @@ interface Round {
 }
 
 /**
- * A round runs its prepared rows, a statement at a time, and then its queries. A change that may depend on an earlier
- * one in its write goes into a later round: a row after a query, or after another statement on its table.
+ * Changes are split into rounds. A round runs its prepared rows, one statement at a time, and then its queries. A row
+ * that may depend on an earlier change in its write goes into a later round: that is, a row after a query, or after
+ * another statement on the same table.
  *
- * Within a round every node takes tables and keys in the same order, so that nodes do not deadlock.
+ * Within a round, every node locks tables and keys in the same order, which prevents deadlocks.
  */
 export function plan(batch: readonly Write[]): Step[] {
   const rounds: Round[] = [];
@@ -59,7 +60,7 @@ function depends(statement: Statement, changes: Write, start: number, end: numbe
   for (let at = end - 1; at >= start; at--) {
     const earlier = changes[at] as Write[number];
     if ("query" in earlier) return true;
-    // All that comes before that one was already checked against this statement.
+    // Everything before that change was already checked against this statement.
     if (earlier.statement === statement) return statement.kind === "advance";
     if (earlier.statement.table === statement.table) return true;
   }
@@ -68,7 +69,7 @@ function depends(statement: Statement, changes: Write, start: number, end: numbe
 
 function stepOf(statement: Statement, rows: Row[]): RowsStep {
   rows.sort((a, b) => compare(a.key, b.key));
-  // One statement cannot replace a row twice. The sort is stable, so the last one given is kept.
+  // An upsert cannot change a row twice. The sort is stable, so the last value given is kept.
   const kept = statement.kind === "replace" ? rows.filter((row, at) => row.key !== rows[at + 1]?.key) : rows;
   return { compiled: compile(statement), rows: kept };
 }

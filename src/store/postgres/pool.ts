@@ -3,15 +3,15 @@ import type { Connection } from "./connection.js";
 export interface PoolOptions {
   connect(): Promise<Connection>;
   size: number;
-  /** Work that waits for a connection fails once the pool has finished nothing for this long. */
+  /** Waiting work fails once the pool has completed nothing for this long. */
   stallMs: number;
 }
 
 const IDLE_MS = 60_000;
 
-/** Lends out connections. The driver's own pool cannot try several servers, or one with and without TLS. */
+/** A connection pool. The driver's own pool cannot try several servers, or retry one without TLS. */
 export class Pool {
-  /** Each with the timer that closes it. The last is used first, so that the others can expire. */
+  /** Idle connections with their close timers. The most recent is reused first, so that the others can expire. */
   private readonly idle: { client: Connection; timer: NodeJS.Timeout }[] = [];
   private readonly waiting = new Set<{ resolve(): void; reject(error: Error): void }>();
   private readonly running = new Set<Promise<unknown>>();
@@ -21,7 +21,7 @@ export class Pool {
 
   constructor(private readonly options: PoolOptions) {}
 
-  /** If `work` throws, its connection is closed, since its state is in doubt. */
+  /** Runs `work` on a pooled connection. If it throws, the connection is closed, since its state is unknown. */
   async use<Result>(work: (client: Connection) => Promise<Result>): Promise<Result> {
     if (this.closed) throw new Error("The store has been closed");
     const result = this.run(work);
@@ -33,7 +33,7 @@ export class Pool {
     }
   }
 
-  /** Lets the work that was already given finish. */
+  /** Waits for submitted work to finish, then closes the connections. */
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled(this.running);

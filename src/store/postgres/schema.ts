@@ -1,4 +1,4 @@
-/** Where a store lives in a database that others use too, and who else may touch it. */
+/** Chooses the store's schema in a database that may be shared, and revokes other roles' access to it. */
 import type pg from "pg";
 import type { Dialect } from "../migrations/dialect.js";
 import { MIGRATIONS } from "../migrations/index.js";
@@ -7,7 +7,7 @@ export const DIALECT: Dialect = { name: "postgres", text: 'TEXT COLLATE "C"', in
 
 const CREATED = /(?:CREATE (?:OR REPLACE |UNIQUE )?(?:TABLE|INDEX|FUNCTION)(?: IF NOT EXISTS)?|RENAME TO) (\w+)/g;
 
-/** The name of every table, index and function that the migrations create. */
+/** Returns the name of every table, index and function that the migrations create. */
 export function listObjectNames(): string[] {
   const text = MIGRATIONS.map((migration) => migration(DIALECT)).join("\n");
   return ["migrations", ...Array.from(text.matchAll(CREATED), (match) => match[1] as string)];
@@ -20,9 +20,9 @@ const SEARCH_PATH = `
 
 interface SearchPath {
   path: string;
-  /** Those of its schemas that exist and are open to this role. */
+  /** The schemas in the path that exist and that this role may use. */
   schemas: string[];
-  /** Each of them after `legate_`, cut to the length of a name. */
+  /** The same names with the prefix `legate_`, truncated to PostgreSQL's identifier length. */
   prefixed: string[];
   mayCreate: boolean;
 }
@@ -39,16 +39,16 @@ const CONTENTS = `
 
 interface Contents {
   name: string;
-  /** Whether the schema's store belongs to this role. Null if it holds no store. */
+  /** Whether this role owns the store in the schema. Null if the schema has no store. */
   ownsStore: boolean | null;
-  /** The names that a store needs and that are in use there. */
+  /** The names that a store needs but that already exist in the schema. */
   taken: string[];
 }
 
-/** Returns the schema that holds the store or, if there is none yet, the one that will. It may not exist yet. */
+/** Returns the schema that holds the store or, for a new store, the schema to use, which may not exist yet. */
 export async function findSchema(client: pg.Client): Promise<string> {
   const { path, schemas, prefixed, mayCreate } = (await client.query<SearchPath>(SEARCH_PATH)).rows[0] as SearchPath;
-  // Each schema of the path, followed by the one that a store has to itself in its place.
+  // Each schema in the path, followed by the dedicated schema that Legate would create instead of using it.
   const candidates = schemas.flatMap((name, at) => [name, name === "public" ? "legate" : (prefixed[at] as string)]);
   if (/\bpublic\b/.test(path)) candidates.push("public", "legate");
   const [first, own] = candidates;
@@ -59,7 +59,7 @@ export async function findSchema(client: pg.Client): Promise<string> {
   const { rows } = await client.query<Contents>(CONTENTS, [listObjectNames(), candidates]);
   const contents = new Map(rows.map((row) => [row.name, row]));
 
-  // A schema that is created later, such as the role's own, can come first in the path. It must not hide the store.
+  // Search the whole path: a schema created later, such as the role's own, can come first and must not hide the store.
   const existing = candidates.find((name) => {
     const ownsStore = contents.get(name)?.ownsStore ?? null;
     return name === first || name === own ? ownsStore !== null : ownsStore;
@@ -96,8 +96,8 @@ export async function createSchema(client: pg.Client, schema: string): Promise<v
 }
 
 /**
- * Revokes what default privileges gave other roles on the store's tables and functions. A default that has since been
- * removed leaves no trace, so a migration also revokes the access of every role that can write.
+ * Revokes the access that default privileges gave other roles to the store's tables and functions. Grants from a
+ * default that was since removed look like manual ones, so a migration also revokes every role that can write.
  */
 export async function revokeDefaultGrants(client: pg.Client, { migrated }: { migrated: boolean }): Promise<void> {
   const grants = `

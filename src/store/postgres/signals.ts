@@ -4,15 +4,15 @@ import type { Signals } from "../database.js";
 import type { Connection } from "./connection.js";
 import type { Connector } from "./connector.js";
 
-/** NOTIFY takes 8000 bytes, and a character at most three. */
+/** The most characters in a payload. NOTIFY allows 8000 bytes, and a character takes at most three. */
 const PAYLOAD = 2600;
-/** The least time between two rounds of NOTIFY, each of which takes a lock on the whole server. */
+/** The least interval between NOTIFY transactions, since each takes a server-wide lock. */
 const PACE_MS = 4;
 const RECONNECT_MS = 500;
-/** An idle connection is tried this often, since one that has silently died would never be heard from. */
+/** How often the connection is pinged. Otherwise a dead idle connection would go unnoticed. */
 const CHECK_MS = 10_000;
 
-/** Signals by LISTEN and NOTIFY, on a connection of their own. What cannot be sent is dropped. */
+/** Implements signals with LISTEN and NOTIFY on a dedicated connection. Signals that cannot be sent are dropped. */
 export class PostgresSignals implements Signals {
   private readonly topics = new EventEmitter().setMaxListeners(0);
   private readonly pending = new Set<string>();
@@ -36,7 +36,7 @@ export class PostgresSignals implements Signals {
     this.topics.on(topic, listener);
   }
 
-  /** Resolves after the first try, and goes on trying by itself. */
+  /** Resolves after the first attempt to connect. If that fails, retries continue in the background. */
   async listen(): Promise<void> {
     const client = await this.connector.connect({ query_timeout: 3000 }).catch(() => undefined);
     if (!client) return this.reconnect();
@@ -52,7 +52,7 @@ export class PostgresSignals implements Signals {
     }
   }
 
-  /** Sends what is pending first: it tells the other nodes of the work that this one has handed over. */
+  /** Sends pending signals first, since they tell the other nodes about work that this node has handed over. */
   async close(): Promise<void> {
     this.closed = true;
     while (this.sending) await sleep(PACE_MS);
@@ -64,7 +64,7 @@ export class PostgresSignals implements Signals {
     try {
       for (const [topic, key] of JSON.parse(payload)) this.topics.emit(topic, key);
     } catch {
-      // Any user of the database can notify on any channel.
+      // Ignore malformed payloads: any database user can notify on any channel.
     }
   }
 
@@ -94,7 +94,7 @@ export class PostgresSignals implements Signals {
   }
 }
 
-/** JSON values as a few JSON arrays. */
+/** Packs JSON values into JSON arrays that each fit in one NOTIFY. */
 function pack(signals: Iterable<string>): string[] {
   const payloads: string[] = [];
   let list = "";

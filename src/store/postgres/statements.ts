@@ -1,18 +1,18 @@
 import type { Statement, Value } from "../database.js";
 
-/** A statement in PostgreSQL's words. It takes many rows at once, as one array for each column. */
+/** A `Statement` compiled to PostgreSQL SQL. It takes many rows at once, as one array for each column. */
 export interface Compiled {
   types: ("text" | "integer")[];
-  /** Raises an error, which undoes the transaction, if any row is refused. */
+  /** SQL that raises an error, and so aborts the transaction, if any row is rejected. */
   strict: string;
-  /** Gives the key of each row that was not refused. Absent where none can be. */
+  /** SQL that returns the key of each accepted row instead. Absent if no row can be rejected. */
   telling: string | undefined;
-  /** Its place in the order in which locks are taken. */
+  /** The sort key that gives all nodes the same lock order. */
   rank: string;
   keyOf(values: readonly Value[]): string;
 }
 
-/** Joins the parts of a key. PostgreSQL's text cannot hold it. */
+/** Joins the parts of a key. PostgreSQL text cannot contain NUL. */
 export const KEY_SEPARATOR = "\0";
 
 const cache = new WeakMap<Statement, Compiled>();
@@ -28,14 +28,14 @@ export function compile(statement: Statement): Compiled {
 
 function build(statement: Statement): Compiled {
   const { kind, table, columns } = statement;
-  // Of two rows that advance one key, the version tells which was taken.
+  // If two rows update the same key, the version shows which was applied.
   const key = kind === "advance" ? [...statement.key, "version"] : statement.key;
   const places = key.map((name) => Object.keys(columns).indexOf(name));
   const [first = 0] = places;
   return {
     types: Object.values(columns),
     ...texts(statement, `RETURNING ${key.map((name) => `t."${name}"`)}`),
-    // A task's row is the lock on all the rows that belong to it, so it comes first.
+    // A task's row acts as the lock on all of the task's other rows, so it is taken first.
     rank: `${table === "tasks" ? "" : table} ${kind}`,
     keyOf:
       places.length === 1
@@ -54,7 +54,7 @@ function texts({ kind, table, columns, key }: Statement, returning: string): Pic
   )}`;
 
   if (kind === "advance") {
-    // ANY allows no hash or merge join, so rows are found by their index and locked in the order given.
+    // ANY rules out hash and merge joins, so rows are found by index and locked in the order given.
     const match = quoted(key).map((name) => `t.${name} = ANY (ARRAY[i.${name}])`);
     const update = `UPDATE ${table} t SET ${assign("i")} FROM (${input}) i
       WHERE ${match.join(" AND ")} AND t.version = i.version - 1`;

@@ -1,6 +1,6 @@
 /**
- * What a URL asks of TLS. It means what it means to libpq, except that `allow`, `prefer` and `require` verify the
- * server in full, as they do in node-postgres: a URL is never less safe than its author may believe.
+ * Derives TLS options from a connection URL. Parameters mean what they do in libpq, except that `allow`, `prefer` and
+ * `require` fully verify the server, as in node-postgres, so a URL is never less safe than its author may expect.
  */
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -20,7 +20,7 @@ export function chooseTlsMode({ parameters, written }: PostgresUrl): TlsMode {
     : (bySsl ?? (written.sslnegotiation === "direct" ? "verify-full" : undefined));
   const mode = written.sslmode ?? implied ?? parameters.sslmode;
   if (mode === "disable" || mode === "no-verify") return mode;
-  // Anyone can get a certificate from a public authority, so there only the name proves anything.
+  // Anyone can get a certificate from a public CA, so the host name must be checked too.
   if (sslrootcert === "system") return "verify-full";
   if (mode === undefined) return sslnegotiation === "direct" ? "verify-full" : "optional";
   const hasAuthority = findAuthority(sslrootcert) !== undefined;
@@ -29,7 +29,7 @@ export function chooseTlsMode({ parameters, written }: PostgresUrl): TlsMode {
   return written.sslmode === "verify-ca" && hasAuthority ? "verify-ca" : "verify-full";
 }
 
-/** Reads the files anew, so that a renewed certificate is used by the next connection. */
+/** Rereads the files on each call, so that the next connection uses a renewed certificate. */
 export function readTlsOptions({ parameters }: PostgresUrl, mode: TlsMode): ConnectionOptions {
   const verifies = mode.startsWith("verify");
   const cert = read("sslcert", parameters.sslcert ?? findDefault("postgresql.crt"));
@@ -48,7 +48,7 @@ export function readTlsOptions({ parameters }: PostgresUrl, mode: TlsMode): Conn
 
 export const NO_TLS_OFFERED = "The server does not support SSL connections";
 
-/** Returns what to change in the URL, if the error is one of TLS. */
+/** For a TLS error, returns advice on what to change in the URL. */
 export function adviseOnTls({ code = "", message }: NodeJS.ErrnoException): string | undefined {
   if (message === NO_TLS_OFFERED) return "Turn on TLS in the server, or set sslmode=disable to connect without it";
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")

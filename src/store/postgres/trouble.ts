@@ -1,7 +1,8 @@
+/** Classifies PostgreSQL errors as outages or as errors of a single statement. */
 import { Outage, type Trouble } from "../outage.js";
 import { stateOf } from "./connection.js";
 
-/** By SQLSTATE. The first that matches counts. */
+/** Patterns for SQLSTATEs. The first match wins. */
 const STATES: [RegExp, Trouble][] = [
   [/^53100/, "full"],
   [/^25006/, "readOnly"],
@@ -11,7 +12,7 @@ const STATES: [RegExp, Trouble][] = [
   [/^(08|25P03|28|3D|53|57)/, "unreachable"],
 ];
 
-/** What is wrong with the connection or the server. Gives nothing for the fault of one statement. */
+/** Returns the kind of outage that an error indicates, or undefined if only one statement failed. */
 export function troubleOf(error: unknown): Trouble | undefined {
   const state = stateOf(error);
   return state === undefined ? "unreachable" : STATES.find(([states]) => states.test(state))?.[1];
@@ -19,5 +20,5 @@ export function troubleOf(error: unknown): Trouble | undefined {
 
 export const outageOf = (error: unknown): Outage => new Outage(troubleOf(error) ?? "unreachable", error);
 
-/** The error that a caller of the store gets. */
+/** Wraps an error in an `Outage` if it indicates one. */
 export const explained = (error: unknown): unknown => (troubleOf(error) ? outageOf(error) : error);

@@ -1,7 +1,7 @@
-/** Reads a connection URL as libpq does. No error quotes a value that could be part of a password. */
+/** Parses a connection URL as libpq does. Errors never quote a value that could be part of a password. */
 import { unescape as decode } from "node:querystring";
 
-/** The parameters that Legate acts on, each with the environment variable that supplies it when the URL does not. */
+/** The supported parameters, each with the environment variable that supplies its default. */
 const VARIABLES = {
   host: "PGHOST",
   hostaddr: "PGHOSTADDR",
@@ -36,7 +36,7 @@ const VARIABLES = {
   idle_in_transaction_session_timeout: "",
 };
 
-/** Tuning that has no effect here, and hints to other clients that providers put in their URLs. */
+/** Accepted but ignored: tuning that has no effect here, and hints that providers add for other clients. */
 const IGNORED = new Set([
   ...["client_encoding", "keepalives_interval", "keepalives_count", "tcp_user_timeout", "load_balance_hosts"],
   ...["sslcompression", "sslsni", "pgbouncer", "supa", "connection_limit", "pool_timeout"],
@@ -72,7 +72,7 @@ export interface PostgresUrl {
   servers: Server[];
   /** The URL's parameters, completed from the environment. */
   parameters: Parameters;
-  /** The URL's own parameters. */
+  /** Only the parameters in the URL itself. */
   written: Parameters;
 }
 

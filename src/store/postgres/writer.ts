@@ -13,30 +13,30 @@ import { outageOf, troubleOf } from "./trouble.js";
 
 const ATTEMPTS = 4;
 const RETRY_MS = 200;
-/** A deadlock, a serialization failure and a lock that took too long: the batch was undone, and may pass next time. */
+/** Deadlock, serialization failure and lock timeout. The batch was rolled back and can be retried. */
 const CONTENDED = ["40P01", "40001", "55P03"];
-/** From `begin_batch()`: the server has changed, commits are missing, or a restore has been recorded. */
+/** Raised by `begin_batch()` if the server has changed, commits are missing, or a restore has been recorded. */
 const FENCED = "LG002";
 
 export interface WriterOptions {
   connector: Connector;
   names: Names;
   health: StoreHealth;
-  /** After a failover, the milliseconds that other nodes get to show that they lost nothing. */
+  /** How many milliseconds other nodes get, after a failover, to confirm that no commit was lost. */
   lease: number;
 }
 
 /**
- * This process's one connection for commits. Each batch has a number, which its transaction stores in the writer's
- * row. When an answer is lost, that row says whether the batch was committed. When the row has gone back, so has
- * the store.
+ * Commits batches on one connection. Each batch has a number, which its transaction stores in this process's row of
+ * `writers`. If a response is lost, that row shows whether the batch was committed. If the number is lower than one
+ * already acknowledged, the database has been restored to an earlier state.
  */
 export class Writer {
   private readonly id = newId();
   private client: Connection | undefined;
   private closed = false;
   private batches = 0;
-  /** The last batch that is known to have been committed, and the latest restore that is known of. */
+  /** The last batch known to be committed, and the latest known restore. */
   private history = { acknowledged: 0, restore: 0 };
   private mustCheck = false;
   private readonly health: StoreHealth;
@@ -62,7 +62,7 @@ export class Writer {
       } catch (error) {
         const state = stateOf(error) ?? "";
         if (!troubleOf(error) && state !== FENCED) throw error;
-        // A read-only server cannot settle anything, and has refused in so many words.
+        // A read-only server has definitely not committed, and could not run `settle_batch` anyway.
         if (state === "25006") throw outageOf(error);
         const callersWait = !(error instanceof NoAnswer);
         if (state === FENCED) this.mustCheck = true;
@@ -74,7 +74,7 @@ export class Writer {
   }
 
   async close(): Promise<void> {
-    // A row that stays behind does no harm.
+    // Best effort: a leftover row does no harm.
     if (!this.health.stalled)
       await this.ask({ text: "DELETE FROM writers WHERE id = $1", values: [this.id] }).catch(() => {});
     this.closed = true;
@@ -90,7 +90,7 @@ export class Writer {
     return (await commitAtOnce(send, begin, steps)) ? [] : commitTelling(send, begin, steps);
   }
 
-  /** Throws once for each restore. */
+  /** Throws the outage `restored` once for each new restore. */
   private async checkForRestore(): Promise<void> {
     const restore = await this.checkIn().catch((error) =>
       Promise.reject<never>(error instanceof Outage ? error : outageOf(error)),
@@ -101,7 +101,7 @@ export class Writer {
     throw new Outage("restored", undefined);
   }
 
-  /** Returns the latest restore, once it is decided whether the database has lost anything. */
+  /** Waits until `checkContinuity` has decided whether any commits were lost. Returns the latest restore's id. */
   private async checkIn(): Promise<number> {
     const deadline = performance.now() + this.options.lease;
     for (let contended = 0; ; await sleep(RETRY_MS)) {
@@ -111,7 +111,7 @@ export class Writer {
         const restore = await this.using(client, (send) => checkContinuity(send, writer));
         if (restore !== undefined) return restore;
       } catch (error) {
-        // Ends its transaction.
+        // Disconnecting rolls back the open transaction.
         this.disconnect();
         if (!CONTENDED.includes(stateOf(error) ?? "") || ++contended === ATTEMPTS) throw error;
         await this.endStalledWriters();
@@ -123,7 +123,7 @@ export class Writer {
     }
   }
 
-  /** Finds out whether the last batch was committed, however long that takes. Callers are not kept waiting for it. */
+  /** Retries until it learns whether the last batch was committed. Waiting requests fail after the first attempt. */
   private async settle(cause: unknown, callersWait: boolean): Promise<boolean> {
     const { health } = this;
     for (let tries = 0; ; tries++) {
@@ -144,12 +144,12 @@ export class Writer {
     }
   }
 
-  /** Waits for the batch if it is still running, and rules it out if it is still on its way. */
+  /** Waits for the batch if it is still running, and prevents it from committing if it has not arrived yet. */
   private async wasCommitted(batch: number): Promise<boolean> {
     return (await this.ask({ text: "SELECT settle_batch($1, $2)", values: [this.id, batch] })) === "t";
   }
 
-  /** Only a help: if it fails, so does what follows, or the locks are released in some other way. */
+  /** Best effort: if this fails, either the next query fails too, or the locks are released by a timeout. */
   private async endStalledWriters(): Promise<void> {
     await this.ask({ text: "SELECT end_stalled_writers()" }).catch(() => {});
   }
@@ -162,7 +162,7 @@ export class Writer {
     });
   }
 
-  /** A connection whose state is in doubt is never used again. */
+  /** Runs `work`, and discards the connection after an outage, since its state is then unknown. */
   private async using<Result>(client: Connection, work: (send: Send) => Promise<Result>): Promise<Result> {
     try {
       return await work((commands) => pipeline(client, this.options.names, commands));
@@ -175,7 +175,7 @@ export class Writer {
   private async connect(): Promise<Connection> {
     if (this.closed) throw new Error("The store has been closed");
     const client = await this.options.connector.connect();
-    // The store may have been closed meanwhile, or another connection opened.
+    // Meanwhile the store may have been closed, or another connection opened.
     if (this.closed || this.client) void client.close();
     else this.client = client;
     return this.client ?? client;

@@ -8,7 +8,7 @@ import { markTasks } from "./mark-tasks.js";
 import { describeRestore, latestRestore, pendingRestore } from "./restores.js";
 
 export interface GuardOptions {
-  /** `restart` begins a new chain, since the store may have lost the end of this one. */
+  /** `restart` starts a new audit chain, since a restore may have lost the end of the current one. */
   audit: Recorder & { restart(): void };
   log: Logger;
 }
@@ -18,9 +18,9 @@ const RETRY_MS = 250;
 const isRestore = (error: unknown): error is Outage => error instanceof Outage && error.trouble === "restored";
 
 /**
- * Wraps a server's database, so that it commits nothing on a restored store until every unfinished task is marked.
- * Resolves after marking the tasks of a restore that came before this start, or closes the database and rejects. A
- * driver reports a later restore by failing one commit; from then on all commits fail, until the marking is done.
+ * Wraps a server's database so that, after a restore from a backup, nothing is committed until every unfinished task is
+ * marked as restored. A restore from before startup is handled before this resolves; on failure the database is closed.
+ * The driver reports a later restore by failing a commit, and all commits then fail until marking is done.
  */
 export async function guardAgainstRestores(database: Database, { audit, log }: GuardOptions): Promise<Database> {
   const { health } = database;
@@ -30,7 +30,7 @@ export async function guardAgainstRestores(database: Database, { audit, log }: G
   let closed = false;
 
   async function reportAndMark(): Promise<void> {
-    // Logged first, so that a crash cannot leave tasks marked without a word.
+    // Log first, so that a crash cannot leave tasks marked with no log entry.
     const restore = await latestRestore(database);
     if (restore) {
       const { message, ...report } = describeRestore(restore);

@@ -7,9 +7,9 @@ import { describeRestore, pendingRestore, type Restore } from "./restores.js";
 const PAGE = 256;
 
 /**
- * Marks every unfinished task as restored, whichever agent it belongs to. Each page moves the restore's `last_task`
- * along, and is refused if another node has moved it. So any number of nodes can do this at once, any can finish it
- * after a crash, and a slow one cannot mark a task that was accepted or resumed after the others had finished.
+ * Marks every unfinished task, of any agent, as restored. Each page advances the restore's `last_task`, and is rejected
+ * if another node has advanced it. So several nodes can mark at once, any node can finish after a crash, and a slow
+ * node cannot mark a task that was accepted or resumed after the others finished.
  */
 export async function markTasks(storage: Storage): Promise<void> {
   const { database } = storage;
@@ -22,7 +22,7 @@ export async function markTasks(storage: Storage): Promise<void> {
   }
 }
 
-/** Sorted here: with ORDER BY, the database would walk the index of all tasks, finished ones included. */
+/** Sorts in memory, since with ORDER BY the database would scan the index of all tasks, including finished ones. */
 async function unfinishedIds(database: Database): Promise<string[]> {
   const rows = await database.read<{ id: string }>(sql`SELECT id FROM tasks WHERE outcome IS NULL`);
   return rows.map(({ id }) => id).sort();
@@ -37,8 +37,8 @@ async function markPage({ database, commits }: Storage, restore: Restore, ids: s
 }
 
 /**
- * The version leaps, because a node may still hold a record from among the lost commits. If the stored version came
- * to equal that record's, a write made from it would be accepted, and would remove the mark.
+ * The version jumps far ahead because a node may still hold a record from the lost commits. If the stored version
+ * reached that record's version, a write based on that record would be accepted and would remove the mark.
  */
 function mark(task: TaskRecord): Change {
   const marked = {

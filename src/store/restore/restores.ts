@@ -1,8 +1,8 @@
-/** The record of each time that the store went back in time, and what operators are told of it. */
+/** Records and describes restores: each time that the store lost commits, through a backup or a failover. */
 import sql, { type Sql } from "sql-template-tag";
 import type { Database } from "../database.js";
 
-/** How a restore was noticed. */
+/** How a restore was detected. */
 export const CAUSES = {
   backup: "it is a copy that legate backup made",
   declared: "an operator ran legate mark-restored",
@@ -14,7 +14,7 @@ export const CAUSES = {
 
 export type RestoreCause = keyof typeof CAUSES;
 
-/** What the store no longer knows, if it happened after the copy was made, and what follows from that. */
+/** What a restore loses from the time after the backup, with advice for the operator. */
 export const FORGOTTEN = {
   tasks: "Tasks accepted since are gone, though they may have had effects. Check the systems that they reach",
   revocations: "Revoked tokens, keys and peers are accepted again. Revoke them again",
@@ -30,7 +30,7 @@ export interface Restore {
   /** Higher for a later restore, also across copies of one store. */
   id: number;
   cause: RestoreCause;
-  /** The store has everything up to this time. Null where that is not known. */
+  /** The store is complete up to this time. Null if unknown. */
   complete_until: number | null;
   /** The number of unfinished tasks that have been marked, and the id of the last. */
   tasks: number;
@@ -43,12 +43,12 @@ export interface Restore {
 export const LATEST_RESTORE = sql`SELECT coalesce(max(id), 0) AS id FROM restores`;
 
 /**
- * The statements, for one transaction, that record a restore and end every lease. They are few and quick, so that what
- * a node has noticed is durable at once. The tasks are marked afterwards, by any node.
+ * Returns the statements, for one transaction, that record a restore and end every lease. They are quick, so that a
+ * detected restore becomes durable immediately. Any node marks the tasks afterwards.
  */
 export function recordRestore(cause: RestoreCause): Sql[] {
   const now = sql`CAST(${Date.now()} AS BIGINT)`;
-  // A declared copy may have been served from already.
+  // When an operator declares a restore, the copy may already have newer writes, so the time is unknown.
   const completeUntil = cause === "declared" ? sql`NULL` : sql`(SELECT max(at) FROM audit_blocks)`;
   return [
     sql`INSERT INTO restores (id, cause, complete_until)
@@ -58,7 +58,7 @@ export function recordRestore(cause: RestoreCause): Sql[] {
   ];
 }
 
-/** The oldest restore whose tasks are not all marked yet. */
+/** Returns the oldest restore whose tasks are not all marked yet. */
 export async function pendingRestore(database: Database): Promise<Restore | undefined> {
   return (await database.read<Restore>(sql`SELECT * FROM restores WHERE marked_at IS NULL ORDER BY id LIMIT 1`))[0];
 }
@@ -67,7 +67,7 @@ export async function latestRestore(database: Database): Promise<Restore | undef
   return (await database.read<Restore>(sql`SELECT * FROM restores ORDER BY id DESC LIMIT 1`))[0];
 }
 
-/** A restore as the log and the operators' API show it. It says nothing of any one tenant. */
+/** A restore as the log and the operators' API show it. It contains no tenant's data. */
 export interface RestoreReport {
   cause: RestoreCause;
   message: string;

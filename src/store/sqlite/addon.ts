@@ -5,7 +5,9 @@ const NPM = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
 const PNPM =
   "Allow better-sqlite3 with: pnpm approve-builds. If it is allowed already, run: pnpm rebuild better-sqlite3";
 
-/** Throws, with the command that mends it, if SQLite's native addon is missing or is for another system. */
+/**
+ * Throws if SQLite's native addon is missing or built for another system. The error names the command that fixes it.
+ */
 export function checkAddon(): void {
   try {
     new Sqlite(":memory:").close();
@@ -16,7 +18,7 @@ export function checkAddon(): void {
     const problem = isMissing
       ? "is missing, because the install script of better-sqlite3 did not run"
       : `does not load on this system with Node ${process.version}`;
-    // The message holds the paths that were tried, which show whose node_modules this is.
+    // The message lists the paths that were tried, which show whether pnpm installed the package.
     const remedy = message.includes(".pnpm") ? PNPM : NPM;
     throw new StoreError("STORE_UNREADABLE", `SQLite's native addon ${problem}. ${remedy}`, { cause: error });
   }

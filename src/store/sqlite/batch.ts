@@ -1,4 +1,4 @@
-/** A batch in the form that crosses to the writer thread, and how it is applied. */
+/** Serializes a batch for the writer thread, and applies a serialized batch in one transaction. */
 import type Sqlite from "better-sqlite3";
 import type { Refusal, Statement, Value, Write } from "../database.js";
 import { preparer } from "./connection.js";
@@ -7,7 +7,7 @@ import { type Compiled, compile } from "./statements.js";
 /** One flat list is several times cheaper to copy between threads than nested objects. */
 export interface FlatBatch {
   statements: { text: string; required: boolean; arity: number }[];
-  /** For each write its number of changes; then for each change its statement's index and its values. */
+  /** For each write: its number of changes, then for each change its statement's index and its values. */
   values: Value[];
 }
 
@@ -41,7 +41,7 @@ export function flattener(): (batch: readonly Write[]) => FlatBatch {
   };
 }
 
-/** The refusals, or an error in a form that can cross between threads. */
+/** The rejected writes, or an error as a plain object that can be passed between threads. */
 export type Applied = Refusal[] | { code: string; message: string };
 
 export function applier(db: Sqlite.Database): (batch: FlatBatch) => Applied {

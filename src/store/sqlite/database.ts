@@ -9,16 +9,16 @@ import { watchFiles } from "./pairing.js";
 import { WriterThread } from "./thread.js";
 import { troubleOf } from "./trouble.js";
 
-/** A batch this small, on a disk this quick, is committed sooner than two threads can wake each other. */
+/** Below these limits, committing on the calling thread is faster than a round trip to the writer thread. */
 const INLINE = { writes: 3, characters: 64 * 1024, milliseconds: 1 };
-/** How long the event loop may wait for another program's lock. The thread waits longer. */
+/** How long the event loop may block on another process's lock before the batch goes to the writer thread. */
 const INLINE_WAIT_MS = 50;
 const CHECK_FILES_MS = 250;
 
-/** Reads on the calling thread, which WAL never blocks, and under load writes on a thread of its own. */
+/** The SQLite driver. Reads run on the calling thread, since WAL never blocks them. Under load, writes use a worker. */
 export class SqliteDatabase implements Database {
   readonly now = raw("CAST(unixepoch('subsec') * 1000 AS INTEGER)");
-  /** There is no other node to tell. */
+  /** SQLite has only one node, so there is nobody to notify. */
   readonly signals: Signals = { publish() {}, subscribe() {} };
   readonly reindexesUnchanged = true;
   private readonly prepare: (text: string) => Prepared;
@@ -31,7 +31,7 @@ export class SqliteDatabase implements Database {
   private checkedAt = 0;
   /** A moving average of the time that a batch takes, in milliseconds. */
   private pace = 0;
-  /** A moving average of a batch's writes. */
+  /** A moving average of the number of writes in a batch. */
   private load = 0;
 
   constructor(
@@ -77,12 +77,12 @@ export class SqliteDatabase implements Database {
     this.release();
   }
 
-  /** The system goes on taking writes to a deleted file, and they would be gone at the next start. */
+  /** Fails if the file was moved or deleted. Writes to a deleted file succeed, but would be lost at the next start. */
   private checkFiles(): void {
     const inPlace = this.inPlace();
     this.checkedAt = inPlace ? performance.now() : Number.NEGATIVE_INFINITY;
     if (inPlace) return;
-    // If only the WAL is gone, this saves what it held.
+    // If only the WAL was deleted, a checkpoint saves its contents.
     this.db.pragma("wal_checkpoint(FULL)");
     throw new Outage("moved", new Error(`${this.db.name} or its -wal file is not the one that was opened. Restart`));
   }
@@ -98,6 +98,7 @@ export class SqliteDatabase implements Database {
     if (this.knownRestore !== known) throw new Outage("restored", undefined);
   }
 
+  /** Wraps an error in an `Outage` if it indicates one. */
   private explained(error: NodeJS.ErrnoException): Error {
     const trouble = troubleOf(error.code ?? "", this.db.name);
     return trouble ? new Outage(trouble, error) : error;

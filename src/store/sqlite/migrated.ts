@@ -1,4 +1,4 @@
-/** A store that `legate migrate-store` has copied must not serve: its unfinished tasks would run in both places. */
+/** Stops a store that `legate migrate-store` has copied from being served: its unfinished tasks would run twice. */
 import type Sqlite from "better-sqlite3";
 import sql from "sql-template-tag";
 import { StoreError } from "../database.js";

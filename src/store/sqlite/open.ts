@@ -23,10 +23,10 @@ const ADVICE: Partial<Record<Trouble, string>> = {
 
 export interface SqliteOptions {
   path: string;
-  /** One process at a time may serve from a file. Commands open it beside that one. */
+  /** Only one process at a time may serve from a file. CLI commands can open it alongside that process. */
   serving: boolean;
   tenantQuotas?: boolean | undefined;
-  /** For `migrate-store`, which keeps servers out as a server does, and may be run again. */
+  /** Set by `migrate-store`, which takes the server's lock, and may open a store that it has already copied. */
   migrating?: boolean;
 }
 
@@ -41,7 +41,7 @@ export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOpt
   try {
     made = create(path);
     const file = realpathSync(path);
-    // The lock's file is made after the mark, so a store that has one was not always empty.
+    // The lock file is created after the first write, so an empty store with a lock file has been truncated.
     const served = existsSync(`${file}-lock`);
     checkPairing(file);
     if (sizeOf(file) === 0) {
@@ -74,11 +74,11 @@ function unusable(cause: NodeJS.ErrnoException, path: string): StoreError {
   return new StoreError(code, `Cannot open the store ${path}: ${reason}`, { cause });
 }
 
-/** Makes the file private before SQLite does. False if it was there. */
+/** Creates the file with mode 0600 before SQLite opens it. Returns false if it already exists. */
 function create(path: string): boolean {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    // Never an existing file: closing any descriptor of it would drop this process's SQLite locks.
+    // Never open an existing file: closing any descriptor of it would release this process's SQLite locks.
     closeSync(openSync(path, "wx", 0o600));
     return true;
   } catch (error) {
@@ -87,7 +87,7 @@ function create(path: string): boolean {
   }
 }
 
-/** An open exclusive transaction on a side file: the system releases it however the process ends. */
+/** Takes the server lock: an exclusive transaction on a side file, which the OS releases however the process ends. */
 function lock(path: string): Sqlite.Database {
   const db = new Sqlite(`${path}-lock`, { timeout: 250 });
   try {

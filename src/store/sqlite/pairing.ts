@@ -1,6 +1,6 @@
 /**
- * The latest commits are in the `-wal` file, and SQLite takes on trust whichever one it finds. Without its own, a store
- * would lose them in silence. With another's, it would be overwritten.
+ * Checks that a database and its `-wal` file belong together. The WAL holds the latest commits, and SQLite trusts
+ * whichever one it finds: a missing WAL silently loses commits, and another database's WAL corrupts the store.
  */
 import { randomInt } from "node:crypto";
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
@@ -11,12 +11,12 @@ import { StoreError } from "../database.js";
 const HEADER = { writeVersion: 18, applicationId: 68, length: 100 };
 const WAL_VERSION = 2;
 
-/** File locks belong to the whole process, and closing any descriptor of a file drops them. So each is read only once. */
+/** Paths already checked. Closing any descriptor of a file releases the process's locks on it, so each is read once. */
 const opened = new Set<string>();
 
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-/** Gives a new file a number of its own, by which its `-wal` is known later. */
+/** Writes a random `application_id` to a new file, by which its WAL is recognized later. */
 export function mark(path: string): void {
   const db = new Sqlite(path);
   try {
@@ -26,10 +26,10 @@ export function mark(path: string): void {
   }
 }
 
-/** Throws, with no file changed, unless the files that are there belong together. */
+/** Throws unless the database, `-wal` and `-shm` files belong together. Changes no file. */
 export function checkPairing(path: string): void {
   const refusal = (problem: string) => new StoreError("STORE_DAMAGED", `Cannot open the store ${path}: ${problem}`);
-  // SQLite makes the -shm after the -wal, and removes it first. It is asked for twice, since a process may do either now.
+  // SQLite creates -shm after -wal and removes it first. Check -shm twice, since another process may be doing either.
   if (existsSync(`${path}-shm`) && !existsSync(`${path}-wal`) && existsSync(`${path}-shm`))
     throw refusal(
       "its -wal file, which holds the latest commits, is missing. Put it back, or delete the -shm file to go on without them",
@@ -53,9 +53,9 @@ function ownsWal(path: string): boolean {
   } finally {
     closeSync(file);
   }
-  // A backup has never had a WAL.
+  // A file that is not in WAL mode, such as a backup, cannot own a WAL.
   if (header[HEADER.writeVersion] !== WAL_VERSION) return false;
-  // This sees the header as the WAL has it. A connection that only reads copies nothing into the file when it closes.
+  // This connection sees the header from the WAL. Being read-only, it does not checkpoint when it closes.
   const db = new Sqlite(path, { readonly: true });
   try {
     return db.pragma("application_id", { simple: true }) === header.readInt32BE(HEADER.applicationId);
@@ -64,7 +64,7 @@ function ownsWal(path: string): boolean {
   }
 }
 
-/** Gives a function that says whether the file and its WAL are still the ones that have these names now. */
+/** Returns a function that checks whether the database and its WAL are still the same files as now. */
 export function watchFiles(path: string): () => boolean {
   const identity = () => [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false })?.ino).join();
   const first = identity();

@@ -6,13 +6,12 @@ import { connect } from "./connection.js";
 const PATIENCE_MS = 15_000;
 
 /**
- * Leaves no trace of deleted rows in the file or its WAL, also beside a running server, whose writes wait meanwhile.
- * `secure_delete` zeroes a row where it lies, but not the copies left in pages that it has moved out of. Only a VACUUM
- * removes those.
+ * Removes all traces of deleted rows from the file and its WAL. A running server's writes wait meanwhile. VACUUM is
+ * needed because `secure_delete` zeroes a row's current location, but not stale copies in pages that it moved out of.
  */
 export async function scrub(path: string, { vacuum }: { vacuum: boolean }): Promise<void> {
   const db = connect(path);
-  // A busy server leaves only short gaps, and a checkpoint that waits for a reader holds up every write.
+  // Retry often with a short timeout: a busy server leaves only short gaps, and a waiting checkpoint blocks writes.
   db.pragma("busy_timeout = 100");
   try {
     if (vacuum) await whenFree(path, () => db.exec("VACUUM") !== undefined);

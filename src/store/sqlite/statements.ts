@@ -1,9 +1,9 @@
 import type { Statement } from "../database.js";
 
-/** A statement in SQLite's words. */
+/** A `Statement` compiled to SQLite SQL. */
 export interface Compiled {
   text: string;
-  /** Whether changing no row refuses the write. */
+  /** Whether the write is rejected if no row changes. */
   required: boolean;
   /** For each `?`, the index of its value. */
   order: number[];

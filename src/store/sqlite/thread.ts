@@ -4,7 +4,7 @@ import { StoreError } from "../database.js";
 import { findPackageFile } from "../package-file.js";
 import type { Applied, FlatBatch } from "./batch.js";
 
-/** The way to the thread that writes, which is started when it is first needed. It takes one batch at a time. */
+/** Sends batches, one at a time, to the worker in writer.ts. The worker starts on first use. */
 export class WriterThread {
   private worker: Worker | undefined;
   private answer: ((applied: Applied) => void) | undefined;
@@ -28,16 +28,16 @@ export class WriterThread {
     if (this.worker) await once(this.worker, "exit");
   }
 
-  /** A thread that cannot start, as when the process has no descriptor left, fails only this batch. */
+  /** If the worker cannot start, for example because no file descriptor is free, only this batch fails. */
   private async startWith(batch: FlatBatch): Promise<Applied> {
     try {
       const worker = new Worker(findPackageFile("#sqlite-writer"), {
         workerData: this.path,
-        // The process's loaders and preloads are not for this thread. Its profiler is.
+        // Pass on the profiler's flags, but not the process's loaders and preloads.
         execArgv: process.execArgv.filter((flag) => /^--cpu-prof($|-\w+=)/.test(flag)),
       });
       await once(worker, "message");
-      // Nobody could then say what was committed, so the process must end, and recover when it starts.
+      // If the worker crashes, the commit's result is unknown, so the process must exit and recover on restart.
       worker.on("error", (cause) => {
         throw new StoreError("STORE_UNREADABLE", "The store's writer thread has stopped", { cause });
       });

@@ -1,11 +1,12 @@
+/** Classifies SQLite errors as outages or as errors of a single statement. */
 import { accessSync, constants, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Trouble } from "../outage.js";
 
-/** The least room in which SQLite can grow one of its files. */
+/** With less free space than this, the disk counts as full. */
 const LEAST_ROOM = 64 * 1024;
 
-/** What an error's code says of the disk or the file at `path`. Gives nothing for the fault of one statement. */
+/** Returns the kind of outage that an error code indicates, or undefined if only one statement failed. */
 export function troubleOf(code: string, path: string): Trouble | undefined {
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return "full";
   if (/^(SQLITE_READONLY|EROFS|EACCES)/.test(code)) return "readOnly";
@@ -14,7 +15,7 @@ export function troubleOf(code: string, path: string): Trouble | undefined {
   return /^SQLITE_(IOERR|CANTOPEN|NOMEM)/.test(code) ? troubleIn(dirname(path)) : undefined;
 }
 
-/** These codes hide the system's error, so the folder is asked. */
+/** SQLite's generic I/O codes hide the OS error, so inspect the folder to find the cause. */
 function troubleIn(folder: string): Trouble {
   try {
     accessSync(folder, constants.W_OK);

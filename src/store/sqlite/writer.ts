@@ -1,4 +1,4 @@
-/** The thread that writes. Transactions, fsyncs and checkpoints happen here, off the event loop. */
+/** The worker thread that runs transactions, fsyncs and checkpoints off the event loop. */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { applier, type FlatBatch } from "./batch.js";
 import { connect } from "./connection.js";
