@@ -30,7 +30,7 @@ export async function verifyAudit(vault: Vault, expected: readonly Head[] = []):
     const rows = await database.read<Anchor>(sql`SELECT * FROM audit_anchors WHERE ${which}`);
     for (const { seal, ...anchor } of rows) {
       if (!isAnchorWhole(secret, { seal, ...anchor }))
-        report(anchor.chain, "the mark that retention left was forged or edited");
+        report(anchor.chain, "its retention anchor was forged or edited");
       else if (anchor.number > (heads.get(anchor.chain)?.number ?? 0)) heads.set(anchor.chain, anchor);
     }
   }

@@ -39,14 +39,14 @@ const jwk = z
       // Normalize the key, since a thumbprint (RFC 7638) needs base64url with no padding and no leading zeros.
       return { ...key, ...createPublicKey({ key: { ...key }, format: "jwk" }).export({ format: "jwk" }) };
     } catch {
-      context.addIssue(`is not a whole ${members.kty} key`);
+      context.addIssue(`is not a valid ${members.kty} key`);
       return z.NEVER;
     }
   });
 
 const setOf = <T extends z.ZodType>(key: T) =>
   z.object(
-    { keys: z.array(key, "must be a list of keys").max(MAX_KEYS, `may have ${MAX_KEYS} keys`) },
+    { keys: z.array(key, "must be a list of keys").max(MAX_KEYS, `may have at most ${MAX_KEYS} keys`) },
     "it is not an object",
   );
 

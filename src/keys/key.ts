@@ -87,7 +87,7 @@ export class Key {
       cipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(SALT_BYTES).subarray(-TAG_BYTES));
       return Buffer.concat([cipher.update(bytes.subarray(SALT_BYTES, -TAG_BYTES)), cipher.final()]).toString();
     } catch (cause) {
-      throw new KeyError("CANNOT_OPEN", "A sealed value was changed, or belongs to another store", { cause });
+      throw new KeyError("CANNOT_OPEN", "An encrypted value was modified, or belongs to another store", { cause });
     }
   }
 

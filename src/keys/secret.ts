@@ -110,7 +110,7 @@ export class Secret {
   /** Like `open`, for values that grant access. Rejects values under a retired key, since that key may have leaked. */
   openTrusted(sealed: string, context: string): string {
     if (!this.#parse(sealed).isRetired) return this.open(sealed, context);
-    throw new KeyError("CANNOT_OPEN", "A stored value is sealed with a key from before the secret was rotated");
+    throw new KeyError("CANNOT_OPEN", "A stored value is encrypted with a key from before the secret was rotated");
   }
 
   /**
@@ -132,7 +132,7 @@ export class Secret {
     const [prefix = "", number = "0", mark] = PREFIX.exec(sealed) ?? [];
     const generation = Number(number);
     const key = this.#openers[generation];
-    if (!key) throw new KeyError("CANNOT_OPEN", "A value is sealed with a newer key than this process has");
+    if (!key) throw new KeyError("CANNOT_OPEN", "A value is encrypted with a newer key than this process has");
     const isRetired = this.#roots[generation]?.retiredAt !== undefined;
     return { key, body: sealed.slice(prefix.length), isResealed: mark === "r", isRetired };
   }

@@ -90,7 +90,8 @@ export function checkTerms(
     throw invalidSignature("With a query, the signature must cover @query");
   }
   if (hasBody && !has("content-digest")) throw invalidSignature("With a body, the signature must cover content-digest");
-  if (components.length > MAX_COMPONENTS) throw invalidSignature(`A signature may cover ${MAX_COMPONENTS} components`);
+  if (components.length > MAX_COMPONENTS)
+    throw invalidSignature(`A signature may cover at most ${MAX_COMPONENTS} components`);
   return Math.ceil(expires * 1000);
 }
 

@@ -42,7 +42,10 @@ async function dropFrom({ database, commits, secret }: Storage & { secret: Secre
   let last: Head | undefined;
   for (const block of [first, ...rest]) {
     if (!isBlockWhole(secret, last?.mac ?? first.anchor ?? "", block)) {
-      throw new KeyError("INVALID_SIGNATURE", "The audit log was changed, so it is kept. Run legate audit verify");
+      throw new KeyError(
+        "INVALID_SIGNATURE",
+        "The audit log has been modified, so its expired blocks were not deleted. Run legate audit verify",
+      );
     }
     if (block.at >= before) break;
     last = block;

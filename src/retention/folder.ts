@@ -7,7 +7,9 @@ import { syncPath } from "../store/sync.js";
 export async function makeFolder<T>(name: string, fill: (folder: string) => Promise<T>): Promise<T> {
   const path = resolve(name);
   if (existsSync(path))
-    throw Object.assign(new Error(`${path} exists already. Name a folder that does not`), { code: "EEXIST" });
+    throw Object.assign(new Error(`${path} exists already. Choose a folder that does not exist yet`), {
+      code: "EEXIST",
+    });
   await mkdir(dirname(path), { recursive: true });
   const partial = await mkdtemp(`${path}.partial-`);
   try {

@@ -78,12 +78,11 @@ class Round {
       } catch (err) {
         if (this.options.signal.aborted || err instanceof TakenOver) return this.lease.release(this.place);
         // One scan that keeps failing must not block the others.
-        log.warn({ err, walk: name }, "could not finish a part of the sweep");
+        log.warn({ err, walk: name }, "a table scan of the retention sweep failed");
       }
     }
     await this.lease.release();
-    if (Object.keys(removed).length > 0)
-      log.info({ of: this.options.rules.agent, removed }, "swept what had been kept for long enough");
+    if (Object.keys(removed).length > 0) log.info({ of: this.options.rules.agent, removed }, "deleted expired data");
   }
 
   private async walk(walk: Walk, start: Place, totals: Record<string, number>): Promise<void> {

@@ -59,25 +59,25 @@ export const PASSING = ["spending"];
 
 /** The remaining tables, each with the reason why it is not listed above. A test checks that none is missing. */
 export const OTHERS = {
-  task_counts: "an owner's rows go with the last of their tasks",
-  blob_pieces: "they go with their row in files",
-  claims: "keyed hashes, which refuse a late retry for as long as their task's tombstone says",
+  task_counts: "an owner's rows are deleted with their last task",
+  blob_pieces: "deleted with their row in files",
+  claims: "keyed hashes, which reject a late retry until their task's tombstone expires",
   tombstones: "a task's id and two times",
   erasures: "keyed hashes, by which an erasure is applied again after a restore",
   audit_blocks: "they name callers by pseudonym, and must still verify",
   audit_anchors: "the start of each audit chain",
-  api_keys: "an erasure takes the names out of those that have ended, and lists the others",
+  api_keys: "an erasure removes the names from inactive keys, and reports the active ones",
   controls: "an erasure must not lift a block, so it leaves a keyed hash of the name",
   replays: "hashes that live for minutes",
-  peers: "the deployment's own",
-  peer_counts: "the deployment's own",
-  migrations: "the deployment's own",
-  settings: "the deployment's own",
-  signing_keys: "the deployment's own",
-  nodes: "the deployment's own",
-  restores: "the deployment's own",
-  writers: "the deployment's own",
-  sweeps: "the deployment's own",
+  peers: "no caller data",
+  peer_counts: "no caller data",
+  migrations: "no caller data",
+  settings: "no caller data",
+  signing_keys: "no caller data",
+  nodes: "no caller data",
+  restores: "no caller data",
+  writers: "no caller data",
+  sweeps: "no caller data",
 };
 
 export const namesOf = <Tables extends object>(tables: Tables) => Object.keys(tables) as (keyof Tables)[];

@@ -33,7 +33,7 @@ test.each([
   [JSON.stringify(keys[1]), "Line 1: keys must be a list"],
   [pretty(keys).replace('"RSA",', '"RSA"'), /Line [45]: it is not JSON/],
   [pretty(keys).replace("1900000000", '"soon"'), "Line 8: keys[0].exp must be seconds"],
-  [pretty([keys[0], { ...keys[1], y: undefined }]), "Line 11: keys[1] is not a whole EC key"],
+  [pretty([keys[0], { ...keys[1], y: undefined }]), "Line 11: keys[1] is not a valid EC key"],
   [pretty([ec.privateKey.export({ format: "jwk" })]), "Line 3: keys[0] is secret"],
 ])("a faulty key file is refused with its line and cause, and is not quoted (%#)", async (text, cause) => {
   const error = await parseKeyFile(text, "keys.json").catch((error) => error);

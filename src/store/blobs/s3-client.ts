@@ -67,7 +67,7 @@ export class S3Client {
   async *read(request: S3Request): AsyncGenerator<Uint8Array> {
     let stop = new AbortController();
     const promptly = async <T>(answer: Promise<T>): Promise<T> => {
-      const timer = setTimeout(() => stop.abort(new Setback(`S3 was silent for ${SILENCE_MS} ms`)), SILENCE_MS);
+      const timer = setTimeout(() => stop.abort(new Setback(`S3 sent nothing for ${SILENCE_MS} ms`)), SILENCE_MS);
       return answer.finally(() => clearTimeout(timer));
     };
     try {

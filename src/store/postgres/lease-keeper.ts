@@ -31,7 +31,7 @@ export class ThreadLeaseKeeper implements LeaseKeeper {
     const asksForPassword = typeof password === "function";
     const location = { url, passwordFile, password: asksForPassword ? undefined : password };
     const failed = (err: unknown) =>
-      this.log?.warn({ err }, "the thread that renews the lease has failed, so a blocked event loop can lose it");
+      this.log?.warn({ err }, "the lease thread failed, so this node can lose its lease if the event loop is blocked");
     try {
       const workerData: ThreadOptions = { location, asksForPassword };
       this.worker = new Worker(findPackageFile("#lease-thread"), { workerData, execArgv: [] });

@@ -16,7 +16,7 @@ import { troubleOf } from "./trouble.js";
 const DIALECT: Dialect = { name: "sqlite", text: "TEXT", integer: "INTEGER", compact: "WITHOUT ROWID" };
 
 const ADVICE: Partial<Record<Trouble, string>> = {
-  full: ". Make room",
+  full: ". Free some disk space",
   readOnly: ". This user must be able to write to the file and to its folder",
   damaged: ". Check the path, or restore a backup",
 };
@@ -65,7 +65,10 @@ export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOpt
 }
 
 const emptied = (path: string) =>
-  new StoreError("STORE_DAMAGED", `The store ${path} has been emptied. Restore a backup, or delete it to begin anew`);
+  new StoreError(
+    "STORE_DAMAGED",
+    `The store ${path} has been emptied. Restore a backup, or delete it to start with a new store`,
+  );
 
 function unusable(cause: NodeJS.ErrnoException, path: string): StoreError {
   const trouble = troubleOf(cause.code ?? "", path);

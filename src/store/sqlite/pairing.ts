@@ -32,11 +32,11 @@ export function checkPairing(path: string): void {
   // SQLite creates -shm after -wal and removes it first. Check -shm twice, since another process may be doing either.
   if (existsSync(`${path}-shm`) && !existsSync(`${path}-wal`) && existsSync(`${path}-shm`))
     throw refusal(
-      "its -wal file, which holds the latest commits, is missing. Put it back, or delete the -shm file to go on without them",
+      "its -wal file, which holds the latest commits, is missing. Put it back, or delete the -shm file to continue without them",
     );
   if (sizeOf(`${path}-wal`) > 0 && sizeOf(path) === 0)
     throw refusal(
-      "it is missing or empty, but its -wal file is there. Put it back, or delete the -wal and -shm files to begin anew",
+      "it is missing or empty, but its -wal file is there. Put it back, or delete the -wal and -shm files to start with a new store",
     );
   if (!opened.has(path) && sizeOf(`${path}-wal`) > 0 && !ownsWal(path))
     throw refusal(

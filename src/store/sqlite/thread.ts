@@ -44,7 +44,7 @@ export class WriterThread {
       this.worker = worker.on("message", (applied: Applied) => this.answer?.(applied));
     } catch (error) {
       const { code, message = code } = error as NodeJS.ErrnoException;
-      return { code: "SQLITE_CANTOPEN", message: `The thread that writes could not start: ${message}` };
+      return { code: "SQLITE_CANTOPEN", message: `The writer thread could not start: ${message}` };
     }
     return this.apply(batch);
   }
