@@ -72,12 +72,8 @@ export class Client extends Connection {
   async answer(waiting: Result | Task, input: Input, options: SendOptions = {}): Promise<Result> {
     const task = "id" in waiting ? waiting : waiting.task;
     if (!task) throw unsent("INVALID_OPTION", "This result is a direct message, and has no task to answer");
-    return this.send(input, {
-      ...options,
-      taskId: task.id,
-      contextId: task.contextId,
-      question: questionIn(task.status),
-    });
+    const { id: taskId, contextId, status } = task;
+    return this.send(input, { ...options, taskId, contextId, question: questionIn(status) });
   }
 
   /**

@@ -67,7 +67,8 @@ export class Connection {
     const { attempt, policy, expected } = this.#plan(name, request, options);
     return retrying(attempt, policy, async () => {
       const route = await this.#link.current(attempt);
-      return readAnswer(name, await route.binding.call(OPERATIONS[name], addressed(request, route), attempt), expected);
+      const json = await route.binding.call(OPERATIONS[name], addressed(request, route), attempt);
+      return readAnswer(name, json, expected);
     }).catch((error) => Promise.reject(withHint(error, name, this.interface)));
   }
 
@@ -103,10 +104,9 @@ export class Connection {
   /** Posts JSON to one of a Legate server's non-A2A routes, with the same credentials as a send. */
   protected async post(url: string, json: object, options: CallOptions = {}): Promise<void> {
     const { attempt, policy } = this.#plan("SendMessage", {}, options);
-    const binding = this.#link.bindFrame({ method: "POST", url, body: JSON.stringify(json), unwrap: () => undefined });
-    await retrying(attempt, { ...policy, repeatable: () => false }, () =>
-      binding.call(OPERATIONS.SendMessage, {}, attempt),
-    );
+    const binding = this.#link.bindFrame({ method: "POST", url, body: JSON.stringify(json), unwrap() {} });
+    const send = () => binding.call(OPERATIONS.SendMessage, {}, attempt);
+    await retrying(attempt, { ...policy, repeatable: () => false }, send);
   }
 
   /** Closes the client's connections, and aborts the calls in progress. */

@@ -58,10 +58,8 @@ export class Link {
     const trusted = [this.known.url, this.#address ?? [], this.#options.origins ?? []].flat();
     if (trusted.some((url) => new URL(url).origin === origin))
       return httpBinding(() => frame, this.#network.transport(origin));
-    throw unsent(
-      "FOREIGN_ORIGIN",
-      `The task points to ${origin}, which you did not name. If you trust it, add it to origins`,
-    );
+    const message = `The task points to ${origin}, which you did not name. If you trust it, add it to origins`;
+    throw unsent("FOREIGN_ORIGIN", message);
   }
 
   async close(): Promise<void> {

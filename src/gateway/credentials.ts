@@ -1,4 +1,4 @@
-import { bearer, type Credentials } from "../client/credentials/credentials.js";
+import { bearer } from "../client/credentials/credentials.js";
 import type { PeerHooks } from "../engine/ports.js";
 import type { Run } from "../engine/run/run.js";
 import { chainOf, hopId } from "../peers/chain.js";
@@ -13,7 +13,7 @@ const RENEW_MS = 10_000;
  * Returns credentials for a peer with `auth.mint`: tokens that name the task's owner and carry the skill's scopes.
  * Returns undefined for any other peer, whose client already sends its fixed credential.
  */
-export function mintedFor(run: Run, connected: Connected, further: readonly string[] = []): Credentials | undefined {
+export function mintedFor(run: Run, connected: Connected, further: readonly string[] = []) {
   const { auth, redelegate } = connected.peer.definition;
   if (!auth?.mint) return undefined;
   const { engine, secrets, skill, task } = run;

@@ -63,10 +63,8 @@ export function download(run: Run, url: string, access: Access): Bytes | undefin
   if (own) return checked(run, own, asPeer(access), signal);
   if (egress.isListed(url)) return checked(run, url, egress, signal);
   if (!isInternal(connected.peer, url)) return undefined;
-  const cause = new Error(`The file is at ${URL.parse(url)?.origin}`);
-  throw new RelayError("The agent gave a file at an internal address. An operator can list it in the peer's origins", {
-    cause,
-  });
+  const message = "The agent gave a file at an internal address. An operator can list it in the peer's origins";
+  throw new RelayError(message, { cause: new Error(`The file is at ${URL.parse(url)?.origin}`) });
 }
 
 /** Fetches with the peer's TLS settings and credential. */

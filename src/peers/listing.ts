@@ -12,6 +12,8 @@ export interface Search {
   status?: Peer["status"] | undefined;
 }
 
+type CheckedPeer = { peer: Peer; problem?: string };
+
 /** Lists the matching peers. A search by skill, tag or media type returns only active peers, unless `status` is set. */
 export async function listPeers(registry: Registry, search: Search = {}) {
   const searching = (search.skill ?? search.tag ?? search.mediaType) !== undefined;
@@ -28,7 +30,7 @@ export async function showPeer(registry: Registry, name: string) {
   return { ...(await summaryOf(registry, found)), card: found.peer.pin?.card };
 }
 
-async function checked(registry: Registry, peer: Peer): Promise<{ peer: Peer; problem?: string }> {
+async function checked(registry: Registry, peer: Peer): Promise<CheckedPeer> {
   try {
     return { peer: peer.status === "active" ? (await registry.connect(peer.name)).peer : peer };
   } catch (error) {
@@ -38,7 +40,7 @@ async function checked(registry: Registry, peer: Peer): Promise<{ peer: Peer; pr
   }
 }
 
-export async function summaryOf(registry: Registry, found: { peer: Peer; problem?: string }, search: Search = {}) {
+export async function summaryOf(registry: Registry, found: CheckedPeer, search: Search = {}) {
   const { name, status, source, definition, pin, change } = found.peer;
   const { effect, trust, registry: from, redelegate } = definition;
   const skills = pin ? skillsOf(pin.card).filter(({ id }) => definition.skills?.includes(id) ?? true) : [];
@@ -76,7 +78,7 @@ function skillsOf(card: AgentCard): Listed[] {
   }));
 }
 
-function matches({ id, tags, inputModes, outputModes }: Listed, { skill = id, tag, mediaType }: Search): boolean {
+function matches({ id, tags, inputModes, outputModes }: Listed, { skill = id, tag, mediaType }: Search) {
   if (skill !== id) return false;
   if (tag !== undefined && !tags.some((one) => one.toLowerCase() === tag.toLowerCase())) return false;
   return mediaType === undefined || [...inputModes, ...outputModes].some((mode) => overlap(mode, mediaType));

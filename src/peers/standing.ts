@@ -42,7 +42,7 @@ export function revoked(peer: Peer, by: Principal | undefined): Update {
 }
 
 /** `shown` is the id of the change that the operator saw. Throws if the card now has a different change. */
-export function approved(peer: Peer, finding: Finding | undefined, shown: string | undefined, by?: Principal): Update {
+export function approved(peer: Peer, finding: Finding | undefined, shown?: string, by?: Principal): Update {
   if (finding?.problem !== undefined) throw unverified(peer, finding.problem);
   const difference = peer.pin && finding ? differenceOf(peer.pin, finding.seen) : [];
   if (difference.length > 0 && changeOf(difference).id !== shown) {

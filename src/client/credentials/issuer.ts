@@ -27,10 +27,8 @@ export async function openIssuer(options: OAuthOptions) {
   const server = typeof options.issuer === "string" ? await discover(new URL(options.issuer), http) : options.issuer;
   const common = [server, client, await clientAuthentication(server, options)] as const;
   // RFC 8707: unless the resource is repeated here, an issuer may return a token whose audience is itself.
-  const redeeming = {
-    ...http,
-    additionalParameters: parameters?.resource ? { resource: parameters.resource } : undefined,
-  };
+  const resource = parameters?.resource;
+  const redeeming = { ...http, additionalParameters: resource ? { resource } : undefined };
 
   /** Requests a token. Retries once if the issuer rejects the request in order to supply a DPoP nonce. */
   async function grant(send: () => Promise<Response>): Promise<Tokens> {
@@ -61,10 +59,8 @@ export async function openIssuer(options: OAuthOptions) {
       const verifier = oauth.generateRandomCodeVerifier();
       const state = oauth.generateRandomState();
       const url = secureUrl(server.authorization_endpoint ?? "", options);
-      const challenge = {
-        code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
-        code_challenge_method: "S256",
-      };
+      const digest = await oauth.calculatePKCECodeChallenge(verifier);
+      const challenge = { code_challenge: digest, code_challenge_method: "S256" };
       const query = { ...asked, ...client, ...challenge, response_type: "code", redirect_uri: redirectUri, state };
       for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
       const callback = oauth.validateAuthResponse(server, client, new URL(await authorize(url)), state);
@@ -75,11 +71,8 @@ export async function openIssuer(options: OAuthOptions) {
       const response = await oauth.deviceAuthorizationRequest(...common, asked, http);
       const device = await oauth.processDeviceAuthorizationResponse(server, client, response);
       const deadline = Date.now() + device.expires_in * 1000;
-      await prompt({
-        url: device.verification_uri,
-        code: device.user_code,
-        urlWithCode: device.verification_uri_complete,
-      });
+      const { verification_uri: url, user_code: code, verification_uri_complete: urlWithCode } = device;
+      await prompt({ url, code, urlWithCode });
       for (let seconds = device.interval ?? 5; ; await sleep(seconds * 1000, { deadline, signal })) {
         try {
           return await grant(() => oauth.deviceCodeGrantRequest(...common, device.device_code, redeeming));

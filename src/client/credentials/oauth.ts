@@ -50,10 +50,8 @@ function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tok
       }
       // Omit the cause: the library's errors can contain a whole token response.
       const refusal = refusalOf(error);
-      throw unsent(
-        "CREDENTIALS_FAILED",
-        `The issuer gave no usable token: ${refusal ? quote(refusal) : messageOf(error)}`,
-      );
+      const reason = refusal ? quote(refusal) : messageOf(error);
+      throw unsent("CREDENTIALS_FAILED", `The issuer gave no usable token: ${reason}`);
     }
   }
 

@@ -35,9 +35,8 @@ export function dpop(token: TokenSource, key: PrivateKey): Credentials {
     const { base64url, SignJWT } = await import("jose");
     const { algorithm, privateKey, publicJwk } = await signingKey();
     const value = typeof token === "string" ? token : await token();
-    const ath = base64url.encode(
-      new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(value))),
-    );
+    const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(value));
+    const ath = base64url.encode(new Uint8Array(digest));
     const { origin, pathname } = new URL(url);
     const proof = await new SignJWT({ jti: crypto.randomUUID(), htm: method, htu: origin + pathname, ath, nonce })
       .setProtectedHeader({ typ: "dpop+jwt", alg: algorithm, jwk: publicJwk })

@@ -20,6 +20,7 @@ import {
 } from "./repair.js";
 
 type Scheme<Name extends keyof SecurityScheme> = NonNullable<SecurityScheme[Name]>;
+type CardProvider = NonNullable<AgentCard["provider"]>;
 
 const flow = object<OAuthFlow>({
   authorizationUrl: strict,
@@ -80,10 +81,7 @@ export const CARD_FIELDS: Rule = object<AgentCard>({
   name: required(text, () => "Unnamed agent"),
   description: required(text, () => ""),
   version: required(text, () => "0.0.0"),
-  provider: optionalObject<NonNullable<AgentCard["provider"]>>({ url: text, organization: text }, [
-    "url",
-    "organization",
-  ]),
+  provider: optionalObject<CardProvider>({ url: text, organization: text }, ["url", "organization"]),
   documentationUrl: text,
   iconUrl: text,
   capabilities: required(capabilities, () => ({})),

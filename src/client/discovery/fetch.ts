@@ -86,11 +86,8 @@ export async function parseCard(body: Uint8Array, source: string): Promise<unkno
     const error = explain(thrown, "card");
     // The line search is recursive, so it can fail on deep nesting. The parse error already reports that case.
     const where = await faultyLine(body).catch(() => "");
-    throw unsent(
-      "INVALID_CARD",
-      `The card at ${source} cannot be read. ${messageOf(error)}${where}. ${ELSEWHERE}`,
-      error,
-    );
+    const message = `The card at ${source} cannot be read. ${messageOf(error)}${where}. ${ELSEWHERE}`;
+    throw unsent("INVALID_CARD", message, error);
   }
 }
 

@@ -39,10 +39,8 @@ function v03Interfaces(card: Fields, root: Context, endpoint: string | undefined
     inside(root, "protocolVersion"),
   );
   const preferred = getField(card, "preferredTransport") || "JSONRPC";
-  const main = {
-    url: card.url || endpoint,
-    protocolBinding: spellBinding(preferred, inside(root, "preferredTransport")),
-  };
+  const mainBinding = spellBinding(preferred, inside(root, "preferredTransport"));
+  const main = { url: card.url || endpoint, protocolBinding: mainBinding };
   const others = [getField(card, "additionalInterfaces")]
     .flat()
     .map((entry, index) => {

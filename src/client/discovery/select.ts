@@ -51,11 +51,8 @@ export function selectInterface(card: AgentCard, selection: Selection): Target {
   const offered = card.supportedInterfaces
     .slice(0, 6)
     .map((it) => quote(`${it.protocolBinding} ${it.protocolVersion}`));
-  const wanted = protocols
-    .map(
-      (version) => `A2A ${version} over ${version === PROTOCOL_VERSION ? selection.bindings.join(" or ") : "JSONRPC"}`,
-    )
-    .join(", or ");
+  const over = (version: string) => (version === PROTOCOL_VERSION ? selection.bindings.join(" or ") : "JSONRPC");
+  const wanted = protocols.map((version) => `A2A ${version} over ${over(version)}`).join(", or ");
   const message = `The client needs ${wanted}, and the card offers ${offered.join(", ")}. ${advice(located, protocols)}`;
   throw refusal ?? unsent("NO_INTERFACE", message);
 }

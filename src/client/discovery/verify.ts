@@ -48,10 +48,7 @@ const isNumeric = (value: unknown) => typeof value === "number" || (typeof value
 
 /** A key that is listed twice is revoked if either entry says so. */
 function unrevoked({ keys }: TrustedKeys): TrustedKeys {
-  const materialOf = (key: PublicJwk) =>
-    membersOf(key)
-      .map((name) => key[name as keyof PublicJwk])
-      .join();
+  const materialOf = (key: PublicJwk) => String(membersOf(key).map((name) => key[name as keyof PublicJwk]));
   const revoked = new Set(keys.filter(({ revoked }) => revoked).map(materialOf));
   return { keys: keys.filter((key) => !revoked.has(materialOf(key))) };
 }
@@ -72,11 +69,8 @@ export async function verifyCard(
   if (!isObject(json)) throw unsent("INVALID_CARD", "The card is not a JSON object");
   const signatures = await import("../../keys/card-signature.js");
   const { card, kid, thumbprint } = await signatures.verifyCard(json, keys).catch((error) => {
-    throw unsent(
-      "UNTRUSTED_CARD",
-      `${messageOf(error)}. The agent must sign its card, as it is served, with one of keys`,
-      error,
-    );
+    const message = `${messageOf(error)}. The agent must sign its card, as it is served, with one of keys`;
+    throw unsent("UNTRUSTED_CARD", message, error);
   });
   return { card: normalizeCard(card, options), signer: { kid, thumbprint } };
 }

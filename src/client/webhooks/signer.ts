@@ -17,10 +17,8 @@ export type CheckSigner = (request: Required<SignableRequest>, header: string) =
 export function signerCheck(keys: TrustedKeys | string | URL, options: NetworkOptions): CheckSigner {
   const fetched = typeof keys === "string" || keys instanceof URL;
   if (!fetched && !Array.isArray(keys?.keys)) {
-    throw unsent(
-      "INVALID_OPTION",
-      "keys must be the agent's JWK set, or its URL, which ends in /.well-known/jwks.json",
-    );
+    const message = "keys must be the agent's JWK set, or its URL, which ends in /.well-known/jwks.json";
+    throw unsent("INVALID_OPTION", message);
   }
   const keysOfAge = fetched ? keyFetcher(secureUrl(keys, options), options) : async () => keys;
   return async (request, header) => {

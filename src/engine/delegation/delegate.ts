@@ -41,15 +41,15 @@ export async function delegate(run: Run, call: Call, message: Message, options: 
       return engine.dryRun.skip();
     }
     const found = await run.hold(() => lookUp(run, peers, peer));
-    const assignment = assign(run, peers, { ...options, ...args }, message, found);
-    const failure = entry ? undefined : await admit(run, record, { args, assignment, found });
-    const conclude = () => new Delegation(run, peers, record, assignment).conclude();
+    const request = assign(run, peers, { ...options, ...args }, message, found);
+    const failure = entry ? undefined : await admit(run, record, { args, request, found });
+    const conclude = () => new Delegation(run, peers, record, request).conclude();
     if (failure) await calls.perform("read", () => record.conclude({ effect: "not_happened", failure }));
     else await (engine.trace?.call(call.label, conclude, peer) ?? conclude());
     if (run.stopping) return never();
   }
   await calls.deliver({ order: record.order as number });
-  return resultOf(run, call, record, options);
+  return resultOf(run, record);
 }
 
 function checkOptions(run: Run, call: string, options: Options): void {
@@ -58,16 +58,12 @@ function checkOptions(run: Run, call: string, options: Options): void {
     if (!holds) throw run.authoringError(`${call} ${advice}`);
   };
   must(typeof peer === "string" && input !== undefined, "needs { peer, input, output }");
-  must(
-    run.skill.peers?.includes(peer) === true,
-    `names a peer that the skill does not list. Add it to the skill's peers`,
-  );
+  const isListed = run.skill.peers?.includes(peer) === true;
+  must(isListed, "names a peer that the skill does not list. Add it to the skill's peers");
   must("~standard" in Object(output), "needs an output: the Standard Schema that the peer's answer must fit");
   must(skill === undefined || typeof skill === "string", "needs its skill to be one of the peer's skill ids");
-  must(
-    typeof timeout === "number" && timeout > 0 && timeout < 2 ** 46,
-    "needs its timeout to be a number of milliseconds",
-  );
+  const isDuration = typeof timeout === "number" && timeout > 0 && timeout < 2 ** 46;
+  must(isDuration, "needs its timeout to be a number of milliseconds");
   must(Array.isArray(scopes), "needs its scopes to be a list");
   const wider = scopes.filter((scope) => !run.skill.scopes.includes(scope));
   must(wider.length === 0, `asks for more than the skill holds. Add to the skill's scopes: ${wider.join(" ")}`);
@@ -114,7 +110,7 @@ function assign(
 async function admit(
   run: Run,
   record: DelegationRecord,
-  { args, assignment, found }: { args: { input: unknown }; assignment: Assignment; found: Peer | PeerError },
+  { args, request, found }: { args: { input: unknown }; request: Assignment; found: Peer | PeerError },
 ): Promise<Failure | undefined> {
   const { call } = record.about;
   const { engine, task } = run;
@@ -132,12 +128,12 @@ async function admit(
   if (effect === "read") record.state.harmless = true;
   // Run these checks before policy, so that nobody is asked to approve a call that would fail anyway.
   if (found.status !== "active") return untrusted(found.status);
-  if (assignment.upstream.hops === 0) {
+  if (request.upstream.hops === 0) {
     const problem =
       "cannot be asked: the caller's token forbids further delegation, or the chain is at its greatest depth";
     return { code: "NOT_PERMITTED", problem };
   }
-  if (skills && !skills.includes(assignment.skill ?? ""))
+  if (skills && !skills.includes(request.skill ?? ""))
     return { code: "NOT_PERMITTED", problem: `may be asked only for these skills: ${skills.join(", ")}` };
 
   const counts = await run.hold(() => (engine.peers as PeerHooks).registry.counts.of(name));
@@ -148,7 +144,8 @@ async function admit(
 }
 
 /** Always builds the result from the journal's record, so that the first run and a replay see the same value. */
-async function resultOf(run: Run, call: Call, record: DelegationRecord, { peer }: Options): Promise<unknown> {
+async function resultOf(run: Run, record: DelegationRecord): Promise<unknown> {
+  const { call, peer } = record.about;
   const { parts = [], failure } = record.ended as Ended;
   if (failure) {
     const { code, problem, detail } = failure;

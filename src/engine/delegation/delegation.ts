@@ -5,6 +5,7 @@ import { type Chain, loops } from "../../peers/chain.js";
 import { isTransient, PeerError } from "../../peers/errors.js";
 import { isTerminal } from "../../protocol/states.js";
 import type { Message, Part, Task } from "../../protocol/types.js";
+import type { CredentialWait } from "../../store/task-record.js";
 import { pollDelay } from "../../timing/backoff.js";
 import { retry } from "../../timing/retry.js";
 import { credentialWaiting } from "../calls/credential.js";
@@ -42,7 +43,7 @@ const TIMED_OUT: Failure = { code: "TIMED_OUT", problem: "did not finish by the 
  * questions, and cancels it if this task ends first. This task may park between any two of those steps.
  */
 export class Delegation {
-  private readonly line: Line;
+  private readonly session: Line;
   /** Aborts when this task starts to end. */
   private readonly ending = new AbortController();
   private wake: (() => void) | undefined;
@@ -51,9 +52,9 @@ export class Delegation {
     private readonly run: Run,
     peers: PeerHooks,
     private readonly record: DelegationRecord,
-    private readonly assignment: Assignment,
+    private readonly request: Assignment,
   ) {
-    this.line = new Line(run, peers, { ...assignment, chain: record.progress?.chain ?? assignment.chain });
+    this.session = new Line(run, peers, { ...request, chain: record.progress?.chain ?? request.chain });
   }
 
   async conclude(): Promise<void> {
@@ -100,19 +101,19 @@ export class Delegation {
   }
 
   private async send(): Promise<undefined> {
-    const { run, record, assignment } = this;
+    const { run, record, request } = this;
     const { engine, task } = run;
-    const { peer } = await this.line.connect();
+    const { peer } = await this.session.connect();
     const self = { name: engine.agent.name, url: engine.publicUrl() };
-    if (!record.progress && loops(assignment.upstream, task.principal, self, peer)) {
+    if (!record.progress && loops(request.upstream, task.principal, self, peer)) {
       const failure: Failure = { code: "NOT_PERMITTED", problem: "would make the chain of delegations a loop" };
       return void (await record.conclude({ effect: "not_happened", failure }));
     }
-    const open = await this.line.open("send");
+    const open = await this.session.open("send");
     const deduplicates = repeatsSafely(open.connected.peer.pin.card);
     if (!record.progress) {
-      const deadline = Math.min(engine.clock.now() + assignment.timeout, task.deadline ?? Number.POSITIVE_INFINITY);
-      await record.begin({ deadline, chain: assignment.chain, deduplicates });
+      const deadline = Math.min(engine.clock.now() + request.timeout, task.deadline ?? Number.POSITIVE_INFINITY);
+      await record.begin({ deadline, chain: request.chain, deduplicates });
     } else if (!(record.progress.deduplicates && deduplicates) && !record.state.harmless) {
       const failure: Failure = {
         code: "PEER_UNAVAILABLE",
@@ -150,23 +151,21 @@ export class Delegation {
 
   /** Builds the first message. Its id is the effect's key, so every attempt sends the same message. */
   private message({ deadline, chain }: Intent): Message {
-    const { skill, parts } = this.assignment;
-    const metadata = {
-      ...(skill !== undefined && { skillId: skill }),
-      legate: { deadline: isoTime(deadline), ...chain },
-    };
+    const { skill, parts } = this.request;
+    const legate = { deadline: isoTime(deadline), ...chain };
+    const metadata = { ...(skill !== undefined && { skillId: skill }), legate };
     return { messageId: this.record.state.key, role: "ROLE_USER", parts, metadata };
   }
 
   private async look({ since, deadline, hadArtifacts }: Progress, id: string): Promise<Pause | undefined> {
-    const { run, record, line } = this;
-    const open = await line.open("read");
+    const { run, record, session } = this;
+    const open = await session.open("read");
     const timeout = Math.min(since + FOLLOW_MS, deadline) - run.engine.clock.now();
     const { signal } = this.ending;
     const task = await (timeout > 0 ? open.follow(id, { timeout, signal, hadArtifacts }) : open.get(id, hadArtifacts));
     if (task && isTerminal(task.status.state)) return void (await record.conclude(conclusionOf(task)));
     if (!task || run.is("completing", "stopping")) return { poll: {} };
-    const interruption = { run, record, line, peer: this.assignment.peer, task };
+    const interruption = { run, record, session, peer: this.request.peer, task };
     if (task.status.state === "TASK_STATE_INPUT_REQUIRED")
       return passQuestion(interruption, this.sendMessage.bind(this));
     return task.status.state === "TASK_STATE_AUTH_REQUIRED" ? passAuthorization(interruption) : { poll: {} };
@@ -185,7 +184,7 @@ export class Delegation {
   /** Cancels the peer's task, and records whether that task had any effect. */
   private async withdraw(progress: Progress): Promise<undefined> {
     const { record } = this;
-    const open = await this.line.open("cancel");
+    const open = await this.session.open("cancel");
     const id = record.remote ?? (progress.deduplicates ? (await this.trace(open, progress))?.id : undefined);
     if (record.ended) return;
     const found = id === undefined ? undefined : conclusionOf(await open.cancel(id));
@@ -209,15 +208,15 @@ export class Delegation {
     const { run, record } = this;
     const { progress } = record;
     const inDoubt = begun || (error instanceof ClientError && error.delivery === "unknown");
-    if (error instanceof ClientError && !error.fromAgent) this.line.distrust();
-    if (progress && inDoubt && (mayPass(error) || this.line.outlivedToken(error))) {
+    if (error instanceof ClientError && !error.fromAgent) this.session.distrust();
+    if (progress && inDoubt && (mayPass(error) || this.session.outlivedToken(error))) {
       const repeats = progress.deduplicates && run.engine.clock.now() < progress.since + DOUBT_MS;
       if (record.remote || repeats) return { poll: {} };
     }
     // Best-effort cancel of the remote task.
     const id = record.remote;
     if (id !== undefined)
-      await this.line
+      await this.session
         .open("cancel")
         .then((open) => open.dismiss(id))
         .catch(() => {});
@@ -226,7 +225,8 @@ export class Delegation {
 
   private freshAuthority(): Waiting {
     const prompt = "The credential for this task is no longer valid. Its owner must supply a fresh one to continue.";
-    return credentialWaiting(this.run, AUTHORITY_SLOT, { kind: "credential", name: AUTHORITY, scopes: [] }, prompt);
+    const wait: CredentialWait = { kind: "credential", name: AUTHORITY, scopes: [] };
+    return credentialWaiting(this.run, AUTHORITY_SLOT, wait, prompt);
   }
 
   /** Resolves when the next poll is due or this task starts to end. Never resolves if the task parks first. */

@@ -26,7 +26,7 @@ export interface Pause {
 export interface Interruption {
   run: Run;
   record: DelegationRecord;
-  line: Line;
+  session: Line;
   peer: string;
   task: Task;
 }
@@ -50,7 +50,7 @@ const shown = ({ run, record, peer, task }: Interruption) =>
 type Send = (open: OpenLine, message: Message, onAccepted: () => Promise<void>) => Promise<SendMessageResponse>;
 
 export async function passQuestion(interruption: Interruption, send: Send): Promise<Pause> {
-  const { run, record, line, task } = interruption;
+  const { run, record, session, task } = interruption;
   const { engine } = run;
   const { round, answered, answering, deduplicates } = record.progress as Progress;
   const statusHash = markOf(interruption);
@@ -71,7 +71,7 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
     const failure = { code: "PEER_UNAVAILABLE", problem: "may or may not have received the answer" } as const;
     return record.conclude({ effect: "unknown", failure }).then(() => ({}));
   }
-  const open = await line.open("send");
+  const open = await session.open("send");
   if (answering !== slot) await record.note({ answering: slot });
   await run.confirmLease();
   const messageId = engine.hash(`${record.state.key} ${slot}`);
@@ -95,13 +95,13 @@ export async function passQuestion(interruption: Interruption, send: Send): Prom
 
 /** Handles AUTH_REQUIRED. An approval or a sign-in can complete at the peer, so polling continues throughout. */
 export async function passAuthorization(interruption: Interruption): Promise<Pause> {
-  const { run, record, line, peer, task } = interruption;
+  const { run, record, session, peer, task } = interruption;
   const { round, deduplicates: isLegate } = record.progress as Progress;
   const statusHash = markOf(interruption);
   const wanted = isLegate ? wantedBy(task) : undefined;
   if (wanted?.name === AUTHORITY) {
     // The peer's token has expired. This request carries a fresh one.
-    await (await line.open("send")).supply(task.id, AUTHORITY);
+    await (await session.open("send")).supply(task.id, AUTHORITY);
     return { poll: {} };
   }
   if (wanted?.resource === undefined) return { poll: { ...shown(interruption), statusHash } };
@@ -112,12 +112,11 @@ export async function passAuthorization(interruption: Interruption): Promise<Pau
   if (!run.journal.has(slot)) {
     const need = credentialWaiting(run, slot, wait, `The peer ${peer} asks for a credential.`);
     const { parts = [], legate } = shown(interruption);
-    return {
-      poll: {},
-      need: { ...need, parts: [{ text: need.text }, ...parts], legate: { ...need.legate, ...legate } },
-    };
+    const status = { parts: [{ text: need.text }, ...parts], legate: { ...need.legate, ...legate } };
+    return { poll: {}, need: { ...need, ...status } };
   }
-  const spent = await (await line.open("send")).supply(task.id, wanted.name, await suppliedCredential(run, slot, wait));
+  const open = await session.open("send");
+  const spent = await open.supply(task.id, wanted.name, await suppliedCredential(run, slot, wait));
   if (!spent) return { poll: {} };
   await record.note({ round: round + 1, since: run.engine.clock.now() });
   return {};

@@ -31,7 +31,7 @@ export async function sendToPeer(open: OpenLine, message: Message, options: Send
   return answer;
 }
 
-async function sendStreaming(open: OpenLine, message: Message, options: SendOptions): Promise<SendMessageResponse> {
+async function sendStreaming(open: OpenLine, message: Message, options: SendOptions) {
   const { run, deadline, ending, onAccepted } = options;
   const stop = new AbortController();
   const reading = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };

@@ -54,10 +54,8 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
   const apart = (shown: AgentSkill): [string, Skill] => {
     const { id, ...described } = describe(shown);
     const own = settings.skills?.[id];
-    return [
-      id,
-      { ...skillOf([shown]), ...described, effect: own?.effect ?? effect, scopes: [...scopes, ...(own?.scopes ?? [])] },
-    ];
+    const access = { effect: own?.effect ?? effect, scopes: [...scopes, ...(own?.scopes ?? [])] };
+    return [id, { ...skillOf([shown]), ...described, ...access }];
   };
   checkSkills(card, settings);
   const id = name.replace(/[^\w.:-]+/g, "-").slice(0, 128);
@@ -82,13 +80,8 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
 }
 
 function describe({ id, name, description, tags, examples }: AgentSkill) {
-  return {
-    id,
-    name: name || id,
-    description: description || name || id,
-    tags: tags.filter(Boolean),
-    examples: examples?.filter(Boolean),
-  };
+  const labels = { name: name || id, description: description || name || id };
+  return { id, ...labels, tags: tags.filter(Boolean), examples: examples?.filter(Boolean) };
 }
 
 function checkSkills(card: AgentCard, { effect, obeysSkillId, skills = {} }: RelaySettings): void {

@@ -78,7 +78,7 @@ export class Mirror {
   }
 
   /** Converts a remote status to the form that callers see. Files at the agent's own addresses are inlined. */
-  async said({ state, message }: TaskStatus, given: JsonObject | undefined, signal: AbortSignal): Promise<Said> {
+  async said({ state, message }: TaskStatus, given: JsonObject | undefined, signal: AbortSignal) {
     const said: Said = { state, metadata: agentsOwn(given) };
     if (message?.parts.length) {
       const parts: Part[] = [];

@@ -11,7 +11,7 @@ export const messageIdOf = ({ engine, task }: Run, { messageId }: Message, turn:
 
 export const hasLinks = ({ parts }: Message): boolean => parts.some(({ url }) => url !== undefined);
 
-export function outgoing(run: Run, message: Message, state: RelayState, references: string[] | undefined): Message {
+export function outgoing(run: Run, message: Message, state: RelayState, references?: string[]): Message {
   const { parts, extensions } = message;
   // With `obeysSkillId`, every message must name the skill that the gate authorized.
   const metadata = run.engine.agent.fronts?.skills
