@@ -1,7 +1,7 @@
 import type { Secret } from "../keys/secret.js";
 import type { Principal } from "../store/audit-record.js";
 import { type Control, EVERY_TENANT } from "../store/controls.js";
-import type { StoredKeys } from "./identity/stored-keys.js";
+import type { EndedKey } from "./identity/stored-keys.js";
 import type { Session } from "./session.js";
 
 /** Names cannot contain a line break, so keys are unambiguous. An empty agent or user matches any. */
@@ -24,7 +24,7 @@ export class Restrictions {
 
   constructor(private readonly hide: (name: string) => string) {}
 
-  replace(controls: readonly Control[], endedKeys: Awaited<ReturnType<StoredKeys["ended"]>>): void {
+  replace(controls: readonly Control[], endedKeys: readonly EndedKey[]): void {
     this.stopped = { caller: new Set(), credential: new Set(), skill: new Set() };
     for (const control of controls) {
       for (const target of targets(control)) this.stopped[control.kind].add(keyOf(control.tenant, target));

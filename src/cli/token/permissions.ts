@@ -1,6 +1,6 @@
 /** Lists what an accepted credential may and may not do, with the reason for each refusal. */
 import { hasPermission } from "../../admin/operator.js";
-import { Access } from "../../gate/access.js";
+import { Access, type AccessOptions } from "../../gate/access.js";
 import { checkApprover } from "../../gate/approvers.js";
 import { unauthenticated } from "../../gate/identity/refusal.js";
 import { People } from "../../gate/people.js";
@@ -33,7 +33,7 @@ function skillPermissions(session: Session, { agent, rulebook }: Court, restrict
   const judge = new Judge({ rulebook, riskOf: () => NO_RISK, decided() {} });
   const signInFirst = () => unauthenticated("This needs a credential");
   const isValid = async () => true;
-  const access = new Access({ agent, judge, restrictions, people: new People(), isValid, signInFirst });
+  const access = new Access<AccessOptions>({ agent, judge, restrictions, people: new People(), isValid, signInFirst });
   const usable = access.usableBy(session);
   return Object.values(agent.skills).map((skill) => {
     const permission = byScopes(`use the skill ${skill.id}`, session, skill.scopes);

@@ -27,6 +27,9 @@ interface Row {
   revoked_at: number | null;
 }
 
+/** A key that has been revoked or rotated. */
+export type EndedKey = Pick<Row, "hash" | "retires_at" | "revoked_at">;
+
 export class StoredKeys {
   constructor(private readonly vault: Vault) {}
 
@@ -36,7 +39,7 @@ export class StoredKeys {
     return row && { ...this.grantOf(row), hash };
   };
 
-  ended(): Promise<Pick<Row, "hash" | "retires_at" | "revoked_at">[]> {
+  ended(): Promise<EndedKey[]> {
     return this.vault.database.read(sql`
       SELECT hash, retires_at, revoked_at FROM api_keys WHERE retires_at IS NOT NULL OR revoked_at IS NOT NULL`);
   }

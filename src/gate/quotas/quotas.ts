@@ -159,7 +159,7 @@ export class Quotas {
     const quota = this.quotaOf(kind, name);
     const rate = quota.rate === undefined ? undefined : new Rate({ ...quota, rate: quota.rate });
     const room = isCounted(quota) ? new Room({ kind, key }, quota, this.options) : undefined;
-    const meter = { kind, key, name, quota, rate, room, behaviour: new Behaviour(), untold: undefined };
+    const meter: Meter = { kind, key, name, quota, rate, room, behaviour: new Behaviour(), untold: undefined };
     meters.set(key, meter);
     return meter;
   }

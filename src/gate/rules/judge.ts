@@ -60,7 +60,11 @@ export class Judge {
 
   private decisionOf(question: Question, { rule, failed }: Match): Decision[] {
     const { name, verdict, scopes = [] } = rule;
-    const decision = { question, rule: name, monitored: !this.rulebook.enforces(rule) };
+    const decision: Omit<Decision, "verdict" | "reason"> = {
+      question,
+      rule: name,
+      monitored: !this.rulebook.enforces(rule),
+    };
     if (failed) return [{ ...decision, verdict: "deny", reason: `The rule ${name} could not be evaluated` }];
     // Monitor mode never grants anything, so a monitored `allow` does not waive the default review.
     if (verdict === "allow" && decision.monitored) return [];
