@@ -62,7 +62,7 @@ export const FIXED_LIMITS = {
     ["src/engine/decisions/credentials.ts", "16 * 1024"],
   ],
   "An OAuth sign-in; a console link": [
-    ["src/admin/credentials/sign-in.ts", "15 * 60_000"],
+    ["src/admin/console/cookies.ts", "15 * 60_000"],
     ["src/admin/console/link.ts", "60 * 60_000"],
   ],
   "A task exempt from `runningBytes`; the largest that accepts large follow-ups": [
