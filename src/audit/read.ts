@@ -46,17 +46,11 @@ export async function readAudit(
     return order === "oldest" ? placed : placed.reverse();
   });
 
-  const identities = await lookUp(
-    database,
-    records.map(({ by }) => by),
-    "identity",
-  );
+  const pseudonyms = records.map(({ by }) => by);
+  const identities = await lookUp(database, pseudonyms, "identity");
   // Records of the runtime's own actions on a task have no tenant, so the task's tenant is shown.
-  const tenants = await lookUp(
-    database,
-    records.map(({ tenant, task }) => (tenant ? undefined : task)),
-    "tenant",
-  );
+  const tasks = records.map(({ tenant, task }) => (tenant ? undefined : task));
+  const tenants = await lookUp(database, tasks, "tenant");
   const entries = records.map(
     ({ by, as, detail: { verified, allowed, reason, ...detail } = {}, ...record }): AuditEntry => {
       const identity = identities.get(by);

@@ -1,6 +1,7 @@
 /** Verifies the audit log: finds blocks that were edited, deleted or reordered, and identities that were edited. */
 import sql from "sql-template-tag";
 import type { Vault } from "../keys/vault.js";
+import { readPages } from "../store/sql-lists.js";
 import { type Anchor, isAnchorWhole } from "./anchors.js";
 import { type Block, type Head, identityMac, isBlockWhole, pseudonymTime } from "./chain.js";
 
@@ -39,7 +40,11 @@ export async function verifyAudit(vault: Vault, expected: readonly Head[] = []):
 
   const checkpointed = new Map(expected.map((head) => [head.chain, head]));
   let blocks = 0;
-  for await (const page of allBlocks(vault)) {
+  const pages = readPages<Block & Head>(database, PAGE, (last) => {
+    const after = last ? sql`(chain, number) > (${last.chain}, ${last.number})` : sql`TRUE`;
+    return sql`SELECT * FROM audit_blocks WHERE ${after} ORDER BY chain, number`;
+  });
+  for await (const page of pages) {
     for (const block of page) {
       const { chain, number, mac } = block;
       if (number > (heads.get(chain)?.number ?? 0) + 1) await readAnchors(sql`chain = ${chain}`);
@@ -67,18 +72,6 @@ export async function verifyAudit(vault: Vault, expected: readonly Head[] = []):
   return { blocks, heads: [...heads.values()], problems: [...problems] };
 }
 
-async function* allBlocks({ database }: Vault): AsyncGenerator<(Block & Head)[]> {
-  for (let where = sql`TRUE`; ; ) {
-    const page = await database.read<Block & Head>(
-      sql`SELECT * FROM audit_blocks WHERE ${where} ORDER BY chain, number LIMIT ${PAGE}`,
-    );
-    yield page;
-    const last = page[PAGE - 1];
-    if (!last) return;
-    where = sql`(chain, number) > (${last.chain}, ${last.number})`;
-  }
-}
-
 async function* editedPseudonyms({ database, secret }: Vault): AsyncGenerator<string> {
   type Row = { pseudonym: string; tenant: string; identity: string };
   const isWhole = ({ pseudonym, tenant, identity }: Row) => {
@@ -93,11 +86,9 @@ async function* editedPseudonyms({ database, secret }: Vault): AsyncGenerator<st
       return false;
     }
   };
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const page: Row[] = await database.read(
-      sql`SELECT * FROM pseudonyms WHERE pseudonym > ${after} ORDER BY pseudonym LIMIT ${PAGE}`,
-    );
+  const query = (last?: Row) =>
+    sql`SELECT * FROM pseudonyms WHERE pseudonym > ${last?.pseudonym ?? ""} ORDER BY pseudonym`;
+  for await (const page of readPages(database, PAGE, query)) {
     for (const row of page) if (!isWhole(row)) yield row.pseudonym;
-    after = page[PAGE - 1]?.pseudonym;
   }
 }

@@ -84,11 +84,8 @@ export class Keyring {
     const { kid } = await importSigningKey(jwk);
     const sealed = this.vault.secret.seal(JSON.stringify(jwk), this.context(generation));
     const query = sql`INSERT INTO signing_keys VALUES (${generation}, ${sealed}, ${Date.now()}, NULL, NULL) ON CONFLICT DO NOTHING`;
-    const added = await revise(
-      this.vault,
-      [...changes, { query, required: true }],
-      [...audit, { action, detail: { kid } }],
-    );
+    const records = [...audit, { action, detail: { kid } }];
+    const added = await revise(this.vault, [...changes, { query, required: true }], records);
     await this.load();
     return added;
   }

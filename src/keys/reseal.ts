@@ -1,6 +1,7 @@
 /** Re-encrypts stored keys and credentials with the current root key during a rotation. Files are not re-encrypted. */
 import sql, { join, raw, type Sql } from "sql-template-tag";
 import type { Change, Value } from "../store/database.js";
+import { readPages } from "../store/sql-lists.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import type { Secret } from "./secret.js";
@@ -38,10 +39,11 @@ async function resealColumn(
   type Row = Record<string, Value> & { sealed: string };
   const keyValues = (row: Row) => join(names.key.map((name) => row[name]));
   let total = 0;
-  for (let after = sql`TRUE`; ; ) {
-    const rows = await database.read<Row>(
-      sql`SELECT ${key}, ${column} AS sealed FROM ${table} WHERE ${where} AND ${after} ORDER BY ${key} LIMIT ${PAGE}`,
-    );
+  const query = (last?: Row) => {
+    const after = last ? sql`(${key}) > (${keyValues(last)})` : sql`TRUE`;
+    return sql`SELECT ${key}, ${column} AS sealed FROM ${table} WHERE ${where} AND ${after} ORDER BY ${key}`;
+  };
+  for await (const rows of readPages(database, PAGE, query)) {
     const changes = rows.flatMap((row): Change[] => {
       const resealed = resealIfWhole(secret, row.sealed);
       // If a node has replaced the value since it was read, the new value already uses the new key.
@@ -50,10 +52,8 @@ async function resealColumn(
     });
     if (changes.length > 0) await commits.commit(changes);
     total += changes.length;
-    const last = rows[PAGE - 1];
-    if (!last) return total;
-    after = sql`(${key}) > (${keyValues(last)})`;
   }
+  return total;
 }
 
 /** Skips a damaged value, which no key can decrypt, so that it does not block the rotation. */

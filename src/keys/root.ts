@@ -3,6 +3,7 @@ import sql from "sql-template-tag";
 import { type Change, type Database, StoreError } from "../store/database.js";
 import { type OpenOptions, openDatabase, remember, type StoreLocation } from "../store/open.js";
 import { Outage } from "../store/outage.js";
+import { readSetting } from "../store/settings.js";
 import { Key, newSecret } from "./key.js";
 import { lock, type RootKey, Secret, type Unlocked, unlock } from "./secret.js";
 import { promoteNext, readSecrets, type SecretSource } from "./secret-source.js";
@@ -29,9 +30,9 @@ export async function openLocked(
 
 /** Reads the root keys without writing to the store. */
 export async function readRootKeys(database: Database, source: SecretSource): Promise<RootKeys> {
-  const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = ${ROW}`);
-  if (!row) throw new StoreError("STORE_UNREADABLE", "No server has used this store yet");
-  return new RootKeys(database, source, row.value);
+  const locked = await readSetting(database, ROW);
+  if (!locked) throw new StoreError("STORE_UNREADABLE", "No server has used this store yet");
+  return new RootKeys(database, source, locked);
 }
 
 /** This process's copy of the root keys. `locked` is the encrypted row as it was last read. */

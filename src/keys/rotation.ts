@@ -11,6 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Change } from "../store/database.js";
+import { putSetting, readSetting } from "../store/settings.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import { resealAll } from "./reseal.js";
@@ -55,9 +56,7 @@ export async function rotateSecret(store: Store, { timeout, proveAgain }: Rotati
 
   const added = next && isNew && { key: nextRootKey(secret.current, next), since: Date.now() };
   const relock = added && rootKeys.replace([...rootKeys.roots, added], next);
-  const announce = sql`INSERT INTO settings VALUES (${ANNOUNCED}, ${fingerprint})
-    ON CONFLICT (name) DO UPDATE SET value = excluded.value`;
-  await commits.commit([{ query: announce }]);
+  await commits.commit([putSetting(ANNOUNCED, fingerprint)]);
   if (relock) {
     await waitForNodes(store, { fingerprint, ready: ["has", "uses"], timeout });
     await commitKeys(store, [relock], { action: "secret.rotate", detail: { fingerprint } });
@@ -79,13 +78,13 @@ export async function rotateSecret(store: Store, { timeout, proveAgain }: Rotati
 export function rotationFollower({ database, commits, rootKeys }: Store, lease: number) {
   let reported: string | undefined;
   return async (node: string): Promise<void> => {
-    const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = ${ANNOUNCED}`);
+    const announced = await readSetting(database, ANNOUNCED);
     // A lease is renewed every quarter of its length, so a node that stalls now counts as live for over half of one.
-    await rootKeys.refresh({ awaitedFor: lease / 2, rereadSource: row !== undefined });
-    if (!row) return;
-    const has = rootKeys.nextFingerprint === row.value ? "has" : "lacks";
-    const readiness: Readiness = rootKeys.secret.fingerprint === row.value ? "uses" : has;
-    const report = `${readiness} ${row.value}`;
+    await rootKeys.refresh({ awaitedFor: lease / 2, rereadSource: announced !== undefined });
+    if (!announced) return;
+    const has = rootKeys.nextFingerprint === announced ? "has" : "lacks";
+    const readiness: Readiness = rootKeys.secret.fingerprint === announced ? "uses" : has;
+    const report = `${readiness} ${announced}`;
     if (reported === `${node} ${report}`) return;
     // This commit queues behind the node's earlier writes, so values under the old key are stored before the report.
     const query = sql`UPDATE nodes SET rotation = ${report} WHERE id = ${node}`;

@@ -55,7 +55,6 @@ async function dropFrom({ database, commits, secret }: Storage & { secret: Secre
     ON CONFLICT (chain) DO UPDATE SET number = excluded.number, mac = excluded.mac, seal = excluded.seal
     WHERE audit_anchors.number < excluded.number`;
   const drop = sql`DELETE FROM audit_blocks WHERE chain = ${chain} AND number <= ${last.number}`;
-  return (await commits.commit([{ query: anchor, required: true }, { query: drop }]))
-    ? 0
-    : last.number - first.number + 1;
+  const rejected = await commits.commit([{ query: anchor, required: true }, { query: drop }]);
+  return rejected ? 0 : last.number - first.number + 1;
 }

@@ -68,11 +68,8 @@ export async function erase(
   const keys = await eraseKeys(deployment, selection);
   await removeTraces(deployment, vacuum);
   const finished = asOf(ended);
-  await revise(
-    deployment,
-    finished.map((erasure) => putErasure(erasure, true)),
-    [],
-  );
+  const changes = finished.map((erasure) => putErasure(erasure, true));
+  await revise(deployment, changes, []);
   return { removed, keys, erasures: finished };
 }
 

@@ -29,14 +29,8 @@ export function exportSubject(deployment: Deployment, subject: Subject, name: st
       // Named by id, since a filename that a caller chose is not safe as a path.
       const path = `files/${file.id}`;
       await pipeline(blobs.get(file), createWriteStream(join(folder, path), PRIVATE));
-      yield {
-        type: "file",
-        task,
-        id: file.id,
-        path,
-        size: file.size,
-        ...JSON.parse(secret.open(file.labels, file.id)),
-      };
+      const labels = JSON.parse(secret.open(file.labels, file.id));
+      yield { type: "file", task, id: file.id, path, size: file.size, ...labels };
     }
   }
 

@@ -2,6 +2,7 @@
 import sql from "sql-template-tag";
 import type { Config } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
+import { putSetting } from "../store/settings.js";
 
 export interface Rules {
   agent: string;
@@ -21,9 +22,7 @@ export const rulesOf = ({ retention, push }: Config, agent: string): Rules => ({
 /** The rules are stored encrypted, since they contain tenant names and control what is deleted. */
 export async function recordRules({ commits, secret }: Deployment, rules: Rules): Promise<void> {
   const name = PREFIX + rules.agent;
-  const query = sql`INSERT INTO settings VALUES (${name}, ${secret.seal(JSON.stringify(rules), name)})
-    ON CONFLICT (name) DO UPDATE SET value = excluded.value`;
-  await commits.commit([{ query }]);
+  await commits.commit([putSetting(name, secret.seal(JSON.stringify(rules), name))]);
 }
 
 export async function rulesOfOthers({ database, secret }: Deployment, agent: string): Promise<Rules[]> {

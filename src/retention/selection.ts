@@ -2,6 +2,7 @@
 import sql, { empty, raw } from "sql-template-tag";
 import { laterCutoff, limitFor, type Named, nameOf, type Subject, type Wanted } from "../store/data-subject.js";
 import type { Database } from "../store/database.js";
+import { readPages } from "../store/sql-lists.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { OF_OWNER } from "./tables.js";
 
@@ -49,11 +50,8 @@ export class Selection {
 
   static of(database: Database, subject: Subject): Selection {
     const name = nameOf(subject);
-    return new Selection(
-      database,
-      (other) => (other.kind === subject.kind && nameOf(other) === name ? ANY_TIME : undefined),
-      subject,
-    );
+    const matches = (other: Subject) => other.kind === subject.kind && nameOf(other) === name;
+    return new Selection(database, (other) => (matches(other) ? ANY_TIME : undefined), subject);
   }
 
   /** Yields the selected tasks with ids above `after`, oldest first. */
@@ -94,16 +92,12 @@ export class Selection {
     return (tenant === undefined ? met : [tenant]).some((each) => id < limitFor(this.wanted, each, named));
   }
 
-  private async *walk<R extends Row>({ table, key, also, after = "" }: WalkOptions): AsyncGenerator<R[]> {
+  private walk<R extends Row>({ table, key, also, after = "" }: WalkOptions): AsyncGenerator<R[]> {
     const columns = raw([`${key} AS id`, "owner", "tenant", also].filter(Boolean).join(", "));
     const one = this.only?.kind === "task" ? sql`AND id = ${this.only.task}` : empty;
-    for (let last: string | undefined = after; last !== undefined; ) {
-      const page: R[] = await this.database.read<R>(
-        sql`SELECT ${columns} FROM ${raw(table)} WHERE ${raw(key)} > ${last} ${one} ORDER BY ${raw(key)} LIMIT ${PAGE}`,
-      );
-      yield page;
-      last = page[PAGE - 1]?.id;
-    }
+    const query = (last?: R) =>
+      sql`SELECT ${columns} FROM ${raw(table)} WHERE ${raw(key)} > ${last?.id ?? after} ${one} ORDER BY ${raw(key)}`;
+    return readPages(this.database, PAGE, query);
   }
 
   private selectsOwned(row: Row): boolean {

@@ -67,12 +67,9 @@ class Round {
     if (!start) return;
     this.renewedAt = this.restedAt = performance.now();
     const walks = Object.entries({ ...WALKS, deadLetters, ...(audit && { audit: this.audit }) });
-    const done = Math.max(
-      walks.findIndex(([name]) => name === start.walk),
-      0,
-    );
+    const resumeAt = walks.findIndex(([name]) => name === start.walk);
     const removed: Record<string, number> = {};
-    for (const [name, walk] of walks.slice(done)) {
+    for (const [name, walk] of walks.slice(Math.max(resumeAt, 0))) {
       try {
         await this.walk(walk, name === start.walk ? start : { walk: name, after: "" }, removed);
       } catch (err) {

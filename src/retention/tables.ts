@@ -1,4 +1,7 @@
-/** Describes how every table relates to a task, an owner and a tenant, for sweeps, erasures and exports. */
+/**
+ * Describes which tables hold the data of a task, an owner or a tenant, for sweeps, erasures and exports.
+ * test/retention/tables.test.ts gives the reason for each table that is not listed, and fails on any other.
+ */
 import type { Change } from "../store/database.js";
 import { dropFiles } from "../store/files.js";
 
@@ -56,28 +59,5 @@ export const OF_TENANT = ["monitored"];
 
 /** Tables of short-lived rows that mix many callers. Every erasure empties them. */
 export const PASSING = ["spending"];
-
-/** The remaining tables, each with the reason why it is not listed above. A test checks that none is missing. */
-export const OTHERS = {
-  task_counts: "an owner's rows are deleted with their last task",
-  blob_pieces: "deleted with their row in files",
-  claims: "keyed hashes, which reject a late retry until their task's tombstone expires",
-  tombstones: "a task's id and two times",
-  erasures: "keyed hashes, by which an erasure is applied again after a restore",
-  audit_blocks: "they name callers by pseudonym, and must still verify",
-  audit_anchors: "the start of each audit chain",
-  api_keys: "an erasure removes the names from inactive keys, and reports the active ones",
-  controls: "an erasure must not lift a block, so it leaves a keyed hash of the name",
-  replays: "hashes that live for minutes",
-  peers: "no caller data",
-  peer_counts: "no caller data",
-  migrations: "no caller data",
-  settings: "no caller data",
-  signing_keys: "no caller data",
-  nodes: "no caller data",
-  restores: "no caller data",
-  writers: "no caller data",
-  sweeps: "no caller data",
-};
 
 export const namesOf = <Tables extends object>(tables: Tables) => Object.keys(tables) as (keyof Tables)[];

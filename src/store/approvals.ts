@@ -47,20 +47,10 @@ export function subjectOf({ issuer, caller, delegation }: Principal): string {
 }
 
 export function addApproval(task: TaskRecord, approval: Approval): Change {
-  const { principal } = task;
-  const expiresAt = Date.parse(approval.expiresAt);
-  return {
-    statement: ADD,
-    values: [
-      approval.id,
-      task.id,
-      principal.caller.tenant,
-      task.agent,
-      subjectOf(principal),
-      expiresAt,
-      JSON.stringify(approval),
-    ],
-  };
+  const { id, principal, agent } = task;
+  const [expiresAt, request] = [Date.parse(approval.expiresAt), JSON.stringify(approval)];
+  const values = [approval.id, id, principal.caller.tenant, agent, subjectOf(principal), expiresAt, request];
+  return { statement: ADD, values };
 }
 
 export function dropApproval(id: string): Change {

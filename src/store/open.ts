@@ -4,6 +4,7 @@ import type { Database } from "./database.js";
 import { StoreHealth } from "./health.js";
 import { Outage, TROUBLES } from "./outage.js";
 import type { PostgresLocation } from "./postgres/location.js";
+import { readSetting } from "./settings.js";
 
 export type StoreLocation = { kind: "sqlite"; path: string } | ({ kind: "postgres" } & PostgresLocation);
 
@@ -61,8 +62,8 @@ function watched(driver: Database, health: StoreHealth): Database {
  * Returns a setting, first storing `value` if it is unset. This bypasses group commit, so set values only at startup.
  */
 export async function remember(database: Database, name: string, value: string): Promise<string> {
-  const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = ${name}`);
-  if (row) return row.value;
+  const stored = await readSetting(database, name);
+  if (stored !== undefined) return stored;
   await database.commit([[{ query: sql`INSERT INTO settings VALUES (${name}, ${value}) ON CONFLICT DO NOTHING` }]]);
   return remember(database, name, value);
 }

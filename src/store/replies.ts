@@ -30,8 +30,6 @@ const ADD: Statement = {
   },
 };
 
-type Row = { skill: string; at: number; messages: string };
-
 export class Replies {
   constructor(
     private readonly database: Database,
@@ -51,11 +49,9 @@ export class Replies {
   }
 
   async get(owner: string, id: string): Promise<Reply | undefined> {
-    const rows = await this.database.read<Row>(
+    const [row] = await this.database.read<{ skill: string; at: number; messages: string }>(
       sql`SELECT skill, at, messages FROM replies WHERE id = ${id} AND owner = ${owner}`,
     );
-    return rows.map(parse)[0];
+    return row && { skill: row.skill, at: row.at, ...JSON.parse(row.messages) };
   }
 }
-
-const parse = ({ skill, at, messages }: Row): Reply => ({ skill, at, ...JSON.parse(messages) });

@@ -1,10 +1,11 @@
 /**
  * The revision is a value that changes with every key and control, so a node polls one row to keep its caches fresh.
  */
-import sql from "sql-template-tag";
+
 import type { AuditRecord } from "./audit-record.js";
 import type { Database, Write } from "./database.js";
 import { newId } from "./ids.js";
+import { putSetting, readSetting } from "./settings.js";
 import type { Storage } from "./store.js";
 
 /** The signal topic for a change of the revision. */
@@ -13,15 +14,10 @@ export const REVISED = "gate";
 /** Commits changes with a new revision and notifies the nodes. Returns false if a change was rejected. */
 export async function revise({ database, commits }: Storage, changes: Write, audit: AuditRecord[]): Promise<boolean> {
   const revision = newId();
-  const query = sql`INSERT INTO settings VALUES ('revision', ${revision})
-    ON CONFLICT (name) DO UPDATE SET value = excluded.value`;
   // The revision is written first, so that all nodes take locks in the same order.
-  if (await commits.commit([{ query }, ...changes], audit)) return false;
+  if (await commits.commit([putSetting("revision", revision), ...changes], audit)) return false;
   database.signals.publish(REVISED, revision);
   return true;
 }
 
-export async function readRevision(database: Database): Promise<string> {
-  const [row] = await database.read<{ value: string }>(sql`SELECT value FROM settings WHERE name = 'revision'`);
-  return row?.value ?? "";
-}
+export const readRevision = async (database: Database) => (await readSetting(database, "revision")) ?? "";

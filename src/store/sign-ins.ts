@@ -1,8 +1,6 @@
-/**
- * Changes to the encrypted rows that an OAuth sign-in stores among a task's credentials, and that are erased with them.
- */
+/** Changes to a task's encrypted credentials, such as the tokens and state of an OAuth sign-in. */
 import sql from "sql-template-tag";
-import type { Change } from "./database.js";
+import type { Change, Statement } from "./database.js";
 import { asKey } from "./task-rows.js";
 
 export interface CredentialRow {
@@ -10,22 +8,25 @@ export interface CredentialRow {
   slot: string;
 }
 
-const at = ({ task, slot }: CredentialRow) => sql`task_id = ${task} AND slot = ${asKey(slot)}`;
+const PUT: Statement = {
+  kind: "replace",
+  table: "credentials",
+  key: ["task_id", "slot"],
+  columns: { task_id: "text", slot: "text", sealed: "text" },
+};
+
+const matching = ({ task, slot }: CredentialRow, expected?: string) =>
+  sql`task_id = ${task} AND slot = ${asKey(slot)} AND ${expected === undefined ? sql`TRUE` : sql`sealed = ${expected}`}`;
 
 export function putRow({ task, slot }: CredentialRow, sealed: string): Change {
-  return {
-    query: sql`INSERT INTO credentials (task_id, slot, sealed) VALUES (${task}, ${asKey(slot)}, ${sealed})
-      ON CONFLICT (task_id, slot) DO UPDATE SET sealed = excluded.sealed`,
-  };
+  return { statement: PUT, values: [task, asKey(slot), sealed] };
 }
 
 /** Rejected if the row has been erased or, with `expected`, if it holds another value. */
 export function updateRow(row: CredentialRow, sealed: string, expected?: string): Change {
-  const unchanged = expected === undefined ? sql`TRUE` : sql`sealed = ${expected}`;
-  return { query: sql`UPDATE credentials SET sealed = ${sealed} WHERE ${at(row)} AND ${unchanged}`, required: true };
+  return { query: sql`UPDATE credentials SET sealed = ${sealed} WHERE ${matching(row, expected)}`, required: true };
 }
 
 export function dropRow(row: CredentialRow, expected?: string): Change {
-  const unchanged = expected === undefined ? sql`TRUE` : sql`sealed = ${expected}`;
-  return { query: sql`DELETE FROM credentials WHERE ${at(row)} AND ${unchanged}` };
+  return { query: sql`DELETE FROM credentials WHERE ${matching(row, expected)}` };
 }

@@ -101,11 +101,10 @@ export async function readCalls(
 async function entriesIn(database: Database, where: Sql, most: number): Promise<Pick<History, "journal" | "complete">> {
   const rows = await database.read<{ slot: string; head: string; size: number }>(sql`
     SELECT slot, substr(entry, 1, CAST(${most} AS INTEGER)) AS head, length(entry) AS size FROM journal WHERE ${where}`);
-  const entries = rows.map(({ slot, head, size }) =>
-    // An entry's value comes last.
-    Object.assign(JSON.parse(size <= most ? head : `${head.slice(0, head.indexOf(',"value"'))}}`), {
-      slot: JSON.parse(slot),
-    }),
-  );
+  const entries = rows.map(({ slot, head, size }) => ({
+    // `value` comes last in an entry, so a truncated entry is still valid JSON once that field is cut off.
+    ...JSON.parse(size <= most ? head : `${head.slice(0, head.indexOf(',"value"'))}}`),
+    slot: JSON.parse(slot),
+  }));
   return { journal: entries.sort((a, b) => a.order - b.order), complete: rows.every(({ size }) => size <= most) };
 }

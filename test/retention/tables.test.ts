@@ -1,8 +1,31 @@
 import sql from "sql-template-tag";
 import { describe, expect, it } from "vitest";
-import { OF_OWNER, OF_TASK, OF_TENANT, OTHERS, PASSING } from "../../src/retention/tables.js";
+import { OF_OWNER, OF_TASK, OF_TENANT, PASSING } from "../../src/retention/tables.js";
 import { keeping, tablesOf } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
+
+/** The tables that src/retention/tables.ts does not list, each with the reason. */
+const OTHERS = {
+  task_counts: "an owner's rows are deleted with their last task",
+  blob_pieces: "deleted with their row in files",
+  claims: "keyed hashes, which reject a late retry until their task's tombstone expires",
+  tombstones: "a task's id and two times",
+  erasures: "keyed hashes, by which an erasure is applied again after a restore",
+  audit_blocks: "they name callers by pseudonym, and must still verify",
+  audit_anchors: "the start of each audit chain",
+  api_keys: "an erasure removes the names from inactive keys, and reports the active ones",
+  controls: "an erasure must not lift a block, so it leaves a keyed hash of the name",
+  replays: "hashes that live for minutes",
+  peers: "no caller data",
+  peer_counts: "no caller data",
+  migrations: "no caller data",
+  settings: "no caller data",
+  signing_keys: "no caller data",
+  nodes: "no caller data",
+  restores: "no caller data",
+  writers: "no caller data",
+  sweeps: "no caller data",
+};
 
 const LISTED = [...Object.keys(OF_TASK), ...Object.keys(OF_OWNER), ...OF_TENANT, ...PASSING, ...Object.keys(OTHERS)];
 

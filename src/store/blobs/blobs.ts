@@ -52,16 +52,9 @@ function openSegment(keys: Buffer[], nonce: Buffer, bytes: Uint8Array): Buffer |
 }
 
 export class Blobs {
-  readonly #rootKeys: BlobsOptions["keys"];
-  readonly #open: () => Promise<Backend>;
-  readonly #isKept: BlobsOptions["isKept"];
   #opened: Promise<Backend> | undefined;
 
-  constructor({ keys, open, isKept }: BlobsOptions) {
-    this.#isKept = isKept;
-    this.#rootKeys = keys;
-    this.#open = open;
-  }
+  constructor(private readonly options: BlobsOptions) {}
 
   /** Resolves once the blob is durable. The key is derived from the id, so never reuse an id for other content. */
   async put(id: string, content: Bytes): Promise<StoredBlob> {
@@ -107,11 +100,12 @@ export class Blobs {
   }
 
   async *#sealed(id: string, range: ByteRange): Bytes {
+    const { isKept } = this.options;
     let missing = range.end - range.start;
     let checkedAt = performance.now();
     for await (const chunk of (await this.#backend()).get(id, range)) {
-      if (this.#isKept && performance.now() - checkedAt > RECHECK_MS) {
-        if (!(await this.#isKept(id))) throw new BlobError("BLOB_REMOVED", `The file ${id} was removed during a read`);
+      if (isKept && performance.now() - checkedAt > RECHECK_MS) {
+        if (!(await isKept(id))) throw new BlobError("BLOB_REMOVED", `The file ${id} was removed during a read`);
         checkedAt = performance.now();
       }
       missing -= chunk.length;
@@ -125,11 +119,11 @@ export class Blobs {
   }
 
   #backend(): Promise<Backend> {
-    this.#opened ??= this.#open();
+    this.#opened ??= this.options.open();
     return this.#opened;
   }
 
   #keysFor(id: string): Buffer[] {
-    return this.#rootKeys().map((key) => createHmac("sha256", key).update(id).digest());
+    return this.options.keys().map((key) => createHmac("sha256", key).update(id).digest());
   }
 }

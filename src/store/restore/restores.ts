@@ -3,7 +3,7 @@ import sql, { type Sql } from "sql-template-tag";
 import type { Database } from "../database.js";
 
 /** How a restore was detected. */
-export const CAUSES = {
+const CAUSES = {
   backup: "it is a copy that legate backup made",
   declared: "an operator ran legate mark-restored",
   "other-database": "its tables were copied into another database",
