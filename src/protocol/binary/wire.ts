@@ -2,7 +2,7 @@
  * Reads and writes the protobuf wire format over a Buffer. Only gRPC uses it, so no browser loads this folder. It
  * replaces protobuf-es's codec for speed: decoding a short SendMessage request and encoding its completed task takes 11
  * µs of CPU here, and 31 µs with fromBinary, toJson, fromJson and toBinary. (Median of five runs of 20,000 after a
- * warm-up, by process.cpuUsage, on Node 20 with protobuf-es 2.17.)
+ * warm-up, in CPU time, on Node 20 with protobuf-es 2.17.)
  */
 import { Fault } from "../fault.js";
 
