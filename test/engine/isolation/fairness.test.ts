@@ -30,6 +30,14 @@ async function park(caller, count, content) {
   await sleep(100);
 }
 
+const doze = reading((_, task) => task.sleep("doze", 50));
+
+/** Only the scheduler can wake a parked task, so once `doze` has completed, it has seen every task that was due before. */
+async function afterSchedulerPass(server) {
+  const bystander = await server.as({ tenant: "bystander" });
+  expect(stateOf(await bystander.send({ skill: "doze" }))).toBe("COMPLETED");
+}
+
 describe.each(STORES)("on %s", (kind) => {
   test("due tasks are taken in turns between tenants, and then between owners", async () => {
     const [clock, nap] = [movableClock(), sleeping()];
@@ -64,11 +72,12 @@ test.each(["caller", "tenant", "skill"])(
   "a %s's running quota holds for tasks that an answer wakes",
   async (holder) => {
     const ask = waking((task) => task.ask("go", "Go?"));
-    const caller = await (await host({ ask: ask.skill }, { quotas: { [holder]: { running: 2 } } })).as();
+    const server = await host({ ask: ask.skill, doze }, { quotas: { [holder]: { running: 2 } } });
+    const caller = await server.as();
     const tasks = [];
-    while (tasks.length < 5) tasks.push(await caller.send());
+    while (tasks.length < 5) tasks.push(await caller.send({ skill: "ask" }));
     for (const { id } of tasks) await caller.start({ taskId: id });
-    await sleep(200);
+    await afterSchedulerPass(server);
     expect(ask.woken).toHaveLength(2);
     ask.done.open();
     await times(5, (index) => caller.until(tasks[index].id, "COMPLETED"));
@@ -79,14 +88,14 @@ test("a running quota holds for tasks that an approval wakes", async () => {
   const done = latch();
   const run = vi.fn(() => done);
   const pay = paying((_, task) => task.effect("pay", { args: 1, run }));
-  const server = await host({ pay }, { quotas: { caller: { running: 2 } } });
+  const server = await host({ pay, doze }, { quotas: { caller: { running: 2 } } });
   const [caller, operator] = [await server.as(), await server.as({ agent: "ops", scopes: ["legate.approve"] })];
   const tasks = [];
-  while (tasks.length < 4) tasks.push(await caller.send());
+  while (tasks.length < 4) tasks.push(await caller.send({ skill: "pay" }));
   for (const { metadata } of tasks)
     await operator.call("POST", `/_legate/approvals/${metadata.legate.approval.id}/approve`);
   await eventually(() => expect(run).toHaveBeenCalledTimes(2));
-  await sleep(200);
+  await afterSchedulerPass(server);
   expect(run).toHaveBeenCalledTimes(2);
   done.open();
   await times(4, (index) => caller.until(tasks[index].id, "COMPLETED"));
