@@ -221,7 +221,7 @@ describe("the token of a sign-in", () => {
     expect(await after(HOUR - 60_000)).toBe(tokens[0]);
     clock.advance(HOUR);
     await caller.start({ taskId: task.id });
-    await vi.waitFor(() => expect(server.logs.join()).toContain("a task is put off"));
+    await vi.waitFor(() => expect(server.logs.join()).toContain("a task is postponed"));
     expect(tokens).toHaveLength(2);
     crm.down = false;
     clock.advance(60_000);

@@ -79,7 +79,7 @@ describe("a result that arrives after its node was evicted", () => {
     let [calls, isDown] = [0, true];
     const authorize = async () => calls++ === 0 || !isDown || Promise.reject(new Error("The directory is down"));
     const { caller, id, logged, paid, run } = await evictedWhilePaying({ authorize });
-    await logged("a task is put off");
+    await logged("a task is postponed");
     paid.open("receipt 7");
     await logged("its result was kept");
     isDown = false;
