@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { command, type Help, LINES, reaching, repeated } from "./declare.js";
 
 const URL = "http://127.0.0.1:4100";
@@ -91,6 +90,6 @@ export function addCallCommands(program: Command): void {
     reaching(declared)
       .option("--max-bytes <size>", "the maximum size of a response or event, such as 64MiB (default: 16MiB)")
       .option("--binding <name>", "jsonrpc, rest or grpc (default: the card's first)")
-      .option("--protocol <version>", `${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`);
+      .option("--protocol <version>", "the A2A version, such as 0.3 (default: the newest on the card)");
   }
 }

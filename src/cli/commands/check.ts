@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { command, reaching } from "./declare.js";
 
 export function addCheckCommands(program: Command): void {
@@ -15,7 +14,7 @@ export function addCheckCommands(program: Command): void {
     .option("--send <text>", "start real tasks with this text, to test streaming and deduplication")
     .option("-s, --skill <id>", "the skill for those tasks")
     .option("--second-token <token>", "another caller's token, to test isolation (default: $LEGATE_SECOND_TOKEN)")
-    .option("--protocol <version>", `check only ${PROTOCOL_VERSIONS.join(" or ")}; 0.3 even if the card omits it`)
+    .option("--protocol <version>", "check only this A2A version; 0.3 even if the card omits it")
     .option("--strict", "count warnings as faults")
     .action(async (url, options) => (await import("../check/check.js")).check(url, options));
   reaching(check);

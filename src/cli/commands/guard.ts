@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { deploymentCommand, hostedPeerOptions, repeated, SERVING } from "./declare.js";
 
 export function addGuardCommands(program: Command): void {
@@ -17,7 +16,7 @@ export function addGuardCommands(program: Command): void {
     .option("--scopes <scope>", "a scope that callers need (repeatable)", repeated)
     .option("--keys <file or url>", "verify the card's signature with this JWK set (default: not verified)")
     .option("--origins <origin>", "another origin that the card and files may point to (repeatable)", repeated)
-    .option("--protocol <version>", `use only A2A ${PROTOCOL_VERSIONS.join(" or ")} (default: the newest on the card)`)
+    .option("--protocol <version>", "the A2A version, such as 0.3 (default: the newest on the card)")
     .option("--plaintext", "allow plain HTTP to hosts other than loopback")
     .option(
       "--output-modes <type>",

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { PROTOCOL_VERSIONS } from "../../protocol/versions.js";
 import { deploymentCommand as command, hostedPeerOptions, LINES } from "./declare.js";
 
 const code = () => import("../operate/peers.js");
@@ -25,7 +24,7 @@ export function addPeersCommands(program: Command): void {
     .option("--trust <level>", "internal, partner or external (default: external)")
     .option("--skills <ids...>", "allow calls to these skills only")
     .option("--origins <urls...>", "other origins that the card may point to")
-    .option("--protocols <versions...>", `the A2A versions to allow (default: ${PROTOCOL_VERSIONS.join(" and ")})`)
+    .option("--protocols <versions...>", "the A2A versions to allow, such as 1.0 (default: all)")
     .option("--no-redelegate", "forbid the peer to delegate further")
     .option("--plaintext", "allow plain HTTP to hosts other than loopback")
     .option("--replace", "replace an existing peer of this name")
