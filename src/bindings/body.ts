@@ -20,9 +20,7 @@ export const ENCODINGS = "gzip,deflate,br";
 const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
 /** Chunks are merged past this count, since each has about 100 bytes of overhead however small it is. */
 const MAX_CHUNKS = 64;
-/**
- * While the memory budget is full, an upload must deliver 1/12 of its reservation every 5 s, and so finish in a minute.
- */
+/** While the memory budget is full, an upload must deliver 1/12 of its reservation every 5 s, or it is rejected. */
 const PACE_MS = 5000;
 const PACE_STEPS = 12;
 
@@ -121,9 +119,7 @@ const tooSlow = () =>
 
 export const isEncoding = (name: string) => CODINGS.has(name);
 
-/**
- * Tries a small output synchronously first, so that only one decompressor at a time runs without a memory reservation.
- */
+/** Tries a small output synchronously first, so that only one decompressor at a time runs with no reservation. */
 export async function decompress(body: Buffer, encoding: string, { limit, makeRoom }: BodyRules): Promise<Buffer> {
   const coding = CODINGS.get(encoding);
   if (!coding) {

@@ -5,10 +5,7 @@ import { type Place, SMALL_BYTES } from "./room.js";
 /** How long a large response may go unread before its connection is closed. */
 export const STALL_MS = 60_000;
 
-/**
- * Charges one call's large request and response bodies to the node's memory budget, and applies backpressure to a
- * caller that has too many unread responses.
- */
+/** Charges one call's large bodies to the node's memory budget, and makes a caller with too much unread wait. */
 export class CallMemory {
   readonly #call: InboundCall;
   #reservation: Place | undefined;
@@ -56,10 +53,7 @@ export class CallMemory {
     };
   }
 
-  /**
-   * Makes a caller that is over its unread limit wait. Reserving `bytes` admits its waiting requests one at a time,
-   * since each response may put it over the limit again.
-   */
+  /** Waits if the caller is over its unread limit. Reserving `bytes` makes its waiting requests resume one by one. */
   applyBackpressure(bytes = this.#call.endpoint.limits.bodyBytes): Promise<void> | undefined {
     if (this.#reservation || !this.#isOverUnreadLimit) return undefined;
     return this.reserve(bytes)?.then(() => this.#reservation?.arrived(bytes));

@@ -1,6 +1,4 @@
-/**
- * A client that cannot parse the card sends no further request, so the card request is the only chance to log a hint.
- */
+/** A client that cannot parse the card sends nothing more, so the card request is the only chance to log a hint. */
 import type { AgentCard } from "../protocol/card.js";
 import { IMPLIED_VERSION } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";

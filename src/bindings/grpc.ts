@@ -26,9 +26,7 @@ const GRPC_TYPE = /^application\/grpc(\+proto)?\s*(;|$)/i;
 const PROMPT_MS = 1000;
 /** The limit on one caller's slow messages. HTTP/2 lets it start any number, and each buffers what has arrived. */
 const MAX_LATE = 1000;
-/**
- * The longest error message. Clients drop trailers over about 8 KiB, and these hold the message three times, escaped.
- */
+/** Clients drop trailers over about 8 KiB, and an error's message appears in them three times, escaped. */
 const MESSAGE_LENGTH = 512;
 
 const ignore = () => {};
@@ -110,9 +108,7 @@ class GrpcExchange {
     }
   }
 
-  /**
-   * Reads and decodes the request message. A separate method, so that the raw bytes are freed before the service runs.
-   */
+  /** Reads and decodes the request. A separate method, so that the raw bytes are freed before the service runs. */
   async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
     const { limits, room } = this.#call.endpoint;
     const limit = limits.bodyBytes;
@@ -134,10 +130,7 @@ class GrpcExchange {
     return decode(request, message, { depth: limits.depth, parts: limits.parts, objects: limits.objects, exact: true });
   }
 
-  /**
-   * Fails the call if its message times out, or if its caller has too many slow messages. Returns the function that
-   * stops the timer.
-   */
+  /** Fails the call if its message times out or its caller has too many slow ones. Returns a function to stop that. */
   #hurry({ requestTimeoutMs, late }: Calls): () => void {
     const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
     let counted = false;
@@ -213,10 +206,7 @@ class GrpcExchange {
     this.#respondWith(this.#call.refuse(thrown));
   }
 
-  /**
-   * Ends the call at its deadline; the task continues. With unread data, trailers would queue behind it, so reset
-   * instead.
-   */
+  /** Ends the call but not its task. If data is unread, resets the stream, since trailers would queue behind it. */
   #timeOut(): void {
     if (this.#stream.writableLength > 0) this.#stream.close(constants.NGHTTP2_CANCEL);
     else this.#sendStatus(() => TIMED_OUT);

@@ -3,9 +3,7 @@ import { A2AError } from "../protocol/errors.js";
 
 /** A body up to this size is not counted against the budget, so it never waits. */
 export const SMALL_BYTES = 64 * 1024;
-/**
- * One caller may use 1/SHARES of the budget. The budget is raised if needed, so that the largest body fits in a share.
- */
+/** One caller may use 1/SHARES of the budget, which is raised if needed so that the largest body fits in a share. */
 const SHARES = 3;
 const WAIT_MS = 30_000;
 /** A reservation expires this long after its body has arrived, so that a slow handler does not block other uploads. */

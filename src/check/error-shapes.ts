@@ -1,7 +1,4 @@
-/**
- * Checks the raw error responses of the two HTTP bindings, which the client would parse too leniently. No request here
- * starts a task.
- */
+/** Checks the raw error responses of the HTTP bindings, which the client parses leniently. Starts no task. */
 import { jsonRpc, rest } from "../client/bindings/framing.js";
 import { openNetwork } from "../client/network.js";
 import { transportError } from "../client/transport.js";

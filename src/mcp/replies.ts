@@ -46,10 +46,7 @@ export function replyOf({ content = [], structuredContent, isError }: CallToolRe
   return Buffer.byteLength(json) > maxResult ? { got: "success", failure: TOO_LARGE } : { parts: JSON.parse(json) };
 }
 
-/**
- * The SDK rounds long numbers in a structured result. MCP servers also send that JSON as text, which has the exact
- * digits.
- */
+/** The SDK rounds long numbers in a structured result, so take them from the copy that servers send as text. */
 function withExactNumbers(structured: unknown, text = ""): unknown {
   try {
     const isSame = /\d{16}/.test(text) && isDeepStrictEqual(JSON.parse(text), structured);

@@ -40,9 +40,7 @@ interface VisitOptions {
 
 /** One incoming MCP tool call, carried out as A2A operations through the same InboundCall as any binding's. */
 export class Visit {
-  /**
-   * An error that a different token could fix. MCP requires it as the HTTP status, which triggers the client's sign-in.
-   */
+  /** An error that another token could fix. MCP requires it as the HTTP status, which starts the client's sign-in. */
   challenge: A2AError | undefined;
   private readonly call: InboundCall;
   /** Resolves when the client has disconnected. */
@@ -91,10 +89,7 @@ export class Visit {
     });
   }
 
-  /**
-   * Runs `work`, and converts errors to results. The timeout is signaled as a disconnect, so the service returns the
-   * task as it is.
-   */
+  /** Converts errors to results. The timeout is signaled as a disconnect, so the service returns the task as it is. */
   private async answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
     const { call } = this;
     let timer: NodeJS.Timeout | undefined;

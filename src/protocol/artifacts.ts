@@ -9,16 +9,10 @@ export interface ArtifactUpdate {
   metadata?: JsonObject | undefined;
 }
 
-/**
- * The most characters in one piece. JSON may escape each as six bytes, and an event must stay under 4 MiB. It is a
- * multiple of 4, so that base64 splits cleanly.
- */
+/** Characters per piece: under 4 MiB even if JSON escapes each as six bytes, and a multiple of 4 for base64. */
 const PIECE = 512 * 1024;
 
-/**
- * Stored in a piece's `metadata.legate`. `continued`: the next part continues this one. `json`: the text is a
- * serialized data part.
- */
+/** A piece's `metadata.legate`. `continued`: the next part continues it. `json`: its text is a serialized data part. */
 type Mark = { continued?: true; json?: true };
 
 /** Roughly the characters that a part takes as JSON. */
@@ -43,10 +37,7 @@ export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
   }));
 }
 
-/**
- * Readers merge appended text into the previous text part. If `piece` starts a new part, an empty part is put first to
- * absorb that merge.
- */
+/** Readers merge appended text into the previous part. If `piece` starts a new part, an empty one absorbs the merge. */
 function apartFrom(before: Part | undefined, piece: Part): Part[] {
   return before && !markOf(before)?.continued && joined(before, piece) ? [{ ...before, text: "" }, piece] : [piece];
 }
@@ -114,10 +105,7 @@ export function updated(current: Artifact | undefined, { artifact, append }: Art
   return current;
 }
 
-/**
- * Merges two parts if `next` is the next piece of `first`, or the next chunk of the same text. Otherwise returns
- * undefined.
- */
+/** Returns the merged part if `next` is the next piece of `first`, or the next chunk of the same text. */
 function joined(first: Part, next: Part): Part | undefined {
   const continued = markOf(first)?.continued;
   if (continued && first.raw !== undefined && next.raw !== undefined) return { ...next, raw: first.raw + next.raw };

@@ -32,9 +32,7 @@ export function within(step: string | number, error: unknown): unknown {
   return error;
 }
 
-/**
- * Converts a ValidationError to INVALID_PARAMS, and returns any other error unchanged. `root` names the whole value.
- */
+/** Converts a ValidationError to INVALID_PARAMS, and returns other errors unchanged. `root` names the whole value. */
 export function explain(error: unknown, root: string): unknown {
   if (!(error instanceof Fault)) return error;
   return invalid(error.path.startsWith(".") ? error.path.slice(1) : root + error.path, error.message);

@@ -1,7 +1,4 @@
-/**
- * A Legate agent gives each question an id. An answer that names the id is rejected if the task has since asked
- * another.
- */
+/** Legate gives each question an id. An answer that names the id is rejected if the task has since asked another. */
 import type { JsonObject, TaskStatus } from "./types.js";
 
 /** The id of the question in a status, if it has one. Another agent may put anything in its metadata. */

@@ -94,9 +94,7 @@ function readMessage(shape: Shape, json: unknown, rules: Rules): Record<string, 
   return message;
 }
 
-/**
- * Returns the repaired value of an invalid descriptive field, or undefined to drop it. Rethrows for any other field.
- */
+/** Returns the repaired value of an invalid descriptive field, or undefined to drop it. Rethrows for other fields. */
 function readMended(field: Field, owner: Record<string, unknown>, rules: Rules, error: unknown): unknown {
   const given = owner[field.name] ?? owner[field.alias ?? field.name];
   const mend = rules.onSlip && findMend(field.fullName, given, owner);

@@ -1,6 +1,4 @@
-/**
- * Decides whether a caller may register a webhook URL. Unless its origin is listed, the receiver must echo a challenge.
- */
+/** Checks a webhook URL when it is registered. Unless its origin is listed, the receiver must echo a challenge. */
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";

@@ -19,9 +19,7 @@ export interface PushSettings {
   concurrency: number;
 }
 
-/**
- * The dependencies of one agent's webhooks. There is no engine among them, so a process can deliver without serving.
- */
+/** The dependencies of one agent's webhooks. They include no engine, so a process can deliver without serving. */
 export interface PushContext {
   agent: string;
   store: Store;

@@ -11,9 +11,7 @@ export interface Holder {
   now(): number;
 }
 
-/**
- * One node's lease on one webhook. Every write is versioned, so a node that has lost the lease cannot move the cursor.
- */
+/** One node's lease on one webhook. Writes are versioned, so a node that has lost it cannot move the cursor. */
 export class Lease {
   /** Set once the lease is released or taken by another node, or the webhook is deleted. */
   ended = false;
@@ -31,9 +29,7 @@ export class Lease {
     return this.row.node === this.holder.node ? (this.row.due_at ?? 0) - this.holder.now() : 0;
   }
 
-  /**
-   * Whether the row was last checked over a poll interval ago. An erasure sends no signal, and waits only that long.
-   */
+  /** Whether the row was last checked over a poll interval ago. An erasure sends no signal and waits only that long. */
   get unconfirmed(): boolean {
     return performance.now() - this.seenAt > this.holder.context.cluster.poll;
   }

@@ -29,9 +29,7 @@ const DELETE = OPERATIONS.DeleteTaskPushNotificationConfig.action;
 
 const UNHELD = { node: "", due_at: 0 };
 
-/**
- * One agent's webhooks: the four push configuration operations, and the hooks that the engine calls around each commit.
- */
+/** One agent's webhooks: the four push configuration operations, and the hooks that the engine calls on commits. */
 export class Push implements PushHooks {
   /** Delivers nothing until it is started. */
   readonly sender: Sender;

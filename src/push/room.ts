@@ -7,10 +7,7 @@ const PER_OWNER = 4;
 
 type Keys = Pick<WebhookRow, "destination" | "owner">;
 
-/**
- * Limits a process's delivery workers, so that neither a slow origin nor an owner with many origins can occupy them
- * all.
- */
+/** Limits a process's delivery workers, so that no slow origin, and no owner with many origins, occupies them all. */
 export class Room {
   private total = 0;
   private readonly destinations = new ChurnMap<string, number>();

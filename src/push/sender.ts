@@ -22,10 +22,7 @@ type Look = { task: TaskRecord | undefined; again: boolean };
 const serves = (couriers: readonly Courier[], { serial }: WebhookRow) =>
   couriers.some(({ lease }) => lease.row.serial === serial);
 
-/**
- * Finds the webhooks that have events to deliver, from commits on this node and by polling, and starts a worker for
- * each.
- */
+/** Finds webhooks with events to deliver, from this node's commits and by polling, and starts a worker for each. */
 export class Sender implements Holder {
   readonly node = newId();
   readonly webhooks: Webhooks;
@@ -79,9 +76,7 @@ export class Sender implements Holder {
     await Promise.race([Promise.allSettled(this.runs.keys().map((courier) => courier.abandon())), grace()]);
   }
 
-  /**
-   * Returns a lease to store with a new webhook if this node can deliver it now, which saves a commit to acquire one.
-   */
+  /** Returns a lease to store with a new webhook if this node can deliver it now. That saves a commit. */
   offer(row: Pick<WebhookRow, "destination" | "owner">): Pick<WebhookRow, "node" | "due_at"> | undefined {
     if (!this.running || !this.room.has(row)) return undefined;
     return { node: this.node, due_at: this.now() + this.context.cluster.lease };
@@ -122,10 +117,7 @@ export class Sender implements Holder {
     this.next = { at, timer: setTimeout(queue, ms).unref() };
   }
 
-  /**
-   * Starts workers for a task's webhooks that have work. All changes that arrive during the read share one further
-   * read.
-   */
+  /** Starts workers for a task's webhooks that have work. Changes that arrive during the read share one more read. */
   private async look(taskId: string, look: Look): Promise<void> {
     this.looks.set(taskId, look);
     try {

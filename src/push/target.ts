@@ -20,9 +20,7 @@ const MAX_SECRET = 4096;
 const SCHEME = /^[\w!#$%&'*+.^`|~-]{1,64}$/;
 const FIELD_VALUE = /^(?! )[ -~]*(?<! )$/;
 
-/**
- * Rejects values that cannot be sent in an HTTP request. `at` is the configuration's field path, with a trailing dot.
- */
+/** Rejects values that cannot be sent over HTTP. `at` is the configuration's field path, with a trailing dot. */
 export function checkFields({ url, token, authentication }: TaskPushNotificationConfig, at: string): void {
   if (url.length > MAX_URL) throw invalid(`${at}url`, `must be at most ${MAX_URL} characters`);
   if (authentication && !SCHEME.test(authentication.scheme)) {

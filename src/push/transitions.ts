@@ -1,6 +1,4 @@
-/**
- * A webhook is added or removed in a versioned change to its task, so no event can be committed in between and missed.
- */
+/** A webhook is added or removed in a versioned change to its task, so it cannot miss a concurrent event. */
 import type { Step } from "../engine/machine/step.js";
 import { A2AError } from "../protocol/errors.js";
 import { newId } from "../store/ids.js";

@@ -1,6 +1,4 @@
-/**
- * Delivery bodies for a webhook that an A2A 0.3 caller registered. Such a receiver accepts only Tasks, never events.
- */
+/** Delivery bodies for a webhook that an A2A 0.3 caller registered. Its receiver accepts only Tasks, not events. */
 import { linked } from "../engine/files/links.js";
 import { taskOf } from "../engine/view.js";
 import { isInterrupted, isTerminal } from "../protocol/states.js";

@@ -1,7 +1,4 @@
-/**
- * The SQL for webhooks. Each `webhooks` row has a cursor on its task's log, and `outbox` rows mark tasks with new
- * events.
- */
+/** The SQL for webhooks. A `webhooks` row has a cursor on its task's log. `outbox` marks tasks with new events. */
 import sql, { join, type Sql } from "sql-template-tag";
 import type { Change, Database, Statement } from "../store/database.js";
 import { newId } from "../store/ids.js";
@@ -147,9 +144,7 @@ export class Webhooks {
     return row;
   }
 
-  /**
-   * Returns the webhooks whose retry is due or whose lease has expired, oldest first, then idle ones with new events.
-   */
+  /** Returns the webhooks whose retry is due or whose lease has expired, then the idle ones with new events. */
   async waiting(now: number, crowded: Crowded, limit: number): Promise<WebhookRow[]> {
     const wanted = sql`${noneOf(sql`destination`, crowded.destinations)} AND ${noneOf(sql`owner`, crowded.owners)}`;
     const due = await this.database.read<WebhookRow>(sql`
@@ -169,10 +164,7 @@ export class Webhooks {
     return times as { now: number; next: number | null };
   }
 
-  /**
-   * Returns a change that deletes a batch of outbox rows that no idle webhook needs. `more` is set if others may
-   * remain.
-   */
+  /** Returns a change that deletes a batch of outbox rows that no idle webhook needs, and whether more may remain. */
   async trim(): Promise<{ change: Change; more: boolean } | undefined> {
     const [row] = await this.database.read<{ spent: number }>(
       sql`SELECT count(*) AS spent FROM (SELECT 1 ${SPENT_NOTES} LIMIT ${TRIM}) t`,

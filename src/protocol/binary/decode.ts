@@ -10,9 +10,7 @@ import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT
 
 type Limits = Pick<RequestLimits, "depth" | "parts"> & {
   objects?: number;
-  /**
-   * If set, a number that may have been rounded becomes Infinity, so that validation rejects it and names its field.
-   */
+  /** If set, a number that may have been rounded becomes Infinity, which validation then rejects by field name. */
   exact?: boolean;
 };
 type Fields = Record<string, unknown>;

@@ -1,7 +1,4 @@
-/**
- * Encodes normalized JSON directly to protobuf bytes. The writer runs backwards: a value, then its length, then its
- * tag.
- */
+/** Encodes normalized JSON directly to protobuf. The writer runs backwards: a value, its length, then its tag. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import { type Field, isDefault, type Shape, shapeOf } from "../shape.js";
 import { parseTimestamp } from "../values.js";

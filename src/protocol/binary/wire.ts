@@ -124,9 +124,7 @@ export class WireReader {
   }
 }
 
-/**
- * Writes back to front, so that each length is known by the time that its prefix is written, and no bytes are moved.
- */
+/** Writes back to front, so that each length is known when its prefix is written, and no bytes are moved. */
 export class WireWriter {
   #bytes = Buffer.allocUnsafe(1024);
   #at = this.#bytes.length;

@@ -30,9 +30,7 @@ const RENAMINGS: Partial<Record<OperationName, Renaming[]>> = {
   DeleteTaskPushNotificationConfig: ONE_WEBHOOK,
 };
 
-/**
- * Rewrites the field path in an error about a translated request, so that it names the field that the 0.3 caller sent.
- */
+/** Rewrites the field path in an error, so that it names the field as the 0.3 caller sent it. */
 export function renameField(name: OperationName, error: unknown): unknown {
   if (!(error instanceof A2AError && error.field)) return error;
   const { code, message, metadata, headers, cause } = error;
