@@ -136,10 +136,10 @@ class GrpcExchange {
     let counted = false;
     let timer = setTimeout(() => {
       const others = late.get(this.#call.caller) ?? 0;
-      if (others >= MAX_LATE) return this.#respondWith(tooManyLate());
+      if (others >= MAX_LATE) return this.#sendStatus(tooManyLate());
       counted = true;
       late.set(this.#call.caller, others + 1);
-      timer = setTimeout(() => this.#respondWith(cutOff()), requestTimeoutMs - promptMs);
+      timer = setTimeout(() => this.#sendStatus(cutOff()), requestTimeoutMs - promptMs);
     }, promptMs);
     return () => {
       clearTimeout(timer);
@@ -203,24 +203,20 @@ class GrpcExchange {
 
   #fail(thrown: unknown): void {
     this.#memory.release();
-    this.#respondWith(this.#call.refuse(thrown));
+    this.#sendStatus(this.#call.refuse(thrown));
   }
 
   /** Ends the call but not its task. If data is unread, resets the stream, since trailers would queue behind it. */
   #timeOut(): void {
     if (this.#stream.writableLength > 0) this.#stream.close(constants.NGHTTP2_CANCEL);
-    else this.#sendStatus(() => TIMED_OUT);
+    else this.#sendStatus(TIMED_OUT);
   }
 
-  #respondWith(error: A2AError): void {
-    this.#sendStatus(() => trailersOf(error));
-  }
-
-  #sendStatus(makeTrailers: () => OutgoingHttpHeaders): void {
+  #sendStatus(status: A2AError | OutgoingHttpHeaders): void {
     const stream = this.#stream;
     if (!this.#answerable) return;
     try {
-      const trailers = makeTrailers();
+      const trailers = status instanceof A2AError ? trailersOf(status) : status;
       if (stream.headersSent) this.#end(trailers);
       else stream.respond({ "content-type": "application/grpc+proto", ...trailers }, { endStream: true });
       // After the response, tell a client that is still sending to stop.

@@ -47,8 +47,8 @@ export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): Reque
   }
   for (const route of [...cardRoutes(endpoint), ...routes]) {
     const format = restFormat(route.errorBody);
-    const methods = route.method === "GET" ? (["GET", "HEAD"] as const) : [route.method];
-    router.on([...methods], route.path, (request, response, params, _store, query) => {
+    const methods: Router.HTTPMethod[] = route.method === "GET" ? ["GET", "HEAD"] : [route.method];
+    router.on(methods, route.path, (request, response, params, _store, query) => {
       const exchange = new Exchange({ endpoint, request, response }, format);
       void serveRoute(exchange, route, { params: params as RouteRequest["params"], query });
     });

@@ -1,12 +1,12 @@
 /** The REST (HTTP+JSON) binding. */
-import type { IncomingMessage } from "node:http";
+import type { OutgoingHttpHeaders } from "node:http";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError, ERRORS, invalid } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { shapeOf } from "../protocol/shape.js";
 import { isObject } from "../protocol/values.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
-import { errorHeaders, type ResponseFormat } from "./exchange.js";
+import { type Exchange, errorHeaders, type ResponseFormat } from "./exchange.js";
 import type { HttpBinding, RequestDecoder } from "./http-binding.js";
 import { queryOf } from "./inbound-call.js";
 
@@ -31,20 +31,17 @@ const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
 
 /** Plain JSON with HTTP statuses. Legate's own routes use this format too, some with their own `errorBody`. */
 export function restFormat(errorBody: (error: A2AError) => unknown = restErrorBody): ResponseFormat {
-  const format: ResponseFormat = {
+  const resultText = (_exchange: Exchange, result: unknown) => JSON.stringify(result ?? {});
+  const errorText = (_exchange: Exchange, error: A2AError) => JSON.stringify(errorBody(error));
+  return {
     binding: "HTTP+JSON",
     version: PROTOCOL_VERSION,
-    resultText: (_exchange, result) => JSON.stringify(result ?? {}),
-    errorText: (_exchange, error) => JSON.stringify(errorBody(error)),
-    sendResult(exchange, result) {
-      exchange.send(200, format.resultText(exchange, result), { "content-type": responseType(exchange.request) });
-    },
-    sendError(exchange, error) {
-      const headers = { ...errorHeaders(error), "content-type": responseType(exchange.request) };
-      exchange.send(ERRORS[error.code].http, format.errorText(exchange, error), headers);
-    },
+    resultText,
+    errorText,
+    sendResult: (exchange, result) => send(exchange, 200, resultText(exchange, result), {}),
+    sendError: (exchange, error) =>
+      send(exchange, ERRORS[error.code].http, errorText(exchange, error), errorHeaders(error)),
   };
-  return format;
 }
 
 export const restBinding: HttpBinding = {
@@ -60,9 +57,10 @@ export const restBinding: HttpBinding = {
 };
 
 /** Some clients cannot read the A2A media type, so it is sent only to those that name it. */
-function responseType({ headers }: IncomingMessage): string {
-  const isNamed = headers.accept?.includes(A2A_JSON) || headers["content-type"]?.includes(A2A_JSON);
-  return isNamed ? A2A_JSON : "application/json";
+function send(exchange: Exchange, status: number, text: string, headers: OutgoingHttpHeaders): void {
+  const { accept, "content-type": sent } = exchange.request.headers;
+  headers["content-type"] = accept?.includes(A2A_JSON) || sent?.includes(A2A_JSON) ? A2A_JSON : "application/json";
+  exchange.send(status, text, headers);
 }
 
 /** Merges the query, the body and the path into one request. Later ones take precedence. */

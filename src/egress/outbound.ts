@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { BUFFERED_BYTES, Chunks } from "./chunks.js";
+import type { UnderlyingDefaultSource } from "node:stream/web";
+import { Chunks } from "./chunks.js";
 import { EgressError } from "./errors.js";
-import { exchange, type Flow, type Limits, type RequestOptions, type Sender } from "./exchange.js";
+import { exchange, type Limits, type RequestOptions, type Sender } from "./exchange.js";
 
 export interface Reply {
   status: number;
@@ -62,7 +63,7 @@ export function createOutbound(route: (url: URL) => Promise<Sender>, limits: Lim
         headers["content-type"] ??= "application/x-www-form-urlencoded";
         body = body.toString();
       }
-      return stream(await route(url), url, bounded({ ...options, headers, body }));
+      return toResponse(await chunked(await route(url), url, bounded({ ...options, headers, body })));
     },
   };
 }
@@ -82,7 +83,7 @@ function collect(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise<StreamedReply> {
+function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise<StreamedReply & { body: Chunks }> {
   return new Promise((resolve, reject) => {
     let body: Chunks | undefined;
     exchange(dispatcher, url, options, {
@@ -97,38 +98,20 @@ function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function stream(dispatcher: Sender, url: URL, options: RequestOptions): Promise<Response> {
-  return new Promise((resolve, reject) => {
-    let flow: Flow | undefined;
-    let queue: ReadableStreamDefaultController<Uint8Array>;
-    const body = new ReadableStream<Uint8Array>(
-      {
-        start(controller) {
-          queue = controller;
-        },
-        pull: () => flow?.resume(),
-        cancel: () => flow?.abort(new Error("The reader canceled")),
-      },
-      new ByteLengthQueuingStrategy({ highWaterMark: BUFFERED_BYTES }),
-    );
-    exchange(dispatcher, url, options, {
-      start(status, fields, control) {
-        flow = control;
-        const headers = new Headers();
-        for (const [name, values = []] of Object.entries(fields)) {
-          for (const value of [values].flat()) headers.append(name, value);
-        }
-        resolve(new Response(BODILESS.has(status) ? null : body, { status, headers }));
-      },
-      data(chunk) {
-        queue.enqueue(chunk);
-        if ((queue.desiredSize ?? 0) <= 0) flow?.pause();
-      },
-      end: () => queue.close(),
-      fail(error) {
-        reject(error);
-        queue.error(error);
-      },
-    });
-  });
+function toResponse({ status, headers: fields, body: chunks }: StreamedReply & { body: Chunks }): Response {
+  const headers = new Headers();
+  for (const [name, values = []] of Object.entries(fields)) {
+    for (const value of [values].flat()) headers.append(name, value);
+  }
+  if (BODILESS.has(status)) return new Response(null, { status, headers });
+  const source: UnderlyingDefaultSource<Uint8Array> = {
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: async () => void (await chunks.return()),
+  };
+  // Chunks does the buffering.
+  return new Response(new ReadableStream(source, { highWaterMark: 0 }), { status, headers });
 }

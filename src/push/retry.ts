@@ -16,11 +16,7 @@ export interface Failure {
 
 export function failureOf({ status, headers }: Reply): Failure | undefined {
   if (status >= 200 && status < 300) return undefined;
-  return {
-    problem: `The receiver answered ${status}`,
-    final: status === 410,
-    wait: retryAfter(headers),
-  };
+  return { problem: `The receiver answered ${status}`, final: status === 410, wait: retryAfter(headers) };
 }
 
 /** Returns the row changes that release a webhook until its next attempt, or that make it a dead letter. */

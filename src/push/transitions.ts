@@ -16,32 +16,26 @@ const withSlots = (task: TaskRecord, slots: readonly string[]): TaskRecord => ({
 /** Adds a configuration, or replaces the one in its slot. */
 export function configure(task: TaskRecord, configuration: Configuration, limit: number): Step {
   const { id: task_id, agent, principal, webhooks: slots = [] } = task;
-  const { slot, destination, sealed, node, due_at } = configuration;
-  if (slots.includes(slot)) return { task, changes: [replaceWebhook({ task_id, slot, destination, sealed })] };
+  const { slot } = configuration;
+  if (slots.includes(slot)) return { task, changes: [replaceWebhook({ task_id, ...configuration })] };
   if (slots.length >= limit) {
     const problem = `A task may have ${limit} push configurations (push.perTask). Delete one, or replace it by its id`;
     throw new A2AError("INVALID_PARAMS", problem);
   }
-  const { opening, position } = beginning(task);
   const row = addWebhook({
+    ...configuration,
+    ...beginning(task),
     task_id,
-    slot,
     serial: newId(),
     version: 1,
-    node,
-    due_at,
     delivered: 0,
-    position,
     failures: 0,
     failing_since: null,
     problem: null,
     dead_at: null,
-    opening,
     agent,
     tenant: principal.caller.tenant,
     owner: principal.owner,
-    destination,
-    sealed,
   });
   return { task: withSlots(task, [...slots, slot]), changes: [row] };
 }

@@ -2,7 +2,7 @@
 import { A2AError } from "../errors.js";
 import type { OperationName } from "../operations.js";
 
-type Renaming = [current: RegExp, older: string];
+type Renaming = [current: RegExp, v03: string];
 
 const SCHEME: Renaming = [/^((configuration\.)?pushNotificationConfig\.authentication)\.scheme$/, "$1.schemes[0]"];
 
@@ -36,7 +36,7 @@ export function renameField(name: OperationName, error: unknown): unknown {
   const { code, message, metadata, headers, cause } = error;
   // In 0.3, text and data parts have no media type field, so the error names the part itself.
   const named = code === "CONTENT_TYPE_NOT_SUPPORTED" ? error.field.replace(/\.mediaType$/, "") : error.field;
-  const field = (RENAMINGS[name] ?? []).reduce((path, [current, older]) => path.replace(current, older), named);
+  const field = (RENAMINGS[name] ?? []).reduce((path, [current, v03]) => path.replace(current, v03), named);
   if (field === error.field) return error;
   return new A2AError(code, message.replace(error.field, field), { field, metadata, headers, cause });
 }

@@ -35,7 +35,7 @@ const listOf = (read: Read) => (json: unknown) => {
 
 /** Returns a reader that maps a 0.3 enum value to its 1.0 name. */
 function oneOf(names: Record<string, string>): Read<string> {
-  const current = new Map<unknown, string>(Object.entries(names).map(([name, older]) => [older, name]));
+  const current = new Map<unknown, string>(Object.entries(names).map(([name, nameV03]) => [nameV03, name]));
   return (json) => {
     const name = current.get(json);
     if (!name) throw new Fault(`must be one of ${Object.values(names).join(", ")}`);
