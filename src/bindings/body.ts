@@ -110,10 +110,10 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
   });
 }
 
-const overrun = () => new A2AError("INVALID_REQUEST", "The request is longer than it said it would be");
+const overrun = () => new A2AError("INVALID_REQUEST", "The request is longer than its declared length");
 
 const tooSlow = () =>
-  new A2AError("UNAVAILABLE", "The body was arriving too slowly, and others need its room. Try again shortly", {
+  new A2AError("UNAVAILABLE", "The body arrived too slowly while other requests waited for memory. Try again", {
     headers: { "retry-after": "1" },
   });
 

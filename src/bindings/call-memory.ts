@@ -1,6 +1,6 @@
 import type { Operation } from "../protocol/operations.js";
 import type { InboundCall } from "./inbound-call.js";
-import { type Place, SMALL_BYTES } from "./room.js";
+import { type MemoryReservation, SMALL_BYTES } from "./room.js";
 
 /** How long a large response may go unread before its connection is closed. */
 export const STALL_MS = 60_000;
@@ -8,7 +8,7 @@ export const STALL_MS = 60_000;
 /** Charges one call's large bodies to the node's memory budget, and makes a caller with too much unread wait. */
 export class CallMemory {
   readonly #call: InboundCall;
-  #reservation: Place | undefined;
+  #reservation: MemoryReservation | undefined;
 
   constructor(call: InboundCall) {
     this.#call = call;
@@ -16,26 +16,26 @@ export class CallMemory {
 
   /** Waits until `bytes` are available. A call reserves only once, so it must ask for the most that it can need. */
   reserve(bytes: number): Promise<void> | undefined {
-    this.#reservation ??= this.#call.endpoint.room?.take(this.#call.caller, bytes);
+    this.#reservation ??= this.#call.endpoint.room?.reserve(this.#call.caller, bytes);
     return this.#reservation?.ready;
   }
 
   /** Shrinks the reservation to the body's actual size, and checks a large body against the caller's quota. */
   bodyReceived(bytes: number): void {
     const call = this.#call;
-    this.#reservation?.arrived(bytes);
+    this.#reservation?.shrinkTo(bytes);
     if (bytes > SMALL_BYTES && call.isAuthenticated) call.endpoint.admitLargeBody?.(call.session);
   }
 
   /** Frees the reservation. Call this when the response begins or the call fails. */
   release(): void {
-    this.#reservation?.leave();
+    this.#reservation?.release();
     this.#reservation = undefined;
   }
 
   /** Counts a large response as unread until the returned function is called. */
   trackUnread(bytes: number): (() => void) | undefined {
-    return bytes > SMALL_BYTES ? this.#call.endpoint.room?.owe(this.#call.caller, bytes) : undefined;
+    return bytes > SMALL_BYTES ? this.#call.endpoint.room?.trackUnread(this.#call.caller, bytes) : undefined;
   }
 
   /** `trackUnread` for a batch of events. A stalled stream is closed only if it blocks its caller's other requests. */
@@ -56,7 +56,7 @@ export class CallMemory {
   /** Waits if the caller is over its unread limit. Reserving `bytes` makes its waiting requests resume one by one. */
   applyBackpressure(bytes = this.#call.endpoint.limits.bodyBytes): Promise<void> | undefined {
     if (this.#reservation || !this.#isOverUnreadLimit) return undefined;
-    return this.reserve(bytes)?.then(() => this.#reservation?.arrived(bytes));
+    return this.reserve(bytes)?.then(() => this.#reservation?.shrinkTo(bytes));
   }
 
   /** Invokes the call's operation, under backpressure. */
@@ -73,7 +73,7 @@ export class CallMemory {
   }
 
   get #isOverUnreadLimit(): boolean | undefined {
-    return this.#call.endpoint.room?.isBehind(this.#call.caller);
+    return this.#call.endpoint.room?.isOverUnreadLimit(this.#call.caller);
   }
 
   /** The service calls `onLeave` once it has stored the message and starts to wait, so the body is no longer needed. */

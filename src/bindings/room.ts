@@ -16,25 +16,25 @@ export interface RoomOptions {
   stayMs?: number;
 }
 
-export interface Place {
+export interface MemoryReservation {
   /** Resolves when the memory is reserved. Rejects with UNAVAILABLE if the wait times out. */
   ready: Promise<void>;
   /** Shrinks the reservation to the body's actual size, and starts its expiry timer. */
-  arrived(bytes: number): void;
+  shrinkTo(bytes: number): void;
   /** Frees the memory, or stops waiting for it. */
-  leave(): void;
+  release(): void;
 }
 
-interface Waiter {
+interface PendingReservation {
   bytes: number;
-  enter(): void;
+  grant(): void;
 }
 
-interface Account {
+interface CallerUsage {
   held: number;
   /** Response bytes that the caller has not read yet. They block only this caller. */
   unread: number;
-  waiting: Set<Waiter>;
+  waiting: Set<PendingReservation>;
 }
 
 /** A request reserves its maximum size in one step, so two requests cannot deadlock on partial reservations. */
@@ -43,7 +43,7 @@ export class Room {
   readonly #waitMs: number;
   readonly #stayMs: number;
   /** By caller, in round-robin order. */
-  readonly #accounts = new Map<string, Account>();
+  readonly #accounts = new Map<string, CallerUsage>();
   #held = 0;
   #full = false;
 
@@ -53,59 +53,59 @@ export class Room {
     this.#stayMs = stayMs;
   }
 
-  take(caller: string, bytes: number): Place {
-    const account = this.#accountOf(caller);
+  reserve(caller: string, bytes: number): MemoryReservation {
+    const account = this.#getAccount(caller);
     let held = 0;
     let timer: NodeJS.Timeout;
-    let waiter: Waiter;
+    let waiter: PendingReservation;
     const hold = (now: number) => {
       account.held += now - held;
       this.#held += now - held;
       held = now;
     };
-    const leave = () => {
+    const release = () => {
       clearTimeout(timer);
       account.waiting.delete(waiter);
       hold(0);
-      this.#admit();
+      this.#grantWaiting();
     };
     const ready = new Promise<void>((resolve, reject) => {
       timer = setTimeout(() => {
-        leave();
-        reject(noRoom());
+        release();
+        reject(budgetExhausted());
       }, this.#waitMs).unref();
-      const enter = () => {
+      const grant = () => {
         clearTimeout(timer);
         hold(bytes);
         resolve();
       };
-      waiter = { bytes, enter };
+      waiter = { bytes, grant };
       account.waiting.add(waiter);
     });
-    const arrived = (size: number) => {
-      timer = setTimeout(leave, this.#stayMs).unref();
+    const shrinkTo = (size: number) => {
+      timer = setTimeout(release, this.#stayMs).unref();
       hold(Math.min(size, held));
-      this.#admit();
+      this.#grantWaiting();
     };
-    this.#admit();
-    return { ready, arrived, leave };
+    this.#grantWaiting();
+    return { ready, shrinkTo, release };
   }
 
   /** Counts a response as unread until the returned function is called. Calling it again has no effect. */
-  owe(caller: string, bytes: number): () => void {
-    const account = this.#accountOf(caller);
+  trackUnread(caller: string, bytes: number): () => void {
+    const account = this.#getAccount(caller);
     // Cap the count: one response can exceed the whole budget, and must not block its caller while it downloads.
-    let owed = Math.min(bytes, Math.floor(this.#total / 2));
-    account.unread += owed;
+    let unread = Math.min(bytes, Math.floor(this.#total / 2));
+    account.unread += unread;
     return () => {
-      account.unread -= owed;
-      owed = 0;
-      this.#admit();
+      account.unread -= unread;
+      unread = 0;
+      this.#grantWaiting();
     };
   }
 
   /** Whether a caller has so many unread bytes that its new requests must wait. */
-  isBehind(caller: string): boolean {
+  isOverUnreadLimit(caller: string): boolean {
     return (this.#accounts.get(caller)?.unread ?? 0) > this.#total;
   }
 
@@ -114,30 +114,30 @@ export class Room {
     return this.#full;
   }
 
-  #accountOf(caller: string): Account {
+  #getAccount(caller: string): CallerUsage {
     const account = this.#accounts.get(caller) ?? { held: 0, unread: 0, waiting: new Set() };
     this.#accounts.set(caller, account);
     return account;
   }
 
   /** Round-robin between callers. A request blocked only by the total limit keeps its place, to avoid starvation. */
-  #admit(): void {
+  #grantWaiting(): void {
     this.#full = false;
     for (const [caller, account] of this.#accounts) {
       const [next] = account.waiting;
       if (!next && account.held + account.unread === 0) this.#accounts.delete(caller);
-      if (!next || account.held + next.bytes > this.#total / SHARES || this.isBehind(caller)) continue;
+      if (!next || account.held + next.bytes > this.#total / SHARES || this.isOverUnreadLimit(caller)) continue;
       this.#full = this.#held + next.bytes > this.#total;
       if (this.#full) return;
       account.waiting.delete(next);
-      next.enter();
+      next.grant();
       this.#accounts.delete(caller);
       this.#accounts.set(caller, account);
     }
   }
 }
 
-function noRoom(): A2AError {
+function budgetExhausted(): A2AError {
   const message = "Too many large requests or unread answers are in flight (limits.inFlightBytes). Try again shortly";
   return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
 }

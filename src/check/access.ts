@@ -19,7 +19,7 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
     if (Object.keys(securitySchemes).length === 0) {
       yield fault(
         "access.declared",
-        "It wants credentials, and its card names none",
+        "It requires credentials, but its card declares none",
         "Declare them in securitySchemes",
       );
     }
@@ -63,5 +63,5 @@ function openRead({ stranger: { card } }: Subject, answer: string): Finding {
   const saw = `GetTask without credentials was answered with ${answer}, not with 401`;
   return required
     ? fault("access.anonymous", `${saw}, though the card requires them`, AUTHENTICATE)
-    : warning("access.anonymous", saw, "If the agent is meant to be public, keep its callers apart: --send tries that");
+    : warning("access.anonymous", saw, "If the agent is meant to be public, isolate its callers. --send tests that");
 }

@@ -65,7 +65,7 @@ function examineServing({ url, etag, maxAge }: FetchedCard): Finding[] {
       ? warning(
           "card.caching",
           "It has no ETag and no max-age",
-          "Send Cache-Control and ETag, so that callers can keep it",
+          "Send Cache-Control and ETag, so that callers can cache it",
         )
       : ok("card.caching", "It can be cached"),
   ];
@@ -91,7 +91,7 @@ function examineShape(json: Record<string, unknown>, card: AgentCard, problems: 
   if (problems.length > MOST_PROBLEMS) {
     findings.push(fault("card.shape", `${problems.length - MOST_PROBLEMS} more fields are faulty`, correct));
   }
-  if (new Set(ids).size < ids.length) findings.push(fault("card.shape", "Two skills have one id", "Give each its own"));
+  if (new Set(ids).size < ids.length) findings.push(fault("card.shape", "Two skills have one id", "Use unique ids"));
   if (!card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === PROTOCOL_VERSION)) {
     const versions = new Set(card.supportedInterfaces.map(({ protocolVersion }) => protocolVersion));
     findings.push(
@@ -104,7 +104,7 @@ function examineShape(json: Record<string, unknown>, card: AgentCard, problems: 
   } else if (misshapen.length > 0) {
     const saw = `These security schemes are not in the form of A2A 1.0, and strict clients cannot read them: ${misshapen.map(([name]) => name).join(", ")}`;
     const fix =
-      'Write each as { "httpAuthSecurityScheme": { ... } } or its like. With @a2a-js/sdk, serve AgentCard.toJSON(card)';
+      'Write each as { "httpAuthSecurityScheme": { ... } } or the equivalent for its type. With @a2a-js/sdk, serve AgentCard.toJSON(card)';
     findings.push(fault("card.schemes", saw, fix));
   }
   return findings.length > 0 ? findings : [ok("card.shape", "It has the shape of A2A 1.0")];

@@ -38,7 +38,7 @@ export async function examine(url: string, given: ExamineOptions): Promise<Findi
     findings.push(skipped("interfaces", `Only ${MOST_INTERFACES} interfaces were examined`, "Advertise fewer"));
   }
   if (!findings.some(({ check }) => check === "interface.answers")) {
-    findings.push(fault("interfaces", "No interface could be examined", "See what is said of each"));
+    findings.push(fault("interfaces", "No interface could be examined", "See the findings for each interface"));
   }
   return findings;
 }
@@ -60,7 +60,7 @@ async function* examineInterface(url: string, card: AgentCard, options: ExamineO
   try {
     yield* examineSubject({ owner, stranger, options });
     for (const [field, problem] of slips) {
-      const fix = "Correct it. Legate mends or drops such a field, but a stricter caller refuses the whole answer";
+      const fix = "Correct it. Legate repairs or drops such a field, but a stricter caller refuses the whole answer";
       yield warning("answers.fields", `In an answer, ${field} ${problem}`, fix);
     }
   } finally {
@@ -84,10 +84,10 @@ async function* examineSubject(subject: Subject): AsyncGenerator<Finding> {
   yield* examineAccess(subject);
   if (missing.error?.code === "UNAUTHENTICATED" && options.connection.token !== undefined) {
     const saw = `The token was refused: ${answerOf(missing)}`;
-    return yield fault("access.token", saw, "Give a token that the agent accepts, or mend how it verifies tokens");
+    return yield fault("access.token", saw, "Give a token that the agent accepts, or fix how it verifies tokens");
   }
   if (isRefusal(missing)) {
-    const saw = "Errors, versions and tasks were not examined, since the agent does not let this caller in";
+    const saw = "Errors, versions and tasks were not examined, since the agent refuses this caller";
     return yield (options.send ? fault : skipped)("access.token", saw, "Give --token, for a caller who may read tasks");
   }
   yield* examineOperations(subject, missing);

@@ -45,7 +45,7 @@ export async function* examineTasks(
       : fault(
           "tasks.get",
           `Reading the task back was answered with ${answerOf(read)}`,
-          "Store a task before its id is given out",
+          "Store a task before its id is returned",
         );
     yield* examineIsolation(subject, task);
   } finally {
@@ -79,7 +79,7 @@ async function* streamed(
   } else if (read.error?.code === "TIMED_OUT") {
     yield isTerminal(state)
       ? fault(check, "The stream stays open after the task has ended", "Close it after a terminal state")
-      : skipped(check, "The task outlasted the examination", "Give a quicker --send, or a longer --timeout");
+      : skipped(check, "The task did not end before the timeout", "Give a quicker --send, or a longer --timeout");
   } else if (read.error || !(isTerminal(state) || isInterrupted(state))) {
     const how = read.error ? `broke with ${answerOf(read)}` : `ended in ${state}`;
     yield fault(check, `The stream ${how}`, "Keep it open, with valid events, until the task has ended or waits");
@@ -93,10 +93,10 @@ function duplicate(first: SendMessageResponse, again: Outcome<SendMessageRespons
   const check = "tasks.duplicate";
   const idOf = ({ task, message }: SendMessageResponse) => task?.id ?? message?.messageId;
   const fix =
-    "Store each messageId with its caller and its task, and answer a repeat with that task. legate guard does";
+    "Store each messageId with its caller and its task, and answer a repeat with that task, as legate guard does";
   if (again.error) return warning(check, `A repeat of the message was answered with ${answerOf(again)}`, fix);
   if (idOf(again.value) === idOf(first)) return ok(check, "A repeat of the message gives the same answer");
-  if (!first.task) return warning(check, "A repeat of the message was answered anew", fix);
+  if (!first.task) return warning(check, "A repeat of the message got a new answer", fix);
   return fault(check, "One messageId made two tasks, so a caller's retry does the work twice", fix);
 }
 

@@ -61,7 +61,8 @@ export function replyOfError(error: unknown): ToolReply {
   if (error instanceof ProtocolError) return reported(error.message);
   if (error instanceof SdkHttpError && TURNED_AWAY.includes(error.status))
     return unsent(`was refused by its server, with HTTP ${error.status}`);
-  if (error instanceof InsufficientScopeError) return unsent("was refused by its server, for want of a scope");
+  if (error instanceof InsufficientScopeError)
+    return unsent("was refused by its server, because the token lacks a scope");
   const code = error instanceof EgressError || error instanceof SdkError ? error.code : undefined;
   if (code === "UNREACHABLE" && (error as { cause?: NodeJS.ErrnoException }).cause?.code === "ECONNREFUSED")
     return unsent("cannot be reached");

@@ -189,5 +189,6 @@ export class Sender implements Holder {
     this.runs.set(courier, courier.run().catch(this.warn).then(end));
   }
 
-  private readonly warn = (err: unknown) => this.context.log.warn({ err }, "could not work on the webhooks");
+  private readonly warn = (err: unknown) =>
+    this.context.log.warn({ err }, "webhook delivery hit an unexpected error, and will resume");
 }

@@ -14,10 +14,10 @@ import {
   TASK_FRAME,
   UPDATE,
 } from "../support/bindings.js";
+import { eventually } from "./uploads.js";
 
 const OPENING = [{ response: { task: TASK } }];
 const serve = (stream, endpoint) => start({ service: { SubscribeToTask: async () => stream }, endpoint });
-const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interval: 10 });
 
 describe.each(BINDINGS)("a stream on %s", (binding) => {
   /** Subscribes and reads nothing. Gives a function that disconnects. */

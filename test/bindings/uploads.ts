@@ -1,4 +1,4 @@
-/** A server with little room, and callers who send at the pace that a test chooses. */
+/** A server with a small memory budget, and callers who send at the pace that a test chooses. */
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect } from "node:net";
@@ -17,11 +17,11 @@ export const as = (owner, more = {}) => ({ ...HEADERS, "x-owner": owner, ...more
 export const withParts = (parts, more = {}) => ({ message: { ...SEND.message, parts, ...more } });
 export const sized = (size) => withParts([{ text: "x".repeat(size) }]);
 
-/** A server with room for three of the largest bodies, of 1 MiB each. `room.take` shows who has asked for some. */
+/** A server with memory for three of the largest bodies, of 1 MiB each. `room.reserve` shows who has asked for some. */
 export async function cramped({ waitMs = 20_000, stayMs = 60_000, ...options } = {}) {
   const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs, stayMs });
-  vi.spyOn(room, "take");
-  vi.spyOn(room, "owe");
+  vi.spyOn(room, "reserve");
+  vi.spyOn(room, "trackUnread");
   const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
   const endpoint = { room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
   return { room, ...(await start({ endpoint, ...options })) };
@@ -54,12 +54,12 @@ export function sent({ stream, body, status }) {
   return status;
 }
 
-/** Sends half of the largest body, and waits until it has asked for room. */
+/** Sends half of the largest body, and waits until it has asked for memory. */
 export async function stall(server, binding, owner) {
-  const asked = server.room.take.mock.calls.length;
+  const asked = server.room.reserve.mock.calls.length;
   const { stream, body, status } = upload(server, binding, owner);
   stream.write(body.subarray(0, MB / 2));
-  await eventually(() => expect(server.room.take).toHaveBeenCalledTimes(asked + 1));
+  await eventually(() => expect(server.room.reserve).toHaveBeenCalledTimes(asked + 1));
   return { stream, status, body: body.subarray(MB / 2) };
 }
 

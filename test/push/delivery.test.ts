@@ -12,6 +12,15 @@ import { collect } from "../support/rest.js";
 import { latch } from "../support/server.js";
 import { STORES } from "../support/stores.js";
 
+async function openDatabase(server) {
+  const { database, close } = await openDeployment(parseConfig(server.config), { serving: false });
+  onTestFinished(close);
+  return database;
+}
+
+const untilIdle = (database) =>
+  eventually(async () => expect(await database.read(sql`SELECT due_at FROM webhooks`)).toEqual([{ due_at: null }]));
+
 const ADMIN = { agent: "operator", scopes: ["legate.admin"] };
 
 const deadLetter = (operator) =>
@@ -48,13 +57,12 @@ describe.each(STORES)("deliveries on %s", (kind) => {
   });
 
   test("begin with the task as it stands when the configuration comes later, also on a finished task", async () => {
-    const { receiver, caller } = await pushing({ kind });
+    const { receiver, server, caller } = await pushing({ kind });
     const { id } = await caller.send({ skill: "ask" });
     await caller.call("POST", configs(id), { url: receiver.url });
     await receiver.got(["task"]);
     expect(receiver.taken[0].event.task.status.state).toBe("TASK_STATE_INPUT_REQUIRED");
-    // Long enough for the webhook to go idle.
-    await sleep(400);
+    await untilIdle(await openDatabase(server));
     await caller.send({ taskId: id, text: "Ada" });
     await eventually(() => expect(receiver.words().slice(-2)).toEqual(["Ada", "COMPLETED"]));
 
@@ -114,12 +122,9 @@ describe.each(STORES)("deliveries on %s", (kind) => {
     const held = latch();
     const answer = ({ path }) => (path === "/slow" ? held : 200);
     const { receiver, server, caller, send } = await pushing({ kind, answer, push: { concurrency: 1 } });
-    const { database, close } = await openDeployment(parseConfig(server.config), { serving: false });
-    onTestFinished(close);
+    const database = await openDatabase(server);
     const { id } = await send("ask");
-    await eventually(async () =>
-      expect(await database.read(sql`SELECT due_at FROM webhooks`)).toEqual([{ due_at: null }]),
-    );
+    await untilIdle(database);
     await send("echo", { url: `${receiver.url}/slow` });
     await caller.send({ taskId: id, text: "Ada" });
     await sleep(250);
