@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { UnderlyingDefaultSource } from "node:stream/web";
+import type { UnderlyingSource } from "node:stream/web";
 import { Chunks } from "./chunks.js";
 import { EgressError } from "./errors.js";
 import { exchange, type Limits, type RequestOptions, type Sender } from "./exchange.js";
@@ -104,7 +104,7 @@ function toResponse({ status, headers: fields, body: chunks }: StreamedReply & {
     for (const value of [values].flat()) headers.append(name, value);
   }
   if (BODILESS.has(status)) return new Response(null, { status, headers });
-  const source: UnderlyingDefaultSource<Uint8Array> = {
+  const source: UnderlyingSource<Uint8Array> = {
     async pull(controller) {
       const { done, value } = await chunks.next();
       if (done) controller.close();
