@@ -1,7 +1,7 @@
 import type { Flow } from "./exchange.js";
 
 /** How many unread bytes are buffered before the connection is paused. */
-const BUFFERED_BYTES = 64 * 1024;
+export const BUFFERED_BYTES = 64 * 1024;
 
 /** A response body as an async iterator, with backpressure. Leaving the loop early aborts the response. */
 export class Chunks implements AsyncIterableIterator<Uint8Array> {

@@ -1,8 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { UnderlyingSource } from "node:stream/web";
-import { Chunks } from "./chunks.js";
+import { BUFFERED_BYTES, Chunks } from "./chunks.js";
 import { EgressError } from "./errors.js";
-import { exchange, type Limits, type RequestOptions, type Sender } from "./exchange.js";
+import { exchange, type Flow, type Limits, type RequestOptions, type Sender } from "./exchange.js";
 
 export interface Reply {
   status: number;
@@ -21,7 +20,9 @@ export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
 export interface Outbound {
   /** Reads the whole response. Cheaper than `fetch`: it makes no web streams. */
   request(url: string | URL, options?: RequestOptions): Promise<Reply>;
-  /** Returns the body as an async iterable. Read it to the end or leave the loop. A stub may omit this method. */
+  /**
+   * Returns the body as it arrives, without web streams. Read it to the end or leave the loop. A stub may omit this.
+   */
   stream?(url: string | URL, options?: RequestOptions): Promise<StreamedReply>;
   /** Like the standard `fetch`. The body streams with backpressure, and errors when it exceeds a limit. */
   fetch(url: string | URL, options?: FetchOptions): Promise<Response>;
@@ -63,7 +64,7 @@ export function createOutbound(route: (url: URL) => Promise<Sender>, limits: Lim
         headers["content-type"] ??= "application/x-www-form-urlencoded";
         body = body.toString();
       }
-      return toResponse(await chunked(await route(url), url, bounded({ ...options, headers, body })));
+      return stream(await route(url), url, bounded({ ...options, headers, body }));
     },
   };
 }
@@ -83,7 +84,7 @@ function collect(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise<StreamedReply & { body: Chunks }> {
+function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise<StreamedReply> {
   return new Promise((resolve, reject) => {
     let body: Chunks | undefined;
     exchange(dispatcher, url, options, {
@@ -98,20 +99,38 @@ function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function toResponse({ status, headers: fields, body: chunks }: StreamedReply & { body: Chunks }): Response {
-  const headers = new Headers();
-  for (const [name, values = []] of Object.entries(fields)) {
-    for (const value of [values].flat()) headers.append(name, value);
-  }
-  if (BODILESS.has(status)) return new Response(null, { status, headers });
-  const source: UnderlyingSource<Uint8Array> = {
-    async pull(controller) {
-      const { done, value } = await chunks.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: async () => void (await chunks.return()),
-  };
-  // Chunks does the buffering.
-  return new Response(new ReadableStream(source, { highWaterMark: 0 }), { status, headers });
+function stream(dispatcher: Sender, url: URL, options: RequestOptions): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    let flow: Flow | undefined;
+    let queue: ReadableStreamDefaultController<Uint8Array>;
+    const body = new ReadableStream<Uint8Array>(
+      {
+        start(controller) {
+          queue = controller;
+        },
+        pull: () => flow?.resume(),
+        cancel: () => flow?.abort(new Error("The reader canceled")),
+      },
+      new ByteLengthQueuingStrategy({ highWaterMark: BUFFERED_BYTES }),
+    );
+    exchange(dispatcher, url, options, {
+      start(status, fields, control) {
+        flow = control;
+        const headers = new Headers();
+        for (const [name, values = []] of Object.entries(fields)) {
+          for (const value of [values].flat()) headers.append(name, value);
+        }
+        resolve(new Response(BODILESS.has(status) ? null : body, { status, headers }));
+      },
+      data(chunk) {
+        queue.enqueue(chunk);
+        if ((queue.desiredSize ?? 0) <= 0) flow?.pause();
+      },
+      end: () => queue.close(),
+      fail(error) {
+        reject(error);
+        queue.error(error);
+      },
+    });
+  });
 }
