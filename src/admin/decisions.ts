@@ -47,7 +47,7 @@ export function decisionRoutes(engine: EngineContext): Route[] {
       method: "POST",
       path: "/_legate/callbacks/:token",
       public: true,
-      vouches: ({ token }) => readLink(engine.secret, "callback", token as string) !== undefined,
+      isSignedUrl: ({ token }) => readLink(engine.secret, "callback", token as string) !== undefined,
       async handle({ params, body }) {
         await postCallback(engine, params.token as string, body);
         return {};

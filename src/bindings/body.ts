@@ -40,15 +40,15 @@ export interface BodyRules {
   /** A compressed body may expand to the limit, whatever length it states. */
   compressed: boolean;
   /** Returns the content length that the sender declared, if it is known from the headers or the first bytes. */
-  announced(start: Buffer): number | undefined;
+  declaredLength(start: Buffer): number | undefined;
   /** Reserves memory for a large body's maximum size. Reading pauses until the promise settles. */
-  makeRoom(bytes: number): Promise<void> | undefined;
-  room: Room | undefined;
+  reserveMemory(bytes: number): Promise<void> | undefined;
+  memoryBudget: Room | undefined;
 }
 
 /** Returns the raw bytes. After an error the rest is read and discarded, so that the sender can read the response. */
 export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | undefined> {
-  const { limit, framing = 0, announced } = rules;
+  const { limit, framing = 0, declaredLength } = rules;
   return new Promise((resolve, reject) => {
     if (source.destroyed) return reject(cutOff());
     let chunks: Buffer[] = [];
@@ -61,7 +61,7 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
 
     const onData = (chunk: Buffer) => {
       length += chunk.length;
-      if (length > limit + framing || (length === chunk.length && (announced(chunk) ?? 0) > limit)) {
+      if (length > limit + framing || (length === chunk.length && (declaredLength(chunk) ?? 0) > limit)) {
         fail(tooLarge(limit));
       } else if (whole) {
         if (chunk.copy(whole, length - chunk.length) < chunk.length) fail(overrun());
@@ -72,12 +72,12 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
     };
     async function grow(): Promise<void> {
       const start = Buffer.concat(chunks.splice(0));
-      const size = announced(start) ?? limit;
+      const size = declaredLength(start) ?? limit;
       if (size > limit) throw tooLarge(limit);
       if (size + framing < length) throw overrun();
       source.pause();
       const most = rules.compressed ? limit : size;
-      await rules.makeRoom(most);
+      await rules.reserveMemory(most);
       whole = Buffer.allocUnsafe(size + framing);
       start.copy(whole);
       source.resume();
@@ -86,7 +86,7 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
     function keepPace(step: number): void {
       let before = length;
       pace = setInterval(() => {
-        if (length - before < step && rules.room?.isFull) fail(tooSlow());
+        if (length - before < step && rules.memoryBudget?.isFull) fail(tooSlow());
         before = length;
       }, PACE_MS);
     }
@@ -120,7 +120,7 @@ const tooSlow = () =>
 export const isEncoding = (name: string) => CODINGS.has(name);
 
 /** Tries a small output synchronously first, so that only one decompressor at a time runs with no reservation. */
-export async function decompress(body: Buffer, encoding: string, { limit, makeRoom }: BodyRules): Promise<Buffer> {
+export async function decompress(body: Buffer, encoding: string, { limit, reserveMemory }: BodyRules): Promise<Buffer> {
   const coding = CODINGS.get(encoding);
   if (!coding) {
     const headers = { "accept-encoding": ENCODINGS };
@@ -136,7 +136,7 @@ export async function decompress(body: Buffer, encoding: string, { limit, makeRo
     unlessTooLarge(cause as Error);
   }
   if (limit <= SMALL_BYTES) throw tooLarge(limit);
-  await makeRoom(limit);
+  await reserveMemory(limit);
   const expanded = await coding.later(body, { maxOutputLength: limit, chunkSize: 256 * 1024 }).catch(unlessTooLarge);
   if (!expanded) throw tooLarge(limit);
   return expanded;

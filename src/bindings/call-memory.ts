@@ -16,7 +16,7 @@ export class CallMemory {
 
   /** Waits until `bytes` are available. A call reserves only once, so it must ask for the most that it can need. */
   reserve(bytes: number): Promise<void> | undefined {
-    this.#reservation ??= this.#call.endpoint.room?.reserve(this.#call.caller, bytes);
+    this.#reservation ??= this.#call.endpoint.memoryBudget?.reserve(this.#call.caller, bytes);
     return this.#reservation?.ready;
   }
 
@@ -35,7 +35,7 @@ export class CallMemory {
 
   /** Counts a large response as unread until the returned function is called. */
   trackUnread(bytes: number): (() => void) | undefined {
-    return bytes > SMALL_BYTES ? this.#call.endpoint.room?.trackUnread(this.#call.caller, bytes) : undefined;
+    return bytes > SMALL_BYTES ? this.#call.endpoint.memoryBudget?.trackUnread(this.#call.caller, bytes) : undefined;
   }
 
   /** `trackUnread` for a batch of events. A stalled stream is closed only if it blocks its caller's other requests. */
@@ -73,7 +73,7 @@ export class CallMemory {
   }
 
   get #isOverUnreadLimit(): boolean | undefined {
-    return this.#call.endpoint.room?.isOverUnreadLimit(this.#call.caller);
+    return this.#call.endpoint.memoryBudget?.isOverUnreadLimit(this.#call.caller);
   }
 
   /** The service calls `onLeave` once it has stored the message and starts to wait, so the body is no longer needed. */

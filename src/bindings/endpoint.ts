@@ -19,7 +19,7 @@ export interface Endpoint {
   protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
   /** The node's memory budget, shared by all its agents. Without it, no request waits for memory. */
-  room?: Room;
+  memoryBudget?: Room;
   /** The interval between keep-alive comments on an event stream. 0 turns them off. */
   heartbeatMs: number;
   log: Logger;

@@ -60,20 +60,20 @@ export class Exchange {
   /** Authenticates before reading the body. Returns the parsed JSON, or `undefined` if there is no body. */
   async receive(access: "public" | "signed-url" | "private" = "private"): Promise<unknown> {
     const { request, call, memory } = this;
-    const { limits, room } = call.endpoint;
+    const { limits, memoryBudget } = call.endpoint;
     const limit = access === "public" ? Math.min(limits.bodyBytes, PUBLIC_BODY_BYTES) : limits.bodyBytes;
     const authenticating = access === "private" && call.authenticate();
     if (authenticating) await authenticating;
-    const announced = Number(request.headers["content-length"]) || undefined;
-    if (announced && announced > limit) throw tooLarge(limit);
+    const declaredLength = Number(request.headers["content-length"]) || undefined;
+    if (declaredLength && declaredLength > limit) throw tooLarge(limit);
     const encoding = request.headers["content-encoding"]?.toLowerCase() || "identity";
     const compressed = encoding !== "identity";
     const rules: BodyRules = {
       limit,
       compressed,
-      room,
-      announced: () => announced,
-      makeRoom: (bytes) => memory.reserve(bytes),
+      memoryBudget,
+      declaredLength: () => declaredLength,
+      reserveMemory: (bytes) => memory.reserve(bytes),
     };
     const sent = hasBody(request) ? await readBody(request, rules) : undefined;
     const verifying = access === "private" && call.verify(sent);

@@ -16,9 +16,9 @@ const REQUEST_MS = 5000;
 const RULES = {
   limit: 1024,
   compressed: false,
-  announced: () => undefined,
-  makeRoom: () => undefined,
-  room: undefined,
+  declaredLength: () => undefined,
+  reserveMemory: () => undefined,
+  memoryBudget: undefined,
 };
 const HEADERS = { "content-type": "application/grpc+proto" };
 

@@ -46,12 +46,12 @@ const notOneMessage = () => new A2AError("INVALID_REQUEST", "A call must send ex
 interface Calls {
   requestTimeoutMs: number;
   /** The number of slow messages still arriving, by caller. */
-  late: Map<string, number>;
+  slowMessages: Map<string, number>;
 }
 
 /** Returns the listener for an HTTP/2 server's streams. */
 export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
-  const calls = { requestTimeoutMs, late: new Map<string, number>() };
+  const calls = { requestTimeoutMs, slowMessages: new Map<string, number>() };
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
     if (headers[":path"] === HEALTH_CHECK) void serveHealthCheck(endpoint, stream);
     else void new GrpcExchange(endpoint, stream, headers).serve(calls);
@@ -110,11 +110,18 @@ class GrpcExchange {
 
   /** Reads and decodes the request. A separate method, so that the raw bytes are freed before the service runs. */
   async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
-    const { limits, room } = this.#call.endpoint;
+    const { limits, memoryBudget } = this.#call.endpoint;
     const limit = limits.bodyBytes;
     const encoding = String(this.#call.incoming.headers["grpc-encoding"] ?? "identity");
-    const makeRoom = (bytes: number) => this.#memory.reserve(bytes);
-    const rules = { limit, framing: PREFIX, compressed: encoding !== "identity", announced: lengthIn, makeRoom, room };
+    const reserveMemory = (bytes: number) => this.#memory.reserve(bytes);
+    const rules = {
+      limit,
+      framing: PREFIX,
+      compressed: encoding !== "identity",
+      declaredLength: lengthIn,
+      reserveMemory,
+      memoryBudget,
+    };
     const body = await readBody(this.#stream, rules).finally(this.#hurry(calls));
     if (this.#stream.headersSent) throw cutOff();
     if (!body || lengthIn(body) !== body.length - PREFIX) throw notOneMessage();
@@ -131,22 +138,22 @@ class GrpcExchange {
   }
 
   /** Fails the call if its message times out or its caller has too many slow ones. Returns a function to stop that. */
-  #hurry({ requestTimeoutMs, late }: Calls): () => void {
+  #hurry({ requestTimeoutMs, slowMessages }: Calls): () => void {
     const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
     let counted = false;
     let timer = setTimeout(() => {
-      const others = late.get(this.#call.caller) ?? 0;
+      const others = slowMessages.get(this.#call.caller) ?? 0;
       if (others >= MAX_LATE) return this.#sendStatus(tooManyLate());
       counted = true;
-      late.set(this.#call.caller, others + 1);
+      slowMessages.set(this.#call.caller, others + 1);
       timer = setTimeout(() => this.#sendStatus(cutOff()), requestTimeoutMs - promptMs);
     }, promptMs);
     return () => {
       clearTimeout(timer);
       if (!counted) return;
-      const others = (late.get(this.#call.caller) ?? 1) - 1;
-      if (others > 0) late.set(this.#call.caller, others);
-      else late.delete(this.#call.caller);
+      const others = (slowMessages.get(this.#call.caller) ?? 1) - 1;
+      if (others > 0) slowMessages.set(this.#call.caller, others);
+      else slowMessages.delete(this.#call.caller);
     };
   }
 

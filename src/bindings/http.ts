@@ -63,8 +63,8 @@ async function serveRoute(
 ): Promise<void> {
   const { call } = exchange;
   try {
-    route.screen?.(call.incoming);
-    const access = route.public ? (route.vouches?.(url.params) ? "signed-url" : "public") : "private";
+    route.precheck?.(call.incoming);
+    const access = route.public ? (route.isSignedUrl?.(url.params) ? "signed-url" : "public") : "private";
     const body = await exchange.receive(access);
     checkJson(body, { depth: call.endpoint.limits.depth, strict: true });
     if (!route.public) await exchange.memory.applyBackpressure();

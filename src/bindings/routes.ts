@@ -37,14 +37,14 @@ export type Route = {
   /** Such as `/_legate/approvals/:id/approve`. */
   path: string;
   /** Runs before authentication and before the body is read. Throws to reject the request. */
-  screen?(incoming: Incoming): void;
+  precheck?(incoming: Incoming): void;
   /** Replaces the REST error body. */
   errorBody?(error: A2AError): unknown;
 } & (
   | {
       public: true;
       /** Whether the path holds a valid signature. Without one, only a small body is accepted. */
-      vouches?(params: Record<string, string>): boolean;
+      isSignedUrl?(params: Record<string, string>): boolean;
       handle(request: PublicRouteRequest): unknown;
     }
   | { public?: undefined; handle(request: RouteRequest): unknown }

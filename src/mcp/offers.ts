@@ -9,7 +9,7 @@ export type Arguments = Record<string, unknown>;
 
 export interface Offer {
   tool: Tool;
-  partOf(args: Arguments): Part;
+  toPart(args: Arguments): Part;
 }
 
 /** The extra tool with which a client waits for, answers or cancels an unfinished task. */
@@ -32,7 +32,7 @@ export const TASK_TOOL = {
   },
 } satisfies Tool;
 
-export const partOf = (value: unknown): Part => (typeof value === "string" ? { text: value } : { data: value as Json });
+export const toPart = (value: unknown): Part => (typeof value === "string" ? { text: value } : { data: value as Json });
 
 function schemaOf({ input }: HostedSkill): JsonObject | undefined {
   const schema = jsonSchemaOf("input", input);
@@ -50,11 +50,11 @@ export function offerOf(skill: HostedSkill): Offer {
   const schema = schemaOf(skill);
   const { id: name, name: title, description, effect } = skill;
   const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destructive" };
-  const offer = (inputSchema: JsonObject, partOf: Offer["partOf"]) => ({
+  const offer = (inputSchema: JsonObject, toPart: Offer["toPart"]) => ({
     tool: { name, title, description, annotations, inputSchema: inputSchema as Tool["inputSchema"] },
-    partOf,
+    toPart,
   });
-  if (schema?.type === "object") return offer(schema, partOf);
+  if (schema?.type === "object") return offer(schema, toPart);
 
   // A tool's arguments are always an object, so any other input is wrapped as `{ input }`.
   const { $schema: _, $defs, ...inner } = schema ?? (skill.input ? {} : { type: "string" });
@@ -63,6 +63,6 @@ export function offerOf(skill: HostedSkill): Offer {
     if (!skill.input && typeof input !== "string") throw invalid("input", "must be a string");
     if (input === undefined) throw invalid("input", "is required");
     // Send it as data where possible: in a text part, a string that is valid JSON would be parsed.
-    return skill.input && skill.inputModes.includes("application/json") ? { data: input as Json } : partOf(input);
+    return skill.input && skill.inputModes.includes("application/json") ? { data: input as Json } : toPart(input);
   });
 }

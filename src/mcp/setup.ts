@@ -14,7 +14,7 @@ export async function createMcpRoutes(host: HostContext, endpoint: Endpoint): Pr
   const mcp = new McpEndpoint({ agent, gate, endpoint, wait });
   // In MCP, a server without sessions answers 405 to GET (a notification stream) and DELETE (ending a session).
   const postOnly = () => new RouteResponse({ status: 405, headers: { allow: "POST" } });
-  const shared = { path: "/mcp", screen: (incoming: Incoming) => checkOrigin(host, incoming), errorBody };
+  const shared = { path: "/mcp", precheck: (incoming: Incoming) => checkOrigin(host, incoming), errorBody };
   return [
     { method: "POST", ...shared, handle: async (request) => mcp.handle(request) },
     { method: "GET", ...shared, handle: postOnly },

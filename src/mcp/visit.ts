@@ -13,7 +13,7 @@ import { isTerminal } from "../protocol/states.js";
 import type { Message, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { IDEMPOTENCY_KEY } from "./meta.js";
-import { type Arguments, type Offer, partOf } from "./offers.js";
+import { type Arguments, type Offer, toPart } from "./offers.js";
 import { refusalResult, replyResult, taskResult } from "./results.js";
 
 const Following = z
@@ -66,13 +66,13 @@ export class Visit {
     });
   }
 
-  start({ tool, partOf }: Offer, args: Arguments): Promise<CallToolResult> {
+  start({ tool, toPart }: Offer, args: Arguments): Promise<CallToolResult> {
     const { cancelable, meta } = this.options;
     // Cancel on disconnect only if the skill is read-only and no idempotency key lets a retry find its task.
     const keyed = meta[IDEMPOTENCY_KEY] ?? this.call.incoming.headers["idempotency-key"];
     const disposable = cancelable && tool.annotations?.readOnlyHint && keyed === undefined;
     return this.answer(async () => {
-      const sent = await this.send({ parts: [partOf(args)], metadata: { skillId: tool.name } });
+      const sent = await this.send({ parts: [toPart(args)], metadata: { skillId: tool.name } });
       if (!(disposable && this.left && sent.task && !isTerminal(sent.task.status.state))) return resultOf(sent);
       return taskResult(await this.invoke("CancelTask", { id: sent.task.id }));
     });
@@ -84,7 +84,7 @@ export class Visit {
       if (checked.problem !== undefined) throw new A2AError("INVALID_PARAMS", checked.problem);
       const { taskId: id, answer, question, cancel } = checked.value as z.infer<typeof Following>;
       if (answer !== undefined)
-        return resultOf(await this.send({ taskId: id, parts: [partOf(answer)], metadata: withQuestion(question) }));
+        return resultOf(await this.send({ taskId: id, parts: [toPart(answer)], metadata: withQuestion(question) }));
       return taskResult(await (cancel ? this.invoke("CancelTask", { id }) : this.watch(id)));
     });
   }

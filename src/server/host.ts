@@ -113,7 +113,7 @@ export async function createHost(
         ),
       verify: (session, incoming, body) => failFast(verify(session, incoming, body)),
       protocols: config.protocols ?? PROTOCOL_VERSIONS,
-      room: deployment.room,
+      memoryBudget: deployment.room,
       admitLargeBody: (session) => memory.checkShare(session),
       isReady: () => whyNotReady(engine) === undefined,
       heartbeatMs: config.streams.heartbeat,

@@ -23,7 +23,7 @@ export async function cramped({ waitMs = 20_000, stayMs = 60_000, ...options } =
   vi.spyOn(room, "reserve");
   vi.spyOn(room, "trackUnread");
   const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
-  const endpoint = { room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
+  const endpoint = { memoryBudget: room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
   return { room, ...(await start({ endpoint, ...options })) };
 }
 
