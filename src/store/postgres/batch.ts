@@ -33,10 +33,10 @@ export async function commitTelling(send: Send, begin: Command, steps: readonly 
   return refusals;
 }
 
-function commandOf(step: Step, telling: boolean): Command {
+function commandOf(step: Step, reporting: boolean): Command {
   if ("query" in step) return { text: step.query.text, values: step.query.values };
   const { compiled, rows } = step;
-  return { text: (telling && compiled.telling) || compiled.strict, values: columnsOf(compiled.types, rows) };
+  return { text: (reporting && compiled.reporting) || compiled.strict, values: columnsOf(compiled.types, rows) };
 }
 
 function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refusal[] {
@@ -49,7 +49,7 @@ function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refus
     const step = steps[at] as Step;
     if ("query" in step) {
       if (step.required && count === 0) refuse(step);
-    } else if (step.compiled.telling) {
+    } else if (step.compiled.reporting) {
       const taken = new Set(rows.map((key) => key.join(KEY_SEPARATOR)));
       const winners = new Map<string, number>();
       for (const row of step.rows) {

@@ -6,7 +6,7 @@ export interface Compiled {
   /** SQL that raises an error, and so aborts the transaction, if any row is rejected. */
   strict: string;
   /** SQL that returns the key of each accepted row instead. Absent if no row can be rejected. */
-  telling: string | undefined;
+  reporting: string | undefined;
   /** The sort key that gives all nodes the same lock order. */
   rank: string;
   keyOf(values: readonly Value[]): string;
@@ -44,7 +44,7 @@ function build(statement: Statement): Compiled {
   };
 }
 
-function texts({ kind, table, columns, key }: Statement, returning: string): Pick<Compiled, "strict" | "telling"> {
+function texts({ kind, table, columns, key }: Statement, returning: string): Pick<Compiled, "strict" | "reporting"> {
   const names = Object.keys(columns);
   const quoted = (list: readonly string[]) => list.map((name) => `"${name}"`);
   const assign = (from: string) =>
@@ -60,14 +60,14 @@ function texts({ kind, table, columns, key }: Statement, returning: string): Pic
       WHERE ${match.join(" AND ")} AND t.version = i.version - 1`;
     return {
       strict: `WITH done AS (${update} RETURNING 1) SELECT refuse_batch() FROM done HAVING count(*) < cardinality($1)`,
-      telling: `${update} ${returning}`,
+      reporting: `${update} ${returning}`,
     };
   }
   const insert = `INSERT INTO ${table} AS t (${quoted(names)}) ${input}`;
   const onConflict = `${insert} ON CONFLICT (${quoted(key)}) DO`;
-  if (kind === "insert") return { strict: insert, telling: `${onConflict} NOTHING ${returning}` };
+  if (kind === "insert") return { strict: insert, reporting: `${onConflict} NOTHING ${returning}` };
   return {
     strict: `${onConflict} ${kind === "keep" ? "NOTHING" : `UPDATE SET ${assign("excluded")}`}`,
-    telling: undefined,
+    reporting: undefined,
   };
 }
