@@ -172,7 +172,7 @@ describe.each(STORES)("the audit log on %s", (kind) => {
     expect(await dropAuditBlocks(vault, at + 1)).toBeGreaterThan(0);
     expect((await verifyAudit(vault, heads)).problems).toEqual([]);
     await change(sql`UPDATE audit_blocks SET at = 1`);
-    await expect(dropAuditBlocks(vault, 2)).rejects.toThrow(/was changed/);
+    await expect(dropAuditBlocks(vault, 2)).rejects.toThrow(/audit log has been modified/);
   });
 
   test("a flood of refusals is counted, and leaves room for others'", async () => {

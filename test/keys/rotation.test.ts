@@ -148,7 +148,7 @@ describe.each(STORES)("a rotation of the secret on %s", (kind) => {
       [file.labels, file.id],
     ]) {
       expect(now.secret.open(sealed, context)).toMatch(/keyed|new.txt/);
-      expect(() => leaked.open(sealed.replace("1.", ""), context)).toThrow(/was changed/);
+      expect(() => leaked.open(sealed.replace("1.", ""), context)).toThrow(/value was modified/);
     }
     expect((await read(now.secret)).join("")).toBe(LARGE);
     await expect(read(leaked)).rejects.toMatchObject({ code: "BLOB_DAMAGED" });

@@ -26,7 +26,7 @@ const PRESENT = sql`(SELECT identity || ' ' || timeline FROM database_identity()
 /** Records the database's identity if none is stored yet, as in a new store or one from before format 10. */
 export const ADOPT_DATABASE = sql`INSERT INTO settings VALUES ('database', ${PRESENT}) ON CONFLICT DO NOTHING`;
 
-/** Returns the id of the latest restore if the writer may go on, or undefined if it must wait and check again. */
+/** Returns the id of the latest restore if the writer may continue, or undefined if it must wait and check again. */
 export async function checkContinuity(send: Send, writer: WriterHistory): Promise<number | undefined> {
   /** Returns the first row of the last query. */
   async function run(...queries: Sql[]): Promise<string[]> {
