@@ -1,15 +1,15 @@
 /** Runs an official SDK executor as a relay's Remote. The executor has no store, so its tasks come from Legate's. */
 import { addAbortSignal, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { copy } from "../engine/content.js";
-import { conversationOf } from "../engine/conversation.js";
+import { createConversation } from "../engine/conversation.js";
 import type { Run } from "../engine/run/run.js";
-import { taskOf } from "../engine/view.js";
-import type { Events, Remote, Sending } from "../gateway/relay/remote.js";
+import { copyAsJson } from "../engine/values/parts.js";
+import { toWireTask } from "../engine/wire-task.js";
+import type { Remote, RemoteEvents, SendContext } from "../gateway/relay/remote.js";
 import { readResponse } from "../protocol/read.js";
 import { isTerminal } from "../protocol/states.js";
 import type { Artifact, Message, StreamResponse, Task } from "../protocol/types.js";
-import type { Bus, Request, Sdk } from "./sdk.js";
+import type { Bus, ExecutorRequest, Sdk } from "./sdk.js";
 
 /** The SDK's `AgentExecutor`, of either version. */
 export interface Executor {
@@ -33,9 +33,9 @@ export class ExecutorRemote implements Remote {
     return this.run.task.id;
   }
 
-  async *send(message: Message, sending: Sending): Events {
-    const request = await this.run.hold(() => this.requestOf(message, sending));
-    const published = addAbortSignal(sending.signal, this.execute(this.sdk.createContext(copy(request))));
+  async *send(message: Message, sending: SendContext): RemoteEvents {
+    const request = await this.run.hold(() => this.buildRequest(message, sending));
+    const published = addAbortSignal(sending.signal, this.execute(this.sdk.createContext(copyAsJson(request))));
     // The executor sees stored files as links. If it echoes those artifacts, the links must not replace the files.
     const shown = new Set(request.task?.artifacts?.flatMap(({ parts }) => parts.flatMap(({ url }) => url ?? [])));
     const isNew = ({ parts }: Artifact) => !parts.some(({ url }) => url !== undefined && shown.has(url));
@@ -70,7 +70,7 @@ export class ExecutorRemote implements Remote {
     bus.on("finished", () => push(null));
     bus.on("event", (event) => {
       try {
-        push(readResponse("SendStreamingMessage", copy(sdk.eventOf(event))));
+        push(readResponse("SendStreamingMessage", copyAsJson(sdk.toStreamEvent(event))));
       } catch (cause) {
         push({ thrown: new Error("The executor published an event that is not valid", { cause }) });
       }
@@ -85,18 +85,18 @@ export class ExecutorRemote implements Remote {
     return queue;
   }
 
-  private async requestOf(message: Message, { state: { turn, wait } }: Sending): Promise<Request> {
+  private async buildRequest(message: Message, { state: { turn, wait } }: SendContext): Promise<ExecutorRequest> {
     const { engine, task } = this.run;
     const { principal, extensions } = task;
     const contextId = message.contextId as string;
     const sent = { ...message, taskId: task.id, contextId };
-    const current = turn > 1 ? await this.stored(task.id) : undefined;
-    const references = await Promise.all(message.referenceTaskIds?.map((id) => this.stored(id)) ?? []);
+    const current = turn > 1 ? await this.loadTask(task.id) : undefined;
+    const references = await Promise.all(message.referenceTaskIds?.map((id) => this.loadTask(id)) ?? []);
     return {
       message: sent,
       task: current && {
         ...current,
-        status: { state: wait?.said.state ?? current.status.state, message: current.history?.findLast(isAgents) },
+        status: { state: wait?.said.state ?? current.status.state, message: current.history?.findLast(isFromAgent) },
         history: [...(current.history?.slice(0, -1) ?? []), sent],
         metadata: wait?.metadata,
       },
@@ -111,13 +111,13 @@ export class ExecutorRemote implements Remote {
   }
 
   /** Loads one of the owner's tasks, with the context id that the executor knows it by. */
-  private async stored(id: string): Promise<Task | undefined> {
+  private async loadTask(id: string): Promise<Task | undefined> {
     const { engine, task: own } = this.run;
     const found = await engine.store.owned.get(own.principal.owner, id);
     if (!found) return undefined;
-    const contextId = conversationOf(engine, found.task).id;
-    return taskOf({ ...found.task, contextId, textOnly: undefined }, found.entries, undefined, engine.files);
+    const contextId = createConversation(engine, found.task).id;
+    return toWireTask({ ...found.task, contextId, textOnly: undefined }, found.entries, undefined, engine.files);
   }
 }
 
-const isAgents = ({ role }: Message) => role === "ROLE_AGENT";
+const isFromAgent = ({ role }: Message) => role === "ROLE_AGENT";

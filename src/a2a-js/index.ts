@@ -5,9 +5,9 @@ import { AuthoringError } from "../agent/check.js";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { normalizeCard } from "../client/discovery/normalize.js";
 import { type RelaySettings, relayAgent } from "../gateway/relay/agent.js";
-import { currentSdk } from "./current.js";
 import { type Executor, ExecutorRemote } from "./executor.js";
-import { olderSdk } from "./older.js";
+import { v1Sdk } from "./v1.js";
+import { v03Sdk } from "./v03.js";
 
 export type { Executor } from "./executor.js";
 export type { LegateUser } from "./sdk.js";
@@ -34,7 +34,7 @@ export function fromExecutor(executor: Executor, options: ExecutorOptions): Agen
 
   const supportedInterfaces = [{ url: "legate:", protocolBinding: "JSONRPC", protocolVersion: "1.0" }];
   const card = normalizeCard({ ...given, supportedInterfaces, securitySchemes: {}, signatures: [] });
-  const sdk = "AgentEvent" in module ? currentSdk(module) : olderSdk(module);
+  const sdk = "AgentEvent" in module ? v1Sdk(module) : v03Sdk(module);
   return relayAgent(card.name, card, settings, (run) => new ExecutorRemote(run, executor, sdk));
 }
 

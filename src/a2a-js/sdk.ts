@@ -11,7 +11,7 @@ export interface LegateUser {
 }
 
 /** The input of one call of `execute`, as A2A 1.0 JSON. */
-export interface Request {
+export interface ExecutorRequest {
   message: Message & { taskId: string; contextId: string };
   /** Present for a follow-up. */
   task: Task | undefined;
@@ -29,7 +29,7 @@ export interface Sdk {
   /** Whether the events end when `execute` returns, even without a final status. */
   endsOnReturn: boolean;
   createBus(): Bus;
-  createContext(request: Request): unknown;
+  createContext(request: ExecutorRequest): unknown;
   /** Converts an event that the executor published to an A2A 1.0 stream event, without validating it. */
-  eventOf(published: unknown): unknown;
+  toStreamEvent(published: unknown): unknown;
 }

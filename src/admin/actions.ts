@@ -12,7 +12,7 @@ export const PERMISSIONS = {
   decide: ["legate.approve", "legate.confirm"],
 } as const;
 
-export type Permission = keyof typeof PERMISSIONS;
+export type OperatorPermission = keyof typeof PERMISSIONS;
 
 /** Each group has one file that passes its handlers to `actionRoutes`. */
 export type ActionGroup = "approval" | "task" | "control" | "key" | "peer" | "push";
@@ -21,7 +21,7 @@ interface OperatorAction {
   method: "POST" | "DELETE";
   /** Relative to `/_legate`, with at most one parameter. */
   path: string;
-  needs: Permission;
+  needs: OperatorPermission;
   /** The text of its button in the console. */
   label: string;
 }

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { create as disposition } from "content-disposition";
 import parseRange from "range-parser";
 import { RouteResponse } from "../bindings/routes.js";
-import type { Labels } from "../engine/files/writer.js";
+import type { FileLabels } from "../engine/files/writer.js";
 import type { Incoming } from "../gate/session.js";
 import type { ByteRange } from "../store/blobs/backend.js";
 import type { Blobs, StoredBlob } from "../store/blobs/blobs.js";
@@ -13,15 +13,19 @@ const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}(;[ -~]{1,255})?$/;
 /** File systems allow 255 bytes in a name, and a character takes up to four in UTF-8. */
 const NAME_LENGTH = 63;
 
-export async function attachment(blobs: Blobs, file: StoredBlob & Labels, incoming: Incoming): Promise<RouteResponse> {
+export async function serveAttachment(
+  blobs: Blobs,
+  file: StoredBlob & FileLabels,
+  incoming: Incoming,
+): Promise<RouteResponse> {
   const { id, size, filename = "", mediaType = "" } = file;
   const etag = `"${id}"`;
-  const part = rangeOf(incoming, size, etag);
+  const part = parseRangeHeader(incoming, size, etag);
   if (part === "outside") return new RouteResponse({ status: 416, headers: { "content-range": `bytes */${size}` } });
   const { start, end } = part ?? { start: 0, end: size };
   const headers = {
     "content-type": MEDIA_TYPE.test(mediaType) ? mediaType : "application/octet-stream",
-    "content-disposition": disposition(safeName(filename)),
+    "content-disposition": disposition(sanitizeFilename(filename)),
     "content-length": String(end - start),
     "content-security-policy": "sandbox; default-src 'none'",
     "cache-control": "no-store",
@@ -38,7 +42,11 @@ export async function attachment(blobs: Blobs, file: StoredBlob & Labels, incomi
 }
 
 /** Parses a single byte range. For any other Range header, RFC 9110 allows sending the whole file. */
-function rangeOf({ method, headers }: Incoming, size: number, etag: string): ByteRange | "outside" | undefined {
+function parseRangeHeader(
+  { method, headers }: Incoming,
+  size: number,
+  etag: string,
+): ByteRange | "outside" | undefined {
   const { range = "", "if-range": version = etag } = headers;
   if (method !== "GET" || version !== etag || !/^bytes=(\d+-\d*|-\d+)$/i.test(range)) return undefined;
   // A suffix that is longer than the file means all of it.
@@ -48,7 +56,7 @@ function rangeOf({ method, headers }: Incoming, size: number, etag: string): Byt
 }
 
 /** Strips directories, leading dots and unsafe characters. A name that is too long keeps its extension. */
-function safeName(filename: string): string {
+function sanitizeFilename(filename: string): string {
   const base = filename.slice(Math.max(filename.lastIndexOf("/"), filename.lastIndexOf("\\")) + 1);
   const cleaned = base.replace(/[\p{C}<>:"|?*]/gu, "_");
   const characters = [...cleaned];

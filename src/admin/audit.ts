@@ -1,15 +1,15 @@
 /** The operator routes that read a tenant's audit log, its policy decisions and the monitor mode report. */
 import { z } from "zod";
-import { type AuditEntry, type Cursor, readAudit } from "../audit/read.js";
+import { type AuditCursor, type AuditEntry, readAudit } from "../audit/read.js";
 import type { Route } from "../bindings/routes.js";
 import { flag } from "../config/values.js";
-import type { Judge } from "../gate/rules/judge.js";
+import type { PolicyEvaluator } from "../gate/rules/evaluator.js";
 import type { Database } from "../store/database.js";
-import { monitorReport } from "../store/monitored.js";
-import { pageTokenSchema, parsed } from "./body.js";
+import { readMonitorReport } from "../store/monitor-counts.js";
 import { readRoute } from "./operator.js";
+import { pageTokenSchema, parseRequest } from "./parse-request.js";
 
-const cursor = pageTokenSchema(/^(\d{1,15}\.[0-9a-f-]{36}\.\d{1,15})?$/).transform((token): Cursor | undefined => {
+const cursor = pageTokenSchema(/^(\d{1,15}\.[0-9a-f-]{36}\.\d{1,15})?$/).transform((token): AuditCursor | undefined => {
   const [at, chain, number] = token.split(".");
   return chain ? { at: Number(at), chain, number: Number(number) } : undefined;
 });
@@ -22,28 +22,28 @@ const filters = z.object({
 });
 
 /** A request ends after it has found this many entries, or has read the log this many times. */
-const ENOUGH = { entries: 50, reads: 5 };
+const PAGE_LIMITS = { entries: 50, reads: 5 };
 
-export function auditRoutes(database: Database, judge: Judge): Route[] {
-  const listing = (name: string, list: string, keeps: (entry: AuditEntry) => unknown) =>
+export function auditRoutes(database: Database, evaluator: PolicyEvaluator): Route[] {
+  const listing = (name: string, list: string, include: (entry: AuditEntry) => unknown) =>
     readRoute(`/${name}`, async ({ tenant, query }) => {
-      const { pageToken, action, task, allowed } = parsed(filters, query);
-      const wanted = (entry: AuditEntry) =>
+      const { pageToken, action, task, allowed } = parseRequest(filters, query);
+      const matchesFilters = (entry: AuditEntry) =>
         entry.tenant === tenant &&
-        keeps(entry) &&
+        include(entry) &&
         (action === undefined || entry.action === action) &&
         (task === undefined || entry.task === task) &&
         (allowed === undefined || entry.decision?.allowed === allowed);
       let found: AuditEntry[] = [];
       let after = pageToken;
-      for (let reads = 0; reads < ENOUGH.reads && found.length < ENOUGH.entries; reads++) {
+      for (let reads = 0; reads < PAGE_LIMITS.reads && found.length < PAGE_LIMITS.entries; reads++) {
         const { entries, next } = await readAudit(database, { order: "newest", after });
-        found = found.concat(entries.filter(wanted));
+        found = found.concat(entries.filter(matchesFilters));
         after = next;
         if (!after) break;
       }
       // A cursor points to a block of the log, so a page must end at the end of a block.
-      const last = found[ENOUGH.entries - 1];
+      const last = found[PAGE_LIMITS.entries - 1];
       if (last) {
         const [chain = "", number] = last.id.split("/");
         found = found.slice(0, found.findLastIndex(({ id }) => id.startsWith(`${chain}/${number}/`)) + 1);
@@ -56,8 +56,8 @@ export function auditRoutes(database: Database, judge: Judge): Route[] {
     listing("audit", "entries", () => true),
     listing("decisions", "decisions", (entry) => entry.decision),
     readRoute("/monitor", async ({ tenant }) => ({
-      mode: judge.rulebook.mode,
-      findings: await monitorReport(database, tenant),
+      mode: evaluator.ruleSet.mode,
+      findings: await readMonitorReport(database, tenant),
     })),
   ];
 }

@@ -3,12 +3,12 @@
 import type { Agent } from "../agent/agent.js";
 import { skillsById } from "../agent/versions.js";
 import type { Route } from "../bindings/routes.js";
-import { targetSchema } from "../config/targets.js";
+import { targetSchema } from "../config/operator-input.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import { addControl, liftControl, listControls } from "../store/controls.js";
 import type { Storage } from "../store/store.js";
-import { parsed } from "./body.js";
 import { actionRoutes, readRoute } from "./operator.js";
+import { parseRequest } from "./parse-request.js";
 
 interface ControlRoutesOptions {
   agent: Agent;
@@ -22,7 +22,7 @@ export function controlRoutes({ agent, storage, changed }: ControlRoutesOptions)
     readRoute("/controls", async ({ tenant }) => ({ controls: await listControls(storage.database, tenant) })),
     ...actionRoutes<"control">({
       async "control.add"({ tenant, session, body }) {
-        const target = parsed(targetSchema, body);
+        const target = parseRequest(targetSchema, body);
         if (target.kind === "skill" && !skillsById(agent).has(target.skill))
           throw invalid("skill", "is not a skill of this agent");
         const control = await addControl(storage, tenant, target, session);

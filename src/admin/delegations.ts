@@ -1,10 +1,10 @@
 /** Builds the tree of a task's delegations, descending into peers' tasks that are in the same store and tenant. */
 import type { Outcome } from "../agent/effect.js";
-import type { Ended } from "../engine/delegation/progress.js";
+import type { DelegationEnd } from "../engine/delegation/record.js";
 import { type EffectState, isEffectSlot } from "../engine/machine/slots.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Store } from "../store/store.js";
-import { type Journal, readCalls } from "../store/timeline.js";
+import { type JournalListing, readCalls } from "../store/timeline.js";
 
 export interface DelegationNode {
   name: string;
@@ -20,17 +20,21 @@ export interface DelegationNode {
 /** A peer can report any task id, so the walk is bounded and visits no task twice. */
 const MAX_TASKS = 32;
 
-type State = EffectState & { at: number; delegation: NonNullable<EffectState["delegation"]>; result?: Ended };
+type DelegationRecord = EffectState & {
+  at: number;
+  delegation: NonNullable<EffectState["delegation"]>;
+  result?: DelegationEnd;
+};
 
-export function delegationsIn(journal: Journal): State[] {
+export function readDelegations(journal: JournalListing): DelegationRecord[] {
   return journal.flatMap(({ slot, at, value }) => {
-    const state = isEffectSlot(slot) ? (value as State | undefined) : undefined;
+    const state = isEffectSlot(slot) ? (value as DelegationRecord | undefined) : undefined;
     return state?.delegation ? { ...state, at } : [];
   });
 }
 
-const branchesOf = (journal: Journal): DelegationNode[] =>
-  delegationsIn(journal).map(({ name, status, delegation: { peer, task }, result }) => ({
+const toNodes = (journal: JournalListing): DelegationNode[] =>
+  readDelegations(journal).map(({ name, status, delegation: { peer, task }, result }) => ({
     name,
     peer,
     status,
@@ -39,12 +43,12 @@ const branchesOf = (journal: Journal): DelegationNode[] =>
     delegations: [],
   }));
 
-export async function delegationTree(
+export async function buildDelegationTree(
   store: Store,
   root: { id: string; tenant: string },
-  journal: Journal,
+  journal: JournalListing,
 ): Promise<DelegationNode[]> {
-  const tree = branchesOf(journal);
+  const tree = toNodes(journal);
   const seen = new Set([root.id]);
   const queue = [...tree];
   for (const node of queue) {
@@ -54,7 +58,7 @@ export async function delegationTree(
     if (task?.principal.caller.tenant !== root.tenant) continue;
     const { agent, skill, state, outcome } = task;
     node.local = { agent, skill, state, outcome };
-    node.delegations = branchesOf((await readCalls(store.database, task, isEffectSlot)).journal);
+    node.delegations = toNodes((await readCalls(store.database, task, isEffectSlot)).journal);
     queue.push(...node.delegations);
   }
   return tree;

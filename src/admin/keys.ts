@@ -1,21 +1,21 @@
 /** The operator routes for API keys. All tenants share the signing keys, so only the command line changes those. */
 import type { Route } from "../bindings/routes.js";
-import { newKeySchema, rotationSchema } from "../config/targets.js";
-import { keyMakers } from "../gate/approvers.js";
+import { newKeySchema, rotationSchema } from "../config/operator-input.js";
+import { listKeyMakers } from "../gate/approvers.js";
 import { type StoredKeys, showKey } from "../gate/identity/stored-keys.js";
 import { requireScopes } from "../gate/scopes.js";
 import type { KeyMaker, Session } from "../gate/session.js";
-import { type Keyring, showSigningKey } from "../keys/keyring.js";
+import { describeSigningKey, type Keyring } from "../keys/keyring.js";
 import { A2AError } from "../protocol/errors.js";
-import { parsed } from "./body.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
+import { parseRequest } from "./parse-request.js";
 
 /** Bounded, because the list of makers is stored with every task that the key starts. */
 const MAX_MAKERS = 16;
 
 /** Adds the caller to the list of those who have seen a key. */
-function withMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMaker[] {
-  const makers = new Map([...keyMakers(session), ...earlier].map((maker) => [JSON.stringify(maker), maker]));
+function addMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMaker[] {
+  const makers = new Map([...listKeyMakers(session), ...earlier].map((maker) => [JSON.stringify(maker), maker]));
   if (makers.size <= MAX_MAKERS) return [...makers.values()];
   const problem = `At most ${MAX_MAKERS} different callers can create or rotate one key. Create a new one with legate keys create`;
   throw new A2AError("PERMISSION_DENIED", problem);
@@ -39,14 +39,14 @@ export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Rout
   return [
     readRoute("/keys", async ({ tenant }) => ({
       apiKeys: (await apiKeys.list(tenant)).map(showKey),
-      signingKeys: keyring.published.map(showSigningKey),
+      signingKeys: keyring.published.map(describeSigningKey),
     })),
     ...actionRoutes<"key">({
       "key.create"({ tenant, session, body }) {
-        const { agent, scopes, expiresIn } = parsed(newKeySchema, body);
+        const { agent, scopes, expiresIn } = parseRequest(newKeySchema, body);
         requireScopes(session.caller, scopes);
         const expiresAt = expiresIn && Date.now() + expiresIn;
-        return apiKeys.create({ tenant, agent, scopes, expiresAt, makers: withMaker(session) }, session);
+        return apiKeys.create({ tenant, agent, scopes, expiresAt, makers: addMaker(session) }, session);
       },
       async "key.rotate"(request) {
         const { session, body } = request;
@@ -54,11 +54,11 @@ export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Rout
         requireScopes(session.caller, old.scopes);
         if (old.user !== undefined)
           throw new A2AError("PERMISSION_DENIED", "A key that acts for a user is rotated with legate keys rotate");
-        const grant = { ...old, makers: withMaker(session, old.makers) };
-        const made = await apiKeys.rotate(grant, parsed(rotationSchema, body).overlap, session);
-        if (!made) throw new A2AError("CONFLICT", "This key has already been rotated or revoked");
+        const grant = { ...old, makers: addMaker(session, old.makers) };
+        const replacement = await apiKeys.rotate(grant, parseRequest(rotationSchema, body).overlap, session);
+        if (!replacement) throw new A2AError("CONFLICT", "This key has already been rotated or revoked");
         await changed();
-        return made;
+        return replacement;
       },
       async "key.revoke"(request) {
         await apiKeys.revoke(await findKey(request), request.session);

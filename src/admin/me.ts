@@ -22,7 +22,7 @@ export function meRoute({ agent, gate }: EngineContext): Route {
       const { caller, issuer, expiresAt } = session;
       if (session.anonymous) requireScopes(caller, ["legate.view"]);
       const operator = hasPermission(caller, "view");
-      const skills = (operator ? [...skillsById(agent).values()] : gate.usableBy(session)).map(({ id }) => id);
+      const skills = (operator ? [...skillsById(agent).values()] : gate.usableSkills(session)).map(({ id }) => id);
       return {
         caller,
         issuer,

@@ -6,10 +6,10 @@ import type { OAuthProvider } from "../config/oauth.js";
 import type { Egress } from "../egress/index.js";
 import { type ClientAuthConfig, loadClientAuth } from "../keys/client-key.js";
 
-type Provider = Pick<OAuthProvider, "issuer" | "clientId" | "authorizationUrl" | "tokenUrl"> & ClientAuthConfig;
+type CodeFlowProvider = Pick<OAuthProvider, "issuer" | "clientId" | "authorizationUrl" | "tokenUrl"> & ClientAuthConfig;
 
 /** What the redirect and the callback share. With a nonce, the provider must return a signed ID token. */
-export interface Attempt {
+export interface SignInAttempt {
   state: string;
   verifier: string;
   redirectUri: string;
@@ -18,7 +18,7 @@ export interface Attempt {
 
 const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
 
-export async function openCodeFlow(provider: Provider, egress: Egress) {
+export async function openCodeFlow(provider: CodeFlowProvider, egress: Egress) {
   const { issuer, clientId, authorizationUrl, tokenUrl } = provider;
   const client = { client_id: clientId };
   const http = {
@@ -37,7 +37,7 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
   return {
     metadata: server,
 
-    async authorizationUrl(attempt: Attempt, parameters: Record<string, string>): Promise<string> {
+    async authorizationUrl(attempt: SignInAttempt, parameters: Record<string, string>): Promise<string> {
       const { state, verifier, redirectUri, nonce } = attempt;
       const url = new URL(server.authorization_endpoint as string);
       const query = {
@@ -55,7 +55,7 @@ export async function openCodeFlow(provider: Provider, egress: Egress) {
     },
 
     /** Exchanges the authorization code in the callback's query for tokens. */
-    async redeem(attempt: Attempt, answer: URLSearchParams, additionalParameters: Record<string, string> = {}) {
+    async redeem(attempt: SignInAttempt, answer: URLSearchParams, additionalParameters: Record<string, string> = {}) {
       const { state, verifier, redirectUri, nonce } = attempt;
       const code = oauth.validateAuthResponse(server, client, answer, state);
       const grant = [server, client, authentication, code, redirectUri, verifier] as const;

@@ -2,7 +2,7 @@
 import type { Caller } from "../agent/caller.js";
 import type { Route, RouteRequest } from "../bindings/routes.js";
 import { requireScopes } from "../gate/scopes.js";
-import { ACTIONS, type ActionGroup, type ActionName, PERMISSIONS, type Permission } from "./actions.js";
+import { ACTIONS, type ActionGroup, type ActionName, type OperatorPermission, PERMISSIONS } from "./actions.js";
 
 export interface OperatorRequest extends RouteRequest {
   /** The operator's tenant. A handler must not read or change any other. */
@@ -11,14 +11,14 @@ export interface OperatorRequest extends RouteRequest {
   id: string;
 }
 
-type Handler = (request: OperatorRequest) => unknown;
+type OperatorHandler = (request: OperatorRequest) => unknown;
 
-export const hasPermission = (caller: Caller, permission: Permission): boolean =>
+export const hasPermission = (caller: Caller, permission: OperatorPermission): boolean =>
   PERMISSIONS[permission].some((scope) => caller.scopes.includes(scope));
 
 function operatorRoute(
-  { method, path, needs }: Pick<Route, "method" | "path"> & { needs: Permission },
-  handle: Handler,
+  { method, path, needs }: Pick<Route, "method" | "path"> & { needs: OperatorPermission },
+  handle: OperatorHandler,
 ): Route {
   return {
     method,
@@ -32,12 +32,14 @@ function operatorRoute(
 }
 
 /** A GET route. `path` is relative to `/_legate`. */
-export const readRoute = (path: string, handle: Handler, needs: Permission = "view"): Route =>
+export const readRoute = (path: string, handle: OperatorHandler, needs: OperatorPermission = "view"): Route =>
   operatorRoute({ method: "GET", path, needs }, handle);
 
 /** The routes of one group in `ACTIONS`. The call does not compile unless every action of the group has a handler. */
 export function actionRoutes<Group extends ActionGroup = ActionGroup>(
-  handlers: Record<Extract<ActionName, `${Group}.${string}`>, Handler>,
+  handlers: Record<Extract<ActionName, `${Group}.${string}`>, OperatorHandler>,
 ): Route[] {
-  return Object.entries<Handler>(handlers).map(([name, handle]) => operatorRoute(ACTIONS[name as ActionName], handle));
+  return Object.entries<OperatorHandler>(handlers).map(([name, handle]) =>
+    operatorRoute(ACTIONS[name as ActionName], handle),
+  );
 }

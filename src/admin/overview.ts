@@ -7,9 +7,9 @@ import type { EngineContext } from "../engine/context.js";
 import { countFlags, type FlagCounts } from "../store/flags.js";
 import { idTime } from "../store/ids.js";
 import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
-import { type Sample, TenantTasks } from "../store/tenant-tasks.js";
-import { pageTokenSchema, parsed } from "./body.js";
+import { type TaskSample, TenantTasks } from "../store/tenant-tasks.js";
 import { readRoute } from "./operator.js";
+import { pageTokenSchema, parseRequest } from "./parse-request.js";
 
 /** Holds only counts, so that a client can add up several pages. */
 export interface TaskTally {
@@ -29,7 +29,7 @@ export interface Overview {
   since: number;
   nextPageToken: string;
   /** Counts of unfinished tasks. On the first page only. */
-  open?: Awaited<ReturnType<TenantTasks["open"]>> | undefined;
+  open?: Awaited<ReturnType<TenantTasks["countOpen"]>> | undefined;
   /** Paused tasks by reason, and those that are `uncompensated`. On the first page only. */
   flagged?: FlagCounts | undefined;
   /** The most recent restore of the store, if any. On the first page only. */
@@ -38,7 +38,7 @@ export interface Overview {
 
 const BUCKETS = 60;
 
-const asked = z.object({
+const querySchema = z.object({
   range: duration
     .refine((ms) => ms >= 60_000, "must be 1m or more")
     .refine((ms) => ms <= 366 * 86_400_000, "must be 366d or less")
@@ -48,7 +48,7 @@ const asked = z.object({
 
 export function overviewRoute({ agent, store }: EngineContext): Route {
   return readRoute("/overview", async ({ tenant, query }): Promise<Overview> => {
-    const { range, pageToken } = parsed(asked, query);
+    const { range, pageToken } = parseRequest(querySchema, query);
     const step = Math.ceil(range / BUCKETS);
     const latest = (Math.floor(Date.now() / step) + 1) * step;
     const [end = latest, before = end] = pageToken ? pageToken.split(".").map(Number) : [];
@@ -59,9 +59,12 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
     const buckets = Array.from({ length: BUCKETS }, emptyTally);
     const skills = new Map<string, TaskTally>();
     for (const sample of samples) {
-      const made = idTime(sample.id);
+      const createdAt = idTime(sample.id);
       if (!skills.has(sample.skill)) skills.set(sample.skill, emptyTally());
-      count(sample, made, [buckets[Math.floor((made - from) / step)], skills.get(sample.skill)] as TaskTally[]);
+      addSample(sample, createdAt, [
+        buckets[Math.floor((createdAt - from) / step)],
+        skills.get(sample.skill),
+      ] as TaskTally[]);
     }
     const restore = pageToken ? undefined : await latestRestore(store.database);
     return {
@@ -71,7 +74,7 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
       skills: Object.fromEntries(skills),
       since,
       nextPageToken: since > Math.max(from, 0) ? `${end}.${since}` : "",
-      open: pageToken ? undefined : await tasks.open(),
+      open: pageToken ? undefined : await tasks.countOpen(),
       flagged: pageToken ? undefined : await countFlags(store.database, { tenant, agent: agent.name }),
       restore: restore && describeRestore(restore),
     };
@@ -80,10 +83,10 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
 
 const emptyTally = (): TaskTally => ({ outcomes: {}, durations: {} });
 
-function count({ outcome, updated_at }: Sample, made: number, tallies: TaskTally[]): void {
-  const took = Number(Math.max(updated_at - made, 0).toPrecision(2));
+function addSample({ outcome, updated_at }: TaskSample, createdAt: number, tallies: TaskTally[]): void {
+  const elapsed = Number(Math.max(updated_at - createdAt, 0).toPrecision(2));
   for (const { outcomes, durations } of tallies) {
     outcomes[outcome ?? "none"] = (outcomes[outcome ?? "none"] ?? 0) + 1;
-    if (outcome) durations[took] = (durations[took] ?? 0) + 1;
+    if (outcome) durations[elapsed] = (durations[elapsed] ?? 0) + 1;
   }
 }

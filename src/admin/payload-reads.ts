@@ -3,17 +3,19 @@ import type { Session } from "../gate/session.js";
 import type { GroupCommit } from "../store/group-commit.js";
 
 /** An open console page polls, so repeated reads within this time get one audit record. */
-const ONE_READING_MS = 5 * 60_000;
+const DEDUPLICATION_MS = 5 * 60_000;
 
 /** Returns a function that audits a read of tasks' payloads. Await it before sending the payloads. */
-export function payloadReads(commits: GroupCommit): (by: Session, tasks: readonly string[]) => Promise<void> {
-  const recorded = new LRUCache<string, true>({ max: 10_000, ttl: ONE_READING_MS });
+export function createPayloadReadAuditor(
+  commits: GroupCommit,
+): (by: Session, tasks: readonly string[]) => Promise<void> {
+  const recorded = new LRUCache<string, true>({ max: 10_000, ttl: DEDUPLICATION_MS });
   return async (by, tasks) => {
-    const keyOf = (task: string) => `${by.owner} ${task}`;
-    const fresh = [...new Set(tasks)].filter((task) => !recorded.has(keyOf(task)));
-    if (fresh.length === 0) return;
-    const records = fresh.map((task) => ({ action: "payload.read", by, task }));
+    const cacheKey = (task: string) => `${by.owner} ${task}`;
+    const unrecorded = [...new Set(tasks)].filter((task) => !recorded.has(cacheKey(task)));
+    if (unrecorded.length === 0) return;
+    const records = unrecorded.map((task) => ({ action: "payload.read", by, task }));
     await commits.commit([], records);
-    for (const task of fresh) recorded.set(keyOf(task), true);
+    for (const task of unrecorded) recorded.set(cacheKey(task), true);
   };
 }

@@ -2,12 +2,12 @@
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import { PeerError } from "../peers/errors.js";
-import { listPeers, showPeer, summaryOf } from "../peers/listing.js";
-import type { Peer } from "../peers/records.js";
-import type { Registry } from "../peers/registry.js";
+import { listPeers, showPeer, summarizePeer } from "../peers/listing.js";
+import type { Peer } from "../peers/peer-store.js";
+import type { PeerRegistry } from "../peers/registry.js";
 import { A2AError } from "../protocol/errors.js";
-import { parsed } from "./body.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
+import { parseRequest } from "./parse-request.js";
 
 const term = z.string().min(1).max(256).optional();
 const search = z.strictObject({
@@ -19,7 +19,7 @@ const search = z.strictObject({
 const acceptance = z.strictObject({ change: term });
 
 /** All tenants share the peers, so only the admins of a tenant that `mayManage` accepts can change them. */
-export function peerRoutes(registry: Registry, mayManage: (tenant: string) => boolean): Route[] {
+export function peerRoutes(registry: PeerRegistry, mayManage: (tenant: string) => boolean): Route[] {
   const change = (apply: (request: OperatorRequest) => Promise<Peer>) => async (request: OperatorRequest) => {
     if (!mayManage(request.tenant))
       throw new A2AError(
@@ -27,11 +27,11 @@ export function peerRoutes(registry: Registry, mayManage: (tenant: string) => bo
         "Peers are shared by all tenants, and this tenant is not in registry.operators",
       );
     return apply(request)
-      .then((peer) => summaryOf(registry, { peer }))
+      .then((peer) => summarizePeer(registry, { peer }))
       .catch(rethrow);
   };
   const list = async ({ query }: OperatorRequest) => ({
-    peers: await listPeers(registry, parsed(search, query)).catch(rethrow),
+    peers: await listPeers(registry, parseRequest(search, query)).catch(rethrow),
   });
 
   return [
@@ -40,7 +40,7 @@ export function peerRoutes(registry: Registry, mayManage: (tenant: string) => bo
     ...actionRoutes<"peer">({
       "peer.verify": change(({ id }) => registry.refresh(id)),
       "peer.approve": change(({ id, session, body }) =>
-        registry.approve(id, { ...parsed(acceptance, body), by: session }),
+        registry.approve(id, { ...parseRequest(acceptance, body), by: session }),
       ),
       "peer.revoke": change(({ id, session }) => registry.revoke(id, session)),
     }),

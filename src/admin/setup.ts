@@ -5,9 +5,9 @@ import type { HostContext } from "../deployment/host-context.js";
 import type { EngineContext } from "../engine/context.js";
 import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
 import type { Push } from "../push/push.js";
-import { fileRoutes } from "./console/files.js";
-import { createLinks } from "./console/link.js";
-import { createSessions } from "./console/session.js";
+import { consoleFileRoutes } from "./console/files.js";
+import { createSignInLinks } from "./console/link.js";
+import { createConsoleSessions } from "./console/session.js";
 import { signInRoutes as consoleSignInRoutes } from "./console/sign-in.js";
 import { OAuthProviders } from "./credentials/oauth-providers.js";
 import { signInRoutes as credentialSignInRoutes } from "./credentials/sign-in.js";
@@ -23,22 +23,22 @@ export function setUpAdmin(host: HostContext, push: Push) {
   const { deployment } = host;
   const { config } = deployment;
   const providers = new OAuthProviders(deployment, host.clock);
-  const sessions = config.console.enabled ? createSessions(host) : undefined;
-  const links = sessions && createLinks(host);
+  const sessions = config.console.enabled ? createConsoleSessions(host) : undefined;
+  const links = sessions && createSignInLinks(host);
   return {
     refreshTokens: providers.refresh,
     authenticateCookie: sessions?.authenticate,
     consoleLink: () => links?.make(),
     routes: (engine: EngineContext): Route[] => [
       ...decisionRoutes(engine),
-      ...deadLetterRoutes(deployment, () => push.sender.wake()),
+      ...deadLetterRoutes(deployment, () => push.dispatcher.wake()),
       downloadRoute(engine, { audited: config.audit.reads }),
       ...peerRoutes(deployment.registry, matchOperatorTenants(config)),
       ...credentialSignInRoutes(engine, host, providers),
       meRoute(engine),
       overviewRoute(engine),
       ...taskRoutes(engine),
-      ...(sessions ? [...fileRoutes(host), ...consoleSignInRoutes(host, sessions, links)] : []),
+      ...(sessions ? [...consoleFileRoutes(host), ...consoleSignInRoutes(host, sessions, links)] : []),
     ],
   };
 }

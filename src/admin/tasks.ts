@@ -8,20 +8,20 @@ import { settleOutcome } from "../engine/decisions/settle.js";
 import { taskNotFound } from "../engine/errors.js";
 import { stop } from "../engine/machine/ending.js";
 import { isEffectSlot } from "../engine/machine/slots.js";
-import { andThen, isoTime } from "../engine/machine/step.js";
-import { waitFor } from "../engine/wait-for.js";
+import { andThen, isoTime } from "../engine/machine/update.js";
+import { waitFor } from "../engine/watch/wait-for.js";
 import { A2AError } from "../protocol/errors.js";
 import { TASK_STATES } from "../protocol/states.js";
-import { uncompensatedAmong } from "../store/flags.js";
+import { findUncompensated } from "../store/flags.js";
 import { idTime } from "../store/ids.js";
 import { PAUSE_REASONS, type TaskRecord } from "../store/task-record.js";
 import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
-import { pageTokenSchema, parsed } from "./body.js";
-import { type DelegationNode, delegationTree } from "./delegations.js";
+import { buildDelegationTree, type DelegationNode } from "./delegations.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
-import { payloadReads } from "./payload-reads.js";
-import { summaryOf, type TaskSummary, type TimelineItem, timelineOf } from "./timeline.js";
+import { pageTokenSchema, parseRequest } from "./parse-request.js";
+import { createPayloadReadAuditor } from "./payload-reads.js";
+import { buildTimeline, summarizeTask, type TaskSummary, type TimelineItem } from "./timeline.js";
 
 export interface TaskPage {
   tasks: TaskSummary[];
@@ -61,60 +61,60 @@ const filters = z.object({
   pageToken: pageTokenSchema(/^([0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]{0,23})?$/).optional(),
 });
 
-const reading = z.object({ payloads: flag.default(false), after: integer.optional() });
+const detailQuery = z.object({ payloads: flag.default(false), after: integer.optional() });
 const settlement = z.object({ happened: z.boolean(), note: z.string().min(1).max(2000) });
 const expectedPause = z.object({ reason: z.enum(PAUSE_REASONS).optional() });
 
 /** The timeout of a long poll. Shorter than the idle timeouts of common proxies. */
-const WAIT_MS = 25_000;
+const LONG_POLL_MS = 25_000;
 
 export function taskRoutes(engine: EngineContext): Route[] {
   const { agent, runner, store, watchers } = engine;
-  const recordReading = payloadReads(store.commits);
-  const tasksOf = (tenant: string) => new TenantTasks(store.database, { tenant, agent: agent.name });
+  const auditRead = createPayloadReadAuditor(store.commits);
+  const tenantTasks = (tenant: string) => new TenantTasks(store.database, { tenant, agent: agent.name });
 
   async function findTask({ tenant, id }: OperatorRequest) {
-    const task = await tasksOf(tenant).record(id);
+    const task = await tenantTasks(tenant).record(id);
     if (!task) throw taskNotFound();
     return task;
   }
 
   async function summaries(tasks: TaskRecord[]): Promise<TaskSummary[]> {
-    const owing = await uncompensatedAmong(store.database, tasks);
-    return tasks.map((task) => ({ ...summaryOf(task), uncompensated: owing.has(task.id) || undefined }));
+    const uncompensated = await findUncompensated(store.database, tasks);
+    return tasks.map((task) => ({ ...summarizeTask(task), uncompensated: uncompensated.has(task.id) || undefined }));
   }
 
   const summary = async (task: TaskRecord) => (await summaries([task]))[0] as TaskSummary;
 
   const pauseHandler = (decide: typeof resumeTask) => async (request: OperatorRequest) => {
-    const decision = { by: request.session, ...parsed(expectedPause, request.body) };
+    const decision = { by: request.session, ...parseRequest(expectedPause, request.body) };
     return { task: await summary(await decide(engine, await findTask(request), decision)) };
   };
 
   return [
     readRoute("/tasks", async ({ tenant, query }): Promise<TaskPage> => {
-      const { pageSize, pageToken, ...search } = parsed(filters, query);
+      const { pageSize, pageToken, ...search } = parseRequest(filters, query);
       const before = pageToken || undefined;
-      const { tasks, next } = await tasksOf(tenant).search({ ...search, size: pageSize, before });
+      const { tasks, next } = await tenantTasks(tenant).search({ ...search, size: pageSize, before });
       return { tasks: await summaries(tasks), nextPageToken: next ?? "", searchedTo: next && isoTime(idTime(next)) };
     }),
 
     readRoute("/tasks/:id", async (request): Promise<TaskDetail> => {
       const { session, tenant, onLeave, query } = request;
-      const { payloads, after } = parsed(reading, query);
+      const { payloads, after } = parseRequest(detailQuery, query);
       let task = await findTask(request);
       if (task.version === after) {
         const until = ({ version }: TaskRecord) => version > after;
-        ({ task } = await waitFor(watchers, task, { until, atMost: WAIT_MS, onLeave }));
+        ({ task } = await waitFor(watchers, task, { until, timeoutMs: LONG_POLL_MS, onLeave }));
         if (!(await engine.gate.isValid(session)))
           throw new A2AError("UNAUTHENTICATED", "The credential is no longer valid");
       }
-      if (payloads) await recordReading(session, [task.id]);
+      if (payloads) await auditRead(session, [task.id]);
       const history = await readHistory(store.database, task, isEffectSlot);
       return {
         task: await summary(task),
-        timeline: timelineOf(history, { payloads }),
-        delegations: await delegationTree(store, { id: task.id, tenant }, history.journal),
+        timeline: buildTimeline(history, { payloads }),
+        delegations: await buildDelegationTree(store, { id: task.id, tenant }, history.journal),
         complete: history.complete,
       };
     }),
@@ -130,11 +130,11 @@ export function taskRoutes(engine: EngineContext): Route[] {
         return { task: await summary(task) };
       },
       "task.settle": ({ session, id, body }) =>
-        settleOutcome(engine, session, { taskId: id, ...parsed(settlement, body) }),
+        settleOutcome(engine, session, { taskId: id, ...parseRequest(settlement, body) }),
       "task.resume": pauseHandler(resumeTask),
       "task.abandon": pauseHandler(abandonTask),
       "task.compensated": async (request) => ({
-        task: summaryOf(await markCompensated(engine, await findTask(request), request.session)),
+        task: summarizeTask(await markCompensated(engine, await findTask(request), request.session)),
       }),
     }),
   ];

@@ -1,16 +1,16 @@
 /** Builds the operator's view of a task: its summary and its timeline. */
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
-import { PAUSES } from "../engine/machine/pause.js";
+import { PAUSE_REASONS } from "../engine/machine/pause.js";
 import { type StoredValue, slots, splitSlot } from "../engine/machine/slots.js";
-import { isoTime } from "../engine/machine/step.js";
+import { isoTime } from "../engine/machine/update.js";
 import { WAIT_KINDS, type WaitKind } from "../engine/machine/wait-kinds.js";
-import { readValue, toJson } from "../engine/values.js";
-import { updated } from "../protocol/artifacts.js";
+import { decodeValue, toJson } from "../engine/values/serialize.js";
+import { applyToArtifact } from "../protocol/artifacts.js";
 import type { Artifact, Part, TaskState } from "../protocol/types.js";
 import type { PauseReason, TaskRecord } from "../store/task-record.js";
-import type { History } from "../store/timeline.js";
-import { delegationsIn } from "./delegations.js";
+import type { TaskHistory } from "../store/timeline.js";
+import { readDelegations } from "./delegations.js";
 
 /** Holds no payload. */
 export interface TaskSummary {
@@ -62,7 +62,7 @@ export type TimelineItem = { at: string; parts?: Part[] | undefined; value?: unk
   | { kind: "gap"; omitted: number; of: "characters" | "calls" }
 );
 
-export function summaryOf(task: TaskRecord): TaskSummary {
+export function summarizeTask(task: TaskRecord): TaskSummary {
   const { id, contextId, skill, effect, state, outcome, version, waits = [] } = task;
   return {
     id,
@@ -73,7 +73,7 @@ export function summaryOf(task: TaskRecord): TaskSummary {
     state,
     outcome,
     waits: waits.map(({ kind, until }) => ({ kind, until: isoTime(until) })),
-    paused: pauseSummary(task),
+    paused: summarizePause(task),
     restored: task.restored ? true : undefined,
     startedOn: task.startedOn ?? `${task.major}.0.0`,
     createdAt: isoTime(task.createdAt),
@@ -82,15 +82,15 @@ export function summaryOf(task: TaskRecord): TaskSummary {
   };
 }
 
-function pauseSummary({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undefined {
+function summarizePause({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undefined {
   if (!paused) return undefined;
   const { reason, since, call, problem } = paused;
-  return { reason, since: isoTime(since), until: isoTime(dueAt), call, problem, remedy: PAUSES[reason].remedy };
+  return { reason, since: isoTime(since), until: isoTime(dueAt), call, problem, remedy: PAUSE_REASONS[reason].remedy };
 }
 
-export function timelineOf(history: History, { payloads }: { payloads: boolean }): TimelineItem[] {
+export function buildTimeline(history: TaskHistory, { payloads }: { payloads: boolean }): TimelineItem[] {
   // The sort is stable, so a call comes before log entries from the same millisecond.
-  const all = [...calls(history), ...delegations(history), ...logged(history)].sort((a, b) =>
+  const all = [...callItems(history), ...delegationItems(history), ...logItems(history)].sort((a, b) =>
     a.at < b.at ? -1 : Number(a.at > b.at),
   );
   if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
@@ -101,32 +101,32 @@ export function timelineOf(history: History, { payloads }: { payloads: boolean }
 const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 
 /** The journal slots to show. The others are internal, or also appear in the log. */
-const SHOWN = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
-export type TimelineCall = (typeof SHOWN)[number];
+const SHOWN_SLOTS = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
+export type TimelineCall = (typeof SHOWN_SLOTS)[number];
 
-function calls({ journal, skipped }: History): TimelineItem[] {
+function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
   const shown = journal.flatMap(({ slot, at, value }): TimelineItem | [] => {
     const { kind, id: name } = splitSlot(slot);
-    const call = SHOWN.find((shown) => shown === kind);
+    const call = SHOWN_SLOTS.find((shown) => shown === kind);
     if (!call) return [];
     // The names of these two slots are hashes, which mean nothing to a reader.
     const named = call === "callback" || call === "credential" ? "" : name;
     const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
     const failed = error !== undefined || timedOut === true;
-    const output = error ?? shownResult(value) ?? body ?? winner;
+    const output = error ?? readResult(value) ?? body ?? winner;
     return { kind: "call", at: isoTime(at), call, name: named, failed, value: output };
   });
   return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
 }
 
-function shownResult(value: unknown): unknown {
+function readResult(value: unknown): unknown {
   const stored = (value ?? {}) as StoredValue;
-  return stored.rich === undefined ? stored.result : toJson(readValue(stored));
+  return stored.rich === undefined ? stored.result : toJson(decodeValue(stored));
 }
 
 /** Read from the journal, because the log has no entry for a read-only delegation. */
-function delegations({ journal }: History): TimelineItem[] {
-  return delegationsIn(journal).flatMap(
+function delegationItems({ journal }: TaskHistory): TimelineItem[] {
+  return readDelegations(journal).flatMap(
     ({ at, name, status, startedAt, delegation: { peer }, result }): TimelineItem[] => {
       const named = { kind: "delegation", name, peer } as const;
       const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started" } as const;
@@ -137,9 +137,9 @@ function delegations({ journal }: History): TimelineItem[] {
   );
 }
 
-function logged({ log, journal }: History): TimelineItem[] {
+function logItems({ log, journal }: TaskHistory): TimelineItem[] {
   const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
-  const delegated = new Set(delegationsIn(journal).map(({ name }) => name));
+  const delegated = new Set(readDelegations(journal).map(({ name }) => name));
   const artifacts = new Map<string, { artifact: Artifact; shown: TimelineItem & { kind: "artifact" } }>();
   return log.flatMap((item): TimelineItem | [] => {
     const at = isoTime(item.at);
@@ -167,12 +167,12 @@ function logged({ log, journal }: History): TimelineItem[] {
       const { name, status, compensation = "pending" } = entry.evidence;
       if (delegated.has(name)) return [];
       const stored = status !== "started" && compensation === "pending" ? results.get(slots.effect(name)) : undefined;
-      return { kind: "effect", ...entry.evidence, value: shownResult(stored) ?? stored?.refusal };
+      return { kind: "effect", ...entry.evidence, value: readResult(stored) ?? stored?.refusal };
     }
     // Merge an artifact's chunks into one item, at the position of the first chunk.
     const { artifactId, name = artifactId } = entry.artifact;
     const earlier = artifacts.get(artifactId);
-    const artifact = updated(earlier?.artifact, entry);
+    const artifact = applyToArtifact(earlier?.artifact, entry);
     const shown = earlier?.shown ?? { kind: "artifact", at, name, chunks: 0, until: at };
     Object.assign(shown, { parts: artifact.parts, chunks: shown.chunks + 1, until: at });
     artifacts.set(artifactId, { artifact, shown });

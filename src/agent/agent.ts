@@ -49,7 +49,7 @@ export interface Agent extends AgentDefinition {
   /** Earlier versions that are served alongside this one, only to finish the tasks that they started. */
   previous?: readonly Agent[];
   /** Set when this agent relays its work to an upstream agent, whose name the card then shows. */
-  fronts?: {
+  upstream?: {
     name: string;
     /** The upstream's skills, if it routes messages itself. The card lists these, and `skillId` is ignored. */
     skills?: readonly Pick<AgentSkill, "id" | "name" | "description" | "tags" | "examples">[];

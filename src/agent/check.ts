@@ -16,7 +16,7 @@ const SKILL_KEYS = `description name tags examples scopes inputModes outputModes
 /** The characters that RFC 6749, section 3.3, allows. Scopes are sent inside quotes in `WWW-Authenticate`. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
 
-interface Definition {
+interface UncheckedDefinition {
   name: string;
   description: string;
   version: string;
@@ -25,8 +25,8 @@ interface Definition {
   conversation?: { answersByContext?: unknown } | undefined;
 }
 
-export function checkDefinition(definition: Definition): void {
-  const must = demand("The agent");
+export function checkDefinition(definition: UncheckedDefinition): void {
+  const must = createAssertion("The agent");
   must(isText(definition?.name), "needs a name");
   checkKeys(definition, AGENT_KEYS, must);
   must(isText(definition.description), "needs a description");
@@ -43,14 +43,14 @@ export function checkDefinition(definition: Definition): void {
 }
 
 function checkConversation(options: { answersByContext?: unknown }): void {
-  const must = demand("The agent's conversation");
+  const must = createAssertion("The agent's conversation");
   must(typeof options === "object", "must be an object, such as { answersByContext: true }");
   checkKeys(options, "answersByContext", must);
   must(typeof (options.answersByContext ?? false) === "boolean", "needs answersByContext to be true or false");
 }
 
 function checkSkill(id: string, skill: Skill): void {
-  const must = demand(`Skill "${id}"`);
+  const must = createAssertion(`Skill "${id}"`);
   must(/^[\w.:-]{1,128}$/.test(id), "needs an id of letters, digits and _ . : -");
   must(isText(skill?.description), "needs a description");
   checkKeys(skill, SKILL_KEYS, must);
@@ -79,13 +79,13 @@ function checkSkill(id: string, skill: Skill): void {
 }
 
 /** Rejects unknown keys, since a misspelled `scopes` or `authorize` would leave the skill unprotected. */
-function checkKeys(object: object, known: string, must: ReturnType<typeof demand>): void {
+function checkKeys(object: object, known: string, must: ReturnType<typeof createAssertion>): void {
   const names = known.split(/\s+/);
   for (const key of Object.keys(object)) must(names.includes(key), `has an unknown key "${key}"`);
 }
 
 const isText = (value: unknown) => typeof value === "string" && value !== "" && !value.includes("\0");
 
-const demand = (subject: string) => (holds: boolean, advice: string) => {
+const createAssertion = (subject: string) => (holds: boolean, advice: string) => {
   if (!holds) throw new AuthoringError(`${subject} ${advice}`);
 };

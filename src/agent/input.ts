@@ -2,14 +2,14 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { A2AError } from "../protocol/errors.js";
 import { parseRequestJson } from "../protocol/exact-numbers.js";
-import { Fault, TooDeep } from "../protocol/fault.js";
 import type { Message } from "../protocol/types.js";
+import { TooDeep, ValidationError } from "../protocol/validation-error.js";
 import { checkJson } from "../protocol/values.js";
 
-export type Checked = { value: unknown; problem?: undefined } | { problem: string; field: string };
+export type ValidationResult = { value: unknown; problem?: undefined } | { problem: string; field: string };
 
 /** A message's text parts, joined by newlines. */
-export function textOf(message: Message): string {
+export function joinTextParts(message: Message): string {
   let joined: string | undefined;
   for (const { text } of message.parts) {
     if (text !== undefined) joined = joined === undefined ? text : `${joined}\n${text}`;
@@ -25,30 +25,38 @@ export function readInput(
   message: Message,
   schema: StandardSchemaV1 | undefined,
   parse = parseRequestJson,
-): Checked | Promise<Checked> {
-  if (!schema) return { value: textOf(message) };
+): ValidationResult | Promise<ValidationResult> {
+  if (!schema) return { value: joinTextParts(message) };
   const index = message.parts.findIndex((part) => part.data !== undefined);
-  if (index < 0) return readText(textOf(message), schema, parse);
-  return check(schema, message.parts[index]?.data, `message.parts[${index}].data`);
+  if (index < 0) return readText(joinTextParts(message), schema, parse);
+  return validateValue(schema, message.parts[index]?.data, `message.parts[${index}].data`);
 }
 
-async function readText(text: string, schema: StandardSchemaV1, parse: typeof parseRequestJson): Promise<Checked> {
-  const json = jsonIn(text, parse);
-  const asJson = json && json.problem === undefined ? await check(schema, json.value, "message.text") : json;
+async function readText(
+  text: string,
+  schema: StandardSchemaV1,
+  parse: typeof parseRequestJson,
+): Promise<ValidationResult> {
+  const json = parseJsonText(text, parse);
+  const asJson = json && json.problem === undefined ? await validateValue(schema, json.value, "message.text") : json;
   if (asJson && asJson.problem === undefined) return asJson;
-  const asText = await check(schema, text, "message.text");
+  const asText = await validateValue(schema, text, "message.text");
   return asText.problem === undefined ? asText : (asJson ?? asText);
 }
 
 /** Validates a value. A failure names the invalid fields, prefixed with `root`. */
-export function check(schema: StandardSchemaV1, value: unknown, root: string): Checked | Promise<Checked> {
+export function validateValue(
+  schema: StandardSchemaV1,
+  value: unknown,
+  root: string,
+): ValidationResult | Promise<ValidationResult> {
   const result = schema["~standard"].validate(value);
-  return result instanceof Promise ? result.then((later) => explained(later, root)) : explained(result, root);
+  return result instanceof Promise ? result.then((later) => explainIssues(later, root)) : explainIssues(result, root);
 }
 
 const MAX_ISSUES = 5;
 
-function explained(result: StandardSchemaV1.Result<unknown>, root: string): Checked {
+function explainIssues(result: StandardSchemaV1.Result<unknown>, root: string): ValidationResult {
   if (!result.issues) return result;
   const issues = result.issues.slice(0, MAX_ISSUES).map(({ path = [], message }) => ({
     field: [root, ...path.map((step) => String(typeof step === "object" ? step.key : step))].join(".").slice(0, 200),
@@ -66,14 +74,14 @@ const MAX_OBJECTS = 2_000_000;
 /**
  * Returns `undefined` if the text is not JSON. It has limits of its own, since a request's do not apply inside strings.
  */
-function jsonIn(text: string, parse: typeof parseRequestJson): Checked | undefined {
+function parseJsonText(text: string, parse: typeof parseRequestJson): ValidationResult | undefined {
   try {
     const value = parse(text, MAX_DEPTH, MAX_OBJECTS);
     checkJson(value, { depth: MAX_DEPTH, strict: false });
     return { value };
   } catch (error) {
     if (error instanceof A2AError && error.code === "PARSE_ERROR") return undefined;
-    if (error instanceof Fault && !(error instanceof TooDeep)) {
+    if (error instanceof ValidationError && !(error instanceof TooDeep)) {
       const field = `message.text${error.path}`;
       return { field, problem: `${field}: ${error.message}` };
     }

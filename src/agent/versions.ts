@@ -14,8 +14,10 @@ export const allVersions = (agent: Agent): readonly Agent[] => [agent, ...(agent
 export function skillToRun(agent: Agent, { major, startedOn, skill }: TaskOrigin): HostedSkill | undefined {
   const fits = (version: Agent) => version.major === major && version.skills[skill]?.run !== undefined;
   // A task with no `startedOn` predates that field, so an earlier version is preferred.
-  const began = agent.previous?.find((version) => fits(version) && (startedOn ?? version.version) === version.version);
-  return (began ?? (fits(agent) ? agent : agent.previous?.find(fits)))?.skills[skill];
+  const original = agent.previous?.find(
+    (version) => fits(version) && (startedOn ?? version.version) === version.version,
+  );
+  return (original ?? (fits(agent) ? agent : agent.previous?.find(fits)))?.skills[skill];
 }
 
 /** Returns the skill whose rules apply to a task: the one that would run it, or else the current one with its id. */
@@ -39,10 +41,10 @@ export function withPrevious(agents: readonly Agent[], previous: readonly Agent[
   if (!Array.isArray(previous) || !previous.every((version) => typeof version?.major === "number"))
     throw new AuthoringError("previous must be a list of agents, each as agent({ ... }) returns it");
   const names = agents.map(({ name }) => name);
-  const stranger = previous.find(({ name }) => !names.includes(name));
-  if (stranger) {
+  const unmatched = previous.find(({ name }) => !names.includes(name));
+  if (unmatched) {
     throw new AuthoringError(
-      `The previous version ${stranger.version} is named "${stranger.name}", and no agent of that name is served. Tasks are stored under their agent's name, so every version must keep it`,
+      `The previous version ${unmatched.version} is named "${unmatched.name}", and no agent of that name is served. Tasks are stored under their agent's name, so every version must keep it`,
     );
   }
   return agents.map((agent) => {
@@ -53,12 +55,12 @@ export function withPrevious(agents: readonly Agent[], previous: readonly Agent[
 
 function checkVersions(agent: Agent): Agent {
   const seen = new Set<string>();
-  for (const { version, fronts } of allVersions(agent)) {
+  for (const { version, upstream: fronts } of allVersions(agent)) {
     if (seen.has(version))
       throw new AuthoringError(
         `Version ${version} of "${agent.name}" is given twice. Raise the version of the new code, so that its tasks can be told apart`,
       );
-    if (Boolean(fronts) !== Boolean(agent.fronts))
+    if (Boolean(fronts) !== Boolean(agent.upstream))
       throw new AuthoringError(
         `Only one of versions ${version} and ${agent.version} of "${agent.name}" hosts an executor, so they cannot share a process. Serve them on separate nodes`,
       );

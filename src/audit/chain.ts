@@ -5,7 +5,7 @@
 import { randomBytes } from "node:crypto";
 import type { Key } from "../keys/key.js";
 import type { Secret } from "../keys/secret.js";
-import type { AuditRecord, Principal, Recorder } from "../store/audit-record.js";
+import type { AuditRecord, AuditRecorder, Principal } from "../store/audit-record.js";
 import type { Change, Statement } from "../store/database.js";
 import { newId } from "../store/ids.js";
 
@@ -23,7 +23,7 @@ const ADD_PSEUDONYM: Statement = {
   columns: { pseudonym: "text", owner: "text", tenant: "text", identity: "text" },
 };
 
-export interface Block {
+export interface AuditBlock {
   chain: string;
   number: number;
   at: number;
@@ -32,23 +32,23 @@ export interface Block {
 }
 
 /** A position in a chain. The MAC covers every block up to that position. */
-export interface Head {
+export interface ChainHead {
   chain: string;
   number: number;
   mac: string;
 }
 
 /** The MAC covers the block's position, its content and, through `previous`, every earlier block. */
-function macOf(key: Key, previous: string, { chain, number, at, records }: Block): string {
+function blockMac(key: Key, previous: string, { chain, number, at, records }: AuditBlock): string {
   return key.mac("audit", `${previous}\n${chain}\n${number}\n${at}\n${records}`);
 }
 
 /** Whether a block's MAC was made with a key that was in use at the block's time. */
-export const isBlockWhole = (secret: Secret, previous: string, block: Block & { mac: string }): boolean =>
-  secret.verifies(block.mac, (key) => macOf(key, previous, block), block.at);
+export const isBlockValid = (secret: Secret, previous: string, block: AuditBlock & { mac: string }): boolean =>
+  secret.verifies(block.mac, (key) => blockMac(key, previous, block), block.at);
 
 /** An audit record as it is stored in a block, with a pseudonym in place of the caller. */
-export interface StoredRecord extends Omit<AuditRecord, "by"> {
+export interface StoredAuditRecord extends Omit<AuditRecord, "by"> {
   by?: string | undefined;
   as?: "user" | "agent" | "anonymous" | undefined;
   /** The thumbprint of the key that signed the request. */
@@ -56,7 +56,7 @@ export interface StoredRecord extends Omit<AuditRecord, "by"> {
 }
 
 /** The caller that a pseudonym refers to. */
-export interface Identity {
+export interface CallerIdentity {
   issuer: string;
   agent: string;
   user?: string | undefined;
@@ -64,13 +64,13 @@ export interface Identity {
 }
 
 /** This MAC is stored with an identity, so that a pseudonym cannot be reassigned to another caller. */
-export function identityMac(key: Key, pseudonym: string, tenant: string, identity: Identity): string {
+export function identityMac(key: Key, pseudonym: string, tenant: string, identity: CallerIdentity): string {
   const { issuer, agent, user, chain } = identity;
   return key.mac("pseudonym", JSON.stringify([pseudonym, tenant, issuer, agent, user, chain]));
 }
 
 /** A pseudonym starts with this prefix and is used for one day, so it can be deleted with that day's records. */
-export const dayOf = (time: number): string =>
+export const dayPrefix = (time: number): string =>
   Math.floor(time / 86_400_000)
     .toString(36)
     .padStart(4, "0");
@@ -78,13 +78,13 @@ export const dayOf = (time: number): string =>
 /** Returns the start of the day on which a pseudonym was created. */
 export const pseudonymTime = (pseudonym: string): number => Number.parseInt(pseudonym.slice(0, 4), 36) * 86_400_000;
 
-export const newPseudonym = (): string => dayOf(Date.now()) + randomBytes(12).toString("base64url");
+export const newPseudonym = (): string => dayPrefix(Date.now()) + randomBytes(12).toString("base64url");
 
 /** Returns the change that stores a pseudonym with its identity. */
-export function introduce(
+export function addPseudonym(
   secret: Secret,
   pseudonym: string,
-  { owner, tenant, ...identity }: Identity & { owner: string; tenant: string },
+  { owner, tenant, ...identity }: CallerIdentity & { owner: string; tenant: string },
 ): Change {
   const mac = identityMac(secret.current, pseudonym, tenant, identity);
   return { statement: ADD_PSEUDONYM, values: [pseudonym, owner, tenant, JSON.stringify({ ...identity, mac })] };
@@ -94,7 +94,7 @@ const NO_BLOCK = { changes: [], committed() {} };
 const MAX_PSEUDONYMS = 100_000;
 
 /** This process's audit chain. Each process has its own, so processes never contend for the head of a chain. */
-export class AuditChain implements Recorder {
+export class AuditChain implements AuditRecorder {
   private id = newId();
   private head = { number: 0, mac: "" };
   /** Cache by caller. Pseudonyms are random, so once a caller's rows are deleted, nothing links them to the caller. */
@@ -104,7 +104,7 @@ export class AuditChain implements Recorder {
   constructor(private readonly secret: Secret) {}
 
   /** Clears the cache, so every caller gets a new pseudonym. Needed after an erasure, which may delete cached ones. */
-  forget(): void {
+  clearPseudonyms(): void {
     this.pseudonyms = new Map();
   }
 
@@ -112,18 +112,18 @@ export class AuditChain implements Recorder {
   restart(): void {
     this.id = newId();
     this.head = { number: 0, mac: "" };
-    this.forget();
+    this.clearPseudonyms();
   }
 
-  block(records: readonly AuditRecord[]): ReturnType<Recorder["block"]> {
+  block(records: readonly AuditRecord[]): ReturnType<AuditRecorder["block"]> {
     if (records.length === 0) return NO_BLOCK;
-    const day = dayOf(Date.now());
-    if (this.pseudonyms.size > MAX_PSEUDONYMS || day !== this.day) this.forget();
+    const day = dayPrefix(Date.now());
+    if (this.pseudonyms.size > MAX_PSEUDONYMS || day !== this.day) this.clearPseudonyms();
     this.day = day;
     const { pseudonyms } = this;
     const changes: Change[] = [];
     const fresh = new Map<string, string>();
-    const nameOf = (principal: Principal) => {
+    const assignPseudonym = (principal: Principal) => {
       const { owner, caller } = principal;
       const key = caller.chain.length === 0 ? owner : [owner, ...caller.chain].join("\n");
       let pseudonym = pseudonyms.get(key) ?? fresh.get(key);
@@ -132,19 +132,19 @@ export class AuditChain implements Recorder {
         fresh.set(key, pseudonym);
         const { tenant, agent, user, chain } = caller;
         changes.push(
-          introduce(this.secret, pseudonym, { owner, tenant, issuer: principal.issuer, agent, user, chain }),
+          addPseudonym(this.secret, pseudonym, { owner, tenant, issuer: principal.issuer, agent, user, chain }),
         );
       }
       return pseudonym;
     };
-    const named = records.map(({ action, by, tenant, task, detail }): StoredRecord => {
+    const named = records.map(({ action, by, tenant, task, detail }): StoredAuditRecord => {
       if (!by) return { action, tenant, task, detail };
       const as = by.anonymous ? "anonymous" : by.caller.user === undefined ? "agent" : "user";
-      const pseudonym = by.anonymous ? undefined : nameOf(by);
+      const pseudonym = by.anonymous ? undefined : assignPseudonym(by);
       return { action, tenant: tenant ?? by.caller.tenant, by: pseudonym, as, key: by.signedBy, task, detail };
     });
     const block = { chain: this.id, number: this.head.number + 1, at: Date.now(), records: JSON.stringify(named) };
-    const mac = macOf(this.secret.current, this.head.mac, block);
+    const mac = blockMac(this.secret.current, this.head.mac, block);
     changes.push({ statement: ADD_BLOCK, values: [block.chain, block.number, block.at, mac, block.records] });
     return {
       changes,

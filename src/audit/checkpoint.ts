@@ -7,13 +7,13 @@ import sql from "sql-template-tag";
 import { KeyError } from "../keys/errors.js";
 import type { Keyring } from "../keys/keyring.js";
 import type { Database } from "../store/database.js";
-import type { Head } from "./chain.js";
+import type { ChainHead } from "./chain.js";
 
 const TYPE = "legate-audit-checkpoint+jwt";
 /** Keeps a log line under 16 KiB, the size at which log collectors split lines. */
-const CHAINS_IN_A_LINE = 50;
+const CHAINS_PER_CHECKPOINT = 50;
 
-export function signCheckpoint(chains: readonly Head[], { current }: Keyring): Promise<string> {
+export function signCheckpoint(chains: readonly ChainHead[], { current }: Keyring): Promise<string> {
   return new SignJWT({ chains })
     .setProtectedHeader({ alg: current.algorithm, kid: current.kid, typ: TYPE })
     .setIssuedAt()
@@ -21,20 +21,20 @@ export function signCheckpoint(chains: readonly Head[], { current }: Keyring): P
 }
 
 /** Returns a function that signs checkpoints for all chains, of any process, that have grown since its last call. */
-export function checkpointer(database: Database, keyring: Keyring): () => Promise<string[]> {
+export function createCheckpointer(database: Database, keyring: Keyring): () => Promise<string[]> {
   let signed = new Map<string, number>();
   return async () => {
     const heads = await readHeads(database);
     const grown = heads.filter(({ chain, number }) => number !== signed.get(chain));
     const checkpoints: string[] = [];
-    while (grown.length > 0) checkpoints.push(await signCheckpoint(grown.splice(0, CHAINS_IN_A_LINE), keyring));
+    while (grown.length > 0) checkpoints.push(await signCheckpoint(grown.splice(0, CHAINS_PER_CHECKPOINT), keyring));
     signed = new Map(heads.map(({ chain, number }) => [chain, number]));
     return checkpoints;
   };
 }
 
 /** Skips from chain to chain in the index, so the cost does not depend on the number of blocks. */
-function readHeads(database: Database): Promise<Head[]> {
+function readHeads(database: Database): Promise<ChainHead[]> {
   return database.read(sql`
     WITH RECURSIVE chains (id) AS (
       SELECT min(chain) FROM audit_blocks
@@ -45,28 +45,28 @@ function readHeads(database: Database): Promise<Head[]> {
 }
 
 /** Matches a checkpoint alone on a line or as a field of a JSON log line, but not one quoted inside a JSON string. */
-const IN_LINE = /(?:^\s*(?=ey)|[{,]\s*"checkpoint":\s*")([\w.-]+)/;
+const CHECKPOINT_IN_LINE = /(?:^\s*(?=ey)|[{,]\s*"checkpoint":\s*")([\w.-]+)/;
 
 /**
  * Returns the highest head of each chain among the checkpoints in these lines. Checkpoints signed with a rotated key
  * are accepted, and those signed with a revoked key are skipped.
  */
-export async function readCheckpoints(lines: AsyncIterable<string>, { all }: Keyring): Promise<Head[]> {
+export async function readCheckpoints(lines: AsyncIterable<string>, { all }: Keyring): Promise<ChainHead[]> {
   const keys = createLocalJWKSet({ keys: all.map(({ publicJwk }) => publicJwk) });
   const revoked = new Set<unknown>(all.filter(({ revokedAt }) => revokedAt).map(({ kid }) => kid));
-  const heads = new Map<string, Head>();
+  const heads = new Map<string, ChainHead>();
   let found = false;
-  let place = 0;
+  let lineNumber = 0;
   for await (const line of lines) {
-    place++;
-    const checkpoint = IN_LINE.exec(line)?.[1];
+    lineNumber++;
+    const checkpoint = CHECKPOINT_IN_LINE.exec(line)?.[1];
     if (!checkpoint) continue;
-    const { payload, protectedHeader } = await jwtVerify<{ chains: Head[] }>(checkpoint, keys, { typ: TYPE }).catch(
-      (cause) => {
-        const problem = `On line ${place}, the checkpoint was changed, or was not signed by one of this store's keys`;
-        throw new KeyError("INVALID_SIGNATURE", problem, { cause });
-      },
-    );
+    const { payload, protectedHeader } = await jwtVerify<{ chains: ChainHead[] }>(checkpoint, keys, {
+      typ: TYPE,
+    }).catch((cause) => {
+      const problem = `On line ${lineNumber}, the checkpoint was changed, or was not signed by one of this store's keys`;
+      throw new KeyError("INVALID_SIGNATURE", problem, { cause });
+    });
     if (revoked.has(protectedHeader.kid)) continue;
     found = true;
     for (const head of payload.chains) {

@@ -3,23 +3,23 @@
  * those over the limit are counted and written as summaries.
  */
 
-import type { Decision } from "../gate/rules/judge.js";
+import type { PolicyDecision } from "../gate/rules/evaluator.js";
 import type { A2AError } from "../protocol/errors.js";
 import type { AuditRecord, Principal } from "../store/audit-record.js";
 import type { GroupCommit } from "../store/group-commit.js";
-import { Rate } from "../timing/token-bucket.js";
+import { TokenBucket } from "../timing/token-bucket.js";
 
-const ONE_SOURCE = { rate: 10, per: 60_000, burst: 200 };
-const ALL_SOURCES = { rate: 120, per: 60_000, burst: 5000 };
+const PER_CALLER_LIMIT = { rate: 10, per: 60_000, burst: 200 };
+const TOTAL_LIMIT = { rate: 120, per: 60_000, burst: 5000 };
 /** The most distinct summaries in one minute. Any more are counted together as `audit.overflow`. */
 const MAX_SUMMARIES = 100;
 
 /** The error codes whose messages are safe to store. Other messages may quote the request. */
-const PLAIN = new Set(["UNAUTHENTICATED", "PERMISSION_DENIED", "RATE_LIMITED"]);
+const SAFE_CODES = new Set(["UNAUTHENTICATED", "PERMISSION_DENIED", "RATE_LIMITED"]);
 
 export class DecisionLog {
-  private readonly all = new Rate(ALL_SOURCES);
-  private readonly sources = new Map<string, Rate>();
+  private readonly all = new TokenBucket(TOTAL_LIMIT);
+  private readonly sources = new Map<string, TokenBucket>();
   private readonly summaries = new Map<string, { record: AuditRecord; count: number }>();
 
   constructor(
@@ -31,18 +31,18 @@ export class DecisionLog {
     { code, message }: A2AError,
     { action, by, monitored }: { action: string; by?: Principal | undefined; monitored?: true },
   ): void {
-    const reason = PLAIN.has(code) ? message.slice(0, 200) : code;
+    const reason = SAFE_CODES.has(code) ? message.slice(0, 200) : code;
     const verified = code === "UNAUTHENTICATED" ? false : undefined;
-    this.bounded({ action, by, detail: { verified, allowed: monitored === true, reason, code, monitored } });
+    this.writeRateLimited({ action, by, detail: { verified, allowed: monitored === true, reason, code, monitored } });
   }
 
-  decided({ question: { action, principal, skill, task }, verdict, rule, reason, monitored }: Decision): void {
+  decided({ request: { action, principal, skill, task }, verdict, rule, reason, monitored }: PolicyDecision): void {
     const allowed = monitored || verdict === "allow";
     const detail = { allowed, reason, verdict, rule, skill: skill?.id, monitored: monitored || undefined };
     const record = { action, by: principal, task, detail };
     // A task's own actions are already limited by its budget, and each decision must be logged before the action.
     if (action.startsWith("legate.")) void this.write([record]);
-    else this.bounded(record);
+    else this.writeRateLimited(record);
   }
 
   /** Writes the summaries of the records that were over the rate limit. Call it once a minute, and before closing. */
@@ -58,11 +58,11 @@ export class DecisionLog {
     if (records.length > 0) await this.write(records);
   }
 
-  private bounded(record: AuditRecord): void {
+  private writeRateLimited(record: AuditRecord): void {
     const { action, by, detail } = record;
     const now = performance.now();
     const source = by?.anonymous ? "anonymous" : (by?.owner ?? "");
-    const rate = this.sources.get(source) ?? new Rate(ONE_SOURCE);
+    const rate = this.sources.get(source) ?? new TokenBucket(PER_CALLER_LIMIT);
     if (!rate.take(now) && !this.all.take(now)) {
       this.sources.set(source, rate);
       return void this.write([record]);

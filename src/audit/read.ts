@@ -1,44 +1,46 @@
 /** Reads the audit log for display: one entry for each record, with pseudonyms resolved unless they were erased. */
 import sql, { join } from "sql-template-tag";
 import type { Database } from "../store/database.js";
-import type { Block, Identity, StoredRecord } from "./chain.js";
+import type { AuditBlock, CallerIdentity, StoredAuditRecord } from "./chain.js";
 
-export interface AuditEntry extends Omit<StoredRecord, "by" | "as"> {
+export interface AuditEntry extends Omit<StoredAuditRecord, "by" | "as"> {
   /** `chain/block number/index in the block`. */
   id: string;
   at: string;
   pseudonym?: string | undefined;
   /** Absent for the runtime's own actions, for unauthenticated callers, and after an erasure. */
-  caller?: Identity | undefined;
+  caller?: CallerIdentity | undefined;
   decision?: { verified: boolean; userAuthorized: boolean; allowed: boolean; reason: string } | undefined;
 }
 
 /** A block's position in time order. */
-export type Cursor = Pick<Block, "at" | "chain" | "number">;
+export type AuditCursor = Pick<AuditBlock, "at" | "chain" | "number">;
 
-export interface PageOptions {
+export interface AuditPageOptions {
   order: "oldest" | "newest";
   /** The last block of the previous page. */
-  after?: Cursor | undefined;
+  after?: AuditCursor | undefined;
 }
 
-const BLOCKS = 100;
+const PAGE_BLOCKS = 100;
 /** The most values in one `IN` list. */
-const LOOKUPS = 500;
+const MAX_LOOKUP_KEYS = 500;
 
 /** Returns the entries of the next page of blocks, and a cursor if there may be more. */
 export async function readAudit(
   database: Database,
-  { order, after }: PageOptions,
-): Promise<{ entries: AuditEntry[]; next?: Cursor }> {
-  const [beyond, direction] = order === "oldest" ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
-  const where = after ? sql`(at, chain, number) ${beyond} (${after.at}, ${after.chain}, ${after.number})` : sql`TRUE`;
-  const blocks = await database.read<Block>(sql`
+  { order, after }: AuditPageOptions,
+): Promise<{ entries: AuditEntry[]; next?: AuditCursor }> {
+  const [comparison, direction] = order === "oldest" ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
+  const where = after
+    ? sql`(at, chain, number) ${comparison} (${after.at}, ${after.chain}, ${after.number})`
+    : sql`TRUE`;
+  const blocks = await database.read<AuditBlock>(sql`
     SELECT chain, number, at, records FROM audit_blocks WHERE ${where}
-    ORDER BY at ${direction}, chain ${direction}, number ${direction} LIMIT ${BLOCKS}`);
+    ORDER BY at ${direction}, chain ${direction}, number ${direction} LIMIT ${PAGE_BLOCKS}`);
   const records = blocks.flatMap(({ chain, number, at, records }) => {
     const time = new Date(at).toISOString();
-    const placed = (JSON.parse(records) as StoredRecord[]).map((record, index) => ({
+    const placed = (JSON.parse(records) as StoredAuditRecord[]).map((record, index) => ({
       id: `${chain}/${number}/${index}`,
       at: time,
       ...record,
@@ -72,20 +74,20 @@ export async function readAudit(
       };
     },
   );
-  const last = blocks[BLOCKS - 1];
+  const last = blocks[PAGE_BLOCKS - 1];
   return { entries, next: last && { at: last.at, chain: last.chain, number: last.number } };
 }
 
-const SOURCES = {
+const LOOKUP_QUERIES = {
   identity: sql`SELECT pseudonym AS key, identity AS value FROM pseudonyms WHERE pseudonym`,
   tenant: sql`SELECT id AS key, tenant AS value FROM tasks WHERE id`,
 };
 
-async function lookUp(database: Database, wanted: (string | undefined)[], source: keyof typeof SOURCES) {
+async function lookUp(database: Database, wanted: (string | undefined)[], source: keyof typeof LOOKUP_QUERIES) {
   const keys = [...new Set(wanted)].filter((key) => key !== undefined);
   const found = new Map<string | undefined, string>();
   while (keys.length > 0) {
-    const query = sql`${SOURCES[source]} IN (${join(keys.splice(0, LOOKUPS))})`;
+    const query = sql`${LOOKUP_QUERIES[source]} IN (${join(keys.splice(0, MAX_LOOKUP_KEYS))})`;
     for (const { key, value } of await database.read<{ key: string; value: string }>(query)) found.set(key, value);
   }
   return found;

@@ -6,7 +6,7 @@ import zlib from "node:zlib";
 import { A2AError } from "../protocol/errors.js";
 import { parseRequestJson } from "../protocol/exact-numbers.js";
 import type { RequestLimits } from "../protocol/limits.js";
-import { type Room, SMALL_BYTES } from "./room.js";
+import { type MemoryBudget, SMALL_BYTES } from "./memory-budget.js";
 
 const GZIP = { now: zlib.gunzipSync, later: promisify(zlib.gunzip) };
 const CODINGS = new Map([
@@ -21,13 +21,13 @@ const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
 /** Chunks are merged past this count, since each has about 100 bytes of overhead however small it is. */
 const MAX_CHUNKS = 64;
 /** While the memory budget is full, an upload must deliver 1/12 of its reservation every 5 s, or it is rejected. */
-const PACE_MS = 5000;
-const PACE_STEPS = 12;
+const RATE_CHECK_MS = 5000;
+const RATE_STEPS = 12;
 
 export const tooLarge = (limit: number) =>
   new A2AError("REQUEST_TOO_LARGE", `The body must not be larger than ${limit} bytes`);
 
-export const cutOff = () => new A2AError("INVALID_REQUEST", "The request did not arrive in full");
+export const incompleteRequest = () => new A2AError("INVALID_REQUEST", "The request did not arrive in full");
 
 export function hasBody({ headers }: IncomingMessage): boolean {
   return headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
@@ -43,59 +43,59 @@ export interface BodyRules {
   declaredLength(start: Buffer): number | undefined;
   /** Reserves memory for a large body's maximum size. Reading pauses until the promise settles. */
   reserveMemory(bytes: number): Promise<void> | undefined;
-  memoryBudget: Room | undefined;
+  memoryBudget: MemoryBudget | undefined;
 }
 
 /** Returns the raw bytes. After an error the rest is read and discarded, so that the sender can read the response. */
 export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | undefined> {
   const { limit, framing = 0, declaredLength } = rules;
   return new Promise((resolve, reject) => {
-    if (source.destroyed) return reject(cutOff());
+    if (source.destroyed) return reject(incompleteRequest());
     let chunks: Buffer[] = [];
     let length = 0;
     /** A large body is copied into one buffer. Pages of it that are never written use no memory. */
-    let whole: Buffer | undefined;
-    let growing: Promise<void> | undefined;
-    let pace: NodeJS.Timeout | undefined;
+    let buffer: Buffer | undefined;
+    let reserving: Promise<void> | undefined;
+    let rateCheck: NodeJS.Timeout | undefined;
     let stopped = false;
 
     const onData = (chunk: Buffer) => {
       length += chunk.length;
       if (length > limit + framing || (length === chunk.length && (declaredLength(chunk) ?? 0) > limit)) {
         fail(tooLarge(limit));
-      } else if (whole) {
-        if (chunk.copy(whole, length - chunk.length) < chunk.length) fail(overrun());
+      } else if (buffer) {
+        if (chunk.copy(buffer, length - chunk.length) < chunk.length) fail(longerThanDeclared());
       } else {
         if (chunks.push(chunk) > MAX_CHUNKS) chunks = [Buffer.concat(chunks)];
-        if (length > SMALL_BYTES) growing = grow().catch(fail);
+        if (length > SMALL_BYTES) reserving = switchToOneBuffer().catch(fail);
       }
     };
-    async function grow(): Promise<void> {
+    async function switchToOneBuffer(): Promise<void> {
       const start = Buffer.concat(chunks.splice(0));
       const size = declaredLength(start) ?? limit;
       if (size > limit) throw tooLarge(limit);
-      if (size + framing < length) throw overrun();
+      if (size + framing < length) throw longerThanDeclared();
       source.pause();
-      const most = rules.compressed ? limit : size;
-      await rules.reserveMemory(most);
-      whole = Buffer.allocUnsafe(size + framing);
-      start.copy(whole);
+      const maxBytes = rules.compressed ? limit : size;
+      await rules.reserveMemory(maxBytes);
+      buffer = Buffer.allocUnsafe(size + framing);
+      start.copy(buffer);
       source.resume();
-      if (!stopped) keepPace(most / PACE_STEPS);
+      if (!stopped) enforceMinimumRate(maxBytes / RATE_STEPS);
     }
-    function keepPace(step: number): void {
+    function enforceMinimumRate(step: number): void {
       let before = length;
-      pace = setInterval(() => {
+      rateCheck = setInterval(() => {
         if (length - before < step && rules.memoryBudget?.isFull) fail(tooSlow());
         before = length;
-      }, PACE_MS);
+      }, RATE_CHECK_MS);
     }
     const onEnd = () => {
       stop();
-      if (growing) void growing.then(() => resolve(whole?.subarray(0, length)));
+      if (reserving) void reserving.then(() => resolve(buffer?.subarray(0, length)));
       else resolve(chunks.length > 1 ? Buffer.concat(chunks, length) : chunks[0]);
     };
-    const onClose = () => fail(cutOff());
+    const onClose = () => fail(incompleteRequest());
     const fail = (error: unknown) => {
       stop().resume();
       reject(error);
@@ -103,14 +103,14 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
     // Remove the listeners, or they would keep the body in memory for as long as the response streams.
     const stop = () => {
       stopped = true;
-      clearInterval(pace);
+      clearInterval(rateCheck);
       return source.off("data", onData).off("end", onEnd).off("close", onClose);
     };
     source.on("data", onData).on("end", onEnd).on("close", onClose);
   });
 }
 
-const overrun = () => new A2AError("INVALID_REQUEST", "The request is longer than its declared length");
+const longerThanDeclared = () => new A2AError("INVALID_REQUEST", "The request is longer than its declared length");
 
 const tooSlow = () =>
   new A2AError("UNAVAILABLE", "The body arrived too slowly while other requests waited for memory. Try again", {

@@ -1,6 +1,6 @@
 import type { Operation } from "../protocol/operations.js";
 import type { InboundCall } from "./inbound-call.js";
-import { type MemoryReservation, SMALL_BYTES } from "./room.js";
+import { type MemoryReservation, SMALL_BYTES } from "./memory-budget.js";
 
 /** How long a large response may go unread before its connection is closed. */
 export const STALL_MS = 60_000;

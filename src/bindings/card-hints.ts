@@ -2,7 +2,7 @@
 import type { AgentCard } from "../protocol/card.js";
 import { IMPLIED_VERSION } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
-import { versionOf } from "./inbound-call.js";
+import { requestedVersion } from "./inbound-call.js";
 import type { RouteRequest } from "./routes.js";
 
 type Incoming = RouteRequest["incoming"];
@@ -20,7 +20,7 @@ export function cardHints({ protocols, log }: Endpoint): (incoming: Incoming, ca
     logged.add(message);
   }
   return (incoming, card) => {
-    if (!protocols?.includes(IMPLIED_VERSION) && versionOf(incoming) === IMPLIED_VERSION) hint(V03_OFF);
+    if (!protocols?.includes(IMPLIED_VERSION) && requestedVersion(incoming) === IMPLIED_VERSION) hint(V03_OFF);
     if (card.securityRequirements && incoming.headers["user-agent"]?.startsWith("Go-http-client/")) hint(GO_CLIENT);
   };
 }

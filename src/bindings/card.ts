@@ -4,11 +4,11 @@ import { type AgentCard, CARD_PATH, LEGACY_CARD_PATH } from "../protocol/card.js
 import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import { cardHints } from "./card-hints.js";
 import type { Endpoint } from "./endpoint.js";
-import { versionOf } from "./inbound-call.js";
+import { requestedVersion } from "./inbound-call.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 
 /** A serialized card, with its cache validators. */
-interface Served {
+interface SerializedCard {
   card: AgentCard;
   body: string;
   etag: string;
@@ -20,13 +20,13 @@ export function cardRoutes(endpoint: Endpoint): Route[] {
   const { protocols = [PROTOCOL_VERSION] } = endpoint;
   // This replaces the Vary header that CORS sets, so it lists "origin" too.
   const vary = protocols.length > 1 && { vary: "a2a-version, origin" };
-  const cache: Partial<Record<ProtocolVersion, Served>> = {};
+  const cache: Partial<Record<ProtocolVersion, SerializedCard>> = {};
   const logHints = cardHints(endpoint);
 
   async function handle({ incoming }: Pick<RouteRequest, "incoming">): Promise<RouteResponse> {
     const card = endpoint.card();
     logHints(incoming, card);
-    const requested = versionOf(incoming);
+    const requested = requestedVersion(incoming);
     const version = protocols.find((name) => name === requested) ?? PROTOCOL_VERSION;
     let served = cache[version];
     if (served?.card !== card) {
@@ -42,14 +42,14 @@ export function cardRoutes(endpoint: Endpoint): Route[] {
   return [CARD_PATH, LEGACY_CARD_PATH].map((path) => ({ method: "GET", path, public: true, handle }));
 }
 
-function render(card: AgentCard, form: object, previous: Served | undefined): Served {
+function render(card: AgentCard, form: object, previous: SerializedCard | undefined): SerializedCard {
   const body = JSON.stringify(form);
   const etag = `"${createHash("sha256").update(body).digest("base64url")}"`;
   return { card, body, etag, modified: etag === previous?.etag ? previous.modified : new Date().toUTCString() };
 }
 
 /** RFC 9110, section 13.2.2: If-Modified-Since applies only when there is no If-None-Match. */
-function isFresh(headers: IncomingHttpHeaders, { etag, modified }: Served): boolean {
+function isFresh(headers: IncomingHttpHeaders, { etag, modified }: SerializedCard): boolean {
   const tags = headers["if-none-match"];
   if (tags !== undefined) return tags === "*" || tags.includes(etag);
   return Date.parse(headers["if-modified-since"] ?? "") >= Date.parse(modified);

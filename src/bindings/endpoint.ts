@@ -6,7 +6,7 @@ import type { A2AError } from "../protocol/errors.js";
 import type { RequestLimits } from "../protocol/limits.js";
 import type { Operation } from "../protocol/operations.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
-import type { Room } from "./room.js";
+import type { MemoryBudget } from "./memory-budget.js";
 
 /** Everything that a binding needs to serve one agent. */
 export interface Endpoint {
@@ -19,7 +19,7 @@ export interface Endpoint {
   protocols?: readonly ProtocolVersion[];
   limits: RequestLimits;
   /** The node's memory budget, shared by all its agents. Without it, no request waits for memory. */
-  memoryBudget?: Room;
+  memoryBudget?: MemoryBudget;
   /** The interval between keep-alive comments on an event stream. 0 turns them off. */
   heartbeatMs: number;
   log: Logger;

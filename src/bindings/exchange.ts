@@ -9,8 +9,8 @@ import { type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import { CallMemory, STALL_MS } from "./call-memory.js";
 import type { Endpoint } from "./endpoint.js";
-import { certificateOf, InboundCall } from "./inbound-call.js";
-import { SMALL_BYTES } from "./room.js";
+import { InboundCall, verifiedCertificate } from "./inbound-call.js";
+import { SMALL_BYTES } from "./memory-budget.js";
 import type { RouteResponse } from "./routes.js";
 
 export interface HttpContext {
@@ -23,10 +23,10 @@ export interface HttpContext {
 export interface ResponseFormat {
   binding: ProtocolBinding;
   version: ProtocolVersion;
-  resultText(exchange: Exchange, result: unknown): string;
-  errorText(exchange: Exchange, error: A2AError): string;
-  sendResult(exchange: Exchange, result: unknown): void;
-  sendError(exchange: Exchange, error: A2AError): void;
+  resultText(exchange: HttpExchange, result: unknown): string;
+  errorText(exchange: HttpExchange, error: A2AError): string;
+  sendResult(exchange: HttpExchange, result: unknown): void;
+  sendError(exchange: HttpExchange, error: A2AError): void;
 }
 
 /** The limit for a body without credentials. Parsing blocks the event loop, and a little gzip can expand to a lot. */
@@ -34,7 +34,7 @@ const PUBLIC_BODY_BYTES = 16 * 1024;
 const SLICE_BYTES = 256 * 1024;
 
 /** One HTTP request and its response. JSON-RPC, REST and Legate's own routes all read and write through this class. */
-export class Exchange {
+export class HttpExchange {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly format: ResponseFormat;
@@ -173,6 +173,6 @@ export function errorHeaders({ code, headers }: A2AError): OutgoingHttpHeaders {
 function toIncoming(request: IncomingMessage, binding: ProtocolBinding): Incoming {
   const { method = "GET", url = "/", headers, socket } = request;
   if (!(socket instanceof TLSSocket)) return { binding, method, url, headers, request };
-  const peerCertificate = () => certificateOf(socket);
+  const peerCertificate = () => verifiedCertificate(socket);
   return { binding, method, url, headers, request, peerCertificate };
 }

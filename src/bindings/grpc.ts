@@ -11,30 +11,34 @@ import { encodeStatus, STATUS_TRAILER } from "../protocol/binary/status.js";
 import { PREFIX } from "../protocol/binary/wire.js";
 import { A2AError, ERRORS, GRPC_STATUS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
-import { cutOff, decompress, ENCODINGS, isEncoding, readBody } from "./body.js";
+import { decompress, ENCODINGS, incompleteRequest, isEncoding, readBody } from "./body.js";
 import { CallMemory, STALL_MS } from "./call-memory.js";
 import type { Endpoint } from "./endpoint.js";
 import { HEALTH_CHECK, serveHealthCheck } from "./grpc-health.js";
 import { parseGrpcTimeout } from "./grpc-timeout.js";
-import { certificateOf, InboundCall } from "./inbound-call.js";
+import { InboundCall, verifiedCertificate } from "./inbound-call.js";
 
 const BY_PATH = new Map(Object.values<Operation>(OPERATIONS).map((operation) => [operation.grpcPath, operation]));
 const OK = { "grpc-status": "0" };
 const TIMED_OUT = { "grpc-status": GRPC_STATUS.DEADLINE_EXCEEDED, "grpc-message": "The call's deadline has passed" };
 const GRPC_TYPE = /^application\/grpc(\+proto)?\s*(;|$)/i;
 /** A request message that takes longer than this to arrive counts as slow. */
-const PROMPT_MS = 1000;
+const SLOW_AFTER_MS = 1000;
 /** The limit on one caller's slow messages. HTTP/2 lets it start any number, and each buffers what has arrived. */
-const MAX_LATE = 1000;
+const MAX_SLOW_MESSAGES = 1000;
 /** Clients drop trailers over about 8 KiB, and an error's message appears in them three times, escaped. */
-const MESSAGE_LENGTH = 512;
+const MAX_ERROR_LENGTH = 512;
 
 const ignore = () => {};
-const lengthIn = (start: Buffer) => (start.length < PREFIX ? undefined : start.readUInt32BE(1));
-const tooManyLate = () =>
-  new A2AError("RATE_LIMITED", `${MAX_LATE} of this caller's messages are still arriving. Finish those first`, {
-    headers: { "retry-after": "1" },
-  });
+const readFrameLength = (start: Buffer) => (start.length < PREFIX ? undefined : start.readUInt32BE(1));
+const tooManySlowMessages = () =>
+  new A2AError(
+    "RATE_LIMITED",
+    `${MAX_SLOW_MESSAGES} of this caller's messages are still arriving. Finish those first`,
+    {
+      headers: { "retry-after": "1" },
+    },
+  );
 /** gRPC requires UNIMPLEMENTED here, with the list of supported encodings. */
 const unknownEncoding = () =>
   new A2AError("METHOD_NOT_FOUND", `A compressed message needs a grpc-encoding out of ${ENCODINGS}`, {
@@ -43,18 +47,18 @@ const unknownEncoding = () =>
 const notOneMessage = () => new A2AError("INVALID_REQUEST", "A call must send exactly one message");
 
 /** State shared by all calls on one listener. */
-interface Calls {
+interface GrpcListenerState {
   requestTimeoutMs: number;
   /** The number of slow messages still arriving, by caller. */
   slowMessages: Map<string, number>;
 }
 
 /** Returns the listener for an HTTP/2 server's streams. */
-export function grpcBinding(endpoint: Endpoint, requestTimeoutMs: number) {
-  const calls = { requestTimeoutMs, slowMessages: new Map<string, number>() };
+export function createGrpcListener(endpoint: Endpoint, requestTimeoutMs: number) {
+  const state = { requestTimeoutMs, slowMessages: new Map<string, number>() };
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
     if (headers[":path"] === HEALTH_CHECK) void serveHealthCheck(endpoint, stream);
-    else void new GrpcExchange(endpoint, stream, headers).serve(calls);
+    else void new GrpcExchange(endpoint, stream, headers).serve(state);
   };
 }
 
@@ -69,7 +73,7 @@ class GrpcExchange {
     const { session } = stream;
     headers.host = host;
     const peerCertificate = () =>
-      session?.encrypted && !session.destroyed ? certificateOf(session.socket) : undefined;
+      session?.encrypted && !session.destroyed ? verifiedCertificate(session.socket) : undefined;
     const onLeave = (listener: () => void) => (stream.destroyed ? listener() : void stream.once("close", listener));
     this.#call = new InboundCall(endpoint, {
       incoming: { binding: "GRPC", method, url, headers, peerCertificate },
@@ -85,7 +89,7 @@ class GrpcExchange {
   }
 
   /** Never rejects. */
-  async serve(calls: Calls): Promise<void> {
+  async serve(state: GrpcListenerState): Promise<void> {
     const { operation, incoming } = this.#call;
     try {
       if (!GRPC_TYPE.test(incoming.headers["content-type"] ?? "")) {
@@ -97,11 +101,11 @@ class GrpcExchange {
         throw new A2AError("METHOD_NOT_FOUND", "A2AService has no such method");
       const authenticating = this.#call.authenticate();
       if (authenticating) await authenticating;
-      const result = await this.#memory.invoke(operation, await this.#receive(operation, calls));
-      if (operation.streaming) return void this.#relay(operation, result as EventStream);
+      const result = await this.#memory.invoke(operation, await this.#receive(operation, state));
+      if (operation.streaming) return void this.#streamEvents(operation, result as EventStream);
       const bytes = encodeFrames(operation.response, [result as object | undefined]);
       this.#begin({});
-      this.#awaitReader(bytes.length);
+      this.#trackUnread(bytes.length);
       this.#end(OK, bytes);
     } catch (error) {
       this.#fail(error);
@@ -109,7 +113,7 @@ class GrpcExchange {
   }
 
   /** Reads and decodes the request. A separate method, so that the raw bytes are freed before the service runs. */
-  async #receive({ request }: Operation, calls: Calls): Promise<unknown> {
+  async #receive({ request }: Operation, state: GrpcListenerState): Promise<unknown> {
     const { limits, memoryBudget } = this.#call.endpoint;
     const limit = limits.bodyBytes;
     const encoding = String(this.#call.incoming.headers["grpc-encoding"] ?? "identity");
@@ -118,13 +122,13 @@ class GrpcExchange {
       limit,
       framing: PREFIX,
       compressed: encoding !== "identity",
-      declaredLength: lengthIn,
+      declaredLength: readFrameLength,
       reserveMemory,
       memoryBudget,
     };
-    const body = await readBody(this.#stream, rules).finally(this.#hurry(calls));
-    if (this.#stream.headersSent) throw cutOff();
-    if (!body || lengthIn(body) !== body.length - PREFIX) throw notOneMessage();
+    const body = await readBody(this.#stream, rules).finally(this.#startReadTimeout(state));
+    if (this.#stream.headersSent) throw incompleteRequest();
+    if (!body || readFrameLength(body) !== body.length - PREFIX) throw notOneMessage();
     if (body[0] !== 0 && !isEncoding(encoding)) throw unknownEncoding();
     const sent = body.subarray(PREFIX);
     const message = body[0] === 0 ? sent : await decompress(sent, encoding, rules);
@@ -132,22 +136,22 @@ class GrpcExchange {
     const verifying = this.#call.verify(message);
     if (verifying) await verifying;
     // The deadline may have passed since the message arrived.
-    if (this.#stream.headersSent) throw cutOff();
+    if (this.#stream.headersSent) throw incompleteRequest();
     this.#call.negotiate();
     return decode(request, message, { depth: limits.depth, parts: limits.parts, objects: limits.objects, exact: true });
   }
 
   /** Fails the call if its message times out or its caller has too many slow ones. Returns a function to stop that. */
-  #hurry({ requestTimeoutMs, slowMessages }: Calls): () => void {
-    const promptMs = Math.min(PROMPT_MS, requestTimeoutMs / 2);
+  #startReadTimeout({ requestTimeoutMs, slowMessages }: GrpcListenerState): () => void {
+    const slowAfterMs = Math.min(SLOW_AFTER_MS, requestTimeoutMs / 2);
     let counted = false;
     let timer = setTimeout(() => {
       const others = slowMessages.get(this.#call.caller) ?? 0;
-      if (others >= MAX_LATE) return this.#sendStatus(tooManyLate());
+      if (others >= MAX_SLOW_MESSAGES) return this.#sendStatus(tooManySlowMessages());
       counted = true;
       slowMessages.set(this.#call.caller, others + 1);
-      timer = setTimeout(() => this.#sendStatus(cutOff()), requestTimeoutMs - promptMs);
-    }, promptMs);
+      timer = setTimeout(() => this.#sendStatus(incompleteRequest()), requestTimeoutMs - slowAfterMs);
+    }, slowAfterMs);
     return () => {
       clearTimeout(timer);
       if (!counted) return;
@@ -157,7 +161,7 @@ class GrpcExchange {
     };
   }
 
-  async #relay({ response }: Operation, events: EventStream): Promise<void> {
+  async #streamEvents({ response }: Operation, events: EventStream): Promise<void> {
     const stream = this.#stream;
     try {
       this.#call.onLeave(() => events.close());
@@ -172,7 +176,7 @@ class GrpcExchange {
 
   /** Writes a batch and waits until it is flushed or the stream closes. Returns false if the stream has ended. */
   #write(schema: Operation["response"], batch: StreamEvent[] | undefined): boolean | Promise<boolean> {
-    if (!this.#answerable) return false;
+    if (!this.#isWritable) return false;
     if (!batch?.length) return batch !== undefined;
     const responses = batch.map((event) => event.response);
     const bytes = encodeFrames(schema, responses);
@@ -185,15 +189,15 @@ class GrpcExchange {
     });
   }
 
-  #awaitReader(bytes: number): void {
+  #trackUnread(bytes: number): void {
     const stream = this.#stream;
-    const markRead = this.#answerable && this.#memory.trackUnread(bytes);
-    if (markRead) stream.on("close", markRead).setTimeout(STALL_MS, () => stream.destroy(cutOff()));
+    const markRead = this.#isWritable && this.#memory.trackUnread(bytes);
+    if (markRead) stream.on("close", markRead).setTimeout(STALL_MS, () => stream.destroy(incompleteRequest()));
   }
 
   #begin(headers: OutgoingHttpHeaders): void {
     this.#memory.release();
-    if (!this.#answerable) return;
+    if (!this.#isWritable) return;
     headers["content-type"] = "application/grpc+proto";
     if (this.#call.activeExtensions) headers["a2a-extensions"] = this.#call.activeExtensions;
     this.#stream.respond(headers, { waitForTrailers: true });
@@ -201,10 +205,10 @@ class GrpcExchange {
 
   #end(trailers: OutgoingHttpHeaders, last?: Buffer): void {
     const stream = this.#stream;
-    if (this.#answerable) stream.once("wantTrailers", () => stream.sendTrailers(trailers)).end(last);
+    if (this.#isWritable) stream.once("wantTrailers", () => stream.sendTrailers(trailers)).end(last);
   }
 
-  get #answerable(): boolean {
+  get #isWritable(): boolean {
     return !this.#stream.destroyed && !this.#stream.closed && !this.#stream.writableEnded;
   }
 
@@ -221,9 +225,9 @@ class GrpcExchange {
 
   #sendStatus(status: A2AError | OutgoingHttpHeaders): void {
     const stream = this.#stream;
-    if (!this.#answerable) return;
+    if (!this.#isWritable) return;
     try {
-      const trailers = status instanceof A2AError ? trailersOf(status) : status;
+      const trailers = status instanceof A2AError ? toTrailers(status) : status;
       if (stream.headersSent) this.#end(trailers);
       else stream.respond({ "content-type": "application/grpc+proto", ...trailers }, { endStream: true });
       // After the response, tell a client that is still sending to stop.
@@ -235,8 +239,8 @@ class GrpcExchange {
   }
 }
 
-function trailersOf({ code, message, field, metadata, headers }: A2AError): OutgoingHttpHeaders {
-  const short = (text: string) => text.slice(0, MESSAGE_LENGTH).toWellFormed();
+function toTrailers({ code, message, field, metadata, headers }: A2AError): OutgoingHttpHeaders {
+  const short = (text: string) => text.slice(0, MAX_ERROR_LENGTH).toWellFormed();
   const status = encodeStatus(new A2AError(code, short(message), { field: field && short(field), metadata }));
   return {
     ...headers,

@@ -4,14 +4,14 @@ import type { Duplex } from "node:stream";
 import Router from "find-my-way";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
-import { explain } from "../protocol/fault.js";
+import { toInvalidParams } from "../protocol/validation-error.js";
 import { checkJson } from "../protocol/values.js";
 import { PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
 import { cardRoutes } from "./card.js";
 import type { Endpoint } from "./endpoint.js";
-import { Exchange } from "./exchange.js";
+import { HttpExchange } from "./exchange.js";
 import { type HttpBinding, serveOperation } from "./http-binding.js";
-import { versionOf } from "./inbound-call.js";
+import { requestedVersion } from "./inbound-call.js";
 import { jsonRpcBinding } from "./jsonrpc.js";
 import { restBinding, restFormat } from "./rest.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
@@ -24,13 +24,13 @@ const JSON_RPC_BINDINGS: Record<ProtocolVersion, () => HttpBinding | Promise<Htt
 };
 
 /** Returns the request listener that serves one agent over HTTP. */
-export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): RequestListener {
+export function createHttpListener(endpoint: Endpoint, routes: readonly Route[]): RequestListener {
   const streams = new EventStreams(endpoint.heartbeatMs);
   const router = Router({
     maxParamLength: 8192,
     defaultRoute: (request, response) => void serveOperation(restBinding, { endpoint, request, response }, streams),
     onBadUrl: (_path, request, response) =>
-      new Exchange({ endpoint, request, response }, restBinding).fail(
+      new HttpExchange({ endpoint, request, response }, restBinding).fail(
         new A2AError("INVALID_REQUEST", "The URL is not valid"),
       ),
   });
@@ -40,7 +40,7 @@ export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): Reque
     router.all(path, (request, response) => {
       const context = { endpoint, request, response };
       // The current version's binding refuses a version that is not served.
-      const binding = byVersion.get(versionOf(request)) ?? jsonRpcBinding;
+      const binding = byVersion.get(requestedVersion(request)) ?? jsonRpcBinding;
       if (binding instanceof Promise) void binding.then((loaded) => serveOperation(loaded, context, streams));
       else void serveOperation(binding, context, streams);
     });
@@ -49,7 +49,7 @@ export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): Reque
     const format = restFormat(route.errorBody);
     const methods: Router.HTTPMethod[] = route.method === "GET" ? ["GET", "HEAD"] : [route.method];
     router.on(methods, route.path, (request, response, params, _store, query) => {
-      const exchange = new Exchange({ endpoint, request, response }, format);
+      const exchange = new HttpExchange({ endpoint, request, response }, format);
       void serveRoute(exchange, route, { params: params as RouteRequest["params"], query });
     });
   }
@@ -57,7 +57,7 @@ export function httpBinding(endpoint: Endpoint, routes: readonly Route[]): Reque
 }
 
 async function serveRoute(
-  exchange: Exchange,
+  exchange: HttpExchange,
   route: Route,
   url: Pick<RouteRequest, "params" | "query">,
 ): Promise<void> {
@@ -73,7 +73,7 @@ async function serveRoute(
     if (result instanceof RouteResponse) exchange.respond(result, { counted: !route.public });
     else exchange.format.sendResult(exchange, result);
   } catch (error) {
-    exchange.fail(explain(error, "body"));
+    exchange.fail(toInvalidParams(error, "body"));
   }
 }
 
@@ -83,14 +83,14 @@ const CONNECTION_ERRORS: Record<string, [status: number, message: string]> = {
 };
 
 /** The response in progress on a connection. Node has no public name for it. */
-export const responseOn = (socket: Duplex) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
+export const activeResponse = (socket: Duplex) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
 
 /** Responds to input that Node could not parse as a request. The binding is unknown, so the error is in REST form. */
 export function refuseConnection({ code = "" }: NodeJS.ErrnoException, socket: Duplex): void {
   const [status, message] = CONNECTION_ERRORS[code] ?? [400, "The request is not valid HTTP"];
   const body = JSON.stringify(restErrorBody(new A2AError("INVALID_REQUEST", message), status));
   // A second response must not be written into the middle of one.
-  if (socket.writable && !responseOn(socket)?.headersSent) {
+  if (socket.writable && !activeResponse(socket)?.headersSent) {
     const head = [
       `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
       `date: ${new Date().toUTCString()}`,

@@ -2,7 +2,7 @@
 import { randomUUID, type X509Certificate } from "node:crypto";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
-import type { Call } from "../engine/service.js";
+import type { CallContext } from "../engine/service.js";
 import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
 import type { Operation } from "../protocol/operations.js";
@@ -66,7 +66,7 @@ export class InboundCall {
 
   /** Checks the requested protocol version, and activates the requested extensions. */
   negotiate(): void {
-    const version = versionOf(this.incoming);
+    const version = requestedVersion(this.incoming);
     if (version !== this.version) throw this.#unsupportedVersion(version);
     const { extensionsHeader } = VERSIONS[this.version];
     const asked = this.#header(extensionsHeader.name);
@@ -97,7 +97,7 @@ export class InboundCall {
     if ("message" in request) this.checkTenant(request.configuration?.taskPushNotificationConfig?.tenant);
     const service = this.endpoint.service as Record<
       Operation["name"],
-      (request: never, call: Call) => Promise<unknown>
+      (request: never, call: CallContext) => Promise<unknown>
     >;
     return service[operation.name](request as never, call);
   }
@@ -168,18 +168,24 @@ export class InboundCall {
 }
 
 /** The version that a request asks for, as major.minor. */
-export function versionOf({ headers, url = "" }: { headers: Incoming["headers"]; url?: string | undefined }): string {
-  const version = headers["a2a-version"] || queryOf(url)?.get("A2A-Version") || IMPLIED_VERSION;
+export function requestedVersion({
+  headers,
+  url = "",
+}: {
+  headers: Incoming["headers"];
+  url?: string | undefined;
+}): string {
+  const version = headers["a2a-version"] || parseQuery(url)?.get("A2A-Version") || IMPLIED_VERSION;
   return version === PROTOCOL_VERSION ? version : majorMinor(String(version));
 }
 
-export function queryOf(url: string): URLSearchParams | undefined {
+export function parseQuery(url: string): URLSearchParams | undefined {
   const start = url.indexOf("?");
   return start < 0 ? undefined : new URLSearchParams(url.slice(start));
 }
 
 /** The certificate that a TLS client presented, if it chains to the configured authority. */
-export function certificateOf(socket: Socket | TLSSocket): X509Certificate | undefined {
+export function verifiedCertificate(socket: Socket | TLSSocket): X509Certificate | undefined {
   const secure = socket as TLSSocket;
   return secure.authorized ? secure.getPeerX509Certificate() : undefined;
 }

@@ -5,7 +5,7 @@ import { A2AError, ERRORS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { isObject } from "../protocol/values.js";
 import { PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
-import { type Exchange, errorHeaders } from "./exchange.js";
+import { errorHeaders, type HttpExchange } from "./exchange.js";
 import type { HttpBinding, RequestDecoder } from "./http-binding.js";
 import { errorEvent, STREAM_HEADERS } from "./sse.js";
 
@@ -13,13 +13,13 @@ import { errorEvent, STREAM_HEADERS } from "./sse.js";
 interface JsonRpcDialect extends Pick<HttpBinding, "invoke"> {
   version: ProtocolVersion;
   methods: ReadonlyMap<string, Operation>;
-  writeResult(exchange: Exchange, result: unknown): unknown;
+  writeResult(exchange: HttpExchange, result: unknown): unknown;
   /** Whether the client parses every 200 from a streaming method as events, and would miss a plain JSON error. */
-  needsErrorEvent(exchange: Exchange): boolean;
+  needsErrorEvent(exchange: HttpExchange): boolean;
 }
 
 export function createJsonRpcBinding(dialect: JsonRpcDialect): HttpBinding {
-  const resultText = (exchange: Exchange, result: unknown) =>
+  const resultText = (exchange: HttpExchange, result: unknown) =>
     JSON.stringify({ jsonrpc: "2.0", id: exchange.rpcId, result: dialect.writeResult(exchange, result) ?? null });
 
   const decode: RequestDecoder = (exchange, body) => {
@@ -67,7 +67,7 @@ export const jsonRpcBinding = createJsonRpcBinding({
 });
 
 /** Validates a JSON-RPC request object, and stores its id on the exchange for the response. */
-function readEnvelope(exchange: Exchange, envelope: unknown): { method: string; params: unknown } {
+function readEnvelope(exchange: HttpExchange, envelope: unknown): { method: string; params: unknown } {
   if (envelope === undefined) throw new A2AError("PARSE_ERROR", "The body is empty");
   if (!isObject(envelope)) throw badEnvelope("The body must be one JSON-RPC request object, not a batch or a value");
   const { jsonrpc, id = null, method, params } = envelope;
@@ -87,11 +87,11 @@ function isValidId(id: unknown, maxLength: number): id is JsonRpcId {
   return id === null || (typeof id === "string" && id.length <= maxLength);
 }
 
-function errorText({ rpcId }: Exchange, error: A2AError): string {
+function errorText({ rpcId }: HttpExchange, error: A2AError): string {
   return JSON.stringify(jsonRpcErrorBody(error, rpcId));
 }
 
-function sendWhole(exchange: Exchange, status: number, headers: OutgoingHttpHeaders, body?: string): void {
+function sendWhole(exchange: HttpExchange, status: number, headers: OutgoingHttpHeaders, body?: string): void {
   exchange.writeHead(status, headers);
   exchange.response.end(body);
 }

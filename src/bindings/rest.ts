@@ -3,12 +3,12 @@ import type { OutgoingHttpHeaders } from "node:http";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError, ERRORS, invalid } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
-import { shapeOf } from "../protocol/shape.js";
+import { getShape } from "../protocol/shape.js";
 import { isObject } from "../protocol/values.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
-import { type Exchange, errorHeaders, type ResponseFormat } from "./exchange.js";
+import { errorHeaders, type HttpExchange, type ResponseFormat } from "./exchange.js";
 import type { HttpBinding, RequestDecoder } from "./http-binding.js";
-import { queryOf } from "./inbound-call.js";
+import { parseQuery } from "./inbound-call.js";
 
 const A2A_JSON = "application/a2a+json";
 
@@ -31,8 +31,8 @@ const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
 
 /** Plain JSON with HTTP statuses. Legate's own routes use this format too, some with their own `errorBody`. */
 export function restFormat(errorBody: (error: A2AError) => unknown = restErrorBody): ResponseFormat {
-  const resultText = (_exchange: Exchange, result: unknown) => JSON.stringify(result ?? {});
-  const errorText = (_exchange: Exchange, error: A2AError) => JSON.stringify(errorBody(error));
+  const resultText = (_exchange: HttpExchange, result: unknown) => JSON.stringify(result ?? {});
+  const errorText = (_exchange: HttpExchange, error: A2AError) => JSON.stringify(errorBody(error));
   return {
     binding: "HTTP+JSON",
     version: PROTOCOL_VERSION,
@@ -57,7 +57,7 @@ export const restBinding: HttpBinding = {
 };
 
 /** Some clients cannot read the A2A media type, so it is sent only to those that name it. */
-function send(exchange: Exchange, status: number, text: string, headers: OutgoingHttpHeaders): void {
+function send(exchange: HttpExchange, status: number, text: string, headers: OutgoingHttpHeaders): void {
   const { accept, "content-type": sent } = exchange.request.headers;
   headers["content-type"] = accept?.includes(A2A_JSON) || sent?.includes(A2A_JSON) ? A2A_JSON : "application/json";
   exchange.send(status, text, headers);
@@ -70,7 +70,7 @@ function createDecoder(operation: Operation, pattern: RegExp): RequestDecoder {
     call.negotiate();
     if (!isObject(body)) throw invalid("body", "must be an object");
     const { url } = call.incoming;
-    const query = queryOf(url);
+    const query = parseQuery(url);
     const params = query ? { ...readQuery(operation, query), ...body } : body;
     for (const [name, escaped] of Object.entries(pattern.exec(url)?.groups ?? {})) {
       const value = decodeURIComponent(escaped);
@@ -84,7 +84,7 @@ function createDecoder(operation: Operation, pattern: RegExp): RequestDecoder {
 
 /** An empty parameter counts as unset. Numbers can stay quoted, as ProtoJSON allows. */
 function readQuery(operation: Operation, query: URLSearchParams): Record<string, unknown> {
-  const { fields } = shapeOf(operation.request);
+  const { fields } = getShape(operation.request);
   const entries = [...query].filter(([, value]) => value !== "");
   return Object.fromEntries(
     entries.map(([name, value]) => {

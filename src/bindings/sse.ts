@@ -1,7 +1,7 @@
 /** Server-sent events, written no faster than the client reads them. */
 import type { ServerResponse } from "node:http";
 import type { EventStream, StreamEvent } from "../engine/service.js";
-import type { Exchange } from "./exchange.js";
+import type { HttpExchange } from "./exchange.js";
 
 export const STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -22,7 +22,7 @@ export class EventStreams {
   }
 
   /** Sends a stream until it ends or the client disconnects, then closes it. Never rejects. */
-  async send(exchange: Exchange, events: EventStream): Promise<void> {
+  async send(exchange: HttpExchange, events: EventStream): Promise<void> {
     const { response } = exchange;
     // Listen on the socket: a pipelined response that is still queued gets no close event.
     const { socket } = exchange.request;
@@ -80,7 +80,7 @@ export class EventStreams {
 }
 
 /** Writes one batch of events. Returns false if the stream has ended. */
-function write(exchange: Exchange, batch: StreamEvent[] | undefined): boolean {
+function write(exchange: HttpExchange, batch: StreamEvent[] | undefined): boolean {
   if (!batch || exchange.request.socket.destroyed) return false;
   let text = "";
   for (const { id, response } of batch) {

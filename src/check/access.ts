@@ -1,16 +1,16 @@
 /** Checks whether the agent lets callers without valid credentials reach tasks. */
 import { bearer, repeatsSafely } from "../client/index.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
-import { answerOf, isRefusal, tried } from "./outcome.js";
-import type { Subject } from "./subject.js";
+import { describeOutcome, isRefusal, toOutcome } from "./outcome.js";
+import type { CheckedInterface } from "./subject.js";
 
 const AUTHENTICATE =
   "Authenticate every request before it reaches a task. With @a2a-js/sdk, a userBuilder refuses nobody: put middleware in front. Or put legate guard in front";
 
-export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> {
-  const { stranger } = subject;
-  const { securitySchemes = {}, capabilities } = stranger.card;
-  const read = await tried(stranger.get(crypto.randomUUID()));
+export async function* examineAccess(subject: CheckedInterface): AsyncGenerator<Finding> {
+  const { anonymous } = subject;
+  const { securitySchemes = {}, capabilities } = anonymous.card;
+  const read = await toOutcome(anonymous.get(crypto.randomUUID()));
   if (isRefusal(read)) {
     yield ok("access.anonymous", "A request without credentials is refused");
     if (read.error?.status === 401 && !read.error.headers["www-authenticate"]) {
@@ -23,30 +23,30 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
         "Declare them in securitySchemes",
       );
     }
-    const madeUp = await tried(stranger.get(crypto.randomUUID(), { credentials: bearer(crypto.randomUUID()) }));
+    const madeUp = await toOutcome(anonymous.get(crypto.randomUUID(), { credentials: bearer(crypto.randomUUID()) }));
     yield isRefusal(madeUp)
       ? ok("access.made-up-token", "A made-up token is refused")
       : fault(
           "access.made-up-token",
-          `A made-up token was answered with ${answerOf(madeUp)}`,
+          `A made-up token was answered with ${describeOutcome(madeUp)}`,
           "Verify each token, and answer 401 to one that fails",
         );
   }
 
-  const listed = await tried(stranger.call("ListTasks", { pageSize: 1, historyLength: 0 }));
+  const listed = await toOutcome(anonymous.call("ListTasks", { pageSize: 1, historyLength: 0 }));
   const total = Math.max(listed.value?.totalSize ?? 0, listed.value?.tasks.length ?? 0);
   // An empty list may only mean that there are no tasks yet, unless the agent is known to isolate anonymous callers.
-  const keepsApart = repeatsSafely(stranger.card);
-  if (total > 0 || (listed.value && !keepsApart)) {
+  const isolatesCallers = repeatsSafely(anonymous.card);
+  if (total > 0 || (listed.value && !isolatesCallers)) {
     yield fault(
       "access.list",
       `ListTasks answers a caller who has no credentials (tasks shown: ${total})`,
       AUTHENTICATE,
     );
   } else if (!isRefusal(read)) {
-    yield openRead(subject, answerOf(read));
+    yield reportAnonymousRead(subject, describeOutcome(read));
   }
-  if (capabilities.extendedAgentCard && (await tried(stranger.extendedCard())).value) {
+  if (capabilities.extendedAgentCard && (await toOutcome(anonymous.extendedCard())).value) {
     yield fault(
       "access.extended-card",
       "The extended card is given without credentials",
@@ -55,7 +55,7 @@ export async function* examineAccess(subject: Subject): AsyncGenerator<Finding> 
   }
 }
 
-function openRead({ stranger: { card } }: Subject, answer: string): Finding {
+function reportAnonymousRead({ anonymous: { card } }: CheckedInterface, answer: string): Finding {
   // A requirement with no scheme, on the card or on any skill, allows anonymous callers.
   const stated = [card, ...card.skills].flatMap(({ securityRequirements = [] }) => securityRequirements);
   const required =

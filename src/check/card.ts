@@ -17,16 +17,16 @@ import { CARD_PATH, LEGACY_CARD_PATH } from "../protocol/card.js";
 import { isObject } from "../protocol/values.js";
 import { findVersion, PROTOCOL_VERSION } from "../protocol/versions.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
-import { tried } from "./outcome.js";
+import { toOutcome } from "./outcome.js";
 import type { ExamineOptions } from "./subject.js";
 
-const MOST_PROBLEMS = 50;
+const MAX_PROBLEMS = 50;
 
 export async function examineCard(
   url: string,
   options: ExamineOptions,
 ): Promise<{ card?: AgentCard; findings: Finding[] }> {
-  const { value: loaded, error } = await tried(loadCard(url, options.connection));
+  const { value: loaded, error } = await toOutcome(loadCard(url, options.connection));
   // A bad address is the user's error, and not a finding about the agent.
   if (error?.code === "INVALID_OPTION" || error?.code === "INSECURE_URL") throw error;
   if (error) {
@@ -47,8 +47,8 @@ export async function examineCard(
   }
   findings.push(
     ...examineShape(json as Record<string, unknown>, card, problems),
-    ...securityOf(card),
-    await signatureOf(json, card, { url, options }),
+    ...examineSecurity(card),
+    await examineSignature(json, card, { url, options }),
   );
   return { card, findings };
 }
@@ -86,10 +86,10 @@ function examineShape(json: Record<string, unknown>, card: AgentCard, problems: 
 
   const correct = "Correct it. Legate can use the card as it is, but stricter clients may refuse it";
   const findings = problems
-    .slice(0, MOST_PROBLEMS)
+    .slice(0, MAX_PROBLEMS)
     .map(({ field, problem }) => fault("card.shape", `${field} ${problem}`, correct));
-  if (problems.length > MOST_PROBLEMS) {
-    findings.push(fault("card.shape", `${problems.length - MOST_PROBLEMS} more fields are faulty`, correct));
+  if (problems.length > MAX_PROBLEMS) {
+    findings.push(fault("card.shape", `${problems.length - MAX_PROBLEMS} more fields are faulty`, correct));
   }
   if (new Set(ids).size < ids.length) findings.push(fault("card.shape", "Two skills have one id", "Use unique ids"));
   if (!card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === PROTOCOL_VERSION)) {
@@ -110,7 +110,7 @@ function examineShape(json: Record<string, unknown>, card: AgentCard, problems: 
   return findings.length > 0 ? findings : [ok("card.shape", "It has the shape of A2A 1.0")];
 }
 
-function securityOf(card: AgentCard): Finding[] {
+function examineSecurity(card: AgentCard): Finding[] {
   const requirements = [card, ...card.skills].flatMap(({ securityRequirements = [] }) => securityRequirements);
   const named = new Set(requirements.flatMap(({ schemes = {} }) => Object.keys(schemes)));
   const unknown = [...named].filter((name) => !Object.hasOwn(card.securitySchemes ?? {}, name));
@@ -124,7 +124,11 @@ function securityOf(card: AgentCard): Finding[] {
   ];
 }
 
-async function signatureOf(json: unknown, card: AgentCard, { url, options }: { url: string; options: ExamineOptions }) {
+async function examineSignature(
+  json: unknown,
+  card: AgentCard,
+  { url, options }: { url: string; options: ExamineOptions },
+) {
   const check = "card.signature";
   const { keys: trusted, endpoint, tls, plaintext, timeout } = options.connection;
   if (!card.signatures?.length) {
@@ -133,7 +137,7 @@ async function signatureOf(json: unknown, card: AgentCard, { url, options }: { u
   // Fetch keys only from the agent's own origin, never from a URL that the card names.
   const published = trusted
     ? undefined
-    : await tried(fetchCard(new URL("/.well-known/jwks.json", url), { tls, plaintext, timeout }));
+    : await toOutcome(fetchCard(new URL("/.well-known/jwks.json", url), { tls, plaintext, timeout }));
   const keys = trusted ?? (published?.value?.json as TrustedKeys | null | undefined);
   if (!trusted && !Array.isArray(keys?.keys)) {
     return warning(
@@ -142,7 +146,7 @@ async function signatureOf(json: unknown, card: AgentCard, { url, options }: { u
       "Give --keys, or publish them at /.well-known/jwks.json",
     );
   }
-  const { value, error } = await tried(verifyCard(json, keys as TrustedKeys, { endpoint }));
+  const { value, error } = await toOutcome(verifyCard(json, keys as TrustedKeys, { endpoint }));
   if (trusted && error?.code === "INVALID_OPTION") throw error;
   if (error)
     return fault(

@@ -6,9 +6,9 @@ import { ERRORS } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import { PROTOCOL_VERSION } from "../protocol/versions.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
-import type { Subject } from "./subject.js";
+import type { CheckedInterface } from "./subject.js";
 
-interface Reply {
+interface RawReply {
   /** 0 if there was no answer. */
   status: number;
   text: string;
@@ -21,14 +21,17 @@ const STACK = /\bat [^\n]{0,200}\.(?:[cm]?[jt]s|java):\d+|Traceback \(most recen
 /** Over the 100 kB default limit of common body parsers, but no larger than a small file. */
 const LARGE = 200_000;
 
-export async function* examineErrorShapes({ owner, options: { connection } }: Subject): AsyncGenerator<Finding> {
+export async function* examineErrorShapes({
+  owner,
+  options: { connection },
+}: CheckedInterface): AsyncGenerator<Finding> {
   const { protocolBinding, protocolVersion, url, tenant } = owner.interface;
   if (protocolBinding === "GRPC" || protocolVersion !== PROTOCOL_VERSION) return;
   const isRpc = protocolBinding === "JSONRPC";
   const id = crypto.randomUUID();
   const { url: address, body = "" } = (isRpc ? jsonRpc : rest)(new URL(url))(OPERATIONS.CancelTask, { id, tenant });
   const network = openNetwork(connection);
-  const post = async (body: string): Promise<Reply> => {
+  const post = async (body: string): Promise<RawReply> => {
     const { token, timeout = 0 } = connection;
     const headers = {
       ...connection.headers,
@@ -40,22 +43,27 @@ export async function* examineErrorShapes({ owner, options: { connection } }: Su
     return network
       .transport(new URL(address).origin)
       .request(address, request)
-      .then(replyOf, (error) => ({ status: 0, text: transportError(error, request).message, error: undefined }));
+      .then(parseReply, (error) => ({ status: 0, text: transportError(error, request).message, error: undefined }));
   };
   try {
-    yield notFound(await post(body), isRpc);
-    yield refusal("errors.malformed", "Malformed JSON", await post("{"), isRpc ? ERRORS.PARSE_ERROR.rpc : 400);
+    yield checkErrorInfo(await post(body), isRpc);
+    yield checkErrorCode("errors.malformed", "Malformed JSON", await post("{"), isRpc ? ERRORS.PARSE_ERROR.rpc : 400);
     if (isRpc) {
       const unknown = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "NoSuchMethod", params: {} });
-      yield refusal("errors.unknown-method", "An unknown method", await post(unknown), ERRORS.METHOD_NOT_FOUND.rpc);
+      yield checkErrorCode(
+        "errors.unknown-method",
+        "An unknown method",
+        await post(unknown),
+        ERRORS.METHOD_NOT_FOUND.rpc,
+      );
     }
-    yield large(await post(body.replace("{", `{${" ".repeat(LARGE)}`)));
+    yield checkLargeRequest(await post(body.replace("{", `{${" ".repeat(LARGE)}`)));
   } finally {
     await network.close();
   }
 }
 
-function replyOf({ status, body }: { status: number; body: Uint8Array }): Reply {
+function parseReply({ status, body }: { status: number; body: Uint8Array }): RawReply {
   const text = new TextDecoder().decode(body);
   try {
     const { error } = JSON.parse(text);
@@ -70,7 +78,7 @@ function replyOf({ status, body }: { status: number; body: Uint8Array }): Reply 
 }
 
 /** Returns a fault if the reply is not a well-formed error. */
-function malformed(check: string, request: string, { status, text, error }: Reply): Finding | undefined {
+function findMalformed(check: string, request: string, { status, text, error }: RawReply): Finding | undefined {
   const fix =
     "Handle errors in front of the A2A handler too, such as the body parser's, and answer with the binding's JSON error";
   if (STACK.test(text))
@@ -83,31 +91,31 @@ function malformed(check: string, request: string, { status, text, error }: Repl
   return error ? undefined : fault(check, `${request} was answered with HTTP ${status} and no error object`, fix);
 }
 
-function refusal(check: string, request: string, reply: Reply, code: number): Finding {
+function checkErrorCode(check: string, request: string, reply: RawReply, code: number): Finding {
   const given = reply.error?.code;
-  const judged =
+  const finding =
     given === code
       ? ok(check, `${request} gives error ${code}`)
       : fault(check, `${request} gives error ${given}`, `Answer with ${code}`);
-  return malformed(check, request, reply) ?? judged;
+  return findMalformed(check, request, reply) ?? finding;
 }
 
-function notFound(reply: Reply, isRpc: boolean): Finding {
+function checkErrorInfo(reply: RawReply, isRpc: boolean): Finding {
   const check = "errors.shape";
   const details = [isRpc ? reply.error?.data : reply.error?.details].flat();
   const named = details.some((detail) => Object(detail)["@type"] === "type.googleapis.com/google.rpc.ErrorInfo");
   const fix = `Put a google.rpc.ErrorInfo, with its reason and the domain a2a-protocol.org, in error.${isRpc ? "data" : "details"}`;
-  const judged = named
+  const finding = named
     ? ok(check, "Errors carry an ErrorInfo")
     : (isRpc ? warning : fault)(check, "Errors carry no ErrorInfo, by which clients tell them apart", fix);
-  return malformed(check, "A request for a missing task", reply) ?? judged;
+  return findMalformed(check, "A request for a missing task", reply) ?? finding;
 }
 
-function large(reply: Reply): Finding {
+function checkLargeRequest(reply: RawReply): Finding {
   const [check, request] = ["errors.large-request", `A request of ${LARGE / 1000} kB`];
-  const judged =
+  const finding =
     reply.status === 413
       ? warning(check, `${request} is refused`, "Raise the body limit, if callers send files")
       : ok(check, `${request} is read`);
-  return malformed(check, request, reply) ?? judged;
+  return findMalformed(check, request, reply) ?? finding;
 }

@@ -8,13 +8,13 @@ import { examineCard } from "./card.js";
 import { examineErrorShapes } from "./error-shapes.js";
 import { type Finding, fault, ok, skipped, warning } from "./finding.js";
 import { examineOperations } from "./operations.js";
-import { answerOf, isRefusal, tried } from "./outcome.js";
-import { type ExamineOptions, type Subject, withoutCredentials } from "./subject.js";
+import { describeOutcome, isRefusal, toOutcome } from "./outcome.js";
+import { type CheckedInterface, type ExamineOptions, withoutCredentials } from "./subject.js";
 import { examineTasks } from "./tasks.js";
 
 export type { Finding } from "./finding.js";
 
-const MOST_INTERFACES = 16;
+const MAX_INTERFACES = 16;
 
 export async function examine(url: string, given: ExamineOptions): Promise<Finding[]> {
   const options = { ...given, connection: { ...given.connection, timeout: given.connection.timeout ?? 30_000 } };
@@ -24,18 +24,18 @@ export async function examine(url: string, given: ExamineOptions): Promise<Findi
 
   const { endpoint } = options.connection;
   // With an endpoint, the client leaves gRPC out unless there is nothing else.
-  const called = new Set(atEndpoint(card.supportedInterfaces, endpoint).map(nameOf));
-  const entries = card.supportedInterfaces.filter((entry) => called.has(nameOf(entry)));
-  for (const entry of entries.slice(0, MOST_INTERFACES)) {
-    const twins = entries.filter((other) => nameOf(other) === nameOf(entry));
-    const name = twins.length > 1 ? `${nameOf(entry)} #${twins.indexOf(entry) + 1}` : nameOf(entry);
+  const called = new Set(atEndpoint(card.supportedInterfaces, endpoint).map(interfaceName));
+  const entries = card.supportedInterfaces.filter((entry) => called.has(interfaceName(entry)));
+  for (const entry of entries.slice(0, MAX_INTERFACES)) {
+    const sameName = entries.filter((other) => interfaceName(other) === interfaceName(entry));
+    const name = sameName.length > 1 ? `${interfaceName(entry)} #${sameName.indexOf(entry) + 1}` : interfaceName(entry);
     options.onProgress?.(name);
     for await (const finding of examineInterface(url, { ...card, supportedInterfaces: [entry] }, options)) {
       findings.push({ ...finding, interface: name });
     }
   }
-  if (entries.length > MOST_INTERFACES) {
-    findings.push(skipped("interfaces", `Only ${MOST_INTERFACES} interfaces were examined`, "Advertise fewer"));
+  if (entries.length > MAX_INTERFACES) {
+    findings.push(skipped("interfaces", `Only ${MAX_INTERFACES} interfaces were examined`, "Advertise fewer"));
   }
   if (!findings.some(({ check }) => check === "interface.answers")) {
     findings.push(fault("interfaces", "No interface could be examined", "See the findings for each interface"));
@@ -43,7 +43,7 @@ export async function examine(url: string, given: ExamineOptions): Promise<Findi
   return findings;
 }
 
-const nameOf = ({ protocolBinding, protocolVersion }: AgentInterface) => `${protocolBinding} ${protocolVersion}`;
+const interfaceName = ({ protocolBinding, protocolVersion }: AgentInterface) => `${protocolBinding} ${protocolVersion}`;
 
 async function* examineInterface(url: string, card: AgentCard, options: ExamineOptions): AsyncGenerator<Finding> {
   const entry = card.supportedInterfaces[0] as AgentInterface;
@@ -52,27 +52,27 @@ async function* examineInterface(url: string, card: AgentCard, options: ExamineO
   const shared = { card, keys: undefined, extensions, retries: 0 };
   const slips = new Map<string, string>();
   const onSlip = ({ field, problem }: Slip) => void slips.set(field, problem);
-  const { value: owner, error } = await tried(connect(url, { ...options.connection, ...shared, onSlip }));
-  if (error) return yield unusable(entry, new URL(url), error);
+  const { value: owner, error } = await toOutcome(connect(url, { ...options.connection, ...shared, onSlip }));
+  if (error) return yield reportUnusable(entry, new URL(url), error);
   if (URL.parse(owner.interface.url)?.href !== URL.parse(entry.url)?.href)
-    yield misplaced(entry, owner.interface.url, options.connection.endpoint);
-  const stranger = await connect(url, { ...withoutCredentials(options.connection), ...shared });
+    yield reportWrongAddress(entry, owner.interface.url, options.connection.endpoint);
+  const anonymous = await connect(url, { ...withoutCredentials(options.connection), ...shared });
   try {
-    yield* examineSubject({ owner, stranger, options });
+    yield* examineSubject({ owner, anonymous, options });
     for (const [field, problem] of slips) {
       const fix = "Correct it. Legate repairs or drops such a field, but a stricter caller refuses the whole answer";
       yield warning("answers.fields", `In an answer, ${field} ${problem}`, fix);
     }
   } finally {
-    await Promise.all([owner.close(), stranger.close()]);
+    await Promise.all([owner.close(), anonymous.close()]);
   }
 }
 
-async function* examineSubject(subject: Subject): AsyncGenerator<Finding> {
+async function* examineSubject(subject: CheckedInterface): AsyncGenerator<Finding> {
   const { owner, options } = subject;
-  const missing = await tried(owner.get(crypto.randomUUID()));
+  const missing = await toOutcome(owner.get(crypto.randomUUID()));
   if (missing.error && !missing.error.fromAgent) {
-    const saw = `${owner.interface.url} does not answer as advertised: ${answerOf(missing)}`;
+    const saw = `${owner.interface.url} does not answer as advertised: ${describeOutcome(missing)}`;
     return yield fault("interface.answers", saw, "Serve this binding at that address, or take it off the card");
   }
   if (missing.error?.code === "METHOD_NOT_FOUND" || missing.error?.code === "VERSION_NOT_SUPPORTED") {
@@ -83,7 +83,7 @@ async function* examineSubject(subject: Subject): AsyncGenerator<Finding> {
   yield ok("interface.answers", `It answers at ${owner.interface.url}`);
   yield* examineAccess(subject);
   if (missing.error?.code === "UNAUTHENTICATED" && options.connection.token !== undefined) {
-    const saw = `The token was refused: ${answerOf(missing)}`;
+    const saw = `The token was refused: ${describeOutcome(missing)}`;
     return yield fault("access.token", saw, "Give a token that the agent accepts, or fix how it verifies tokens");
   }
   if (isRefusal(missing)) {
@@ -97,14 +97,14 @@ async function* examineSubject(subject: Subject): AsyncGenerator<Finding> {
 }
 
 /** The client reached the agent at an address other than the one on the card, which most clients will not do. */
-function misplaced({ url }: AgentInterface, called: string, endpoint: string | undefined): Finding {
+function reportWrongAddress({ url }: AgentInterface, called: string, endpoint: string | undefined): Finding {
   const stated = URL.parse(url);
   const reachable = endpoint !== undefined || (stated && isLoopback(stated) && isLoopback(new URL(called)));
   const saw = `The card points to ${url}, and the agent was called at ${called}`;
   return (reachable ? warning : fault)("interface.address", saw, "Advertise the address at which callers reach it");
 }
 
-function unusable({ url }: AgentInterface, named: URL, { code, message }: ClientError): Finding {
+function reportUnusable({ url }: AgentInterface, named: URL, { code, message }: ClientError): Finding {
   const check = "interface.address";
   if (code === "NO_INTERFACE")
     return skipped(check, "Legate does not speak this interface", "Test it with its own client");

@@ -1,10 +1,10 @@
 /** `skipped` means that the check could not run. Only a `fault` makes `legate check` fail. */
-export type Level = "ok" | "warning" | "fault" | "skipped";
+export type FindingLevel = "ok" | "warning" | "fault" | "skipped";
 
 export interface Finding {
   /** A stable name for what was examined, such as `errors.task-not-found`. */
   check: string;
-  level: Level;
+  level: FindingLevel;
   /** What was observed. It can quote the agent. */
   saw: string;
   /** What to change or, for a skipped check, which option would let it run. */
@@ -14,7 +14,7 @@ export interface Finding {
 }
 
 const at =
-  (level: Level) =>
+  (level: FindingLevel) =>
   (check: string, saw: string, fix: string): Finding => ({ check, level, saw, fix });
 
 export const ok = (check: string, saw: string): Finding => ({ check, level: "ok", saw });

@@ -7,7 +7,7 @@ import { findVersion, VERSIONS } from "../protocol/versions.js";
 /** The release that Legate's data model follows. A card names only the major and minor version. */
 const SPECIFICATION = "1.0.1";
 
-export interface Surface {
+export interface ProtocolSurface {
   interfaces: Pick<AgentInterface, "protocolBinding" | "protocolVersion">[];
   capabilities: AgentCard["capabilities"];
   cardLocation: string;
@@ -19,7 +19,11 @@ export interface Surface {
   artifactStore?: string;
 }
 
-export function profileOf({ interfaces, capabilities, ...surface }: Surface): Record<string, string | string[]> {
+export function buildProfile({
+  interfaces,
+  capabilities,
+  ...surface
+}: ProtocolSurface): Record<string, string | string[]> {
   const listed = (values: string[]) => [...new Set(values)].sort().join(", ") || "none";
   const versions = interfaces.flatMap(({ protocolVersion }) => findVersion(protocolVersion) ?? []);
   const offered = (name: OperationName) => {
@@ -56,16 +60,16 @@ function describeScheme(scheme: SecurityScheme): string {
   return scheme.mtlsSecurityScheme ? "mutual TLS" : "an unknown scheme";
 }
 
-export interface Difference {
+export interface ProfileDifference {
   field: string;
   saved: unknown;
   now: unknown;
 }
 
 /** Ignores the order of lists, and fields that only the saved profile has, such as a note. */
-export function compareProfiles(saved: Record<string, unknown>, now: Record<string, unknown>): Difference[] {
-  const settled = (value: unknown) => (Array.isArray(value) ? value.toSorted() : value);
+export function compareProfiles(saved: Record<string, unknown>, now: Record<string, unknown>): ProfileDifference[] {
+  const sorted = (value: unknown) => (Array.isArray(value) ? value.toSorted() : value);
   return Object.keys(now)
-    .filter((field) => !isDeepStrictEqual(settled(saved[field]), settled(now[field])))
+    .filter((field) => !isDeepStrictEqual(sorted(saved[field]), sorted(now[field])))
     .map((field) => ({ field, saved: saved[field], now: now[field] }));
 }

@@ -12,9 +12,9 @@ export interface ExamineOptions {
 }
 
 /** One advertised interface under test, with a client that has credentials and one that has none. */
-export interface Subject {
+export interface CheckedInterface {
   owner: Client;
-  stranger: Client;
+  anonymous: Client;
   options: ExamineOptions;
 }
 

@@ -6,14 +6,17 @@ import { type Deployment, openDeployment } from "../deployment/deployment.js";
 import { openVault, type Vault } from "../keys/vault.js";
 import { findConfig } from "./config.js";
 import { UsageError } from "./errors.js";
-import type { Options } from "./options.js";
+import type { CommonFlags } from "./options.js";
 
-interface Opening extends Options {
+interface OpenStoreOptions extends CommonFlags {
   /** Whether to create a missing store. By default that is an error, since it usually means a wrong path. */
   creates?: (config: Config) => boolean;
 }
 
-export async function withDeployment(options: Opening, work: (deployment: Deployment) => Promise<void>): Promise<void> {
+export async function withDeployment(
+  options: OpenStoreOptions,
+  work: (deployment: Deployment) => Promise<void>,
+): Promise<void> {
   const config = await findConfig(options.config);
   if (config.store.kind === "sqlite" && !existsSync(config.store.path) && !options.creates?.(config)) {
     throw new UsageError(`There is no store at ${config.store.path}. Name the server's configuration with --config`);
@@ -23,5 +26,5 @@ export async function withDeployment(options: Opening, work: (deployment: Deploy
   await work(deployment).finally(deployment.close);
 }
 
-export const withVault = (options: Opening, work: (vault: Vault) => Promise<void>): Promise<void> =>
+export const withVault = (options: OpenStoreOptions, work: (vault: Vault) => Promise<void>): Promise<void> =>
   withDeployment(options, async (deployment) => work(await openVault(deployment, deployment.config.environment)));

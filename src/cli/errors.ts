@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { EXIT } from "./exit.js";
-import { hanging, harmless, paint, visibleJson } from "./output/text.js";
+import { escapeText, hangingIndent, paint, toSafeJson } from "./output/text.js";
 
 /** A mistake in how a command was used. Its message says what to change. */
 export class UsageError extends Error {
@@ -20,7 +20,7 @@ export interface Invocation {
   flags?: readonly (string | undefined)[];
 }
 
-interface Failure {
+interface ErrorFields {
   code?: unknown;
   message?: string;
   fromAgent?: boolean;
@@ -45,13 +45,13 @@ const REWORDINGS: [RegExp, string][] = [
 ];
 
 /** Rewords a message to name flags, using only those in `flags` if that is given. */
-export const withFlags = (message: string, flags?: readonly (string | undefined)[]): string =>
+export const rewordForFlags = (message: string, flags?: readonly (string | undefined)[]): string =>
   REWORDINGS.filter(([, words]) => !flags || flags.includes(/--[\w-]+/.exec(words)?.[0])).reduce(
     (text, [phrase, words]) => text.replace(phrase, words),
     message,
   );
 
-function adviceFor({ code, taskId, fromAgent }: Failure): string | undefined {
+function adviceFor({ code, taskId, fromAgent }: ErrorFields): string | undefined {
   if (code === "UNAUTHENTICATED")
     return "Give --token, or set LEGATE_TOKEN. For a development server, run this in the folder of legate serve.";
   return taskId && !fromAgent ? `The task ${taskId} may still be running. See legate watch.` : undefined;
@@ -63,14 +63,14 @@ function adviceFor({ code, taskId, fromAgent }: Failure): string | undefined {
  */
 export function reportFailure(error: unknown, { json, flags }: Invocation = {}): number {
   if (error instanceof OutputClosed) return Number(process.exitCode ?? EXIT.ok);
-  const failure: Failure = Object(error);
+  const failure: ErrorFields = Object(error);
   const { code, taskId, delivery } = failure;
   const known = typeof code === "string" && !code.startsWith("ERR_INVALID_ARG") && failure.message;
-  const message = known ? withFlags(known, flags) : inspect(error);
+  const message = known ? rewordForFlags(known, flags) : inspect(error);
   const text = [failure.fromAgent ? `${message} (${code})` : message, adviceFor(failure)].filter(Boolean).join("\n");
   const printed = json
-    ? visibleJson({ error: { code: known ? code : "BUG", message, taskId, delivery } })
-    : `${paint("red", "error:", process.stderr)} ${hanging(harmless(text), 7)}`;
+    ? toSafeJson({ error: { code: known ? code : "BUG", message, taskId, delivery } })
+    : `${paint("red", "error:", process.stderr)} ${hangingIndent(escapeText(text), 7)}`;
   process.stderr.write(`${printed}\n`);
   if (error instanceof ArgumentError) return EXIT.usage;
   return code === "UNAUTHENTICATED" || code === "PERMISSION_DENIED" ? EXIT.refused : EXIT.failed;

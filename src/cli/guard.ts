@@ -2,11 +2,11 @@ import { hash } from "node:crypto";
 import { parseConfig } from "../config/index.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { findConfig } from "./config.js";
-import type { Options } from "./options.js";
-import { type HostedPeerOptions, hostedPeerKeys } from "./peer-options.js";
+import type { CommonFlags } from "./options.js";
+import { type HostedPeerOptions, toPeerConfig } from "./peer-options.js";
 import { serveUntilStopped } from "./serve/run.js";
 
-interface GuardOptions extends Options, HostedPeerOptions {
+interface GuardFlags extends CommonFlags, HostedPeerOptions {
   effect: string;
   scopes?: string[];
   outputModes?: string[];
@@ -20,7 +20,7 @@ interface GuardOptions extends Options, HostedPeerOptions {
 }
 
 /** `legate guard`: serves a gateway for one agent, ignoring the configuration's own `gateway` section. */
-export async function guard(url: string, options: GuardOptions): Promise<never> {
+export async function guard(url: string, options: GuardFlags): Promise<never> {
   const { effect, scopes, outputModes, keys, origins, plaintext, protocol, card, listen } = options;
   // The default name is a hash, because callers see it and must not learn the address. It includes the card's URL,
   // since agents on one platform may differ only in that.
@@ -28,7 +28,7 @@ export async function guard(url: string, options: GuardOptions): Promise<never> 
   const { name = `agent-${hash("sha256", address, "hex").slice(0, 8)}` } = options;
   const found = await findConfig(options.config, listen === undefined ? {} : { listen });
   const trust = { keys, unsigned: keys === undefined, origins, plaintext };
-  const peer = { url, effect, protocols: protocol && [protocol], ...trust, ...(await hostedPeerKeys(options)) };
+  const peer = { url, effect, protocols: protocol && [protocol], ...trust, ...(await toPeerConfig(options)) };
   const config = parseConfig({
     ...found,
     peers: { ...found.peers, [name]: peer },

@@ -5,17 +5,17 @@ import { isLoopback } from "../client/network.js";
 import { type DevelopmentKeys, findDevelopmentKeys } from "../gate/identity/development.js";
 import { findConfig } from "./config.js";
 
-interface Notice {
+interface ServerFile {
   url: string;
   pid: number;
   directory: string;
 }
 
 const FILE = "serving.json";
-const HERE = ".legate";
+const LOCAL_DIRECTORY = ".legate";
 
 /** Returns undefined if the file is missing or half written. */
-function read(file: string): Notice | undefined {
+function readServerFile(file: string): ServerFile | undefined {
   try {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch {
@@ -24,18 +24,18 @@ function read(file: string): Notice | undefined {
 }
 
 /** Writes the file beside the keys, for commands with `--config`, and under this folder, for those without. */
-export function announce(directory: string, url: string): void {
-  const notice: Notice = { url, pid: process.pid, directory };
-  for (const folder of new Set([directory, resolve(HERE)])) {
+export function writeServerFile(directory: string, url: string): void {
+  const serverFile: ServerFile = { url, pid: process.pid, directory };
+  for (const folder of new Set([directory, resolve(LOCAL_DIRECTORY)])) {
     const file = join(folder, FILE);
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      writeFileSync(file, JSON.stringify(notice), { mode: 0o600 });
+      writeFileSync(file, JSON.stringify(serverFile), { mode: 0o600 });
     } catch {
       // The folder may be read-only, which must not stop the server.
       continue;
     }
-    process.once("exit", () => read(file)?.pid === process.pid && rmSync(file, { force: true }));
+    process.once("exit", () => readServerFile(file)?.pid === process.pid && rmSync(file, { force: true }));
   }
 }
 
@@ -44,12 +44,14 @@ export async function findLocalServer(
   config: string | undefined,
 ): Promise<{ url: URL; keys: DevelopmentKeys } | undefined> {
   const folder =
-    config === undefined ? HERE : (await import("../deployment/deployment.js")).directoryOf(await findConfig(config));
-  const notice = read(join(folder, FILE));
+    config === undefined
+      ? LOCAL_DIRECTORY
+      : (await import("../deployment/deployment.js")).dataDirectory(await findConfig(config));
+  const serverFile = readServerFile(join(folder, FILE));
   // A killed server leaves its file behind, and another program may have taken its port.
-  if (!notice || !isRunning(notice.pid)) return undefined;
-  const url = new URL(notice.url);
-  const keys = isLoopback(url) ? findDevelopmentKeys(notice.directory) : undefined;
+  if (!serverFile || !isRunning(serverFile.pid)) return undefined;
+  const url = new URL(serverFile.url);
+  const keys = isLoopback(url) ? findDevelopmentKeys(serverFile.directory) : undefined;
   return keys && { url, keys };
 }
 

@@ -5,11 +5,11 @@ import { z } from "zod";
 import { storeSchema } from "../config/store.js";
 import { importSqlite } from "../store/postgres/import.js";
 import { UsageError } from "./errors.js";
-import type { Options } from "./options.js";
+import type { CommonFlags } from "./options.js";
 import { report } from "./output/print.js";
 import { withProgress } from "./output/progress.js";
 
-export async function run(from: string, to: string, options: Options): Promise<void> {
+export async function run(from: string, to: string, options: CommonFlags): Promise<void> {
   const schema = storeSchema(z.string().transform((path) => resolve(path)));
   const [source, target] = [schema.safeParse(from).data, schema.safeParse(to).data];
   if (source?.kind !== "sqlite")

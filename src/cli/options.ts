@@ -6,13 +6,13 @@ import type { z } from "zod";
 import { decodeText } from "../config/text.js";
 import { UsageError } from "./errors.js";
 
-export interface Options {
+export interface CommonFlags {
   config?: string;
   json?: boolean;
 }
 
 /** Validates a command's options. Throws a UsageError that names the first invalid flag. */
-export function checked<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
+export function parseFlags<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
   const result = schema.safeParse(options);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0] as z.core.$ZodIssue;

@@ -12,7 +12,7 @@ export interface HostedPeerOptions {
 }
 
 /** Converts the options to a peer's configuration. Credentials come from files, since `ps` shows arguments. */
-export async function hostedPeerKeys({ auth, card, cardAuth, endpoint, ca, streaming, maxBytes }: HostedPeerOptions) {
+export async function toPeerConfig({ auth, card, cardAuth, endpoint, ca, streaming, maxBytes }: HostedPeerOptions) {
   const read = async (file: string) => (await readConfigFile(file, process.env)).values;
   return {
     auth: auth && (await read(auth)),

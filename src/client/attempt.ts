@@ -2,8 +2,8 @@
 import type { OperationName } from "../protocol/operations.js";
 import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";
-import { ClientError, messageOf, unsent } from "./errors.js";
-import { type Bounds, within } from "./time.js";
+import { ClientError, errorMessage, unsent } from "./errors.js";
+import { type Bounds, raceDeadline } from "./time.js";
 
 export interface Attempt extends Bounds {
   operation: OperationName;
@@ -20,7 +20,7 @@ export interface Attempt extends Bounds {
 }
 
 /** Merges a request's headers, in this order: the user's, the binding's, the protocol's and the credentials'. */
-export async function headersFor(
+export async function buildHeaders(
   attempt: Attempt,
   request: Omit<OutgoingRequest, "operation">,
   version: ProtocolVersion = PROTOCOL_VERSION,
@@ -36,11 +36,11 @@ export async function headersFor(
   try {
     for (const credentials of attempt.credentials) {
       const added = credentials({ ...request, operation, headers });
-      add(headers, added instanceof Promise ? await within(attempt, added) : added);
+      add(headers, added instanceof Promise ? await raceDeadline(attempt, added) : added);
     }
   } catch (error) {
     if (error instanceof ClientError) throw error;
-    throw unsent("CREDENTIALS_FAILED", `The credentials failed: ${messageOf(error)}`, error);
+    throw unsent("CREDENTIALS_FAILED", `The credentials failed: ${errorMessage(error)}`, error);
   }
   return headers;
 }

@@ -1,17 +1,17 @@
 import type { AgentCard } from "../protocol/card.js";
-import { questionIn } from "../protocol/questions.js";
+import { findQuestionId } from "../protocol/questions.js";
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { ListTasksRequest, SendMessageRequest, Task, TaskPushNotificationConfig } from "../protocol/types.js";
-import { Connection, type Settings } from "./connection.js";
+import { type ClientSettings, Connection } from "./connection.js";
 import { needsHistory } from "./content.js";
-import { amended, ClientError, uncertain, unsent } from "./errors.js";
-import { Link } from "./link.js";
-import { type Input, type MessageOptions, sendRequest } from "./message.js";
+import { ClientError, uncertain, unsent, withDelivery } from "./errors.js";
+import { type Input, type MessageOptions, toSendRequest } from "./message.js";
 import { secureUrl } from "./network.js";
-import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, deadlineOf, TASK_TIMEOUT } from "./options.js";
+import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, resolveDeadline, TASK_TIMEOUT } from "./options.js";
 import { type Result, resultOf } from "./result.js";
-import { type FollowOptions, type Plan, TaskStream } from "./task-stream.js";
-import { within } from "./time.js";
+import { RouteResolver } from "./route-resolver.js";
+import { type FollowOptions, type StreamPlan, TaskStream } from "./task-stream.js";
+import { raceDeadline } from "./time.js";
 
 export type StreamOptions = MessageOptions & FollowOptions;
 
@@ -25,23 +25,23 @@ export async function connect(agent: string | URL | ConnectOptions, options: Con
   const named = typeof agent === "string" || agent instanceof URL;
   const given = named ? options : { ...agent, ...options };
   const settings = { ...given, maxBytes: given.maxBytes ?? 2 ** 24, maxStreamBytes: given.maxStreamBytes ?? 2 ** 28 };
-  const link = new Link(named ? secureUrl(agent, settings) : undefined, settings);
+  const resolver = new RouteResolver(named ? secureUrl(agent, settings) : undefined, settings);
   try {
-    await link.current({ deadline: deadlineOf(settings, CALL_TIMEOUT), signal: settings.signal });
+    await resolver.current({ deadline: resolveDeadline(settings, CALL_TIMEOUT), signal: settings.signal });
   } catch (error) {
-    await link.close();
+    await resolver.close();
     throw error;
   }
-  return new Client(link, settings);
+  return new Client(resolver, settings);
 }
 
 /** A client for one agent. It is safe to use for many concurrent calls. */
 export class Client extends Connection {
-  readonly #settings: Settings;
+  readonly #settings: ClientSettings;
 
   /** @internal */
-  constructor(link: Link, settings: Settings) {
-    super(link, settings);
+  constructor(resolver: RouteResolver, settings: ClientSettings) {
+    super(resolver, settings);
     this.#settings = settings;
   }
 
@@ -49,7 +49,7 @@ export class Client extends Connection {
   async send(input: Input, options: SendOptions = {}): Promise<Result> {
     const { onQuestion, returnImmediately } = options;
     const request = this.#request(input, options);
-    const bounded = this.#bounded(options, returnImmediately ? CALL_TIMEOUT : TASK_TIMEOUT);
+    const bounded = this.#withDeadline(options, returnImmediately ? CALL_TIMEOUT : TASK_TIMEOUT);
     let result = resultOf(await this.call("SendMessage", request, bounded));
     const { task } = result;
     if (!task || returnImmediately) return result;
@@ -59,12 +59,12 @@ export class Client extends Connection {
         result = { ...resultOf({ task: await this.get(task.id, { ...bounded, historyLength: undefined }) }), task };
       if (!isTerminal(result.state) && !isInterrupted(result.state)) result = await this.wait(task.id, bounded);
       if (!onQuestion || result.state !== "TASK_STATE_INPUT_REQUIRED") return result;
-      const answer = await within(bounded, Promise.resolve(onQuestion(result)));
+      const answer = await raceDeadline(bounded, Promise.resolve(onQuestion(result)));
       // These options apply only to the first message.
       const next = { ...bounded, messageId: undefined, idempotencyKey: undefined, webhook: undefined };
       return answer === undefined ? result : await this.answer(result, answer, next);
     } catch (error) {
-      throw error instanceof ClientError ? amended(error, { delivery: "unknown", taskId: task.id }) : error;
+      throw error instanceof ClientError ? withDelivery(error, { delivery: "unknown", taskId: task.id }) : error;
     }
   }
 
@@ -73,7 +73,7 @@ export class Client extends Connection {
     const task = "id" in waiting ? waiting : waiting.task;
     if (!task) throw unsent("INVALID_OPTION", "This result is a direct message, and has no task to answer");
     const { id: taskId, contextId, status } = task;
-    return this.send(input, { ...options, taskId, contextId, question: questionIn(status) });
+    return this.send(input, { ...options, taskId, contextId, question: findQuestionId(status) });
   }
 
   /**
@@ -117,7 +117,7 @@ export class Client extends Connection {
 
   /** Iterates over the caller's tasks, fetching each page when it is needed. */
   list(filter: ListTasksRequest = {}, options?: CallOptions): AsyncGenerator<Task> {
-    return paged(filter.pageToken, async (pageToken) => {
+    return paginate(filter.pageToken, async (pageToken) => {
       const { tasks, nextPageToken } = await this.call("ListTasks", { ...filter, pageToken }, options);
       return { items: tasks, nextPageToken };
     });
@@ -134,7 +134,7 @@ export class Client extends Connection {
   }
 
   listWebhooks(taskId: string, options?: CallOptions): AsyncGenerator<TaskPushNotificationConfig> {
-    return paged(undefined, async (pageToken) => {
+    return paginate(undefined, async (pageToken) => {
       const page = await this.call("ListTaskPushNotificationConfigs", { taskId, pageToken }, options);
       return { items: page.configs ?? [], nextPageToken: page.nextPageToken };
     });
@@ -154,35 +154,35 @@ export class Client extends Connection {
     if (options.webhook && !this.card.capabilities.pushNotifications) {
       throw unsent("PUSH_NOTIFICATION_NOT_SUPPORTED", "The agent's card offers no webhooks. Use stream or wait");
     }
-    return sendRequest(input, options, options.accept ?? this.#settings.accept);
+    return toSendRequest(input, options, options.accept ?? this.#settings.accept);
   }
 
   /** Turns the timeout into a deadline, so that all the requests of one call share it. */
-  #bounded<Options extends CallOptions>(options: Options, timeout: number) {
-    return { ...options, deadline: deadlineOf(options, this.#settings.timeout ?? timeout) };
+  #withDeadline<Options extends CallOptions>(options: Options, timeout: number) {
+    return { ...options, deadline: resolveDeadline(options, this.#settings.timeout ?? timeout) };
   }
 
-  #follow(start: Plan["start"], stopsAt: Plan["stopsAt"], options: FollowOptions): TaskStream {
+  #follow(start: StreamPlan["start"], stopsAt: StreamPlan["stopsAt"], options: FollowOptions): TaskStream {
     const { maxStreamBytes } = this.#settings;
-    return new TaskStream(this, { start, stopsAt, options: this.#bounded(options, TASK_TIMEOUT), maxStreamBytes });
+    return new TaskStream(this, { start, stopsAt, options: this.#withDeadline(options, TASK_TIMEOUT), maxStreamBytes });
   }
 }
 
 /** Empty pages are legal, but an endless series of them would make the iteration hang. */
-const MOST_EMPTY_PAGES = 100;
+const MAX_EMPTY_PAGES = 100;
 
-async function* paged<Item>(
+async function* paginate<Item>(
   first: string | undefined,
   load: (pageToken: string | undefined) => Promise<{ items: Item[]; nextPageToken: string | undefined }>,
 ): AsyncGenerator<Item> {
-  const asked = new Set<string | undefined>();
+  const seenTokens = new Set<string | undefined>();
   for (let token = first, empty = 0; ; ) {
-    asked.add(token);
+    seenTokens.add(token);
     const { items, nextPageToken } = await load(token);
     yield* items;
     if (!nextPageToken) return;
     empty = items.length ? 0 : empty + 1;
-    if (asked.has(nextPageToken) || empty >= MOST_EMPTY_PAGES) {
+    if (seenTokens.has(nextPageToken) || empty >= MAX_EMPTY_PAGES) {
       throw uncertain("INVALID_ANSWER", "The agent keeps returning empty or repeated pages");
     }
     token = nextPageToken;

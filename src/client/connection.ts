@@ -8,49 +8,49 @@ import {
   type StreamingOperationName,
 } from "../protocol/operations.js";
 import type { SendMessageRequest, StreamResponse } from "../protocol/types.js";
-import { type Expected, readAnswer } from "./answers.js";
 import type { Attempt } from "./attempt.js";
 import type { StreamEvent } from "./bindings/binding.js";
 import { bearer } from "./credentials/credentials.js";
 import type { Signer } from "./discovery/verify.js";
-import { amended, ClientError, uncertain } from "./errors.js";
+import { ClientError, uncertain, withDelivery } from "./errors.js";
 import { withHint } from "./hints.js";
-import type { Link, Route } from "./link.js";
-import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, deadlineOf, TASK_TIMEOUT } from "./options.js";
-import { type RetryPolicy, retrying } from "./retry.js";
+import { CALL_TIMEOUT, type CallOptions, type ConnectOptions, resolveDeadline, TASK_TIMEOUT } from "./options.js";
+import { type ExpectedResponse, validateResponse } from "./responses.js";
+import { type RetryPolicy, retryRequest } from "./retry.js";
+import type { AgentRoute, RouteResolver } from "./route-resolver.js";
 
-export type Settings = ConnectOptions & { maxBytes: number; maxStreamBytes: number };
+export type ClientSettings = ConnectOptions & { maxBytes: number; maxStreamBytes: number };
 type AnyRequest = Partial<SendMessageRequest> & { id?: string; taskId?: string };
 
 export class Connection {
-  readonly #link: Link;
-  readonly #settings: Settings;
+  readonly #resolver: RouteResolver;
+  readonly #settings: ClientSettings;
 
   /** @internal */
-  constructor(link: Link, settings: Settings) {
+  constructor(resolver: RouteResolver, settings: ClientSettings) {
     const { token, credentials = [] } = settings;
-    this.#link = link;
+    this.#resolver = resolver;
     this.#settings = { ...settings, credentials: [token === undefined ? [] : bearer(token), credentials].flat() };
   }
 
   /** The agent's card, normalized. If `keys` were given, it holds only what the signature covers. */
   get card(): AgentCard {
-    return this.#link.known.card;
+    return this.#resolver.lastRoute.card;
   }
 
   /** The interface in use. */
   get interface(): AgentInterface {
-    return this.#link.known.interface;
+    return this.#resolver.lastRoute.interface;
   }
 
   /** The trusted key that signed the card. Undefined without `keys`, since the card is then not verified. */
   get signer(): Signer | undefined {
-    return this.#link.known.signer;
+    return this.#resolver.lastRoute.signer;
   }
 
   /** Whether the card promises that a repeated send creates no second task, and that streams can be resumed. */
   get repeatsSafely(): boolean {
-    return this.#link.known.repeatsSafely;
+    return this.#resolver.lastRoute.repeatsSafely;
   }
 
   /** Whether streams are opened: the card offers them, and `streaming` does not turn them off. */
@@ -64,11 +64,11 @@ export class Connection {
     request: RequestOf<Name>,
     options: CallOptions = {},
   ): Promise<ResponseOf<Name>> {
-    const { attempt, policy, expected } = this.#plan(name, request, options);
-    return retrying(attempt, policy, async () => {
-      const route = await this.#link.current(attempt);
-      const json = await route.binding.call(OPERATIONS[name], addressed(request, route), attempt);
-      return readAnswer(name, json, expected);
+    const { attempt, policy, expected } = this.#prepare(name, request, options);
+    return retryRequest(attempt, policy, async () => {
+      const route = await this.#resolver.current(attempt);
+      const json = await route.binding.call(OPERATIONS[name], withTenant(request, route), attempt);
+      return validateResponse(name, json, expected);
     }).catch((error) => Promise.reject(withHint(error, name, this.interface)));
   }
 
@@ -79,11 +79,11 @@ export class Connection {
     options: CallOptions = {},
     /** @internal */ onOpen?: Attempt["onOpen"],
   ): AsyncGenerator<StreamEvent<StreamResponse>> {
-    const { attempt, policy, expected } = this.#plan(name, request, options);
+    const { attempt, policy, expected } = this.#prepare(name, request, options);
     attempt.onOpen = onOpen;
-    const { events, first } = await retrying(attempt, policy, async () => {
-      const route = await this.#link.current(attempt);
-      const events = route.binding.stream(OPERATIONS[name], addressed(request, route), attempt);
+    const { events, first } = await retryRequest(attempt, policy, async () => {
+      const route = await this.#resolver.current(attempt);
+      const events = route.binding.stream(OPERATIONS[name], withTenant(request, route), attempt);
       const first = await events.next();
       if (first.done) throw uncertain("STREAM_ENDED", "The agent ended the stream without an event");
       return { events, first };
@@ -91,11 +91,11 @@ export class Connection {
     try {
       for (let next: IteratorResult<StreamEvent> = first; !next.done; next = await events.next()) {
         const { id, response, bytes, retry } = next.value;
-        yield { id, response: readAnswer(name, response, expected), bytes, retry };
+        yield { id, response: validateResponse(name, response, expected), bytes, retry };
       }
     } catch (error) {
       // An event was received, so the request arrived, whatever this error says about delivery.
-      throw error instanceof ClientError ? amended(error, { delivery: "unknown" }) : error;
+      throw error instanceof ClientError ? withDelivery(error, { delivery: "unknown" }) : error;
     } finally {
       await events.return(undefined);
     }
@@ -103,24 +103,24 @@ export class Connection {
 
   /** Posts JSON to one of a Legate server's non-A2A routes, with the same credentials as a send. */
   protected async post(url: string, json: object, options: CallOptions = {}): Promise<void> {
-    const { attempt, policy } = this.#plan("SendMessage", {}, options);
-    const binding = this.#link.bindFrame({ method: "POST", url, body: JSON.stringify(json), unwrap() {} });
+    const { attempt, policy } = this.#prepare("SendMessage", {}, options);
+    const binding = this.#resolver.bindFrame({ method: "POST", url, body: JSON.stringify(json), unwrap() {} });
     const send = () => binding.call(OPERATIONS.SendMessage, {}, attempt);
-    await retrying(attempt, { ...policy, repeatable: () => false }, send);
+    await retryRequest(attempt, { ...policy, repeatable: () => false }, send);
   }
 
   /** Closes the client's connections, and aborts the calls in progress. */
   close(): Promise<void> {
-    return this.#link.close();
+    return this.#resolver.close();
   }
 
-  #plan(operation: OperationName, request: AnyRequest, options: CallOptions) {
+  #prepare(operation: OperationName, request: AnyRequest, options: CallOptions) {
     const settings = this.#settings;
     const { message, configuration } = request;
     const waits = OPERATIONS[operation].streaming || (message && !configuration?.returnImmediately);
     const attempt: Attempt = {
       operation,
-      deadline: deadlineOf(options, settings.timeout ?? (waits ? TASK_TIMEOUT : CALL_TIMEOUT)),
+      deadline: resolveDeadline(options, settings.timeout ?? (waits ? TASK_TIMEOUT : CALL_TIMEOUT)),
       signal: options.signal,
       headers: [settings.headers, options.headers],
       credentials: [options.credentials ?? settings.credentials ?? []].flat(),
@@ -136,7 +136,7 @@ export class Connection {
       repeatable: () =>
         message ? this.repeatsSafely : operation !== "CreateTaskPushNotificationConfig" || !!request.id,
     };
-    const expected: Expected = {
+    const expected: ExpectedResponse = {
       taskId: message?.taskId || request.taskId || request.id,
       accept: configuration?.acceptedOutputModes ?? options.accept ?? settings.accept,
       onSlip: settings.onSlip,
@@ -146,5 +146,5 @@ export class Connection {
 }
 
 /** A2A 8.3.2: a request carries exactly the interface's tenant, or none if the interface has none. */
-const addressed = (request: { tenant?: string }, { interface: { tenant } }: Route) =>
+const withTenant = (request: { tenant?: string }, { interface: { tenant } }: AgentRoute) =>
   request.tenant === tenant ? request : { ...request, tenant };

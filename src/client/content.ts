@@ -1,41 +1,41 @@
 /** Finds a task's result or question in its artifacts, status or history, and joins the chunks. */
-import { updated } from "../protocol/artifacts.js";
+import { applyToArtifact } from "../protocol/artifacts.js";
 import type { Artifact, Message, Part, Task } from "../protocol/types.js";
 
-type Holder = { parts: readonly Part[] };
+type HasParts = { parts: readonly Part[] };
 
-export const hasContent = (holder: Holder | undefined): boolean =>
+export const hasContent = (holder: HasParts | undefined): boolean =>
   holder?.parts.some(({ text }) => text !== "") ?? false;
 
 export const hasArtifacts = (task: Task | undefined): boolean => task?.artifacts?.some(hasContent) ?? false;
 
-export const textOf = (parts: readonly Part[] = []) => parts.map(({ text }) => text ?? "").join("");
+export const joinText = (parts: readonly Part[] = []) => parts.map(({ text }) => text ?? "").join("");
 
 /** Google's ADK sends a model's thoughts, and each tool call and its result, as artifacts beside the answer. */
-const isWorkingNote = ({ metadata }: Part) => metadata?.adk_thought === true || metadata?.adk_type !== undefined;
+const isReasoningPart = ({ metadata }: Part) => metadata?.adk_thought === true || metadata?.adk_type !== undefined;
 
 /** Removes thoughts and tool calls from each group of parts, unless nothing else would be left. */
-export function withoutWorkingNotes(groups: Part[][]): Part[][] {
-  const kept = groups.map((parts) => parts.filter((part) => !isWorkingNote(part)));
+export function withoutReasoning(groups: Part[][]): Part[][] {
+  const kept = groups.map((parts) => parts.filter((part) => !isReasoningPart(part)));
   return kept.some((parts) => parts.length > 0) ? kept : groups;
 }
 
 /** All the content as one string, for comparing two copies of a result that may be chunked differently. */
-export const flatten = (holders: readonly Holder[] = []): string =>
+export const flatten = (holders: readonly HasParts[] = []): string =>
   holders
     .flatMap(({ parts }) => parts.map(({ text, raw, url, data }) => text ?? raw ?? url ?? JSON.stringify(data)))
     .join("");
 
 /** Whether a task completed with empty artifacts and status. A Legate agent never leaves its result in the history. */
-export const mayAnswerInHistory = (task: Task): boolean =>
+export const mayHaveResultInHistory = (task: Task): boolean =>
   task.status.state === "TASK_STATE_COMPLETED" &&
   !hasArtifacts(task) &&
   !hasContent(task.status.message) &&
   task.metadata?.legate === undefined;
 
 /** The result of a task that completed without artifacts: its status message, or else the agent's last messages. */
-export function answerMessage(task: Task): Message | undefined {
-  if (mayAnswerInHistory(task)) return joinMessages(lastReplies(task.history));
+export function resultMessage(task: Task): Message | undefined {
+  if (mayHaveResultInHistory(task)) return joinMessages(lastReplies(task.history));
   return task.status.state === "TASK_STATE_COMPLETED" && !hasArtifacts(task) ? task.status.message : undefined;
 }
 
@@ -45,7 +45,7 @@ export const mayAskInHistory = (task: Task): boolean =>
   !hasContent(task.status.message) &&
   task.metadata?.legate === undefined;
 
-export const needsHistory = (task: Task): boolean => mayAnswerInHistory(task) || mayAskInHistory(task);
+export const needsHistory = (task: Task): boolean => mayHaveResultInHistory(task) || mayAskInHistory(task);
 
 /** Returns a task's status message, or else the question in its history, skipping any unprocessed user messages. */
 export function statusMessage(task: Task): Message | undefined {
@@ -88,7 +88,7 @@ function repeatsTextSoFar(messages: readonly Message[]): boolean {
 }
 
 function append(whole: Artifact, piece: Pick<Artifact, "parts" | "metadata">): void {
-  updated(whole, { artifact: { artifactId: whole.artifactId, ...piece }, append: true });
+  applyToArtifact(whole, { artifact: { artifactId: whole.artifactId, ...piece }, append: true });
 }
 
 /**

@@ -41,7 +41,7 @@ export type Delivery = "unsent" | "refused" | "unknown";
 /** Response headers or gRPC metadata, with lower-case names. */
 export type ResponseHeaders = Record<string, string | string[] | undefined>;
 
-type Details = Partial<
+type ErrorDetails = Partial<
   Pick<ClientError, "taskId" | "field" | "metadata" | "headers" | "status" | "fromAgent" | "cause">
 >;
 
@@ -59,7 +59,7 @@ export class ClientError extends Error {
   readonly headers: ResponseHeaders;
   readonly status: number | undefined;
 
-  constructor(code: ClientError["code"], message: string, details: Details & { delivery: Delivery }) {
+  constructor(code: ClientError["code"], message: string, details: ErrorDetails & { delivery: Delivery }) {
     super(message, details);
     this.code = code;
     this.delivery = details.delivery;
@@ -78,7 +78,7 @@ export class ClientError extends Error {
 }
 
 /** Copies an error with one call's details. The original may be shared by all calls that awaited one card or token. */
-export function amended(error: ClientError, known: { delivery: Delivery; taskId?: string }): ClientError {
+export function withDelivery(error: ClientError, known: { delivery: Delivery; taskId?: string }): ClientError {
   const copy = new ClientError(error.code, error.message, { ...error, cause: error.cause, ...known });
   copy.stack = error.stack;
   return copy;
@@ -106,7 +106,7 @@ export function agentError(error: A2AError, response: { status?: number; headers
 export const tooLarge = (option: string, limit: number) =>
   uncertain("TOO_LARGE", `The agent sent more than ${limit} bytes. Raise ${option} if that is expected`);
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export const errorMessage = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** Truncates and escapes untrusted text for use in an error message. */
 export const quote = (text: unknown) => JSON.stringify(String(text).slice(0, 100));

@@ -1,6 +1,6 @@
 import { applyArtifactUpdate } from "../protocol/artifacts.js";
 import type { StreamResponse, Task } from "../protocol/types.js";
-import { invalidAnswer } from "./answers.js";
+import { invalidAnswer } from "./responses.js";
 
 /** Applies an event to a task and returns the result. It may modify `current`, but never modifies the event. */
 export function fold(current: Task | undefined, event: StreamResponse): Task | undefined {

@@ -15,7 +15,7 @@ export type OpenStream = (onOpen?: Attempt["onOpen"]) => AsyncGenerator<OrderedE
 /** How long to wait for more events after COMPLETED. Most streams close at once. */
 const QUIET_MS = 250;
 
-const completes = ({ task, statusUpdate }: StreamResponse) =>
+const isCompletion = ({ task, statusUpdate }: StreamResponse) =>
   (task ?? statusUpdate)?.status.state === "TASK_STATE_COMPLETED";
 
 /** Opens a stream, and delays COMPLETED until after any late artifacts. A generator here would slow every event. */
@@ -26,7 +26,7 @@ export function withLateEvents(open: OpenStream): AsyncIterableIterator<OrderedE
   });
   let tail: AsyncGenerator<OrderedEvent> | undefined;
   const watch = (next: IteratorResult<OrderedEvent>) => {
-    if (next.done || !completes(next.value.response)) return next;
+    if (next.done || !isCompletion(next.value.response)) return next;
     tail = readTail(events, next.value);
     return tail.next();
   };
@@ -46,10 +46,10 @@ export function withLateEvents(open: OpenStream): AsyncIterableIterator<OrderedE
 /** Yields the artifacts that follow COMPLETED, and then the COMPLETED event. */
 async function* readTail(events: AsyncGenerator<OrderedEvent>, first: OrderedEvent): AsyncGenerator<OrderedEvent> {
   let completion = first;
-  let late = await nextSoon(events);
-  for (; late && !late.done; late = await nextSoon(events)) {
+  let late = await nextWithTimeout(events);
+  for (; late && !late.done; late = await nextWithTimeout(events)) {
     const { response } = late.value;
-    if (response.task && completes(response)) completion = late.value;
+    if (response.task && isCompletion(response)) completion = late.value;
     if (!response.artifactUpdate) continue;
     const { task } = completion.response;
     if (task && endsWithChunk(task, response.artifactUpdate)) {
@@ -74,16 +74,16 @@ function endsWithChunk({ artifacts = [] }: Task, { artifact, append }: TaskArtif
 }
 
 /** Returns the next event, or undefined if the stream is silent for QUIET_MS or breaks. */
-function nextSoon(events: AsyncGenerator<OrderedEvent>): Promise<IteratorResult<OrderedEvent> | undefined> {
+function nextWithTimeout(events: AsyncGenerator<OrderedEvent>): Promise<IteratorResult<OrderedEvent> | undefined> {
   return new Promise((resolve, reject) => {
     const settle = (next?: IteratorResult<OrderedEvent>) => {
       clearTimeout(timer);
       resolve(next);
     };
     const timer = setTimeout(settle, QUIET_MS);
-    events.next().then(settle, (error) => (isBreak(error) ? settle() : reject(error)));
+    events.next().then(settle, (error) => (isBrokenStream(error) ? settle() : reject(error)));
   });
 }
 
-const isBreak = (error: unknown) =>
+const isBrokenStream = (error: unknown) =>
   error instanceof ClientError && (error.transient || error.fromAgent || error.code === "INVALID_ANSWER");

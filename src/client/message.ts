@@ -22,7 +22,7 @@ export interface MessageOptions {
   returnImmediately?: boolean;
 }
 
-export function sendRequest(input: Input, options: MessageOptions, accept?: readonly string[]): SendMessageRequest {
+export function toSendRequest(input: Input, options: MessageOptions, accept?: readonly string[]): SendMessageRequest {
   const { skill, messageId = crypto.randomUUID(), contextId, taskId, referenceTaskIds } = options;
   const { historyLength, webhook, returnImmediately } = options;
   const parts = typeof input === "string" ? [{ text: input }] : [input].flat();

@@ -51,7 +51,7 @@ export interface CallOptions extends SharedOptions {
 export const CALL_TIMEOUT = 30_000;
 export const TASK_TIMEOUT = 3_600_000;
 
-export function deadlineOf({ deadline, timeout }: CallOptions, defaultTimeout: number): number {
+export function resolveDeadline({ deadline, timeout }: CallOptions, defaultTimeout: number): number {
   if (deadline === undefined) return Date.now() + (timeout ?? defaultTimeout);
   return Math.min(Number(deadline), Date.now() + (timeout ?? Infinity));
 }

@@ -1,5 +1,5 @@
 import type { Json, Message, Part, SendMessageResponse, Task, TaskState } from "../protocol/types.js";
-import { answerMessage, statusMessage, textOf, withoutWorkingNotes } from "./content.js";
+import { joinText, resultMessage, statusMessage, withoutReasoning } from "./content.js";
 
 /** The result of a call. All of its content comes from the agent: treat it as untrusted data. */
 export interface Result {
@@ -19,15 +19,15 @@ export interface Result {
 }
 
 export function resultOf({ task, message }: SendMessageResponse): Result {
-  const holders = task ? [...(task.artifacts ?? []), answerMessage(task)] : [message];
+  const holders = task ? [...(task.artifacts ?? []), resultMessage(task)] : [message];
   const groups = holders.map((holder) => holder?.parts ?? []);
-  const answer = withoutWorkingNotes(groups);
+  const answer = withoutReasoning(groups);
   return {
     state: task?.status.state ?? "TASK_STATE_COMPLETED",
-    text: answer.map(textOf).filter(Boolean).join("\n"),
+    text: answer.map(joinText).filter(Boolean).join("\n"),
     data: answer.flat().find(({ data }) => data !== undefined)?.data,
     parts: groups.flat(),
-    statusText: textOf(task && statusMessage(task)?.parts),
+    statusText: joinText(task && statusMessage(task)?.parts),
     task,
     message,
   };

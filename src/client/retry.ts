@@ -1,5 +1,5 @@
 import type { Attempt } from "./attempt.js";
-import { amended, ClientError, type Delivery, messageOf, unsent } from "./errors.js";
+import { ClientError, type Delivery, errorMessage, unsent, withDelivery } from "./errors.js";
 import { retryAfter } from "./http-times.js";
 import { retryDelay, sleep } from "./time.js";
 
@@ -10,35 +10,35 @@ export interface RetryPolicy {
 }
 
 /** If an agent asks for a longer delay than this, the request fails instead. */
-export const LONGEST_PAUSE = 60_000;
+export const MAX_DELAY_MS = 60_000;
 
 /**
  * Retries a request where that is safe, and renews rejected credentials once. An error's `delivery` covers all the
  * attempts, not only the last.
  */
-export async function retrying<T>(attempt: Attempt, policy: RetryPolicy, run: () => Promise<T>): Promise<T> {
+export async function retryRequest<T>(attempt: Attempt, policy: RetryPolicy, run: () => Promise<T>): Promise<T> {
   let delivery: Delivery = "unsent";
-  let pause = 0;
+  let delay = 0;
   let renewed = false;
   for (let failures = 0; ; ) {
     try {
-      if (pause) await sleep(pause, attempt);
+      if (delay) await sleep(delay, attempt);
       return await run();
     } catch (thrown) {
       // Bindings wrap all their I/O errors, so any other error was thrown while encoding the request.
-      const last = thrown instanceof ClientError ? thrown : unsent("INVALID_OPTION", messageOf(thrown), thrown);
+      const last = thrown instanceof ClientError ? thrown : unsent("INVALID_OPTION", errorMessage(thrown), thrown);
       if (delivery !== "unknown" && last.delivery !== "unsent") delivery = last.delivery;
-      const error = amended(last, { delivery });
+      const error = withDelivery(last, { delivery });
       if (error.code === "UNAUTHENTICATED" && !renewed) {
         renewed = attempt.credentials.filter((credentials) => credentials.renew?.(error)).length > 0;
         if (!renewed) throw error;
-        pause = 0;
+        delay = 0;
         continue;
       }
       if (!error.transient || failures >= policy.retries) throw error;
       if (delivery === "unknown" && !policy.repeatable()) throw error;
-      pause = Math.max(retryDelay(failures++), retryAfter(error.headers));
-      if (pause > LONGEST_PAUSE || Date.now() + pause >= attempt.deadline) throw error;
+      delay = Math.max(retryDelay(failures++), retryAfter(error.headers));
+      if (delay > MAX_DELAY_MS || Date.now() + delay >= attempt.deadline) throw error;
     }
   }
 }

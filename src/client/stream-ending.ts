@@ -14,11 +14,11 @@ export function isStreamRefusal({ code, delivery, message }: ClientError): boole
 }
 
 /** These errors end a stream, but do not mean that its task failed. */
-const ABOUT_THE_STREAM: ClientError["code"][] = ["UNAUTHENTICATED", "PERMISSION_DENIED"];
+const STREAM_ONLY_ERRORS: ClientError["code"][] = ["UNAUTHENTICATED", "PERMISSION_DENIED"];
 
 /** Converts an agent's error to a FAILED status. Returns undefined if the error is not about the task's work. */
 export function failedStatus({ id: taskId, contextId }: Task, error: ClientError): TaskStatus | undefined {
-  if (!error.fromAgent || ABOUT_THE_STREAM.includes(error.code)) return undefined;
+  if (!error.fromAgent || STREAM_ONLY_ERRORS.includes(error.code)) return undefined;
   const parts = [{ text: error.message }];
   const message: Message = { messageId: `${taskId}.error`, contextId, taskId, role: "ROLE_AGENT", parts };
   return { state: "TASK_STATE_FAILED", message };

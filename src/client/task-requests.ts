@@ -35,7 +35,7 @@ export class TaskRequests {
   }
 
   /** Fetches the agent's stored copy of the task. Returns undefined if that fails, or if its state is different. */
-  async stored(id: string, { state }: TaskStatus): Promise<Task | undefined> {
+  async getStored(id: string, { state }: TaskStatus): Promise<Task | undefined> {
     try {
       const task = await this.#connection.call("GetTask", { id }, this.#readOptions);
       return task.status.state === state ? task : undefined;

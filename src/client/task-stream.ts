@@ -8,22 +8,22 @@
 import { isInterrupted, isTerminal } from "../protocol/states.js";
 import type { SendMessageRequest, StreamResponse, Task, TaskState, TaskStatus } from "../protocol/types.js";
 import { findVersion, PROTOCOL_VERSION, VERSIONS } from "../protocol/versions.js";
-import { Assembly } from "./assembly.js";
 import type { Connection } from "./connection.js";
 import { hasArtifacts, mayAskInHistory, needsHistory } from "./content.js";
-import { amended, ClientError, tooLarge } from "./errors.js";
+import { ClientError, tooLarge, withDelivery } from "./errors.js";
 import { retryAfter } from "./http-times.js";
 import { type OpenStream, type OrderedEvent, withLateEvents } from "./late-events.js";
 import type { CallOptions } from "./options.js";
-import { Pacing, type PacingOptions } from "./pacing.js";
+import { type PacingOptions, ReconnectSchedule } from "./reconnect-schedule.js";
 import { type Result, resultOf } from "./result.js";
+import { ResultAssembler } from "./result-assembler.js";
 import { ImpliedStatus, isStreamRefusal } from "./stream-ending.js";
 import { TaskRequests } from "./task-requests.js";
 import { type Bounds, sleep } from "./time.js";
 
 export interface FollowOptions extends CallOptions, PacingOptions {}
 
-export interface Plan {
+export interface StreamPlan {
   /** A message to send, or the id of a task. */
   start: SendMessageRequest | string;
   /** Whether a non-terminal state ends the stream. */
@@ -36,7 +36,7 @@ export interface Plan {
   historyLength?: number;
 }
 
-type Events<Return = void> = AsyncGenerator<StreamResponse, Return>;
+type TaskEvents<Return = void> = AsyncGenerator<StreamResponse, Return>;
 type StreamKind = "send" | "subscription" | "resumption";
 
 /** The first event of a stream, and the recoverable error that ended the stream, if any. */
@@ -51,11 +51,11 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   lastEventId: number | undefined;
 
   readonly #connection: Connection;
-  readonly #plan: Plan;
-  readonly #events: Events;
-  readonly #assembly: Assembly;
+  readonly #plan: StreamPlan;
+  readonly #events: TaskEvents;
+  readonly #assembler: ResultAssembler;
   readonly #requests: TaskRequests;
-  readonly #pacing: Pacing;
+  readonly #schedule: ReconnectSchedule;
   #failure: unknown;
   #done = false;
   #bytes = 0;
@@ -68,22 +68,22 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   #replayed = false;
 
   /** @internal */
-  constructor(connection: Connection, plan: Plan) {
+  constructor(connection: Connection, plan: StreamPlan) {
     this.#connection = connection;
     this.#plan = plan;
-    this.#assembly = new Assembly(plan);
+    this.#assembler = new ResultAssembler(plan);
     this.#requests = new TaskRequests(connection, plan.options);
-    this.#pacing = new Pacing(plan.options);
+    this.#schedule = new ReconnectSchedule(plan.options);
     this.lastEventId = typeof plan.start === "string" ? plan.options.lastEventId : undefined;
     this.#events = this.#follow();
   }
 
   /** The task as of the last event that was read. */
   get task(): Task | undefined {
-    return this.#assembly.task;
+    return this.#assembler.task;
   }
 
-  [Symbol.asyncIterator](): Events {
+  [Symbol.asyncIterator](): TaskEvents {
     return this.#events;
   }
 
@@ -92,35 +92,35 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     for await (const _ of this.#events);
     if (this.#failure) throw this.#failure;
     const { task } = this;
-    return resultOf({ task, message: task ? undefined : this.#assembly.lastMessage });
+    return resultOf({ task, message: task ? undefined : this.#assembler.lastMessage });
   }
 
-  async *#follow(): Events {
+  async *#follow(): TaskEvents {
     const { start, options } = this.#plan;
     try {
       let failure = typeof start === "string" ? undefined : yield* this.#send(start);
       const id = typeof start === "string" ? start : (this.task?.id ?? "");
       for (let first = typeof start === "string"; !this.#done; first = false) {
-        if (!first) await sleep(this.#pause(failure), options);
-        failure = yield* this.#catchUp(id);
-        this.#pacing.noteAttempt(failure);
+        if (!first) await sleep(this.#nextDelay(failure), options);
+        failure = yield* this.#reconnect(id);
+        this.#schedule.noteAttempt(failure);
       }
     } catch (error) {
       const taskId = this.task?.id ?? (typeof start === "string" ? start : start.message.taskId);
       this.#failure =
         error instanceof ClientError
-          ? amended(error, { taskId, delivery: this.task ? "unknown" : error.delivery })
+          ? withDelivery(error, { taskId, delivery: this.task ? "unknown" : error.delivery })
           : error;
       throw this.#failure;
     }
   }
 
-  #pause(failure: ClientError | undefined): number {
+  #nextDelay(failure: ClientError | undefined): number {
     const polling = !this.#subscribes && this.#polled !== "";
-    return this.#pacing.nextPause(failure, { polling, confirming: this.#implied !== undefined });
+    return this.#schedule.nextDelay(failure, { polling, confirming: this.#implied !== undefined });
   }
 
-  async *#send(request: SendMessageRequest): Events<ClientError | undefined> {
+  async *#send(request: SendMessageRequest): TaskEvents<ClientError | undefined> {
     if (this.#streams) {
       const { failure } = yield* this.#read(this.#requests.sendStreaming(request), "send");
       // A stream may consist of a single Task that is waiting for input.
@@ -137,17 +137,17 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     const answer = await this.#requests.send(request);
     const { task } = answer;
     this.#done = !task || this.#stopsAt(task.status.state);
-    if (!task || !this.#done) yield this.#assembly.add(answer);
+    if (!task || !this.#done) yield this.#assembler.add(answer);
     else yield await this.#finishWith(task, request.configuration?.historyLength);
     return undefined;
   }
 
   /** Subscribes to the task again, or else polls it once. Returns the error if the agent was unreachable. */
-  async *#catchUp(id: string): Events<ClientError | undefined> {
+  async *#reconnect(id: string): TaskEvents<ClientError | undefined> {
     const resumes = this.#connection.repeatsSafely;
     const lastEventId = resumes ? this.lastEventId : undefined;
     if (this.#subscribes && !this.#implied) {
-      if (!resumes) this.#assembly.noteGap();
+      if (!resumes) this.#assembler.noteGap();
       const open = this.#requests.subscribe(id, lastEventId);
       const { opening, failure } = yield* this.#read(open, lastEventId === undefined ? "subscription" : "resumption");
       if (this.#done) return undefined;
@@ -161,7 +161,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
     return yield* this.#poll(id);
   }
 
-  async *#poll(id: string): Events<ClientError | undefined> {
+  async *#poll(id: string): TaskEvents<ClientError | undefined> {
     const implied = this.#implied;
     const { historyLength } = this.#plan;
     let task: Task | undefined;
@@ -178,15 +178,15 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
 
     this.#implied = this.lastEventId = undefined;
     if (implied?.status.state === task.status.state) task.status.message ??= implied.status.message;
-    if (!this.#connection.repeatsSafely) this.#assembly.noteGap();
+    if (!this.#connection.repeatsSafely) this.#assembler.noteGap();
     const previous = this.#polled;
     this.#polled = JSON.stringify(task);
     if (this.#stopsAt(task.status.state)) yield await this.#finishWith(task, historyLength);
-    else if (this.#polled !== previous) yield this.#assembly.add({ task });
+    else if (this.#polled !== previous) yield this.#assembler.add({ task });
     return undefined;
   }
 
-  async *#read(open: OpenStream, kind: StreamKind): Events<StreamEnd> {
+  async *#read(open: OpenStream, kind: StreamKind): TaskEvents<StreamEnd> {
     const { maxStreamBytes } = this.#plan;
     const resumes = this.#connection.repeatsSafely;
     let opening: StreamResponse | undefined;
@@ -202,22 +202,22 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
           this.#pollsOnly = true;
           return { opening };
         }
-        this.#pacing.noteEvent(retry);
+        this.#schedule.noteEvent(retry);
         this.#bytes += bytes;
         if (this.#bytes > maxStreamBytes) throw tooLarge("maxStreamBytes", maxStreamBytes);
         // The Task that opens a resumed stream is a placeholder, whose state may be ahead of the events after it.
-        const bare = opens && kind === "resumption" && id === undefined;
+        const placeholder = opens && kind === "resumption" && id === undefined;
         const numbered = id !== undefined && resumes;
-        if (bare ? this.task : numbered && !opens && id <= (this.lastEventId ?? 0)) continue;
-        const status = bare ? undefined : (response.task ?? response.statusUpdate)?.status;
+        if (placeholder ? this.task : numbered && !opens && id <= (this.lastEventId ?? 0)) continue;
+        const status = placeholder ? undefined : (response.task ?? response.statusUpdate)?.status;
         if (opens && status?.state === "TASK_STATE_SUBMITTED") this.#replayed = this.#mayReplay(kind);
         // After an answer is sent, the opening Task may still show the question, so only a terminal state counts.
         if (status && (opens && kind === "send" ? isTerminal(status.state) : await this.#endsWith(status)))
           last = event;
         if (numbered) this.lastEventId = id;
-        if (!opens) this.#pacing.noteProgress();
+        if (!opens) this.#schedule.noteProgress();
         updated ||= !opens;
-        if (!last) yield this.#assembly.add(response);
+        if (!last) yield this.#assembler.add(response);
         // A Legate agent sends a Message in one event. Other agents may send it in chunks.
         if (last || (resumes && !this.task)) break;
       }
@@ -227,37 +227,37 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
       if (!error.fromAgent && !error.transient && !invalid) throw error;
       this.#pollsOnly ||= invalid;
       // A subscription that fails before any update may just have come after the task ended.
-      if (!resumes && (kind === "send" || updated)) this.#assembly.noteError(error);
+      if (!resumes && (kind === "send" || updated)) this.#assembler.noteError(error);
       if (this.task && kind === "send" && !resumes) this.#implied = ImpliedStatus.fromError(this.task, error);
       return { opening, failure: error };
     }
-    if (last) yield* this.#conclude(last, kind, opening);
-    else if (this.task) this.#implied = ImpliedStatus.fromMessage(this.task, this.#assembly.lastMessage);
+    if (last) yield* this.#yieldLast(last, kind, opening);
+    else if (this.task) this.#implied = ImpliedStatus.fromMessage(this.task, this.#assembler.lastMessage);
     return { opening };
   }
 
   /** Yields a stream's final event if the result is known to be complete. Otherwise switches to polling. */
-  async *#conclude({ response, needsCheck }: OrderedEvent, kind: StreamKind, opening?: StreamResponse): Events {
+  async *#yieldLast({ response, needsCheck }: OrderedEvent, kind: StreamKind, opening?: StreamResponse): TaskEvents {
     const { task, statusUpdate } = response;
     // Earlier events may be missing if no Task opened the stream, or if they raced with the subscription.
     const joinedLate = kind === "send" ? this.#continuesTask && !opening?.task : response !== opening;
-    const doubtful =
-      !this.#connection.repeatsSafely && (joinedLate || needsCheck || this.#assembly.needsCheck(response));
+    const verify =
+      !this.#connection.repeatsSafely && (joinedLate || needsCheck || this.#assembler.needsStoredTask(response));
     const status = (task ?? statusUpdate)?.status as TaskStatus;
-    const stored = doubtful ? await this.#requests.stored(task?.id ?? statusUpdate?.taskId ?? "", status) : undefined;
-    if (doubtful && kind !== "send" && this.#assembly.missedStart && !hasArtifacts(stored)) this.#pollsOnly = true;
+    const stored = verify ? await this.#requests.getStored(task?.id ?? statusUpdate?.taskId ?? "", status) : undefined;
+    if (verify && kind !== "send" && this.#assembler.missedStart && !hasArtifacts(stored)) this.#pollsOnly = true;
     else yield this.#finish(response, stored);
   }
 
   #finish(last: StreamResponse, stored?: Task): StreamResponse {
     this.#done = true;
-    return this.#assembly.finish(last, stored);
+    return this.#assembler.finish(last, stored);
   }
 
   /** Finishes with a Task snapshot. Fetches the full history if the result or question may have been cut from it. */
   async #finishWith(task: Task, historyLength: number | undefined): Promise<StreamResponse> {
     const cut = historyLength !== undefined && needsHistory(task);
-    return this.#finish({ task }, cut ? await this.#requests.stored(task.id, task.status) : undefined);
+    return this.#finish({ task }, cut ? await this.#requests.getStored(task.id, task.status) : undefined);
   }
 
   #mayReplay(kind: StreamKind): boolean {
@@ -285,8 +285,8 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   }
 
   get #subscribes(): boolean {
-    const { interface: spoken, repeatsSafely } = this.#connection;
-    const { hasReliableSubscribe } = VERSIONS[findVersion(spoken.protocolVersion) ?? PROTOCOL_VERSION];
+    const { interface: chosen, repeatsSafely } = this.#connection;
+    const { hasReliableSubscribe } = VERSIONS[findVersion(chosen.protocolVersion) ?? PROTOCOL_VERSION];
     return this.#streams && !this.#pollsOnly && (repeatsSafely || hasReliableSubscribe);
   }
 }

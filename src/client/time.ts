@@ -12,7 +12,7 @@ const aborted = (signal: AbortSignal) => unsent("ABORTED", "The call was aborted
 const timedOut = () => unsent("TIMED_OUT", "The call passed its deadline. Raise timeout if it needs longer");
 
 /** Returns the milliseconds until the deadline. Throws if it has passed, or if the call was aborted. */
-export function remaining({ deadline, signal }: Bounds): number {
+export function remainingMs({ deadline, signal }: Bounds): number {
   if (signal?.aborted) throw aborted(signal);
   const left = Math.ceil(deadline - Date.now());
   if (!(left > 0)) throw timedOut();
@@ -20,13 +20,13 @@ export function remaining({ deadline, signal }: Bounds): number {
 }
 
 /** Waits for `work`, but rejects when the deadline passes or the call is aborted. The work itself continues. */
-export function within<T>(bounds: Bounds, work: Promise<T>): Promise<T> {
+export function raceDeadline<T>(bounds: Bounds, work: Promise<T>): Promise<T> {
   const { signal } = bounds;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let onAbort = () => {};
   return new Promise<T>((resolve, reject) => {
     work.then(resolve, reject);
-    const left = remaining(bounds);
+    const left = remainingMs(bounds);
     if (left < 2 ** 31) timer = setTimeout(() => reject(timedOut()), left);
     if (signal) onAbort = () => reject(aborted(signal));
     signal?.addEventListener("abort", onAbort);
@@ -41,7 +41,7 @@ export function sleep(milliseconds: number, bounds: Bounds): Promise<void> {
   const elapsed = new Promise<void>((resolve) => {
     timer = setTimeout(resolve, milliseconds);
   });
-  return within(bounds, elapsed).finally(() => clearTimeout(timer));
+  return raceDeadline(bounds, elapsed).finally(() => clearTimeout(timer));
 }
 
 /** The delay before another request to an agent: 0.2 s at first, and 5 s at most. */

@@ -4,7 +4,7 @@ import { PASSWORD_HASH } from "../gate/identity/basic.js";
 import { SPIFFE_ID } from "../gate/identity/certificates.js";
 import type { AuthConfig, CustomAuthenticator } from "../gate/identity/config.js";
 import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
-import { keySource, listOf, name, scopes, tenant, url } from "./auth-values.js";
+import { keySource, name, scopes, tenant, uniqueList, url } from "./identity-values.js";
 import { issuersSchema } from "./issuers.js";
 import { duration, flag, type PathSchema, timestamp } from "./values.js";
 
@@ -52,7 +52,7 @@ function signatures(path: PathSchema) {
     plaintext: flag.default(false),
   });
   return z
-    .strictObject({ required: flag.default(true), keys: keySource(path).optional(), agents: listOf(agent, "url") })
+    .strictObject({ required: flag.default(true), keys: keySource(path).optional(), agents: uniqueList(agent, "url") })
     .refine(({ keys, agents }) => keys !== undefined || agents.length > 0, "needs keys or agents");
 }
 
@@ -60,9 +60,9 @@ export function authSchema(path: PathSchema) {
   return z.strictObject({
     issuers: issuersSchema(path),
     directories: directories.optional(),
-    apiKeys: listOf(apiKey, "hash"),
-    basic: listOf(basicUser, "username"),
-    certificates: listOf(certificate, "id"),
+    apiKeys: uniqueList(apiKey, "hash"),
+    basic: uniqueList(basicUser, "username"),
+    certificates: uniqueList(certificate, "id"),
     authenticate: z
       .custom<CustomAuthenticator>((value) => typeof value === "function", "must be a function")
       .optional(),

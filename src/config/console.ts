@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
-import { scopeList, tenant } from "./auth-values.js";
+import { scopeList, tenant } from "./identity-values.js";
 import { providerUrl } from "./oauth.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { duration, flag, type PathSchema, positive, section, text } from "./values.js";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 
 /** One thing that is wrong with a configuration. */
-export interface Problem {
+export interface ConfigProblem {
   /** The keys and list indexes that lead to the invalid value. */
   path: readonly PropertyKey[];
   message: string;
@@ -13,15 +13,15 @@ export interface Problem {
 export class ConfigError extends Error {
   override readonly name = "ConfigError";
   readonly code = "INVALID_CONFIG";
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ConfigProblem[];
 
-  constructor(problems: readonly Problem[]) {
+  constructor(problems: readonly ConfigProblem[]) {
     super(problems.map(describe).join("\n"));
     this.problems = problems;
   }
 }
 
-function describe({ path, message, location }: Problem): string {
+function describe({ path, message, location }: ConfigProblem): string {
   const key = path.map((step, index) =>
     typeof step === "number" ? `[${step}]` : `${index ? "." : ""}${String(step)}`,
   );
@@ -31,7 +31,7 @@ function describe({ path, message, location }: Problem): string {
 const KINDS: Record<string, string> = { object: "a mapping of keys to values", array: "a list", string: "text" };
 
 /** Rewords zod's built-in messages for someone who is editing a file. */
-export const wording: z.core.$ZodErrorMap = (issue) => {
+export const rewordIssue: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case "invalid_type":
       return issue.input === undefined ? "is required" : `must be ${KINDS[issue.expected] ?? issue.expected}`;
@@ -45,7 +45,7 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
 };
 
 /** Splits unknown keys into separate problems, so that each gets its own line number. */
-export function problemsOf(error: z.ZodError): Problem[] {
+export function listProblems(error: z.ZodError): ConfigProblem[] {
   return error.issues.flatMap(({ path, message, ...issue }) =>
     issue.code === "unrecognized_keys"
       ? issue.keys.map((key) => ({ path: [...path, key], message }))

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
-import { scopes } from "./auth-values.js";
+import { scopes } from "./identity-values.js";
 import { peerName } from "./peers.js";
 import { flag, interval, positive, section, text } from "./values.js";
 

@@ -3,11 +3,11 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import { authSchema } from "./auth.js";
 import { consoleSchema } from "./console.js";
-import { ConfigError, problemsOf, wording } from "./errors.js";
+import { ConfigError, listProblems, rewordIssue } from "./errors.js";
 import { filesSchema } from "./files.js";
 import { gatewaySchema } from "./gateway.js";
 import { clusterSchema, deadlinesSchema, limitsSchema, pushSchema } from "./limits.js";
-import { exposureProblems, listenerKeys } from "./listeners.js";
+import { findExposureProblems, listenerKeys } from "./listeners.js";
 import { mcpSchema } from "./mcp.js";
 import { oauthSchema } from "./oauth.js";
 import { peersKeys } from "./peers.js";
@@ -80,9 +80,9 @@ export type ServerConfigAgrees = Assert<ServerConfig, SchemaInput> &
 /** Validates a configuration, or throws a ConfigError. Relative paths are resolved against `directory`. */
 export function parseConfig(input: unknown = {}, { directory = process.cwd() }: { directory?: string } = {}): Config {
   // Compiling a schema costs more than it saves when it runs once.
-  const result = configSchema(pathIn(directory)).safeParse(input, { error: wording, jitless: true });
-  if (!result.success) throw new ConfigError(problemsOf(result.error));
-  const problems = exposureProblems(result.data);
+  const result = configSchema(pathIn(directory)).safeParse(input, { error: rewordIssue, jitless: true });
+  if (!result.success) throw new ConfigError(listProblems(result.error));
+  const problems = findExposureProblems(result.data);
   if (problems.length > 0) throw new ConfigError(problems);
   return result.data;
 }

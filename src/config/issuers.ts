@@ -4,7 +4,7 @@ import { SPIFFE_ID } from "../gate/identity/certificates.js";
 import { ALGORITHMS } from "../gate/identity/config.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { findProvider, PROVIDER_NAMES, PROVIDERS } from "../gate/identity/providers.js";
-import { keySource, listOf, name, scopes, tenant, url } from "./auth-values.js";
+import { keySource, name, scopes, tenant, uniqueList, url } from "./identity-values.js";
 import { flag, type PathSchema, text } from "./values.js";
 
 /** One name or a list of them, parsed to a list. */
@@ -44,7 +44,7 @@ function issuer(path: PathSchema) {
       tenantClaim: text.optional(),
       tenant: tenant.optional(),
       tenants: z.array(tenant).min(1).optional(),
-      grants: listOf(grant, "subject"),
+      grants: uniqueList(grant, "subject"),
       requireGrant: flag.default(false),
       requireType: flag.default(false),
       requireBinding: flag.default(false),
@@ -76,7 +76,7 @@ function issuer(path: PathSchema) {
 }
 
 export const issuersSchema = (path: PathSchema) =>
-  listOf(issuer(path), "issuer").superRefine((issuers, context) => {
+  uniqueList(issuer(path), "issuer").superRefine((issuers, context) => {
     const problem = (path: (string | number)[], message: string) => context.addIssue({ code: "custom", path, message });
     for (const [index, { tenant, tenantClaim, tenants }] of issuers.length > 1 ? issuers.entries() : []) {
       if (tenantClaim && !tenants)

@@ -2,7 +2,7 @@
 import { BlockList, isIPv6 } from "node:net";
 import { z } from "zod";
 import { isLoopback } from "../egress/addresses.js";
-import type { Problem } from "./errors.js";
+import type { ConfigProblem } from "./errors.js";
 import { httpUrl, type PathSchema } from "./values.js";
 
 /** Where a listener binds. An IPv6 host has no brackets, and port 0 asks for any free port. */
@@ -58,20 +58,20 @@ interface Exposure {
  * Returns a test for the addresses that may use plain HTTP: loopback and the proxies. There is none with TLS or without
  * proxies.
  */
-export function plaintextRule({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
+export function createPlaintextCheck({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
   if (tls || trustedProxies.length === 0) return undefined;
-  const familyOf = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");
+  const ipFamily = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");
   const proxies = new BlockList();
   for (const range of trustedProxies) {
     const [ip = "", bits] = range.split("/");
-    if (bits) proxies.addSubnet(ip, Number(bits), familyOf(ip));
-    else proxies.addAddress(ip, familyOf(ip));
+    if (bits) proxies.addSubnet(ip, Number(bits), ipFamily(ip));
+    else proxies.addAddress(ip, ipFamily(ip));
   }
-  return (ip: string): boolean => isLoopback(ip) || proxies.check(ip, familyOf(ip));
+  return (ip: string): boolean => isLoopback(ip) || proxies.check(ip, ipFamily(ip));
 }
 
 /** A listener that other machines can reach needs `auth`, and must not receive credentials unencrypted. */
-export function exposureProblems(config: Exposure): Problem[] {
+export function findExposureProblems(config: Exposure): ConfigProblem[] {
   const proxied = config.trustedProxies.length > 0 && config.publicUrl?.startsWith("https:");
   const needs = [
     ...(config.auth ? [] : ["auth"]),

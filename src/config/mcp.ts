@@ -6,7 +6,7 @@ import { flag, interval, type PathSchema, positive, section, size, text } from "
 const named = <Entry extends z.ZodType>(name: RegExp, expected: string, entry: Entry) =>
   z.record(z.string().regex(name), entry, { error: ({ code }) => (code === "invalid_key" ? expected : undefined) });
 
-const terms = z.preprocess(
+const toolSettings = z.preprocess(
   (value) => (typeof value === "string" ? { effect: value } : value),
   z.strictObject({ effect: z.enum(EFFECT_CLASSES), idempotent: flag.default(false), atomic: flag.default(false) }),
 );
@@ -25,19 +25,19 @@ const serverKeys = (path: PathSchema) =>
     plaintext: flag.default(false),
     timeout: positive(interval).prefault("30s"),
     maxResult: positive(size).prefault("1MiB"),
-    tools: named(/^\S{1,128}$/, "is not a tool's name", terms),
+    tools: named(/^\S{1,128}$/, "is not a tool's name", toolSettings),
   });
 
 /** An MCP server, which has either a `command` or a `url`. */
-export type ServerDefinition = z.output<ReturnType<typeof serverKeys>>;
+export type McpServerDefinition = z.output<ReturnType<typeof serverKeys>>;
 
 const server = (path: PathSchema) =>
   serverKeys(path).superRefine((definition, context) => {
-    const [key, message] = problemOf(definition) ?? [];
+    const [key, message] = findProblem(definition) ?? [];
     if (key) context.addIssue({ code: "custom", path: [key], message });
   });
 
-function problemOf(definition: ServerDefinition): [key: string, message: string] | undefined {
+function findProblem(definition: McpServerDefinition): [key: string, message: string] | undefined {
   const { command, args, env, url, bearer, headers, plaintext } = definition;
   const stray = (keys: object) => Object.entries(keys).find(([, value]) => Object.keys(value ?? {}).length > 0)?.[0];
   if (url === undefined) {

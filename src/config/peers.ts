@@ -5,7 +5,7 @@ import { isLoopback } from "../egress/addresses.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { MAX_CHAIN, TENANT } from "../gate/identity/sessions.js";
 import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../peers/definition.js";
-import { keySource, name, scopes } from "./auth-values.js";
+import { keySource, name, scopes } from "./identity-values.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { versionsSchema } from "./protocol.js";
 import { flag, integer, interval, type PathSchema, positive, section, size, text } from "./values.js";
@@ -65,7 +65,7 @@ const oneOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
       `must have one of ${Object.keys(shape).join(", ")}`,
     );
 
-const reach = (path: PathSchema) => ({
+const transportKeys = (path: PathSchema) => ({
   plaintext: flag.default(false),
   tls: z.strictObject({ ca: path.optional(), cert: path.optional(), key: path.optional() }).optional(),
 });
@@ -126,7 +126,7 @@ export const peerSchema = (path: PathSchema) =>
       redelegate: flag.default(true),
       refresh: interval.prefault("5m"),
       maxBytes: positive(size).prefault("4MiB"),
-      ...reach(path),
+      ...transportKeys(path),
     })
     .superRefine((peer, context) => {
       const problem = (message: string) => context.addIssue({ code: "custom", message });
@@ -150,7 +150,11 @@ export const peersKeys = (path: PathSchema) => ({
   registry: section({
     sources: named(
       z
-        .strictObject({ url: url.transform(withoutSlash), auth: oneOf(fixedAuth(path)).optional(), ...reach(path) })
+        .strictObject({
+          url: url.transform(withoutSlash),
+          auth: oneOf(fixedAuth(path)).optional(),
+          ...transportKeys(path),
+        })
         .superRefine(checkSecure),
     ),
     /** The tenants whose admins may approve and revoke peers over the API. */

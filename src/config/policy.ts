@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Decide, RuleConfig } from "../gate/policy.js";
-import { scopeList, url } from "./auth-values.js";
+import { scopeList, url } from "./identity-values.js";
 import { flag, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { EffectClass } from "../agent/effect.js";
 import type { ALGORITHMS, CustomAuthenticator } from "../gate/identity/config.js";
 import type { PROVIDER_NAMES } from "../gate/identity/providers.js";
-import type { Decide, Mode, RuleConfig } from "../gate/policy.js";
+import type { Decide, PolicyMode, RuleConfig } from "../gate/policy.js";
 import type { ClientAuthConfig } from "../keys/client-key.js";
 import type { TRUST_LEVELS } from "../peers/definition.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
@@ -69,7 +69,7 @@ export type ServerConfig = Section<{
   environment: string;
   /** Rules that allow, deny or hold a request or an effect, and optionally an external decision point. */
   policy: Section<{
-    mode: Mode;
+    mode: PolicyMode;
     rules: (Omit<RuleConfig, "scopes"> & Section<{ scopes: string[] }>)[];
     file: string;
     decide: Decide;

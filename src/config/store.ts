@@ -10,7 +10,7 @@ const EXPECTED = "must be sqlite: and a file's path, such as sqlite:data/legate.
 
 const password = z.union([text, z.custom<PasswordProvider>((value) => typeof value === "function")]);
 
-const written = (path: PathSchema) =>
+const storeInput = (path: PathSchema) =>
   z.union(
     [
       z.string(),
@@ -26,7 +26,7 @@ const written = (path: PathSchema) =>
   );
 
 export const storeSchema = (path: PathSchema) =>
-  written(path)
+  storeInput(path)
     .transform((value, context): StoreLocation => {
       const store = typeof value === "string" ? { url: value } : value;
       if (store.password && store.passwordFile) context.addIssue("takes password or passwordFile, not both");

@@ -1,14 +1,14 @@
 /** Reads hand-written YAML files, and reports each problem with its line number. */
 import { readFile } from "node:fs/promises";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
-import { ConfigError, type Problem } from "./errors.js";
+import { ConfigError, type ConfigProblem } from "./errors.js";
 import { decodeText } from "./text.js";
 
 /** A file that is parsed but not yet validated. */
 export interface YamlFile {
   values: object;
   /** Adds the file and line to a problem with one of the values. */
-  locate(problem: Problem): Problem;
+  locate(problem: ConfigProblem): ConfigProblem;
 }
 
 const NO_BREAK = "a no-break space stands where a plain space belongs";
@@ -30,8 +30,8 @@ export async function readYaml(path: string, { typed = false } = {}): Promise<Ya
 
   const invalid = (offset = 0, reason: string) =>
     new ConfigError([{ path: [], location: at(offset), message: `not valid YAML: ${reason}` }]);
-  const [flaw] = [...document.errors, ...document.warnings];
-  if (flaw) throw invalid(flaw.pos[0], causeOf(flaw, source));
+  const [firstError] = [...document.errors, ...document.warnings];
+  if (firstError) throw invalid(firstError.pos[0], explainYamlError(firstError, source));
   visit(document, {
     Alias(_key, alias, parents) {
       const target = alias.resolve(document);
@@ -46,7 +46,10 @@ export async function readYaml(path: string, { typed = false } = {}): Promise<Ya
     },
   });
 
-  const locate = (problem: Problem) => ({ ...problem, location: at(offsetOf(document.contents, problem.path)) });
+  const locate = (problem: ConfigProblem) => ({
+    ...problem,
+    location: at(findOffset(document.contents, problem.path)),
+  });
   const values = document.toJS({ maxAliasCount: 10_000 });
   if (isMap(document.contents) || values === null) return { values: values ?? {}, locate };
   throw new ConfigError([locate({ path: [], message: "must be a mapping of keys to values" })]);
@@ -60,14 +63,14 @@ async function readText(path: string): Promise<string> {
   }
 }
 
-function causeOf({ code, message, pos: [start, end] }: YAMLError, source: string): string {
+function explainYamlError({ code, message, pos: [start, end] }: YAMLError, source: string): string {
   if (source.startsWith("${", start - 1)) return "inside [ ] or { }, put quotes around a variable";
   if (source.slice(start, end).includes(":\u00a0")) return NO_BREAK;
   return code === "MULTIPLE_DOCS" ? "a second document starts here; remove the ---" : message;
 }
 
 /** Returns the offset of the key or list item at `path`, or of its section if the key is missing. */
-function offsetOf(root: unknown, path: Problem["path"]): number {
+function findOffset(root: unknown, path: ConfigProblem["path"]): number {
   let node = root;
   let offset = 0;
   for (const step of path) {
@@ -83,7 +86,7 @@ function offsetOf(root: unknown, path: Problem["path"]): number {
 /** Reads YAML and fills in `${NAME}` from `env`. */
 export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<YamlFile> {
   const { values: written, locate } = await readYaml(path);
-  const problems: Problem[] = [];
+  const problems: ConfigProblem[] = [];
   const values = expand(written, [], { env, problems }) as object;
   if (problems.length > 0) throw new ConfigError(problems.map(locate));
   return { values, locate };
@@ -91,11 +94,11 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
 
 interface Expansion {
   env: NodeJS.ProcessEnv;
-  problems: Problem[];
+  problems: ConfigProblem[];
 }
 
 /** Substitutes variables after parsing, so that their content is never read as YAML. Drops keys that have no value. */
-function expand(value: unknown, path: Problem["path"], expansion: Expansion): unknown {
+function expand(value: unknown, path: ConfigProblem["path"], expansion: Expansion): unknown {
   if (typeof value === "string") return substitute(value, path, expansion);
   if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index], expansion));
   if (typeof value !== "object" || value === null) return value;
@@ -103,7 +106,7 @@ function expand(value: unknown, path: Problem["path"], expansion: Expansion): un
   return Object.fromEntries(entries.map(([key, item]) => [key, expand(item, [...path, key], expansion)]));
 }
 
-function substitute(value: string, path: Problem["path"], { env, problems }: Expansion): string {
+function substitute(value: string, path: ConfigProblem["path"], { env, problems }: Expansion): string {
   return value.replace(/\$\$\{|\$\{(?:(\w+)(?::-([^}]*))?\})?/g, (match, name?: string, fallback?: string) => {
     if (match === "$${") return "${";
     const found = name && (fallback === undefined ? env[name] : env[name] || fallback);

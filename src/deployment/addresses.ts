@@ -38,11 +38,11 @@ export class Addresses {
 
   /** The base URLs that a DPoP proof or a request signature may name as its target, starting with the public one. */
   readonly baseUrls = (binding: ProtocolBinding): string[] => {
-    this.bases[binding] ??= this.basesOf(binding);
+    this.bases[binding] ??= this.listBaseUrls(binding);
     return this.bases[binding];
   };
 
-  private basesOf(binding: ProtocolBinding): string[] {
+  private listBaseUrls(binding: ProtocolBinding): string[] {
     const { protocol } = new URL(this.publicUrl);
     const url = binding === "GRPC" ? `${protocol}//${this.publicGrpc}` : this.publicUrl;
     const { hostname } = new URL(url);

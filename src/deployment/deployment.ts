@@ -1,20 +1,20 @@
 import { dirname, join, resolve } from "node:path";
 import { type Logger, pino } from "pino";
 import { AuditChain } from "../audit/chain.js";
-import { Room } from "../bindings/room.js";
+import { MemoryBudget } from "../bindings/memory-budget.js";
 import { type Config, ConfigError } from "../config/index.js";
 import { createEgress, type Egress } from "../egress/index.js";
 import { readProxyVariables } from "../egress/proxy-variables.js";
 import { HandlerMemory } from "../engine/isolation/memory.js";
 import { SuspectsUnderTest } from "../engine/isolation/suspects.js";
-import { limitsTenantRoom } from "../gate/quotas/config.js";
-import { openLocked, type RootKeys } from "../keys/root.js";
+import { countsTenantUsage } from "../gate/quotas/config.js";
+import { openWithRootKeys, type RootKeys } from "../keys/root-keys.js";
 import type { Secret } from "../keys/secret.js";
 import type { SecretSource } from "../keys/secret-source.js";
-import { Registry } from "../peers/registry.js";
+import { PeerRegistry } from "../peers/registry.js";
 import type { Database } from "../store/database.js";
 import { GroupCommit } from "../store/group-commit.js";
-import { guardAgainstRestores } from "../store/restore/guard.js";
+import { withRestoreBarrier } from "../store/restore/barrier.js";
 import type { Storage } from "../store/store.js";
 import { openTelemetry, type Telemetry } from "../telemetry/setup.js";
 import { logDestination } from "./log-destination.js";
@@ -27,8 +27,8 @@ export interface Deployment extends Storage {
   audit: AuditChain;
   egress: Egress;
   /** Created on first use, so that a command which calls no peer does not need the peers' key files. */
-  readonly registry: Registry;
-  room: Room;
+  readonly registry: PeerRegistry;
+  memoryBudget: MemoryBudget;
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
   log: Logger;
@@ -46,28 +46,28 @@ export interface DeploymentOptions {
 }
 
 /** Returns the folder for a deployment's local files: the SQLite store's folder, or else `.legate`. */
-export function directoryOf({ store }: Config): string {
+export function dataDirectory({ store }: Config): string {
   return store.kind === "sqlite" ? dirname(store.path) : resolve(".legate");
 }
 
 export async function openDeployment(config: Config, options: DeploymentOptions): Promise<Deployment> {
   const { serving, intercept, interceptEgress = (egress) => egress } = options;
   const log = config.logger ?? pino({ level: config.log.level }, logDestination());
-  const { database: opened, rootKeys } = await openLocked(config.store, {
+  const { database: opened, rootKeys } = await openWithRootKeys(config.store, {
     serving,
     log,
     lease: config.cluster.lease,
-    source: secretOf(config),
-    tenantQuotas: serving && limitsTenantRoom(config.quotas),
+    source: findSecretSource(config),
+    tenantQuotas: serving && countsTenantUsage(config.quotas),
   });
   const { secret } = rootKeys;
   const audit = new AuditChain(secret);
   const intercepted = intercept?.(opened) ?? opened;
-  const database = serving ? await guardAgainstRestores(intercepted, { audit, log }) : intercepted;
+  const database = serving ? await withRestoreBarrier(intercepted, { audit, log }) : intercepted;
   const egress = interceptEgress(openEgress(config));
   const telemetry = serving ? await openTelemetry(config.telemetry, { egress, log }) : {};
-  const commits = new GroupCommit(telemetry.metrics?.commitsTo(database) ?? database, audit);
-  let registry: Registry | undefined;
+  const commits = new GroupCommit(telemetry.metrics?.measureCommits(database) ?? database, audit);
+  let registry: PeerRegistry | undefined;
   return {
     config,
     secret,
@@ -77,10 +77,10 @@ export async function openDeployment(config: Config, options: DeploymentOptions)
     audit,
     egress,
     get registry() {
-      registry ??= new Registry({ config, database, commits, secret, egress, log });
+      registry ??= new PeerRegistry({ config, database, commits, secret, egress, log });
       return registry;
     },
-    room: new Room(config.limits),
+    memoryBudget: new MemoryBudget(config.limits),
     memory: new HandlerMemory(config.limits.runningBytes),
     suspects: new SuspectsUnderTest(),
     log,
@@ -98,9 +98,9 @@ export async function openDeployment(config: Config, options: DeploymentOptions)
 export const openEgress = ({ egress: { allow, proxy } }: Config): Egress =>
   createEgress({ allow, proxy: proxy ? readProxyVariables(process.env) : undefined });
 
-export function secretOf(config: Config): SecretSource {
+export function findSecretSource(config: Config): SecretSource {
   if (config.secret !== undefined) return { text: config.secret };
-  if (config.store.kind === "sqlite") return { file: join(directoryOf(config), "secret") };
+  if (config.store.kind === "sqlite") return { file: join(dataDirectory(config), "secret") };
   const message =
     "is required with PostgreSQL: set LEGATE_SECRET to the same 32 random bytes, in base64url, on every node";
   throw new ConfigError([{ path: ["secret"], message }]);

@@ -1,4 +1,4 @@
-import type { Flow } from "./exchange.js";
+import type { FlowControl } from "./dispatch.js";
 
 /** How many unread bytes are buffered before the connection is paused. */
 export const BUFFERED_BYTES = 64 * 1024;
@@ -10,7 +10,7 @@ export class Chunks implements AsyncIterableIterator<Uint8Array> {
   private ending: { error?: unknown } | undefined;
   private wake: (() => void) | undefined;
 
-  constructor(private readonly flow: Flow) {}
+  constructor(private readonly flow: FlowControl) {}
 
   push(chunk: Buffer): void {
     this.queue.push(chunk);

@@ -1,21 +1,21 @@
 /** Makes every outbound HTTP connection, and protects against SSRF. undici is loaded on first use. */
 import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
 import type { Agent } from "undici";
+import { createConnector, type Dial, dialTls, publicAddresses, type Resolve, resolveByDns } from "./address-check.js";
 import { bracket, isLoopback } from "./addresses.js";
+import type { EgressLimits, RequestDispatcher } from "./dispatch.js";
 import { EgressError } from "./errors.js";
-import type { Limits, Sender } from "./exchange.js";
-import { createConnector, type Dial, dialTls, publicAddresses, type Resolve, resolveByDns } from "./guard.js";
 import { createOutbound, type Outbound, parseUrl } from "./outbound.js";
 import { dialThrough, forwardThrough } from "./proxy.js";
 import type { ChooseProxy, HttpProxy } from "./proxy-variables.js";
 
+export type { Dial, Resolve } from "./address-check.js";
 export { isLoopback } from "./addresses.js";
+export type { EgressLimits, RequestOptions } from "./dispatch.js";
 export { EgressError, type EgressErrorCode } from "./errors.js";
-export type { Limits, RequestOptions } from "./exchange.js";
-export type { Dial, Resolve } from "./guard.js";
 export type { FetchOptions, Outbound, Reply } from "./outbound.js";
 
-export interface EgressOptions extends Limits {
+export interface EgressOptions extends EgressLimits {
   /** Origins that callers may name although they are private or plain HTTP. */
   allow?: readonly string[];
   /** Without it, every connection is direct. */
@@ -24,7 +24,7 @@ export interface EgressOptions extends Limits {
   dial?: Dial;
 }
 
-export interface ConfiguredOptions extends Limits {
+export interface ConfiguredOptions extends EgressLimits {
   /** Permits plain HTTP beyond loopback. */
   plaintext?: boolean;
   /** A private authority to trust, and a client certificate to present. */
@@ -64,7 +64,7 @@ export function createEgress(options: EgressOptions = {}): Egress {
 
   // Separate pools, so that a connection opened without the address check never carries a request that needs it.
   const direct = pool();
-  const guarded = pool(
+  const addressChecked = pool(
     createConnector(
       (hostname) => publicAddresses(hostname, resolve),
       (target) => {
@@ -75,7 +75,7 @@ export function createEgress(options: EgressOptions = {}): Egress {
   );
 
   /** The pool for an origin that the operator named. A proxy is given its name, which may not resolve here. */
-  function trusted(url: URL, secureContext?: SecureContext): () => Promise<Sender> {
+  function trusted(url: URL, secureContext?: SecureContext): () => Promise<RequestDispatcher> {
     const proxy = chooseProxy?.(url);
     if (!proxy) return secureContext ? pool({ secureContext }) : direct;
     if (url.protocol === "http:") return async () => forwardThrough(proxy, await direct());
@@ -85,35 +85,35 @@ export function createEgress(options: EgressOptions = {}): Egress {
     return tunnels;
   }
 
-  function needsGuard(url: URL): boolean {
+  function needsAddressCheck(url: URL): boolean {
     if (listed.has(url.origin)) return false;
     if (url.protocol === "https:") return true;
     throw new EgressError("REFUSED", `${url.origin} is not HTTPS. An operator can admit it with egress.allow`);
   }
 
   return {
-    ...createOutbound((url) => (needsGuard(url) ? guarded() : trusted(url)()), defaults),
+    ...createOutbound((url) => (needsAddressCheck(url) ? addressChecked() : trusted(url)()), defaults),
 
     async check(address) {
       const url = parseUrl(address);
-      if (needsGuard(url)) await publicAddresses(url.hostname, resolve);
+      if (needsAddressCheck(url)) await publicAddresses(url.hostname, resolve);
       return url;
     },
 
     isListed: (url) => listed.has(URL.parse(String(url))?.origin ?? ""),
 
     configured(address, { plaintext, tls, ...limits } = {}) {
-      const home = parseUrl(address);
-      const { origin, protocol, hostname } = home;
+      const configuredUrl = parseUrl(address);
+      const { origin, protocol, hostname } = configuredUrl;
       if (protocol === "http:" && !plaintext && !isLoopback(hostname)) {
         throw new EgressError("REFUSED", `${origin} is plain HTTP beyond loopback. Use https, or set plaintext: true`);
       }
-      const agent = trusted(home, tls && protocol === "https:" ? createSecureContext(tls) : undefined);
+      const agent = trusted(configuredUrl, tls && protocol === "https:" ? createSecureContext(tls) : undefined);
       const route = (url: URL) => {
         if (url.origin === origin) return agent();
         throw new EgressError("REFUSED", `${url.origin} is not the configured origin, ${origin}`);
       };
-      return { ...createOutbound(route, { ...defaults, ...limits }), proxy: chooseProxy?.(home) };
+      return { ...createOutbound(route, { ...defaults, ...limits }), proxy: chooseProxy?.(configuredUrl) };
     },
 
     async close() {

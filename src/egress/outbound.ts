@@ -1,7 +1,13 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { BUFFERED_BYTES, Chunks } from "./chunks.js";
+import {
+  dispatchRequest,
+  type EgressLimits,
+  type FlowControl,
+  type RequestDispatcher,
+  type RequestOptions,
+} from "./dispatch.js";
 import { EgressError } from "./errors.js";
-import { exchange, type Flow, type Limits, type RequestOptions, type Sender } from "./exchange.js";
 
 export interface Reply {
   status: number;
@@ -41,8 +47,11 @@ export function parseUrl(text: string | URL): URL {
 }
 
 /** `route` picks the connection pool for a URL, or throws to refuse it. */
-export function createOutbound(route: (url: URL) => Promise<Sender>, limits: Limits): Required<Outbound> {
-  const bounded = (options: RequestOptions): RequestOptions => ({
+export function createOutbound(
+  route: (url: URL) => Promise<RequestDispatcher>,
+  limits: EgressLimits,
+): Required<Outbound> {
+  const withLimits = (options: RequestOptions): RequestOptions => ({
     ...options,
     timeout: options.timeout ?? limits.timeout,
     maxBytes: options.maxBytes ?? limits.maxBytes,
@@ -50,11 +59,11 @@ export function createOutbound(route: (url: URL) => Promise<Sender>, limits: Lim
   return {
     async request(address, options = {}) {
       const url = parseUrl(address);
-      return collect(await route(url), url, bounded(options));
+      return collect(await route(url), url, withLimits(options));
     },
     async stream(address, options = {}) {
       const url = parseUrl(address);
-      return chunked(await route(url), url, bounded(options));
+      return chunked(await route(url), url, withLimits(options));
     },
     async fetch(address, options = {}) {
       const url = parseUrl(address);
@@ -64,16 +73,16 @@ export function createOutbound(route: (url: URL) => Promise<Sender>, limits: Lim
         headers["content-type"] ??= "application/x-www-form-urlencoded";
         body = body.toString();
       }
-      return stream(await route(url), url, bounded({ ...options, headers, body }));
+      return stream(await route(url), url, withLimits({ ...options, headers, body }));
     },
   };
 }
 
-function collect(dispatcher: Sender, url: URL, options: RequestOptions): Promise<Reply> {
+function collect(dispatcher: RequestDispatcher, url: URL, options: RequestOptions): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let head: Omit<Reply, "body">;
-    exchange(dispatcher, url, options, {
+    dispatchRequest(dispatcher, url, options, {
       start(status, headers) {
         head = { status, headers };
       },
@@ -84,10 +93,10 @@ function collect(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise<StreamedReply> {
+function chunked(dispatcher: RequestDispatcher, url: URL, options: RequestOptions): Promise<StreamedReply> {
   return new Promise((resolve, reject) => {
     let body: Chunks | undefined;
-    exchange(dispatcher, url, options, {
+    dispatchRequest(dispatcher, url, options, {
       start(status, headers, flow) {
         body = new Chunks(flow);
         resolve({ status, headers, body });
@@ -99,9 +108,9 @@ function chunked(dispatcher: Sender, url: URL, options: RequestOptions): Promise
   });
 }
 
-function stream(dispatcher: Sender, url: URL, options: RequestOptions): Promise<Response> {
+function stream(dispatcher: RequestDispatcher, url: URL, options: RequestOptions): Promise<Response> {
   return new Promise((resolve, reject) => {
-    let flow: Flow | undefined;
+    let flow: FlowControl | undefined;
     let queue: ReadableStreamDefaultController<Uint8Array>;
     const body = new ReadableStream<Uint8Array>(
       {
@@ -113,7 +122,7 @@ function stream(dispatcher: Sender, url: URL, options: RequestOptions): Promise<
       },
       new ByteLengthQueuingStrategy({ highWaterMark: BUFFERED_BYTES }),
     );
-    exchange(dispatcher, url, options, {
+    dispatchRequest(dispatcher, url, options, {
       start(status, fields, control) {
         flow = control;
         const headers = new Headers();

@@ -3,10 +3,10 @@ import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { isIP, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
+import type { Dial } from "./address-check.js";
 import { bracket, unbracket } from "./addresses.js";
+import type { RequestDispatcher } from "./dispatch.js";
 import { EgressError } from "./errors.js";
-import type { Sender } from "./exchange.js";
-import type { Dial } from "./guard.js";
 import type { HttpProxy } from "./proxy-variables.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -66,7 +66,7 @@ function openTunnel(proxy: HttpProxy, target: string): Promise<Socket> {
 }
 
 /** Plain HTTP is forwarded, not tunnelled, since most proxies allow tunnels only to port 443. */
-export const forwardThrough = (proxy: HttpProxy, agent: Sender): Sender => ({
+export const forwardThrough = (proxy: HttpProxy, agent: RequestDispatcher): RequestDispatcher => ({
   dispatch({ origin, path, headers, ...options }, handler) {
     const forwarded = {
       ...options,

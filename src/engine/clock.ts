@@ -8,4 +8,4 @@ export interface Clock {
 
 export const systemClock: Clock = { now: () => Date.now(), steady: () => performance.now() };
 
-export const steadyTime = (clock: Clock): number => clock.steady?.() ?? clock.now();
+export const monotonicTime = (clock: Clock): number => clock.steady?.() ?? clock.now();

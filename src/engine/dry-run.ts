@@ -21,7 +21,7 @@ export type Prediction =
 const CONTINUES: Prediction = { verdict: "continues" };
 
 /** How long a replay may be idle before it counts as stalled. A server's much longer limit would make a check slow. */
-const QUIET_MS = 1000;
+const IDLE_MS = 1000;
 const LIMIT_MS = 30_000;
 const POLL_MS = 10;
 
@@ -74,7 +74,7 @@ class DryRun {
     try {
       while (performance.now() < limit) {
         await sleep(POLL_MS);
-        const prediction = this.judge();
+        const prediction = this.evaluate();
         if (prediction) return prediction;
       }
       return { verdict: "unknown", problem: `The replay neither finished nor waited within ${LIMIT_MS / 1000} s` };
@@ -85,19 +85,19 @@ class DryRun {
   }
 
   /** Returns undefined while the replay is still in progress. */
-  private judge(): Prediction | undefined {
+  private evaluate(): Prediction | undefined {
     const { run } = this;
     const { paused } = run.task;
     if (paused) {
       const problem = this.error ? `${paused.problem} with the error: ${this.error}` : paused.problem;
       return { verdict: "pauses", reason: paused.reason, call: paused.call, problem };
     }
-    if (!run.over && (run.is("starting", "handingOver", "suspending", "closing") || !run.queue.isEmpty))
+    if (!run.hasLeft && (run.is("starting", "handingOver", "suspending", "closing") || !run.queue.isEmpty))
       return this.noteActivity();
-    const isQuiet = run.over || performance.now() - this.lastActive > QUIET_MS;
-    const call = run.journal.missed({ owed: run.stopping });
-    if (call) return isQuiet ? this.judgeMissed(call) : undefined;
-    if (!isQuiet && !this.skipped) return undefined;
+    const isIdle = run.hasLeft || performance.now() - this.lastActive > IDLE_MS;
+    const call = run.journal.firstUnreached({ owed: run.stopping });
+    if (call) return isIdle ? this.evaluateMissed(call) : undefined;
+    if (!isIdle && !this.skipped) return undefined;
     return this.error ? { verdict: "unknown", problem: `The handler failed: ${this.error}` } : CONTINUES;
   }
 
@@ -105,17 +105,17 @@ class DryRun {
     this.lastActive = performance.now();
   }
 
-  private judgeMissed(call: string): Prediction {
+  private evaluateMissed(call: string): Prediction {
     const { run } = this;
     if (this.error) return { verdict: "unknown", call, problem: `The replay failed: ${this.error}` };
     const old = new Set(this.stored.waits?.map(({ slot }) => slot));
     // Once the run has parked, its waits are in the task's record.
-    const waitsAnew = run.is("suspended") ? run.task.waits?.some(({ slot }) => !old.has(slot)) : run.waits.anyNew;
-    if (this.skipped || waitsAnew) {
+    const hasNewWait = run.is("suspended") ? run.task.waits?.some(({ slot }) => !old.has(slot)) : run.waits.anyNew;
+    if (this.skipped || hasNewWait) {
       const first = this.skipped ? "makes a call that has no stored result" : "waits for something new";
       return { verdict: "unknown", call, problem: `The handler ${first} before it reaches ${call}` };
     }
-    return { verdict: "pauses", ...missedCall(run, "stalled", QUIET_MS) };
+    return { verdict: "pauses", ...missedCall(run, "stalled", IDLE_MS) };
   }
 }
 
@@ -123,5 +123,5 @@ class DryRun {
 function mayReplay({ agent }: RunContext, { replayable, epoch, waits = [] }: TaskRecord): boolean {
   const isPermission = (wait: Wait) =>
     wait.slot === slots.approval(undefined) || (wait.kind === "credential" && wait.name.startsWith("policy::"));
-  return replayable && epoch > 0 && !waits.some(isPermission) && !agent.fronts;
+  return replayable && epoch > 0 && !waits.some(isPermission) && !agent.upstream;
 }

@@ -4,22 +4,22 @@ import { OPERATIONS } from "../protocol/operations.js";
 import { StoreHealth } from "../store/health.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
-import { draining } from "./errors.js";
+import { drainingError } from "./errors.js";
 import { Ledger } from "./ledger.js";
-import { PAUSES } from "./machine/pause.js";
+import { PAUSE_REASONS } from "./machine/pause.js";
 import { NodeLease } from "./node-lease.js";
 import { listTasks } from "./operations/list.js";
-import { noteShown } from "./operations/own-task.js";
+import { recordQuestionSeen } from "./operations/owned-task.js";
 import { sendMessage, sendStreamingMessage } from "./operations/send.js";
 import { cancelTask, getTask, subscribeToTask } from "./operations/tasks.js";
 import type { EngineOptions } from "./options.js";
 import { Runner } from "./runner.js";
 import { Scheduler } from "./scheduler.js";
-import type { Call, EventStream, Service } from "./service.js";
-import { Streams } from "./streams.js";
-import { Watchers } from "./watchers.js";
+import type { CallContext, EventStream, Service } from "./service.js";
+import { Streams } from "./watch/streams.js";
+import { Watchers } from "./watch/watchers.js";
 
-type Handler<Request, Response> = (engine: EngineContext, request: Request, call: Call) => Promise<Response>;
+type Handler<Request, Response> = (engine: EngineContext, request: Request, call: CallContext) => Promise<Response>;
 
 /** The A2A operations except those on webhook configurations, which `push/` serves. */
 type TaskService = Omit<Service, `${string}PushNotificationConfig${string}`>;
@@ -29,65 +29,65 @@ export class Engine {
   readonly context: EngineContext;
   readonly service: TaskService;
   readonly health: StoreHealth;
-  private intake = false;
-  private endStart = () => {};
+  private isAccepting = false;
+  private resolveStarted = () => {};
   /** Resolves once this node has its lease, or has begun to drain. */
   private readonly started = new Promise<void>((resolve) => {
-    this.endStart = resolve;
+    this.resolveStarted = resolve;
   });
 
   constructor(options: EngineOptions) {
     this.context = createContext(options);
     this.health = options.store.database.health ?? new StoreHealth();
-    this.service = this.operations();
+    this.service = this.createService();
   }
 
   get accepting(): boolean {
-    return this.intake;
+    return this.isAccepting;
   }
 
   /** Acquires the node's lease and starts the due tasks, including those that a dead node left behind. */
   async start(): Promise<void> {
     await this.context.lease.start();
-    this.intake = true;
-    this.endStart();
+    this.isAccepting = true;
+    this.resolveStarted();
     await this.context.scheduler.start();
   }
 
   /** Stops accepting work, lets runs finish or hands them over, and ends streams so that clients reconnect elsewhere. */
   async drain(): Promise<void> {
     const { lease, ledger, log, runner, scheduler, settings, watchers } = this.context;
-    this.intake = false;
-    this.endStart();
+    this.isAccepting = false;
+    this.resolveStarted();
     await runner.drain(settings.deadlines.drain);
     ledger.close();
-    this.health.patient = false;
-    watchers.close(draining());
+    this.health.keepWaiting = false;
+    watchers.close(drainingError());
     await scheduler.stop();
     await lease.stop().catch((err) => log.warn({ err }, "could not release this node's lease"));
   }
 
-  private operations(): TaskService {
+  private createService(): TaskService {
     const { context, health } = this;
     // The listeners open just before the node has its lease, so early requests wait for it.
     const afterStart = async () => {
       await this.started;
-      if (!this.intake) throw draining();
+      if (!this.isAccepting) throw drainingError();
     };
-    const intake =
+    const whileAccepting =
       <Request, Response>(handler: Handler<Request, Response>, discard?: (late: Response) => void) =>
-      (request: Request, call: Call) => {
+      (request: Request, call: CallContext) => {
         const handle = () => handler(context, request, call);
-        return health.promptly(this.intake ? handle : () => afterStart().then(handle), discard);
+        return health.failFast(this.isAccepting ? handle : () => afterStart().then(handle), discard);
       };
     const close = (stream: EventStream) => stream.close();
     return {
-      SendMessage: intake(sendMessage),
-      SendStreamingMessage: intake(sendStreamingMessage, close),
-      SubscribeToTask: intake(subscribeToTask, close),
-      GetTask: (request, call) => health.reading(() => getTask(context, request, call)),
-      ListTasks: (request, call) => health.reading(() => listTasks(context, request, call)),
-      CancelTask: (request, call) => health.promptly(() => cancelTask(context, request, call)),
+      SendMessage: whileAccepting(sendMessage),
+      SendStreamingMessage: whileAccepting(sendStreamingMessage, close),
+      SubscribeToTask: whileAccepting(subscribeToTask, close),
+      GetTask: (request, call) => health.failFastRead(() => getTask(context, request, call)),
+      ListTasks: (request, call) => health.failFastRead(() => listTasks(context, request, call)),
+      CancelTask: (request, call) => health.failFast(() => cancelTask(context, request, call)),
       async GetExtendedAgentCard(_, { session }) {
         await context.gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
         throw new A2AError("UNSUPPORTED_OPERATION", "This agent has no extended card");
@@ -104,7 +104,7 @@ function createContext(options: EngineOptions): EngineContext {
     store,
     log,
     duration: settings.cluster.lease,
-    lost: () => runner.abandon(),
+    onLost: () => runner.abandon(),
   });
   const ledger = new Ledger({
     store,
@@ -116,10 +116,10 @@ function createContext(options: EngineOptions): EngineContext {
     },
     committed(commit) {
       watchers.committed(commit);
-      if (!commit.task.node && !commit.task.outcome) scheduler.unheld(commit.task);
+      if (!commit.task.node && !commit.task.outcome) scheduler.onTaskReleased(commit.task);
     },
   });
-  const shown = (task: TaskRecord) => noteShown({ ledger }, task);
+  const shown = (task: TaskRecord) => recordQuestionSeen({ ledger }, task);
   const streams = new Streams({ watchers, log: store.log, limits: settings.limits, links: options.files, shown });
   const wakeAt = (time: number): void => scheduler.wakeAt(time);
   const context = { ...options, hash: secret.hasher("engine"), watchers, lease, ledger, scheduler: { wakeAt } };
@@ -129,5 +129,5 @@ function createContext(options: EngineOptions): EngineContext {
 }
 
 function logPause(log: Logger, { id, skill }: TaskRecord, { reason, call, problem }: Paused): void {
-  log.error({ task: id, skill, reason, call }, `a task is paused. ${problem}. ${PAUSES[reason].remedy}`);
+  log.error({ task: id, skill, reason, call }, `a task is paused. ${problem}. ${PAUSE_REASONS[reason].remedy}`);
 }

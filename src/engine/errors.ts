@@ -7,10 +7,10 @@ export const taskNotFound = (): A2AError => new A2AError("TASK_NOT_FOUND", "Ther
 export const isUnavailable = (error: unknown): boolean => error instanceof A2AError && error.code === "UNAVAILABLE";
 
 /** The task cannot take this request in its current state. */
-export const unsupported = ({ id }: { id: string }, message: string): A2AError =>
+export const unsupportedOperation = ({ id }: { id: string }, message: string): A2AError =>
   new A2AError("UNSUPPORTED_OPERATION", message, { metadata: { taskId: id } });
 
-export function draining(): A2AError {
+export function drainingError(): A2AError {
   const message = "This node is shutting down. Send the same request again, or subscribe to the task";
   return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
 }

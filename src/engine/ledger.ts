@@ -2,24 +2,24 @@ import type { AuditRecord } from "../store/audit-record.js";
 import type { Change } from "../store/database.js";
 import type { AuditedWrite, Committer } from "../store/group-commit.js";
 import type { Store } from "../store/store.js";
-import type { Entry, TaskRecord } from "../store/task-record.js";
+import type { LogEntry, TaskRecord } from "../store/task-record.js";
 import { appendLog, putChangedColumns, putTask } from "../store/task-rows.js";
-import { ChurnMap } from "./churn-map.js";
 import type { Clock } from "./clock.js";
 import { isUnavailable, taskNotFound } from "./errors.js";
+import { HighChurnMap } from "./high-churn-map.js";
 import { revised } from "./machine/revise.js";
-import type { Transition } from "./machine/step.js";
+import type { Transition } from "./machine/update.js";
 
 /** A task after a commit, with the log entries that the commit appended. */
 export interface Commit {
   task: TaskRecord;
-  entries: Entry[];
+  entries: LogEntry[];
   /** The log offset at which `entries` begin. */
   from: number;
 }
 
 /** The store rejected a conditional change that a transition returned, such as a claim on a key that is already held. */
-export class Refused extends Error {
+export class WriteConflict extends Error {
   constructor(readonly change: Change) {
     super("The store rejected a conditional change");
   }
@@ -41,10 +41,10 @@ export interface LedgerOptions {
   committed(commit: Commit): void;
 }
 
-interface Job {
+interface PendingTransition {
   transition: Transition;
   /** Whether to keep retrying while the store is unavailable. Runs do; a caller's request fails instead. */
-  patient: boolean;
+  retriesOnOutage: boolean;
   changes?: readonly Change[] | undefined;
   error?: unknown;
   resolve(commit: Commit): void;
@@ -58,22 +58,22 @@ const RETRY_MS = 250;
  * the task's version. If another node wrote first, the task is reloaded and the transitions are applied again.
  */
 export class Ledger {
-  private readonly cells = new ChurnMap<string, Cell>();
+  private readonly queues = new HighChurnMap<string, TaskWriteQueue>();
   private closed = false;
 
   constructor(private readonly options: LedgerOptions) {}
 
   /** Applies and commits a transition. `task` is the latest record known to the caller, with version 0 if it is new. */
-  change(task: TaskRecord, transition: Transition, patient = false): Promise<Commit> {
+  change(task: TaskRecord, transition: Transition, retriesOnOutage = false): Promise<Commit> {
     return new Promise((resolve, reject) => {
-      let cell = this.cells.get(task.id);
-      if (!cell) {
-        const remove = () => this.cells.delete(task.id);
-        cell = new Cell(task, this.options, () => this.closed, remove);
-        this.cells.set(task.id, cell);
-        this.options.store.commits.enqueue(cell);
+      let writes = this.queues.get(task.id);
+      if (!writes) {
+        const remove = () => this.queues.delete(task.id);
+        writes = new TaskWriteQueue(task, this.options, () => this.closed, remove);
+        this.queues.set(task.id, writes);
+        this.options.store.commits.enqueue(writes);
       }
-      cell.queue.push({ transition, patient, resolve, reject });
+      writes.queue.push({ transition, retriesOnOutage, resolve, reject });
     });
   }
 
@@ -84,9 +84,9 @@ export class Ledger {
 }
 
 /** The pending transitions of one task. Removed from the ledger as soon as it is empty. */
-class Cell implements Committer {
-  queue: Job[] = [];
-  private jobs: Job[] = [];
+class TaskWriteQueue implements Committer {
+  queue: PendingTransition[] = [];
+  private jobs: PendingTransition[] = [];
   private commit: Commit;
   private put: Change | undefined;
   private audit: AuditRecord[] = [];
@@ -102,7 +102,7 @@ class Cell implements Committer {
 
   prepare(): AuditedWrite | undefined {
     const now = this.options.clock.now();
-    const [entries, changes, audit]: [Entry[], Change[], AuditRecord[]] = [[], [], []];
+    const [entries, changes, audit]: [LogEntry[], Change[], AuditRecord[]] = [[], [], []];
     let task = this.task;
     let changed = false;
     this.jobs = this.queue;
@@ -110,14 +110,14 @@ class Cell implements Committer {
     for (const job of this.jobs) {
       job.error = job.changes = undefined;
       try {
-        const step = job.transition(task, now);
-        if (!step) continue;
+        const update = job.transition(task, now);
+        if (!update) continue;
         changed = true;
-        task = step.task;
-        job.changes = step.changes;
-        if (step.entries) for (const entry of step.entries) entries.push(entry);
-        if (step.changes) changes.push(...step.changes);
-        if (step.audit) audit.push(...step.audit);
+        task = update.task;
+        job.changes = update.changes;
+        if (update.entries) for (const entry of update.entries) entries.push(entry);
+        if (update.changes) changes.push(...update.changes);
+        if (update.audit) audit.push(...update.audit);
       } catch (error) {
         job.error = error;
       }
@@ -136,25 +136,25 @@ class Cell implements Committer {
     }
   }
 
-  done(refused: Change | undefined): void {
-    if (!refused) {
+  done(rejected: Change | undefined): void {
+    if (!rejected) {
       this.task = this.commit.task;
       this.options.observe?.(this.task, this.audit);
       this.options.committed(this.commit);
       if (this.task.webhooks) this.options.push.committed(this.commit);
       this.settle();
-    } else if (refused === this.put) {
+    } else if (rejected === this.put) {
       this.reload().catch((error) => this.failed(error));
     } else {
-      const loser = this.jobs.find((job) => job.changes?.includes(refused));
-      this.retry(loser ? (job) => job !== loser : () => false, new Refused(refused));
+      const conflicting = this.jobs.find((job) => job.changes?.includes(rejected));
+      this.retry(conflicting ? (job) => job !== conflicting : () => false, new WriteConflict(rejected));
       this.next();
     }
   }
 
   failed(error: unknown): void {
     const outage = isUnavailable(error) && !this.isClosed();
-    this.retry((job) => outage && job.patient, error);
+    this.retry((job) => outage && job.retriesOnOutage, error);
     if (outage) setTimeout(() => this.next(), RETRY_MS);
     else this.next();
   }
@@ -177,7 +177,7 @@ class Cell implements Committer {
   }
 
   /** Requeues, at the front, the jobs for which `again` is true, and rejects the others with `error`. */
-  private retry(again: (job: Job) => boolean, error?: unknown): void {
+  private retry(again: (job: PendingTransition) => boolean, error?: unknown): void {
     for (const job of this.jobs) if (!again(job)) job.reject(error);
     this.queue = [...this.jobs.filter(again), ...this.queue];
   }

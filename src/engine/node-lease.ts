@@ -8,7 +8,7 @@ export interface NodeLeaseOptions {
   duration: number;
   log: Logger;
   /** Called when this node was evicted or the store was restored. All runs under the old node id must stop. */
-  lost(): void;
+  onLost(): void;
 }
 
 /** A lease that expires this much later than a fresh one was granted before the store's clock was set back. */
@@ -25,7 +25,7 @@ export class NodeLease {
   /** Monotonic time, counted from before the renewal was sent, so that it never outlasts the stored lease. */
   private heldUntil = 0;
   /** Monotonic time before which this node evicts no other. */
-  private steadyFrom = 0;
+  private evictsFrom = 0;
   private lastHeartbeat = 0;
   /** The store's clock minus the monotonic clock, as last read. A change means that the store's clock jumped. */
   private offset: number | undefined;
@@ -34,7 +34,7 @@ export class NodeLease {
 
   constructor(private readonly options: NodeLeaseOptions) {
     options.store.database.health?.onRestore((_, marked) => {
-      this.forfeit();
+      this.markLost();
       void marked.then(() => this.confirm(this.node));
     });
   }
@@ -60,10 +60,10 @@ export class NodeLease {
     const { duration, store } = this.options;
     const evictions = await store.work.evictions(this.node, duration + SET_BACK_MS);
     const offset = (await store.work.time()) - performance.now();
-    if (Math.abs(offset - (this.offset ?? offset)) > duration / 2) this.steadyFrom = performance.now() + duration / 2;
+    if (Math.abs(offset - (this.offset ?? offset)) > duration / 2) this.evictsFrom = performance.now() + duration / 2;
     this.offset = offset;
-    const steady = this.holds(this.node) && performance.now() > this.steadyFrom;
-    if (steady && evictions.length > 0) await store.commits.commit(evictions);
+    const mayEvict = this.holds(this.node) && performance.now() > this.evictsFrom;
+    if (mayEvict && evictions.length > 0) await store.commits.commit(evictions);
   }
 
   /** Like `holds`, but first renews an expired lease, retrying until the store responds. */
@@ -113,19 +113,19 @@ export class NodeLease {
     if (node !== this.node) return this.extend();
     this.joined = !refused;
     if (this.joined) {
-      if (this.timer && !this.holds(this.node)) this.steadyFrom = performance.now() + duration / 2;
+      if (this.timer && !this.holds(this.node)) this.evictsFrom = performance.now() + duration / 2;
       this.heldUntil = sent + duration;
       return;
     }
     log.warn({ node }, "this node's lease expired and other nodes took over its tasks");
-    this.forfeit();
+    this.markLost();
     await this.extend();
   }
 
-  private forfeit(): void {
+  private markLost(): void {
     this.node = newId();
     this.joined = false;
     this.heldUntil = 0;
-    this.options.lost();
+    this.options.onLost();
   }
 }

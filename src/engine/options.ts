@@ -8,10 +8,10 @@ import type { Clock } from "./clock.js";
 import type { HandlerMemory } from "./isolation/memory.js";
 import type { SuspectsUnderTest } from "./isolation/suspects.js";
 import type { Ledger } from "./ledger.js";
-import type { Step } from "./machine/step.js";
+import type { TaskUpdate } from "./machine/update.js";
 import type { NodeLease } from "./node-lease.js";
 import type * as ports from "./ports.js";
-import type { Watchers } from "./watchers.js";
+import type { Watchers } from "./watch/watchers.js";
 
 /** Times are in milliseconds. */
 export interface EngineSettings {
@@ -37,19 +37,19 @@ export interface EngineOptions {
   providers?: readonly string[];
   /** If absent, access tokens from sign-ins are never refreshed. */
   refreshTokens?: ports.RefreshTokens;
-  push: ports.PushHooks;
-  files: ports.FileHooks;
-  tools: ports.ToolHooks;
-  peers?: ports.PeerHooks;
+  push: ports.WebhookPort;
+  files: ports.FileDependencies;
+  tools: ports.ToolsByName;
+  peers?: ports.PeerDependencies;
   /** Saves a commit by recording a replayable task's first effect in the commit that accepts the task. */
-  intent?(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined;
-  traceRun?: ports.TraceRun;
-  observe?: ports.Observe;
-  testing?: TestSeams | undefined;
+  intent?(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): TaskUpdate | undefined;
+  traceRun?: ports.StartRunTrace;
+  observe?: ports.CommitObserver;
+  testing?: ReplayTestHooks | undefined;
 }
 
 /** Lets `legate/testing` force replays without the interrupted handlers noticing. */
-export interface TestSeams {
+export interface ReplayTestHooks {
   /** Whether to replay the handler from the top after every named call. */
   replay: boolean;
   /** Whether a run stays in memory when its task parks. */
@@ -60,7 +60,10 @@ export interface TestSeams {
 
 /** What a run of a handler may use: the engine's options, and the parts of the engine that do not depend on runs. */
 export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memory" | "suspects"> {
-  gate: Pick<Gate, "readmit" | "judge" | "overBudget" | "hiddenFrom" | "stopped" | "isInGoodStanding" | "isSilent">;
+  gate: Pick<
+    Gate,
+    "readmit" | "evaluate" | "overBudget" | "hiddenSkills" | "stopReason" | "isActive" | "allowsWithoutRecord"
+  >;
   ledger: Ledger;
   watchers: Watchers;
   lease: Pick<NodeLease, "holds" | "confirm">;

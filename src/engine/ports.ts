@@ -4,19 +4,19 @@ import type { ToolErrorCode } from "../agent/tool.js";
 import type { Outbound } from "../egress/index.js";
 import type { Admitted } from "../gate/gate.js";
 import type { Session } from "../gate/session.js";
-import type { Registry } from "../peers/registry.js";
+import type { PeerRegistry } from "../peers/registry.js";
 import type { HopTokens } from "../peers/tokens.js";
 import type { Part, TaskPushNotificationConfig } from "../protocol/types.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Blobs } from "../store/blobs/blobs.js";
 import type { TaskRecord, TraceContext } from "../store/task-record.js";
-import type { Links } from "./files/links.js";
+import type { FileLinks } from "./files/links.js";
 import type { WebhookOutbox } from "./ledger.js";
-import type { Step, Transition } from "./machine/step.js";
+import type { TaskUpdate, Transition } from "./machine/update.js";
 
 /** What the engine needs to store files, to link to them, and to fetch the URLs in a request. */
-export interface FileHooks extends Links {
+export interface FileDependencies extends FileLinks {
   blobs: Blobs;
   /** Checks each address against SSRF, since callers choose the URLs. */
   outbound: Outbound;
@@ -26,18 +26,18 @@ export interface FileHooks extends Links {
 }
 
 /** What the engine needs to delegate to other agents. Absent when no skill lists a peer. */
-export interface PeerHooks {
-  registry: Registry;
+export interface PeerDependencies {
+  registry: PeerRegistry;
   tokens: HopTokens;
   /** The longest chain of delegations allowed. */
   maxDepth: number;
   /** The peers known to need token exchange. A task stores its caller's token only if its skill lists one of them. */
   exchanging: Set<string>;
   /** Stores the credential of the owner's latest request with the task, if its skill needs it to delegate. */
-  entrust(task: TaskRecord, session: Session): Step | undefined;
+  storeCallerCredential(task: TaskRecord, session: Session): TaskUpdate | undefined;
 }
 
-export interface PushHooks extends WebhookOutbox {
+export interface WebhookPort extends WebhookOutbox {
   /**
    * Validates the webhook configuration that came with a message. `work` is the new task's admission, or the task that
    * the message continues. The returned transition is committed together with the message.
@@ -53,10 +53,10 @@ export interface PushHooks extends WebhookOutbox {
 export interface SignInTokens {
   accessToken: string;
   /** Present if the provider returned both a refresh token and the access token's lifetime. */
-  renewal?: Renewal | undefined;
+  renewal?: TokenRenewal | undefined;
 }
 
-export interface Renewal {
+export interface TokenRenewal {
   provider: string;
   resource: string | undefined;
   refreshToken: string;
@@ -65,10 +65,10 @@ export interface Renewal {
 }
 
 /** Returns undefined if the provider rejects the refresh token, and throws UNAVAILABLE if it cannot be reached. */
-export type RefreshTokens = (renewal: Renewal) => Promise<SignInTokens | undefined>;
+export type RefreshTokens = (renewal: TokenRenewal) => Promise<SignInTokens | undefined>;
 
 /** What the operator's configuration declares about an MCP tool. Its server's own annotations are not trusted. */
-export interface ToolTerms {
+export interface ToolPolicy {
   effect: EffectClass;
   /** Calling the tool again with the same arguments and key is safe. */
   idempotent: boolean;
@@ -96,7 +96,7 @@ export interface ToolContext {
   trace?: Record<string, string> | undefined;
 }
 
-export interface Tool extends ToolTerms {
+export interface McpTool extends ToolPolicy {
   /** The credential for the tool's server, to be redacted from everything that is stored. */
   secret: string | undefined;
   /** Sends the call at most once, and never rejects. */
@@ -104,7 +104,7 @@ export interface Tool extends ToolTerms {
 }
 
 /** The tools that an agent's skills list, by their full names. */
-export type ToolHooks = ReadonlyMap<string, Tool>;
+export type ToolsByName = ReadonlyMap<string, McpTool>;
 
 /** The spans of one run. Never pass it a payload: spans are exported. */
 export interface RunTrace {
@@ -121,7 +121,7 @@ export interface RunTrace {
 }
 
 /** Starts the span of a run, in its task's trace. */
-export type TraceRun = (task: TaskRecord) => RunTrace;
+export type StartRunTrace = (task: TaskRecord) => RunTrace;
 
 /** Called after each commit of a task, with the audit records that the commit wrote. */
-export type Observe = (task: TaskRecord, records: readonly AuditRecord[]) => void;
+export type CommitObserver = (task: TaskRecord, records: readonly AuditRecord[]) => void;

@@ -3,25 +3,25 @@ import type { HostedSkill } from "../agent/agent.js";
 import { skillToRun } from "../agent/versions.js";
 import type { Admitted } from "../gate/gate.js";
 import type { Suspect, TaskRecord } from "../store/task-record.js";
-import { ChurnMap } from "./churn-map.js";
-import { type Capacity, Reservation, type Start } from "./isolation/reservation.js";
+import { HighChurnMap } from "./high-churn-map.js";
+import { type NodeCapacity, Reservation, type StartReason } from "./isolation/reservation.js";
 import { RunningCounts } from "./isolation/running-counts.js";
 import type { Commit } from "./ledger.js";
 import { delayBeforeRun, enterPhase } from "./machine/crashes.js";
-import { moveSkillEffect } from "./machine/effects.js";
-import { claim } from "./machine/lease.js";
-import { andThen, type Step, type Transition } from "./machine/step.js";
+import { recordSkillEffect } from "./machine/effects.js";
+import { leaseTask } from "./machine/lease.js";
+import { andThen, type TaskUpdate, type Transition } from "./machine/update.js";
 import type { NodeContext } from "./options.js";
 import { execute, resume } from "./run/execute.js";
-import { holds } from "./run/fence.js";
+import { holdsLease } from "./run/fence.js";
 import { Run } from "./run/run.js";
 import { SuspendedRuns } from "./run/suspended.js";
 
 /** Leases tasks and runs their handlers on this node, within its limits on running tasks and memory. */
 export class Runner {
   readonly counts: RunningCounts;
-  private readonly capacity: Capacity;
-  private readonly runs = new ChurnMap<Run, Run>();
+  private readonly capacity: NodeCapacity;
+  private readonly runs = new HighChurnMap<Run, Run>();
   private readonly suspended: SuspendedRuns;
   /** The number of task leases whose commit is in flight. Each occupies a slot. */
   private claiming = 0;
@@ -83,34 +83,34 @@ export class Runner {
   async drain(deadline: number): Promise<void> {
     this.stopped = true;
     const handOverAfter = Math.min(deadline / 2, 3000);
-    await this.untilEmpty(handOverAfter);
+    await this.waitForRuns(handOverAfter);
     for (const run of this.runs.values()) run.handOver();
-    await this.untilEmpty(deadline - handOverAfter);
-    for (const run of this.runs.values()) run.cutOff();
-    await this.untilEmpty(1000);
+    await this.waitForRuns(deadline - handOverAfter);
+    for (const run of this.runs.values()) run.interrupt();
+    await this.waitForRuns(1000);
     this.abandon();
   }
 
-  private async commitAndStart(known: TaskRecord, transition: Transition, start: Start, admitted?: Admitted) {
+  private async commitAndStart(known: TaskRecord, transition: Transition, start: StartReason, admitted?: Admitted) {
     const { agent, ledger, lease } = this.engine;
     let reservation = undefined as Reservation | undefined;
     // After a write conflict the ledger calls the transition again, so each call first releases the last reservation.
-    const unclaim = () => {
+    const releaseReservation = () => {
       if (reservation) this.claiming--;
       reservation?.release();
       reservation = undefined;
     };
     try {
       const commit = await ledger.change(known, (task, now) => {
-        unclaim();
-        const step = transition(task, now);
-        const next = step?.task ?? task;
-        const leased = this.freeSlots > 0 && skillToRun(agent, next) ? claim(next, now, lease.node) : undefined;
-        reservation = leased && Reservation.take(this.capacity, leased.task, start);
-        if (!leased || !reservation) return step;
+        releaseReservation();
+        const update = transition(task, now);
+        const next = update?.task ?? task;
+        const leased = this.freeSlots > 0 && skillToRun(agent, next) ? leaseTask(next, now, lease.node) : undefined;
+        reservation = leased && Reservation.tryAcquire(this.capacity, leased.task, start);
+        if (!leased || !reservation) return update;
         this.claiming++;
-        const taken = step ? andThen(step, leased) : leased;
-        return admitted ? andThen(taken, begin(this.engine, taken.task, now, admitted)) : taken;
+        const combined = update ? andThen(update, leased) : leased;
+        return admitted ? andThen(combined, recordIntent(this.engine, combined.task, now, admitted)) : combined;
       });
       if (reservation && commit.task.node === lease.node && commit.task.epoch === reservation.task.epoch) {
         const { suspect } = commit.task;
@@ -121,7 +121,7 @@ export class Runner {
       }
       return commit;
     } finally {
-      unclaim();
+      releaseReservation();
     }
   }
 
@@ -129,7 +129,7 @@ export class Runner {
   private async startAfterDelay(leased: TaskRecord, suspect: Suspect, reservation: Reservation): Promise<void> {
     await sleep(delayBeforeRun(suspect), undefined, { ref: false });
     const task = this.stopped ? undefined : await this.enterPhase(leased, "running");
-    const isHeld = task && holds({ leased }, task) && task.node === this.engine.lease.node;
+    const isHeld = task && holdsLease({ leased }, task) && task.node === this.engine.lease.node;
     if (isHeld && !this.stopped) return this.start(task, reservation, undefined);
     reservation.release();
     this.capacityFreed();
@@ -164,18 +164,18 @@ export class Runner {
     const suspended = admitted ? undefined : this.suspended.take(task, (kept) => kept.lease(engine, task, events));
     const run: Run = suspended ?? new Run(skillToRun(engine.agent, task) as HostedSkill, engine, task, events);
     this.runs.set(run, run);
-    const go = () => (suspended ? resume(run) : execute(run, admitted));
-    void (trace ? trace.within(go) : go());
+    const proceed = () => (suspended ? resume(run) : execute(run, admitted));
+    void (trace ? trace.within(proceed) : proceed());
   }
 
-  private async untilEmpty(ms: number): Promise<void> {
+  private async waitForRuns(ms: number): Promise<void> {
     const until = performance.now() + ms;
     while (this.runs.size + this.claiming > 0 && performance.now() < until) await sleep(10);
   }
 }
 
 /** Records the intent of a new task's first effect in the accepting commit, unless the task must wait for authorization. */
-function begin(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): Step | undefined {
+function recordIntent(engine: NodeContext, task: TaskRecord, now: number, admitted: Admitted): TaskUpdate | undefined {
   if (admitted.verdict.review || admitted.verdict.scopes) return undefined;
-  return task.replayable ? engine.intent?.(engine, task, now, admitted) : moveSkillEffect(task, now, "started");
+  return task.replayable ? engine.intent?.(engine, task, now, admitted) : recordSkillEffect(task, now, "started");
 }

@@ -1,12 +1,12 @@
 import type { TaskRecord } from "../store/task-record.js";
+import { AutoPause, describeCapability } from "./auto-pause.js";
 import { DueTasks } from "./isolation/due-tasks.js";
 import { describeCrash, recover } from "./machine/crashes.js";
-import { redate } from "./machine/lease.js";
-import type { Transition } from "./machine/step.js";
+import { resetDueTime } from "./machine/lease.js";
+import type { Transition } from "./machine/update.js";
 import type { NodeContext } from "./options.js";
-import { capabilityOf, Pauses } from "./pauses.js";
 import type { Runner } from "./runner.js";
-import type { Streams } from "./streams.js";
+import type { Streams } from "./watch/streams.js";
 
 const BATCH = 256;
 const TOPIC = "due";
@@ -27,16 +27,16 @@ export class Scheduler {
   private stopped = false;
 
   private readonly due: DueTasks;
-  private readonly pauses: Pauses;
+  private readonly autoPause: AutoPause;
 
   constructor(
     private readonly engine: NodeContext,
     private readonly runner: Runner,
     private readonly streams: Streams,
   ) {
-    const capability = capabilityOf(engine.agent);
+    const capability = describeCapability(engine.agent);
     this.due = new DueTasks(engine, runner, capability);
-    this.pauses = new Pauses(engine, capability);
+    this.autoPause = new AutoPause(engine, capability);
     engine.store.database.signals.subscribe(TOPIC, (agent) => {
       if (agent === engine.agent.name) this.wakeAt(0);
     });
@@ -44,7 +44,7 @@ export class Scheduler {
 
   /** Resumes the paused tasks that this node's code may have fixed, then starts the due tasks. */
   async start(): Promise<void> {
-    await this.pauses.resumeAtStart().catch((err) => this.engine.log.warn({ err }, "could not resume paused tasks"));
+    await this.autoPause.resumeAtStart().catch((err) => this.engine.log.warn({ err }, "could not resume paused tasks"));
     await this.pass();
   }
 
@@ -67,7 +67,7 @@ export class Scheduler {
   }
 
   /** Called when a commit leaves an unfinished task without a lease. If the task is due, all nodes are notified. */
-  unheld(task: TaskRecord): void {
+  onTaskReleased(task: TaskRecord): void {
     const dueAt = task.dueAt ?? 0;
     this.wakeAt(dueAt);
     if (dueAt > this.engine.clock.now()) return;
@@ -93,7 +93,7 @@ export class Scheduler {
     const now = clock.now();
     this.wakeTime = Number.POSITIVE_INFINITY;
     this.wakeAt(Math.min(now + settings.cluster.poll, this.runner.tick(now)));
-    if (now < this.lastTime) await this.redateReady(now);
+    if (now < this.lastTime) await this.resetFutureDueTimes(now);
     this.lastTime = now;
     if (performance.now() - this.lastSweep >= settings.cluster.poll * 0.9) {
       this.lastSweep = performance.now();
@@ -108,12 +108,12 @@ export class Scheduler {
   }
 
   /** After the clock is set back, tasks that were ready to run have a due time in the future. This makes them due now. */
-  private async redateReady(now: number): Promise<void> {
+  private async resetFutureDueTimes(now: number): Promise<void> {
     const { agent, ledger, store } = this.engine;
     const ahead = await store.work.ahead(agent.name, now, BATCH);
-    const ready = ahead.filter((task) => redate(task, now));
-    await Promise.all(ready.map((known) => ledger.change(known, (task) => redate(task, now))));
-    if (ahead.length === BATCH && ready.length > 0) await this.redateReady(now);
+    const ready = ahead.filter((task) => resetDueTime(task, now));
+    await Promise.all(ready.map((known) => ledger.change(known, (task) => resetDueTime(task, now))));
+    if (ahead.length === BATCH && ready.length > 0) await this.resetFutureDueTimes(now);
   }
 
   /** The periodic checks, for changes that are never signalled and for signals that were lost. */
@@ -122,14 +122,14 @@ export class Scheduler {
     await watchers.poll();
     // Not awaited: a slow token issuer must not delay scheduling.
     this.streams
-      .recheck(gate.isValid)
+      .recheckCredentials(gate.isValid)
       .catch((err) => this.engine.log.warn({ err }, "could not check streams' credentials"));
 
     await lease.evictOthers();
     this.due.share = await store.work.share(lease.node);
     this.runner.counts.otherNodes = (this.due.share?.of ?? 1) - 1;
     await this.recoverOrphans();
-    await this.pauses.matchVersions({ backlog: this.due.hasBacklog });
+    await this.autoPause.matchVersions({ backlog: this.due.hasBacklog });
   }
 
   /** Recovers the tasks of dead nodes, node by node, since crash detection depends on which tasks ran together. */

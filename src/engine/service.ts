@@ -6,7 +6,7 @@ import type { ProtocolVersion } from "../protocol/versions.js";
 import type { TraceContext } from "../store/task-record.js";
 
 /** What a request carries outside its body. */
-export interface Call {
+export interface CallContext {
   session: Session;
   /** The caller's protocol version, which also sets the format of its webhooks. Defaults to 1.0. */
   version?: ProtocolVersion | undefined;
@@ -40,6 +40,6 @@ export interface EventStream {
 export type Service = {
   [Name in OperationName]: (
     request: RequestOf<Name>,
-    call: Call,
+    call: CallContext,
   ) => Promise<Name extends StreamingOperationName ? EventStream : ResponseOf<Name>>;
 };

@@ -5,25 +5,25 @@ import { A2AError, invalid } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { Principal } from "../store/audit-record.js";
 import type { People } from "./people.js";
-import { starting } from "./policy.js";
+import { skillStartRequest } from "./policy.js";
 import type { Restrictions } from "./restrictions.js";
-import type { Judge } from "./rules/judge.js";
-import { holds, requireScopes } from "./scopes.js";
+import type { PolicyEvaluator } from "./rules/evaluator.js";
+import { hasScopes, requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
 export interface AccessOptions {
   agent: Agent;
-  judge: Judge;
+  evaluator: PolicyEvaluator;
   restrictions: Restrictions;
   people: People;
   /** Whether the session's credential is still valid. */
   isValid(session: Session): Promise<boolean>;
   /** Creates the 401 for an anonymous caller who requests a skill that needs a credential. */
-  signInFirst(): A2AError;
+  credentialRequired(): A2AError;
 }
 
 /** The access checks that do not depend on a request's content: credential, scopes and operators' controls. */
-export class Access<Options extends AccessOptions = AccessOptions> {
+export class AccessChecks<Options extends AccessOptions = AccessOptions> {
   readonly people: People;
   protected readonly agent: Agent;
   private readonly skills: HostedSkill[];
@@ -42,8 +42,7 @@ export class Access<Options extends AccessOptions = AccessOptions> {
     !this.options.restrictions.isBlocked(session) && this.options.isValid(session);
 
   /** Like `isValid`, but ignores expiry: a task outlives its credential, though not a revocation or a block. */
-  readonly isInGoodStanding = (principal: Principal): Promise<boolean> =>
-    this.isValid({ ...principal, expiresAt: undefined });
+  readonly isActive = (principal: Principal): Promise<boolean> => this.isValid({ ...principal, expiresAt: undefined });
 
   /** Throws unless the caller has the skill's scopes. For a task, those of the agent version that runs it. */
   checkScopes(caller: Caller, work: TaskOrigin | { skill: string }): void {
@@ -52,26 +51,26 @@ export class Access<Options extends AccessOptions = AccessOptions> {
   }
 
   /** The skills whose tasks this caller may not read. */
-  hiddenFrom(caller: Caller): string[] {
-    return [...this.readable.values()].filter((skill) => !holds(caller, skill.scopes)).map((skill) => skill.id);
+  hiddenSkills(caller: Caller): string[] {
+    return [...this.readable.values()].filter((skill) => !hasScopes(caller, skill.scopes)).map((skill) => skill.id);
   }
 
   /** The skills that this caller may use with at least some input. */
-  usableBy(session: Session): HostedSkill[] {
+  usableSkills(session: Session): HostedSkill[] {
     const { SendMessage, SendStreamingMessage } = OPERATIONS;
     const forbidden = (skill: HostedSkill) =>
       [SendMessage, SendStreamingMessage].every(({ action }) =>
-        this.options.judge.rulebook.forbids(starting(session, action, skill, undefined)),
+        this.options.evaluator.ruleSet.forbids(skillStartRequest(session, action, skill, undefined)),
       );
     return this.skills
-      .filter((skill) => (!session.anonymous || skill.anonymous) && holds(session.caller, skill.scopes))
-      .filter((skill) => !this.stopped(session, skill.id) && !forbidden(skill));
+      .filter((skill) => (!session.anonymous || skill.anonymous) && hasScopes(session.caller, skill.scopes))
+      .filter((skill) => !this.stopReason(session, skill.id) && !forbidden(skill));
   }
 
   protected checkUsable(principal: Principal, skill: HostedSkill): void {
-    if (principal.anonymous && !skill.anonymous) throw this.options.signInFirst();
+    if (principal.anonymous && !skill.anonymous) throw this.options.credentialRequired();
     requireScopes(principal.caller, skill.scopes);
-    const stopped = this.stopped(principal, skill.id);
+    const stopped = this.stopReason(principal, skill.id);
     if (stopped) throw new A2AError("PERMISSION_DENIED", stopped);
   }
 
@@ -79,20 +78,20 @@ export class Access<Options extends AccessOptions = AccessOptions> {
    * Returns the reason if a block, a revocation or a switched-off skill stops this caller's work. It reads an in-memory
    * copy of the controls, which every node refreshes within a second.
    */
-  stopped(principal: Principal, skill: string | undefined): string | undefined {
+  stopReason(principal: Principal, skill: string | undefined): string | undefined {
     const { restrictions } = this.options;
     if (restrictions.isBlocked(principal)) return "An operator has blocked this caller";
     if (restrictions.isRevoked(principal)) return "The credential that started this task has been revoked";
-    return skill && restrictions.isOff(principal, skill)
+    return skill && restrictions.isSwitchedOff(principal, skill)
       ? `An operator has switched off the skill ${skill}`
       : undefined;
   }
 
-  protected skillNamed(name: unknown, session: Session): HostedSkill {
+  protected resolveSkill(name: unknown, session: Session): HostedSkill {
     const id = name ?? this.agent.defaultSkill ?? (this.skills.length === 1 ? this.skills[0]?.id : undefined);
     const skill = typeof id === "string" ? this.agent.skills[id] : undefined;
     if (skill) return skill;
-    const usable = this.usableBy(session).map((usable) => usable.id);
+    const usable = this.usableSkills(session).map((usable) => usable.id);
     throw invalid("message.metadata.skillId", `must name a skill. This caller may use: ${usable.join(", ") || "none"}`);
   }
 }

@@ -9,7 +9,7 @@ import type { KeyMaker, Session } from "./session.js";
 export function checkApprover(approver: Session, clients: readonly string[]): void {
   if (!approver.caller.scopes.includes("legate.confirm")) requireScopes(approver.caller, ["legate.approve"]);
   const listed = clients.map(hashName);
-  checkEach(approver, ({ delegated, needsListing, agent }) => {
+  checkApproverAndMakers(approver, ({ delegated, needsListing, agent }) => {
     if (delegated) return "A token with an act claim cannot decide an approval";
     if (!needsListing || listed.includes(agent)) return undefined;
     return "A user's token decides an approval only from a client listed in approvals.clients";
@@ -17,11 +17,11 @@ export function checkApprover(approver: Session, clients: readonly string[]): vo
 }
 
 /** Throws unless the approver may decide for a task of this owner. */
-export function checkApproverOf(approver: Session, owner: Principal, people = new People()): void {
+export function checkApproverForOwner(approver: Session, owner: Principal, people = new People()): void {
   // Compare names regardless of issuer, and whether they name an agent or a user, to err on the side of refusal.
   const calling = [owner.caller.agent, ...owner.caller.chain].map(hashName);
   const requester = toPerson(owner);
-  checkEach(approver, ({ agent, person }, isMaker) => {
+  checkApproverAndMakers(approver, ({ agent, person }, isMaker) => {
     if ([agent, ...person.names].some((name) => calling.includes(name)))
       return "The calling agent and the agents in its chain cannot decide their own approval";
     const comparison = people.comparePersons(person, requester);
@@ -35,15 +35,18 @@ export function checkApproverOf(approver: Session, owner: Principal, people = ne
 }
 
 /** The parties whose approval limits a new key inherits: this caller, and the makers of the caller's own key. */
-export function keyMakers(session: Session): KeyMaker[] {
+export function listKeyMakers(session: Session): KeyMaker[] {
   const { caller, delegated, console, makers = [] } = session;
   const needsListing = caller.user !== undefined && !console;
   return [{ agent: hashName(caller.agent), person: toPerson(session), delegated, needsListing }, ...makers];
 }
 
 /** Runs `check` on the approver and on each maker of its API key. Throws the first problem that it returns. */
-function checkEach(approver: Session, check: (party: KeyMaker, isMaker: boolean) => string | undefined): void {
-  for (const [index, party] of keyMakers(approver).entries()) {
+function checkApproverAndMakers(
+  approver: Session,
+  check: (party: KeyMaker, isMaker: boolean) => string | undefined,
+): void {
+  for (const [index, party] of listKeyMakers(approver).entries()) {
     const problem = check(party, index > 0);
     if (!problem) continue;
     const inherited = index > 0 ? "An API key cannot decide what the caller who made or rotated it could not. " : "";

@@ -5,20 +5,20 @@ import { A2AError } from "../protocol/errors.js";
 import type { Message, SendMessageRequest } from "../protocol/types.js";
 import type { Principal } from "../store/audit-record.js";
 import type { TaskRecord } from "../store/task-record.js";
-import type { Holder } from "../store/usage.js";
-import { Access, type AccessOptions } from "./access.js";
-import { accepted, withAnswer } from "./input.js";
+import type { UsageScope } from "../store/usage.js";
+import { AccessChecks, type AccessOptions } from "./access.js";
+import { requireValidInput, withAnswer } from "./input.js";
 import { checkInputModes, checkOutputModes } from "./modes.js";
-import { type Question, type SkillQuestion, starting, type Verdict } from "./policy.js";
+import { type PolicyRequest, type PolicyVerdict, type SkillPolicyRequest, skillStartRequest } from "./policy.js";
 import type { Quotas } from "./quotas/quotas.js";
-import { denial, refuseCredentialIn, refuseUnlessNow } from "./refusals.js";
+import { policyDenied, rejectEmbeddedCredential, requireAllowedNow } from "./refusals.js";
 import { requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
 export interface GateOptions extends AccessOptions {
   quotas: Quotas;
   /** Returns a task's validated input. Operations on a task use it as `args`, so that rules can always read it. */
-  inputOf(task: TaskRecord): Promise<unknown>;
+  readTaskInput(task: TaskRecord): Promise<unknown>;
 }
 
 /** A message that has passed every check. */
@@ -26,37 +26,40 @@ export interface Admitted {
   skill: HostedSkill;
   message: Message;
   input: unknown;
-  verdict: Verdict;
+  verdict: PolicyVerdict;
 }
 
 /** Checks return a promise only when they must wait, which keeps the common path synchronous. */
-type Soon<T> = T | Promise<T>;
+type MaybePromise<T> = T | Promise<T>;
 
-const after = <T, U>(value: Soon<T>, next: (value: T) => Soon<U>): Soon<U> =>
+const andThen = <T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> =>
   value instanceof Promise ? value.then(next) : next(value);
 
 /** Authorizes an authenticated request: checks its skill, scopes, input, policy and quotas. */
-export class Gate extends Access<GateOptions> {
+export class Gate extends AccessChecks<GateOptions> {
   /** Evaluates policy for something that a running task is about to do. */
-  judge(question: Question): Soon<Verdict> {
-    const { principal, skill } = question;
-    const denied = this.stopped(principal, skill?.id);
-    return denied ? { denied } : this.options.judge.judge(question);
+  evaluate(policyRequest: PolicyRequest): MaybePromise<PolicyVerdict> {
+    const { principal, skill } = policyRequest;
+    const denied = this.stopReason(principal, skill?.id);
+    return denied ? { denied } : this.options.evaluator.evaluate(policyRequest);
   }
 
   /** Whether `evaluate` would allow this with no audit record or service call. Pure, so a transition may call it. */
-  isSilent(question: Question): boolean {
-    return !this.stopped(question.principal, question.skill?.id) && this.options.judge.isSilent(question);
+  allowsWithoutRecord(policyRequest: PolicyRequest): boolean {
+    return (
+      !this.stopReason(policyRequest.principal, policyRequest.skill?.id) &&
+      this.options.evaluator.allowsWithoutRecord(policyRequest)
+    );
   }
 
   /** Checks a message that starts a new task or asks for a reply. */
-  admit(session: Session, action: string, request: SendMessageRequest): Soon<Admitted> {
+  admit(session: Session, action: string, request: SendMessageRequest): MaybePromise<Admitted> {
     const { message } = request;
-    refuseCredentialIn(message, session);
-    const named = this.agent.fronts?.skills ? undefined : message.metadata?.skillId;
-    if (named != null || !this.agent.route) return this.admitTo(named, session, action, request);
+    rejectEmbeddedCredential(message, session);
+    const named = this.agent.upstream?.skills ? undefined : message.metadata?.skillId;
+    if (named != null || !this.agent.route) return this.admitToSkill(named, session, action, request);
     const routed = Promise.resolve(this.agent.route(message, session.caller));
-    return routed.then((name) => this.admitTo(name, session, action, request));
+    return routed.then((name) => this.admitToSkill(name, session, action, request));
   }
 
   /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
@@ -65,53 +68,55 @@ export class Gate extends Access<GateOptions> {
   }
 
   /** The most tasks that may run at once for this agent, tenant or skill. */
-  runningQuota(kind: Holder["kind"], name: string): number {
-    return this.options.quotas.running(kind, name);
+  runningQuota(kind: UsageScope["kind"], name: string): number {
+    return this.options.quotas.runningLimit(kind, name);
   }
 
   /** Repeats the checks before a task resumes, since access may have changed. An expired credential still passes. */
   async readmit(task: TaskRecord, skill: HostedSkill, message: Message, input: unknown): Promise<Admitted> {
     const { principal } = task;
     this.checkUsable(principal, skill);
-    if (!(await this.isInGoodStanding(principal))) {
+    if (!(await this.isActive(principal))) {
       throw new A2AError("PERMISSION_DENIED", "The credential that started this task has been revoked");
     }
-    return this.enter(starting(principal, task.action, skill, input, task.id), message);
+    return this.authorize(skillStartRequest(principal, task.action, skill, input, task.id), message);
   }
 
   /** Checks an operation other than sending a message. The caller is already known to own `task`, if there is one. */
-  permit(session: Session, action: string, task?: TaskRecord): Soon<void> {
+  permit(session: Session, action: string, task?: TaskRecord): MaybePromise<void> {
     if (task) this.checkScopes(session.caller, task);
     if (action === "a2a.task.cancel" && task?.effect !== "read") requireScopes(session.caller, ["legate.cancel"]);
-    const { judge, inputOf } = this.options;
-    const question = this.about(session, action, task);
+    const { evaluator, readTaskInput } = this.options;
+    const policyRequest = this.toPolicyRequest(session, action, task);
     const verdict =
-      task && judge.readsArgs(question)
-        ? inputOf(task).then((args) => judge.judge({ ...question, args }))
-        : judge.judge(question);
-    return after(verdict, (verdict) => refuseUnlessNow(verdict, session));
+      task && evaluator.readsArgs(policyRequest)
+        ? readTaskInput(task).then((args) => evaluator.evaluate({ ...policyRequest, args }))
+        : evaluator.evaluate(policyRequest);
+    return andThen(verdict, (verdict) => requireAllowedNow(verdict, session));
   }
 
   /** Checks a follow-up message from the task's owner. The skill's `authorize` runs later, when the task resumes. */
   async admitFollowUp(session: Session, action: string, task: TaskRecord, message: Message): Promise<void> {
-    const { judge, quotas, inputOf } = this.options;
+    const { evaluator, quotas, readTaskInput } = this.options;
     const skill = skillForTask(this.agent, task);
-    refuseCredentialIn(message, session);
+    rejectEmbeddedCredential(message, session);
     if (skill) this.checkUsable(session, skill);
     // A question can always be answered with text or JSON, whatever the skill's input modes are.
     checkInputModes([...new Set([...(skill?.inputModes ?? []), "text/plain", "application/json"])], message);
 
-    const question = this.about(session, action, task);
-    const args = judge.readsArgs(question) ? await inputOf(task) : undefined;
-    const { denied, review, scopes } = await judge.judge({ ...question, args: withAnswer(args, message) });
+    const policyRequest = this.toPolicyRequest(session, action, task);
+    const args = evaluator.readsArgs(policyRequest) ? await readTaskInput(task) : undefined;
+    const { denied, review, scopes } = await evaluator.evaluate({ ...policyRequest, args: withAnswer(args, message) });
     // A review or scope that policy also requires of the task is awaited when the task resumes. One that applies only
     // to this message cannot be awaited, so the message is rejected.
-    const held =
-      review || scopes ? judge.foresee({ ...question, principal: task.principal, action: task.action, args }) : [];
-    const unmet = scopes?.filter((scope) => !held.some((rule) => rule.scopes?.includes(scope)));
-    const needsOwnReview = review && !held.some((rule) => rule.verdict === "review");
-    refuseUnlessNow({ denied, review: needsOwnReview, scopes: unmet }, session);
-    quotas.message(task.skill);
+    const taskRules =
+      review || scopes
+        ? evaluator.matchingRules({ ...policyRequest, principal: task.principal, action: task.action, args })
+        : [];
+    const unmet = scopes?.filter((scope) => !taskRules.some((rule) => rule.scopes?.includes(scope)));
+    const needsOwnReview = review && !taskRules.some((rule) => rule.verdict === "review");
+    requireAllowedNow({ denied, review: needsOwnReview, scopes: unmet }, session);
+    quotas.countMessage(task.skill);
   }
 
   /** Returns an error message if a task's `count`th call of this kind exceeds its budget. */
@@ -119,39 +124,49 @@ export class Gate extends Access<GateOptions> {
     return this.options.quotas.overBudget(kind, count);
   }
 
-  private admitTo(name: unknown, session: Session, action: string, request: SendMessageRequest): Soon<Admitted> {
+  private admitToSkill(
+    name: unknown,
+    session: Session,
+    action: string,
+    request: SendMessageRequest,
+  ): MaybePromise<Admitted> {
     const { message, configuration } = request;
-    const skill = this.skillNamed(name, session);
+    const skill = this.resolveSkill(name, session);
     this.checkUsable(session, skill);
     checkInputModes(skill.inputModes, message);
     checkOutputModes(skill.outputModes, configuration?.acceptedOutputModes);
-    return after(readInput(message, skill.input), (checked) =>
-      this.enter(starting(session, action, skill, accepted(skill, checked)), message),
+    return andThen(readInput(message, skill.input), (checked) =>
+      this.authorize(skillStartRequest(session, action, skill, requireValidInput(skill, checked)), message),
     );
   }
 
-  private enter(question: SkillQuestion, message: Message): Soon<Admitted> {
-    const { skill, args, principal } = question;
-    if (!skill.authorize) return this.conclude(question, message, this.options.judge.judge(question));
+  private authorize(policyRequest: SkillPolicyRequest, message: Message): MaybePromise<Admitted> {
+    const { skill, args, principal } = policyRequest;
+    if (!skill.authorize)
+      return this.applyVerdict(policyRequest, message, this.options.evaluator.evaluate(policyRequest));
     const verdict = Promise.resolve(skill.authorize(args, principal.caller)).then((authorized) => {
-      if (authorized === true) return this.options.judge.judge(question);
+      if (authorized === true) return this.options.evaluator.evaluate(policyRequest);
       throw new A2AError("PERMISSION_DENIED", `The skill ${skill.id} does not authorize this caller for this input`);
     });
-    return this.conclude(question, message, verdict);
+    return this.applyVerdict(policyRequest, message, verdict);
   }
 
-  private conclude(question: SkillQuestion, message: Message, verdict: Soon<Verdict>): Soon<Admitted> {
-    if (verdict instanceof Promise) return verdict.then((known) => this.conclude(question, message, known));
-    const { skill, principal, args: input, task } = question;
+  private applyVerdict(
+    policyRequest: SkillPolicyRequest,
+    message: Message,
+    verdict: MaybePromise<PolicyVerdict>,
+  ): MaybePromise<Admitted> {
+    if (verdict instanceof Promise) return verdict.then((known) => this.applyVerdict(policyRequest, message, known));
+    const { skill, principal, args: input, task } = policyRequest;
     // An outage of the decision service delays an accepted task. Only a real denial ends it.
     if (verdict.denied && verdict.unavailable && task !== undefined) throw new A2AError("UNAVAILABLE", verdict.denied);
-    if (verdict.denied) throw denial(verdict.denied);
-    if (skill.reply) refuseUnlessNow(verdict, principal);
-    if (task === undefined) this.options.quotas.message(skill.id);
+    if (verdict.denied) throw policyDenied(verdict.denied);
+    if (skill.reply) requireAllowedNow(verdict, principal);
+    if (task === undefined) this.options.quotas.countMessage(skill.id);
     return { skill, message, input, verdict };
   }
 
-  private about(principal: Principal, action: string, task: TaskRecord | undefined): Question {
+  private toPolicyRequest(principal: Principal, action: string, task: TaskRecord | undefined): PolicyRequest {
     const skill = task && skillForTask(this.agent, task);
     return { principal, action, skill, effect: task?.effect ?? "read", args: undefined, acts: false, task: task?.id };
   }

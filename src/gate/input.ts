@@ -1,12 +1,12 @@
 /** Derives a skill's input, which policy rules see as `args`. */
 import type { HostedSkill } from "../agent/agent.js";
-import { type Checked, textOf } from "../agent/input.js";
+import { joinTextParts, type ValidationResult } from "../agent/input.js";
 import { A2AError } from "../protocol/errors.js";
 import type { Message } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 
 /** Returns the validated input, or throws an error that names the invalid field. */
-export function accepted(skill: HostedSkill, checked: Checked): unknown {
+export function requireValidInput(skill: HostedSkill, checked: ValidationResult): unknown {
   if (checked.problem === undefined) return checked.value;
   const problem = `The input does not fit the skill ${skill.id}. ${checked.problem}`;
   throw new A2AError("INVALID_PARAMS", problem, { field: checked.field });
@@ -14,7 +14,7 @@ export function accepted(skill: HostedSkill, checked: Checked): unknown {
 
 /** Returns the `args` for a follow-up message: the task's input with the answer merged in. */
 export function withAnswer(input: unknown, message: Message): unknown {
-  if (typeof input === "string") return textOf(message);
+  if (typeof input === "string") return joinTextParts(message);
   const data = message.parts.find((part) => part.data !== undefined)?.data;
   return isObject(input) && isObject(data) ? { ...input, ...data } : input;
 }

@@ -5,7 +5,7 @@ import type { Message, Part } from "../protocol/types.js";
 
 export function checkInputModes(modes: readonly string[], message: Message): void {
   for (const [index, part] of message.parts.entries()) {
-    const type = mediaTypeOf(part);
+    const type = partMediaType(part);
     if (accepts(modes, type)) continue;
     const field = `message.parts[${index}].mediaType`;
     const problem = `${field} is ${JSON.stringify(type.slice(0, 100))}, and this skill takes ${modes.join(", ")}`;
@@ -27,7 +27,7 @@ export function readsOnlyText(accepted: readonly string[] | undefined): boolean 
   return accepts(accepted, "text/plain") && !accepted.some((type) => mediaRange(type).endsWith("+json"));
 }
 
-function mediaTypeOf(part: Part): string {
+function partMediaType(part: Part): string {
   if (part.mediaType) return part.mediaType;
   if (part.text !== undefined) return "text/plain";
   return part.data === undefined ? "application/octet-stream" : "application/json";
@@ -36,10 +36,10 @@ function mediaTypeOf(part: Part): string {
 /** Matches a media type, ignoring case and parameters. Either side may use `*`. */
 export function accepts(modes: readonly string[], type: string): boolean {
   if (modes.includes(type)) return true;
-  const wanted = halves(type);
+  const wanted = splitMediaType(type);
   return modes.some((mode) =>
-    halves(mode).every((half, at) => half === wanted[at] || half === "*" || wanted[at] === "*"),
+    splitMediaType(mode).every((half, at) => half === wanted[at] || half === "*" || wanted[at] === "*"),
   );
 }
 
-const halves = (mediaType: string) => mediaRange(mediaType).split("/", 2);
+const splitMediaType = (mediaType: string) => mediaRange(mediaType).split("/", 2);

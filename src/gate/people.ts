@@ -6,7 +6,7 @@ import type { Principal } from "../store/audit-record.js";
 export type Directories = Readonly<Record<string, readonly string[]>>;
 
 /** For `unknown`, `reason` names the setting that would settle the question. */
-export type Comparison = { result: "same" | "different" } | { result: "unknown"; reason: string };
+export type PersonComparison = { result: "same" | "different" } | { result: "unknown"; reason: string };
 
 /** The parts of an identity that a comparison needs. Names are hashed, so it can be stored. */
 export interface Person {
@@ -31,10 +31,11 @@ const DELEGATED_USER = /^([^#]+(?:#legate:[^#]+)?)#(.+)$/s;
 
 export function toPerson({ issuer, caller, delegation, aliases = [], pairwise, idPerApi }: Principal): Person {
   const { agent, user } = caller;
-  const [relayed, home = issuer, name = user] = (user && delegation?.via?.length && DELEGATED_USER.exec(user)) || [];
+  const [relayed, userIssuer = issuer, name = user] =
+    (user && delegation?.via?.length && DELEGATED_USER.exec(user)) || [];
   // In a token with only `sub`, the subject is the agent.
   const names = [hashName(name ?? agent), ...aliases];
-  return { issuer: home, id: name && names[0], names, pairwise, idPerApi, isRelayed: relayed ? true : undefined };
+  return { issuer: userIssuer, id: name && names[0], names, pairwise, idPerApi, isRelayed: relayed ? true : undefined };
 }
 
 /** True for API keys, passwords and the like. The operator names their users, and is trusted to be consistent. */
@@ -44,12 +45,12 @@ export class People {
   constructor(private readonly directories: Directories = {}) {}
 
   /** `unknown` proves nothing either way, so callers must handle it apart from `same` and `different`. */
-  compare(first: Principal, second: Principal): Comparison {
+  compare(first: Principal, second: Principal): PersonComparison {
     if (first.caller.tenant !== second.caller.tenant) return { result: "different" };
     return this.comparePersons(toPerson(first), toPerson(second));
   }
 
-  comparePersons(first: Person, second: Person): Comparison {
+  comparePersons(first: Person, second: Person): PersonComparison {
     const sharesIds = this.issuersSharingIds(first.issuer).includes(second.issuer);
     if (sharesIds && first.id !== undefined && first.id === second.id) return { result: "same" };
     if (!sharesIds && this.directory(first.issuer) && this.directory(second.issuer)) return { result: "different" };

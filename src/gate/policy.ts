@@ -3,7 +3,7 @@ import type { HostedSkill } from "../agent/agent.js";
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass } from "../agent/effect.js";
 import type { Principal } from "../store/audit-record.js";
-import type { Risk } from "./quotas/behaviour.js";
+import type { Risk } from "./quotas/risk.js";
 
 /** The peer of a delegation, with its counts for the last hour. Empty and zero for any other action. */
 export interface PeerFacts {
@@ -15,7 +15,7 @@ export interface PeerFacts {
 }
 
 /** An action for policy to allow or deny. */
-export interface Question {
+export interface PolicyRequest {
   principal: Principal;
   /** An operation's action, or `legate.effect`, `legate.delegation` or `legate.tool`. */
   action: string;
@@ -30,21 +30,21 @@ export interface Question {
   tool?: string | undefined;
 }
 
-export type SkillQuestion = Question & { skill: HostedSkill };
+export type SkillPolicyRequest = PolicyRequest & { skill: HostedSkill };
 
 /** Builds the policy request for starting a skill, or for resuming `task`. */
-export function starting(
+export function skillStartRequest(
   principal: Principal,
   action: string,
   skill: HostedSkill,
   args: unknown,
   task?: string,
-): SkillQuestion {
+): SkillPolicyRequest {
   return { principal, action, skill, effect: skill.effect, args, acts: !skill.replayable, task };
 }
 
 /** The result of evaluating policy. With no field set, the action is allowed. */
-export interface Verdict {
+export interface PolicyVerdict {
   /** The reason for a denial. */
   denied?: string | undefined;
   /** The denial is only due to a failure of the decision service, so a retry may succeed. */
@@ -55,7 +55,7 @@ export interface Verdict {
   scopes?: readonly string[] | undefined;
 }
 
-export type Mode = "enforce" | "monitor";
+export type PolicyMode = "enforce" | "monitor";
 
 export interface RuleConfig {
   name: string;
@@ -65,7 +65,7 @@ export interface RuleConfig {
   scopes?: readonly string[] | undefined;
   /** What a denied caller is told. */
   reason?: string | undefined;
-  mode?: Mode | undefined;
+  mode?: PolicyMode | undefined;
 }
 
 /** The variables that a rule or an external decision service sees. */
@@ -85,5 +85,5 @@ export interface Facts {
 export type Decide = (facts: Facts, options: { signal: AbortSignal }) => boolean | Promise<boolean>;
 
 /** An `external_write` or `destructive` effect needs review unless a rule allows it. */
-export const needsReview = ({ acts, effect }: Question): boolean =>
+export const needsReview = ({ acts, effect }: PolicyRequest): boolean =>
   acts && (effect === "external_write" || effect === "destructive");

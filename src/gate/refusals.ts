@@ -2,19 +2,19 @@ import { A2AError, invalid } from "../protocol/errors.js";
 import type { Message } from "../protocol/types.js";
 import type { Principal } from "../store/audit-record.js";
 import { containsCredential } from "./identity/sessions.js";
-import type { Verdict } from "./policy.js";
+import type { PolicyVerdict } from "./policy.js";
 import { requireScopes } from "./scopes.js";
 import type { Session } from "./session.js";
 
 /** Creates the error for a policy denial. The decision has already been audited. */
-export const denial = (message: string): A2AError =>
+export const policyDenied = (message: string): A2AError =>
   new A2AError("PERMISSION_DENIED", message, { metadata: { cause: "POLICY" } });
 
 export const isPolicyDenial = (error: A2AError): boolean => error.metadata.cause === "POLICY";
 
 /** Throws unless the verdict allows the action now. For requests that cannot wait for a review or a new token. */
-export function refuseUnlessNow({ denied, review, scopes }: Verdict, { caller }: Principal): void {
-  if (denied) throw denial(denied);
+export function requireAllowedNow({ denied, review, scopes }: PolicyVerdict, { caller }: Principal): void {
+  if (denied) throw policyDenied(denied);
   if (review)
     throw new A2AError(
       "PERMISSION_DENIED",
@@ -24,7 +24,7 @@ export function refuseUnlessNow({ denied, review, scopes }: Verdict, { caller }:
 }
 
 /** Rejects a message that contains its own credential, since messages are stored and shown to models and approvers. */
-export function refuseCredentialIn(message: Message, session: Session): void {
+export function rejectEmbeddedCredential(message: Message, session: Session): void {
   let found = containsCredential(session, message);
   for (const { raw } of message.parts)
     found ||= raw !== undefined && containsCredential(session, Buffer.from(raw, "base64"));

@@ -5,14 +5,14 @@ import type { EndedKey } from "./identity/stored-keys.js";
 import type { Session } from "./session.js";
 
 /** Names cannot contain a line break, so keys are unambiguous. An empty agent or user matches any. */
-const keyOf = (...names: string[]) => names.join("\n");
+const joinKey = (...names: string[]) => names.join("\n");
 
-const HIDDEN = "erased:";
+const ERASED_PREFIX = "erased:";
 
 /** Returns the function that replaces an erased name in a block with a keyed hash, so that the block still works. */
-export function nameHider(secret: Pick<Secret, "hasher">): (name: string) => string {
+export function createNameEraser(secret: Pick<Secret, "hasher">): (name: string) => string {
   const hash = secret.hasher("blocked name");
-  return (name) => (name === "" || name.startsWith(HIDDEN) ? name : HIDDEN + hash(name));
+  return (name) => (name === "" || name.startsWith(ERASED_PREFIX) ? name : ERASED_PREFIX + hash(name));
 }
 
 /** An in-memory copy of the blocks, revocations and switched-off skills, because every request checks them. */
@@ -20,16 +20,16 @@ export class Restrictions {
   private stopped = { caller: new Set<string>(), credential: new Set<string>(), skill: new Set<string>() };
   private revokedKeys = new Set<string>();
   private retiringKeys = new Map<string, number>();
-  private anyHidden = false;
+  private hasErasedNames = false;
 
-  constructor(private readonly hide: (name: string) => string) {}
+  constructor(private readonly eraseName: (name: string) => string) {}
 
   replace(controls: readonly Control[], endedKeys: readonly EndedKey[]): void {
     this.stopped = { caller: new Set(), credential: new Set(), skill: new Set() };
     for (const control of controls) {
-      for (const target of targets(control)) this.stopped[control.kind].add(keyOf(control.tenant, target));
+      for (const target of controlKeys(control)) this.stopped[control.kind].add(joinKey(control.tenant, target));
     }
-    this.anyHidden = [...this.stopped.caller].some((key) => key.includes(HIDDEN));
+    this.hasErasedNames = [...this.stopped.caller].some((key) => key.includes(ERASED_PREFIX));
     this.revokedKeys = new Set(endedKeys.filter((key) => key.revoked_at !== null).map(({ hash }) => hash));
     this.retiringKeys = new Map(
       endedKeys.flatMap(({ hash, retires_at }) => (retires_at === null ? [] : [[hash, retires_at]])),
@@ -56,23 +56,23 @@ export class Restrictions {
     const blocked = this.stopped.caller;
     if (blocked.size === 0) return false;
     const { tenant, agent, user = "", chain } = caller;
-    const forms = (name: string) => (this.anyHidden ? [name, this.hide(name)] : [name]);
+    const forms = (name: string) => (this.hasErasedNames ? [name, this.eraseName(name)] : [name]);
     const users = ["", ...forms(user)];
-    const stops = (name: string) => users.some((each) => isListed(blocked, tenant, keyOf(name, each)));
+    const stops = (name: string) => users.some((each) => isListed(blocked, tenant, joinKey(name, each)));
     return ["", agent, ...chain].flatMap(forms).some(stops);
   }
 
-  isOff({ caller }: Principal, skill: string): boolean {
+  isSwitchedOff({ caller }: Principal, skill: string): boolean {
     return isListed(this.stopped.skill, caller.tenant, skill);
   }
 }
 
 function isListed(stopped: Set<string>, tenant: string, target: string): boolean {
-  return stopped.size > 0 && (stopped.has(keyOf(tenant, target)) || stopped.has(keyOf(EVERY_TENANT, target)));
+  return stopped.size > 0 && (stopped.has(joinKey(tenant, target)) || stopped.has(joinKey(EVERY_TENANT, target)));
 }
 
-function targets(control: Control): string[] {
-  if (control.kind === "caller") return [keyOf(control.agent ?? "", control.user ?? "")];
+function controlKeys(control: Control): string[] {
+  if (control.kind === "caller") return [joinKey(control.agent ?? "", control.user ?? "")];
   return control.kind === "skill" ? [control.skill] : credentialIds(control.credential);
 }
 

@@ -2,33 +2,33 @@
 import { isIP } from "node:net";
 import { isSelfAddress } from "../client/discovery/endpoint.js";
 import { isLoopback, isPublic, unbracket } from "../egress/addresses.js";
-import type { PinnedPeer } from "../peers/records.js";
+import type { PinnedPeer } from "../peers/peer-store.js";
 
 /** The origins that the operator configured or approved for a peer. The peer's card cannot add to them. */
-const originsOf = ({ pin, definition }: PinnedPeer): URL[] =>
+const configuredOrigins = ({ pin, definition }: PinnedPeer): URL[] =>
   [definition.endpoint ?? pin.endpoint ?? [], pin.url, definition.origins, pin.origins]
     .flat()
     .map((address) => new URL(address));
 
 /** The configured origins, and the addresses on the peer's card. */
-export const addressesOf = (peer: PinnedPeer): URL[] => [
-  ...originsOf(peer),
+export const listAddresses = (peer: PinnedPeer): URL[] => [
+  ...configuredOrigins(peer),
   ...peer.pin.card.supportedInterfaces.flatMap(
     ({ url }) => URL.parse(url.includes("://") ? url : `http://${url}`) ?? [],
   ),
 ];
 
 /** If a URL is the peer's own, returns the address to fetch it from. Agents often call themselves `localhost`. */
-export function ownAddress(peer: PinnedPeer, address: string): string | undefined {
+export function resolveOwnUrl(peer: PinnedPeer, address: string): string | undefined {
   const url = URL.parse(address);
   if (!url) return undefined;
-  const origins = originsOf(peer);
+  const origins = configuredOrigins(peer);
   if (origins.some(({ origin }) => origin === url.origin)) return address;
   const isAt = (known: URL) =>
     known.origin === url.origin || (isSelfAddress(url) && known.protocol === url.protocol && known.port === url.port);
   const endpoint = peer.definition.endpoint ?? peer.pin.endpoint;
   // If an endpoint is configured, it is origins[0], and it replaces any address on the card.
-  const own = origins.find(isAt) ?? (endpoint && addressesOf(peer).some(isAt) ? origins[0] : undefined);
+  const own = origins.find(isAt) ?? (endpoint && listAddresses(peer).some(isAt) ? origins[0] : undefined);
   return own && own.origin + url.pathname + url.search;
 }
 
@@ -39,13 +39,13 @@ export function isInternal(peer: PinnedPeer, address: string): boolean {
   const url = URL.parse(address);
   if (!url || url.protocol === "file:") return true;
   const host = unbracket(url.hostname).replace(/\.$/, "");
-  if (isLoopback(host) || addressesOf(peer).some(({ hostname }) => unbracket(hostname) === host)) return true;
+  if (isLoopback(host) || listAddresses(peer).some(({ hostname }) => unbracket(hostname) === host)) return true;
   return isIP(host) ? !isPublic(host) : url.origin !== "null" && LOCAL_NAME.test(host);
 }
 
 /** Replaces the peer's addresses in a text with "[upstream]". */
-export function withoutMentions(peer: PinnedPeer, text: string): string {
+export function redactAddresses(peer: PinnedPeer, text: string): string {
   // A bare host name with no port may be an ordinary word.
-  const mentions = addressesOf(peer).flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));
+  const mentions = listAddresses(peer).flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));
   return mentions.reduce((shown, mention) => shown.replaceAll(mention, "[upstream]"), text);
 }

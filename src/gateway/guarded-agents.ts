@@ -3,9 +3,9 @@ import { AuthoringError } from "../agent/check.js";
 import { ConfigError } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
 import { PeerError } from "../peers/errors.js";
-import type { Surroundings } from "./agent.js";
+import type { GatewayOptions } from "./agent.js";
 
-export function surroundingsOf(deployment: Deployment): Surroundings {
+export function gatewayOptions(deployment: Deployment): GatewayOptions {
   const { config, registry, egress, log } = deployment;
   // Inline no more than the caller could have sent in the message itself.
   const inlineBytes = Math.min(config.files.fetchBytes, config.limits.bodyBytes);
@@ -20,7 +20,7 @@ export async function guardedAgents(deployment: Deployment): Promise<Agent[]> {
   const agents: Agent[] = [];
   for (const [name, entry] of entries) {
     try {
-      agents.push(await guardedAgent(name, entry, surroundingsOf(deployment)));
+      agents.push(await guardedAgent(name, entry, gatewayOptions(deployment)));
     } catch (error) {
       if (!(error instanceof PeerError || error instanceof AuthoringError)) throw error;
       throw new ConfigError([{ path: ["gateway", name], message: `cannot be served. ${error.message}` }]);

@@ -6,19 +6,19 @@ import { retryDelay } from "../client/time.js";
 import type { Egress } from "../egress/index.js";
 import type { Run } from "../engine/run/run.js";
 import { isUnreachable, PeerError } from "../peers/errors.js";
-import type { PinnedPeer } from "../peers/records.js";
-import type { Connected, Registry } from "../peers/registry.js";
+import type { PinnedPeer } from "../peers/peer-store.js";
+import type { ConnectedPeer, PeerRegistry } from "../peers/registry.js";
 import type { Message, Part, SendMessageRequest, StreamResponse, TaskState } from "../protocol/types.js";
 import type { Bytes } from "../store/blobs/backend.js";
 import { retry } from "../timing/retry.js";
-import { withoutMentions } from "./addresses.js";
-import { mintedFor } from "./credentials.js";
-import { download, inlined } from "./files.js";
-import { type Events, RelayError, type Remote, type Sending, Undelivered } from "./relay/remote.js";
+import { redactAddresses } from "./addresses.js";
+import { mintedCredentials } from "./credentials.js";
+import { download, inlineFiles } from "./files.js";
+import { RelayError, type Remote, type RemoteEvents, type SendContext, UndeliveredError } from "./relay/remote.js";
 
 export interface UpstreamOptions {
   name: string;
-  registry: Registry;
+  registry: PeerRegistry;
   egress: Egress;
   /** The maximum total size of the files that are inlined into one message. */
   inlineBytes: number;
@@ -28,10 +28,10 @@ export interface UpstreamOptions {
 const RECONNECT_MS = 60_000;
 const CANCEL_MS = 5000;
 
-const asks = (state: TaskState) => state === "TASK_STATE_INPUT_REQUIRED";
+const isQuestion = (state: TaskState) => state === "TASK_STATE_INPUT_REQUIRED";
 
 export class Upstream implements Remote {
-  private connected: Connected | undefined;
+  private connected: ConnectedPeer | undefined;
   private credentials: Credentials | undefined;
 
   constructor(
@@ -48,13 +48,13 @@ export class Upstream implements Remote {
   async withFiles(message: Message, signal: AbortSignal): Promise<Message> {
     const { name, registry, egress, inlineBytes } = this.options;
     const peer = (await this.run.hold(() => registry.get(name))) as PinnedPeer;
-    return { ...message, parts: await inlined(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
+    return { ...message, parts: await inlineFiles(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
   }
 
-  async *send(message: Message, { signal }: Sending): Events {
+  async *send(message: Message, { signal }: SendContext): RemoteEvents {
     // Only answers are retried, so that a short outage does not fail a task that has waited days for one.
     const until = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
-    const when = (error: unknown) => error instanceof Undelivered && isUnreachable(error.cause);
+    const when = (error: unknown) => error instanceof UndeliveredError && isUnreachable(error.cause);
     const open = async () => {
       const events = this.attempt(message, signal);
       return { events, first: await events.next() };
@@ -70,33 +70,33 @@ export class Upstream implements Remote {
 
   private async *attempt(message: Message, signal: AbortSignal): AsyncGenerator<StreamResponse, void> {
     const { client, peer } = await this.connect().catch((cause) => {
-      throw new Undelivered(this.explain(cause), { cause });
+      throw new UndeliveredError(this.explain(cause), { cause });
     });
     // The task may have been stopped while the card was being fetched.
-    if (this.run.stopping || this.run.over) throw new Undelivered("The task was stopped");
+    if (this.run.stopping || this.run.hasLeft) throw new UndeliveredError("The task was stopped");
     const { agent } = this.run.engine;
     const { skill } = this.run.task;
     // An agent that has dropped the skill would pick another one, which the gate has not authorized.
-    if (!agent.fronts?.skills && !peer.pin.card.skills.some(({ id }) => id === skill))
-      throw new Undelivered(`The agent no longer has the skill ${skill}`);
+    if (!agent.upstream?.skills && !peer.pin.card.skills.some(({ id }) => id === skill))
+      throw new UndeliveredError(`The agent no longer has the skill ${skill}`);
     // Get a new task's id at once when polling. Block on an answer, or a poll could still show the old question.
     const polled = !client.streams && message.taskId === undefined;
     const configuration = { returnImmediately: polled || undefined, historyLength: 0 };
     try {
       const stream = this.stream(client, { message, configuration }, signal);
       // A Message may arrive in chunks, so it is yielded only when the stream ends.
-      for await (const event of stream) if (stream.task) yield masked(peer, event);
+      for await (const event of stream) if (stream.task) yield redactFailure(peer, event);
       if (!stream.task) yield { message: (await stream.result()).message };
     } catch (cause) {
-      const taken = !(cause instanceof ClientError) || cause.delivery === "unknown";
-      throw new (taken ? RelayError : Undelivered)(this.explain(cause), { cause });
+      const mayHaveArrived = !(cause instanceof ClientError) || cause.delivery === "unknown";
+      throw new (mayHaveArrived ? RelayError : UndeliveredError)(this.explain(cause), { cause });
     }
   }
 
-  async *attach(taskId: string, signal: AbortSignal): Events {
+  async *attach(taskId: string, signal: AbortSignal): RemoteEvents {
     try {
       const { client, peer } = await this.reconnect(signal);
-      for await (const event of this.stream(client, taskId, signal)) yield masked(peer, event);
+      for await (const event of this.stream(client, taskId, signal)) yield redactFailure(peer, event);
     } catch (cause) {
       throw new RelayError(this.explain(cause), { cause });
     }
@@ -109,7 +109,7 @@ export class Upstream implements Remote {
   async cancel(taskId: string): Promise<void> {
     const { engine, task } = this.run;
     const connected = await this.connect();
-    const credentials = mintedFor(this.run, connected, ["legate.cancel"]);
+    const credentials = mintedCredentials(this.run, connected, ["legate.cancel"]);
     const options = { credentials, headers: engine.trace?.headers(), extensions: task.extensions, timeout: CANCEL_MS };
     await connected.client.cancel(taskId, options).catch((error) => {
       if (error.code !== "TASK_NOT_CANCELABLE" && error.code !== "TASK_NOT_FOUND") throw error;
@@ -122,10 +122,10 @@ export class Upstream implements Remote {
   }
 
   private explain(error: unknown): string {
-    return this.connected ? withoutMentions(this.connected.peer, explain(error)) : explain(error);
+    return this.connected ? redactAddresses(this.connected.peer, explain(error)) : explain(error);
   }
 
-  private stream(client: Connected["client"], start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
+  private stream(client: ConnectedPeer["client"], start: SendMessageRequest | string, signal: AbortSignal): TaskStream {
     const { engine, task } = this.run;
     // The run enforces the deadline, by aborting the signal.
     const timing = { signal, deadline: Infinity, reconnectFor: RECONNECT_MS };
@@ -136,28 +136,28 @@ export class Upstream implements Remote {
       extensions: task.extensions,
     };
     const maxStreamBytes = 4 * engine.settings.limits.outputBytes;
-    const plan = { start, stopsAt: asks, options, maxStreamBytes, hadArtifacts: task.outputBytes > 0 };
+    const plan = { start, stopsAt: isQuestion, options, maxStreamBytes, hadArtifacts: task.outputBytes > 0 };
     return new TaskStream(client, plan);
   }
 
-  private async connect(): Promise<Connected> {
+  private async connect(): Promise<ConnectedPeer> {
     this.connected = await this.options.registry.connect(this.options.name);
-    this.credentials ??= mintedFor(this.run, this.connected);
+    this.credentials ??= mintedCredentials(this.run, this.connected);
     return this.connected;
   }
 
   /** Retries the connection, because after a restart the gateway may be up before the agent is. */
-  private reconnect(signal: AbortSignal): Promise<Connected> {
+  private reconnect(signal: AbortSignal): Promise<ConnectedPeer> {
     const until = Date.now() + RECONNECT_MS;
     return retry(() => this.connect(), { when: isUnreachable, delay: retryDelay, until, signal });
   }
 }
 
 /** Redacts the agent's address from a failed status, where the official SDKs include the exception's text. */
-function masked(peer: PinnedPeer, event: StreamResponse): StreamResponse {
+function redactFailure(peer: PinnedPeer, event: StreamResponse): StreamResponse {
   const status = (event.task ?? event.statusUpdate)?.status;
   if (status?.state !== "TASK_STATE_FAILED") return event;
-  for (const part of status.message?.parts ?? []) if (part.text) part.text = withoutMentions(peer, part.text);
+  for (const part of status.message?.parts ?? []) if (part.text) part.text = redactAddresses(peer, part.text);
   return event;
 }
 

@@ -3,12 +3,12 @@ import { type DescMessage, fromJson, getOption, type JsonObject, type JsonValue,
 import canonicalizeModule from "canonicalize";
 import { AgentCardSchema } from "../protocol/gen/a2a/card_pb.js";
 import { required } from "../protocol/gen/a2a/rules_pb.js";
-import { ANSWER_RULES } from "../protocol/read.js";
+import { RESPONSE_RULES } from "../protocol/read.js";
 import { checkJson } from "../protocol/values.js";
 
 /** Serializes by RFC 8785. Throws on an unpaired surrogate, which that format cannot represent. */
 export function canonicalize(value: JsonValue): string {
-  checkJson(value, { depth: ANSWER_RULES.depth, strict: true });
+  checkJson(value, { depth: RESPONSE_RULES.depth, strict: true });
   // The package is CommonJS, though its types describe a default export.
   return (canonicalizeModule as unknown as (value: JsonValue) => string)(value);
 }
@@ -61,7 +61,7 @@ export function withoutEmpty(value: JsonValue): JsonValue {
 }
 
 /** Rewrites canonical JSON as Python serializes it: ASCII only and, unless `integers` is set, every number a float. */
-export function pythonSpelling(json: string, { integers = false } = {}): string {
+export function toPythonJson(json: string, { integers = false } = {}): string {
   return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g, (token) => {
     if (token.startsWith('"')) {
       return token.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);

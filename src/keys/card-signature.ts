@@ -9,9 +9,9 @@ import {
   flattenedVerify,
 } from "jose";
 import type { AgentCard, AgentCardSignature } from "../protocol/card.js";
-import { explain } from "../protocol/fault.js";
+import { toInvalidParams } from "../protocol/validation-error.js";
 import { pythonV03Form } from "./card-form-v03.js";
-import { canonicalize, exampleForm, pythonSpelling, specificationForm, withoutEmpty } from "./card-forms.js";
+import { canonicalize, exampleForm, specificationForm, toPythonJson, withoutEmpty } from "./card-forms.js";
 import { KeyError } from "./errors.js";
 import { isInForce, type PublicJwk, type SigningKey } from "./signing-key.js";
 
@@ -25,7 +25,7 @@ export interface VerifiedCard {
 }
 
 /** One canonical form of a card, with the text that a signature over that form covers. */
-interface Reading extends Pick<VerifiedCard, "card" | "reading"> {
+interface CanonicalForm extends Pick<VerifiedCard, "card" | "reading"> {
   text: string;
 }
 
@@ -37,7 +37,7 @@ const MAX_SIGNATURES = 16;
  */
 export async function signCard(card: AgentCard, key: SigningKey, { jku }: { jku?: string } = {}): Promise<AgentCard> {
   const { signatures = [], ...content } = card;
-  const texts = new Set(normalReadings(JSON.parse(JSON.stringify(content))).map(({ text }) => text));
+  const texts = new Set(standardForms(JSON.parse(JSON.stringify(content))).map(({ text }) => text));
   const header = { alg: key.algorithm, typ: "JOSE", kid: key.kid, ...(jku && { jku }) };
   const added = [...texts].map(async (text) => {
     const jws = await new FlattenedSign(new TextEncoder().encode(text)).setProtectedHeader(header).sign(key.privateKey);
@@ -54,7 +54,7 @@ export async function verifyCard(card: object, trusted: { keys: readonly PublicJ
 
   const candidates = await withTrustedKeys(signatures as unknown as AgentCardSignature[], trusted.keys);
   if (candidates.length === 0) throw invalid("The card is signed by no trusted key that is in force");
-  for (const { text, ...covered } of allReadings(content)) {
+  for (const { text, ...covered } of allForms(content)) {
     const payload = base64url.encode(text);
     for (const { jws, getKey, ...signer } of candidates) {
       const verified = await flattenedVerify({ ...jws, payload }, getKey).catch(() => undefined);
@@ -72,7 +72,7 @@ async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly 
   for (const jwk of keys.filter(isInForce)) {
     const thumbprint = await calculateJwkThumbprint(jwk).catch(() => undefined);
     for (const entry of signatures) {
-      const kid = kidOf(entry);
+      const kid = readKid(entry);
       if (!thumbprint || !kid || (kid !== jwk.kid && kid !== thumbprint)) continue;
       // jose's key set checks the header's algorithm against the key type, and rejects symmetric algorithms.
       const getKey = createLocalJWKSet({ keys: [{ ...jwk, kid }] });
@@ -82,7 +82,7 @@ async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly 
   return candidates;
 }
 
-function kidOf(entry: AgentCardSignature): string | undefined {
+function readKid(entry: AgentCardSignature): string | undefined {
   try {
     return decodeProtectedHeader(entry).kid;
   } catch {
@@ -91,12 +91,16 @@ function kidOf(entry: AgentCardSignature): string | undefined {
 }
 
 /** Returns every form that a signer may have used, starting with the one that covers the most. */
-function allReadings(content: JsonObject): Reading[] {
-  const served: Reading = { reading: "served", card: content, text: servedText(content) };
+function allForms(content: JsonObject): CanonicalForm[] {
+  const served: CanonicalForm = { reading: "served", card: content, text: servedText(content) };
   const { signed, card } = pythonV03Form(content);
-  const v03: Reading = { reading: "python-0.3", card, text: pythonSpelling(canonicalize(signed), { integers: true }) };
+  const v03: CanonicalForm = {
+    reading: "python-0.3",
+    card,
+    text: toPythonJson(canonicalize(signed), { integers: true }),
+  };
   try {
-    const [specified, ...pruned] = normalReadings(content);
+    const [specified, ...pruned] = standardForms(content);
     const example = exampleForm(content);
     return [served, specified, { reading: "example", card: example, text: canonicalize(example) }, ...pruned, v03];
   } catch {
@@ -109,11 +113,11 @@ function servedText(content: JsonObject): string {
   try {
     return canonicalize(content);
   } catch (error) {
-    throw invalid(`The card has no canonical form: ${(explain(error, "card") as Error).message}`);
+    throw invalid(`The card has no canonical form: ${(toInvalidParams(error, "card") as Error).message}`);
   }
 }
 
-function normalReadings(content: JsonObject): [Reading, ...Reading[]] {
+function standardForms(content: JsonObject): [CanonicalForm, ...CanonicalForm[]] {
   const specified = specificationForm(content);
   const pruned = (withoutEmpty(specified) ?? {}) as JsonObject;
   const text = canonicalize(pruned);
@@ -121,6 +125,6 @@ function normalReadings(content: JsonObject): [Reading, ...Reading[]] {
   return [
     { reading: "specification", card: specified, text: canonicalize(specified) },
     { reading: "sdk", card, text },
-    { reading: "python", card, text: pythonSpelling(text) },
+    { reading: "python", card, text: toPythonJson(text) },
   ];
 }

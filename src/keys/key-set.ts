@@ -15,7 +15,7 @@ const time = z.union(
   [z.number(), z.string().regex(/^\d+$/).transform(Number)],
   "must be seconds since the epoch, such as 1900000000",
 );
-const mark = z.union([z.stringbool(), z.unknown()]);
+const flag = z.union([z.stringbool(), z.unknown()]);
 const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
 
 const jwk = z
@@ -27,8 +27,8 @@ const jwk = z
       tenant: optional(name),
       nbf: optional(time),
       exp: optional(time),
-      revoked: optional(mark),
-      ext: optional(mark),
+      revoked: optional(flag),
+      ext: optional(flag),
     },
     "must be a JWK",
   )
@@ -44,14 +44,14 @@ const jwk = z
     }
   });
 
-const setOf = <T extends z.ZodType>(key: T) =>
+const keySetSchema = <T extends z.ZodType>(key: T) =>
   z.object(
     { keys: z.array(key, "must be a list of keys").max(MAX_KEYS, `may have at most ${MAX_KEYS} keys`) },
     "it is not an object",
   );
 
 /** The schema of a JWK set that an operator wrote. A private key in the set is an error. */
-export const publicKeySet = setOf(
+export const publicKeySet = keySetSchema(
   jwk
     .refine((key) => !("d" in key || "k" in key), "is secret, and the set must hold public keys only")
     .refine(({ kty = "" }) => KNOWN_TYPES.includes(kty), "must have the kty RSA, EC or OKP"),
@@ -59,7 +59,7 @@ export const publicKeySet = setOf(
 
 /** Returns the keys of a third party's set. Keys that are not understood are skipped, as RFC 7517 section 5 asks. */
 export function usableKeys(published: unknown): JWK[] {
-  const { data } = setOf(z.unknown()).safeParse(published);
+  const { data } = keySetSchema(z.unknown()).safeParse(published);
   if (!data) throw new KeyError("INVALID_KEY", `it is not a JWK set of at most ${MAX_KEYS} keys`);
   return data.keys.flatMap((key) => jwk.safeParse(key).data ?? []);
 }
@@ -70,16 +70,20 @@ export async function parseKeyFile(text: string, path: string): Promise<JWK[]> {
   const { isNode, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "json", lineCounter });
-  const fault = (offset: number, cause: string) => {
+  const invalidAt = (offset: number, cause: string) => {
     const expected = 'must be a JWK set of public keys, {"keys": [...]}';
     return new KeyError("INVALID_KEY", `${path} ${expected}. Line ${lineCounter.linePos(offset).line}: ${cause}`);
   };
-  if (text.includes("-----BEGIN")) throw fault(text.indexOf("-----BEGIN"), "it is PEM");
-  const [flaw] = document.errors;
-  if (flaw) throw fault(flaw.pos[0], flaw.code === "DUPLICATE_KEY" ? "a name is repeated" : "it is not JSON in UTF-8");
+  if (text.includes("-----BEGIN")) throw invalidAt(text.indexOf("-----BEGIN"), "it is PEM");
+  const [syntaxError] = document.errors;
+  if (syntaxError)
+    throw invalidAt(
+      syntaxError.pos[0],
+      syntaxError.code === "DUPLICATE_KEY" ? "a name is repeated" : "it is not JSON in UTF-8",
+    );
   const { data, error } = publicKeySet.safeParse(document.toJS());
   if (data) return data.keys;
   const { path: steps, message } = error.issues[0] as z.core.$ZodIssue;
   const node = [steps, steps.slice(0, 2)].map((place) => document.getIn(place, true)).find(isNode);
-  throw fault(node?.range?.[0] ?? 0, `${z.core.toDotPath(steps)} ${message}`.trim());
+  throw invalidAt(node?.range?.[0] ?? 0, `${z.core.toDotPath(steps)} ${message}`.trim());
 }

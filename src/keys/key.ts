@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, hash, hkdfSync, randomBytes } from "node:crypto";
 import { KeyError } from "./errors.js";
-import { readOrCreate } from "./files.js";
+import { readOrCreate } from "./secret-files.js";
 
 const SALT_BYTES = 24;
 const TAG_BYTES = 16;

@@ -2,11 +2,11 @@
 import sql from "sql-template-tag";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Write } from "../store/database.js";
-import { revise } from "../store/revision.js";
+import { commitRevision } from "../store/revision.js";
 import { generateSigningJwk, importSigningKey, type SigningKey } from "./signing-key.js";
 import { isoTimes, type Vault } from "./vault.js";
 
-export interface HeldKey extends SigningKey {
+export interface StoredSigningKey extends SigningKey {
   generation: number;
   createdAt: number;
   /** When this key stops being published. Set once a newer key has replaced it. */
@@ -24,7 +24,7 @@ type Row = {
 
 export class Keyring {
   /** Newest first, as of the last `load`. The first is never retired or revoked. */
-  all: readonly HeldKey[] = [];
+  all: readonly StoredSigningKey[] = [];
 
   private constructor(private readonly vault: Vault) {}
 
@@ -32,17 +32,17 @@ export class Keyring {
   static async open(vault: Vault): Promise<Keyring> {
     const keyring = new Keyring(vault);
     await keyring.load();
-    if (keyring.all.length === 0) await keyring.succeed("signing-key.create", []);
+    if (keyring.all.length === 0) await keyring.addNextKey("signing-key.create", []);
     return keyring;
   }
 
   /** The key to sign with. Do not cache it, since a rotation changes it. */
-  get current(): HeldKey {
-    return this.all[0] as HeldKey;
+  get current(): StoredSigningKey {
+    return this.all[0] as StoredSigningKey;
   }
 
   /** The keys that others should trust now. */
-  get published(): HeldKey[] {
+  get published(): StoredSigningKey[] {
     const now = Date.now();
     return this.all.filter(({ retiresAt = Number.POSITIVE_INFINITY, revokedAt }) => !revokedAt && now < retiresAt);
   }
@@ -64,28 +64,28 @@ export class Keyring {
   /** Signs with a new key from now on. The old one stays published for `overlap` ms. */
   async rotate(overlap: number): Promise<void> {
     const query = sql`UPDATE signing_keys SET retires_at = ${Date.now() + overlap} WHERE retires_at IS NULL`;
-    while (!(await this.succeed("signing-key.rotate", [{ query }])));
+    while (!(await this.addNextKey("signing-key.rotate", [{ query }])));
   }
 
   /** Revokes a key immediately. If it is the current key, a new one replaces it in the same commit. */
-  async revoke({ generation, kid }: HeldKey): Promise<void> {
+  async revoke({ generation, kid }: StoredSigningKey): Promise<void> {
     const query = sql`UPDATE signing_keys SET revoked_at = ${Date.now()} WHERE generation = ${generation} AND revoked_at IS NULL`;
     const record = { action: "signing-key.revoke", detail: { kid } };
-    if (generation === this.current.generation && (await this.succeed("signing-key.create", [{ query }], [record])))
+    if (generation === this.current.generation && (await this.addNextKey("signing-key.create", [{ query }], [record])))
       return;
-    await revise(this.vault, [{ query, required: true }], [record]);
+    await commitRevision(this.vault, [{ query, required: true }], [record]);
     await this.load();
   }
 
   /** Commits a new key together with `changes`. Returns false if another process added that generation first. */
-  private async succeed(action: string, changes: Write, audit: AuditRecord[] = []): Promise<boolean> {
+  private async addNextKey(action: string, changes: Write, audit: AuditRecord[] = []): Promise<boolean> {
     const generation = (this.all[0]?.generation ?? 0) + 1;
     const jwk = await generateSigningJwk();
     const { kid } = await importSigningKey(jwk);
     const sealed = this.vault.secret.seal(JSON.stringify(jwk), this.context(generation));
     const query = sql`INSERT INTO signing_keys VALUES (${generation}, ${sealed}, ${Date.now()}, NULL, NULL) ON CONFLICT DO NOTHING`;
     const records = [...audit, { action, detail: { kid } }];
-    const added = await revise(this.vault, [...changes, { query, required: true }], records);
+    const added = await commitRevision(this.vault, [...changes, { query, required: true }], records);
     await this.load();
     return added;
   }
@@ -96,6 +96,6 @@ export class Keyring {
 }
 
 /** Formats a key for the API and the CLI. */
-export function showSigningKey({ kid, algorithm, createdAt, retiresAt, revokedAt }: HeldKey) {
+export function describeSigningKey({ kid, algorithm, createdAt, retiresAt, revokedAt }: StoredSigningKey) {
   return { kid, algorithm, ...isoTimes({ createdAt, retiresAt, revokedAt }) };
 }

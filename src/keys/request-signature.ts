@@ -2,16 +2,16 @@
 import { base64url, calculateJwkThumbprint } from "jose";
 import { type InnerList, serializeByteSequence, serializeInnerList, serializeString } from "structured-headers";
 import {
-  checkTerms,
-  claimedDigest,
+  checkSignatureParams,
   covers,
   type HttpMessage,
   invalidSignature,
-  presentedSignatures,
+  parseContentDigest,
+  parseSignatures,
   signatureBase,
 } from "./signature-base.js";
 import {
-  algorithmOf,
+  findAlgorithm,
   isInForce,
   type PublicJwk,
   SIGNING_ALGORITHMS,
@@ -40,7 +40,7 @@ export interface SignOptions {
 const COVERED = ["content-digest", "signature-agent", "authorization", "x-api-key", "idempotency-key"];
 
 const encoder = new TextEncoder();
-const bytesOf = (body: SignableRequest["body"] = "") => (typeof body === "string" ? encoder.encode(body) : body);
+const toBytes = (body: SignableRequest["body"] = "") => (typeof body === "string" ? encoder.encode(body) : body);
 
 /** Returns the headers to add to a request. They are valid for one attempt: sign again for a retry. */
 export async function signRequest(
@@ -49,14 +49,14 @@ export async function signRequest(
   { agent, lifetime = 60, cover = [] }: SignOptions = {},
 ): Promise<Record<string, string>> {
   const { http, web } = SIGNING_ALGORITHMS[key.algorithm];
-  const body = bytesOf(request.body);
+  const body = toBytes(request.body);
   const added: Record<string, string> = {};
   if (agent) added["signature-agent"] = serializeString(agent);
   if (body.length > 0) {
     added["content-digest"] = `sha-256=${serializeByteSequence(await crypto.subtle.digest("SHA-256", body))}`;
   }
 
-  const message = messageOf({ ...request, headers: { ...request.headers, ...added } });
+  const message = toHttpMessage({ ...request, headers: { ...request.headers, ...added } });
   const headers = [...new Set([...COVERED, ...cover])].filter((name) => message.headers[name] !== undefined);
   const created = Math.floor(Date.now() / 1000);
   const nonce = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(64))));
@@ -81,18 +81,18 @@ export async function verifyRequest(
   request: SignableRequest,
   trusted: { keys: readonly PublicJwk[] },
 ): Promise<{ thumbprint: string; expiresAt: number }> {
-  const message = messageOf(request);
-  const body = bytesOf(request.body);
-  const signatures = presentedSignatures(message);
+  const message = toHttpMessage(request);
+  const body = toBytes(request.body);
+  const signatures = parseSignatures(message);
   for (const jwk of trusted.keys.filter(isInForce)) {
-    const algorithm = algorithmOf(jwk);
+    const algorithm = findAlgorithm(jwk);
     if (!algorithm) continue;
     const thumbprint = await calculateJwkThumbprint(jwk);
     const { input, bytes } = signatures.find(({ keyId }) => keyId === thumbprint || keyId === jwk.kid) ?? {};
     if (!input || !bytes) continue;
 
     const { http, web } = SIGNING_ALGORITHMS[algorithm];
-    const expiresAt = checkTerms(input, { algorithm: http, url: message.url, hasBody: body.length > 0 });
+    const expiresAt = checkSignatureParams(input, { algorithm: http, url: message.url, hasBody: body.length > 0 });
     const base = encoder.encode(signatureBase(message, input));
     if (!(await crypto.subtle.verify(web, await toCryptoKey(jwk, algorithm), bytes, base))) {
       throw invalidSignature("The signature does not match the request");
@@ -104,13 +104,13 @@ export async function verifyRequest(
 }
 
 async function checkDigest(message: HttpMessage, body: Uint8Array): Promise<void> {
-  const { algorithm, bytes } = claimedDigest(message);
+  const { algorithm, bytes } = parseContentDigest(message);
   const actual = new Uint8Array(await crypto.subtle.digest(algorithm, body));
   if (base64url.encode(actual) !== base64url.encode(bytes))
     throw invalidSignature("The body does not match Content-Digest");
 }
 
-function messageOf({ method, url, headers = {} }: SignableRequest): HttpMessage {
+function toHttpMessage({ method, url, headers = {} }: SignableRequest): HttpMessage {
   const { origin, pathname, search } = new URL(url);
   const named = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
   return { method: method.toUpperCase(), url: origin + pathname + search, headers: Object.fromEntries(named) };

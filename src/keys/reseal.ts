@@ -1,7 +1,7 @@
 /** Re-encrypts stored keys and credentials with the current root key during a rotation. Files are not re-encrypted. */
 import sql, { join, raw, type Sql } from "sql-template-tag";
-import type { Change, Value } from "../store/database.js";
-import { readPages } from "../store/sql-lists.js";
+import type { Change, SqlValue } from "../store/database.js";
+import { readPages } from "../store/sql-helpers.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import type { Secret } from "./secret.js";
@@ -36,7 +36,7 @@ async function resealColumn(
   { where = sql`TRUE`, ...names }: SealedColumn,
 ): Promise<number> {
   const [table, column, key] = [raw(names.table), raw(names.column), raw(names.key.join(", "))];
-  type Row = Record<string, Value> & { sealed: string };
+  type Row = Record<string, SqlValue> & { sealed: string };
   const keyValues = (row: Row) => join(names.key.map((name) => row[name]));
   let total = 0;
   const query = (last?: Row) => {
@@ -45,7 +45,7 @@ async function resealColumn(
   };
   for await (const rows of readPages(database, PAGE, query)) {
     const changes = rows.flatMap((row): Change[] => {
-      const resealed = resealIfWhole(secret, row.sealed);
+      const resealed = tryReseal(secret, row.sealed);
       // If a node has replaced the value since it was read, the new value already uses the new key.
       const unchanged = sql`(${key}) = (${keyValues(row)}) AND ${column} = ${row.sealed}`;
       return resealed ? [{ query: sql`UPDATE ${table} SET ${column} = ${resealed} WHERE ${unchanged}` }] : [];
@@ -57,7 +57,7 @@ async function resealColumn(
 }
 
 /** Skips a damaged value, which no key can decrypt, so that it does not block the rotation. */
-function resealIfWhole(secret: Secret, sealed: string): string | undefined {
+function tryReseal(secret: Secret, sealed: string): string | undefined {
   try {
     return secret.reseal(sealed);
   } catch (error) {

@@ -15,13 +15,13 @@ import { putSetting, readSetting } from "../store/settings.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import { resealAll } from "./reseal.js";
-import type { RootKeys } from "./root.js";
+import type { RootKeys } from "./root-keys.js";
 import { nextRootKey } from "./secret.js";
-import { promoteNext, successor } from "./secret-source.js";
+import { promoteNext, readNewSecret } from "./secret-source.js";
 
-type Store = Storage & { rootKeys: RootKeys };
+type RotationStore = Storage & { rootKeys: RootKeys };
 
-export interface Rotation {
+export interface RotationResult {
   /** The new secret's fingerprint. */
   fingerprint: string;
   /** False if an earlier run had done everything. */
@@ -43,13 +43,16 @@ const POLL_MS = 50;
 /** Only the rotating process retires keys, so its own commits need no fencing. */
 const UNFENCED = { awaitedFor: Number.POSITIVE_INFINITY, rereadSource: true };
 
-export async function rotateSecret(store: Store, { timeout, proveAgain }: RotationOptions): Promise<Rotation> {
+export async function rotateSecret(
+  store: RotationStore,
+  { timeout, proveAgain }: RotationOptions,
+): Promise<RotationResult> {
   const { commits, rootKeys } = store;
   const { secret, source } = rootKeys;
   // Read the keys before the new secret, so that only one of two concurrent rotations can commit.
   await rootKeys.refresh(UNFENCED);
   const isUnfinished = rootKeys.roots.slice(0, -1).some(({ retiredAt }) => retiredAt === undefined);
-  const next = isUnfinished && rootKeys.nextFingerprint === undefined ? undefined : successor(source);
+  const next = isUnfinished && rootKeys.nextFingerprint === undefined ? undefined : readNewSecret(source);
   const { fingerprint } = next ?? secret;
   const isNew = fingerprint !== secret.fingerprint;
   if (!isNew && !isUnfinished) return { fingerprint, changed: false };
@@ -75,7 +78,7 @@ export async function rotateSecret(store: Store, { timeout, proveAgain }: Rotati
 }
 
 /** Returns the function by which a node follows rotations and reports its readiness. Call it every quarter lease. */
-export function rotationFollower({ database, commits, rootKeys }: Store, lease: number) {
+export function createRotationFollower({ database, commits, rootKeys }: RotationStore, lease: number) {
   let reported: string | undefined;
   return async (node: string): Promise<void> => {
     const announced = await readSetting(database, ANNOUNCED);
@@ -92,14 +95,14 @@ export function rotationFollower({ database, commits, rootKeys }: Store, lease: 
   };
 }
 
-async function commitKeys({ commits, rootKeys }: Store, changes: Change[], record: AuditRecord): Promise<void> {
+async function commitKeys({ commits, rootKeys }: RotationStore, changes: Change[], record: AuditRecord): Promise<void> {
   if (await commits.commit(changes, [record]))
     throw new KeyError("INVALID_SECRET", "Another command is rotating the secret");
   await rootKeys.refresh(UNFENCED);
 }
 
 async function waitForNodes(
-  { database }: Store,
+  { database }: RotationStore,
   { fingerprint, ready, timeout }: { fingerprint: string; ready: Readiness[]; timeout: number },
 ): Promise<void> {
   for (const deadline = performance.now() + timeout; ; await sleep(POLL_MS)) {

@@ -1,8 +1,8 @@
 /** Where LEGATE_SECRET comes from: the configuration, or a file beside a SQLite store. */
 import { existsSync, readFileSync } from "node:fs";
 import { KeyError } from "./errors.js";
-import { readOrCreate, replaceWith } from "./files.js";
 import { Key } from "./key.js";
+import { readOrCreate, replaceWith } from "./secret-files.js";
 
 /** The value of LEGATE_SECRET, or the path of a file that holds it and is created on first use. */
 export type SecretSource = { text: string } | { file: string };
@@ -22,7 +22,7 @@ export function readSecrets(source: SecretSource): Key[] {
 }
 
 /** Returns the secret to rotate to: NEW of `NEW,OLD`, or for a file source a generated one. */
-export function successor(source: SecretSource): Key {
+export function readNewSecret(source: SecretSource): Key {
   if ("file" in source) return Key.fromFile(nextFile(source.file));
   const [next, old] = Key.parseList(source.text);
   if (next && old) return next;

@@ -16,7 +16,7 @@ export interface RootKey {
   retiredAt?: number | undefined;
 }
 
-export interface Unlocked {
+export interface UnlockedKeys {
   /** Oldest first. */
   roots: readonly RootKey[];
   /** The LEGATE_SECRET that the root keys are encrypted with. */
@@ -42,12 +42,12 @@ export class Secret {
   /** The key for short-lived values that are handed out, such as cookies. A rotation invalidates them all. */
   perishable!: Key;
 
-  constructor(unlocked: Unlocked) {
+  constructor(unlocked: UnlockedKeys) {
     this.update(unlocked);
   }
 
   /** Switches to the keys after a rotation. */
-  update({ roots, lockedWith, next }: Unlocked): void {
+  update({ roots, lockedWith, next }: UnlockedKeys): void {
     this.#roots = roots;
     this.#openers = [...roots.map(({ key }) => key), ...(next ? [nextRootKey(this.current, next)] : [])];
     this.fingerprint = lockedWith.fingerprint;

@@ -33,23 +33,23 @@ const MAX_COMPONENTS = 32;
 
 export const invalidSignature = (message: string) => new KeyError("INVALID_SIGNATURE", message);
 
-export function headerOf({ headers }: HttpMessage, name: string): string | undefined {
+export function readHeader({ headers }: HttpMessage, name: string): string | undefined {
   const value = Object.hasOwn(headers, name) ? headers[name] : undefined;
   return Array.isArray(value) ? value.join(", ") : value?.trim();
 }
 
-function dictionaryOf(message: HttpMessage, name: string): Dictionary {
+function parseDictionaryHeader(message: HttpMessage, name: string): Dictionary {
   try {
-    return parseDictionary(headerOf(message, name) ?? "");
+    return parseDictionary(readHeader(message, name) ?? "");
   } catch {
     throw invalidSignature(`The ${name} header is not a structured dictionary (RFC 9651)`);
   }
 }
 
 /** Parses a request's signatures. Throws if there is none. */
-export function presentedSignatures(message: HttpMessage): PresentedSignature[] {
-  const inputs = dictionaryOf(message, "signature-input");
-  const values = dictionaryOf(message, "signature");
+export function parseSignatures(message: HttpMessage): PresentedSignature[] {
+  const inputs = parseDictionaryHeader(message, "signature-input");
+  const values = parseDictionaryHeader(message, "signature");
   if (inputs.size === 0) throw invalidSignature("The request must be signed, with Signature and Signature-Input");
   if (inputs.size > MAX_SIGNATURES) throw invalidSignature(`The request has more than ${MAX_SIGNATURES} signatures`);
   return [...inputs].map(([label, input]) => {
@@ -67,7 +67,7 @@ export function covers([components]: InnerList, name: string): boolean {
 }
 
 /** Rejects a signature that has expired, covers too little or names another algorithm. Returns its expiry in ms. */
-export function checkTerms(
+export function checkSignatureParams(
   input: InnerList,
   { algorithm, url, hasBody }: { algorithm: string; url: string; hasBody: boolean },
 ): number {
@@ -96,8 +96,8 @@ export function checkTerms(
 }
 
 /** Parses the Content-Digest header (RFC 9530). */
-export function claimedDigest(message: HttpMessage): { algorithm: "SHA-256" | "SHA-512"; bytes: Uint8Array } {
-  const digests = dictionaryOf(message, "content-digest");
+export function parseContentDigest(message: HttpMessage): { algorithm: "SHA-256" | "SHA-512"; bytes: Uint8Array } {
+  const digests = parseDictionaryHeader(message, "content-digest");
   for (const algorithm of ["SHA-512", "SHA-256"] as const) {
     const bytes = digests.get(algorithm.toLowerCase())?.[0];
     if (bytes instanceof ArrayBuffer) return { algorithm, bytes: new Uint8Array(bytes) };
@@ -136,9 +136,9 @@ function componentValue(message: HttpMessage, [name, parameters]: Item): string 
   const key = parameters.get("key");
   let value: string | undefined;
   if (typeof name === "string" && parameters.size === 0) {
-    value = name.startsWith("@") ? DERIVED.get(name)?.(message) : headerOf(message, name);
+    value = name.startsWith("@") ? DERIVED.get(name)?.(message) : readHeader(message, name);
   } else if (typeof name === "string" && parameters.size === 1 && typeof key === "string") {
-    const member = dictionaryOf(message, name).get(key);
+    const member = parseDictionaryHeader(message, name).get(key);
     value = member && (isInnerList(member) ? serializeInnerList(member) : serializeItem(member));
   }
   if (value === undefined) throw invalidSignature("The signature covers a component that is absent or not supported");

@@ -33,9 +33,9 @@ export function isInForce({ exp = Number.POSITIVE_INFINITY, nbf = 0, revoked }: 
 }
 
 /** Derives the algorithm from the key, never the message. Returns undefined if `use`, `key_ops` or `alg` disagrees. */
-export function algorithmOf(jwk: JWK): SigningAlgorithm | undefined {
+export function findAlgorithm(jwk: JWK): SigningAlgorithm | undefined {
   const { alg, use = "sig", key_ops: operations = ["verify"] } = jwk;
-  const algorithm = byShape(jwk);
+  const algorithm = algorithmForKeyType(jwk);
   if (!algorithm || use !== "sig" || ![operations].flat().some((one) => one === "sign" || one === "verify"))
     return undefined;
   const { http, web } = SIGNING_ALGORITHMS[algorithm];
@@ -43,9 +43,9 @@ export function algorithmOf(jwk: JWK): SigningAlgorithm | undefined {
 }
 
 /** Describes the supported keys, for error messages. */
-export const SIGNING_KEYS = "Ed25519, P-256, or RSA of 2,048 bits or more for PS512, with no other use or alg";
+export const SUPPORTED_KEYS = "Ed25519, P-256, or RSA of 2,048 bits or more for PS512, with no other use or alg";
 
-function byShape({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
+function algorithmForKeyType({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {
   if (kty === "OKP" && crv === "Ed25519") return "EdDSA";
   if (kty === "EC" && crv === "P-256") return "ES256";
   return kty === "RSA" && n.length >= 342 ? "PS512" : undefined;
@@ -58,9 +58,9 @@ export async function generateSigningJwk(algorithm: SigningAlgorithm = "EdDSA"):
 }
 
 export async function importSigningKey(jwk: JWK): Promise<SigningKey> {
-  const algorithm = algorithmOf(jwk);
+  const algorithm = findAlgorithm(jwk);
   if (!algorithm || !jwk.d) {
-    throw new KeyError("INVALID_KEY", `A signing key must be a private JWK: ${SIGNING_KEYS}`);
+    throw new KeyError("INVALID_KEY", `A signing key must be a private JWK: ${SUPPORTED_KEYS}`);
   }
   const privateKey = await toCryptoKey(jwk, algorithm);
   // A thumbprint is computed over unpadded base64url, whichever encoding the file used.

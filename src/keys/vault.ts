@@ -1,4 +1,4 @@
-import { remember } from "../store/open.js";
+import { getOrInitSetting } from "../store/open.js";
 import type { Storage } from "../store/store.js";
 import { KeyError } from "./errors.js";
 import type { Secret } from "./secret.js";
@@ -14,7 +14,7 @@ export async function openVault(
   { database, commits, secret }: Omit<Vault, "environment">,
   environment: string,
 ): Promise<Vault> {
-  const madeFor = await remember(database, "environment", environment);
+  const madeFor = await getOrInitSetting(database, "environment", environment);
   if (madeFor === environment) return { database, commits, secret, environment };
   const problem = `This store and its keys were made for ${madeFor}, and the environment is ${environment}`;
   throw new KeyError("WRONG_ENVIRONMENT", `${problem}. Give each environment a store of its own`);

@@ -7,8 +7,8 @@ import { type RouteRequest, RouteResponse } from "../bindings/routes.js";
 import type { Gate } from "../gate/gate.js";
 import type { Session } from "../gate/session.js";
 import { A2AError } from "../protocol/errors.js";
-import { type Offer, offerOf, TASK_TOOL } from "./offers.js";
-import { Visit } from "./visit.js";
+import { type SkillTool, TASK_TOOL, toSkillTool } from "./skill-tools.js";
+import { ToolCall } from "./tool-call.js";
 
 export interface McpEndpointOptions {
   agent: Agent;
@@ -20,15 +20,15 @@ export interface McpEndpointOptions {
 }
 
 /** The only headers passed to the SDK, so that it never sees a credential. */
-const PASSED = /^(accept|content-type|mcp-.*)$/;
+const MCP_HEADERS = /^(accept|content-type|mcp-.*)$/;
 
 export class McpEndpoint {
-  private readonly offers: Map<string, Offer>;
+  private readonly skillTools: Map<string, SkillTool>;
 
   constructor(private readonly options: McpEndpointOptions) {
     const skills = Object.values(options.agent.skills);
-    this.offers = new Map(skills.map((skill) => [skill.id, offerOf(skill)]));
-    if (this.offers.has(TASK_TOOL.name))
+    this.skillTools = new Map(skills.map((skill) => [skill.id, toSkillTool(skill)]));
+    if (this.skillTools.has(TASK_TOOL.name))
       throw new AuthoringError(`Skill "${TASK_TOOL.name}" needs another id: the MCP endpoint has a tool of that name`);
   }
 
@@ -37,16 +37,16 @@ export class McpEndpoint {
     // A batch would make many calls while counting as one request against the rate limits.
     if (Array.isArray(parsedBody)) throw new A2AError("INVALID_REQUEST", "Send one JSON-RPC message, not a batch");
     const headers = Object.entries(incoming.headers).flatMap(([name, value]): [string, string][] =>
-      PASSED.test(name) ? [[name, String(value)]] : [],
+      MCP_HEADERS.test(name) ? [[name, String(value)]] : [],
     );
     const settings = { keepAliveMs: 0, maxSubscriptions: 0, logger: {} };
     const { endpoint, wait } = this.options;
-    let visit: Visit | undefined;
+    let toolCall: ToolCall | undefined;
     const handler = createMcpHandler(
       ({ era }) =>
         this.serverFor(request.session, (meta) => {
-          visit = new Visit(endpoint, request, { wait, meta, cancelable: era === "modern" });
-          return visit;
+          toolCall = new ToolCall(endpoint, request, { wait, meta, cancelable: era === "modern" });
+          return toolCall;
         }),
       settings,
     );
@@ -56,7 +56,7 @@ export class McpEndpoint {
       });
       // For earlier MCP revisions the response is a stream that starts before the call ends, so read all of it.
       const body = await response.text();
-      if (visit?.challenge) throw visit.challenge;
+      if (toolCall?.challenge) throw toolCall.challenge;
       return new RouteResponse({
         status: response.status,
         headers: { ...Object.fromEntries(response.headers), "cache-control": "no-store" },
@@ -67,23 +67,23 @@ export class McpEndpoint {
     }
   }
 
-  private serverFor(session: Session, visitWith: (meta: Record<string, unknown>) => Visit): McpServer {
+  private serverFor(session: Session, startToolCall: (meta: Record<string, unknown>) => ToolCall): McpServer {
     const { agent, gate } = this.options;
     const { name, version, description: instructions } = agent;
-    const mcp = new McpServer({ name: agent.fronts?.name ?? name, version }, { instructions });
+    const mcp = new McpServer({ name: agent.upstream?.name ?? name, version }, { instructions });
     // Set the handlers directly, so that the gate validates the arguments and the SDK does not.
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", () => {
-      const usable = gate.usableBy(session);
-      const tools = usable.flatMap(({ id }) => this.offers.get(id)?.tool ?? []);
+      const usable = gate.usableSkills(session);
+      const tools = usable.flatMap(({ id }) => this.skillTools.get(id)?.tool ?? []);
       return { tools: usable.some((skill) => skill.run) ? [...tools, TASK_TOOL] : tools };
     });
     server.setRequestHandler("tools/call", ({ params: { name, arguments: args = {}, _meta } }) => {
-      const visit = visitWith(_meta ?? {});
-      if (name === TASK_TOOL.name) return visit.follow(args);
-      const offer = this.offers.get(name);
-      if (offer) return visit.start(offer, args);
+      const toolCall = startToolCall(_meta ?? {});
+      if (name === TASK_TOOL.name) return toolCall.follow(args);
+      const skillTool = this.skillTools.get(name);
+      if (skillTool) return toolCall.start(skillTool, args);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no tool of that name. List the tools");
     });
     return mcp;

@@ -10,27 +10,30 @@ import {
 } from "@modelcontextprotocol/client";
 import { EgressError } from "../egress/index.js";
 import type { ToolFailure, ToolReply } from "../engine/ports.js";
-import { parseAnswerJson } from "../protocol/exact-numbers.js";
-import { ANSWER_RULES } from "../protocol/read.js";
+import { parseResponseJson } from "../protocol/exact-numbers.js";
+import { RESPONSE_RULES } from "../protocol/read.js";
 import type { Json, Part } from "../protocol/types.js";
 
 const MAX_DETAIL = 2000;
 const TOO_LARGE: ToolFailure = { code: "TOO_LARGE", problem: "gave a result larger than its server's maxResult" };
 
 /** The HTTP statuses with which a server rejects a request before any tool runs. */
-const TURNED_AWAY = [400, 401, 403, 404, 405, 406, 413, 415];
+const REJECTED_STATUSES = [400, 401, 403, 404, 405, 406, 413, 415];
 
 export const unsent = (problem: string): ToolReply => ({
   got: "unsent",
   failure: { code: "TOOL_UNAVAILABLE", problem },
 });
 
-const reported = (said: string): ToolReply => ({
+const reported = (detail: string): ToolReply => ({
   got: "error",
-  failure: { code: "TOOL_FAILED", problem: "reported an error", detail: said.slice(0, MAX_DETAIL) },
+  failure: { code: "TOOL_FAILED", problem: "reported an error", detail: detail.slice(0, MAX_DETAIL) },
 });
 
-export function replyOf({ content = [], structuredContent, isError }: CallToolResult, maxResult: number): ToolReply {
+export function resultToReply(
+  { content = [], structuredContent, isError }: CallToolResult,
+  maxResult: number,
+): ToolReply {
   const texts = content.flatMap((block) => {
     const holder = block.type === "resource" ? block.resource : block;
     return "text" in holder ? holder.text : [];
@@ -50,16 +53,16 @@ export function replyOf({ content = [], structuredContent, isError }: CallToolRe
 function withExactNumbers(structured: unknown, text = ""): unknown {
   try {
     const isSame = /\d{16}/.test(text) && isDeepStrictEqual(JSON.parse(text), structured);
-    return isSame ? parseAnswerJson(text, ANSWER_RULES.depth) : structured;
+    return isSame ? parseResponseJson(text, RESPONSE_RULES.depth) : structured;
   } catch {
     return structured;
   }
 }
 
 /** Classifies a call that threw. It counts as unsent only if the error proves that the tool never ran. */
-export function replyOfError(error: unknown): ToolReply {
+export function errorToReply(error: unknown): ToolReply {
   if (error instanceof ProtocolError) return reported(error.message);
-  if (error instanceof SdkHttpError && TURNED_AWAY.includes(error.status))
+  if (error instanceof SdkHttpError && REJECTED_STATUSES.includes(error.status))
     return unsent(`was refused by its server, with HTTP ${error.status}`);
   if (error instanceof InsufficientScopeError)
     return unsent("was refused by its server, because the token lacks a scope");

@@ -1,35 +1,37 @@
 /** Converts tasks, reply messages and errors to MCP tool results. */
 
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
-import { textOf } from "../agent/input.js";
+import { joinTextParts } from "../agent/input.js";
 import type { A2AError } from "../protocol/errors.js";
-import { questionIn } from "../protocol/questions.js";
+import { findQuestionId } from "../protocol/questions.js";
 import { isTerminal } from "../protocol/states.js";
 import type { Message, Part, Task } from "../protocol/types.js";
-import { TASK_TOOL } from "./offers.js";
+import { TASK_TOOL } from "./skill-tools.js";
 
 const text = (text: string): ContentBlock => ({ type: "text", text });
 
-function blockOf(part: Part): ContentBlock {
+function toBlock(part: Part): ContentBlock {
   const { url, raw, filename: name = "file", mediaType: mimeType } = part;
   if (url !== undefined) return { type: "resource_link", uri: url, name, mimeType };
   if (raw === undefined) return text(part.text ?? JSON.stringify(part.data));
   return { type: "resource", resource: { uri: `attachment:${encodeURIComponent(name)}`, blob: raw, mimeType } };
 }
 
-const contentOf = (parts: Part[]) => {
+const toStructuredContent = (parts: Part[]) => {
   if (parts.every((part) => part.text !== undefined)) return parts.map((part) => part.text).join("");
   return parts.length === 1 && parts[0]?.data !== undefined ? parts[0].data : parts;
 };
 
 /** Joins the chunks of a streamed text into one block. */
-function blocksOf(parts: Part[]): ContentBlock[] {
-  return parts.every((part) => part.text !== undefined) ? [text(contentOf(parts) as string)] : parts.map(blockOf);
+function toBlocks(parts: Part[]): ContentBlock[] {
+  return parts.every((part) => part.text !== undefined)
+    ? [text(toStructuredContent(parts) as string)]
+    : parts.map(toBlock);
 }
 
 export const replyResult = ({ parts }: Message): CallToolResult => ({
-  content: blocksOf(parts),
-  structuredContent: { state: "completed", artifacts: { result: contentOf(parts) } },
+  content: toBlocks(parts),
+  structuredContent: { state: "completed", artifacts: { result: toStructuredContent(parts) } },
 });
 
 export const refusalResult = ({ code, message, headers }: A2AError): CallToolResult => ({
@@ -42,14 +44,14 @@ export function taskResult(task: Task): CallToolResult {
   const { id: taskId, status, artifacts = [], metadata } = task;
   const state = status.state.replace("TASK_STATE_", "").toLowerCase();
   const legate = metadata?.legate as { outcome?: string } | undefined;
-  const message = [status.message && textOf(status.message), adviceOn(task, legate?.outcome)]
+  const message = [status.message && joinTextParts(status.message), nextStepAdvice(task, legate?.outcome)]
     .filter(Boolean)
     .join("\n\n");
-  const named = artifacts.map(({ name, artifactId, parts }) => [name ?? artifactId, contentOf(parts)]);
+  const named = artifacts.map(({ name, artifactId, parts }) => [name ?? artifactId, toStructuredContent(parts)]);
   return {
     // A waiting task is not an error: a model would react to one by calling the skill again.
     isError: isTerminal(status.state) && state !== "completed",
-    content: [...(message ? [text(message)] : []), ...artifacts.flatMap(({ parts }) => blocksOf(parts))],
+    content: [...(message ? [text(message)] : []), ...artifacts.flatMap(({ parts }) => toBlocks(parts))],
     structuredContent: {
       ...legate,
       state,
@@ -61,9 +63,9 @@ export function taskResult(task: Task): CallToolResult {
 }
 
 /** Tells the calling model what to do next about a task that has not completed. */
-function adviceOn({ id, status }: Task, outcome: string | undefined): string | undefined {
+function nextStepAdvice({ id, status }: Task, outcome: string | undefined): string | undefined {
   const { state } = status;
-  const question = questionIn(status);
+  const question = findQuestionId(status);
   const naming = question ? `, question ${JSON.stringify(question)}` : "";
   const follow = `Do not call the skill again: call ${TASK_TOOL.name} with taskId ${JSON.stringify(id)}`;
   if (state === "TASK_STATE_COMPLETED") return undefined;

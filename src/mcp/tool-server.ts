@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, type Tool as Listed, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
-import type { ServerDefinition } from "../config/mcp.js";
+import type { McpServerDefinition } from "../config/mcp.js";
 import type { ToolContext, ToolReply } from "../engine/ports.js";
 import { IDEMPOTENCY_KEY } from "./meta.js";
-import { replyOf, replyOfError, unsent } from "./replies.js";
-import { closeTransport, RateLimited, type Surroundings, transportTo } from "./transports.js";
+import { errorToReply, resultToReply, unsent } from "./replies.js";
+import { closeTransport, createTransport, type McpDependencies, RateLimited } from "./transports.js";
 
-export interface ToolCall extends ToolContext {
+export interface OutgoingToolCall extends ToolContext {
   name: string;
   args: Record<string, unknown>;
 }
 
-interface Connection {
+interface McpConnection {
   client: Client;
   transport: Transport;
   ready: Promise<unknown>;
@@ -19,7 +19,7 @@ interface Connection {
   calls: number;
 }
 
-interface Attempt {
+interface ToolAttempt {
   reply: ToolReply;
   /** Set when the server answered 429. */
   retryAfterMs?: number;
@@ -34,17 +34,17 @@ const RATE_LIMIT_PAUSES_MS = [250, 1000, 4000];
 
 /** The client of one MCP server. Calls share one connection, opened on first use and reopened after a failure. */
 export class ToolServer {
-  private current: Connection | undefined;
-  private readonly open = new Set<Connection>();
+  private current: McpConnection | undefined;
+  private readonly open = new Set<McpConnection>();
   private closed = false;
 
   constructor(
-    private readonly definition: ServerDefinition,
-    private readonly options: Surroundings & { client: { name: string; version: string } },
+    private readonly definition: McpServerDefinition,
+    private readonly options: McpDependencies & { client: { name: string; version: string } },
   ) {}
 
   /** Never rejects. Retries only calls that the server refused without running them. */
-  async call(call: ToolCall): Promise<ToolReply> {
+  async call(call: OutgoingToolCall): Promise<ToolReply> {
     const deadline = performance.now() + this.definition.timeout;
     const pauses = [...RATE_LIMIT_PAUSES_MS];
     for (let renewed = false; ; ) {
@@ -60,7 +60,7 @@ export class ToolServer {
     }
   }
 
-  private async attempt(call: ToolCall): Promise<Attempt> {
+  private async attempt(call: OutgoingToolCall): Promise<ToolAttempt> {
     if (this.closed) return { reply: unsent("cannot be reached: this server is stopping") };
     this.current ??= this.connect();
     const connection = this.current;
@@ -77,16 +77,16 @@ export class ToolServer {
       // The skill's own schema validates the result, so the server's output schema is not compiled.
       const toolDefinition = { ...listed, outputSchema: undefined };
       const result = await connection.client.callTool(params, { signal, timeout, toolDefinition });
-      return { reply: replyOf(result, maxResult) };
+      return { reply: resultToReply(result, maxResult) };
     } catch (error) {
-      if (signal.aborted) return { reply: sent ? replyOfError(error) : unsent("was not called") };
+      if (signal.aborted) return { reply: sent ? errorToReply(error) : unsent("was not called") };
       // While it connects, the SDK wraps the error in one of its own.
       const limited = [error, (error as Error).cause].find((each) => each instanceof RateLimited);
       if (limited) {
         if (!sent) this.retire(connection);
         return { reply: unsent("was refused by its server, with HTTP 429"), retryAfterMs: limited.retryAfterMs };
       }
-      const reply = sent ? replyOfError(error) : unsent("cannot be reached");
+      const reply = sent ? errorToReply(error) : unsent("cannot be reached");
       if (reply.failure?.code === "TOOL_FAILED") return { reply };
       // The server may have died, hung or lost the session. Calls in flight on this connection may still finish.
       this.retire(connection);
@@ -105,7 +105,7 @@ export class ToolServer {
     await Promise.all([...this.open].map((connection) => this.end(connection)));
   }
 
-  private connect(): Connection {
+  private connect(): McpConnection {
     const { definition, options } = this;
     const { timeout, url } = definition;
     const probe = url === undefined ? { timeoutMs: Math.min(timeout, PROBE_MS) } : {};
@@ -115,7 +115,7 @@ export class ToolServer {
       inputRequired: { autoFulfill: false },
       logger: {},
     });
-    const transport = transportTo(definition, options);
+    const transport = createTransport(definition, options);
     const connection = { client, transport, ready: client.connect(transport, { timeout }), tools: [], calls: 0 };
     client.onerror = (error) => options.log.debug({ problem: this.describe(error) }, "an MCP connection had an error");
     client.onclose = () => {
@@ -127,7 +127,7 @@ export class ToolServer {
   }
 
   /** Refreshes the list if the tool is not in it, since a server may add tools while it runs. */
-  private async find(connection: Connection, name: string): Promise<Listed | undefined> {
+  private async find(connection: McpConnection, name: string): Promise<Listed | undefined> {
     const known = () => connection.tools.find((tool) => tool.name === name);
     await connection.ready;
     if (!known()) {
@@ -138,11 +138,11 @@ export class ToolServer {
     return known();
   }
 
-  private retire(connection: Connection): void {
+  private retire(connection: McpConnection): void {
     if (this.current === connection) this.current = undefined;
   }
 
-  private async end(connection: Connection): Promise<void> {
+  private async end(connection: McpConnection): Promise<void> {
     // Close the transport directly: the client has none until the version has been negotiated.
     await closeTransport(connection.transport);
     await connection.ready.catch(() => {});

@@ -1,26 +1,26 @@
 import type { Agent } from "../agent/agent.js";
 import { AuthoringError } from "../agent/check.js";
 import { allSkills } from "../agent/versions.js";
-import type { ServerDefinition } from "../config/mcp.js";
-import { exceeds } from "../engine/delegation/delegate.js";
-import type { Tool } from "../engine/ports.js";
+import type { McpServerDefinition } from "../config/mcp.js";
+import { exceedsEffect } from "../engine/delegation/delegate.js";
+import type { McpTool } from "../engine/ports.js";
 import type { ToolServer } from "./tool-server.js";
-import type { Surroundings } from "./transports.js";
+import type { McpDependencies } from "./transports.js";
 
 /** The configured MCP tools that one agent can call. The first call loads the SDK and connects to the tool's server. */
 export class Toolbox {
-  readonly tools = new Map<string, Tool>();
+  readonly tools = new Map<string, McpTool>();
   private readonly started: Promise<ToolServer>[] = [];
 
   constructor(
     private readonly agent: Agent,
-    servers: Record<string, ServerDefinition>,
-    private readonly surroundings: Surroundings,
+    servers: Record<string, McpServerDefinition>,
+    private readonly dependencies: McpDependencies,
   ) {
     for (const [serverName, definition] of Object.entries(servers)) {
       let server: Promise<ToolServer> | undefined;
       for (const [name, terms] of Object.entries(definition.tools)) {
-        const call: Tool["call"] = async (args, context) => {
+        const call: McpTool["call"] = async (args, context) => {
           server ??= this.start(serverName, definition);
           return (await server).call({ name, args, ...context });
         };
@@ -39,7 +39,7 @@ export class Toolbox {
           throw new AuthoringError(
             `${listing}. Write it as SERVER.TOOL, and give its effect class at mcp.servers.SERVER.tools.TOOL in the configuration`,
           );
-        if (exceeds(tool.effect, effect))
+        if (exceedsEffect(tool.effect, effect))
           throw new AuthoringError(
             `${listing}, whose effect is ${tool.effect}. A skill with effect: "${effect}" cannot reach it`,
           );
@@ -51,10 +51,10 @@ export class Toolbox {
     await Promise.all(this.started.map(async (server) => (await server).close()));
   }
 
-  private start(name: string, definition: ServerDefinition): Promise<ToolServer> {
-    const { agent, surroundings } = this;
+  private start(name: string, definition: McpServerDefinition): Promise<ToolServer> {
+    const { agent, dependencies } = this;
     const client = { name: agent.name, version: agent.version };
-    const options = { client, egress: surroundings.egress, log: surroundings.log.child({ mcpServer: name }) };
+    const options = { client, egress: dependencies.egress, log: dependencies.log.child({ mcpServer: name }) };
     const server = import("./tool-server.js").then(({ ToolServer }) => new ToolServer(definition, options));
     this.started.push(server);
     return server;

@@ -4,10 +4,10 @@ import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprot
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Logger } from "pino";
 import { retryAfter } from "../client/http-times.js";
-import type { ServerDefinition } from "../config/mcp.js";
+import type { McpServerDefinition } from "../config/mcp.js";
 import type { Egress, FetchOptions } from "../egress/index.js";
 
-export interface Surroundings {
+export interface McpDependencies {
   egress: Egress;
   log: Logger;
 }
@@ -23,7 +23,7 @@ export class RateLimited extends Error {
   }
 }
 
-export function transportTo(definition: ServerDefinition, { egress, log }: Surroundings): Transport {
+export function createTransport(definition: McpServerDefinition, { egress, log }: McpDependencies): Transport {
   const { command = "", args, env, cwd, url, bearer, headers, plaintext, timeout, maxResult } = definition;
   const maxBytes = Math.max(2 * maxResult, MIN_MESSAGE);
   if (url === undefined) {

@@ -6,12 +6,12 @@ import { loadCard } from "../client/discovery/load.js";
 import { ClientError } from "../client/errors.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import type { PeerDefinition } from "./definition.js";
-import type { Network } from "./reach.js";
+import type { PeerNetwork } from "./network.js";
 
 /** Never sends a conditional request: an ETag may track only the card's version, and hide a new address or key. */
 export async function readPeerCard(
   { url = "", card }: PeerDefinition,
-  { network, credentials }: { network: Network; credentials: Credentials | undefined },
+  { network, credentials }: { network: PeerNetwork; credentials: Credentials | undefined },
 ): Promise<{ json: unknown; maxAge?: number | undefined }> {
   if (card !== undefined && !isUrl(card)) return { json: await parseCard(await readFile(card), card) };
   const request = { operation: "GetExtendedAgentCard", method: "GET", url: card ?? url, body: undefined } as const;

@@ -3,9 +3,9 @@ import { hash } from "node:crypto";
 import type { Message } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 import type { Principal } from "../store/audit-record.js";
-import type { PinnedPeer } from "./records.js";
+import type { PinnedPeer } from "./peer-store.js";
 
-export interface Chain {
+export interface HopChain {
   /** How many more delegations may follow. */
   hops: number;
   /** The hop ids of the Legate servers that have delegated the work, oldest first. */
@@ -19,24 +19,28 @@ export const hopId = (url: string): string => hash("sha256", url.replace(/\/+$/,
  * Returns the chain that led to a task. Exchanged tokens and fixed credentials cannot carry the chain, so the message's
  * metadata carries it too. That copy is unsigned, so it can only tighten the limits.
  */
-export function chainOf(principals: readonly Principal[], { metadata }: Partial<Message>, maxDepth: number): Chain {
-  const told = isObject(metadata?.legate) ? metadata.legate : {};
-  const toldVia = Array.isArray(told.via) ? told.via.slice(0, maxDepth) : [];
+export function readChain(
+  principals: readonly Principal[],
+  { metadata }: Partial<Message>,
+  maxDepth: number,
+): HopChain {
+  const claimed = isObject(metadata?.legate) ? metadata.legate : {};
+  const claimedVia = Array.isArray(claimed.via) ? claimed.via.slice(0, maxDepth) : [];
   const signedVia = principals.flatMap(({ delegation }) => delegation?.via ?? []);
-  const via = [...new Set([...signedVia, ...toldVia.filter(isHopId)])];
+  const via = [...new Set([...signedVia, ...claimedVia.filter(isHopId)])];
   const limits = principals.flatMap(({ caller, delegation }) => [
     maxDepth - caller.chain.length,
     delegation?.hops ?? maxDepth,
   ]);
-  if (Number.isInteger(told.hops)) limits.push(told.hops as number);
+  if (Number.isInteger(claimed.hops)) limits.push(claimed.hops as number);
   return { hops: Math.max(0, Math.min(maxDepth - via.length, ...limits)), via };
 }
 
 const isHopId = (id: unknown): id is string => typeof id === "string" && /^[\w-]{16}$/.test(id);
 
 /** Whether delegating to the peer would form a loop, because the work has already visited this agent or the peer. */
-export function loops(
-  { via }: Chain,
+export function formsLoop(
+  { via }: HopChain,
   principal: Principal,
   self: { name: string; url: string },
   { pin, definition }: PinnedPeer,

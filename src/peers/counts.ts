@@ -16,13 +16,13 @@ const currentPeriod = () => Math.floor(Date.now() / PERIOD_MS);
 export const resetCounts = (peer: string): Change => ({ query: sql`DELETE FROM peer_counts WHERE peer = ${peer}` });
 
 /** Counts each peer's calls over the last hour. Each node writes its own rows, and a read sums them. */
-export class Counts {
+export class CallCounter {
   private readonly writer = newId();
   private prunedPeriod = 0;
 
   constructor(private readonly storage: Storage) {}
 
-  async of(peer: string): Promise<PeerCounts> {
+  async read(peer: string): Promise<PeerCounts> {
     const oldest = currentPeriod() - PERIODS;
     const rows = await this.storage.database.read<PeerCounts>(
       sql`SELECT calls, failures, violations FROM peer_counts WHERE peer = ${peer} AND period >= ${oldest}`,

@@ -9,7 +9,7 @@ export const PEER_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 /** How much the operator trusts a peer. It has no effect by itself, but policy rules can read it. */
 export const TRUST_LEVELS = ["internal", "partner", "external"] as const;
 
-export interface OAuthClient extends ClientAuthConfig {
+export interface PeerOAuthClient extends ClientAuthConfig {
   issuer: string;
   /** Found by discovery when absent. */
   tokenUrl?: string | undefined;
@@ -18,7 +18,7 @@ export interface OAuthClient extends ClientAuthConfig {
   resource?: string | undefined;
 }
 
-export interface ExchangeClient extends OAuthClient {
+export interface ExchangeClient extends PeerOAuthClient {
   audience: string;
   /** RFC 8693 unless it is set. */
   grant?: "token_exchange" | "on_behalf_of" | undefined;
@@ -28,7 +28,7 @@ export interface ExchangeClient extends OAuthClient {
 export interface FixedAuth {
   bearer?: string | undefined;
   apiKey?: { key: string; header: string } | undefined;
-  clientCredentials?: (OAuthClient & { scopes: string[] }) | undefined;
+  clientCredentials?: (PeerOAuthClient & { scopes: string[] }) | undefined;
 }
 
 /** Exactly one of these fields is set. */
@@ -38,12 +38,12 @@ export interface PeerAuth extends FixedAuth {
 }
 
 /** How to connect to an origin. `tls` holds paths of PEM files. */
-export interface Reach {
+export interface TransportOptions {
   plaintext: boolean;
   tls?: { ca?: string | undefined; cert?: string | undefined; key?: string | undefined } | undefined;
 }
 
-export interface PeerDefinition extends Reach {
+export interface PeerDefinition extends TransportOptions {
   /** One of `url` and `registry` is set. */
   url?: string | undefined;
   registry?: string | undefined;
@@ -73,7 +73,7 @@ export interface PeerDefinition extends Reach {
 }
 
 /** Another Legate server, whose peer registry is trusted. */
-export interface SourceDefinition extends Reach {
+export interface SourceDefinition extends TransportOptions {
   url: string;
   auth?: FixedAuth | undefined;
 }

@@ -1,8 +1,8 @@
 /** Exchanges the caller's token, at its issuer, for a token that is valid for one peer only. */
 import { decodeJwt, type JWTPayload } from "jose";
-import type { Issuer, Tokens } from "../client/credentials/issuer.js";
+import type { IssuerClient, Tokens } from "../client/credentials/issuer.js";
 import { IDENTITY_SCOPES, isDefaultScope } from "../client/credentials/scopes.js";
-import { messageOf, quote } from "../client/errors.js";
+import { errorMessage, quote } from "../client/errors.js";
 import type { IssuerConfig } from "../gate/identity/config.js";
 import { findProvider } from "../gate/identity/providers.js";
 import { readName } from "../gate/identity/read-claims.js";
@@ -10,27 +10,27 @@ import { readScopes } from "../gate/identity/token-caller.js";
 import { KeyError } from "../keys/errors.js";
 import type { ExchangeClient } from "./definition.js";
 import { PeerError } from "./errors.js";
-import { type Grant, TOKEN_LIFE_MS, type Token } from "./mint.js";
-import { type Network, oauthOptions } from "./reach.js";
+import { type HopGrant, type HopToken, TOKEN_LIFE_MS } from "./mint.js";
+import { oauthOptions, type PeerNetwork } from "./network.js";
 
 /** `expired` means that the issuer no longer accepts the caller's token, but might accept a fresh one. */
-export type Exchanged = Token | "expired";
+export type ExchangeResult = HopToken | "expired";
 
-export class Exchanger {
-  private issuer: Issuer | undefined;
+export class TokenExchanger {
+  private issuer: IssuerClient | undefined;
 
   constructor(
     private readonly client: ExchangeClient,
-    private readonly network: Network,
+    private readonly network: PeerNetwork,
     /** Names the claims that hold the tenant and the roles in this issuer's tokens. */
     private readonly config: IssuerConfig | undefined,
   ) {}
 
-  async exchange(subject: string, grant: Grant): Promise<Exchanged> {
+  async exchange(subject: string, grant: HopGrant): Promise<ExchangeResult> {
     const isOnBehalfOf = this.client.grant === "on_behalf_of";
     if (isOnBehalfOf && grant.principal.caller.user === undefined)
       throw noToken("grants on-behalf-of tokens only for users, and this task has none. Use clientCredentials or mint");
-    const { openIssuer, refusalOf } = await import("../client/credentials/issuer.js");
+    const { openIssuer, oauthErrorCode: refusalOf } = await import("../client/credentials/issuer.js");
     let tokens: Tokens;
     try {
       this.issuer ??= await openIssuer(oauthOptions(this.client, this.network));
@@ -43,15 +43,15 @@ export class Exchanger {
       const refusal = refusalOf(error);
       if (error instanceof KeyError) throw new PeerError("NO_TOKEN", error.message);
       if (!refusal)
-        throw new PeerError("PEER_UNREACHABLE", `The token request to the issuer failed. ${messageOf(error)}`);
+        throw new PeerError("PEER_UNREACHABLE", `The token request to the issuer failed. ${errorMessage(error)}`);
       const description = String(Object(error).error_description ?? "").replaceAll(subject, "[credential]");
       if (needsFreshToken(refusal, description)) return "expired";
       throw noToken(`refused the exchange: ${quote(refusal)} ${description && quote(description)}`.trim());
     }
-    const claims = claimsOf(tokens.access_token);
+    const claims = decodeClaims(tokens.access_token);
     this.check(tokens, claims, subject, grant);
     const scopes = this.grantedScopes([tokens.scope, claims?.scope, claims?.scp]);
-    checkAdded({ scopes, roles: claims ? this.roles(claims) : [] }, subject, grant);
+    checkAddedScopes({ scopes, roles: claims ? this.roles(claims) : [] }, subject, grant);
     const life = Math.min((tokens.expires_in ?? Number.POSITIVE_INFINITY) * 1000, TOKEN_LIFE_MS);
     const expiresAt = Math.min(Date.now() + life, grant.notAfter ?? Number.POSITIVE_INFINITY);
     return { value: tokens.access_token, id: claims?.jti, expiresAt, scopes: scopes.length > 0 ? scopes : undefined };
@@ -65,7 +65,7 @@ export class Exchanger {
   /** Merges lists of scopes, and strips Entra's prefix so that the names match the peer's. */
   private grantedScopes(lists: unknown[]): string[] {
     const { prefix } = this;
-    const names = scopesIn(lists).map((scope) => (scope.startsWith(prefix) ? scope.slice(prefix.length) : scope));
+    const names = splitScopes(lists).map((scope) => (scope.startsWith(prefix) ? scope.slice(prefix.length) : scope));
     return [...new Set(names)].filter((scope) => !isDefaultScope(scope));
   }
 
@@ -76,7 +76,7 @@ export class Exchanger {
   }
 
   /** Rejects a token that grants more than the hop should have, in case the issuer is misconfigured. */
-  private check(tokens: Tokens, claims: JWTPayload | undefined, subject: string, { principal }: Grant): void {
+  private check(tokens: Tokens, claims: JWTPayload | undefined, subject: string, { principal }: HopGrant): void {
     if (tokens.access_token === subject) throw noToken("returned the caller's own token");
     if (tokens.token_type !== "bearer") throw noToken("returned a token that is not a bearer token");
     if (!claims) return;
@@ -94,12 +94,12 @@ export class Exchanger {
 }
 
 /** Rejects scopes and roles that the issuer added, as Keycloak and Entra do, if they would widen the hop's access. */
-function checkAdded(granted: Record<"scopes" | "roles", string[]>, subject: string, grant: Grant): void {
+function checkAddedScopes(granted: Record<"scopes" | "roles", string[]>, subject: string, grant: HopGrant): void {
   const { scopes: asked, withheld = [], principal } = grant;
   const unwanted = granted.scopes.find((scope) => withheld.includes(scope) && !asked.includes(scope));
   if (unwanted) throw noToken(`added the scope ${quote(unwanted)}, which the handler left out`);
-  const { scope, scp } = claimsOf(subject) ?? {};
-  const allowed = [...asked, ...principal.caller.scopes, ...scopesIn([scope, scp]), ...IDENTITY_SCOPES];
+  const { scope, scp } = decodeClaims(subject) ?? {};
+  const allowed = [...asked, ...principal.caller.scopes, ...splitScopes([scope, scp]), ...IDENTITY_SCOPES];
   const gained = [...granted.scopes, ...granted.roles].find((name) => !allowed.includes(name));
   if (gained) throw noToken(`added the scope or role ${quote(gained)}, which the caller does not hold`);
 }
@@ -112,11 +112,11 @@ function needsFreshToken(code: string, description: string): boolean {
   return code === "invalid_request" && /^$|^invalid token|subject.token|expired|revoked/i.test(description);
 }
 
-const scopesIn = (lists: unknown[]) => lists.flat().flatMap((list) => String(list ?? "").match(/\S+/g) ?? []);
+const splitScopes = (lists: unknown[]) => lists.flat().flatMap((list) => String(list ?? "").match(/\S+/g) ?? []);
 
 const noToken = (problem: string) => new PeerError("NO_TOKEN", `The issuer ${problem}`);
 
-function claimsOf(token: string): JWTPayload | undefined {
+function decodeClaims(token: string): JWTPayload | undefined {
   try {
     return decodeJwt(token);
   } catch {

@@ -5,20 +5,20 @@ import type { Credentials } from "../client/credentials/credentials.js";
 import { chooseTarget } from "../client/discovery/discover.js";
 import { normalizeCard } from "../client/discovery/normalize.js";
 import { verifyCard } from "../client/discovery/verify.js";
-import { ClientError, messageOf } from "../client/errors.js";
+import { ClientError, errorMessage } from "../client/errors.js";
 import { isLoopback } from "../client/network.js";
 import type { Egress } from "../egress/index.js";
+import type { CachedDocument } from "../gate/identity/cached-document.js";
 import { getJson, openKeySet, remoteKeySet } from "../gate/identity/key-sets.js";
-import type { Refreshed } from "../gate/identity/refreshed.js";
 import { isInForce, type PublicJwk } from "../keys/signing-key.js";
 import { readPeerCard } from "./card-source.js";
 import type { PeerDefinition } from "./definition.js";
-import type { Pin, Sighting } from "./pin.js";
-import { fixedCredentials, type Network, networkOf } from "./reach.js";
-import type { Peer } from "./records.js";
+import { createNetwork, fixedCredentials, type PeerNetwork } from "./network.js";
+import type { Peer } from "./peer-store.js";
+import type { Pin, VerifiedCard } from "./pin.js";
 
 /** A verified card, or the reason that verification failed. */
-export type Finding = { seen: Sighting; maxAge?: number | undefined; problem?: undefined } | { problem: string };
+export type CardCheck = { seen: VerifiedCard; maxAge?: number | undefined; problem?: undefined } | { problem: string };
 
 type KeysByThumbprint = Map<string, PublicJwk>;
 
@@ -34,8 +34,8 @@ export class PeerLink {
 
   private constructor(
     readonly definition: PeerDefinition,
-    readonly network: Network,
-    private readonly keys: Refreshed<KeysByThumbprint> | undefined,
+    readonly network: PeerNetwork,
+    private readonly keys: CachedDocument<KeysByThumbprint> | undefined,
   ) {
     this.credentials = fixedCredentials(definition.auth, this.network);
     const { cardAuth } = definition;
@@ -48,15 +48,15 @@ export class PeerLink {
     options: { name: string; egress: Egress; onError(error: Error): void },
   ): Promise<PeerLink> {
     const { url = "", endpoint = "", origins, keys, plaintext } = definition;
-    const network = networkOf(options.egress, definition);
+    const network = createNetwork(options.egress, definition);
     if (keys === undefined) return new PeerLink(definition, network, undefined);
     const loading = { ...options, name: `The keys of the peer ${options.name}`, plaintext, prepare: byThumbprint };
     // If the peer serves its own keys, fetch them with the peer's `tls` settings.
-    const home = [URL.parse(url)?.origin, URL.parse(endpoint)?.origin, ...origins].find(
+    const ownOrigin = [URL.parse(url)?.origin, URL.parse(endpoint)?.origin, ...origins].find(
       (origin) => origin && String(keys).startsWith(`${origin}/`),
     );
-    const set = home
-      ? remoteKeySet(() => getJson(network.transport(home), String(keys)), loading)
+    const set = ownOrigin
+      ? remoteKeySet(() => getJson(network.transport(ownOrigin), String(keys)), loading)
       : await openKeySet(keys, loading);
     return new PeerLink(definition, network, set);
   }
@@ -69,25 +69,25 @@ export class PeerLink {
   }
 
   /** Fetches and verifies the card. Throws if the card cannot be fetched or parsed. */
-  async look(pinned: Pin | undefined): Promise<Finding> {
-    const finding = await this.readAndVerify(pinned);
-    if (pinned || finding.problem !== undefined) return finding;
+  async checkCard(pinned: Pin | undefined): Promise<CardCheck> {
+    const check = await this.readAndVerify(pinned);
+    if (pinned || check.problem !== undefined) return check;
     // Do not pin a first card that has no usable interface: fixing the definition would then quarantine the peer.
     const { origins, endpoint, plaintext, protocols } = this.definition;
     try {
-      chooseTarget(finding.seen.card, new URL(finding.seen.url), { origins, endpoint, plaintext, protocols });
-      return finding;
+      chooseTarget(check.seen.card, new URL(check.seen.url), { origins, endpoint, plaintext, protocols });
+      return check;
     } catch (error) {
-      return { problem: messageOf(error) };
+      return { problem: errorMessage(error) };
     }
   }
 
-  private async readAndVerify(pinned: Pin | undefined): Promise<Finding> {
+  private async readAndVerify(pinned: Pin | undefined): Promise<CardCheck> {
     const { definition, network, cardCredentials: credentials } = this;
     const { url = "", endpoint } = definition;
     const { json, maxAge } = await readPeerCard(definition, { network, credentials });
     if (!this.keys) return { seen: { url, endpoint, card: normalizeCard(json, { endpoint }) }, maxAge };
-    const verify = async (trusted: KeysByThumbprint): Promise<Finding> => {
+    const verify = async (trusted: KeysByThumbprint): Promise<CardCheck> => {
       // Try the pinned key first, because a card carries two signatures during a key rotation.
       const keys = [trusted.get(pinned?.key ?? "") ?? [], ...trusted.values()].flat();
       try {
@@ -98,8 +98,8 @@ export class PeerLink {
         throw error;
       }
     };
-    const finding = await verify(await this.keys.current());
-    return finding.problem === undefined ? finding : verify(await this.keys.latest());
+    const check = await verify(await this.keys.current());
+    return check.problem === undefined ? check : verify(await this.keys.reloadNow());
   }
 
   /** Returns a client for the pinned card. The client never fetches a card, so it calls only pinned addresses. */

@@ -1,10 +1,10 @@
 /** Formats peers for the operators' API and the commands. The output never includes a credential. */
 import type { AgentCard, AgentSkill } from "../protocol/card.js";
 import { PeerError } from "./errors.js";
-import type { Peer } from "./records.js";
-import type { Registry } from "./registry.js";
+import type { Peer } from "./peer-store.js";
+import type { PeerRegistry } from "./registry.js";
 
-export interface Search {
+export interface PeerSearch {
   skill?: string | undefined;
   tag?: string | undefined;
   /** A media type that the skill accepts or returns. Wildcards match on either side. */
@@ -15,22 +15,22 @@ export interface Search {
 type CheckedPeer = { peer: Peer; problem?: string };
 
 /** Lists the matching peers. A search by skill, tag or media type returns only active peers, unless `status` is set. */
-export async function listPeers(registry: Registry, search: Search = {}) {
+export async function listPeers(registry: PeerRegistry, search: PeerSearch = {}) {
   const searching = (search.skill ?? search.tag ?? search.mediaType) !== undefined;
   const status = search.status ?? (searching ? "active" : undefined);
-  const unseen = (peer: Peer) => !peer.pin && peer.status === "active";
-  const known = (await registry.list()).map((peer) => (unseen(peer) ? checked(registry, peer) : { peer }));
-  const shown = await Promise.all(known.map(async (found) => summaryOf(registry, await found, search)));
+  const needsPin = (peer: Peer) => !peer.pin && peer.status === "active";
+  const known = (await registry.list()).map((peer) => (needsPin(peer) ? verifyIfActive(registry, peer) : { peer }));
+  const shown = await Promise.all(known.map(async (found) => summarizePeer(registry, await found, search)));
   return shown.filter((peer) => (status ?? peer.status) === peer.status && (!searching || peer.skills.length > 0));
 }
 
 /** Returns one peer and its pinned card, after verifying the card as a call would. */
-export async function showPeer(registry: Registry, name: string) {
-  const found = await checked(registry, await registry.get(name));
-  return { ...(await summaryOf(registry, found)), card: found.peer.pin?.card };
+export async function showPeer(registry: PeerRegistry, name: string) {
+  const found = await verifyIfActive(registry, await registry.get(name));
+  return { ...(await summarizePeer(registry, found)), card: found.peer.pin?.card };
 }
 
-async function checked(registry: Registry, peer: Peer): Promise<CheckedPeer> {
+async function verifyIfActive(registry: PeerRegistry, peer: Peer): Promise<CheckedPeer> {
   try {
     return { peer: peer.status === "active" ? (await registry.connect(peer.name)).peer : peer };
   } catch (error) {
@@ -40,10 +40,10 @@ async function checked(registry: Registry, peer: Peer): Promise<CheckedPeer> {
   }
 }
 
-export async function summaryOf(registry: Registry, found: CheckedPeer, search: Search = {}) {
+export async function summarizePeer(registry: PeerRegistry, found: CheckedPeer, search: PeerSearch = {}) {
   const { name, status, source, definition, pin, change } = found.peer;
   const { effect, trust, registry: from, redelegate } = definition;
-  const skills = pin ? skillsOf(pin.card).filter(({ id }) => definition.skills?.includes(id) ?? true) : [];
+  const skills = pin ? listSkills(pin.card).filter(({ id }) => definition.skills?.includes(id) ?? true) : [];
   return {
     name,
     status,
@@ -59,15 +59,15 @@ export async function summaryOf(registry: Registry, found: CheckedPeer, search: 
     signingKey: pin?.key,
     allowedSkills: definition.skills,
     skills: skills.filter((skill) => matches(skill, search)),
-    counts: await registry.counts.of(name),
+    counts: await registry.counts.read(name),
     change,
     problem: found.problem,
   };
 }
 
-type Listed = Required<Pick<AgentSkill, "id" | "name" | "description" | "tags" | "inputModes" | "outputModes">>;
+type ListedSkill = Required<Pick<AgentSkill, "id" | "name" | "description" | "tags" | "inputModes" | "outputModes">>;
 
-function skillsOf(card: AgentCard): Listed[] {
+function listSkills(card: AgentCard): ListedSkill[] {
   return card.skills.map(({ id, name, description, tags, inputModes, outputModes }) => ({
     id,
     name,
@@ -78,7 +78,7 @@ function skillsOf(card: AgentCard): Listed[] {
   }));
 }
 
-function matches({ id, tags, inputModes, outputModes }: Listed, { skill = id, tag, mediaType }: Search) {
+function matches({ id, tags, inputModes, outputModes }: ListedSkill, { skill = id, tag, mediaType }: PeerSearch) {
   if (skill !== id) return false;
   if (tag !== undefined && !tags.some((one) => one.toLowerCase() === tag.toLowerCase())) return false;
   return mediaType === undefined || [...inputModes, ...outputModes].some((mode) => overlap(mode, mediaType));

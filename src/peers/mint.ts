@@ -3,24 +3,24 @@ import { randomUUID } from "node:crypto";
 import { SignJWT } from "jose";
 import type { SigningKey } from "../keys/signing-key.js";
 import type { Principal } from "../store/audit-record.js";
-import type { Chain } from "./chain.js";
+import type { HopChain } from "./chain.js";
 
 export const TOKEN_LIFE_MS = 5 * 60_000;
 
 /** What a hop's token grants. */
-export interface Grant {
+export interface HopGrant {
   /** The caller on whose behalf the peer is called. */
   principal: Principal;
   scopes: readonly string[];
   /** Scopes of the skill that the handler chose not to pass on. An issuer may not add them. */
   withheld?: readonly string[] | undefined;
   /** The chain as the peer will see it, including this hop. */
-  chain: Chain;
+  chain: HopChain;
   /** When the caller's credential expires, in milliseconds since the epoch. The token expires no later. */
   notAfter?: number | undefined;
 }
 
-export interface Token {
+export interface HopToken {
   value: string;
   /** The `jti`, by which the next hop can revoke it. */
   id: string | undefined;
@@ -41,7 +41,7 @@ interface Actor {
   act?: Actor | undefined;
 }
 
-export async function mint({ issuer, agent, key }: Minter, audience: string, grant: Grant): Promise<Token> {
+export async function mint({ issuer, agent, key }: Minter, audience: string, grant: HopGrant): Promise<HopToken> {
   const { principal, scopes, chain, notAfter = Number.POSITIVE_INFINITY } = grant;
   const { tenant } = principal.caller;
   const now = Date.now();
@@ -51,7 +51,7 @@ export async function mint({ issuer, agent, key }: Minter, audience: string, gra
   const value = await new SignJWT({
     iss: issuer,
     aud: audience,
-    sub: userOf(principal, issuer) ?? agent,
+    sub: qualifiedUser(principal, issuer) ?? agent,
     client_id: agent,
     act: actors.reduceRight<Actor | undefined>((act, sub) => ({ sub, act }), undefined),
     scope: scopes.join(" "),
@@ -67,7 +67,7 @@ export async function mint({ issuer, agent, key }: Minter, audience: string, gra
 }
 
 /** Prefixes the user with their issuer, since two issuers may each have an `alice`. Only the first hop does so. */
-function userOf({ issuer, caller: { user }, delegation }: Principal, own: string): string | undefined {
+function qualifiedUser({ issuer, caller: { user }, delegation }: Principal, own: string): string | undefined {
   if (user === undefined || delegation?.via?.length) return user;
   // Built-in issuers, such as API keys, have the same name on every server, so add this server's name too.
   return issuer.startsWith("legate:") ? `${own}#${issuer}#${user}` : `${issuer}#${user}`;

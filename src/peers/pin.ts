@@ -7,7 +7,7 @@ import { withScheme } from "../client/discovery/select.js";
 import type { AgentCard, AgentInterface } from "../protocol/card.js";
 
 /** A card that was verified, with where it came from. */
-export interface Sighting {
+export interface VerifiedCard {
   url: string;
   /** The operator's override of the card's addresses. */
   endpoint?: string | undefined;
@@ -17,24 +17,24 @@ export interface Sighting {
   key?: string | undefined;
 }
 
-export interface Pin extends Sighting {
+export interface Pin extends VerifiedCard {
   /** Origins that an operator has approved, in addition to the configured ones. */
   origins: string[];
 }
 
 /** One field that differs from the pin. `before` or `after` is undefined if that card lacks the field. */
-export interface Difference {
+export interface CardDifference {
   field: string;
   before?: unknown;
   after?: unknown;
 }
 
 /** Why a peer was quarantined: its verified card differs from the pin, or verification failed with `problem`. */
-export interface Change {
+export interface CardChange {
   /** A hash of the change, so that an operator approves exactly what they saw. */
   id: string;
   seenAt: string;
-  difference: Difference[];
+  difference: CardDifference[];
   problem?: string | undefined;
 }
 
@@ -44,15 +44,15 @@ const canonical = (value: unknown) => (canonicalize as unknown as (value: unknow
  * Returns the interfaces with `endpoint` applied, so that an overridden address can change freely. The card is
  * normalized again, since the release that pinned it may have spelled a binding or a version differently.
  */
-const calledAt = (card: AgentCard, endpoint: string | undefined) =>
+const effectiveInterfaces = (card: AgentCard, endpoint: string | undefined) =>
   atEndpoint(normalizeCard(card).supportedInterfaces, endpoint);
 
 /** Extracts the fields that affect routing, credentials and trust. Descriptive fields may change freely. */
-function identityOf({ url, key, card }: Sighting, endpoint: string | undefined): Map<string, unknown> {
+function pinnedFields({ url, key, card }: VerifiedCard, endpoint: string | undefined): Map<string, unknown> {
   const schemes = Object.entries(card.securitySchemes ?? {});
   const identity = new Map<string, unknown>([
     ["url", url],
-    ["endpoints", calledAt(card, endpoint)],
+    ["endpoints", effectiveInterfaces(card, endpoint)],
     ["signingKey", key],
     ["securityRequirements", card.securityRequirements],
   ]);
@@ -63,29 +63,29 @@ function identityOf({ url, key, card }: Sighting, endpoint: string | undefined):
   return identity;
 }
 
-export function differenceOf(pinned: Sighting, seen: Sighting): Difference[] {
-  const [before, after] = [identityOf(pinned, seen.endpoint), identityOf(seen, seen.endpoint)];
+export function diffCards(pinned: VerifiedCard, seen: VerifiedCard): CardDifference[] {
+  const [before, after] = [pinnedFields(pinned, seen.endpoint), pinnedFields(seen, seen.endpoint)];
   return [...new Set([...before.keys(), ...after.keys()])]
     .map((field) => ({ field, before: before.get(field), after: after.get(field) }))
     .filter((one) => canonical(one.before) !== canonical(one.after));
 }
 
-export function changeOf(difference: Difference[], problem?: string): Change {
+export function createChange(difference: CardDifference[], problem?: string): CardChange {
   const id = hash("sha256", canonical([difference, problem ?? null]), "hex").slice(0, 24);
   return { id, seenAt: new Date().toISOString(), difference, problem };
 }
 
 /** Returns the pin for an approved card. It adds only the origins that the difference showed as new. */
-export function accepted(pinned: Pin | undefined, seen: Sighting): Pin {
+export function createPin(pinned: Pin | undefined, seen: VerifiedCard): Pin {
   if (!pinned) return { ...seen, origins: [] };
-  const known = originsOf(calledAt(pinned.card, seen.endpoint));
-  const origins = originsOf(calledAt(seen.card, seen.endpoint)).filter(
+  const known = listOrigins(effectiveInterfaces(pinned.card, seen.endpoint));
+  const origins = listOrigins(effectiveInterfaces(seen.card, seen.endpoint)).filter(
     (origin) => pinned.origins.includes(origin) || !known.includes(origin),
   );
   return { ...seen, origins };
 }
 
-function originsOf(interfaces: AgentInterface[]): string[] {
+function listOrigins(interfaces: AgentInterface[]): string[] {
   const urls = interfaces.map(({ url }) => URL.parse(withScheme(url)));
   return [...new Set(urls.flatMap((url) => (url && /^https?:$/.test(url.protocol) ? url.origin : [])))];
 }

@@ -1,7 +1,7 @@
-import type { Token } from "./mint.js";
+import type { HopToken } from "./mint.js";
 
 /** Holds one hop token, and replaces it `renewEarlyMs` before it expires. Concurrent callers share one renewal. */
-export class TokenCache<Issued extends Token | undefined> {
+export class TokenCache<Issued extends HopToken | undefined> {
   private cached: Promise<Issued> | undefined;
 
   constructor(private readonly renewEarlyMs: number) {}

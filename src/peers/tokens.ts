@@ -1,12 +1,12 @@
 import type { IssuerConfig } from "../gate/identity/config.js";
 import type { Storage } from "../store/store.js";
 import { PeerError } from "./errors.js";
-import { type Exchanged, Exchanger } from "./exchange.js";
+import { type ExchangeResult, TokenExchanger } from "./exchange.js";
 import type { PeerLink } from "./link.js";
-import { type Grant, type Minter, mint } from "./mint.js";
-import type { Connected } from "./registry.js";
+import { type HopGrant, type Minter, mint } from "./mint.js";
+import type { ConnectedPeer } from "./registry.js";
 
-export interface TokenRequest extends Grant {
+export interface TokenRequest extends HopGrant {
   task: string;
   /** The caller's own token, for an exchange. It is sent only to its issuer. */
   subject?: string | undefined;
@@ -14,14 +14,14 @@ export interface TokenRequest extends Grant {
 
 /** Mints or exchanges the token for each hop. The audit record is committed before the token is returned. */
 export class HopTokens {
-  private readonly exchangers = new WeakMap<PeerLink, Exchanger>();
+  private readonly exchangers = new WeakMap<PeerLink, TokenExchanger>();
 
   constructor(
     private readonly options: Pick<Storage, "commits"> & { minter(): Minter; issuers: readonly IssuerConfig[] },
   ) {}
 
   /** Returns undefined for a peer that has a fixed credential, or none. */
-  async issue(connected: Connected, request: TokenRequest): Promise<Exchanged | undefined> {
+  async issue(connected: ConnectedPeer, request: TokenRequest): Promise<ExchangeResult | undefined> {
     const { name, definition } = connected.peer;
     const { mint: minted, exchange } = definition.auth ?? {};
     const token = minted
@@ -41,7 +41,7 @@ export class HopTokens {
     return token;
   }
 
-  private async exchange({ peer, link }: Connected, request: TokenRequest): Promise<Exchanged | undefined> {
+  private async exchange({ peer, link }: ConnectedPeer, request: TokenRequest): Promise<ExchangeResult | undefined> {
     const client = peer.definition.auth?.exchange;
     if (!client) return undefined;
     if (request.principal.issuer !== client.issuer) {
@@ -50,7 +50,7 @@ export class HopTokens {
     }
     if (request.subject === undefined) return "expired";
     const config = this.options.issuers.find(({ issuer }) => issuer === client.issuer);
-    const exchanger = this.exchangers.get(link) ?? new Exchanger(client, link.network, config);
+    const exchanger = this.exchangers.get(link) ?? new TokenExchanger(client, link.network, config);
     this.exchangers.set(link, exchanger);
     return exchanger.exchange(request.subject, request);
   }

@@ -10,13 +10,13 @@ export interface ArtifactUpdate {
 }
 
 /** Characters per piece: under 4 MiB even if JSON escapes each as six bytes, and a multiple of 4 for base64. */
-const PIECE = 512 * 1024;
+const PIECE_CHARS = 512 * 1024;
 
 /** A piece's `metadata.legate`. `continued`: the next part continues it. `json`: its text is a serialized data part. */
-type Mark = { continued?: true; json?: true };
+type PieceMarker = { continued?: true; json?: true };
 
 /** Roughly the characters that a part takes as JSON. */
-export function sizeOf(part: Part): number {
+export function estimatePartSize(part: Part): number {
   const content = part.text ?? part.raw ?? part.url ?? JSON.stringify(part.data);
   return content.length + (part.metadata ? JSON.stringify(part.metadata).length : 0) + 64;
 }
@@ -24,12 +24,12 @@ export function sizeOf(part: Part): number {
 /** Returns a small update unchanged. Splits a large one into a first piece followed by appended pieces. */
 export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
   const { artifact, append, lastChunk, metadata } = update;
-  if (artifact.parts.reduce((size, part) => size + sizeOf(part), 0) <= PIECE) return [update];
+  if (artifact.parts.reduce((size, part) => size + estimatePartSize(part), 0) <= PIECE_CHARS) return [update];
   const pieces = artifact.parts.flatMap(splitPart);
   return pieces.map((piece, index) => ({
     artifact: {
       ...(index === 0 ? artifact : { artifactId: artifact.artifactId }),
-      parts: apartFrom(pieces[index - 1], piece),
+      parts: withMergeBarrier(pieces[index - 1], piece),
     },
     append: append || index > 0 || undefined,
     lastChunk: (lastChunk && index === pieces.length - 1) || undefined,
@@ -38,19 +38,21 @@ export function splitArtifactUpdate(update: ArtifactUpdate): ArtifactUpdate[] {
 }
 
 /** Readers merge appended text into the previous part. If `piece` starts a new part, an empty one absorbs the merge. */
-function apartFrom(before: Part | undefined, piece: Part): Part[] {
-  return before && !markOf(before)?.continued && joined(before, piece) ? [{ ...before, text: "" }, piece] : [piece];
+function withMergeBarrier(before: Part | undefined, piece: Part): Part[] {
+  return before && !getMarker(before)?.continued && mergeParts(before, piece)
+    ? [{ ...before, text: "" }, piece]
+    : [piece];
 }
 
 function splitPart(part: Part): Part[] {
   if (part.url !== undefined) return [part];
   const { text, raw, data, metadata, ...labels } = part;
   const content = text ?? raw ?? JSON.stringify(data);
-  if (content.length <= PIECE) return [part];
-  const json: Mark = data === undefined ? {} : { json: true };
+  if (content.length <= PIECE_CHARS) return [part];
+  const json: PieceMarker = data === undefined ? {} : { json: true };
   const pieces: Part[] = [];
   for (let start = 0, end = 0; start < content.length; start = end) {
-    end = start + PIECE;
+    end = start + PIECE_CHARS;
     if ((content.codePointAt(end - 1) ?? 0) > 0xffff) end--;
     const last = end >= content.length;
     const marks = last ? { ...metadata, ...(json.json && { legate: json }) } : { legate: { ...json, continued: true } };
@@ -64,28 +66,28 @@ function splitPart(part: Part): Part[] {
 }
 
 /** Caches each artifact's index in a list, since a search for every update would take quadratic time. */
-const places = new WeakMap<Artifact[], { length: number; byId: Map<string, number> }>();
+const indexCache = new WeakMap<Artifact[], { length: number; byId: Map<string, number> }>();
 /** Below this length, a linear search is faster than the index. */
-const FEW = 32;
+const MIN_INDEXED = 32;
 
 /** Applies an update to a task's artifacts, in place. */
 export function applyArtifactUpdate(artifacts: Artifact[], update: ArtifactUpdate): void {
-  const at = placeOf(artifacts, update.artifact.artifactId);
-  artifacts[at] = updated(artifacts[at], update);
+  const at = findArtifactIndex(artifacts, update.artifact.artifactId);
+  artifacts[at] = applyToArtifact(artifacts[at], update);
 }
 
 /** Returns the artifact's index, or the list's length if it is new. The caller must then store it at that index. */
-function placeOf(artifacts: Artifact[], id: string): number {
-  if (artifacts.length < FEW) {
+function findArtifactIndex(artifacts: Artifact[], id: string): number {
+  if (artifacts.length < MIN_INDEXED) {
     const at = artifacts.findLastIndex(({ artifactId }) => artifactId === id);
     return at < 0 ? artifacts.length : at;
   }
-  let known = places.get(artifacts);
+  let known = indexCache.get(artifacts);
   const last = known?.byId.get(id);
   // The list's owner may have changed it since the last update.
   if (known?.length !== artifacts.length || (last !== undefined && artifacts[last]?.artifactId !== id)) {
     known = { length: artifacts.length, byId: new Map(artifacts.map(({ artifactId }, at) => [artifactId, at])) };
-    places.set(artifacts, known);
+    indexCache.set(artifacts, known);
   }
   const at = known.byId.get(id) ?? known.length++;
   known.byId.set(id, at);
@@ -93,12 +95,12 @@ function placeOf(artifacts: Artifact[], id: string): number {
 }
 
 /** Returns the artifact with the update applied. An append mutates `current`; the update itself is never mutated. */
-export function updated(current: Artifact | undefined, { artifact, append }: ArtifactUpdate): Artifact {
+export function applyToArtifact(current: Artifact | undefined, { artifact, append }: ArtifactUpdate): Artifact {
   if (!current || !append) return { ...artifact, parts: [...artifact.parts] };
   if (artifact.metadata) current.metadata = { ...current.metadata, ...artifact.metadata };
   for (const [index, part] of artifact.parts.entries()) {
     const last = current.parts.at(-1);
-    const whole = last && index === 0 && joined(last, part);
+    const whole = last && index === 0 && mergeParts(last, part);
     if (whole) current.parts[current.parts.length - 1] = whole;
     else current.parts.push(part);
   }
@@ -106,14 +108,14 @@ export function updated(current: Artifact | undefined, { artifact, append }: Art
 }
 
 /** Returns the merged part if `next` is the next piece of `first`, or the next chunk of the same text. */
-function joined(first: Part, next: Part): Part | undefined {
-  const continued = markOf(first)?.continued;
+function mergeParts(first: Part, next: Part): Part | undefined {
+  const continued = getMarker(first)?.continued;
   if (continued && first.raw !== undefined && next.raw !== undefined) return { ...next, raw: first.raw + next.raw };
   if (first.text === undefined || next.text === undefined) return undefined;
   const sameKind = first.mediaType === next.mediaType && first.filename === next.filename;
-  if (!continued && (first.metadata || !sameKind || markOf(next)?.json)) return undefined;
+  if (!continued && (first.metadata || !sameKind || getMarker(next)?.json)) return undefined;
   const { text, metadata, ...labels } = next;
-  const mark = markOf(next);
+  const mark = getMarker(next);
   if (!mark?.json || mark.continued) return { ...next, text: first.text + text };
   const { legate: _, ...own } = metadata as JsonObject;
   return { data: JSON.parse(first.text + text), ...labels, ...(Object.keys(own).length > 0 && { metadata: own }) };
@@ -127,11 +129,11 @@ export function withDataAsText<Holder extends { parts: Part[] }>(holder: Holder)
 function asText(part: Part): Part {
   const { data, ...rest } = part;
   if (data !== undefined) return { ...rest, text: JSON.stringify(data), mediaType: "text/plain" };
-  const mark = markOf(part);
+  const mark = getMarker(part);
   if (!mark?.json) return part;
   const { legate: _, ...own } = part.metadata as JsonObject;
   const metadata = mark.continued ? { legate: { continued: true } } : own;
   return { ...part, mediaType: "text/plain", metadata: Object.keys(metadata).length > 0 ? metadata : undefined };
 }
 
-const markOf = (part: Part) => part.metadata?.legate as Mark | undefined;
+const getMarker = (part: Part) => part.metadata?.legate as PieceMarker | undefined;

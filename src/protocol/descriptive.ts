@@ -13,26 +13,27 @@ export interface Slip {
 }
 
 /** Returns a replacement for an invalid value, or undefined to drop the field. */
-type Mend = (given: unknown) => unknown;
+type FieldRepair = (given: unknown) => unknown;
 
-const drop: Mend = () => undefined;
+const drop: FieldRepair = () => undefined;
 
 /** Python writes no zone by default, and a space in place of the T. A time without a zone is taken as UTC. */
-const mendTime: Mend = (given) => {
+const repairTime: FieldRepair = (given) => {
   if (typeof given !== "string") return undefined;
   const time = given.toUpperCase().replace(" ", "T");
   return /T[\d:.]+$/.test(time) ? `${time}Z` : time.replace(/([+-]\d\d)(\d\d)$/, "$1:$2");
 };
 
-const mendRole: Mend = (given) => (typeof given === "string" && /user/i.test(given) ? "ROLE_USER" : "ROLE_AGENT");
+const repairRole: FieldRepair = (given) =>
+  typeof given === "string" && /user/i.test(given) ? "ROLE_USER" : "ROLE_AGENT";
 
-const DESCRIPTIVE: Record<string, Mend> = {
+const DESCRIPTIVE: Record<string, FieldRepair> = {
   "Task.metadata": drop,
-  "TaskStatus.timestamp": mendTime,
+  "TaskStatus.timestamp": repairTime,
   "TaskStatusUpdateEvent.metadata": drop,
   "TaskArtifactUpdateEvent.metadata": drop,
   "Message.messageId": (given) => (typeof given === "number" ? String(given) : ""),
-  "Message.role": mendRole,
+  "Message.role": repairRole,
   "Message.metadata": drop,
   "Message.extensions": drop,
   "Message.referenceTaskIds": drop,
@@ -47,7 +48,7 @@ const DESCRIPTIVE: Record<string, Mend> = {
 };
 
 /** Returns the repair for an invalid field of `owner`, or undefined if the field must not be repaired. */
-export function findMend(field: string, given: unknown, owner: Record<string, unknown>): Mend | undefined {
+export function findRepair(field: string, given: unknown, owner: Record<string, unknown>): FieldRepair | undefined {
   // The task id is enough to identify an event, so its context id may be missing, but not malformed.
   if (field.endsWith("UpdateEvent.contextId")) return given == null || given === "" ? () => "" : undefined;
   // Without artifacts, the answer may be in the history.

@@ -10,7 +10,7 @@ export function parseRequestJson(body: Uint8Array | string, depth: number, objec
 }
 
 /** A number in an answer that would be rounded becomes a string of its digits, since the work is already done. */
-export function parseAnswerJson(body: Uint8Array | string, depth: number, objects?: number): unknown {
+export function parseResponseJson(body: Uint8Array | string, depth: number, objects?: number): unknown {
   return parseExactly(utf8Text(body), { depth, objects }, (digits) => `"${digits}"`);
 }
 

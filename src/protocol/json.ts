@@ -1,5 +1,5 @@
 import { A2AError } from "./errors.js";
-import { explain, TooDeep, tooManyObjects } from "./fault.js";
+import { TooDeep, toInvalidParams, tooManyObjects } from "./validation-error.js";
 
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -45,7 +45,7 @@ function checkStructure(text: string, depth: number, objects: number): void {
     if (char === QUOTE) {
       at = endOfString(text, at);
     } else if (char === OPEN_LIST || char === OPEN_OBJECT) {
-      if (++level > depth + ENVELOPE_DEPTH) throw explain(new TooDeep(depth), "body");
+      if (++level > depth + ENVELOPE_DEPTH) throw toInvalidParams(new TooDeep(depth), "body");
       if (++opened > objects) throw tooManyObjects(objects);
     } else if (char === CLOSE_LIST || char === CLOSE_OBJECT) {
       level--;

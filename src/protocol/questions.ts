@@ -2,7 +2,7 @@
 import type { JsonObject, TaskStatus } from "./types.js";
 
 /** The id of the question in a status, if it has one. Another agent may put anything in its metadata. */
-export function questionIn(status: TaskStatus | undefined): string | undefined {
+export function findQuestionId(status: TaskStatus | undefined): string | undefined {
   if (status?.state !== "TASK_STATE_INPUT_REQUIRED") return undefined;
   const { question } = Object(status.message?.metadata?.legate);
   return typeof question === "string" && question.length <= 256 ? question : undefined;

@@ -2,9 +2,9 @@
 import { type DescField, type DescMessage, getOption, ScalarType } from "@bufbuild/protobuf";
 import { identifier, required } from "./gen/a2a/rules_pb.js";
 
-export type Kind = "string" | "bytes" | "int" | "bool" | "enum" | "timestamp" | "struct" | "value" | "message";
+export type FieldKind = "string" | "bytes" | "int" | "bool" | "enum" | "timestamp" | "struct" | "value" | "message";
 
-export interface Field {
+export interface SchemaField {
   /** The camelCase name. */
   name: string;
   /** The name qualified by its message, as in `Task.status`. */
@@ -13,10 +13,10 @@ export interface Field {
   alias: string | undefined;
   number: number;
   /** The type of the field, or of each value in its list or map. */
-  kind: Kind;
+  kind: FieldKind;
   container: "one" | "list" | "map";
   /** Empty unless the kind is `message`. */
-  shape: Shape;
+  shape: MessageShape;
   /** An enum's names, by number. */
   names: string[];
   /** Whether a default value, such as 0, differs from an unset field. */
@@ -26,14 +26,14 @@ export interface Field {
   choice: boolean;
 }
 
-export interface Shape {
-  fields: Field[];
-  byNumber: (Field | undefined)[];
+export interface MessageShape {
+  fields: SchemaField[];
+  byNumber: (SchemaField | undefined)[];
   /** The fields of which exactly one must be set. No A2A message has two such groups. */
   choices: string[];
 }
 
-const KINDS: Record<string | number, Kind> = {
+const KINDS: Record<string | number, FieldKind> = {
   [ScalarType.STRING]: "string",
   [ScalarType.BYTES]: "bytes",
   [ScalarType.INT32]: "int",
@@ -43,14 +43,14 @@ const KINDS: Record<string | number, Kind> = {
   "google.protobuf.Value": "value",
 };
 
-const NO_SHAPE: Shape = { fields: [], byNumber: [], choices: [] };
-const shapes = new WeakMap<DescMessage, Shape>();
+const NO_SHAPE: MessageShape = { fields: [], byNumber: [], choices: [] };
+const shapes = new WeakMap<DescMessage, MessageShape>();
 
-export function shapeOf(message: DescMessage): Shape {
+export function getShape(message: DescMessage): MessageShape {
   let shape = shapes.get(message);
   if (!shape) {
-    const fields = message.fields.map(fieldOf).sort((a, b) => a.number - b.number);
-    const byNumber: Field[] = [];
+    const fields = message.fields.map(toField).sort((a, b) => a.number - b.number);
+    const byNumber: SchemaField[] = [];
     for (const field of fields) byNumber[field.number] = field;
     shape = { fields, byNumber, choices: fields.filter((field) => field.choice).map((field) => field.name) };
     shapes.set(message, shape);
@@ -58,8 +58,8 @@ export function shapeOf(message: DescMessage): Shape {
   return shape;
 }
 
-function fieldOf(field: DescField): Field {
-  const kind = kindOf(field);
+function toField(field: DescField): SchemaField {
+  const kind = toFieldKind(field);
   return {
     name: field.jsonName,
     fullName: `${field.parent.name}.${field.jsonName}`,
@@ -67,7 +67,7 @@ function fieldOf(field: DescField): Field {
     number: field.number,
     kind,
     container: field.fieldKind === "list" || field.fieldKind === "map" ? field.fieldKind : "one",
-    shape: kind === "message" && field.message ? shapeOf(field.message) : NO_SHAPE,
+    shape: kind === "message" && field.message ? getShape(field.message) : NO_SHAPE,
     // A2A's enums are numbered from 0 without gaps.
     names: field.enum?.values.map((value) => value.name) ?? [],
     explicit: field.proto.proto3Optional || field.oneof !== undefined || field.fieldKind === "message",
@@ -77,7 +77,7 @@ function fieldOf(field: DescField): Field {
   };
 }
 
-function kindOf(field: DescField): Kind {
+function toFieldKind(field: DescField): FieldKind {
   if (field.enum) return "enum";
   if (field.message) return KINDS[field.message.typeName] ?? "message";
   const kind = KINDS[field.scalar];
@@ -86,6 +86,6 @@ function kindOf(field: DescField): Kind {
 }
 
 /** Whether a value is its field's default, which is omitted on the wire. */
-export function isDefault(field: Field, value: unknown): boolean {
+export function isDefault(field: SchemaField, value: unknown): boolean {
   return !field.explicit && (!value || value === field.names[0]);
 }

@@ -1,20 +1,20 @@
 /// <reference lib="es2024.string" />
 /** Validates and normalizes single JSON values. */
-import { Fault, TooDeep, within } from "./fault.js";
+import { prependPath, TooDeep, ValidationError } from "./validation-error.js";
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Sets a key that a user chose. Plain assignment to `__proto__` would replace the prototype instead. */
-export function put(target: Record<string, unknown>, key: string, value: unknown): void {
+export function setOwnProperty(target: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== "__proto__") target[key] = value;
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** Half a surrogate pair has no UTF-8 form, so it could not be stored or sent back as it came. */
 export function checkText(text: string): void {
-  if (!text.isWellFormed()) throw new Fault("must be valid Unicode, but has an unpaired surrogate");
+  if (!text.isWellFormed()) throw new ValidationError("must be valid Unicode, but has an unpaired surrogate");
 }
 
 /** Validates free-form JSON: finite numbers, at most `rules.depth` levels and, if strict, valid Unicode. */
@@ -23,7 +23,7 @@ export function checkJson(value: unknown, rules: { depth: number; strict: boolea
     if (rules.strict) checkText(value);
   } else if (typeof value === "number") {
     if (!Number.isFinite(value))
-      throw new Fault("must be a finite number that can be kept exactly. Send one beyond 2^53 as a string");
+      throw new ValidationError("must be a finite number that can be kept exactly. Send one beyond 2^53 as a string");
   } else if (typeof value === "object" && value !== null) {
     if (level > rules.depth) throw new TooDeep(rules.depth);
     let step: string | number = 0;
@@ -38,25 +38,25 @@ export function checkJson(value: unknown, rules: { depth: number; strict: boolea
       }
     } catch (error) {
       // Omit the path of a value that is too deep, since it would list every level.
-      throw error instanceof TooDeep ? error : within(step, error);
+      throw error instanceof TooDeep ? error : prependPath(step, error);
     }
   }
 }
 
 export function readInt(value: unknown): number {
   const number = typeof value === "string" && /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(value) ? Number(value) : value;
-  if (typeof number !== "number" || (number | 0) !== number) throw new Fault("must be a 32-bit integer");
+  if (typeof number !== "number" || (number | 0) !== number) throw new ValidationError("must be a 32-bit integer");
   return number | 0;
 }
 
 /** Accepts standard or URL-safe base64, padded or not. Returns standard base64 with padding. */
 export function readBase64(value: unknown): string {
   const problem = "must be base64";
-  if (typeof value !== "string") throw new Fault(problem);
+  if (typeof value !== "string") throw new ValidationError(problem);
   const padding = value.endsWith("==") ? 2 : value.endsWith("=") ? 1 : 0;
   let digits = value.slice(0, value.length - padding);
   const rest = digits.length % 4;
-  if (/[^\w+/-]/.test(digits) || rest === 1 || (padding && rest + padding !== 4)) throw new Fault(problem);
+  if (/[^\w+/-]/.test(digits) || rest === 1 || (padding && rest + padding !== 4)) throw new ValidationError(problem);
   if (digits.includes("-") || digits.includes("_")) digits = toStandardAlphabet(digits);
   // Encoding the last group again pads it and clears its unused bits.
   return rest ? digits.slice(0, -rest) + btoa(atob(digits.slice(-rest))) : digits;
@@ -81,7 +81,7 @@ export function parseTimestamp(value: unknown): { seconds: number; nanos: number
   const milliseconds = Date.parse(local + zone);
   // Date.parse rolls 30 February over into March.
   if (Number.isNaN(milliseconds) || new Date(`${local}Z`).getUTCDate() !== Number(local.slice(8, 10))) {
-    throw new Fault("must be an RFC 3339 time, such as 2030-01-31T12:00:00Z");
+    throw new ValidationError("must be an RFC 3339 time, such as 2030-01-31T12:00:00Z");
   }
   return { seconds: milliseconds / 1000, nanos: Number(fraction.padEnd(9, "0")) };
 }
@@ -89,7 +89,7 @@ export function parseTimestamp(value: unknown): { seconds: number; nanos: number
 /** UTC with 3 decimals, as `toISOString` writes it, or 6 or 9 where the time needs them. */
 export function formatTimestamp({ seconds, nanos }: { seconds: number; nanos: number }): string {
   if (seconds < FIRST_SECOND || seconds > LAST_SECOND || nanos < 0 || nanos > 999_999_999) {
-    throw new Fault("must be a time in the years 1 to 9999");
+    throw new ValidationError("must be a time in the years 1 to 9999");
   }
   const decimals = nanos % 1e6 === 0 ? 3 : nanos % 1e3 === 0 ? 6 : 9;
   return `${new Date(seconds * 1000).toISOString().slice(0, 20)}${String(nanos).padStart(9, "0").slice(0, decimals)}Z`;

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { Egress } from "../egress/index.js";
-import type { Links } from "../engine/files/links.js";
+import type { FileLinks } from "../engine/files/links.js";
 import type { Secret } from "../keys/secret.js";
 import type { SigningKey } from "../keys/signing-key.js";
 import type { Principal } from "../store/audit-record.js";
@@ -28,7 +28,7 @@ export interface PushContext {
   log: Logger;
   settings: PushSettings;
   cluster: { lease: number; poll: number };
-  links: Links;
+  links: FileLinks;
   signingKey(): SigningKey;
   publicUrl(): string;
   /** Called with the result of each delivery attempt. */

@@ -6,7 +6,7 @@ import { isId } from "../store/ids.js";
 import type { Storage } from "../store/store.js";
 import { RECONFIGURED } from "./context.js";
 import { openTarget } from "./target.js";
-import { AFRESH, type WebhookRow } from "./webhook-rows.js";
+import { RESET_FAILURES, type WebhookRow } from "./webhook-rows.js";
 
 export interface DeadLetter {
   id: string;
@@ -46,7 +46,7 @@ export class DeadLetters {
     const [row] = isId(id) ? await database.read<WebhookRow>(sql`${this.dead()} AND serial = ${id}`) : [];
     if (!row) return false;
     const query = sql`
-      UPDATE webhooks SET ${AFRESH} WHERE task_id = ${row.task_id} AND serial = ${id} AND dead_at IS NOT NULL`;
+      UPDATE webhooks SET ${RESET_FAILURES} WHERE task_id = ${row.task_id} AND serial = ${id} AND dead_at IS NOT NULL`;
     const record = { action: "push.replay", by, tenant: row.tenant, task: row.task_id, detail: { webhook: id } };
     if (await commits.commit([{ query, required: true }], [record])) return false;
     database.signals.publish(RECONFIGURED, row.task_id);

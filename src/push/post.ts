@@ -1,15 +1,15 @@
 import { EgressError, type Reply } from "../egress/index.js";
 import type { PushContext } from "./context.js";
 import { signPost } from "./sign.js";
-import type { Target } from "./target.js";
+import type { WebhookTarget } from "./target.js";
 
 /** A response is read up to this size, so that its connection can be reused. */
-const MOST_READ = 64 * 1024;
+const MAX_RESPONSE_BYTES = 64 * 1024;
 
 /** Sends one signed request to a receiver. Adds the webhook's credentials and the signature to `headers`. */
 export async function post(
   { egress, settings, signingKey, publicUrl }: PushContext,
-  { url, token, authentication }: Target,
+  { url, token, authentication }: WebhookTarget,
   headers: Record<string, string>,
   body: string,
 ): Promise<Reply> {
@@ -23,18 +23,18 @@ export async function post(
   signPost(new URL(url), headers, body, signingKey());
   const request = { method: "POST", headers, body, timeout: settings.timeout, maxBytes: Number.POSITIVE_INFINITY };
   const reply = await egress.stream(url, request);
-  return { status: reply.status, headers: reply.headers, body: await startOf(reply.body) };
+  return { status: reply.status, headers: reply.headers, body: await readBodyStart(reply.body) };
 }
 
 /** Reads the start of a body and ignores read errors, since only the status acknowledges a delivery (A2A 4.3.3). */
-async function startOf(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
+async function readBodyStart(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
     for await (const chunk of body) {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > MOST_READ) break;
+      if (size > MAX_RESPONSE_BYTES) break;
     }
   } catch (error) {
     if (!(error instanceof EgressError)) throw error;

@@ -1,6 +1,6 @@
 import { ConfigError } from "../config/index.js";
 import type { HostContext } from "../deployment/host-context.js";
-import { fileLinks } from "../engine/files/links.js";
+import { createFileLinks } from "../engine/files/links.js";
 import { createStore } from "../store/store.js";
 import { Push } from "./push.js";
 
@@ -23,10 +23,10 @@ export function setUpPush({ agent, deployment, addresses, gate, signingKey, cloc
       cluster: config.cluster,
       signingKey,
       publicUrl,
-      attempted: deployment.telemetry.metrics?.deliveriesOf(agent.name),
-      links: fileLinks({ secret, publicUrl, clock, lifetime: config.files.linkLifetime }),
+      attempted: deployment.telemetry.metrics?.countDeliveries(agent.name),
+      links: createFileLinks({ secret, publicUrl, clock, lifetime: config.files.linkLifetime }),
       // Token expiry is ignored: a task and its webhooks outlive the token that started it.
-      isValid: gate.isInGoodStanding,
+      isValid: gate.isActive,
     },
     gate,
   );

@@ -6,7 +6,7 @@ import type { ProtocolVersion } from "../protocol/versions.js";
 import type { Principal } from "../store/audit-record.js";
 import type { WebhookRow } from "./webhook-rows.js";
 
-export interface Target extends Pick<TaskPushNotificationConfig, "url" | "token" | "authentication"> {
+export interface WebhookTarget extends Pick<TaskPushNotificationConfig, "url" | "token" | "authentication"> {
   id: string;
   /** The caller that registered the webhook. */
   by: Principal;
@@ -36,17 +36,17 @@ export function checkFields({ url, token, authentication }: TaskPushNotification
   }
 }
 
-type Place = Pick<WebhookRow, "task_id" | "slot">;
+type WebhookKey = Pick<WebhookRow, "task_id" | "slot">;
 
-const contextOf = ({ task_id, slot }: Place) => `webhook ${task_id} ${slot}`;
+const sealingContext = ({ task_id, slot }: WebhookKey) => `webhook ${task_id} ${slot}`;
 
-export const sealTarget = (secret: Secret, place: Place, target: Target): string =>
-  secret.seal(JSON.stringify(target), contextOf(place));
+export const sealTarget = (secret: Secret, key: WebhookKey, target: WebhookTarget): string =>
+  secret.seal(JSON.stringify(target), sealingContext(key));
 
-export const openTarget = (secret: Secret, row: WebhookRow): Target =>
-  JSON.parse(secret.open(row.sealed, contextOf(row)));
+export const openTarget = (secret: Secret, row: WebhookRow): WebhookTarget =>
+  JSON.parse(secret.open(row.sealed, sealingContext(row)));
 
 /** Omits the token and the credentials, which are write-only. */
-export function showTarget(taskId: string, { id, url, authentication }: Target): TaskPushNotificationConfig {
+export function toPublicConfig(taskId: string, { id, url, authentication }: WebhookTarget): TaskPushNotificationConfig {
   return { id, taskId, url, ...(authentication && { authentication: { scheme: authentication.scheme } }) };
 }

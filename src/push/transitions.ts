@@ -1,12 +1,12 @@
 /** A webhook is added or removed in a versioned change to its task, so it cannot miss a concurrent event. */
-import type { Step } from "../engine/machine/step.js";
+import type { TaskUpdate } from "../engine/machine/update.js";
 import { A2AError } from "../protocol/errors.js";
 import { newId } from "../store/ids.js";
 import type { TaskRecord } from "../store/task-record.js";
-import { beginning } from "./feed.js";
+import { initialCursor } from "./feed.js";
 import { addWebhook, removeWebhook, replaceWebhook, type WebhookRow } from "./webhook-rows.js";
 
-export type Configuration = Pick<WebhookRow, "slot" | "destination" | "sealed" | "node" | "due_at">;
+export type WebhookRegistration = Pick<WebhookRow, "slot" | "destination" | "sealed" | "node" | "due_at">;
 
 const withSlots = (task: TaskRecord, slots: readonly string[]): TaskRecord => ({
   ...task,
@@ -14,7 +14,7 @@ const withSlots = (task: TaskRecord, slots: readonly string[]): TaskRecord => ({
 });
 
 /** Adds a configuration, or replaces the one in its slot. */
-export function configure(task: TaskRecord, configuration: Configuration, limit: number): Step {
+export function configure(task: TaskRecord, configuration: WebhookRegistration, limit: number): TaskUpdate {
   const { id: task_id, agent, principal, webhooks: slots = [] } = task;
   const { slot } = configuration;
   if (slots.includes(slot)) return { task, changes: [replaceWebhook({ task_id, ...configuration })] };
@@ -24,7 +24,7 @@ export function configure(task: TaskRecord, configuration: Configuration, limit:
   }
   const row = addWebhook({
     ...configuration,
-    ...beginning(task),
+    ...initialCursor(task),
     task_id,
     serial: newId(),
     version: 1,
@@ -40,7 +40,7 @@ export function configure(task: TaskRecord, configuration: Configuration, limit:
   return { task: withSlots(task, [...slots, slot]), changes: [row] };
 }
 
-export function unconfigure(task: TaskRecord, slot: string): Step | undefined {
+export function unconfigure(task: TaskRecord, slot: string): TaskUpdate | undefined {
   const { webhooks: slots = [] } = task;
   const rest = slots.filter((other) => other !== slot);
   return rest.length < slots.length

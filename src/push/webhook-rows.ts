@@ -4,7 +4,7 @@ import type { Change, Database, Statement } from "../store/database.js";
 import { newId } from "../store/ids.js";
 
 /** The columns that change during delivery. A webhook is idle, due, leased by a node, or dead. */
-export interface Progress {
+export interface DeliveryProgress {
   /** The node that holds the lease until `due_at`, or "". */
   node: string;
   /** When the next attempt is due or the lease expires. Null when the webhook is idle or dead. */
@@ -18,7 +18,7 @@ export interface Progress {
   dead_at: number | null;
 }
 
-export interface WebhookRow extends Progress {
+export interface WebhookRow extends DeliveryProgress {
   task_id: string;
   /** A keyed hash of the configuration's id. */
   slot: string;
@@ -36,12 +36,12 @@ export interface WebhookRow extends Progress {
 }
 
 /** The origins and owners that are at their concurrency limit on this node. */
-export interface Crowded {
+export interface SaturatedKeys {
   destinations: readonly string[];
   owners: readonly string[];
 }
 
-const CHANGING = {
+const UPDATED_COLUMNS = {
   task_id: "text",
   slot: "text",
   serial: "text",
@@ -60,7 +60,7 @@ const ADVANCE: Statement = {
   kind: "advance",
   table: "webhooks",
   key: ["task_id", "slot", "serial"],
-  columns: CHANGING,
+  columns: UPDATED_COLUMNS,
 };
 
 const INSERT: Statement = {
@@ -68,7 +68,7 @@ const INSERT: Statement = {
   table: "webhooks",
   key: ["task_id", "slot"],
   columns: {
-    ...CHANGING,
+    ...UPDATED_COLUMNS,
     opening: "integer",
     agent: "text",
     tenant: "text",
@@ -78,7 +78,7 @@ const INSERT: Statement = {
   },
 };
 
-const NOTE: Statement = {
+const INSERT_OUTBOX: Statement = {
   kind: "insert",
   table: "outbox",
   key: ["task_id", "id"],
@@ -96,16 +96,16 @@ export const addWebhook = (row: WebhookRow): Change => rowChange(INSERT, row);
 export const advanceWebhook = (row: WebhookRow): Change => rowChange(ADVANCE, row);
 
 /** Adds an outbox row, which marks that the task's idle webhooks may have events to deliver. */
-export const noteEvents = (taskId: string): Change => ({ statement: NOTE, values: [taskId, newId()] });
+export const addOutboxRow = (taskId: string): Change => ({ statement: INSERT_OUTBOX, values: [taskId, newId()] });
 
 /** Clears past failures and makes a webhook due, leaving any lease as it is. */
-export const AFRESH = sql`version = version + 1, failures = 0, failing_since = NULL, problem = NULL, dead_at = NULL,
+export const RESET_FAILURES = sql`version = version + 1, failures = 0, failing_since = NULL, problem = NULL, dead_at = NULL,
   due_at = CASE node WHEN '' THEN 0 ELSE due_at END`;
 
 /** Replaces a webhook's URL and credentials, and keeps its cursor. */
 export function replaceWebhook(row: Pick<WebhookRow, "task_id" | "slot" | "destination" | "sealed">): Change {
   return {
-    query: sql`UPDATE webhooks SET destination = ${row.destination}, sealed = ${row.sealed}, ${AFRESH}
+    query: sql`UPDATE webhooks SET destination = ${row.destination}, sealed = ${row.sealed}, ${RESET_FAILURES}
       WHERE task_id = ${row.task_id} AND slot = ${row.slot}`,
   };
 }
@@ -118,26 +118,26 @@ export function removeWebhook(taskId: string, slot: string): Change {
 export const IDLE_AND_BEHIND = sql`w.due_at IS NULL AND w.dead_at IS NULL AND EXISTS (
   SELECT 1 FROM task_log l WHERE l.task_id = w.task_id AND l.position >= w.position AND l.last_event > w.delivered)`;
 
-const SPENT_NOTES = sql`
+const UNNEEDED_OUTBOX_ROWS = sql`
   FROM outbox o WHERE NOT EXISTS (SELECT 1 FROM webhooks w WHERE w.task_id = o.task_id AND ${IDLE_AND_BEHIND})`;
 
 /** Bounds the time that one trim adds to a commit. */
 const TRIM = 2000;
 
-export class Webhooks {
+export class WebhookTable {
   constructor(
     private readonly database: Database,
     private readonly agent: string,
   ) {}
 
   /** Oldest first. */
-  ofTask(taskId: string): Promise<WebhookRow[]> {
+  listForTask(taskId: string): Promise<WebhookRow[]> {
     return this.database.read(
       sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND agent = ${this.agent} ORDER BY serial`,
     );
   }
 
-  async inSlot(taskId: string, slot: string): Promise<WebhookRow | undefined> {
+  async findBySlot(taskId: string, slot: string): Promise<WebhookRow | undefined> {
     const [row] = await this.database.read<WebhookRow>(
       sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND slot = ${slot} AND agent = ${this.agent}`,
     );
@@ -145,8 +145,8 @@ export class Webhooks {
   }
 
   /** Returns the webhooks whose retry is due or whose lease has expired, then the idle ones with new events. */
-  async waiting(now: number, crowded: Crowded, limit: number): Promise<WebhookRow[]> {
-    const wanted = sql`${noneOf(sql`destination`, crowded.destinations)} AND ${noneOf(sql`owner`, crowded.owners)}`;
+  async findWithWork(now: number, saturated: SaturatedKeys, limit: number): Promise<WebhookRow[]> {
+    const wanted = sql`${noneOf(sql`destination`, saturated.destinations)} AND ${noneOf(sql`owner`, saturated.owners)}`;
     const due = await this.database.read<WebhookRow>(sql`
       SELECT * FROM webhooks WHERE agent = ${this.agent} AND due_at <= ${now} AND ${wanted}
       ORDER BY due_at LIMIT ${limit}`);
@@ -165,12 +165,12 @@ export class Webhooks {
   }
 
   /** Returns a change that deletes a batch of outbox rows that no idle webhook needs, and whether more may remain. */
-  async trim(): Promise<{ change: Change; more: boolean } | undefined> {
+  async trimOutbox(): Promise<{ change: Change; more: boolean } | undefined> {
     const [row] = await this.database.read<{ spent: number }>(
-      sql`SELECT count(*) AS spent FROM (SELECT 1 ${SPENT_NOTES} LIMIT ${TRIM}) t`,
+      sql`SELECT count(*) AS spent FROM (SELECT 1 ${UNNEEDED_OUTBOX_ROWS} LIMIT ${TRIM}) t`,
     );
     if (!row?.spent) return undefined;
-    const query = sql`DELETE FROM outbox WHERE (task_id, id) IN (SELECT task_id, id ${SPENT_NOTES} LIMIT ${TRIM})`;
+    const query = sql`DELETE FROM outbox WHERE (task_id, id) IN (SELECT task_id, id ${UNNEEDED_OUTBOX_ROWS} LIMIT ${TRIM})`;
     return { change: { query }, more: row.spent === TRIM };
   }
 

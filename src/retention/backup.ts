@@ -8,10 +8,10 @@ import { Key } from "../keys/key.js";
 import { unlock } from "../keys/secret.js";
 import type { StoredBlob } from "../store/blobs/blobs.js";
 import { folderBackend } from "../store/blobs/folder.js";
-import { keptFile } from "../store/files.js";
+import { findKeptFile } from "../store/files.js";
 import { recordRestore } from "../store/restore/restores.js";
 import { syncPath } from "../store/sync.js";
-import { makeFolder } from "./folder.js";
+import { makeFolder } from "./atomic-folder.js";
 
 export interface BackupOptions {
   /** The SQLite file. */
@@ -39,7 +39,7 @@ export function backUp(deployment: Deployment, { store, folder, secret }: Backup
       for (const { sql, values } of recordRestore("backup")) copy.prepare(sql).run(...values);
       const tasks = copy.prepare("SELECT count(*) FROM tasks").pluck().get() as number;
       if (secret !== undefined)
-        await writeFile(join(partial, "secret"), opener(copy, secret), { mode: 0o600, flush: true });
+        await writeFile(join(partial, "secret"), findMatchingSecret(copy, secret), { mode: 0o600, flush: true });
       const files = await copyFiles(deployment, copy, join(partial, "files"));
       return { tasks, ...files };
     } finally {
@@ -49,7 +49,7 @@ export function backUp(deployment: Deployment, { store, folder, secret }: Backup
   });
 }
 
-function opener(copy: Sqlite.Database, secrets: string): string {
+function findMatchingSecret(copy: Sqlite.Database, secrets: string): string {
   const locked = copy.prepare("SELECT value FROM settings WHERE name = 'secret'").pluck().get() as string;
   const secret = secrets.split(",").find((one) => unlock(locked, Key.parse(one)));
   if (secret) return secret;
@@ -68,7 +68,7 @@ async function copyFiles(deployment: Deployment, copy: Sqlite.Database, folder: 
         files++;
       } catch (error) {
         // A file may have been deleted since the snapshot. If the live store still lists it, the error is real.
-        if (await keptFile(deployment.database, file.id)) throw error;
+        if (await findKeptFile(deployment.database, file.id)) throw error;
         await target.delete(file.id);
         gone.push(file.id);
       }

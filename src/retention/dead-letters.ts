@@ -1,21 +1,21 @@
 import sql from "sql-template-tag";
 import { unconfigure } from "../push/transitions.js";
-import { among, idsOf } from "../store/sql-lists.js";
+import { inList, toIds } from "../store/sql-helpers.js";
 import { TaskLog } from "../store/task-log.js";
 import { putTask } from "../store/task-rows.js";
-import { expired, type Head, oldEnough, step, type Walk } from "./walks.js";
+import { type ExpiryRow, filterExpired, oldEnough, stepResult, type TableScan } from "./table-scans.js";
 
 /** Deletes the expired dead-lettered webhooks of finished tasks, as if their owners had deleted them. */
-export const deadLetters: Walk = async (sweep, after) => {
+export const scanDeadLetters: TableScan = async (sweep, after) => {
   const { database, commits } = sweep;
   const rows = await database.read<{ id: string }>(
     sql`SELECT DISTINCT task_id AS id FROM webhooks WHERE ${oldEnough(sweep, "deadLetters", "task_id", after)}`,
   );
-  const dead = await database.read<Head & { slot: string }>(sql`
+  const dead = await database.read<ExpiryRow & { slot: string }>(sql`
     SELECT id, slot, tasks.agent, tasks.tenant, skill, dead_at AS since FROM tasks JOIN webhooks ON task_id = id
-    WHERE id ${among(idsOf(rows))} AND outcome IS NOT NULL AND dead_at IS NOT NULL`);
+    WHERE id ${inList(toIds(rows))} AND outcome IS NOT NULL AND dead_at IS NOT NULL`);
   let removed = 0;
-  for (const { id, slot, since } of expired(sweep, "deadLetters", dead)) {
+  for (const { id, slot, since } of filterExpired(sweep, "deadLetters", dead)) {
     const known = await new TaskLog(database).record(id);
     const task = known && unconfigure(known, slot)?.task;
     if (!task) continue;
@@ -24,5 +24,5 @@ export const deadLetters: Walk = async (sweep, after) => {
     if (!(await commits.commit([putTask({ ...task, version: task.version + 1 }), { query, required: true }])))
       removed++;
   }
-  return step(rows, removed);
+  return stepResult(rows, removed);
 };

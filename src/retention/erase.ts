@@ -3,23 +3,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { openBlobs } from "../deployment/blobs.js";
 import type { Deployment } from "../deployment/deployment.js";
-import type { Subject } from "../store/data-subject.js";
-import { type Erasure, listErasures, newErasure, putErasure, wantedBy } from "../store/erasures.js";
+import type { DataSubject } from "../store/data-subject.js";
+import { type Erasure, listErasures, matchErasures, newErasure, putErasure } from "../store/erasures.js";
 import { sweepFiles } from "../store/files.js";
 import { idAt } from "../store/ids.js";
-import { revise } from "../store/revision.js";
-import { eraseKeys, hideBlocked, nameReturned } from "./names.js";
-import { purge, type Tally } from "./purge.js";
+import { commitRevision } from "../store/revision.js";
+import { eraseApiKeyNames, hashBlockedNames, renewPseudonyms } from "./erase-names.js";
+import { type PurgeCounts, purge } from "./purge.js";
 import { Selection } from "./selection.js";
 
 /** One or more erasures to carry out, with the rows that they select. */
-export interface Plan {
+export interface ErasurePlan {
   erasures: Erasure[];
   selection: Selection;
 }
 
-export interface Erased {
-  removed: Tally;
+export interface ErasureResult {
+  removed: PurgeCounts;
   /** The subject's API keys that are still active. They keep the name until revoked and erased again. */
   keys: string[];
   erasures: Erasure[];
@@ -28,25 +28,25 @@ export interface Erased {
 /** How far back the second pass looks. A reply's id dates from its handler's start, long before it may be stored. */
 const RECENT_MS = 86_400_000;
 
-export function planErasure({ database, secret }: Deployment, subject: Subject): Plan {
+export function planErasure({ database, secret }: Deployment, subject: DataSubject): ErasurePlan {
   return { erasures: [newErasure(secret, subject)], selection: Selection.of(database, subject) };
 }
 
 /** Plans those of the `earlier` erasures that this store has not finished, for example after a restore. */
-export async function planAgain({ database, secret }: Deployment, earlier: Erasure[]): Promise<Plan> {
-  const had = new Set((await listErasures(database)).filter(({ finished }) => finished).map(({ id }) => id));
+export async function planReapply({ database, secret }: Deployment, earlier: Erasure[]): Promise<ErasurePlan> {
+  const finishedIds = new Set((await listErasures(database)).filter(({ finished }) => finished).map(({ id }) => id));
   const erasures = [...new Map(earlier.map((erasure) => [erasure.id, erasure])).values()].filter(
-    ({ id }) => !had.has(id),
+    ({ id }) => !finishedIds.has(id),
   );
-  return { erasures, selection: new Selection(database, wantedBy(secret, erasures)) };
+  return { erasures, selection: new Selection(database, matchErasures(secret, erasures)) };
 }
 
 /** Carries out a plan. If it is interrupted, it is safe to run again. */
 export async function erase(
   deployment: Deployment,
-  { erasures, selection }: Plan,
+  { erasures, selection }: ErasurePlan,
   { vacuum = true } = {},
-): Promise<Erased> {
+): Promise<ErasureResult> {
   const { config, database, commits } = deployment;
   const from = { database, commits, retention: config.retention };
   const started = Date.now();
@@ -57,19 +57,19 @@ export async function erase(
 
   // Within one poll, every node clears its pseudonym cache and stops the tasks. A second pass deletes late writes.
   const audit = erasures.map(({ id, kind }) => ({ action: "erase", detail: { erasure: id, kind } }));
-  await revise(deployment, [], audit);
+  await commitRevision(deployment, [], audit);
   const nodes = await database.read(sql`SELECT id FROM nodes WHERE expires_at > ${database.now}`);
   if (nodes.length > 0) await sleep(1.25 * Math.min(config.cluster.poll, 5000));
   const ended = Date.now();
   await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
 
-  await nameReturned(deployment, selection);
-  await hideBlocked(deployment, selection);
-  const keys = await eraseKeys(deployment, selection);
+  await renewPseudonyms(deployment, selection);
+  await hashBlockedNames(deployment, selection);
+  const keys = await eraseApiKeyNames(deployment, selection);
   await removeTraces(deployment, vacuum);
   const finished = asOf(ended);
   const changes = finished.map((erasure) => putErasure(erasure, true));
-  await revise(deployment, changes, []);
+  await commitRevision(deployment, changes, []);
   return { removed, keys, erasures: finished };
 }
 

@@ -1,8 +1,8 @@
 /** Reads the selected rows and converts them to the JSON lines of an export. */
 import sql, { empty, raw } from "sql-template-tag";
 import type { Database } from "../store/database.js";
-import { among } from "../store/sql-lists.js";
-import { type Exported, OF_OWNER, OF_TASK, type TaskTable } from "./tables.js";
+import { inList } from "../store/sql-helpers.js";
+import { type ExportedColumns, OWNER_TABLES, TASK_TABLES, type TaskTable } from "./tables.js";
 
 type Row = Record<string, string | number | null>;
 
@@ -11,17 +11,17 @@ const PAGE = 16;
 
 /** Returns a function that yields one task's lines. Rows are prefetched, so call it once for each task, in id order. */
 export function taskLines(database: Database, ids: readonly string[]): (id: string) => AsyncGenerator<object> {
-  const readers = Object.entries<TaskTable>(OF_TASK).flatMap(([table, { task, exported }]) =>
+  const readers = Object.entries<TaskTable>(TASK_TABLES).flatMap(([table, { task, exported }]) =>
     exported ? tableLines(database, ids, { table, task, exported }) : [],
   );
   return async function* (id) {
-    for (const linesOf of readers) yield* linesOf(id);
+    for (const readLines of readers) yield* readLines(id);
   };
 }
 
-type Source = Required<Pick<TaskTable, "task" | "exported">> & { table: string };
+type ExportedTable = Required<Pick<TaskTable, "task" | "exported">> & { table: string };
 
-function tableLines(database: Database, ids: readonly string[], { table, task, exported }: Source) {
+function tableLines(database: Database, ids: readonly string[], { table, task, exported }: ExportedTable) {
   const order = raw(`${task}, ${exported.key}`);
   let page: Row[] = [];
   let after = empty;
@@ -32,31 +32,31 @@ function tableLines(database: Database, ids: readonly string[], { table, task, e
       if (page.length === 0 && id > through) {
         const next = ids.slice(ids.indexOf(id)).slice(0, PAGE);
         page = await database.read<Row>(sql`
-          SELECT ${raw(task)} AS page_task, ${raw(exported.key)} AS page_key, ${columnsOf(exported)} FROM ${raw(table)}
-          WHERE ${raw(task)} ${among(next)} ${after} ORDER BY ${order} LIMIT ${PAGE}`);
+          SELECT ${raw(task)} AS page_task, ${raw(exported.key)} AS page_key, ${exportedColumns(exported)} FROM ${raw(table)}
+          WHERE ${raw(task)} ${inList(next)} ${after} ORDER BY ${order} LIMIT ${PAGE}`);
         const last = page[PAGE - 1];
         after = last ? sql`AND (${order}) > (${last.page_task}, ${last.page_key})` : empty;
         if (!last) through = next.at(-1) as string;
       }
       if (page[0]?.page_task !== id) return;
-      yield { type: exported.type, task: id, ...fieldsOf(exported, page.shift() as Row) };
+      yield { type: exported.type, task: id, ...decodeRow(exported, page.shift() as Row) };
     }
   };
 }
 
-export async function* linesOfOwned(database: Database, table: keyof typeof OF_OWNER, keys: string[]) {
-  const { key, exported } = OF_OWNER[table];
+export async function* ownerLines(database: Database, table: keyof typeof OWNER_TABLES, keys: string[]) {
+  const { key, exported } = OWNER_TABLES[table];
   for (let start = 0; start < keys.length; start += PAGE) {
     const rows = await database.read<Row>(sql`
-      SELECT ${columnsOf(exported)} FROM ${raw(table)}
-      WHERE ${raw(key)} ${among(keys.slice(start, start + PAGE))} ORDER BY ${raw(key)}`);
-    for (const row of rows) yield { type: exported.type, ...fieldsOf(exported, row) };
+      SELECT ${exportedColumns(exported)} FROM ${raw(table)}
+      WHERE ${raw(key)} ${inList(keys.slice(start, start + PAGE))} ORDER BY ${raw(key)}`);
+    for (const row of rows) yield { type: exported.type, ...decodeRow(exported, row) };
   }
 }
 
-const columnsOf = ({ plain, json, lists = [] }: Exported) => raw([...plain, ...json, ...lists].join(", "));
+const exportedColumns = ({ plain, json, lists = [] }: ExportedColumns) => raw([...plain, ...json, ...lists].join(", "));
 
-const fieldsOf = ({ plain, json, lists = [] }: Exported, row: Row) =>
+const decodeRow = ({ plain, json, lists = [] }: ExportedColumns, row: Row) =>
   Object.fromEntries([
     ...plain.map((name) => [name, row[name]]),
     ...json.map((name) => [name, JSON.parse(`${row[name]}`)]),

@@ -4,27 +4,27 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { openBlobs } from "../deployment/blobs.js";
 import type { Deployment } from "../deployment/deployment.js";
-import type { Subject } from "../store/data-subject.js";
-import { keptFiles, withFiles } from "../store/files.js";
-import { idsOf } from "../store/sql-lists.js";
-import { linesOfOwned, taskLines } from "./export-rows.js";
-import { makeFolder } from "./folder.js";
+import type { DataSubject } from "../store/data-subject.js";
+import { findTasksWithFiles, listKeptFiles } from "../store/files.js";
+import { toIds } from "../store/sql-helpers.js";
+import { makeFolder } from "./atomic-folder.js";
+import { ownerLines, taskLines } from "./export-rows.js";
 import { Selection } from "./selection.js";
-import { namesOf, OF_OWNER } from "./tables.js";
+import { OWNER_TABLES, tableNames } from "./tables.js";
 
 const PRIVATE = { flags: "wx", mode: 0o600 };
 
 /**
  * Exports what an erasure of the subject would delete, except secrets, to `data.jsonl` and `files/`. Returns counts.
  */
-export function exportSubject(deployment: Deployment, subject: Subject, name: string) {
+export function exportSubject(deployment: Deployment, subject: DataSubject, name: string) {
   const { config, database, secret } = deployment;
   const selection = Selection.of(database, subject);
   const counts = { tasks: 0, files: 0, replies: 0, pseudonyms: 0 };
   const blobs = openBlobs(config, deployment);
 
-  async function* linesOfFiles(task: string, folder: string) {
-    for (const file of await keptFiles(database, task)) {
+  async function* exportFiles(task: string, folder: string) {
+    for (const file of await listKeptFiles(database, task)) {
       if (counts.files++ === 0) await mkdir(join(folder, "files"), { mode: 0o700 });
       // Named by id, since a filename that a caller chose is not safe as a path.
       const path = `files/${file.id}`;
@@ -38,17 +38,17 @@ export function exportSubject(deployment: Deployment, subject: Subject, name: st
     yield { type: "export", subject, at: Date.now() };
     for await (const tasks of selection.tasks()) {
       counts.tasks += tasks.length;
-      const ids = idsOf(tasks);
-      const [linesOf, filed] = [taskLines(database, ids), await withFiles(database, ids)];
+      const ids = toIds(tasks);
+      const [readLines, tasksWithFiles] = [taskLines(database, ids), await findTasksWithFiles(database, ids)];
       for (const id of ids) {
-        yield* linesOf(id);
-        if (filed.has(id)) yield* linesOfFiles(id, folder);
+        yield* readLines(id);
+        if (tasksWithFiles.has(id)) yield* exportFiles(id, folder);
       }
     }
-    for (const table of namesOf(OF_OWNER)) {
+    for (const table of tableNames(OWNER_TABLES)) {
       for await (const rows of selection.owned(table)) {
         counts[table] += rows.length;
-        yield* linesOfOwned(database, table, idsOf(rows));
+        yield* ownerLines(database, table, toIds(rows));
       }
     }
   }

@@ -3,8 +3,8 @@ import { newId } from "../store/ids.js";
 import type { Storage } from "../store/store.js";
 
 /** A sweep's progress: the current table scan, and the last key that the scan handled. */
-export interface Place {
-  walk?: string;
+export interface SweepPosition {
+  runScan?: string;
   after: string;
 }
 
@@ -22,7 +22,7 @@ export class SweepLease {
   ) {}
 
   /** Acquires the lease if a sweep is due, and returns where to resume. `every` is the current sweep interval. */
-  async take(every: number): Promise<Place | undefined> {
+  async acquire(every: number): Promise<SweepPosition | undefined> {
     const { agent, holder } = this;
     const { database, commits } = this.storage;
     const free = sql`sweeps.free_at + CASE sweeps.place WHEN '' THEN CAST(${every} AS BIGINT) ELSE 0 END <= ${database.now}`;
@@ -30,7 +30,7 @@ export class SweepLease {
       sql`SELECT place, CASE WHEN ${free} THEN 1 ELSE 0 END AS free FROM sweeps WHERE agent = ${agent}`,
     );
     if (row && !row.free) return undefined;
-    const place: Place = row?.place ? JSON.parse(row.place) : { after: "" };
+    const place: SweepPosition = row?.place ? JSON.parse(row.place) : { after: "" };
     const query = sql`INSERT INTO sweeps VALUES (${agent}, ${holder}, ${database.now} + ${LEASE_MS}, ${JSON.stringify(place)})
       ON CONFLICT (agent) DO UPDATE SET holder = excluded.holder, free_at = excluded.free_at, place = excluded.place
       WHERE ${free}`;
@@ -38,16 +38,16 @@ export class SweepLease {
   }
 
   /** Saves progress. Returns false if another node has taken over the lease. */
-  renew(place: Place): Promise<boolean> {
-    return this.store(JSON.stringify(place), LEASE_MS);
+  renew(place: SweepPosition): Promise<boolean> {
+    return this.save(JSON.stringify(place), LEASE_MS);
   }
 
   /** With a position, any node may resume from there immediately. Without one, the sweep is finished. */
-  async release(place?: Place): Promise<void> {
-    await this.store(place ? JSON.stringify(place) : "", 0);
+  async release(place?: SweepPosition): Promise<void> {
+    await this.save(place ? JSON.stringify(place) : "", 0);
   }
 
-  private async store(place: string, held: number): Promise<boolean> {
+  private async save(place: string, held: number): Promise<boolean> {
     const { database, commits } = this.storage;
     const query = sql`UPDATE sweeps SET place = ${place}, free_at = ${database.now} + ${held}
       WHERE agent = ${this.agent} AND holder = ${this.holder}`;

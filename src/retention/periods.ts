@@ -1,5 +1,5 @@
 /** How long each kind of data is kept, in milliseconds. Infinity means forever. */
-export interface Periods {
+export interface PeriodsByKind {
   /** Counted from the task's end, like the next three. */
   tasks: number;
   unknown: number;
@@ -13,9 +13,9 @@ export interface Periods {
   once: number;
 }
 
-type Overrides = { [Kind in keyof Periods]?: number | undefined };
+type Overrides = { [Kind in keyof PeriodsByKind]?: number | undefined };
 
-export interface Retention extends Periods {
+export interface Retention extends PeriodsByKind {
   audit: number;
   skills: Record<string, Overrides>;
   tenants: Record<string, Overrides & { skills: Record<string, Overrides> }>;
@@ -25,7 +25,11 @@ const entry = <T>(named: Record<string, T> | undefined, name: string) =>
   named && Object.hasOwn(named, name) ? named[name] : undefined;
 
 /** Returns the most specific period: the tenant's for the skill, the tenant's, the skill's, or the default. */
-export function periodOf(retention: Retention, kind: keyof Periods, of: { tenant: string; skill: string }): number {
+export function findPeriod(
+  retention: Retention,
+  kind: keyof PeriodsByKind,
+  of: { tenant: string; skill: string },
+): number {
   const tenant = entry(retention.tenants, of.tenant);
   return (
     entry(tenant?.skills, of.skill)?.[kind] ??
@@ -36,7 +40,7 @@ export function periodOf(retention: Retention, kind: keyof Periods, of: { tenant
 }
 
 /** Returns every period configured for this kind of data: the default and all overrides. */
-export function periodsOf(retention: Retention, kind: keyof Periods): number[] {
+export function listPeriods(retention: Retention, kind: keyof PeriodsByKind): number[] {
   const tenants = Object.values(retention.tenants);
   const skills = [retention, ...tenants].flatMap((each) => Object.values(each.skills));
   return [retention, ...tenants, ...skills].flatMap((each) => each[kind] ?? []);

@@ -4,7 +4,7 @@ import type { Config } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
 import { putSetting } from "../store/settings.js";
 
-export interface Rules {
+export interface RetentionRules {
   agent: string;
   retention: Config["retention"];
   /** See `SweepContext.grace`. */
@@ -13,19 +13,19 @@ export interface Rules {
 
 const PREFIX = "retention ";
 
-export const rulesOf = ({ retention, push }: Config, agent: string): Rules => ({
+export const toRetentionRules = ({ retention, push }: Config, agent: string): RetentionRules => ({
   agent,
   retention,
   grace: push.giveUpAfter,
 });
 
 /** The rules are stored encrypted, since they contain tenant names and control what is deleted. */
-export async function recordRules({ commits, secret }: Deployment, rules: Rules): Promise<void> {
+export async function storeRules({ commits, secret }: Deployment, rules: RetentionRules): Promise<void> {
   const name = PREFIX + rules.agent;
   await commits.commit([putSetting(name, secret.seal(JSON.stringify(rules), name))]);
 }
 
-export async function rulesOfOthers({ database, secret }: Deployment, agent: string): Promise<Rules[]> {
+export async function readOtherAgentsRules({ database, secret }: Deployment, agent: string): Promise<RetentionRules[]> {
   const rows = await database.read<{ name: string; value: string }>(
     sql`SELECT name, value FROM settings WHERE name LIKE ${`${PREFIX}%`} AND name <> ${PREFIX + agent}`,
   );

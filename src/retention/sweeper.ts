@@ -2,18 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Deployment } from "../deployment/deployment.js";
 import type { Clock } from "../engine/clock.js";
 import { dropAuditBlocks } from "./audit.js";
-import { deadLetters } from "./dead-letters.js";
-import { type Place, SweepLease } from "./lease.js";
-import { dropOldNames } from "./names.js";
-import { type Rules, recordRules, rulesOf, rulesOfOthers } from "./rules.js";
-import { WALKS, type Walk } from "./walks.js";
+import { scanDeadLetters } from "./dead-letters.js";
+import { dropOldPseudonyms } from "./erase-names.js";
+import { SweepLease, type SweepPosition } from "./lease.js";
+import { type RetentionRules, readOtherAgentsRules, storeRules, toRetentionRules } from "./rules.js";
+import { TABLE_SCANS, type TableScan } from "./table-scans.js";
 
 /**
  * After each step, a sweep sleeps for this multiple of the step's duration, so it slows down when the node is busy. It
  * sleeps less while deleting, since it must outpace a node that adds rows at full load.
  */
-const REST = { removing: 1, looking: 4 };
-const MAX_REST_MS = 1000;
+const SLEEP_FACTOR = { removing: 1, looking: 4 };
+const MAX_SLEEP_MS = 1000;
 const RENEW_MS = 10_000;
 
 /** Deletes one agent's expired data, and also that of agents which no node is sweeping for any more. */
@@ -30,13 +30,13 @@ export class Sweeper {
     const { deployment } = this;
     const { agent, clock } = this.options;
     const { signal } = this.stopping;
-    const own = rulesOf(deployment.config, agent);
-    if (!this.recorded) await recordRules(deployment, own);
+    const own = toRetentionRules(deployment.config, agent);
+    if (!this.recorded) await storeRules(deployment, own);
     this.recorded = true;
-    await new Round(deployment, { rules: own, clock, signal }).runAfter(own.retention.every, { audit: true });
-    for (const rules of await rulesOfOthers(deployment, agent)) {
+    await new SweepRun(deployment, { rules: own, clock, signal }).runIfDue(own.retention.every, { audit: true });
+    for (const rules of await readOtherAgentsRules(deployment, agent)) {
       if (signal.aborted) return;
-      await new Round(deployment, { rules, clock, signal }).runAfter(2 * rules.retention.every, { audit: false });
+      await new SweepRun(deployment, { rules, clock, signal }).runIfDue(2 * rules.retention.every, { audit: false });
     }
   }
 
@@ -47,74 +47,74 @@ export class Sweeper {
 }
 
 /** One sweep for one agent. */
-class Round {
+class SweepRun {
   private readonly lease: SweepLease;
-  private place: Place = { after: "" };
+  private place: SweepPosition = { after: "" };
   private renewedAt = 0;
-  private restedAt = 0;
+  private resumedAt = 0;
 
   constructor(
     private readonly deployment: Deployment,
-    private readonly options: { rules: Rules; clock: Clock; signal: AbortSignal },
+    private readonly options: { rules: RetentionRules; clock: Clock; signal: AbortSignal },
   ) {
     this.lease = new SweepLease(deployment, options.rules.agent);
   }
 
   /** Sweeps if the last sweep ended `pause` ms ago and no other node holds the lease. Resumes an interrupted sweep. */
-  async runAfter(pause: number, { audit }: { audit: boolean }): Promise<void> {
+  async runIfDue(pause: number, { audit }: { audit: boolean }): Promise<void> {
     const { log } = this.deployment;
-    const start = await this.lease.take(pause);
+    const start = await this.lease.acquire(pause);
     if (!start) return;
-    this.renewedAt = this.restedAt = performance.now();
-    const walks = Object.entries({ ...WALKS, deadLetters, ...(audit && { audit: this.audit }) });
-    const resumeAt = walks.findIndex(([name]) => name === start.walk);
+    this.renewedAt = this.resumedAt = performance.now();
+    const scans = Object.entries({ ...TABLE_SCANS, deadLetters: scanDeadLetters, ...(audit && { audit: this.audit }) });
+    const resumeAt = scans.findIndex(([name]) => name === start.runScan);
     const removed: Record<string, number> = {};
-    for (const [name, walk] of walks.slice(Math.max(resumeAt, 0))) {
+    for (const [name, walk] of scans.slice(Math.max(resumeAt, 0))) {
       try {
-        await this.walk(walk, name === start.walk ? start : { walk: name, after: "" }, removed);
+        await this.runScan(walk, name === start.runScan ? start : { runScan: name, after: "" }, removed);
       } catch (err) {
-        if (this.options.signal.aborted || err instanceof TakenOver) return this.lease.release(this.place);
+        if (this.options.signal.aborted || err instanceof SweepLeaseLost) return this.lease.release(this.place);
         // One scan that keeps failing must not block the others.
-        log.warn({ err, walk: name }, "a table scan of the retention sweep failed");
+        log.warn({ err, runScan: name }, "a table scan of the retention sweep failed");
       }
     }
     await this.lease.release();
     if (Object.keys(removed).length > 0) log.info({ of: this.options.rules.agent, removed }, "deleted expired data");
   }
 
-  private async walk(walk: Walk, start: Place, totals: Record<string, number>): Promise<void> {
+  private async runScan(walk: TableScan, start: SweepPosition, totals: Record<string, number>): Promise<void> {
     const { database, commits } = this.deployment;
     const { rules, clock } = this.options;
-    const name = start.walk as string;
-    let pace = REST.looking;
+    const name = start.runScan as string;
+    let factor = SLEEP_FACTOR.looking;
     for (let after: string | undefined = start.after; after !== undefined; ) {
-      this.place = { walk: name, after };
-      await this.rest(pace);
+      this.place = { runScan: name, after };
+      await this.throttle(factor);
       const sweep = { database, commits, ...rules, now: clock.now() };
       const { removed, next } = await walk(sweep, after);
       if (removed > 0) totals[name] = (totals[name] ?? 0) + removed;
-      pace = removed > 0 ? REST.removing : REST.looking;
+      factor = removed > 0 ? SLEEP_FACTOR.removing : SLEEP_FACTOR.looking;
       after = next;
     }
   }
 
-  private readonly audit: Walk = async ({ now, retention }) => {
+  private readonly audit: TableScan = async ({ now, retention }) => {
     const before = Math.max(now - retention.audit, 0);
-    const rest = () => this.rest(REST.removing);
-    const removed = await dropAuditBlocks(this.deployment, before, rest);
-    await dropOldNames(this.deployment, { rules: this.options.rules, now, rest });
+    const throttle = () => this.throttle(SLEEP_FACTOR.removing);
+    const removed = await dropAuditBlocks(this.deployment, before, throttle);
+    await dropOldPseudonyms(this.deployment, { rules: this.options.rules, now, rest: throttle });
     return { removed, next: undefined };
   };
 
-  private async rest(pace: number): Promise<void> {
+  private async throttle(factor: number): Promise<void> {
     const now = performance.now();
-    await sleep(Math.min(pace * (now - this.restedAt), MAX_REST_MS), undefined, { signal: this.options.signal });
+    await sleep(Math.min(factor * (now - this.resumedAt), MAX_SLEEP_MS), undefined, { signal: this.options.signal });
     if (now - this.renewedAt > RENEW_MS) {
-      if (!(await this.lease.renew(this.place))) throw new TakenOver();
+      if (!(await this.lease.renew(this.place))) throw new SweepLeaseLost();
       this.renewedAt = now;
     }
-    this.restedAt = performance.now();
+    this.resumedAt = performance.now();
   }
 }
 
-class TakenOver extends Error {}
+class SweepLeaseLost extends Error {}

@@ -6,7 +6,7 @@ import type { Change } from "../store/database.js";
 import { dropFiles } from "../store/files.js";
 
 /** The columns that an export includes, by how they are encoded. Secrets are never included. */
-export interface Exported {
+export interface ExportedColumns {
   type: string;
   plain: string[];
   json: string[];
@@ -20,11 +20,11 @@ export interface TaskTable {
   /** Used instead of a plain DELETE. */
   drop?(tasks: readonly string[]): Change;
   /** `key` is unique within a task. */
-  exported?: Exported & { key: string };
+  exported?: ExportedColumns & { key: string };
 }
 
 /** Tables whose rows are deleted with a task, in order. The task's row is first, since it locks the others. */
-export const OF_TASK = {
+export const TASK_TABLES = {
   tasks: { task: "id", exported: { type: "task", key: "id", plain: [], json: ["record"] } },
   task_log: {
     task: "task_id",
@@ -41,11 +41,11 @@ export const OF_TASK = {
 
 export interface OwnerTable {
   key: string;
-  exported: Exported;
+  exported: ExportedColumns;
 }
 
 /** Tables with `owner` and `tenant` columns, whose rows are erased with either. */
-export const OF_OWNER = {
+export const OWNER_TABLES = {
   replies: {
     key: "id",
     exported: { type: "reply", plain: ["id", "tenant", "agent", "skill", "at"], json: ["messages"] },
@@ -55,9 +55,9 @@ export const OF_OWNER = {
 } satisfies Record<string, OwnerTable>;
 
 /** Tables whose rows are erased only with their tenant. */
-export const OF_TENANT = ["monitored"];
+export const TENANT_TABLES = ["monitored"];
 
 /** Tables of short-lived rows that mix many callers. Every erasure empties them. */
-export const PASSING = ["spending"];
+export const TRANSIENT_TABLES = ["spending"];
 
-export const namesOf = <Tables extends object>(tables: Tables) => Object.keys(tables) as (keyof Tables)[];
+export const tableNames = <Tables extends object>(tables: Tables) => Object.keys(tables) as (keyof Tables)[];

@@ -1,6 +1,6 @@
 /** Builds the Agent Card from the agent's definition and the configuration that the server enforces. */
 import type { Agent, HostedSkill } from "../agent/agent.js";
-import { jsonSchemaOf } from "../agent/json-schema.js";
+import { toJsonSchema } from "../agent/json-schema.js";
 import type { Config } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
 import type { Identity } from "../gate/identity/index.js";
@@ -19,7 +19,7 @@ export interface CardContext {
 export const hasExtendedCard = (agent: Agent): boolean => Object.values(agent.skills).some((skill) => skill.private);
 
 export function buildCard({ agent, addresses, identity, config }: CardContext, hosted: HostedSkill[]): AgentCard {
-  const skills = hosted.flatMap((skill) => agent.fronts?.skills?.map((shown) => ({ ...skill, ...shown })) ?? skill);
+  const skills = hosted.flatMap((skill) => agent.upstream?.skills?.map((shown) => ({ ...skill, ...shown })) ?? skill);
   const { name, description, version, provider, documentationUrl, iconUrl, extensions = [] } = agent;
   const requirements = (scopes: readonly string[]) =>
     config.card.securityRequirements ? identity.requirementsFor(scopes) : undefined;
@@ -42,12 +42,12 @@ export function buildCard({ agent, addresses, identity, config }: CardContext, h
   const legate = {
     uri: LEGATE_EXTENSION,
     description: "Safe retries, resumable streams, outcomes and approvals. The params give each skill's schemas.",
-    params: { skills: Object.fromEntries(skills.map((skill) => [skill.id, contractOf(skill)])) },
+    params: { skills: Object.fromEntries(skills.map((skill) => [skill.id, describeContract(skill)])) },
   };
   const card: AgentCard = {
-    name: agent.fronts?.name ?? name,
+    name: agent.upstream?.name ?? name,
     description,
-    supportedInterfaces: interfacesOf(addresses, config),
+    supportedInterfaces: listInterfaces(addresses, config),
     provider,
     version,
     documentationUrl,
@@ -64,17 +64,17 @@ export function buildCard({ agent, addresses, identity, config }: CardContext, h
     skills: skills.map(describe),
     iconUrl,
   };
-  return JSON.parse(JSON.stringify(card, wellFormed));
+  return JSON.parse(JSON.stringify(card, toWellFormed));
 }
 
 /** Replaces unpaired surrogates, as in a description cut inside an emoji, since text with one cannot be signed. */
-function wellFormed(_key: string, value: unknown): unknown {
+function toWellFormed(_key: string, value: unknown): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key.toWellFormed(), child]));
 }
 
-function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Config): AgentInterface[] {
+function listInterfaces({ publicUrl, publicGrpc }: Addresses, { protocols }: Config): AgentInterface[] {
   const urls = { JSONRPC: `${publicUrl}/rpc`, "HTTP+JSON": publicUrl, GRPC: publicGrpc };
   const current = Object.entries(urls).flatMap(([protocolBinding, url]) =>
     url ? { url, protocolBinding, protocolVersion: PROTOCOL_VERSION } : [],
@@ -87,9 +87,9 @@ function interfacesOf({ publicUrl, publicGrpc }: Addresses, { protocols }: Confi
   ];
 }
 
-function contractOf(skill: HostedSkill): JsonObject {
-  const input = jsonSchemaOf("input", skill.input);
-  const output = jsonSchemaOf("output", skill.output);
+function describeContract(skill: HostedSkill): JsonObject {
+  const input = toJsonSchema("input", skill.input);
+  const output = toJsonSchema("output", skill.output);
   return {
     effect: skill.effect,
     deduplicate: skill.deduplicate !== false,

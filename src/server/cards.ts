@@ -9,7 +9,7 @@ import { buildCard, type CardContext } from "./card.js";
 export class Cards {
   private served: AgentCard | undefined;
   private signers = "";
-  private fronts: CardContext["agent"]["fronts"];
+  private fronts: CardContext["agent"]["upstream"];
 
   constructor(
     private readonly options: CardContext,
@@ -25,11 +25,11 @@ export class Cards {
   /** Rebuilds the public card if the keys or the upstream's card have changed. The addresses must be known. */
   async refresh(): Promise<void> {
     const signers = this.keyring.published.map(({ kid }) => kid).join();
-    const { fronts } = this.options.agent;
-    if (signers === this.signers && fronts === this.fronts) return;
+    const { upstream } = this.options.agent;
+    if (signers === this.signers && upstream === this.fronts) return;
     this.served = await this.extended([]);
     this.signers = signers;
-    this.fronts = fronts;
+    this.fronts = upstream;
   }
 
   /** Builds a card with the public skills and those private skills that are in `usable`. */

@@ -13,7 +13,7 @@ export class Closers {
   };
 
   /** Runs `open`. If it throws, closes whatever it had registered. */
-  static async guard<T>(open: (closers: Closers) => Promise<T>): Promise<T> {
+  static async closeOnError<T>(open: (closers: Closers) => Promise<T>): Promise<T> {
     const closers = new Closers();
     try {
       return await open(closers);

@@ -4,25 +4,25 @@ import type { Route } from "../bindings/routes.js";
 import { ConfigError } from "../config/index.js";
 import type { Deployment } from "../deployment/deployment.js";
 import type { HostContext } from "../deployment/host-context.js";
-import { entrust } from "../engine/delegation/authority.js";
-import { exceeds } from "../engine/delegation/delegate.js";
-import type { PeerHooks } from "../engine/ports.js";
+import { storeCallerCredential } from "../engine/delegation/caller-credential.js";
+import { exceedsEffect } from "../engine/delegation/delegate.js";
+import type { PeerDependencies } from "../engine/ports.js";
 import { HopTokens } from "../peers/tokens.js";
 
 /** Connects an agent's engine to the deployment's peers. Returns `undefined` if the agent never calls one. */
 export function setUpDelegation({ agent, deployment, addresses, signingKey, clock }: HostContext) {
-  if (!agent.fronts && !allSkills(agent).some((skill) => skill.peers?.length)) return undefined;
+  if (!agent.upstream && !allSkills(agent).some((skill) => skill.peers?.length)) return undefined;
   const { config, commits, secret, registry } = deployment;
   const issuer = () => config.delegation.issuer ?? addresses.publicUrl;
   const minter = () => ({ issuer: issuer(), agent: agent.name, key: signingKey() });
   const exchanging = new Set<string>();
   const entrusting = { agent, clock, secret, exchanging };
-  const forEngine: PeerHooks = {
+  const forEngine: PeerDependencies = {
     registry,
     tokens: new HopTokens({ commits, minter, issuers: config.auth?.issuers ?? [] }),
     maxDepth: config.delegation.maxDepth,
     exchanging,
-    entrust: (task, session) => entrust(entrusting, task, session),
+    storeCallerCredential: (task, session) => storeCallerCredential(entrusting, task, session),
   };
   // With OIDC discovery, a peer needs only this agent's URL to verify its tokens.
   const discoveryRoute: Route = {
@@ -41,7 +41,7 @@ export function setUpDelegation({ agent, deployment, addresses, signingKey, cloc
         const listing = `Skill "${id}" lists the peer "${name}"`;
         if (!peer)
           throw new AuthoringError(`${listing}. Put that under peers in the configuration, or use legate peers add`);
-        if (exceeds(peer.effect, effect))
+        if (exceedsEffect(peer.effect, effect))
           throw new AuthoringError(
             `${listing}, whose effect is ${peer.effect}. A skill with effect: "${effect}" cannot reach it`,
           );

@@ -4,21 +4,21 @@ import { controlRoutes } from "../admin/controls.js";
 import { keyRoutes } from "../admin/keys.js";
 import type { Agent } from "../agent/agent.js";
 import { allSkills, skillForTask } from "../agent/versions.js";
-import { checkpointer } from "../audit/checkpoint.js";
+import { createCheckpointer } from "../audit/checkpoint.js";
 import type { Endpoint } from "../bindings/endpoint.js";
 import { type Config, ConfigError } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
-import { type Deployment, directoryOf } from "../deployment/deployment.js";
+import { type Deployment, dataDirectory } from "../deployment/deployment.js";
 import { PeriodicJobs } from "../deployment/periodic-jobs.js";
-import { readKeptInput } from "../engine/checked.js";
 import type { Service } from "../engine/service.js";
+import { readStoredInput } from "../engine/values/validated.js";
 import { Gate } from "../gate/gate.js";
+import { unauthenticated } from "../gate/identity/errors.js";
 import { createIdentity } from "../gate/identity/index.js";
-import { unauthenticated } from "../gate/identity/refusal.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
-import { sweeper } from "../gate/identity/sweep.js";
+import { createSweeper } from "../gate/identity/sweep.js";
 import { People } from "../gate/people.js";
-import { nameHider, Restrictions } from "../gate/restrictions.js";
+import { createNameEraser, Restrictions } from "../gate/restrictions.js";
 import type { Session } from "../gate/session.js";
 import { Keyring } from "../keys/keyring.js";
 import { openVault } from "../keys/vault.js";
@@ -26,8 +26,8 @@ import { LEGATE_EXTENSION } from "../protocol/card.js";
 import { A2AError } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import { listControls } from "../store/controls.js";
-import { Replays } from "../store/replays.js";
-import { REVISED, readRevision } from "../store/revision.js";
+import { ReplayStore } from "../store/replays.js";
+import { REVISION_TOPIC, readRevision } from "../store/revision.js";
 import { TaskLog } from "../store/task-log.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { hasExtendedCard } from "./card.js";
@@ -43,34 +43,34 @@ const NO_CHECKPOINT = "could not make an audit checkpoint";
 
 export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses) {
   const { config, database, egress, log } = deployment;
-  checkExposure(config);
+  checkServingConfig(config);
   const policy = await createPolicyAndQuotas(agent.name, deployment);
   const vault = await openVault(deployment, config.environment);
   const keyring = await Keyring.open(vault);
   const apiKeys = new StoredKeys(vault);
-  const restrictions = new Restrictions(nameHider(vault.secret));
-  const replays = new Replays(deployment);
+  const restrictions = new Restrictions(createNameEraser(vault.secret));
+  const replays = new ReplayStore(deployment);
 
   let revision: string | undefined;
-  async function catchUp(): Promise<void> {
+  async function reloadIfRevised(): Promise<void> {
     const latest = await readRevision(database);
     if (latest === revision) return;
-    restrictions.replace(await listControls(database), await apiKeys.ended());
+    restrictions.replace(await listControls(database), await apiKeys.listEnded());
     await keyring.load();
-    deployment.audit.forget();
+    deployment.audit.clearPseudonyms();
     revision = latest;
   }
-  await catchUp();
+  await reloadIfRevised();
 
   const skills = Object.values(agent.skills);
-  const scopesOf = (some: typeof skills) => [...new Set(some.flatMap((skill) => skill.scopes))];
+  const listScopes = (some: typeof skills) => [...new Set(some.flatMap((skill) => skill.scopes))];
   const onError = (err: Error) => log.warn({ err }, "could not load keys or reach an issuer");
   const proofs = { egress, replays, onError, baseUrls: addresses.baseUrls, isRevoked: restrictions.refusesCredential };
   const identity = await createIdentity({
     ...proofs,
     auth: config.auth,
-    development: { directory: directoryOf(config), scopes: scopesOf(allSkills(agent)) },
-    scopes: scopesOf(skills.filter((skill) => !skill.private)),
+    development: { directory: dataDirectory(config), scopes: listScopes(allSkills(agent)) },
+    scopes: listScopes(skills.filter((skill) => !skill.private)),
     anonymous: allSkills(agent).some((skill) => skill.anonymous),
     findApiKey: apiKeys.find,
     production: config.environment === "production",
@@ -82,47 +82,56 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
       await import("../gate/signatures/index.js")
     ).createSignatureVerifier({ ...proofs, signatures, monitor: policy.toleratesBadSignature }));
 
-  const { judge, quotas } = policy;
+  const { evaluator, quotas } = policy;
   const taskLog = new TaskLog(database);
   const signInFirst = () =>
     unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
-  async function inputOf(task: TaskRecord): Promise<unknown> {
+  async function readTaskInput(task: TaskRecord): Promise<unknown> {
     const message = await taskLog.message(task.id, 1);
-    const checked = message && (await readKeptInput(deployment, task, { message, skill: skillForTask(agent, task) }));
+    const checked = message && (await readStoredInput(deployment, task, { message, skill: skillForTask(agent, task) }));
     return checked && checked.problem === undefined ? checked.value : undefined;
   }
   const people = new People(config.auth?.directories);
   const { isValid } = identity;
-  const gate = new Gate({ agent, judge, quotas, restrictions, people, isValid, signInFirst, inputOf });
+  const gate = new Gate({
+    agent,
+    evaluator,
+    quotas,
+    restrictions,
+    people,
+    isValid,
+    credentialRequired: signInFirst,
+    readTaskInput,
+  });
   const cards = new Cards({ agent, addresses, identity, config }, keyring);
   const getExtendedCard: Service["GetExtendedAgentCard"] = async (_, { session }) => {
     if (session.anonymous) throw signInFirst();
     await gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
-    return cards.extended(gate.usableBy(session));
+    return cards.extended(gate.usableSkills(session));
   };
 
   /** Runs after the signature check, so that a stolen token alone cannot use up its owner's rate limit. */
-  function pass(session: Session): Session {
-    quotas.request(session);
+  function checkRateAndBlocks(session: Session): Session {
+    quotas.countRequest(session);
     if (restrictions.isBlocked(session)) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this caller");
     return session;
   }
 
   // Checkpoints go to the log, because it is the only place outside the store that every deployment has.
-  const checkpoints = checkpointer(database, keyring);
+  const checkpoints = createCheckpointer(database, keyring);
   async function logCheckpoints(): Promise<void> {
     for (const checkpoint of await checkpoints()) log.info({ checkpoint }, "audit checkpoint");
   }
 
   const jobs = new PeriodicJobs(log);
-  let refresh = catchUp;
+  let refresh = reloadIfRevised;
   const changed = () => refresh();
   const endpoint: Required<Pick<Endpoint, "authenticate" | "verify" | "refused" | "card" | "extensions">> = {
     authenticate: identity.authenticate,
     verify(session, incoming, body) {
       // A browser cannot sign requests, so console sessions are exempt. The console's A2A calls use other sessions.
       const signed = verifySignature && !session.console ? verifySignature(session, incoming, body) : session;
-      return signed instanceof Promise ? signed.then(pass) : pass(signed);
+      return signed instanceof Promise ? signed.then(checkRateAndBlocks) : checkRateAndBlocks(signed);
     },
     refused: (error, _incoming, session, operation) => policy.refused(error, operation?.action, session),
     extensions: [{ uri: LEGATE_EXTENSION }, ...(agent.extensions ?? [])],
@@ -135,7 +144,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
       ...wellKnownRoutes({ agent, addresses, identity, config }, keyring),
       ...controlRoutes({ agent, storage: deployment, changed }),
       ...keyRoutes({ apiKeys, keyring, changed }),
-      ...auditRoutes(database, judge),
+      ...auditRoutes(database, evaluator),
     ],
     getExtendedCard: hasExtendedCard(agent) ? getExtendedCard : undefined,
     signingKey: () => keyring.current,
@@ -143,9 +152,11 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
     async start() {
       const interval = Math.min(config.cluster.poll, MAX_POLL_MS);
       await cards.refresh();
-      refresh = jobs.add("could not read the keys and controls", interval, () => catchUp().then(() => cards.refresh()));
-      database.signals.subscribe(REVISED, refresh);
-      const sweep = sweeper(database, (now) => replays.sweep(now));
+      refresh = jobs.add("could not read the keys and controls", interval, () =>
+        reloadIfRevised().then(() => cards.refresh()),
+      );
+      database.signals.subscribe(REVISION_TOPIC, refresh);
+      const sweep = createSweeper(database, (now) => replays.sweep(now));
       jobs.add("could not delete expired replay records", SWEEP_MS, sweep);
       jobs.add(NO_CHECKPOINT, CHECKPOINT_MS, logCheckpoints);
       policy.schedule(jobs, interval);
@@ -160,7 +171,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
 }
 
 /** Checks the settings that a server needs and a command does not. */
-function checkExposure({ environment, auth, listen, publicUrl }: Config): void {
+function checkServingConfig({ environment, auth, listen, publicUrl }: Config): void {
   if (environment === "production" && !auth) {
     throw new ConfigError([{ path: ["auth"], message: "is required in production, which takes no development keys" }]);
   }

@@ -1,12 +1,12 @@
 import type { Route } from "../bindings/routes.js";
 import type { Engine } from "../engine/engine.js";
 import { A2AError } from "../protocol/errors.js";
-import { TROUBLES } from "../store/outage.js";
+import { OUTAGE_REASONS } from "../store/outage.js";
 
 /** Returns the reason why this node should not be sent work, or `undefined` if it is ready. */
 export function whyNotReady({ accepting, health, context: { lease } }: Engine): string | undefined {
   if (!accepting) return "This node is starting or shutting down";
-  if (health.trouble) return `This node cannot use the store: ${TROUBLES[health.trouble]}`;
+  if (health.trouble) return `This node cannot use the store: ${OUTAGE_REASONS[health.trouble]}`;
   return lease.holds(lease.node) ? undefined : "This node could not renew its lease";
 }
 

@@ -11,9 +11,9 @@ import { Engine } from "../engine/engine.js";
 import type { EngineOptions } from "../engine/options.js";
 import type { Service } from "../engine/service.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
-import { firstIntent } from "../gateway/relay/turn.js";
+import { firstIntent } from "../gateway/relay/message-effect.js";
 import { scheduleCardRefresh } from "../gateway/setup.js";
-import { rotationFollower } from "../keys/rotation.js";
+import { createRotationFollower } from "../keys/rotation.js";
 import { createMcpRoutes } from "../mcp/setup.js";
 import { Toolbox } from "../mcp/toolbox.js";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
@@ -68,10 +68,10 @@ export async function createHost(
     publicUrl: () => addresses.publicUrl,
     files: files.forEngine,
     peers: delegation?.forEngine,
-    tools: tracing?.tools(toolbox.tools) ?? toolbox.tools,
+    tools: tracing?.traceTools(toolbox.tools) ?? toolbox.tools,
     providers: Object.keys(config.oauth),
     refreshTokens: admin.refreshTokens,
-    intent: agent.fronts && firstIntent,
+    intent: agent.upstream && firstIntent,
     observe: observeTasks(agent.name, telemetry, log),
     traceRun: tracing?.run,
   });
@@ -80,7 +80,7 @@ export async function createHost(
   function failFast<T>(result: T | Promise<T>): T | Promise<T> {
     if (!(result instanceof Promise)) return result;
     result.catch(() => {});
-    return engine.health.promptly(() => result);
+    return engine.health.failFast(() => result);
   }
 
   const { service, a2aService } = buildService(context, { engine, push, getExtendedCard });
@@ -88,7 +88,7 @@ export async function createHost(
   const endpoint: Endpoint = { ...access.endpoint, service, limits: config.limits, heartbeatMs: 0, log };
   if (metrics) {
     endpoint.refused = (error, incoming, session, operation) => {
-      metrics.refused({ agent: agent.name, operation: operation?.name, incoming, result: error.code });
+      metrics.countRefusal({ agent: agent.name, operation: operation?.name, incoming, result: error.code });
       refused(error, incoming, session, operation);
     };
   }
@@ -113,7 +113,7 @@ export async function createHost(
         ),
       verify: (session, incoming, body) => failFast(verify(session, incoming, body)),
       protocols: config.protocols ?? PROTOCOL_VERSIONS,
-      memoryBudget: deployment.room,
+      memoryBudget: deployment.memoryBudget,
       admitLargeBody: (session) => memory.checkShare(session),
       isReady: () => whyNotReady(engine) === undefined,
       heartbeatMs: config.streams.heartbeat,
@@ -127,7 +127,7 @@ export async function createHost(
       await checkConfiguredPeers(deployment);
       await delegation?.start();
       await followRootKeys(deployment, engine, jobs);
-      if (config.push.deliver) await push.sender.start({ alone: config.store.kind === "sqlite" });
+      if (config.push.deliver) await push.dispatcher.start({ alone: config.store.kind === "sqlite" });
       files.start(jobs);
       scheduleRetention(context, jobs);
       await scheduleCardRefresh(context, jobs);
@@ -136,7 +136,7 @@ export async function createHost(
     },
     async drain() {
       await engine.drain();
-      await Promise.all([push.sender.stop(), toolbox.close(), jobs.stop().then(files.close)]);
+      await Promise.all([push.dispatcher.stop(), toolbox.close(), jobs.stop().then(files.close)]);
       await access.stop();
     },
   };
@@ -145,7 +145,7 @@ export async function createHost(
 /** Reads the root keys now and then at least every second, so that this node follows `legate keys rotate secret`. */
 function followRootKeys(deployment: Deployment, { context }: Engine, jobs: PeriodicJobs): Promise<void> {
   const { poll, lease } = deployment.config.cluster;
-  const follow = rotationFollower(deployment, lease);
+  const follow = createRotationFollower(deployment, lease);
   const interval = Math.min(poll, lease / 4, 1000);
   return jobs.add("could not read the store's root keys", interval, () => follow(context.lease.node))();
 }

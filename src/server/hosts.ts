@@ -1,7 +1,7 @@
 import type { RequestListener } from "node:http";
 import type { Agent } from "../agent/agent.js";
 import { withCors } from "../bindings/cors.js";
-import { httpBinding } from "../bindings/http.js";
+import { createHttpListener } from "../bindings/http.js";
 import { refuse } from "../bindings/refuse.js";
 import { ConfigError } from "../config/index.js";
 import { Addresses, type BoundAddresses } from "../deployment/addresses.js";
@@ -16,42 +16,42 @@ export async function createHosts(hosted: readonly Agent[], deployment: Deployme
   const agents = [...hosted, ...(await guardedAgents(deployment))];
   // A single hosted agent stays at the root too, so that adding guarded agents does not change its address.
   const main = hosted.length === 1 || agents.length === 1;
-  check(agents, main, deployment);
+  checkAgents(agents, main, deployment);
   for (const agent of hosted) warnIfUnrouted(agent, deployment);
-  const placed: Placed[] = [];
+  const routed: RoutedHost[] = [];
   for (const agent of agents) {
     const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
     const addresses = new Addresses({ ...config, publicUrl: config.publicUrl && config.publicUrl + path });
     const host = await createHost(agent, deployment, addresses, options);
-    placed.push({ agent, path, addresses, host, listener: httpBinding(host.endpoint, host.routes) });
+    routed.push({ agent, path, addresses, host, listener: createHttpListener(host.endpoint, host.routes) });
   }
-  const [first] = placed as [Placed];
+  const [first] = routed as [RoutedHost];
   const listener = withCors(
-    placed.length > 1 ? byPath(placed, main ? first : undefined) : first.listener,
+    routed.length > 1 ? routeByPath(routed, main ? first : undefined) : first.listener,
     config.cors.origins,
   );
   // The port opens before the hosts start, since they need to know it. Requests that arrive in between are queued.
-  let early: Parameters<RequestListener>[] | undefined = [];
+  let queued: Parameters<RequestListener>[] | undefined = [];
   return {
     first: first.host,
-    agents: placed,
-    listener: (...exchange: Parameters<RequestListener>) => (early ? early.push(exchange) : listener(...exchange)),
+    agents: routed,
+    listener: (...exchange: Parameters<RequestListener>) => (queued ? queued.push(exchange) : listener(...exchange)),
     /** Call it once the listeners are bound. */
     async start({ url, grpcAddress }: BoundAddresses) {
-      for (const { path, addresses, host } of placed) {
+      for (const { path, addresses, host } of routed) {
         addresses.bind({ url: url + path, grpcAddress: host === first.host ? grpcAddress : undefined });
       }
-      for (const { host } of placed) await host.start();
-      for (const [request, response] of early ?? []) listener(request, response);
-      early = undefined;
+      for (const { host } of routed) await host.start();
+      for (const [request, response] of queued ?? []) listener(request, response);
+      queued = undefined;
     },
     async drain() {
-      await Promise.all(placed.map(({ host }) => host.drain()));
+      await Promise.all(routed.map(({ host }) => host.drain()));
     },
   };
 }
 
-export interface Placed {
+export interface RoutedHost {
   agent: Agent;
   path: string;
   addresses: Addresses;
@@ -62,11 +62,11 @@ export interface Placed {
 /** Paths that belong to the deployment, which every host answers in the same way. */
 const SHARED = /^\/(healthz|readyz|metrics|\.well-known\/(jwks\.json|http-message-signatures-directory))(\?|$)/;
 
-function byPath(placed: readonly Placed[], root: Placed | undefined): RequestListener {
-  const listeners = new Map(placed.map(({ path, listener }) => [path, listener]));
+function routeByPath(routed: readonly RoutedHost[], root: RoutedHost | undefined): RequestListener {
+  const listeners = new Map(routed.map(({ path, listener }) => [path, listener]));
   return (request, response) => {
     const url = request.url ?? "";
-    if (SHARED.test(url)) return placed[0]?.listener(request, response);
+    if (SHARED.test(url)) return routed[0]?.listener(request, response);
     // RFC 9728 puts a resource's path after the well-known name.
     const [, wellKnown = "", path = "", rest] =
       /^(\/\.well-known\/oauth-protected-resource)?(\/agents\/[^/?]+)(.*)$/.exec(url) ?? [];
@@ -79,7 +79,7 @@ function byPath(placed: readonly Placed[], root: Placed | undefined): RequestLis
 }
 
 /** Warns if the agent needs `skillId`, which most clients cannot send because A2A has no field for it. */
-function warnIfUnrouted({ name, skills, route, defaultSkill, fronts }: Agent, { log }: Deployment): void {
+function warnIfUnrouted({ name, skills, route, defaultSkill, upstream: fronts }: Agent, { log }: Deployment): void {
   if (fronts || route || defaultSkill || Object.keys(skills).length === 1) return;
   log.warn(
     { agent: name },
@@ -88,11 +88,11 @@ function warnIfUnrouted({ name, skills, route, defaultSkill, fronts }: Agent, { 
   );
 }
 
-function check(agents: readonly Agent[], hasMain: boolean, { config }: Deployment): void {
+function checkAgents(agents: readonly Agent[], hasMain: boolean, { config }: Deployment): void {
   const names = agents.map(({ name }) => name);
-  const twice = names.find((name, index) => names.indexOf(name) < index);
+  const duplicate = names.find((name, index) => names.indexOf(name) < index);
   if (names.length === 0) throw new ConfigError([{ path: [], message: "There is no agent to serve" }]);
-  if (twice) throw new ConfigError([{ path: [], message: `Two agents are named ${twice}. Rename one` }]);
+  if (duplicate) throw new ConfigError([{ path: [], message: `Two agents are named ${duplicate}. Rename one` }]);
   if (!hasMain && config.grpc) {
     const message = "has no paths, so it can serve only one agent. Remove it, or serve each agent separately";
     throw new ConfigError([{ path: ["grpc"], message }]);

@@ -36,7 +36,7 @@ export async function mount(agents: Agent | readonly Agent[], { previous, ...inp
     throw new ConfigError([{ path: ["auth"], message: "is required, since the app may listen beyond loopback" }]);
   const prefix = new URL(publicUrl).pathname.replace(/\/$/, "");
 
-  return Closers.guard(async (closers) => {
+  return Closers.closeOnError(async (closers) => {
     const deployment = await openDeployment(config, { serving: true });
     const { log, close } = deployment;
     closers.add(close);

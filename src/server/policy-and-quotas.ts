@@ -1,16 +1,16 @@
 /** Sets up an agent's policy evaluator and quotas, and records their decisions in the audit log. */
 import { DecisionLog } from "../audit/decisions.js";
+import { PolicyLoader } from "../config/policy-loader.js";
 import type { Deployment } from "../deployment/deployment.js";
 import type { PeriodicJobs } from "../deployment/periodic-jobs.js";
 import { Quotas } from "../gate/quotas/quotas.js";
 import { isPolicyDenial } from "../gate/refusals.js";
-import { type Decision, Judge } from "../gate/rules/judge.js";
+import { type PolicyDecision, PolicyEvaluator } from "../gate/rules/evaluator.js";
 import { decisionService } from "../gate/rules/service.js";
 import type { Session } from "../gate/session.js";
 import type { A2AError } from "../protocol/errors.js";
-import { MonitorTally } from "../store/monitored.js";
+import { MonitorCounter } from "../store/monitor-counts.js";
 import { Outage } from "../store/outage.js";
-import { RuleSource } from "./rules.js";
 
 /** The action of a request that was refused before its operation was known, or that is not an A2A operation. */
 const REQUEST = "request";
@@ -23,40 +23,40 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
     // The store logs an outage once, so it is not logged again for each request.
     if (!(err instanceof Outage)) log.error({ err }, "could not record a decision");
   });
-  const monitored = new MonitorTally(deployment);
+  const monitored = new MonitorCounter(deployment);
 
-  function decided(decision: Decision): void {
-    const { question, rule = "", verdict } = decision;
+  function decided(decision: PolicyDecision): void {
+    const { request: question, rule = "", verdict } = decision;
     const { principal, action, skill } = question;
     decisions.decided(decision);
     if (decision.monitored)
       monitored.add({ tenant: principal.caller.tenant, rule, verdict, action, skill: skill?.id ?? "" });
-    else if (verdict === "deny") quotas.note(principal, "denials");
+    else if (verdict === "deny") quotas.recordEvent(principal, "denials");
   }
 
   const { service, timeout } = config.policy;
   const decide = service ? decisionService(service, egress) : config.policy.decide;
   const failed = (err: unknown) => log.warn({ err }, "the decision service failed, so the answer was no");
-  const source = new RuleSource(config.policy);
-  const judge = new Judge({
-    rulebook: await source.load(),
-    riskOf: quotas.riskOf,
-    decided,
-    outside: decide && { decide, timeout, failed },
+  const source = new PolicyLoader(config.policy);
+  const evaluator = new PolicyEvaluator({
+    ruleSet: await source.load(),
+    getRisk: quotas.getRisk,
+    onDecision: decided,
+    service: decide && { decide, timeout, onError: failed },
   });
 
   return {
-    judge,
+    evaluator,
     quotas,
     refused(error: A2AError, action: string = REQUEST, session?: Session): void {
       if (isPolicyDenial(error)) return;
       decisions.refused(error, { action, by: session });
-      if (session && error.code === "PERMISSION_DENIED") quotas.note(session, "denials");
-      if (session && error.code === "TASK_NOT_FOUND") quotas.note(session, "probes");
+      if (session && error.code === "PERMISSION_DENIED") quotas.recordEvent(session, "denials");
+      if (session && error.code === "TASK_NOT_FOUND") quotas.recordEvent(session, "probes");
     },
     /** In monitor mode, records an invalid signature and returns true, so that the request continues. */
     toleratesBadSignature(error: A2AError, session: Session): boolean {
-      if (judge.rulebook.mode !== "monitor") return false;
+      if (evaluator.ruleSet.mode !== "monitor") return false;
       decisions.refused(error, { action: REQUEST, by: session, monitored: true });
       const { tenant } = session.caller;
       monitored.add({ tenant, rule: "(signature)", verdict: "deny", action: REQUEST, skill: "" });
@@ -66,7 +66,7 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
       jobs.add("the policy file is faulty, so the old rules stay in force", interval, async () => {
         const rulebook = await source.reload();
         if (!rulebook) return;
-        judge.rulebook = rulebook;
+        evaluator.ruleSet = rulebook;
         const detail = { mode: rulebook.mode, rules: rulebook.rules.length };
         log.info(detail, "reloaded the policy");
         void commits
@@ -76,7 +76,7 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
       jobs.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
       jobs.add("could not store the monitor's counts", interval, () => monitored.flush());
       jobs.add("could not summarize the last minute's decisions", MINUTE, () => {
-        quotas.turn();
+        quotas.rotateWindow();
         return decisions.summarize();
       });
     },

@@ -1,7 +1,7 @@
 import type { Agent } from "../agent/agent.js";
 import { withPrevious } from "../agent/versions.js";
 import { type Config, parseConfig, type ServerConfig } from "../config/index.js";
-import { plaintextRule } from "../config/listeners.js";
+import { createPlaintextCheck } from "../config/listeners.js";
 import { type DeploymentOptions, openDeployment } from "../deployment/deployment.js";
 import type { DevelopmentKeys } from "../gate/identity/index.js";
 import { Closers } from "./closers.js";
@@ -38,24 +38,24 @@ export function serve(agents: Agent | readonly Agent[], config: ServerConfig & P
   return startServer(agents, config, {});
 }
 
-type Seams = HostOptions & Pick<DeploymentOptions, "intercept">;
+type TestHooks = HostOptions & Pick<DeploymentOptions, "intercept">;
 
 /** `serve`, with hooks for tests. */
 export async function startServer(
   agents: Agent | readonly Agent[],
   { previous, ...input }: ServerConfig & PreviousVersions,
-  seams: Seams,
+  hooks: TestHooks,
 ): Promise<Server> {
-  return serveParsed(withPrevious([agents].flat(), previous), parseConfig(input), seams);
+  return serveParsed(withPrevious([agents].flat(), previous), parseConfig(input), hooks);
 }
 
 /** `serve`, for a configuration that is already parsed. */
-export async function serveParsed(agents: readonly Agent[], config: Config, seams: Seams = {}): Promise<Server> {
+export async function serveParsed(agents: readonly Agent[], config: Config, hooks: TestHooks = {}): Promise<Server> {
   const tls = readTls(config);
-  return Closers.guard(async (closers) => {
-    const deployment = await openDeployment(config, { serving: true, intercept: seams.intercept });
+  return Closers.closeOnError(async (closers) => {
+    const deployment = await openDeployment(config, { serving: true, intercept: hooks.intercept });
     closers.add(deployment.close);
-    const hosts = await createHosts(agents, deployment, seams);
+    const hosts = await createHosts(agents, deployment, hooks);
     const { first, listener, start, drain } = hosts;
     const listening = await listen({
       listener,
@@ -63,7 +63,7 @@ export async function serveParsed(agents: readonly Agent[], config: Config, seam
       http: config.listen,
       grpc: config.grpc,
       maxConnections: config.limits.connections,
-      trusts: plaintextRule(config),
+      trusts: createPlaintextCheck(config),
       tls,
     });
     closers.add(listening.close);

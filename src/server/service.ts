@@ -1,7 +1,7 @@
 /** Builds the service that callers use, by wrapping the engine's operations. */
 import type { HostContext } from "../deployment/host-context.js";
 import type { Engine } from "../engine/engine.js";
-import type { Call, EventStream, Service } from "../engine/service.js";
+import type { CallContext, EventStream, Service } from "../engine/service.js";
 import { withReplies } from "../gateway/relay/replies.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { Push } from "../push/push.js";
@@ -19,19 +19,19 @@ export function buildService({ agent, deployment }: HostContext, { engine, push,
   // The engine's own operations already fail fast while the store is down.
   const webhookOperations = Object.entries(push.operations(engine.context)).map(([name, handle]) => [
     name,
-    (request: never, call: Call) => engine.health.promptly<unknown>(() => handle(request, call)),
+    (request: never, call: CallContext) => engine.health.failFast<unknown>(() => handle(request, call)),
   ]);
   const operations: Service = { ...engine.service, ...Object.fromEntries(webhookOperations) };
   /** Innermost first. A wrapper that is turned off returns the service unchanged, and so costs nothing. */
   const wrappers: ((inner: Service) => Service)[] = [
     (inner) => (getExtendedCard ? { ...inner, GetExtendedAgentCard: getExtendedCard } : inner),
     (inner) => (config.audit.reads ? withAuditedReads(inner, commits) : inner),
-    (inner) => telemetry.tracing?.requests(inner, agent.name) ?? inner,
-    (inner) => telemetry.metrics?.requests(inner, agent.name) ?? inner,
+    (inner) => telemetry.tracing?.traceRequests(inner, agent.name) ?? inner,
+    (inner) => telemetry.metrics?.measureRequests(inner, agent.name) ?? inner,
   ];
   const service = wrappers.reduce((inner, wrap) => wrap(inner), operations);
   // When an upstream agent answers with a Message, A2A callers get that Message. MCP callers get the relay's task.
-  return { service, a2aService: agent.fronts ? withReplies(service, engine.context) : service };
+  return { service, a2aService: agent.upstream ? withReplies(service, engine.context) : service };
 }
 
 const READS = [
@@ -43,7 +43,7 @@ const READS = [
   "GetExtendedAgentCard",
 ] as const;
 
-type Read = (request: { id?: string; taskId?: string }, call: Call) => Promise<unknown>;
+type Read = (request: { id?: string; taskId?: string }, call: CallContext) => Promise<unknown>;
 
 /** Commits an audit record of each read before returning its answer. */
 function withAuditedReads(service: Service, commits: GroupCommit): Service {

@@ -41,7 +41,7 @@ const ADD: Statement = {
 /**
  * Returns a key for the user on whose behalf a principal acts. In a token from another Legate, it is the user as is.
  */
-export function subjectOf({ issuer, caller, delegation }: Principal): string {
+export function userKey({ issuer, caller, delegation }: Principal): string {
   if (caller.user === undefined) return "null";
   return JSON.stringify(delegation?.via?.length ? caller.user : `${issuer}#${caller.user}`);
 }
@@ -49,7 +49,7 @@ export function subjectOf({ issuer, caller, delegation }: Principal): string {
 export function addApproval(task: TaskRecord, approval: Approval): Change {
   const { id, principal, agent } = task;
   const [expiresAt, request] = [Date.parse(approval.expiresAt), JSON.stringify(approval)];
-  const values = [approval.id, id, principal.caller.tenant, agent, subjectOf(principal), expiresAt, request];
+  const values = [approval.id, id, principal.caller.tenant, agent, userKey(principal), expiresAt, request];
   return { statement: ADD, values };
 }
 
@@ -70,19 +70,19 @@ export interface ApprovalFilter {
 /** A page ends with the approval that takes it past this size. */
 const PAGE_BYTES = 2 ** 20;
 
-const pageOf = ({ tenant, agent, subjects, after, limit }: ApprovalFilter) => sql`
+const pageClause = ({ tenant, agent, subjects, after, limit }: ApprovalFilter) => sql`
   FROM approvals WHERE tenant = ${tenant} AND agent = ${agent} AND (expires_at, id) > (${after.expiresAt}, ${after.id})
     ${subjects === undefined ? empty : sql`AND subject IN (${join(subjects)})`}
   ORDER BY expires_at, id LIMIT ${limit}`;
 
 export async function listApprovals(database: Database, filter: ApprovalFilter): Promise<Approval[]> {
-  const rows = await database.read<{ request: string }>(sql`SELECT request ${pageOf(filter)}`);
+  const rows = await database.read<{ request: string }>(sql`SELECT request ${pageClause(filter)}`);
   return rows.map((row) => JSON.parse(row.request));
 }
 
 /** Returns a page that is limited by both count and size. `more` is true if either limit was reached. */
-export async function pageOfApprovals(database: Database, filter: ApprovalFilter) {
-  const sizes = await database.read<{ size: number }>(sql`SELECT octet_length(request) AS size ${pageOf(filter)}`);
+export async function readApprovalPage(database: Database, filter: ApprovalFilter) {
+  const sizes = await database.read<{ size: number }>(sql`SELECT octet_length(request) AS size ${pageClause(filter)}`);
   let [limit, bytes] = [0, 0];
   while (bytes < PAGE_BYTES && limit < sizes.length) bytes += (sizes[limit++] as { size: number }).size;
   const approvals = await listApprovals(database, { ...filter, limit });

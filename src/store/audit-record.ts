@@ -42,7 +42,7 @@ export interface AuditRecord {
 }
 
 /** Converts a batch's audit records to rows that are written in the same transaction. */
-export interface Recorder {
+export interface AuditRecorder {
   /** The chain advances only when `committed` is called. Otherwise the next block reuses the same position. */
   block(records: readonly AuditRecord[]): { changes: Write; committed(): void };
 }

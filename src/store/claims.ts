@@ -16,7 +16,7 @@ export const IN_REPLY = -1;
 /** The `place` of a `once` key. */
 export const ONCE = -2;
 
-const TAKE: Statement = {
+const ADD_CLAIM: Statement = {
   kind: "insert",
   table: "claims",
   key: ["key"],
@@ -25,7 +25,7 @@ const TAKE: Statement = {
 
 /** The change is rejected if the key is already claimed. */
 export function takeClaim({ key, holder, place, at }: Claim): Change {
-  return { statement: TAKE, values: [key, holder, place, at] };
+  return { statement: ADD_CLAIM, values: [key, holder, place, at] };
 }
 
 export function releaseClaim(key: string, holder: string): Change {

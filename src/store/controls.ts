@@ -3,18 +3,18 @@ import sql, { empty, type Sql } from "sql-template-tag";
 import type { Principal } from "./audit-record.js";
 import type { Database } from "./database.js";
 import { isId, newId } from "./ids.js";
-import { revise } from "./revision.js";
+import { commitRevision } from "./revision.js";
 import type { Storage } from "./store.js";
 
 export const EVERY_TENANT = "*";
 
-export type Target =
+export type ControlTarget =
   | { kind: "caller"; agent?: string | undefined; user?: string | undefined }
   /** A token's `jti`, an API key's hash, or the thumbprint of a certificate or of a key that signs requests. */
   | { kind: "credential"; credential: string }
   | { kind: "skill"; skill: string };
 
-export type Control = Target & { id: string; tenant: string; since: string };
+export type Control = ControlTarget & { id: string; tenant: string; since: string };
 
 /** Restricts a query to one tenant's rows. With no tenant, as in a CLI command, it adds no condition. */
 export const inTenant = (tenant: string | undefined): Sql => (tenant ? sql`AND tenant = ${tenant}` : empty);
@@ -26,14 +26,19 @@ export async function listControls(database: Database, tenant?: string): Promise
 }
 
 /** Adds a control, or returns the existing control for this target. */
-export async function addControl(storage: Storage, tenant: string, target: Target, by?: Principal): Promise<Control> {
+export async function addControl(
+  storage: Storage,
+  tenant: string,
+  target: ControlTarget,
+  by?: Principal,
+): Promise<Control> {
   const { kind } = target;
   const named = JSON.stringify(target, ["agent", "user", "credential", "skill"]);
   const id = newId();
   const query = sql`INSERT INTO controls VALUES (${id}, ${tenant}, ${kind}, ${named}, ${Date.now()}) ON CONFLICT DO NOTHING`;
   // The target may contain a user's name, so the audit record has only the control's id.
   const detail = { control: id, kind, skill: kind === "skill" ? target.skill : undefined };
-  await revise(storage, [{ query, required: true }], [{ action: "control.add", by, tenant, detail }]);
+  await commitRevision(storage, [{ query, required: true }], [{ action: "control.add", by, tenant, detail }]);
   const [control] = await read(
     storage.database,
     sql`WHERE tenant = ${tenant} AND kind = ${kind} AND target = ${named}`,
@@ -46,7 +51,7 @@ export async function liftControl(storage: Storage, id: string, by?: Principal):
   const [control] = isId(id) ? await read(storage.database, sql`WHERE id = ${id} ${inTenant(by?.caller.tenant)}`) : [];
   if (!control) return false;
   const record = { action: "control.lift", by, tenant: control.tenant, detail: { control: id, kind: control.kind } };
-  return revise(storage, [{ query: sql`DELETE FROM controls WHERE id = ${id}`, required: true }], [record]);
+  return commitRevision(storage, [{ query: sql`DELETE FROM controls WHERE id = ${id}`, required: true }], [record]);
 }
 
 async function read(database: Database, where: Sql): Promise<Control[]> {

@@ -1,35 +1,35 @@
 /** Describes whose data an erasure or an export applies to: one task, one user or one tenant. */
 
 /** A user is identified by name within a tenant, whichever agent called. `issuer` separates users of the same name. */
-export type Subject =
+export type DataSubject =
   | { kind: "task"; task: string }
   | { kind: "user"; tenant: string; user: string; issuer?: string | undefined }
   | { kind: "tenant"; tenant: string };
 
 /** Returns a selected subject's cutoff: its rows with a lower id are selected. Returns undefined for other subjects. */
-export type Wanted = (subject: Subject) => string | undefined;
+export type SubjectMatcher = (subject: DataSubject) => string | undefined;
 
-export interface Named {
+export interface CallerNames {
   issuer?: string | undefined;
   agent: string;
   user?: string | undefined;
 }
 
-export const nameOf = (subject: Subject): string =>
+export const subjectKey = (subject: DataSubject): string =>
   JSON.stringify(subject, ["kind", "task", "tenant", "user", "issuer"]);
 
 export const laterCutoff = (one: string, other = "") => (one > other ? one : other);
 
 /** Returns the cutoff for the user on whose behalf a caller acts, or "" if that user is not selected. */
-export function limitFor(wanted: Wanted, tenant: string, identity: Named): string {
+export function findUserCutoff(matcher: SubjectMatcher, tenant: string, identity: CallerNames): string {
   // If a token names only its subject, the subject is stored as the agent and there is no user.
   const user = identity.user ?? identity.agent;
   // A delegating Legate writes the user as "<issuer URI>#<name>".
-  const [, home, name] = /^([a-z][a-z\d+.-]*:[^#]+)#(.+)$/i.exec(user) ?? [];
+  const [, homeIssuer, name] = /^([a-z][a-z\d+.-]*:[^#]+)#(.+)$/i.exec(user) ?? [];
   const names = [
     { user },
     { user, issuer: identity.issuer },
-    ...(name ? [{ user: name }, { user: name, issuer: home }] : []),
+    ...(name ? [{ user: name }, { user: name, issuer: homeIssuer }] : []),
   ];
-  return names.map((each) => wanted({ kind: "user", tenant, ...each })).reduce<string>(laterCutoff, "");
+  return names.map((each) => matcher({ kind: "user", tenant, ...each })).reduce<string>(laterCutoff, "");
 }

@@ -2,7 +2,7 @@
 import type { Sql } from "sql-template-tag";
 import type { StoreHealth } from "./health.js";
 
-export type Value = string | number | null;
+export type SqlValue = string | number | null;
 
 /**
  * A single-row change, which each driver compiles to its own fastest SQL.
@@ -19,13 +19,13 @@ export interface Statement {
 }
 
 /** A row for a prepared statement, or arbitrary SQL. SQL that is `required` is rejected if it changes no row. */
-export type Change = { statement: Statement; values: Value[] } | { query: Sql; required?: boolean };
+export type Change = { statement: Statement; values: SqlValue[] } | { query: Sql; required?: boolean };
 
 /** Changes that are applied atomically. */
 export type Write = readonly Change[];
 
 /** Identifies a rejected write by its index in the batch, and the index of its first rejected change. */
-export interface Refusal {
+export interface RejectedWrite {
   write: number;
   change: number;
 }
@@ -59,7 +59,7 @@ export interface Database {
    * process may. Pass one batch at a time. The writes in a batch may be applied in any order. If the store has been
    * restored from a backup since the last batch, the commit fails with the outage `restored`.
    */
-  commit(batch: readonly Write[]): Promise<Refusal[]>;
+  commit(batch: readonly Write[]): Promise<RejectedWrite[]>;
   close(): Promise<void>;
 }
 

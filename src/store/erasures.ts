@@ -1,12 +1,12 @@
 /** Records erasures. Subjects are stored as keyed hashes, so only the secret can show whether one was erased. */
 import sql from "sql-template-tag";
 import type { Principal } from "./audit-record.js";
-import { limitFor, nameOf, type Subject, type Wanted } from "./data-subject.js";
+import { type DataSubject, findUserCutoff, type SubjectMatcher, subjectKey } from "./data-subject.js";
 import type { Change, Database } from "./database.js";
 import { idAt, newId } from "./ids.js";
 
 /** The part of the deployment's `Secret` that this file needs. */
-interface Secret {
+interface ErasureSecret {
   hasher(purpose: string): (text: string) => string;
   /** The first root key, since a record may be applied to a backup that predates a rotation. */
   permanent: { mac(purpose: string, text: string): string };
@@ -14,7 +14,7 @@ interface Secret {
 
 export interface Erasure {
   id: string;
-  kind: Subject["kind"];
+  kind: DataSubject["kind"];
   subject: string;
   /** The erasure does not cover data created after this time. */
   at: number;
@@ -25,12 +25,12 @@ export interface SignedErasure extends Erasure {
   mac: string;
 }
 
-export function newErasure(secret: Secret, subject: Subject): Erasure {
-  return { id: newId(), kind: subject.kind, subject: secret.hasher("erasure")(nameOf(subject)), at: Date.now() };
+export function newErasure(secret: ErasureSecret, subject: DataSubject): Erasure {
+  return { id: newId(), kind: subject.kind, subject: secret.hasher("erasure")(subjectKey(subject)), at: Date.now() };
 }
 
 /** Adds a MAC. Without it, a record from another deployment would match nobody yet appear to have been applied. */
-export function signErasure(secret: Secret, { id, kind, subject, at }: Erasure): SignedErasure {
+export function signErasure(secret: ErasureSecret, { id, kind, subject, at }: Erasure): SignedErasure {
   return { id, kind, subject, at, mac: secret.permanent.mac("erasure", JSON.stringify([id, kind, subject, at])) };
 }
 
@@ -46,17 +46,22 @@ export function listErasures(database: Database): Promise<(Erasure & { finished:
 }
 
 /** Returns a matcher for the data that these erasures cover. */
-export function wantedBy(secret: Secret, erasures: readonly Erasure[]): Wanted {
+export function matchErasures(secret: ErasureSecret, erasures: readonly Erasure[]): SubjectMatcher {
   const hash = secret.hasher("erasure");
   const kinds = new Set(erasures.map(({ kind }) => kind));
-  const limits = new Map(erasures.toSorted((a, b) => a.at - b.at).map(({ subject, at }) => [subject, idAt(at + 1)]));
-  return (subject) => (kinds.has(subject.kind) ? limits.get(hash(nameOf(subject))) : undefined);
+  const cutoffs = new Map(erasures.toSorted((a, b) => a.at - b.at).map(({ subject, at }) => [subject, idAt(at + 1)]));
+  return (subject) => (kinds.has(subject.kind) ? cutoffs.get(hash(subjectKey(subject))) : undefined);
 }
 
 /** Whether a caller is covered by an erasure that started or finished at or after `time`. */
-export async function erasedSince(database: Database, secret: Secret, { issuer, caller }: Principal, time: number) {
+export async function erasedSince(
+  database: Database,
+  secret: ErasureSecret,
+  { issuer, caller }: Principal,
+  time: number,
+) {
   const erasures = await database.read<Erasure>(sql`SELECT * FROM erasures WHERE at >= ${time}`);
-  const wanted = wantedBy(secret, erasures);
+  const matcher = matchErasures(secret, erasures);
   const { tenant, agent, user } = caller;
-  return Boolean(wanted({ kind: "tenant", tenant }) || limitFor(wanted, tenant, { issuer, agent, user }));
+  return Boolean(matcher({ kind: "tenant", tenant }) || findUserCutoff(matcher, tenant, { issuer, agent, user }));
 }

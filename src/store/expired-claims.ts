@@ -4,22 +4,22 @@
  */
 import sql, { type Sql } from "sql-template-tag";
 import { ONCE } from "./claims.js";
-import { among } from "./sql-lists.js";
+import { inList } from "./sql-helpers.js";
 import type { Storage } from "./store.js";
 
-const isVoid = (now: number): Sql => sql`
+const isExpired = (now: number): Sql => sql`
   (SELECT 1 FROM tasks WHERE id = claims.holder) IS NULL AND (SELECT 1 FROM replies WHERE id = claims.holder) IS NULL
   AND coalesce((SELECT CASE claims.place WHEN ${ONCE} THEN once_until ELSE keys_until END
     FROM tombstones WHERE id = claims.holder), 0) <= ${now}`;
 
 /** Deletes the expired claims among these keys, and returns their number. */
-export async function releaseVoid({ database, commits }: Storage, keys: readonly string[], now: number) {
+export async function releaseExpiredClaims({ database, commits }: Storage, keys: readonly string[], now: number) {
   const found = await database.read<{ key: string }>(
-    sql`SELECT key FROM claims WHERE key ${among(keys)} AND ${isVoid(now)}`,
+    sql`SELECT key FROM claims WHERE key ${inList(keys)} AND ${isExpired(now)}`,
   );
   if (found.length === 0) return 0;
   // The condition is checked again, since a key may have been released and claimed since the read.
-  const query = sql`DELETE FROM claims WHERE key ${among(found.map(({ key }) => key))} AND ${isVoid(now)}`;
+  const query = sql`DELETE FROM claims WHERE key ${inList(found.map(({ key }) => key))} AND ${isExpired(now)}`;
   await commits.commit([{ query }]);
   return found.length;
 }

@@ -50,16 +50,16 @@ export function dropFiles(tasks: readonly string[]): Change {
   return { query: sql`UPDATE files SET state = 'dropped', labels = '' WHERE task_id IN (${join(tasks)})` };
 }
 
-export async function keptFile(database: Database, id: string): Promise<FileRow | undefined> {
+export async function findKeptFile(database: Database, id: string): Promise<FileRow | undefined> {
   return (await database.read<FileRow>(sql`SELECT ${COLUMNS} FROM files WHERE id = ${id} AND state = 'kept'`))[0];
 }
 
-export function keptFiles(database: Database, task: string): Promise<FileRow[]> {
+export function listKeptFiles(database: Database, task: string): Promise<FileRow[]> {
   return database.read(sql`SELECT ${COLUMNS} FROM files WHERE task_id = ${task} AND state = 'kept' ORDER BY id`);
 }
 
 /** Returns the ids of those tasks that have files. */
-export async function withFiles(database: Database, tasks: readonly string[]): Promise<Set<string>> {
+export async function findTasksWithFiles(database: Database, tasks: readonly string[]): Promise<Set<string>> {
   const rows = await database.read<{ task_id: string }>(
     sql`SELECT DISTINCT task_id FROM files WHERE task_id IN (${join(tasks)})`,
   );

@@ -32,7 +32,7 @@ export async function countFlags(database: Database, scope: { agent: string; ten
 }
 
 /** Returns the ids of those tasks that ended with a compensation that did not run. */
-export async function uncompensatedAmong(database: Database, tasks: readonly TaskRecord[]): Promise<Set<string>> {
+export async function findUncompensated(database: Database, tasks: readonly TaskRecord[]): Promise<Set<string>> {
   const ids = tasks.filter(({ outcome }) => outcome && outcome !== "completed").map(({ id }) => id);
   if (ids.length === 0) return new Set();
   const rows = await database.read<{ task_id: string }>(

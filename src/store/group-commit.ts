@@ -1,5 +1,5 @@
 import { A2AError } from "../protocol/errors.js";
-import type { AuditRecord, Recorder } from "./audit-record.js";
+import type { AuditRecord, AuditRecorder } from "./audit-record.js";
 import type { Change, Database, Write } from "./database.js";
 
 export interface AuditedWrite {
@@ -16,12 +16,12 @@ export interface Committer {
   failed(error: unknown): void;
 }
 
-type Prepared = AuditedWrite & { committer: Committer };
+type PreparedWrite = AuditedWrite & { committer: Committer };
 
 /** Limits a transaction's size, so that latency stays steady during a backlog. */
 const MAX_BATCH = 512;
 /** Once this many writes are waiting, start a commit without waiting for the event loop to read more requests. */
-const WORTH_A_COMMIT = 16;
+const EAGER_BATCH = 16;
 
 /**
  * Combines concurrent writes into one transaction and one fsync. The next batch is assembled while the database commits
@@ -29,14 +29,14 @@ const WORTH_A_COMMIT = 16;
  */
 export class GroupCommit {
   private waiting: Committer[] = [];
-  private readonly ready: Prepared[] = [];
+  private readonly ready: PreparedWrite[] = [];
   private committing: Promise<void> | undefined;
   private lastSize = 0;
   private scheduled = false;
 
   constructor(
     private readonly database: Pick<Database, "commit">,
-    private readonly recorder: Recorder,
+    private readonly recorder: AuditRecorder,
   ) {}
 
   /** Resolves with undefined once the changes and their audit records are durable, or with the rejected change. */
@@ -45,7 +45,7 @@ export class GroupCommit {
   }
 
   enqueue(committer: Committer): void {
-    if (this.waiting.push(committer) === WORTH_A_COMMIT) process.nextTick(() => this.advance());
+    if (this.waiting.push(committer) === EAGER_BATCH) process.nextTick(() => this.advance());
     if (this.scheduled) return;
     // One turn of the event loop lets every request that has already arrived join the batch.
     this.scheduled = true;
@@ -73,13 +73,13 @@ export class GroupCommit {
   private commitNext(): void {
     if (this.ready.length === 0) return;
     // Callers in one batch send their next writes together. Taking at most half keeps two groups alternating.
-    const share = Math.max(WORTH_A_COMMIT, (this.ready.length + this.lastSize) >> 1);
+    const share = Math.max(EAGER_BATCH, (this.ready.length + this.lastSize) >> 1);
     const batch = this.ready.splice(0, Math.min(share, MAX_BATCH));
     this.lastSize = batch.length;
-    this.committing = this.commitBatch(batch).then((tell) => {
+    this.committing = this.commitBatch(batch).then((report) => {
       this.committing = undefined;
       this.commitNext();
-      tell();
+      report();
     });
   }
 
@@ -87,18 +87,18 @@ export class GroupCommit {
    * Commits a batch, retrying without the rejected writes so that the audit block lists exactly what was committed.
    * Returns a function that reports each write's result to its committer.
    */
-  private async commitBatch(batch: Prepared[]): Promise<() => void> {
+  private async commitBatch(batch: PreparedWrite[]): Promise<() => void> {
     const outcomes: (() => void)[] = [];
     let writes = batch;
     try {
       while (writes.length > 0) {
         const block = this.recorder.block(writes.flatMap((write) => write.audit));
-        const refusals = await this.database.commit([...writes.map((write) => write.changes), block.changes]);
-        if (refusals.length === 0) {
+        const rejections = await this.database.commit([...writes.map((write) => write.changes), block.changes]);
+        if (rejections.length === 0) {
           block.committed();
           break;
         }
-        const refused = new Map(refusals.map(({ write, change }) => [write, change]));
+        const refused = new Map(rejections.map(({ write, change }) => [write, change]));
         if (refused.has(writes.length)) throw new Error("Another process wrote to this process's audit chain");
         writes = writes.filter(({ changes, committer }, index) => {
           const change = refused.get(index);
@@ -116,7 +116,7 @@ export class GroupCommit {
     // Rejections are reported last, so that a write which lost to another in its own batch can read the winner.
     return () => {
       for (const write of writes) write.committer.done(undefined);
-      for (const tell of outcomes) tell();
+      for (const report of outcomes) report();
     };
   }
 }

@@ -1,4 +1,4 @@
-import type { Outage, Trouble } from "./outage.js";
+import type { Outage, OutageKind } from "./outage.js";
 
 /** How long after a failure the store is still reported as unhealthy. A full disk still accepts small writes. */
 const RECOVERY_MS = 1000;
@@ -9,21 +9,21 @@ const REPORT_MS = 10_000;
 type RestoreListener = (outage: Outage, marked: Promise<void>) => void;
 
 const always = () => true;
-const isAway = ({ trouble }: Outage) => trouble === "unreachable";
+const isUnreachable = ({ trouble }: Outage) => trouble === "unreachable";
 
 /** Tracks whether the store is available, and fails waiting requests as soon as it is not. */
 export class StoreHealth {
   /** Set while the driver is finding out whether a commit succeeded. Nothing else can be committed meanwhile. */
   stalled: Outage | undefined;
   /** Whether the driver should keep waiting for that result. Cleared on shutdown, which leaves it to recovery. */
-  patient = true;
+  keepWaiting = true;
   /** Whether the latest write to file storage failed. Tasks without files are still served. */
   filesFailing = false;
-  private latest: Trouble | undefined;
+  private latest: OutageKind | undefined;
   private damaged = false;
   private failedAt = Number.NEGATIVE_INFINITY;
   private committedSince = true;
-  private readonly reportedAt = new Map<Trouble, number>();
+  private readonly reportedAt = new Map<OutageKind, number>();
   /** Callbacks of waiting requests. Indexes are reused through `free`, which is cheaper than a Set. */
   private readonly waiting: (((outage: Outage) => void) | undefined)[] = [];
   private readonly free: number[] = [];
@@ -32,7 +32,7 @@ export class StoreHealth {
   constructor(private readonly report?: (outage: Outage) => void) {}
 
   /** The current outage, if any. Damage is permanent, even if later commits succeed. */
-  get trouble(): Trouble | undefined {
+  get trouble(): OutageKind | undefined {
     if (this.damaged) return "damaged";
     return this.committedSince && performance.now() - this.failedAt > RECOVERY_MS ? undefined : this.latest;
   }
@@ -46,7 +46,7 @@ export class StoreHealth {
     this.latest = outage.trouble;
     this.failedAt = performance.now();
     this.committedSince = false;
-    this.noticed(outage);
+    this.reportOutage(outage);
     for (const reject of this.waiting) reject?.(outage);
   }
 
@@ -60,7 +60,7 @@ export class StoreHealth {
   }
 
   /** Reports an outage without failing other requests, as is right for a failed read. */
-  noticed(outage: Outage): void {
+  reportOutage(outage: Outage): void {
     const { trouble } = outage;
     this.damaged ||= trouble === "damaged";
     // Restores are logged separately, in more detail.
@@ -74,16 +74,16 @@ export class StoreHealth {
    * Returns the result of `work`, or rejects as soon as the store fails. The work is not canceled, since its commit may
    * have succeeded. If it finishes after the rejection, its result is passed to `discard`.
    */
-  promptly<Result>(work: () => Promise<Result>, discard?: (late: Result) => void): Promise<Result> {
-    return this.unless(always, work, discard);
+  failFast<Result>(work: () => Promise<Result>, discard?: (late: Result) => void): Promise<Result> {
+    return this.raceWithOutage(always, work, discard);
   }
 
   /** Like `failFast`, for reads: it rejects only if the store is unreachable, not if it merely refuses writes. */
-  reading<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.unless(isAway, work);
+  failFastRead<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.raceWithOutage(isUnreachable, work);
   }
 
-  private unless<Result>(
+  private raceWithOutage<Result>(
     stops: (outage: Outage) => boolean,
     work: () => Promise<Result>,
     discard?: (late: Result) => void,
@@ -92,16 +92,16 @@ export class StoreHealth {
     return new Promise((resolve, reject) => {
       const working = work();
       const slot = this.free.pop() ?? this.waiting.length;
-      let told = false;
+      let rejected = false;
       this.waiting[slot] = (outage) => {
         if (!stops(outage)) return;
-        told = true;
+        rejected = true;
         reject(outage);
       };
       working.then(
         (result) => {
           this.release(slot);
-          if (told) discard?.(result);
+          if (rejected) discard?.(result);
           else resolve(result);
         },
         (error) => {

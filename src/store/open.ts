@@ -2,13 +2,13 @@ import type { Logger } from "pino";
 import sql, { type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import { StoreHealth } from "./health.js";
-import { Outage, TROUBLES } from "./outage.js";
+import { OUTAGE_REASONS, Outage } from "./outage.js";
 import type { PostgresLocation } from "./postgres/location.js";
 import { readSetting } from "./settings.js";
 
 export type StoreLocation = { kind: "sqlite"; path: string } | ({ kind: "postgres" } & PostgresLocation);
 
-export interface OpenOptions {
+export interface OpenDatabaseOptions {
   /** False for a CLI command, which may open the store while a server is running. */
   serving: boolean;
   /** Creates the indexes for counting a tenant's tasks. They are never dropped. */
@@ -20,21 +20,21 @@ export interface OpenOptions {
 }
 
 /** Opens and migrates a store, loading only the driver that it needs. */
-export async function openDatabase(location: StoreLocation, options: OpenOptions): Promise<Database> {
+export async function openDatabase(location: StoreLocation, options: OpenDatabaseOptions): Promise<Database> {
   const { serving, tenantQuotas, lease = 0, log } = options;
   const health = new StoreHealth(({ trouble, cause }) =>
-    log?.error({ err: cause }, `the store is unavailable: ${TROUBLES[trouble]}`),
+    log?.error({ err: cause }, `the store is unavailable: ${OUTAGE_REASONS[trouble]}`),
   );
   const driver =
     location.kind === "sqlite"
       ? (await import("./sqlite/open.js")).openSqlite({ path: location.path, serving, tenantQuotas })
       : await (await import("./postgres/open.js")).openPostgres(location, { health, tenantQuotas, lease, log });
-  return watched(driver, health);
+  return trackHealth(driver, health);
 }
 
-function watched(driver: Database, health: StoreHealth): Database {
+function trackHealth(driver: Database, health: StoreHealth): Database {
   const noticed = (error: unknown) => {
-    if (error instanceof Outage) health.noticed(error);
+    if (error instanceof Outage) health.reportOutage(error);
     throw error;
   };
   return {
@@ -61,9 +61,9 @@ function watched(driver: Database, health: StoreHealth): Database {
 /**
  * Returns a setting, first storing `value` if it is unset. This bypasses group commit, so set values only at startup.
  */
-export async function remember(database: Database, name: string, value: string): Promise<string> {
+export async function getOrInitSetting(database: Database, name: string, value: string): Promise<string> {
   const stored = await readSetting(database, name);
   if (stored !== undefined) return stored;
   await database.commit([[{ query: sql`INSERT INTO settings VALUES (${name}, ${value}) ON CONFLICT DO NOTHING` }]]);
-  return remember(database, name, value);
+  return getOrInitSetting(database, name, value);
 }

@@ -1,7 +1,7 @@
 import { A2AError } from "../protocol/errors.js";
 
 /** The kinds of outage, with descriptions that are safe to show to callers. The driver's error is only logged. */
-export const TROUBLES = {
+export const OUTAGE_REASONS = {
   full: "its disk is full",
   readOnly: "it cannot be written to",
   damaged: "it is damaged",
@@ -14,15 +14,15 @@ export const TROUBLES = {
   restored: "it went back in time, and its unfinished tasks are being marked",
 };
 
-export type Trouble = keyof typeof TROUBLES;
+export type OutageKind = keyof typeof OUTAGE_REASONS;
 
 /** The store is temporarily unavailable. A caller may retry. */
 export class Outage extends A2AError {
   constructor(
-    readonly trouble: Trouble,
+    readonly trouble: OutageKind,
     cause: unknown,
   ) {
-    super("UNAVAILABLE", `The store is unavailable: ${TROUBLES[trouble]}. Send the same request again shortly`, {
+    super("UNAVAILABLE", `The store is unavailable: ${OUTAGE_REASONS[trouble]}. Send the same request again shortly`, {
       headers: { "retry-after": "1" },
       cause,
     });

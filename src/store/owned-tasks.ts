@@ -4,9 +4,9 @@ import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
-import { PARTS } from "./task-parts.js";
+import { TASK_PARTITIONS } from "./task-partitions.js";
 import type { TaskRecord } from "./task-record.js";
-import { asKey, entriesOf, type LogRow, readTasksWithLogs, type StoredTask } from "./task-rows.js";
+import { asKey, type LogRow, parseEntries, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface TaskFilter {
   owner: string;
@@ -17,7 +17,7 @@ export interface TaskFilter {
   updatedSince?: number | undefined;
 }
 
-export interface Page {
+export interface TaskPageOptions {
   size: number;
   /** The last task of the previous page. */
   after?: { updatedAt: number; id: string } | undefined;
@@ -47,14 +47,17 @@ export class OwnedTasks {
       this.database,
       sql`id = ${id} AND owner = ${owner} AND agent = ${this.agent}`,
     );
-    return found && { task: found.task, entries: entriesOf(found.rows) };
+    return found && { task: found.task, entries: parseEntries(found.rows) };
   }
 
   /** Most recently updated first. A page of large tasks ends early, so that it fits in memory. */
-  async list(filter: TaskFilter, { size, after, artifacts }: Page): Promise<{ tasks: StoredTask[]; more: boolean }> {
+  async list(
+    filter: TaskFilter,
+    { size, after, artifacts }: TaskPageOptions,
+  ): Promise<{ tasks: StoredTask[]; more: boolean }> {
     const before = after ? sql`AND (updated_at, id) < (${after.updatedAt}, ${after.id})` : empty;
     const latest = sql`ORDER BY updated_at DESC, id DESC LIMIT ${size + 1}`;
-    const parts = this.parts(filter).map(
+    const parts = this.indexConditions(filter).map(
       (where) => sql`SELECT * FROM (SELECT id, updated_at FROM tasks WHERE ${where} ${before} ${latest}) AS part`,
     );
     const found = await this.database.read<{ record: string }>(sql`
@@ -62,11 +65,11 @@ export class OwnedTasks {
       FROM (${join(parts, " UNION ALL ")} ${latest}) AS page ORDER BY updated_at DESC, id DESC`);
 
     const page: TaskRecord[] = [];
-    for (let room = PAGE_CONTENT; page.length < Math.min(found.length, size) && room > 0; ) {
+    for (let budget = PAGE_CONTENT; page.length < Math.min(found.length, size) && budget > 0; ) {
       const task: TaskRecord = JSON.parse(found[page.length]?.record as string);
       const characters = artifacts ? task.logSize : Math.max(task.logSize - task.outputBytes, 0);
       // A character takes two bytes, but JSON of many small objects takes ten times as much once parsed.
-      room -= Math.max(characters, (task.parsedBytes ?? 0) / 2);
+      budget -= Math.max(characters, (task.parsedBytes ?? 0) / 2);
       page.push(task);
     }
     if (page.length === 0) return { tasks: [], more: false };
@@ -83,7 +86,7 @@ export class OwnedTasks {
     }
     const tasks = [...logs.values()].filter((log) => log.rows.length > 0);
     return {
-      tasks: tasks.map((log) => ({ task: log.task, entries: entriesOf(log.rows) })),
+      tasks: tasks.map((log) => ({ task: log.task, entries: parseEntries(log.rows) })),
       more: found.length > page.length,
     };
   }
@@ -93,9 +96,11 @@ export class OwnedTasks {
     const { contextId, state, updatedSince } = filter;
     const where = this.where(filter);
     const counted = sql`(SELECT coalesce(sum(total), 0) FROM task_counts WHERE ${where})`;
-    const unfinished = state && isTerminal(state) ? [] : [scan(sql`${where} AND ${PARTS.unfinished}`)];
+    const unfinished = state && isTerminal(state) ? [] : [scan(sql`${where} AND ${TASK_PARTITIONS.unfinished}`)];
     const terms =
-      contextId === undefined && updatedSince === undefined ? [counted, ...unfinished] : this.parts(filter).map(scan);
+      contextId === undefined && updatedSince === undefined
+        ? [counted, ...unfinished]
+        : this.indexConditions(filter).map(scan);
     const [row] = await this.database.read<{ total: number }>(
       sql`SELECT CAST(${join(terms, " + ")} AS BIGINT) AS total`,
     );
@@ -103,13 +108,13 @@ export class OwnedTasks {
   }
 
   /** Returns one condition for each partial index that may hold matching tasks, or one for the index by context. */
-  private parts(filter: TaskFilter): Sql[] {
+  private indexConditions(filter: TaskFilter): Sql[] {
     const { contextId, state } = filter;
     if (contextId !== undefined) return [this.where(filter)];
     const within = (part: Sql, asked = filter) => sql`${this.where(asked)} AND ${part}`;
-    if (!state) return Object.values(PARTS).map((part) => within(part));
-    if (state === "TASK_STATE_COMPLETED") return [within(PARTS.completed, { ...filter, state: undefined })];
-    return [within(isTerminal(state) ? PARTS.stopped : PARTS.unfinished)];
+    if (!state) return Object.values(TASK_PARTITIONS).map((part) => within(part));
+    if (state === "TASK_STATE_COMPLETED") return [within(TASK_PARTITIONS.completed, { ...filter, state: undefined })];
+    return [within(isTerminal(state) ? TASK_PARTITIONS.stopped : TASK_PARTITIONS.unfinished)];
   }
 
   private where({ owner, hidden, contextId, state, updatedSince }: TaskFilter): Sql {

@@ -31,9 +31,9 @@ const NAME_THE_CONFIG = "Name the server's configuration with --config";
 async function sqliteReader(path: string): Promise<Reader> {
   if (!existsSync(path)) throw new Error(`there is no file ${path}. ${NAME_THE_CONFIG}`);
   const { default: Sqlite } = await import("better-sqlite3");
-  const { preparer } = await import("./sqlite/connection.js");
+  const { createStatementCache: preparer } = await import("./sqlite/connection.js");
   (await import("./sqlite/addon.js")).checkAddon();
-  (await import("./sqlite/pairing.js")).checkPairing(realpathSync(path));
+  (await import("./sqlite/wal-pairing.js")).checkWalPairing(realpathSync(path));
   const db = new Sqlite(path, { readonly: true });
   const prepare = preparer(db);
   return {
@@ -45,7 +45,7 @@ async function sqliteReader(path: string): Promise<Reader> {
 
 async function postgresReader(location: PostgresLocation): Promise<Reader> {
   const { createConnector } = await import("./postgres/open.js");
-  const { stateOf } = await import("./postgres/connection.js");
+  const { sqlState: stateOf } = await import("./postgres/connection.js");
   const client = await createConnector(location).connect({ pipeline: true });
   const explain = (error: unknown) => {
     throw stateOf(error) === "42P01" ? new Error(`the database has no Legate tables. ${NAME_THE_CONFIG}`) : error;

@@ -4,7 +4,7 @@ import sql from "sql-template-tag";
 import type { Statement } from "./database.js";
 import type { Storage } from "./store.js";
 
-const SPEND: Statement = {
+const ADD_KEY: Statement = {
   kind: "insert",
   table: "replays",
   key: ["key"],
@@ -14,12 +14,12 @@ const SPEND: Statement = {
 /** Rows per step of a sweep, which limits how long the sweep blocks other writes. */
 const SWEEP_ROWS = 2000;
 
-export class Replays {
+export class ReplayStore {
   constructor(private readonly storage: Storage) {}
 
   /** Returns true for only the first claim of a key, once that is durable. The key is a hash, truncated to 132 bits. */
   async claim(key: string, expiresAt: number): Promise<boolean> {
-    return !(await this.storage.commits.commit([{ statement: SPEND, values: [key.slice(0, 22), expiresAt] }]));
+    return !(await this.storage.commits.commit([{ statement: ADD_KEY, values: [key.slice(0, 22), expiresAt] }]));
   }
 
   /** Deletes expired keys. Scans in key order, because an index on expiry would slow every claim. */

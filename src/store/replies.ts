@@ -5,7 +5,7 @@ import type { Principal } from "./audit-record.js";
 import type { Change, Database, Statement } from "./database.js";
 import { asKey } from "./task-rows.js";
 
-export interface Reply {
+export interface StoredReply {
   skill: string;
   at: number;
   /** The caller's message, as it was sent. */
@@ -39,7 +39,7 @@ export class Replies {
   /** A reply's id is the message id of its answer. */
   add(
     { owner, caller }: Principal,
-    { skill, at, message, answer, turn = 0 }: Reply & { turn?: number | undefined },
+    { skill, at, message, answer, turn = 0 }: StoredReply & { turn?: number | undefined },
   ): Change {
     const messages = JSON.stringify({ message, answer });
     return {
@@ -48,7 +48,7 @@ export class Replies {
     };
   }
 
-  async get(owner: string, id: string): Promise<Reply | undefined> {
+  async get(owner: string, id: string): Promise<StoredReply | undefined> {
     const [row] = await this.database.read<{ skill: string; at: number; messages: string }>(
       sql`SELECT skill, at, messages FROM replies WHERE id = ${id} AND owner = ${owner}`,
     );

@@ -9,14 +9,18 @@ import { putSetting, readSetting } from "./settings.js";
 import type { Storage } from "./store.js";
 
 /** The signal topic for a change of the revision. */
-export const REVISED = "gate";
+export const REVISION_TOPIC = "gate";
 
 /** Commits changes with a new revision and notifies the nodes. Returns false if a change was rejected. */
-export async function revise({ database, commits }: Storage, changes: Write, audit: AuditRecord[]): Promise<boolean> {
+export async function commitRevision(
+  { database, commits }: Storage,
+  changes: Write,
+  audit: AuditRecord[],
+): Promise<boolean> {
   const revision = newId();
   // The revision is written first, so that all nodes take locks in the same order.
   if (await commits.commit([putSetting("revision", revision), ...changes], audit)) return false;
-  database.signals.publish(REVISED, revision);
+  database.signals.publish(REVISION_TOPIC, revision);
   return true;
 }
 

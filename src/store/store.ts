@@ -2,8 +2,8 @@ import type { Database } from "./database.js";
 import type { GroupCommit } from "./group-commit.js";
 import { OwnedTasks } from "./owned-tasks.js";
 import { Replies } from "./replies.js";
+import { SchedulerStore } from "./scheduler-store.js";
 import { TaskLog } from "./task-log.js";
-import { Work } from "./work.js";
 
 /** A database for reads, with the group commit that all writes go through. */
 export interface Storage {
@@ -16,7 +16,7 @@ export interface Store extends Storage {
   owned: OwnedTasks;
   log: TaskLog;
   replies: Replies;
-  work: Work;
+  work: SchedulerStore;
 }
 
 export function createStore({ database, commits }: Storage, agent: string): Store {
@@ -26,6 +26,6 @@ export function createStore({ database, commits }: Storage, agent: string): Stor
     owned: new OwnedTasks(database, agent),
     log: new TaskLog(database),
     replies: new Replies(database, agent),
-    work: new Work(database),
+    work: new SchedulerStore(database),
   };
 }

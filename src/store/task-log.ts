@@ -3,12 +3,12 @@ import sql, { join } from "sql-template-tag";
 import type { Message } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
-import type { Entry, TaskRecord } from "./task-record.js";
-import { endOf, entriesOf, type LogRow } from "./task-rows.js";
+import type { LogEntry, TaskRecord } from "./task-record.js";
+import { type LogRow, parseEntries, rowEnd } from "./task-rows.js";
 
 /** A range of a log's entries, and the position after them. */
 export interface LogPage {
-  entries: Entry[];
+  entries: LogEntry[];
   end: number;
 }
 
@@ -35,7 +35,7 @@ export class TaskLog {
       SELECT position, notes, output FROM task_log
       WHERE task_id = ${id} AND position >= ${from} AND position < ${to} ORDER BY position`);
     const last = rows.at(-1);
-    return { entries: entriesOf(rows), end: last ? endOf(last) : to };
+    return { entries: parseEntries(rows), end: last ? rowEnd(last) : to };
   }
 
   /** Returns the owner's nth message, counted from 1, as it was sent. */
@@ -43,17 +43,17 @@ export class TaskLog {
     const rows = await this.database.read<Pick<LogRow, "notes">>(sql`
       SELECT notes FROM task_log WHERE task_id = ${id} AND ${number === 1 ? sql`position = 0` : sql`notes IS NOT NULL`}
       ORDER BY position`);
-    return entriesOf(rows).filter((entry) => "message" in entry)[number - 1]?.message;
+    return parseEntries(rows).filter((entry) => "message" in entry)[number - 1]?.message;
   }
 
   /** Returns the position of the first event after `event`, and the non-artifact entries up to that row. */
-  async seek(task: TaskRecord, event: number): Promise<{ position: number; notes: Entry[] }> {
+  async seek(task: TaskRecord, event: number): Promise<{ position: number; notes: LogEntry[] }> {
     const [next] = await this.database.read<{ position: number }>(sql`
       SELECT position FROM task_log WHERE task_id = ${task.id} AND last_event > ${event} ORDER BY position LIMIT 1`);
     const position = next?.position ?? task.logSize;
     const rows = await this.database.read<Pick<LogRow, "notes">>(sql`
       SELECT notes FROM task_log
       WHERE task_id = ${task.id} AND position <= ${position} AND notes IS NOT NULL ORDER BY position`);
-    return { position, notes: entriesOf(rows) };
+    return { position, notes: parseEntries(rows) };
   }
 }

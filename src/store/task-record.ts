@@ -86,7 +86,7 @@ export interface TaskRecord {
   webhooks?: readonly string[] | undefined;
   waits?: readonly Wait[] | undefined;
   /** The latest question put to the owner, until it is answered. It stays set if the question is withdrawn. */
-  asked?: Asked | undefined;
+  asked?: AskedQuestion | undefined;
   effects?: EffectCounts | undefined;
   /** Set once the task has started a task on another agent. Stopping it then needs a run, to cancel the remote task. */
   remote?: true | undefined;
@@ -119,7 +119,7 @@ export interface Paused {
   version: string;
 }
 
-export interface Asked {
+export interface AskedQuestion {
   slot: string;
   /** The question replaced an unanswered one, and the owner has not seen it yet. */
   unseen?: true | undefined;
@@ -185,5 +185,5 @@ export interface ArtifactEntry {
 export type Settlement = { happened: boolean; note: string; at: string };
 
 /** An entry of a task's log. Status and artifact entries are the task's events, numbered from 1. */
-export type Entry =
+export type LogEntry =
   StatusEntry | ArtifactEntry | { message: Message } | { evidence: Evidence } | { settlement: Settlement };

@@ -1,9 +1,9 @@
 /** Converts task records and log entries to and from database rows. */
 import sql, { type Sql } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
-import type { Entry, TaskRecord } from "./task-record.js";
+import type { LogEntry, TaskRecord } from "./task-record.js";
 
-const CHANGING = {
+const MUTABLE_COLUMNS = {
   id: "text",
   version: "integer",
   state: "text",
@@ -14,7 +14,7 @@ const CHANGING = {
   record: "text",
 } as const;
 
-const UPDATE_TASK: Statement = { kind: "advance", table: "tasks", key: ["id"], columns: CHANGING };
+const UPDATE_TASK: Statement = { kind: "advance", table: "tasks", key: ["id"], columns: MUTABLE_COLUMNS };
 
 /** Names no indexed column. */
 const UPDATE_RECORD: Statement = { ...UPDATE_TASK, columns: { id: "text", version: "integer", record: "text" } };
@@ -24,7 +24,7 @@ const INSERT_TASK: Statement = {
   table: "tasks",
   key: ["id"],
   columns: {
-    ...CHANGING,
+    ...MUTABLE_COLUMNS,
     owner: "text",
     tenant: "text",
     agent: "text",
@@ -81,7 +81,7 @@ const ROW_SIZE = 256 * 1024;
  * Numbers the events among `entries` and returns the rows that append them. Updates `task.events` and `task.logSize`.
  * Artifacts go in `output` and all other entries in `notes`, so that a task can be read without its artifacts.
  */
-export function appendLog(task: TaskRecord, entries: readonly Entry[], now: number): Change[] {
+export function appendLog(task: TaskRecord, entries: readonly LogEntry[], now: number): Change[] {
   const rows: Change[] = [];
   let notes = "";
   let output = "";
@@ -109,7 +109,7 @@ export interface LogRow {
 /** A task's record and log, read in one snapshot. */
 export interface StoredTask {
   task: TaskRecord;
-  entries: Entry[];
+  entries: LogEntry[];
 }
 
 /** Reads the matching tasks with their matching log rows, in one snapshot. `where` must match each log's first row. */
@@ -129,10 +129,10 @@ export async function readTasksWithLogs(
 }
 
 /** Parses consecutive rows into entries: first all the notes, then all the artifact entries, each in order. */
-export function entriesOf(rows: readonly Partial<LogRow>[]): Entry[] {
+export function parseEntries(rows: readonly Partial<LogRow>[]): LogEntry[] {
   const texts = [...rows.map((row) => row.notes), ...rows.map((row) => row.output)];
   return JSON.parse(`[${texts.filter(Boolean).join(",")}]`);
 }
 
 /** Returns the log position after a row. */
-export const endOf = (row: LogRow): number => row.position + (row.notes?.length ?? 0) + (row.output?.length ?? 0);
+export const rowEnd = (row: LogRow): number => row.position + (row.notes?.length ?? 0) + (row.output?.length ?? 0);

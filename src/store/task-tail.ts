@@ -2,12 +2,12 @@
 import sql from "sql-template-tag";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
-import type { Entry } from "./task-record.js";
-import { entriesOf, readTasksWithLogs, type StoredTask } from "./task-rows.js";
+import type { LogEntry } from "./task-record.js";
+import { parseEntries, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface TaskTail extends StoredTask {
   /** The entries after the last skipped row. Absent if no row was skipped. */
-  tail?: Entry[];
+  tail?: LogEntry[];
 }
 
 /** Reads the log's first row, the rows in its last `size` characters, and any row with an artifact or evidence. */
@@ -22,11 +22,11 @@ export async function readTail(
   const [found] = await readTasksWithLogs(database, where);
   if (!found) return undefined;
   const { task, rows } = found;
-  const stored = { task, entries: entriesOf(rows) };
+  const stored = { task, entries: parseEntries(rows) };
   const from = (rows.at(-1)?.position ?? 0) - size;
   if (from <= 0) return stored;
   return {
     ...stored,
-    tail: entriesOf(rows.filter(({ position }) => position >= from).map(({ notes }) => ({ notes }))),
+    tail: parseEntries(rows.filter(({ position }) => position >= from).map(({ notes }) => ({ notes }))),
   };
 }

@@ -12,7 +12,7 @@ import { PAUSE_REASONS, type PauseReason, type TaskRecord } from "./task-record.
 import { asKey } from "./task-rows.js";
 
 /** The most rows that one query may scan. */
-export const STRETCH = 10_000;
+export const SCAN_LIMIT = 10_000;
 const TIME_LENGTH = 13;
 /** Sorts after every id. */
 const END = "g";
@@ -34,7 +34,7 @@ export interface TaskSearch {
   size: number;
 }
 
-export interface Sample {
+export interface TaskSample {
   id: string;
   skill: string;
   outcome: Outcome | null;
@@ -65,52 +65,52 @@ export class TenantTasks {
     if (restored) terms.push(sql`outcome IS NULL AND record LIKE '%"restoredAt":%'`);
     if (paused && uncompensated) return { tasks: [] };
 
-    let few = outcome === "none" || restored || (state && !isTerminal(state)) ? sql`outcome IS NULL` : undefined;
+    let smallSet = outcome === "none" || restored || (state && !isTerminal(state)) ? sql`outcome IS NULL` : undefined;
     if (q) {
       const exact = (await this.record(q)) ? sql`id = ${q}` : await this.inContext(q);
       terms.push(exact ?? this.matching(q));
-      few = exact ?? few;
+      smallSet = exact ?? smallSet;
     }
 
-    const pageOf = async (rows: Sql, floor?: string) => {
+    const readPage = async (rows: Sql, floor?: string) => {
       const found = await this.records(sql`${rows} AND ${join(terms, " AND ")} ORDER BY id DESC LIMIT ${size + 1}`);
       return { tasks: found.slice(0, size), next: found.length > size ? found[size - 1]?.id : floor };
     };
     if (paused || uncompensated) {
       const reasons = paused === "any" ? PAUSE_REASONS : [paused ?? "uncompensated"];
       const flags = sql`SELECT task_id FROM flagged_tasks WHERE ${this.own} AND reason IN (${join(reasons)})`;
-      return pageOf(sql`tasks WHERE id IN (${flags} AND task_id < ${before})`);
+      return readPage(sql`tasks WHERE id IN (${flags} AND task_id < ${before})`);
     }
-    if (few && (await this.count(few)) <= STRETCH) {
+    if (smallSet && (await this.count(smallSet)) <= SCAN_LIMIT) {
       // The limit keeps the planner on the small index, although that index is not ordered by id.
-      return pageOf(sql`(SELECT * FROM tasks WHERE ${few} LIMIT ${2 * STRETCH}) AS few WHERE TRUE`);
+      return readPage(sql`(SELECT * FROM tasks WHERE ${smallSet} LIMIT ${2 * SCAN_LIMIT}) AS few WHERE TRUE`);
     }
-    const along = this.indexFor(search);
-    const within = async (stretch: number) => {
-      const floor = await this.floor(sql`${along} AND id < ${before}`, stretch);
-      return pageOf(sql`tasks WHERE ${along} AND id >= ${floor ?? ""}`, floor);
+    const indexCondition = this.indexFor(search);
+    const within = async (scanLimit: number) => {
+      const floor = await this.findScanEnd(sql`${indexCondition} AND id < ${before}`, scanLimit);
+      return readPage(sql`tasks WHERE ${indexCondition} AND id >= ${floor ?? ""}`, floor);
     };
     // Try a short range first, since finding the end of a full range costs more than most pages do.
-    const near = await within(STRETCH / 10);
-    return near.tasks.length === size || !near.next ? near : within(STRETCH);
+    const near = await within(SCAN_LIMIT / 10);
+    return near.tasks.length === size || !near.next ? near : within(SCAN_LIMIT);
   }
 
   /** Returns the newest tasks created between two times, up to the scan limit, for the overview's statistics. */
-  async samples(from: number, to: number): Promise<{ samples: Sample[]; since: number }> {
-    const floor = (await this.floor(sql`id >= ${idAt(from)} AND id < ${idAt(to)}`)) ?? idAt(from);
-    const samples = await this.database.read<Sample>(sql`
+  async samples(from: number, to: number): Promise<{ samples: TaskSample[]; since: number }> {
+    const floor = (await this.findScanEnd(sql`id >= ${idAt(from)} AND id < ${idAt(to)}`)) ?? idAt(from);
+    const samples = await this.database.read<TaskSample>(sql`
       SELECT id, skill, outcome, updated_at FROM tasks WHERE id >= ${floor} AND id < ${idAt(to)} AND ${this.own}`);
     return { samples, since: idTime(floor) };
   }
 
   /** Counts unfinished tasks by state, and unknown outcomes. `exact` is false if a count reached the scan limit. */
-  async open(): Promise<{ states: Partial<Record<TaskState, number>>; unknown: number; exact: boolean }> {
+  async countOpen(): Promise<{ states: Partial<Record<TaskState, number>>; unknown: number; exact: boolean }> {
     const unfinished = sql`outcome IS NULL`;
     const rows = await this.database.read<{ state: TaskState; total: number }>(sql`
-      SELECT state, count(*) AS total FROM (SELECT tenant, agent, state FROM tasks WHERE ${unfinished} LIMIT ${STRETCH}) AS few
+      SELECT state, count(*) AS total FROM (SELECT tenant, agent, state FROM tasks WHERE ${unfinished} LIMIT ${SCAN_LIMIT}) AS few
       WHERE ${this.own} GROUP BY state`);
     const unknown = await this.count(this.indexFor({ outcome: "unknown" }));
-    const exact = Math.max(unknown, await this.count(unfinished)) <= STRETCH;
+    const exact = Math.max(unknown, await this.count(unfinished)) <= SCAN_LIMIT;
     return { states: Object.fromEntries(rows.map(({ state, total }) => [state, total])), unknown, exact };
   }
 
@@ -128,7 +128,7 @@ export class TenantTasks {
   private async inContext(contextId: string): Promise<Sql | undefined> {
     const context = sql`context = ${asKey(contextId)}`;
     const found = await this.database.read(sql`
-      SELECT 1 FROM (SELECT tenant, agent FROM tasks WHERE ${context} LIMIT ${STRETCH}) AS few WHERE ${this.own} LIMIT 1`);
+      SELECT 1 FROM (SELECT tenant, agent FROM tasks WHERE ${context} LIMIT ${SCAN_LIMIT}) AS few WHERE ${this.own} LIMIT 1`);
     return found.length > 0 ? context : undefined;
   }
 
@@ -148,16 +148,16 @@ export class TenantTasks {
    * Returns where a scan of these rows must stop, if anywhere. It is only an id's time, as the id may be another
    * tenant's.
    */
-  private async floor(where: Sql, stretch = STRETCH): Promise<string | undefined> {
+  private async findScanEnd(where: Sql, scanLimit = SCAN_LIMIT): Promise<string | undefined> {
     const [row] = await this.database.read<{ id: string }>(
-      sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${stretch}`,
+      sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${scanLimit}`,
     );
     return row?.id.slice(0, TIME_LENGTH);
   }
 
   private async count(where: Sql): Promise<number> {
     const [row] = await this.database.read<{ total: number }>(
-      sql`SELECT count(*) AS total FROM (SELECT 1 FROM tasks WHERE ${where} LIMIT ${STRETCH + 1}) AS few`,
+      sql`SELECT count(*) AS total FROM (SELECT 1 FROM tasks WHERE ${where} LIMIT ${SCAN_LIMIT + 1}) AS few`,
     );
     return row?.total ?? 0;
   }

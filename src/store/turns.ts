@@ -1,9 +1,9 @@
 /** Reads a conversation's turns, which are its tasks and replies. Turns are ordered by number, not by clock time. */
 import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
-import type { Reply } from "./replies.js";
+import type { StoredReply } from "./replies.js";
 import type { TaskRecord } from "./task-record.js";
-import { asKey, entriesOf, readTasksWithLogs, type StoredTask } from "./task-rows.js";
+import { asKey, parseEntries, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface ConversationKey {
   agent: string;
@@ -12,13 +12,13 @@ export interface ConversationKey {
 }
 
 /** Identifies a turn at one moment. A log is append-only, so its size then determines its content. */
-export interface TurnMark {
+export interface TurnSnapshot {
   id: string;
   size: number;
   reply?: true;
 }
 
-export type StoredTurn = StoredTask | Pick<Reply, "message" | "answer">;
+export type StoredTurn = StoredTask | Pick<StoredReply, "message" | "answer">;
 
 export interface TurnRange {
   before: number;
@@ -27,12 +27,12 @@ export interface TurnRange {
   hidden: readonly string[];
 }
 
-const within = ({ agent, owner, contextId }: ConversationKey): Sql =>
+const inConversation = ({ agent, owner, contextId }: ConversationKey): Sql =>
   sql`context = ${asKey(contextId)} AND owner = ${owner} AND agent = ${agent}`;
 
 /** Returns the next turn number. Concurrent turns may get the same number, and then neither precedes the other. */
 export async function nextTurn(database: Database, key: ConversationKey): Promise<number> {
-  const where = within(key);
+  const where = inConversation(key);
   const [row] = await database.read<{ task: number | null; reply: number | null }>(sql`
     SELECT (SELECT turn FROM tasks WHERE ${where} ORDER BY turn DESC LIMIT 1) AS task,
       (SELECT turn FROM replies WHERE ${where} ORDER BY turn DESC LIMIT 1) AS reply`);
@@ -40,16 +40,22 @@ export async function nextTurn(database: Database, key: ConversationKey): Promis
 }
 
 /** Returns the conversation's tasks that are waiting for an answer. */
-export function askingTasks(database: Database, key: ConversationKey): Promise<{ id: string; skill: string }[]> {
-  return database.read(sql`SELECT id, skill FROM tasks WHERE ${within(key)} AND state = 'TASK_STATE_INPUT_REQUIRED'`);
+export function findAskingTasks(database: Database, key: ConversationKey): Promise<{ id: string; skill: string }[]> {
+  return database.read(
+    sql`SELECT id, skill FROM tasks WHERE ${inConversation(key)} AND state = 'TASK_STATE_INPUT_REQUIRED'`,
+  );
 }
 
 /** Returns snapshots of the latest turns in a range, oldest first. */
-export async function markTurns(database: Database, key: ConversationKey, range: TurnRange): Promise<TurnMark[]> {
+export async function snapshotTurns(
+  database: Database,
+  key: ConversationKey,
+  range: TurnRange,
+): Promise<TurnSnapshot[]> {
   const { before, limit, hidden } = range;
   const shown = hidden.length > 0 ? sql`AND skill NOT IN (${join(hidden)})` : empty;
   const latest = sql`ORDER BY turn DESC, id DESC LIMIT ${limit}`;
-  const rest = sql`WHERE ${within(key)} AND turn < ${before} ${shown} ${latest}`;
+  const rest = sql`WHERE ${inConversation(key)} AND turn < ${before} ${shown} ${latest}`;
   const rows = await database.read<{ id: string; record: string | null; size: number }>(sql`
     SELECT * FROM (SELECT id, turn, record, 0 AS size FROM tasks ${rest}) AS tasks
     UNION ALL SELECT * FROM (SELECT id, turn, NULL, octet_length(messages) FROM replies ${rest}) AS replies ${latest}`);
@@ -61,26 +67,26 @@ export async function markTurns(database: Database, key: ConversationKey, range:
 }
 
 /** Reads the turns as they were at their snapshots. Turns that have since been deleted are skipped. */
-export async function readTurns(database: Database, marks: readonly TurnMark[]): Promise<StoredTurn[]> {
-  const [replies, tasks] = [marks.filter(({ reply }) => reply), marks.filter(({ reply }) => !reply)];
+export async function readTurns(database: Database, snapshots: readonly TurnSnapshot[]): Promise<StoredTurn[]> {
+  const [replies, tasks] = [snapshots.filter(({ reply }) => reply), snapshots.filter(({ reply }) => !reply)];
   const found = new Map([...(await readReplies(database, replies)), ...(await readTasks(database, tasks))]);
-  return marks.flatMap(({ id }) => found.get(id) ?? []);
+  return snapshots.flatMap(({ id }) => found.get(id) ?? []);
 }
 
-async function readReplies(database: Database, marks: TurnMark[]): Promise<[string, StoredTurn][]> {
-  if (marks.length === 0) return [];
+async function readReplies(database: Database, snapshots: TurnSnapshot[]): Promise<[string, StoredTurn][]> {
+  if (snapshots.length === 0) return [];
   const rows = await database.read<{ id: string; messages: string }>(
-    sql`SELECT id, messages FROM replies WHERE id IN (${join(marks.map(({ id }) => id))})`,
+    sql`SELECT id, messages FROM replies WHERE id IN (${join(snapshots.map(({ id }) => id))})`,
   );
   return rows.map(({ id, messages }) => [id, JSON.parse(messages)]);
 }
 
-async function readTasks(database: Database, marks: TurnMark[]): Promise<[string, StoredTurn][]> {
-  if (marks.length === 0) return [];
-  const sizes = new Map(marks.map(({ id, size }) => [id, size]));
+async function readTasks(database: Database, snapshots: TurnSnapshot[]): Promise<[string, StoredTurn][]> {
+  if (snapshots.length === 0) return [];
+  const sizes = new Map(snapshots.map(({ id, size }) => [id, size]));
   const tasks = await readTasksWithLogs(database, sql`id IN (${join([...sizes.keys()])})`);
   return tasks.map(({ task, rows }) => {
     const size = sizes.get(task.id) ?? 0;
-    return [task.id, { task, entries: entriesOf(rows.filter(({ position }) => position < size)) }];
+    return [task.id, { task, entries: parseEntries(rows.filter(({ position }) => position < size)) }];
   });
 }

@@ -3,14 +3,14 @@ import sql, { join, type Sql } from "sql-template-tag";
 import type { Database } from "./database.js";
 import { newId } from "./ids.js";
 import type { Storage } from "./store.js";
-import { PARTS } from "./task-parts.js";
+import { TASK_PARTITIONS } from "./task-partitions.js";
 
 /** The prefix of every anonymous caller's owner id, so that their tasks can be counted together. */
 export const ANONYMOUS_OWNER = "anonymous.";
 
-export type Holder = { kind: "caller" | "anonymous" | "tenant" | "skill"; key: string };
+export type UsageScope = { kind: "caller" | "anonymous" | "tenant" | "skill"; key: string };
 
-function heldBy({ kind, key }: Holder, agent: string): Sql {
+function inScope({ kind, key }: UsageScope, agent: string): Sql {
   if (kind === "caller") return sql`owner = ${key} AND agent = ${agent}`;
   // The expression must match the one in TENANT_INDEXES.
   if (kind === "tenant") return sql`tenant || '' = ${key} AND agent = ${agent}`;
@@ -19,18 +19,18 @@ function heldBy({ kind, key }: Holder, agent: string): Sql {
 }
 
 /** A task that is queued to start counts as running. A parked task counts as waiting. */
-export async function countTasks(database: Database, agent: string, holder: Holder) {
+export async function countTasks(database: Database, agent: string, scope: UsageScope) {
   const [row] = await database.read<{ unfinished: number; running: number }>(sql`
     SELECT count(*) AS unfinished, count(*) FILTER (WHERE node <> '' OR state = 'TASK_STATE_SUBMITTED') AS running
-    FROM tasks WHERE ${heldBy(holder, agent)} AND outcome IS NULL`);
+    FROM tasks WHERE ${inScope(scope, agent)} AND outcome IS NULL`);
   const { unfinished = 0, running = 0 } = row ?? {};
   return { running, waiting: unfinished - running };
 }
 
 /** Returns the total size of the messages, events, artifacts and files in a scope. */
-export async function countBytes(database: Database, agent: string, holder: Holder): Promise<number> {
-  const held = heldBy(holder, agent);
-  const parts = Object.values(PARTS).map((part) => sql`SELECT id FROM tasks WHERE ${held} AND ${part}`);
+export async function countBytes(database: Database, agent: string, scope: UsageScope): Promise<number> {
+  const held = inScope(scope, agent);
+  const parts = Object.values(TASK_PARTITIONS).map((part) => sql`SELECT id FROM tasks WHERE ${held} AND ${part}`);
   const tasks = join(parts, " UNION ALL ");
   const rows = await database.read<{ bytes: number | null }>(sql`
     SELECT CAST(sum(coalesce(octet_length(notes), 0) + coalesce(octet_length(output), 0)) AS BIGINT) AS bytes
@@ -45,7 +45,7 @@ const RECENT_MS = 10_000;
 const KEPT_MS = 60_000;
 
 /** Shares quota usage between nodes. `exchange` stores this node's usage and returns the others' unread entries. */
-export class SpendingBoard<Entry> {
+export class UsageExchange<Entry> {
   private readonly node = newId();
   private seen = new Set<string>();
 

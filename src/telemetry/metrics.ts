@@ -1,14 +1,14 @@
 /** Legate's metrics. No label value comes from a caller, so the number of series is bounded. */
 import type { EngineContext } from "../engine/context.js";
-import type { Observe } from "../engine/ports.js";
+import type { CommitObserver } from "../engine/ports.js";
 import type { Service } from "../engine/service.js";
 import type { Incoming } from "../gate/session.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Database } from "../store/database.js";
 import { countFlags } from "../store/flags.js";
 import { PAUSE_REASONS } from "../store/task-record.js";
-import { Registry } from "./prometheus.js";
-import { bindingOf, wrapped } from "./requests.js";
+import { MetricRegistry } from "./prometheus.js";
+import { bindingLabel, wrapOperations } from "./requests.js";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 const TASK_SECONDS = [0.01, 0.1, 0.5, 1, 5, 15, 60, 300, 1800, 3600, 21_600, 86_400];
@@ -17,12 +17,12 @@ const WRITES = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
 /** Caches the result of `make` for each name, so that the send path does not build labels. */
-function remembered<T>(make: (name: string) => T): (name: string) => T {
+function memoize<T>(make: (name: string) => T): (name: string) => T {
   const known = new Map<string, T>();
   return (name) => known.get(name) ?? (known.set(name, make(name)).get(name) as T);
 }
 
-interface Refusal {
+interface RefusedRequest {
   agent: string;
   operation: string | undefined;
   incoming: Incoming;
@@ -31,7 +31,7 @@ interface Refusal {
 
 /** The metrics of one process. */
 export class Metrics {
-  private readonly registry = new Registry();
+  private readonly registry = new MetricRegistry();
   private readonly results = this.registry.counter("legate_requests_total", "Requests, by the result that was given.");
   private readonly requestSeconds = this.registry.histogram(
     "legate_request_duration_seconds",
@@ -82,14 +82,14 @@ export class Metrics {
   }
 
   /** Times each operation and counts successes. `countRefusal` counts errors, since many occur before the service. */
-  requests(service: Service, agent: string): Service {
-    return wrapped(service, (operation, handle) => {
-      const seriesOf = remembered((binding) => ({
+  measureRequests(service: Service, agent: string): Service {
+    return wrapOperations(service, (operation, handle) => {
+      const seriesFor = memoize((binding) => ({
         answered: this.results({ agent, operation, binding, result: "OK" }),
         seconds: this.requestSeconds({ agent, operation, binding }),
       }));
       return (request, call) => {
-        const { answered, seconds } = seriesOf(bindingOf(call.incoming));
+        const { answered, seconds } = seriesFor(bindingLabel(call.incoming));
         const start = performance.now();
         const answer = handle(request, call);
         // Returning the original promise spares the caller an extra microtask.
@@ -105,12 +105,12 @@ export class Metrics {
     });
   }
 
-  refused({ agent, operation = "other", incoming, result }: Refusal): void {
-    this.results({ agent, operation, binding: bindingOf(incoming), result }).value++;
+  countRefusal({ agent, operation = "other", incoming, result }: RefusedRequest): void {
+    this.results({ agent, operation, binding: bindingLabel(incoming), result }).value++;
   }
 
   /** Measures each group commit. Its last write is the audit log's, and is not counted. */
-  commitsTo(database: Database): Pick<Database, "commit"> {
+  measureCommits(database: Database): Pick<Database, "commit"> {
     const writes = this.registry.histogram("legate_commit_writes", "Writes that shared a transaction.", WRITES)();
     const seconds = this.registry.histogram("legate_commit_duration_seconds", "Time in a transaction.", SECONDS)();
     const failures = this.registry.counter("legate_commit_failures_total", "Transactions that failed.")();
@@ -128,8 +128,8 @@ export class Metrics {
     };
   }
 
-  deliveriesOf(agent: string): (result: string) => void {
-    const series = remembered((result) => this.deliveries({ agent, result }));
+  countDeliveries(agent: string): (result: string) => void {
+    const series = memoize((result) => this.deliveries({ agent, result }));
     return (result) => void series(result).value++;
   }
 
@@ -141,11 +141,11 @@ export class Metrics {
   }
 
   /** Counts from the audit records, so that an event is counted only once it is durable, and by only one node. */
-  tasksOf(agent: string): Observe {
-    const skills = remembered((skill) => ({
+  countTasks(agent: string): CommitObserver {
+    const skills = memoize((skill) => ({
       seconds: this.taskSeconds({ agent, skill }),
-      ended: remembered((outcome) => this.tasks({ agent, skill, outcome })),
-      effects: remembered((status) => this.effects({ agent, skill, status })),
+      ended: memoize((outcome) => this.tasks({ agent, skill, outcome })),
+      effects: memoize((status) => this.effects({ agent, skill, status })),
     }));
     return ({ skill, outcome, createdAt, updatedAt }, records) => {
       for (const { action, detail } of records) {
@@ -153,7 +153,7 @@ export class Metrics {
           const { ended, seconds } = skills(skill);
           ended(outcome as string).value++;
           seconds.observe(Math.max(0, updatedAt - createdAt) / 1000);
-        } else if (action === "effect") skills(skill).effects(statusOf(detail)).value++;
+        } else if (action === "effect") skills(skill).effects(effectStatus(detail)).value++;
         else if (action === "task.pause") this.pauses({ agent, skill, reason: String(detail?.reason) }).value++;
         else if (action === "approval.approve") this.approvals({ agent, skill, decision: "approved" }).value++;
         else if (action === "approval.deny") this.approvals({ agent, skill, decision: "denied" }).value++;
@@ -162,6 +162,6 @@ export class Metrics {
   }
 }
 
-function statusOf({ status, compensation = "pending" }: AuditRecord["detail"] = {}): string {
+function effectStatus({ status, compensation = "pending" }: AuditRecord["detail"] = {}): string {
   return compensation === "pending" ? String(status) : `compensation_${compensation}`;
 }

@@ -56,7 +56,7 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
     await retry(attempt, { when, delay: retryDelay, attempts: 3 });
   }
 
-  const underWay = new Set<Promise<void>>();
+  const inFlight = new Set<Promise<void>>();
   const exporter: SpanExporter = {
     export(spans, done) {
       const posting = post(spans)
@@ -64,10 +64,10 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
         .then((problem) => {
           if (problem && !failing) log.warn({ problem }, "could not export spans, which are dropped until that works");
           failing = problem !== undefined;
-          underWay.delete(posting);
+          inFlight.delete(posting);
           done({ code: failing ? ExportResultCode.FAILED : ExportResultCode.SUCCESS });
         });
-      underWay.add(posting);
+      inFlight.add(posting);
     },
     async shutdown() {},
   };
@@ -80,15 +80,15 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sample) }),
     spanProcessors: [new BatchSpanProcessor({ exporter, scheduledDelayMillis: 1000, maxQueueSize: 8192 })],
   });
-  const withdraw = offer(provider);
+  const unregister = registerGlobally(provider);
   return {
     provider,
     /** Exports the remaining spans. If the collector is down, this takes one timeout and still succeeds. */
     async close(): Promise<void> {
       closing = true;
-      withdraw();
+      unregister();
       await provider.shutdown().catch(() => {});
-      await Promise.all(underWay);
+      await Promise.all(inFlight);
     },
   };
 }
@@ -97,7 +97,7 @@ export function startOtlp(settings: OtlpSettings, { egress, log }: { egress: Egr
  * Registers the provider globally, so that handlers' own instrumentation exports through it. The API keeps the first
  * registration, so an application's own SDK is not replaced. Returns a function that unregisters the provider.
  */
-function offer(provider: TracerProvider): () => void {
+function registerGlobally(provider: TracerProvider): () => void {
   // These two are never unregistered: they hold no state of this server, and other code may come to rely on them.
   context.setGlobalContextManager(new AsyncLocalStorageContextManager());
   propagation.setGlobalPropagator(new W3CTraceContextPropagator());

@@ -56,7 +56,7 @@ export class Histogram implements Series {
 /** Returns the series with these labels. Series are never dropped, so a label's value must not come from a caller. */
 export type Family<S> = (labels?: Record<string, string>) => S;
 
-export class Registry {
+export class MetricRegistry {
   private readonly families: (() => string[])[] = [];
 
   counter(name: string, help: string): Family<Counter> {

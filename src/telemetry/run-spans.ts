@@ -11,7 +11,7 @@ import {
 import type { RunTrace } from "../engine/ports.js";
 import { Halt } from "../engine/run/halt.js";
 import type { TaskRecord, TraceContext } from "../store/task-record.js";
-import { contextFrom, fail, headersOf } from "./spans.js";
+import { extractContext, markFailed, toTraceHeaders } from "./spans.js";
 
 const RUN = createContextKey("legate.run");
 
@@ -29,7 +29,7 @@ export class RunSpans implements RunTrace {
     task: TaskRecord,
   ) {
     // The active context is ignored, because it belongs to whichever request last woke the scheduler.
-    const parent = contextFrom(task.trace);
+    const parent = extractContext(task.trace);
     const attributes = {
       "legate.agent": task.agent,
       "legate.skill": task.skill,
@@ -55,7 +55,7 @@ export class RunSpans implements RunTrace {
       return await context.with(trace.setSpan(current, span), code);
     } catch (error) {
       if (this.open.has(span) && !(error instanceof Halt))
-        fail(span, error instanceof Error ? error.constructor.name : "_OTHER");
+        markFailed(span, error instanceof Error ? error.constructor.name : "_OTHER");
       throw error;
     } finally {
       if (this.open.delete(span)) span.end();
@@ -63,14 +63,14 @@ export class RunSpans implements RunTrace {
   }
 
   headers(): TraceContext {
-    return headersOf(this.current);
+    return toTraceHeaders(this.current);
   }
 
   end({ state, outcome }: TaskRecord): void {
     for (const span of this.open) span.setAttribute("legate.unfinished", true).end();
     this.open.clear();
     this.span.setAttributes({ "legate.task.state": state, "legate.task.outcome": outcome });
-    if (outcome && state === "TASK_STATE_FAILED") fail(this.span, outcome);
+    if (outcome && state === "TASK_STATE_FAILED") markFailed(this.span, outcome);
     this.span.end();
   }
 

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import type { Route } from "../bindings/routes.js";
 import type { Egress } from "../egress/index.js";
-import type { Observe } from "../engine/ports.js";
+import type { CommitObserver } from "../engine/ports.js";
 import type { Metrics } from "./metrics.js";
 import type { OtlpSettings } from "./otlp.js";
 import type { Tracing } from "./tracing.js";
@@ -30,8 +30,8 @@ export const createMetricsRoutes = async ({ metrics }: Telemetry, token: string 
   metrics ? [(await import("./metrics-route.js")).metricsRoute(metrics, token)] : [];
 
 /** Counts each change to an agent's tasks, and logs it at debug level without the caller or any detail. */
-export function observeTasks(agent: string, { metrics }: Telemetry, log: Logger): Observe | undefined {
-  const count = metrics?.tasksOf(agent);
+export function observeTasks(agent: string, { metrics }: Telemetry, log: Logger): CommitObserver | undefined {
+  const count = metrics?.countTasks(agent);
   if (!log.isLevelEnabled?.("debug")) return count;
   return (task, records) => {
     const { id, skill, state, outcome, trace } = task;

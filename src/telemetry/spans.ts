@@ -14,9 +14,10 @@ import type { TraceContext } from "../store/task-record.js";
 const W3C = new W3CTraceContextPropagator();
 
 /** Missing or malformed headers result in a context with no parent. */
-export const contextFrom = (headers: object = {}): Context => W3C.extract(ROOT_CONTEXT, headers, defaultTextMapGetter);
+export const extractContext = (headers: object = {}): Context =>
+  W3C.extract(ROOT_CONTEXT, headers, defaultTextMapGetter);
 
-export function headersOf(context: Context): TraceContext {
+export function toTraceHeaders(context: Context): TraceContext {
   const headers: TraceContext = {};
   W3C.inject(context, headers, defaultTextMapSetter);
   if (headers.tracestate === "") delete headers.tracestate;
@@ -24,6 +25,6 @@ export function headersOf(context: Context): TraceContext {
 }
 
 /** Records only the type of a failure, because an error's message can quote a payload. */
-export function fail(span: Span, type: string): void {
+export function markFailed(span: Span, type: string): void {
   span.setAttribute("error.type", type).setStatus({ code: SpanStatusCode.ERROR });
 }

@@ -1,8 +1,8 @@
 import type { Agent } from "../agent/agent.js";
 import type { Outcome } from "../agent/effect.js";
-import { Observer } from "./observer.js";
-import { type CrashPoint, Stage, type TestOptions } from "./stage.js";
+import { HandlerObserver } from "./observer.js";
 import { TestAgent } from "./test-agent.js";
+import { type CrashPoint, TestHost, type TestOptions } from "./test-host.js";
 
 /** The result of running the scenario with a crash at one point. */
 export interface Crash extends CrashPoint {
@@ -42,29 +42,33 @@ export async function crashTest(
   scenario: (agent: TestAgent) => unknown,
   options: TestOptions = {},
 ): Promise<CrashReport> {
-  async function play(crashAt?: CrashPoint) {
-    const observer = new Observer();
-    const stage = new Stage(observer.watch(typeof agent === "function" ? await agent() : agent), options, crashAt);
-    const tested = await TestAgent.on(stage);
+  async function runScenario(crashAt?: CrashPoint) {
+    const observer = new HandlerObserver();
+    const testHost = new TestHost(
+      observer.watch(typeof agent === "function" ? await agent() : agent),
+      options,
+      crashAt,
+    );
+    const tested = await TestAgent.on(testHost);
     try {
-      const [played] = await Promise.allSettled([(async () => scenario(tested))()]);
-      if (played.status === "rejected" && !crashAt) throw played.reason;
-      if (played.status === "rejected") observer.problems.add(`the scenario threw ${played.reason}`);
-      const read = (id: string) => stage.use(({ engine }) => engine.context.store.log.record(id));
-      const outcomes = (await Promise.all([...stage.tasks.keys()].map(read))).map((task) => task?.outcome);
-      return { commits: stage.commits, outcomes, problems: [...observer.problems] };
+      const [result] = await Promise.allSettled([(async () => scenario(tested))()]);
+      if (result.status === "rejected" && !crashAt) throw result.reason;
+      if (result.status === "rejected") observer.problems.add(`the scenario threw ${result.reason}`);
+      const read = (id: string) => testHost.use(({ engine }) => engine.context.store.log.record(id));
+      const outcomes = (await Promise.all([...testHost.tasks.keys()].map(read))).map((task) => task?.outcome);
+      return { commits: testHost.commits, outcomes, problems: [...observer.problems] };
     } finally {
       await tested.close();
     }
   }
 
-  const undisturbed = await play();
-  const report: CrashReport = { commits: undisturbed.commits, crashes: [] };
+  const baseline = await runScenario();
+  const report: CrashReport = { commits: baseline.commits, crashes: [] };
   for (let commit = 1; commit <= report.commits; commit++) {
     for (const when of ["before", "after"] as const) {
-      const { outcomes, problems } = await play({ commit, when });
+      const { outcomes, problems } = await runScenario({ commit, when });
       for (const [index, outcome] of outcomes.entries()) {
-        const expected = undisturbed.outcomes[index];
+        const expected = baseline.outcomes[index];
         if (outcome === expected || outcome === "unknown") continue;
         problems.push(
           `task ${index + 1} is ${outcome ?? "unfinished"}, and ${expected ?? "unfinished"} without the crash`,

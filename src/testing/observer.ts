@@ -5,7 +5,7 @@ import type { ResumableTask } from "../agent/task.js";
 const NAMED = new Set(["step", "stream", "ask", "sleep", "callback", "credential", "effect", "delegate", "tool"]);
 
 /** Wraps an agent's handlers to detect, independently of the engine, repeated effects and replays that diverge. */
-export class Observer {
+export class HandlerObserver {
   readonly problems = new Set<string>();
   /** The named calls that each task has made, over all its runs. */
   private readonly calls = new Map<string, Set<string>>();

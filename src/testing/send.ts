@@ -5,7 +5,7 @@ import { createSession } from "../gate/identity/index.js";
 import type { Session } from "../gate/session.js";
 import { readRequest } from "../protocol/read.js";
 import type { JsonObject, SendMessageResponse } from "../protocol/types.js";
-import type { Stage } from "./stage.js";
+import type { TestHost } from "./test-host.js";
 
 export interface SendOptions {
   /** The skill's id, sent as `metadata.skillId`. */
@@ -16,12 +16,12 @@ export interface SendOptions {
   metadata?: JsonObject;
 }
 
-export const sessionOf = (caller: Partial<Caller> & { agent: string }): Session =>
+export const createTestSession = (caller: Partial<Caller> & { agent: string }): Session =>
   createSession({ issuer: "legate:test", caller, delegated: Boolean(caller.chain?.length) });
 
 /** Sends a message as a binding would: through JSON, the request limits and the gate. */
-export function deliver(
-  stage: Stage,
+export function sendMessage(
+  testHost: TestHost,
   session: Session,
   input: unknown,
   { skill, messageId = randomUUID(), ...fields }: SendOptions & { taskId?: string },
@@ -30,7 +30,7 @@ export function deliver(
   const metadata = skill === undefined ? fields.metadata : { ...fields.metadata, skillId: skill };
   const message = { ...fields, messageId, role: "ROLE_USER", parts, metadata };
   const json = JSON.stringify({ message, configuration: { returnImmediately: true } });
-  return stage.use(async ({ service, endpoint }) =>
+  return testHost.use(async ({ service, endpoint }) =>
     service.SendMessage(readRequest("SendMessage", JSON.parse(json), endpoint.limits), {
       session,
       extensions: [],

@@ -3,15 +3,15 @@ import type { Evidence, Outcome } from "../agent/effect.js";
 import { resultOf } from "../client/result.js";
 import { decide } from "../engine/decisions/approvals.js";
 import { supplyCredential } from "../engine/decisions/credentials.js";
-import { taskOf } from "../engine/view.js";
+import { toWireTask } from "../engine/wire-task.js";
 import type { Session } from "../gate/session.js";
 import type { Json, Task, TaskState } from "../protocol/types.js";
 import { type Approval, listApprovals } from "../store/approvals.js";
 import type { Paused } from "../store/task-record.js";
-import { deliver, sessionOf } from "./send.js";
-import type { LogRecord, Stage } from "./stage.js";
+import { createTestSession, sendMessage } from "./send.js";
+import type { LogRecord, TestHost } from "./test-host.js";
 
-interface Legate {
+interface LegateTaskMetadata {
   outcome?: Outcome;
   effects?: Evidence[];
   errorId?: string;
@@ -41,28 +41,28 @@ export class TestTask {
   error: LogRecord["err"];
   /** The whole A2A task. */
   task: Task;
-  readonly #stage: Stage;
+  readonly #stage: TestHost;
   readonly #owner: Session;
 
-  private constructor(stage: Stage, owner: Session, task: Task) {
-    this.#stage = stage;
+  private constructor(testHost: TestHost, owner: Session, task: Task) {
+    this.#stage = testHost;
     this.#owner = owner;
     this.id = task.id;
     this.task = task;
   }
 
   /** @internal */
-  static async follow(stage: Stage, owner: Session, task: Task): Promise<TestTask> {
-    const followed = new TestTask(stage, owner, task);
-    const earlier = stage.tasks.get(task.id);
-    stage.tasks.set(task.id, () => followed.#refresh().then(earlier));
+  static async follow(testHost: TestHost, owner: Session, task: Task): Promise<TestTask> {
+    const followed = new TestTask(testHost, owner, task);
+    const earlier = testHost.tasks.get(task.id);
+    testHost.tasks.set(task.id, () => followed.#refresh().then(earlier));
     await followed.#refresh();
     return followed;
   }
 
   /** Waits until the task has ended or is waiting. */
   async settled(): Promise<this> {
-    await this.#stage.rest([this.id]);
+    await this.#stage.settle([this.id]);
     return this;
   }
 
@@ -70,7 +70,7 @@ export class TestTask {
   answer(input: unknown): Promise<this> {
     const { question } = this.#legate;
     const metadata = question === undefined ? undefined : { legate: { question } };
-    return this.#act(() => deliver(this.#stage, this.#owner, input, { taskId: this.id, metadata }));
+    return this.#act(() => sendMessage(this.#stage, this.#owner, input, { taskId: this.id, metadata }));
   }
 
   /** Approves the pending approval. `by` defaults to an approver in the task's tenant. */
@@ -110,7 +110,7 @@ export class TestTask {
     const id = this.#legate.approval?.id;
     if (id === undefined) throw this.#notWaiting("an approval");
     const { tenant } = this.#owner.caller;
-    const approver = sessionOf({ agent: "approver", tenant, scopes: ["legate.approve"], ...by });
+    const approver = createTestSession({ agent: "approver", tenant, scopes: ["legate.approve"], ...by });
     return this.#stage.useOnce("NOT_FOUND", ({ engine }) => decide(engine.context, approver, { id, ...decision }));
   }
 
@@ -119,8 +119,8 @@ export class TestTask {
     return new Error(`The task is not waiting for ${what}. It is in ${this.state}${why && `: ${why}`}`);
   }
 
-  get #legate(): Legate {
-    return this.task.metadata?.legate as Legate;
+  get #legate(): LegateTaskMetadata {
+    return this.task.metadata?.legate as LegateTaskMetadata;
   }
 
   /** Reads the store directly, so that inspecting a task does not count against policy or quotas. */
@@ -131,7 +131,7 @@ export class TestTask {
       const { agent, store } = engine.context;
       const stored = await store.owned.get(this.#owner.owner, this.id);
       if (!stored) return;
-      this.task = JSON.parse(JSON.stringify(taskOf(stored.task, stored.entries, undefined, engine.context.files)));
+      this.task = JSON.parse(JSON.stringify(toWireTask(stored.task, stored.entries, undefined, engine.context.files)));
       const { state, text, data, statusText } = resultOf({ task: this.task });
       const { outcome, effects = [], errorId, approval } = this.#legate;
       const { tenant } = this.#owner.caller;

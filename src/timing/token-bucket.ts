@@ -1,5 +1,5 @@
 /** A token bucket. Its only state is the time at which it will be full again. */
-export class Rate {
+export class TokenBucket {
   private fullAt = 0;
   private readonly interval: number;
   private readonly slack: number;

@@ -43,9 +43,9 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
   async function leaveUnread(server, name, count) {
     const readers = [];
     while (readers.length < count) {
-      const tracked = server.room.trackUnread.mock.calls.length;
+      const tracked = server.budget.trackUnread.mock.calls.length;
       readers.push(askWithoutReading(server, name));
-      await eventually(() => expect(server.room.trackUnread).toHaveBeenCalledTimes(tracked + 1));
+      await eventually(() => expect(server.budget.trackUnread).toHaveBeenCalledTimes(tracked + 1));
     }
     return readers;
   }
@@ -108,7 +108,7 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
     for (let count = 0; count < 8; count++) askWithoutReading(server, "GetTask");
     await eventually(() => expect(reads).toHaveLength(8));
     for (const finish of reads) await sleep(0, finish(HUGE));
-    expect([server.room.trackUnread.mock.calls.length, server.room.reserve.mock.calls.length]).toEqual([3, 5]);
+    expect([server.budget.trackUnread.mock.calls.length, server.budget.reserve.mock.calls.length]).toEqual([3, 5]);
   });
 
   test("stalled streams are dropped while they hold their caller up, and no longer", async () => {
@@ -126,7 +126,7 @@ describe.each(["HTTP+JSON", "GRPC"])("large bodies on %s", (binding) => {
     const server = await cramped({ service: { GetTask: async () => HUGE, SendMessage: meeting(3) } });
     const [reader] = await leaveUnread(server, "GetTask", 3);
     const sends = [1, 2, 3].map(() => sent(upload(server, binding, "a", { send: SEND })));
-    await eventually(() => expect(server.room.reserve).toHaveBeenCalledTimes(3));
+    await eventually(() => expect(server.budget.reserve).toHaveBeenCalledTimes(3));
     reader.destroy();
     expect(await Promise.all(sends)).toEqual([200, 200, 200]);
   });

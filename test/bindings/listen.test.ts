@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { credentials } from "@grpc/grpc-js";
 import { Agent, request } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { plaintextRule } from "../../src/config/listeners.js";
+import { createPlaintextCheck } from "../../src/config/listeners.js";
 import { createAuthority } from "../support/authority.js";
 import {
   BINDINGS,
@@ -29,12 +29,12 @@ test("a connection past the limit is closed, and those within it are still serve
 });
 
 test("without TLS, only loopback and the named proxies are trusted", () => {
-  const trusts = plaintextRule({ trustedProxies: ["10.0.0.0/8", "192.0.2.7", "fd00::/8"] });
+  const trusts = createPlaintextCheck({ trustedProxies: ["10.0.0.0/8", "192.0.2.7", "fd00::/8"] });
   const trusted = ["127.0.0.1", "::1", "10.1.2.3", "::ffff:10.1.2.3", "192.0.2.7", "fd00::1"];
   const mapped = ["::ffff:127.0.0.1", "::ffff:192.0.2.7"];
   expect([...mapped, "::ffff:11.0.0.1", "::10.1.2.3"].filter(trusts)).toEqual(mapped);
   expect([...trusted, "11.0.0.1", "192.0.2.8", "fe80::1%eth0", ""].filter(trusts)).toEqual(trusted);
-  expect(plaintextRule({ tls: {}, trustedProxies: ["10.0.0.0/8"] })).toBeUndefined();
+  expect(createPlaintextCheck({ tls: {}, trustedProxies: ["10.0.0.0/8"] })).toBeUndefined();
 });
 
 test("an address that is not trusted gets only the health checks", async () => {

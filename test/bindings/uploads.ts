@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, vi } from "vitest";
-import { Room } from "../../src/bindings/room.js";
+import { MemoryBudget } from "../../src/bindings/memory-budget.js";
 import { encode } from "../../src/protocol/binary/encode.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { LIMITS } from "../support/arbitraries.js";
@@ -17,14 +17,14 @@ export const as = (owner, more = {}) => ({ ...HEADERS, "x-owner": owner, ...more
 export const withParts = (parts, more = {}) => ({ message: { ...SEND.message, parts, ...more } });
 export const sized = (size) => withParts([{ text: "x".repeat(size) }]);
 
-/** A server with memory for three of the largest bodies, of 1 MiB each. `room.reserve` shows who has asked for some. */
+/** A server with memory for three of the largest bodies, of 1 MiB each. `budget.reserve` shows who has asked for some. */
 export async function cramped({ waitMs = 20_000, stayMs = 60_000, ...options } = {}) {
-  const room = new Room({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs, stayMs });
-  vi.spyOn(room, "reserve");
-  vi.spyOn(room, "trackUnread");
+  const budget = new MemoryBudget({ bodyBytes: MB, inFlightBytes: 3 * MB, waitMs, stayMs });
+  vi.spyOn(budget, "reserve");
+  vi.spyOn(budget, "trackUnread");
   const authenticate = ({ headers }) => ({ ...SESSION, owner: headers["x-owner"] ?? "o" });
-  const endpoint = { memoryBudget: room, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
-  return { room, ...(await start({ endpoint, ...options })) };
+  const endpoint = { memoryBudget: budget, authenticate, limits: { ...LIMITS, bodyBytes: MB } };
+  return { budget, ...(await start({ endpoint, ...options })) };
 }
 
 export function frame(bytes, compressed = 0) {
@@ -56,10 +56,10 @@ export function sent({ stream, body, status }) {
 
 /** Sends half of the largest body, and waits until it has asked for memory. */
 export async function stall(server, binding, owner) {
-  const asked = server.room.reserve.mock.calls.length;
+  const asked = server.budget.reserve.mock.calls.length;
   const { stream, body, status } = upload(server, binding, owner);
   stream.write(body.subarray(0, MB / 2));
-  await eventually(() => expect(server.room.reserve).toHaveBeenCalledTimes(asked + 1));
+  await eventually(() => expect(server.budget.reserve).toHaveBeenCalledTimes(asked + 1));
   return { stream, status, body: body.subarray(MB / 2) };
 }
 

@@ -7,8 +7,8 @@ import { addOperateCommands } from "../../src/cli/commands/operate.js";
 import { addPeersCommands } from "../../src/cli/commands/peers.js";
 import { addProjectCommands } from "../../src/cli/commands/project.js";
 import { addRetentionCommands } from "../../src/cli/commands/retention.js";
-import { table } from "../../src/cli/output/layout.js";
-import { harmless, paint } from "../../src/cli/output/text.js";
+import { formatTable } from "../../src/cli/output/layout.js";
+import { escapeText, paint } from "../../src/cli/output/text.js";
 import { legate, project } from "../support/command.js";
 
 it("gives every command examples, --json and exit codes", () => {
@@ -35,11 +35,11 @@ it("keeps a row on one line, and leaves out an empty column", () => {
     { id: 1, user: undefined, note: "a\nb" },
     { id: 1000, note: ["x", "y"] },
   ];
-  expect(table(rows)).toEqual(["ID    NOTE", String.raw`1     a\u000ab`, "1000  x, y"]);
+  expect(formatTable(rows)).toEqual(["ID    NOTE", String.raw`1     a\u000ab`, "1000  x, y"]);
 });
 
 it("leaves lines, tabs and joined emoji in prose", () => {
-  expect(harmless("a\r\n\tb 👩‍💻")).toBe("a\n\tb 👩‍💻");
+  expect(escapeText("a\r\n\tb 👩‍💻")).toBe("a\n\tb 👩‍💻");
 });
 
 it("colours only a terminal, and not under NO_COLOR", () => {

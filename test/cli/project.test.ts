@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
-import { dependencyOn } from "../../src/cli/project/dependency.js";
-import { schemaOfConfig } from "../../src/cli/project/schema.js";
+import { findDependencySpecifier } from "../../src/cli/project/dependency.js";
+import { buildConfigSchema } from "../../src/cli/project/schema.js";
 import { legate, project } from "../support/command.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
@@ -44,7 +44,7 @@ describe("legate init", () => {
   ])("depends on the copy that came from %s", (resolved, expected) => {
     const lockfile = JSON.stringify({ packages: { "node_modules/legate": { resolved } } });
     const folder = project({ "node_modules/.package-lock.json": lockfile, "legate.tgz": "" });
-    expect(dependencyOn(join(folder, "node_modules/legate"))).toMatch(expected);
+    expect(findDependencySpecifier(join(folder, "node_modules/legate"))).toMatch(expected);
   });
 
   it.each([
@@ -53,7 +53,7 @@ describe("legate init", () => {
   ])("depends on the copy that pnpm installed as %s", (version, expected) => {
     const lockfile = `packages:\n\n  legate@${version}:\n    resolution: {}\n`;
     const folder = project({ "node_modules/.pnpm/lock.yaml": lockfile, "legate.tgz": "" });
-    expect(dependencyOn(join(folder, "node_modules/.pnpm/legate@x/node_modules/legate"))).toMatch(expected);
+    expect(findDependencySpecifier(join(folder, "node_modules/.pnpm/legate@x/node_modules/legate"))).toMatch(expected);
   });
 
   it("leaves a project in the pnpm workspace that is around it", async () => {
@@ -64,7 +64,7 @@ describe("legate init", () => {
 });
 
 it("the JSON Schema takes a file as it is written, and finds mistakes", () => {
-  const schema = z.fromJSONSchema(schemaOfConfig());
+  const schema = z.fromJSONSchema(buildConfigSchema());
   const valid = (yaml) => schema.safeParse(parse(yaml)).success;
   expect(valid(`listen: 4100\nprotocols: [1.0, 0.3]\nlog:\n  level: \${LEVEL}\nlimits: {}`)).toBe(true);
   expect(["lisen: 4100", "log: { level: loud }", "policy: { rules: [{ name: a }] }"].filter(valid)).toEqual([]);

@@ -4,7 +4,7 @@ import { connect, normalizeCard } from "legate/client";
 import { describe, expect, test } from "vitest";
 import { examine } from "../../src/check/examine.js";
 import { relayAgent } from "../../src/gateway/relay/agent.js";
-import { differenceOf } from "../../src/peers/pin.js";
+import { diffCards } from "../../src/peers/pin.js";
 import { readCard } from "../../src/protocol/read.js";
 import { loopback } from "../support/loopback.js";
 import { answer, at, cardFor, mockAgent, open, task } from "../support/mock-agent.js";
@@ -88,9 +88,9 @@ describe("mistakes in fields that describe", () => {
         const { card } = client;
         expect(client.interface).toEqual(FULL.supportedInterfaces[0]);
         expect(readCard(card)).toEqual(card);
-        expect(differenceOf(pinned, { url: HOME, card })).toEqual([]);
+        expect(diffCards(pinned, { url: HOME, card })).toEqual([]);
         expect(card.skills).toMatchObject([{ id: "find", securityRequirements: requirements }]);
-        expect(relayAgent("desk", card, { effect: "read" }, undefined).fronts.skills).toHaveLength(1);
+        expect(relayAgent("desk", card, { effect: "read" }, undefined).upstream.skills).toHaveLength(1);
       }),
       RUNS,
     );

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { examine } from "../../src/check/examine.js";
 import { describeSchemes } from "../../src/check/profile.js";
 import { signCard } from "../../src/keys/card-signature.js";
-import { accepted, changeOf, differenceOf } from "../../src/peers/pin.js";
+import { createChange, createPin, diffCards } from "../../src/peers/pin.js";
 import { loopback } from "../support/loopback.js";
 import { answer, at, cardFor } from "../support/mock-agent.js";
 import { newKey } from "../support/peers.js";
@@ -58,16 +58,16 @@ test("a served card connects or is refused with a code", async () => {
 });
 
 test("a card that is read has one normal form, and a pin that survives being stored", async () => {
-  const pinned = accepted(undefined, { url: HOME, card: normalizeCard(current(HOME)) });
+  const pinned = createPin(undefined, { url: HOME, card: normalizeCard(current(HOME)) });
   const seen = await outcomes(cards, 1500, async (json) => {
     if ((await codeOf((async () => normalizeCard(json))())) !== "OK") return "refused";
     const card = normalizeCard(json);
     expect(normalizeCard(card)).toEqual(card);
     expect(describeSchemes(card).join()).not.toContain("[object");
-    const difference = differenceOf(pinned, { url: HOME, card });
-    expect(changeOf(difference).id).toBe(changeOf(JSON.parse(JSON.stringify(difference))).id);
-    const stored = JSON.parse(JSON.stringify(accepted(pinned, { url: HOME, card })));
-    expect(differenceOf(stored, { url: HOME, card })).toEqual([]);
+    const difference = diffCards(pinned, { url: HOME, card });
+    expect(createChange(difference).id).toBe(createChange(JSON.parse(JSON.stringify(difference))).id);
+    const stored = JSON.parse(JSON.stringify(createPin(pinned, { url: HOME, card })));
+    expect(diffCards(stored, { url: HOME, card })).toEqual([]);
     return difference.length > 0 ? "changed" : "same";
   });
   expect(seen.sort()).toEqual(["changed", "refused", "same"]);

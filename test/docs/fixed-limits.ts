@@ -9,8 +9,8 @@ export const FIXED_LIMITS = {
     ["src/server/listen/grpc.ts", "300_000"],
   ],
   "A body that never waits for memory; a larger one's wait": [
-    ["src/bindings/room.ts", "64 * 1024"],
-    ["src/bindings/room.ts", "30_000"],
+    ["src/bindings/memory-budget.ts", "64 * 1024"],
+    ["src/bindings/memory-budget.ts", "30_000"],
   ],
   "A large response left unread": [["src/bindings/call-memory.ts", "60_000"]],
   "A body on a public route": [["src/bindings/exchange.ts", "16 * 1024"]],
@@ -38,7 +38,7 @@ export const FIXED_LIMITS = {
   "A DPoP proof's age": [["src/gate/identity/possession.ts", "60"]],
   "An issuer's keys; their use during an outage": [
     ["src/keys/key-set.ts", "1000"],
-    ["src/gate/identity/refreshed.ts", "6 * 3_600_000"],
+    ["src/gate/identity/cached-document.ts", "6 * 3_600_000"],
   ],
   "A signature's lifetime; its components; signatures per request": [
     ["src/keys/signature-base.ts", "300"],
@@ -46,16 +46,16 @@ export const FIXED_LIMITS = {
     ["src/keys/signature-base.ts", "4"],
   ],
   "Failed credential checks before throttling; with introspection": [
-    ["src/gate/identity/pace.ts", "{ rate: 500, burst: 2000 }"],
-    ["src/gate/identity/pace.ts", "{ rate: 50, burst: 500 }"],
+    ["src/gate/identity/throttle.ts", "{ rate: 500, burst: 2000 }"],
+    ["src/gate/identity/throttle.ts", "{ rate: 50, burst: 500 }"],
   ],
   "A throttled check's wait, before 503; known callers exempt from it": [
-    ["src/gate/identity/pace.ts", "5000"],
+    ["src/gate/identity/throttle.ts", "5000"],
     ["src/gate/identity/tokens.ts", "50_000"],
   ],
   "New credentials being checked; queued; their wait": [
-    ["src/gate/identity/pace.ts", "{ running: 64, waiting: 10_000 }"],
-    ["src/gate/identity/pace.ts", "30_000"],
+    ["src/gate/identity/throttle.ts", "{ running: 64, waiting: 10_000 }"],
+    ["src/gate/identity/throttle.ts", "30_000"],
   ],
   "A credential supplied to a task": [
     ["src/engine/decisions/credentials.ts", "8"],
@@ -72,7 +72,7 @@ export const FIXED_LIMITS = {
   "A reply": [["src/engine/operations/reply.ts", "4 * 1024 * 1024 - 4096"]],
   "A status message; a part's descriptive fields": [
     ["src/engine/run/output.ts", "64 * 1024"],
-    ["src/engine/content.ts", "256 * 1024"],
+    ["src/engine/values/parts.ts", "256 * 1024"],
   ],
   "Content per event; a file sent inline": [
     ["src/protocol/artifacts.ts", "512 * 1024"],
@@ -80,7 +80,7 @@ export const FIXED_LIMITS = {
   ],
   "A step's name; its result's nesting": [
     ["src/engine/run/calls.ts", "256"],
-    ["src/engine/values.ts", "200"],
+    ["src/engine/values/serialize.ts", "200"],
   ],
   "A conversation's history": [["src/engine/conversation.ts", "10_000"]],
   "Lease renewal while the event loop is blocked": [["src/store/postgres/lease-thread.ts", "60_000"]],
@@ -93,13 +93,13 @@ export const FIXED_LIMITS = {
     ["src/push/target.ts", "4096"],
   ],
   "Concurrent webhooks per owner; per process": [
-    ["src/push/room.ts", "4"],
-    ["src/push/room.ts", "32"],
+    ["src/push/concurrency-limiter.ts", "4"],
+    ["src/push/concurrency-limiter.ts", "32"],
   ],
-  "A passed webhook challenge": [["src/push/admission.ts", "3_600_000"]],
+  "A passed webhook challenge": [["src/push/url-verifier.ts", "3_600_000"]],
   "A request to a peer; its relayed status; a minted token": [
-    ["src/engine/delegation/line.ts", "30_000"],
-    ["src/engine/delegation/relay.ts", "64 * 1024"],
+    ["src/engine/delegation/peer-session.ts", "30_000"],
+    ["src/engine/delegation/peer-status.ts", "64 * 1024"],
     ["src/peers/mint.ts", "5 * 60_000"],
   ],
   "The gateway's reconnection attempts; a relayed status": [

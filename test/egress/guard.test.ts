@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { dialTls } from "../../src/egress/guard.js";
+import { dialTls } from "../../src/egress/address-check.js";
 import { createEgress, isLoopback } from "../../src/egress/index.js";
 import { createAuthority } from "../support/authority.js";
 import { loopback } from "../support/loopback.js";

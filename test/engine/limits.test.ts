@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { fetchCard } from "../../src/client/discovery/fetch.js";
 import { parseConfig } from "../../src/config/index.js";
 import { usableKeys } from "../../src/keys/key-set.js";
-import { checkTerms, presentedSignatures } from "../../src/keys/signature-base.js";
+import { checkSignatureParams, parseSignatures } from "../../src/keys/signature-base.js";
 import { checkFields } from "../../src/push/target.js";
 import { loopback } from "../support/loopback.js";
 import { message } from "../support/rest.js";
@@ -57,7 +57,7 @@ test("a page of large tasks ends early, and the next one goes on", async () => {
 const webhook = (fields) => checkFields({ url: "https://hook.example", ...fields }, "");
 const labels = (count, value) => Array.from({ length: count }, (_, index) => `s${index}=${value}`).join();
 const signatures = (count) =>
-  presentedSignatures({
+  parseSignatures({
     headers: { "signature-input": labels(count, '();keyid="k"'), signature: labels(count, ":AAAA:") },
   });
 
@@ -65,7 +65,11 @@ function terms({ components = 2, lifetime = 60 }) {
   const names = ["@method", "@target-uri", ...Array.from({ length: components - 2 }, (_, index) => `x${index}`)];
   const created = Math.floor(Date.now() / 1000);
   const parameters = new Map(Object.entries({ created, expires: created + lifetime }));
-  checkTerms([names.map((name) => [name, new Map()]), parameters], { algorithm: "ed25519", url: "/", hasBody: false });
+  checkSignatureParams([names.map((name) => [name, new Map()]), parameters], {
+    algorithm: "ed25519",
+    url: "/",
+    hasBody: false,
+  });
 }
 
 async function card(text) {

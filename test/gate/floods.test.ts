@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { generateApiKey, hashApiKey } from "../../src/gate/identity/index.js";
-import { ISSUER_FAILURES, LOCAL_FAILURES, pace } from "../../src/gate/identity/pace.js";
+import { ISSUER_FAILURES, LOCAL_FAILURES, throttleFailures } from "../../src/gate/identity/throttle.js";
 import { bearer, expectDone, gated } from "../support/gate.js";
 import { advance, identityFor } from "../support/identity.js";
 import { createIssuer } from "../support/issuer.js";
@@ -40,7 +40,7 @@ const most = ({ rate, burst }) => burst + 5 * rate;
 
 test("checks that pass use nothing up, and after too many failures each waits for its turn", async () => {
   const waits = stopTime();
-  const inTurn = pace({ rate: 1, burst: 3 });
+  const inTurn = throttleFailures({ rate: 1, burst: 3 });
   const fail = () => inTurn(() => Promise.reject({ code: "BAD" }));
   expect(await tally(100, () => inTurn(async () => {}))).toEqual({ OK: 100 });
   expect(await tally(5, fail)).toEqual({ BAD: 5 });

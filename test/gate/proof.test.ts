@@ -9,7 +9,7 @@ import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key
 import { encode } from "../../src/protocol/binary/encode.js";
 import { OPERATIONS } from "../../src/protocol/operations.js";
 import { addControl } from "../../src/store/controls.js";
-import { Replays } from "../../src/store/replays.js";
+import { ReplayStore } from "../../src/store/replays.js";
 import { BINDINGS, bearer, eventually, expectDone, expectRefused, gated, nextNode, vaultOf } from "../support/gate.js";
 import { createIssuer } from "../support/issuer.js";
 import { loopback } from "../support/loopback.js";
@@ -175,7 +175,7 @@ test("a 401 points to metadata that names the issuer", async () => {
 });
 
 test.each(STORES)("a sweep of %s forgets only what has expired", async (kind) => {
-  const replays = new Replays(await vaultOf(await gated({ kind })));
+  const replays = new ReplayStore(await vaultOf(await gated({ kind })));
   const expired = Array.from({ length: 2500 }, (_, index) => index % 2 === 0);
   const claimAll = () =>
     Promise.all(expired.map((old, index) => replays.claim(`key-${index}`, Date.now() + (old ? -1 : 60_000))));

@@ -3,8 +3,8 @@ import { testAgent } from "legate/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { quotasSchema } from "../../src/config/quotas.js";
-import { Behaviour } from "../../src/gate/quotas/behaviour.js";
 import { Quotas } from "../../src/gate/quotas/quotas.js";
+import { RiskCounter } from "../../src/gate/quotas/risk.js";
 import {
   BINDINGS,
   bearer,
@@ -25,7 +25,7 @@ const full = (quota) => ({ status: 429, metadata: { quota } });
 
 test("a caller who keeps calling keeps its debt, however many others are seen", () => {
   const quotas = new Quotas(quotasSchema.parse({ caller: hourly(1) }), { shared: false });
-  const request = (owner) => () => quotas.request({ owner, caller: { agent: "a" } });
+  const request = (owner) => () => quotas.countRequest({ owner, caller: { agent: "a" } });
   for (const owner of ["busy", "gone"]) request(owner)();
   for (let other = 0; other < 110_000; other++) {
     request(String(other))();
@@ -96,14 +96,14 @@ test.each([
 });
 
 test("risk counts age out, and a jump is measured against the usual minute", () => {
-  const behaviour = new Behaviour();
+  const behaviour = new RiskCounter();
   for (let minute = 0; minute < 3; minute++) {
     behaviour.current = { requests: 100, denials: 1, probes: 0 };
-    behaviour.turn();
+    behaviour.rotateWindow();
   }
   behaviour.current.requests = 550;
   expect(behaviour.risk).toEqual({ denials: 3, probes: 0, requests: 550, jump: 5 });
-  expect(Array.from({ length: 11 }, () => behaviour.turn()).indexOf(false)).toBe(10);
+  expect(Array.from({ length: 11 }, () => behaviour.rotateWindow()).indexOf(false)).toBe(10);
 });
 
 describe.each(STORES)("on %s", (kind) => {
@@ -144,12 +144,12 @@ describe.each(STORES)("on %s", (kind) => {
     const options = { storage: await vaultOf(await gated({ kind })), agent: "Shared", shared: true };
     const [here, there] = [0, 1].map(() => new Quotas(quotasSchema.parse({ caller: hourly(5) }), options));
     const principal = { owner: "owner", caller: { tenant: "acme", agent: "caller" } };
-    for (let request = 0; request < 4; request++) here.request(principal);
-    here.note(principal, "probes");
+    for (let request = 0; request < 4; request++) here.countRequest(principal);
+    here.recordEvent(principal, "probes");
     for (const node of [here, there, there]) await node.reconcile();
-    there.request(principal);
-    expect(() => there.request(principal)).toThrow(/quota of 5/);
-    expect(there.riskOf(principal).probes).toBe(1);
+    there.countRequest(principal);
+    expect(() => there.countRequest(principal)).toThrow(/quota of 5/);
+    expect(there.getRisk(principal).probes).toBe(1);
   });
 
   test("an operator blocks a user and switches off a skill at once, in their tenant alone", async () => {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { sweeper } from "../../src/gate/identity/sweep.js";
-import { Replays } from "../../src/store/replays.js";
+import { createSweeper } from "../../src/gate/identity/sweep.js";
+import { ReplayStore } from "../../src/store/replays.js";
 import { vaultOf } from "../support/gate.js";
 import { advance } from "../support/identity.js";
 import { newStore, STORES } from "../support/stores.js";
@@ -9,8 +9,8 @@ const HOURS = 3 * 3_600_000;
 
 test.each(STORES)("on %s, a clock that is hours ahead makes no node forget a live signature", async (kind) => {
   const vault = await vaultOf({ config: await newStore(kind) });
-  const replays = new Replays(vault);
-  const start = () => sweeper(vault.database, (now) => replays.sweep(now));
+  const replays = new ReplayStore(vault);
+  const start = () => createSweeper(vault.database, (now) => replays.sweep(now));
   const claim = (key, life) => replays.claim(key, vi.getRealSystemTime() + life);
   const running = start();
   await Promise.all([claim("live", 60_000), claim("old", -1000)]);

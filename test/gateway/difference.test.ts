@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { difference } from "../../src/gateway/relay/difference.js";
-import { updated } from "../../src/protocol/artifacts.js";
+import { diffArtifact } from "../../src/gateway/relay/difference.js";
+import { applyToArtifact } from "../../src/protocol/artifacts.js";
 
 const part = fc.oneof(
   fc.record(
@@ -17,17 +17,17 @@ const content = ({ parts }) => parts.map(({ text, data }) => text ?? `<${data}>`
 test("whatever was relayed, the difference brings it to the content that the agent shows", () => {
   const property = fc.property(parts, parts, fc.boolean(), (before, other, grows) => {
     const shown = artifact(grows ? [...before, ...other] : other);
-    const update = difference(artifact(before), shown);
+    const update = diffArtifact(artifact(before), shown);
     const known = artifact([...before]);
-    expect(content(update ? updated(known, update) : known)).toBe(content(shown));
-    expect(difference(shown, shown)).toBeUndefined();
+    expect(content(update ? applyToArtifact(known, update) : known)).toBe(content(shown));
+    expect(diffArtifact(shown, shown)).toBeUndefined();
   });
   fc.assert(property, { seed: 8, numRuns: 500 });
 });
 
 test("a text that has grown is relayed as its new end, however the agent keeps its chunks", () => {
   for (const shown of [[{ text: "one two" }], [{ text: "one " }, { text: "two" }]]) {
-    expect(difference(artifact([{ text: "one " }]), artifact(shown))).toEqual({
+    expect(diffArtifact(artifact([{ text: "one " }]), artifact(shown))).toEqual({
       artifact: artifact([{ text: "two" }]),
       append: true,
     });

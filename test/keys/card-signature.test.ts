@@ -1,7 +1,7 @@
 import { generateAgentCardSignature, verifyAgentCardSignature } from "@a2a-js/sdk";
 import { FlattenedSign } from "jose";
 import { expect, test, vi } from "vitest";
-import { canonicalize, pythonSpelling, specificationForm } from "../../src/keys/card-forms.js";
+import { canonicalize, specificationForm, toPythonJson } from "../../src/keys/card-forms.js";
 import { signCard, verifyCard } from "../../src/keys/card-signature.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 
@@ -49,7 +49,7 @@ test("the specification's form drops defaults and unknown fields, and keeps what
 
 test("Python's spelling escapes text and writes floats", () => {
   const json = canonicalize({ 'é"1': ["😀", 1, -2.5, 0.00001, 1e16, true] });
-  expect(pythonSpelling(json)).toBe('{"\\u00e9\\"1":["\\ud83d\\ude00",1.0,-2.5,1e-05,1e+16,true]}');
+  expect(toPythonJson(json)).toBe('{"\\u00e9\\"1":["\\ud83d\\ude00",1.0,-2.5,1e-05,1e+16,true]}');
 });
 
 test.each(["EdDSA", "ES256", "PS512"])("the official SDK verifies a card signed with %s", async (algorithm) => {

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { calculateJwkThumbprint } from "jose";
 import { expect, test } from "vitest";
 import { parseKeyFile, publicKeySet, usableKeys } from "../../src/keys/key-set.js";
-import { algorithmOf, generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
+import { findAlgorithm, generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
 
 const rsa = generateKeyPairSync("rsa", { modulusLength: 2048 }).publicKey;
 const ec = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -53,7 +53,7 @@ test("a published set is not spoiled by keys that are incomplete", () => {
 
 test("a key that says it is for something else signs and verifies nothing", () => {
   const marks = [{}, { alg: "PS512", key_ops: ["verify"] }, { use: "enc" }, { alg: "RS256" }, { key_ops: ["encrypt"] }];
-  expect(marks.map((mark) => algorithmOf({ ...keys[0], ...mark }))).toEqual(["PS512", "PS512", ...Array(3)]);
+  expect(marks.map((mark) => findAlgorithm({ ...keys[0], ...mark }))).toEqual(["PS512", "PS512", ...Array(3)]);
 });
 
 test("a private key in padded base64 has its usual thumbprint", async () => {

@@ -4,13 +4,13 @@ import { fileURLToPath } from "node:url";
 import { skill } from "legate";
 import sql, { raw } from "sql-template-tag";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { anchorSeal } from "../../src/audit/anchors.js";
+import { anchorMac } from "../../src/audit/anchors.js";
 import { AuditChain } from "../../src/audit/chain.js";
 import { verifyAudit } from "../../src/audit/verify.js";
 import { parseConfig } from "../../src/config/index.js";
 import { openBlobs } from "../../src/deployment/blobs.js";
 import { openDeployment } from "../../src/deployment/deployment.js";
-import { linkToken } from "../../src/engine/links.js";
+import { createSlotToken } from "../../src/engine/decisions/slot-tokens.js";
 import { slots } from "../../src/engine/machine/slots.js";
 import { StoredKeys } from "../../src/gate/identity/stored-keys.js";
 import { Key, newSecret } from "../../src/keys/key.js";
@@ -155,8 +155,8 @@ describe.each(STORES)("a rotation of the secret on %s", (kind) => {
 
     setClock(Date.now() + 6 * 60_000);
     const { id } = await (await server.as()).send();
-    expect(urls[1]).toContain(linkToken(now.secret, id, slots.callback("done")));
-    const forged = `/_legate/callbacks/${linkToken(leaked, id, slots.callback("done"))}`;
+    expect(urls[1]).toContain(createSlotToken(now.secret, id, slots.callback("done")));
+    const forged = `/_legate/callbacks/${createSlotToken(leaked, id, slots.callback("done"))}`;
     expect(urls[1]).not.toContain(forged);
   });
 
@@ -179,7 +179,7 @@ describe.each(STORES)("a rotation of the secret on %s", (kind) => {
     const commits = new GroupCommit(now.database, new AuditChain(before.secret));
     const { id } = await new StoredKeys({ ...now, secret: before.secret, commits }).create(GRANT);
     const anchor = { chain: "dropped", number: 9, mac: "" };
-    const seal = anchorSeal(before.secret.current, anchor);
+    const seal = anchorMac(before.secret.current, anchor);
     await now.commits.commit([{ query: sql`INSERT INTO audit_anchors VALUES ('dropped', 9, '', ${seal})` }]);
     expect((await verifyAudit(now)).problems).toEqual([
       expect.stringMatching(/forged/),

@@ -6,8 +6,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { examine } from "../../src/check/examine.js";
 import { selectInterface } from "../../src/client/discovery/select.js";
 import { parseConfig } from "../../src/config/index.js";
-import { ownAddress } from "../../src/gateway/addresses.js";
-import { differenceOf } from "../../src/peers/pin.js";
+import { resolveOwnUrl } from "../../src/gateway/addresses.js";
+import { diffCards } from "../../src/peers/pin.js";
 import { legate, paste, project } from "../support/command.js";
 import { loopback, scratchFolder } from "../support/loopback.js";
 import { at, cardFor, open } from "../support/mock-agent.js";
@@ -148,14 +148,14 @@ describe("as data,", () => {
 
   test("a guarded agent's file at its inner address is fetched from its endpoint, and no other", () => {
     const pin = { url: NAMED, endpoint: NAMED, origins: [], card: cardFor("http://0.0.0.0:9000/rpc") };
-    const own = (address) => ownAddress({ pin, definition: { origins: [] } }, address);
+    const own = (address) => resolveOwnUrl({ pin, definition: { origins: [] } }, address);
     expect(own("http://localhost:9000/files/1")).toBe(`${NAMED}/files/1`);
     expect(own("http://localhost:9001/files/1")).toBeUndefined();
   });
 
   test("a pin that spells a binding as an earlier release stored it is the same pin", () => {
     const pinned = (binding) => ({ url: NAMED, card: cardFor("", { supportedInterfaces: [at(NAMED, binding)] }) });
-    expect(differenceOf(pinned("REST"), pinned("HTTP+JSON"))).toEqual([]);
+    expect(diffCards(pinned("REST"), pinned("HTTP+JSON"))).toEqual([]);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { parseAnswerJson } from "../../src/protocol/exact-numbers.js";
+import { parseResponseJson } from "../../src/protocol/exact-numbers.js";
 import { answer, mockAgent, open, task } from "../support/mock-agent.js";
 import { message } from "../support/rest.js";
 import { host } from "../support/server.js";
@@ -11,7 +11,7 @@ import { ALL_BINDINGS, wireCaller } from "../support/wire.js";
 const ORDER = "9007199254740993";
 
 describe("the parser of answers", () => {
-  const parse = (text) => parseAnswerJson(text, 64);
+  const parse = (text) => parseResponseJson(text, 64);
 
   test("keeps every digit of any whole number", () => {
     const wholes = fc.array(fc.oneof(fc.bigInt({ min: -(2n ** 55n), max: 2n ** 55n }), fc.bigInt()));

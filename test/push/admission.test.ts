@@ -5,8 +5,8 @@ import { webhookReceiver } from "../../src/client/index.js";
 import { parseConfig } from "../../src/config/index.js";
 import { createEgress } from "../../src/egress/index.js";
 import { generateSigningJwk, importSigningKey } from "../../src/keys/signing-key.js";
-import { Admission } from "../../src/push/admission.js";
-import { Pace } from "../../src/push/pace.js";
+import { OriginRateLimiter } from "../../src/push/origin-rate-limiter.js";
+import { WebhookUrlVerifier } from "../../src/push/url-verifier.js";
 import { loopback } from "../support/loopback.js";
 
 const HOOK = "https://hook.test/in";
@@ -24,7 +24,7 @@ async function admitting(listener, { address = "93.184.215.14", push = {} } = {}
   onTestFinished(() => egress.close());
   const settings = parseConfig({ push }).push;
   const context = { egress, settings, signingKey: () => key, publicUrl: () => "https://agent.test" };
-  const admission = new Admission(context, new Pace(context));
+  const admission = new WebhookUrlVerifier(context, new OriginRateLimiter(context));
   const admit = (config = {}, owner = "a") => admission.admit({ url: HOOK, ...config, by: { owner } }, "url");
   return { admit, server, dial };
 }

@@ -1,7 +1,7 @@
 import { skill } from "legate";
 import { describe, expect, it } from "vitest";
 import { StoredKeys } from "../../src/gate/identity/stored-keys.js";
-import { erase, planAgain, planErasure } from "../../src/retention/erase.js";
+import { erase, planErasure, planReapply } from "../../src/retention/erase.js";
 import { addControl } from "../../src/store/controls.js";
 import { beside } from "../support/files.js";
 import { eventually } from "../support/push.js";
@@ -82,7 +82,7 @@ it("replies that an erasure, applied again, has left can still be erased", async
   const { erasures } = planErasure(deployment, { kind: "user", tenant: "acme", user: "alice-name" });
   await (await server.as({ user: "alice-name" })).send({ skill: "reply", text: "alice-text" });
   const [before] = await read("SELECT pseudonym FROM pseudonyms");
-  expect((await erase(deployment, await planAgain(deployment, erasures))).removed.replies).toBe(0);
+  expect((await erase(deployment, await planReapply(deployment, erasures))).removed.replies).toBe(0);
   expect(await read("SELECT pseudonym FROM pseudonyms")).not.toContainEqual(before);
   await eraseAlice(deployment);
   expect(await tablesWith(deployment, "alice")).toEqual([]);

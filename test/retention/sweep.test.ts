@@ -114,15 +114,15 @@ describe.each(STORES)("a sweep on %s", (kind) => {
   it("is run by one node at a time, and goes on from where the last one stopped", async () => {
     const { deployment } = await keeping({ kind });
     const [one, other] = [new SweepLease(deployment, "Other"), new SweepLease(deployment, "Other")];
-    const taken = await Promise.all([one.take(DAY), other.take(DAY)]);
+    const taken = await Promise.all([one.acquire(DAY), other.acquire(DAY)]);
     expect(taken.filter(Boolean)).toEqual([{ after: "" }]);
     const [first, second] = taken[0] ? [one, other] : [other, one];
-    await first.release({ walk: "claims", after: "k" });
-    expect(await second.take(DAY)).toEqual({ walk: "claims", after: "k" });
+    await first.release({ runScan: "claims", after: "k" });
+    expect(await second.acquire(DAY)).toEqual({ walk: "claims", after: "k" });
     expect(await first.renew({ after: "" })).toBe(false);
     await second.release();
-    expect(await first.take(DAY)).toBeUndefined();
-    expect(await first.take(0)).toEqual({ after: "" });
+    expect(await first.acquire(DAY)).toBeUndefined();
+    expect(await first.acquire(0)).toEqual({ after: "" });
   });
 });
 

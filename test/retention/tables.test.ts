@@ -1,6 +1,6 @@
 import sql from "sql-template-tag";
 import { describe, expect, it } from "vitest";
-import { OF_OWNER, OF_TASK, OF_TENANT, PASSING } from "../../src/retention/tables.js";
+import { OWNER_TABLES, TASK_TABLES, TENANT_TABLES, TRANSIENT_TABLES } from "../../src/retention/tables.js";
 import { keeping, tablesOf } from "../support/retention.js";
 import { STORES } from "../support/stores.js";
 
@@ -27,7 +27,13 @@ const OTHERS = {
   sweeps: "no caller data",
 };
 
-const LISTED = [...Object.keys(OF_TASK), ...Object.keys(OF_OWNER), ...OF_TENANT, ...PASSING, ...Object.keys(OTHERS)];
+const LISTED = [
+  ...Object.keys(TASK_TABLES),
+  ...Object.keys(OWNER_TABLES),
+  ...TENANT_TABLES,
+  ...TRANSIENT_TABLES,
+  ...Object.keys(OTHERS),
+];
 
 describe("src/retention/tables.ts", () => {
   it.each(STORES)("says what becomes of every table on %s", async (kind) => {
@@ -42,8 +48,8 @@ describe("src/retention/tables.ts", () => {
     const naming = await read(
       "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'task_id'",
     );
-    expect(Object.keys(OF_TASK).sort()).toEqual(["tasks", ...naming.map(({ name }) => name)].sort());
-    for (const [table, { task }] of Object.entries(OF_TASK)) {
+    expect(Object.keys(TASK_TABLES).sort()).toEqual(["tasks", ...naming.map(({ name }) => name)].sort());
+    for (const [table, { task }] of Object.entries(TASK_TABLES)) {
       const firsts = await deployment.database.read(
         sql`SELECT c.name FROM pragma_index_list(${table}) i, pragma_index_info(i.name) c WHERE c.seqno = 0`,
       );

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { shapeOf } from "../../src/protocol/shape.js";
+import { getShape } from "../../src/protocol/shape.js";
 
 export const LIMITS = {
   bodyBytes: 32 * 1024 * 1024,
@@ -69,4 +69,4 @@ function message({ fields }) {
 }
 
 /** Valid messages of a schema, in normal form. */
-export const messagesOf = (schema) => message(shapeOf(schema));
+export const messagesOf = (schema) => message(getShape(schema));

@@ -2,7 +2,7 @@ import { connect } from "node:http2";
 import { Client, credentials, Metadata } from "@grpc/grpc-js";
 import pino from "pino";
 import { onTestFinished } from "vitest";
-import { httpBinding } from "../../src/bindings/http.js";
+import { createHttpListener } from "../../src/bindings/http.js";
 import { decode } from "../../src/protocol/binary/decode.js";
 import { encode } from "../../src/protocol/binary/encode.js";
 import { decodeStatus, STATUS_TRAILER } from "../../src/protocol/binary/status.js";
@@ -98,7 +98,7 @@ export async function start({ service, endpoint, ...options } = {}) {
   };
   const server = await listen({
     endpoint: served,
-    listener: httpBinding(served, options.routes ?? []),
+    listener: createHttpListener(served, options.routes ?? []),
     http: { host: "127.0.0.1", port: 0 },
     grpc: { host: "127.0.0.1", port: 0 },
     graceMs: 100,

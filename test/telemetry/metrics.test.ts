@@ -1,6 +1,6 @@
 import { skill } from "legate";
 import { expect, test } from "vitest";
-import { Registry } from "../../src/telemetry/prometheus.js";
+import { MetricRegistry } from "../../src/telemetry/prometheus.js";
 import { paying } from "../support/effects.js";
 import { ECHOED, eventually, pushing } from "../support/push.js";
 import { restCaller } from "../support/rest.js";
@@ -117,7 +117,7 @@ test("one scrape covers all the agents of a process", async () => {
 });
 
 test("buckets are cumulative and hold their bound, and labels are escaped", () => {
-  const registry = new Registry();
+  const registry = new MetricRegistry();
   const histogram = registry.histogram("size", "Sizes.", [1, 5])({ of: 'a"\\\n' });
   for (const value of [1, 2, 9]) histogram.observe(value);
   expect(registry.text()).toBe(String.raw`# HELP size Sizes.

@@ -1,5 +1,5 @@
 import type { AuditEntry } from "#built/audit/read.js";
-import type { monitorReport } from "#built/store/monitored.js";
+import type { readMonitorReport } from "#built/store/monitor-counts.js";
 import { number, sentence } from "../format.js";
 import { aScreenOf, useGet, usePages } from "../load.js";
 import type { Place } from "../router.js";
@@ -77,7 +77,7 @@ export function Decisions({ query: { show } }: Place) {
 }
 
 function Monitor() {
-  const report = useGet<{ mode: string; findings: Awaited<ReturnType<typeof monitorReport>> }>("monitor", 5000);
+  const report = useGet<{ mode: string; findings: Awaited<ReturnType<typeof readMonitorReport>> }>("monitor", 5000);
   return (
     <Load from={report}>
       {({ mode, findings }) =>

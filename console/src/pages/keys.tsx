@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { showKey } from "#built/gate/identity/stored-keys.js";
-import type { showSigningKey } from "#built/keys/keyring.js";
+import type { describeSigningKey } from "#built/keys/keyring.js";
 import { relative, shortId } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin } from "../me.js";
@@ -12,7 +12,7 @@ import { Badge, Tags, Time, Who } from "../ui/values.js";
 
 type Life = Partial<Record<"createdAt" | "expiresAt" | "retiresAt" | "revokedAt", string>>;
 type ApiKey = ReturnType<typeof showKey> & Life;
-type SigningKey = ReturnType<typeof showSigningKey> & Life;
+type SigningKey = ReturnType<typeof describeSigningKey> & Life;
 
 function KeyState({ expiresAt, retiresAt, revokedAt }: Life) {
   const past = (time: string | undefined) => time !== undefined && Date.parse(time) <= Date.now();

@@ -1,4 +1,4 @@
-import type { summaryOf } from "#built/peers/listing.js";
+import type { summarizePeer } from "#built/peers/listing.js";
 import { number, sentence } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin } from "../me.js";
@@ -8,7 +8,7 @@ import { Card, Empty, Load, Page } from "../ui/page.js";
 import { Text } from "../ui/text.js";
 import { Badge, EffectTag, Facts, Tags, Time } from "../ui/values.js";
 
-type Peer = Awaited<ReturnType<typeof summaryOf>>;
+type Peer = Awaited<ReturnType<typeof summarizePeer>>;
 
 /** In the order in which they need attention. */
 const TONES = { quarantined: "warn", active: "good", revoked: "bad" } as const;

@@ -1,8 +1,8 @@
 /** One task in the playground: the A2A calls that it takes, what they said, and their bytes. */
 
 import { createParser } from "eventsource-parser";
-import { updated } from "../../../src/protocol/artifacts.js";
-import { questionIn, withQuestion } from "../../../src/protocol/questions.js";
+import { applyToArtifact } from "../../../src/protocol/artifacts.js";
+import { findQuestionId, withQuestion } from "../../../src/protocol/questions.js";
 import type { Artifact, Part, StreamResponse, TaskStatus } from "../../../src/protocol/types.js";
 import { jsonOf, path, send } from "../api.js";
 import { pretty } from "../format.js";
@@ -34,7 +34,7 @@ export class Conversation {
   /** Starts the task, or answers its question. */
   async say(part: Part): Promise<void> {
     const { taskId, skillId } = this;
-    const metadata = withQuestion(questionIn(this.status), { skillId });
+    const metadata = withQuestion(findQuestionId(this.status), { skillId });
     const message = { messageId: crypto.randomUUID(), taskId, role: "ROLE_USER", parts: [part], metadata };
     this.close();
     this.turns.push({ from: "you", parts: [part] });
@@ -115,8 +115,8 @@ export class Conversation {
     if (!artifactUpdate) return;
     const { artifactId } = artifactUpdate.artifact;
     const earlier = this.turns.find((turn) => turn.from === "artifact" && turn.artifact.artifactId === artifactId);
-    if (earlier?.from === "artifact") earlier.artifact = updated(earlier.artifact, artifactUpdate);
-    else this.turns.push({ from: "artifact", artifact: updated(undefined, artifactUpdate) });
+    if (earlier?.from === "artifact") earlier.artifact = applyToArtifact(earlier.artifact, artifactUpdate);
+    else this.turns.push({ from: "artifact", artifact: applyToArtifact(undefined, artifactUpdate) });
   }
 
   private note(frame: Frame): void {

@@ -14,7 +14,10 @@ export interface Expiring {
 }
 
 /** Encrypts values for one purpose. Changing the sign-in configuration invalidates all earlier values. */
-export function sealer<T extends Expiring>({ agent, deployment: { config, secret } }: ConsoleOptions, purpose: string) {
+export function createSealer<T extends Expiring>(
+  { agent, deployment: { config, secret } }: ConsoleOptions,
+  purpose: string,
+) {
   const { oidc, link } = config.console;
   const rules = oidc && signInRules(oidc, config.auth?.issuers);
   const context = JSON.stringify(["console", purpose, agent.name, oidc, rules, link, config.auth !== undefined]);
@@ -33,8 +36,8 @@ export function sealer<T extends Expiring>({ agent, deployment: { config, secret
 }
 
 export function sealedCookie<T extends Expiring>(options: ConsoleOptions, purpose: string, sameSite: "Strict" | "Lax") {
-  const { seal, open } = sealer<T>(options, purpose);
-  const place = () => {
+  const { seal, open } = createSealer<T>(options, purpose);
+  const cookieSettings = () => {
     const { protocol, port, pathname } = new URL(options.addresses.publicUrl);
     const secure = protocol === "https:";
     // Browsers share cookies between the ports of a host, so the name includes the port.
@@ -44,12 +47,12 @@ export function sealedCookie<T extends Expiring>(options: ConsoleOptions, purpos
   return {
     /** Returns the Set-Cookie header that stores `value`, or deletes the cookie if there is no value. */
     write(value?: T): string {
-      const { name, attributes } = place();
+      const { name, attributes } = cookieSettings();
       const seconds = value ? Math.ceil((value.expiresAt - Date.now()) / 1000) : 0;
       return `${name}=${value ? seal(value) : ""}; Max-Age=${seconds}; ${attributes}`;
     },
     read({ headers }: Incoming): T | undefined {
-      const start = `${place().name}=`;
+      const start = `${cookieSettings().name}=`;
       const sent = headers.cookie?.split(/; */).find((pair) => pair.startsWith(start));
       return sent === undefined ? undefined : open(sent.slice(start.length));
     },

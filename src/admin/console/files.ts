@@ -11,14 +11,14 @@ import { checkHost } from "./rebinding.js";
 const readBuilt = async (path: string) =>
   readFile(join(findPackageFile("legate/package.json"), "../dist/console", path));
 
-const TYPES: Record<string, string> = {
+const MEDIA_TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript; charset=utf-8",
   ".css": "text/css; charset=utf-8",
   ".svg": "image/svg+xml",
 };
 
-const POLICY = [
+const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   "script-src 'self'",
   "style-src 'self'",
@@ -33,7 +33,7 @@ const POLICY = [
 ].join("; ");
 
 const HEADERS = {
-  "content-security-policy": POLICY,
+  "content-security-policy": CONTENT_SECURITY_POLICY,
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
   "referrer-policy": "same-origin",
@@ -41,14 +41,14 @@ const HEADERS = {
 
 const noSuchFile = () => new A2AError("NOT_FOUND", "The console has no such file. In a checkout, run npm run build");
 
-async function file(path: string, caching: string): Promise<RouteResponse> {
-  const type = TYPES[extname(path)];
+async function serveFile(path: string, caching: string): Promise<RouteResponse> {
+  const type = MEDIA_TYPES[extname(path)];
   const body = type && (await readBuilt(path).catch(() => undefined));
   if (!body) throw noSuchFile();
   return new RouteResponse({ headers: { ...HEADERS, "content-type": type, "cache-control": caching }, body });
 }
 
-export function fileRoutes(options: ConsoleOptions): Route[] {
+export function consoleFileRoutes(options: ConsoleOptions): Route[] {
   const route = (path: string, answer: (name: string) => RouteResponse | Promise<RouteResponse>): Route => ({
     method: "GET",
     path,
@@ -61,10 +61,10 @@ export function fileRoutes(options: ConsoleOptions): Route[] {
   return [
     // The app uses relative URLs so that it works under any path, and those need the trailing slash.
     route("/console", () => new RouteResponse({ status: 308, headers: { location: "console/" } })),
-    route("/console/", () => file("index.html", "no-cache")),
+    route("/console/", () => serveFile("index.html", "no-cache")),
     route("/console/assets/:name", (name) => {
       if (!/^[\w-]+\.\w+$/.test(name)) throw noSuchFile();
-      return file(`assets/${name}`, "public, max-age=31536000, immutable");
+      return serveFile(`assets/${name}`, "public, max-age=31536000, immutable");
     }),
   ];
 }

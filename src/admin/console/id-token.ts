@@ -8,7 +8,7 @@ import { readTenant } from "../../gate/identity/token-caller.js";
 import type { Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 
-export interface Person extends Pick<Session, "aliases" | "pairwise"> {
+export interface ConsoleUser extends Pick<Session, "aliases" | "pairwise"> {
   issuer: string;
   tenant: string;
   user: string;
@@ -21,17 +21,17 @@ export interface Person extends Pick<Session, "aliases" | "pairwise"> {
 export type SignInRules = ReturnType<typeof signInRules>;
 
 export function signInRules(oidc: OidcConfig, issuers: readonly IssuerConfig[] = []) {
-  const entry = findEntry(oidc.issuer, issuers);
+  const entry = findIssuerEntry(oidc.issuer, issuers);
   const provider = findProvider(entry ?? { issuer: oidc.issuer });
   const { idTokenUser = provider.user ?? "sub", idTokenRoles = "groups" } = provider;
   const apiUserClaim = entry?.userClaim === provider.user ? undefined : entry?.userClaim;
   const { tenant, tenantClaim } = !entry || oidc.tenant || oidc.tenantClaim ? oidc : entry;
-  const isStated = (entry?.provider ?? entry?.userClaim) !== undefined;
+  const isConfigured = (entry?.provider ?? entry?.userClaim) !== undefined;
   return {
     issuer: entry?.issuer,
     userClaim: oidc.userClaim ?? apiUserClaim ?? idTokenUser,
     /** True when no setting names the claim that holds the user's id. */
-    isGuessed: !isStated && oidc.userClaim === undefined,
+    isGuessed: !isConfigured && oidc.userClaim === undefined,
     tenancy: { tenant, tenantClaim, tenants: entry?.tenants },
     rolesClaims: oidc.rolesClaim === undefined ? ["groups", idTokenRoles] : [oidc.rolesClaim],
     roles: oidc.roles,
@@ -40,7 +40,7 @@ export function signInRules(oidc: OidcConfig, issuers: readonly IssuerConfig[] =
   };
 }
 
-function findEntry(signIn: string, issuers: readonly IssuerConfig[]): IssuerConfig | undefined {
+function findIssuerEntry(signIn: string, issuers: readonly IssuerConfig[]): IssuerConfig | undefined {
   const related = issuers.filter((entry) => {
     const { otherIssuers, sharesUsers } = findProvider(entry);
     return otherIssuers?.(entry.issuer).includes(signIn) || sharesUsers?.(entry.issuer, signIn);
@@ -49,23 +49,25 @@ function findEntry(signIn: string, issuers: readonly IssuerConfig[]): IssuerConf
 }
 
 /** Returns the user and their scopes. Throws PERMISSION_DENIED if they have none. */
-export function readIdToken(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): Person {
+export function readIdToken(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): ConsoleUser {
   const person = readIdentity(claims, rules, isPairwise);
-  return { ...person, scopes: scopesFor(person.user, claims, rules) };
+  return { ...person, scopes: resolveScopes(person.user, claims, rules) };
 }
 
 /** Returns the user without scopes. `isPairwise` means that the provider gives each client a different `sub`. */
-export function readIdentity(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): Person {
+export function readIdentity(claims: Claims & { iss: string }, rules: SignInRules, isPairwise: boolean): ConsoleUser {
   const { userClaim, rolesClaims, tenancy } = rules;
   function required(path: string, setting: string): string {
     const value = readName(claims, path);
     if (value !== undefined) return value;
-    throw refusal(`The ID token has no ${path} claim. Have the provider add it, or set console.oidc.${setting}`);
+    throw permissionDenied(
+      `The ID token has no ${path} claim. Have the provider add it, or set console.oidc.${setting}`,
+    );
   }
   const user = required(userClaim, "userClaim");
   if (tenancy.tenantClaim) required(tenancy.tenantClaim, "tenant");
   if ([userClaim, ...rolesClaims].includes("email") && claims.email_verified !== true) {
-    throw refusal("The email address is not verified");
+    throw permissionDenied("The email address is not verified");
   }
   const name = claims.name ?? claims.email;
   return {
@@ -80,16 +82,17 @@ export function readIdentity(claims: Claims & { iss: string }, rules: SignInRule
   };
 }
 
-function scopesFor(user: string, claims: Claims, { roles, rolesClaims, grants, admitsOnlyListed }: SignInRules) {
-  const held = rolesClaims.flatMap((path) => readClaim(claims, path));
+function resolveScopes(user: string, claims: Claims, { roles, rolesClaims, grants, admitsOnlyListed }: SignInRules) {
+  const userRoles = rolesClaims.flatMap((path) => readClaim(claims, path));
   const listed = [
-    ...Object.entries(roles).flatMap(([role, scopes]) => (role !== "*" && held.includes(role) ? [scopes] : [])),
+    ...Object.entries(roles).flatMap(([role, scopes]) => (role !== "*" && userRoles.includes(role) ? [scopes] : [])),
     ...matchGrants(grants, claims, user).map(({ scopes }) => scopes),
   ];
   // With a provider where anyone can register, the "*" role applies only to users who match a role or a grant.
   const scopes = listed.length === 0 && admitsOnlyListed ? [] : [...listed.flat(), ...(roles["*"] ?? [])];
-  if (scopes.length === 0) throw refusal("You have none of the roles in console.oidc.roles, and no scopes in grants");
+  if (scopes.length === 0)
+    throw permissionDenied("You have none of the roles in console.oidc.roles, and no scopes in grants");
   return [...new Set(scopes)];
 }
 
-export const refusal = (message: string): A2AError => new A2AError("PERMISSION_DENIED", message);
+export const permissionDenied = (message: string): A2AError => new A2AError("PERMISSION_DENIED", message);

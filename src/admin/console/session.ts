@@ -4,17 +4,17 @@
  * cookie.
  */
 import { randomBytes } from "node:crypto";
-import { unauthenticated } from "../../gate/identity/refusal.js";
+import { unauthenticated } from "../../gate/identity/errors.js";
 import { createSession } from "../../gate/identity/sessions.js";
 import type { Incoming, Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import { hasSignedOut, signOut } from "../../store/sign-outs.js";
 import { sealedCookie } from "./cookies.js";
-import type { Person } from "./id-token.js";
+import type { ConsoleUser } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
 import { checkHost } from "./rebinding.js";
 
-interface SignedIn extends Person {
+interface SessionCookie extends ConsoleUser {
   id: string;
   issuedAt: number;
   expiresAt: number;
@@ -22,27 +22,27 @@ interface SignedIn extends Person {
 
 const KEY_HEADER = "x-legate-console";
 /** Browsers silently drop a larger cookie. */
-const MAX_COOKIE = 4000;
+const MAX_COOKIE_LENGTH = 4000;
 
 export const randomId = (): string => randomBytes(16).toString("base64url");
 
-export type Sessions = ReturnType<typeof createSessions>;
+export type ConsoleSessions = ReturnType<typeof createConsoleSessions>;
 
-export function createSessions(options: ConsoleOptions) {
+export function createConsoleSessions(options: ConsoleOptions) {
   const { deployment, gate } = options;
-  const cookie = sealedCookie<SignedIn>(options, "session", "Strict");
-  const keyOf = deployment.secret.hasher("console key");
+  const cookie = sealedCookie<SessionCookie>(options, "session", "Strict");
+  const deriveKey = deployment.secret.hasher("console key");
 
-  function presented(incoming: Incoming): SignedIn | undefined {
+  function presented(incoming: Incoming): SessionCookie | undefined {
     const key = incoming.headers[KEY_HEADER];
     const signedIn = key === undefined ? undefined : cookie.read(incoming);
     // Compare hashes, so that the timing reveals nothing about the key.
-    return signedIn && keyOf(keyOf(signedIn.id)) === keyOf(String(key)) ? signedIn : undefined;
+    return signedIn && deriveKey(deriveKey(signedIn.id)) === deriveKey(String(key)) ? signedIn : undefined;
   }
 
-  async function admit(signedIn: SignedIn, incoming: Incoming): Promise<Session> {
+  async function admit(signedIn: SessionCookie, incoming: Incoming): Promise<Session> {
     checkHost(options, incoming);
-    const session = sessionOf(signedIn, incoming.url.startsWith("/_legate/"));
+    const session = toSession(signedIn, incoming.url.startsWith("/_legate/"));
     if ((await hasSignedOut(deployment.database, signedIn.id)) || !(await gate.isValid(session))) {
       throw unauthenticated("This console session has ended. Sign in again");
     }
@@ -58,12 +58,12 @@ export function createSessions(options: ConsoleOptions) {
     },
 
     /** Starts a session. Returns its Set-Cookie header and its key. */
-    async begin(person: Person): Promise<{ cookie: string; key: string }> {
+    async begin(person: ConsoleUser): Promise<{ cookie: string; key: string }> {
       const now = Date.now();
       const signedIn = { ...person, id: randomId(), issuedAt: now, expiresAt: now + deployment.config.console.session };
-      const by = sessionOf(signedIn, true);
+      const by = toSession(signedIn, true);
       const header = cookie.write(signedIn);
-      if (header.length > MAX_COOKIE) {
+      if (header.length > MAX_COOKIE_LENGTH) {
         throw new A2AError(
           "PERMISSION_DENIED",
           "This user's scopes do not fit in a cookie. Give their roles fewer scopes",
@@ -71,7 +71,7 @@ export function createSessions(options: ConsoleOptions) {
       }
       if (!(await gate.isValid(by))) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this user");
       await deployment.commits.commit([], [{ action: "console.sign_in", by, detail: { session: signedIn.id } }]);
-      return { cookie: header, key: keyOf(signedIn.id) };
+      return { cookie: header, key: deriveKey(signedIn.id) };
     },
 
     /** Ends the request's session on every node. Returns the Set-Cookie header that deletes the cookie. */
@@ -79,7 +79,7 @@ export function createSessions(options: ConsoleOptions) {
       const signedIn = presented(incoming);
       if (!signedIn) return undefined;
       await signOut(deployment, {
-        ...sessionOf(signedIn, true),
+        ...toSession(signedIn, true),
         credentialId: signedIn.id,
         expiresAt: signedIn.expiresAt,
       });
@@ -89,9 +89,9 @@ export function createSessions(options: ConsoleOptions) {
 }
 
 /** The playground calls under a different agent name, because an agent cannot approve its own tasks. */
-function sessionOf(signedIn: SignedIn, operating: boolean): Session {
+function toSession(signedIn: SessionCookie, isOperatorApi: boolean): Session {
   const { id, issuer, tenant, user, aliases, pairwise, scopes, issuedAt, expiresAt } = signedIn;
-  const caller = { tenant, agent: operating ? "legate:console" : "legate:playground", user, scopes };
+  const caller = { tenant, agent: isOperatorApi ? "legate:console" : "legate:playground", user, scopes };
   return createSession({
     issuer,
     caller,
@@ -100,6 +100,6 @@ function sessionOf(signedIn: SignedIn, operating: boolean): Session {
     issuedAt,
     expiresAt,
     credentialId: id,
-    ...(operating && { console: true }),
+    ...(isOperatorApi && { console: true }),
   });
 }

@@ -3,15 +3,15 @@ import { z } from "zod";
 import { type PublicRouteRequest, type Route, RouteResponse } from "../../bindings/routes.js";
 import type { OidcConfig } from "../../config/console.js";
 import { A2AError } from "../../protocol/errors.js";
-import { parsed } from "../body.js";
-import type { Attempt } from "../oauth-flow.js";
+import type { SignInAttempt } from "../oauth-flow.js";
+import { parseRequest } from "../parse-request.js";
 import { type Expiring, PRIVATE_HEADERS, SIGN_IN_MS, sealedCookie } from "./cookies.js";
 import { signInRules } from "./id-token.js";
-import type { Links } from "./link.js";
-import type { Oidc } from "./oidc.js";
+import type { SignInLinks } from "./link.js";
+import type { OidcClient } from "./oidc.js";
 import type { ConsoleOptions } from "./options.js";
 import { checkHost } from "./rebinding.js";
-import { randomId, type Sessions } from "./session.js";
+import { type ConsoleSessions, randomId } from "./session.js";
 import { visitorCookie } from "./visitor.js";
 
 export interface SignInOptions {
@@ -41,11 +41,15 @@ const json = (body: object, cookie?: string) =>
 const redirect = (location: string, cookie: string) =>
   new RouteResponse({ status: 303, headers: { ...PRIVATE_HEADERS, location, "set-cookie": cookie } });
 
-export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links: Links | undefined): Route[] {
+export function signInRoutes(
+  options: ConsoleOptions,
+  sessions: ConsoleSessions,
+  links: SignInLinks | undefined,
+): Route[] {
   const { addresses, deployment } = options;
   const { oidc } = deployment.config.console;
   // SameSite=Lax, because the browser returns from the provider's site.
-  const attempts = sealedCookie<Required<Attempt> & Expiring & { link?: string | undefined }>(
+  const attempts = sealedCookie<Required<SignInAttempt> & Expiring & { link?: string | undefined }>(
     options,
     "attempt",
     "Lax",
@@ -53,7 +57,7 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
   // The error travels in a cookie rather than the URL, so that a crafted link cannot put text on the page.
   const problems = sealedCookie<{ problem: string } & Expiring>(options, "problem", "Lax");
   const visitors = visitorCookie(options);
-  let provider: Oidc | undefined;
+  let provider: OidcClient | undefined;
 
   const route = (method: Route["method"], path: string, handle: (request: PublicRouteRequest) => unknown): Route => ({
     method,
@@ -66,10 +70,10 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
   });
 
   /** Runs `work` with the OIDC client. A failure redirects to the sign-in page, since a browser is navigating. */
-  async function withProvider(config: OidcConfig, work: (provider: Oidc) => Promise<RouteResponse>) {
+  async function withProvider(config: OidcConfig, work: (provider: OidcClient) => Promise<RouteResponse>) {
     try {
       const rules = signInRules(config, deployment.config.auth?.issuers);
-      provider ??= await (await import("./oidc.js")).openOidc(config, rules, deployment.egress);
+      provider ??= await (await import("./oidc.js")).openOidcClient(config, rules, deployment.egress);
       return await work(provider);
     } catch (error) {
       const known = error instanceof A2AError;
@@ -88,7 +92,7 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
         const attempt = { state: randomId(), nonce: randomId(), verifier: randomId() + randomId(), redirectUri };
         return redirect(
           await authorizationUrl(attempt),
-          attempts.write({ ...attempt, link: parsed(oidcQuery, query).link, expiresAt: Date.now() + SIGN_IN_MS }),
+          attempts.write({ ...attempt, link: parseRequest(oidcQuery, query).link, expiresAt: Date.now() + SIGN_IN_MS }),
         );
       }),
     ),
@@ -120,7 +124,7 @@ export function signInRoutes(options: ConsoleOptions, sessions: Sessions, links:
     ),
     route("POST", "session", async ({ body }) => {
       if (!links) throw new A2AError("NOT_FOUND", "This server makes no sign-in links. Set console.link");
-      const { cookie, key } = await sessions.begin(await links.redeem(parsed(linkBody, body).token));
+      const { cookie, key } = await sessions.begin(await links.redeem(parseRequest(linkBody, body).token));
       return json({ key }, cookie);
     }),
     route("DELETE", "session", async ({ incoming }) => json({}, await sessions.end(incoming))),

@@ -2,11 +2,11 @@
 import { createSession } from "../../gate/identity/sessions.js";
 import type { Principal } from "../../store/audit-record.js";
 import { type Expiring, sealedCookie } from "./cookies.js";
-import type { Person } from "./id-token.js";
+import type { ConsoleUser } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
 
 export interface Visitor extends Expiring {
-  person: Person;
+  person: ConsoleUser;
 }
 
 /** SameSite=Lax, because the browser returns from the provider's site. */

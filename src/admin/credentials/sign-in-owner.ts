@@ -11,7 +11,7 @@ import { visitorCookie, visitorPrincipal } from "../console/visitor.js";
 /** `unidentified`: the visitor has yet to sign in. `unknown`: that cannot prove ownership, so a code must. */
 export type OwnerCheck = { owner: Principal } | "unidentified" | "unknown";
 
-export function ownerChecker(options: ConsoleOptions) {
+export function createOwnerCheck(options: ConsoleOptions) {
   const { commits, config } = options.deployment;
   const oidc = config.console.enabled ? config.console.oidc : undefined;
   const issuer = oidc && (signInRules(oidc, config.auth?.issuers).issuer ?? oidc.issuer);

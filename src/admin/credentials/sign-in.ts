@@ -3,17 +3,17 @@ import { randomBytes } from "node:crypto";
 import { type Route, RouteResponse } from "../../bindings/routes.js";
 import type { EngineContext } from "../../engine/context.js";
 import { storeCredential } from "../../engine/decisions/credentials.js";
-import { CODE_MINUTES, holdTokens } from "../../engine/decisions/sign-in-codes.js";
-import { readLink } from "../../engine/links.js";
-import { awaitedCredential } from "../../engine/machine/inputs.js";
+import { CODE_MINUTES, storePendingTokens } from "../../engine/decisions/sign-in-codes.js";
+import { readSlotToken } from "../../engine/decisions/slot-tokens.js";
+import { requireCredentialWait } from "../../engine/machine/inputs.js";
 import type { Incoming } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import { PRIVATE_HEADERS, SIGN_IN_MS } from "../console/cookies.js";
 import type { ConsoleOptions } from "../console/options.js";
 import type { OAuthProviders } from "./oauth-providers.js";
-import { ownerChecker } from "./sign-in-owner.js";
+import { createOwnerCheck } from "./sign-in-owner.js";
 
-interface State {
+interface SignInState {
   task: string;
   slot: string;
   verifier: string;
@@ -22,12 +22,12 @@ interface State {
 
 export function signInRoutes(engine: EngineContext, options: ConsoleOptions, providers: OAuthProviders): Route[] {
   const { agent, clock, secret, store } = engine;
-  const checkOwner = ownerChecker(options);
+  const checkOwner = createOwnerCheck(options);
 
-  async function awaited(link: Pick<State, "task" | "slot"> | undefined) {
+  async function findWait(link: Pick<SignInState, "task" | "slot"> | undefined) {
     const task = link && (await store.log.record(link.task));
     if (!link || task?.agent !== agent.name) throw noSuchLink();
-    const wait = awaitedCredential(task, link.slot, clock.now());
+    const wait = requireCredentialWait(task, link.slot, clock.now());
     const { provider = "" } = wait;
     if (!providers.has(provider)) throw noSuchLink();
     // Each provider has its own redirect URI, which prevents OAuth mix-up attacks.
@@ -35,13 +35,13 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
   }
 
   async function begin(token: string, incoming: Incoming): Promise<RouteResponse> {
-    const { task, wait, provider, redirectUri } = await awaited(readLink(secret, "credential", token));
+    const { task, wait, provider, redirectUri } = await findWait(readSlotToken(secret, "credential", token));
     if ((await checkOwner(task, provider, incoming)) === "unidentified") {
       // The browser signs in to Legate, then comes back to this link with the visitor cookie.
       return redirect(`${options.addresses.publicUrl}/_legate/console/oidc?link=${encodeURIComponent(token)}`);
     }
     const verifier = randomBytes(32).toString("base64url");
-    const state: State = { task: task.id, slot: wait.slot, verifier, expiresAt: clock.now() + SIGN_IN_MS };
+    const state: SignInState = { task: task.id, slot: wait.slot, verifier, expiresAt: clock.now() + SIGN_IN_MS };
     const sealed = secret.perishable.seal(JSON.stringify(state), `sign-in ${provider}`);
     const location = await providers.use(provider, (client) =>
       client.authorizationUrl({ ...wait, redirectUri, verifier, state: sealed }),
@@ -49,9 +49,9 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     return redirect(location);
   }
 
-  function opened(provider: string, sealed: string): State {
+  function openState(provider: string, sealed: string): SignInState {
     try {
-      const state: State = JSON.parse(secret.perishable.open(sealed, `sign-in ${provider}`));
+      const state: SignInState = JSON.parse(secret.perishable.open(sealed, `sign-in ${provider}`));
       if (state.expiresAt > clock.now()) return state;
     } catch {
       // A forged state gets the same error as an expired one.
@@ -59,12 +59,12 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     throw new A2AError("NOT_FOUND", "This sign-in is unknown or took too long. Open the sign-in link again");
   }
 
-  async function finish(named: string, incoming: Incoming): Promise<RouteResponse> {
+  async function finish(callbackProvider: string, incoming: Incoming): Promise<RouteResponse> {
     const answer = new URL(incoming.url, engine.publicUrl()).searchParams;
     const state = answer.get("state") ?? "";
-    const { verifier, ...link } = opened(named, state);
-    const { task, wait, provider, redirectUri } = await awaited(link);
-    if (provider !== named) throw noSuchLink();
+    const { verifier, ...link } = openState(callbackProvider, state);
+    const { task, wait, provider, redirectUri } = await findWait(link);
+    if (provider !== callbackProvider) throw noSuchLink();
     // Check the owner again, because the provider's URL can be forwarded just like the link.
     const visitor = await checkOwner(task, provider, incoming);
     if (visitor === "unidentified") {
@@ -83,7 +83,7 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     });
     const { slot } = wait;
     if (visitor === "unknown")
-      return page(codePage(await holdTokens(engine, task, { slot, tokens }), agent.name, provider));
+      return page(codePage(await storePendingTokens(engine, task, { slot, tokens }), agent.name, provider));
     const { accessToken: credential, renewal } = tokens;
     await storeCredential(engine, task, { slot, credential, renewal, by: visitor.owner });
     return page("You are signed in, and the task goes on. You can close this page.\n");

@@ -2,21 +2,21 @@ import { describeSchemes } from "../../check/profile.js";
 import { loadCard } from "../../client/discovery/load.js";
 import { type AgentCard, normalizeCard, verifyCard } from "../../client/index.js";
 import type { AgentSkill } from "../../protocol/card.js";
-import { fields, table } from "../output/layout.js";
+import { formatFields, formatTable } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
-import { hanging, harmless, paint, visible } from "../output/text.js";
-import { type ReachOptions, targetOf, withClient } from "./connect.js";
+import { escapeLine, escapeText, hangingIndent, paint } from "../output/text.js";
+import { type ConnectionFlags, resolveTarget, withClient } from "./connect.js";
 
 /** `legate card`. It shows a card even if the client supports none of its interfaces. */
-export async function card(address: string, options: ReachOptions & { extended?: boolean }): Promise<void> {
+export async function card(address: string, options: ConnectionFlags & { extended?: boolean }): Promise<void> {
   if (options.extended) {
     return withClient(address, options, async (client) => {
       const card = await client.extendedCard();
       await (options.json ? printJson(card) : printLines(describe(card, "not verified")));
     });
   }
-  const { url, settings } = await targetOf(address, options);
+  const { url, settings } = await resolveTarget(address, options);
   const { keys, endpoint } = settings;
   const { json } = await withProgress("Fetching the card", loadCard(url, settings));
   const verified = keys && (await verifyCard(json, keys, { endpoint }));
@@ -36,10 +36,10 @@ function describe(card: AgentCard, signature: string): string[] {
     url,
   }));
   return [
-    `${paint("bold", visible(card.name))} ${visible(card.version)}`,
-    `  ${hanging(harmless(card.description), 2)}`,
+    `${paint("bold", escapeLine(card.name))} ${escapeLine(card.version)}`,
+    `  ${hangingIndent(escapeText(card.description), 2)}`,
     "",
-    ...fields({
+    ...formatFields({
       provider: card.provider?.organization,
       docs: card.documentationUrl,
       signature,
@@ -48,7 +48,7 @@ function describe(card: AgentCard, signature: string): string[] {
       extensions: extensions?.map(({ uri, required }) => (required ? `${uri} (required)` : uri)),
     }),
     "",
-    ...table(interfaces),
+    ...formatTable(interfaces),
     ...card.skills.flatMap((skill) => describeSkill(skill, card)),
   ];
 }
@@ -63,8 +63,8 @@ function describeSkill(skill: AgentSkill, card: AgentCard): string[] {
   };
   return [
     "",
-    paint("bold", visible(skill.id)),
-    `  ${hanging(harmless(skill.description), 2)}`,
-    ...fields(details, "  "),
+    paint("bold", escapeLine(skill.id)),
+    `  ${hangingIndent(escapeText(skill.description), 2)}`,
+    ...formatFields(details, "  "),
   ];
 }

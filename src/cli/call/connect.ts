@@ -12,10 +12,10 @@ import { isObject } from "../../protocol/values.js";
 import type { ProtocolVersion } from "../../protocol/versions.js";
 import { ArgumentError, UsageError } from "../errors.js";
 import { findLocalServer } from "../local-server.js";
-import { checked, type Options, readJson, readText } from "../options.js";
+import { type CommonFlags, parseFlags, readJson, readText } from "../options.js";
 import { withProgress } from "../output/progress.js";
 
-export interface ReachOptions extends Options {
+export interface ConnectionFlags extends CommonFlags {
   token?: string;
   header?: string[];
   keys?: string;
@@ -33,35 +33,35 @@ export interface ReachOptions extends Options {
   protocol?: ProtocolVersion;
 }
 
-export interface Target {
+export interface AgentTarget {
   url: string;
   settings: ConnectOptions & { keys?: TrustedKeys };
 }
 
-export async function withClient(address: string, options: ReachOptions, work: (client: Client) => Promise<void>) {
-  const { url, settings } = await targetOf(address, options);
+export async function withClient(address: string, options: ConnectionFlags, work: (client: Client) => Promise<void>) {
+  const { url, settings } = await resolveTarget(address, options);
   const client = await withProgress("Connecting", connect(url, settings));
   await work(client).finally(() => client.close());
 }
 
-export async function targetOf(address: string, options: ReachOptions): Promise<Target> {
+export async function resolveTarget(address: string, options: ConnectionFlags): Promise<AgentTarget> {
   const { origins, endpoint, plaintext, binding, protocol } = options;
-  const url = urlOf(address);
+  const url = parseAgentUrl(address);
   const pem = (file: string | undefined) => (file === undefined ? undefined : readText(file));
-  const settings: Target["settings"] = {
+  const settings: AgentTarget["settings"] = {
     // An empty --token means no credential, not even the development key.
     token: (options.token ?? process.env.LEGATE_TOKEN)?.trim() || undefined,
-    headers: Object.fromEntries((options.header ?? []).map(headerOf)),
+    headers: Object.fromEntries((options.header ?? []).map(parseHeader)),
     keys: options.keys === undefined ? undefined : keySet(await readJson(options.keys), options.keys),
     tls: { ca: await pem(options.ca), cert: await pem(options.cert), key: await pem(options.key) },
-    timeout: options.timeout === undefined ? undefined : await timeoutOf(options),
-    bindings: binding === undefined ? undefined : [bindingOf(binding)],
+    timeout: options.timeout === undefined ? undefined : await parseTimeout(options),
+    bindings: binding === undefined ? undefined : [parseBinding(binding)],
     protocols: protocol && [protocol],
     card: options.card === undefined ? undefined : await cardSource(options.card),
     endpoint,
     origins,
     plaintext,
-    ...(options.maxBytes !== undefined && (await sizeLimits(options))),
+    ...(options.maxBytes !== undefined && (await parseSizeLimits(options))),
   };
   if (options.cardAuth) {
     const { token, headers } = settings;
@@ -69,9 +69,9 @@ export async function targetOf(address: string, options: ReachOptions): Promise<
   }
   const local = isLoopback(url) ? await findLocalServer(options.config) : undefined;
   if (local && url.hostname === "localhost" && url.port === local.url.port) url.hostname = local.url.hostname;
-  const hasOwn = options.token !== undefined || "authorization" in (settings.headers ?? {});
+  const hasCredential = options.token !== undefined || "authorization" in (settings.headers ?? {});
   const called = endpoint === undefined ? url : URL.parse(endpoint);
-  if (local && called?.origin === local.url.origin && !hasOwn) settings.token ??= local.keys.caller;
+  if (local && called?.origin === local.url.origin && !hasCredential) settings.token ??= local.keys.caller;
   return { url: url.href, settings };
 }
 
@@ -83,7 +83,7 @@ async function cardSource(given: string): Promise<string | object> {
 }
 
 /** An address without a scheme defaults to https, or to http on loopback. */
-function urlOf(address: string): URL {
+function parseAgentUrl(address: string): URL {
   const plain = URL.parse(`http://${address}`);
   const url = address.includes("://")
     ? URL.parse(address)
@@ -94,27 +94,27 @@ function urlOf(address: string): URL {
   throw new ArgumentError("The first argument must be the agent's URL, such as http://127.0.0.1:4100");
 }
 
-function headerOf(given: string): [string, string] {
+function parseHeader(given: string): [string, string] {
   const [, name, value = ""] = /^([\w-]+): *([ -~]*)$/.exec(given.trim()) ?? [];
   if (!name) throw new ArgumentError('--header must be a name, a colon and a value, such as "X-API-Key: abc"');
   return [name.toLowerCase(), value];
 }
 
-function bindingOf(name: string): ProtocolBinding {
+function parseBinding(name: string): ProtocolBinding {
   const binding = name.toUpperCase().replace(/^REST$/, "HTTP+JSON");
   if (binding === "JSONRPC" || binding === "HTTP+JSON" || binding === "GRPC") return binding;
   throw new ArgumentError("--binding must be jsonrpc, rest or grpc");
 }
 
 /** Keeps the default ratio: a stream may total 16 times the largest event. */
-async function sizeLimits(options: ReachOptions): Promise<Pick<ConnectOptions, "maxBytes" | "maxStreamBytes">> {
+async function parseSizeLimits(options: ConnectionFlags): Promise<Pick<ConnectOptions, "maxBytes" | "maxStreamBytes">> {
   const [{ z }, { size, positive }] = await Promise.all([import("zod"), import("../../config/values.js")]);
-  const { maxBytes } = checked(z.object({ maxBytes: positive(size) }), options);
+  const { maxBytes } = parseFlags(z.object({ maxBytes: positive(size) }), options);
   return { maxBytes, maxStreamBytes: 16 * maxBytes };
 }
 
-async function timeoutOf(options: ReachOptions): Promise<number> {
+async function parseTimeout(options: ConnectionFlags): Promise<number> {
   if (/^[\d.]+$/.test(options.timeout ?? "")) throw new ArgumentError("--timeout needs a unit, such as 30s");
   const [{ z }, { interval, positive }] = await Promise.all([import("zod"), import("../../config/values.js")]);
-  return checked(z.object({ timeout: positive(interval) }), options).timeout;
+  return parseFlags(z.object({ timeout: positive(interval) }), options).timeout;
 }

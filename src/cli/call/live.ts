@@ -1,14 +1,14 @@
 /** Displays a running task: its output on standard output, and its progress on standard error. */
 import { isDeepStrictEqual } from "node:util";
-import { answerMessage } from "../../client/content.js";
+import { resultMessage } from "../../client/content.js";
 import { type Result, resultOf, type TaskStream } from "../../client/index.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Artifact, Part, StreamResponse, Task } from "../../protocol/types.js";
 import { note, printJsonLines, write } from "../output/print.js";
 import { Spinner } from "../output/progress.js";
-import { hanging, shellWord, visible } from "../output/text.js";
+import { escapeLine, hangingIndent, quoteForShell } from "../output/text.js";
 import { showPart, showParts } from "./parts.js";
-import { additionsOf, stateName } from "./states.js";
+import { readLegateMetadata, stateName } from "./states.js";
 
 export interface LiveOptions {
   prints: "output" | "events" | "nothing";
@@ -33,7 +33,7 @@ export async function follow(stream: TaskStream, options: LiveOptions): Promise<
       const state = isStale ? undefined : (event.statusUpdate ?? event.task)?.status.state;
       if (stopsAtQuestion && state === "TASK_STATE_INPUT_REQUIRED") break;
       if (state !== "TASK_STATE_AUTH_REQUIRED") continue;
-      if (stopsAtApproval || (stopsAtSignIn && stream.task && additionsOf(stream.task).signInUrl)) break;
+      if (stopsAtApproval || (stopsAtSignIn && stream.task && readLegateMetadata(stream.task).signInUrl)) break;
     }
     const result = stream.task ? resultOf({ task: stream.task }) : await stream.result();
     await view.finish(result);
@@ -43,7 +43,7 @@ export async function follow(stream: TaskStream, options: LiveOptions): Promise<
   }
 }
 
-const textOf = ({ parts }: Artifact) => parts.map(({ text }) => text ?? "").join("");
+const artifactText = ({ parts }: Artifact) => parts.map(({ text }) => text ?? "").join("");
 
 class LiveView {
   readonly #spinner = new Spinner();
@@ -60,7 +60,7 @@ class LiveView {
   constructor(prints: LiveOptions["prints"], seen: Task | undefined) {
     this.#prints = prints;
     for (const artifact of seen?.artifacts ?? []) {
-      this.#printed.set(artifact.artifactId, textOf(artifact));
+      this.#printed.set(artifact.artifactId, artifactText(artifact));
       for (const part of artifact.parts) if (part.text === undefined) this.#earlier.add(JSON.stringify(part));
     }
     if (seen) this.#status = statusLine(seen);
@@ -74,7 +74,7 @@ class LiveView {
       await printJsonLines([event]);
     }
     // A Message without a task is the final answer. It may arrive in chunks, so `finish` prints it.
-    if (message && task) await this.#note(`· ${hanging(showParts(message.parts), 2)}`);
+    if (message && task) await this.#note(`· ${hangingIndent(showParts(message.parts), 2)}`);
     for (const artifact of event.task?.artifacts ?? []) await this.#text(artifact, false);
     if (update) await this.#text(update.artifact, update.append ?? false);
     else if (task) await this.#progress(task);
@@ -84,7 +84,7 @@ class LiveView {
   async finish({ task, message }: Result): Promise<void> {
     const isNew = (part: Part) => part.text === undefined && !this.#earlier.has(JSON.stringify(part));
     const parts = (task?.artifacts ?? []).flatMap(({ parts }) => parts).filter(isNew);
-    await this.#print(showParts((task ? answerMessage(task) : message)?.parts));
+    await this.#print(showParts((task ? resultMessage(task) : message)?.parts));
     await this.#endLine();
     for (const part of parts) await this.#print(showPart(part));
   }
@@ -96,7 +96,7 @@ class LiveView {
 
   async #text(artifact: Artifact, appends: boolean): Promise<void> {
     const { artifactId: id } = artifact;
-    const [text, before] = [textOf(artifact), this.#printed.get(id) ?? ""];
+    const [text, before] = [artifactText(artifact), this.#printed.get(id) ?? ""];
     const continues = appends || text.startsWith(before);
     const added = continues && !appends ? text.slice(before.length) : text;
     this.#printed.set(id, appends ? before + text : text);
@@ -137,12 +137,12 @@ class LiveView {
 
 function statusLine(task: Task): string {
   const { state, message } = task.status;
-  const said = hanging(showParts(message?.parts), 2);
-  if (!isInterrupted(state)) return `· ${said}`;
-  const { approval } = additionsOf(task);
-  const waits = `? ${said || stateName(state)}`;
+  const statusText = hangingIndent(showParts(message?.parts), 2);
+  if (!isInterrupted(state)) return `· ${statusText}`;
+  const { approval } = readLegateMetadata(task);
+  const waits = `? ${statusText || stateName(state)}`;
   return approval && state === "TASK_STATE_AUTH_REQUIRED"
-    ? `${waits}\n  An approver decides: legate approvals approve ${shellWord(visible(approval))}`
+    ? `${waits}\n  An approver decides: legate approvals approve ${quoteForShell(escapeLine(approval))}`
     : waits;
 }
 
@@ -150,7 +150,7 @@ function statusLine(task: Task): string {
 export function noteEnding(task: Task): void {
   const { state, message } = task.status;
   if (!isTerminal(state) || state === "TASK_STATE_COMPLETED") return;
-  const { outcome = stateName(state) } = additionsOf(task);
+  const { outcome = stateName(state) } = readLegateMetadata(task);
   const how = outcome === stateName(state) ? outcome : `${stateName(state)} (outcome: ${outcome})`;
-  note(hanging([visible(`Task ${task.id} ${how}`), showParts(message?.parts)].filter(Boolean).join(": "), 2));
+  note(hangingIndent([escapeLine(`Task ${task.id} ${how}`), showParts(message?.parts)].filter(Boolean).join(": "), 2));
 }

@@ -6,10 +6,10 @@ import type { Json, Part } from "../../protocol/types.js";
 import { UsageError } from "../errors.js";
 import { jsonOption } from "../options.js";
 import { note } from "../output/print.js";
-import { harmless, visible, visibleJson } from "../output/text.js";
+import { escapeLine, escapeText, toSafeJson } from "../output/text.js";
 
 /** A file is sent inside the message, as base64. */
-const LARGEST_FILE = 64 * 2 ** 20;
+const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 export const dataPart = async (json: string): Promise<Part> => ({ data: (await jsonOption("--data", json)) as Json });
 
@@ -20,16 +20,16 @@ export async function filePart(source: string): Promise<Part> {
   if (url) return { url: url.href, filename, mediaType };
   const found = await stat(source).catch(() => undefined);
   if (!found || found.isDirectory()) throw new UsageError(`There is no file ${source}`);
-  if (found.size > LARGEST_FILE) throw new UsageError(`${source} is larger than 64 MiB. Give --file its URL instead`);
+  if (found.size > MAX_FILE_BYTES) throw new UsageError(`${source} is larger than 64 MiB. Give --file its URL instead`);
   return { raw: await readFile(source, "base64"), filename, mediaType };
 }
 
 /** Formats a part for the terminal. Every kind but text ends with a line break. */
 export function showPart({ text, data, raw, url, filename, mediaType }: Part): string {
-  if (text !== undefined) return harmless(text);
-  if (raw === undefined && url === undefined) return `${visibleJson(data, 2)}\n`;
+  if (text !== undefined) return escapeText(text);
+  if (raw === undefined && url === undefined) return `${toSafeJson(data, 2)}\n`;
   const place = url ?? `${Buffer.byteLength(raw ?? "", "base64").toLocaleString("en")} bytes`;
-  return `${visible(`[file ${[filename, mediaType, place].filter(Boolean).join(", ")}]`)}\n`;
+  return `${escapeLine(`[file ${[filename, mediaType, place].filter(Boolean).join(", ")}]`)}\n`;
 }
 
 export const showParts = (parts: readonly Part[] = []): string =>
@@ -50,7 +50,7 @@ export async function saveFiles(parts: readonly Part[], folder: string | undefin
     const { name, ext } = parse(plain.slice(-60).replace(/^[ .-]+/, "") || "file");
     for (let copy = copies.get(name + ext) ?? 1; ; copy++) {
       const path = join(folder, copy === 1 ? name + ext : `${name}-${copy}${ext}`);
-      if (!(await create(path, Buffer.from(raw, "base64")))) continue;
+      if (!(await createIfAbsent(path, Buffer.from(raw, "base64")))) continue;
       copies.set(name + ext, copy + 1);
       note(`Saved ${path}`);
       break;
@@ -58,7 +58,7 @@ export async function saveFiles(parts: readonly Part[], folder: string | undefin
   }
 }
 
-const create = (path: string, content: Buffer) =>
+const createIfAbsent = (path: string, content: Buffer) =>
   writeFile(path, content, { flag: "wx" }).then(
     () => true,
     (error) => (error.code === "EEXIST" ? false : Promise.reject(error)),

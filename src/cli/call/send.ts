@@ -1,21 +1,21 @@
 /** `legate send` and `legate watch`. */
 
 import type { Result, TaskStream } from "../../client/index.js";
-import { questionIn } from "../../protocol/questions.js";
+import { findQuestionId } from "../../protocol/questions.js";
 import type { Part } from "../../protocol/types.js";
 import { ArgumentError } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { readText } from "../options.js";
 import { note, printJson, printLines } from "../output/print.js";
-import { shellWord, visible } from "../output/text.js";
-import { type ReachOptions, withClient } from "./connect.js";
+import { escapeLine, quoteForShell } from "../output/text.js";
+import { type ConnectionFlags, withClient } from "./connect.js";
 import { follow, type LiveOptions, noteEnding } from "./live.js";
 import { dataPart, filePart, saveFiles, showParts } from "./parts.js";
-import { additionsOf, exitCodeOf } from "./states.js";
+import { readLegateMetadata, toExitCode } from "./states.js";
 
-type FollowOptions = ReachOptions & { output?: string };
+type FollowFlags = ConnectionFlags & { output?: string };
 
-interface SendOptions extends FollowOptions {
+interface SendFlags extends FollowFlags {
   skill?: string;
   data?: string[];
   file?: string[];
@@ -27,24 +27,24 @@ interface SendOptions extends FollowOptions {
   wait: boolean;
 }
 
-export async function send(url: string, text: string | undefined, options: SendOptions): Promise<void> {
+export async function send(url: string, text: string | undefined, options: SendFlags): Promise<void> {
   if (options.code !== undefined) return sendCode(url, text, { ...options, code: options.code });
   const { skill, task: taskId, question, context: contextId, messageId, json } = options;
   if (question !== undefined && taskId === undefined) throw new ArgumentError("--question needs --task");
-  const parts = await partsOf(text, options);
+  const parts = await readParts(text, options);
   await withClient(url, options, async (client) => {
     const message = { skill, taskId, question, contextId, messageId };
     if (!options.wait) {
       const answer = await client.send(parts, { ...message, returnImmediately: true });
       if (json) return printJson({ task: answer.task, message: answer.message });
-      return printLines([answer.task ? visible(answer.task.id) : showParts(answer.parts)]);
+      return printLines([answer.task ? escapeLine(answer.task.id) : showParts(answer.parts)]);
     }
     const seen = taskId === undefined ? undefined : await client.get(taskId, { historyLength: 0 });
-    await followSent(url, client.stream(parts, { ...message, signal: interruption() }), { ...options, seen });
+    await followSent(url, client.stream(parts, { ...message, signal: abortOnInterrupt() }), { ...options, seen });
   });
 }
 
-async function sendCode(url: string, text: string | undefined, options: SendOptions & { code: string }): Promise<void> {
+async function sendCode(url: string, text: string | undefined, options: SendFlags & { code: string }): Promise<void> {
   const { task: id, code, data, file } = options;
   if (id === undefined || (text ?? data ?? file) !== undefined)
     throw new ArgumentError("--code needs --task, and takes no message");
@@ -52,14 +52,18 @@ async function sendCode(url: string, text: string | undefined, options: SendOpti
     const seen = await client.get(id, { historyLength: 0 });
     await client.supply(seen, { code });
     if (options.wait)
-      await followSent(url, client.watch(id, { signal: interruption() }), { ...options, seen, stopsAtQuestion: true });
+      await followSent(url, client.watch(id, { signal: abortOnInterrupt() }), {
+        ...options,
+        seen,
+        stopsAtQuestion: true,
+      });
   });
 }
 
 async function followSent(
   url: string,
   stream: TaskStream,
-  options: SendOptions & Pick<LiveOptions, "seen" | "stopsAtQuestion">,
+  options: SendFlags & Pick<LiveOptions, "seen" | "stopsAtQuestion">,
 ) {
   const { json, seen, stopsAtQuestion } = options;
   // A person at a terminal can wait for an approver, but a script must not hang.
@@ -70,25 +74,25 @@ async function followSent(
     follow(stream, { prints: json ? "nothing" : "output", seen, ...stops }),
   );
   if (!result) return;
-  await conclude(url, result, options);
+  await reportResult(url, result, options);
   if (json) await printJson({ task: result.task, message: result.message });
 }
 
-export const watch = (url: string, id: string, options: FollowOptions) =>
+export const watch = (url: string, id: string, options: FollowFlags) =>
   withClient(url, options, async (client) => {
-    const stream = client.watch(id, { signal: interruption() });
+    const stream = client.watch(id, { signal: abortOnInterrupt() });
     const result = await unlessInterrupted(url, stream, follow(stream, { prints: options.json ? "events" : "output" }));
-    if (result) await conclude(url, result, options);
+    if (result) await reportResult(url, result, options);
   });
 
-async function partsOf(text: string | undefined, { data = [], file = [] }: SendOptions): Promise<Part[]> {
+async function readParts(text: string | undefined, { data = [], file = [] }: SendFlags): Promise<Part[]> {
   const written = text === undefined ? [] : [{ text: text === "-" ? await readText("-") : text }];
   const parts = [...written, ...(await Promise.all([...data.map(dataPart), ...file.map(filePart)]))];
   if (parts.length === 0) throw new ArgumentError("There is nothing to send. Give a text, --data or --file");
   return parts;
 }
 
-function interruption(): AbortSignal {
+function abortOnInterrupt(): AbortSignal {
   const controller = new AbortController();
   process.once("SIGINT", () => controller.abort());
   return controller.signal;
@@ -103,25 +107,25 @@ async function unlessInterrupted(url: string, stream: TaskStream, following: Pro
     process.exitCode = EXIT.interrupted;
     if (stream.task)
       note(
-        `The task goes on. Follow it, or cancel it:\n  ${next("watch", url, stream.task.id)}\n  ${next("cancel", url, stream.task.id)}`,
+        `The task goes on. Follow it, or cancel it:\n  ${commandLine("watch", url, stream.task.id)}\n  ${commandLine("cancel", url, stream.task.id)}`,
       );
     return undefined;
   }
 }
 
-async function conclude(url: string, { state, task, parts }: Result, { output, json }: FollowOptions): Promise<void> {
-  process.exitCode = exitCodeOf(state);
+async function reportResult(url: string, { state, task, parts }: Result, { output, json }: FollowFlags): Promise<void> {
+  process.exitCode = toExitCode(state);
   if (output !== undefined || !json) await saveFiles(parts, output);
   if (!task) return;
   noteEnding(task);
-  const question = questionIn(task.status);
+  const question = findQuestionId(task.status);
   const answered = ["--task", task.id, ...(question ? ["--question", question] : [])];
-  if (state === "TASK_STATE_INPUT_REQUIRED") note(`Answer: ${next("send", url, ...answered, "ANSWER")}`);
+  if (state === "TASK_STATE_INPUT_REQUIRED") note(`Answer: ${commandLine("send", url, ...answered, "ANSWER")}`);
   if (state !== "TASK_STATE_AUTH_REQUIRED") return;
-  if (additionsOf(task).signInUrl)
-    note(`If the sign-in shows a code: ${next("send", url, "--task", task.id, "--code", "CODE")}`);
-  note(`Follow it: ${next("watch", url, task.id)}`);
+  if (readLegateMetadata(task).signInUrl)
+    note(`If the sign-in shows a code: ${commandLine("send", url, "--task", task.id, "--code", "CODE")}`);
+  note(`Follow it: ${commandLine("watch", url, task.id)}`);
 }
 
 /** Formats a command to paste. The agent chose the task's id, so every word is quoted for the shell. */
-const next = (...words: string[]) => `legate ${words.map((word) => shellWord(visible(word))).join(" ")}`;
+const commandLine = (...words: string[]) => `legate ${words.map((word) => quoteForShell(escapeLine(word))).join(" ")}`;

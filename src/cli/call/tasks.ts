@@ -3,14 +3,14 @@ import { resultOf } from "../../client/index.js";
 import { TASK_STATES } from "../../protocol/states.js";
 import type { Message, Task, TaskState } from "../../protocol/types.js";
 import { ArgumentError } from "../errors.js";
-import { fields } from "../output/layout.js";
+import { formatFields } from "../output/layout.js";
 import { printJson, printLines, printList, report } from "../output/print.js";
-import { hanging, paint, visible } from "../output/text.js";
-import { type ReachOptions, withClient } from "./connect.js";
+import { escapeLine, hangingIndent, paint } from "../output/text.js";
+import { type ConnectionFlags, withClient } from "./connect.js";
 import { saveFiles, showPart, showParts } from "./parts.js";
-import { additionsOf, stateName } from "./states.js";
+import { readLegateMetadata, stateName } from "./states.js";
 
-export const get = (url: string, id: string, options: ReachOptions & { history?: boolean; output?: string }) =>
+export const get = (url: string, id: string, options: ConnectionFlags & { history?: boolean; output?: string }) =>
   withClient(url, options, async (client) => {
     const task = await client.get(id, { historyLength: options.history ? undefined : 0 });
     await (options.json ? printJson(task) : printLines(describe(task)));
@@ -19,13 +19,17 @@ export const get = (url: string, id: string, options: ReachOptions & { history?:
 
 function describe(task: Task): string[] {
   const { id, contextId, status, history = [], artifacts = [] } = task;
-  const block = (title: string, text: string) => ["", paint("bold", visible(title)), `  ${hanging(text.trimEnd(), 2)}`];
+  const block = (title: string, text: string) => [
+    "",
+    paint("bold", escapeLine(title)),
+    `  ${hangingIndent(text.trimEnd(), 2)}`,
+  ];
   return [
-    ...fields({
+    ...formatFields({
       task: id,
       context: contextId,
       state: stateName(status.state),
-      ...additionsOf(task),
+      ...readLegateMetadata(task),
       updated: status.timestamp,
     }),
     ...history.flatMap(({ role, parts }) => block(role === "ROLE_USER" ? "User" : "Agent", showParts(parts))),
@@ -38,10 +42,13 @@ function describe(task: Task): string[] {
 
 const isFromUser = ({ role }: Message) => role === "ROLE_USER";
 
-export async function list(url: string, options: ReachOptions & { state?: string; context?: string; limit: string }) {
+export async function list(
+  url: string,
+  options: ConnectionFlags & { state?: string; context?: string; limit: string },
+) {
   if (!/^[1-9]\d*$/.test(options.limit)) throw new ArgumentError("--limit must be a whole number, 1 or more");
   const limit = Number(options.limit);
-  const status = options.state === undefined ? undefined : stateOf(options.state);
+  const status = options.state === undefined ? undefined : parseState(options.state);
   await withClient(url, options, (client) => {
     const tasks = client.list({ status, contextId: options.context, pageSize: Math.min(limit, 100), historyLength: 1 });
     return printList(options, first(limit, tasks), {
@@ -56,7 +63,7 @@ export async function list(url: string, options: ReachOptions & { state?: string
   });
 }
 
-function stateOf(given: string): TaskState {
+function parseState(given: string): TaskState {
   const state = TASK_STATES.find((state) => stateName(state) === stateName(given));
   if (state) return state;
   throw new ArgumentError(`--state must be one of ${TASK_STATES.map(stateName).join(", ")}`);
@@ -70,8 +77,8 @@ async function* first<Item>(limit: number, items: AsyncIterable<Item>): AsyncGen
   }
 }
 
-export const cancel = (url: string, id: string, options: ReachOptions) =>
+export const cancel = (url: string, id: string, options: ConnectionFlags) =>
   withClient(url, options, async (client) => {
     const task = await client.cancel(id);
-    await report(options, task, visible(`Task ${task.id} is ${stateName(task.status.state)}.`));
+    await report(options, task, escapeLine(`Task ${task.id} is ${stateName(task.status.state)}.`));
   });

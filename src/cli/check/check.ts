@@ -1,13 +1,13 @@
 /** `legate check`: runs the conformance checks against an agent, and prints the findings by topic. */
 import { examine, type Finding } from "../../check/examine.js";
-import { type ReachOptions, targetOf } from "../call/connect.js";
-import { ArgumentError, withFlags } from "../errors.js";
+import { type ConnectionFlags, resolveTarget } from "../call/connect.js";
+import { ArgumentError, rewordForFlags } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { printJson, printLines } from "../output/print.js";
 import { Spinner } from "../output/progress.js";
-import { count, paint, type Style, visible } from "../output/text.js";
+import { escapeLine, formatCount, paint, type Style } from "../output/text.js";
 
-interface CheckOptions extends ReachOptions {
+interface CheckFlags extends ConnectionFlags {
   send?: string;
   skill?: string;
   secondToken?: string;
@@ -16,12 +16,12 @@ interface CheckOptions extends ReachOptions {
 
 const STYLES: Record<Finding["level"], Style> = { ok: "green", warning: "yellow", fault: "red", skipped: "dim" };
 
-export async function check(address: string, options: CheckOptions): Promise<void> {
+export async function check(address: string, options: CheckFlags): Promise<void> {
   const { send: text, skill, secondToken = process.env.LEGATE_SECOND_TOKEN || undefined } = options;
   if (text === undefined && (skill ?? options.secondToken) !== undefined) {
     throw new ArgumentError("--skill and --second-token need a task. Add --send TEXT");
   }
-  const { url, settings } = await targetOf(address, options);
+  const { url, settings } = await resolveTarget(address, options);
   if (secondToken !== undefined && secondToken === settings.token) {
     throw new ArgumentError("--second-token must be another caller's token");
   }
@@ -39,15 +39,15 @@ export async function check(address: string, options: CheckOptions): Promise<voi
   process.exitCode = sound ? EXIT.ok : EXIT.failed;
   if (options.json) return printJson({ url, sound, findings });
   const verdict = sound ? paint("green", "The agent is sound") : paint("red", "The agent is faulty");
-  const tally = `${count(total("fault"), "fault")}, ${count(total("warning"), "warning")}, ${total("ok")} passed, ${total("skipped")} not examined`;
-  await printLines([...lines(merged), "", `${verdict}: ${tally}.`]);
+  const tally = `${formatCount(total("fault"), "fault")}, ${formatCount(total("warning"), "warning")}, ${total("ok")} passed, ${total("skipped")} not examined`;
+  await printLines([...formatFindings(merged), "", `${verdict}: ${tally}.`]);
 }
 
-type Merged = Finding & { on: string[] };
+type MergedFinding = Finding & { on: string[] };
 
 /** Merges findings that are identical on several interfaces. */
-function merge(findings: Finding[]): Merged[] {
-  const merged = new Map<string, Merged>();
+function merge(findings: Finding[]): MergedFinding[] {
+  const merged = new Map<string, MergedFinding>();
   for (const finding of findings) {
     const key = JSON.stringify([finding.check, finding.level, finding.saw]);
     const { on = [] } = merged.get(key) ?? {};
@@ -56,17 +56,17 @@ function merge(findings: Finding[]): Merged[] {
   return [...merged.values()];
 }
 
-function lines(findings: Merged[]): string[] {
-  const topicOf = ({ check }: Finding) => check.replace(/\..*/, "");
+function formatFindings(findings: MergedFinding[]): string[] {
+  const findTopic = ({ check }: Finding) => check.replace(/\..*/, "");
   const interfaces = new Set(findings.flatMap(({ on }) => on));
-  const describe = ({ check, level, saw, fix, on }: Merged) => {
+  const describe = ({ check, level, saw, fix, on }: MergedFinding) => {
     const isGeneral = on.length === 0 || (on.length === interfaces.size && check !== "interface.answers");
-    const where = isGeneral ? "" : paint("dim", ` [${visible(on.join(", "))}]`);
-    const line = `  ${paint(STYLES[level], level.padEnd(8))}${visible(withFlags(saw))}${where}`;
-    return fix ? [line, `          ${paint("dim", "→")} ${visible(withFlags(fix))}`] : [line];
+    const where = isGeneral ? "" : paint("dim", ` [${escapeLine(on.join(", "))}]`);
+    const line = `  ${paint(STYLES[level], level.padEnd(8))}${escapeLine(rewordForFlags(saw))}${where}`;
+    return fix ? [line, `          ${paint("dim", "→")} ${escapeLine(rewordForFlags(fix))}`] : [line];
   };
-  return [...new Set(findings.map(topicOf))].flatMap((topic) => [
+  return [...new Set(findings.map(findTopic))].flatMap((topic) => [
     paint("bold", topic),
-    ...findings.filter((finding) => topicOf(finding) === topic).flatMap(describe),
+    ...findings.filter((finding) => findTopic(finding) === topic).flatMap(describe),
   ]);
 }

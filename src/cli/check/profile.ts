@@ -1,28 +1,30 @@
 /** `legate profile`: prints the A2A features that an agent or this deployment supports, or compares them. */
-import { compareProfiles, describeSchemes, profileOf, type Surface } from "../../check/profile.js";
+import { buildProfile, compareProfiles, describeSchemes, type ProtocolSurface } from "../../check/profile.js";
 import { loadCard } from "../../client/discovery/load.js";
 import { normalizeCard, verifyCard } from "../../client/index.js";
 import { CARD_PATH } from "../../protocol/card.js";
 import { isObject } from "../../protocol/values.js";
 import { PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { hasExtendedCard } from "../../server/card.js";
-import { type ReachOptions, targetOf } from "../call/connect.js";
+import { type ConnectionFlags, resolveTarget } from "../call/connect.js";
 import { findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { manifest } from "../manifest.js";
 import { readJson } from "../options.js";
 import { printLines, report } from "../output/print.js";
-import { count, visibleJson } from "../output/text.js";
-import { keptFor } from "../serve/banner.js";
+import { formatCount, toSafeJson } from "../output/text.js";
+import { describeRetention } from "../serve/banner.js";
 import { hasAgentFile, loadAgent } from "../serve/load-agent.js";
 
 const sdk = `legate@${manifest.version}`;
 
-export async function profile(address: string | undefined, options: ReachOptions & { compare?: string }) {
+export async function profile(address: string | undefined, options: ConnectionFlags & { compare?: string }) {
   const { compare: file } = options;
-  const now = profileOf(address === undefined ? await ofDeployment(options) : await ofAgent(address, options));
-  if (file === undefined) return printLines([visibleJson(now, 2)]);
+  const now = buildProfile(
+    address === undefined ? await describeDeployment(options) : await describeAgent(address, options),
+  );
+  if (file === undefined) return printLines([toSafeJson(now, 2)]);
 
   const saved = await readJson(file);
   if (!isObject(saved) || !("a2a_specification" in saved))
@@ -34,16 +36,16 @@ export async function profile(address: string | undefined, options: ReachOptions
     options,
     { same, differences },
     ...differences.map(
-      ({ field, saved, now }) => `${field}\n  saved  ${visibleJson(saved)}\n  now    ${visibleJson(now)}`,
+      ({ field, saved, now }) => `${field}\n  saved  ${toSafeJson(saved)}\n  now    ${toSafeJson(now)}`,
     ),
     same
       ? `The profile is the same as ${file}.`
-      : `The profile differs from ${file} in ${count(differences.length, "field")}.`,
+      : `The profile differs from ${file} in ${formatCount(differences.length, "field")}.`,
   );
 }
 
-async function ofAgent(address: string, options: ReachOptions): Promise<Surface> {
-  const { url, settings } = await targetOf(address, options);
+async function describeAgent(address: string, options: ConnectionFlags): Promise<ProtocolSurface> {
+  const { url, settings } = await resolveTarget(address, options);
   const { keys, endpoint } = settings;
   const { json, fetched } = await loadCard(url, settings);
   const card = keys ? (await verifyCard(json, keys, { endpoint })).card : normalizeCard(json, { endpoint });
@@ -56,7 +58,7 @@ async function ofAgent(address: string, options: ReachOptions): Promise<Surface>
   };
 }
 
-async function ofDeployment({ config }: ReachOptions): Promise<Surface> {
+async function describeDeployment({ config }: ConnectionFlags): Promise<ProtocolSurface> {
   const { grpc, protocols = [], auth, retention, files, store } = await findConfig(config);
   const extendedAgentCard = hasAgentFile() && hasExtendedCard(await loadAgent(undefined));
   const bindings = ["JSONRPC", "HTTP+JSON", ...(grpc ? ["GRPC"] : [])];
@@ -76,7 +78,7 @@ async function ofDeployment({ config }: ReachOptions): Promise<Surface> {
           ...Object.entries(others).flatMap(([key, value]) => (isSet(value) ? `auth.${key}` : [])),
         ]
       : ["development key"],
-    retention: keptFor(retention),
+    retention: describeRetention(retention),
     artifactStore: files.s3
       ? `S3 at ${files.s3.url}`
       : files.folder || store.kind === "sqlite"

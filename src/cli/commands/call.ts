@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { command, type Help, LINES, reaching, repeated } from "./declare.js";
+import { addConnectionOptions, type CommandHelp, command, JSON_LINES, repeated } from "./declare.js";
 
 const URL = "http://127.0.0.1:4100";
 const REFUSED = { 4: "the agent rejected the credentials" };
@@ -13,19 +13,19 @@ const TASK_EXITS = {
 const tasks = () => import("../call/tasks.js");
 
 export function addCallCommands(program: Command): void {
-  const calling = (name: string, description: string, help: Help) =>
+  const callCommand = (name: string, description: string, help: CommandHelp) =>
     command(program, name, description, { exits: REFUSED, ...help }).argument(
       "<url>",
       "the URL of the agent or its card",
     );
 
-  const card = calling("card", "show an agent's card", {
+  const card = callCommand("card", "show an agent's card", {
     examples: [`card ${URL}`, "card https://orders.example.com --keys orders.jwks.json --json"],
   })
     .option("--extended", "show the extended card, for authenticated callers")
     .action(async (url, options) => (await import("../call/card.js")).card(url, options));
 
-  const send = calling("send", "send a message and follow its task", {
+  const send = callCommand("send", "send a message and follow its task", {
     examples: [
       `send ${URL} "Why is A-1042 late?"`,
       `send ${URL} --skill refund --data '{"orderId":"A-1042","cents":900}'`,
@@ -49,7 +49,7 @@ export function addCallCommands(program: Command): void {
     .option("--no-wait", "print the task's id as soon as it is accepted")
     .action(async (url, text, options) => (await import("../call/send.js")).send(url, text, options));
 
-  const chat = calling("chat", "chat with an agent, one message per line", {
+  const chat = callCommand("chat", "chat with an agent, one message per line", {
     examples: [`chat ${URL}`, `chat ${URL} --skill explain --context CONTEXT_ID`],
     json: "each turn's task or message as JSON Lines",
   })
@@ -58,22 +58,24 @@ export function addCallCommands(program: Command): void {
     .option("--context <id>", "continue this conversation")
     .action(async (url, options) => (await import("../call/chat.js")).chat(url, options));
 
-  const get = calling("get", "show a task", { examples: [`get ${URL} TASK_ID`, `get ${URL} TASK_ID --history --json`] })
+  const get = callCommand("get", "show a task", {
+    examples: [`get ${URL} TASK_ID`, `get ${URL} TASK_ID --history --json`],
+  })
     .argument("<task>", "the task's id")
     .option("--history", "also show its messages")
     .option("-o, --output <folder>", "save the task's files in this folder")
     .action(async (url, id, options) => (await tasks()).get(url, id, options));
 
-  const list = calling("list", "list your tasks, newest first", {
+  const list = callCommand("list", "list your tasks, newest first", {
     examples: [`list ${URL} --state input-required`, `list ${URL} --limit 500 | jq -r .id`],
-    json: LINES,
+    json: JSON_LINES,
   })
     .option("--state <state>", "only tasks in this state, such as working or failed")
     .option("--context <id>", "only this conversation's tasks")
     .option("-L, --limit <number>", "the maximum number of tasks", "30")
     .action(async (url, options) => (await tasks()).list(url, options));
 
-  const watch = calling("watch", "follow a task until it ends", {
+  const watch = callCommand("watch", "follow a task until it ends", {
     examples: [`watch ${URL} TASK_ID`, `watch ${URL} TASK_ID --json | jq .statusUpdate`],
     exits: { 0: TASK_EXITS[0], 1: TASK_EXITS[1], ...REFUSED },
     json: "each event as JSON Lines",
@@ -82,12 +84,12 @@ export function addCallCommands(program: Command): void {
     .option("-o, --output <folder>", "save the task's files in this folder")
     .action(async (url, id, options) => (await import("../call/send.js")).watch(url, id, options));
 
-  const cancel = calling("cancel", "cancel a task", { examples: [`cancel ${URL} TASK_ID`] })
+  const cancel = callCommand("cancel", "cancel a task", { examples: [`cancel ${URL} TASK_ID`] })
     .argument("<task>", "the task's id")
     .action(async (url, id, options) => (await tasks()).cancel(url, id, options));
 
   for (const declared of [card, send, chat, get, list, watch, cancel]) {
-    reaching(declared)
+    addConnectionOptions(declared)
       .option("--max-bytes <size>", "the maximum size of a response or event, such as 64MiB (default: 16MiB)")
       .option("--binding <name>", "jsonrpc, rest or grpc (default: the card's first)")
       .option("--protocol <version>", "the A2A version, such as 0.3 (default: the newest on the card)");

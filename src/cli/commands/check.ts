@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { command, reaching } from "./declare.js";
+import { addConnectionOptions, command } from "./declare.js";
 
 export function addCheckCommands(program: Command): void {
   const check = command(program, "check", "check an agent's conformance and security, and say what to fix", {
@@ -17,7 +17,7 @@ export function addCheckCommands(program: Command): void {
     .option("--protocol <version>", "check only this A2A version; 0.3 even if the card omits it")
     .option("--strict", "count warnings as faults")
     .action(async (url, options) => (await import("../check/check.js")).check(url, options));
-  reaching(check);
+  addConnectionOptions(check);
 
   const profile = command(program, "profile", "print the compatibility profile of an agent or of this deployment", {
     examples: ["profile > profile.json", "profile https://fraud.example.com --compare fraud.profile.json"],
@@ -27,5 +27,5 @@ export function addCheckCommands(program: Command): void {
     .argument("[url]", "the URL of the agent or its card (default: the configured deployment)")
     .option("--compare <file>", "compare with this saved profile")
     .action(async (url, options) => (await import("../check/profile.js")).profile(url, options));
-  reaching(profile);
+  addConnectionOptions(profile);
 }

@@ -1,7 +1,7 @@
 /** Helpers and shared options for declaring commands. */
 import type { Command } from "commander";
 
-export interface Help {
+export interface CommandHelp {
   examples: string[];
   exits?: Record<number, string>;
   /** What `--json` prints. */
@@ -14,7 +14,7 @@ export const section = (title: string, lines: string[]): string =>
   `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
 /** Declares a command with `--json`, examples and exit codes. An example may omit its leading `legate`. */
-export function command(parent: Command, usage: string, description: string, help: Help): Command {
+export function command(parent: Command, usage: string, description: string, help: CommandHelp): Command {
   const examples = help.examples.map((line) => (line.includes("legate ") ? line : `legate ${line}`));
   const exits = Object.entries({ ...EXITS, ...help.exits }).map(([code, meaning]) => `${code}  ${meaning}`);
   return parent
@@ -29,9 +29,9 @@ export const deploymentCommand = (...declared: Parameters<typeof command>): Comm
   command(...declared).option("-c, --config <file>", "the configuration (default: legate.yaml, if there is one)");
 
 /** The `CommandHelp.json` of a command that prints a list. */
-export const LINES = "JSON Lines (the default in a pipe)";
+export const JSON_LINES = "JSON Lines (the default in a pipe)";
 
-export const SERVING = {
+export const SERVER_HELP = {
   exits: { 0: "stopped after draining", 1: "could not start", 130: "stopped at once by a second Ctrl-C" },
   json: "the server's addresses as one line of JSON",
 };
@@ -40,7 +40,7 @@ export const SERVING = {
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The options that `guard` and `peers add` share, for an agent on a hosted platform or in a container. */
-export const hostedPeerOptions = (declared: Command): Command =>
+export const addHostedPeerOptions = (declared: Command): Command =>
   declared
     .option("--auth <file>", "a YAML or JSON file with the peer's auth entry, such as bearer or apiKey")
     .option("--card <file or url>", "the agent's card, if it is not at the well-known path")
@@ -51,7 +51,7 @@ export const hostedPeerOptions = (declared: Command): Command =>
     .option("--ca <file>", "a private certificate authority, as PEM");
 
 /** Adds the options for connecting to an agent. */
-export const reaching = (declared: Command): Command =>
+export const addConnectionOptions = (declared: Command): Command =>
   declared
     .optionsGroup("Connection:")
     .option("-t, --token <token>", "a bearer token (default: $LEGATE_TOKEN, or the local development key)")

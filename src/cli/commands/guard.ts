@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { deploymentCommand, hostedPeerOptions, repeated, SERVING } from "./declare.js";
+import { addHostedPeerOptions, deploymentCommand, repeated, SERVER_HELP } from "./declare.js";
 
 export function addGuardCommands(program: Command): void {
   const guard = deploymentCommand(program, "guard", "serve a gateway that protects an existing A2A agent", {
@@ -9,7 +9,7 @@ export function addGuardCommands(program: Command): void {
       "guard http://127.0.0.1:32768 --effect read --endpoint http://127.0.0.1:32768",
       "guard http://127.0.0.1:9999 --effect write --config legate.yaml",
     ],
-    ...SERVING,
+    ...SERVER_HELP,
   })
     .argument("<url>", "the URL of the agent or its card")
     .requiredOption("--effect <class>", "the agent's strongest effect: read, write, external_write or destructive")
@@ -27,5 +27,5 @@ export function addGuardCommands(program: Command): void {
     .option("--name <name>", "the name to store the agent's tasks under (default: a hash of the URL)")
     .option("-l, --listen <host:port>", "the HTTP address to listen on (default: the configuration's)")
     .action(async (url, options) => (await import("../guard.js")).guard(url, options));
-  hostedPeerOptions(guard);
+  addHostedPeerOptions(guard);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { deploymentCommand as command, LINES } from "./declare.js";
+import { deploymentCommand as command, JSON_LINES } from "./declare.js";
 
 export function addOperateCommands(program: Command): void {
   addApprovals(program.command("approvals").description("list and decide the approvals that tasks wait for"));
@@ -9,30 +9,30 @@ export function addOperateCommands(program: Command): void {
   addPush(program.command("push").description("list and replay dead letters, and deliver webhooks"));
 }
 
-const scoped = (...declared: Parameters<typeof command>) =>
+const tenantCommand = (...declared: Parameters<typeof command>) =>
   command(...declared).option("--tenant <name>", "only in this tenant (default: in all)");
 
 function addApprovals(approvals: Command): void {
-  const code = () => import("../operate/approvals.js");
-  const asking = (name: string, description: string, example: string, json?: string) =>
+  const load = () => import("../operate/approvals.js");
+  const approvalsCommand = (name: string, description: string, example: string, json?: string) =>
     command(approvals, name, description, { examples: [example], json })
       .option("--url <url>", "the server (default: the configuration's)")
       .option("-t, --token <token>", "an approver's credential (default: $LEGATE_TOKEN, or the local approver key)");
 
-  asking("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(
-    async (options) => (await code()).list(options),
+  approvalsCommand("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(
+    async (options) => (await load()).list(options),
   );
-  asking("approve", "approve an effect", "approvals approve ID --url https://orders.example.com")
+  approvalsCommand("approve", "approve an effect", "approvals approve ID --url https://orders.example.com")
     .argument("<id>", "the approval's id")
-    .action(async (id, options) => (await code()).decide(id, "approve", options));
-  asking("deny", "deny an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
+    .action(async (id, options) => (await load()).decide(id, "approve", options));
+  approvalsCommand("deny", "deny an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
     .argument("<id>", "the approval's id")
     .option("--reason <text>", "a reason to show to the caller")
-    .action(async (id, options) => (await code()).decide(id, "deny", options));
+    .action(async (id, options) => (await load()).decide(id, "deny", options));
 }
 
 function addKeys(keys: Command): void {
-  const code = () => import("../operate/keys.js");
+  const load = () => import("../operate/keys.js");
   command(keys, "create", "create an API key, and print it once", {
     examples: ["keys create --agent billing --scopes orders.read orders.refund --expires-in 90d"],
   })
@@ -41,81 +41,85 @@ function addKeys(keys: Command): void {
     .option("--user <name>", "the user that the agent acts for")
     .option("--scopes <scopes...>", "the key's scopes")
     .option("--expires-in <time>", "the key's lifetime, such as 90d (default: unlimited)")
-    .action(async (options) => (await code()).create(options));
-  command(keys, "list", "list every key, without secrets", { examples: ["keys list"], json: LINES }).action(
-    async (options) => (await code()).list(options),
+    .action(async (options) => (await load()).create(options));
+  command(keys, "list", "list every key, without secrets", { examples: ["keys list"], json: JSON_LINES }).action(
+    async (options) => (await load()).list(options),
   );
   command(keys, "rotate", "replace an API key, the signing key or the secret", {
     examples: ["keys rotate ID --overlap 7d", "keys rotate signing", "keys rotate secret"],
   })
     .argument("<id>", 'an API key\'s id, "signing" for the signing key, or "secret" for LEGATE_SECRET')
     .option("--overlap <time>", "how long the old key stays valid (default: 1d)")
-    .action(async (id, options) => (await code()).rotate(id, options));
+    .action(async (id, options) => (await load()).rotate(id, options));
   command(keys, "revoke", "revoke a key, on every node within seconds", { examples: ["keys revoke ID"] })
     .argument("<id>", "an API key's id, or a signing key's kid; put -- before one that starts with -")
-    .action(async (id, options) => (await code()).revoke(id, options));
+    .action(async (id, options) => (await load()).revoke(id, options));
 }
 
 function addGate(gate: Command): void {
-  const code = () => import("../operate/gate.js");
-  scoped(gate, "block", "block an agent, a user, or one agent acting for one user", {
+  const load = () => import("../operate/gate.js");
+  tenantCommand(gate, "block", "block an agent, a user, or one agent acting for one user", {
     examples: ["gate block --agent billing", "gate block --tenant acme --user alice"],
   })
     .option("--agent <name>", "the agent")
     .option("--user <name>", "the user")
-    .action(async ({ agent, user, ...options }) => (await code()).stop({ kind: "caller", agent, user }, options));
-  scoped(gate, "revoke", "revoke a token, a certificate or a request-signing key", { examples: ["gate revoke JTI"] })
+    .action(async ({ agent, user, ...options }) => (await load()).stop({ kind: "caller", agent, user }, options));
+  tenantCommand(gate, "revoke", "revoke a token, a certificate or a request-signing key", {
+    examples: ["gate revoke JTI"],
+  })
     .argument("<credential>", "a token's jti, an API key's hash, or a key's or certificate's thumbprint")
-    .action(async (credential, options) => (await code()).stop({ kind: "credential", credential }, options));
-  scoped(gate, "switch-off", "reject all work for a skill", { examples: ["gate switch-off refund --tenant acme"] })
+    .action(async (credential, options) => (await load()).stop({ kind: "credential", credential }, options));
+  tenantCommand(gate, "switch-off", "reject all work for a skill", {
+    examples: ["gate switch-off refund --tenant acme"],
+  })
     .argument("<skill>", "the skill's id")
-    .action(async (skill, options) => (await code()).stop({ kind: "skill", skill }, options));
-  scoped(gate, "list", "list the active blocks, revocations and switched-off skills", {
+    .action(async (skill, options) => (await load()).stop({ kind: "skill", skill }, options));
+  tenantCommand(gate, "list", "list the active blocks, revocations and switched-off skills", {
     examples: ["gate list"],
-    json: LINES,
-  }).action(async (options) => (await code()).list(options));
+    json: JSON_LINES,
+  }).action(async (options) => (await load()).list(options));
   command(gate, "lift", "undo a block, a revocation or a switch-off", { examples: ["gate lift ID"] })
     .argument("<id>", "the control's id")
-    .action(async (id, options) => (await code()).lift(id, options));
-  scoped(gate, "report", "list what monitor mode would have stopped", {
+    .action(async (id, options) => (await load()).lift(id, options));
+  tenantCommand(gate, "report", "list what monitor mode would have stopped", {
     examples: ["gate report --tenant acme"],
-    json: LINES,
-  }).action(async (options) => (await code()).monitored(options));
+    json: JSON_LINES,
+  }).action(async (options) => (await load()).monitored(options));
 }
 
 function addAudit(audit: Command): void {
-  const code = () => import("../operate/audit.js");
+  const load = () => import("../operate/audit.js");
   const exits = { 0: "the log is intact", 1: "the log has been changed, or cannot be read" };
   command(audit, "verify", "find records that were edited, removed or reordered", {
     examples: ["audit verify --checkpoint server.log"],
     exits,
   })
     .option("--checkpoint <file>", "also detect truncation, using the checkpoints in this file or server log")
-    .action(async (options) => (await code()).verify(options));
+    .action(async (options) => (await load()).verify(options));
   command(audit, "checkpoint", "verify the log and print a signed checkpoint to keep elsewhere", {
     examples: ["audit checkpoint > checkpoint.jwt"],
     exits,
-  }).action(async (options) => (await code()).checkpoint(options));
-  scoped(audit, "export", "print the log, oldest first", {
+  }).action(async (options) => (await load()).checkpoint(options));
+  tenantCommand(audit, "export", "print the log, oldest first", {
     examples: ["audit export --tenant acme --since 2030-01-31 > audit.jsonl"],
     json: "JSON Lines (the only format)",
   })
     .option("--since <time>", "only records from this time on, such as 2030-01-31T00:00:00Z")
-    .action(async (options) => (await code()).exportLog(options));
+    .action(async (options) => (await load()).exportLog(options));
 }
 
 function addPush(push: Command): void {
-  const letters = () => import("../push/dead-letters.js");
-  scoped(push, "list", "list dead letters: webhooks whose delivery was given up", {
+  const loadDeadLetters = () => import("../push/dead-letters.js");
+  tenantCommand(push, "list", "list dead letters: webhooks whose delivery was given up", {
     examples: ["push list"],
-    json: LINES,
-  }).action(async (options) => (await letters()).list(options));
-  scoped(push, "replay", "retry a dead letter and the events queued after it", {
+    json: JSON_LINES,
+  }).action(async (options) => (await loadDeadLetters()).list(options));
+  tenantCommand(push, "replay", "retry a dead letter and the events queued after it", {
     examples: ["push replay ID", "push replay --all --tenant acme"],
   })
     .argument("[id]", "the dead letter's id")
     .option("--all", "every dead letter")
-    .action(async (id, options) => (await letters()).replay(id, options));
+    .action(async (id, options) => (await loadDeadLetters()).replay(id, options));
   command(push, "deliver", "deliver an agent's webhooks without serving it (PostgreSQL only)", {
     examples: ["push deliver agent.ts --config production.yaml"],
   })

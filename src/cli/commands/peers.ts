@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { deploymentCommand as command, hostedPeerOptions, LINES } from "./declare.js";
+import { addHostedPeerOptions, deploymentCommand as command, JSON_LINES } from "./declare.js";
 
-const code = () => import("../operate/peers.js");
+const load = () => import("../operate/peers.js");
 
 export function addPeersCommands(program: Command): void {
   const peers = program.command("peers").description("manage the agents that this one may call");
-  const named = (name: string, description: string, example = `peers ${name} fraud`) =>
+  const peerCommand = (name: string, description: string, example = `peers ${name} fraud`) =>
     command(peers, name, description, { examples: [example] }).argument(
       "<name>",
       "the name by which skills list the peer",
     );
-  const add = named(
+  const add = peerCommand(
     "add",
     "verify an agent's card, pin it and add it to the registry",
     "peers add fraud https://fraud.example.com --effect read --keys fraud.jwks.json --mint fraud",
@@ -28,18 +28,20 @@ export function addPeersCommands(program: Command): void {
     .option("--no-redelegate", "forbid the peer to delegate further")
     .option("--plaintext", "allow plain HTTP to hosts other than loopback")
     .option("--replace", "replace an existing peer of this name")
-    .action(async (name, url, options) => (await code()).add(name, url, options));
-  hostedPeerOptions(add);
-  command(peers, "list", "list the peers", { examples: ["peers list --tag payments"], json: LINES })
+    .action(async (name, url, options) => (await load()).add(name, url, options));
+  addHostedPeerOptions(add);
+  command(peers, "list", "list the peers", { examples: ["peers list --tag payments"], json: JSON_LINES })
     .option("--skill <id>", "only peers with this skill")
     .option("--tag <tag>", "only peers with a skill that has this tag")
     .option("--media-type <type>", "only peers with a skill that accepts or returns this type")
-    .action(async (options) => (await code()).list(options));
-  named("show", "verify a peer's card, and show the peer and any pending change").action(async (name, options) =>
-    (await code()).show(name, options),
+    .action(async (options) => (await load()).list(options));
+  peerCommand("show", "verify a peer's card, and show the peer and any pending change").action(async (name, options) =>
+    (await load()).show(name, options),
   );
-  named("approve", "accept a peer's change, ending its quarantine or its revocation")
+  peerCommand("approve", "accept a peer's change, ending its quarantine or its revocation")
     .option("--change <id>", "accept only this change")
-    .action(async (name, options) => (await code()).approve(name, options));
-  named("revoke", "block all calls to a peer").action(async (name, options) => (await code()).revoke(name, options));
+    .action(async (name, options) => (await load()).approve(name, options));
+  peerCommand("revoke", "block all calls to a peer").action(async (name, options) =>
+    (await load()).revoke(name, options),
+  );
 }

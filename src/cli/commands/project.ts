@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { command, deploymentCommand, repeated, SERVING } from "./declare.js";
+import { command, deploymentCommand, repeated, SERVER_HELP } from "./declare.js";
 
 export function addProjectCommands(program: Command): void {
   command(program, "init", "create a project with an agent, its configuration and a test", {
@@ -14,7 +14,7 @@ export function addProjectCommands(program: Command): void {
       "serve orders.ts --listen 8080",
       "serve --config production.yaml --previous v1/agent.ts",
     ],
-    ...SERVING,
+    ...SERVER_HELP,
   })
     .argument("[agent]", "a TypeScript or JavaScript file whose default export is the agent (default: agent.ts)")
     .option("-l, --listen <host:port>", "the HTTP address to listen on (default: the configuration's)")
@@ -42,7 +42,7 @@ function addConfig(config: Command): void {
   }).action(async () => (await import("../project/schema.js")).printSchema());
 }
 
-const judging = (declared: Command) =>
+const addAgentFileOption = (declared: Command) =>
   declared.option("-a, --agent-file <file>", "the agent, for its skills (default: agent.ts, if there is one)");
 
 function addToken(token: Command): void {
@@ -55,7 +55,7 @@ function addToken(token: Command): void {
       exits: { 0: "the token is accepted", 4: "the token is rejected" },
     },
   );
-  judging(explain).action(async (options) => (await import("../token/explain.js")).explain(options));
+  addAgentFileOption(explain).action(async (options) => (await import("../token/explain.js")).explain(options));
 }
 
 function addPolicy(policy: Command): void {
@@ -63,7 +63,7 @@ function addPolicy(policy: Command): void {
     examples: ["policy test", "policy test refunds.yaml --config production.yaml"],
     exits: { 0: "every case passed", 1: "a case failed, or a file is not valid" },
   });
-  judging(test)
+  addAgentFileOption(test)
     .argument("[file]", "the file of test cases", "policy.test.yaml")
     .action(async (file, options) => (await import("../policy/test.js")).test(file, options));
 
@@ -73,7 +73,7 @@ function addPolicy(policy: Command): void {
       "policy explain --skill explain --tenant acme --agent billing --user alice",
     ],
   });
-  judging(explain)
+  addAgentFileOption(explain)
     .option("-s, --skill <id>", "the skill")
     .option("--action <action>", "the requested action (default: a2a.message.send)")
     .option("--args <json>", "the input or the effect's arguments: JSON, or @FILE")

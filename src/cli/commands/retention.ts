@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { command, deploymentCommand } from "./declare.js";
 
-const selecting = (command: Command) =>
+const addSubjectOptions = (command: Command) =>
   command
     .option("--task <id>", "one task")
     .option("--tenant <name>", "a whole tenant, or the tenant of --user")
@@ -9,7 +9,7 @@ const selecting = (command: Command) =>
     .option("--issuer <issuer>", "only this issuer's user of that name");
 
 export function addRetentionCommands(program: Command): void {
-  selecting(
+  addSubjectOptions(
     deploymentCommand(program, "erase", "permanently erase a task, a user or a tenant", {
       examples: [
         "erase --tenant acme --user alice --dry-run",
@@ -29,7 +29,7 @@ export function addRetentionCommands(program: Command): void {
     json: "JSON Lines (the only format)",
   }).action(async (options) => (await import("../retention/record.js")).list(options));
 
-  selecting(
+  addSubjectOptions(
     deploymentCommand(program, "export", "export the stored data of a task, a user or a tenant", {
       examples: ["export --tenant acme --user alice alice-export", "export --tenant acme acme-export"],
     }),

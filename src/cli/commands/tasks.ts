@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { deploymentCommand, type Help, LINES, repeated } from "./declare.js";
+import { type CommandHelp, deploymentCommand, JSON_LINES, repeated } from "./declare.js";
 
 const REASONS = "diverged, version, restored or crashing";
 
 export function addTasksCommands(program: Command): void {
   const tasks = program.command("tasks").description("list, resume and abandon paused tasks, and check new code");
-  const code = () => import("../operate/tasks.js");
-  const operating = (name: string, description: string, help: Help) =>
+  const load = () => import("../operate/tasks.js");
+  const operatorCommand = (name: string, description: string, help: CommandHelp) =>
     deploymentCommand(tasks, name, description, help)
       .option("--url <url>", "the server (default: the configuration's)")
       .option("-t, --token <token>", "an operator's credential (default: $LEGATE_TOKEN, or the local approver key)");
@@ -20,18 +20,18 @@ export function addTasksCommands(program: Command): void {
     .option("--previous <file>", "an earlier version that will be served beside it (repeatable)", repeated)
     .action(async (agentFile, options) => (await import("../operate/tasks-check.js")).check(agentFile, options));
 
-  operating("list", "list the tenant's paused tasks, newest first", {
+  operatorCommand("list", "list the tenant's paused tasks, newest first", {
     examples: ["tasks list", "tasks list --paused diverged --skill refund", "tasks list --uncompensated"],
-    json: LINES,
+    json: JSON_LINES,
   })
     .option("--paused [reason]", `paused tasks (the default), optionally for one reason: ${REASONS}`)
     .option("--restored", "tasks that were open during a restore, paused or not")
     .option("--uncompensated", "tasks that ended with a compensation still owed")
     .option("-s, --skill <id>", "only this skill's tasks")
-    .action(async (options) => (await code()).list(options));
+    .action(async (options) => (await load()).list(options));
 
-  const deciding = (name: "resume" | "abandon", description: string) =>
-    operating(name, description, {
+  const pauseCommand = (name: "resume" | "abandon", description: string) =>
+    operatorCommand(name, description, {
       examples: [`tasks ${name} TASK_ID`, `tasks ${name} --paused diverged --skill refund`],
       exits: { 1: "it failed for at least one task" },
       json: "each task as JSON Lines",
@@ -39,16 +39,16 @@ export function addTasksCommands(program: Command): void {
       .argument("[id]", "the task's id")
       .option("--paused <reason>", `instead of an id, every task paused for this reason: ${REASONS}`)
       .option("-s, --skill <id>", "only this skill's tasks")
-      .action(async (id, options) => (await code()).decide(name, id, options));
-  deciding("resume", "resume a paused task; after a restore, effects that the store has no record of will run").option(
-    "--restored",
-    "instead of an id, every task that was open during a restore, paused or not",
-  );
-  deciding("abandon", "end a paused task without running its code or its compensations");
+      .action(async (id, options) => (await load()).decide(name, id, options));
+  pauseCommand(
+    "resume",
+    "resume a paused task; after a restore, effects that the store has no record of will run",
+  ).option("--restored", "instead of an id, every task that was open during a restore, paused or not");
+  pauseCommand("abandon", "end a paused task without running its code or its compensations");
 
-  operating("compensated", "record that you have compensated a task's effects by hand", {
+  operatorCommand("compensated", "record that you have compensated a task's effects by hand", {
     examples: ["tasks compensated TASK_ID"],
   })
     .argument("<id>", "the task's id")
-    .action(async (id, options) => (await code()).markCompensated(id, options));
+    .action(async (id, options) => (await load()).markCompensated(id, options));
 }

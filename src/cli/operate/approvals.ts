@@ -1,16 +1,16 @@
 /** `legate approvals`. It calls the API of a running server. */
 import { actionRequest } from "../../admin/actions.js";
 import type { Approval } from "../../store/approvals.js";
-import { fields } from "../output/layout.js";
+import { formatFields } from "../output/layout.js";
 import { note, printJsonLines, printLines, report } from "../output/print.js";
-import { paint, visible } from "../output/text.js";
+import { escapeLine, paint } from "../output/text.js";
 import { readPages, type ServerOptions, withServer } from "./server.js";
 
-interface Options extends ServerOptions {
+interface ApprovalFlags extends ServerOptions {
   reason?: string;
 }
 
-export function list(options: Options): Promise<void> {
+export function list(options: ApprovalFlags): Promise<void> {
   return withServer(options, async (call) => {
     const approvals: Approval[] = [];
     for await (const page of readPages<{ approvals: Approval[] }>(call, "/approvals"))
@@ -34,17 +34,17 @@ function describe({ id, taskId, caller, skill, effect, args, message, expiresAt,
     args: asJson(args),
     message: message && asJson(message),
   };
-  return ["", paint("bold", visible(id)), ...fields(shown, "  ")];
+  return ["", paint("bold", escapeLine(id)), ...formatFields(shown, "  ")];
 }
 
 /** Makes `formatFields` print a value as JSON, so that "1" and 1 look different. */
 const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
-export function decide(id: string, decision: "approve" | "deny", options: Options): Promise<void> {
+export function decide(id: string, decision: "approve" | "deny", options: ApprovalFlags): Promise<void> {
   return withServer(options, async (call) => {
     const request = actionRequest(`approval.${decision}`, id);
     const { taskId } = await call<{ taskId: string }>(...request, { reason: options.reason });
-    const said = `${decision === "approve" ? "Approved" : "Denied"} ${id} of task ${taskId}.`;
-    await report(options, { id, taskId, decision }, visible(said));
+    const sentence = `${decision === "approve" ? "Approved" : "Denied"} ${id} of task ${taskId}.`;
+    await report(options, { id, taskId, decision }, escapeLine(sentence));
   });
 }

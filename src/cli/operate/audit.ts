@@ -3,18 +3,18 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { readCheckpoints, signCheckpoint } from "../../audit/checkpoint.js";
-import { type Cursor, readAudit } from "../../audit/read.js";
-import { type Head, type Verification, verifyAudit } from "../../audit/verify.js";
-import { tenantName } from "../../config/targets.js";
+import { type AuditCursor, readAudit } from "../../audit/read.js";
+import { type AuditVerification, type ChainHead, verifyAudit } from "../../audit/verify.js";
+import { tenantName } from "../../config/operator-input.js";
 import { Keyring } from "../../keys/keyring.js";
 import type { Vault } from "../../keys/vault.js";
 import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options } from "../options.js";
+import { type CommonFlags, parseFlags } from "../options.js";
 import { printJsonLines, report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
 
-async function verified(vault: Vault, expected?: Head[]): Promise<Verification> {
+async function verifyOrThrow(vault: Vault, expected?: ChainHead[]): Promise<AuditVerification> {
   const verification = await withProgress("Verifying the audit log", verifyAudit(vault, expected));
   if (verification.problems.length === 0) return verification;
   const message = ["The audit log has been changed", ...verification.problems].join("\n");
@@ -22,7 +22,7 @@ async function verified(vault: Vault, expected?: Head[]): Promise<Verification> 
 }
 
 /** Streams the file, since a server's log may be larger than memory. */
-async function* linesOf(file: string): AsyncIterable<string> {
+async function* readLines(file: string): AsyncIterable<string> {
   try {
     yield* createInterface({
       input: file === "-" ? process.stdin : createReadStream(file),
@@ -33,20 +33,20 @@ async function* linesOf(file: string): AsyncIterable<string> {
   }
 }
 
-export const verify = (options: Options & { checkpoint?: string }) =>
+export const verify = (options: CommonFlags & { checkpoint?: string }) =>
   withVault(options, async (vault) => {
     const file = options.checkpoint;
-    const expected = file === undefined ? undefined : await readCheckpoints(linesOf(file), await Keyring.open(vault));
-    const { blocks, heads } = await verified(vault, expected);
+    const expected = file === undefined ? undefined : await readCheckpoints(readLines(file), await Keyring.open(vault));
+    const { blocks, heads } = await verifyOrThrow(vault, expected);
     const caveat = expected ? "" : " To detect truncation too, give a server's log as --checkpoint.";
     const result = { whole: true, blocks, chains: heads.length, checkpoint: expected !== undefined };
     await report(options, result, `The audit log is whole. Blocks: ${blocks}. Chains: ${heads.length}.${caveat}`);
   });
 
-export const checkpoint = (options: Options) =>
+export const checkpoint = (options: CommonFlags) =>
   withVault(options, async (vault) => {
     const keyring = await Keyring.open(vault);
-    const checkpoint = await signCheckpoint((await verified(vault)).heads, keyring);
+    const checkpoint = await signCheckpoint((await verifyOrThrow(vault)).heads, keyring);
     await report(options, { checkpoint }, checkpoint);
   });
 
@@ -57,10 +57,10 @@ const exportOptions = z.object({
     .optional(),
 });
 
-export async function exportLog(options: Options): Promise<void> {
-  const { tenant, since } = checked(exportOptions, options);
+export async function exportLog(options: CommonFlags): Promise<void> {
+  const { tenant, since } = parseFlags(exportOptions, options);
   await withVault(options, async ({ database }) => {
-    let after: Cursor | undefined = { at: since ? Date.parse(since) : 0, chain: "", number: 0 };
+    let after: AuditCursor | undefined = { at: since ? Date.parse(since) : 0, chain: "", number: 0 };
     while (after) {
       const { entries, next } = await readAudit(database, { order: "oldest", after });
       await printJsonLines(entries.filter((entry) => tenant === undefined || entry.tenant === tenant));

@@ -1,34 +1,34 @@
 /** `legate keys`: manages API keys, signing keys and the deployment's secret, directly in the store. */
 import { resealAnchors } from "../../audit/anchors.js";
-import { newKeyOptions, rotationSchema } from "../../config/targets.js";
+import { newKeyOptions, rotationSchema } from "../../config/operator-input.js";
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
-import { Keyring, showSigningKey } from "../../keys/keyring.js";
+import { describeSigningKey, Keyring } from "../../keys/keyring.js";
 import { rotateSecret } from "../../keys/rotation.js";
 import { retiredFile } from "../../keys/secret-source.js";
 import { withDeployment, withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options } from "../options.js";
+import { type CommonFlags, parseFlags } from "../options.js";
 import { note, printList, printRecord, report } from "../output/print.js";
 
 const unknownKey = () => new UsageError("No key has that id. See legate keys list");
 
-async function printNew(options: Options, key: object): Promise<void> {
+async function printNew(options: CommonFlags, key: object): Promise<void> {
   await printRecord(options, key);
   if (process.stdout.isTTY) note("Copy the key now. It cannot be shown again.");
 }
 
-export async function create(options: Options): Promise<void> {
-  const { expiresIn, ...grant } = checked(newKeyOptions, options);
+export async function create(options: CommonFlags): Promise<void> {
+  const { expiresIn, ...grant } = parseFlags(newKeyOptions, options);
   await withVault({ ...options, creates: () => true }, async (vault) => {
     const expiresAt = expiresIn && Date.now() + expiresIn;
     await printNew(options, await new StoredKeys(vault).create({ ...grant, expiresAt }));
   });
 }
 
-export const list = (options: Options) =>
+export const list = (options: CommonFlags) =>
   withVault(options, async (vault) => {
     const api = (await new StoredKeys(vault).list()).map((key) => ({ kind: "api", ...showKey(key) }));
-    const signing = (await Keyring.open(vault)).all.map((key) => ({ kind: "signing", ...showSigningKey(key) }));
+    const signing = (await Keyring.open(vault)).all.map((key) => ({ kind: "signing", ...describeSigningKey(key) }));
     await printList<Record<string, unknown>>(options, [...api, ...signing], {
       row: ({ id, kid, kind, tenant, agent, user, revokedAt, retiresAt, expiresAt, scopes }) => {
         const ends = revokedAt ? "revoked" : (retiresAt ?? expiresAt);
@@ -38,14 +38,14 @@ export const list = (options: Options) =>
     });
   });
 
-export async function rotate(id: string, options: Options): Promise<void> {
+export async function rotate(id: string, options: CommonFlags): Promise<void> {
   if (id === "secret") return replaceSecret(options);
-  const { overlap } = checked(rotationSchema, options);
+  const { overlap } = parseFlags(rotationSchema, options);
   await withVault(options, async (vault) => {
     if (id === "signing") {
       const keyring = await Keyring.open(vault);
       await keyring.rotate(overlap);
-      return printRecord(options, showSigningKey(keyring.current));
+      return printRecord(options, describeSigningKey(keyring.current));
     }
     const apiKeys = new StoredKeys(vault);
     const old = await apiKeys.get(id);
@@ -56,7 +56,7 @@ export async function rotate(id: string, options: Options): Promise<void> {
   });
 }
 
-const replaceSecret = (options: Options) =>
+const replaceSecret = (options: CommonFlags) =>
   withDeployment(options, async (deployment) => {
     const { config, rootKeys, secret } = deployment;
     const [{ source }, old] = [rootKeys, secret.fingerprint];
@@ -81,7 +81,7 @@ const replaceSecret = (options: Options) =>
     );
   });
 
-export const revoke = (id: string, options: Options) =>
+export const revoke = (id: string, options: CommonFlags) =>
   withVault(options, async (vault) => {
     const apiKeys = new StoredKeys(vault);
     const apiKey = await apiKeys.get(id);

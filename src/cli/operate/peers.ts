@@ -1,20 +1,20 @@
 /** `legate peers`: manages the peer registry, directly in the store. */
-import { ConfigError, problemsOf, wording } from "../../config/errors.js";
+import { ConfigError, listProblems, rewordIssue } from "../../config/errors.js";
 import type { Config } from "../../config/index.js";
 import { peerSchema } from "../../config/peers.js";
 import { pathIn } from "../../config/values.js";
 import { PEER_NAME } from "../../peers/definition.js";
-import { listPeers, type Search, showPeer, summaryOf } from "../../peers/listing.js";
-import type { Peer } from "../../peers/records.js";
-import { Registry } from "../../peers/registry.js";
+import { listPeers, type PeerSearch, showPeer, summarizePeer } from "../../peers/listing.js";
+import type { Peer } from "../../peers/peer-store.js";
+import { PeerRegistry } from "../../peers/registry.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { printList, printRecord } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
-import { type HostedPeerOptions, hostedPeerKeys } from "../peer-options.js";
+import { type HostedPeerOptions, toPeerConfig } from "../peer-options.js";
 
-interface AddOptions extends Options, HostedPeerOptions {
+interface AddOptions extends CommonFlags, HostedPeerOptions {
   mint?: string;
   replace?: boolean;
 }
@@ -26,15 +26,15 @@ export async function add(name: string, url: string | undefined, options: AddOpt
   const entry = {
     ...keys,
     url,
-    ...(await hostedPeerKeys(options)),
+    ...(await toPeerConfig(options)),
     ...(mint && { auth: { mint: { audience: mint } } }),
   };
-  const parsed = peerSchema(pathIn(process.cwd())).safeParse(entry, { error: wording });
-  if (!parsed.success) throw new ConfigError(problemsOf(parsed.error));
+  const parsed = peerSchema(pathIn(process.cwd())).safeParse(entry, { error: rewordIssue });
+  if (!parsed.success) throw new ConfigError(listProblems(parsed.error));
   await change({ ...options, creates: true }, (registry) => registry.add(name, parsed.data, { replace }));
 }
 
-export const list = ({ config, json, ...search }: Options & Search) =>
+export const list = ({ config, json, ...search }: CommonFlags & PeerSearch) =>
   withRegistry({ config }, async (registry) =>
     printList({ json }, await withProgress("Verifying cards", listPeers(registry, search)), {
       row: ({ name, status, effect, trust, url, skills, problem }) => {
@@ -44,28 +44,28 @@ export const list = ({ config, json, ...search }: Options & Search) =>
     }),
   );
 
-export const show = (name: string, options: Options) =>
+export const show = (name: string, options: CommonFlags) =>
   withRegistry(options, async (registry) => {
     // A quarantined peer may have changed again. If it is unreachable, show the stored record.
     if ((await registry.get(name)).status !== "active") await registry.refresh(name).catch(() => {});
     await printRecord(options, await withProgress("Verifying the card", showPeer(registry, name)));
   });
 
-export const approve = (name: string, options: Options & { change?: string }) =>
+export const approve = (name: string, options: CommonFlags & { change?: string }) =>
   change(options, (registry) => registry.approve(name, { change: options.change }));
 
-export const revoke = (name: string, options: Options) => change(options, (registry) => registry.revoke(name));
+export const revoke = (name: string, options: CommonFlags) => change(options, (registry) => registry.revoke(name));
 
-const change = (options: Options & { creates?: true }, make: (registry: Registry) => Promise<Peer>) =>
+const change = (options: CommonFlags & { creates?: true }, make: (registry: PeerRegistry) => Promise<Peer>) =>
   withRegistry(options, async (registry) => {
     const peer = await withProgress("Working", make(registry));
-    await printRecord(options, await summaryOf(registry, { peer }));
+    await printRecord(options, await summarizePeer(registry, { peer }));
   });
 
-function withRegistry(options: Options & { creates?: true }, work: (registry: Registry) => Promise<void>) {
+function withRegistry(options: CommonFlags & { creates?: true }, work: (registry: PeerRegistry) => Promise<void>) {
   const creates = ({ peers }: Config) => options.creates || Object.keys(peers).length > 0;
   return withDeployment({ config: options.config, creates }, (deployment) => {
-    const registry = new Registry(deployment);
+    const registry = new PeerRegistry(deployment);
     return work(registry).finally(() => registry.close());
   });
 }

@@ -1,21 +1,21 @@
 /** A client for the operator API of a running server. */
 
 import { formatAddress } from "../../config/index.js";
-import { directoryOf } from "../../deployment/deployment.js";
+import { dataDirectory } from "../../deployment/deployment.js";
 import { createEgress, isLoopback } from "../../egress/index.js";
 import { findDevelopmentKeys } from "../../gate/identity/development.js";
 import { findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
 import { findLocalServer } from "../local-server.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 
-export interface ServerOptions extends Options {
+export interface ServerOptions extends CommonFlags {
   url?: string;
   token?: string;
 }
 
 /** `path` is relative to `/_legate`. */
-export type Call = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
+export type ApiCall = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
 
 export class ServerError extends UsageError {
   constructor(
@@ -26,7 +26,7 @@ export class ServerError extends UsageError {
   }
 }
 
-export async function withServer(options: ServerOptions, work: (call: Call) => Promise<void>): Promise<void> {
+export async function withServer(options: ServerOptions, work: (call: ApiCall) => Promise<void>): Promise<void> {
   const { url, token } = await findServer(options);
   const egress = createEgress({ timeout: 30_000, maxBytes: 2 ** 28 });
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
@@ -47,7 +47,7 @@ export async function withServer(options: ServerOptions, work: (call: Call) => P
 }
 
 /** Yields every page of a list. Query parameters that are `undefined` are left out. */
-export async function* readPages<Page>(call: Call, path: string, filter: object = {}) {
+export async function* readPages<Page>(call: ApiCall, path: string, filter: object = {}) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
   do {
@@ -72,7 +72,7 @@ async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN 
   if (token) return { url: config.publicUrl ?? local, token };
   // Never send the local key to another machine.
   const isLocal = !config.auth && isLoopback(URL.parse(url ?? local)?.hostname ?? "");
-  const key = isLocal ? findDevelopmentKeys(directoryOf(config))?.approver : undefined;
+  const key = isLocal ? findDevelopmentKeys(dataDirectory(config))?.approver : undefined;
   if (!key)
     throw new UsageError("There is no local approver key for this server. Run this in its folder, or give --token");
   return { url: url ?? local, token: key };

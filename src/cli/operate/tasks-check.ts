@@ -1,16 +1,19 @@
 /** `legate tasks check`: reports which open tasks would pause on new code. */
-import { type Checked, checkTasks } from "../../server/check-tasks.js";
+import { checkTasks, type TaskCheck } from "../../server/check-tasks.js";
 import { configFile, findConfig } from "../config.js";
 import { EXIT } from "../exit.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { note, printJsonLines, printLines } from "../output/print.js";
-import { visible } from "../output/text.js";
+import { escapeLine } from "../output/text.js";
 import { loadVersions } from "../serve/load-agent.js";
 
 /** Tasks with an unknown verdict are buffered and printed last, up to this many. */
-const MOST_UNKNOWN = 1000;
+const MAX_UNKNOWN = 1000;
 
-export async function check(agentFile: string | undefined, options: Options & { previous?: string[] }): Promise<void> {
+export async function check(
+  agentFile: string | undefined,
+  options: CommonFlags & { previous?: string[] },
+): Promise<void> {
   const config = await findConfig(configFile(options.config, agentFile));
   const agent = await loadVersions(agentFile, options.previous);
   // Each replay is aborted partway, so a handler's rejected promises do not indicate a bug.
@@ -23,14 +26,14 @@ export async function check(agentFile: string | undefined, options: Options & { 
     if (checked.verdict === "pauses") process.exitCode = EXIT.failed;
     if (options.json) await printJsonLines([checked]);
     else if (checked.verdict === "pauses") await printLines([count === 1 && "Would pause:", describe(checked)]);
-    else if (checked.verdict === "unknown" && count <= MOST_UNKNOWN) unknown.push(describe(checked));
+    else if (checked.verdict === "unknown" && count <= MAX_UNKNOWN) unknown.push(describe(checked));
   });
   if (options.json) return;
 
   if (unknown.length > 0) await printLines(["Cannot be judged without running them:", ...unknown]);
-  if (counts.unknown > MOST_UNKNOWN) note(`And ${counts.unknown - MOST_UNKNOWN} more. --json lists them all.`);
+  if (counts.unknown > MAX_UNKNOWN) note(`And ${counts.unknown - MAX_UNKNOWN} more. --json lists them all.`);
   const total = counts.continues + counts.pauses + counts.unknown;
-  const name = visible(agent.name);
+  const name = escapeLine(agent.name);
   await printLines([
     total === 0
       ? `The store has no open task of an agent named ${name}.`
@@ -38,5 +41,5 @@ export async function check(agentFile: string | undefined, options: Options & { 
   ]);
 }
 
-const describe = ({ task, skill, problem }: Checked & { problem: string }) =>
-  `  ${visible(`${task} (${skill}): ${problem}`)}`;
+const describe = ({ task, skill, problem }: TaskCheck & { problem: string }) =>
+  `  ${escapeLine(`${task} (${skill}): ${problem}`)}`;

@@ -5,10 +5,10 @@ import type { TaskSummary } from "../../admin/timeline.js";
 import { PAUSE_REASONS } from "../../store/task-record.js";
 import { ArgumentError, UsageError } from "../errors.js";
 import { note, printJsonLines, printLines, printList, report } from "../output/print.js";
-import { visible } from "../output/text.js";
-import { type Call, readPages, ServerError, type ServerOptions, withServer } from "./server.js";
+import { escapeLine } from "../output/text.js";
+import { type ApiCall, readPages, ServerError, type ServerOptions, withServer } from "./server.js";
 
-interface Filter {
+interface TaskFilterFlags {
   /** `true` matches any reason. */
   paused?: string | true;
   restored?: true;
@@ -16,13 +16,13 @@ interface Filter {
   skill?: string;
 }
 
-type Options = ServerOptions & Filter;
+type TaskFlags = ServerOptions & TaskFilterFlags;
 
-export function list(options: Options): Promise<void> {
+export function list(options: TaskFlags): Promise<void> {
   checkReason(options);
   const filter = options.restored || options.uncompensated ? options : { paused: true as const, ...options };
   return withServer(options, (call) =>
-    printList(options, matching(call, filter), {
+    printList(options, findTasks(call, filter), {
       row: ({ id, skill, startedOn, paused, outcome, updatedAt }) => ({
         task: id,
         skill,
@@ -36,7 +36,7 @@ export function list(options: Options): Promise<void> {
   );
 }
 
-export function decide(action: "resume" | "abandon", id: string | undefined, options: Options): Promise<void> {
+export function decide(action: "resume" | "abandon", id: string | undefined, options: TaskFlags): Promise<void> {
   checkReason(options);
   // Given a reason, the server skips a task that has since paused for a different one.
   const reason = options.paused ?? (options.restored && "restored");
@@ -46,12 +46,12 @@ export function decide(action: "resume" | "abandon", id: string | undefined, opt
   return withServer(options, async (call) => {
     const decideOne = async (taskId: string) => {
       const { task } = await call<{ task: TaskSummary }>(...actionRequest(`task.${action}`, taskId), { reason });
-      await (options.json ? printJsonLines([task]) : printLines([visible(describe(action, task))]));
+      await (options.json ? printJsonLines([task]) : printLines([escapeLine(describe(action, task))]));
     };
     if (id !== undefined) return decideOne(id);
 
     let [found, failed] = [0, 0];
-    for await (const task of matching(call, options)) {
+    for await (const task of findTasks(call, options)) {
       found++;
       await decideOne(task.id).catch((error) => {
         if (!(error instanceof ServerError && [404, 409].includes(error.status))) throw error;
@@ -67,7 +67,7 @@ export function decide(action: "resume" | "abandon", id: string | undefined, opt
 export const markCompensated = (id: string, options: ServerOptions): Promise<void> =>
   withServer(options, async (call) => {
     const { task } = await call<{ task: TaskSummary }>(...actionRequest("task.compensated", id), {});
-    await report(options, task, visible(`Recorded that task ${task.id} has been compensated.`));
+    await report(options, task, escapeLine(`Recorded that task ${task.id} has been compensated.`));
   });
 
 function describe(action: "resume" | "abandon", { id, outcome, uncompensated }: TaskSummary): string {
@@ -76,12 +76,15 @@ function describe(action: "resume" | "abandon", { id, outcome, uncompensated }: 
   return `Abandoned task ${id}. Its outcome is ${outcome}.${owed}`;
 }
 
-function checkReason({ paused }: Filter): void {
+function checkReason({ paused }: TaskFilterFlags): void {
   if (typeof paused === "string" && !PAUSE_REASONS.some((reason) => reason === paused))
     throw new ArgumentError(`--paused must be one of ${PAUSE_REASONS.join(", ")}`);
 }
 
-async function* matching(call: Call, { paused, restored, uncompensated, skill }: Filter): AsyncGenerator<TaskSummary> {
+async function* findTasks(
+  call: ApiCall,
+  { paused, restored, uncompensated, skill }: TaskFilterFlags,
+): AsyncGenerator<TaskSummary> {
   const filter = { paused: paused === true ? "any" : paused, restored, uncompensated, skill, pageSize: 200 };
   for await (const page of readPages<TaskPage>(call, "/tasks", filter)) yield* page.tasks;
 }

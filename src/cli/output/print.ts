@@ -1,7 +1,7 @@
 /** Results go to standard output, and everything else to standard error. */
 import { OutputClosed } from "../errors.js";
-import { fields, type Row, table } from "./layout.js";
-import { harmless, paint, visibleJson } from "./text.js";
+import { formatFields, formatTable, type TableRow } from "./layout.js";
+import { escapeText, paint, toSafeJson } from "./text.js";
 
 export interface OutputOptions {
   json?: boolean | undefined;
@@ -22,29 +22,29 @@ export const printLines = (lines: readonly (string | false | undefined)[]): Prom
 
 /** Prints one value: indented on a terminal, and on one line otherwise. */
 export const printJson = (value: unknown): Promise<void> =>
-  printLines([visibleJson(value, process.stdout.isTTY ? 2 : undefined)]);
+  printLines([toSafeJson(value, process.stdout.isTTY ? 2 : undefined)]);
 
 export const printJsonLines = (values: readonly unknown[]): Promise<void> =>
-  printLines(values.map((value) => visibleJson(value)));
+  printLines(values.map((value) => toSafeJson(value)));
 
 /** Prints a remark for the user on standard error. */
 export function note(text: string): void {
-  process.stderr.write(`${paint("dim", harmless(text), process.stderr)}\n`);
+  process.stderr.write(`${paint("dim", escapeText(text), process.stderr)}\n`);
 }
 
 /** Prints a command's result: as JSON with `--json`, and otherwise as sentences. */
 export const report = ({ json }: OutputOptions, result: object, ...sentences: (string | false)[]): Promise<void> =>
-  json ? printJson(result) : printLines(sentences.map((sentence) => sentence && harmless(sentence)));
+  json ? printJson(result) : printLines(sentences.map((sentence) => sentence && escapeText(sentence)));
 
 const wantsJson = ({ json }: OutputOptions) => json || !process.stdout.isTTY;
 
 /** Prints one record: as fields on a terminal, and otherwise as JSON. */
 export const printRecord = (options: OutputOptions, record: object): Promise<void> =>
-  wantsJson(options) ? printJson(record) : printLines(fields(record));
+  wantsJson(options) ? printJson(record) : printLines(formatFields(record));
 
 interface Listing<Item> {
   /** The table's columns, by heading. */
-  row(item: Item): Row;
+  row(item: Item): TableRow;
   /** The message for an empty list. */
   none: string;
 }
@@ -55,11 +55,11 @@ export async function printList<Item>(
   items: Iterable<Item> | AsyncIterable<Item>,
   { row, none }: Listing<Item>,
 ): Promise<void> {
-  const rows: Row[] = [];
+  const rows: TableRow[] = [];
   for await (const item of items) {
     if (wantsJson(options)) await printJsonLines([item]);
     else rows.push(row(item));
   }
-  if (rows.length > 0) await printLines(table(rows));
+  if (rows.length > 0) await printLines(formatTable(rows));
   else if (!wantsJson(options)) note(none);
 }

@@ -1,5 +1,5 @@
-import { cut } from "./layout.js";
-import { isInteractive, paint, visible } from "./text.js";
+import { truncate } from "./layout.js";
+import { escapeLine, isInteractive, paint } from "./text.js";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE_LINE = "\r\u001b[K";
@@ -12,7 +12,7 @@ export class Spinner {
   #frame = 0;
 
   show(label: string): void {
-    this.#label = visible(label);
+    this.#label = escapeLine(label);
     if (isInteractive(process.stderr)) this.#timer ??= setInterval(() => this.#draw(), 120).unref();
   }
 
@@ -28,7 +28,7 @@ export class Spinner {
     const seconds = Math.floor((performance.now() - this.#started) / 1000);
     const line = `${FRAMES[this.#frame++ % FRAMES.length]} ${seconds}s ${this.#label}`;
     // Turn line wrapping off while drawing, because wide characters can overflow the line.
-    const fitted = paint("dim", cut(line, (process.stderr.columns || 80) - 1), process.stderr);
+    const fitted = paint("dim", truncate(line, (process.stderr.columns || 80) - 1), process.stderr);
     process.stderr.write(`${ERASE_LINE}\u001b[?7l${fitted}\u001b[?7h`);
   }
 }

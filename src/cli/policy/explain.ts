@@ -1,12 +1,12 @@
 /** `legate policy explain`: shows how each rule evaluates one simulated request. */
-import { ConfigError, problemsOf, wording } from "../../config/errors.js";
-import { factsOf } from "../../gate/rules/rulebook.js";
+import { ConfigError, listProblems, rewordIssue } from "../../config/errors.js";
+import { toFacts } from "../../gate/rules/rule-set.js";
 import { jsonOption } from "../options.js";
-import { fields, table } from "../output/layout.js";
+import { formatFields, formatTable } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";
-import { paint, visible, visibleJson } from "../output/text.js";
+import { escapeLine, paint, toSafeJson } from "../output/text.js";
 import { requestSchema } from "./request.js";
-import { openCourt, type PolicyOptions, trial } from "./trial.js";
+import { loadPolicySetup, type PolicyOptions, simulate } from "./simulate.js";
 
 type TextFlag = "action" | "skill" | "effect" | "tool" | "issuer" | "tenant" | "agent" | "user";
 type JsonFlag = "args" | "risk" | "peer";
@@ -25,11 +25,11 @@ export async function explain(options: ExplainOptions): Promise<void> {
   const caller = { issuer, tenant, agent, user, scopes, chain };
   const values = { args: await json("args"), risk: await json("risk"), peer: await json("peer") };
   const described = { action, skill, effect, tool, signed, caller, ...values };
-  const { data: request, error } = requestSchema.safeParse(described, { error: wording });
-  if (error) throw new ConfigError(problemsOf(error));
+  const { data: request, error } = requestSchema.safeParse(described, { error: rewordIssue });
+  if (error) throw new ConfigError(listProblems(error));
 
-  const { question, ...result } = await trial(await openCourt(options), request);
-  const facts = factsOf(question, request.risk);
+  const { question, ...result } = await simulate(await loadPolicySetup(options), request);
+  const facts = toFacts(question, request.risk);
   const reasons = result.because.map(({ reason }) => reason).join(". ") || "No rule stops it, and it needs no review";
   const rows = result.rules.map(({ name, verdict, result, enforced, when }) => ({
     rule: name,
@@ -40,16 +40,16 @@ export async function explain(options: ExplainOptions): Promise<void> {
   await (options.json
     ? printJson({ ...result, facts })
     : printLines([
-        `${paint(STYLES[result.verdict], result.verdict)}: ${visible(reasons)}.`,
+        `${paint(STYLES[result.verdict], result.verdict)}: ${escapeLine(reasons)}.`,
         "",
-        ...fields({
+        ...formatFields({
           needs: result.scopes,
           action: facts.action,
           skill: facts.skill,
           effect: facts.effect,
-          caller: visibleJson(facts.caller),
-          args: visibleJson(facts.args),
+          caller: toSafeJson(facts.caller),
+          args: toSafeJson(facts.args),
         }),
-        ...(rows.length > 0 ? ["", ...table(rows)] : []),
+        ...(rows.length > 0 ? ["", ...formatTable(rows)] : []),
       ]));
 }

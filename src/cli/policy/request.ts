@@ -36,4 +36,4 @@ export const requestSchema = z.strictObject({
   peer: z.strictObject({ name, trust: name.optional(), calls: tally, failures: tally, violations: tally }).optional(),
 });
 
-export type Request = z.output<typeof requestSchema>;
+export type SimulatedRequest = z.output<typeof requestSchema>;

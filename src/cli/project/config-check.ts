@@ -1,13 +1,13 @@
 import { ConfigError, formatAddress } from "../../config/index.js";
-import { RuleSource } from "../../server/rules.js";
+import { PolicyLoader } from "../../config/policy-loader.js";
 import { readTls } from "../../server/tls.js";
 import { parsePostgresUrl } from "../../store/postgres/url.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "../options.js";
-import { fields } from "../output/layout.js";
+import type { CommonFlags } from "../options.js";
+import { formatFields } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";
-import { count, visible } from "../output/text.js";
+import { escapeLine, formatCount } from "../output/text.js";
 
 function checkUrl(url: string, file: string): void {
   try {
@@ -18,11 +18,11 @@ function checkUrl(url: string, file: string): void {
 }
 
 /** `legate config check`. It opens no store or connection, so it can run away from the deployment. */
-export async function check(options: Options): Promise<void> {
+export async function check(options: CommonFlags): Promise<void> {
   const file = configFile(options.config);
   if (file === undefined) throw new UsageError("There is no legate.yaml here. Name the file with --config");
   const config = await findConfig(file);
-  const { mode, rules } = await new RuleSource(config.policy).load();
+  const { mode, rules } = await new PolicyLoader(config.policy).load();
   readTls(config);
   if (config.store.kind === "postgres") checkUrl(config.store.url, file);
   if (config.store.kind === "postgres" && config.secret === undefined) {
@@ -37,9 +37,9 @@ export async function check(options: Options): Promise<void> {
     // A PostgreSQL URL may hold a password.
     store: config.store.kind === "sqlite" ? `sqlite:${config.store.path}` : "postgres",
     auth: config.auth ? "configured" : "the development key",
-    policy: `${count(rules.length, "rule")}, in ${mode} mode`,
+    policy: `${formatCount(rules.length, "rule")}, in ${mode} mode`,
     peers: Object.keys(config.peers),
   };
   if (options.json) return printJson({ file, valid: true, ...summary, policy: { mode, rules: rules.length } });
-  await printLines([visible(`${file} is valid.`), ...fields(summary, "  ")]);
+  await printLines([escapeLine(`${file} is valid.`), ...formatFields(summary, "  ")]);
 }

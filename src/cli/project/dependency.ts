@@ -10,7 +10,7 @@ interface Installation {
 }
 
 /** Returns the package.json specifier that installs the copy of Legate in `folder`: a version, a URL or a path. */
-export function dependencyOn(folder: string): string {
+export function findDependencySpecifier(folder: string): string {
   const installation = readNpmLock(folder) ?? readPnpmLock(folder);
   if (!installation) return `file:${folder}`;
   const { source, project } = installation;

@@ -3,13 +3,13 @@ import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { OWN_FOLDER } from "../manifest.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { report } from "../output/print.js";
-import { shellWord } from "../output/text.js";
-import { dependencyOn } from "./dependency.js";
+import { quoteForShell } from "../output/text.js";
+import { findDependencySpecifier } from "./dependency.js";
 import { IGNORED, projectFiles } from "./template.js";
 
-export async function init(folder: string, options: Options): Promise<void> {
+export async function init(folder: string, options: CommonFlags): Promise<void> {
   const name =
     basename(resolve(folder))
       .toLowerCase()
@@ -17,7 +17,7 @@ export async function init(folder: string, options: Options): Promise<void> {
       .slice(0, 64)
       .replace(/^-|-$/g, "") || "agent";
   const inWorkspace = isInPnpmWorkspace(resolve(folder));
-  const files = projectFiles({ name, legate: dependencyOn(OWN_FOLDER), inWorkspace });
+  const files = projectFiles({ name, legate: findDependencySpecifier(OWN_FOLDER), inWorkspace });
   const taken = Object.keys(files).filter((file) => existsSync(join(folder, file)));
   if (taken.length > 0) {
     throw new UsageError(
@@ -35,7 +35,7 @@ export async function init(folder: string, options: Options): Promise<void> {
   const manager = /^(pnpm|yarn)\//.exec(process.env.npm_config_user_agent ?? "")?.[1];
   const legate = `${manager ?? "npx"} legate`;
   const steps = [
-    ...(resolve(folder) === process.cwd() ? [] : [`cd ${shellWord(folder)}`]),
+    ...(resolve(folder) === process.cwd() ? [] : [`cd ${quoteForShell(folder)}`]),
     `${manager ?? "npm"} install`,
     `${manager ?? "npm"} test`,
     `${legate} serve --watch`,

@@ -1,15 +1,15 @@
 /** `legate push list` and `legate push replay`, for webhooks whose delivery was given up. */
 import { z } from "zod";
-import { tenantName } from "../../config/targets.js";
+import { tenantName } from "../../config/operator-input.js";
 import { type DeadLetter, DeadLetters } from "../../push/dead-letters.js";
 import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options } from "../options.js";
+import { type CommonFlags, parseFlags } from "../options.js";
 import { printList, printRecord } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
 
-function withLetters(options: Options, work: (letters: DeadLetters) => Promise<void>): Promise<void> {
-  const { tenant } = checked(z.object({ tenant: tenantName.optional() }), options);
+function withLetters(options: CommonFlags, work: (letters: DeadLetters) => Promise<void>): Promise<void> {
+  const { tenant } = parseFlags(z.object({ tenant: tenantName.optional() }), options);
   return withVault(options, (vault) => work(new DeadLetters(vault, tenant)));
 }
 
@@ -26,7 +26,7 @@ async function* each(letters: DeadLetters): AsyncGenerator<DeadLetter> {
   for await (const page of pages(letters)) yield* page;
 }
 
-export const list = (options: Options) =>
+export const list = (options: CommonFlags) =>
   withLetters(options, (letters) =>
     printList(options, each(letters), {
       row: ({ id, tenant, taskId, origin, attempts, problem }) => ({
@@ -41,7 +41,7 @@ export const list = (options: Options) =>
     }),
   );
 
-export async function replay(id: string | undefined, options: Options & { all?: true }): Promise<void> {
+export async function replay(id: string | undefined, options: CommonFlags & { all?: true }): Promise<void> {
   if ((id === undefined) === !options.all) throw new UsageError("Give either a dead letter's id or --all");
   await withLetters(options, async (letters) => {
     if (id === undefined)

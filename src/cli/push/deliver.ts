@@ -6,12 +6,12 @@ import { setUpPush } from "../../push/setup.js";
 import { createGate } from "../../server/gate.js";
 import { configFile, findConfig } from "../config.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { report } from "../output/print.js";
 import { loadAgent } from "../serve/load-agent.js";
 
 /** `legate push deliver`: delivers webhooks until SIGTERM or SIGINT. It opens no port and runs no task. */
-export async function deliver(agentFile: string | undefined, options: Options): Promise<never> {
+export async function deliver(agentFile: string | undefined, options: CommonFlags): Promise<never> {
   const config = await findConfig(configFile(options.config, agentFile));
   if (config.store.kind === "sqlite") {
     throw new UsageError("A separate delivery process needs PostgreSQL. With SQLite, legate serve delivers webhooks");
@@ -25,7 +25,7 @@ export async function deliver(agentFile: string | undefined, options: Options): 
   try {
     const addresses = new Addresses(config);
     const { gate, signingKey, start, stop } = await createGate(agent, deployment, addresses);
-    const { sender } = setUpPush({ agent, deployment, addresses, gate, signingKey, clock: Date });
+    const { dispatcher: sender } = setUpPush({ agent, deployment, addresses, gate, signingKey, clock: Date });
     await start();
     await sender.start({ alone: false });
     await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);

@@ -1,30 +1,30 @@
 /** `legate backup`: copies a SQLite store and its files to a folder. */
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { directoryOf } from "../../deployment/deployment.js";
+import { dataDirectory } from "../../deployment/deployment.js";
 import { backUp } from "../../retention/backup.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
-import { count } from "../output/text.js";
+import { formatCount } from "../output/text.js";
 
-export const run = (folder: string, options: Options & { withSecret?: true }) =>
+export const run = (folder: string, options: CommonFlags & { withSecret?: true }) =>
   withDeployment(options, async (deployment) => {
     const { config } = deployment;
     if (config.store.kind !== "sqlite")
       throw new UsageError("This copies SQLite only. Use pg_dump or a base backup, and keep LEGATE_SECRET apart");
-    const secretFile = join(directoryOf(config), "secret");
+    const secretFile = join(dataDirectory(config), "secret");
     const secret = options.withSecret && (config.secret ?? (await readFile(secretFile, "utf8")));
     const copied = await withProgress("Copying", backUp(deployment, { store: config.store.path, folder, secret }));
     const source = config.secret === undefined ? secretFile : "LEGATE_SECRET (or the secret key)";
     await report(
       options,
       { folder, ...copied, secret: { included: secret !== undefined, fingerprint: deployment.secret.fingerprint } },
-      `Copied ${count(copied.tasks, "task")} and ${count(copied.files, "file")} to ${folder}.`,
+      `Copied ${formatCount(copied.tasks, "task")} and ${formatCount(copied.files, "file")} to ${folder}.`,
       copied.filesGone > 0 &&
-        `${count(copied.filesGone, "file")} could not be copied, having been deleted during the backup.`,
+        `${formatCount(copied.filesGone, "file")} could not be copied, having been deleted during the backup.`,
       secret
         ? "It holds the secret, so whoever can read it can open every stored key, credential and file."
         : `It cannot be restored without the secret, which it does not hold. Keep a copy of ${source} somewhere else.`,

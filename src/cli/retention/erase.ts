@@ -1,32 +1,32 @@
 /** `legate erase`: counts what would be removed, asks for confirmation, then erases it. */
 import { createInterface } from "node:readline/promises";
 import type { Deployment } from "../../deployment/deployment.js";
-import { erase, type Plan, planAgain, planErasure } from "../../retention/erase.js";
-import { purge, type Tally } from "../../retention/purge.js";
+import { type ErasurePlan, erase, planErasure, planReapply } from "../../retention/erase.js";
+import { type PurgeCounts, purge } from "../../retention/purge.js";
 import { signErasure } from "../../store/erasures.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { note, report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
-import { count } from "../output/text.js";
-import { describe, type Selecting, subjectOf } from "./options.js";
+import { formatCount } from "../output/text.js";
+import { describeSubject, parseSubject, type SubjectFlags } from "./options.js";
 import { readRecord } from "./record.js";
 
-type EraseOptions = Selecting & { from?: string; dryRun?: true; yes?: true; vacuum: boolean };
+type EraseOptions = SubjectFlags & { from?: string; dryRun?: true; yes?: true; vacuum: boolean };
 
 export async function run(options: EraseOptions): Promise<void> {
-  const planned = planner(options);
+  const makePlan = createPlanner(options);
   await withDeployment(options, async (deployment) => {
-    const plan = await planned(deployment);
+    const plan = await makePlan(deployment);
     const { only } = plan.selection;
     if (plan.erasures.length === 0)
       return report(options, { erasures: [] }, "All of those erasures have already been applied to this store.");
 
     const found = await withProgress("Counting", purge(plan.selection));
     const rewrites = options.vacuum && deployment.config.store.kind === "sqlite";
-    const what = only ? describe(only) : `${count(plan.erasures.length, "recorded subject")} again`;
+    const what = only ? describeSubject(only) : `${formatCount(plan.erasures.length, "recorded subject")} again`;
     const warning = [
-      `Erasing ${what} removes ${listed(found)}.`,
+      `Erasing ${what} removes ${formatTally(found)}.`,
       found.unfinished > 0 && `Unfinished: ${found.unfinished}. They are stopped, and their effects are not undone.`,
       found.unknown > 0 && `With an unknown outcome: ${found.unknown}. Nobody will be able to settle them.`,
       rewrites && "The SQLite file is then rewritten, and a running server's writes wait for that.",
@@ -39,7 +39,7 @@ export async function run(options: EraseOptions): Promise<void> {
     await report(
       options,
       { removed, keys, erasures: erasures.map((erasure) => signErasure(deployment.secret, erasure)) },
-      Object.values(removed).some(Boolean) ? `Erased ${listed(removed)}.` : `Nothing is stored for ${what}.`,
+      Object.values(removed).some(Boolean) ? `Erased ${formatTally(removed)}.` : `Nothing is stored for ${what}.`,
       keys.length > 0 &&
         `These API keys still work, and hold the name: ${keys.join(", ")}. Revoke them with legate keys revoke, and erase again.`,
       only !== undefined &&
@@ -49,19 +49,19 @@ export async function run(options: EraseOptions): Promise<void> {
 }
 
 /** Validates the options before the store is opened, and returns the function that plans the erasure. */
-function planner(options: EraseOptions): (deployment: Deployment) => Plan | Promise<Plan> {
+function createPlanner(options: EraseOptions): (deployment: Deployment) => ErasurePlan | Promise<ErasurePlan> {
   const { from, task, tenant, user, issuer } = options;
   if (from === undefined) {
-    const subject = subjectOf(options);
+    const subject = parseSubject(options);
     return (deployment) => planErasure(deployment, subject);
   }
   if ((task ?? tenant ?? user ?? issuer) !== undefined)
     throw new UsageError("--from cannot be combined with --task, --tenant, --user or --issuer");
-  return async (deployment) => planAgain(deployment, await readRecord(from, deployment.secret));
+  return async (deployment) => planReapply(deployment, await readRecord(from, deployment.secret));
 }
 
-const listed = ({ tasks, replies, pseudonyms }: Tally) =>
-  `${count(tasks, "task")} with logs and files, ${count(replies, "reply", "replies")} and ${count(pseudonyms, "audit pseudonym")}`;
+const formatTally = ({ tasks, replies, pseudonyms }: PurgeCounts) =>
+  `${formatCount(tasks, "task")} with logs and files, ${formatCount(replies, "reply", "replies")} and ${formatCount(pseudonyms, "audit pseudonym")}`;
 
 async function confirm(): Promise<void> {
   if (!process.stdin.isTTY) throw new UsageError("Nothing was erased. There is no terminal to ask on, so add --yes");

@@ -2,10 +2,10 @@
 import { FORGOTTEN, recordRestore } from "../../store/restore/restores.js";
 import { UNMARK_MIGRATED } from "../../store/sqlite/migrated.js";
 import { withDeployment } from "../deployment.js";
-import type { Options } from "../options.js";
+import type { CommonFlags } from "../options.js";
 import { report } from "../output/print.js";
 
-export const run = (options: Options) =>
+export const run = (options: CommonFlags) =>
   withDeployment(options, async ({ commits }) => {
     await commits.commit([...recordRestore("declared"), UNMARK_MIGRATED].map((query) => ({ query })));
     await report(

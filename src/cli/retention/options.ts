@@ -1,25 +1,25 @@
 /** The options by which `legate erase` and `legate export` select a task, a user or a tenant. */
 import { z } from "zod";
-import { tenantName } from "../../config/targets.js";
+import { tenantName } from "../../config/operator-input.js";
 import { NAME } from "../../gate/identity/sessions.js";
-import type { Subject } from "../../store/data-subject.js";
+import type { DataSubject } from "../../store/data-subject.js";
 import { isId } from "../../store/ids.js";
 import { UsageError } from "../errors.js";
-import { checked, type Options } from "../options.js";
+import { type CommonFlags, parseFlags } from "../options.js";
 
-export type Selecting = Options & { task?: string; tenant?: string; user?: string; issuer?: string };
+export type SubjectFlags = CommonFlags & { task?: string; tenant?: string; user?: string; issuer?: string };
 
 const name = z.string().regex(NAME, "must be 1 to 512 printable characters");
 
-const selecting = z.object({
+const subjectSchema = z.object({
   task: z.string().refine(isId, "must be a task's id").optional(),
   tenant: tenantName.optional(),
   user: name.optional(),
   issuer: name.optional(),
 });
 
-export function subjectOf(options: Selecting): Subject {
-  const { task, tenant, user, issuer } = checked(selecting, options);
+export function parseSubject(options: SubjectFlags): DataSubject {
+  const { task, tenant, user, issuer } = parseFlags(subjectSchema, options);
   if (task && (tenant ?? user ?? issuer))
     throw new UsageError("--task cannot be combined with --tenant, --user or --issuer");
   if (task) return { kind: "task", task };
@@ -32,7 +32,7 @@ export function subjectOf(options: Selecting): Subject {
   );
 }
 
-export function describe(subject: Subject): string {
+export function describeSubject(subject: DataSubject): string {
   if (subject.kind === "task") return `the task ${subject.task}`;
   const tenant = `the tenant ${subject.tenant}`;
   return subject.kind === "tenant" ? tenant : `the user ${JSON.stringify(subject.user)} of ${tenant}`;

@@ -1,8 +1,8 @@
 /** What `legate serve` prints once it is listening. */
 import type { Config } from "../../config/index.js";
-import { periodsOf } from "../../retention/periods.js";
+import { listPeriods } from "../../retention/periods.js";
 import type { Server } from "../../server/serve.js";
-import { visible, visibleJson } from "../output/text.js";
+import { escapeLine, toSafeJson } from "../output/text.js";
 
 export async function banner(server: Server, { retention }: Config): Promise<string> {
   const { agents, grpcAddress, developmentKeys } = server;
@@ -10,8 +10,8 @@ export async function banner(server: Server, { retention }: Config): Promise<str
   const grpc = grpcAddress ? `, gRPC on ${grpcAddress}` : "";
   const links = agents.flatMap(({ consoleLink }) => consoleLink() ?? []);
   const lines = [
-    ...agents.map(({ agent, url }) => visible(`Serving ${agent.name} ${agent.version} on ${url}${grpc}`)),
-    `Finished tasks are kept ${keptFor(retention)}`,
+    ...agents.map(({ agent, url }) => escapeLine(`Serving ${agent.name} ${agent.version} on ${url}${grpc}`)),
+    `Finished tasks are kept ${describeRetention(retention)}`,
     ...links.map((link) => `Console (this link works once): ${link}`),
   ].join("\n");
   if (!developmentKeys || !first) return lines;
@@ -29,16 +29,16 @@ ${line}
 
 export function bannerJson({ url, agents, grpcAddress, consoleLink }: Server): string {
   const served = agents.map(({ agent, url }) => ({ name: agent.name, version: agent.version, url }));
-  return visibleJson({ url, grpc: grpcAddress, agents: served, console: consoleLink() });
+  return toSafeJson({ url, grpc: grpcAddress, agents: served, console: consoleLink() });
 }
 
 const UNITS = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 });
 
-export function keptFor(retention: Config["retention"]): string {
+export function describeRetention(retention: Config["retention"]): string {
   const { tasks } = retention;
   const [unit, size] = UNITS.find(([, size]) => tasks % size === 0) ?? ["second", 1000];
   // Avoid Intl, whose first use takes 10 ms.
   const period = Number.isFinite(tasks) ? `for ${tasks / size} ${unit}${tasks === size ? "" : "s"}` : "for ever";
-  const overridden = periodsOf(retention, "tasks").some((other) => other !== tasks);
+  const overridden = listPeriods(retention, "tasks").some((other) => other !== tasks);
   return `${period} (retention.tasks)${overridden ? ", except for some tenants or skills" : ""}`;
 }

@@ -2,7 +2,7 @@ import type { Agent, HostedSkill } from "../../agent/agent.js";
 import { readInput } from "../../agent/input.js";
 import type { Message, Part } from "../../protocol/types.js";
 import { PROTOCOL_VERSION } from "../../protocol/versions.js";
-import { shellWord, visibleJson } from "../output/text.js";
+import { quoteForShell, toSafeJson } from "../output/text.js";
 
 /** The shell evaluates this, so each run of the command sends a new message id rather than a duplicate. */
 const NEW_ID = `"$(node -p 'crypto.randomUUID()')"`;
@@ -10,13 +10,13 @@ const NEW_ID = `"$(node -p 'crypto.randomUUID()')"`;
 /** Returns a sample curl command that sends the agent a message, or lists tasks if no valid input is known. */
 export async function curlLine(agent: Agent, { url, key }: { url: string; key: string }): Promise<string> {
   const curl = (path: string) =>
-    `curl -sS ${shellWord(url + path)} -H ${shellWord(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
+    `curl -sS ${quoteForShell(url + path)} -H ${quoteForShell(`Authorization: Bearer ${key}`)} -H 'A2A-Version: ${PROTOCOL_VERSION}'`;
   const message = await sampleMessage(agent);
   if (!message) return curl("/tasks");
 
-  const body = visibleJson({ message });
+  const body = toSafeJson({ message });
   const idAt = body.indexOf('""') + 1;
-  const data = shellWord(body.slice(0, idAt)) + NEW_ID + shellWord(body.slice(idAt));
+  const data = quoteForShell(body.slice(0, idAt)) + NEW_ID + quoteForShell(body.slice(idAt));
   return `${curl("/message:send")} -H 'Content-Type: application/json' -d ${data}`;
 }
 

@@ -20,7 +20,7 @@ export async function loadAgent(named: string | undefined): Promise<Agent> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`There is no file ${file}`);
 
   const exported = await importFile(resolve(file)).catch((cause: unknown) => {
-    throw new UsageError(`Cannot load ${file}: ${describe(cause, file)}`, { cause });
+    throw new UsageError(`Cannot load ${file}: ${describeLoadError(cause, file)}`, { cause });
   });
   const agent = exported.default as Agent | undefined;
   if (typeof agent?.major !== "number") throw new UsageError(`${file} must have: export default agent({ ... })`);
@@ -46,18 +46,18 @@ async function importFile(path: string): Promise<{ default?: unknown }> {
   return createJiti(import.meta.url, { alias: ownEntryPoints() }).import(path);
 }
 
-const OURS = join(OWN_FOLDER, "dist");
+const OWN_DIST = join(OWN_FOLDER, "dist");
 
 /** Formats the error with the first line of its stack that is in the user's code. */
-function describe(error: unknown, file: string): string {
+function describeLoadError(error: unknown, file: string): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof SyntaxError && !isTypeScript(file)) {
     // Node reports the location of a syntax error only if it is uncaught, so check the file in a child process.
     const { status, stderr } = spawnSync(process.execPath, ["--check", resolve(file)], { encoding: "utf8" });
     if (status) return `${error.message}\nat ${stderr.split("\n", 1)}`;
   }
-  const isAuthors = (line: string) =>
-    /^ +at .*:\d+/.test(line) && !/node:|node_modules/.test(line) && !line.includes(OURS);
-  const frame = error.stack?.split("\n").find(isAuthors);
+  const isUserFrame = (line: string) =>
+    /^ +at .*:\d+/.test(line) && !/node:|node_modules/.test(line) && !line.includes(OWN_DIST);
+  const frame = error.stack?.split("\n").find(isUserFrame);
   return [error.message.split("\nRequire stack:", 1)[0]?.trim(), frame?.trim()].filter(Boolean).join("\n");
 }

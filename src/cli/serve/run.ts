@@ -2,17 +2,17 @@ import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import type { Agent } from "../../agent/index.js";
 import type { Config } from "../../config/index.js";
-import { directoryOf } from "../../deployment/deployment.js";
+import { dataDirectory } from "../../deployment/deployment.js";
 import { serveParsed } from "../../server/serve.js";
 import { StoreError } from "../../store/database.js";
 import { configFile, findConfig } from "../config.js";
 import { EXIT } from "../exit.js";
-import { announce } from "../local-server.js";
-import type { Options } from "../options.js";
+import { writeServerFile } from "../local-server.js";
+import type { CommonFlags } from "../options.js";
 import { banner, bannerJson } from "./banner.js";
 import { hasAgentFile, loadVersions } from "./load-agent.js";
 
-export interface ServeOptions extends Options {
+export interface ServeOptions extends CommonFlags {
   listen?: string;
   previous?: string[];
 }
@@ -31,7 +31,7 @@ export async function run(agentFile: string | undefined, options: ServeOptions):
 export async function serveUntilStopped(
   agents: readonly Agent[],
   config: Config,
-  { json }: Options = {},
+  { json }: CommonFlags = {},
 ): Promise<never> {
   // Requests wait for commits in groups, so V8 can mistake their objects for long-lived and allocate them as old.
   setFlagsFromString("--no-allocation-site-pretenuring");
@@ -51,7 +51,7 @@ export async function serveUntilStopped(
   const stopping = stopSignal();
 
   const server = await serveParsed(agents, { ...config, logger });
-  if (server.developmentKeys) announce(directoryOf(config), server.url);
+  if (server.developmentKeys) writeServerFile(dataDirectory(config), server.url);
   console.log(json ? bannerJson(server) : await banner(server, config));
 
   logger.info({ signal: await stopping }, "Draining. Interrupt again to stop at once");

@@ -12,15 +12,15 @@ const MAIN = join(OWN_FOLDER, manifest.bin.legate);
 /** Excludes data files: an agent that writes one would restart forever. */
 const SOURCE = /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/;
 /** Debounces the several events of one save. */
-const SETTLE_MS = 100;
-const MOST_FOLDERS = 2000;
+const DEBOUNCE_MS = 100;
+const MAX_FOLDERS = 2000;
 
 export async function watch(agentFile: string | undefined, options: ServeOptions): Promise<never> {
   const { config, listen, json, previous = [] } = options;
   const earlier = previous.map((file) => `--previous=${file}`);
   const given = [config && `--config=${config}`, listen && `--listen=${listen}`, json && "--json", "--", agentFile];
   const args = [...process.execArgv, MAIN, "serve", ...earlier, ...given.filter((word) => typeof word === "string")];
-  const sources = new Sources(
+  const sources = new SourceWatcher(
     resolve(dirname(agentFile ?? ".")),
     resolve(configFile(config, agentFile) ?? "legate.yaml"),
   );
@@ -49,7 +49,7 @@ export async function watch(agentFile: string | undefined, options: ServeOptions
   }
 }
 
-class Sources {
+class SourceWatcher {
   #watchers: FSWatcher[] = [];
 
   constructor(
@@ -67,7 +67,7 @@ class Sources {
           const file = join(folder, name ?? "");
           if (file !== this.config && !SOURCE.test(file)) return;
           clearTimeout(timer);
-          timer = setTimeout(changed, SETTLE_MS, file);
+          timer = setTimeout(changed, DEBOUNCE_MS, file);
         }),
       );
     });
@@ -79,7 +79,7 @@ class Sources {
     for (const folder of folders) {
       for (const entry of readdirSync(folder, { withFileTypes: true })) {
         const wanted = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
-        if (wanted && folders.size < MOST_FOLDERS) folders.add(join(folder, entry.name));
+        if (wanted && folders.size < MAX_FOLDERS) folders.add(join(folder, entry.name));
       }
     }
     return folders.add(dirname(this.config));

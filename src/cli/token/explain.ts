@@ -1,26 +1,26 @@
 /** `legate token explain`: shows a token's caller and permissions, or why it is rejected. */
 import { decodeJwt } from "jose";
-import { isUnauthenticated, TokenRefusal } from "../../gate/identity/refusal.js";
+import { isUnauthenticated, TokenRejected } from "../../gate/identity/errors.js";
 import type { Session } from "../../gate/session.js";
 import type { A2AError } from "../../protocol/errors.js";
 import { configFile } from "../config.js";
 import { UsageError } from "../errors.js";
 import { EXIT } from "../exit.js";
 import { readText } from "../options.js";
-import { fields, table } from "../output/layout.js";
+import { formatFields, formatTable } from "../output/layout.js";
 import { note, printJson, printLines } from "../output/print.js";
-import { paint, visible } from "../output/text.js";
-import { openCourt, type PolicyOptions } from "../policy/trial.js";
-import { readStored, verify } from "./examine.js";
+import { escapeLine, paint } from "../output/text.js";
+import { loadPolicySetup, type PolicyOptions } from "../policy/simulate.js";
 import { listPermissions } from "./permissions.js";
+import { readStored, verify } from "./verify.js";
 
 export async function explain(options: PolicyOptions): Promise<void> {
   const token = await readToken();
-  const court = await openCourt(options);
+  const setup = await loadPolicySetup(options);
   const stored = await readStored(token, { config: configFile(options.config, options.agentFile) });
   let session: Session;
   try {
-    session = await verify(token, court.config, court.agent, stored);
+    session = await verify(token, setup.config, setup.agent, stored);
   } catch (error) {
     if (!isUnauthenticated(error)) throw error;
     process.exitCode = EXIT.refused;
@@ -35,18 +35,20 @@ export async function explain(options: PolicyOptions): Promise<void> {
     alsoNeeds: [
       boundTo?.key && "a DPoP proof",
       boundTo?.certificate && "the client certificate that it is bound to",
-      court.config.auth?.signatures?.required && "a signed request",
+      setup.config.auth?.signatures?.required && "a signed request",
     ].filter(Boolean),
   };
-  const permissions = listPermissions(session, court, stored.restrictions);
+  const permissions = listPermissions(session, setup, stored.restrictions);
   if (options.json) return printJson({ accepted: true, ...facts, permissions });
   const { caller: names, ...credential } = facts;
   await printLines([
     paint("green", "accepted"),
     "",
-    ...fields({ ...names, ...credential }),
+    ...formatFields({ ...names, ...credential }),
     "",
-    ...table(permissions.map(({ action, allowed, reason }) => ({ action, allowed: allowed ? "yes" : "no", reason }))),
+    ...formatTable(
+      permissions.map(({ action, allowed, reason }) => ({ action, allowed: allowed ? "yes" : "no", reason })),
+    ),
   ]);
 }
 
@@ -61,13 +63,13 @@ async function readToken(): Promise<string> {
 
 function printRefusal(error: A2AError, token: string, { json }: PolicyOptions): Promise<void> {
   const advice =
-    error instanceof TokenRefusal ? error.advice : "Get another credential. No setting makes this one valid";
+    error instanceof TokenRejected ? error.advice : "Get another credential. No setting makes this one valid";
   const claims = unverifiedClaims(token);
   if (json) return printJson({ accepted: false, reason: error.message, advice, claims });
   return printLines([
-    `${paint("red", "refused")}: ${visible(error.message)}.`,
-    `${visible(advice)}.`,
-    ...(claims ? ["", "The token says, unverified:", ...fields(claims, "  ")] : []),
+    `${paint("red", "refused")}: ${escapeLine(error.message)}.`,
+    `${escapeLine(advice)}.`,
+    ...(claims ? ["", "The token says, unverified:", ...formatFields(claims, "  ")] : []),
   ]);
 }
 

@@ -1,49 +1,60 @@
 /** Lists what an accepted credential may and may not do, with the reason for each refusal. */
 import { hasPermission } from "../../admin/operator.js";
-import { Access, type AccessOptions } from "../../gate/access.js";
+import { AccessChecks, type AccessOptions } from "../../gate/access.js";
 import { checkApprover } from "../../gate/approvers.js";
-import { unauthenticated } from "../../gate/identity/refusal.js";
+import { unauthenticated } from "../../gate/identity/errors.js";
 import { People } from "../../gate/people.js";
 import type { Restrictions } from "../../gate/restrictions.js";
-import { Judge } from "../../gate/rules/judge.js";
-import { NO_RISK } from "../../gate/rules/rulebook.js";
+import { PolicyEvaluator } from "../../gate/rules/evaluator.js";
+import { NO_RISK } from "../../gate/rules/rule-set.js";
 import type { Session } from "../../gate/session.js";
-import type { Court } from "../policy/trial.js";
+import type { PolicySetup } from "../policy/simulate.js";
 
-interface Permission {
+interface PermissionRow {
   action: string;
   allowed: boolean;
   reason?: string | undefined;
 }
 
-export const listPermissions = (session: Session, court: Court, restrictions: Restrictions): Permission[] => [
-  ...skillPermissions(session, court, restrictions),
-  ...operatorPermissions(session, court),
+export const listPermissions = (session: Session, setup: PolicySetup, restrictions: Restrictions): PermissionRow[] => [
+  ...skillPermissions(session, setup, restrictions),
+  ...operatorPermissions(session, setup),
 ];
 
-function byScopes(action: string, { caller }: Session, scopes: readonly string[]): Permission {
+function byScopes(action: string, { caller }: Session, scopes: readonly string[]): PermissionRow {
   const missing = scopes.filter((scope) => !caller.scopes.includes(scope));
   return missing.length === 0
     ? { action, allowed: true }
     : { action, allowed: false, reason: `lacks ${missing.join(", ")}` };
 }
 
-function skillPermissions(session: Session, { agent, rulebook }: Court, restrictions: Restrictions): Permission[] {
+function skillPermissions(
+  session: Session,
+  { agent, ruleSet }: PolicySetup,
+  restrictions: Restrictions,
+): PermissionRow[] {
   if (!agent) return [];
-  const judge = new Judge({ rulebook, riskOf: () => NO_RISK, decided() {} });
-  const signInFirst = () => unauthenticated("This needs a credential");
+  const evaluator = new PolicyEvaluator({ ruleSet, getRisk: () => NO_RISK, onDecision() {} });
+  const credentialRequired = () => unauthenticated("This needs a credential");
   const isValid = async () => true;
-  const access = new Access<AccessOptions>({ agent, judge, restrictions, people: new People(), isValid, signInFirst });
-  const usable = access.usableBy(session);
+  const access = new AccessChecks<AccessOptions>({
+    agent,
+    evaluator,
+    restrictions,
+    people: new People(),
+    isValid,
+    credentialRequired,
+  });
+  const usable = access.usableSkills(session);
   return Object.values(agent.skills).map((skill) => {
     const permission = byScopes(`use the skill ${skill.id}`, session, skill.scopes);
     if (usable.includes(skill) || !permission.allowed) return permission;
-    return { ...permission, allowed: false, reason: access.stopped(session, skill.id) ?? "a policy rule denies it" };
+    return { ...permission, allowed: false, reason: access.stopReason(session, skill.id) ?? "a policy rule denies it" };
   });
 }
 
-function operatorPermissions(session: Session, { config }: Court): Permission[] {
-  function deciding(action: string, scope: string): Permission {
+function operatorPermissions(session: Session, { config }: PolicySetup): PermissionRow[] {
+  function approvalPermission(action: string, scope: string): PermissionRow {
     const permission = byScopes(action, session, [scope]);
     try {
       if (permission.allowed) checkApprover(session, config.approvals.clients);
@@ -54,8 +65,8 @@ function operatorPermissions(session: Session, { config }: Court): Permission[] 
   }
   return [
     byScopes("cancel its tasks that have effects", session, ["legate.cancel"]),
-    deciding("approve others' tasks", "legate.approve"),
-    ...(session.caller.user === undefined ? [] : [deciding("confirm its user's tasks", "legate.confirm")]),
+    approvalPermission("approve others' tasks", "legate.approve"),
+    ...(session.caller.user === undefined ? [] : [approvalPermission("confirm its user's tasks", "legate.confirm")]),
     byScopes("view the tenant's tasks", session, hasPermission(session.caller, "view") ? [] : ["legate.view"]),
     byScopes("administer the tenant", session, ["legate.admin"]),
   ];

@@ -17,12 +17,12 @@ export interface Frame {
 export type Framing = (operation: Operation, request: object) => Frame;
 
 export function jsonRpc(url: URL): Framing {
-  const envelope = envelopes(url);
+  const envelope = jsonRpcEnvelope(url);
   return ({ name }, params) => envelope(name, params);
 }
 
 /** Returns a function that builds JSON-RPC requests to one URL, with increasing ids. */
-export function envelopes({ href }: URL): (method: string, params: object | undefined) => Frame {
+export function jsonRpcEnvelope({ href }: URL): (method: string, params: object | undefined) => Frame {
   let calls = 0;
   return (method, params) => {
     const id = ++calls;

@@ -4,17 +4,17 @@ import { decode } from "../../protocol/binary/decode.js";
 import { encode } from "../../protocol/binary/encode.js";
 import { decodeStatus, STATUS_TRAILER } from "../../protocol/binary/status.js";
 import type { Operation } from "../../protocol/operations.js";
-import { checkVersion, invalidAnswer } from "../answers.js";
-import { type Attempt, headersFor } from "../attempt.js";
-import { portOf } from "../discovery/select.js";
-import { agentError, ClientError, messageOf, type ResponseHeaders, tooLarge, uncertain, unsent } from "../errors.js";
-import { remaining } from "../time.js";
+import { type Attempt, buildHeaders } from "../attempt.js";
+import { effectivePort } from "../discovery/select.js";
+import { agentError, ClientError, errorMessage, type ResponseHeaders, tooLarge, uncertain, unsent } from "../errors.js";
+import { checkVersion, invalidAnswer } from "../responses.js";
+import { remainingMs } from "../time.js";
 import type { GrpcLibrary, TlsOptions, Transport } from "../transport.js";
 import { type Binding, eventNumber, type StreamEvent } from "./binding.js";
 
 const asIs = (bytes: Buffer) => bytes;
 const pem = (text: string | undefined) => (text === undefined ? null : Buffer.from(text));
-const headersOf = (metadata: Grpc.Metadata): ResponseHeaders =>
+const toHeaders = (metadata: Grpc.Metadata): ResponseHeaders =>
   Object.fromEntries(Object.entries(metadata.getMap()).map(([name, value]) => [name, value.toString()]));
 
 type GrpcOptions = Pick<Transport, "proxy"> & { tls?: TlsOptions; maxBytes: number };
@@ -22,7 +22,7 @@ type GrpcOptions = Pick<Transport, "proxy"> & { tls?: TlsOptions; maxBytes: numb
 /** The channel options that make the library connect to a proxy, and tunnel from there to `url`. */
 function tunnelOptions(url: URL, proxy: NonNullable<Transport["proxy"]>): Grpc.ChannelOptions {
   if (proxy.url.protocol !== "http:") throw new Error("gRPC needs a proxy whose own URL is http://");
-  const authority = `${url.hostname}:${portOf(url)}`;
+  const authority = `${url.hostname}:${effectivePort(url)}`;
   return {
     "grpc.default_authority": authority,
     "grpc.http_connect_target": `dns:${authority}`,
@@ -42,7 +42,7 @@ export class GrpcBinding implements Binding {
     this.#grpc = grpc;
     this.#origin = url.origin;
     const next = proxy?.url ?? url;
-    this.#client = new grpc.Client(`dns:${next.hostname}:${portOf(next)}`, security, {
+    this.#client = new grpc.Client(`dns:${next.hostname}:${effectivePort(next)}`, security, {
       ...(proxy && tunnelOptions(url, proxy)),
       "grpc.max_receive_message_length": maxBytes < 2 ** 31 ? maxBytes : -1,
       // Disable the library's own retries and routing: the client decides what is safe to repeat, and where to.
@@ -71,7 +71,7 @@ export class GrpcBinding implements Binding {
     const cancel = () => call.cancel();
     let headers: ResponseHeaders = {};
     // Canceling emits an error even when nothing is reading, so there must always be a listener.
-    call.on("error", () => {}).on("metadata", (metadata) => (headers = headersOf(metadata)));
+    call.on("error", () => {}).on("metadata", (metadata) => (headers = toHeaders(metadata)));
     attempt.signal?.addEventListener("abort", cancel);
     if (attempt.signal?.aborted) cancel();
     attempt.onOpen?.(cancel);
@@ -106,7 +106,7 @@ export class GrpcBinding implements Binding {
 
   async #start({ grpcPath, request: schema }: Operation, request: object, attempt: Attempt) {
     const body = encode(schema, request);
-    const headers = await headersFor(attempt, { method: "POST", url: this.#origin + grpcPath, body, headers: {} });
+    const headers = await buildHeaders(attempt, { method: "POST", url: this.#origin + grpcPath, body, headers: {} });
     const metadata = new this.#grpc.Metadata();
     try {
       for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
@@ -114,17 +114,17 @@ export class GrpcBinding implements Binding {
       // The library's message would quote the value, which may be a credential.
       throw unsent("INVALID_OPTION", "A header's name or value is not valid");
     }
-    const deadline = Date.now() + remaining(attempt);
+    const deadline = Date.now() + remainingMs(attempt);
     return this.#client.makeServerStreamRequest(grpcPath, asIs, asIs, body, metadata, { deadline });
   }
 
   /** The library reports its own failures as gRPC statuses too, so only their text distinguishes them. */
   #classify(error: Grpc.ServiceError, { signal, maxBytes }: Attempt): ClientError {
     const { status, connectivityState } = this.#grpc;
-    const { code, details: message = messageOf(error), metadata = new this.#grpc.Metadata() } = error;
+    const { code, details: message = errorMessage(error), metadata = new this.#grpc.Metadata() } = error;
     if (signal?.aborted) return uncertain("ABORTED", "The call was aborted", signal.reason);
     const trailer = metadata.get(STATUS_TRAILER)[0] as Buffer | undefined;
-    const stated = agentError(decodeStatus({ code, message, trailer }), { headers: headersOf(metadata) });
+    const stated = agentError(decodeStatus({ code, message, trailer }), { headers: toHeaders(metadata) });
     if (trailer) return stated;
 
     if (code === status.DEADLINE_EXCEEDED)

@@ -25,7 +25,7 @@ const FIRST_FIELD = /^\s*(data|event|id|retry)?:/;
 const FIRST_FIELD_WITHIN = 64;
 
 /** Yields the events that each chunk completes. A body that is not a stream counts as a single event. */
-export async function* eventsOf(
+export async function* readEvents(
   body: AsyncIterable<Uint8Array>,
   labelled: StreamFormat | undefined,
   { maxBytes, maxStreamBytes }: Attempt,

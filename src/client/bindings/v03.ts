@@ -4,12 +4,12 @@ import type { SendMessageRequest, Task } from "../../protocol/types.js";
 import { METHODS } from "../../protocol/v03/names.js";
 import { readResult } from "../../protocol/v03/read.js";
 import { writeParams } from "../../protocol/v03/write.js";
-import { invalidAnswer } from "../answers.js";
-import { messageOf, unsent } from "../errors.js";
-import { envelopes, type Framing } from "./framing.js";
+import { errorMessage, unsent } from "../errors.js";
+import { invalidAnswer } from "../responses.js";
+import { type Framing, jsonRpcEnvelope } from "./framing.js";
 
-export function olderJsonRpc(url: URL): Framing {
-  const envelope = envelopes(url);
+export function v03JsonRpc(url: URL): Framing {
+  const envelope = jsonRpcEnvelope(url);
   return ({ name }, request) => {
     if (name === "ListTasks")
       throw unsent("UNSUPPORTED_OPERATION", "The agent speaks A2A 0.3, which cannot list tasks");
@@ -17,7 +17,7 @@ export function olderJsonRpc(url: URL): Framing {
     try {
       params = writeParams(name, request as RequestOf<typeof name>);
     } catch (error) {
-      throw unsent("INVALID_PARAMS", `The request cannot be written in A2A 0.3: ${messageOf(error)}`, error);
+      throw unsent("INVALID_PARAMS", `The request cannot be written in A2A 0.3: ${errorMessage(error)}`, error);
     }
     const frame = envelope(METHODS[name], params);
     function unwrap(json: unknown): unknown {

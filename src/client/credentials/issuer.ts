@@ -9,7 +9,7 @@ import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "
 import { lazyKey } from "./proofs.js";
 
 export type Tokens = oauth.TokenEndpointResponse;
-export type Issuer = Awaited<ReturnType<typeof openIssuer>>;
+export type IssuerClient = Awaited<ReturnType<typeof openIssuer>>;
 
 const LIMITS = { timeout: 10_000, maxBytes: 2 ** 20 };
 const TOKEN_EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
@@ -77,7 +77,7 @@ export async function openIssuer(options: OAuthOptions) {
         try {
           return await grant(() => oauth.deviceCodeGrantRequest(...common, device.device_code, redeeming));
         } catch (error) {
-          const reason = refusalOf(error);
+          const reason = oauthErrorCode(error);
           if (reason === "slow_down") seconds += 5;
           // RFC 8628, 3.5: the user may be signing in, so a failed connection only slows the polling.
           else if (isEgressError(error) && ["TIMED_OUT", "UNREACHABLE"].includes(error.code)) seconds *= 2;
@@ -91,7 +91,7 @@ export async function openIssuer(options: OAuthOptions) {
 }
 
 /** Returns the OAuth error code, such as `invalid_grant`, if the error is a rejection by the issuer. */
-export function refusalOf(error: unknown): string | undefined {
+export function oauthErrorCode(error: unknown): string | undefined {
   if (error instanceof oauth.WWWAuthenticateChallengeError) return error.cause[0]?.parameters.error;
   const refused = error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError;
   if (refused) return error.error;

@@ -1,7 +1,7 @@
 /** Credentials from an OAuth issuer. A token is fetched when first needed, shared, and renewed before it expires. */
-import { messageOf, quote, unsent } from "../errors.js";
+import { errorMessage, quote, unsent } from "../errors.js";
 import { bearer, type Credentials } from "./credentials.js";
-import type { Issuer, Tokens } from "./issuer.js";
+import type { IssuerClient, Tokens } from "./issuer.js";
 import type { AuthorizationCodeOptions, DeviceFlowOptions, OAuthOptions } from "./oauth-options.js";
 import { dpop } from "./proofs.js";
 
@@ -19,14 +19,14 @@ const RETRY_MS = 2000;
 /** A token that is rejected this soon after issue is not renewed: it has not expired, so a new one would fail too. */
 const FRESH_MS = 5000;
 
-function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tokens>): Credentials {
-  let issuer: Issuer | undefined;
-  let held: { token: string; issuedAt: number; renewAt: number; expiresAt: number } | undefined;
+function fromGrant(options: OAuthOptions, grant: (issuer: IssuerClient) => Promise<Tokens>): Credentials {
+  let issuer: IssuerClient | undefined;
+  let cached: { token: string; issuedAt: number; renewAt: number; expiresAt: number } | undefined;
   let refreshToken: string | undefined;
   let pending: Promise<string> | undefined;
 
   async function obtain(): Promise<string> {
-    const { openIssuer, refusalOf } = await import("./issuer.js");
+    const { openIssuer, oauthErrorCode: refusalOf } = await import("./issuer.js");
     try {
       issuer ??= await openIssuer(options);
       let tokens: Tokens | undefined;
@@ -40,23 +40,23 @@ function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tok
       if (options.dpop && tokens.token_type !== "dpop") throw new Error("it did not bind the token to the DPoP key");
       const life = tokens.expires_in ?? Infinity;
       const renewAt = Date.now() + Math.max(life - RENEW_EARLY_SECONDS, life / 2) * 1000;
-      held = { token: tokens.access_token, issuedAt: Date.now(), renewAt, expiresAt: Date.now() + life * 1000 };
+      cached = { token: tokens.access_token, issuedAt: Date.now(), renewAt, expiresAt: Date.now() + life * 1000 };
       refreshToken = tokens.refresh_token ?? refreshToken;
-      return held.token;
+      return cached.token;
     } catch (error) {
-      if (held && Date.now() + RETRY_MS < held.expiresAt) {
-        held.renewAt = Date.now() + RETRY_MS;
-        return held.token;
+      if (cached && Date.now() + RETRY_MS < cached.expiresAt) {
+        cached.renewAt = Date.now() + RETRY_MS;
+        return cached.token;
       }
       // Omit the cause: the library's errors can contain a whole token response.
       const refusal = refusalOf(error);
-      const reason = refusal ? quote(refusal) : messageOf(error);
+      const reason = refusal ? quote(refusal) : errorMessage(error);
       throw unsent("CREDENTIALS_FAILED", `The issuer gave no usable token: ${reason}`);
     }
   }
 
   function token(): string | Promise<string> {
-    if (held && Date.now() < held.renewAt) return held.token;
+    if (cached && Date.now() < cached.renewAt) return cached.token;
     pending ??= obtain().finally(() => (pending = undefined));
     return pending;
   }
@@ -64,7 +64,7 @@ function fromGrant(options: OAuthOptions, grant: (issuer: Issuer) => Promise<Tok
   const present = options.dpop ? dpop(token, options.dpop) : bearer(token);
   const credentials: Credentials = (request) => present(request);
   credentials.renew = (refusal) => {
-    if (!present.renew?.(refusal) && held && Date.now() - held.issuedAt > FRESH_MS) held = undefined;
+    if (!present.renew?.(refusal) && cached && Date.now() - cached.issuedAt > FRESH_MS) cached = undefined;
     return true;
   };
   return credentials;

@@ -11,7 +11,7 @@ import {
   object,
   optionalList,
   optionalObject,
-  type Rule,
+  type RepairRule,
   required,
   scopes,
   strict,
@@ -72,7 +72,7 @@ const capabilities = optionalObject<AgentCard["capabilities"]>({
   ),
 });
 
-export const CARD_FIELDS: Rule = object<AgentCard>({
+export const CARD_FIELDS: RepairRule = object<AgentCard>({
   supportedInterfaces: strict,
   securityRequirements: strict,
   signatures: strict,

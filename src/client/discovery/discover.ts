@@ -8,19 +8,19 @@ import type { NetworkOptions } from "../transport.js";
 import type { FetchedCard } from "./fetch.js";
 import { isAddress, loadCard } from "./load.js";
 import { normalizeCard, repeatsSafely } from "./normalize.js";
-import { BINDINGS, selectInterface, type Target } from "./select.js";
+import { BINDINGS, type ChosenInterface, selectInterface } from "./select.js";
 import { type Signer, type TrustedKeys, verifyCard } from "./verify.js";
 
 /** A value, or a function that is called again each time the card is refreshed. */
-type Source<T> = T | (() => T | Promise<T>);
+type ValueOrLoader<T> = T | (() => T | Promise<T>);
 
 export interface DiscoveryOptions extends NetworkOptions {
   /** The card's exact address, or the card itself from a configuration or a registry. */
-  card?: string | URL | Source<object>;
+  card?: string | URL | ValueOrLoader<object>;
   /** Where to call the agent, in place of the addresses on its card. An origin alone keeps the card's paths. */
   endpoint?: string;
   /** The keys trusted for this agent. With them, a card that none of them signed is refused. */
-  keys?: Source<TrustedKeys>;
+  keys?: ValueOrLoader<TrustedKeys>;
   /** Other origins that the card may point to, besides the agent's own. They receive the credentials too. */
   origins?: readonly string[];
   /** The bindings that may be used. The card's order decides among them. */
@@ -33,7 +33,7 @@ export interface DiscoveryOptions extends NetworkOptions {
   cardHeaders?: Record<string, string>;
 }
 
-export interface Discovered extends Target {
+export interface Discovered extends ChosenInterface {
   card: AgentCard;
   signer: Signer | undefined;
   repeatsSafely: boolean;
@@ -42,9 +42,9 @@ export interface Discovered extends Target {
 }
 
 /** Without a minimum, a card that forbids caching would be fetched before every call. */
-const LEAST_AGE = 1000;
+const MIN_CACHE_MS = 1000;
 
-const read = async <T extends object>(source: Source<T>) => (typeof source === "function" ? source() : source);
+const read = async <T extends object>(source: ValueOrLoader<T>) => (typeof source === "function" ? source() : source);
 
 export async function discover(
   given: URL | undefined,
@@ -70,12 +70,12 @@ export async function discover(
       : await verifyCard(json, await read(keys), { endpoint });
 
   const target = chooseTarget(card, address, options);
-  const expiresAt = Date.now() + Math.min(cardMaxAge, Math.max(fetched?.maxAge ?? cardMaxAge, LEAST_AGE));
+  const expiresAt = Date.now() + Math.min(cardMaxAge, Math.max(fetched?.maxAge ?? cardMaxAge, MIN_CACHE_MS));
   return { ...target, card, signer, repeatsSafely: repeatsSafely(card), expiresAt, fetched };
 }
 
 /** Returns the interface that a client with these options would call. Throws if there is none. */
-export function chooseTarget(card: AgentCard, address: URL | undefined, options: DiscoveryOptions): Target {
+export function chooseTarget(card: AgentCard, address: URL | undefined, options: DiscoveryOptions): ChosenInterface {
   const { protocols, endpoint, plaintext } = options;
   const bindings = (options.bindings ?? BINDINGS).filter((binding) => binding !== "GRPC" || platform.loadGrpc);
   return selectInterface(card, { bindings, protocols, origins: namedOrigins(address, options), endpoint, plaintext });

@@ -1,11 +1,11 @@
 import type { JSONVisitor } from "jsonc-parser";
 import { CARD_PATH, LEGACY_CARD_PATH } from "../../protocol/card.js";
-import { explain } from "../../protocol/fault.js";
 import { parseJson } from "../../protocol/json.js";
+import { toInvalidParams } from "../../protocol/validation-error.js";
 import { checkJson } from "../../protocol/values.js";
 import { PROTOCOL_VERSION } from "../../protocol/versions.js";
-import { ClientError, messageOf, type ResponseHeaders, unsent } from "../errors.js";
-import { freshFor, httpDate } from "../http-times.js";
+import { ClientError, errorMessage, type ResponseHeaders, unsent } from "../errors.js";
+import { freshFor, parseHttpDate } from "../http-times.js";
 import { openNetwork, secureUrl } from "../network.js";
 import { type NetworkOptions, transportError } from "../transport.js";
 
@@ -55,7 +55,7 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
 /** Fetches the card at exactly this address. */
 export async function fetchCardAt(url: URL, options: FetchCardOptions): Promise<FetchedCard> {
   const previous = options.previous?.url === url.href ? options.previous : undefined;
-  const { status, headers, body } = await get(url, previous && conditionOn(previous), options);
+  const { status, headers, body } = await get(url, previous && conditionalHeaders(previous), options);
   if (status === 304 && previous) {
     // RFC 9111, 4.3.4: headers that the 304 omits keep their cached values, and the card's age is reset.
     const { age: _, date: __, ...kept } = previous.headers;
@@ -83,16 +83,16 @@ export async function parseCard(body: Uint8Array, source: string): Promise<unkno
     checkJson(json, { depth: CARD_DEPTH, strict: false });
     return json;
   } catch (thrown) {
-    const error = explain(thrown, "card");
+    const error = toInvalidParams(thrown, "card");
     // The line search is recursive, so it can fail on deep nesting. The parse error already reports that case.
-    const where = await faultyLine(body).catch(() => "");
-    const message = `The card at ${source} cannot be read. ${messageOf(error)}${where}. ${ELSEWHERE}`;
+    const where = await findErrorLine(body).catch(() => "");
+    const message = `The card at ${source} cannot be read. ${errorMessage(error)}${where}. ${ELSEWHERE}`;
     throw unsent("INVALID_CARD", message, error);
   }
 }
 
 /** Locates a syntax error. Cards are often written by hand, and JSON.parse reports no line number. */
-async function faultyLine(body: Uint8Array): Promise<string> {
+async function findErrorLine(body: Uint8Array): Promise<string> {
   const { visit, printParseErrorCode } = await import("jsonc-parser");
   let where = "";
   const visitor: JSONVisitor = {
@@ -106,12 +106,12 @@ async function faultyLine(body: Uint8Array): Promise<string> {
 
 const caching = (headers: ResponseHeaders) => ({ headers, etag: headers.etag?.toString(), maxAge: freshFor(headers) });
 
-function conditionOn({ etag, headers }: FetchedCard): Record<string, string> | undefined {
+function conditionalHeaders({ etag, headers }: FetchedCard): Record<string, string> | undefined {
   if (/\bno-store\b/i.test(String(headers["cache-control"]))) return undefined;
   if (etag) return { "if-none-match": etag };
   // Last-Modified has one-second resolution, so it is unreliable for a card served in the second that it changed.
   const modified = headers["last-modified"];
-  return httpDate(modified) < httpDate(headers.date) ? { "if-modified-since": String(modified) } : undefined;
+  return parseHttpDate(modified) < parseHttpDate(headers.date) ? { "if-modified-since": String(modified) } : undefined;
 }
 
 async function get(url: URL, condition: Record<string, string> | undefined, options: FetchCardOptions) {

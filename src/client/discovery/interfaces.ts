@@ -3,7 +3,7 @@
 import { isObject } from "../../protocol/values.js";
 import { IMPLIED_VERSION, majorMinor, PROTOCOL_VERSION } from "../../protocol/versions.js";
 import { quote } from "../errors.js";
-import { type Context, type Fields, getField, inside, listOf, report } from "./repair.js";
+import { type FieldContext, type Fields, getField, inside, listOf, report } from "./repair.js";
 
 /** Keyed by the binding's name in upper case, without punctuation. */
 const BINDINGS = new Map([
@@ -14,7 +14,7 @@ const BINDINGS = new Map([
 ]);
 
 /** `endpoint` is the address for an interface that has none. */
-export function readInterfaces(card: Fields, root: Context, endpoint: string | undefined): unknown {
+export function readInterfaces(card: Fields, root: FieldContext, endpoint: string | undefined): unknown {
   const listed = getField(card, "supportedInterfaces") ?? [];
   if (Array.isArray(listed) && listed.length === 0) return v03Interfaces(card, root, endpoint);
   return listOf((entry, context) => {
@@ -26,40 +26,40 @@ export function readInterfaces(card: Fields, root: Context, endpoint: string | u
     return {
       url: entry.url || endpoint,
       tenant: entry.tenant,
-      protocolBinding: spellBinding(binding, inside(context, "protocolBinding")),
-      protocolVersion: spellVersion(version, inside(context, "protocolVersion")),
+      protocolBinding: normalizeBinding(binding, inside(context, "protocolBinding")),
+      protocolVersion: normalizeVersion(version, inside(context, "protocolVersion")),
     };
   })(listed, inside(root, "supportedInterfaces"));
 }
 
 /** Before 1.0, a card had one version, a main `url` and further interfaces, which often repeat it. */
-function v03Interfaces(card: Fields, root: Context, endpoint: string | undefined): Fields[] {
-  const protocolVersion = spellVersion(
+function v03Interfaces(card: Fields, root: FieldContext, endpoint: string | undefined): Fields[] {
+  const protocolVersion = normalizeVersion(
     getField(card, "protocolVersion") || IMPLIED_VERSION,
     inside(root, "protocolVersion"),
   );
   const preferred = getField(card, "preferredTransport") || "JSONRPC";
-  const mainBinding = spellBinding(preferred, inside(root, "preferredTransport"));
+  const mainBinding = normalizeBinding(preferred, inside(root, "preferredTransport"));
   const main = { url: card.url || endpoint, protocolBinding: mainBinding };
   const others = [getField(card, "additionalInterfaces")]
     .flat()
     .map((entry, index) => {
       const { url, transport } = isObject(entry) ? entry : ({} as Fields);
       const at = inside(inside(inside(root, "additionalInterfaces"), index), "transport");
-      return { url, protocolBinding: spellBinding(transport, at) };
+      return { url, protocolBinding: normalizeBinding(transport, at) };
     })
     .filter(({ url, protocolBinding }) => url !== main.url || protocolBinding !== main.protocolBinding);
   return [main, ...others].filter(({ url }) => url).map((entry) => ({ ...entry, protocolVersion }));
 }
 
-function spellBinding(given: unknown, context: Context): unknown {
+function normalizeBinding(given: unknown, context: FieldContext): unknown {
   const binding = typeof given === "string" && BINDINGS.get(given.toUpperCase().replace(/[^A-Z]/g, ""));
   if (binding && binding !== given) report(context, `must be ${quote(binding)}, not ${quote(given)}`);
   return binding || given;
 }
 
 /** Reads 1, "v1" and "1.0-rc" as "1.0". */
-function spellVersion(given: unknown, context: Context): unknown {
+function normalizeVersion(given: unknown, context: FieldContext): unknown {
   if (typeof given !== "string" && typeof given !== "number") return given;
   const [, major, minor = "0"] = /^v?(\d)(?:\.(\d+))?(?:$|[.-])/i.exec(String(given)) ?? [];
   if (!major) return majorMinor(String(given));

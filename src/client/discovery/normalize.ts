@@ -3,7 +3,7 @@ import { type AgentCard, LEGATE_EXTENSION } from "../../protocol/card.js";
 import type { Slip } from "../../protocol/descriptive.js";
 import { readCard } from "../../protocol/read.js";
 import { isObject } from "../../protocol/values.js";
-import { messageOf, unsent } from "../errors.js";
+import { errorMessage, unsent } from "../errors.js";
 import { CARD_FIELDS } from "./card-fields.js";
 import { readInterfaces } from "./interfaces.js";
 import { type Fields, isEmptyList } from "./repair.js";
@@ -41,7 +41,7 @@ export function normalizeCard(json: unknown, { endpoint, onSlip }: NormalizeOpti
   try {
     card = readCard(CARD_FIELDS(modern, root));
   } catch (error) {
-    throw unsent("INVALID_CARD", `The card is not valid: ${messageOf(error)}. ${CORRECT}`, error);
+    throw unsent("INVALID_CARD", `The card is not valid: ${errorMessage(error)}. ${CORRECT}`, error);
   }
   if (card.supportedInterfaces.length === 0) {
     const problem = "The card names no address: supportedInterfaces and url are both missing or empty";

@@ -13,13 +13,13 @@ import { atEndpoint, atNamedOrigin } from "./endpoint.js";
 
 export const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"] as const;
 
-export interface Target {
+export interface ChosenInterface {
   interface: AgentInterface;
   /** For gRPC, the scheme says whether the channel uses TLS. */
   url: URL;
 }
 
-export interface Selection {
+export interface InterfaceCriteria {
   bindings: readonly ProtocolBinding[];
   protocols?: readonly ProtocolVersion[] | undefined;
   /** The allowed origins. Undefined only if the user supplied the card itself, and no address. */
@@ -30,7 +30,7 @@ export interface Selection {
 }
 
 /** The first interface that is in the newest of `protocols`, on one of `bindings` and at one of `origins`. */
-export function selectInterface(card: AgentCard, selection: Selection): Target {
+export function selectInterface(card: AgentCard, selection: InterfaceCriteria): ChosenInterface {
   const { protocols = PROTOCOL_VERSIONS } = selection;
   if (!Array.isArray(protocols) || !protocols.length || protocols.some((it) => !PROTOCOL_VERSIONS.includes(it))) {
     throw unsent("INVALID_OPTION", `protocols must list one or more of "${PROTOCOL_VERSIONS.join('", "')}"`);
@@ -94,27 +94,27 @@ function parse(address: string): URL {
   );
 }
 
-const foreign = ({ origin }: URL) =>
+const foreignOrigin = ({ origin }: URL) =>
   unsent(
     "FOREIGN_ORIGIN",
     `The card points to ${origin}, which you did not name. If you trust it, add it to origins. To call the agent at another address, set endpoint`,
   );
 
-function httpUrl(address: string, selection: Selection): URL {
+function httpUrl(address: string, selection: InterfaceCriteria): URL {
   const url = parse(address);
-  if (selection.origins?.every(({ origin }) => origin !== url.origin)) throw foreign(url);
+  if (selection.origins?.every(({ origin }) => origin !== url.origin)) throw foreignOrigin(url);
   return secureUrl(url, selection);
 }
 
 /** gRPC usually has its own port, so only the host must match an origin that the user named. */
-function grpcUrl(address: string, { origins, plaintext }: Selection): URL {
+function grpcUrl(address: string, { origins, plaintext }: InterfaceCriteria): URL {
   const bare = !address.includes("://");
   const url = parse(withScheme(address));
   const named = origins?.find(({ hostname }) => hostname === url.hostname);
-  if (origins && !named) throw foreign(url);
+  if (origins && !named) throw foreignOrigin(url);
   // A card cannot downgrade to plaintext a host that the user named with https.
   const plain = (bare || url.protocol === "http:") && named?.protocol !== "https:" && (plaintext || isLoopback(url));
-  return new URL(`${plain ? "http" : "https"}://${url.hostname}:${portOf(url)}`);
+  return new URL(`${plain ? "http" : "https"}://${url.hostname}:${effectivePort(url)}`);
 }
 
-export const portOf = ({ port, protocol }: URL) => port || (protocol === "https:" ? "443" : "80");
+export const effectivePort = ({ port, protocol }: URL) => port || (protocol === "https:" ? "443" : "80");

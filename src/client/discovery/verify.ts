@@ -1,7 +1,7 @@
 import type { PublicJwk } from "../../keys/signing-key.js";
 import type { AgentCard } from "../../protocol/card.js";
 import { isObject } from "../../protocol/values.js";
-import { messageOf, unsent } from "../errors.js";
+import { errorMessage, unsent } from "../errors.js";
 import { type NormalizeOptions, normalizeCard } from "./normalize.js";
 
 /** A JWK set. A key may carry `nbf`, `exp` and `revoked`. */
@@ -34,10 +34,10 @@ const MEMBERS = new Map([
   ["RSA", ["n", "e"]],
 ]);
 
-const membersOf = ({ kty }: { kty?: unknown }) => ["kty", ...(MEMBERS.get(kty as string) ?? [])];
+const requiredMembers = ({ kty }: { kty?: unknown }) => ["kty", ...(MEMBERS.get(kty as string) ?? [])];
 
 function problemWith(key: Record<string, unknown>): string | undefined {
-  const missing = membersOf(key).find((name) => typeof key[name] !== "string" || !key[name]);
+  const missing = requiredMembers(key).find((name) => typeof key[name] !== "string" || !key[name]);
   if (missing) return `has no "${missing}"`;
   if (!MEMBERS.has(key.kty as string) && ("x" in key || "n" in key)) return 'has a "kty" that is not RSA, EC or OKP';
   const time = ["nbf", "exp"].find((name) => key[name] !== undefined && !isNumeric(key[name]));
@@ -48,9 +48,9 @@ const isNumeric = (value: unknown) => typeof value === "number" || (typeof value
 
 /** A key that is listed twice is revoked if either entry says so. */
 function unrevoked({ keys }: TrustedKeys): TrustedKeys {
-  const materialOf = (key: PublicJwk) => String(membersOf(key).map((name) => key[name as keyof PublicJwk]));
-  const revoked = new Set(keys.filter(({ revoked }) => revoked).map(materialOf));
-  return { keys: keys.filter((key) => !revoked.has(materialOf(key))) };
+  const keyMaterial = (key: PublicJwk) => String(requiredMembers(key).map((name) => key[name as keyof PublicJwk]));
+  const revoked = new Set(keys.filter(({ revoked }) => revoked).map(keyMaterial));
+  return { keys: keys.filter((key) => !revoked.has(keyMaterial(key))) };
 }
 
 /**
@@ -69,7 +69,7 @@ export async function verifyCard(
   if (!isObject(json)) throw unsent("INVALID_CARD", "The card is not a JSON object");
   const signatures = await import("../../keys/card-signature.js");
   const { card, kid, thumbprint } = await signatures.verifyCard(json, keys).catch((error) => {
-    const message = `${messageOf(error)}. The agent must sign its card, as it is served, with one of keys`;
+    const message = `${errorMessage(error)}. The agent must sign its card, as it is served, with one of keys`;
     throw unsent("UNTRUSTED_CARD", message, error);
   });
   return { card: normalizeCard(card, options), signer: { kid, thumbprint } };

@@ -1,8 +1,8 @@
 /** Parses an incoming webhook request. */
-import { parseAnswerJson } from "../../protocol/exact-numbers.js";
-import { ANSWER_RULES, readResponse } from "../../protocol/read.js";
+import { parseResponseJson } from "../../protocol/exact-numbers.js";
+import { RESPONSE_RULES, readResponse } from "../../protocol/read.js";
 import type { StreamResponse } from "../../protocol/types.js";
-import { messageOf, type ResponseHeaders } from "../errors.js";
+import { errorMessage, type ResponseHeaders } from "../errors.js";
 
 /** A Fetch API `Request` works here. The body must be the raw bytes: in Node, pass the request itself as `body`. */
 export interface WebhookRequest {
@@ -11,7 +11,7 @@ export interface WebhookRequest {
 }
 
 /** Rejects a webhook request with this HTTP status. */
-export class Refusal extends Error {
+export class WebhookRejected extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -20,12 +20,12 @@ export class Refusal extends Error {
   }
 }
 
-export function headersOf({ headers }: WebhookRequest): Record<string, string | undefined> {
+export function getHeaders({ headers }: WebhookRequest): Record<string, string | undefined> {
   const entries = headers instanceof Headers ? [...headers] : Object.entries(headers);
   return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value?.toString()]));
 }
 
-export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promise<Uint8Array> {
+export async function readBody({ body }: WebhookRequest, maxBytes: number): Promise<Uint8Array> {
   const source = typeof body === "string" ? new TextEncoder().encode(body) : (body ?? new Uint8Array());
   if (!(source instanceof Uint8Array || Symbol.asyncIterator in source)) {
     throw new TypeError("A webhook's body must be its raw bytes, not parsed JSON: the signature covers them");
@@ -34,7 +34,7 @@ export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promis
   let size = 0;
   for await (const chunk of source instanceof Uint8Array ? [source] : source) {
     size += chunk.length;
-    if (size > maxBytes) throw new Refusal(413, `The body has more than ${maxBytes} bytes (maxBytes)`);
+    if (size > maxBytes) throw new WebhookRejected(413, `The body has more than ${maxBytes} bytes (maxBytes)`);
     chunks.push(chunk);
   }
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
@@ -43,18 +43,18 @@ export async function bodyOf({ body }: WebhookRequest, maxBytes: number): Promis
 /** A delivery id is the webhook configuration's serial, a dot, and the event's number. */
 export function parseDeliveryId(id: string): { serial: string; number: number } {
   const [, serial, number] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(id) ?? [];
-  if (!serial) throw new Refusal(400, "The request has no valid Legate-Delivery header");
+  if (!serial) throw new WebhookRejected(400, "The request has no valid Legate-Delivery header");
   return { serial, number: Number(number) };
 }
 
 export function parseEvent(body: Uint8Array): { event: StreamResponse; taskId: string } {
   let event: StreamResponse;
   try {
-    event = readResponse("SubscribeToTask", parseAnswerJson(body, ANSWER_RULES.depth));
+    event = readResponse("SubscribeToTask", parseResponseJson(body, RESPONSE_RULES.depth));
   } catch (error) {
-    throw new Refusal(400, messageOf(error));
+    throw new WebhookRejected(400, errorMessage(error));
   }
   const taskId = event.task?.id ?? (event.statusUpdate ?? event.artifactUpdate ?? event.message)?.taskId;
-  if (!taskId) throw new Refusal(400, "The body is not an event of a task");
+  if (!taskId) throw new WebhookRejected(400, "The body is not an event of a task");
   return { event, taskId };
 }

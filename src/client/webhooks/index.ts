@@ -8,4 +8,4 @@ export {
   type WebhookReceiver,
   webhookReceiver,
 } from "./receiver.js";
-export type { WebhookState, WebhookStore } from "./webhooks.js";
+export type { WebhookState, WebhookStore } from "./state.js";

@@ -2,9 +2,9 @@ import type { StreamResponse } from "../../protocol/types.js";
 import type { TrustedKeys } from "../discovery/verify.js";
 import { unsent } from "../errors.js";
 import type { NetworkOptions } from "../transport.js";
-import { bodyOf, headersOf, parseDeliveryId, parseEvent, Refusal, type WebhookRequest } from "./delivery.js";
-import { signerCheck } from "./signer.js";
-import { hashOf, idIn, newToken, turns, type WebhookState, type WebhookStore } from "./webhooks.js";
+import { getHeaders, parseDeliveryId, parseEvent, readBody, WebhookRejected, type WebhookRequest } from "./delivery.js";
+import { createSignerCheck } from "./signer.js";
+import { createLocks, hashToken, newToken, parseWebhookId, type WebhookState, type WebhookStore } from "./state.js";
 
 export interface ReceiverOptions extends NetworkOptions {
   /** Where the agent reaches this receiver. Signatures cover it. */
@@ -63,9 +63,9 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
   if (!URL.canParse(url)) throw unsent("INVALID_OPTION", "url must be the receiver's absolute URL");
   if (rotation && !(rotation.every > 0))
     throw unsent("INVALID_OPTION", "rotation.every must be a positive number of ms");
-  const checkSigner = signerCheck(keys, options);
+  const checkSigner = createSignerCheck(keys, options);
   // Two locks, because a handler may rotate or forget its own webhook and must not deadlock.
-  const [handling, changing] = [turns(), turns()];
+  const [handling, changing] = [createLocks(), createLocks()];
 
   const update = (id: string, change: (state: WebhookState) => WebhookState) =>
     changing(id, async () => {
@@ -76,13 +76,13 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
 
   async function stateFor(id: string, hash: string): Promise<WebhookState> {
     const state = id ? await store.get(id) : undefined;
-    if (!state?.tokens.includes(hash)) throw new Refusal(401, "The token is not one of this receiver's");
+    if (!state?.tokens.includes(hash)) throw new WebhookRejected(401, "The token is not one of this receiver's");
     return state;
   }
 
   async function rotate(id: string): Promise<WebhookConfig> {
     const token = newToken(id);
-    const hash = await hashOf(token);
+    const hash = await hashToken(token);
     const known = await update(id, (state) => ({ ...state, tokens: [...state.tokens, hash], issuedAt: Date.now() }));
     if (known) return { id, url, token };
     throw unsent("INVALID_OPTION", "This receiver has no webhook with that id");
@@ -93,14 +93,14 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
   }
 
   const accept: WebhookReceiver["receive"] = async (request, handle) => {
-    const headers = headersOf(request);
+    const headers = getHeaders(request);
     const token = headers["a2a-notification-token"] ?? "";
     const { "legate-challenge": challenge, "legate-delivery": deliveryId = "" } = headers;
-    const webhookId = idIn(token) ?? "";
-    const hash = await hashOf(token);
+    const webhookId = parseWebhookId(token) ?? "";
+    const hash = await hashToken(token);
     // Check the token first, so that an unauthenticated request cannot cause a body read or a key fetch.
     await stateFor(webhookId, hash);
-    const body = await bodyOf(request, maxBytes);
+    const body = await readBody(request, maxBytes);
     await checkSigner({ method: "POST", url, headers, body }, challenge ? "legate-challenge" : "legate-delivery");
     if (challenge) return { status: 200, body: challenge };
 
@@ -108,7 +108,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     const { event, taskId } = parseEvent(body);
     return handling(webhookId, async () => {
       const state = await stateFor(webhookId, hash);
-      if ((state.taskId ?? taskId) !== taskId) throw new Refusal(403, "This webhook expects another task");
+      if ((state.taskId ?? taskId) !== taskId) throw new WebhookRejected(403, "This webhook expects another task");
       if (state.last?.serial === last.serial && last.number <= state.last.number) return { status: 200, body: "" };
       const received = { event, taskId, webhookId, deliveryId };
       await handle?.(received);
@@ -128,7 +128,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
     async create({ taskId } = {}) {
       const id = crypto.randomUUID();
       const token = newToken(id);
-      await store.set(id, { tokens: [await hashOf(token)], issuedAt: Date.now(), taskId });
+      await store.set(id, { tokens: [await hashToken(token)], issuedAt: Date.now(), taskId });
       return { id, url, token };
     },
 
@@ -138,7 +138,7 @@ export function webhookReceiver(options: ReceiverOptions): WebhookReceiver {
 
     receive: (request, handle) =>
       accept(request, handle).catch((error) => {
-        if (error instanceof Refusal) return { status: error.status, body: error.message };
+        if (error instanceof WebhookRejected) return { status: error.status, body: error.message };
         throw error;
       }),
   };

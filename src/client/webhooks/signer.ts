@@ -1,10 +1,10 @@
 /** Verifies the agent's signature on a webhook request. The cryptography is loaded on first use. */
 import type { SignableRequest } from "../../keys/request-signature.js";
 import type { TrustedKeys } from "../discovery/verify.js";
-import { messageOf, unsent } from "../errors.js";
+import { errorMessage, unsent } from "../errors.js";
 import { openNetwork, secureUrl } from "../network.js";
 import type { NetworkOptions } from "../transport.js";
-import { Refusal } from "./delivery.js";
+import { WebhookRejected } from "./delivery.js";
 
 /** How long fetched keys are cached, and so how long a revoked key may still be accepted. */
 const KEYS_MS = 60_000;
@@ -14,24 +14,24 @@ const REFETCH_MS = 1000;
 /** Throws WebhookRejected unless the request has a valid signature of the agent's that covers `header`. */
 export type CheckSigner = (request: Required<SignableRequest>, header: string) => Promise<void>;
 
-export function signerCheck(keys: TrustedKeys | string | URL, options: NetworkOptions): CheckSigner {
+export function createSignerCheck(keys: TrustedKeys | string | URL, options: NetworkOptions): CheckSigner {
   const fetched = typeof keys === "string" || keys instanceof URL;
   if (!fetched && !Array.isArray(keys?.keys)) {
     const message = "keys must be the agent's JWK set, or its URL, which ends in /.well-known/jwks.json";
     throw unsent("INVALID_OPTION", message);
   }
-  const keysOfAge = fetched ? keyFetcher(secureUrl(keys, options), options) : async () => keys;
+  const getKeys = fetched ? keyFetcher(secureUrl(keys, options), options) : async () => keys;
   return async (request, header) => {
     const { verifyRequest } = await import("../../keys/request-signature.js");
-    const { covers, presentedSignatures } = await import("../../keys/signature-base.js");
+    const { covers, parseSignatures: presentedSignatures } = await import("../../keys/signature-base.js");
     try {
       const signatures = presentedSignatures({ ...request, url: String(request.url) });
       if (!signatures.every(({ input }) => covers(input, header))) throw new Error(`${header} is not signed`);
-      await verifyRequest(request, await keysOfAge(KEYS_MS)).catch(async () =>
-        verifyRequest(request, await keysOfAge(REFETCH_MS)),
+      await verifyRequest(request, await getKeys(KEYS_MS)).catch(async () =>
+        verifyRequest(request, await getKeys(REFETCH_MS)),
       );
     } catch (error) {
-      throw error instanceof Refusal ? error : new Refusal(401, messageOf(error));
+      throw error instanceof WebhookRejected ? error : new WebhookRejected(401, errorMessage(error));
     }
   };
 }
@@ -50,7 +50,7 @@ function keyFetcher(url: URL, options: NetworkOptions): (maxAge: number) => Prom
     } catch (error) {
       // Cache the failure for REFETCH_MS only.
       if (last) last.at = Date.now() - KEYS_MS + REFETCH_MS;
-      throw new Refusal(503, `The agent's keys could not be read from ${url.origin}: ${messageOf(error)}`);
+      throw new WebhookRejected(503, `The agent's keys could not be read from ${url.origin}: ${errorMessage(error)}`);
     } finally {
       await network.close();
     }

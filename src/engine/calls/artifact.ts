@@ -1,40 +1,40 @@
 import type { ArtifactOptions } from "../../agent/task.js";
 import type { Part } from "../../protocol/types.js";
 import type { JournalEntry, Slot } from "../../store/journal.js";
-import { partsOf } from "../content.js";
-import { mayNeedStore, storedParts } from "../files/artifacts.js";
-import { discard } from "../files/source.js";
+import { mayNeedFileStore, storeParts } from "../files/artifacts.js";
+import { discardStream } from "../files/byte-reader.js";
 import { type StoredError, slots } from "../machine/slots.js";
-import type { Transition } from "../machine/step.js";
+import type { Transition } from "../machine/update.js";
 import type { Call } from "../run/call.js";
-import { failureOf, storedFailure } from "../run/failure.js";
-import { Halt, handled } from "../run/halt.js";
+import { endingForError, storedFailure } from "../run/failure.js";
+import { Halt, markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
+import { toParts } from "../values/parts.js";
 
-type Outcome = { error: StoredError } | undefined;
+type ArtifactOutcome = { error: StoredError } | undefined;
 
 /** An artifact's entry in the journal, or only its error where no later run will ask. */
-type Sent = Partial<JournalEntry<Outcome>> & { thrown?: unknown };
+type Sent = Partial<JournalEntry<ArtifactOutcome>> & { thrown?: unknown };
 
 /** `task.artifact`, for one run. An artifact that an earlier run sent is not sent again. */
 export class Artifacts {
   private readonly counts = new Map<string, number>();
   /** By name, the artifacts whose content is still being read or stored. */
-  private readonly underWay = new Map<string, Promise<unknown>>();
+  private readonly inFlight = new Map<string, Promise<unknown>>();
   private readonly failed: { call: Call; error: unknown }[] = [];
 
   constructor(private readonly run: Run) {}
 
   add(name: string, content: unknown, options?: ArtifactOptions): Promise<void> {
     const { run } = this;
-    const head = run.output.head(name, options);
+    const head = run.output.artifactFields(name, options);
     const slot = run.output.isReplayed ? this.nextSlot(name) : undefined;
     const stored = slot && run.journal.get(slot);
     // Inside a step it is allowed while the step runs: once the step has a result, no replay would send it.
-    const allowed = run.is("running") || (run.scope.call !== undefined && !run.stopping && !run.over);
-    if (stored || !allowed) discard(content);
+    const allowed = run.is("running") || (run.scope.call !== undefined && !run.stopping && !run.hasLeft);
+    if (stored || !allowed) discardStream(content);
     const emit = (parts: Part[]) => run.output.update({ artifact: { ...head, parts }, lastChunk: true });
-    const sending = stored || !allowed ? undefined : handled(this.send({ name, slot, content, options, emit }));
+    const sending = stored || !allowed ? undefined : markHandled(this.send({ name, slot, content, options, emit }));
 
     return run.calls.start("artifact", name, async (call) => {
       const sent: Sent | undefined = stored || (await sending);
@@ -46,18 +46,18 @@ export class Artifacts {
       const error = sent.value ? storedFailure(sent.value.error, sent.thrown) : sent.thrown;
       if (error === undefined) return;
       // A handler that has returned cannot catch the error, and its task must not complete without the artifact.
-      if (run.is("completing")) run.stop(failureOf(run, error));
+      if (run.is("completing")) run.stop(endingForError(run, error));
       this.failed.push({ call, error });
       throw error;
     });
   }
 
   /** Throws the failure of an artifact that the handler never awaited. */
-  throwIfUnheard(): void {
+  throwUnawaitedFailure(): void {
     for (const { call, error } of this.failed) if (!call.promise.used) throw error;
   }
 
-  private nextSlot(name: string): Slot<Outcome> {
+  private nextSlot(name: string): Slot<ArtifactOutcome> {
     const count = (this.counts.get(name) ?? 0) + 1;
     this.counts.set(name, count);
     return slots.artifact(name, count);
@@ -66,7 +66,7 @@ export class Artifacts {
   /** Commits an artifact once it has been read, and after earlier ones of its name, so that the last call wins. */
   private send(artifact: {
     name: string;
-    slot: Slot<Outcome> | undefined;
+    slot: Slot<ArtifactOutcome> | undefined;
     content: unknown;
     options: ArtifactOptions | undefined;
     emit(parts: Part[]): Transition;
@@ -78,10 +78,10 @@ export class Artifacts {
         ? run.journal.put(slot, undefined, events)
         : run.commit(events).then(
             () => ({}),
-            (error) => Promise.reject(run.fault(error)),
+            (error) => Promise.reject(run.handleFailure(error)),
           );
-    const parts = mayNeedStore(content) ? undefined : partsOf(content, options);
-    const earlier = this.underWay.get(name);
+    const parts = mayNeedFileStore(content) ? undefined : toParts(content, options);
+    const earlier = this.inFlight.get(name);
     if (Array.isArray(parts) && !earlier) {
       const events = emit(parts);
       return run.calls.perform("output", () => commit(events), { begun: true });
@@ -89,7 +89,7 @@ export class Artifacts {
 
     const readAndCommit = async (): Promise<Sent> => {
       try {
-        const [read] = await Promise.all([parts ?? storedParts(run, name, content, options), earlier]);
+        const [read] = await Promise.all([parts ?? storeParts(run, name, content, options), earlier]);
         return await commit(emit(read));
       } catch (thrown) {
         if (thrown instanceof Halt) throw thrown;
@@ -99,9 +99,9 @@ export class Artifacts {
     };
     const sent = run.calls.perform("read", readAndCommit, { begun: true });
     const done: Promise<unknown> = Promise.allSettled([earlier, sent]).then(
-      () => this.underWay.get(name) === done && this.underWay.delete(name),
+      () => this.inFlight.get(name) === done && this.inFlight.delete(name),
     );
-    this.underWay.set(name, done);
+    this.inFlight.set(name, done);
     return sent;
   }
 }

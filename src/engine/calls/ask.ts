@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { readInput, textOf } from "../../agent/input.js";
+import { joinTextParts, readInput } from "../../agent/input.js";
 import { WaitTimeout } from "../../agent/task.js";
 import type { Message } from "../../protocol/types.js";
 import { isTimedOut, slots } from "../machine/slots.js";
@@ -16,7 +16,7 @@ export async function ask(
 ): Promise<{ message: Message; value: unknown }> {
   const { calls, engine, journal, waits } = run;
   const slot = slots.answer(call.name);
-  let text = run.output.note(prompt, "A question");
+  let text = run.output.checkText(prompt, "A question");
   /** The order of the latest answer that did not fit. It stays in the slot until the next one replaces it. */
   let refused: number | undefined;
   for (;;) {
@@ -34,7 +34,7 @@ export async function ask(
     if (isTimedOut(message)) throw new WaitTimeout(`The question "${call.name}" was not answered in time`);
     const checked = schema
       ? await checkOnce(run, { call, slot, source: message }, () => readInput(message, schema))
-      : { value: textOf(message) };
+      : { value: joinTextParts(message) };
     if (checked.problem === undefined) return { message, value: checked.value };
     refused = entry.order;
     text = `${prompt}\n\nThe last answer did not fit. ${checked.problem}`;

@@ -2,16 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AuthoringError } from "../../agent/check.js";
 import { type EffectContext, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import { findClaims } from "../../store/claims.js";
-import { steadyTime } from "../clock.js";
-import { Refused } from "../ledger.js";
+import { monotonicTime } from "../clock.js";
+import { WriteConflict } from "../ledger.js";
 import type { EffectState } from "../machine/slots.js";
-import { failureOf, logFailure } from "../run/failure.js";
+import { endingForError, logFailure } from "../run/failure.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
-import { plainCopy, toJson } from "../values.js";
-import { keepCompensation, RETRY_MS } from "./compensation.js";
-import { EffectRecord, Prevented } from "./effect-record.js";
-import { keepLateResult } from "./late-result.js";
+import { plainCopy, toJson } from "../values/serialize.js";
+import { RETRY_MS, registerCompensation } from "./compensation.js";
+import { EffectPrevented, EffectRecord } from "./effect-record.js";
+import { storeLateResult } from "./late-result.js";
 
 export const REFUSALS = {
   ALREADY_CLAIMED: {
@@ -49,7 +49,7 @@ export class Attempts<Args, Result> extends EffectRecord {
     for (let failures = 0; ; failures++) {
       if (doubt !== undefined) {
         // Measure before calling reconcile: "not found" is proof only if no attempt could take effect afterwards.
-        const age = began === undefined ? clock.now() - doubt : steadyTime(clock) - began;
+        const age = began === undefined ? clock.now() - doubt : monotonicTime(clock) - began;
         const settled = options.settleAfter !== undefined && age >= options.settleAfter;
         const found = await this.reconcile();
         if (found !== null && found !== undefined) return this.happened(found);
@@ -63,10 +63,10 @@ export class Attempts<Args, Result> extends EffectRecord {
       if (failures > 0) await sleep(RETRY_MS[failures - 1]);
 
       if (!(await this.begin({ inDoubt: doubt !== undefined }))) return this.refused(failure);
-      const attempted = steadyTime(clock);
+      const attempted = monotonicTime(clock);
       let result: Result;
       try {
-        result = await this.inside((args) => options.run(args, this.context()));
+        result = await this.runAuthorCode((args) => options.run(args, this.context()));
       } catch (error) {
         failure = error;
         if (!(error instanceof EffectRefused)) [doubt, began] = [this.state.startedAt, attempted];
@@ -77,7 +77,7 @@ export class Attempts<Args, Result> extends EffectRecord {
   }
 
   /** Runs the author's code, with a copy of the args, so that no attempt can change what the next one is given. */
-  inside<T>(code: (args: Args) => T | Promise<T>): Promise<T> {
+  runAuthorCode<T>(code: (args: Args) => T | Promise<T>): Promise<T> {
     return this.run.scope.inCall(this.label, () => code(plainCopy(this.options.args)), this.run.engine.trace);
   }
 
@@ -97,7 +97,11 @@ export class Attempts<Args, Result> extends EffectRecord {
    */
   private async begin(attempt: { inDoubt: boolean }): Promise<boolean> {
     const { run } = this;
-    for (this.leeway = this.options.settleAfter ? BEGINS_WITHIN_MS : 0; await this.intend(attempt); this.leeway *= 2) {
+    for (
+      this.leeway = this.options.settleAfter ? BEGINS_WITHIN_MS : 0;
+      await this.commitIntent(attempt);
+      this.leeway *= 2
+    ) {
       await run.confirmLease();
       if (this.leeway === 0 || run.engine.clock.now() <= this.state.startedAt) return true;
     }
@@ -108,18 +112,18 @@ export class Attempts<Args, Result> extends EffectRecord {
    * Commits the intent, with the claim on `once`, and returns whether the attempt may go ahead. A cancel that came first
    * prevents it, unless trying again is the only way to learn what happened.
    */
-  private async intend({ inDoubt }: { inDoubt: boolean }): Promise<boolean> {
+  private async commitIntent({ inDoubt }: { inDoubt: boolean }): Promise<boolean> {
     const { run } = this;
     while (!this.state.refusal) {
       try {
-        await this.move({ status: "started" }, { unlessStopping: !inDoubt });
+        await this.update({ status: "started" }, { unlessStopping: !inDoubt });
         return true;
       } catch (error) {
-        if (error instanceof Prevented && this.order !== undefined) return false;
+        if (error instanceof EffectPrevented && this.order !== undefined) return false;
         const { once } = this.state;
-        if (!(error instanceof Refused) || !once) throw run.fault(error);
+        if (!(error instanceof WriteConflict) || !once) throw run.handleFailure(error);
         const held = await findClaims(run.engine.store.database, [once]).catch((error) =>
-          Promise.reject(run.fault(error)),
+          Promise.reject(run.handleFailure(error)),
         );
         if (held.length > 0) this.state.refusal = REFUSALS.ALREADY_CLAIMED;
       }
@@ -130,10 +134,10 @@ export class Attempts<Args, Result> extends EffectRecord {
   /** Returns the effect's result, `null` if `reconcile` found nothing, or `undefined` if it is absent or failed. */
   private async reconcile(): Promise<Result | null | undefined> {
     const { label, options, run } = this;
-    if (!options.reconcile || run.over) return undefined;
+    if (!options.reconcile || run.hasLeft) return undefined;
     let found: Result | null | undefined;
     try {
-      found = await this.inside((args) => options.reconcile?.(args, this.context()));
+      found = await this.runAuthorCode((args) => options.reconcile?.(args, this.context()));
     } catch (error) {
       logFailure(run, error, `the reconcile of ${label} failed`);
       return undefined;
@@ -142,16 +146,16 @@ export class Attempts<Args, Result> extends EffectRecord {
     const what = found === false ? "false" : "an empty list";
     const advice = `The reconcile of ${label} returned ${what}. Return the effect's result, or null if there is no trace of it`;
     if (run.task.restored) throw run.pause({ reason: "restored", call: label, problem: advice });
-    run.stop(failureOf(run, new AuthoringError(advice)), { unknown: true });
+    run.stop(endingForError(run, new AuthoringError(advice)), { unknown: true });
     throw new Halt();
   }
 
   private async happened(result: Result): Promise<void> {
     const { calls, secrets } = this.run;
     // An effect that reconcile finds after a restore has no stored intent. Record it even if its `once` is now taken.
-    if (this.order === undefined && !(await this.intend({ inDoubt: true })))
+    if (this.order === undefined && !(await this.commitIntent({ inDoubt: true })))
       this.state = { ...this.state, once: undefined, refusal: undefined };
-    const stored = calls.storable(result, `The result of ${this.label}`);
+    const stored = calls.toStoredValue(result, `The result of ${this.label}`);
     // If the result cannot be stored, still record that the effect happened, with a JSON copy for its compensation.
     const kept = typeof stored === "string" ? { result: secrets.redactJson(toJson(result)), mistake: stored } : stored;
     const change: Partial<EffectState> = {
@@ -160,12 +164,12 @@ export class Attempts<Args, Result> extends EffectRecord {
       compensation: this.options.compensate && "pending",
     };
     try {
-      await this.move(change);
+      await this.update(change);
     } catch (error) {
-      if (error instanceof Halt && this.run.over) void keepLateResult(this.run, { ...this.state, ...change });
+      if (error instanceof Halt && this.run.hasLeft) void storeLateResult(this.run, { ...this.state, ...change });
       throw error;
     }
-    keepCompensation(this);
+    registerCompensation(this);
   }
 
   private async refused(error: unknown): Promise<void> {
@@ -173,10 +177,10 @@ export class Attempts<Args, Result> extends EffectRecord {
     if (error instanceof EffectRefused)
       refusal = { ...this.run.secrets.storeError(error), name: "EffectRefused", code: "EFFECT_REFUSED" };
     else if (error !== undefined) logFailure(this.run, error, `${this.label} failed`);
-    await this.move({ status: "not_happened", refusal });
+    await this.update({ status: "not_happened", refusal });
   }
 
   private context(): EffectContext {
-    return { key: this.state.key, signal: this.run.cutoff.signal };
+    return { key: this.state.key, signal: this.run.effectAbort.signal };
   }
 }

@@ -2,22 +2,22 @@
 import canonicalize from "canonicalize";
 import type { EffectClass } from "../../agent/effect.js";
 import type { Admitted } from "../../gate/gate.js";
-import type { Question, Verdict } from "../../gate/policy.js";
-import { holds } from "../../gate/scopes.js";
+import type { PolicyRequest, PolicyVerdict } from "../../gate/policy.js";
+import { hasScopes } from "../../gate/scopes.js";
 import type { Message } from "../../protocol/types.js";
 import { findClaims } from "../../store/claims.js";
 import { isTimedOut, slots } from "../machine/slots.js";
-import { isoTime } from "../machine/step.js";
-import { type Call, labelOf } from "../run/call.js";
+import { isoTime } from "../machine/update.js";
+import { type Call, callLabel } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import type { Waiting } from "../run/waits.js";
-import { toJson } from "../values.js";
+import { toJson } from "../values/serialize.js";
 import { credentialWaiting } from "./credential.js";
 
 /** What an approver decides on. */
-export interface Subject {
+export interface ApprovalSubject {
   /** The effect's name. Absent for the whole skill, which comes with its message. */
   effect?: string;
   /** Defaults to the skill's. */
@@ -27,8 +27,8 @@ export interface Subject {
 }
 
 export interface EffectRequest {
-  subject: Subject & { effect: string };
-  question: Pick<Question, "action" | "effect" | "args" | "peer" | "tool">;
+  subject: ApprovalSubject & { effect: string };
+  question: Pick<PolicyRequest, "action" | "effect" | "args" | "peer" | "tool">;
   /** Absent for a relay's message, which is no call of a handler. */
   call?: Call;
   /** The `once` claim that the effect will take. */
@@ -38,10 +38,10 @@ export interface EffectRequest {
 }
 
 /** A keyed hash that identifies this effect of this task with exactly these arguments. */
-export function digestOf(
+export function effectDigest(
   { engine, task }: Pick<Run, "engine" | "task">,
   purpose: "effect" | "approval",
-  { effect, args }: Subject,
+  { effect, args }: ApprovalSubject,
 ): string {
   const { caller, owner } = task.principal;
   return engine.hash(canonical([purpose, caller.tenant, owner, task.id, effect ?? null, args ?? null]));
@@ -50,12 +50,12 @@ export function digestOf(
 const canonical = canonicalize as unknown as (value: unknown) => string;
 
 /** A whole skill is approved on its message and the input that was kept with it, neither of which can change. */
-const approvalId = (run: Run, subject: Subject) =>
+const approvalId = (run: Run, subject: ApprovalSubject) =>
   // The prefix keeps an id from starting with a dash, which a command line would take for an option.
-  `ap_${digestOf(run, "approval", subject.message ? { args: null } : subject)}`;
+  `ap_${effectDigest(run, "approval", subject.message ? { args: null } : subject)}`;
 
 /** Pauses the task if this effect was approved with other arguments. */
-export function checkApprovedArgs(run: Run, label: string, subject: Subject): void {
+export function checkApprovedArgs(run: Run, label: string, subject: ApprovalSubject): void {
   const given = run.journal.get(slots.approval(subject.effect))?.value;
   if (typeof given === "string" && given !== approvalId(run, subject))
     throw run.pause(
@@ -73,7 +73,7 @@ export async function authorize(
 ): Promise<"ALREADY_CLAIMED" | "NOT_APPROVED" | undefined> {
   const { journal, waits } = run;
   const { call, subject, once, timeout } = request;
-  const label = call?.label ?? labelOf("effect", subject.effect);
+  const label = call?.label ?? callLabel("effect", subject.effect);
   if (!run.is("running")) {
     // The effect will not begin. It is still registered as held, so that a pause can name it.
     await journal.whenAllReached(label);
@@ -93,7 +93,7 @@ export async function authorize(
     checkApprovedArgs(run, label, subject);
     const until = () =>
       call && timeout !== undefined ? waits.timeout(call, slots.approval(subject.effect), timeout) : undefined;
-    const waiting = unmet(run, verdict, subject, until);
+    const waiting = unmetRequirement(run, verdict, subject, until);
     if (!waiting) return undefined;
     slot = waiting.wait.slot;
     if (!isTimedOut(journal.get(slot)?.value)) await waits.wait(call, waiting);
@@ -103,26 +103,30 @@ export async function authorize(
 /** Resolves once the skill's handler may start. */
 export async function awaitSkillAuthorization(run: Run, { verdict, input, message }: Admitted): Promise<void> {
   const subject = { args: toJson(input), message };
-  for (let waiting = unmet(run, verdict, subject); waiting; waiting = unmet(run, verdict, subject))
+  for (
+    let waiting = unmetRequirement(run, verdict, subject);
+    waiting;
+    waiting = unmetRequirement(run, verdict, subject)
+  )
     await run.waits.wait(undefined, waiting);
 }
 
 /** Waits for replay to finish: the handler must reach its stored effects, and a stored result may make this call lose a race. */
 async function mayBegin(run: Run, call: Call): Promise<void> {
   do {
-    await call.wanted();
+    await call.untilWanted();
     await run.journal.whenAllReached(call.label);
     await run.queue.last();
   } while (call.lost);
 }
 
 /** A denial ends the task, whatever the handler catches. */
-async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<Verdict> {
+async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<PolicyVerdict> {
   const { engine, skill, task } = run;
   // An effect that the handler made before it returned still runs.
   if (!run.is("running", "completing")) throw new Halt();
   const question = { ...about, principal: task.principal, skill, acts: true, task: task.id };
-  const verdict = await run.hold(() => engine.gate.judge(question));
+  const verdict = await run.hold(() => engine.gate.evaluate(question));
   if (verdict.denied && !(verdict.unavailable && run.defer(new Error(verdict.denied))))
     run.stop({ as: "rejected", text: verdict.denied });
   if (!run.is("running", "completing")) throw new Halt();
@@ -130,15 +134,15 @@ async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<Ve
 }
 
 /** The wait for the first requirement of a verdict that is not met yet. `timeout` returns the handler's own time limit. */
-function unmet(
+function unmetRequirement(
   run: Run,
-  { review, scopes }: Verdict,
-  subject: Subject,
+  { review, scopes }: PolicyVerdict,
+  subject: ApprovalSubject,
   timeout?: () => number | undefined,
 ): Waiting | undefined {
   const { journal, task } = run;
   const isGiven = (slot: string) => journal.has(slot) && !isTimedOut(journal.get(slot)?.value);
-  if (scopes && !holds(task.principal.caller, scopes)) {
+  if (scopes && !hasScopes(task.principal.caller, scopes)) {
     const name = `policy:${subject.effect ?? ""}:${scopes.join(" ")}`;
     const slot = slots.credential(name);
     if (!isGiven(slot)) {
@@ -149,7 +153,7 @@ function unmet(
   return review && !isGiven(slots.approval(subject.effect)) ? approvalWaiting(run, subject, timeout?.()) : undefined;
 }
 
-function approvalWaiting(run: Run, subject: Subject, timeout: number | undefined): Waiting {
+function approvalWaiting(run: Run, subject: ApprovalSubject, timeout: number | undefined): Waiting {
   const { engine, task, waits } = run;
   const { effect, args, message } = subject;
   const slot = slots.approval(effect);

@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { check } from "../../agent/input.js";
+import { validateValue } from "../../agent/input.js";
 import { type Callback, CallbackTimeout } from "../../agent/task.js";
 import { dropEntry } from "../../store/journal.js";
-import { linkToken } from "../links.js";
+import { createSlotToken } from "../decisions/slot-tokens.js";
 import { isTimedOut, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
@@ -37,11 +37,11 @@ export function callback(
       if (isTimedOut(entry.value)) throw new CallbackTimeout(`Nothing was posted to the callback "${name}" in time`);
       const { body } = entry.value;
       if (!schema) return body;
-      const checked = await checkOnce(run, { call, slot, source: body }, () => check(schema, body, "body"));
+      const checked = await checkOnce(run, { call, slot, source: body }, () => validateValue(schema, body, "body"));
       if (checked.problem === undefined) return checked.value;
       // A body that fails the schema is dropped, so that the URL can be used again.
       journal.forget(slot);
-      journal.note(slots.problem(slot), { order: entry.order, problem: checked.problem }, (record) => ({
+      journal.putInBackground(slots.problem(slot), { order: entry.order, problem: checked.problem }, (record) => ({
         task: record,
         changes: [dropEntry(task.id, slot)],
       }));
@@ -49,7 +49,7 @@ export function callback(
   }
 
   return {
-    url: `${engine.publicUrl()}/_legate/callbacks/${linkToken(engine.secret, task.id, slot)}`,
+    url: `${engine.publicUrl()}/_legate/callbacks/${createSlotToken(engine.secret, task.id, slot)}`,
     wait() {
       if (!result || current?.branch?.closed) result = calls.start("callback", name, wait);
       return result;

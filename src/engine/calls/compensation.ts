@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { EffectOptions } from "../../agent/effect.js";
 import { diverged } from "../run/divergence.js";
 import { logFailure } from "../run/failure.js";
-import { readValue } from "../values.js";
+import { decodeValue } from "../values/serialize.js";
 import type { EffectRecord } from "./effect-record.js";
 
 /** The delays before an idempotent effect, or its compensation, is tried again after an error. */
@@ -11,11 +11,11 @@ export const RETRY_MS = [50, 250, 1000];
 
 type Compensable<Args, Result> = EffectRecord & {
   options: EffectOptions<Args, Result>;
-  inside<T>(code: (args: Args) => T | Promise<T>): Promise<T>;
+  runAuthorCode<T>(code: (args: Args) => T | Promise<T>): Promise<T>;
 };
 
 /** Registers the effect's compensation with the run, if it has one that has not finished. */
-export function keepCompensation<Args, Result>(effect: Compensable<Args, Result>): void {
+export function registerCompensation<Args, Result>(effect: Compensable<Args, Result>): void {
   const { compensation } = effect.state;
   if (compensation === "pending" || compensation === "started")
     effect.run.compensations.push({ order: effect.order as number, run: () => compensate(effect) });
@@ -29,15 +29,15 @@ async function compensate<Args, Result>(effect: Compensable<Args, Result>): Prom
   // After a restore, the task may really have completed, and then nothing must be undone.
   if (run.task.restored) throw effect.pauseForRestore(`The rest of the task, or the compensation of ${label},`);
   if (state.compensation === "started" && !options.idempotent) return;
-  await effect.move({ compensation: "started" });
+  await effect.update({ compensation: "started" });
   for (let failures = 0; ; failures++) {
     await run.confirmLease();
-    const context = { key: `${state.key}-undo`, signal: run.cutoff.signal, result: readValue(state) as Result };
-    const [attempt] = await Promise.allSettled([effect.inside((args) => options.compensate?.(args, context))]);
-    if (attempt.status === "fulfilled") return effect.move({ compensation: "done" });
+    const context = { key: `${state.key}-undo`, signal: run.effectAbort.signal, result: decodeValue(state) as Result };
+    const [attempt] = await Promise.allSettled([effect.runAuthorCode((args) => options.compensate?.(args, context))]);
+    if (attempt.status === "fulfilled") return effect.update({ compensation: "done" });
     if (!options.idempotent || failures === RETRY_MS.length) {
       logFailure(run, attempt.reason, `the compensation of ${label} failed, and needs an operator`);
-      return effect.move({ compensation: "failed" });
+      return effect.update({ compensation: "failed" });
     }
     await sleep(RETRY_MS[failures]);
   }

@@ -1,7 +1,7 @@
 import type { CredentialRequest } from "../../agent/task.js";
 import { readCredential } from "../../store/journal.js";
 import type { CredentialWait, TaskRecord } from "../../store/task-record.js";
-import { linkToken } from "../links.js";
+import { createSlotToken } from "../decisions/slot-tokens.js";
 import { slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
@@ -10,7 +10,10 @@ import type { Waiting } from "../run/waits.js";
 import { refreshIfDue } from "./refresh.js";
 
 /** The associated data of a credential's encryption, so that it decrypts only for this task, resource and scopes. */
-export function bindingOf(task: TaskRecord, { resource, scopes }: Pick<CredentialWait, "resource" | "scopes">): string {
+export function credentialBinding(
+  task: TaskRecord,
+  { resource, scopes }: Pick<CredentialWait, "resource" | "scopes">,
+): string {
   return JSON.stringify(["credential", task.id, task.principal.owner, resource, scopes.toSorted()]);
 }
 
@@ -36,7 +39,7 @@ export async function credential(run: Run, call: Call, request: CredentialReques
       call,
       credentialWaiting(run, slot, { kind: "credential", name, resource, scopes, provider }, prompt),
     );
-  const binding = bindingOf(task, { resource, scopes });
+  const binding = credentialBinding(task, { resource, scopes });
   if (entry.value !== engine.hash(binding))
     throw run.pause(
       diverged(label, `${label} asks for another resource or other scopes than those that it was given for`),
@@ -55,7 +58,7 @@ export async function suppliedCredential(
   wanted: Pick<CredentialWait, "resource" | "scopes">,
 ): Promise<string> {
   const sealed = await readCredential(engine.store.database, task.id, slot);
-  const value = engine.secret.open(sealed ?? "", bindingOf(task, wanted));
+  const value = engine.secret.open(sealed ?? "", credentialBinding(task, wanted));
   secrets.add(value);
   return value;
 }
@@ -65,7 +68,8 @@ export function credentialWaiting(run: Run, slot: string, wanted: CredentialWait
   const { engine, task, waits } = run;
   const { name, resource, scopes, provider } = wanted;
   const url = `${engine.publicUrl()}/_legate/tasks/${task.id}/credentials/${encodeURIComponent(name)}`;
-  const signInUrl = provider && `${engine.publicUrl()}/_legate/sign-in/${linkToken(engine.secret, task.id, slot)}`;
+  const signInUrl =
+    provider && `${engine.publicUrl()}/_legate/sign-in/${createSlotToken(engine.secret, task.id, slot)}`;
   const what = resource === undefined ? "a token of its owner" : `a credential for ${resource}`;
   const need = prompt ?? `This task needs ${what}${scopes.length > 0 ? ` with the scopes ${scopes.join(" ")}` : ""}.`;
   const how = signInUrl
@@ -73,7 +77,7 @@ export function credentialWaiting(run: Run, slot: string, wanted: CredentialWait
     : `POST it to ${url}, never in a message.`;
   return {
     wait: { ...wanted, slot, until: waits.deadline(slot, engine.settings.deadlines.waiting) },
-    text: run.output.note(`${need} ${how}`, "A credential's prompt"),
+    text: run.output.checkText(`${need} ${how}`, "A credential's prompt"),
     legate: {
       credential: { name, scopes: [...scopes], url, ...(resource && { resource }), ...(signInUrl && { signInUrl }) },
     },

@@ -1,12 +1,12 @@
-import { moveEffect } from "../machine/effects.js";
+import { recordEffectState } from "../machine/effects.js";
 import { type EffectState, slots } from "../machine/slots.js";
-import { withNewResult } from "../machine/step.js";
+import { withNewResult } from "../machine/update.js";
 import { logFailure } from "../run/failure.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 
 /** The task began to stop before the effect's intent was committed, so the effect must not run. */
-export class Prevented extends Halt {}
+export class EffectPrevented extends Halt {}
 
 /** An effect's entry in the journal, which is always committed together with its evidence and its audit record. */
 export class EffectRecord {
@@ -23,7 +23,7 @@ export class EffectRecord {
   ) {}
 
   /** Commits a change. */
-  async move(change: Partial<EffectState>, { unlessStopping = false } = {}): Promise<void> {
+  async update(change: Partial<EffectState>, { unlessStopping = false } = {}): Promise<void> {
     const before = this.order === undefined ? undefined : this.state;
     const after = { ...this.state, ...change };
     const place = before?.status === "happened" ? this.order : undefined;
@@ -33,11 +33,11 @@ export class EffectRecord {
       if (unlessStopping && (task.ending !== undefined || this.run.stopping)) return undefined;
       // Use the commit's time, since it may have waited out an outage: `settleAfter` must not count that time.
       if (change.status === "started") after.startedAt = now + this.leeway;
-      const step = moveEffect(after.harmless ? withNewResult(task) : task, now, before, after, place);
+      const step = recordEffectState(after.harmless ? withNewResult(task) : task, now, before, after, place);
       order = place ?? step.task.journaled;
       return step;
     });
-    if (order === undefined) throw new Prevented();
+    if (order === undefined) throw new EffectPrevented();
     this.state = after;
     this.order = order;
     this.run.journal.set(slots.effect(after.name), { order, value: after });
@@ -55,7 +55,7 @@ export class EffectRecord {
   /** Ends the task with an unknown outcome. The handler cannot catch this. */
   protected unknown(error: unknown): never {
     const { run } = this;
-    if (run.over) throw new Halt();
+    if (run.hasLeft) throw new Halt();
     const errorId = logFailure(run, error ?? new Error("It was cut off"), `the outcome of ${this.label} is unknown`);
     const text = `The effect "${this.state.name}" gave no result (error id ${errorId})`;
     run.stop({ as: "failed", text, errorId }, { unknown: true });

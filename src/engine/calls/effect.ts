@@ -1,20 +1,20 @@
 /** `task.effect`: validates and authorizes an effect, runs it at most once, and returns its stored result. */
 import { type EffectClass, type EffectOptions, EffectRefused } from "../../agent/effect.js";
-import type { Question } from "../../gate/policy.js";
+import type { PolicyRequest } from "../../gate/policy.js";
 import { type EffectState, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
 import type { Run } from "../run/run.js";
-import { plainCopy, readError, readValue, UnstorableError } from "../values.js";
+import { decodeError, decodeValue, plainCopy, UnstorableError } from "../values/serialize.js";
 import { Attempts, REFUSALS } from "./attempts.js";
-import { authorize, checkApprovedArgs, digestOf } from "./authorization.js";
-import { keepCompensation } from "./compensation.js";
+import { authorize, checkApprovedArgs, effectDigest } from "./authorization.js";
+import { registerCompensation } from "./compensation.js";
 
 /** How policy sees an effect. */
 export interface PolicyView {
   class: EffectClass;
   /** Overrides what policy is asked, as for a tool call. */
-  about?: Pick<Question, "action" | "args" | "tool">;
+  about?: Pick<PolicyRequest, "action" | "args" | "tool">;
 }
 
 export function effect<Args, Result>(run: Run, call: Call, options: EffectOptions<Args, Result>): Promise<Result> {
@@ -54,21 +54,21 @@ export async function storedEffect<Args, Result>(
     });
     if (refused) found.refusal = REFUSALS[refused];
   }
-  if (entry && found.status !== "started") keepCompensation(attempts);
+  if (entry && found.status !== "started") registerCompensation(attempts);
   else {
-    calls.effectsUnderWay ??= new Set();
-    calls.effectsUnderWay.add(call);
+    calls.effectsInFlight ??= new Set();
+    calls.effectsInFlight.add(call);
     await calls
       .perform("effect", () => attempts.conclude(), { begun: true })
-      .finally(() => calls.effectsUnderWay?.delete(call));
+      .finally(() => calls.effectsInFlight?.delete(call));
   }
   await calls.deliver({ order: attempts.order as number });
 
   const { state } = attempts;
   if (state.mistake) throw run.authoringError(state.mistake);
-  if (state.status !== "happened") throw readError(state.refusal ?? {}, new EffectRefused());
+  if (state.status !== "happened") throw decodeError(state.refusal ?? {}, new EffectRefused());
   calls.effectsReturned++;
-  return readValue(state) as Result;
+  return decodeValue(state) as Result;
 }
 
 /**
@@ -77,7 +77,7 @@ export async function storedEffect<Args, Result>(
  */
 export function findEffect<Args>(run: Run, { name, label }: Call, given: Args, once?: string) {
   const args = checkedArgs(run, label, given);
-  const key = digestOf(run, "effect", { effect: name, args });
+  const key = effectDigest(run, "effect", { effect: name, args });
   const entry = run.journal.get(slots.effect(name));
   if (entry && entry.value.key !== key)
     throw run.pause(

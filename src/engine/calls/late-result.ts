@@ -3,29 +3,29 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { readEntry } from "../../store/journal.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { isUnavailable } from "../errors.js";
-import { moveEffect, moveSkillEffect, settleByResult } from "../machine/effects.js";
+import { recordEffectState, recordSkillEffect, settleByLateResult } from "../machine/effects.js";
 import { type EffectState, slots } from "../machine/slots.js";
-import { andThen, type Step, type Transition } from "../machine/step.js";
-import { holds } from "../run/fence.js";
+import { andThen, type TaskUpdate, type Transition } from "../machine/update.js";
+import { holdsLease } from "../run/fence.js";
 import type { Run } from "../run/run.js";
 
 const RETRY_MS = 250;
 /** About fifteen minutes. */
 const MAX_OUTAGE_TRIES = 3600;
 
-export function keepLateResult(run: Run, happened: EffectState): Promise<void> {
-  return keep(run, happened.name, async ({ id }) => {
+export function storeLateResult(run: Run, happened: EffectState): Promise<void> {
+  return storeWhenUnleased(run, happened.name, async ({ id }) => {
     const stored = (await readEntry(run.engine.store.database, id, slots.effect(happened.name)))?.value;
     if (stored?.status !== "started" || stored.key !== happened.key) return undefined;
-    return (task, now) => moveEffect(task, now, stored, { ...happened, once: stored.once });
+    return (task, now) => recordEffectState(task, now, stored, { ...happened, once: stored.once });
   });
 }
 
 /** The same for a skill that cannot be replayed, whose whole handler counts as one effect. */
-export function keepLateReturn(run: Run): Promise<void> {
-  return keep(run, run.task.skill, async () => (task, now) => {
+export function storeLateReturn(run: Run): Promise<void> {
+  return storeWhenUnleased(run, run.task.skill, async () => (task, now) => {
     // Until the task has ended, a task with no open effect would be run again.
-    return task.outcome ? moveSkillEffect(task, now, "happened") : undefined;
+    return task.outcome ? recordSkillEffect(task, now, "happened") : undefined;
   });
 }
 
@@ -33,7 +33,7 @@ export function keepLateReturn(run: Run): Promise<void> {
  * `prepare` returns the transition that stores the result, or nothing if the effect has one by now. While another run
  * holds the task, this waits: that run either finds the result itself, or leaves the effect open.
  */
-async function keep(
+async function storeWhenUnleased(
   run: Run,
   effect: string,
   prepare: (task: TaskRecord) => Promise<Transition | undefined>,
@@ -45,11 +45,11 @@ async function keep(
       const known = await store.log.record(run.task.id);
       const storeResult = known?.effects?.open ? await prepare(known) : undefined;
       if (!known || !storeResult) return log.warn(about, "an effect returned late, after its outcome had been decided");
-      if (known.node && !holds(run, known)) continue;
-      let step: Step | undefined;
+      if (known.node && !holdsLease(run, known)) continue;
+      let step: TaskUpdate | undefined;
       const ifUnchanged: Transition = (task, now) => {
         step = task.version === known.version ? storeResult(task, now) : undefined;
-        return step && andThen(step, settleByResult(step.task, now));
+        return step && andThen(step, settleByLateResult(step.task, now));
       };
       await ledger.change(known, ifUnchanged, true);
       if (step) return log.warn(about, "an effect returned after its run had lost the task, and its result was kept");

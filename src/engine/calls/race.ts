@@ -35,7 +35,7 @@ export async function race(
         if (branch.state !== "open") return;
         for (const other of branches) if (other.branch !== branch) other.branch.state = "closed";
         // A branch that ends only because its run did is no winner.
-        if (stored === undefined && run.is("running")) journal.note(slot, { winner: name });
+        if (stored === undefined && run.is("running")) journal.putInBackground(slot, { winner: name });
         run.schedule();
         settle();
       };

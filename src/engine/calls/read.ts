@@ -20,7 +20,7 @@ export function orderedRead<T>(run: Run | undefined, work: () => Promise<T>): Pr
     // Only a refused file is stored. Any other failure may be transient, so the next run tries again.
     if (!(thrown instanceof FileRefused) || !run.is("running")) throw thrown;
     const error = run.secrets.storeError(thrown);
-    run.journal.note(slot, error);
+    run.journal.putInBackground(slot, error);
     throw storedFailure(error, thrown);
   });
   return run.queue.next(reading);

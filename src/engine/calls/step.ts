@@ -1,11 +1,11 @@
 import type { JournalEntry, Slot } from "../../store/journal.js";
 import { type StepResult, slots } from "../machine/slots.js";
-import { type Transition, withNewResult } from "../machine/step.js";
+import { type Transition, withNewResult } from "../machine/update.js";
 import type { Call } from "../run/call.js";
 import { storedFailure } from "../run/failure.js";
 import { Halt, markAsAbort } from "../run/halt.js";
 import type { Run } from "../run/run.js";
-import { readValue } from "../values.js";
+import { decodeValue } from "../values/serialize.js";
 
 const noteNewResult: Transition = (task) => (task.restored ? { task: withNewResult(task) } : undefined);
 
@@ -34,7 +34,7 @@ export async function storedCall<T>(
   let thrown: unknown;
 
   function storeResult(result: T): Promise<JournalEntry<StepResult>> {
-    const stored = calls.storable(result, `The result of ${call.label}`);
+    const stored = calls.toStoredValue(result, `The result of ${call.label}`);
     if (typeof stored === "string") throw run.authoringError(stored);
     return journal.put(slot, stored, noteNewResult);
   }
@@ -59,5 +59,5 @@ export async function storedCall<T>(
   }
   await calls.deliver(entry);
   if (entry.value.error) throw storedFailure(entry.value.error, thrown);
-  return readValue(entry.value) as T;
+  return decodeValue(entry.value) as T;
 }

@@ -3,7 +3,7 @@ import type { Artifact, Part } from "../../protocol/types.js";
 import { slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { CallPromise } from "../run/call-promise.js";
-import { handled } from "../run/halt.js";
+import { markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { ModelStream } from "./model-stream.js";
 import { storedCall } from "./step.js";
@@ -24,7 +24,7 @@ export function stream(
     const writer = new ChunkWriter(run, name, options);
     const pipes: CallPromise<void>[] = [];
     const emit = (chunk: string | TextSource) => {
-      if (typeof chunk === "string") return handled(writer.write(chunk));
+      if (typeof chunk === "string") return markHandled(writer.write(chunk));
       const pipe = new CallPromise<void>((resolve, reject) => writer.pipe(chunk).then(resolve, reject));
       pipes.push(pipe.markHandled());
       return pipe;
@@ -60,7 +60,7 @@ class ChunkWriter {
     options: ArtifactOptions,
   ) {
     const { mediaType, filename } = options;
-    this.head = run.output.head(name, options);
+    this.head = run.output.artifactFields(name, options);
     this.labels = { ...(mediaType && { mediaType }), ...(filename && { filename }) };
   }
 
@@ -92,7 +92,7 @@ class ChunkWriter {
       throw this.run.authoringError(`emit was called after task.stream("${this.name}") had finished. Await it`);
     const text = secrets.redact(this.held + chunk);
     const halfCharacter = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
-    const whole = text.length - Math.max(secrets.danglingIn(text), Number(halfCharacter));
+    const whole = text.length - Math.max(secrets.partialMatchLength(text), Number(halfCharacter));
     this.held = text.slice(whole);
     if (whole === 0) return undefined;
     const sent = this.send(text.slice(0, whole), false);

@@ -1,19 +1,19 @@
 import { skillForTask } from "../../agent/versions.js";
-import { checkApprover, checkApproverOf } from "../../gate/approvers.js";
+import { checkApprover, checkApproverForOwner } from "../../gate/approvers.js";
 import type { Session } from "../../gate/session.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Json } from "../../protocol/types.js";
-import { dropApproval, findApproval, pageOfApprovals, readApproval, subjectOf } from "../../store/approvals.js";
-import { withInput } from "../checked.js";
+import { dropApproval, findApproval, readApproval, readApprovalPage, userKey } from "../../store/approvals.js";
 import type { EngineContext } from "../context.js";
 import { stop } from "../machine/ending.js";
 import { deliver } from "../machine/inputs.js";
-import { andThen } from "../machine/step.js";
+import { andThen } from "../machine/update.js";
+import { withStoredInput } from "../values/validated.js";
 
 const PAGE_SIZE = 100;
 
 /** Lists the tenant's pending approvals, soonest expiry first. With only `legate.confirm`, lists the approver's own. */
-export async function pendingApprovals(engine: EngineContext, approver: Session, pageToken = "") {
+export async function listPendingApprovals(engine: EngineContext, approver: Session, pageToken = "") {
   const { agent, clock, gate, settings, store } = engine;
   checkApprover(approver, settings.approvals.clients);
   const { tenant, scopes, user } = approver.caller;
@@ -25,14 +25,14 @@ export async function pendingApprovals(engine: EngineContext, approver: Session,
   const [time, id = ""] = pageToken.split(".");
   const after = Number(time) > clock.now() ? { expiresAt: Number(time), id } : { expiresAt: clock.now(), id: "~" };
   const issuers = gate.people.issuersSharingIds(approver.issuer);
-  const subjects = all ? undefined : issuers.map((issuer) => subjectOf({ ...approver, issuer }));
+  const subjects = all ? undefined : issuers.map((issuer) => userKey({ ...approver, issuer }));
   const query = { tenant, agent: agent.name, subjects, after, limit: PAGE_SIZE };
-  const { approvals, more } = await pageOfApprovals(store.database, query);
+  const { approvals, more } = await readApprovalPage(store.database, query);
   const last = more ? approvals.at(-1) : undefined;
   return { approvals, nextPageToken: last ? `${Date.parse(last.expiresAt)}.${last.id}` : "" };
 }
 
-export interface Decision {
+export interface ApprovalDecision {
   id: string;
   approved: boolean;
   /** Shown to the caller, with a denial. */
@@ -40,20 +40,21 @@ export interface Decision {
 }
 
 /** Approves or denies. Of concurrent decisions, one wins and the others get NOT_FOUND. */
-export async function decide(engine: EngineContext, approver: Session, { id, approved, reason }: Decision) {
+export async function decide(engine: EngineContext, approver: Session, { id, approved, reason }: ApprovalDecision) {
   const { agent, runner, settings, store } = engine;
   checkApprover(approver, settings.approvals.clients);
   const taskId = await findApproval(store.database, approver.caller.tenant, id);
   const known = taskId === undefined ? undefined : await store.log.record(taskId);
   if (known?.agent !== agent.name) throw notPending();
-  checkApproverOf(approver, known.principal, engine.gate.people);
+  checkApproverForOwner(approver, known.principal, engine.gate.people);
 
   // Format 9 did not store a task's validated input, so it is taken from the arguments that the approver saw.
-  const unkept = approved && !known.input && skillForTask(agent, known)?.input;
-  const shown = unkept ? await readApproval(store.database, id) : undefined;
+  const lacksInput = approved && !known.input && skillForTask(agent, known)?.input;
+  const shown = lacksInput ? await readApproval(store.database, id) : undefined;
 
   await runner.advance(known, (stored, now) => {
-    const kept = shown?.message && !stored.input ? withInput(stored, { json: shown.args as Json }) : { task: stored };
+    const kept =
+      shown?.message && !stored.input ? withStoredInput(stored, { json: shown.args as Json }) : { task: stored };
     const { task } = kept;
     const wait = task.waits?.find((wait) => wait.kind === "approval" && wait.id === id && wait.until > now);
     if (!wait) throw notPending();

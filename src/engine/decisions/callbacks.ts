@@ -1,20 +1,20 @@
 import { A2AError } from "../../protocol/errors.js";
 import { readEntry } from "../../store/journal.js";
 import type { EngineContext } from "../context.js";
-import { Refused } from "../ledger.js";
-import { readLink } from "../links.js";
+import { WriteConflict } from "../ledger.js";
 import { deliver } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";
-import { andThen, withNewResult } from "../machine/step.js";
-import { waitFor } from "../wait-for.js";
+import { andThen, withNewResult } from "../machine/update.js";
+import { waitFor } from "../watch/wait-for.js";
+import { readSlotToken } from "./slot-tokens.js";
 
 /** How long the request waits to learn whether its body passed the callback's schema. */
-const VERDICT_MS = 1000;
+const VALIDATION_WAIT_MS = 1000;
 
 /** Stores the body posted to a single-use callback URL, even if the handler is not waiting for it yet. */
 export async function postCallback(engine: EngineContext, token: string, body: unknown): Promise<void> {
   const { agent, runner, secret, store, watchers } = engine;
-  const link = readLink(secret, "callback", token);
+  const link = readSlotToken(secret, "callback", token);
   const known = link && (await store.log.record(link.task));
   if (!link || known?.agent !== agent.name) throw new A2AError("NOT_FOUND", "There is no such callback");
 
@@ -23,19 +23,19 @@ export async function postCallback(engine: EngineContext, token: string, body: u
   const { task } = await runner
     .advance(known, (task, now) => {
       if (task.outcome || task.ending) throw used();
-      const step = deliver(withNewResult(task), now, slot, { body }, true);
-      order = step.task.journaled;
-      return andThen({ task, audit: [{ action: "callback", task: task.id }] }, step);
+      const update = deliver(withNewResult(task), now, slot, { body }, true);
+      order = update.task.journaled;
+      return andThen({ task, audit: [{ action: "callback", task: task.id }] }, update);
     })
     .catch((error) => {
-      throw error instanceof Refused ? used() : error;
+      throw error instanceof WriteConflict ? used() : error;
     });
 
   // The schema is in the handler's code, so only the run that this commit wakes can validate the body.
   if (known.node || known.paused || !known.waits?.some((wait) => wait.slot === slot)) return;
-  const judged = (later: typeof task) =>
+  const isValidated = (later: typeof task) =>
     later.outcome !== undefined || later.journaled !== order || !(later.node || later.dueAt === task.dueAt);
-  await waitFor(watchers, task, { until: judged, atMost: VERDICT_MS }).catch(() => {});
+  await waitFor(watchers, task, { until: isValidated, timeoutMs: VALIDATION_WAIT_MS }).catch(() => {});
   const refusal = (await readEntry(store.database, task.id, slots.problem(slot)))?.value;
   if (refusal && refusal.order === order)
     throw new A2AError("INVALID_PARAMS", `The body does not match the callback's schema. ${refusal.problem}`);

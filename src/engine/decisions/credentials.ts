@@ -5,19 +5,19 @@ import { requireScopes } from "../../gate/scopes.js";
 import type { Session } from "../../gate/session.js";
 import { invalid } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
+import { dropCredentialRow } from "../../store/credential-rows.js";
 import { putCredential } from "../../store/journal.js";
-import { dropRow } from "../../store/sign-ins.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import { bindingOf } from "../calls/credential.js";
+import { credentialBinding } from "../calls/credential.js";
 import { putRenewal } from "../calls/refresh.js";
 import type { EngineContext } from "../context.js";
-import { AUTHORITY_SLOT } from "../delegation/authority.js";
-import { awaitedCredential, deliver } from "../machine/inputs.js";
+import { CALLER_CREDENTIAL_SLOT } from "../delegation/caller-credential.js";
+import { deliver, requireCredentialWait } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";
-import { andThen } from "../machine/step.js";
-import { ownTask } from "../operations/own-task.js";
-import type { Renewal } from "../ports.js";
-import { heldRow, readCode, redeemCode } from "./sign-in-codes.js";
+import { andThen } from "../machine/update.js";
+import { readOwnedTask } from "../operations/owned-task.js";
+import type { TokenRenewal } from "../ports.js";
+import { pendingSignInRow, readCode, redeemCode } from "./sign-in-codes.js";
 
 /** Redacting a shorter credential would corrupt unrelated text in the task's output. */
 const MIN_LENGTH = 8;
@@ -32,12 +32,12 @@ export async function supplyCredential(
   session: Session,
   { taskId, name, credential, code }: { taskId: string; name: string; credential?: unknown; code?: unknown },
 ): Promise<void> {
-  const task = await ownTask(engine, session, taskId);
+  const task = await readOwnedTask(engine, session, taskId);
   engine.gate.checkScopes(session.caller, task);
   const slot = slots.credential(name);
-  const wait = awaitedCredential(task, slot, engine.clock.now());
+  const wait = requireCredentialWait(task, slot, engine.clock.now());
   if (wait.resource === undefined) requireScopes(session.caller, wait.scopes);
-  if (slot === AUTHORITY_SLOT) return renewAuthority(engine, session, task);
+  if (slot === CALLER_CREDENTIAL_SLOT) return renewDelegatedCredential(engine, session, task);
   // A sign-in code that was posted in the `credential` field must not reach the handler as a token.
   const typed = code ?? (wait.provider && readCode(credential));
   if (typed !== undefined) {
@@ -51,11 +51,11 @@ export async function supplyCredential(
   await storeCredential(engine, task, { slot, credential, by: session });
 }
 
-async function renewAuthority({ peers, runner }: EngineContext, session: Session, known: TaskRecord) {
+async function renewDelegatedCredential({ peers, runner }: EngineContext, session: Session, known: TaskRecord) {
   await runner.advance(known, (task, now) => {
-    awaitedCredential(task, AUTHORITY_SLOT, now);
+    requireCredentialWait(task, CALLER_CREDENTIAL_SLOT, now);
     const audit = [{ action: "credential.renew", by: session, task: task.id }];
-    return andThen({ task, audit }, peers?.entrust(task, session));
+    return andThen({ task, audit }, peers?.storeCallerCredential(task, session));
   });
 }
 
@@ -63,21 +63,21 @@ async function renewAuthority({ peers, runner }: EngineContext, session: Session
 export async function storeCredential(
   { hash, runner, secret }: EngineContext,
   known: TaskRecord,
-  { slot, credential, renewal, by }: { slot: string; credential: unknown; renewal?: Renewal; by: Principal },
+  { slot, credential, renewal, by }: { slot: string; credential: unknown; renewal?: TokenRenewal; by: Principal },
 ): Promise<void> {
   await runner.advance(known, (task, now) => {
-    const wait = awaitedCredential(task, slot, now);
-    const binding = bindingOf(task, wait);
+    const wait = requireCredentialWait(task, slot, now);
+    const binding = credentialBinding(task, wait);
     const changes =
-      wait.resource === undefined ? [] : [putCredential(task.id, slot, secret.seal(checked(credential), binding))];
-    if (wait.provider) changes.push(dropRow(heldRow(task.id, slot)));
+      wait.resource === undefined ? [] : [putCredential(task.id, slot, secret.seal(validate(credential), binding))];
+    if (wait.provider) changes.push(dropCredentialRow(pendingSignInRow(task.id, slot)));
     if (renewal) changes.push(putRenewal(secret, { task: task.id, slot }, renewal));
     const audit = [{ action: "credential.supply", by, task: task.id, detail: { provider: wait.provider } }];
     return andThen({ task, changes, audit }, deliver(task, now, slot, hash(binding)));
   });
 }
 
-function checked(credential: unknown): string {
+function validate(credential: unknown): string {
   if (typeof credential === "string" && credential.length >= MIN_LENGTH && credential.length <= MAX_LENGTH)
     return credential;
   throw invalid("credential", `must be a string of ${MIN_LENGTH} to ${MAX_LENGTH} characters`);

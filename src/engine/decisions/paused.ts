@@ -4,10 +4,10 @@ import type { Principal } from "../../store/audit-record.js";
 import { dropFlag } from "../../store/flags.js";
 import type { PauseReason, TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
-import { Refused } from "../ledger.js";
+import { WriteConflict } from "../ledger.js";
 import { abandon, resume } from "../machine/pause.js";
 import { revised } from "../machine/revise.js";
-import { andThen, type Step } from "../machine/step.js";
+import { andThen, type TaskUpdate } from "../machine/update.js";
 
 export interface PauseDecision {
   by: Principal;
@@ -19,15 +19,15 @@ export interface PauseDecision {
 export async function resumeTask({ runner }: EngineContext, known: TaskRecord, decision: PauseDecision) {
   const commit = await runner.advance(known, (task, now) => {
     const reason = task.paused?.reason ?? (task.restored && !task.outcome ? "restored" : undefined);
-    const step = resume(task, now) ?? { task: revised(task, { restored: undefined, restoredAt: undefined }) };
-    return andThen(audited("task.resume", task, reason, decision), step);
+    const update = resume(task, now) ?? { task: revised(task, { restored: undefined, restoredAt: undefined }) };
+    return andThen(auditDecision("task.resume", task, reason, decision), update);
   });
   return commit.task;
 }
 
 export async function abandonTask({ ledger }: EngineContext, known: TaskRecord, decision: PauseDecision) {
   const commit = await ledger.change(known, (task, now) => {
-    const audit = audited("task.abandon", task, task.paused?.reason, decision);
+    const audit = auditDecision("task.abandon", task, task.paused?.reason, decision);
     return andThen(audit, abandon(task, now, "An operator abandoned the task"));
   });
   return commit.task;
@@ -43,12 +43,17 @@ export async function markCompensated({ ledger }: EngineContext, known: TaskReco
     }));
     return commit.task;
   } catch (error) {
-    throw error instanceof Refused ? new A2AError("CONFLICT", "The task has no outstanding compensation") : error;
+    throw error instanceof WriteConflict ? new A2AError("CONFLICT", "The task has no outstanding compensation") : error;
   }
 }
 
 /** Returns the decision's audit record, or throws CONFLICT if the task is not paused for the expected reason. */
-function audited(action: string, task: TaskRecord, reason: PauseReason | undefined, decision: PauseDecision): Step {
+function auditDecision(
+  action: string,
+  task: TaskRecord,
+  reason: PauseReason | undefined,
+  decision: PauseDecision,
+): TaskUpdate {
   if (!reason) throw new A2AError("CONFLICT", task.outcome ? "The task has ended" : "The task is not paused");
   if (decision.reason && decision.reason !== reason) {
     const actual = task.paused ? `is now paused as ${reason}` : "is not paused";

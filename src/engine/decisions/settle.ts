@@ -5,7 +5,7 @@ import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
 import { settle } from "../machine/effects.js";
 import { type EffectState, isEffectSlot } from "../machine/slots.js";
-import { andThen } from "../machine/step.js";
+import { andThen } from "../machine/update.js";
 
 /** Records an operator's finding on whether a task's unknown effects happened. If not, their `once` keys are released. */
 export async function settleOutcome(
@@ -20,9 +20,9 @@ export async function settleOutcome(
   const effects = journal.flatMap(([slot, { value }]) => (isEffectSlot(slot) ? [value as EffectState] : []));
   const open = effects.filter(({ status }) => status === "started");
   const { task } = await ledger.change(known, (task, now) => {
-    const step = settle(task, now, { happened, note }, open);
-    const detail = { happened, outcome: step.task.outcome };
-    return andThen({ task, audit: [{ action: "task.settle", by: operator, task: taskId, detail }] }, step);
+    const update = settle(task, now, { happened, note }, open);
+    const detail = { happened, outcome: update.task.outcome };
+    return andThen({ task, audit: [{ action: "task.settle", by: operator, task: taskId, detail }] }, update);
   });
   return { outcome: task.outcome };
 }

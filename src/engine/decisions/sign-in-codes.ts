@@ -5,15 +5,20 @@
 import { randomInt } from "node:crypto";
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
+import {
+  type CredentialRow,
+  dropCredentialRow,
+  putCredentialRow,
+  updateCredentialRow,
+} from "../../store/credential-rows.js";
 import { readCredential } from "../../store/journal.js";
-import { type CredentialRow, dropRow, putRow, updateRow } from "../../store/sign-ins.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
-import { awaitedCredential } from "../machine/inputs.js";
+import { requireCredentialWait } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
 import type { SignInTokens } from "../ports.js";
 
-interface Held {
+interface PendingSignIn {
   tokens: SignInTokens;
   code: string;
   tries: number;
@@ -27,8 +32,8 @@ const CODE = new RegExp(`^[${ALPHABET}]{${LENGTH}}$`);
 const MAX_TRIES = 5;
 export const CODE_MINUTES = 15;
 
-export const heldRow = (task: string, slot: string): CredentialRow => ({ task, slot: `${slot} held` });
-const context = ({ task, slot }: CredentialRow) => `sign-in ${task} ${slot}`;
+export const pendingSignInRow = (task: string, slot: string): CredentialRow => ({ task, slot: `${slot} held` });
+const encryptionContext = ({ task, slot }: CredentialRow) => `sign-in ${task} ${slot}`;
 
 /** Normalizes a code that a person typed. Returns undefined if the value cannot be a code. */
 export function readCode(typed: unknown): string | undefined {
@@ -37,20 +42,20 @@ export function readCode(typed: unknown): string | undefined {
 }
 
 /** Stores a sign-in's tokens, replacing any that are already pending, and returns their confirmation code. */
-export async function holdTokens(
+export async function storePendingTokens(
   { runner, secret }: EngineContext,
   known: TaskRecord,
   { slot, tokens }: { slot: string; tokens: SignInTokens },
 ): Promise<string> {
   const code = Array.from({ length: LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
   await runner.advance(known, (task, now) => {
-    const { provider } = awaitedCredential(task, slot, now);
-    const row = heldRow(task.id, slot);
-    const held: Held = { tokens, code, tries: 0, expiresAt: now + CODE_MINUTES * 60_000 };
+    const { provider } = requireCredentialWait(task, slot, now);
+    const row = pendingSignInRow(task.id, slot);
+    const pending: PendingSignIn = { tokens, code, tries: 0, expiresAt: now + CODE_MINUTES * 60_000 };
     return {
       // Counted as an input, because a task erases its credentials at its end only if `inputs` is set.
       task: revised(task, { inputs: (task.inputs ?? 0) + 1 }),
-      changes: [putRow(row, secret.seal(JSON.stringify(held), context(row)))],
+      changes: [putCredentialRow(row, secret.seal(JSON.stringify(pending), encryptionContext(row)))],
       audit: [{ action: "credential.hold", task: task.id, detail: { provider } }],
     };
   });
@@ -64,22 +69,22 @@ export async function redeemCode(
 ): Promise<SignInTokens> {
   const code = readCode(typed);
   if (!code) throw invalid("code", `must be the ${LENGTH} letters that were shown after the sign-in`);
-  const row = heldRow(task, slot);
+  const row = pendingSignInRow(task, slot);
   for (;;) {
     const sealed = await readCredential(store.database, task, row.slot);
-    const held: Held | undefined = sealed && JSON.parse(secret.open(sealed, context(row)));
-    if (!held || held.tries >= MAX_TRIES || held.expiresAt <= clock.now()) {
-      if (held) await store.commits.commit([dropRow(row, sealed)]);
+    const pending: PendingSignIn | undefined = sealed && JSON.parse(secret.open(sealed, encryptionContext(row)));
+    if (!pending || pending.tries >= MAX_TRIES || pending.expiresAt <= clock.now()) {
+      if (pending) await store.commits.commit([dropCredentialRow(row, sealed)]);
       throw new A2AError("CONFLICT", "No sign-in is waiting for a code. Open the sign-in link to get a new one");
     }
     // The attempt is counted before the code is compared, so that concurrent guesses cannot exceed the limit.
-    const left = MAX_TRIES - held.tries - 1;
-    const counted = secret.seal(JSON.stringify({ ...held, tries: held.tries + 1 }), context(row));
-    if (await store.commits.commit([updateRow(row, counted, sealed)])) continue;
-    if (code === held.code) return held.tokens;
+    const left = MAX_TRIES - pending.tries - 1;
+    const counted = secret.seal(JSON.stringify({ ...pending, tries: pending.tries + 1 }), encryptionContext(row));
+    if (await store.commits.commit([updateCredentialRow(row, counted, sealed)])) continue;
+    if (code === pending.code) return pending.tokens;
 
     const record = { action: "credential.refuse", by, task, detail: { code: "WRONG_CODE", left } };
-    await store.commits.commit(left > 0 ? [] : [dropRow(row, counted)], [record]);
+    await store.commits.commit(left > 0 ? [] : [dropCredentialRow(row, counted)], [record]);
     const next = left > 0 ? `Tries left: ${left}` : "The sign-in is discarded. Open the sign-in link again";
     throw invalid("code", `is not the one that was shown after the latest sign-in. ${next}`);
   }

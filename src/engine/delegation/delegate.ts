@@ -4,33 +4,33 @@ import { type DelegateOptions, DelegationError } from "../../agent/delegate.js";
 import { EFFECT_CLASSES, type EffectClass } from "../../agent/effect.js";
 import { Untrusted } from "../../agent/untrusted.js";
 import { containsCredential } from "../../gate/identity/sessions.js";
-import { chainOf, hopId } from "../../peers/chain.js";
+import { hopId, readChain } from "../../peers/chain.js";
 import { PeerError } from "../../peers/errors.js";
-import { secretsOf } from "../../peers/reach.js";
-import type { Peer } from "../../peers/records.js";
+import { listSecrets } from "../../peers/network.js";
+import type { Peer } from "../../peers/peer-store.js";
 import type { Json, Message } from "../../protocol/types.js";
 import { authorize } from "../calls/authorization.js";
 import { findEffect } from "../calls/effect.js";
-import type { PeerHooks } from "../ports.js";
+import type { PeerDependencies } from "../ports.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
 import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
-import { callersToken } from "./authority.js";
-import { type Assignment, Delegation } from "./delegation.js";
-import { DelegationRecord, type Ended } from "./progress.js";
-import { type Failure, failureOf, untrusted } from "./verdicts.js";
+import { loadCallerToken } from "./caller-credential.js";
+import { type PeerFailure, toFailure, untrustedFailure } from "./conclusions.js";
+import { Delegation, type DelegationRequest } from "./delegation.js";
+import { type DelegationEnd, DelegationRecord } from "./record.js";
 
-type Options = DelegateOptions<StandardSchemaV1>;
+type AnyDelegateOptions = DelegateOptions<StandardSchemaV1>;
 
-export const exceeds = (peer: EffectClass, skill: EffectClass): boolean =>
+export const exceedsEffect = (peer: EffectClass, skill: EffectClass): boolean =>
   EFFECT_CLASSES.indexOf(peer) > EFFECT_CLASSES.indexOf(skill);
 
 /** `message` is the one that started the task. */
-export async function delegate(run: Run, call: Call, message: Message, options: Options): Promise<unknown> {
+export async function delegate(run: Run, call: Call, message: Message, options: AnyDelegateOptions): Promise<unknown> {
   const { calls, engine } = run;
   checkOptions(run, call.label, options);
-  const peers = engine.peers as PeerHooks;
+  const peers = engine.peers as PeerDependencies;
   const { peer, output, skill, scopes = [], redelegate = true } = options;
   const { entry, state, args } = findEffect(run, call, { peer, skill, scopes, redelegate, input: options.input });
   const record = new DelegationRecord(run, { call, peer, output, counts: peers.registry.counts }, state, entry?.order);
@@ -40,19 +40,19 @@ export async function delegate(run: Run, call: Call, message: Message, options: 
       if (!entry) await run.journal.whenAllReached(call.label);
       return engine.dryRun.skip();
     }
-    const found = await run.hold(() => lookUp(run, peers, peer));
-    const request = assign(run, peers, { ...options, ...args }, message, found);
+    const found = await run.hold(() => findPeer(run, peers, peer));
+    const request = buildRequest(run, peers, { ...options, ...args }, message, found);
     const failure = entry ? undefined : await admit(run, record, { args, request, found });
-    const conclude = () => new Delegation(run, peers, record, request).conclude();
+    const conclude = () => new Delegation(run, peers, record, request).runToEnd();
     if (failure) await calls.perform("read", () => record.conclude({ effect: "not_happened", failure }));
     else await (engine.trace?.call(call.label, conclude, peer) ?? conclude());
     if (run.stopping) return never();
   }
   await calls.deliver({ order: record.order as number });
-  return resultOf(run, record);
+  return readResult(run, record);
 }
 
-function checkOptions(run: Run, call: string, options: Options): void {
+function checkOptions(run: Run, call: string, options: AnyDelegateOptions): void {
   const { peer, input, output, skill, scopes = [], timeout = 1 } = options ?? {};
   const must = (holds: boolean, advice: string) => {
     if (!holds) throw run.authoringError(`${call} ${advice}`);
@@ -70,12 +70,12 @@ function checkOptions(run: Run, call: string, options: Options): void {
 }
 
 /** Looks up the peer, and registers the caller's and the peer's secrets so that the run never sends or stores them. */
-async function lookUp(run: Run, { registry }: PeerHooks, name: string): Promise<Peer | PeerError> {
-  const token = await callersToken(run.engine, run.task);
+async function findPeer(run: Run, { registry }: PeerDependencies, name: string): Promise<Peer | PeerError> {
+  const token = await loadCallerToken(run.engine, run.task);
   if (token) run.secrets.add(token);
   try {
     const peer = await registry.get(name);
-    for (const secret of secretsOf(peer.definition)) run.secrets.add(secret);
+    for (const secret of listSecrets(peer.definition)) run.secrets.add(secret);
     return peer;
   } catch (error) {
     if (error instanceof PeerError) return error;
@@ -83,17 +83,17 @@ async function lookUp(run: Run, { registry }: PeerHooks, name: string): Promise<
   }
 }
 
-function assign(
+function buildRequest(
   run: Run,
-  { maxDepth }: PeerHooks,
-  options: Options,
+  { maxDepth }: PeerDependencies,
+  options: AnyDelegateOptions,
   message: Message,
   found: Peer | PeerError,
-): Assignment {
+): DelegationRequest {
   const { engine, task } = run;
   const { peer, input, scopes = [], timeout = engine.settings.deadlines.waiting } = options;
   const definition = found instanceof PeerError ? undefined : found.definition;
-  const upstream = chainOf([task.principal, task.authority ?? task.principal], message, maxDepth);
+  const upstream = readChain([task.principal, task.authority ?? task.principal], message, maxDepth);
   const hops = options.redelegate && definition?.redelegate ? Math.max(upstream.hops - 1, 0) : 0;
   return {
     peer,
@@ -110,24 +110,24 @@ function assign(
 async function admit(
   run: Run,
   record: DelegationRecord,
-  { args, request, found }: { args: { input: unknown }; request: Assignment; found: Peer | PeerError },
-): Promise<Failure | undefined> {
+  { args, request, found }: { args: { input: unknown }; request: DelegationRequest; found: Peer | PeerError },
+): Promise<PeerFailure | undefined> {
   const { call } = record.about;
   const { engine, task } = run;
   if (run.secrets.foundIn(JSON.stringify(args)) || containsCredential(task.principal, args))
     throw run.authoringError(
       `The input of ${call.label} holds a credential, which must not be sent to a peer. Leave it out`,
     );
-  if (found instanceof PeerError) return failureOf(found);
+  if (found instanceof PeerError) return toFailure(found);
   const { name, definition } = found;
   const { effect, skills, trust } = definition;
-  if (exceeds(effect, task.effect))
+  if (exceedsEffect(effect, task.effect))
     throw run.authoringError(
       `${call.label} calls a peer whose effect is ${effect}, from a skill whose effect is only ${task.effect}`,
     );
   if (effect === "read") record.state.harmless = true;
   // Run these checks before policy, so that nobody is asked to approve a call that would fail anyway.
-  if (found.status !== "active") return untrusted(found.status);
+  if (found.status !== "active") return untrustedFailure(found.status);
   if (request.upstream.hops === 0) {
     const problem =
       "cannot be asked: the caller's token forbids further delegation, or the chain is at its greatest depth";
@@ -136,7 +136,7 @@ async function admit(
   if (skills && !skills.includes(request.skill ?? ""))
     return { code: "NOT_PERMITTED", problem: `may be asked only for these skills: ${skills.join(", ")}` };
 
-  const counts = await run.hold(() => (engine.peers as PeerHooks).registry.counts.of(name));
+  const counts = await run.hold(() => (engine.peers as PeerDependencies).registry.counts.read(name));
   const question = { action: "legate.delegation", effect, args: args.input, peer: { name, trust, ...counts } };
   await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
   if (run.task.restored && !record.state.harmless) throw record.pauseForRestore();
@@ -144,14 +144,14 @@ async function admit(
 }
 
 /** Always builds the result from the journal's record, so that the first run and a replay see the same value. */
-async function resultOf(run: Run, record: DelegationRecord): Promise<unknown> {
+async function readResult(run: Run, record: DelegationRecord): Promise<unknown> {
   const { call, peer } = record.about;
-  const { parts = [], failure } = record.ended as Ended;
+  const { parts = [], failure } = record.ended as DelegationEnd;
   if (failure) {
     const { code, problem, detail } = failure;
     const happened = record.state.status === "happened" && !record.state.harmless;
-    const said = detail === undefined ? undefined : new Untrusted(detail, peer);
-    throw new DelegationError(`The peer ${peer} ${problem}`, { code, peer, happened, detail: said });
+    const peerText = detail === undefined ? undefined : new Untrusted(detail, peer);
+    throw new DelegationError(`The peer ${peer} ${problem}`, { code, peer, happened, detail: peerText });
   }
   const checked = await record.check(parts);
   if (checked.problem !== undefined)

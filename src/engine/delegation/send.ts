@@ -6,9 +6,9 @@ import { ClientError } from "../../client/errors.js";
 import { isTerminal } from "../../protocol/states.js";
 import type { Message, SendMessageResponse, Task } from "../../protocol/types.js";
 import type { Run } from "../run/run.js";
-import { type OpenLine, REQUEST_MS } from "./line.js";
+import { type PeerClient, REQUEST_MS } from "./peer-session.js";
 
-export interface SendOptions {
+export interface PeerSendOptions {
   run: Run;
   /** When the delegation times out. */
   deadline: number;
@@ -24,19 +24,23 @@ const HOLD_MS = 5 * 60_000;
 const RECONNECT_MS = 2000;
 
 /** Returns the peer's Message, or the latest state of its task. */
-export async function sendToPeer(open: OpenLine, message: Message, options: SendOptions): Promise<SendMessageResponse> {
-  if (open.client.streams && !open.client.repeatsSafely) return sendStreaming(open, message, options);
-  const answer = await open.send(message);
+export async function sendToPeer(
+  peer: PeerClient,
+  message: Message,
+  options: PeerSendOptions,
+): Promise<SendMessageResponse> {
+  if (peer.client.streams && !peer.client.repeatsSafely) return sendStreaming(peer, message, options);
+  const answer = await peer.send(message);
   if (answer.task && !isTerminal(answer.task.status.state)) await options.onAccepted(answer.task);
   return answer;
 }
 
-async function sendStreaming(open: OpenLine, message: Message, options: SendOptions) {
+async function sendStreaming(peer: PeerClient, message: Message, options: PeerSendOptions) {
   const { run, deadline, ending, onAccepted } = options;
   const stop = new AbortController();
   const reading = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };
-  const stream = open.read({ message, configuration: { historyLength: 0 } }, { options: reading });
-  let [taken, leaving] = [false, false];
+  const stream = peer.read({ message, configuration: { historyLength: 0 } }, { options: reading });
+  let [started, leaving] = [false, false];
   // Without its id, the peer's task could not be found again, so wait for the id before closing the stream.
   const leave = () => {
     leaving = true;
@@ -51,14 +55,15 @@ async function sendStreaming(open: OpenLine, message: Message, options: SendOpti
     for await (const _ of stream) {
       const { task } = stream;
       if (!task || isTerminal(task.status.state)) continue;
-      if (!taken) await onAccepted(task);
-      taken = true;
-      if (leaving || run.over) return { task };
+      if (!started) await onAccepted(task);
+      started = true;
+      if (leaving || run.hasLeft) return { task };
     }
     return await stream.result();
   } catch (error) {
     // The task's id is stored, so polling takes over and handles any continuing outage.
-    if (taken && error instanceof ClientError && (error.transient || stop.signal.aborted)) return { task: stream.task };
+    if (started && error instanceof ClientError && (error.transient || stop.signal.aborted))
+      return { task: stream.task };
     throw error;
   } finally {
     clearTimeout(timer);

@@ -4,13 +4,13 @@ import { type ArtifactOptions, Parts } from "../../agent/task.js";
 import type { Part } from "../../protocol/types.js";
 import { dropSlot } from "../../store/files.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import { labelsOf, partsOf } from "../content.js";
-import { andThen, type Step } from "../machine/step.js";
+import { andThen, type TaskUpdate } from "../machine/update.js";
 import type { RunContext } from "../options.js";
 import type { LazySignal } from "../run/signal.js";
+import { resolveLabels, toParts } from "../values/parts.js";
+import { ByteReader, type ContentStream, isStream } from "./byte-reader.js";
 import type { StoredPart } from "./links.js";
-import { isStream, Source, type Stream } from "./source.js";
-import { type FileWriter, keeping, type Labels, slotOf } from "./writer.js";
+import { type FileLabels, type FileWriter, fileSlot, keepFiles } from "./writer.js";
 
 /** The parts of a run that storing an artifact uses. */
 interface StoringRun {
@@ -24,11 +24,11 @@ interface StoringRun {
 const INLINE = 1024 * 1024;
 
 export const artifactSlot = (engine: RunContext, task: string, name: string) =>
-  slotOf(engine, task, `artifact ${name}`);
+  fileSlot(engine, task, `artifact ${name}`);
 const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
 
 /** Whether content may be too large to inline, and so must go through `storeParts` instead of `toParts`. */
-export function mayNeedStore(content: unknown): boolean {
+export function mayNeedFileStore(content: unknown): boolean {
   if (typeof content !== "object") return false;
   if (content instanceof Blob) return content.size > INLINE;
   if (content instanceof Uint8Array || content instanceof ArrayBuffer) return content.byteLength > INLINE;
@@ -36,41 +36,41 @@ export function mayNeedStore(content: unknown): boolean {
 }
 
 /** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
-export async function storedParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
+export async function storeParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task.id, name);
-  if (!(content instanceof Parts)) return [await filePart(run, slot, content, labelsOf(content, options))];
+  if (!(content instanceof Parts)) return [await toPart(run, slot, content, resolveLabels(content, options))];
   const parts: StoredPart[] = [];
-  for (const part of await partsOf(content)) {
+  for (const part of await toParts(content)) {
     const { raw = "", ...labels } = part;
-    parts.push(isLarge(part) ? await filePart(run, slot, Buffer.from(raw, "base64"), labels) : part);
+    parts.push(isLarge(part) ? await toPart(run, slot, Buffer.from(raw, "base64"), labels) : part);
   }
   return parts;
 }
 
 /** The update to commit with an artifact: it keeps the artifact's files, and drops those of the one that it replaces. */
-export function replacing(engine: RunContext, task: TaskRecord, name: string, parts: StoredPart[]): Step {
+export function replaceFiles(engine: RunContext, task: TaskRecord, name: string, parts: StoredPart[]): TaskUpdate {
   const files = parts.flatMap(({ file }) => file ?? []);
   const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
-  return andThen(dropped, files.length > 0 ? keeping(task, files) : undefined);
+  return andThen(dropped, files.length > 0 ? keepFiles(task, files) : undefined);
 }
 
-function streamOf(content: unknown): Stream {
-  if (content instanceof Blob) return slicesOf(content);
+function toStream(content: unknown): ContentStream {
+  if (content instanceof Blob) return sliceBlob(content);
   if (isStream(content)) return content;
   return Readable.from([content instanceof ArrayBuffer ? new Uint8Array(content) : content]);
 }
 
 /** `Blob.stream()` would copy all of an in-memory Blob at once. */
-async function* slicesOf(blob: Blob): Stream {
+async function* sliceBlob(blob: Blob): ContentStream {
   for (let start = 0; start < blob.size; start += INLINE)
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
-async function filePart(run: StoringRun, slot: string, content: unknown, given: Labels): Promise<StoredPart> {
+async function toPart(run: StoringRun, slot: string, content: unknown, given: FileLabels): Promise<StoredPart> {
   const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
-  const source = new Source(streamOf(content), run.cancellation.signal);
+  const source = new ByteReader(toStream(content), run.cancellation.signal);
   try {
-    const { start, overflow } = await beginningOf(source);
+    const { start, overflow } = await readHead(source);
     if (!overflow) return { raw: start.toString("base64"), ...labels };
     async function* whole() {
       yield* [start, overflow as Uint8Array];
@@ -86,7 +86,7 @@ async function filePart(run: StoringRun, slot: string, content: unknown, given: 
  * Buffers up to `INLINE` bytes; `overflow` is the first chunk that does not fit. Copies, as a source may reuse a
  * buffer.
  */
-async function beginningOf(source: Source): Promise<{ start: Buffer; overflow?: Uint8Array }> {
+async function readHead(source: ByteReader): Promise<{ start: Buffer; overflow?: Uint8Array }> {
   const buffer = Buffer.allocUnsafe(INLINE);
   let size = 0;
   for await (const chunk of source) {

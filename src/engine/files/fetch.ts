@@ -1,9 +1,9 @@
 import { FileRefused } from "../../agent/file-refused.js";
 import { EgressError } from "../../egress/index.js";
 import { accepts } from "../../gate/modes.js";
-import type { FileHooks } from "../ports.js";
+import type { FileDependencies } from "../ports.js";
 
-export interface Wanted {
+export interface FileRequest {
   url: string;
   /** The part's path in the request, for error messages. */
   field: string;
@@ -16,7 +16,7 @@ export interface Wanted {
 const UNTYPED = /^((application|binary)\/octet-stream\b|$)/i;
 
 /** Downloads a file from a caller's URL. Throws `FileRefused` if its address, response, type or size is not acceptable. */
-export async function* fetched({ outbound, limits }: FileHooks, { url, field, modes, signal }: Wanted) {
+export async function* fetchFile({ outbound, limits }: FileDependencies, { url, field, modes, signal }: FileRequest) {
   const refused = (problem: string, cause?: unknown) => new FileRefused(`${field} was not read. ${problem}`, { cause });
   const done = new AbortController();
   const abort = () => done.abort(signal.reason);

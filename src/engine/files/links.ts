@@ -10,13 +10,13 @@ export const FILES_PATH = "/_legate/files";
 /** A part as stored in the log. Incoming parts are copied field by field, so no handler or caller can set `file`. */
 export type StoredPart = Part & { file?: StoredBlob };
 
-export interface Links {
-  linkTo(id: string): { url: string; expiresAt: number };
+export interface FileLinks {
+  create(id: string): { url: string; expiresAt: number };
   /** Returns a link's expiry time, or undefined if its signature is invalid. */
-  expiryOf(id: string, token: string): number | undefined;
+  verify(id: string, token: string): number | undefined;
 }
 
-export interface LinkOptions {
+export interface FileLinkOptions {
   secret: Secret;
   publicUrl(): string;
   clock: Clock;
@@ -24,38 +24,38 @@ export interface LinkOptions {
   lifetime: number;
 }
 
-export function fileLinks({ secret, publicUrl, clock, lifetime }: LinkOptions): Links {
-  const tokenOf = (id: string, expiresAt: number) =>
+export function createFileLinks({ secret, publicUrl, clock, lifetime }: FileLinkOptions): FileLinks {
+  const signLink = (id: string, expiresAt: number) =>
     `${expiresAt}.${secret.perishable.mac("file link", `${id} ${expiresAt}`).slice(0, 32)}`;
   return {
-    linkTo(id) {
+    create(id) {
       const expiresAt = clock.now() + lifetime;
-      return { url: `${publicUrl()}${FILES_PATH}/${id}?link=${tokenOf(id, expiresAt)}`, expiresAt };
+      return { url: `${publicUrl()}${FILES_PATH}/${id}?link=${signLink(id, expiresAt)}`, expiresAt };
     },
-    expiryOf(id, token) {
+    verify(id, token) {
       const expiresAt = Number.parseInt(token, 10);
-      const [given, expected] = [Buffer.from(token), Buffer.from(tokenOf(id, expiresAt))];
+      const [given, expected] = [Buffer.from(token), Buffer.from(signLink(id, expiresAt))];
       return given.length === expected.length && timingSafeEqual(given, expected) ? expiresAt : undefined;
     },
   };
 }
 
 /** A copy of a task or an event, with a fresh link for each stored file. */
-export function linked(response: StreamResponse, links: Links): StreamResponse {
+export function withFileLinks(response: StreamResponse, links: FileLinks): StreamResponse {
   const { task, artifactUpdate } = response;
-  if (task?.artifacts) return { task: { ...task, artifacts: task.artifacts.map((each) => withLinks(each, links)) } };
+  if (task?.artifacts) return { task: { ...task, artifacts: task.artifacts.map((each) => linkArtifact(each, links)) } };
   if (!artifactUpdate) return response;
-  return { artifactUpdate: { ...artifactUpdate, artifact: withLinks(artifactUpdate.artifact, links) } };
+  return { artifactUpdate: { ...artifactUpdate, artifact: linkArtifact(artifactUpdate.artifact, links) } };
 }
 
-export function withLinks(artifact: Artifact, links: Links): Artifact {
-  return { ...artifact, parts: artifact.parts.map((part) => linkedPart(part, links)) };
+export function linkArtifact(artifact: Artifact, links: FileLinks): Artifact {
+  return { ...artifact, parts: artifact.parts.map((part) => linkPart(part, links)) };
 }
 
-function linkedPart(stored: StoredPart, links: Links): Part {
+function linkPart(stored: StoredPart, links: FileLinks): Part {
   if (!stored.file) return stored;
   const { file, ...part } = stored;
-  const { url, expiresAt } = links.linkTo(file.id);
+  const { url, expiresAt } = links.create(file.id);
   const legate: JsonObject = { size: file.size, expiresAt: new Date(expiresAt).toISOString() };
   return { ...part, url, metadata: { ...part.metadata, legate } };
 }

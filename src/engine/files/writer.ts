@@ -6,11 +6,11 @@ import { abandonFile, beginFile, keepFile } from "../../store/files.js";
 import { newId } from "../../store/ids.js";
 import { Outage } from "../../store/outage.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { Step, Transition } from "../machine/step.js";
+import type { TaskUpdate, Transition } from "../machine/update.js";
 import type { RunContext } from "../options.js";
 import type { Secrets } from "../run/secrets.js";
 
-export type Labels = Pick<Part, "filename" | "mediaType">;
+export type FileLabels = Pick<Part, "filename" | "mediaType">;
 
 /** The parts of a run that a `FileWriter` uses. */
 interface WritingRun {
@@ -19,7 +19,7 @@ interface WritingRun {
   skill: HostedSkill;
   secrets: Secrets;
   commit(transition: Transition): Promise<void>;
-  fault(error: unknown): Error;
+  handleFailure(error: unknown): Error;
   authoringError(advice: string): Error;
 }
 
@@ -27,11 +27,11 @@ interface WritingRun {
 const GRACE_MS = 60_000;
 
 /** Identifies a file's position in a task. Hashed, since `place` may contain an artifact's name. */
-export const slotOf = (engine: RunContext, task: string, place: string): string =>
+export const fileSlot = (engine: RunContext, task: string, place: string): string =>
   engine.hash(JSON.stringify(["file", task, place]));
 
 /** The update that attaches uploaded files to their task, so that they are not deleted as temporary. */
-export function keeping(task: TaskRecord, files: readonly StoredBlob[]): Step {
+export function keepFiles(task: TaskRecord, files: readonly StoredBlob[]): TaskUpdate {
   const fileBytes = files.reduce((sum, { size }) => sum + size, task.fileBytes ?? 0);
   return { task: { ...task, fileBytes }, changes: files.map(keepFile) };
 }
@@ -44,7 +44,7 @@ export class FileWriter {
     this.bytes = run.task.fileBytes ?? 0;
   }
 
-  async write(slot: string, { filename, mediaType }: Labels, content: Bytes): Promise<StoredBlob> {
+  async write(slot: string, { filename, mediaType }: FileLabels, content: Bytes): Promise<StoredBlob> {
     const { run } = this;
     const { secret, settings, store } = run.engine;
     const { blobs, sweep } = run.engine.files;
@@ -56,7 +56,7 @@ export class FileWriter {
     await run.commit((task) => ({ task, changes: [begin] }));
     const spent = { bytes: 0 };
     try {
-      const blob = await blobs.put(id, this.metered(content, spent));
+      const blob = await blobs.put(id, this.enforceLimit(content, spent));
       if (health) health.filesFailing = false;
       return blob;
     } catch (error) {
@@ -64,11 +64,11 @@ export class FileWriter {
       this.bytes -= spent.bytes;
       // If this commit fails too, the file is deleted when its hold expires.
       await store.commits.commit([abandonFile(id)]).then(sweep, () => {});
-      throw error instanceof Outage && run.task.replayable ? run.fault(error) : error;
+      throw error instanceof Outage && run.task.replayable ? run.handleFailure(error) : error;
     }
   }
 
-  private async *metered(content: Bytes, spent: { bytes: number }): Bytes {
+  private async *enforceLimit(content: Bytes, spent: { bytes: number }): Bytes {
     const { maxBytes } = this.run.engine.files.limits;
     for await (const chunk of content) {
       spent.bytes += chunk.length;

@@ -2,8 +2,9 @@
  * Starts due tasks fairly across owners. Each round scans one page of due tasks to find their owners, then reads only
  * as many of each owner's tasks as can start. So a round's cost does not depend on the size of the backlog.
  */
+
+import type { NodeCapability, NodeShare } from "../../store/scheduler-store.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { Capability, Share } from "../../store/work.js";
 import { expire } from "../machine/lease.js";
 import type { NodeContext } from "../options.js";
 import type { Runner } from "../runner.js";
@@ -11,21 +12,21 @@ import { DutyCycle } from "./duty-cycle.js";
 import { type DueOwner, FairQueue } from "./fair-queue.js";
 
 /** The most tasks started in one round. Kept small, since requests wait for a round to finish. */
-const ROUND = 64;
+const MAX_STARTS = 64;
 /** The most due tasks scanned for their owners in one round. */
-const SCAN = 2000;
+const SCAN_PAGE = 2000;
 /** Due tasks are partitioned between the nodes. For this long, a task is left to the node whose share it is in. */
-const FIRST_PICK_MS = 100;
+const SHARE_PRIORITY_MS = 100;
 const START = Number.MIN_SAFE_INTEGER;
 
-interface Page {
+interface OwnerPage {
   entry: DueOwner;
   tasks: TaskRecord[];
   full: boolean;
 }
 
 export class DueTasks {
-  share: Share | undefined;
+  share: NodeShare | undefined;
   private readonly queue = new FairQueue();
   /** The scan's cursor: the owners of all tasks due by this time have been queued. */
   private scannedTo = START;
@@ -35,7 +36,7 @@ export class DueTasks {
   constructor(
     private readonly engine: NodeContext,
     private readonly runner: Runner,
-    private readonly capability: Capability,
+    private readonly capability: NodeCapability,
   ) {}
 
   /** Whether any due task may be waiting for its turn or for capacity. */
@@ -60,32 +61,32 @@ export class DueTasks {
     const now = this.engine.clock.now();
     const moreOwners = await this.findOwners(now);
     if (this.hasBacklog) await runner.counts.refresh();
-    const turns = this.queue.divide(Math.min(runner.freeSlots, ROUND), this.allowed);
-    const pages = await Promise.all(turns.map(({ entry, limit }) => this.read(entry, now, limit)));
+    const allotments = this.queue.divide(Math.min(runner.freeSlots, MAX_STARTS), this.allowed);
+    const pages = await Promise.all(allotments.map(({ entry, limit }) => this.read(entry, now, limit)));
     for (const { entry } of pages) this.queue.moveToBack(entry);
     await Promise.all(pages.map((page) => this.start(page)));
     return moreOwners || this.queue.divide(Math.min(runner.freeSlots, 1), this.allowed).length > 0;
   }
 
   private readonly allowed = ({ principal }: DueOwner): number =>
-    principal ? this.runner.counts.left(principal) : ROUND;
+    principal ? this.runner.counts.remaining(principal) : MAX_STARTS;
 
   /** Returns whether there is more to scan. Other nodes can add tasks behind the cursor, so the scan restarts regularly. */
   private async findOwners(now: number): Promise<boolean> {
     const { agent, store } = this.engine;
-    if (now < this.scannedTo || (!this.scanning && this.fullScans.isRested)) this.scannedTo = START;
+    if (now < this.scannedTo || (!this.scanning && this.fullScans.isReady)) this.scannedTo = START;
     const fromStart = this.scannedTo === START;
     if (fromStart) this.fullScans.begin();
-    const { owners, through, count } = await store.work.dueOwners(agent.name, this.scannedTo, now, SCAN);
+    const { owners, through, count } = await store.work.dueOwners(agent.name, this.scannedTo, now, SCAN_PAGE);
     for (const { tenant, owner } of owners) this.queue.add(tenant, owner);
-    const more = count === SCAN;
+    const more = count === SCAN_PAGE;
     if (this.scanning && !more) this.fullScans.end();
     this.scanning = more && (fromStart || this.scanning);
     this.scannedTo = through;
     return more;
   }
 
-  private async read(entry: DueOwner, now: number, limit: number): Promise<Page> {
+  private async read(entry: DueOwner, now: number, limit: number): Promise<OwnerPage> {
     const { scheduler, store } = this.engine;
     const { owner, after } = entry;
     const share = after ? undefined : this.share;
@@ -97,13 +98,13 @@ export class DueTasks {
 
     // Fill up from the shares of other nodes, which may be full, dead or without the skill.
     const others = all.filter((task) => !own.some(({ id }) => id === task.id));
-    const freeAt = (task: TaskRecord) => (task.dueAt ?? task.updatedAt) + FIRST_PICK_MS;
+    const freeAt = (task: TaskRecord) => (task.dueAt ?? task.updatedAt) + SHARE_PRIORITY_MS;
     for (const task of others) if (freeAt(task) > now) scheduler.wakeAt(freeAt(task));
     const tasks = [...own, ...others.filter((task) => freeAt(task) <= now)].slice(0, limit);
     return { entry, tasks, full: tasks.length === limit };
   }
 
-  private async start({ entry, tasks, full }: Page): Promise<void> {
+  private async start({ entry, tasks, full }: OwnerPage): Promise<void> {
     const commits = await Promise.all(tasks.map((task) => this.runner.startDue(task, expire)));
     const declined = commits.filter(({ task }, at) => task.version === tasks[at]?.version).length;
     // An owner who had a task started goes behind those who did not.
@@ -115,7 +116,7 @@ export class DueTasks {
     // can.
     const wasSearching = entry.after !== undefined;
     const atQuota = this.allowed(entry) <= 0;
-    const searches = full && !atQuota && (wasSearching || (declined > 0 && entry.searches.isRested));
+    const searches = full && !atQuota && (wasSearching || (declined > 0 && entry.searches.isReady));
     entry.after = searches && last ? { dueAt: last.dueAt ?? 0, id: last.id } : undefined;
     if (searches && !wasSearching) entry.searches.begin();
     if (wasSearching && !searches) entry.searches.end();

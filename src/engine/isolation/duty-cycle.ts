@@ -5,7 +5,7 @@ export class DutyCycle {
 
   constructor(private readonly restFactor: number) {}
 
-  get isRested(): boolean {
+  get isReady(): boolean {
     return performance.now() >= this.restsUntil;
   }
 

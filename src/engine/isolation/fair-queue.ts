@@ -1,5 +1,5 @@
 import type { Principal } from "../../store/audit-record.js";
-import type { DuePosition } from "../../store/work.js";
+import type { DuePosition } from "../../store/scheduler-store.js";
 import { DutyCycle } from "./duty-cycle.js";
 
 /** An owner who may have due tasks. The tasks themselves stay in the store. */

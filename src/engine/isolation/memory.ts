@@ -16,7 +16,7 @@ export const callerKey = ({ anonymous, owner }: Principal): string => (anonymous
  * A budget of bytes, of which each caller may use half. So that a request larger than that can still run, up to
  * `maxCallersOver` callers may exceed their share by one item each. The excess is not charged to the budget.
  */
-class Pool {
+class BytePool {
   private readonly held = new Map<string, number>();
   private readonly share: number;
   private withinShares = 0;
@@ -50,21 +50,21 @@ class Pool {
 }
 
 export class HandlerMemory {
-  readonly runs: Pool;
+  readonly runs: BytePool;
   /** The messages that open send requests hold, even while their task is queued or parked. A run usually shares them. */
-  private readonly sends: Pool;
+  private readonly sends: BytePool;
   /** Whether a due task is waiting for other callers to free memory. New tasks then queue behind it. */
   private contended = false;
 
   constructor(budget = Math.floor(getHeapStatistics().heap_size_limit * HEAP_FRACTION)) {
-    this.runs = new Pool(budget, 1);
-    this.sends = new Pool(budget, 2);
+    this.runs = new BytePool(budget, 1);
+    this.sends = new BytePool(budget, 2);
   }
 
   /** Whether a run of this size may start. `scheduled` means that the scheduler picked it, so it jumps no queue. */
-  admitsRun(caller: string, bytes: number, inTurn: boolean): boolean {
+  admitsRun(caller: string, bytes: number, scheduled: boolean): boolean {
     if (bytes <= UNCOUNTED_BYTES) return true;
-    if (this.runs.isOverShare(caller) || (this.contended && !inTurn)) return false;
+    if (this.runs.isOverShare(caller) || (this.contended && !scheduled)) return false;
     this.contended = !this.runs.fits(caller, bytes);
     return !this.contended;
   }
@@ -75,7 +75,7 @@ export class HandlerMemory {
   }
 
   /** Reserves memory for a send's message, or throws. Returns an idempotent function that releases it. */
-  holdSend(principal: Principal, bytes: number): (() => void) | undefined {
+  reserveSend(principal: Principal, bytes: number): (() => void) | undefined {
     if (bytes <= UNCOUNTED_BYTES) return undefined;
     const caller = callerKey(principal);
     this.checkShare(principal);

@@ -5,14 +5,14 @@ import type { RunningCounts } from "./running-counts.js";
 import { isUnderTest, type SuspectsUnderTest } from "./suspects.js";
 
 /** The limits that decide whether another task may start. `memory` and `suspects` are shared by a process's agents. */
-export interface Capacity {
+export interface NodeCapacity {
   counts: RunningCounts;
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
 }
 
 /** What starts a task: the commit that accepts it, a commit that wakes it, or the scheduler. */
-export type Start = "new" | "woken" | "due";
+export type StartReason = "new" | "woken" | "due";
 
 /** The node capacity that one task holds, from when it is leased until its run ends. */
 export class Reservation {
@@ -20,17 +20,17 @@ export class Reservation {
   private suspect: Suspect | undefined;
 
   /** Returns undefined if there is no capacity for the task now. */
-  static take(capacity: Capacity, task: TaskRecord, start: Start): Reservation | undefined {
+  static tryAcquire(capacity: NodeCapacity, task: TaskRecord, start: StartReason): Reservation | undefined {
     const { counts, memory, suspects } = capacity;
     const fits =
-      counts.left(task.principal, task.skill, start === "new") > 0 &&
+      counts.remaining(task.principal, task.skill, start === "new") > 0 &&
       (!isUnderTest(task) || suspects.admits(task.suspect)) &&
       memory.admitsRun(callerKey(task.principal), parsedBytes(task), start === "due");
     return fits ? new Reservation(capacity, task) : undefined;
   }
 
   private constructor(
-    private readonly capacity: Capacity,
+    private readonly capacity: NodeCapacity,
     /** The task as it was leased. */
     readonly task: TaskRecord,
   ) {

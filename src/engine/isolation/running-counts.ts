@@ -1,7 +1,7 @@
 import type { Principal } from "../../store/audit-record.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { ANONYMOUS_OWNER } from "../../store/usage.js";
-import { ChurnMap } from "../churn-map.js";
+import { HighChurnMap } from "../high-churn-map.js";
 import type { NodeContext } from "../options.js";
 import { DutyCycle } from "./duty-cycle.js";
 import { callerKey } from "./memory.js";
@@ -9,12 +9,12 @@ import { callerKey } from "./memory.js";
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 /** Counts running tasks by one kind of key: caller, tenant or skill. */
-class Counts {
-  private readonly here = new ChurnMap<string, number>();
+class CountsByKey {
+  private readonly here = new HighChurnMap<string, number>();
   /** An estimate for the other nodes: the last count read, assuming that each has since started as many as this node. */
   readonly elsewhere = new Map<string, number>();
 
-  left(key: string, limit: number, { cluster }: { cluster: boolean }): number {
+  remaining(key: string, limit: number, { cluster }: { cluster: boolean }): number {
     if (limit === NO_LIMIT) return limit;
     return limit - (this.here.get(key) ?? 0) - (cluster ? (this.elsewhere.get(key) ?? 0) : 0);
   }
@@ -34,23 +34,23 @@ class Counts {
 /** Enforces the `running` quotas whenever this node starts a task. The gate checks them only for new tasks. */
 export class RunningCounts {
   otherNodes = 0;
-  private readonly counts = { caller: new Counts(), tenant: new Counts(), skill: new Counts() };
+  private readonly counts = { caller: new CountsByKey(), tenant: new CountsByKey(), skill: new CountsByKey() };
   private readonly reads = new DutyCycle(20);
   private reading: Promise<void> | undefined;
 
   constructor(private readonly engine: NodeContext) {}
 
   /** How many more of a caller's tasks may start. For a new task, the gate has already counted the other nodes. */
-  left(principal: Principal, skill?: string, isNew = false): number {
+  remaining(principal: Principal, skill?: string, isNew = false): number {
     const { gate } = this.engine;
     const { counts } = this;
     const { agent, tenant } = principal.caller;
     const scope = { cluster: !isNew && this.otherNodes > 0 };
     const own = gate.runningQuota(principal.anonymous ? "anonymous" : "caller", agent);
     return Math.min(
-      counts.caller.left(callerKey(principal), own, scope),
-      counts.tenant.left(tenant, gate.runningQuota("tenant", tenant), scope),
-      skill === undefined ? NO_LIMIT : counts.skill.left(skill, gate.runningQuota("skill", skill), scope),
+      counts.caller.remaining(callerKey(principal), own, scope),
+      counts.tenant.remaining(tenant, gate.runningQuota("tenant", tenant), scope),
+      skill === undefined ? NO_LIMIT : counts.skill.remaining(skill, gate.runningQuota("skill", skill), scope),
     );
   }
 
@@ -67,7 +67,7 @@ export class RunningCounts {
 
   /** Reloads the other nodes' counts, unless they are recent. On failure, the previous counts stay in use. */
   refresh(): Promise<void> | undefined {
-    if (this.otherNodes === 0 || !this.reads.isRested) return undefined;
+    if (this.otherNodes === 0 || !this.reads.isReady) return undefined;
     this.reading ??= this.read()
       .catch((err) => this.engine.log.debug({ err }, "could not count the other nodes' tasks"))
       .finally(() => {

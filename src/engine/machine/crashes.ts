@@ -16,16 +16,16 @@
  */
 import type { Suspect, TaskRecord } from "../../store/task-record.js";
 import { interrupt, release } from "./lease.js";
-import { type Pauser, pause } from "./pause.js";
+import { type PauseContext, pause } from "./pause.js";
 import { revised } from "./revise.js";
-import type { Step } from "./step.js";
+import type { TaskUpdate } from "./update.js";
 
 const MAX_STRIKES = 3;
 const FIRST_WINDOW_MS = 1000;
 const WINDOW_GROWTH = 4;
 
 /** A summary of the tasks that a node held when it died. */
-export interface Crash {
+export interface NodeCrash {
   node: string;
   /** The number of suspects that were `running`. */
   tested: number;
@@ -33,7 +33,7 @@ export interface Crash {
   untested: number;
 }
 
-export function describeCrash(node: string, orphans: readonly TaskRecord[]): Crash {
+export function describeCrash(node: string, orphans: readonly TaskRecord[]): NodeCrash {
   const count = (phase: Suspect["phase"]) => orphans.filter(({ suspect }) => suspect?.phase === phase).length;
   const tested = count("running");
   const second = orphans.filter(({ crashes, suspect }) => crashes && !suspect).length;
@@ -41,7 +41,7 @@ export function describeCrash(node: string, orphans: readonly TaskRecord[]): Cra
 }
 
 /** Takes a task from a dead node, and releases, fails or pauses it. */
-export function recover(task: TaskRecord, now: number, crash: Crash, pauser: Pauser): Step | undefined {
+export function recover(task: TaskRecord, now: number, crash: NodeCrash, pauser: PauseContext): TaskUpdate | undefined {
   if (task.node !== crash.node) return undefined;
   if (!task.replayable && task.effects?.open) return interrupt(task, now);
   const suspect = task.crashes ? nextTest(task.suspect, crash) : undefined;
@@ -51,7 +51,7 @@ export function recover(task: TaskRecord, now: number, crash: Crash, pauser: Pau
   return pause(counted, now, { reason: "crashing", problem }, pauser);
 }
 
-function nextTest(suspect: Suspect | undefined, { tested, untested }: Crash): Suspect {
+function nextTest(suspect: Suspect | undefined, { tested, untested }: NodeCrash): Suspect {
   const half = (count: number) => Math.max(1, Math.ceil(count / 2));
   const first: Suspect = { phase: "running", group: half(untested), window: FIRST_WINDOW_MS, strikes: 0 };
   if (!suspect) return first;
@@ -65,7 +65,7 @@ function nextTest(suspect: Suspect | undefined, { tested, untested }: Crash): Su
 export const delayBeforeRun = ({ strikes, window }: Suspect): number => 2 * strikes * window;
 
 /** Sets a suspect's phase, unless the task's lease has changed since `leased` was read. */
-export function enterPhase(task: TaskRecord, leased: TaskRecord, phase: Suspect["phase"]): Step | undefined {
+export function enterPhase(task: TaskRecord, leased: TaskRecord, phase: Suspect["phase"]): TaskUpdate | undefined {
   const { suspect, node, epoch } = task;
   if (!suspect || node !== leased.node || epoch !== leased.epoch) return undefined;
   return { task: revised(task, { suspect: { ...suspect, phase } }) };
@@ -75,7 +75,7 @@ export function enterPhase(task: TaskRecord, leased: TaskRecord, phase: Suspect[
  * Storing a new result or parking resets a task's crash count. This undoes the reset unless the run has replayed all
  * earlier results, since a call whose name changes on each run would otherwise always look like progress.
  */
-export function checkProgress(before: TaskRecord, step: Step, replayedAll: boolean): Step {
-  if (step.task.crashes) return step;
-  return { ...step, task: revised(step.task, replayedAll ? { suspect: undefined } : { crashes: before.crashes }) };
+export function checkProgress(before: TaskRecord, update: TaskUpdate, replayedAll: boolean): TaskUpdate {
+  if (update.task.crashes) return update;
+  return { ...update, task: revised(update.task, replayedAll ? { suspect: undefined } : { crashes: before.crashes }) };
 }

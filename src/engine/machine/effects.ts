@@ -4,15 +4,15 @@ import { A2AError } from "../../protocol/errors.js";
 import { ONCE, releaseClaim, takeClaim } from "../../store/claims.js";
 import { putEntry } from "../../store/journal.js";
 import type { EffectCounts, TaskRecord } from "../../store/task-record.js";
-import { flagUncompensated, outcomeOf } from "./ending.js";
+import { deriveOutcome, flagUncompensated } from "./ending.js";
 import { withoutBytes } from "./parsed-bytes.js";
 import { type EffectState, slots } from "./slots.js";
-import { andThen, isoTime, journaled, type Step } from "./step.js";
+import { andThen, isoTime, putInJournal, type TaskUpdate } from "./update.js";
 
 type EffectStatus = Pick<Evidence, "status" | "compensation"> & Pick<EffectState, "harmless">;
 
 /** What one effect contributes to its task's `effects` counts. */
-function weigh(effect: EffectStatus | undefined): EffectCounts {
+function tally(effect: EffectStatus | undefined): EffectCounts {
   if (effect?.harmless) return { open: 0, happened: 0, compensable: Number(effect.status === "started") };
   return {
     open: Number(effect?.status === "started" || effect?.compensation === "started"),
@@ -22,15 +22,15 @@ function weigh(effect: EffectStatus | undefined): EffectCounts {
 }
 
 /** Whether a stopping task must still resolve or compensate this effect. */
-export const needsAttention = (effect: EffectStatus): boolean => weigh(effect).open + weigh(effect).compensable > 0;
+export const needsCleanup = (effect: EffectStatus): boolean => tally(effect).open + tally(effect).compensable > 0;
 
 function withEvidence(
   task: TaskRecord,
   evidence: Evidence,
   before: EffectStatus | undefined,
   after: EffectStatus = evidence,
-): Step {
-  const [counts, minus, plus] = [task.effects ?? weigh(undefined), weigh(before), weigh(after)];
+): TaskUpdate {
+  const [counts, minus, plus] = [task.effects ?? tally(undefined), tally(before), tally(after)];
   const count = (name: keyof EffectCounts) => counts[name] - minus[name] + plus[name];
   return {
     task: { ...task, effects: { open: count("open"), happened: count("happened"), compensable: count("compensable") } },
@@ -43,25 +43,25 @@ function withEvidence(
  * its `once` key. A compensation passes the `order` of the effect's result, so that the result keeps its place in a
  * replay.
  */
-export function moveEffect(
+export function recordEffectState(
   task: TaskRecord,
   now: number,
   before: EffectState | undefined,
   after: EffectState,
   order?: number,
-): Step {
+): TaskUpdate {
   const { name, key, status, compensation, once } = after;
   const slot = slots.effect(name);
-  const stored: Step =
+  const stored: TaskUpdate =
     order === undefined
-      ? journaled(withoutBytes(task, before), slot, after)
+      ? putInJournal(withoutBytes(task, before), slot, after)
       : { task, changes: [putEntry(task.id, slot, { order, value: after })] };
-  const held = (state: EffectState | undefined) =>
+  const holdsOnceKey = (state: EffectState | undefined) =>
     state !== undefined && state.status !== "not_happened" && state.compensation !== "done";
   const claims = [];
-  if (once && held(after) && !held(before))
+  if (once && holdsOnceKey(after) && !holdsOnceKey(before))
     claims.push(takeClaim({ key: once, holder: task.id, place: ONCE, at: now }));
-  if (once && held(before) && !held(after)) claims.push(releaseClaim(once, task.id));
+  if (once && holdsOnceKey(before) && !holdsOnceKey(after)) claims.push(releaseClaim(once, task.id));
   // A delegation that is only saving its progress adds no evidence or audit record.
   const isSameAttempt = before?.status === "started" && status === "started" && before.startedAt === after.startedAt;
   if (isSameAttempt && before.result !== after.result) return stored;
@@ -76,7 +76,7 @@ export function moveEffect(
 }
 
 /** A non-resumable skill counts as a single effect named after the skill. This records its start or its result. */
-export function moveSkillEffect(task: TaskRecord, now: number, status: EffectStatus["status"]): Step {
+export function recordSkillEffect(task: TaskRecord, now: number, status: EffectStatus["status"]): TaskUpdate {
   const evidence = { name: task.skill, status, at: isoTime(now) };
   return withEvidence(task, evidence, status === "started" ? undefined : { status: "started" });
 }
@@ -87,14 +87,14 @@ export function settle(
   now: number,
   finding: { happened: boolean; note: string },
   open: readonly EffectState[],
-): Step {
+): TaskUpdate {
   if (task.outcome !== "unknown") {
     const actual = task.outcome ?? "still to come";
     throw new A2AError("CONFLICT", `Only an unknown outcome can be settled, and this task's is ${actual}`);
   }
-  const counts = task.effects ?? weigh(undefined);
+  const counts = task.effects ?? tally(undefined);
   const effects = { ...counts, open: 0, happened: counts.happened + Number(finding.happened) };
-  const outcome = outcomeOf({ as: task.state === "TASK_STATE_CANCELED" ? "canceled" : "failed" }, { effects });
+  const outcome = deriveOutcome({ as: task.state === "TASK_STATE_CANCELED" ? "canceled" : "failed" }, { effects });
   return {
     task: { ...task, effects, outcome },
     entries: [{ settlement: { ...finding, at: isoTime(now) } }],
@@ -103,7 +103,7 @@ export function settle(
 }
 
 /** Settles an unknown outcome once a late result has closed the task's last open effect. No handler runs to compensate. */
-export function settleByResult(task: TaskRecord, now: number): Step | undefined {
+export function settleByLateResult(task: TaskRecord, now: number): TaskUpdate | undefined {
   if (task.outcome !== "unknown" || task.effects?.open || task.restored) return undefined;
   const note = "The effect's result arrived after the task had ended";
   const settled = settle(task, now, { happened: true, note }, []);
@@ -111,6 +111,6 @@ export function settleByResult(task: TaskRecord, now: number): Step | undefined 
   const { tenant } = task.principal.caller;
   const audit = [{ action: "task.settle", tenant, task: task.id, detail: { happened: true, outcome } }];
   // `settle` counted the effect as happened, but so did the late result. Take only the outcome.
-  const step = { ...settled, task: { ...task, outcome }, audit };
-  return task.effects?.compensable ? flagUncompensated(step, now) : step;
+  const update = { ...settled, task: { ...task, outcome }, audit };
+  return task.effects?.compensable ? flagUncompensated(update, now) : update;
 }

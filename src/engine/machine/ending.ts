@@ -7,7 +7,7 @@ import { addFlag, dropFlag } from "../../store/flags.js";
 import { eraseCredentials } from "../../store/journal.js";
 import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
 import { revised } from "./revise.js";
-import { andThen, type Step, type Transition, withStatus } from "./step.js";
+import { andThen, type TaskUpdate, type Transition, withStatus } from "./update.js";
 
 const STATES: Record<Outcome, TaskState> = {
   completed: "TASK_STATE_COMPLETED",
@@ -19,7 +19,7 @@ const STATES: Record<Outcome, TaskState> = {
 };
 
 /** Derives a task's outcome from why it ends and from the state of its effects. */
-export function outcomeOf(
+export function deriveOutcome(
   { as }: Ending,
   { effects, restored, effect }: Partial<Pick<TaskRecord, "effects" | "restored" | "effect">>,
 ): Outcome {
@@ -32,10 +32,10 @@ export function outcomeOf(
 }
 
 /** Ends the task now. An effect that is still open makes the outcome unknown. */
-export function end(task: TaskRecord, now: number, wanted: Ending): Step | undefined {
+export function end(task: TaskRecord, now: number, wanted: Ending): TaskUpdate | undefined {
   if (task.outcome) return undefined;
   const ending = task.ending ?? wanted;
-  const outcome = outcomeOf(ending, task);
+  const outcome = deriveOutcome(ending, task);
   const { errorId } = ending;
   const doubt = "Whether its effect happened is unknown.";
   const text = outcome === "unknown" ? [ending.text, doubt].filter(Boolean).join(". ") : ending.text;
@@ -46,24 +46,24 @@ export function end(task: TaskRecord, now: number, wanted: Ending): Step | undef
     text,
     legate: errorId ? { outcome, errorId } : { outcome },
   });
-  const changes = withdrawals(task);
+  const changes = dropApprovals(task);
   if (task.paused) changes.push(dropFlag(task, task.paused.reason));
   if (task.inputs || task.authority) changes.push(eraseCredentials(task.id));
   return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
 }
 
 /** Ends the task and stores its handler's result. If the task was already stopping, the result is discarded. */
-export function conclude(task: TaskRecord, now: number, ending: Ending, result?: Transition): Step | undefined {
+export function conclude(task: TaskRecord, now: number, ending: Ending, result?: Transition): TaskUpdate | undefined {
   const last = task.ending ? undefined : result?.(task, now);
   return last ? andThen(last, end(last.task, now, ending)) : end(task, now, ending);
 }
 
 /** Adds to an ending update the flag that asks an operator to run the task's remaining compensations by hand. */
-export function flagUncompensated(step: Step | undefined, now: number): Step | undefined {
-  if (!step) return undefined;
-  const { task } = step;
+export function flagUncompensated(update: TaskUpdate | undefined, now: number): TaskUpdate | undefined {
+  if (!update) return undefined;
+  const { task } = update;
   const audit = [{ action: "task.uncompensated", tenant: task.principal.caller.tenant, task: task.id }];
-  return andThen(step, { task, changes: [addFlag(task, "uncompensated", now)], audit });
+  return andThen(update, { task, changes: [addFlag(task, "uncompensated", now)], audit });
 }
 
 /** Whether the handler must run before the task can end: to resolve or compensate an effect, or to cancel remote work. */
@@ -76,10 +76,10 @@ export function needsRunToStop({ replayable, effects, remote }: TaskRecord): boo
  * no new work. A paused task stays paused unless it had diverged: cleanup replays less of the handler, so it may
  * succeed.
  */
-export function stop(task: TaskRecord, now: number, ending: Ending): Step | undefined {
+export function stop(task: TaskRecord, now: number, ending: Ending): TaskUpdate | undefined {
   if (task.outcome || task.ending) return undefined;
   if (!needsRunToStop(task)) return end(task, now, ending);
-  const changes = withdrawals(task);
+  const changes = dropApprovals(task);
   const stopping = revised(task, { ending, waits: undefined });
   if (task.paused && task.paused.reason !== "diverged") return { task: stopping, changes };
   if (task.paused) changes.push(dropFlag(task, task.paused.reason));
@@ -91,4 +91,4 @@ export function stop(task: TaskRecord, now: number, ending: Ending): Step | unde
 export const approvalIds = (waits: readonly Wait[] = []): string[] =>
   waits.flatMap((wait) => (wait.kind === "approval" ? [wait.id] : []));
 
-const withdrawals = (task: TaskRecord): Change[] => approvalIds(task.waits).map(dropApproval);
+const dropApprovals = (task: TaskRecord): Change[] => approvalIds(task.waits).map(dropApproval);

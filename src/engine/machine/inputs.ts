@@ -3,20 +3,20 @@ import { A2AError, invalid } from "../../protocol/errors.js";
 import type { JsonObject, Message } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
 import type { CredentialWait, TaskRecord, Wait } from "../../store/task-record.js";
-import { unsupported } from "../errors.js";
+import { unsupportedOperation } from "../errors.js";
 import { estimateBytes } from "./parsed-bytes.js";
 import { revised } from "./revise.js";
 import { slots } from "./slots.js";
-import { andThen, journaled, type Step, withNewResult, withStatus } from "./step.js";
+import { andThen, putInJournal, type TaskUpdate, withNewResult, withStatus } from "./update.js";
 
 /** Starts a new task's log with its message and its SUBMITTED status. */
-export function submit(task: TaskRecord, now: number, message: Message): Step {
+export function submit(task: TaskRecord, now: number, message: Message): TaskUpdate {
   const submitted = revised(task, { dueAt: now, messages: 1, parsedBytes: estimateBytes(message) });
-  if (message.metadata?.legate) submitted.deadline = deadlineOf(message);
+  if (message.metadata?.legate) submitted.deadline = parseDeadline(message);
   return andThen({ task, entries: [{ message }] }, withStatus(submitted, now, { state: "TASK_STATE_SUBMITTED" }));
 }
 
-function deadlineOf({ metadata }: Message): number | undefined {
+function parseDeadline({ metadata }: Message): number | undefined {
   const { deadline } = Object(metadata?.legate) as { deadline?: unknown };
   if (deadline === undefined) return undefined;
   const hasZone = typeof deadline === "string" && /^\d{4,6}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(deadline);
@@ -25,9 +25,15 @@ function deadlineOf({ metadata }: Message): number | undefined {
 }
 
 /** Journals a value that the handler waits for, and makes the task due. With `ifEmpty`, a filled slot is a conflict. */
-export function deliver<T>(task: TaskRecord, now: number, slot: Slot<T>, value: NoInfer<T>, ifEmpty = false): Step {
+export function deliver<T>(
+  task: TaskRecord,
+  now: number,
+  slot: Slot<T>,
+  value: NoInfer<T>,
+  ifEmpty = false,
+): TaskUpdate {
   const waits = task.waits?.filter((wait) => wait.slot !== slot);
-  const stored = journaled(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, ifEmpty);
+  const stored = putInJournal(revised(task, { waits, inputs: (task.inputs ?? 0) + 1 }), slot, value, ifEmpty);
   // Outside input is not progress by the handler, so the crash count is kept.
   stored.task.crashes = task.crashes;
   if (task.paused) return stored;
@@ -44,7 +50,7 @@ export function openQuestion(task: TaskRecord): (Wait & { kind: "answer" }) | un
 }
 
 /** Records that the owner has seen the question in `shown`, if the task is still asking it. */
-export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined {
+export function markQuestionSeen(task: TaskRecord, shown: TaskRecord): TaskUpdate | undefined {
   const { asked } = task;
   if (!asked?.unseen || asked.slot !== shown.asked?.slot) return undefined;
   return { task: revised(task, { asked: { slot: asked.slot } }) };
@@ -54,8 +60,8 @@ export function markSeen(task: TaskRecord, shown: TaskRecord): Step | undefined 
  * Applies a follow-up message. `arrived` is the task when the message came in: the message can only answer the question
  * that was open then. In AUTH_REQUIRED it is added to the history, and wakes only a wait on `slots.nextMessage`.
  */
-export function followUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): Step {
-  const noted: Step = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
+export function applyFollowUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): TaskUpdate {
+  const logged: TaskUpdate = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
   if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
   if (task.paused) throw refusal(task, "is paused, and accepts no message until an operator has fixed the cause");
   const question = openQuestion(arrived);
@@ -63,7 +69,7 @@ export function followUp(task: TaskRecord, now: number, message: Message, arrive
     if (task.state !== "TASK_STATE_AUTH_REQUIRED")
       throw refusal(task, "is not waiting for input. Send the message when it is in TASK_STATE_INPUT_REQUIRED");
     const wakes = !task.node && task.waits?.some(({ slot }) => slot === slots.nextMessage);
-    return wakes ? { ...noted, task: revised(noted.task, { dueAt: now }) } : noted;
+    return wakes ? { ...logged, task: revised(logged.task, { dueAt: now }) } : logged;
   }
   const { slot, id } = question;
   if (openQuestion(task)?.slot !== slot) throw refusal(task, "has already been given an answer to that question");
@@ -72,14 +78,14 @@ export function followUp(task: TaskRecord, now: number, message: Message, arrive
   const named = id && (message.metadata?.legate as JsonObject | null | undefined)?.question;
   if (named && named !== id) throw refusal(task, OTHER_QUESTION);
   if (id && !named && arrived.asked?.unseen) throw refusal(task, UNSEEN_QUESTION);
-  return andThen(noted, deliver(withNewResult(revised(noted.task, { asked: undefined })), now, slot, message));
+  return andThen(logged, deliver(withNewResult(revised(logged.task, { asked: undefined })), now, slot, message));
 }
 
 const findOpenWait = (task: TaskRecord, now: number, slot: string) =>
   task.waits?.find((wait) => wait.slot === slot && wait.until > now);
 
 /** Returns the task's unexpired wait for a credential in this slot, or throws NOT_FOUND. */
-export function awaitedCredential(task: TaskRecord, slot: string, now: number): Wait & CredentialWait {
+export function requireCredentialWait(task: TaskRecord, slot: string, now: number): Wait & CredentialWait {
   const wait = findOpenWait(task, now, slot);
   if (wait?.kind !== "credential") throw new A2AError("NOT_FOUND", "The task is not waiting for this credential");
   return wait;
@@ -89,4 +95,4 @@ const OTHER_QUESTION = "asks another question than the one that metadata.legate.
 const UNSEEN_QUESTION =
   "has replaced a question that was not answered. Get the task to see the new one, or name its id in metadata.legate.question";
 
-const refusal = (task: TaskRecord, problem: string) => unsupported(task, `The task ${problem}`);
+const refusal = (task: TaskRecord, problem: string) => unsupportedOperation(task, `The task ${problem}`);

@@ -5,19 +5,20 @@ import { openQuestion } from "./inputs.js";
 import { wakeTime } from "./park.js";
 import { abandon } from "./pause.js";
 import { revised } from "./revise.js";
-import { type Step, withStatus } from "./step.js";
+import { type TaskUpdate, withStatus } from "./update.js";
 import { endingOnExpiry, isPoll, isTimer } from "./wait-kinds.js";
 
 const DEFER_MS = { least: 1000, most: 60_000 };
 
 /** Leases a task that is due and that no node holds. */
-export function claim(task: TaskRecord, now: number, node: string): Step | undefined {
+export function leaseTask(task: TaskRecord, now: number, node: string): TaskUpdate | undefined {
   if (task.outcome || task.node || task.paused || (task.dueAt ?? 0) > now) return undefined;
   // A task that arrives after its deadline never starts: `expire` ends it.
   if (task.epoch === 0 && task.deadline !== undefined && task.deadline <= now) return undefined;
   const held = revised(task, { node, epoch: task.epoch + 1, dueAt: undefined });
-  const asItIs = task.state === "TASK_STATE_WORKING" || onlyPolls(task, now) || (openQuestion(task)?.until ?? 0) > now;
-  return asItIs ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
+  const unchanged =
+    task.state === "TASK_STATE_WORKING" || onlyPolls(task, now) || (openQuestion(task)?.until ?? 0) > now;
+  return unchanged ? { task: held } : withStatus(held, now, { state: "TASK_STATE_WORKING" });
 }
 
 /** A task that wakes only to poll a peer keeps its current status. */
@@ -27,25 +28,25 @@ function onlyPolls({ waits = [] }: TaskRecord, now: number): boolean {
 }
 
 /** Releases a task's lease, so that any node can replay it. */
-export function release(task: TaskRecord, now: number): Step {
+export function release(task: TaskRecord, now: number): TaskUpdate {
   return { task: revised(task, { node: undefined, dueAt: now }) };
 }
 
 /** Releases a task from a stopping node. A non-resumable skill that has started cannot run again, so its task fails. */
-export function interrupt(task: TaskRecord, now: number): Step | undefined {
+export function interrupt(task: TaskRecord, now: number): TaskUpdate | undefined {
   if (task.replayable || !task.effects?.open) return release(task, now);
   return end(task, now, { as: "failed", text: "The server stopped while the skill was running" });
 }
 
 /** Releases a task after a transient failure, with a delay that grows the longer the failure has lasted. */
-export function defer(task: TaskRecord, now: number): Step {
+export function defer(task: TaskRecord, now: number): TaskUpdate {
   const { deferredSince = now } = task;
   const delay = Math.min(Math.max(Math.ceil((now - deferredSince) / 4), DEFER_MS.least), DEFER_MS.most);
   return release(revised(task, { deferredSince }), now + delay);
 }
 
 /** After the clock is set back, makes a task due now if it was only waiting for a node to run it. */
-export function redate(task: TaskRecord, now: number): Step | undefined {
+export function resetDueTime(task: TaskRecord, now: number): TaskUpdate | undefined {
   const ready =
     !task.paused && task.dueAt !== undefined && task.dueAt > now && task.dueAt !== wakeTime(task, task.waits);
   return ready ? release(task, now) : undefined;
@@ -55,7 +56,7 @@ export function redate(task: TaskRecord, now: number): Step | undefined {
 export const OVERDUE: Ending = { as: "failed", text: "The deadline that its caller set has passed" };
 
 /** Stops a task that is not running, if its deadline, its pause or one of its waits has expired. */
-export function expire(task: TaskRecord, now: number): Step | undefined {
+export function expire(task: TaskRecord, now: number): TaskUpdate | undefined {
   const text = "The task was paused for too long, and has been abandoned";
   if (task.paused) return (task.dueAt ?? 0) > now ? undefined : abandon(task, now, text);
   if (!task.node && task.deadline !== undefined && task.deadline <= now) return stop(task, now, OVERDUE);

@@ -3,12 +3,12 @@ import { addFlag, dropFlag } from "../../store/flags.js";
 import type { Paused, PauseReason, TaskRecord } from "../../store/task-record.js";
 import { end, flagUncompensated } from "./ending.js";
 import { revised } from "./revise.js";
-import { isoTime, type Step, withStatus } from "./step.js";
+import { isoTime, type TaskUpdate, withStatus } from "./update.js";
 
 export type PauseCause = Pick<Paused, "reason" | "call" | "problem">;
 
 /** For each reason, what the task's caller is told, and what an operator should do. */
-export const PAUSES: Record<PauseReason, { status: string; remedy: string }> = {
+export const PAUSE_REASONS: Record<PauseReason, { status: string; remedy: string }> = {
   diverged: {
     status: "the agent's code no longer takes the path that this task took",
     remedy: "Roll back or fix the code, and the task resumes when a node starts. Or end it with legate tasks abandon",
@@ -29,28 +29,28 @@ export const PAUSES: Record<PauseReason, { status: string; remedy: string }> = {
   },
 };
 
-export interface Pauser {
+export interface PauseContext {
   agent: { version: string };
   settings: { deadlines: { waiting: number } };
 }
 
 /** Releases the task and flags it for operators. It keeps its waits, and is abandoned after `deadlines.waiting`. */
-export function pause(task: TaskRecord, now: number, cause: PauseCause, node: Pauser): Step | undefined {
+export function pause(task: TaskRecord, now: number, cause: PauseCause, node: PauseContext): TaskUpdate | undefined {
   const { agent, settings } = node;
   if (task.outcome || task.paused) return undefined;
   const { reason } = cause;
   const paused = { ...cause, since: now, version: agent.version };
-  const step = withStatus(revised(task, { paused, node: undefined, dueAt: now + settings.deadlines.waiting }), now, {
+  const update = withStatus(revised(task, { paused, node: undefined, dueAt: now + settings.deadlines.waiting }), now, {
     state: "TASK_STATE_WORKING",
-    text: `The task is paused, because ${PAUSES[reason].status}. It needs an operator`,
+    text: `The task is paused, because ${PAUSE_REASONS[reason].status}. It needs an operator`,
     legate: { paused: { reason, since: isoTime(now) } },
   });
   const audit = [{ action: "task.pause", tenant: task.principal.caller.tenant, task: task.id, detail: { reason } }];
-  return { ...step, changes: [addFlag(task, reason, now)], audit };
+  return { ...update, changes: [addFlag(task, reason, now)], audit };
 }
 
 /** Makes a paused task due again. After a restore, this is the operator's confirmation that its journal is complete. */
-export function resume(task: TaskRecord, now: number): Step | undefined {
+export function resume(task: TaskRecord, now: number): TaskUpdate | undefined {
   if (!task.paused) return undefined;
   const { reason } = task.paused;
   const due = revised(task, { paused: undefined, dueAt: now, crashes: undefined, suspect: undefined });
@@ -59,7 +59,7 @@ export function resume(task: TaskRecord, now: number): Step | undefined {
 }
 
 /** Fails a paused task, with the outcome that its effects imply. No handler runs, so nothing is compensated. */
-export function abandon(task: TaskRecord, now: number, text: string): Step | undefined {
+export function abandon(task: TaskRecord, now: number, text: string): TaskUpdate | undefined {
   if (!task.paused) return undefined;
   const ended = end(task, now, { as: "failed", text });
   return task.effects?.compensable ? flagUncompensated(ended, now) : ended;

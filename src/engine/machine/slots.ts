@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import type { EffectRefused, Evidence } from "../../agent/effect.js";
 import type { Json, Message, Part } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
-import type { TurnMark } from "../../store/turns.js";
+import type { TurnSnapshot } from "../../store/turns.js";
 
 /** A value in its stored form: plain JSON as it is, or anything else as devalue flattens it. */
 export interface StoredValue {
@@ -23,13 +23,13 @@ export interface StoredError {
 export type StepResult = StoredValue & { error?: StoredError };
 
 /** The output of a schema. */
-export type CheckedValue = StoredValue & {
+export type ValidatedValue = StoredValue & {
   /** For a value that cannot be stored, such as a class instance. Parsing the input again must produce this JSON. */
   json?: Json;
 };
 
 /** The result of validating an answer, a callback's body or a remote result. `of` is a digest of the validated input. */
-export type Check = CheckedValue & { of: string; problem?: string };
+export type StoredValidation = ValidatedValue & { of: string; problem?: string };
 
 export interface EffectState extends Pick<Evidence, "name" | "compensation">, StoredValue {
   key: string;
@@ -56,7 +56,7 @@ export const isTimedOut = (value: unknown): value is TimedOut => (value as Timed
 const digest = (name: string) => hash("sha256", name, "base64url").slice(0, 16);
 
 export const slots = {
-  input: "input" as Slot<CheckedValue>,
+  input: "input" as Slot<ValidatedValue>,
   step: (kind: "step" | "stream" | "tool", name: string): Slot<StepResult> => `${kind}:${name}`,
   effect: (name: string): Slot<EffectState> => `effect:${name}`,
   /** Holds the id of the granted approval. Without an effect's name, the approval is for the whole skill. */
@@ -68,12 +68,12 @@ export const slots = {
   credential: (name: string): Slot<string | null | TimedOut> => digestSlot("credential", digest(name)),
   race: (name: string): Slot<{ winner: string }> => `race:${name}`,
   artifact: (name: string, count: number): Slot<{ error: StoredError } | undefined> => `artifact:${count}:${name}`,
-  history: (last: number | undefined): Slot<TurnMark[]> => `history:${last ?? ""}`,
+  history: (last: number | undefined): Slot<TurnSnapshot[]> => `history:${last ?? ""}`,
   /** Holds the error of an unnamed read, such as of a file. `count` is the read's position in the run. */
   failedRead: (count: number): Slot<StoredError> => `failed-read:${count}`,
   /** Holds the time at which the wait for another slot expires. */
   until: (slot: string): Slot<number> => `until:${slot}`,
-  check: (slot: string): Slot<Check> => `check:${slot}`,
+  check: (slot: string): Slot<StoredValidation> => `check:${slot}`,
   /** Holds the reason why a callback's body failed validation, to return to its sender. */
   problem: (slot: string): Slot<{ order: number; problem: string }> => `problem:${slot}`,
   /** A gateway's progress in relaying the task. The gateway declares its type. */
@@ -88,7 +88,7 @@ export const slots = {
 export type SlotKind = "step" | "tool" | "race" | "effect" | "approval" | "ask" | "sleep" | "callback" | "credential";
 
 /** Returns the part of a slot after its prefix, or undefined for a slot of another kind. */
-export function nameIn(slot: string, kind: SlotKind): string | undefined {
+export function parseSlotName(slot: string, kind: SlotKind): string | undefined {
   return slot.startsWith(`${kind}:`) ? slot.slice(kind.length + 1) : undefined;
 }
 

@@ -6,12 +6,12 @@ import type { Message } from "../../protocol/types.js";
 import { IN_REPLY } from "../../store/claims.js";
 import { erasedSince } from "../../store/erasures.js";
 import { newId } from "../../store/ids.js";
-import { checkedOutput, partsOf } from "../content.js";
 import type { EngineContext } from "../context.js";
-import { HandlerRequest } from "../request.js";
+import { HandlerRequest } from "../handler-request.js";
 import { LazySignal } from "../run/signal.js";
-import type { Call } from "../service.js";
-import type { Earlier, Retry } from "./retries.js";
+import type { CallContext } from "../service.js";
+import { toParts, validateOutput } from "../values/parts.js";
+import type { IdempotencyKeys, OriginalResult } from "./idempotency.js";
 
 /** A reply is a single event, and clients accept at most 4 MiB in one. */
 const MAX_BYTES = 4 * 1024 * 1024 - 4096;
@@ -20,46 +20,46 @@ const MAX_BYTES = 4 * 1024 * 1024 - 4096;
  * An erasure of a caller's data waits this long for replies in flight. A slower reply checks for one before it is
  * stored.
  */
-const QUICK_MS = 100;
+const ERASURE_WAIT_MS = 100;
 
-interface Asking {
+interface ReplyRequest {
   action: string;
-  call: Call;
-  retry: Retry;
+  call: CallContext;
+  keys: IdempotencyKeys;
   turn: number | undefined;
 }
 
-export async function reply(engine: EngineContext, admitted: Admitted, asking: Asking): Promise<Earlier> {
-  const { action, call, retry, turn } = asking;
+export async function reply(engine: EngineContext, admitted: Admitted, send: ReplyRequest): Promise<OriginalResult> {
+  const { action, call, keys, turn } = send;
   const { clock, store } = engine;
   const { skill, message } = admitted;
   const { session } = call;
-  let earlier = await retry.earlier();
+  let earlier = await keys.findOriginal();
   if (earlier) return earlier;
 
   const [began, since] = [Date.now(), performance.now()];
-  const answer = await answerTo(engine, admitted, asking);
-  if (performance.now() - since > QUICK_MS && (await erasedSince(store.database, engine.secret, session, began)))
+  const answer = await runHandler(engine, admitted, send);
+  if (performance.now() - since > ERASURE_WAIT_MS && (await erasedSince(store.database, engine.secret, session, began)))
     return { reply: answer };
   const at = clock.now();
   const changes = [
-    ...retry.claims({ holder: answer.messageId, place: IN_REPLY, at }),
+    ...keys.claims({ holder: answer.messageId, place: IN_REPLY, at }),
     store.replies.add(session, { skill: skill.id, at, message, answer, turn }),
   ];
   const audit = [{ action, by: session, detail: { skill: skill.id } }];
   // Concurrent duplicates may each run the handler, which is read-only. All return the first answer that was stored.
-  while (!earlier && (await store.commits.commit(changes, audit))) earlier = await retry.earlier();
+  while (!earlier && (await store.commits.commit(changes, audit))) earlier = await keys.findOriginal();
   return earlier ?? { reply: answer };
 }
 
-async function answerTo(engine: EngineContext, admitted: Admitted, { call, turn }: Asking) {
+async function runHandler(engine: EngineContext, admitted: Admitted, { call, turn }: ReplyRequest) {
   const { skill, message, input } = admitted;
   const contextId = message.contextId ?? newId();
   const place = { skill: skill.id, principal: call.session, contextId, turn, extensions: call.extensions };
   const cancellation = new LazySignal();
   const timeout = skill.timeout ?? engine.settings.deadlines.running;
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
+  const timedOut = new Promise<never>((_, reject) => {
     const expire = () => {
       reject(new Error(`The handler ran past its deadline of ${timeout} ms`));
       cancellation.abort();
@@ -68,9 +68,9 @@ async function answerTo(engine: EngineContext, admitted: Admitted, { call, turn 
   });
   try {
     const request = new HandlerRequest(engine, place, { ...message, contextId }, cancellation);
-    const returned = await Promise.race([skill.reply?.(input, request), late]);
-    const output = await checkedOutput(skill, returned);
-    const parts = await partsOf(output === undefined ? "" : output);
+    const returned = await Promise.race([skill.reply?.(input, request), timedOut]);
+    const output = await validateOutput(skill, returned);
+    const parts = await toParts(output === undefined ? "" : output);
     if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
     return { messageId: newId(), contextId, role: "ROLE_AGENT", parts } satisfies Message;

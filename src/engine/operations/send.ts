@@ -6,24 +6,24 @@ import type { Message, SendMessageRequest, TaskState } from "../../protocol/type
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { estimateBytes } from "../machine/parsed-bytes.js";
-import { fromEvent, fromNow, fromStart } from "../openings.js";
-import type { Call, EventStream } from "../service.js";
-import { taskOf } from "../view.js";
-import { waitFor } from "../wait-for.js";
-import { ownView } from "./own-task.js";
-import { take } from "./take.js";
+import type { CallContext, EventStream } from "../service.js";
+import { startAfter, startNew, startNow } from "../watch/stream-start.js";
+import { waitFor } from "../watch/wait-for.js";
+import { toWireTask } from "../wire-task.js";
+import { acceptMessage } from "./accept.js";
+import { readOwnedWireTask } from "./owned-task.js";
 
-const isAtRest = ({ state }: TaskRecord) => isTerminal(state) || isInterrupted(state);
+const isEndedOrInterrupted = ({ state }: TaskRecord) => isTerminal(state) || isInterrupted(state);
 const atOnce = () => true;
 /** A send that waited longer than this rechecks its credential. A revocation takes about this long to reach a node. */
 const RECHECK_MS = 1000;
 
 /** Reserves memory before the first `await`, so that concurrent large messages cannot all pass the limit. */
-const holdMessage = ({ memory }: EngineContext, { message }: SendMessageRequest, { session }: Call) =>
-  memory.holdSend(session, estimateBytes(message));
+const reserveMemory = ({ memory }: EngineContext, { message }: SendMessageRequest, { session }: CallContext) =>
+  memory.reserveSend(session, estimateBytes(message));
 
-export async function sendMessage(engine: EngineContext, request: SendMessageRequest, call: Call) {
-  const release = holdMessage(engine, request, call);
+export async function sendMessage(engine: EngineContext, request: SendMessageRequest, call: CallContext) {
+  const release = reserveMemory(engine, request, call);
   try {
     return await sendAndWait(engine, request, call);
   } finally {
@@ -31,54 +31,54 @@ export async function sendMessage(engine: EngineContext, request: SendMessageReq
   }
 }
 
-export async function sendStreamingMessage(engine: EngineContext, request: SendMessageRequest, call: Call) {
-  const release = holdMessage(engine, request, call);
+export async function sendStreamingMessage(engine: EngineContext, request: SendMessageRequest, call: CallContext) {
+  const release = reserveMemory(engine, request, call);
   try {
     const stream = await engine.streams.reserve(call.session, () => sendAndFollow(engine, request, call));
-    return release ? releasing(stream, release) : stream;
+    return release ? releaseOnEnd(stream, release) : stream;
   } catch (error) {
     release?.();
     throw error;
   }
 }
 
-async function sendAndWait(engine: EngineContext, request: SendMessageRequest, call: Call) {
-  const taken = await take({ engine, action: OPERATIONS.SendMessage.action, request, call });
-  if (taken.reply) return { message: taken.reply };
+async function sendAndWait(engine: EngineContext, request: SendMessageRequest, call: CallContext) {
+  const accepted = await acceptMessage({ engine, action: OPERATIONS.SendMessage.action, request, call });
+  if (accepted.reply) return { message: accepted.reply };
   const { historyLength, returnImmediately } = request.configuration ?? {};
-  const options = { until: returnImmediately ? atOnce : isAtRest, onLeave: call.onLeave };
+  const options = { until: returnImmediately ? atOnce : isEndedOrInterrupted, onLeave: call.onLeave };
   const since = performance.now();
-  const { task, entries } = await waitFor(engine.watchers, taken.commit ?? taken.task, options);
+  const { task, entries } = await waitFor(engine.watchers, accepted.commit ?? accepted.task, options);
   // A credential that expired during the wait still gets its response. A revoked one does not.
-  if (performance.now() - since > RECHECK_MS && !(await engine.gate.isInGoodStanding(call.session)))
+  if (performance.now() - since > RECHECK_MS && !(await engine.gate.isActive(call.session)))
     throw new A2AError("UNAUTHENTICATED", "The credential was revoked while the task ran");
-  if (!entries) return { task: await ownView(engine, task, historyLength) };
-  return { task: taskOf(task, entries, historyLength, engine.files) };
+  if (!entries) return { task: await readOwnedWireTask(engine, task, historyLength) };
+  return { task: toWireTask(task, entries, historyLength, engine.files) };
 }
 
 /** In AUTH_REQUIRED the stream stays open, since what the task waits for arrives out of band. */
 const endsSend = (state: TaskState) => isTerminal(state) || state === "TASK_STATE_INPUT_REQUIRED";
 
-async function sendAndFollow(engine: EngineContext, request: SendMessageRequest, call: Call) {
+async function sendAndFollow(engine: EngineContext, request: SendMessageRequest, call: CallContext) {
   const { store, streams } = engine;
-  const taken = await take({ engine, action: OPERATIONS.SendStreamingMessage.action, request, call });
-  if (taken.reply) return single(taken.reply);
-  const { task, commit } = taken;
+  const accepted = await acceptMessage({ engine, action: OPERATIONS.SendStreamingMessage.action, request, call });
+  if (accepted.reply) return singleMessageStream(accepted.reply);
+  const { task, commit } = accepted;
   const historyLength = request.configuration?.historyLength;
-  if (commit?.from === 0) return streams.follow(call.session, fromStart(commit, historyLength), endsSend);
+  if (commit?.from === 0) return streams.follow(call.session, startNew(commit, historyLength), endsSend);
   const { lastEventId } = call;
   const resumes = !commit && lastEventId !== undefined;
-  const opening = resumes ? fromEvent(store, task, lastEventId) : fromNow(store, task, historyLength);
-  return streams.follow(call.session, await opening, endsSend);
+  const start = resumes ? startAfter(store, task, lastEventId) : startNow(store, task, historyLength);
+  return streams.follow(call.session, await start, endsSend);
 }
 
-function single(message: Message): EventStream {
+function singleMessageStream(message: Message): EventStream {
   const batches = [[{ response: { message } }]];
   return { position: 0, next: async () => batches.pop(), close() {} };
 }
 
 /** Wraps a stream so that `release` is called when it ends, fails or is closed. */
-function releasing(stream: EventStream, release: () => void): EventStream {
+function releaseOnEnd(stream: EventStream, release: () => void): EventStream {
   return {
     position: stream.position,
     async next() {

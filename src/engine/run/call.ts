@@ -23,7 +23,7 @@ export const CALL_KINDS = {
 export type CallKind = keyof typeof CALL_KINDS;
 
 /** A call as its author wrote it, for messages. */
-export const labelOf = (kind: CallKind, name: string): string => `task.${kind}(${JSON.stringify(name)})`;
+export const callLabel = (kind: CallKind, name: string): string => `task.${kind}(${JSON.stringify(name)})`;
 
 /** A journal position after every stored entry. */
 const NOW = Number.POSITIVE_INFINITY;
@@ -60,7 +60,7 @@ export class Call {
   }
 
   get label(): string {
-    this.cachedLabel ??= labelOf(this.kind, this.name);
+    this.cachedLabel ??= callLabel(this.kind, this.name);
     return this.cachedLabel;
   }
 
@@ -78,10 +78,12 @@ export class Call {
   }
 
   /** Resolves once the call is not lost. A call that lost a `Promise.race` is revived if the handler awaits it again. */
-  async wanted(order = NOW): Promise<void> {
+  async untilWanted(order = NOW): Promise<void> {
     const { branch } = this;
     while (this.lostBefore(order))
-      await (branch?.lostBefore(order) ? branch.wanted(order) : new Promise<void>((wake) => this.wakers.push(wake)));
+      await (branch?.lostBefore(order)
+        ? branch.untilWanted(order)
+        : new Promise<void>((wake) => this.wakers.push(wake)));
   }
 }
 
@@ -107,8 +109,8 @@ export class Branch {
     return this.state === "closed" || this.race.branch?.closed === true;
   }
 
-  wanted(order: number): Promise<void> {
-    return this.endsBefore(order) ? never() : this.race.wanted(order);
+  untilWanted(order: number): Promise<void> {
+    return this.endsBefore(order) ? never() : this.race.untilWanted(order);
   }
 
   private endsBefore(order: number): boolean {

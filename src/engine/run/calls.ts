@@ -1,7 +1,7 @@
 import type { JournalEntry } from "../../store/journal.js";
 import { type StoredValue, slots } from "../machine/slots.js";
-import { storeValue, UnstorableError } from "../values.js";
-import { CALL_KINDS, Call, type CallKind, labelOf } from "./call.js";
+import { encodeValue, UnstorableError } from "../values/serialize.js";
+import { CALL_KINDS, Call, type CallKind, callLabel } from "./call.js";
 import type { RunCore } from "./core.js";
 import { CallAborted, Halt, never } from "./halt.js";
 import type { Journal } from "./journal.js";
@@ -24,7 +24,7 @@ export type WorkKind = "output" | "read" | "request" | "effect";
 export class Calls {
   readonly inFlight: Record<WorkKind, number> = { output: 0, read: 0, request: 0, effect: 0 };
   /** The calls whose `effect` work is in flight. */
-  effectsUnderWay: Set<Call> | undefined;
+  effectsInFlight: Set<Call> | undefined;
   /** The number of effects whose result the handler has been given. */
   effectsReturned = 0;
   private names: Set<string> | undefined;
@@ -59,10 +59,10 @@ export class Calls {
     if (typeof name !== "string" || name === "" || name.length > MAX_NAME) {
       throw run.authoringError(`task.${kind} needs a name of 1 to ${MAX_NAME} characters as its first argument`);
     }
-    const mistake = (advice: string) => run.authoringError(`${labelOf(kind, name)} ${advice}`);
+    const mistake = (advice: string) => run.authoringError(`${callLabel(kind, name)} ${advice}`);
     if (!run.task.replayable && kind !== "stream")
       throw mistake("needs a skill that can run again: add resumable: true, and put its writes in task.effect");
-    this.checkOutside(() => labelOf(kind, name));
+    this.checkOutside(() => callLabel(kind, name));
     this.names ??= new Set();
     if (this.names.has(name)) throw mistake("uses a name twice. In a loop, put the index in the name");
     this.names.add(name);
@@ -86,14 +86,14 @@ export class Calls {
     const { run } = this;
     const call = new Call(kind, name, run.scope.branch);
     const { wait } = CALL_KINDS[kind];
-    run.handlerActed();
+    run.noteHandlerActivity();
     if (!wait && (this.closed || this.isInClosedBranch(call))) {
       if (++this.aborted <= MAX_ABORTED) void run.queue.next().then(() => this.abort(call));
       return call.promise as Promise<T>;
     }
     this.unsettled ??= new Set();
     if (!wait) this.unsettled.add(call);
-    if (run.over) return call.promise as Promise<T>;
+    if (run.hasLeft) return call.promise as Promise<T>;
     const succeed = (value: T) => {
       this.unsettled?.delete(call);
       call.resolve(value);
@@ -120,7 +120,7 @@ export class Calls {
   /** Runs work for a call and counts it as in flight. Unless it has `begun`, it starts only while the run is `running`. */
   async perform<T>(kind: WorkKind, work: () => Promise<T>, { begun = false } = {}): Promise<T> {
     const { run } = this;
-    if (run.over || !(begun || run.is("running"))) return never();
+    if (run.hasLeft || !(begun || run.is("running"))) return never();
     if (run.engine.dryRun) return run.engine.dryRun.skip();
     this.inFlight[kind]++;
     try {
@@ -143,7 +143,7 @@ export class Calls {
   async deliverIfWanted(call: Call, entry: Pick<JournalEntry, "order">): Promise<void> {
     await this.deliver(entry);
     if (!call.lostBefore(entry.order)) return;
-    await call.wanted(entry.order);
+    await call.untilWanted(entry.order);
     await this.deliverIfWanted(call, entry);
   }
 
@@ -159,9 +159,9 @@ export class Calls {
   }
 
   /** Returns the stored form of a result, or a message that says why it cannot be stored. */
-  storable(value: unknown, what: string): StoredValue | string {
+  toStoredValue(value: unknown, what: string): StoredValue | string {
     try {
-      const stored = storeValue(value);
+      const stored = encodeValue(value);
       const { secrets } = this.run;
       if (!secrets.any || !secrets.foundIn(JSON.stringify(stored))) return stored;
       return `${what} holds a credential, which must not be stored. Use it inside the call and leave it out`;

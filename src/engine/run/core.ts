@@ -1,7 +1,7 @@
 import type { HostedSkill } from "../../agent/agent.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
 import type { PauseCause } from "../machine/pause.js";
-import type { Transition } from "../machine/step.js";
+import type { Transition } from "../machine/update.js";
 import type { RunContext } from "../options.js";
 import type { Halt } from "./halt.js";
 import type { ResultQueue } from "./queue.js";
@@ -39,7 +39,7 @@ export interface RunCore {
   /** Whether the task is ending early, so that no new effect may be attempted. */
   readonly stopping: boolean;
   /** Whether the run has given up its task, and can no longer write. */
-  readonly over: boolean;
+  readonly hasLeft: boolean;
   /** Whether another agent is doing work that must be canceled if the task ends. */
   readonly hasRemoteWork: boolean;
   is(...names: StateName[]): boolean;
@@ -50,13 +50,13 @@ export interface RunCore {
   /** Asks the state machine to advance, once the pending promise reactions have run. */
   schedule(): void;
   /** The handler made a call or ended. If the run was suspended, it no longer matches the stored task and is dropped. */
-  handlerActed(): void;
+  noteHandlerActivity(): void;
   /** The handler has reached every effect in the journal. */
   caughtUp(): void;
   /** Fails the task for a mistake in the agent's code, even if the handler catches the error that this returns. */
   authoringError(advice: string): Error;
   /** Handles a failure of the engine's own work, which no handler may catch. Returns the error to throw. */
-  fault(error: unknown): Halt;
+  handleFailure(error: unknown): Halt;
   /** Pauses the task for an operator. Returns the error to throw. */
   pause(cause: PauseCause): Halt;
   /** Ends the task early for a reason outside the handler. If it is already stopping, the first reason is kept. */
@@ -66,5 +66,5 @@ export interface RunCore {
   /** Starts no more calls, and releases the task to another run. Ignored for a task that cannot be replayed. */
   handOver(): void;
   /** Releases the task at once, because time has run out. The next run finds out what became of effects in flight. */
-  cutOff(): void;
+  interrupt(): void;
 }

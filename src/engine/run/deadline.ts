@@ -1,5 +1,5 @@
 import type { Ending } from "../../store/task-record.js";
-import { steadyTime } from "../clock.js";
+import { monotonicTime } from "../clock.js";
 import { needsRunToStop } from "../machine/ending.js";
 import { OVERDUE } from "../machine/lease.js";
 import { missedCall, type ReplayingRun, STALL_MS } from "./divergence.js";
@@ -20,20 +20,20 @@ export class Deadline {
   start(): number {
     const { clock, scheduler } = this.run.engine;
     const due = clock.now() + this.timeout;
-    this.at = steadyTime(clock) + this.timeout;
+    this.at = monotonicTime(clock) + this.timeout;
     scheduler.wakeAt(Math.min(due, this.dueBy));
     return due;
   }
 
   /** The milliseconds that the run has left. */
   get remaining(): number {
-    return this.at - steadyTime(this.run.engine.clock);
+    return this.at - monotonicTime(this.run.engine.clock);
   }
 
   /** The handler has no call in flight and has not reached all stored effects. If that lasts, the task is paused. */
   noteStall(): void {
     const { clock, scheduler } = this.run.engine;
-    this.stalledUntil = Math.min(this.stalledUntil, steadyTime(clock) + STALL_MS);
+    this.stalledUntil = Math.min(this.stalledUntil, monotonicTime(clock) + STALL_MS);
     scheduler.wakeAt(clock.now() + STALL_MS);
   }
 
@@ -54,7 +54,7 @@ export class Deadline {
   tick(now: number): number {
     const { run } = this;
     if (run.is("suspending", "closing")) return NEVER;
-    const steady = steadyTime(run.engine.clock);
+    const steady = monotonicTime(run.engine.clock);
     if (steady >= Math.min(this.stalledUntil, this.at)) this.endStall();
     if (now >= this.dueBy) run.stop(OVERDUE);
     if (steady >= this.at) return this.timeOut();
@@ -69,8 +69,8 @@ export class Deadline {
     const { effects } = run.task;
     const late: Ending = { as: "failed", text: `The task ran past its deadline of ${this.timeout} ms` };
     const undoes = run.hasRemoteWork || (effects?.compensable && !effects.open);
-    if (run.is("handingOver")) run.cutOff();
-    else if (run.is("starting") && needsRunToStop(run.task)) run.fault(new Error(late.text));
+    if (run.is("handingOver")) run.interrupt();
+    else if (run.is("starting") && needsRunToStop(run.task)) run.handleFailure(new Error(late.text));
     else if (undoes && !this.overtime && !run.is("compensating")) {
       this.overtime = true;
       run.stop(late);

@@ -4,17 +4,17 @@ import type { Admitted } from "../../gate/gate.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { awaitSkillAuthorization } from "../calls/authorization.js";
-import { keepLateReturn } from "../calls/late-result.js";
-import { keepInput, readKeptInput } from "../checked.js";
-import { checkedOutput, partsOf } from "../content.js";
-import { mayNeedStore, storedParts } from "../files/artifacts.js";
-import { discard } from "../files/source.js";
-import { moveSkillEffect } from "../machine/effects.js";
+import { storeLateReturn } from "../calls/late-result.js";
+import { mayNeedFileStore, storeParts } from "../files/artifacts.js";
+import { discardStream } from "../files/byte-reader.js";
+import { recordSkillEffect } from "../machine/effects.js";
 import { needsRunToStop } from "../machine/ending.js";
-import { andThen, type Transition } from "../machine/step.js";
+import { andThen, type Transition } from "../machine/update.js";
+import { toParts, validateOutput } from "../values/parts.js";
+import { prepareInput, readStoredInput } from "../values/validated.js";
 import { diverged } from "./divergence.js";
-import { failureOf } from "./failure.js";
-import { Halt, handled } from "./halt.js";
+import { endingForError } from "./failure.js";
+import { Halt, markHandled } from "./halt.js";
 import { HandlerTask } from "./handler-task.js";
 import type { Run } from "./run.js";
 
@@ -26,7 +26,7 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
     (result?: Transition, status: "happened" | "not_happened" = "happened"): Transition =>
     (task, now) => {
       const step = result?.(task, now) ?? { task };
-      return task.replayable ? step : andThen(step, moveSkillEffect(step.task, now, status));
+      return task.replayable ? step : andThen(step, recordSkillEffect(step.task, now, status));
     };
   try {
     const admitted = first ?? (await readmit(run, () => run.journal.load()));
@@ -47,24 +47,24 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
       return run.finish({ as: "rejected", text }, concluded(undefined, "not_happened"));
     }
     if (!run.task.replayable && !run.engine.lease.holds(run.leased.node as string)) await confirmReturn(run);
-    if (run.skill.output) value = await checkedOutput(run.skill, value);
+    if (run.skill.output) value = await validateOutput(run.skill, value);
     const complete = (result?: Transition) => {
-      task.artifacts?.throwIfUnheard();
+      task.artifacts?.throwUnawaitedFailure();
       run.finish({ as: "completed" }, concluded(result));
     };
     if (value === undefined) return complete();
-    const stored = mayNeedStore(value);
-    if (stored && run.over) return discard(value);
+    const stored = mayNeedFileStore(value);
+    if (stored && run.hasLeft) return discardStream(value);
     const parts = await (stored
-      ? run.calls.perform("read", () => storedParts(run, "result", value), { begun: true })
-      : partsOf(value));
+      ? run.calls.perform("read", () => storeParts(run, "result", value), { begun: true })
+      : toParts(value));
     const result = run.output.update({ artifact: { artifactId: "result", name: "result", parts }, lastChunk: true });
     complete(result);
   } catch (error) {
     if (error instanceof Halt) return;
     // What a handler throws once the task is stopping is a consequence, and not worth an error in the log.
-    const expected = run.stopping || run.over || run.is("handingOver", "closing");
-    run.finish(expected ? { as: "failed" } : failureOf(run, error), returned ? concluded() : undefined);
+    const expected = run.stopping || run.hasLeft || run.is("handingOver", "closing");
+    run.finish(expected ? { as: "failed" } : endingForError(run, error), returned ? concluded() : undefined);
   }
 }
 
@@ -83,14 +83,14 @@ async function readmit(run: Run, readJournal: () => Promise<void>): Promise<Admi
   const { engine, skill, task } = run;
   const request = await readJournal()
     .then(() => readRequest(run))
-    .catch((error) => void run.fault(error));
+    .catch((error) => void run.handleFailure(error));
   if (!request) return undefined;
   try {
     if (!run.stopping) return await engine.gate.readmit(task, skill, request.message, request.input);
   } catch (error) {
     const refused = error instanceof A2AError && ["PERMISSION_DENIED", "UNAUTHENTICATED"].includes(error.code);
     if (refused) run.stop({ as: "rejected", text: error.message });
-    else if (!run.defer(error)) run.stop(failureOf(run, error));
+    else if (!run.defer(error)) run.stop(endingForError(run, error));
   }
   return { skill, ...request, verdict: {} };
 }
@@ -98,13 +98,13 @@ async function readmit(run: Run, readJournal: () => Promise<void>): Promise<Admi
 async function readRequest(run: Run): Promise<Pick<Admitted, "message" | "input">> {
   const { engine, skill, task } = run;
   const message = (await engine.store.log.message(task.id, 1)) as Message;
-  const checked = await readKeptInput(engine.store, task, { message, skill });
+  const checked = await readStoredInput(engine.store, task, { message, skill });
   // The problem may quote the input, so it is left out of the message.
   if (checked.problem !== undefined)
     throw run.pause(diverged(undefined, "The skill's input schema no longer returns what it did for this task"));
   if (task.input || !skill.input) return { message, input: checked.value };
-  const { input, keep } = keepInput(message, checked.value);
-  handled(run.commit(keep));
+  const { input, store: keep } = prepareInput(message, checked.value);
+  markHandled(run.commit(keep));
   return { message, input };
 }
 
@@ -112,7 +112,7 @@ async function readRequest(run: Run): Promise<Pick<Admitted, "message" | "input"
 async function begin(run: Run): Promise<void> {
   if (run.task.restored)
     throw run.pause({ reason: "restored", problem: "The skill runs at most once, and may have run already" });
-  if (!run.task.effects) await run.commit((task, now) => moveSkillEffect(task, now, "started"));
+  if (!run.task.effects) await run.commit((task, now) => recordSkillEffect(task, now, "started"));
   await run.confirmLease();
 }
 
@@ -123,6 +123,6 @@ async function begin(run: Run): Promise<void> {
 async function confirmReturn(run: Run): Promise<void> {
   const done = !run.cancellation.mayHaveBeenNoticed;
   if (await run.engine.lease.confirm(run.leased.node as string)) return;
-  if (done) await keepLateReturn(run);
+  if (done) await storeLateReturn(run);
   throw new Halt();
 }

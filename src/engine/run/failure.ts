@@ -6,7 +6,7 @@ import { WaitTimeout } from "../../agent/task.js";
 import { newId } from "../../store/ids.js";
 import type { Ending } from "../../store/task-record.js";
 import type { StoredError } from "../machine/slots.js";
-import { readError } from "../values.js";
+import { decodeError } from "../values/serialize.js";
 import type { RunCore } from "./core.js";
 
 /** Maps the stored form of an error, which the handler gets, to the original with its stack, which only the log gets. */
@@ -14,13 +14,13 @@ const originals = new WeakMap<object, unknown>();
 
 /** Rebuilds an error from the journal for the handler. `thrown` is the original, on the run in which it happened. */
 export function storedFailure(stored: StoredError, thrown?: unknown): Error {
-  const error = readError(stored, stored.code === "FILE_REFUSED" ? new FileRefused() : new Error());
+  const error = decodeError(stored, stored.code === "FILE_REFUSED" ? new FileRefused() : new Error());
   if (thrown instanceof Error) originals.set(error, thrown);
   return error;
 }
 
 /** Logs an error, and returns the ending that the caller sees. Only errors written for callers keep their text. */
-export function failureOf(run: RunCore, error: unknown): Ending {
+export function endingForError(run: RunCore, error: unknown): Ending {
   if (error instanceof EffectRefused || error instanceof WaitTimeout) {
     const refused = error.code === "ALREADY_CLAIMED" || error.code === "NOT_APPROVED";
     return { as: refused ? "rejected" : "failed", text: error.message.slice(0, 2000) };

@@ -1,7 +1,7 @@
 /** Fencing: every write of a run checks its lease, so that a node that stalled cannot write after a takeover. */
 import type { TaskRecord } from "../../store/task-record.js";
 import { checkProgress } from "../machine/crashes.js";
-import type { Transition } from "../machine/step.js";
+import type { Transition } from "../machine/update.js";
 import type { RunCore } from "./core.js";
 import { Halt } from "./halt.js";
 
@@ -9,15 +9,15 @@ import { Halt } from "./halt.js";
 export type FencedRun = RunCore & { journal: { readonly replayedAll: boolean } };
 
 /** Whether this version of the task is still leased to the run. */
-export const holds = ({ leased }: Pick<FencedRun, "leased">, { node, epoch }: TaskRecord): boolean =>
+export const holdsLease = ({ leased }: Pick<FencedRun, "leased">, { node, epoch }: TaskRecord): boolean =>
   node === leased.node && epoch === leased.epoch;
 
 /** Commits, redacting the run's secrets. Rejects with `Halt` once the task has ended or has been taken over. */
-export async function write(run: FencedRun, transition: Transition): Promise<void> {
-  if (run.over) throw new Halt();
+export async function fencedCommit(run: FencedRun, transition: Transition): Promise<void> {
+  if (run.hasLeft) throw new Halt();
   const { leased } = run;
   const fenced: Transition = (task, now) => {
-    if (!holds({ leased }, task)) throw new Halt();
+    if (!holdsLease({ leased }, task)) throw new Halt();
     const step = run.secrets.redactStep(transition(task, now));
     return step && task.crashes ? checkProgress(task, step, run.journal.replayedAll) : step;
   };

@@ -5,7 +5,7 @@ export class Halt extends Error {}
 export const never = (): Promise<never> => new Promise(() => {});
 
 /** A call that the handler awaits late, or not at all, must not end the process with an unhandled rejection. */
-export function handled<T>(call: Promise<T>): Promise<T> {
+export function markHandled<T>(call: Promise<T>): Promise<T> {
   call.catch(() => {});
   return call;
 }

@@ -9,10 +9,10 @@ import { race } from "../calls/race.js";
 import { sleep } from "../calls/sleep.js";
 import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
+import { tool } from "../calls/tool.js";
 import { delegate } from "../delegation/delegate.js";
-import { HandlerRequest } from "../request.js";
-import { tool } from "../tools/tool.js";
-import { inTask } from "../view.js";
+import { HandlerRequest } from "../handler-request.js";
+import { withTaskIds } from "../wire-task.js";
 import type { Call, CallKind } from "./call.js";
 import type { Run } from "./run.js";
 
@@ -27,7 +27,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   readonly #run: Run;
 
   constructor(run: Run, message: Message) {
-    super(run.engine, run.task, inTask(run.task, message), run.cancellation, run);
+    super(run.engine, run.task, withTaskIds(run.task, message), run.cancellation, run);
     this.id = run.task.id;
     this.messages = [this.message];
     this.#run = run;
@@ -58,7 +58,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   get reject(): Task["reject"] {
     return (reason) => {
       const run = this.#run;
-      this.rejection ??= new Rejection(run.output.note(reason, "The reason for a rejection"));
+      this.rejection ??= new Rejection(run.output.checkText(reason, "The reason for a rejection"));
       // A skill that is one effect is still running it. What it did is known only when it returns.
       if (run.task.replayable) run.fail({ as: "rejected", text: reason });
       return this.rejection;
@@ -78,7 +78,7 @@ export class HandlerTask extends HandlerRequest implements Task {
     return (name, prompt, options) =>
       this.#call("ask", name, async (call) => {
         const { message, value } = await ask(this.#run, call, prompt, options);
-        this.messages.push(inTask(this.#run.task, message));
+        this.messages.push(withTaskIds(this.#run.task, message));
         return value as never;
       });
   }

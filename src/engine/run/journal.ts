@@ -1,11 +1,11 @@
 import { type JournalEntry, readJournal, type Slot } from "../../store/journal.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import { needsAttention } from "../machine/effects.js";
-import { type EffectState, isTimedOut, nameIn, slots } from "../machine/slots.js";
-import { andThen, journaled, type Transition } from "../machine/step.js";
-import { labelOf } from "./call.js";
-import { type FencedRun, write } from "./fence.js";
-import { handled } from "./halt.js";
+import { needsCleanup } from "../machine/effects.js";
+import { type EffectState, isTimedOut, parseSlotName, slots } from "../machine/slots.js";
+import { andThen, putInJournal, type Transition } from "../machine/update.js";
+import { callLabel } from "./call.js";
+import { type FencedRun, fencedCommit } from "./fence.js";
+import { markHandled } from "./halt.js";
 
 /** The slots that hold the results of named calls. A complete replay reads every one. */
 const RESULT_SLOT = /^(step|stream|tool|sleep|ask|callback|race|artifact):/;
@@ -93,7 +93,7 @@ export class Journal {
       if (!this.isNew(task, slot, entry)) continue;
       this.set(slot, entry);
       // A relay keeps its own state, and is never replayed.
-      if (!this.run.engine.agent.fronts) this.expect(slot, entry.value);
+      if (!this.run.engine.agent.upstream) this.expect(slot, entry.value);
     }
     this.known = task;
   }
@@ -114,30 +114,30 @@ export class Journal {
   async put<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): Promise<JournalEntry<T>> {
     const entry = { order: 0, value };
     try {
-      await write(this.run, (task, now) => {
+      await fencedCommit(this.run, (task, now) => {
         const first = before?.(task, now);
-        const stored = journaled(first?.task ?? task, slot, value);
+        const stored = putInJournal(first?.task ?? task, slot, value);
         entry.order = stored.task.journaled as number;
         return first ? andThen(first, stored) : stored;
       });
     } catch (error) {
-      throw this.run.fault(error);
+      throw this.run.handleFailure(error);
     }
     this.set(slot, entry);
     return entry;
   }
 
   /** Stores a value without waiting for the commit. That is safe because a task's commits are applied in order. */
-  note<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): void {
+  putInBackground<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): void {
     this.set(slot, { order: 0, value });
-    handled(this.put(slot, value, before));
+    markHandled(this.put(slot, value, before));
   }
 
   // Reaching stored effects
 
   private expect(slot: string, value: unknown): void {
-    const effect = nameIn(slot, "effect");
-    const name = effect ?? (isTimedOut(value) ? undefined : nameIn(slot, "approval"));
+    const effect = parseSlotName(slot, "effect");
+    const name = effect ?? (isTimedOut(value) ? undefined : parseSlotName(slot, "approval"));
     if (name === undefined || this.reached?.has(name)) return;
     const state = effect === undefined ? this.unreached?.get(name) : (value as EffectState);
     // A finished read-only delegation is like a step: skipping it does no harm.
@@ -168,9 +168,9 @@ export class Journal {
   }
 
   /** The first stored call that the handler has not reached. With `owed`, only one that is open or must be compensated. */
-  missed({ owed } = { owed: false }): string | undefined {
+  firstUnreached({ owed } = { owed: false }): string | undefined {
     for (const [name, state] of this.unreached ?? []) {
-      if (!owed || (state && needsAttention(state))) return labelOf(state?.delegation ? "delegate" : "effect", name);
+      if (!owed || (state && needsCleanup(state))) return callLabel(state?.delegation ? "delegate" : "effect", name);
     }
     return undefined;
   }

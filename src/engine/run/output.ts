@@ -1,19 +1,19 @@
 import type { ArtifactOptions } from "../../agent/task.js";
-import { type ArtifactUpdate, sizeOf, splitArtifactUpdate } from "../../protocol/artifacts.js";
+import { type ArtifactUpdate, estimatePartSize, splitArtifactUpdate } from "../../protocol/artifacts.js";
 import type { Artifact, Part } from "../../protocol/types.js";
-import { copy } from "../content.js";
-import { replacing } from "../files/artifacts.js";
+import { replaceFiles } from "../files/artifacts.js";
 import { FileWriter } from "../files/writer.js";
-import { Refused } from "../ledger.js";
+import { WriteConflict } from "../ledger.js";
 import { openQuestion } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
-import { andThen, type Transition, withStatus } from "../machine/step.js";
+import { andThen, type Transition, withStatus } from "../machine/update.js";
+import { copyAsJson } from "../values/parts.js";
 import type { RunCore } from "./core.js";
-import { handled } from "./halt.js";
+import { markHandled } from "./halt.js";
 import type { Waits } from "./waits.js";
 
 /** The most characters in a status message, or in an artifact's name and metadata. Neither can be split across events. */
-const MAX_NOTE = 64 * 1024;
+const MAX_TEXT = 64 * 1024;
 
 /** Commits a run's progress and the events of its artifacts, within the task's limit. */
 export class Output {
@@ -33,14 +33,14 @@ export class Output {
     // Code inside a named call runs only when that call has no stored result, so its progress is never a repeat.
     const count = this.isReplayed ? ++this.progressed : undefined;
     if (count !== undefined && count <= this.alreadyProgressed) return run.queue.next();
-    const bytes = this.spend(Buffer.byteLength(this.note(text, "A progress message")) + 64);
+    const bytes = this.countBytes(Buffer.byteLength(this.checkText(text, "A progress message")) + 64);
     run.waits.withdrawLost();
     const sent = this.send((task, now) => {
       const next = revised(task, { progress: count ?? task.progress, outputBytes: task.outputBytes + bytes });
       // An open question stays the task's status until it is answered or withdrawn.
       return openQuestion(task) ? { task: next } : withStatus(next, now, { state: "TASK_STATE_WORKING", text });
     });
-    return count === undefined ? sent : handled(run.queue.next(sent));
+    return count === undefined ? sent : markHandled(run.queue.next(sent));
   }
 
   /** Whether a replay would execute the current code again, as it does all code outside named calls. */
@@ -54,16 +54,19 @@ export class Output {
   }
 
   /** The fields that describe an artifact. Its name is also its id, so sending it again replaces it. */
-  head(name: string, { description, metadata }: ArtifactOptions = {}): Omit<Artifact, "parts"> {
+  artifactFields(name: string, { description, metadata }: ArtifactOptions = {}): Omit<Artifact, "parts"> {
     if (typeof name !== "string" || name === "")
       throw this.run.authoringError("An artifact needs a name, as its first argument");
     const head = {
       artifactId: name,
       name,
       ...(description && { description }),
-      ...(metadata && { metadata: copy(metadata) }),
+      ...(metadata && { metadata: copyAsJson(metadata) }),
     };
-    this.note(description || metadata ? JSON.stringify(head) : name, "An artifact's name, description and metadata");
+    this.checkText(
+      description || metadata ? JSON.stringify(head) : name,
+      "An artifact's name, description and metadata",
+    );
     return head;
   }
 
@@ -71,7 +74,7 @@ export class Output {
   update(update: ArtifactUpdate): Transition {
     const { artifactId, parts } = update.artifact;
     if (parts.length === 0) throw this.run.authoringError("An artifact needs at least one part");
-    const bytes = this.spend(parts.reduce((sum, part) => sum + bytesOf(part), 0));
+    const bytes = this.countBytes(parts.reduce((sum, part) => sum + partBytes(part), 0));
     const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk, metadata }) => ({
       event: 0,
       artifact,
@@ -82,7 +85,7 @@ export class Output {
     return (task) => {
       const step = { task: revised(task, { outputBytes: task.outputBytes + bytes }), entries };
       if (update.append || !(this.writer || task.fileBytes)) return step;
-      return andThen(step, replacing(this.run.engine, step.task, artifactId, parts));
+      return andThen(step, replaceFiles(this.run.engine, step.task, artifactId, parts));
     };
   }
 
@@ -93,24 +96,24 @@ export class Output {
   send(transition: Transition, begun = false): Promise<void> {
     const { run } = this;
     const sent =
-      run.is("running") || (begun && !run.over)
+      run.is("running") || (begun && !run.hasLeft)
         ? run.commit(transition).catch((error) => {
-            if (error instanceof Refused) run.fault(error);
+            if (error instanceof WriteConflict) run.handleFailure(error);
             run.cancellation.signal.throwIfAborted();
           })
         : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
-    return handled(sent);
+    return markHandled(sent);
   }
 
   /** Returns the text if it fits in a status message, and throws an authoring error otherwise. */
-  note(text: string, what: string): string {
-    if (typeof text === "string" && text.length <= MAX_NOTE) return text;
+  checkText(text: string, what: string): string {
+    if (typeof text === "string" && text.length <= MAX_TEXT) return text;
     throw this.run.authoringError(
-      `${what} must be text of at most ${MAX_NOTE} characters. Put more in an artifact's content`,
+      `${what} must be text of at most ${MAX_TEXT} characters. Put more in an artifact's content`,
     );
   }
 
-  private spend(bytes: number): number {
+  private countBytes(bytes: number): number {
     const limit = this.run.engine.settings.limits.outputBytes;
     this.bytes += bytes;
     if (this.bytes <= limit) return bytes;
@@ -118,4 +121,5 @@ export class Output {
   }
 }
 
-const bytesOf = (part: Part) => sizeOf(part) + (part.text ? Buffer.byteLength(part.text) - part.text.length : 0);
+const partBytes = (part: Part) =>
+  estimatePartSize(part) + (part.text ? Buffer.byteLength(part.text) - part.text.length : 0);

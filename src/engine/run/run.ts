@@ -23,19 +23,19 @@ import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import type { Ending, TaskRecord } from "../../store/task-record.js";
 import { isUnavailable } from "../errors.js";
-import { Refused } from "../ledger.js";
+import { WriteConflict } from "../ledger.js";
 import { conclude, end, flagUncompensated, needsRunToStop, stop } from "../machine/ending.js";
 import { defer, interrupt, release } from "../machine/lease.js";
 import { type PauseCause, pause } from "../machine/pause.js";
-import { andThen, type Transition } from "../machine/step.js";
+import { andThen, type Transition } from "../machine/update.js";
 import type { RunContext } from "../options.js";
-import type { Watcher } from "../watchers.js";
+import type { Watcher } from "../watch/watchers.js";
 import { Calls } from "./calls.js";
 import type { RunCore, StateName } from "./core.js";
 import { Deadline } from "./deadline.js";
 import { missedCall } from "./divergence.js";
-import { failureOf } from "./failure.js";
-import { holds, write } from "./fence.js";
+import { endingForError } from "./failure.js";
+import { fencedCommit, holdsLease } from "./fence.js";
 import { Halt, never } from "./halt.js";
 import { Journal } from "./journal.js";
 import { Output } from "./output.js";
@@ -79,7 +79,7 @@ export class Run implements RunCore, Watcher {
   readonly output: Output;
   readonly cancellation = new LazySignal();
   /** The abort signal of effects. A cancel lets them finish, so this aborts only when the run is abandoned. */
-  readonly cutoff = new LazySignal();
+  readonly effectAbort = new LazySignal();
   /** The compensations of the effects that happened, each with the journal position of its effect's result. */
   readonly compensations: { order: number; run(): Promise<void> }[] = [];
   handler: "unstarted" | "running" | "finished" = "unstarted";
@@ -112,27 +112,27 @@ export class Run implements RunCore, Watcher {
     return decision !== undefined && decision.ending.as !== "completed" && name !== "straying";
   }
 
-  get over(): boolean {
+  get hasLeft(): boolean {
     return this.state.name === "closed" || this.state.name === "suspended";
   }
 
   // What calls use
 
   commit(transition: Transition): Promise<void> {
-    return write(this, transition).catch((error) => {
-      throw error instanceof Refused ? error : this.fault(error);
+    return fencedCommit(this, transition).catch((error) => {
+      throw error instanceof WriteConflict ? error : this.handleFailure(error);
     });
   }
 
   /** Call this just before an effect: a node that stalled may have lost the task's lease meanwhile. */
   async confirmLease(): Promise<void> {
-    if (!(await this.engine.lease.confirm(this.leased.node as string)) || this.over || this.is("closing"))
+    if (!(await this.engine.lease.confirm(this.leased.node as string)) || this.hasLeft || this.is("closing"))
       throw new Halt();
   }
 
   hold<T>(work: () => T | Promise<T>): Promise<T> {
     return this.queue.hold(work).catch((error) => {
-      this.fault(error);
+      this.handleFailure(error);
       return never();
     });
   }
@@ -178,7 +178,7 @@ export class Run implements RunCore, Watcher {
   /** The handler has returned or thrown. */
   finish(ending: Ending, result?: Transition): void {
     this.handler = "finished";
-    this.handlerActed();
+    this.noteHandlerActivity();
     if (this.is("running")) this.decideIfReached({ ending, result });
     // A handler that made no call has nothing to wait for.
     if (this.calls.any || this.dirty) this.schedule();
@@ -194,7 +194,7 @@ export class Run implements RunCore, Watcher {
 
   authoringError(advice: string): AuthoringError {
     const error = new AuthoringError(advice);
-    if (!this.over) this.fail(failureOf(this, error));
+    if (!this.hasLeft) this.fail(endingForError(this, error));
     return error;
   }
 
@@ -210,7 +210,7 @@ export class Run implements RunCore, Watcher {
     if (this.state.name === "straying") this.decide(this.state.decision);
   }
 
-  handlerActed(): void {
+  noteHandlerActivity(): void {
     this.deadline.clearStall();
     if (this.is("suspended")) this.drop();
     if (!this.is("suspending")) return;
@@ -237,23 +237,23 @@ export class Run implements RunCore, Watcher {
     return true;
   }
 
-  fault(error: unknown): Halt {
-    if (error instanceof Halt || this.over) return new Halt();
+  handleFailure(error: unknown): Halt {
+    if (error instanceof Halt || this.hasLeft) return new Halt();
     const outage = isUnavailable(error);
     // A run that has not started cannot compensate, so its task must not end here.
     const mayPass = outage || (this.is("starting") && needsRunToStop(this.task));
     if (mayPass && this.defer(error)) return new Halt();
-    if (this.is("starting", "compensating")) this.endNow(failureOf(this, error));
-    else this.stop(failureOf(this, error));
+    if (this.is("starting", "compensating")) this.endNow(endingForError(this, error));
+    else this.stop(endingForError(this, error));
     return new Halt();
   }
 
   endNow(reason: Ending): void {
     const ending = this.stopping ? (this.state.decision as Decision).ending : reason;
-    this.close(this.flagging((task, now) => end(task, now, ending)));
+    this.close(this.flagIfUncompensated((task, now) => end(task, now, ending)));
   }
 
-  cutOff(): void {
+  interrupt(): void {
     this.close(this.state.name === "handingOver" ? this.state.last : interrupt);
   }
 
@@ -261,8 +261,8 @@ export class Run implements RunCore, Watcher {
     const { task } = this;
     if (!this.is("starting")) this.readInputs();
     if (this.is("suspending", "closing")) return;
-    if (!holds(this, task)) this.abandon();
-    if (this.over) return;
+    if (!holdsLease(this, task)) this.abandon();
+    if (this.hasLeft) return;
     this.events.changed(task);
     if (task.ending && !this.stopping) this.stop(task.ending);
   }
@@ -278,7 +278,7 @@ export class Run implements RunCore, Watcher {
     this.leave({ name: "closed", decision: this.state.decision });
     if (busy) {
       this.cancellation.abort();
-      this.cutoff.abort();
+      this.effectAbort.abort();
     }
     const settle = () => this.calls.close({ abort: true });
     if (this.engine.testing && !this.task.outcome) this.engine.testing.dropped(settle);
@@ -294,8 +294,8 @@ export class Run implements RunCore, Watcher {
   // Advancing
 
   schedule(): void {
-    if (this.is("suspending", "suspended")) this.handlerActed();
-    if (this.over) return;
+    if (this.is("suspending", "suspended")) this.noteHandlerActivity();
+    if (this.hasLeft) return;
     this.dirty = true;
     if (this.scheduled > 0) return;
     // Node runs all promise reactions between two immediates, so results are still delivered one at a time.
@@ -330,12 +330,12 @@ export class Run implements RunCore, Watcher {
     if (waits.fireTimers() || !calls.isIdle) return;
     const blocked = journal.heldEffect !== undefined || journal.missesOpenEffect;
     if (waits.any && !blocked) this.suspend();
-    else if (journal.missed()) this.deadline.noteStall();
+    else if (journal.firstUnreached()) this.deadline.noteStall();
   }
 
   private stopIfSettled(decision: Decision): void {
     const { calls, deadline, journal, queue } = this;
-    if (!decision.unknown && journal.missed({ owed: true })) {
+    if (!decision.unknown && journal.firstUnreached({ owed: true })) {
       if (!queue.isEmpty || !calls.isIdle) return;
       if (this.handler === "unstarted") this.handOverWith(release);
       else if (this.handler === "finished") this.pause(missedCall(this, "ended"));
@@ -349,7 +349,7 @@ export class Run implements RunCore, Watcher {
   }
 
   private decideIfReached(decision: Decision): void {
-    if (this.journal.missed()) this.state = { name: "straying", decision };
+    if (this.journal.firstUnreached()) this.state = { name: "straying", decision };
     else this.decide(decision);
   }
 
@@ -370,9 +370,9 @@ export class Run implements RunCore, Watcher {
   }
 
   private conclude(decision: Decision): void {
-    const concluded = this.flagging((task, now) => conclude(task, now, decision.ending, decision.result));
+    const concluded = this.flagIfUncompensated((task, now) => conclude(task, now, decision.ending, decision.result));
     if (this.compensations.length === 0 || decision.unknown) this.close(concluded);
-    else this.compensate(decision, concluded).catch((error) => this.fault(error));
+    else this.compensate(decision, concluded).catch((error) => this.handleFailure(error));
   }
 
   private async compensate(decision: Decision, concluded: Transition): Promise<void> {
@@ -381,7 +381,9 @@ export class Run implements RunCore, Watcher {
     this.deadline.start();
     // One commit decides a race with a cancel: either the task completes, or its reason for stopping is stored.
     const completes = ending.as === "completed";
-    await write(this, (task, now) => (completes && !task.ending ? concluded(task, now) : stop(task, now, ending)));
+    await fencedCommit(this, (task, now) =>
+      completes && !task.ending ? concluded(task, now) : stop(task, now, ending),
+    );
     for (const { run } of this.compensations.toSorted((a, b) => b.order - a.order)) {
       if (this.is("compensating")) await this.calls.perform("effect", run, { begun: true });
     }
@@ -389,7 +391,7 @@ export class Run implements RunCore, Watcher {
   }
 
   /** Wraps an ending so that it flags the task for an operator if an effect is left uncompensated. */
-  private flagging(ending: Transition): Transition {
+  private flagIfUncompensated(ending: Transition): Transition {
     return (task, now) => {
       const step = ending(task, now);
       return step?.task.outcome !== "completed" && this.journal.owesCompensation ? flagUncompensated(step, now) : step;
@@ -424,18 +426,18 @@ export class Run implements RunCore, Watcher {
   /** Makes the run's last commit. If the store rejects it, the task fails. */
   private commitLast(last: Transition, done: () => void): void {
     const abandon = () => this.abandon();
-    write(this, last).then(done, (error) => {
-      if (error instanceof Halt || this.over) return abandon();
-      const ending = failureOf(this, error);
-      return write(
+    fencedCommit(this, last).then(done, (error) => {
+      if (error instanceof Halt || this.hasLeft) return abandon();
+      const ending = endingForError(this, error);
+      return fencedCommit(
         this,
-        this.flagging((task, now) => end(task, now, ending)),
+        this.flagIfUncompensated((task, now) => end(task, now, ending)),
       ).then(abandon, abandon);
     });
   }
 
   private leave(state: State): void {
-    const held = !this.over;
+    const held = !this.hasLeft;
     this.state = state;
     if (!held) return;
     this.scope.setActive(false);

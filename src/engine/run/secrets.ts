@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import type { StoredError } from "../machine/slots.js";
-import type { Step } from "../machine/step.js";
-import { storeError } from "../values.js";
+import type { TaskUpdate } from "../machine/update.js";
+import { encodeError } from "../values/serialize.js";
 
 const REDACTED = "[credential]";
 
@@ -26,7 +26,7 @@ export class Secrets {
   }
 
   /** How many characters at the end of a chunk could be the start of a credential that the next chunk completes. */
-  danglingIn(text: string): number {
+  partialMatchLength(text: string): number {
     let longest = 0;
     for (const value of this.values ?? []) {
       for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
@@ -36,14 +36,14 @@ export class Secrets {
     return longest;
   }
 
-  redactStep(step: Step | undefined): Step | undefined {
+  redactStep(step: TaskUpdate | undefined): TaskUpdate | undefined {
     if (!this.values || !step) return step;
     const { ending } = step.task;
     return { ...step, task: { ...step.task, ending: this.redactJson(ending) }, entries: this.redactJson(step.entries) };
   }
 
   storeError(error: unknown): StoredError {
-    return storeError(error, (text) => this.redact(text));
+    return encodeError(error, (text) => this.redact(text));
   }
 
   redactError(error: unknown): unknown {

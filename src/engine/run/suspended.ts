@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { Clock } from "../clock.js";
-import { steadyTime } from "../clock.js";
+import { monotonicTime } from "../clock.js";
 import { parsedBytes } from "../machine/parsed-bytes.js";
 import type { Run } from "./run.js";
 
@@ -29,12 +29,12 @@ export class SuspendedRuns {
     if (
       run.handler !== "running" ||
       run.secrets.any ||
-      run.engine.agent.fronts ||
+      run.engine.agent.upstream ||
       size > MAX_BYTES ||
       run.engine.testing?.keepsRun() === false
     )
       run.drop();
-    else this.runs.set(task.id, { run, until: steadyTime(this.clock) + KEEP_MS }, { size });
+    else this.runs.set(task.id, { run, until: monotonicTime(this.clock) + KEEP_MS }, { size });
   }
 
   /** The run of a task that was just leased, if no other run has had the task since. `lease` is called with it. */
@@ -48,7 +48,7 @@ export class SuspendedRuns {
   }
 
   dropOld(): void {
-    const now = steadyTime(this.clock);
+    const now = monotonicTime(this.clock);
     // Nothing is read with `get`, so the least recently used is the oldest.
     while ((this.runs.rvalues().next().value?.until ?? now + 1) <= now) this.runs.pop();
   }

@@ -2,14 +2,21 @@ import type { JsonObject, Part } from "../../protocol/types.js";
 import type { Approval } from "../../store/approvals.js";
 import type { TaskRecord, Wait } from "../../store/task-record.js";
 import { openQuestion } from "../machine/inputs.js";
-import { park, withdraw } from "../machine/park.js";
+import { park, withdrawWait } from "../machine/park.js";
 import { slots, TIMED_OUT } from "../machine/slots.js";
-import { andThen, journaled, type Status, type Step, type Transition, withNewResult } from "../machine/step.js";
+import {
+  andThen,
+  type NewStatus,
+  putInJournal,
+  type TaskUpdate,
+  type Transition,
+  withNewResult,
+} from "../machine/update.js";
 import { isPoll, isTimer, WAIT_KINDS } from "../machine/wait-kinds.js";
 import type { Call } from "./call.js";
 import type { Calls } from "./calls.js";
 import type { RunCore } from "./core.js";
-import { handled } from "./halt.js";
+import { markHandled } from "./halt.js";
 import type { Journal } from "./journal.js";
 
 /** A wait, with what the task shows while it lasts. */
@@ -81,7 +88,7 @@ export class Waits {
     if (!(typeof ms === "number" && ms >= 0 && ms < 2 ** 46))
       throw this.run.authoringError(`${call.label} needs its time as a number of milliseconds, not ${String(ms)}`);
     const until = journal.get(slots.until(slot))?.value ?? Math.ceil(engine.clock.now() + ms);
-    if (!journal.has(slots.until(slot)) && this.run.is("running")) journal.note(slots.until(slot), until);
+    if (!journal.has(slots.until(slot)) && this.run.is("running")) journal.putInBackground(slots.until(slot), until);
     return until;
   }
 
@@ -94,10 +101,10 @@ export class Waits {
   withdrawLost(): void {
     if (!this.waiters.some(({ call }) => call?.lost)) return;
     for (const { waitings, call, wake } of this.take(({ call }) => call?.lost === true)) {
-      void call?.wanted().then(wake);
+      void call?.untilWanted().then(wake);
       for (const { wait } of waitings) {
         if (wait.kind !== "time" && this.storedWait(wait.slot))
-          handled(this.run.commit((task, now) => withdraw(task, now, wait.slot)));
+          markHandled(this.run.commit((task, now) => withdrawWait(task, now, wait.slot)));
       }
     }
   }
@@ -132,7 +139,7 @@ export class Waits {
     const parking = {
       waits: list.map(({ wait }) => wait),
       approvals: list.flatMap(({ approval }) => approval ?? []),
-      status: statusOf(list),
+      status: statusWhileWaiting(list),
       inputs: journal.inputs,
     };
     return (task, now) => park(task, now, parking);
@@ -144,7 +151,7 @@ export class Waits {
    */
   private yieldsToEffect(call: Call | undefined): boolean {
     const { calls, journal } = this.run;
-    if (!call?.racing) return call !== undefined && [...(calls.effectsUnderWay ?? [])].some((effect) => effect.racing);
+    if (!call?.racing) return call !== undefined && [...(calls.effectsInFlight ?? [])].some((effect) => effect.racing);
     const follows =
       calls.effectsReturned > (this.effectsBefore?.get(call) ?? 0) && calls.inFlight.read + calls.inFlight.output > 0;
     return calls.inFlight.effect > 0 || follows || journal.missesOpenEffect;
@@ -159,15 +166,15 @@ export class Waits {
     await this.run.commit((task, now) => {
       first = task.inputs === inputs ? (task.journaled ?? 0) + 1 : undefined;
       if (first === undefined) return undefined;
-      return timers.reduce<Step>(
+      return timers.reduce<TaskUpdate>(
         (step, { wait, call }) => {
           // A plain sleep ends the same way every time. Any other timer can change the handler's path.
           const decides = call?.kind !== "sleep" || call.racing;
           const stored = andThen(
             step,
-            journaled(decides ? withNewResult(step.task) : step.task, wait.slot, storedFor(call)),
+            putInJournal(decides ? withNewResult(step.task) : step.task, wait.slot, storedFor(call)),
           );
-          return andThen(stored, withdraw(stored.task, now, wait.slot));
+          return andThen(stored, withdrawWait(stored.task, now, wait.slot));
         },
         { task },
       );
@@ -197,7 +204,7 @@ export class Waits {
 }
 
 /** A task that waits only for a time, or for an outside system, stays WORKING. */
-function statusOf(list: Waiting[]): Status | undefined {
+function statusWhileWaiting(list: Waiting[]): NewStatus | undefined {
   const shown = list.find((one) => stateWhile(one) !== "TASK_STATE_WORKING");
   if (!shown) return undefined;
   const { wait, text, parts } = shown;

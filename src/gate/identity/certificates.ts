@@ -19,7 +19,7 @@ export function certificateVerifier(rules: readonly CertificateRule[]) {
     const credentialId = thumbprint(certificate);
     const known = sessions.get(credentialId);
     if (known) return known;
-    const ids = idsOf(certificate);
+    const ids = readCertificateIds(certificate);
     for (const rule of rules) {
       const id = ids.find((id) => (rule.id.endsWith("/*") ? id.startsWith(rule.id.slice(0, -1)) : id === rule.id));
       if (!id) continue;
@@ -33,7 +33,7 @@ export function certificateVerifier(rules: readonly CertificateRule[]) {
   };
 }
 
-function idsOf(certificate: X509Certificate): string[] {
+function readCertificateIds(certificate: X509Certificate): string[] {
   if (certificate.ca) return [];
   // Node quotes and escapes any name that contains a comma, so this split cannot be forged.
   const names = certificate.subjectAltName?.split(", ") ?? [];

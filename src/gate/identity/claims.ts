@@ -3,11 +3,11 @@ import type { JWTPayload } from "jose";
 import { z } from "zod";
 import type { Session } from "../session.js";
 import type { IssuerConfig } from "./config.js";
+import { TokenRejected, unauthenticated } from "./errors.js";
 import { findProvider } from "./providers.js";
 import { readAliases } from "./read-claims.js";
-import { TokenRefusal, unauthenticated } from "./refusal.js";
 import { createSession, MAX_CHAIN } from "./sessions.js";
-import { tokenCaller } from "./token-caller.js";
+import { readCaller } from "./token-caller.js";
 
 const scopeList = z.union([z.string().transform((text) => text.split(" ").filter(Boolean)), z.array(z.string())]);
 
@@ -48,10 +48,10 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
   const { scope, scp, jti, exp, iat, cnf, legate } = parsed.data;
 
   const actors = readActors(claims.act);
-  const caller = tokenCaller(claims, { actors, scopes: scope ?? scp ?? [], mintedTenant: legate?.tenant }, config);
+  const caller = readCaller(claims, { actors, scopes: scope ?? scp ?? [], mintedTenant: legate?.tenant }, config);
   const boundTo = cnf?.jkt || cnf?.["x5t#S256"] ? { key: cnf.jkt, certificate: cnf["x5t#S256"] } : undefined;
   if (config.requireBinding && !boundTo) {
-    throw new TokenRefusal("The token must be bound to a key or a certificate", "The issuer has requireBinding set");
+    throw new TokenRejected("The token must be bound to a key or a certificate", "The issuer has requireBinding set");
   }
 
   const hasUserClaim = (config.provider ?? config.userClaim) !== undefined;

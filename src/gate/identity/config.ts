@@ -24,14 +24,14 @@ export const ALGORITHMS = [
 export type KeySource = string | { keys: JWK[] };
 
 /** The caller that a key, password or certificate stands for. */
-export interface Grant {
+export interface CallerGrant {
   tenant: string;
   agent: string;
   user?: string;
   scopes: readonly string[];
 }
 
-export interface ApiKey extends Grant {
+export interface ApiKey extends CallerGrant {
   /** The SHA-256 of the key, in lower-case hex. */
   hash: string;
   expiresAt?: number;
@@ -39,13 +39,13 @@ export interface ApiKey extends Grant {
   makers?: readonly KeyMaker[] | undefined;
 }
 
-export interface BasicUser extends Omit<Grant, "agent"> {
+export interface BasicUser extends Omit<CallerGrant, "agent"> {
   username: string;
   hash: string;
   agent?: string;
 }
 
-export interface CertificateRule extends Omit<Grant, "agent"> {
+export interface CertificateRule extends Omit<CallerGrant, "agent"> {
   /** A SPIFFE id, a SPIFFE prefix ending in `/*`, or a DNS name. */
   id: string;
   agent?: string;

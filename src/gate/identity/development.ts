@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readOrCreate } from "../../keys/files.js";
+import { readOrCreate } from "../../keys/secret-files.js";
 import { generateDevelopmentKey, hashApiKey } from "./api-keys.js";
 import type { ApiKey } from "./config.js";
 import { DEFAULT_TENANT } from "./sessions.js";

@@ -5,19 +5,19 @@ import type { Authenticate, Session } from "../session.js";
 import { createAuthenticate } from "./authenticate.js";
 import type { AuthConfig } from "./config.js";
 import { type DevelopmentKeys, developmentGrants, ensureDevelopmentKeys } from "./development.js";
+import { isUnauthenticated } from "./errors.js";
 import type { ReplayCache } from "./possession.js";
-import { isUnauthenticated } from "./refusal.js";
+import type { BaseUrls } from "./request-url.js";
 import { challenges, requirements, resourceMetadata, securitySchemes } from "./schemes.js";
-import type { BaseUrls } from "./target.js";
 import { createVerifiers, type VerifierOptions } from "./verifiers.js";
 
 export { type FindApiKey, generateApiKey, hashApiKey } from "./api-keys.js";
 export { hashPassword } from "./basic.js";
 export type { ApiKey, AuthConfig, CustomAuthenticator, CustomCaller } from "./config.js";
 export { type DevelopmentKeys, findDevelopmentKeys } from "./development.js";
+export type { BaseUrls } from "./request-url.js";
 export { resourceMetadataUrl } from "./schemes.js";
 export { containsCredential, createSession } from "./sessions.js";
-export type { BaseUrls } from "./target.js";
 
 export interface IdentityOptions extends VerifierOptions {
   auth?: AuthConfig;
@@ -63,27 +63,27 @@ export async function createIdentity(options: IdentityOptions): Promise<Identity
 
   const verifiers = await createVerifiers(auth, options);
   const apiKeys = auth.apiKeys.length > 0 || options.findApiKey !== undefined;
-  const offer = { auth, apiKeys, scopes, dpop: baseUrls !== undefined && auth.issuers.length > 0 };
-  const schemes = securitySchemes(offer);
-  const challenge = () => challenges(offer, baseUrls?.("HTTP+JSON")[0]);
+  const methods = { auth, apiKeys, scopes, dpop: baseUrls !== undefined && auth.issuers.length > 0 };
+  const schemes = securitySchemes(methods);
+  const challenge = () => challenges(methods, baseUrls?.("HTTP+JSON")[0]);
 
-  function lapsed(session: Session): "has expired" | "was revoked" | undefined {
+  function invalidReason(session: Session): "has expired" | "was revoked" | undefined {
     if (session.expiresAt !== undefined && !(Date.now() < session.expiresAt)) return "has expired";
     return isRevoked(session) ? "was revoked" : undefined;
   }
 
   return {
-    authenticate: createAuthenticate({ auth, verifiers, anonymous, lapsed, baseUrls, replays, challenge }),
+    authenticate: createAuthenticate({ auth, verifiers, anonymous, invalidReason, baseUrls, replays, challenge }),
     challenge,
     async isValid(session) {
       const { credential } = session;
-      if (lapsed(session)) return false;
+      if (invalidReason(session)) return false;
       if (!credential || credential.kind === "anonymous") return true;
       try {
         const current = await verifiers[credential.kind](credential.value);
         const { scopes } = current.caller;
         return (
-          !lapsed(current) &&
+          !invalidReason(current) &&
           current.owner === session.owner &&
           session.caller.scopes.every((scope) => scopes.includes(scope))
         );
@@ -93,7 +93,7 @@ export async function createIdentity(options: IdentityOptions): Promise<Identity
     },
     securitySchemes: schemes,
     requirementsFor: (scopes) => requirements(schemes, scopes),
-    resourceMetadata: (resource) => resourceMetadata(offer, resource),
+    resourceMetadata: (resource) => resourceMetadata(methods, resource),
     developmentKeys,
   };
 }

@@ -1,22 +1,22 @@
 import { createLocalJWKSet, errors, type JWK, type JWTPayload, type JWTVerifyGetKey } from "jose";
 import { z } from "zod";
 import type { Egress, Outbound } from "../../egress/index.js";
+import { cacheDocument } from "./cached-document.js";
 import type { IssuerConfig } from "./config.js";
+import { unavailable } from "./errors.js";
 import { getJson, openKeySet, remoteKeySet } from "./key-sets.js";
-import { bounded } from "./pace.js";
 import { findProvider } from "./providers.js";
-import { refreshed } from "./refreshed.js";
-import { unavailable } from "./refusal.js";
+import { limitConcurrency } from "./throttle.js";
 
 /** A client of one token issuer: fetches its signing keys and calls its introspection endpoint. */
-export interface Issuer {
+export interface IssuerClient {
   config: IssuerConfig;
   getKey: JWTVerifyGetKey;
   /** Returns the claims of an opaque token (RFC 7662), or `undefined` if the token is not active. */
   introspect?(token: string): Promise<JWTPayload | undefined>;
 }
 
-interface Context {
+interface IssuerContext {
   egress: Egress;
   onError?(error: Error): void;
 }
@@ -27,13 +27,13 @@ const metadata = z.object({
   introspection_endpoint: z.string().optional(),
 });
 
-interface Endpoint {
+interface IssuerEndpoint {
   url: string;
   outbound: Outbound;
 }
 
 /** Makes no request, so the server can start while an issuer is down. */
-export async function openIssuer(config: IssuerConfig, context: Context): Promise<Issuer> {
+export async function openIssuer(config: IssuerConfig, context: IssuerContext): Promise<IssuerClient> {
   const { issuer, jwks, plaintext, introspection } = config;
   // A SPIFFE bundle marks its token-signing keys with `use: "jwt-svid"`. Its other keys belong to CAs.
   const { svid } = findProvider(config);
@@ -42,7 +42,7 @@ export async function openIssuer(config: IssuerConfig, context: Context): Promis
   const options = { ...context, name: `The keys of ${issuer}`, prepare };
   const keys = jwks
     ? await openKeySet(jwks, { ...options, plaintext })
-    : remoteKeySet(download(discovered("jwks_uri", config, context)), options);
+    : remoteKeySet(download(discoverEndpoint("jwks_uri", config, context)), options);
   return {
     config,
     async getKey(header) {
@@ -50,52 +50,60 @@ export async function openIssuer(config: IssuerConfig, context: Context): Promis
         return await (await keys.current())(header);
       } catch (error) {
         if (!(error instanceof errors.JWKSNoMatchingKey)) throw error;
-        return (await keys.latest())(header);
+        return (await keys.reloadNow())(header);
       }
     },
-    introspect: introspection && introspector(introspection, config, context),
+    introspect: introspection && createIntrospector(introspection, config, context),
   };
 }
 
-const download = (endpoint: () => Promise<Endpoint>) => async () => {
+const download = (endpoint: () => Promise<IssuerEndpoint>) => async () => {
   const { outbound, url } = await endpoint();
   return getJson(outbound, url);
 };
 
 /** Finds an endpoint by OpenID Connect discovery, falling back to RFC 8414. */
-function discovered(field: "jwks_uri" | "introspection_endpoint", config: IssuerConfig, { egress, onError }: Context) {
+function discoverEndpoint(
+  field: "jwks_uri" | "introspection_endpoint",
+  config: IssuerConfig,
+  { egress, onError }: IssuerContext,
+) {
   const { issuer, plaintext } = config;
-  const home = egress.configured(issuer, { plaintext });
+  const issuerOrigin = egress.configured(issuer, { plaintext });
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
 
-  async function load(): Promise<Endpoint> {
-    const document = await getJson(home, `${origin}${path}/.well-known/openid-configuration`).catch(() =>
-      getJson(home, `${origin}/.well-known/oauth-authorization-server${path}`),
+  async function load(): Promise<IssuerEndpoint> {
+    const document = await getJson(issuerOrigin, `${origin}${path}/.well-known/openid-configuration`).catch(() =>
+      getJson(issuerOrigin, `${origin}/.well-known/oauth-authorization-server${path}`),
     );
     const { issuer: claimed, [field]: url } = metadata.parse(document);
     if (claimed !== issuer) throw new Error(`it names the issuer ${JSON.stringify(claimed)}, which must match exactly`);
     if (!url) throw new Error(`it has no ${field}`);
     // Only the issuer's own origin is configured as trusted. Any other origin goes through the egress checks.
-    return { url, outbound: new URL(url).origin === origin ? home : egress };
+    return { url, outbound: new URL(url).origin === origin ? issuerOrigin : egress };
   }
 
-  return refreshed({ name: `The metadata of ${issuer}`, load, maxAge: 3_600_000, onError }).current;
+  return cacheDocument({ name: `The metadata of ${issuer}`, load, maxAge: 3_600_000, onError }).current;
 }
 
-function introspector(client: NonNullable<IssuerConfig["introspection"]>, config: IssuerConfig, context: Context) {
+function createIntrospector(
+  client: NonNullable<IssuerConfig["introspection"]>,
+  config: IssuerConfig,
+  context: IssuerContext,
+) {
   const { url, clientId, clientSecret } = client;
-  const named = url && { url, outbound: context.egress.configured(url, { plaintext: config.plaintext }) };
-  const endpoint = named ? async () => named : discovered("introspection_endpoint", config, context);
+  const configured = url && { url, outbound: context.egress.configured(url, { plaintext: config.plaintext }) };
+  const endpoint = configured ? async () => configured : discoverEndpoint("introspection_endpoint", config, context);
   const headers = {
     authorization: `Basic ${btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`)}`,
     "content-type": "application/x-www-form-urlencoded",
     accept: "application/json",
   };
-  const inTurn = bounded({ running: 8, waiting: 512 });
+  const limit = limitConcurrency({ running: 8, waiting: 512 });
   let failing = false;
 
-  async function ask(token: string): Promise<JWTPayload | undefined> {
+  async function introspectToken(token: string): Promise<JWTPayload | undefined> {
     const { outbound, url } = await endpoint();
     const body = new URLSearchParams({ token, token_type_hint: "access_token" }).toString();
     try {
@@ -110,5 +118,5 @@ function introspector(client: NonNullable<IssuerConfig["introspection"]>, config
     }
   }
 
-  return (token: string) => inTurn(() => ask(token));
+  return (token: string) => limit(() => introspectToken(token));
 }

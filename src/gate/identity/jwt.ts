@@ -4,26 +4,26 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Session } from "../session.js";
 import { tokenSession } from "./claims.js";
 import type { IssuerConfig } from "./config.js";
-import type { Issuer } from "./issuer.js";
+import { TokenRejected, unauthenticated } from "./errors.js";
+import type { IssuerClient } from "./issuer.js";
 import { findProvider } from "./providers.js";
-import { TokenRefusal, unauthenticated } from "./refusal.js";
 
 /** How many seconds another machine's clock may be ahead. Expiry has no such tolerance. */
 export const CLOCK_SKEW = 30;
 
-export const expired = (): A2AError => unauthenticated("The credential has expired");
-export const malformed = (): A2AError => unauthenticated("The token is malformed, or its key is too weak");
+export const expiredError = (): A2AError => unauthenticated("The credential has expired");
+export const malformedError = (): A2AError => unauthenticated("The token is malformed, or its key is too weak");
 
-export async function verifyJwt(token: string, issuer: Issuer): Promise<Session> {
+export async function verifyJwt(token: string, issuer: IssuerClient): Promise<Session> {
   const { config } = issuer;
   try {
     const options = { algorithms: config.algorithms, requiredClaims: ["exp"], clockTolerance: CLOCK_SKEW };
-    const { payload, protectedHeader } = await withAnyKey(token, issuer, options);
+    const { payload, protectedHeader } = await verifyWithAnyKey(token, issuer, options);
     checkAudience(payload, config);
     checkType(protectedHeader.typ, config);
     return tokenSession(token, payload, config);
   } catch (error) {
-    throw error instanceof A2AError ? error : toRefusal(error, config);
+    throw error instanceof A2AError ? error : toTokenError(error, config);
   }
 }
 
@@ -33,11 +33,11 @@ export function checkAudience(claims: JWTPayload, config: IssuerConfig): void {
   if (config.audience.some((audience) => [claimed].flat().includes(audience))) return;
   if (claimed === undefined) {
     const advice = "Have the provider add one. For Amazon Cognito, set the issuer's provider to cognito";
-    throw new TokenRefusal("The token has no aud claim", advice);
+    throw new TokenRejected("The token has no aud claim", advice);
   }
   const claim = claims.aud === undefined ? audienceFallback : "aud";
   const advice = `The issuer's audience is ${config.audience.join(", ")}. Ask for a token for that, or add the token's ${claim} if it stands for this agent`;
-  throw new TokenRefusal("The token is for another audience", advice);
+  throw new TokenRejected("The token is for another audience", advice);
 }
 
 function checkType(header: unknown, config: IssuerConfig): void {
@@ -45,16 +45,20 @@ function checkType(header: unknown, config: IssuerConfig): void {
     .toLowerCase()
     .replace(/^application\//, "");
   if (type === "at+jwt") return;
-  if (config.requireType) throw new TokenRefusal("The token's typ must be at+jwt", "The issuer has requireType set");
+  if (config.requireType) throw new TokenRejected("The token's typ must be at+jwt", "The issuer has requireType set");
   if (type === "jwt" || (type === "jose" && findProvider(config).svid)) return;
-  throw new TokenRefusal(
+  throw new TokenRejected(
     "The token's typ must be JWT or at+jwt",
     "For a JWT-SVID, set the issuer's provider to spiffe",
   );
 }
 
 /** Tries each matching key: a token without a `kid` can match several during a key rotation. */
-async function withAnyKey(token: string, { getKey }: Issuer, options: JWTVerifyOptions): Promise<JWTVerifyResult> {
+async function verifyWithAnyKey(
+  token: string,
+  { getKey }: IssuerClient,
+  options: JWTVerifyOptions,
+): Promise<JWTVerifyResult> {
   try {
     return await jwtVerify(token, getKey, options);
   } catch (error) {
@@ -71,8 +75,8 @@ async function withAnyKey(token: string, { getKey }: Issuer, options: JWTVerifyO
 }
 
 /** Replaces jose's error messages, because some of them quote the token. */
-function toRefusal(error: unknown, { algorithms }: IssuerConfig): A2AError {
-  if (error instanceof errors.JWTExpired) return expired();
+function toTokenError(error: unknown, { algorithms }: IssuerConfig): A2AError {
+  if (error instanceof errors.JWTExpired) return expiredError();
   if (error instanceof errors.JWTClaimValidationFailed) {
     const { claim, reason } = error;
     return unauthenticated(
@@ -81,12 +85,12 @@ function toRefusal(error: unknown, { algorithms }: IssuerConfig): A2AError {
   }
   if (error instanceof errors.JOSEAlgNotAllowed) {
     const advice = `The issuer's algorithms are ${algorithms.join(", ")}. HMAC and none cannot be added`;
-    return new TokenRefusal("The token's algorithm is not allowed", advice);
+    return new TokenRejected("The token's algorithm is not allowed", advice);
   }
   const keyAdvice = "The issuer's jwks must hold the key that signed it. For a SPIFFE bundle, set provider to spiffe";
   if (error instanceof errors.JWKSNoMatchingKey) {
-    return new TokenRefusal("The token was signed with an unknown key", keyAdvice);
+    return new TokenRejected("The token was signed with an unknown key", keyAdvice);
   }
   if (error instanceof errors.JWSSignatureVerificationFailed) return unauthenticated("The token's signature is wrong");
-  return malformed();
+  return malformedError();
 }

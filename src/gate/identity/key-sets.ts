@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import type { JWK } from "jose";
 import type { Egress, Outbound, RequestOptions } from "../../egress/index.js";
 import { parseKeyFile, usableKeys } from "../../keys/key-set.js";
+import { type CachedDocument, cacheDocument } from "./cached-document.js";
 import type { KeySource } from "./config.js";
-import { type Refreshed, refreshed } from "./refreshed.js";
 
 export const isUrl = (source: string) => /^https?:\/\//i.test(source);
 
@@ -19,19 +19,19 @@ export interface KeySetOptions<T> {
 export async function openKeySet<T>(
   source: KeySource,
   options: KeySetOptions<T> & { egress: Egress; plaintext?: boolean },
-): Promise<Refreshed<T>> {
+): Promise<CachedDocument<T>> {
   if (typeof source === "string" && isUrl(source)) {
     const origin = options.egress.configured(source, { plaintext: options.plaintext });
     return remoteKeySet(() => getJson(origin, source), options);
   }
   const load = typeof source === "string" ? fileReader(source, options) : async () => options.prepare(source.keys);
   const maxAge = typeof source === "string" ? 2000 : Number.POSITIVE_INFINITY;
-  return refreshed({ ...options, load, maxAge, initial: await load() });
+  return cacheDocument({ ...options, load, maxAge, initial: await load() });
 }
 
-export function remoteKeySet<T>(download: () => Promise<unknown>, options: KeySetOptions<T>): Refreshed<T> {
+export function remoteKeySet<T>(download: () => Promise<unknown>, options: KeySetOptions<T>): CachedDocument<T> {
   const load = async () => options.prepare(usableKeys(await download()));
-  return refreshed({ ...options, load, maxAge: 300_000 });
+  return cacheDocument({ ...options, load, maxAge: 300_000 });
 }
 
 /** Requests a JSON document, and throws on any status but 200. */

@@ -4,14 +4,14 @@ export interface Period {
   until: number;
 }
 
-export const OVER: Period = { from: 0, until: 0 };
+export const EXPIRED: Period = { from: 0, until: 0 };
 
-export function periodOf(ms: number): Period {
+export function periodFromNow(ms: number): Period {
   const from = Date.now();
   return { from, until: from + ms };
 }
 
-export function lasts({ from, until }: Period): boolean {
+export function isCurrent({ from, until }: Period): boolean {
   const now = Date.now();
   return from <= now && now < until;
 }

@@ -3,9 +3,9 @@ import { calculateJwkThumbprint, EmbeddedJWK, jwtVerify } from "jose";
 import type { Incoming, Session } from "../session.js";
 import { thumbprint } from "./certificates.js";
 import { ALGORITHMS } from "./config.js";
+import { unauthenticated } from "./errors.js";
 import { CLOCK_SKEW } from "./jwt.js";
-import { unauthenticated } from "./refusal.js";
-import { type BaseUrls, targetOf } from "./target.js";
+import { type BaseUrls, requestUrl } from "./request-url.js";
 
 export const DPOP_CHALLENGE = `DPoP algs="${ALGORITHMS.join(" ")}"`;
 const PROOF_LIFETIME = 60;
@@ -21,11 +21,11 @@ export interface PossessionOptions {
   replays: ReplayCache;
 }
 
-export const refuseDpop = (message: string, error = "invalid_dpop_proof") =>
+export const dpopError = (message: string, error = "invalid_dpop_proof") =>
   unauthenticated(message, `${DPOP_CHALLENGE}, error="${error}"`);
 
 /** Verifies that a bound token comes with its client certificate (RFC 8705), its DPoP proof (RFC 9449), or both. */
-export async function provePossession(
+export async function verifyPossession(
   session: Session,
   incoming: Incoming,
   options: PossessionOptions,
@@ -38,15 +38,15 @@ export async function provePossession(
     }
   }
   const asDpop = /^dpop /i.test(incoming.headers.authorization ?? "");
-  if (asDpop && !key) throw refuseDpop("The token is not bound to a key. Send it as a Bearer token", "invalid_token");
+  if (asDpop && !key) throw dpopError("The token is not bound to a key. Send it as a Bearer token", "invalid_token");
   if (key && !asDpop)
-    throw refuseDpop("The token is bound to a key. Send it with the DPoP scheme and a proof", "invalid_token");
+    throw dpopError("The token is bound to a key. Send it with the DPoP scheme and a proof", "invalid_token");
   if (key) await verifyProof(session, incoming, options);
   return session;
 }
 
 async function verifyProof(session: Session, incoming: Incoming, { baseUrls, replays }: PossessionOptions) {
-  if (!baseUrls) throw refuseDpop("This server does not know its own URL, so it cannot check a DPoP proof");
+  if (!baseUrls) throw dpopError("This server does not know its own URL, so it cannot check a DPoP proof");
   const { payload, protectedHeader } = await jwtVerify(String(incoming.headers.dpop), EmbeddedJWK, {
     typ: "dpop+jwt",
     algorithms: [...ALGORITHMS],
@@ -54,23 +54,23 @@ async function verifyProof(session: Session, incoming: Incoming, { baseUrls, rep
     maxTokenAge: PROOF_LIFETIME,
     clockTolerance: CLOCK_SKEW,
   }).catch(() => {
-    throw refuseDpop(`The DPoP header must hold one valid proof, made in the last ${PROOF_LIFETIME} s`);
+    throw dpopError(`The DPoP header must hold one valid proof, made in the last ${PROOF_LIFETIME} s`);
   });
   const key = await calculateJwkThumbprint(protectedHeader.jwk ?? {});
   if (key !== session.boundTo?.key)
-    throw refuseDpop("The DPoP proof was made with another key than the token's", "invalid_token");
+    throw dpopError("The DPoP proof was made with another key than the token's", "invalid_token");
   if (payload.ath !== hash("sha256", session.credential?.value ?? "", "base64url")) {
-    throw refuseDpop("The DPoP proof's ath is not this token's hash");
+    throw dpopError("The DPoP proof's ath is not this token's hash");
   }
-  const target = withoutQuery(targetOf(incoming, baseUrls));
+  const target = withoutQuery(requestUrl(incoming, baseUrls));
   if (payload.htm !== incoming.method || !target || withoutQuery(payload.htu) !== target) {
-    throw refuseDpop("The DPoP proof's htm and htu must be this request's method and public URL");
+    throw dpopError("The DPoP proof's htm and htu must be this request's method and public URL");
   }
   // Remember the proof for one clock skew longer than any node would accept it.
   const expiresAt = Math.ceil((payload.iat ?? 0) + PROOF_LIFETIME + 2 * CLOCK_SKEW) * 1000;
   const proofId = hash("sha256", `dpop ${key} ${JSON.stringify(payload.jti)}`, "base64url");
   const fresh = await replays.claim(proofId, expiresAt);
-  if (!fresh) throw refuseDpop("The DPoP proof was already used. Make one for each request");
+  if (!fresh) throw dpopError("The DPoP proof was already used. Make one for each request");
 }
 
 function withoutQuery(address: unknown): string | undefined {

@@ -2,7 +2,7 @@
 
 export type Claims = Readonly<Record<string, unknown>>;
 
-export interface Provider {
+export interface IdentityProvider {
   /** Set if all of the provider's customers share one issuer. */
   issuer?: string;
   /** Other values of `iss` under which the issuer signs for the same users, with the same keys. */
@@ -35,7 +35,7 @@ export interface Provider {
 
 const ENTRA_ISSUER = /^https:\/\/(?:login\.microsoftonline\.com\/([\w-]+)\/v2\.0|sts\.windows\.net\/([\w-]+)\/)$/;
 
-const TABLE = {
+const KNOWN_PROVIDERS = {
   entra: {
     // A tenant has one issuer for version 2.0 tokens and another for version 1.0.
     otherIssuers(issuer) {
@@ -93,22 +93,22 @@ const TABLE = {
   github: { agent: ["sub"], issuer: "https://token.actions.githubusercontent.com", open: true },
   kubernetes: { agent: ["sub"] },
   spiffe: { agent: ["sub"], svid: true },
-} satisfies Record<string, Provider>;
+} satisfies Record<string, IdentityProvider>;
 
-export type ProviderName = keyof typeof TABLE;
+export type ProviderName = keyof typeof KNOWN_PROVIDERS;
 
-export const PROVIDERS: Readonly<Record<ProviderName, Provider>> = TABLE;
+export const PROVIDERS: Readonly<Record<ProviderName, IdentityProvider>> = KNOWN_PROVIDERS;
 
 export const PROVIDER_NAMES = Object.keys(PROVIDERS) as [ProviderName, ...ProviderName[]];
 
-const STANDARD: Provider = {
+const STANDARD: IdentityProvider = {
   agent: ["client_id", "azp", "cid", "appid", "sub"],
   user: "sub",
-  isService: (claims, agent) => claims.appid === agent && TABLE.entra.isService(claims),
+  isService: (claims, agent) => claims.appid === agent && KNOWN_PROVIDERS.entra.isService(claims),
 };
 
 /** A provider with one global issuer is recognized by that issuer, so its rules apply even if it is not named. */
-export function findProvider({ provider, issuer }: { provider?: ProviderName; issuer: string }): Provider {
+export function findProvider({ provider, issuer }: { provider?: ProviderName; issuer: string }): IdentityProvider {
   if (provider) return PROVIDERS[provider];
   return Object.values(PROVIDERS).find((known) => known.issuer === issuer) ?? STANDARD;
 }

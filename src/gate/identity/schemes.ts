@@ -5,14 +5,14 @@ import { BASIC_CHALLENGE } from "./basic.js";
 import { ALGORITHMS, type AuthConfig, type IssuerConfig } from "./config.js";
 import { DPOP_CHALLENGE } from "./possession.js";
 
-export interface Offer {
+export interface AuthMethods {
   auth: AuthConfig;
   apiKeys: boolean;
   dpop: boolean;
   scopes: readonly string[];
 }
 
-export function securitySchemes({ auth, apiKeys, scopes }: Offer): Record<string, SecurityScheme> {
+export function securitySchemes({ auth, apiKeys, scopes }: AuthMethods): Record<string, SecurityScheme> {
   const schemes: Record<string, SecurityScheme> = {};
   const { issuers } = auth;
   if (apiKeys || issuers.length > 0 || auth.authenticate)
@@ -53,7 +53,7 @@ export function resourceMetadataUrl(resource: string): string {
   return `${origin}/.well-known/oauth-protected-resource${pathname.replace(/\/$/, "")}`;
 }
 
-export function resourceMetadata({ auth, dpop, scopes }: Offer, resource: string): JsonObject {
+export function resourceMetadata({ auth, dpop, scopes }: AuthMethods, resource: string): JsonObject {
   return {
     resource,
     ...(auth.issuers.length > 0 && { authorization_servers: auth.issuers.map(({ issuer }) => issuer) }),
@@ -64,7 +64,7 @@ export function resourceMetadata({ auth, dpop, scopes }: Offer, resource: string
 }
 
 /** Returns the `WWW-Authenticate` header for a request without a credential. */
-export function challenges({ auth, dpop }: Offer, resource?: string): string {
+export function challenges({ auth, dpop }: AuthMethods, resource?: string): string {
   const pointer = resource && auth.issuers.length > 0 ? `, resource_metadata="${resourceMetadataUrl(resource)}"` : "";
   const offered = [`Bearer realm="legate"${pointer}`, dpop && DPOP_CHALLENGE, auth.basic.length > 0 && BASIC_CHALLENGE];
   return offered.filter(Boolean).join(", ");

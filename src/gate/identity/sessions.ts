@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Caller } from "../../agent/caller.js";
 import { ANONYMOUS_OWNER } from "../../store/usage.js";
 import type { Session } from "../session.js";
-import { unauthenticated } from "./refusal.js";
+import { unauthenticated } from "./errors.js";
 
 export const DEFAULT_TENANT = "default";
 
@@ -28,16 +28,16 @@ export function createSession({
   delegated = false,
   ...facts
 }: SessionOptions): Session {
-  const caller = checkedCaller(named);
+  const caller = validateCaller(named);
   const identity = JSON.stringify([issuer, caller.tenant, caller.agent, caller.user ?? null]);
   const digest = hash("sha256", identity, "buffer").toString("base64url", 0, 16);
   const owner = facts.anonymous ? ANONYMOUS_OWNER + digest : digest;
-  return conceal({ ...facts, caller, issuer, owner, delegated }, credential);
+  return attachCredential({ ...facts, caller, issuer, owner, delegated }, credential);
 }
 
 /** Copies a session, adding the thumbprint of the key that signed the request. */
 export function signedSession(session: Session, signedBy: string): Session {
-  return conceal({ ...session, signedBy }, session.credential);
+  return attachCredential({ ...session, signedBy }, session.credential);
 }
 
 /** Whether a string, or a JSON value at any depth, contains the session's secret. */
@@ -64,17 +64,18 @@ function contains(value: unknown, secret: string): boolean {
 }
 
 /** Attaches the credential as a non-enumerable property, so that logs, JSON and copies omit it. */
-function conceal(session: Session, credential: Session["credential"]): Session {
+function attachCredential(session: Session, credential: Session["credential"]): Session {
   return Object.freeze(Object.defineProperty(session, "credential", { value: credential, enumerable: false }));
 }
 
-function checkedCaller(caller: SessionOptions["caller"]): Caller {
+function validateCaller(caller: SessionOptions["caller"]): Caller {
   const { tenant = DEFAULT_TENANT, agent, user, scopes = [], chain = [] } = caller;
-  if (!matches(tenant, TENANT)) throw unfit("tenant", "a plain name: up to 128 letters, digits, '.', '_' and '-'");
-  if (!matches(agent, NAME)) throw unfit("agent", "1 to 512 printable characters");
-  if (user !== undefined && !matches(user, NAME)) throw unfit("user", "1 to 512 printable characters");
-  if (!allMatch(scopes, SCOPE, MAX_SCOPES)) throw unfit("scopes", `at most ${MAX_SCOPES} OAuth scope names`);
-  if (!allMatch(chain, NAME, MAX_CHAIN)) throw unfit("chain", `at most ${MAX_CHAIN} agent names`);
+  if (!matches(tenant, TENANT))
+    throw invalidField("tenant", "a plain name: up to 128 letters, digits, '.', '_' and '-'");
+  if (!matches(agent, NAME)) throw invalidField("agent", "1 to 512 printable characters");
+  if (user !== undefined && !matches(user, NAME)) throw invalidField("user", "1 to 512 printable characters");
+  if (!allMatch(scopes, SCOPE, MAX_SCOPES)) throw invalidField("scopes", `at most ${MAX_SCOPES} OAuth scope names`);
+  if (!allMatch(chain, NAME, MAX_CHAIN)) throw invalidField("chain", `at most ${MAX_CHAIN} agent names`);
   return Object.freeze({
     tenant,
     agent,
@@ -86,7 +87,8 @@ function checkedCaller(caller: SessionOptions["caller"]): Caller {
 
 const matches = (value: unknown, pattern: RegExp) => typeof value === "string" && pattern.test(value);
 
-const allMatch = (values: unknown, pattern: RegExp, most: number) =>
-  Array.isArray(values) && values.length <= most && values.every((value) => matches(value, pattern));
+const allMatch = (values: unknown, pattern: RegExp, maxLength: number) =>
+  Array.isArray(values) && values.length <= maxLength && values.every((value) => matches(value, pattern));
 
-const unfit = (field: string, expected: string) => unauthenticated(`The credential's ${field} must be ${expected}`);
+const invalidField = (field: string, expected: string) =>
+  unauthenticated(`The credential's ${field} must be ${expected}`);

@@ -10,14 +10,14 @@ const JUMP_MS = 15_000;
  * Returns a function that deletes expired single-use values. A clock that is ahead would delete live values and allow
  * replays. So it uses the earlier of this node's time and the store's, and pauses after the clock jumps forward.
  */
-export function sweeper(database: Database, sweep: (now: number) => Promise<void>): () => Promise<void> {
+export function createSweeper(database: Database, sweep: (now: number) => Promise<void>): () => Promise<void> {
   let offset = Date.now() - performance.now();
-  let heldUntil = 0;
+  let pausedUntil = 0;
   return async () => {
     const [row] = await database.read<{ now: number }>(sql`SELECT ${database.now} AS now`);
-    const [wall, steady] = [Date.now(), performance.now()];
-    if (wall - steady - offset > JUMP_MS) heldUntil = steady + LONGEST_LIFE_MS;
-    offset = wall - steady;
-    if (row && steady >= heldUntil) await sweep(Math.min(wall, row.now));
+    const [wall, monotonic] = [Date.now(), performance.now()];
+    if (wall - monotonic - offset > JUMP_MS) pausedUntil = monotonic + LONGEST_LIFE_MS;
+    offset = wall - monotonic;
+    if (row && monotonic >= pausedUntil) await sweep(Math.min(wall, row.now));
   };
 }

@@ -2,9 +2,9 @@
 import type { Caller } from "../../agent/caller.js";
 import { SPIFFE_ID } from "./certificates.js";
 import type { IssuerConfig } from "./config.js";
-import { type Claims, findProvider, type Provider } from "./providers.js";
+import { TokenRejected } from "./errors.js";
+import { type Claims, findProvider, type IdentityProvider } from "./providers.js";
 import { matchGrants, readClaim, readName } from "./read-claims.js";
-import { TokenRefusal } from "./refusal.js";
 import { DEFAULT_TENANT, SCOPE } from "./sessions.js";
 
 /** The claims that mean the same at every provider, already validated. */
@@ -17,7 +17,7 @@ export interface StandardClaims {
   mintedTenant: string | undefined;
 }
 
-export function tokenCaller(claims: Claims, standard: StandardClaims, config: IssuerConfig): Caller {
+export function readCaller(claims: Claims, standard: StandardClaims, config: IssuerConfig): Caller {
   const provider = findProvider(config);
   const [acting, ...chain] = standard.actors;
   if (provider.svid) checkSpiffeId(claims, config);
@@ -26,7 +26,7 @@ export function tokenCaller(claims: Claims, standard: StandardClaims, config: Is
 
   const grants = matchGrants(config.grants, claims, user ?? agent);
   if (grants.length === 0 && (provider.open || config.requireGrant)) {
-    throw new TokenRefusal("The token's subject has no access here", "List its subject in the issuer's grants");
+    throw new TokenRejected("The token's subject has no access here", "List its subject in the issuer's grants");
   }
   // An agent that acts for a subject gets only the token's scopes, not the subject's grants.
   const granted = acting === undefined ? grants.flatMap(({ scopes }) => scopes) : [];
@@ -38,33 +38,38 @@ function checkSpiffeId({ sub }: Claims, { issuer }: IssuerConfig): void {
   const trustDomain = issuer.startsWith("spiffe://") ? `${issuer}/` : "";
   if (typeof sub === "string" && SPIFFE_ID.test(sub) && sub.startsWith(trustDomain)) return;
   const advice = "Add an entry to auth.issuers for its trust domain, with that domain's bundle";
-  throw new TokenRefusal("The token's sub is not a SPIFFE id in its issuer's trust domain", advice);
+  throw new TokenRejected("The token's sub is not a SPIFFE id in its issuer's trust domain", advice);
 }
 
-function readAgent(claims: Claims, { agentClaim }: IssuerConfig, provider: Provider): string {
+function readAgent(claims: Claims, { agentClaim }: IssuerConfig, provider: IdentityProvider): string {
   const paths = agentClaim === undefined ? provider.agent : [agentClaim];
   const path = paths.find((path) => readClaim(claims, path) != null);
   const agent = path && readName(claims, path);
   if (agent) return agent;
   const advice = "Set the issuer's agentClaim to the claim that names the calling application";
-  throw new TokenRefusal(`The token names no caller: it needs ${path ?? paths.join(" or ")}`, advice);
+  throw new TokenRejected(`The token names no caller: it needs ${path ?? paths.join(" or ")}`, advice);
 }
 
 /** Rejects a user's token that lacks the user claim. Treated as a service, all such users would share their tasks. */
-function readUser(claims: Claims, config: IssuerConfig, provider: Provider, agent: string): string | undefined {
+function readUser(claims: Claims, config: IssuerConfig, provider: IdentityProvider, agent: string): string | undefined {
   const path = config.userClaim ?? provider.user;
   if (path === undefined || provider.isService?.(claims, agent)) return undefined;
   const user = readName(claims, path);
   if ((user ?? claims.sub ?? agent) === agent) return undefined;
   if (path === "email" && claims.email_verified === false) {
-    throw new TokenRefusal("The token's email address is not verified", "Verify it, or choose another userClaim");
+    throw new TokenRejected("The token's email address is not verified", "Verify it, or choose another userClaim");
   }
   if (user !== undefined) return user;
   const advice = "Set the issuer's userClaim to the claim with the user's id. For a service's token, set provider";
-  throw new TokenRefusal(`The token must name its user in the ${path} claim`, advice);
+  throw new TokenRejected(`The token must name its user in the ${path} claim`, advice);
 }
 
-export function readScopes(claims: Claims, config: IssuerConfig, provider: Provider, standard: string[]): string[] {
+export function readScopes(
+  claims: Claims,
+  config: IssuerConfig,
+  provider: IdentityProvider,
+  standard: string[],
+): string[] {
   const { scopesClaim, audience } = config;
   const listed = (scopesClaim ?? provider.roles?.(audience) ?? [])
     .map((path) => readClaim(claims, path))
@@ -88,10 +93,10 @@ export function readTenant(claims: Claims, { tenantClaim, tenant, tenants }: Ten
   const name = minted ?? readName(claims, tenantClaim as string);
   if (name === undefined) {
     const advice = "Correct the issuer's tenantClaim, or set tenant to give all of its callers one tenant";
-    throw new TokenRefusal(`The token must name its tenant in the ${tenantClaim} claim`, advice);
+    throw new TokenRejected(`The token must name its tenant in the ${tenantClaim} claim`, advice);
   }
   const allowed = tenant === undefined ? tenants : [tenant];
   if (!allowed || allowed.includes(name)) return name;
   const advice = `The issuer's ${tenant === undefined ? "tenants" : "tenant"} setting allows only ${allowed.join(", ")}`;
-  throw new TokenRefusal("The token's issuer may not assert that tenant", advice);
+  throw new TokenRejected("The token's issuer may not assert that tenant", advice);
 }

@@ -3,17 +3,17 @@ import { hash } from "node:crypto";
 import { decodeJwt, type JWTPayload } from "jose";
 import { LRUCache } from "lru-cache";
 import type { Session } from "../session.js";
-import type { Check } from "./cache.js";
+import type { CredentialCheck } from "./cache.js";
 import { tokenSession } from "./claims.js";
 import type { IssuerConfig } from "./config.js";
-import type { Issuer } from "./issuer.js";
-import { checkAudience, expired, malformed, verifyJwt } from "./jwt.js";
-import { ISSUER_FAILURES, LOCAL_FAILURES, pace } from "./pace.js";
+import { TokenRejected, unauthenticated } from "./errors.js";
+import type { IssuerClient } from "./issuer.js";
+import { checkAudience, expiredError, malformedError, verifyJwt } from "./jwt.js";
 import { findProvider } from "./providers.js";
-import { TokenRefusal, unauthenticated } from "./refusal.js";
+import { ISSUER_FAILURES, LOCAL_FAILURES, throttleFailures } from "./throttle.js";
 
 /** How many recently verified callers to remember. Their new tokens skip throttling. */
-const MAX_FAMILIAR = 50_000;
+const MAX_RECENT_CALLERS = 50_000;
 
 /** Matches three parts, of which the first starts with `{` and a quote, space or line break in base64url. */
 export const isJwt = (token: string) => /^e[wy][\w-]+\.[\w-]+\.[\w-]*$/.test(token);
@@ -22,62 +22,62 @@ export const isJwt = (token: string) => /^e[wy][\w-]+\.[\w-]+\.[\w-]*$/.test(tok
  * A token skips throttling if it names a caller whose last token was valid. A failure removes that caller from the list
  * until its next valid token, so forging the name gains only one unthrottled check.
  */
-export function jwtVerifier(issuers: readonly Issuer[]): Check {
+export function jwtVerifier(issuers: readonly IssuerClient[]): CredentialCheck {
   // One throttle per issuer, so that a slow issuer delays only its own callers.
-  const lines = issuers.map((issuer) => ({ issuer, inTurn: pace(LOCAL_FAILURES) }));
-  const familiar = new LRUCache<string, true>({ max: MAX_FAMILIAR });
+  const throttledIssuers = issuers.map((issuer) => ({ issuer, throttle: throttleFailures(LOCAL_FAILURES) }));
+  const recentCallers = new LRUCache<string, true>({ max: MAX_RECENT_CALLERS });
   return async (token, known) => {
     // The unverified claims only select the issuer's keys and decide whether to throttle.
-    const { iss, sub, client_id, azp } = claimsOf(token);
-    const line =
-      lines.find(({ issuer }) => issuer.config.issuer === iss) ??
-      lines.find(({ issuer }) => alsoIssues(issuer.config, { iss, sub }));
-    if (!line) throw untrusted();
-    const { issuer, inTurn } = line;
+    const { iss, sub, client_id, azp } = decodeUnverified(token);
+    const match =
+      throttledIssuers.find(({ issuer }) => issuer.config.issuer === iss) ??
+      throttledIssuers.find(({ issuer }) => matchesOtherIssuer(issuer.config, { iss, sub }));
+    if (!match) throw untrusted();
+    const { issuer, throttle } = match;
     const names = [iss, sub, client_id, azp].filter((claim) => typeof claim === "string");
     const name = hash("sha256", names.join("\n"), "base64url");
     const check = () => verifyJwt(token, issuer);
     try {
-      const session = await (known || familiar.has(name) ? check() : inTurn(check));
-      familiar.set(name, true);
+      const session = await (known || recentCallers.has(name) ? check() : throttle(check));
+      recentCallers.set(name, true);
       return session;
     } catch (error) {
-      familiar.delete(name);
+      recentCallers.delete(name);
       throw error;
     }
   };
 }
 
 /** Whether a token belongs to this issuer although its `iss` differs from the configured one. */
-function alsoIssues(config: IssuerConfig, { iss, sub }: JWTPayload): boolean {
+function matchesOtherIssuer(config: IssuerConfig, { iss, sub }: JWTPayload): boolean {
   const { otherIssuers, svid } = findProvider(config);
   if (svid) return typeof sub === "string" && sub.startsWith(`${config.issuer}/`);
   return otherIssuers?.(config.issuer).includes(iss as string) ?? false;
 }
 
 const untrusted = () =>
-  new TokenRefusal(
+  new TokenRejected(
     "The token's issuer is not trusted",
     "Add an entry to auth.issuers whose issuer is exactly the token's iss. For a JWT-SVID, set provider to spiffe and issuer to its trust domain",
   );
 
 /** Rejects an expired token early, so that its caller stays on the list of recently verified callers. */
-function claimsOf(token: string): JWTPayload {
+function decodeUnverified(token: string): JWTPayload {
   let claims: JWTPayload;
   try {
     claims = decodeJwt(token);
   } catch {
-    throw malformed();
+    throw malformedError();
   }
-  if (typeof claims.exp === "number" && claims.exp * 1000 <= Date.now()) throw expired();
+  if (typeof claims.exp === "number" && claims.exp * 1000 <= Date.now()) throw expiredError();
   return claims;
 }
 
 /** Verifies opaque tokens by introspection. Returns undefined if no issuer has it configured. */
-export function opaqueVerifier(issuers: readonly Issuer[]): Check | undefined {
+export function opaqueVerifier(issuers: readonly IssuerClient[]): CredentialCheck | undefined {
   const { config, introspect } = issuers.find((issuer) => issuer.introspect) ?? {};
   if (!config || !introspect) return undefined;
-  const inTurn = pace(ISSUER_FAILURES);
+  const throttle = throttleFailures(ISSUER_FAILURES);
   // Cache rejections, so that a client that retries an inactive token does not reach the issuer each time.
   const inactive = new LRUCache<string, true>({ max: 4096, ttl: 10_000 });
   return async (token, known) => {
@@ -89,7 +89,7 @@ export function opaqueVerifier(issuers: readonly Issuer[]): Check | undefined {
       inactive.set(digest, true);
       throw unauthenticated("The token is not active");
     };
-    return known ? check() : inTurn(check);
+    return known ? check() : throttle(check);
   };
 }
 

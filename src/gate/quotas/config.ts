@@ -1,5 +1,5 @@
 /** The `quotas` section of the configuration, and how its entries combine with the defaults. */
-import type { Holder } from "../../store/usage.js";
+import type { UsageScope } from "../../store/usage.js";
 
 export interface Quota {
   /** Requests allowed per `per` milliseconds. */
@@ -12,7 +12,7 @@ export interface Quota {
   storedBytes?: number | undefined;
 }
 
-export interface QuotaConfig extends Record<Holder["kind"], Quota> {
+export interface QuotaConfig extends Record<UsageScope["kind"], Quota> {
   agents: Record<string, Quota>;
   tenants: Record<string, Quota>;
   skills: Record<string, Quota>;
@@ -22,7 +22,7 @@ export interface QuotaConfig extends Record<Holder["kind"], Quota> {
 /** Half of what one node runs at once, so that one caller cannot take it all. */
 const RUNNING = 5000;
 
-const DEFAULTS: Record<Holder["kind"], Quota> = {
+const DEFAULTS: Record<UsageScope["kind"], Quota> = {
   caller: { rate: 1000, burst: 5000, running: RUNNING, waiting: 1_000_000 },
   anonymous: { rate: 100, burst: 500, running: 1000, waiting: 10_000 },
   tenant: {},
@@ -30,7 +30,7 @@ const DEFAULTS: Record<Holder["kind"], Quota> = {
 };
 
 /** Whether any tenant has a quota that requires counting its tasks in the store. */
-export const limitsTenantRoom = ({ tenant, tenants }: QuotaConfig): boolean =>
+export const countsTenantUsage = ({ tenant, tenants }: QuotaConfig): boolean =>
   [tenant, ...Object.values(tenants)].some(isCounted);
 
 /** Whether enforcing this quota requires counting tasks or bytes in the store. */
@@ -38,17 +38,17 @@ export const isCounted = ({ running, waiting, storedBytes }: Quota): boolean =>
   (running ?? waiting ?? storedBytes) !== undefined;
 
 /** An override that sets `rate` does not inherit `per` or `burst`. */
-const over = (under: Quota, quota: Quota): Quota => ({
-  ...under,
+const mergeQuota = (base: Quota, quota: Quota): Quota => ({
+  ...base,
   ...(quota.rate !== undefined && { per: undefined, burst: undefined }),
   ...quota,
 });
 
 /** Returns a lookup that merges the defaults, the kind's section and the entry for one agent, tenant or skill. */
-export function quotasOf(config: QuotaConfig): (kind: Holder["kind"], name: string) => Quota {
-  function finder(kind: Holder["kind"], entries: Record<string, Quota>) {
-    const usual = over(DEFAULTS[kind], config[kind]);
-    const named = new Map(Object.entries(entries).map(([name, own]) => [name, over(usual, own)]));
+export function createQuotaLookup(config: QuotaConfig): (kind: UsageScope["kind"], name: string) => Quota {
+  function finder(kind: UsageScope["kind"], entries: Record<string, Quota>) {
+    const usual = mergeQuota(DEFAULTS[kind], config[kind]);
+    const named = new Map(Object.entries(entries).map(([name, own]) => [name, mergeQuota(usual, own)]));
     return (name: string) => named.get(name) ?? usual;
   }
   const finders = {

@@ -2,7 +2,7 @@
 import { Environment } from "@marcbachmann/cel-js";
 import type { RuleConfig } from "../policy.js";
 
-export interface Rule extends RuleConfig {
+export interface CompiledRule extends RuleConfig {
   /** Evaluates the condition. A faulty rule may throw or return something other than a boolean. */
   test(variables: object): unknown;
   mentions: { action: boolean; args: boolean };
@@ -41,18 +41,18 @@ for (const [operator, apply] of Object.entries(ARITHMETIC)) {
 }
 
 /** Returns the compiled rule, or an error message if its condition is invalid. */
-export function compileRule(config: RuleConfig): Rule | string {
+export function compileRule(config: RuleConfig): CompiledRule | string {
   const { valid, type, error } = environment.check(config.when);
   if (!valid) return `is not a valid condition: ${error?.message}`;
   if (type !== "bool" && type !== "dyn") return `must evaluate to true or false, but its type is ${type}`;
   const test = environment.parse(config.when);
-  const used = variablesIn(test.ast);
+  const used = findVariables(test.ast);
   return { ...config, test, mentions: { action: used.includes("action"), args: used.includes("args") } };
 }
 
-function variablesIn(node: unknown): string[] {
-  if (Array.isArray(node)) return node.flatMap(variablesIn);
+function findVariables(node: unknown): string[] {
+  if (Array.isArray(node)) return node.flatMap(findVariables);
   const { op, args } = Object(node) as { op?: string; args?: unknown };
   if (op === undefined || op === "value") return [];
-  return op === "id" ? [args as string] : variablesIn(args);
+  return op === "id" ? [args as string] : findVariables(args);
 }

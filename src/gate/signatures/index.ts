@@ -1,16 +1,16 @@
 /** Verifies HTTP message signatures (RFC 9421), after the body has been read. */
 import type { Egress } from "../../egress/index.js";
 import { KeyError } from "../../keys/errors.js";
-import { invalidSignature, presentedSignatures, signatureAgent } from "../../keys/signature-base.js";
+import { invalidSignature, parseSignatures, signatureAgent } from "../../keys/signature-base.js";
 import { isInForce } from "../../keys/signing-key.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { SignaturesConfig } from "../identity/config.js";
 import type { ReplayCache } from "../identity/possession.js";
+import { type BaseUrls, requestUrl } from "../identity/request-url.js";
 import { signedSession } from "../identity/sessions.js";
-import { type BaseUrls, targetOf } from "../identity/target.js";
 import type { Incoming, Session } from "../session.js";
-import { openKeys, type VerifyingKey } from "./keys.js";
-import { prove } from "./proof.js";
+import { openVerifyingKeys, type VerifyingKey } from "./keys.js";
+import { verifyProof } from "./proof.js";
 
 export interface SignatureOptions {
   signatures: SignaturesConfig;
@@ -36,7 +36,7 @@ const REFUSAL_HEADERS = {
 /** The verifier returns a session whose `signedBy` identifies the key, or throws UNAUTHENTICATED. */
 export async function createSignatureVerifier(options: SignatureOptions): Promise<VerifySignature> {
   const { signatures, baseUrls, replays, isRevoked, monitor } = options;
-  const findKey = await openKeys(signatures, options);
+  const findKey = await openVerifyingKeys(signatures, options);
 
   function signedWith(session: Session, { agent, tenant, jwk, thumbprint }: VerifyingKey): Session {
     const { caller } = session;
@@ -49,13 +49,13 @@ export async function createSignatureVerifier(options: SignatureOptions): Promis
   }
 
   async function verify(session: Session, incoming: Incoming, body: Uint8Array): Promise<Session> {
-    const message = { method: incoming.method, url: targetOf(incoming, baseUrls), headers: incoming.headers };
+    const message = { method: incoming.method, url: requestUrl(incoming, baseUrls), headers: incoming.headers };
     let signed: Session | undefined;
     // Mark every signature by a known key as used, or the request could be replayed with the first one removed.
-    for (const signature of presentedSignatures(message)) {
+    for (const signature of parseSignatures(message)) {
       const signer = await findKey(signature.keyId, () => signatureAgent(message, signature.input));
       if (!signer) continue;
-      const { use, until } = await prove(signature, signer, { message, body });
+      const { use, until } = await verifyProof(signature, signer, { message, body });
       const admitted = signedWith(session, signer);
       if (!(await replays.claim(use, until)))
         throw invalidSignature("The signature was already used. Sign each attempt");

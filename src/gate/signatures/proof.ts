@@ -1,12 +1,12 @@
 import { constants, hash, subtle, verify } from "node:crypto";
 import {
-  checkTerms,
-  claimedDigest,
+  checkSignatureParams,
   covers,
   type HttpMessage,
   invalidSignature,
   MAX_SKEW,
   type PresentedSignature,
+  parseContentDigest,
   signatureBase,
 } from "../../keys/signature-base.js";
 import { SIGNING_ALGORITHMS } from "../../keys/signing-key.js";
@@ -22,13 +22,13 @@ const PARAMETERS = {
 const INLINE_BYTES = 256 * 1024;
 
 /** Verifies the signature and the body's digest. Returns the key for the replay cache, and its expiry. */
-export async function prove(
+export async function verifyProof(
   { input, bytes }: PresentedSignature,
   signer: VerifyingKey,
   request: { message: HttpMessage; body: Uint8Array },
 ): Promise<{ use: string; until: number }> {
   const { message, body } = request;
-  const expiresAt = checkTerms(input, {
+  const expiresAt = checkSignatureParams(input, {
     algorithm: SIGNING_ALGORITHMS[signer.algorithm].http,
     url: message.url,
     hasBody: body.length > 0,
@@ -38,7 +38,7 @@ export async function prove(
     throw invalidSignature("The signature does not match the request. It must be made for the server's public URL");
   }
   if (covers(input, "content-digest")) {
-    const { algorithm, bytes: claimed } = claimedDigest(message);
+    const { algorithm, bytes: claimed } = parseContentDigest(message);
     const actual =
       body.length > INLINE_BYTES ? Buffer.from(await subtle.digest(algorithm, body)) : hash(algorithm, body, "buffer");
     if (!actual.equals(claimed)) throw invalidSignature("The body does not match Content-Digest");

@@ -39,23 +39,23 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
     return new Relay(run, open(run)).start(task.message);
   };
   const description = card.description || card.name || name;
-  const skillOf = (shown: readonly AgentSkill[]): Skill => ({
+  const buildSkill = (shown: readonly AgentSkill[]): Skill => ({
     description,
     effect,
     scopes,
     resumable: true,
-    inputModes: settings.inputModes ?? modesOf(shown, "inputModes", card.defaultInputModes),
-    outputModes: settings.outputModes ?? modesOf(shown, "outputModes", card.defaultOutputModes),
+    inputModes: settings.inputModes ?? listModes(shown, "inputModes", card.defaultInputModes),
+    outputModes: settings.outputModes ?? listModes(shown, "outputModes", card.defaultOutputModes),
     timeout,
     deduplicate,
     anonymous,
     run: relay,
   });
-  const apart = (shown: AgentSkill): [string, Skill] => {
+  const buildSeparateSkill = (shown: AgentSkill): [string, Skill] => {
     const { id, ...described } = describe(shown);
     const own = settings.skills?.[id];
     const access = { effect: own?.effect ?? effect, scopes: [...scopes, ...(own?.scopes ?? [])] };
-    return [id, { ...skillOf([shown]), ...described, ...access }];
+    return [id, { ...buildSkill([shown]), ...described, ...access }];
   };
   checkSkills(card, settings);
   const id = name.replace(/[^\w.:-]+/g, "-").slice(0, 128);
@@ -64,7 +64,7 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
     description,
     // A relay's stored state does not depend on the remote agent's version, so tasks resume on any version.
     version: "1",
-    skills: obeysSkillId ? Object.fromEntries(card.skills.map(apart)) : { [id]: skillOf(card.skills) },
+    skills: obeysSkillId ? Object.fromEntries(card.skills.map(buildSeparateSkill)) : { [id]: buildSkill(card.skills) },
     conversation: settings.conversation,
     provider: card.provider,
     documentationUrl: card.documentationUrl,
@@ -75,7 +75,7 @@ export function relayAgent(name: string, card: AgentCard, settings: RelaySetting
   return {
     ...hosted,
     version: card.version || "1",
-    fronts: { name: card.name || name, skills: obeysSkillId ? undefined : listed },
+    upstream: { name: card.name || name, skills: obeysSkillId ? undefined : listed },
   };
 }
 
@@ -99,7 +99,7 @@ function checkSkills(card: AgentCard, { effect, obeysSkillId, skills = {} }: Rel
 const KINDS: Record<string, string> = { text: "text/*", data: "application/json", json: "application/json" };
 
 /** Always allows text and JSON, since few cards list them accurately. A card that lists nothing allows any type. */
-function modesOf(skills: readonly AgentSkill[], side: "inputModes" | "outputModes", defaults: string[]): string[] {
+function listModes(skills: readonly AgentSkill[], side: "inputModes" | "outputModes", defaults: string[]): string[] {
   const listed =
     skills.length > 0 ? skills.flatMap((skill) => (skill[side]?.length ? skill[side] : defaults)) : defaults;
   if (listed.length === 0) return ["*/*"];

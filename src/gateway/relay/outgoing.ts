@@ -1,25 +1,25 @@
 /** Builds the message for the remote agent: the caller's content, with the ids replaced by the remote agent's. */
-import { conversationOf } from "../../engine/conversation.js";
+import { createConversation } from "../../engine/conversation.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Message } from "../../protocol/types.js";
 import { readJournal } from "../../store/journal.js";
 import { RELAY_SLOT, type RelayState } from "./state.js";
 
 /** Stable across attempts, and unique to this task and message. It starts with the caller's id, to help with logs. */
-export const messageIdOf = ({ engine, task }: Run, { messageId }: Message, turn: number): string =>
+export const remoteMessageId = ({ engine, task }: Run, { messageId }: Message, turn: number): string =>
   `${messageId.slice(0, 64).toWellFormed()}.${engine.hash(`relay ${task.id} ${turn}`)}`;
 
-export const hasLinks = ({ parts }: Message): boolean => parts.some(({ url }) => url !== undefined);
+export const hasFileUrls = ({ parts }: Message): boolean => parts.some(({ url }) => url !== undefined);
 
-export function outgoing(run: Run, message: Message, state: RelayState, references?: string[]): Message {
+export function toRemoteMessage(run: Run, message: Message, state: RelayState, references?: string[]): Message {
   const { parts, extensions } = message;
   // With `obeysSkillId`, every message must name the skill that the gate authorized.
-  const metadata = run.engine.agent.fronts?.skills
+  const metadata = run.engine.agent.upstream?.skills
     ? message.metadata
     : { ...message.metadata, skillId: run.task.skill };
   return {
-    messageId: messageIdOf(run, message, state.turn),
-    contextId: state.contextId ?? conversationOf(run.engine, run.task).id,
+    messageId: remoteMessageId(run, message, state.turn),
+    contextId: state.contextId ?? createConversation(run.engine, run.task).id,
     taskId: state.taskId,
     role: "ROLE_USER",
     parts,
@@ -30,7 +30,7 @@ export function outgoing(run: Run, message: Message, state: RelayState, referenc
 }
 
 /** Maps local task ids, which the gate has authorized, to remote ids. Omits tasks that never reached the agent. */
-export async function remoteIdsOf({ engine }: Run, ids: readonly string[]): Promise<string[]> {
+export async function findRemoteIds({ engine }: Run, ids: readonly string[]): Promise<string[]> {
   const found: string[] = [];
   for (const id of new Set(ids)) {
     const state = (await readJournal(engine.store.database, id)).get(RELAY_SLOT)?.value as RelayState | undefined;

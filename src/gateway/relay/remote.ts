@@ -5,9 +5,9 @@ import type { Bytes } from "../../store/blobs/backend.js";
 import type { RelayState } from "./state.js";
 
 /** A remote task's events, until it has ended or asks a question. */
-export type Events = AsyncIterable<StreamResponse>;
+export type RemoteEvents = AsyncIterable<StreamResponse>;
 
-export interface Sending {
+export interface SendContext {
   signal: AbortSignal;
   state: RelayState;
 }
@@ -21,9 +21,9 @@ export interface Remote {
   /** Inlines the files that must not be passed to the agent by URL. */
   withFiles?(message: Message, signal: AbortSignal): Promise<Message>;
   /** Throws UndeliveredError if the agent certainly did not accept the message. */
-  send(message: Message, sending: Sending): Events;
+  send(message: Message, sending: SendContext): RemoteEvents;
   /** Follows a running task, starting with a Task snapshot. Undefined for an agent that runs in this process. */
-  attach?(taskId: string, signal: AbortSignal): Events;
+  attach?(taskId: string, signal: AbortSignal): RemoteEvents;
   /** Whether the agent deduplicates messages. */
   repeatsSafely?(signal: AbortSignal): Promise<boolean>;
   cancel(taskId: string): Promise<void>;
@@ -39,4 +39,4 @@ export class RelayError extends Error {
 }
 
 /** The message was never sent, or the agent rejected it. */
-export class Undelivered extends RelayError {}
+export class UndeliveredError extends RelayError {}

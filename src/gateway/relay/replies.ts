@@ -4,7 +4,7 @@
  */
 import type { EngineContext } from "../../engine/context.js";
 import type { EventStream, Service, StreamEvent } from "../../engine/service.js";
-import { waitFor } from "../../engine/wait-for.js";
+import { waitFor } from "../../engine/watch/wait-for.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { JsonObject, Message, Task } from "../../protocol/types.js";
 import type { TaskRecord } from "../../store/task-record.js";

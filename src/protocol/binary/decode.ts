@@ -1,39 +1,46 @@
 /** Decodes protobuf bytes directly to JSON, with no message objects in between. wire.ts records what that saves. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import { mayBeRounded } from "../exact-numbers.js";
-import { explain, Fault, TooDeep, TooMany, tooManyObjects, within } from "../fault.js";
 import type { RequestLimits } from "../limits.js";
-import { ANSWER_RULES } from "../read.js";
-import { type Field, type Shape, shapeOf } from "../shape.js";
-import { formatTimestamp, put } from "../values.js";
+import { RESPONSE_RULES } from "../read.js";
+import { getShape, type MessageShape, type SchemaField } from "../shape.js";
+import {
+  prependPath,
+  TooDeep,
+  TooMany,
+  toInvalidParams,
+  tooManyObjects,
+  ValidationError,
+} from "../validation-error.js";
+import { formatTimestamp, setOwnProperty } from "../values.js";
 import { DELIMITED, FIRST, malformed, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireReader } from "./wire.js";
 
-type Limits = Pick<RequestLimits, "depth" | "parts"> & {
+type DecodeLimits = Pick<RequestLimits, "depth" | "parts"> & {
   objects?: number;
   /** If set, a number that may have been rounded becomes Infinity, which validation then rejects by field name. */
   exact?: boolean;
 };
-type Fields = Record<string, unknown>;
+type DecodedFields = Record<string, unknown>;
 
 /** Returns JSON that is not yet validated or normalized: pass it to `readRequest` or `readResponse`. */
-export function decode(schema: DescMessage, bytes: Buffer, limits: Limits = ANSWER_RULES): unknown {
+export function decode(schema: DescMessage, bytes: Buffer, limits: DecodeLimits = RESPONSE_RULES): unknown {
   try {
-    return new Decoder(bytes, limits).fields(shapeOf(schema), {});
+    return new Decoder(bytes, limits).fields(getShape(schema), {});
   } catch (error) {
-    throw explain(error, "body");
+    throw toInvalidParams(error, "body");
   }
 }
 
 class Decoder extends WireReader {
-  readonly #limits: Limits;
+  readonly #limits: DecodeLimits;
   #objects = 0;
 
-  constructor(bytes: Buffer, limits: Limits) {
+  constructor(bytes: Buffer, limits: DecodeLimits) {
     super(bytes);
     this.#limits = limits;
   }
 
-  fields(shape: Shape, message: Fields): Fields {
+  fields(shape: MessageShape, message: DecodedFields): DecodedFields {
     while (this.more) {
       const found = this.int();
       const field = shape.byNumber[found >>> 3];
@@ -46,29 +53,29 @@ class Decoder extends WireReader {
         if (found !== tag(field.number, varint ? VARINT : DELIMITED)) throw malformed();
         message[field.name] = this.#field(field, message[field.name]);
       } catch (error) {
-        throw within(field.name, error);
+        throw prependPath(field.name, error);
       }
     }
     return message;
   }
 
   /** If a field occurs more than once, protobuf merges it into its `earlier` value. */
-  #field(field: Field, earlier: unknown): unknown {
+  #field(field: SchemaField, earlier: unknown): unknown {
     if (field.container === "one") return this.#item(field, earlier);
     if (field.container === "map") {
-      return this.#entry((earlier ?? {}) as Fields, field.kind === "string" ? "" : {}, () => this.#item(field));
+      return this.#entry((earlier ?? {}) as DecodedFields, field.kind === "string" ? "" : {}, () => this.#item(field));
     }
     const list = (earlier ?? []) as unknown[];
     if (list.length >= this.#limits.parts) throw new TooMany(this.#limits.parts);
     try {
       list.push(this.#item(field));
     } catch (error) {
-      throw within(list.length, error);
+      throw prependPath(list.length, error);
     }
     return list;
   }
 
-  #item(field: Field, earlier?: unknown): unknown {
+  #item(field: SchemaField, earlier?: unknown): unknown {
     switch (field.kind) {
       case "string":
         return this.string();
@@ -82,19 +89,19 @@ class Decoder extends WireReader {
       case "timestamp":
         return this.#timestamp();
       case "struct":
-        return this.#struct(1, earlier as Fields | undefined);
+        return this.#struct(1, earlier as DecodedFields | undefined);
       case "value":
         return this.#value(1);
       case "message": {
         const outer = this.enter();
-        const message = this.fields(field.shape, (earlier ?? {}) as Fields);
+        const message = this.fields(field.shape, (earlier ?? {}) as DecodedFields);
         this.leave(outer);
         return message;
       }
     }
   }
 
-  #entry(map: Fields, absent: unknown, readValue: () => unknown): Fields {
+  #entry(map: DecodedFields, absent: unknown, readValue: () => unknown): DecodedFields {
     const outer = this.enter();
     let key = "";
     let value = absent;
@@ -105,11 +112,11 @@ class Decoder extends WireReader {
       else this.skip(found);
     }
     this.leave(outer);
-    put(map, key, value);
+    setOwnProperty(map, key, value);
     return map;
   }
 
-  #struct(level: number, struct: Fields = {}): Fields {
+  #struct(level: number, struct: DecodedFields = {}): DecodedFields {
     const readValue = () => this.#value(level + 1);
     this.#each(level, () => this.#entry(struct, null, readValue));
     return struct;
@@ -148,7 +155,7 @@ class Decoder extends WireReader {
       }
     }
     this.leave(outer);
-    if (value === undefined) throw new Fault("has a Value with no kind set");
+    if (value === undefined) throw new ValidationError("has a Value with no kind set");
     return value;
   }
 

@@ -1,15 +1,15 @@
 /** Encodes normalized JSON directly to protobuf. The writer runs backwards: a value, its length, then its tag. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { type Field, isDefault, type Shape, shapeOf } from "../shape.js";
+import { getShape, isDefault, type MessageShape, type SchemaField } from "../shape.js";
 import { parseTimestamp } from "../values.js";
 import { DELIMITED, FIRST, NANOS, SECOND, SECONDS, tag, VALUE, VARINT, WireWriter } from "./wire.js";
 
-type Fields = Record<string, unknown>;
+type EncodedFields = Record<string, unknown>;
 
 /** Encodes a message in the form that `types.ts` describes. `undefined` is the empty message. */
 export function encode(schema: DescMessage, message: object | undefined): Buffer {
   const encoder = new Encoder();
-  if (message) encoder.fields(shapeOf(schema), message as Fields);
+  if (message) encoder.fields(getShape(schema), message as EncodedFields);
   return encoder.finish();
 }
 
@@ -18,29 +18,29 @@ export function encodeFrames(schema: DescMessage, messages: readonly (object | u
   const encoder = new Encoder();
   for (const message of messages.toReversed()) {
     const start = encoder.length;
-    if (message) encoder.fields(shapeOf(schema), message as Fields);
+    if (message) encoder.fields(getShape(schema), message as EncodedFields);
     encoder.prefix(encoder.length - start);
   }
   return encoder.finish();
 }
 
 class Encoder extends WireWriter {
-  fields({ fields }: Shape, message: Fields): void {
+  fields({ fields }: MessageShape, message: EncodedFields): void {
     for (let index = fields.length - 1; index >= 0; index--) {
-      const field = fields[index] as Field;
+      const field = fields[index] as SchemaField;
       const value = message[field.name];
       if (value === undefined || (value === null && field.kind !== "value")) continue;
       if (field.container === "list") {
         for (const item of (value as unknown[]).toReversed()) this.#item(field, field.number, item);
       } else if (field.container === "map") {
-        this.#entries(tag(field.number, DELIMITED), value as Fields, (item) => this.#item(field, 2, item));
+        this.#entries(tag(field.number, DELIMITED), value as EncodedFields, (item) => this.#item(field, 2, item));
       } else if (!isDefault(field, value)) {
         this.#item(field, field.number, value);
       }
     }
   }
 
-  #item(field: Field, number: number, value: unknown): void {
+  #item(field: SchemaField, number: number, value: unknown): void {
     const start = this.length;
     const delimited = tag(number, DELIMITED);
     switch (field.kind) {
@@ -60,10 +60,10 @@ class Encoder extends WireWriter {
         this.#value(delimited, value);
         return;
       case "struct":
-        this.#struct(delimited, value as Fields);
+        this.#struct(delimited, value as EncodedFields);
         return;
       case "message":
-        this.fields(field.shape, value as Fields);
+        this.fields(field.shape, value as EncodedFields);
         break;
       case "timestamp": {
         const { seconds, nanos } = parseTimestamp(value);
@@ -74,7 +74,7 @@ class Encoder extends WireWriter {
     this.#wrap(delimited, start);
   }
 
-  #entries(entryTag: number, map: Fields, writeValue: (value: unknown) => void): void {
+  #entries(entryTag: number, map: EncodedFields, writeValue: (value: unknown) => void): void {
     for (const key of Object.keys(map).reverse()) {
       if (map[key] === undefined) continue;
       const start = this.length;
@@ -85,7 +85,7 @@ class Encoder extends WireWriter {
     }
   }
 
-  #struct(fieldTag: number, struct: Fields): void {
+  #struct(fieldTag: number, struct: EncodedFields): void {
     const start = this.length;
     this.#entries(FIRST, struct, (value) => this.#value(SECOND, value));
     this.#wrap(fieldTag, start);
@@ -105,7 +105,7 @@ class Encoder extends WireWriter {
       for (const item of value.toReversed()) this.#value(FIRST, item);
       this.#wrap(VALUE.list, start);
     } else if (typeof value === "object" && value !== null) {
-      this.#struct(VALUE.struct, value as Fields);
+      this.#struct(VALUE.struct, value as EncodedFields);
     } else {
       this.#varint(VALUE.null, 0);
     }

@@ -4,7 +4,7 @@
  * µs of CPU here, and 31 µs with fromBinary, toJson, fromJson and toBinary. (Median of five runs of 20,000 after a
  * warm-up, in CPU time, on Node 20 with protobuf-es 2.17.)
  */
-import { Fault } from "../fault.js";
+import { ValidationError } from "../validation-error.js";
 
 export const VARINT = 0;
 const FIXED64 = 1;
@@ -32,7 +32,7 @@ export const NANOS = tag(2, VARINT);
 /** The bytes in front of a gRPC message: a flag for compression, and a 32-bit length. */
 export const PREFIX = 5;
 
-export const malformed = () => new Fault("is not valid protobuf");
+export const malformed = () => new ValidationError("is not valid protobuf");
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Never reads past the end of the current nested message. */
@@ -96,7 +96,7 @@ export class WireReader {
       // Buffer's decoder replaces invalid bytes with U+FFFD, which is also a valid character, so check strictly.
       if (text.includes("\uFFFD")) utf8.decode(this.#bytes.subarray(start, this.#at));
     } catch {
-      throw new Fault("must be valid UTF-8");
+      throw new ValidationError("must be valid UTF-8");
     }
     return text;
   }
@@ -159,7 +159,7 @@ export class WireWriter {
     const length = Buffer.byteLength(value, encoding);
     const at = this.#reserve(length);
     // The buffer is not zeroed, so a short write would send out stale memory.
-    if (this.#bytes.write(value, at, length, encoding) !== length) throw new Fault("must be base64");
+    if (this.#bytes.write(value, at, length, encoding) !== length) throw new ValidationError("must be base64");
     this.int(length);
   }
 

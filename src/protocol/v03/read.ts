@@ -2,43 +2,43 @@
  * Converts A2A 0.3 JSON to 1.0 JSON. It validates only what is specific to 0.3: the result must still pass the 1.0
  * reader, so both versions have the same rules and limits.
  */
-import { explain, Fault, within } from "../fault.js";
+import { prependPath, toInvalidParams, ValidationError } from "../validation-error.js";
 import { isObject } from "../values.js";
 import { KINDS, ROLES, type SharedOperation, STATES, WRAPPED } from "./names.js";
 
-type Fields = Record<string, unknown>;
-type Read<Value = unknown> = (json: unknown) => Value;
+type V03Fields = Record<string, unknown>;
+type V03Reader<Value = unknown> = (json: unknown) => Value;
 
-function object(json: unknown): Fields {
-  if (!isObject(json)) throw new Fault("must be an object");
+function object(json: unknown): V03Fields {
+  if (!isObject(json)) throw new ValidationError("must be an object");
   return json;
 }
 
 /** Calls `read`, and adds `step` to the path of any validation error. */
-function at<Value>(step: string | number, json: unknown, read: Read<Value>): Value {
+function at<Value>(step: string | number, json: unknown, read: V03Reader<Value>): Value {
   try {
     return read(json);
   } catch (error) {
-    throw within(step, error);
+    throw prependPath(step, error);
   }
 }
 
 /** Reads a field if it is set. */
-function field<Value>(owner: Fields, name: string, read: Read<Value>): Value | undefined {
+function field<Value>(owner: V03Fields, name: string, read: V03Reader<Value>): Value | undefined {
   return owner[name] == null ? undefined : at(name, owner[name], read);
 }
 
-const listOf = (read: Read) => (json: unknown) => {
-  if (!Array.isArray(json)) throw new Fault("must be a list");
+const listOf = (read: V03Reader) => (json: unknown) => {
+  if (!Array.isArray(json)) throw new ValidationError("must be a list");
   return json.map((item, index) => at(index, item, read));
 };
 
 /** Returns a reader that maps a 0.3 enum value to its 1.0 name. */
-function oneOf(names: Record<string, string>): Read<string> {
+function oneOf(names: Record<string, string>): V03Reader<string> {
   const current = new Map<unknown, string>(Object.entries(names).map(([name, nameV03]) => [nameV03, name]));
   return (json) => {
     const name = current.get(json);
-    if (!name) throw new Fault(`must be one of ${Object.values(names).join(", ")}`);
+    if (!name) throw new ValidationError(`must be one of ${Object.values(names).join(", ")}`);
     return name;
   };
 }
@@ -51,22 +51,22 @@ const PART_KINDS = { text: "text", file: "file", data: "data" };
 const partKind = oneOf(PART_KINDS);
 
 function text(json: unknown): string {
-  if (typeof json !== "string") throw new Fault("must be a string");
+  if (typeof json !== "string") throw new ValidationError("must be a string");
   return json;
 }
 
 function flag(json: unknown): boolean {
-  if (typeof json !== "boolean") throw new Fault("must be true or false");
+  if (typeof json !== "boolean") throw new ValidationError("must be true or false");
   return json;
 }
 
-function file(json: unknown): Fields {
+function file(json: unknown): V03Fields {
   const { bytes, uri, name, mimeType } = object(json);
-  if ((bytes == null) === (uri == null)) throw new Fault("must have exactly one of bytes, uri");
+  if ((bytes == null) === (uri == null)) throw new ValidationError("must have exactly one of bytes, uri");
   return { raw: bytes, url: uri, filename: name, mediaType: mimeType };
 }
 
-function part(json: unknown): Fields {
+function part(json: unknown): V03Fields {
   const given = object(json);
   const { metadata } = given;
   // The Python SDK accepts a part without `kind`, so its callers send such parts.
@@ -82,7 +82,7 @@ function part(json: unknown): Fields {
 const parts = listOf(part);
 
 /** Passes invalid input through unchanged. The 1.0 reader decides which fields of a response may be repaired. */
-const orAsGiven = (read: Read) => (json: unknown) => {
+const orAsGiven = (read: V03Reader) => (json: unknown) => {
   try {
     return read(json);
   } catch {
@@ -90,30 +90,31 @@ const orAsGiven = (read: Read) => (json: unknown) => {
   }
 };
 
-const messageWith = (readRole: Read) => (json: unknown) => {
+const messageWith = (readRole: V03Reader) => (json: unknown) => {
   const given = object(json);
-  if ((given.kind ?? KINDS.message) !== KINDS.message) throw within("kind", new Fault("must be message"));
+  if ((given.kind ?? KINDS.message) !== KINDS.message)
+    throw prependPath("kind", new ValidationError("must be message"));
   return { ...given, role: field(given, "role", readRole), parts: field(given, "parts", parts) };
 };
 
 const requestMessage = messageWith(role);
 const message = messageWith(orAsGiven(role));
 
-function artifact(json: unknown): Fields {
+function artifact(json: unknown): V03Fields {
   const given = object(json);
   return { ...given, parts: field(given, "parts", parts) };
 }
 
 /** 0.3 allows ISO 8601 without a zone, which Python writes by default. It is taken as UTC. */
-const zoned = (json: unknown) => (typeof json === "string" && /T[\d:.]+$/.test(json) ? `${json}Z` : json);
+const withTimeZone = (json: unknown) => (typeof json === "string" && /T[\d:.]+$/.test(json) ? `${json}Z` : json);
 
-function status(json: unknown): Fields {
+function status(json: unknown): V03Fields {
   const given = object(json);
-  const timestamp = zoned(given.timestamp);
+  const timestamp = withTimeZone(given.timestamp);
   return { state: field(given, "state", state), message: field(given, "message", message), timestamp };
 }
 
-function task(json: unknown): Fields {
+function task(json: unknown): V03Fields {
   const given = object(json);
   return {
     id: given.id,
@@ -126,16 +127,16 @@ function task(json: unknown): Fields {
 }
 
 /** Infers the kind of an event that has no `kind` from its other fields. */
-function impliedKind({ artifact, parts, status, id }: Fields): string | undefined {
+function impliedKind({ artifact, parts, status, id }: V03Fields): string | undefined {
   if (artifact) return KINDS.artifactUpdate;
   if (parts) return KINDS.message;
   return status ? (id ? KINDS.task : KINDS.statusUpdate) : undefined;
 }
 
 /** `final` is ignored, since the state and the end of the stream carry the same information. */
-const event = (kindOf: Read<string>) => (json: unknown) => {
+const event = (readKind: V03Reader<string>) => (json: unknown) => {
   const given = object(json);
-  const kind = at("kind", given.kind ?? impliedKind(given), kindOf);
+  const kind = at("kind", given.kind ?? impliedKind(given), readKind);
   if (kind === "task") return { task: task(given) };
   if (kind === "message") return { message: message(given) };
   if (kind === "statusUpdate") return { statusUpdate: { ...given, status: field(given, "status", status) } };
@@ -143,30 +144,30 @@ const event = (kindOf: Read<string>) => (json: unknown) => {
 };
 
 /** 0.3 lists several schemes and 1.0 has one, so the first is used. */
-function authentication(json: unknown): Fields | undefined {
+function authentication(json: unknown): V03Fields | undefined {
   const given = object(json);
   const [scheme] = at("schemes", given.schemes, listOf(text));
   if (scheme === undefined && !given.credentials) return undefined;
   return { scheme, credentials: given.credentials };
 }
 
-function webhook(json: unknown): Fields {
+function webhook(json: unknown): V03Fields {
   const given = object(json);
   const { id, url, token } = given;
   return { id, url, token, authentication: field(given, "authentication", authentication) };
 }
 
 /** A configuration without an id gets its task's id, so that setting it again replaces it. */
-function taskWebhook(json: unknown): Fields {
+function taskWebhook(json: unknown): V03Fields {
   const { taskId, pushNotificationConfig } = object(json);
   const config = at("pushNotificationConfig", pushNotificationConfig, webhook);
   return { ...config, id: config.id || at("taskId", taskId, text), taskId };
 }
 
 /** In 0.3 a length of 0 means no limit. */
-const historyLimit = ({ historyLength }: Fields) => (historyLength === 0 ? undefined : historyLength);
+const historyLimit = ({ historyLength }: V03Fields) => (historyLength === 0 ? undefined : historyLength);
 
-function configuration(json: unknown): Fields {
+function configuration(json: unknown): V03Fields {
   const given = object(json);
   return {
     acceptedOutputModes: given.acceptedOutputModes,
@@ -177,15 +178,15 @@ function configuration(json: unknown): Fields {
   };
 }
 
-const send = (params: Fields) => ({
+const send = (params: V03Fields) => ({
   message: field(params, "message", requestMessage),
   configuration: field(params, "configuration", configuration),
   metadata: params.metadata,
 });
 
-const oneWebhook = ({ id, pushNotificationConfigId }: Fields) => ({ taskId: id, id: pushNotificationConfigId });
+const oneWebhook = ({ id, pushNotificationConfigId }: V03Fields) => ({ taskId: id, id: pushNotificationConfigId });
 
-const PARAMS: Record<SharedOperation, (params: Fields) => Fields> = {
+const PARAMS: Record<SharedOperation, (params: V03Fields) => V03Fields> = {
   SendMessage: send,
   SendStreamingMessage: send,
   GetTask: (params) => ({ id: params.id, historyLength: historyLimit(params) }),
@@ -198,7 +199,7 @@ const PARAMS: Record<SharedOperation, (params: Fields) => Fields> = {
   GetExtendedAgentCard: () => ({}),
 };
 
-const RESULTS: Record<SharedOperation, Read> = {
+const RESULTS: Record<SharedOperation, V03Reader> = {
   SendMessage: event(sendKind),
   SendStreamingMessage: event(eventKind),
   GetTask: task,
@@ -213,11 +214,11 @@ const RESULTS: Record<SharedOperation, Read> = {
 };
 
 /** Reshapes the JSON-RPC `params` of a request. Throws INVALID_PARAMS, naming the field. */
-export function readParams(name: SharedOperation, json: unknown): Fields {
+export function readParams(name: SharedOperation, json: unknown): V03Fields {
   try {
     return PARAMS[name](object(json));
   } catch (error) {
-    throw explain(error, "request");
+    throw toInvalidParams(error, "request");
   }
 }
 
@@ -226,6 +227,6 @@ export function readResult(name: SharedOperation, json: unknown): unknown {
   try {
     return RESULTS[name](json);
   } catch (error) {
-    throw explain(error, "response");
+    throw toInvalidParams(error, "response");
   }
 }

@@ -9,7 +9,7 @@ interface Connection {
 }
 
 /** Identifies a connection in the same way for its TCP socket and for the TLS or HTTP/2 socket that wraps it. */
-const keyOf = (socket: Socket) => `${socket.localAddress} ${socket.remoteAddress} ${socket.remotePort}`;
+const connectionKey = (socket: Socket) => `${socket.localAddress} ${socket.remoteAddress} ${socket.remotePort}`;
 
 /**
  * Limits one listener's connections. At the limit, a new connection evicts an old one that has no response in progress,
@@ -29,7 +29,7 @@ export class Connections {
       socket.destroy();
       return false;
     }
-    const key = keyOf(socket);
+    const key = connectionKey(socket);
     this.#open.set(key, { socket });
     socket.on("close", () => this.#open.get(key)?.socket === socket && this.#open.delete(key));
     return true;
@@ -37,7 +37,7 @@ export class Connections {
 
   /** Sets the test for whether a connection has a response in progress. Until then it counts as idle. */
   watch(socket: Socket, isBusy: () => boolean): void {
-    const connection = this.#open.get(keyOf(socket));
+    const connection = this.#open.get(connectionKey(socket));
     if (connection) connection.isBusy = isBusy;
   }
 

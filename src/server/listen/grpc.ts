@@ -1,14 +1,14 @@
 import http2, { type Http2Session, type ServerHttp2Stream } from "node:http2";
-import { grpcBinding } from "../../bindings/grpc.js";
+import { createGrpcListener } from "../../bindings/grpc.js";
 import { HEALTH_CHECK } from "../../bindings/grpc-health.js";
 import type { Address } from "../../config/index.js";
-import type { Settings } from "./options.js";
-import { connectionsOf, KEEP_ALIVE_MS, type Listener, open, tlsOptions } from "./port.js";
+import type { ListenSettings } from "./options.js";
+import { KEEP_ALIVE_MS, limitConnections, type OpenPort, openPort, tlsOptions } from "./port.js";
 
 /** After this much silence, a gRPC connection accepts no new calls, and closes once its streams have ended. */
 const IDLE_GRPC_MS = 300_000;
 
-export function listenGrpc(settings: Settings, address: Address): Promise<Listener> {
+export function listenGrpc(settings: ListenSettings, address: Address): Promise<OpenPort> {
   const secure = tlsOptions(settings);
   const options = {
     // In MB. Streams have backpressure, but a single response can be as large as a task's whole output.
@@ -19,10 +19,10 @@ export function listenGrpc(settings: Settings, address: Address): Promise<Listen
     keepAliveInitialDelay: KEEP_ALIVE_MS,
   };
   const server = secure ? http2.createSecureServer({ ...options, ...secure }) : http2.createServer(options);
-  const connections = connectionsOf(server, settings);
+  const connections = limitConnections(server, settings);
   const sessions = new Set<Http2Session>();
   const { heartbeatMs } = settings.endpoint;
-  const serve = grpcBinding(settings.endpoint, settings.requestTimeoutMs);
+  const serve = createGrpcListener(settings.endpoint, settings.requestTimeoutMs);
   server.on("session", (session: Http2Session) => {
     const trusted = settings.trusts?.(session.socket.remoteAddress ?? "") !== false;
     let calls = 0;
@@ -52,7 +52,7 @@ export function listenGrpc(settings: Settings, address: Address): Promise<Listen
       sessions.delete(session);
     });
   });
-  return open({ server, connections, address }, settings, () => {
+  return openPort({ server, connections, address }, settings, () => {
     for (const session of sessions) session.close();
   });
 }

@@ -22,4 +22,4 @@ export interface ListenOptions {
 }
 
 /** The options, with their defaults filled in. */
-export type Settings = ListenOptions & { requestTimeoutMs: number; headersTimeoutMs: number; graceMs: number };
+export type ListenSettings = ListenOptions & { requestTimeoutMs: number; headersTimeoutMs: number; graceMs: number };

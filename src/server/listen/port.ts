@@ -4,7 +4,7 @@ import type net from "node:net";
 import type tls from "node:tls";
 import { type Address, formatAddress } from "../../config/index.js";
 import { Connections } from "./connections.js";
-import type { Settings } from "./options.js";
+import type { ListenSettings } from "./options.js";
 
 /** A listener could not be opened. `code` is the system's, such as EADDRINUSE. */
 class ListenError extends Error {
@@ -19,7 +19,7 @@ class ListenError extends Error {
   }
 }
 
-export interface Listener {
+export interface OpenPort {
   authority: string;
   close(): Promise<void>;
 }
@@ -35,14 +35,14 @@ export const KEEP_ALIVE_MS = 72_000;
 const BACKLOG = 4096;
 
 /** Puts the connection limit in front of the server's own handler, so that it applies before TLS or HTTP/2 starts. */
-export function connectionsOf(server: net.Server, { maxConnections }: Settings): Connections {
+export function limitConnections(server: net.Server, { maxConnections }: ListenSettings): Connections {
   const connections = new Connections(maxConnections);
   const [take] = server.listeners("connection") as [(socket: net.Socket) => void];
   server.off("connection", take).on("connection", (socket) => connections.add(socket) && take.call(server, socket));
   return connections;
 }
 
-export function tlsOptions({ tls, headersTimeoutMs }: Settings): tls.TlsOptions | undefined {
+export function tlsOptions({ tls, headersTimeoutMs }: ListenSettings): tls.TlsOptions | undefined {
   if (!tls) return undefined;
   const { cert, key, clientCa: ca } = tls;
   // An unverified certificate passes the handshake, but is never exposed as `Incoming.peerCertificate`.
@@ -50,11 +50,11 @@ export function tlsOptions({ tls, headersTimeoutMs }: Settings): tls.TlsOptions 
 }
 
 /** Binds the port. On close, `drain` must ask the server's connections to end once their work is done. */
-export async function open(
+export async function openPort(
   { server, connections, address }: Port,
-  settings: Settings,
+  settings: ListenSettings,
   drain: () => void,
-): Promise<Listener> {
+): Promise<OpenPort> {
   try {
     await once(server.listen({ host: address.host, port: address.port, backlog: BACKLOG }), "listening");
   } catch (error) {

@@ -7,7 +7,7 @@ export interface ByteRange {
 export type Bytes = AsyncIterable<Uint8Array>;
 
 /** Storage for encrypted blobs: a folder, PostgreSQL or S3. Methods throw UNAVAILABLE if it cannot be reached. */
-export interface Backend {
+export interface BlobBackend {
   /** Resolves once the whole blob is durable. A failure may leave partial data, which `delete` removes. */
   put(id: string, content: Bytes): Promise<void>;
   /** Yields fewer bytes than requested, or none, if the blob is truncated or missing. */

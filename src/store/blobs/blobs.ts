@@ -3,8 +3,8 @@
  * its index and a last-segment flag, so any range can be read alone, and reordering or truncation is detected.
  */
 import { createCipheriv, createDecipheriv, createHmac } from "node:crypto";
-import { type Backend, BlobError, type ByteRange, type Bytes } from "./backend.js";
-import { piecesOf } from "./pieces.js";
+import { type BlobBackend, BlobError, type ByteRange, type Bytes } from "./backend.js";
+import { splitIntoPieces } from "./pieces.js";
 
 export interface StoredBlob {
   id: string;
@@ -16,7 +16,7 @@ export interface BlobsOptions {
   /** Returns the key to encrypt with, followed by the older keys that existing blobs may be under. */
   keys(): Buffer[];
   /** Called on first use. */
-  open(): Promise<Backend>;
+  open(): Promise<BlobBackend>;
   /** Polled during a long read, since an open file or an S3 response keeps returning a blob after its deletion. */
   isKept?: ((id: string) => Promise<boolean>) | undefined;
 }
@@ -26,10 +26,10 @@ const SEGMENT = 256 * 1024;
 const TAG = 16;
 const SEALED_SEGMENT = SEGMENT + TAG;
 
-const segmentsIn = (size: number) => Math.max(1, Math.ceil(size / SEGMENT));
-const sealedSize = (size: number) => size + segmentsIn(size) * TAG;
+const countSegments = (size: number) => Math.max(1, Math.ceil(size / SEGMENT));
+const sealedSize = (size: number) => size + countSegments(size) * TAG;
 
-function nonceOf(number: number, last: boolean): Buffer {
+function segmentNonce(number: number, last: boolean): Buffer {
   const nonce = Buffer.alloc(12);
   nonce.writeUIntBE(number, 5, 6);
   nonce[11] = Number(last);
@@ -52,7 +52,7 @@ function openSegment(keys: Buffer[], nonce: Buffer, bytes: Uint8Array): Buffer |
 }
 
 export class Blobs {
-  #opened: Promise<Backend> | undefined;
+  #opened: Promise<BlobBackend> | undefined;
 
   constructor(private readonly options: BlobsOptions) {}
 
@@ -61,8 +61,8 @@ export class Blobs {
     const key = this.#keysFor(id)[0] as Buffer;
     let size = 0;
     async function* sealed() {
-      for await (const { bytes, number, last } of piecesOf(content, SEGMENT)) {
-        const cipher = createCipheriv("aes-256-gcm", key, nonceOf(number, last));
+      for await (const { bytes, number, last } of splitIntoPieces(content, SEGMENT)) {
+        const cipher = createCipheriv("aes-256-gcm", key, segmentNonce(number, last));
         size += bytes.length;
         yield cipher.update(bytes);
         yield Buffer.concat([cipher.final(), cipher.getAuthTag()]);
@@ -76,10 +76,13 @@ export class Blobs {
   async *get({ id, size }: StoredBlob, { start, end }: ByteRange = { start: 0, end: size }): AsyncGenerator<Buffer> {
     const keys = this.#keysFor(id);
     const first = Math.floor(start / SEGMENT);
-    const range = { start: first * SEALED_SEGMENT, end: Math.min(segmentsIn(end) * SEALED_SEGMENT, sealedSize(size)) };
-    for await (const { bytes, number } of piecesOf(this.#sealed(id, range), SEALED_SEGMENT)) {
+    const range = {
+      start: first * SEALED_SEGMENT,
+      end: Math.min(countSegments(end) * SEALED_SEGMENT, sealedSize(size)),
+    };
+    for await (const { bytes, number } of splitIntoPieces(this.#sealed(id, range), SEALED_SEGMENT)) {
       const segment = first + number;
-      const content = openSegment(keys, nonceOf(segment, segment === segmentsIn(size) - 1), bytes);
+      const content = openSegment(keys, segmentNonce(segment, segment === countSegments(size) - 1), bytes);
       if (!content) throw new BlobError("BLOB_DAMAGED", `The stored file ${id} was changed. Restore it from a backup`);
       yield content.subarray(Math.max(0, start - segment * SEGMENT), end - segment * SEGMENT);
     }
@@ -90,7 +93,7 @@ export class Blobs {
   }
 
   /** Copies a blob without decrypting it, replacing any blob with the same id in the target. */
-  async copy({ id, size }: StoredBlob, target: Backend): Promise<void> {
+  async copy({ id, size }: StoredBlob, target: BlobBackend): Promise<void> {
     await target.delete(id);
     await target.put(id, this.#sealed(id, { start: 0, end: sealedSize(size) }));
   }
@@ -118,7 +121,7 @@ export class Blobs {
     );
   }
 
-  #backend(): Promise<Backend> {
+  #backend(): Promise<BlobBackend> {
     this.#opened ??= this.options.open();
     return this.#opened;
   }

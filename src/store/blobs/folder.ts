@@ -3,55 +3,55 @@ import { mkdir, open, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Outage } from "../outage.js";
 import { syncPath } from "../sync.js";
-import { type Backend, BlobError } from "./backend.js";
+import { type BlobBackend, BlobError } from "./backend.js";
 
 const READ_BYTES = 256 * 1024;
 
 /** Stores each blob as a file, in one of 256 subfolders chosen by the last two characters of its id. */
-export function folderBackend(root: string): Backend {
-  const pathOf = (id: string) => join(root, id.slice(-2), id);
+export function folderBackend(root: string): BlobBackend {
+  const blobPath = (id: string) => join(root, id.slice(-2), id);
   return {
     async put(id, content) {
-      const path = pathOf(id);
+      const path = blobPath(id);
       let begun = false;
       // Applied to file system errors only. Errors from `content` are passed on unchanged.
-      const refused = (cause: NodeJS.ErrnoException) => Promise.reject(refusal(root, cause, begun));
-      const made = await mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch(refused);
-      const file = await open(path, "ax", 0o600).catch(refused);
+      const fail = (cause: NodeJS.ErrnoException) => Promise.reject(toStorageError(root, cause, begun));
+      const made = await mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch(fail);
+      const file = await open(path, "ax", 0o600).catch(fail);
       try {
         for await (const chunk of content) {
-          await file.appendFile(chunk).catch(refused);
+          await file.appendFile(chunk).catch(fail);
           begun = true;
         }
-        await file.sync().catch(refused);
+        await file.sync().catch(fail);
       } finally {
         await file.close();
       }
       // Sync every parent folder: a concurrent put may have created them and not synced them yet.
       const top = dirname(made && made.length < root.length ? made : root);
-      for (let entry = path; entry !== top; entry = dirname(entry)) await syncPath(dirname(entry)).catch(refused);
+      for (let entry = path; entry !== top; entry = dirname(entry)) await syncPath(dirname(entry)).catch(fail);
     },
 
     async *get(id, { start, end }) {
       try {
-        yield* createReadStream(pathOf(id), { start, end: end - 1, highWaterMark: READ_BYTES });
+        yield* createReadStream(blobPath(id), { start, end: end - 1, highWaterMark: READ_BYTES });
       } catch (error) {
-        unlessMissing(error);
+        ignoreMissing(error);
       }
     },
 
-    delete: (id) => unlink(pathOf(id)).then(() => syncPath(dirname(pathOf(id))), unlessMissing),
+    delete: (id) => unlink(blobPath(id)).then(() => syncPath(dirname(blobPath(id))), ignoreMissing),
   };
 }
 
-function unlessMissing(error: unknown): void {
+function ignoreMissing(error: unknown): void {
   if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }
 
 /**
  * A disk that was already full is a retryable outage. A file that fills the disk is not, since it would fill it again.
  */
-function refusal(root: string, cause: NodeJS.ErrnoException, begun: boolean): Error {
+function toStorageError(root: string, cause: NodeJS.ErrnoException, begun: boolean): Error {
   if (!begun && /^(ENOSPC|EDQUOT|EFBIG)$/.test(cause.code ?? "")) return new Outage("full", cause);
   return new BlobError("STORAGE_REFUSED", `A file cannot be stored in ${root}`, { cause });
 }

@@ -8,7 +8,7 @@ export interface Piece {
 }
 
 /** Splits content into fixed-size pieces. The last may be shorter, and is empty only if the content is empty. */
-export async function* piecesOf(content: Bytes, size: number): AsyncGenerator<Piece> {
+export async function* splitIntoPieces(content: Bytes, size: number): AsyncGenerator<Piece> {
   const buffer = Buffer.allocUnsafe(size);
   let filled = 0;
   let number = 0;

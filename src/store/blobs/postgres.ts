@@ -1,13 +1,13 @@
 import { addAbortSignal } from "node:stream";
 import { to as copyTo } from "pg-copy-streams";
 import sql, { type Sql } from "sql-template-tag";
-import type { Connection } from "../postgres/connection.js";
+import type { PostgresConnection } from "../postgres/connection.js";
 import { Connector } from "../postgres/connector.js";
+import { wrapIfOutage } from "../postgres/errors.js";
 import type { PostgresLocation } from "../postgres/location.js";
 import { Pool } from "../postgres/pool.js";
-import { explained } from "../postgres/trouble.js";
-import type { Backend } from "./backend.js";
-import { piecesOf } from "./pieces.js";
+import type { BlobBackend } from "./backend.js";
+import { splitIntoPieces } from "./pieces.js";
 
 /** Part of the stored format: reads compute a piece's number from the byte offset. */
 const PIECE = 256 * 1024;
@@ -22,11 +22,11 @@ const DELETED_AT_ONCE = 128;
  * Stores blobs as rows, using a separate connection pool. Each piece is its own short transaction, so a large file
  * holds no connection or snapshot for long, and task commits wait behind at most one piece of WAL.
  */
-export function postgresBackend(location: PostgresLocation): Backend {
+export function postgresBackend(location: PostgresLocation): BlobBackend {
   const connector = new Connector(location);
   const pool = new Pool({ connect: () => connector.connect(), size: CONNECTIONS, stallMs: TIMEOUT_MS });
-  const use = <Result>(work: (client: Connection) => Promise<Result>) =>
-    pool.use((client) => client.inSchema(() => work(client))).catch((error) => Promise.reject(explained(error)));
+  const use = <Result>(work: (client: PostgresConnection) => Promise<Result>) =>
+    pool.use((client) => client.inSchema(() => work(client))).catch((error) => Promise.reject(wrapIfOutage(error)));
   const run = ({ text, values }: Sql) => {
     const query = { text, values, query_timeout: TIMEOUT_MS };
     return use((client) => client.query(query));
@@ -43,7 +43,7 @@ export function postgresBackend(location: PostgresLocation): Backend {
 
   return {
     async put(id, content) {
-      for await (const { bytes, number } of piecesOf(content, PIECE)) {
+      for await (const { bytes, number } of splitIntoPieces(content, PIECE)) {
         await run(sql`
           INSERT INTO blob_pieces SELECT ${id}, ${number}, ${bytes} FROM set_config('synchronous_commit', 'on', true)`);
       }

@@ -28,20 +28,20 @@ export interface S3Request {
 }
 
 const REQUEST_MS = 120_000;
-const SILENCE_MS = 30_000;
-const PASSING = ["InternalError", "OperationAborted", "SlowDown", "RequestTimeout"];
+const IDLE_TIMEOUT_MS = 30_000;
+const TRANSIENT_CODES = ["InternalError", "OperationAborted", "SlowDown", "RequestTimeout"];
 /** Treated as transient, so that a task waits for new credentials even if that takes a restart. */
-const EXPIRED = ["ExpiredToken", "TokenRefreshRequired"];
+const EXPIRED_CODES = ["ExpiredToken", "TokenRefreshRequired"];
 /** S3 returns these for credentials that have been replaced, or that have not propagated yet. */
-const UNKNOWN_KEY = ["InvalidAccessKeyId", "InvalidToken"];
+const UNKNOWN_KEY_CODES = ["InvalidAccessKeyId", "InvalidToken"];
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", "#39": "'", "#34": '"' };
 
 /** Returns the text of each XML element with this name. Entities are not decoded. */
-export const valuesIn = (xml: string, name: string): string[] =>
+export const findXmlValues = (xml: string, name: string): string[] =>
   Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g")), (match) => match[1] as string);
 
 /** A failure that is worth retrying. */
-class Setback extends Error {}
+class TransientError extends Error {}
 
 export class S3Client {
   private readonly credentials: CredentialSource;
@@ -54,7 +54,7 @@ export class S3Client {
   }
 
   send(request: S3Request): Promise<{ etag: string | undefined; xml: string }> {
-    return retrying(async () => {
+    return withRetries(async () => {
       const { url, options } = await this.sign(request);
       const { status, headers, body } = await this.outbound.request(url, { ...options, timeout: REQUEST_MS });
       const xml = body.toString();
@@ -66,21 +66,26 @@ export class S3Client {
   /** Streams the response body with backpressure. Only time spent waiting for S3 counts toward the timeout. */
   async *read(request: S3Request): AsyncGenerator<Uint8Array> {
     let stop = new AbortController();
-    const promptly = async <T>(answer: Promise<T>): Promise<T> => {
-      const timer = setTimeout(() => stop.abort(new Setback(`S3 sent nothing for ${SILENCE_MS} ms`)), SILENCE_MS);
+    const withIdleTimeout = async <T>(answer: Promise<T>): Promise<T> => {
+      const timer = setTimeout(
+        () => stop.abort(new TransientError(`S3 sent nothing for ${IDLE_TIMEOUT_MS} ms`)),
+        IDLE_TIMEOUT_MS,
+      );
       return answer.finally(() => clearTimeout(timer));
     };
     try {
-      const reader = await retrying(async () => {
+      const reader = await withRetries(async () => {
         stop = new AbortController();
         const { url, options } = await this.sign(request);
         const unbounded = { timeout: Number.POSITIVE_INFINITY, maxBytes: Number.POSITIVE_INFINITY };
-        const response = await promptly(this.outbound.fetch(url, { ...options, ...unbounded, signal: stop.signal }));
+        const response = await withIdleTimeout(
+          this.outbound.fetch(url, { ...options, ...unbounded, signal: stop.signal }),
+        );
         if (response.ok) return response.body?.getReader();
-        return void this.check(request, response.status, await promptly(response.text()));
+        return void this.check(request, response.status, await withIdleTimeout(response.text()));
       });
       while (reader) {
-        const { done, value } = await promptly(reader.read()).catch((error) =>
+        const { done, value } = await withIdleTimeout(reader.read()).catch((error) =>
           Promise.reject(new Outage("unreachable", error)),
         );
         if (done) return;
@@ -95,7 +100,7 @@ export class S3Client {
     const { url: bucket, region } = this.settings;
     const { accessKeyId, secretAccessKey, sessionToken } = await this.credentials
       .get()
-      .catch((error) => Promise.reject(new Setback(error.message)));
+      .catch((error) => Promise.reject(new TransientError(error.message)));
     const url = new URL(key === undefined ? bucket : `${bucket}/${key}`);
     url.search = new URLSearchParams(query).toString();
     const signed = await new AwsV4Signer({
@@ -107,15 +112,15 @@ export class S3Client {
 
   /** Throws if the response is an error. CompleteMultipartUpload can report one in the body of a 200. */
   private check({ method, expected }: S3Request, status: number, xml: string): void {
-    const code = /<Error[\s>]/.test(xml) ? (valuesIn(xml, "Code")[0] ?? "") : undefined;
+    const code = /<Error[\s>]/.test(xml) ? (findXmlValues(xml, "Code")[0] ?? "") : undefined;
     if (code === undefined ? status < 300 : expected?.includes(code)) return;
     const answer = `S3 answered a ${method} with ${status} ${describeError(xml)}`.trim();
     const isAmong = (codes: string[]) => codes.includes(code ?? "");
-    if (isAmong(EXPIRED) || (this.credentials.invalidate && isAmong(UNKNOWN_KEY))) {
+    if (isAmong(EXPIRED_CODES) || (this.credentials.invalidate && isAmong(UNKNOWN_KEY_CODES))) {
       this.credentials.invalidate?.();
-      throw new Setback(`${answer}. Renew the key in files.s3, credentialsFile or credentials`);
+      throw new TransientError(`${answer}. Renew the key in files.s3, credentialsFile or credentials`);
     }
-    if (status >= 500 || status === 429 || isAmong(PASSING)) throw new Setback(answer);
+    if (status >= 500 || status === 429 || isAmong(TRANSIENT_CODES)) throw new TransientError(answer);
     throw new BlobError("STORAGE_REFUSED", `${answer}. Check files.s3, and what its key may do in the bucket`);
   }
 }
@@ -124,7 +129,7 @@ export class S3Client {
  * Returns S3's error code and message on one line. The other elements are omitted, as they can hold the session token.
  */
 function describeError(xml: string): string {
-  const [code = "", message] = ["Code", "Message"].map((name) => valuesIn(xml, name)[0]?.slice(0, 400));
+  const [code = "", message] = ["Code", "Message"].map((name) => findXmlValues(xml, name)[0]?.slice(0, 400));
   const text = message
     ? `${code} (${message.replace(/&(#?\w+);/g, (entity, name) => ENTITIES[name] ?? entity)})`
     : code;
@@ -132,9 +137,10 @@ function describeError(xml: string): string {
 }
 
 const isTransient = (error: unknown) =>
-  error instanceof Setback || (error instanceof EgressError && ["UNREACHABLE", "TIMED_OUT"].includes(error.code));
+  error instanceof TransientError ||
+  (error instanceof EgressError && ["UNREACHABLE", "TIMED_OUT"].includes(error.code));
 
-const retrying = <T>(attempt: () => Promise<T>): Promise<T> =>
+const withRetries = <T>(attempt: () => Promise<T>): Promise<T> =>
   retry(attempt, { when: isTransient, attempts: 4, delay: backoff({ base: 400, jitter: [0, 1] }) }).catch((error) =>
     Promise.reject(isTransient(error) ? new Outage("unreachable", error) : error),
   );

@@ -1,13 +1,16 @@
 /** Encodes columns as arrays in PostgreSQL's binary format, which avoids escaping here and parsing on the server. */
-import type { Value } from "../database.js";
+import type { SqlValue } from "../database.js";
 
 const TYPE_IDS = { text: 25, integer: 20 };
 const HEADER = 20;
 const WORD = 2 ** 32;
 
 /** Returns one encoded array for each column of the rows. */
-export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly { values: Value[] }[]): Buffer[] {
-  const buffer = Buffer.allocUnsafe(mostBytes(types.length, rows));
+export function encodeColumns(
+  types: readonly ("text" | "integer")[],
+  rows: readonly { values: SqlValue[] }[],
+): Buffer[] {
+  const buffer = Buffer.allocUnsafe(maxEncodedSize(types.length, rows));
   const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
   let at = 0;
   const put = (word: number) => {
@@ -40,7 +43,7 @@ export function columnsOf(types: readonly ("text" | "integer")[], rows: readonly
 /**
  * Returns an upper bound on the encoded size. Short strings are not measured: a character takes at most three bytes.
  */
-function mostBytes(columns: number, rows: readonly { values: Value[] }[]): number {
+function maxEncodedSize(columns: number, rows: readonly { values: SqlValue[] }[]): number {
   let bytes = columns * (HEADER + rows.length * 4);
   for (const { values } of rows) {
     for (const value of values) {

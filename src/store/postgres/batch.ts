@@ -1,60 +1,68 @@
 /**
  * Runs a planned batch, by a fast path that fails as a whole or a slow path that reports which writes were rejected.
  */
-import type { Refusal } from "../database.js";
-import { columnsOf } from "./arrays.js";
-import { stateOf } from "./connection.js";
-import type { Answer, Command, Outcome } from "./pipeline.js";
-import type { Step } from "./plan.js";
+import type { RejectedWrite } from "../database.js";
+import { encodeColumns } from "./arrays.js";
+import { sqlState } from "./connection.js";
+import type { CommandResult, PipelineCommand, PipelineResult } from "./pipeline.js";
+import type { BatchStep } from "./plan.js";
 import { KEY_SEPARATOR } from "./statements.js";
 
-export type Send = (commands: readonly Command[]) => Promise<Answer>;
+export type SendCommands = (commands: readonly PipelineCommand[]) => Promise<PipelineResult>;
 
 /** The SQLSTATEs of a unique violation and of `refuse_batch()`. */
-const REFUSED = ["23505", "LG001"];
+const REJECTED_STATES = ["23505", "LG001"];
 
 /** Commits in one round trip. Returns false, with nothing committed, if the batch needs `commitReportingRejections`. */
-export async function commitAtOnce(send: Send, begin: Command, steps: readonly Step[]): Promise<boolean> {
+export async function tryFastCommit(
+  send: SendCommands,
+  begin: PipelineCommand,
+  steps: readonly BatchStep[],
+): Promise<boolean> {
   if (steps.some((step) => "query" in step && step.required)) return false;
-  const { error } = await send([begin, ...steps.map((step) => commandOf(step, false))]);
-  if (error && !REFUSED.includes(stateOf(error) ?? "")) throw error;
+  const { error } = await send([begin, ...steps.map((step) => toCommand(step, false))]);
+  if (error && !REJECTED_STATES.includes(sqlState(error) ?? "")) throw error;
   return !error;
 }
 
 /** Runs the batch and collects the rejections, then commits or rolls back in a second round trip. */
-export async function commitTelling(send: Send, begin: Command, steps: readonly Step[]): Promise<Refusal[]> {
-  const { outcomes, error } = await send([{ text: "BEGIN" }, begin, ...steps.map((step) => commandOf(step, true))]);
-  if (error && !stateOf(error)) throw error;
+export async function commitReportingRejections(
+  send: SendCommands,
+  begin: PipelineCommand,
+  steps: readonly BatchStep[],
+): Promise<RejectedWrite[]> {
+  const { outcomes, error } = await send([{ text: "BEGIN" }, begin, ...steps.map((step) => toCommand(step, true))]);
+  if (error && !sqlState(error)) throw error;
   // A constraint violation may just be the result of a rejected change earlier in the same write.
-  const refusals = !error || stateOf(error)?.startsWith("23") ? refusalsIn(steps, outcomes.slice(2)) : [];
-  const ended = await send([{ text: error || refusals.length > 0 ? "ROLLBACK" : "COMMIT" }]);
+  const rejections = !error || sqlState(error)?.startsWith("23") ? findRejections(steps, outcomes.slice(2)) : [];
+  const ended = await send([{ text: error || rejections.length > 0 ? "ROLLBACK" : "COMMIT" }]);
   if (ended.error) throw ended.error;
-  if (error && refusals.length === 0) throw error;
-  return refusals;
+  if (error && rejections.length === 0) throw error;
+  return rejections;
 }
 
-function commandOf(step: Step, reporting: boolean): Command {
+function toCommand(step: BatchStep, reporting: boolean): PipelineCommand {
   if ("query" in step) return { text: step.query.text, values: step.query.values };
   const { compiled, rows } = step;
-  return { text: (reporting && compiled.reporting) || compiled.strict, values: columnsOf(compiled.types, rows) };
+  return { text: (reporting && compiled.reporting) || compiled.strict, values: encodeColumns(compiled.types, rows) };
 }
 
-function refusalsIn(steps: readonly Step[], outcomes: readonly Outcome[]): Refusal[] {
+function findRejections(steps: readonly BatchStep[], outcomes: readonly CommandResult[]): RejectedWrite[] {
   /** For each rejected write: its first rejected change, and the write in this batch that it conflicted with. */
   const first = new Map<number, { change: number; winner: number | undefined }>();
-  const refuse = ({ write, change }: Refusal, winner?: number) => {
+  const reject = ({ write, change }: RejectedWrite, winner?: number) => {
     if (change < (first.get(write)?.change ?? Number.POSITIVE_INFINITY)) first.set(write, { change, winner });
   };
   for (const [at, { count, rows }] of outcomes.entries()) {
-    const step = steps[at] as Step;
+    const step = steps[at] as BatchStep;
     if ("query" in step) {
-      if (step.required && count === 0) refuse(step);
+      if (step.required && count === 0) reject(step);
     } else if (step.compiled.reporting) {
       const taken = new Set(rows.map((key) => key.join(KEY_SEPARATOR)));
       const winners = new Map<string, number>();
       for (const row of step.rows) {
         if (taken.delete(row.key)) winners.set(row.key, row.write);
-        else refuse(row, winners.get(row.key));
+        else reject(row, winners.get(row.key));
       }
     }
   }

@@ -4,7 +4,7 @@ import pg from "pg";
 const CLOSE_MS = 1000;
 
 /** A connection to the store, as `Connector` opens it. */
-export class Connection extends pg.Client {
+export class PostgresConnection extends pg.Client {
   declare readonly processID: number;
   /** False behind a pooler, which does not preserve session settings, prepared statements or LISTEN. */
   direct = true;
@@ -36,7 +36,7 @@ export class Connection extends pg.Client {
 }
 
 /** Returns the SQLSTATE, if the error came from the server. */
-export const stateOf = (error: unknown): string | undefined =>
+export const sqlState = (error: unknown): string | undefined =>
   error instanceof pg.DatabaseError ? error.code : undefined;
 
 const MAX_NAMES = 256;
@@ -44,7 +44,7 @@ const MAX_NAMES = 256;
 const MAX_VALUES = 20;
 
 /** Assigns names to prepared statements, so that each is planned once per connection. Assigns none behind a pooler. */
-export class Names {
+export class StatementNames {
   private readonly byText = new Map<string, string>();
 
   constructor(private readonly direct: boolean) {}

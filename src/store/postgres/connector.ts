@@ -1,10 +1,10 @@
 import type pg from "pg";
-import type { Connection } from "./connection.js";
+import type { PostgresConnection } from "./connection.js";
 import { dial } from "./dial.js";
 import type { PostgresLocation } from "./location.js";
 import { findSchema } from "./schema.js";
 import { adviseOnTls } from "./tls.js";
-import { type PostgresUrl, parsePostgresUrl, type Server } from "./url.js";
+import { type PostgresServer, type PostgresUrl, parsePostgresUrl } from "./url.js";
 
 /** The default connect timeout for each server. The first connection may have to wake a suspended database. */
 const TIMEOUT_MS = { first: 15_000, later: 3000 };
@@ -17,7 +17,7 @@ const DESCRIBE_SESSION = `
 export class Connector {
   private readonly url: PostgresUrl;
   /** The server that last worked comes first. */
-  private servers: Server[];
+  private servers: PostgresServer[];
   /** Found by the first connection. */
   private schema: string | undefined;
 
@@ -33,11 +33,11 @@ export class Connector {
     return this.schema === undefined ? TIMEOUT_MS.first : TIMEOUT_MS.later;
   }
 
-  async connect(settings: pg.ClientConfig = {}): Promise<Connection> {
+  async connect(settings: pg.ClientConfig = {}): Promise<PostgresConnection> {
     const failures: string[] = [];
     for (const server of this.servers) {
       const { location, url, timeoutMs } = this;
-      let client: Connection | undefined;
+      let client: PostgresConnection | undefined;
       try {
         client = await dial({ location, url, server, settings: { connectionTimeoutMillis: timeoutMs, ...settings } });
         await this.prepare(client);
@@ -51,7 +51,7 @@ export class Connector {
     throw new Error(failures.join("; "));
   }
 
-  private async prepare(client: Connection): Promise<void> {
+  private async prepare(client: PostgresConnection): Promise<void> {
     const { timeoutMs } = this;
     const timer = timeoutMs > 0 ? setTimeout(() => client.destroy(new Error("timeout expired")), timeoutMs) : undefined;
     try {

@@ -9,7 +9,7 @@
  */
 import sql, { type Sql } from "sql-template-tag";
 import { LATEST_RESTORE, type RestoreCause, recordRestore } from "../restore/restores.js";
-import type { Send } from "./batch.js";
+import type { SendCommands } from "./batch.js";
 
 export interface WriterHistory {
   id: string;
@@ -27,7 +27,7 @@ const PRESENT = sql`(SELECT identity || ' ' || timeline FROM database_identity()
 export const ADOPT_DATABASE = sql`INSERT INTO settings VALUES ('database', ${PRESENT}) ON CONFLICT DO NOTHING`;
 
 /** Returns the id of the latest restore if the writer may continue, or undefined if it must wait and check again. */
-export async function checkContinuity(send: Send, writer: WriterHistory): Promise<number | undefined> {
+export async function checkContinuity(send: SendCommands, writer: WriterHistory): Promise<number | undefined> {
   /** Returns the first row of the last query. */
   async function run(...queries: Sql[]): Promise<string[]> {
     const { outcomes, error } = await send(queries.map(({ text, values }) => ({ text, values })));

@@ -1,10 +1,10 @@
 import { raw, type Sql } from "sql-template-tag";
-import type { Database, LeaseKeeper, Refusal, Signals, Write } from "../database.js";
-import type { Names } from "./connection.js";
+import type { Database, LeaseKeeper, RejectedWrite, Signals, Write } from "../database.js";
+import type { StatementNames } from "./connection.js";
 import type { Connector } from "./connector.js";
+import { wrapIfOutage } from "./errors.js";
 import { Pool } from "./pool.js";
-import { explained } from "./trouble.js";
-import type { Writer } from "./writer.js";
+import type { PostgresWriter } from "./writer.js";
 
 const READERS = 8;
 
@@ -12,8 +12,8 @@ export const NOW = raw("CAST(extract(epoch FROM statement_timestamp()) * 1000 AS
 
 export interface PostgresParts {
   connector: Connector;
-  names: Names;
-  writer: Writer;
+  names: StatementNames;
+  writer: PostgresWriter;
   signals: Signals & { close(): Promise<void> };
   leaseKeeper: LeaseKeeper & { close(): Promise<void> };
 }
@@ -38,11 +38,11 @@ export class PostgresDatabase implements Database {
     try {
       return (await this.readers.use((client) => client.inSchema(() => client.query(query)))).rows;
     } catch (error) {
-      throw explained(error);
+      throw wrapIfOutage(error);
     }
   }
 
-  commit(batch: readonly Write[]): Promise<Refusal[]> {
+  commit(batch: readonly Write[]): Promise<RejectedWrite[]> {
     return this.parts.writer.commit(batch);
   }
 

@@ -1,16 +1,16 @@
 /** Opens an authenticated connection to one server. */
 import { isIP } from "node:net";
 import pg from "pg";
-import { Connection } from "./connection.js";
+import { PostgresConnection } from "./connection.js";
 import type { PostgresLocation } from "./location.js";
 import { findPassword } from "./password.js";
 import { chooseTlsMode, NO_TLS_OFFERED, readTlsOptions, type TlsMode } from "./tls.js";
-import type { PostgresUrl, Server } from "./url.js";
+import type { PostgresServer, PostgresUrl } from "./url.js";
 
-export interface Target {
+export interface DialTarget {
   location: PostgresLocation;
   url: PostgresUrl;
-  server: Server;
+  server: PostgresServer;
   /** Added to the driver's settings. */
   settings: pg.ClientConfig;
 }
@@ -20,7 +20,7 @@ const NOT_BOUND = "channel_binding=require needs TLS and SCRAM authentication, w
 const types = new pg.TypeOverrides();
 for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
 
-export async function dial(target: Target): Promise<Connection> {
+export async function dial(target: DialTarget): Promise<PostgresConnection> {
   const mode = target.server.address.startsWith("/") ? "disable" : chooseTlsMode(target.url);
   try {
     return await attempt(target, mode);
@@ -37,12 +37,12 @@ export async function dial(target: Target): Promise<Connection> {
 const isRejectedByHba = (error: unknown) =>
   error instanceof pg.DatabaseError && error.code === "28000" && error.routine === "ClientAuthentication";
 
-async function attempt({ location, url, server, settings }: Target, mode: TlsMode): Promise<Connection> {
+async function attempt({ location, url, server, settings }: DialTarget, mode: TlsMode): Promise<PostgresConnection> {
   const { parameters } = url;
   const { host, address, port } = server;
   const mustBind = parameters.channel_binding === "require";
   const binding = { offered: false, proven: false };
-  const client: Connection = new Connection({
+  const client: PostgresConnection = new PostgresConnection({
     host: address,
     port,
     user: parameters.user,

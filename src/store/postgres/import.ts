@@ -6,32 +6,32 @@ import type pg from "pg";
 import { Blobs, type StoredBlob } from "../blobs/blobs.js";
 import { folderBackend } from "../blobs/folder.js";
 import { postgresBackend } from "../blobs/postgres.js";
-import { StoreError, type Value } from "../database.js";
+import { type SqlValue, StoreError } from "../database.js";
 import { recordRestore } from "../restore/restores.js";
 import { markMigrated, UNMARK_MIGRATED } from "../sqlite/migrated.js";
 import { openSqlite } from "../sqlite/open.js";
-import { columnsOf } from "./arrays.js";
+import { encodeColumns } from "./arrays.js";
 import { ADOPT_DATABASE } from "./continuity.js";
 import { createConnector, inTransaction, migrate } from "./open.js";
 import { compile } from "./statements.js";
 
 /** Rows are sent in batches of at most about this many rows or characters. */
-const PIECE = { rows: 5000, characters: 8 * 1024 * 1024 };
+const BATCH = { rows: 5000, characters: 8 * 1024 * 1024 };
 
 /** Copies every row into an empty store, in one transaction. Returns the number of rows in each table. */
 export async function importSqlite({ path, url }: { path: string; url: string }): Promise<Map<string, number>> {
   const connector = createConnector({ url });
   // Opening the source as a server does migrates its schema, and takes the lock that keeps servers out.
-  const held = openSqlite({ path, serving: true, migrating: true });
+  const lockedSource = openSqlite({ path, serving: true, migrating: true });
   const source = new Sqlite(path, { readonly: true });
   try {
     source.exec("BEGIN");
     const listing = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY rowid";
     const tables = source.prepare<[], string>(listing).pluck().all();
-    await inTransaction(connector, (client) => migrate(client).then(() => holdEmpty(client, tables)));
+    await inTransaction(connector, (client) => migrate(client).then(() => lockEmptyTables(client, tables)));
     await copyFiles(source, join(dirname(path), "files"), url);
     return await inTransaction(connector, async (client) => {
-      await holdEmpty(client, tables);
+      await lockEmptyTables(client, tables);
       const counts = new Map<string, number>();
       for (const table of tables) counts.set(table, await copy(source, client, table));
       await client.query(`ANALYZE ${tables.filter((table) => counts.get(table))}`);
@@ -40,16 +40,16 @@ export async function importSqlite({ path, url }: { path: string; url: string })
       const { rowCount: copiedBefore } = await client.query(UNMARK_MIGRATED);
       if (copiedBefore) for (const query of recordRestore("migrated-again")) await client.query(query);
       // Mark the source before committing the copy, so that a crash cannot leave two usable stores.
-      await held.commit([[{ query: markMigrated() }]]);
+      await lockedSource.commit([[{ query: markMigrated() }]]);
       return counts;
     });
   } finally {
     source.close();
-    await held.close();
+    await lockedSource.close();
   }
 }
 
-async function holdEmpty(client: pg.Client, tables: readonly string[]): Promise<void> {
+async function lockEmptyTables(client: pg.Client, tables: readonly string[]): Promise<void> {
   await client.query(`LOCK ${tables}`);
   for (const table of tables) {
     if ((await client.query(`SELECT FROM ${table} LIMIT 1`)).rowCount === 0) continue;
@@ -77,18 +77,18 @@ async function copy(source: Sqlite.Database, client: pg.Client, table: string): 
     described.map(({ name, type }) => [name, type === "INTEGER" ? "integer" : "text"] as const),
   );
   const { strict, types } = compile({ kind: "insert", table, columns, key: [] });
-  let rows: { values: Value[] }[] = [];
+  let rows: { values: SqlValue[] }[] = [];
   let characters = 0;
   let copied = 0;
   const send = async () => {
-    if (rows.length > 0) copied += (await client.query(strict, columnsOf(types, rows))).rowCount ?? 0;
+    if (rows.length > 0) copied += (await client.query(strict, encodeColumns(types, rows))).rowCount ?? 0;
     rows = [];
     characters = 0;
   };
-  for (const values of source.prepare<[], Value[]>(`SELECT * FROM ${table}`).raw().iterate()) {
+  for (const values of source.prepare<[], SqlValue[]>(`SELECT * FROM ${table}`).raw().iterate()) {
     rows.push({ values });
     for (const value of values) if (typeof value === "string") characters += value.length;
-    if (rows.length >= PIECE.rows || characters >= PIECE.characters) await send();
+    if (rows.length >= BATCH.rows || characters >= BATCH.characters) await send();
   }
   await send();
   return copied;

@@ -3,8 +3,8 @@
  * nothing back. A node that was blocked confirms its lease through its own writer, which also detects restores.
  */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { renewal } from "../work.js";
-import type { Connection } from "./connection.js";
+import { renewLeaseQuery } from "../scheduler-store.js";
+import type { PostgresConnection } from "./connection.js";
 import { Connector } from "./connector.js";
 import { NOW } from "./database.js";
 import type { Login, PostgresLocation } from "./location.js";
@@ -24,7 +24,7 @@ const port = parentPort as MessagePort;
 const { location, asksForPassword } = workerData as ThreadOptions;
 const connector = new Connector(asksForPassword ? { ...location, password: askForPassword } : location);
 const timers = new Map<string, NodeJS.Timeout>();
-let connection: Promise<Connection | undefined> | undefined;
+let connection: Promise<PostgresConnection | undefined> | undefined;
 let answer: ((password: string) => void) | undefined;
 
 port.on("message", (message: ToThread) => {
@@ -50,7 +50,7 @@ function askForPassword(login: Login): Promise<string> {
   });
 }
 
-function connect(): Promise<Connection | undefined> {
+function connect(): Promise<PostgresConnection | undefined> {
   const forget = () => {
     connection = undefined;
     return undefined;
@@ -63,6 +63,6 @@ function connect(): Promise<Connection | undefined> {
 
 async function renew(node: string, lease: number): Promise<void> {
   const client = await connect();
-  const { text, values } = renewal(NOW, node, lease);
+  const { text, values } = renewLeaseQuery(NOW, node, lease);
   await client?.inSchema(() => client.query({ text, values })).catch(() => client.destroy());
 }

@@ -3,14 +3,14 @@ import { type Database, StoreError } from "../database.js";
 import type { StoreHealth } from "../health.js";
 import { CURRENT_FORMAT, migrationsAfter } from "../migrations/index.js";
 import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
-import { type Connection, Names } from "./connection.js";
+import { type PostgresConnection, StatementNames } from "./connection.js";
 import { Connector } from "./connector.js";
 import { PostgresDatabase } from "./database.js";
 import { ThreadLeaseKeeper } from "./lease-keeper.js";
 import type { PostgresLocation } from "./location.js";
 import { createSchema, DIALECT, revokeDefaultGrants } from "./schema.js";
 import { PostgresSignals } from "./signals.js";
-import { Writer } from "./writer.js";
+import { PostgresWriter } from "./writer.js";
 
 /** LISTEN does not work behind a pooler, so nodes rely on polling there. */
 const NO_SIGNALS = { publish() {}, subscribe() {}, async listen() {}, async close() {} };
@@ -37,8 +37,8 @@ export async function openPostgres(
     if (tenantQuotas && !rows[0].indexed) await client.query(TENANT_INDEXES);
     return { direct: client.direct, channel: `legate_${rows[0].store}` };
   });
-  const names = new Names(direct);
-  const writer = new Writer({ connector, names, health, lease });
+  const names = new StatementNames(direct);
+  const writer = new PostgresWriter({ connector, names, health, lease });
   const signals = direct ? new PostgresSignals(connector, channel) : NO_SIGNALS;
   const leaseKeeper = new ThreadLeaseKeeper(location, log);
   const database = new PostgresDatabase({ connector, names, writer, signals, leaseKeeper });
@@ -63,9 +63,9 @@ export function createConnector(location: PostgresLocation): Connector {
 /** Runs `work` in one durable transaction, on a new connection. */
 export async function inTransaction<Result>(
   connector: Connector,
-  work: (client: Connection) => Promise<Result>,
+  work: (client: PostgresConnection) => Promise<Result>,
 ): Promise<Result> {
-  let client: Connection | undefined;
+  let client: PostgresConnection | undefined;
   try {
     client = await connector.connect();
     await client.query("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on");
@@ -81,7 +81,7 @@ export async function inTransaction<Result>(
 }
 
 /** Creates or migrates the schema. An advisory lock makes nodes that start together take turns. */
-export async function migrate(client: Connection): Promise<void> {
+export async function migrate(client: PostgresConnection): Promise<void> {
   const lock = "SELECT current_setting('server_encoding') AS encoding, pg_advisory_xact_lock(hashtext($1))";
   const { rows } = await client.query(lock, [`legate ${client.schema}`]);
   if (rows[0].encoding !== "UTF8")

@@ -2,16 +2,20 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Login, PostgresLocation } from "./location.js";
-import type { Parameters } from "./url.js";
+import type { UrlParameters } from "./url.js";
 
 /** Looks up the password. Called for each new connection, so that a renewed password is picked up. */
-export async function findPassword(location: PostgresLocation, parameters: Parameters, login: Login): Promise<string> {
+export async function findPassword(
+  location: PostgresLocation,
+  parameters: UrlParameters,
+  login: Login,
+): Promise<string> {
   const password = await lookUp(location, parameters, login);
   if (typeof password === "string" && password) return password;
   throw new Error("the server asks for a password, and there is none. Put it in the URL, or set store.passwordFile");
 }
 
-async function lookUp({ password, passwordFile }: PostgresLocation, parameters: Parameters, login: Login) {
+async function lookUp({ password, passwordFile }: PostgresLocation, parameters: UrlParameters, login: Login) {
   try {
     if (passwordFile) return (await readFile(passwordFile, "utf8")).replace(/^\uFEFF|[\r\n]+$/g, "");
     if (password) return typeof password === "string" ? password : await password(login);

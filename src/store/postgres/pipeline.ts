@@ -1,44 +1,52 @@
 /** Sends many statements in one round trip. Without an explicit BEGIN, they run as one implicit transaction. */
 import type pg from "pg";
-import type { Connection, Names } from "./connection.js";
+import type { PostgresConnection, StatementNames } from "./connection.js";
 
-export interface Command {
+export interface PipelineCommand {
   text: string;
   values?: readonly unknown[];
 }
 
-export interface Outcome {
+export interface CommandResult {
   /** The number of rows changed or returned. */
   count: number;
   rows: string[][];
 }
 
-export interface Answer {
+export interface PipelineResult {
   /** One for each command that ran before any error. */
-  outcomes: Outcome[];
+  outcomes: CommandResult[];
   error?: Error;
 }
 
 /** The response timeout, and the extra time allowed for each byte sent. */
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 const MS_PER_BYTE = 1 / 2000;
 
-export class NoAnswer extends Error {}
+export class PipelineTimeout extends Error {}
 
 const preparedOn = new WeakMap<pg.ClientBase, Set<string>>();
 
-export function pipeline(client: Connection, names: Names, commands: readonly Command[]): Promise<Answer> {
+export function pipeline(
+  client: PostgresConnection,
+  names: StatementNames,
+  commands: readonly PipelineCommand[],
+): Promise<PipelineResult> {
   // A failed transaction accepts only ROLLBACK, so the search path must not be set first.
   if (!client.enterSchema || commands[0]?.text === "ROLLBACK") return send(client, names, commands);
   const answer = send(client, names, [{ text: client.enterSchema }, ...commands]);
   return answer.then(({ outcomes, error }) => ({ outcomes: outcomes.slice(1), error }));
 }
 
-function send(client: Connection, names: Names, commands: readonly Command[]): Promise<Answer> {
+function send(
+  client: PostgresConnection,
+  names: StatementNames,
+  commands: readonly PipelineCommand[],
+): Promise<PipelineResult> {
   const prepared = preparedOn.get(client) ?? new Set<string>();
   preparedOn.set(client, prepared);
   const parsed = new Set<string>();
-  const outcomes: Outcome[] = [];
+  const outcomes: CommandResult[] = [];
   let rows: string[][] = [];
   let bytes = 0;
   const bound = commands.map(({ text, values = [] }) => {
@@ -52,8 +60,8 @@ function send(client: Connection, names: Names, commands: readonly Command[]): P
       clearTimeout(timer);
       resolve({ outcomes, error });
     };
-    const silent = () => handleError(new NoAnswer("PostgreSQL did not answer in time"));
-    const timer = setTimeout(silent, PATIENCE_MS + bytes * MS_PER_BYTE);
+    const onTimeout = () => handleError(new PipelineTimeout("PostgreSQL did not answer in time"));
+    const timer = setTimeout(onTimeout, TIMEOUT_MS + bytes * MS_PER_BYTE);
     const query = {
       submit(connection: pg.Connection) {
         connection.stream.cork();

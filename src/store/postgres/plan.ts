@@ -1,20 +1,20 @@
 /** Groups a batch's changes into a few multi-row statements, and orders them. */
 import type { Sql } from "sql-template-tag";
-import type { Refusal, Statement, Value, Write } from "../database.js";
-import { type Compiled, compile } from "./statements.js";
+import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
+import { compile, type PostgresStatement } from "./statements.js";
 
 /** A row for a prepared statement, with its position in the batch. */
-export interface Row extends Refusal {
+export interface PlannedRow extends RejectedWrite {
   key: string;
-  values: Value[];
+  values: SqlValue[];
 }
 
-export type RowsStep = { compiled: Compiled; rows: Row[] };
-export type QueryStep = Refusal & { query: Sql; required: boolean };
-export type Step = RowsStep | QueryStep;
+export type RowsStep = { compiled: PostgresStatement; rows: PlannedRow[] };
+export type QueryStep = RejectedWrite & { query: Sql; required: boolean };
+export type BatchStep = RowsStep | QueryStep;
 
 interface Round {
-  rows: Map<Statement, Row[]>;
+  rows: Map<Statement, PlannedRow[]>;
   queries: QueryStep[];
 }
 
@@ -25,13 +25,13 @@ interface Round {
  *
  * Within a round, every node locks tables and keys in the same order, which prevents deadlocks.
  */
-export function plan(batch: readonly Write[]): Step[] {
+export function planBatch(batch: readonly Write[]): BatchStep[] {
   const rounds: Round[] = [];
   for (let write = 0; write < batch.length; write++) {
     const changes = batch[write] as Write;
     for (let change = 0, number = 0, start = 0; change < changes.length; change++) {
       const next = changes[change] as Write[number];
-      if ("statement" in next && depends(next.statement, changes, start, change)) {
+      if ("statement" in next && dependsOnEarlier(next.statement, changes, start, change)) {
         number++;
         start = change;
       }
@@ -42,21 +42,21 @@ export function plan(batch: readonly Write[]): Step[] {
         continue;
       }
       const { statement, values } = next;
-      const row = { write, change, values, key: compile(statement).keyOf(values) };
+      const row = { write, change, values, key: compile(statement).rowKey(values) };
       const others = rows.get(statement);
       if (others) others.push(row);
       else rows.set(statement, [row]);
     }
   }
   return rounds.flatMap(({ rows, queries }) => [
-    ...Array.from(rows, ([statement, its]) => stepOf(statement, its)).sort((a, b) =>
-      compare(a.compiled.rank, b.compiled.rank),
+    ...Array.from(rows, ([statement, its]) => toRowsStep(statement, its)).sort((a, b) =>
+      compare(a.compiled.lockOrder, b.compiled.lockOrder),
     ),
     ...queries,
   ]);
 }
 
-function depends(statement: Statement, changes: Write, start: number, end: number): boolean {
+function dependsOnEarlier(statement: Statement, changes: Write, start: number, end: number): boolean {
   for (let at = end - 1; at >= start; at--) {
     const earlier = changes[at] as Write[number];
     if ("query" in earlier) return true;
@@ -67,7 +67,7 @@ function depends(statement: Statement, changes: Write, start: number, end: numbe
   return false;
 }
 
-function stepOf(statement: Statement, rows: Row[]): RowsStep {
+function toRowsStep(statement: Statement, rows: PlannedRow[]): RowsStep {
   rows.sort((a, b) => compare(a.key, b.key));
   // An upsert cannot change a row twice. The sort is stable, so the last value given is kept.
   const kept = statement.kind === "replace" ? rows.filter((row, at) => row.key !== rows[at + 1]?.key) : rows;

@@ -1,7 +1,7 @@
-import type { Connection } from "./connection.js";
+import type { PostgresConnection } from "./connection.js";
 
 export interface PoolOptions {
-  connect(): Promise<Connection>;
+  connect(): Promise<PostgresConnection>;
   size: number;
   /** Waiting work fails once the pool has completed nothing for this long. */
   stallMs: number;
@@ -12,7 +12,7 @@ const IDLE_MS = 60_000;
 /** A connection pool. The driver's own pool cannot try several servers, or retry one without TLS. */
 export class Pool {
   /** Idle connections with their close timers. The most recent is reused first, so that the others can expire. */
-  private readonly idle: { client: Connection; timer: NodeJS.Timeout }[] = [];
+  private readonly idle: { client: PostgresConnection; timer: NodeJS.Timeout }[] = [];
   private readonly waiting = new Set<{ resolve(): void; reject(error: Error): void }>();
   private readonly running = new Set<Promise<unknown>>();
   private busy = 0;
@@ -22,7 +22,7 @@ export class Pool {
   constructor(private readonly options: PoolOptions) {}
 
   /** Runs `work` on a pooled connection. If it throws, the connection is closed, since its state is unknown. */
-  async use<Result>(work: (client: Connection) => Promise<Result>): Promise<Result> {
+  async use<Result>(work: (client: PostgresConnection) => Promise<Result>): Promise<Result> {
     if (this.closed) throw new Error("The store has been closed");
     const result = this.run(work);
     this.running.add(result);
@@ -40,7 +40,7 @@ export class Pool {
     await Promise.all(this.idle.map(({ client }) => client).map((client) => this.retire(client)));
   }
 
-  private async run<Result>(work: (client: Connection) => Promise<Result>): Promise<Result> {
+  private async run<Result>(work: (client: PostgresConnection) => Promise<Result>): Promise<Result> {
     if (this.busy < this.options.size) this.busy++;
     else await this.waitForSlot();
     let client = this.idle.at(-1)?.client;
@@ -59,7 +59,7 @@ export class Pool {
     }
   }
 
-  private async open(): Promise<Connection> {
+  private async open(): Promise<PostgresConnection> {
     const client = await this.options.connect();
     return client.on("error", () => {
       this.forget(client);
@@ -86,12 +86,12 @@ export class Pool {
     this.stall = undefined;
   }
 
-  private forget(client: Connection): void {
+  private forget(client: PostgresConnection): void {
     const at = this.idle.findIndex((entry) => entry.client === client);
     if (at >= 0) clearTimeout(this.idle.splice(at, 1)[0]?.timer);
   }
 
-  private retire(client: Connection): Promise<void> {
+  private retire(client: PostgresConnection): Promise<void> {
     this.forget(client);
     return client.close();
   }

@@ -1,13 +1,13 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Signals } from "../database.js";
-import type { Connection } from "./connection.js";
+import type { PostgresConnection } from "./connection.js";
 import type { Connector } from "./connector.js";
 
 /** The most characters in a payload. NOTIFY allows 8000 bytes, and a character takes at most three. */
 const PAYLOAD = 2600;
 /** The least interval between NOTIFY transactions, since each takes a server-wide lock. */
-const PACE_MS = 4;
+const MIN_INTERVAL_MS = 4;
 const RECONNECT_MS = 500;
 /** How often the connection is pinged. Otherwise a dead idle connection would go unnoticed. */
 const CHECK_MS = 10_000;
@@ -16,7 +16,7 @@ const CHECK_MS = 10_000;
 export class PostgresSignals implements Signals {
   private readonly topics = new EventEmitter().setMaxListeners(0);
   private readonly pending = new Set<string>();
-  private client: Connection | undefined;
+  private client: PostgresConnection | undefined;
   private sending = false;
   private closed = false;
   private timer: NodeJS.Timeout | undefined;
@@ -40,13 +40,19 @@ export class PostgresSignals implements Signals {
   async listen(): Promise<void> {
     const client = await this.connector.connect({ query_timeout: 3000 }).catch(() => undefined);
     if (!client) return this.reconnect();
-    client.on("error", () => this.lose(client));
+    client.on("error", () => this.onConnectionLost(client));
     try {
       await client.query(`LISTEN ${this.channel}`);
-      client.on("notification", ({ processId, payload }) => processId !== client.processID && this.hear(payload ?? ""));
+      client.on(
+        "notification",
+        ({ processId, payload }) => processId !== client.processID && this.receive(payload ?? ""),
+      );
       if (this.closed) return await client.close();
       this.client = client;
-      this.timer = setInterval(() => client.query("SELECT 1").catch(() => this.lose(client)), CHECK_MS).unref();
+      this.timer = setInterval(
+        () => client.query("SELECT 1").catch(() => this.onConnectionLost(client)),
+        CHECK_MS,
+      ).unref();
     } catch {
       this.reconnect(client);
     }
@@ -55,12 +61,12 @@ export class PostgresSignals implements Signals {
   /** Sends pending signals first, since they tell the other nodes about work that this node has handed over. */
   async close(): Promise<void> {
     this.closed = true;
-    while (this.sending) await sleep(PACE_MS);
+    while (this.sending) await sleep(MIN_INTERVAL_MS);
     clearTimeout(this.timer);
-    if (this.client) this.lose(this.client);
+    if (this.client) this.onConnectionLost(this.client);
   }
 
-  private hear(payload: string): void {
+  private receive(payload: string): void {
     try {
       for (const [topic, key] of JSON.parse(payload)) this.topics.emit(topic, key);
     } catch {
@@ -75,19 +81,19 @@ export class PostgresSignals implements Signals {
       const payloads = pack(this.pending);
       this.pending.clear();
       const sent = client.query("SELECT pg_notify($1, unnest($2::text[]))", [this.channel, payloads]);
-      await Promise.all([sent.catch(() => this.lose(client)), sleep(PACE_MS)]);
+      await Promise.all([sent.catch(() => this.onConnectionLost(client)), sleep(MIN_INTERVAL_MS)]);
     }
     this.pending.clear();
     this.sending = false;
   }
 
-  private lose(client: Connection): void {
+  private onConnectionLost(client: PostgresConnection): void {
     if (client !== this.client) return;
     this.client = undefined;
     this.reconnect(client);
   }
 
-  private reconnect(old?: Connection): void {
+  private reconnect(old?: PostgresConnection): void {
     clearTimeout(this.timer);
     void old?.close();
     if (!this.closed) this.timer = setTimeout(() => void this.listen(), RECONNECT_MS).unref();

@@ -1,23 +1,23 @@
-import type { Statement, Value } from "../database.js";
+import type { SqlValue, Statement } from "../database.js";
 
 /** A `Statement` compiled to PostgreSQL SQL. It takes many rows at once, as one array for each column. */
-export interface Compiled {
+export interface PostgresStatement {
   types: ("text" | "integer")[];
   /** SQL that raises an error, and so aborts the transaction, if any row is rejected. */
   strict: string;
   /** SQL that returns the key of each accepted row instead. Absent if no row can be rejected. */
   reporting: string | undefined;
   /** The sort key that gives all nodes the same lock order. */
-  rank: string;
-  keyOf(values: readonly Value[]): string;
+  lockOrder: string;
+  rowKey(values: readonly SqlValue[]): string;
 }
 
 /** Joins the parts of a key. PostgreSQL text cannot contain NUL. */
 export const KEY_SEPARATOR = "\0";
 
-const cache = new WeakMap<Statement, Compiled>();
+const cache = new WeakMap<Statement, PostgresStatement>();
 
-export function compile(statement: Statement): Compiled {
+export function compile(statement: Statement): PostgresStatement {
   let compiled = cache.get(statement);
   if (!compiled) {
     compiled = build(statement);
@@ -26,7 +26,7 @@ export function compile(statement: Statement): Compiled {
   return compiled;
 }
 
-function build(statement: Statement): Compiled {
+function build(statement: Statement): PostgresStatement {
   const { kind, table, columns } = statement;
   // If two rows update the same key, the version shows which was applied.
   const key = kind === "advance" ? [...statement.key, "version"] : statement.key;
@@ -34,17 +34,20 @@ function build(statement: Statement): Compiled {
   const [first = 0] = places;
   return {
     types: Object.values(columns),
-    ...texts(statement, `RETURNING ${key.map((name) => `t."${name}"`)}`),
+    ...buildSql(statement, `RETURNING ${key.map((name) => `t."${name}"`)}`),
     // A task's row acts as the lock on all of the task's other rows, so it is taken first.
-    rank: `${table === "tasks" ? "" : table} ${kind}`,
-    keyOf:
+    lockOrder: `${table === "tasks" ? "" : table} ${kind}`,
+    rowKey:
       places.length === 1
         ? (values) => `${values[first]}`
         : (values) => places.map((place) => values[place]).join(KEY_SEPARATOR),
   };
 }
 
-function texts({ kind, table, columns, key }: Statement, returning: string): Pick<Compiled, "strict" | "reporting"> {
+function buildSql(
+  { kind, table, columns, key }: Statement,
+  returning: string,
+): Pick<PostgresStatement, "strict" | "reporting"> {
   const names = Object.keys(columns);
   const quoted = (list: readonly string[]) => list.map((name) => `"${name}"`);
   const assign = (from: string) =>

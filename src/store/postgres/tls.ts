@@ -23,10 +23,10 @@ export function chooseTlsMode({ parameters, written }: PostgresUrl): TlsMode {
   // Anyone can get a certificate from a public CA, so the host name must be checked too.
   if (sslrootcert === "system") return "verify-full";
   if (mode === undefined) return sslnegotiation === "direct" ? "verify-full" : "optional";
-  const hasAuthority = findAuthority(sslrootcert) !== undefined;
+  const hasCa = findCaFile(sslrootcert) !== undefined;
   if (uselibpqcompat === "true" && written.sslmode === "prefer") return "optional";
-  if (uselibpqcompat === "true" && written.sslmode === "require") return hasAuthority ? "verify-ca" : "no-verify";
-  return written.sslmode === "verify-ca" && hasAuthority ? "verify-ca" : "verify-full";
+  if (uselibpqcompat === "true" && written.sslmode === "require") return hasCa ? "verify-ca" : "no-verify";
+  return written.sslmode === "verify-ca" && hasCa ? "verify-ca" : "verify-full";
 }
 
 /** Rereads the files on each call, so that the next connection uses a renewed certificate. */
@@ -36,7 +36,7 @@ export function readTlsOptions({ parameters }: PostgresUrl, mode: TlsMode): Conn
   return {
     rejectUnauthorized: verifies,
     ...(mode === "verify-ca" && { checkServerIdentity: () => undefined }),
-    ca: verifies ? read("sslrootcert", findAuthority(parameters.sslrootcert)) : undefined,
+    ca: verifies ? read("sslrootcert", findCaFile(parameters.sslrootcert)) : undefined,
     crl: read("sslcrl", parameters.sslcrl),
     cert,
     key: cert && read("sslkey", parameters.sslkey ?? findDefault("postgresql.key")),
@@ -58,7 +58,7 @@ export function adviseOnTls({ code = "", message }: NodeJS.ErrnoException): stri
   return undefined;
 }
 
-const findAuthority = (sslrootcert: string | undefined) =>
+const findCaFile = (sslrootcert: string | undefined) =>
   sslrootcert === "system" ? undefined : (sslrootcert ?? findDefault("root.crt"));
 
 function findDefault(name: string): string | undefined {

@@ -57,9 +57,9 @@ const URL_PARTS = /^postgres(?:ql)?:\/\/(?:([^/?]*|[^/@=]*)@)?([^/?]*)(?:\/([^?@
 const HOST_AND_PORT = /^(?:\[([^\]]+)\]|([^:[\]]*))(?::(\d*))?$/;
 
 type Name = keyof typeof VARIABLES;
-export type Parameters = Partial<Record<Name, string>>;
+export type UrlParameters = Partial<Record<Name, string>>;
 
-export interface Server {
+export interface PostgresServer {
   /** A name, an IP address, or the folder of a Unix socket. */
   host: string;
   /** What to connect to. It differs from `host` only with `hostaddr`. */
@@ -69,11 +69,11 @@ export interface Server {
 
 export interface PostgresUrl {
   /** In the order in which they are tried. */
-  servers: Server[];
+  servers: PostgresServer[];
   /** The URL's parameters, completed from the environment. */
-  parameters: Parameters;
+  parameters: UrlParameters;
   /** Only the parameters in the URL itself. */
-  written: Parameters;
+  written: UrlParameters;
 }
 
 export function parsePostgresUrl(url: string, env: NodeJS.ProcessEnv = process.env): PostgresUrl {
@@ -99,7 +99,7 @@ export function parsePostgresUrl(url: string, env: NodeJS.ProcessEnv = process.e
 const invalid = () =>
   new Error("its URL is not valid. Write postgres://user:password@host:port/database, and percent-encode the password");
 
-const withValues = (entries: (string | undefined)[][]): Parameters =>
+const withValues = (entries: (string | undefined)[][]): UrlParameters =>
   Object.fromEntries(entries.filter(([, value]) => value));
 
 function parseParameter(pair: string): [string, string] {
@@ -111,7 +111,7 @@ function parseParameter(pair: string): [string, string] {
   return [name, decode(name === "options" ? value.replaceAll("+", " ") : value)];
 }
 
-function checkValues(parameters: Parameters): void {
+function checkValues(parameters: UrlParameters): void {
   for (const [name, choices] of Object.entries(CHOICES)) {
     const value = parameters[name as Name];
     if (value && !choices.includes(value)) throw new Error(`${name} must be one of ${choices.join(", ")}`);
@@ -121,7 +121,7 @@ function checkValues(parameters: Parameters): void {
   }
 }
 
-function listServers({ host, hostaddr, port = "" }: Parameters): Server[] {
+function listServers({ host, hostaddr, port = "" }: UrlParameters): PostgresServer[] {
   const hosts = (host ?? hostaddr ?? "").split(",");
   const addresses = hostaddr?.split(",") ?? hosts;
   const ports = port.split(",");

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Refusal, Write } from "../database.js";
+import type { RejectedWrite, Write } from "../database.js";
 import type { StoreHealth } from "../health.js";
 import { newId } from "../ids.js";
 import { Outage } from "../outage.js";
-import { commitAtOnce, commitTelling, type Send } from "./batch.js";
-import { type Connection, type Names, stateOf } from "./connection.js";
+import { commitReportingRejections, type SendCommands, tryFastCommit } from "./batch.js";
+import { type PostgresConnection, type StatementNames, sqlState } from "./connection.js";
 import type { Connector } from "./connector.js";
 import { checkContinuity } from "./continuity.js";
-import { type Command, NoAnswer, pipeline } from "./pipeline.js";
-import { plan, type Step } from "./plan.js";
-import { outageOf, troubleOf } from "./trouble.js";
+import { classifyError, toOutage } from "./errors.js";
+import { type PipelineCommand, PipelineTimeout, pipeline } from "./pipeline.js";
+import { type BatchStep, planBatch } from "./plan.js";
 
 const ATTEMPTS = 4;
 const RETRY_MS = 200;
@@ -20,7 +20,7 @@ const FENCED = "LG002";
 
 export interface WriterOptions {
   connector: Connector;
-  names: Names;
+  names: StatementNames;
   health: StoreHealth;
   /** How many milliseconds other nodes get, after a failover, to confirm that no commit was lost. */
   lease: number;
@@ -31,9 +31,9 @@ export interface WriterOptions {
  * `writers`. If a response is lost, that row shows whether the batch was committed. If the number is lower than one
  * already acknowledged, the database has been restored to an earlier state.
  */
-export class Writer {
+export class PostgresWriter {
   private readonly id = newId();
-  private client: Connection | undefined;
+  private client: PostgresConnection | undefined;
   private closed = false;
   private batches = 0;
   /** The last batch known to be committed, and the latest known restore. */
@@ -49,26 +49,26 @@ export class Writer {
     this.history.restore = await this.checkIn();
   }
 
-  async commit(batch: readonly Write[]): Promise<Refusal[]> {
-    const steps = plan(batch);
+  async commit(batch: readonly Write[]): Promise<RejectedWrite[]> {
+    const steps = planBatch(batch);
     for (let attempt = 1; ; attempt++) {
       if (this.health.stalled) throw this.health.stalled;
       if (this.mustCheck) await this.checkForRestore();
-      const client = this.client ?? (await this.connect().catch((error) => Promise.reject<never>(outageOf(error))));
+      const client = this.client ?? (await this.connect().catch((error) => Promise.reject<never>(toOutage(error))));
       try {
-        const refusals = await this.using(client, (send) => this.run(send, steps));
+        const refusals = await this.withConnection(client, (send) => this.run(send, steps));
         if (refusals.length === 0) this.history.acknowledged = this.batches;
         return refusals;
       } catch (error) {
-        const state = stateOf(error) ?? "";
-        if (!troubleOf(error) && state !== FENCED) throw error;
+        const state = sqlState(error) ?? "";
+        if (!classifyError(error) && state !== FENCED) throw error;
         // A read-only server has definitely not committed, and could not run `settle_batch` anyway.
-        if (state === "25006") throw outageOf(error);
-        const callersWait = !(error instanceof NoAnswer);
+        if (state === "25006") throw toOutage(error);
+        const callersWait = !(error instanceof PipelineTimeout);
         if (state === FENCED) this.mustCheck = true;
         else if (CONTENDED.includes(state)) await this.endStalledWriters();
-        else if (await this.settle(error, callersWait)) return [];
-        if (attempt === ATTEMPTS || !callersWait) throw outageOf(error);
+        else if (await this.resolveCommit(error, callersWait)) return [];
+        if (attempt === ATTEMPTS || !callersWait) throw toOutage(error);
       }
     }
   }
@@ -76,24 +76,24 @@ export class Writer {
   async close(): Promise<void> {
     // Best effort: a leftover row does no harm.
     if (!this.health.stalled)
-      await this.ask({ text: "DELETE FROM writers WHERE id = $1", values: [this.id] }).catch(() => {});
+      await this.queryValue({ text: "DELETE FROM writers WHERE id = $1", values: [this.id] }).catch(() => {});
     this.closed = true;
     await this.client?.close();
     this.client = undefined;
   }
 
-  private async run(send: Send, steps: readonly Step[]): Promise<Refusal[]> {
+  private async run(send: SendCommands, steps: readonly BatchStep[]): Promise<RejectedWrite[]> {
     const begin = {
       text: "SELECT begin_batch($1, $2, $3)",
       values: [this.id, ++this.batches, this.history.acknowledged],
     };
-    return (await commitAtOnce(send, begin, steps)) ? [] : commitTelling(send, begin, steps);
+    return (await tryFastCommit(send, begin, steps)) ? [] : commitReportingRejections(send, begin, steps);
   }
 
   /** Throws the outage `restored` once for each new restore. */
   private async checkForRestore(): Promise<void> {
     const restore = await this.checkIn().catch((error) =>
-      Promise.reject<never>(error instanceof Outage ? error : outageOf(error)),
+      Promise.reject<never>(error instanceof Outage ? error : toOutage(error)),
     );
     this.mustCheck = false;
     if (restore === this.history.restore) return;
@@ -108,29 +108,29 @@ export class Writer {
       const writer = { id: this.id, ...this.history, overdue: performance.now() > deadline };
       try {
         const client = this.client ?? (await this.connect());
-        const restore = await this.using(client, (send) => checkContinuity(send, writer));
+        const restore = await this.withConnection(client, (send) => checkContinuity(send, writer));
         if (restore !== undefined) return restore;
       } catch (error) {
         // Disconnecting rolls back the open transaction.
         this.disconnect();
-        if (!CONTENDED.includes(stateOf(error) ?? "") || ++contended === ATTEMPTS) throw error;
+        if (!CONTENDED.includes(sqlState(error) ?? "") || ++contended === ATTEMPTS) throw error;
         await this.endStalledWriters();
         continue;
       }
       const outage = new Outage("failover", undefined);
       this.health.failed(outage);
-      if (!this.health.patient) throw outage;
+      if (!this.health.keepWaiting) throw outage;
     }
   }
 
   /** Retries until it learns whether the last batch was committed. Waiting requests fail after the first attempt. */
-  private async settle(cause: unknown, callersWait: boolean): Promise<boolean> {
+  private async resolveCommit(cause: unknown, callersWait: boolean): Promise<boolean> {
     const { health } = this;
     for (let tries = 0; ; tries++) {
       if (tries > 0 || !callersWait) {
-        health.stalled ??= outageOf(cause);
+        health.stalled ??= toOutage(cause);
         health.failed(health.stalled);
-        if (!health.patient) throw health.stalled;
+        if (!health.keepWaiting) throw health.stalled;
       }
       try {
         await this.endStalledWriters();
@@ -146,16 +146,16 @@ export class Writer {
 
   /** Waits for the batch if it is still running, and prevents it from committing if it has not arrived yet. */
   private async wasCommitted(batch: number): Promise<boolean> {
-    return (await this.ask({ text: "SELECT settle_batch($1, $2)", values: [this.id, batch] })) === "t";
+    return (await this.queryValue({ text: "SELECT settle_batch($1, $2)", values: [this.id, batch] })) === "t";
   }
 
   /** Best effort: if this fails, either the next query fails too, or the locks are released by a timeout. */
   private async endStalledWriters(): Promise<void> {
-    await this.ask({ text: "SELECT end_stalled_writers()" }).catch(() => {});
+    await this.queryValue({ text: "SELECT end_stalled_writers()" }).catch(() => {});
   }
 
-  private async ask(command: Command): Promise<string | undefined> {
-    return this.using(this.client ?? (await this.connect()), async (send) => {
+  private async queryValue(command: PipelineCommand): Promise<string | undefined> {
+    return this.withConnection(this.client ?? (await this.connect()), async (send) => {
       const { outcomes, error } = await send([command]);
       if (error) throw error;
       return outcomes[0]?.rows[0]?.[0];
@@ -163,16 +163,19 @@ export class Writer {
   }
 
   /** Runs `work`, and discards the connection after an outage, since its state is then unknown. */
-  private async using<Result>(client: Connection, work: (send: Send) => Promise<Result>): Promise<Result> {
+  private async withConnection<Result>(
+    client: PostgresConnection,
+    work: (send: SendCommands) => Promise<Result>,
+  ): Promise<Result> {
     try {
       return await work((commands) => pipeline(client, this.options.names, commands));
     } catch (error) {
-      if (troubleOf(error)) this.disconnect();
+      if (classifyError(error)) this.disconnect();
       throw error;
     }
   }
 
-  private async connect(): Promise<Connection> {
+  private async connect(): Promise<PostgresConnection> {
     if (this.closed) throw new Error("The store has been closed");
     const client = await this.options.connector.connect();
     // Meanwhile the store may have been closed, or another connection opened.

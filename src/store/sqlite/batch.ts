@@ -1,28 +1,28 @@
 /** Serializes a batch for the writer thread, and applies a serialized batch in one transaction. */
 import type Sqlite from "better-sqlite3";
-import type { Refusal, Statement, Value, Write } from "../database.js";
-import { preparer } from "./connection.js";
-import { type Compiled, compile } from "./statements.js";
+import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
+import { createStatementCache } from "./connection.js";
+import { compile, type SqliteStatement } from "./statements.js";
 
 /** One flat list is several times cheaper to copy between threads than nested objects. */
 export interface FlatBatch {
   statements: { text: string; required: boolean; arity: number }[];
   /** For each write: its number of changes, then for each change its statement's index and its values. */
-  values: Value[];
+  values: SqlValue[];
 }
 
-export function flattener(): (batch: readonly Write[]) => FlatBatch {
-  const compiled = new Map<Statement, Compiled>();
+export function createFlattener(): (batch: readonly Write[]) => FlatBatch {
+  const compiled = new Map<Statement, SqliteStatement>();
   return (batch) => {
     const flat: FlatBatch = { statements: [], values: [] };
-    const indexes = new Map<Compiled, number>();
+    const indexes = new Map<SqliteStatement, number>();
     for (const write of batch) {
       flat.values.push(write.length);
       for (const change of write) {
         if ("query" in change) {
           const { sql: text, values } = change.query;
           const index = flat.statements.push({ text, required: change.required === true, arity: values.length }) - 1;
-          flat.values.push(index, ...(values as Value[]));
+          flat.values.push(index, ...(values as SqlValue[]));
           continue;
         }
         const statement = compiled.get(change.statement) ?? compile(change.statement);
@@ -34,7 +34,7 @@ export function flattener(): (batch: readonly Write[]) => FlatBatch {
           compiled.set(change.statement, statement);
         }
         flat.values.push(index);
-        for (const at of statement.order) flat.values.push(change.values[at] as Value);
+        for (const at of statement.order) flat.values.push(change.values[at] as SqlValue);
       }
     }
     return flat;
@@ -42,28 +42,28 @@ export function flattener(): (batch: readonly Write[]) => FlatBatch {
 }
 
 /** The rejected writes, or an error as a plain object that can be passed between threads. */
-export type Applied = Refusal[] | { code: string; message: string };
+export type BatchResult = RejectedWrite[] | { code: string; message: string };
 
-export function applier(db: Sqlite.Database): (batch: FlatBatch) => Applied {
-  const prepare = preparer(db);
+export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchResult {
+  const prepare = createStatementCache(db);
   return ({ statements, values }) => {
-    const refusals: Refusal[] = [];
+    const rejections: RejectedWrite[] = [];
     try {
       const prepared = statements.map(({ text, required, arity }) => ({ run: prepare(text), required, arity }));
       prepare("BEGIN IMMEDIATE").run();
       for (let at = 0, write = 0; at < values.length; write++) {
-        let refused = false;
+        let rejected = false;
         for (let change = 0, count = values[at++] as number; change < count; change++) {
           const { run, required, arity } = prepared[values[at++] as number] as (typeof prepared)[number];
-          if (!refused && run.run(...values.slice(at, at + arity)).changes === 0 && required) {
-            refused = true;
-            refusals.push({ write, change });
+          if (!rejected && run.run(...values.slice(at, at + arity)).changes === 0 && required) {
+            rejected = true;
+            rejections.push({ write, change });
           }
           at += arity;
         }
       }
-      if (refusals.length === 0) prepare("COMMIT").run();
-      return refusals;
+      if (rejections.length === 0) prepare("COMMIT").run();
+      return rejections;
     } catch (error) {
       const { code = "", message } = error as NodeJS.ErrnoException;
       return { code, message };

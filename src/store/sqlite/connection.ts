@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 
-export type Prepared = Sqlite.Statement<unknown[]>;
+export type PreparedStatement = Sqlite.Statement<unknown[]>;
 
 /** Opens the file with the settings that durability and erasure depend on. */
 export function connect(path: string): Sqlite.Database {
@@ -18,7 +18,7 @@ export function connect(path: string): Sqlite.Database {
 }
 
 /** Returns a function that prepares SQL, with an LRU cache. */
-export function preparer(db: Sqlite.Database): (text: string) => Prepared {
-  const cache = new LRUCache<string, Prepared>({ max: 500, memoMethod: (text) => db.prepare(text) });
+export function createStatementCache(db: Sqlite.Database): (text: string) => PreparedStatement {
+  const cache = new LRUCache<string, PreparedStatement>({ max: 500, memoMethod: (text) => db.prepare(text) });
   return (text) => cache.memo(text);
 }

@@ -1,13 +1,13 @@
 import type Sqlite from "better-sqlite3";
 import { raw, type Sql } from "sql-template-tag";
-import type { Database, Refusal, Signals, Write } from "../database.js";
+import type { Database, RejectedWrite, Signals, Write } from "../database.js";
 import { Outage } from "../outage.js";
 import { LATEST_RESTORE } from "../restore/restores.js";
-import { type Applied, applier, type FlatBatch, flattener } from "./batch.js";
-import { type Prepared, preparer } from "./connection.js";
-import { watchFiles } from "./pairing.js";
+import { type BatchResult, createApplier, createFlattener, type FlatBatch } from "./batch.js";
+import { createStatementCache, type PreparedStatement } from "./connection.js";
+import { classifyError } from "./errors.js";
 import { WriterThread } from "./thread.js";
-import { troubleOf } from "./trouble.js";
+import { watchFiles } from "./wal-pairing.js";
 
 /** Below these limits, committing on the calling thread is faster than a round trip to the writer thread. */
 const INLINE = { writes: 3, characters: 64 * 1024, milliseconds: 1 };
@@ -21,26 +21,26 @@ export class SqliteDatabase implements Database {
   /** SQLite has only one node, so there is nobody to notify. */
   readonly signals: Signals = { publish() {}, subscribe() {} };
   readonly reindexesUnchanged = true;
-  private readonly prepare: (text: string) => Prepared;
-  private readonly flatten = flattener();
-  private readonly apply: (batch: FlatBatch) => Applied;
+  private readonly prepare: (text: string) => PreparedStatement;
+  private readonly flatten = createFlattener();
+  private readonly apply: (batch: FlatBatch) => BatchResult;
   private readonly thread: WriterThread;
   private readonly inPlace: () => boolean;
-  private readonly latestRestore: Prepared;
+  private readonly latestRestore: PreparedStatement;
   private knownRestore: unknown;
   private checkedAt = 0;
   /** A moving average of the time that a batch takes, in milliseconds. */
-  private pace = 0;
+  private averageMs = 0;
   /** A moving average of the number of writes in a batch. */
-  private load = 0;
+  private averageWrites = 0;
 
   constructor(
     private readonly db: Sqlite.Database,
     private readonly release: () => void,
   ) {
     db.pragma(`busy_timeout = ${INLINE_WAIT_MS}`);
-    this.prepare = preparer(db);
-    this.apply = applier(db);
+    this.prepare = createStatementCache(db);
+    this.apply = createApplier(db);
     this.thread = new WriterThread(db.name);
     this.inPlace = watchFiles(db.name);
     this.latestRestore = db.prepare(LATEST_RESTORE.sql).pluck();
@@ -51,25 +51,25 @@ export class SqliteDatabase implements Database {
     try {
       return this.prepare(query.sql).all(...query.values) as Row[];
     } catch (error) {
-      throw this.explained(error as NodeJS.ErrnoException);
+      throw this.wrapIfOutage(error as NodeJS.ErrnoException);
     }
   }
 
-  async commit(batch: readonly Write[]): Promise<Refusal[]> {
+  async commit(batch: readonly Write[]): Promise<RejectedWrite[]> {
     const flat = this.flatten(batch);
     const started = performance.now();
     if (started - this.checkedAt > CHECK_FILES_MS) this.checkFiles();
     this.checkRestores();
-    this.load += (batch.length - this.load) / 8;
-    const quiet = Math.max(this.load, batch.length) <= INLINE.writes && this.pace < INLINE.milliseconds;
+    this.averageWrites += (batch.length - this.averageWrites) / 8;
+    const quiet = Math.max(this.averageWrites, batch.length) <= INLINE.writes && this.averageMs < INLINE.milliseconds;
     let applied = quiet && isSmall(flat) ? this.apply(flat) : undefined;
     if (!applied || ("code" in applied && applied.code.startsWith("SQLITE_BUSY"))) {
       if (!this.thread.started) this.checkFiles();
       applied = await this.thread.apply(flat);
     }
-    this.pace += (performance.now() - started - this.pace) / 64;
+    this.averageMs += (performance.now() - started - this.averageMs) / 64;
     if (Array.isArray(applied)) return applied;
-    throw this.explained(Object.assign(new Error(applied.message), { code: applied.code }));
+    throw this.wrapIfOutage(Object.assign(new Error(applied.message), { code: applied.code }));
   }
 
   async close(): Promise<void> {
@@ -93,14 +93,14 @@ export class SqliteDatabase implements Database {
     try {
       this.knownRestore = this.latestRestore.get();
     } catch (error) {
-      throw this.explained(error as NodeJS.ErrnoException);
+      throw this.wrapIfOutage(error as NodeJS.ErrnoException);
     }
     if (this.knownRestore !== known) throw new Outage("restored", undefined);
   }
 
   /** Wraps an error in an `Outage` if it indicates one. */
-  private explained(error: NodeJS.ErrnoException): Error {
-    const trouble = troubleOf(error.code ?? "", this.db.name);
+  private wrapIfOutage(error: NodeJS.ErrnoException): Error {
+    const trouble = classifyError(error.code ?? "", this.db.name);
     return trouble ? new Outage(trouble, error) : error;
   }
 }

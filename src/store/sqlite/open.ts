@@ -5,17 +5,17 @@ import { type Database, StoreError } from "../database.js";
 import type { Dialect } from "../migrations/dialect.js";
 import { CURRENT_FORMAT, migrationsAfter } from "../migrations/index.js";
 import { TENANT_INDEXES } from "../migrations/tenant-indexes.js";
-import { TROUBLES, type Trouble } from "../outage.js";
+import { OUTAGE_REASONS, type OutageKind } from "../outage.js";
 import { checkAddon } from "./addon.js";
 import { connect } from "./connection.js";
 import { SqliteDatabase } from "./database.js";
+import { classifyError } from "./errors.js";
 import { refuseIfMigrated } from "./migrated.js";
-import { checkPairing, mark, sizeOf } from "./pairing.js";
-import { troubleOf } from "./trouble.js";
+import { assignApplicationId, checkWalPairing, fileSize } from "./wal-pairing.js";
 
 const DIALECT: Dialect = { name: "sqlite", text: "TEXT", integer: "INTEGER", compact: "WITHOUT ROWID" };
 
-const ADVICE: Partial<Record<Trouble, string>> = {
+const ADVICE: Partial<Record<OutageKind, string>> = {
   full: ". Free some disk space",
   readOnly: ". This user must be able to write to the file and to its folder",
   damaged: ". Check the path, or restore a backup",
@@ -43,10 +43,10 @@ export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOpt
     const file = realpathSync(path);
     // The lock file is created after the first write, so an empty store with a lock file has been truncated.
     const served = existsSync(`${file}-lock`);
-    checkPairing(file);
-    if (sizeOf(file) === 0) {
+    checkWalPairing(file);
+    if (fileSize(file) === 0) {
       if (served && !made) throw emptied(path);
-      mark(file);
+      assignApplicationId(file);
     }
     if (serving) opened.push(lock(file));
     const db = connect(file);
@@ -59,7 +59,7 @@ export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOpt
     return new SqliteDatabase(db, release);
   } catch (cause) {
     release();
-    if (made && sizeOf(path) === 0) rmSync(path, { force: true });
+    if (made && fileSize(path) === 0) rmSync(path, { force: true });
     throw cause instanceof StoreError ? cause : unusable(cause as NodeJS.ErrnoException, path);
   }
 }
@@ -71,8 +71,8 @@ const emptied = (path: string) =>
   );
 
 function unusable(cause: NodeJS.ErrnoException, path: string): StoreError {
-  const trouble = troubleOf(cause.code ?? "", path);
-  const reason = trouble ? `${TROUBLES[trouble]} (${cause.message})${ADVICE[trouble] ?? ""}` : cause.message;
+  const trouble = classifyError(cause.code ?? "", path);
+  const reason = trouble ? `${OUTAGE_REASONS[trouble]} (${cause.message})${ADVICE[trouble] ?? ""}` : cause.message;
   const code = trouble === "damaged" ? "STORE_DAMAGED" : "STORE_UNREADABLE";
   return new StoreError(code, `Cannot open the store ${path}: ${reason}`, { cause });
 }

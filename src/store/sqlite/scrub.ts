@@ -3,7 +3,7 @@ import Sqlite from "better-sqlite3";
 import { StoreError } from "../database.js";
 import { connect } from "./connection.js";
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 /**
  * Removes all traces of deleted rows from the file and its WAL. A running server's writes wait meanwhile. VACUUM is
@@ -14,15 +14,15 @@ export async function scrub(path: string, { vacuum }: { vacuum: boolean }): Prom
   // Retry often with a short timeout: a busy server leaves only short gaps, and a waiting checkpoint blocks writes.
   db.pragma("busy_timeout = 100");
   try {
-    if (vacuum) await whenFree(path, () => db.exec("VACUUM") !== undefined);
-    await whenFree(path, () => db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0);
+    if (vacuum) await retryWhileBusy(path, () => db.exec("VACUUM") !== undefined);
+    await retryWhileBusy(path, () => db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0);
   } finally {
     db.close();
   }
 }
 
-async function whenFree(path: string, attempt: () => boolean): Promise<void> {
-  for (const until = performance.now() + PATIENCE_MS; performance.now() < until; await sleep(50)) {
+async function retryWhileBusy(path: string, attempt: () => boolean): Promise<void> {
+  for (const until = performance.now() + TIMEOUT_MS; performance.now() < until; await sleep(50)) {
     try {
       if (attempt()) return;
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { Statement } from "../database.js";
 
 /** A `Statement` compiled to SQLite SQL. */
-export interface Compiled {
+export interface SqliteStatement {
   text: string;
   /** Whether the write is rejected if no row changes. */
   required: boolean;
@@ -9,7 +9,7 @@ export interface Compiled {
   order: number[];
 }
 
-export function compile({ kind, table, columns, key }: Statement): Compiled {
+export function compile({ kind, table, columns, key }: Statement): SqliteStatement {
   const names = Object.keys(columns);
   const rest = names.filter((name) => !key.includes(name));
   const indexes = (list: string[]) => list.map((name) => names.indexOf(name));

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { StoreError } from "../database.js";
 import { findPackageFile } from "../package-file.js";
-import type { Applied, FlatBatch } from "./batch.js";
+import type { BatchResult, FlatBatch } from "./batch.js";
 
 /** Sends batches, one at a time, to the worker in writer.ts. The worker starts on first use. */
 export class WriterThread {
   private worker: Worker | undefined;
-  private answer: ((applied: Applied) => void) | undefined;
+  private answer: ((applied: BatchResult) => void) | undefined;
 
   constructor(private readonly path: string) {}
 
@@ -15,7 +15,7 @@ export class WriterThread {
     return this.worker !== undefined;
   }
 
-  apply(batch: FlatBatch): Promise<Applied> {
+  apply(batch: FlatBatch): Promise<BatchResult> {
     if (!this.worker) return this.startWith(batch);
     this.worker.postMessage(batch);
     return new Promise((resolve) => {
@@ -29,7 +29,7 @@ export class WriterThread {
   }
 
   /** If the worker cannot start, for example because no file descriptor is free, only this batch fails. */
-  private async startWith(batch: FlatBatch): Promise<Applied> {
+  private async startWith(batch: FlatBatch): Promise<BatchResult> {
     try {
       const worker = new Worker(findPackageFile("#sqlite-writer"), {
         workerData: this.path,
@@ -41,7 +41,7 @@ export class WriterThread {
       worker.on("error", (cause) => {
         throw new StoreError("STORE_UNREADABLE", "The store's writer thread has stopped", { cause });
       });
-      this.worker = worker.on("message", (applied: Applied) => this.answer?.(applied));
+      this.worker = worker.on("message", (applied: BatchResult) => this.answer?.(applied));
     } catch (error) {
       const { code, message = code } = error as NodeJS.ErrnoException;
       return { code: "SQLITE_CANTOPEN", message: `The writer thread could not start: ${message}` };

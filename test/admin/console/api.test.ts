@@ -1,10 +1,10 @@
 import { skill } from "legate";
 import { describe, expect, test } from "vitest";
-import { delegationTree } from "../../../src/admin/delegations.js";
+import { buildDelegationTree } from "../../../src/admin/delegations.js";
 import { parseConfig } from "../../../src/config/index.js";
 import { openDeployment } from "../../../src/deployment/deployment.js";
 import { createStore } from "../../../src/store/store.js";
-import { STRETCH } from "../../../src/store/tenant-tasks.js";
+import { SCAN_LIMIT } from "../../../src/store/tenant-tasks.js";
 import { copyTask } from "../../support/console.js";
 import { host, latch } from "../../support/server.js";
 import { STORES } from "../../support/stores.js";
@@ -80,7 +80,7 @@ describe.each(STORES)("the operators' API on %s", (kind) => {
     const from = Date.now() - 600_000;
     await copyTask(server, done.id, { count: 3, from });
     await copyTask(server, lost.id, { count: 1, from: from + 10 });
-    await copyTask(server, (await theirs.send({ skill: "echo" })).id, { count: STRETCH + 100, from: from + 1000 });
+    await copyTask(server, (await theirs.send({ skill: "echo" })).id, { count: SCAN_LIMIT + 100, from: from + 1000 });
     const { get, ids } = await operate(server);
 
     const first = await get("tasks?skill=echo");
@@ -179,9 +179,11 @@ test("a tree of delegations enters only the tenant's own tasks, whichever a peer
     value: { name, status: "happened", delegation: { peer: "peer", task } },
   }));
   const deployment = await openDeployment(parseConfig(server.config), { serving: false });
-  const tree = await delegationTree(createStore(deployment, "Test"), { id: root.id, tenant: "acme" }, journal).finally(
-    deployment.close,
-  );
+  const tree = await buildDelegationTree(
+    createStore(deployment, "Test"),
+    { id: root.id, tenant: "acme" },
+    journal,
+  ).finally(deployment.close);
   expect(tree.map(({ local }) => local?.outcome)).toEqual(["completed", undefined, undefined, undefined]);
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { checkApproverOf } from "../../../src/gate/approvers.js";
+import { checkApproverForOwner } from "../../../src/gate/approvers.js";
 import { paying, staged } from "../../support/effects.js";
 import { host } from "../../support/server.js";
 import { STORES } from "../../support/stores.js";
@@ -115,6 +115,6 @@ test("a task that came through another Legate is still its user's own", () => {
     issuer: "https://login",
     caller: { ...caller, agent: "portal", user: "ada", scopes: [scope] },
   });
-  expect(() => checkApproverOf(ada("legate.approve"), owner)).toThrow("legate.confirm");
-  expect(() => checkApproverOf(ada("legate.confirm"), owner)).not.toThrow();
+  expect(() => checkApproverForOwner(ada("legate.approve"), owner)).toThrow("legate.confirm");
+  expect(() => checkApproverForOwner(ada("legate.confirm"), owner)).not.toThrow();
 });

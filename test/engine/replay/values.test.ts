@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { skill } from "legate";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { readValue, storeValue } from "../../../src/engine/values.js";
+import { decodeValue, encodeValue } from "../../../src/engine/values/serialize.js";
 import { writing } from "../../support/effects.js";
 import { STORES } from "../../support/stores.js";
 import { askLast, deployed, world } from "./support.js";
@@ -143,7 +143,7 @@ describe.each(STORES)("on %s", (kind) => {
 test("plain JSON is stored as it is, and any value reads back the same before and after the store", () => {
   const throughStore = (stored) => JSON.parse(JSON.stringify(stored));
   const plain = fc.property(fc.jsonValue(), (value) => {
-    expect(JSON.stringify(storeValue(value))).toBe(JSON.stringify({ result: value }));
+    expect(JSON.stringify(encodeValue(value))).toBe(JSON.stringify({ result: value }));
   });
   fc.assert(plain, { seed: 14 });
   const anything = fc.anything({
@@ -154,7 +154,7 @@ test("plain JSON is stored as it is, and any value reads back the same before an
     key: fc.constantFrom("a", "b", "1"),
   });
   const same = fc.property(anything, (value) => {
-    expect(readValue(throughStore(storeValue(value)))).toStrictEqual(readValue(storeValue(value)));
+    expect(decodeValue(throughStore(encodeValue(value)))).toStrictEqual(decodeValue(encodeValue(value)));
   });
   fc.assert(same, { seed: 14, numRuns: 500 });
 });

@@ -8,7 +8,7 @@ import { parseConfig } from "../../../src/config/index.js";
 import { size } from "../../../src/config/values.js";
 import { erase, planErasure } from "../../../src/retention/erase.js";
 import { folderBackend } from "../../../src/store/blobs/folder.js";
-import { valuesIn } from "../../../src/store/blobs/s3-client.js";
+import { findXmlValues } from "../../../src/store/blobs/s3-client.js";
 import { abandonFile, beginFile, dropFiles, keepFile, sweepFiles } from "../../../src/store/files.js";
 import { newId } from "../../../src/store/ids.js";
 import { beside, CONTENT, chunked, digest, filesUnder, follow, MiB, partOf } from "../../support/files.js";
@@ -31,7 +31,7 @@ afterAll(() => seaweed?.stop());
 
 /** Of objects, and of uploads that never ended. */
 const keysUnder = async (prefix) =>
-  valuesIn((await seaweed.ask(`?prefix=${prefix}`)) + (await seaweed.ask(`?uploads&prefix=${prefix}`)), "Key");
+  findXmlValues((await seaweed.ask(`?prefix=${prefix}`)) + (await seaweed.ask(`?uploads&prefix=${prefix}`)), "Key");
 
 /** Each opens an empty place, and tells how many things are left in it. */
 const PLACES = {
