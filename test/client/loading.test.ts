@@ -16,7 +16,7 @@ test("a program that makes a call loads no server, database or gRPC code, and en
   const loaded = (pattern) => [...new Set([...stdout.matchAll(pattern)].map((match) => match[1]))].sort();
 
   expect(requests).toHaveLength(1);
-  expect(loaded(/^(?!.*node_modules).*\/dist\/(?!lib\/)(\w+)\//gm)).toEqual(["client", "egress", "protocol"]);
+  expect(loaded(/^(?!.*node_modules).*\/dist\/(?!lib\/)(\w+)\//gm)).toEqual(["client", "egress", "protocol", "timing"]);
   // The build has protobuf inside it.
   expect(loaded(/node_modules\/(?!@bufbuild)((?:@[^/]+\/)?[^/]+)/g)).toEqual([
     "eventsource-parser",
