@@ -1,8 +1,22 @@
 import type { Agent, HostedSkill } from "../agent/agent.js";
 import type { EffectOptions } from "../agent/effect.js";
 import type { ResumableTask } from "../agent/task.js";
+import type { CallKind } from "../engine/run/call.js";
 
-const NAMED = new Set(["step", "stream", "ask", "sleep", "callback", "credential", "effect", "delegate", "tool"]);
+/** For each method of `task`, whether its first argument is a name that every replay must use again. */
+const IS_NAMED: Record<CallKind, boolean> = {
+  step: true,
+  stream: true,
+  tool: true,
+  effect: true,
+  delegate: true,
+  artifact: false,
+  ask: true,
+  sleep: true,
+  callback: true,
+  credential: true,
+  race: true,
+};
 
 /** Wraps an agent's handlers to detect, independently of the engine, repeated effects and replays that diverge. */
 export class HandlerObserver {
@@ -27,7 +41,7 @@ export class HandlerObserver {
     const watched = new Proxy(task, {
       get: (target, kind) => {
         const member = Reflect.get(target, kind);
-        if (typeof kind !== "string" || !NAMED.has(kind)) return member;
+        if (typeof kind !== "string" || IS_NAMED[kind as CallKind] !== true) return member;
         return (name: string, options: unknown, ...rest: unknown[]) => {
           const call = `task.${kind}(${JSON.stringify(name)})`;
           all.add(call);

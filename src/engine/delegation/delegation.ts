@@ -17,11 +17,11 @@ import type { Waiting } from "../run/waits.js";
 import { CALLER_CREDENTIAL, CALLER_CREDENTIAL_SLOT } from "./caller-credential.js";
 import { concludeFromParts, concludeFromTask, isRetryable, type PeerFailure, toFailure } from "./conclusions.js";
 import { forwardAuthorization, forwardQuestion, type PollWait } from "./interruptions.js";
-import { CredentialExpiredError, type PeerClient, PeerSession, type SessionOptions } from "./peer-session.js";
+import { CredentialExpiredError, type PeerClient, PeerSession, type PeerSessionOptions } from "./peer-session.js";
 import type { DelegationIntent, DelegationProgress, DelegationRecord } from "./record.js";
 import { type PeerSendOptions, sendToPeer } from "./send.js";
 
-export interface DelegationRequest extends SessionOptions {
+export interface DelegationRequest extends PeerSessionOptions {
   skill: string | undefined;
   parts: Part[];
   timeout: number;

@@ -19,7 +19,7 @@ import { legateMetadata } from "./conclusions.js";
 /** The caller's credential has expired or been revoked. The peer cannot be called until there is a fresh one. */
 export class CredentialExpiredError extends Error {}
 
-export interface SessionOptions {
+export interface PeerSessionOptions {
   peer: string;
   scopes: readonly string[];
   /** The chain as the peer will see it, including this hop. */
@@ -45,7 +45,7 @@ export class PeerSession {
   constructor(
     private readonly run: Run,
     private readonly peers: PeerDependencies,
-    private readonly options: SessionOptions,
+    private readonly options: PeerSessionOptions,
   ) {}
 
   async connect(): Promise<ConnectedPeer> {
