@@ -32,6 +32,7 @@ export const ACTIONS = {
   "approval.deny": { method: "POST", path: "/approvals/:id/deny", needs: "decide", label: "Deny" },
   "task.cancel": { method: "POST", path: "/tasks/:id/cancel", needs: "admin", label: "Cancel task" },
   "task.settle": { method: "POST", path: "/tasks/:id/settle", needs: "admin", label: "Settle" },
+  "task.retry": { method: "POST", path: "/tasks/:id/retry", needs: "admin", label: "Retry" },
   "task.resume": { method: "POST", path: "/tasks/:id/resume", needs: "admin", label: "Resume" },
   "task.abandon": { method: "POST", path: "/tasks/:id/abandon", needs: "admin", label: "Abandon" },
   "task.compensated": { method: "POST", path: "/tasks/:id/compensated", needs: "admin", label: "Mark as compensated" },

@@ -9,6 +9,7 @@ import { taskNotFound } from "../engine/errors.js";
 import { stop } from "../engine/machine/ending.js";
 import { isEffectSlot } from "../engine/machine/slots.js";
 import { andThen, isoTime } from "../engine/machine/update.js";
+import { retryTask } from "../engine/retry/retry.js";
 import { waitFor } from "../engine/watch/wait-for.js";
 import { A2AError } from "../protocol/errors.js";
 import { TASK_STATES } from "../protocol/states.js";
@@ -63,6 +64,7 @@ const filters = z.object({
 
 const detailQuery = z.object({ payloads: flag.default(false), after: integer.optional() });
 const settlement = z.object({ happened: z.boolean(), note: z.string().min(1).max(2000) });
+const retryOptions = z.strictObject({ dryRun: z.boolean().optional() });
 const expectedPause = z.object({ reason: z.enum(PAUSE_REASONS).optional() });
 
 /** The timeout of a long poll. Shorter than the idle timeouts of common proxies. */
@@ -131,6 +133,11 @@ export function taskRoutes(engine: EngineContext): Route[] {
       },
       "task.settle": ({ session, id, body }) =>
         settleOutcome(engine, session, { taskId: id, ...parseRequest(settlement, body) }),
+      "task.retry": async (request) =>
+        retryTask(engine, await findTask(request), {
+          by: request.session,
+          ...parseRequest(retryOptions, request.body),
+        }),
       "task.resume": pauseHandler(resumeTask),
       "task.abandon": pauseHandler(abandonTask),
       "task.compensated": async (request) => ({

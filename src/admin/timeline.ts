@@ -147,6 +147,7 @@ function logItems({ log, journal }: TaskHistory): TimelineItem[] {
     const { entry } = item;
     if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
     if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
+    if ("failure" in entry || "decision" in entry) return [];
     if ("status" in entry) {
       const { approval, errorId, paused } = (entry.metadata?.legate ?? {}) as {
         approval?: { id: string };

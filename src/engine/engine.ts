@@ -109,6 +109,7 @@ function createContext(options: EngineOptions): EngineContext {
   const ledger = new Ledger({
     store,
     clock,
+    secret: options.secret,
     push: options.push,
     observe(task, records) {
       if (task.paused && records.some(({ action }) => action === "task.pause")) logPause(log, task, task.paused);

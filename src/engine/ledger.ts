@@ -1,3 +1,4 @@
+import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Change } from "../store/database.js";
 import type { AuditedWrite, Committer } from "../store/group-commit.js";
@@ -5,6 +6,7 @@ import type { Store } from "../store/store.js";
 import type { LogEntry, TaskRecord } from "../store/task-record.js";
 import { appendLog, putChangedColumns, putTask } from "../store/task-rows.js";
 import type { Clock } from "./clock.js";
+import { withDecisionEntries } from "./decision-entries.js";
 import { isUnavailable, taskNotFound } from "./errors.js";
 import { HighChurnMap } from "./high-churn-map.js";
 import { revised } from "./machine/revise.js";
@@ -36,6 +38,7 @@ export interface WebhookOutbox {
 export interface LedgerOptions {
   store: Store;
   clock: Clock;
+  secret: Secret;
   push: WebhookOutbox;
   observe?(task: TaskRecord, audit: readonly AuditRecord[]): void;
   committed(commit: Commit): void;
@@ -110,8 +113,9 @@ class TaskWriteQueue implements Committer {
     for (const job of this.jobs) {
       job.error = job.changes = undefined;
       try {
-        const update = job.transition(task, now);
-        if (!update) continue;
+        const made = job.transition(task, now);
+        if (!made) continue;
+        const update = withDecisionEntries(made, task, this.options.secret);
         changed = true;
         task = update.task;
         job.changes = update.changes;

@@ -28,10 +28,12 @@ export function toWireTask(
       if (isInHistory(entry)) history.push(toStatus(task, entry).message as Message);
     } else if ("message" in entry) history.push(withTaskIds(task, entry.message));
     else if ("evidence" in entry) effects.set(entry.evidence.name, entry.evidence);
-    else settlement = entry.settlement;
+    else if ("settlement" in entry) settlement = entry.settlement;
   }
 
   const legate = { skill: task.skill, ...(latest?.metadata?.legate as JsonObject | undefined) } as JsonObject;
+  if (task.retryOf) legate.retryOf = task.retryOf;
+  if (task.retriedAs) legate.retriedAs = task.retriedAs;
   if (legate.outcome) {
     legate.outcome = task.outcome as string;
     legate.effects = [...effects.values()].map((evidence) => finalEvidence(evidence, task, settlement));
@@ -69,7 +71,7 @@ const asShown = ({ textOnly }: TaskRecord, entry: ArtifactEntry): ArtifactEntry 
   textOnly ? { ...entry, artifact: withDataAsText(entry.artifact) } : entry;
 
 /** Messages are stored as they were sent. This adds the ids of the task and its context. */
-export function withTaskIds({ id, contextId }: TaskRecord, message: Message): Message {
+export function withTaskIds({ id, contextId }: Pick<TaskRecord, "id" | "contextId">, message: Message): Message {
   // A spread followed by new keys takes a slow path in V8, and this runs on every send.
   return Object.assign({}, message, { contextId, taskId: id });
 }
@@ -82,7 +84,7 @@ function toStatus(task: TaskRecord, { event, status }: StatusEntry): TaskStatus 
 }
 
 /** In an ended task, an effect or compensation that was still in progress is unknown until an operator settles it. */
-function finalEvidence(evidence: Evidence, task: TaskRecord, settlement: Settlement | undefined): Evidence {
+export function finalEvidence(evidence: Evidence, task: TaskRecord, settlement: Settlement | undefined): Evidence {
   const { compensation, ...rest } = evidence;
   const found = <T>(yes: T, no: T) => (settlement ? (settlement.happened ? yes : no) : "unknown");
   if (evidence.status === "started") return { ...rest, status: found("happened", "not_happened") };

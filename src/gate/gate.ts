@@ -63,8 +63,8 @@ export class Gate extends AccessChecks<GateOptions> {
   }
 
   /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
-  reserve(session: Session, { skill, message }: Admitted): Promise<A2AError | undefined> | undefined {
-    return this.options.quotas.reserve(session, skill.id, message);
+  reserve(principal: Principal, { skill, message }: Admitted): Promise<A2AError | undefined> | undefined {
+    return this.options.quotas.reserve(principal, skill.id, message);
   }
 
   /** The most tasks that may run at once for this agent, tenant or skill. */

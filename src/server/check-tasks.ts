@@ -123,7 +123,7 @@ async function openDryRunContext(agent: Agent, config: Config, closers: Closers)
     hash: secret.hasher("engine"),
     providers: Object.keys(config.oauth),
     gate: OPEN_GATE,
-    ledger: new Ledger({ store, clock, push: NO_WEBHOOKS, committed: (commit) => watchers.committed(commit) }),
+    ledger: new Ledger({ store, clock, secret, push: NO_WEBHOOKS, committed: (commit) => watchers.committed(commit) }),
     lease: { holds: () => true, confirm: async () => true },
     scheduler: { wakeAt() {} },
     files: { ...links, blobs, outbound: egress, limits: config.files, sweep() {} },

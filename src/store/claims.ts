@@ -1,6 +1,7 @@
 /** A claim gives one task or reply exclusive use of a key: a message's idempotency key, or an effect's `once` key. */
 import sql, { join } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
+import type { TaskRecord } from "./task-record.js";
 
 export interface Claim {
   key: string;
@@ -15,6 +16,8 @@ export interface Claim {
 export const IN_REPLY = -1;
 /** The `place` of a `once` key. */
 export const ONCE = -2;
+/** The `place` of a retried task's id. */
+const RETRY = -3;
 
 const ADD_CLAIM: Statement = {
   kind: "insert",
@@ -30,6 +33,23 @@ export function takeClaim({ key, holder, place, at }: Claim): Change {
 
 export function releaseClaim(key: string, holder: string): Change {
   return { query: sql`DELETE FROM claims WHERE key = ${key} AND holder = ${holder}` };
+}
+
+/** The change is rejected unless `from` holds the key. */
+export function moveClaim(key: string, from: string, to: string): Change {
+  return { query: sql`UPDATE claims SET holder = ${to} WHERE key = ${key} AND holder = ${from}`, required: true };
+}
+
+const REPLACE_CLAIM: Statement = { ...ADD_CLAIM, kind: "replace" };
+
+/** Makes a retry the holder of the first task's id, which its callback URLs contain. That task may be deleted first. */
+export function putLatestRetry({ id, firstId, createdAt }: Pick<TaskRecord, "id" | "firstId" | "createdAt">): Change {
+  return { statement: REPLACE_CLAIM, values: [`retry ${firstId}`, id, RETRY, createdAt] };
+}
+
+/** Returns the id of the latest retry of a task, if it has any. */
+export async function findLatestRetry(database: Database, firstId: string): Promise<string | undefined> {
+  return (await findClaims(database, [`retry ${firstId}`]))[0]?.holder;
 }
 
 export function findClaims(database: Database, keys: readonly string[]): Promise<Claim[]> {

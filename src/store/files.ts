@@ -45,6 +45,11 @@ export function dropSlot(task: string, slot: string): Change {
   };
 }
 
+/** Gives a task's files to its retry. Rejected if they have been dropped meanwhile. */
+export function moveFiles(from: string, to: string): Change {
+  return { query: sql`UPDATE files SET task_id = ${to} WHERE task_id = ${from} AND state = 'kept'`, required: true };
+}
+
 /** Commit this with the removal of the tasks. */
 export function dropFiles(tasks: readonly string[]): Change {
   return { query: sql`UPDATE files SET state = 'dropped', labels = '' WHERE task_id IN (${join(tasks)})` };

@@ -34,6 +34,12 @@ export interface TaskRecord {
   authority?: Principal | undefined;
   /** The span of the request that started the task. It is the parent of every run's span, on any node. */
   trace?: TraceContext | undefined;
+  /** The failed task that this one retries. */
+  retryOf?: string | undefined;
+  /** For a retry, the id of the task that the caller started. Its handler sees this id, so that a replay matches. */
+  firstId?: string | undefined;
+  /** The task that retries this one. */
+  retriedAs?: string | undefined;
 
   state: TaskState;
   /** The time of the latest status. */
@@ -184,6 +190,39 @@ export interface ArtifactEntry {
 /** An operator's verdict on effects whose outcome was unknown. */
 export type Settlement = { happened: boolean; note: string; at: string };
 
+/** An error as operators see it. It is a payload, since it may quote the task's data. */
+export interface ErrorReport {
+  message: string;
+  /** Includes the stacks of the error's causes. */
+  stack: string;
+}
+
+/** An error in the agent's code. Only operators see it. */
+export interface Failure extends ErrorReport {
+  /** What failed. It contains none of the task's data except the names of calls. */
+  summary: string;
+  errorId?: string | undefined;
+  /** Set if the error ended the task, with the call that threw it, if any, and the size of the journal at that time. */
+  ending?: { call?: { kind: string; name: string } | undefined; journaled: number } | undefined;
+}
+
+/** A person's decision about the task. Only operators see it. */
+export interface LoggedDecision {
+  /** The action's name in the audit log. */
+  action: string;
+  /** The person's pseudonym. */
+  by: string;
+  /** For an approval of an effect: its name, and whether the approver changed its arguments. */
+  effect?: string | undefined;
+  edited?: true | undefined;
+}
+
 /** An entry of a task's log. Status and artifact entries are the task's events, numbered from 1. */
 export type LogEntry =
-  StatusEntry | ArtifactEntry | { message: Message } | { evidence: Evidence } | { settlement: Settlement };
+  | StatusEntry
+  | ArtifactEntry
+  | { message: Message }
+  | { evidence: Evidence }
+  | { settlement: Settlement }
+  | { failure: Failure }
+  | { decision: LoggedDecision };

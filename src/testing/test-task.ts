@@ -3,11 +3,12 @@ import type { Evidence, Outcome } from "../agent/effect.js";
 import { resultOf } from "../client/result.js";
 import { decide } from "../engine/decisions/approvals.js";
 import { supplyCredential } from "../engine/decisions/credentials.js";
+import { retryTask } from "../engine/retry/retry.js";
 import { toWireTask } from "../engine/wire-task.js";
 import type { Session } from "../gate/session.js";
 import type { Json, Task, TaskState } from "../protocol/types.js";
 import { type Approval, listApprovals } from "../store/approvals.js";
-import type { Paused } from "../store/task-record.js";
+import type { Paused, TaskRecord } from "../store/task-record.js";
 import { createTestSession, sendMessage } from "./send.js";
 import type { LogRecord, TestHost } from "./test-host.js";
 
@@ -97,6 +98,16 @@ export class TestTask {
   cancel(): Promise<this> {
     const call = { session: this.#owner, extensions: [] };
     return this.#act(() => this.#stage.use(({ service }) => service.CancelTask({ id: this.id }, call)));
+  }
+
+  /** Retries the failed task, as an operator, and returns the new task. Rejects with the reason if it cannot be retried. */
+  async retry(): Promise<TestTask> {
+    const by = createTestSession({ agent: "operator", tenant: this.#owner.caller.tenant, scopes: ["legate.admin"] });
+    const read = () => this.#stage.use(({ engine }) => engine.context.store.log.record(this.id) as Promise<TaskRecord>);
+    await this.#stage.useOnce("CONFLICT", async ({ engine }) => retryTask(engine.context, await read(), { by }));
+    const { retriedAs } = await read();
+    if (retriedAs === undefined) return this;
+    return (await TestTask.follow(this.#stage, this.#owner, { ...this.task, id: retriedAs })).settled();
   }
 
   async #act(action: () => Promise<unknown>): Promise<this> {

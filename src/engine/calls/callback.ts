@@ -49,7 +49,7 @@ export function callback(
   }
 
   return {
-    url: `${engine.publicUrl()}/_legate/callbacks/${createSlotToken(engine.secret, task.id, slot)}`,
+    url: `${engine.publicUrl()}/_legate/callbacks/${createSlotToken(engine.secret, task.firstId ?? task.id, slot)}`,
     wait() {
       if (!result || current?.branch?.closed) result = calls.start("callback", name, wait);
       return result;

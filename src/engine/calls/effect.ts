@@ -1,6 +1,7 @@
 /** `task.effect`: validates and authorizes an effect, runs it at most once, and returns its stored result. */
 import { type EffectClass, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import type { PolicyRequest } from "../../gate/policy.js";
+import { estimateBytes } from "../machine/parsed-bytes.js";
 import { type EffectState, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
@@ -77,15 +78,17 @@ export async function storedEffect<Args, Result>(
  */
 export function findEffect<Args>(run: Run, { name, label }: Call, given: Args, once?: string) {
   const args = checkedArgs(run, label, given);
-  const key = effectDigest(run, "effect", { effect: name, args });
   const entry = run.journal.get(slots.effect(name));
+  const origin = entry?.value.origin;
+  const keyedBy = origin ? { engine: run.engine, task: { ...run.task, id: origin } } : run;
+  const key = effectDigest(keyedBy, "effect", { effect: name, args });
   if (entry && entry.value.key !== key)
     throw run.pause(
       diverged(label, `${label} has other args than when it first ran. Compute what can change inside a task.step`),
     );
   if (!entry) checkApprovedArgs(run, label, { effect: name, args });
   run.journal.reach(name);
-  return { entry, args, state: entry?.value ?? planned(run, name, key, once) };
+  return { entry, args, state: entry?.value ?? planned(run, { name, key, args, once }) };
 }
 
 function checkedArgs<Args>(run: Run, label: string, given: Args): Args {
@@ -103,7 +106,15 @@ function checkedArgs<Args>(run: Run, label: string, given: Args): Args {
   );
 }
 
-function planned({ engine, task }: Run, name: string, key: string, once: string | undefined): EffectState {
+/** An estimate of the size in memory, above which an effect's arguments are not stored for the timeline. */
+const MAX_SHOWN_BYTES = 32 * 1024;
+
+function planned(
+  { engine, task }: Run,
+  effect: Pick<EffectState, "name" | "key" | "once"> & { args: unknown },
+): EffectState {
+  const { name, key, args, once } = effect;
+  const shownArgs = estimateBytes(args) <= MAX_SHOWN_BYTES ? args : undefined;
   const claim = once && engine.hash(JSON.stringify(["once", task.principal.caller.tenant, once]));
-  return { name, key, status: "not_happened", startedAt: 0, once: claim };
+  return { name, key, status: "not_happened", startedAt: 0, once: claim, shownArgs };
 }

@@ -1,4 +1,5 @@
 import { A2AError } from "../../protocol/errors.js";
+import { findLatestRetry } from "../../store/claims.js";
 import { readEntry } from "../../store/journal.js";
 import type { EngineContext } from "../context.js";
 import { WriteConflict } from "../ledger.js";
@@ -15,7 +16,7 @@ const VALIDATION_WAIT_MS = 1000;
 export async function postCallback(engine: EngineContext, token: string, body: unknown): Promise<void> {
   const { agent, runner, secret, store, watchers } = engine;
   const link = readSlotToken(secret, "callback", token);
-  const known = link && (await store.log.record(link.task));
+  const known = link && (await store.log.record((await findLatestRetry(store.database, link.task)) ?? link.task));
   if (!link || known?.agent !== agent.name) throw new A2AError("NOT_FOUND", "There is no such callback");
 
   const { slot } = link;

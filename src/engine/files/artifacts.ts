@@ -23,7 +23,7 @@ interface StoringRun {
 /** A file of up to this many bytes is sent inline in its part. */
 const INLINE = 1024 * 1024;
 
-export const artifactSlot = (engine: RunContext, task: string, name: string) =>
+export const artifactSlot = (engine: RunContext, task: TaskRecord, name: string) =>
   fileSlot(engine, task, `artifact ${name}`);
 const isLarge = ({ raw }: Part) => typeof raw === "string" && Buffer.byteLength(raw, "base64") > INLINE;
 
@@ -37,7 +37,7 @@ export function mayNeedFileStore(content: unknown): boolean {
 
 /** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
 export async function storeParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
-  const slot = artifactSlot(run.engine, run.task.id, name);
+  const slot = artifactSlot(run.engine, run.task, name);
   if (!(content instanceof Parts)) return [await toPart(run, slot, content, resolveLabels(content, options))];
   const parts: StoredPart[] = [];
   for (const part of await toParts(content)) {
@@ -50,7 +50,7 @@ export async function storeParts(run: StoringRun, name: string, content: unknown
 /** The update to commit with an artifact: it keeps the artifact's files, and drops those of the one that it replaces. */
 export function replaceFiles(engine: RunContext, task: TaskRecord, name: string, parts: StoredPart[]): TaskUpdate {
   const files = parts.flatMap(({ file }) => file ?? []);
-  const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task.id, name))] : [] };
+  const dropped = { task, changes: task.fileBytes ? [dropSlot(task.id, artifactSlot(engine, task, name))] : [] };
   return andThen(dropped, files.length > 0 ? keepFiles(task, files) : undefined);
 }
 

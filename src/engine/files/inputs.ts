@@ -55,7 +55,7 @@ function readUrl(part: Part, index: number, { engine, skill, cancellation, run }
 /** Stores the whole file with the task before the handler reads any of it, so that every replay sees the same bytes. */
 async function downloadOnce(run: Run, field: string, part: Part, fetch: () => Bytes): Promise<StoredBlob> {
   const { engine, calls } = run;
-  const slot = fileSlot(engine, run.task.id, field);
+  const slot = fileSlot(engine, run.task, field);
   if (run.task.fileBytes !== undefined) {
     const files = await run.hold(() => listKeptFiles(engine.store.database, run.task.id));
     const earlier = files.find((file) => file.slot === slot);

@@ -27,8 +27,8 @@ interface WritingRun {
 const GRACE_MS = 60_000;
 
 /** Identifies a file's position in a task. Hashed, since `place` may contain an artifact's name. */
-export const fileSlot = (engine: RunContext, task: string, place: string): string =>
-  engine.hash(JSON.stringify(["file", task, place]));
+export const fileSlot = (engine: RunContext, { id, firstId = id }: TaskRecord, place: string): string =>
+  engine.hash(JSON.stringify(["file", firstId, place]));
 
 /** The update that attaches uploaded files to their task, so that they are not deleted as temporary. */
 export function keepFiles(task: TaskRecord, files: readonly StoredBlob[]): TaskUpdate {

@@ -34,6 +34,10 @@ export type StoredValidation = ValidatedValue & { of: string; problem?: string }
 export interface EffectState extends Pick<Evidence, "name" | "compensation">, StoredValue {
   key: string;
   status: "started" | "happened" | "not_happened";
+  /** In a retry, the id of the earlier task from which `key` was derived. */
+  origin?: string | undefined;
+  /** The arguments, for operators. Absent if they are too large to show. */
+  shownArgs?: unknown;
   /** When the latest attempt began, or slightly later, but never earlier. */
   startedAt: number;
   /** The keyed hash of the effect's `once` key. */

@@ -3,6 +3,7 @@ import { type StoredValue, slots } from "../machine/slots.js";
 import { encodeValue, UnstorableError } from "../values/serialize.js";
 import { CALL_KINDS, Call, type CallKind, callLabel } from "./call.js";
 import type { RunCore } from "./core.js";
+import { noteErrorSource } from "./failure.js";
 import { CallAborted, Halt, never } from "./halt.js";
 import type { Journal } from "./journal.js";
 
@@ -101,6 +102,7 @@ export class Calls {
     const fail = (error: unknown) => {
       if (error instanceof Halt) return;
       this.unsettled?.delete(call);
+      noteErrorSource(error, call);
       call.reject(error);
     };
     try {

@@ -4,13 +4,24 @@ import { EffectRefused } from "../../agent/effect.js";
 import { FileRefused } from "../../agent/file-refused.js";
 import { WaitTimeout } from "../../agent/task.js";
 import { newId } from "../../store/ids.js";
-import type { Ending } from "../../store/task-record.js";
+import type { Ending, Failure } from "../../store/task-record.js";
 import type { StoredError } from "../machine/slots.js";
+import { reportError, withCauses } from "../values/error-report.js";
 import { decodeError } from "../values/serialize.js";
+import type { Call } from "./call.js";
 import type { RunCore } from "./core.js";
+import { holdsLease } from "./fence.js";
 
-/** Maps the stored form of an error, which the handler gets, to the original with its stack, which only the log gets. */
+/** Maps the stored form of an error, which the handler gets, to the original with its stack, which only operators get. */
 const originals = new WeakMap<object, unknown>();
+
+/** The call that each error came from, so that a retry can make that call again. */
+const sources = new WeakMap<object, Pick<Call, "kind" | "name">>();
+
+/** An error that passes through a race keeps the call that threw it first. */
+export function noteErrorSource(error: unknown, { kind, name }: Call): void {
+  if (error instanceof Error && !sources.has(error)) sources.set(error, { kind, name });
+}
 
 /** Rebuilds an error from the journal for the handler. `thrown` is the original, on the run in which it happened. */
 export function storedFailure(stored: StoredError, thrown?: unknown): Error {
@@ -21,23 +32,47 @@ export function storedFailure(stored: StoredError, thrown?: unknown): Error {
 
 /** Logs an error, and returns the ending that the caller sees. Only errors written for callers keep their text. */
 export function endingForError(run: RunCore, error: unknown): Ending {
+  const call = withCauses(error).flatMap((each) => sources.get(each as object) ?? [])[0];
+  const ending = { call, journaled: run.task.journaled ?? 0 };
+  const forCaller = endingForCaller(error);
+  if (forCaller) {
+    storeFailure(run, error, { summary: TASK_FAILED, ending });
+    return forCaller;
+  }
+  const errorId = logFailure(run, error, TASK_FAILED, ending);
+  const text = error instanceof AuthoringError ? error.message : "The agent failed";
+  return { as: "failed", text: `${text} (error id ${errorId})`, errorId };
+}
+
+const TASK_FAILED = "a task failed";
+
+function endingForCaller(error: unknown): Ending | undefined {
   if (error instanceof EffectRefused || error instanceof WaitTimeout) {
     const refused = error.code === "ALREADY_CLAIMED" || error.code === "NOT_APPROVED";
     return { as: refused ? "rejected" : "failed", text: error.message.slice(0, 2000) };
   }
   if (error instanceof CallError) return { as: "failed", text: error.message };
-  if (error instanceof FileRefused) return { as: "failed", text: error.message.slice(0, 2000) };
-  const errorId = logFailure(run, error, "a task failed");
-  const text = error instanceof AuthoringError ? error.message : "The agent failed";
-  return { as: "failed", text: `${text} (error id ${errorId})`, errorId };
+  return error instanceof FileRefused ? { as: "failed", text: error.message.slice(0, 2000) } : undefined;
 }
 
-/** Logs an error from the agent's code under a new id, without the task's credentials. */
-export function logFailure({ engine, secrets, task }: RunCore, error: unknown, message: string): string {
+/** Logs an error from the agent's code under a new id, and stores it with the task, without the task's credentials. */
+export function logFailure(run: RunCore, error: unknown, message: string, ending?: Failure["ending"]): string {
+  const { engine, secrets, task } = run;
   const errorId = newId();
   engine.log.error(
     { err: secrets.redactError(originals.get(error as object) ?? error), errorId, task: task.id, skill: task.skill },
     message,
   );
+  storeFailure(run, error, { summary: message, errorId, ending });
   return errorId;
+}
+
+/** A task's commits are applied in order, so this is stored before the task ends. `run.commit` could fail the run again. */
+function storeFailure(run: RunCore, error: unknown, about: Pick<Failure, "summary" | "errorId" | "ending">): void {
+  const { engine, leased, secrets } = run;
+  if (run.hasLeft || engine.dryRun) return;
+  const failure = { ...about, ...reportError(originals.get(error as object) ?? error, (text) => secrets.redact(text)) };
+  engine.ledger
+    .change(run.task, (task) => (holdsLease({ leased }, task) ? { task, entries: [{ failure }] } : undefined), true)
+    .catch((err) => engine.log.warn({ err, task: leased.id }, "could not store a task's error"));
 }

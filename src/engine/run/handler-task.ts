@@ -18,6 +18,10 @@ import type { Run } from "./run.js";
 
 type Task = ResumableTask;
 
+/** In a retry, the handler keeps seeing the first task's id, since it may have put that id in an effect's arguments. */
+const withHandlerIds = ({ id, firstId = id, contextId }: Run["task"], message: Message) =>
+  withTaskIds({ id: firstId, contextId }, message);
+
 /** The `task` that a handler receives. Its methods are getters, so that they can be destructured and cost nothing unused. */
 export class HandlerTask extends HandlerRequest implements Task {
   readonly id: string;
@@ -27,8 +31,8 @@ export class HandlerTask extends HandlerRequest implements Task {
   readonly #run: Run;
 
   constructor(run: Run, message: Message) {
-    super(run.engine, run.task, withTaskIds(run.task, message), run.cancellation, run);
-    this.id = run.task.id;
+    super(run.engine, run.task, withHandlerIds(run.task, message), run.cancellation, run);
+    this.id = run.task.firstId ?? run.task.id;
     this.messages = [this.message];
     this.#run = run;
   }
@@ -78,7 +82,7 @@ export class HandlerTask extends HandlerRequest implements Task {
     return (name, prompt, options) =>
       this.#call("ask", name, async (call) => {
         const { message, value } = await ask(this.#run, call, prompt, options);
-        this.messages.push(withTaskIds(this.#run.task, message));
+        this.messages.push(withHandlerIds(this.#run.task, message));
         return value as never;
       });
   }

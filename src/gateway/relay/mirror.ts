@@ -124,7 +124,7 @@ export class OutputMirror {
     const { run } = this;
     const content = this.openFile(part, signal);
     if (content) {
-      const slot = artifactSlot(run.engine, run.task.id, artifactId);
+      const slot = artifactSlot(run.engine, run.task, artifactId);
       return { ...part, url: "", file: await run.output.files.write(slot, part, content) };
     }
     const inline = new Parts([part]);
