@@ -14,9 +14,10 @@ import { Task } from "./pages/task.js";
 import { Tasks } from "./pages/tasks.js";
 import { Webhooks } from "./pages/webhooks.js";
 import { Playground } from "./playground/playground.js";
-import { href, type Place, usePlace } from "./router.js";
+import { href, type Place, usePlace, useScrollRestoration } from "./router.js";
 import { toggleTheme } from "./theme.js";
 import { Confirm } from "./ui/action.js";
+import { DialogHost } from "./ui/dialog.js";
 import { Icon, type IconName } from "./ui/icon.js";
 import { Empty, Page } from "./ui/page.js";
 import { Text } from "./ui/text.js";
@@ -73,64 +74,66 @@ export function Shell({ name, signOut }: { name: string | undefined; signOut(): 
   const sections = SECTIONS.filter(({ needs }) => !needs || may(me, ...needs));
   const current = place.page ? SECTIONS.find(({ page }) => page === place.page) : sections[0];
   useShortcuts(sections);
+  useScrollRestoration(place);
   useEffect(() => {
     document.title = `${current?.title ?? "Not found"} · ${me.agent.name} · Legate`;
     document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [current, place.id]);
 
   return (
-    <div class="shell">
-      <header class="sidebar">
-        <a class="brand" href="#/">
-          <img src={icon} alt="" width="28" height="28" />
-          <span>
-            <strong>{me.agent.name}</strong>
-            <small>Legate · v{me.agent.version}</small>
-          </span>
-        </a>
-        <nav aria-label="Sections">
-          {sections.map((section) => (
-            <a key={section.page} href={href(section.page)} aria-current={section === current ? "page" : undefined}>
-              <Icon name={section.page} />
-              {section.title}
-              <span class="shortcut" aria-hidden="true">
-                g {section.shortcut}
-              </span>
-            </a>
-          ))}
-        </nav>
-        <div class="account">
-          <span>
-            <strong>
-              <Text>{name ?? me.caller.user ?? me.caller.agent}</Text>
-            </strong>
-            <small>Tenant {me.caller.tenant}</small>
-          </span>
-          <button
-            type="button"
-            class="icon"
-            onClick={toggleTheme}
-            aria-label="Switch between light and dark"
-            title="Light or dark"
-          >
-            <Icon name="theme" />
-          </button>
-          <Confirm label="Sign out" icon="out" title="Sign out?" run={signOut} />
-        </div>
-      </header>
-      <main ref={main} tabIndex={-1}>
-        {current && sections.includes(current) ? (
-          <current.View {...place} />
-        ) : (
-          <Page title={current?.title ?? "Not found"}>
-            <Empty title={current ? "This page is not open to you" : "There is no such page"}>
-              {current?.needs && `It needs the scope legate.${current.needs[0]}.`}
-            </Empty>
-          </Page>
-        )}
-      </main>
-    </div>
+    <DialogHost>
+      <div class="shell">
+        <header class="sidebar">
+          <a class="brand" href="#/">
+            <img src={icon} alt="" width="28" height="28" />
+            <span>
+              <strong>{me.agent.name}</strong>
+              <small>Legate · v{me.agent.version}</small>
+            </span>
+          </a>
+          <nav aria-label="Sections">
+            {sections.map((section) => (
+              <a key={section.page} href={href(section.page)} aria-current={section === current ? "page" : undefined}>
+                <Icon name={section.page} />
+                {section.title}
+                <span class="shortcut" aria-hidden="true">
+                  g {section.shortcut}
+                </span>
+              </a>
+            ))}
+          </nav>
+          <div class="account">
+            <span>
+              <strong>
+                <Text>{name ?? me.caller.user ?? me.caller.agent}</Text>
+              </strong>
+              <small>Tenant {me.caller.tenant}</small>
+            </span>
+            <button
+              type="button"
+              class="icon"
+              onClick={toggleTheme}
+              aria-label="Switch between light and dark"
+              title="Light or dark"
+            >
+              <Icon name="theme" />
+            </button>
+            <Confirm label="Sign out" icon="out" title="Sign out?" run={signOut} />
+          </div>
+        </header>
+        <main ref={main} tabIndex={-1}>
+          {current && sections.includes(current) ? (
+            <current.View {...place} />
+          ) : (
+            <Page title={current?.title ?? "Not found"}>
+              <Empty title={current ? "This page is not open to you" : "There is no such page"}>
+                {current?.needs && `It needs the scope legate.${current.needs[0]}.`}
+              </Empty>
+            </Page>
+          )}
+        </main>
+      </div>
+    </DialogHost>
   );
 }

@@ -1,21 +1,15 @@
-import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+/** Buttons that ask before they change anything. */
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { ACTIONS, type ActionName } from "../../../src/admin/actions.js";
 import { api } from "../api.js";
+import { DialogContext, type DialogProps, type Fields, type OpenDialog } from "./dialog.js";
 import { Icon, type IconName } from "./icon.js";
-import { Problem } from "./page.js";
 
-interface ConfirmProps<Answer> {
-  label: string;
+export interface ConfirmProps<Answer> extends DialogProps<Answer> {
   /** Shown on the button in place of the label. */
   icon?: IconName;
-  kind?: "primary" | "danger";
-  /** The dialog's question. */
-  title: string;
-  /** Given the dialog's fields by name. If it throws, the dialog stays open and says why. */
-  run(fields: Record<string, string>): Promise<Answer>;
-  done?(answer: Answer): void;
-  children?: ComponentChildren;
+  /** Identifies what the user is agreeing to. If it changes, an open dialog says so and cannot be confirmed. */
+  version?: string | number | undefined;
 }
 
 interface ActionProps<Answer> extends Omit<ConfirmProps<Answer>, "label" | "run"> {
@@ -25,77 +19,42 @@ interface ActionProps<Answer> extends Omit<ConfirmProps<Answer>, "label" | "run"
   /** Replaces the label in `ACTIONS`. */
   label?: string | undefined;
   /** Builds the request's body from the dialog's fields. */
-  body?(fields: Record<string, string>): object;
+  body?(fields: Fields): object;
 }
 
 /** The button for one of the operator actions. */
-export function Action<Answer>({ name, id, label = ACTIONS[name].label, body, ...dialog }: ActionProps<Answer>) {
-  return <Confirm {...dialog} label={label} run={(fields) => api.perform<Answer>(name, id, body?.(fields))} />;
+export function Action<Answer>({
+  name,
+  id,
+  label = ACTIONS[name].label,
+  body,
+  version,
+  ...dialog
+}: ActionProps<Answer>) {
+  const run = (fields: Fields) => api.perform<Answer>(name, id, body?.(fields));
+  // A refresh can reuse this component for another object, and an open dialog must not follow it there.
+  return <Confirm {...dialog} label={label} version={JSON.stringify([name, id, version])} run={run} />;
 }
 
-/** A button that asks before it changes anything. */
+/** A button that opens a dialog. The dialog follows these props until the button is removed or `version` changes. */
 export function Confirm<Answer>(props: ConfirmProps<Answer>) {
-  const [open, setOpen] = useState(false);
-  const { label, icon, kind } = props;
-  return (
-    <>
-      <button
-        type="button"
-        class={icon ? "icon" : kind}
-        aria-label={label}
-        title={icon && label}
-        onClick={() => setOpen(true)}
-      >
-        {icon ? <Icon name={icon} /> : label}
-      </button>
-      {open && <Dialog {...props} closed={() => setOpen(false)} />}
-    </>
-  );
-}
-
-function Dialog<Answer>({
-  label,
-  kind,
-  title,
-  run,
-  done,
-  children,
-  closed,
-}: ConfirmProps<Answer> & { closed(): void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const heading = useId();
-  const [state, setState] = useState<{ busy?: true; error?: Error }>({});
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-
-  async function submit(event: SubmitEvent) {
-    event.preventDefault();
-    if (state.busy) return;
-    const fields = Object.fromEntries(new FormData(event.target as HTMLFormElement));
-    setState({ busy: true });
-    try {
-      const answer = await run(fields as Record<string, string>);
-      dialog.current?.close();
-      done?.(answer);
-    } catch (error) {
-      setState({ error: error as Error });
-    }
+  const { label, icon, kind, version } = props;
+  const setDialog = useContext(DialogContext);
+  const opened = useRef<object>(undefined);
+  function update(changes: Partial<OpenDialog>) {
+    if (opened.current)
+      setDialog((open) => (open && open.id === opened.current && !open.outdated ? { ...open, ...changes } : open));
   }
-
+  useLayoutEffect(() => () => update({ outdated: true }), [version]);
+  useLayoutEffect(() => update({ props }));
+  function open() {
+    const id = {};
+    opened.current = id;
+    setDialog(() => ({ id, props }));
+  }
   return (
-    <dialog ref={dialog} onClose={closed} aria-labelledby={heading}>
-      <form onSubmit={submit}>
-        <h2 id={heading}>{title}</h2>
-        {children}
-        <Problem error={state.error} />
-        <div class="actions">
-          <button type="button" onClick={() => dialog.current?.close()}>
-            Go back
-          </button>
-          <button type="submit" class={kind === "danger" ? "danger" : "primary"} aria-disabled={state.busy}>
-            {label}
-          </button>
-        </div>
-      </form>
-    </dialog>
+    <button type="button" class={icon ? "icon" : kind} aria-label={label} title={icon && label} onClick={open}>
+      {icon ? <Icon name={icon} /> : label}
+    </button>
   );
 }

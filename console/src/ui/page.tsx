@@ -1,5 +1,6 @@
 /** The frame of a page, and its loading, empty and failed states. */
 import type { ComponentChildren } from "preact";
+import { dateTime } from "../format.js";
 import type { Loaded, Paged } from "../load.js";
 import { Text } from "./text.js";
 
@@ -55,12 +56,13 @@ export const Problem = ({ error, retry }: { error: { message: string } | undefin
     </div>
   ) : null;
 
-/** What was read stays on the page under a later failure. */
+/** When a refresh fails, the old data stays on the page, under a notice that says how old it is. */
 export function Load<T>({ from, children }: { from: Loaded<T>; children(data: T): ComponentChildren }) {
-  const { data, error, reload } = from;
+  const { data, readAt, error, reload } = from;
+  const age = readAt === undefined ? "" : ` Not live: this is how things stood at ${dateTime(readAt)}.`;
   return (
     <>
-      <Problem error={error} retry={reload} />
+      <Problem error={error && { message: error.message + age }} retry={reload} />
       {data !== undefined && children(data)}
       {data === undefined && !error && (
         <p class="loading muted" role="status">
