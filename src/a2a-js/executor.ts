@@ -1,7 +1,7 @@
 /** Runs an official SDK executor as a relay's Remote. The executor has no store, so its tasks come from Legate's. */
 import { addAbortSignal, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createConversation } from "../engine/conversation.js";
+import { conversationId } from "../engine/conversation/turn.js";
 import type { Run } from "../engine/run/run.js";
 import { copyAsJson } from "../engine/values/parts.js";
 import { toWireTask } from "../engine/wire-task.js";
@@ -115,7 +115,7 @@ export class ExecutorRemote implements Remote {
     const { engine, task: own } = this.run;
     const found = await engine.store.owned.get(own.principal.owner, id);
     if (!found) return undefined;
-    const contextId = createConversation(engine, found.task).id;
+    const contextId = conversationId(engine, found.task);
     return toWireTask({ ...found.task, contextId, textOnly: undefined }, found.entries, undefined, engine.files);
   }
 }

@@ -101,7 +101,13 @@ export function buildTimeline(history: TaskHistory, { payloads }: { payloads: bo
 const SINGLE_USE_URL = /(\/_legate\/(?:sign-in|callbacks)\/)[\w.~-]+/g;
 
 /** The journal slots to show. The others are internal, or also appear in the log. */
-const SHOWN_SLOTS = ["step", "tool", "race", ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline)] as const;
+const SHOWN_SLOTS = [
+  "step",
+  "tool",
+  "race",
+  "inbox",
+  ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline),
+] as const;
 export type TimelineCall = (typeof SHOWN_SLOTS)[number];
 
 function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
@@ -114,6 +120,7 @@ function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
     const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
     const failed = error !== undefined || timedOut === true;
     const output = error ?? readResult(value) ?? body ?? winner;
+    if (call === "inbox" && Array.isArray(output) && output.length === 0) return [];
     return { kind: "call", at: isoTime(at), call, name: named, failed, value: output };
   });
   return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
@@ -146,6 +153,7 @@ function logItems({ log, journal }: TaskHistory): TimelineItem[] {
     if ("omitted" in item) return { kind: "gap", at, omitted: item.omitted, of: "characters" };
     const { entry } = item;
     if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
+    if ("remembered" in entry) return [];
     if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
     if ("failure" in entry || "decision" in entry) return [];
     if ("status" in entry) {

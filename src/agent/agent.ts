@@ -10,6 +10,11 @@ export interface ConversationOptions {
    * a question in that context. Use it for chat clients that do not send task ids.
    */
   answersByContext?: boolean | undefined;
+  /**
+   * What becomes of a new task while an earlier one of its conversation is unfinished and not paused. With `concurrent`,
+   * the default, it runs at once. With `queue`, it waits for its turn. With `reject`, the message is refused.
+   */
+  whenBusy?: "concurrent" | "queue" | "reject" | undefined;
 }
 
 export interface AgentDefinition<Id extends string = string> {

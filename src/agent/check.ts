@@ -11,10 +11,15 @@ export class AuthoringError extends Error {
 const AGENT_KEYS =
   "name description version skills route defaultSkill conversation provider documentationUrl iconUrl extensions major";
 const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate
-  peers tools anonymous private input output authorize run reply id replayable`;
+  peers tools inbox anonymous private input output authorize run reply id replayable`;
 
 /** The characters that RFC 6749, section 3.3, allows. Scopes are sent inside quotes in `WWW-Authenticate`. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
+
+interface UncheckedConversation {
+  answersByContext?: unknown;
+  whenBusy?: string | undefined;
+}
 
 interface UncheckedDefinition {
   name: string;
@@ -22,7 +27,7 @@ interface UncheckedDefinition {
   version: string;
   skills: Record<string, Skill>;
   defaultSkill?: string;
-  conversation?: { answersByContext?: unknown } | undefined;
+  conversation?: UncheckedConversation | undefined;
 }
 
 export function checkDefinition(definition: UncheckedDefinition): void {
@@ -42,10 +47,12 @@ export function checkDefinition(definition: UncheckedDefinition): void {
   for (const [id, skill] of Object.entries(definition.skills)) checkSkill(id, skill);
 }
 
-function checkConversation(options: { answersByContext?: unknown }): void {
+function checkConversation(options: UncheckedConversation): void {
   const must = createAssertion("The agent's conversation");
   must(typeof options === "object", "must be an object, such as { answersByContext: true }");
-  checkKeys(options, "answersByContext", must);
+  checkKeys(options, "answersByContext whenBusy", must);
+  const { whenBusy = "concurrent" } = options;
+  must(["concurrent", "queue", "reject"].includes(whenBusy), "needs whenBusy to be concurrent, queue or reject");
   must(typeof (options.answersByContext ?? false) === "boolean", "needs answersByContext to be true or false");
 }
 
@@ -71,7 +78,8 @@ function checkSkill(id: string, skill: Skill): void {
   for (const key of ["peers", "tools"] as const) {
     must(!skill[key]?.length || replays, `can have ${key} only with run, and with effect: "read" or resumable: true`);
   }
-  for (const key of ["anonymous", "private"] as const) {
+  must(!skill.inbox || replays, 'can have an inbox only with run, and with effect: "read" or resumable: true');
+  for (const key of ["inbox", "anonymous", "private"] as const) {
     must(typeof (skill[key] ?? false) === "boolean", `needs ${key} to be true or false`);
   }
   must(!skill.anonymous || !skill.scopes?.length, "cannot both need scopes and be open to anonymous callers");

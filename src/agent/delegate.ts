@@ -42,6 +42,7 @@ export interface DelegateCalls {
 
 export type DelegationErrorCode =
   | "NOT_PERMITTED"
+  | "SUPERSEDED"
   | "PEER_UNTRUSTED"
   | "PEER_UNAVAILABLE"
   | "PEER_REFUSED"

@@ -48,8 +48,11 @@ export interface EffectOptions<Args, Result> {
 /** The effect certainly did not happen. Unless the handler catches this, the caller sees its message. */
 export class EffectRefused extends Error {
   override readonly name = "EffectRefused";
-  /** `ALREADY_CLAIMED`: another effect has the same `once`. `NOT_APPROVED`: `approvalTimeout` has passed. */
-  readonly code: "EFFECT_REFUSED" | "ALREADY_CLAIMED" | "NOT_APPROVED";
+  /**
+   * `ALREADY_CLAIMED`: another effect has the same `once`. `NOT_APPROVED`: `approvalTimeout` has passed.
+   * `SUPERSEDED`: the owner has sent a message that the handler had not read from its inbox.
+   */
+  readonly code: "EFFECT_REFUSED" | "ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED";
 
   constructor(message = "The effect was refused", options: ErrorOptions & { code?: EffectRefused["code"] } = {}) {
     super(message, options);

@@ -26,6 +26,7 @@ export {
   type Callback,
   CallbackTimeout,
   type Conversation,
+  type ConversationState,
   type CredentialRequest,
   type HistoryOptions,
   parts,

@@ -17,6 +17,8 @@ interface SkillSettings {
   peers?: readonly string[];
   /** The MCP tools that `task.tool` may call, each as `server.tool`. None may have a higher effect class than the skill. */
   tools?: readonly string[];
+  /** Lets the owner send messages to a task while it works. The handler reads them with `task.inbox`. */
+  inbox?: boolean;
   /** Lets callers without a credential use the skill. They all share one quota. */
   anonymous?: boolean;
   /** Lists the skill only on the extended card, for callers who may use it. True by default if `destructive`. */

@@ -24,12 +24,25 @@ export interface Conversation {
   readonly id: string;
   /**
    * Returns the messages of the latest 100 turns before this one, oldest first, or of as many as `last` asks for. A
-   * task's artifacts count as one message from the agent. Throws if the turns hold more than 64 MiB.
+   * task's artifacts count as one message from the agent. The last message of a task that has ended has the task's
+   * `outcome` and `effects` in `metadata.legate`. Throws if the turns hold more than 64 MiB.
    *
    * Turns that are sent at the same time may not see each other. A replay gets the same turns as the first run, except
    * any that have since been erased or have expired.
    */
   history(options?: HistoryOptions): Promise<Message[]>;
+  readonly state: ConversationState;
+}
+
+/** A JSON object of at most 256 KiB that lasts across a conversation's turns. It is `{}` at first. */
+export interface ConversationState {
+  /** Returns the state as this turn first read it, with this turn's updates applied. A replay gets the same. */
+  get<State extends object = JsonObject>(): Promise<Partial<State>>;
+  /**
+   * Changes the state when the turn completes. `change` returns the new state. It is applied to the latest stored state,
+   * so that concurrent turns lose no update, and may be called several times.
+   */
+  update<State extends object = JsonObject>(change: (state: Partial<State>) => Partial<State>): void;
 }
 
 /** The request, as both `run` and `reply` see it. */
@@ -80,8 +93,10 @@ export interface BaseTask extends RequestContext {
   readonly id: string;
   /** The agent's version when the task started. Use it to keep the old behaviour for tasks that predate a deploy. */
   readonly startedOn: string;
-  /** The first message, then each answer that `ask` has returned so far. */
+  /** The first message, then each message that `ask` or `inbox` has returned so far. */
   readonly messages: readonly Message[];
+  /** Whether the skill has `inbox: true`. */
+  readonly hasInbox: boolean;
   /** Sends the caller a status message. Resolves once the message is stored, and need not be awaited. */
   progress(text: string): Promise<void>;
   /**
@@ -155,6 +170,17 @@ export interface DurableCalls extends DelegateCalls, ToolCalls {
     prompt: string,
     options?: { schema?: Schema; timeout?: number },
   ): Promise<Output<Schema, string>>;
+  /**
+   * Returns the messages that the owner has sent to this task since the last call, without waiting for any. The skill
+   * needs `inbox: true`. An effect that was called before the latest message was read does not begin: it throws
+   * `EffectRefused` with the code `SUPERSEDED`.
+   */
+  inbox(name: string): Promise<Message[]>;
+  /**
+   * Keeps JSON for the conversation's later turns, however this one ends. `history()` returns it as an agent's message
+   * with one data part, and with `name` in `metadata.legate.remembered`. The caller never sees it.
+   */
+  remember(name: string, data: unknown): void;
   /** Waits for `ms` milliseconds. The wait survives restarts. */
   sleep(name: string, ms: number): Promise<void>;
   /** Creates a URL to which another system can POST a result. `timeout` is in milliseconds, counted from `wait()`. */

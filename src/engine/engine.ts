@@ -4,6 +4,7 @@ import { OPERATIONS } from "../protocol/operations.js";
 import { StoreHealth } from "../store/health.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
+import { mayAdvanceQueue } from "./conversation/queue.js";
 import { drainingError } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { PAUSE_REASONS } from "./machine/pause.js";
@@ -118,6 +119,7 @@ function createContext(options: EngineOptions): EngineContext {
     committed(commit) {
       watchers.committed(commit);
       if (!commit.task.node && !commit.task.outcome) scheduler.onTaskReleased(commit.task);
+      if (mayAdvanceQueue(options.agent, commit.task)) scheduler.advanceQueue(commit.task);
     },
   });
   const shown = (task: TaskRecord) => recordQuestionSeen({ ledger }, task);

@@ -2,7 +2,9 @@ import type { Caller } from "../agent/caller.js";
 import { joinTextParts } from "../agent/input.js";
 import type { Conversation, RequestContext, TaskFile } from "../agent/task.js";
 import type { Message } from "../protocol/types.js";
-import { type ConversationTurn, createConversation } from "./conversation.js";
+import { createConversation } from "./conversation/conversation.js";
+import { TurnState } from "./conversation/state.js";
+import type { ConversationTurn } from "./conversation/turn.js";
 import { listRequestFiles } from "./files/inputs.js";
 import type { RunContext } from "./options.js";
 import type { Run } from "./run/run.js";
@@ -18,6 +20,7 @@ export class HandlerRequest implements RequestContext {
   readonly #run: Run | undefined;
   #files: TaskFile[] | undefined;
   #conversation: Conversation | undefined;
+  #state: TurnState | undefined;
 
   constructor(
     engine: RunContext,
@@ -34,6 +37,11 @@ export class HandlerRequest implements RequestContext {
     this.#run = run;
   }
 
+  /** Returns the conversation's state if the handler has updated it, so that it can be committed with the turn. */
+  static updatedState(request: HandlerRequest): TurnState | undefined {
+    return request.#state?.isUpdated ? request.#state : undefined;
+  }
+
   get text(): string {
     return joinTextParts(this.message);
   }
@@ -45,7 +53,8 @@ export class HandlerRequest implements RequestContext {
   }
 
   get conversation(): Conversation {
-    this.#conversation ??= createConversation(this.#engine, this.#turn, this.#run);
+    this.#state ??= new TurnState(this.#engine, this.#turn, this.#run);
+    this.#conversation ??= createConversation(this.#engine, this.#turn, { state: this.#state, run: this.#run });
     return this.#conversation;
   }
 

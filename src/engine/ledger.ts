@@ -10,7 +10,7 @@ import { withDecisionEntries } from "./decision-entries.js";
 import { isUnavailable, taskNotFound } from "./errors.js";
 import { HighChurnMap } from "./high-churn-map.js";
 import { revised } from "./machine/revise.js";
-import type { Transition } from "./machine/update.js";
+import type { RefreshableChange, Transition } from "./machine/update.js";
 
 /** A task after a commit, with the log entries that the commit appended. */
 export interface Commit {
@@ -22,7 +22,7 @@ export interface Commit {
 
 /** The store rejected a conditional change that a transition returned, such as a claim on a key that is already held. */
 export class WriteConflict extends Error {
-  constructor(readonly change: Change) {
+  constructor(readonly change: RefreshableChange) {
     super("The store rejected a conditional change");
   }
 }

@@ -1,5 +1,6 @@
 import type { TaskRecord } from "../store/task-record.js";
 import { AutoPause, describeCapability } from "./auto-pause.js";
+import { startQueued } from "./conversation/queue.js";
 import { DueTasks } from "./isolation/due-tasks.js";
 import { describeCrash, recover } from "./machine/crashes.js";
 import { resetDueTime } from "./machine/lease.js";
@@ -75,6 +76,14 @@ export class Scheduler {
     this.engine.store.database.signals.publish(TOPIC, task.agent);
   }
 
+  /** Makes the next queued task of a conversation due. If this fails, or the process dies first, a sweep does it. */
+  advanceQueue(task: TaskRecord): void {
+    if (this.stopped) return;
+    this.passes = this.passes
+      .then(() => startQueued(this.engine, task))
+      .catch((err) => this.engine.log.warn({ err }, "could not start a conversation's next task"));
+  }
+
   capacityFreed(): void {
     if (!this.due.hasBacklog) return;
     this.freed = true;
@@ -129,6 +138,7 @@ export class Scheduler {
     this.due.share = await store.work.share(lease.node);
     this.runner.counts.otherNodes = (this.due.share?.of ?? 1) - 1;
     await this.recoverOrphans();
+    await startQueued(this.engine);
     await this.autoPause.matchVersions({ backlog: this.due.hasBacklog });
   }
 

@@ -20,7 +20,7 @@ const PRIVATE = { flags: "wx", mode: 0o600 };
 export function exportSubject(deployment: Deployment, subject: DataSubject, name: string) {
   const { config, database, secret } = deployment;
   const selection = Selection.of(database, subject);
-  const counts = { tasks: 0, files: 0, replies: 0, pseudonyms: 0 };
+  const counts = { tasks: 0, files: 0, replies: 0, conversations: 0, pseudonyms: 0 };
   const blobs = openBlobs(config, deployment);
 
   async function* exportFiles(task: string, folder: string) {

@@ -4,6 +4,7 @@
  */
 import sql, { raw, type Sql } from "sql-template-tag";
 import { IDLE_AND_BEHIND } from "../push/webhook-rows.js";
+import { HAS_NO_TURNS } from "../store/conversation-state.js";
 import { releaseExpiredClaims } from "../store/expired-claims.js";
 import { idAt } from "../store/ids.js";
 import { inList, toIds } from "../store/sql-helpers.js";
@@ -97,6 +98,19 @@ const replies: TableScan = async (sweep, after) => {
   return stepResult(candidates, ids.length);
 };
 
+/** A conversation's state is kept for as long as any of its turns. */
+const conversations: TableScan = async ({ agent, commits, database }, after) => {
+  const rows = await database.read<{ id: string; unused: number }>(sql`
+    SELECT conversation AS id, CASE WHEN agent = ${agent} AND ${HAS_NO_TURNS} THEN 1 ELSE 0 END AS unused
+    FROM conversations WHERE conversation > ${after} ORDER BY conversation LIMIT ${STEP}`);
+  const ids = toIds(rows.filter(({ unused }) => unused));
+  if (ids.length > 0)
+    await commits.commit([
+      { query: sql`DELETE FROM conversations WHERE conversation ${inList(ids)} AND ${HAS_NO_TURNS}` },
+    ]);
+  return stepResult(rows, ids.length);
+};
+
 /** Builds a scan for a part of finished tasks that may expire before the task itself. */
 const scanTaskPart =
   (table: "journal" | "files", kind: keyof PeriodsByKind): TableScan =>
@@ -133,6 +147,7 @@ const tombstones: TableScan = async ({ database, commits, now }, after) => {
 export const TABLE_SCANS: Record<string, TableScan> = {
   tasks,
   replies,
+  conversations,
   journals: scanTaskPart("journal", "journals"),
   files: scanTaskPart("files", "files"),
   claims,

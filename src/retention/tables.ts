@@ -34,6 +34,7 @@ export const TASK_TABLES = {
   approvals: { task: "task_id", exported: { type: "approval", key: "id", plain: [], json: ["request"] } },
   credentials: { task: "task_id" },
   flagged_tasks: { task: "task_id" },
+  turn_queue: { task: "task_id" },
   webhooks: { task: "task_id" },
   outbox: { task: "task_id" },
   files: { task: "task_id", drop: dropFiles },
@@ -49,6 +50,10 @@ export const OWNER_TABLES = {
   replies: {
     key: "id",
     exported: { type: "reply", plain: ["id", "tenant", "agent", "skill", "at"], json: ["messages"] },
+  },
+  conversations: {
+    key: "conversation",
+    exported: { type: "conversation", plain: ["tenant", "agent"], json: ["context", "state"] },
   },
   // Deleted last: pseudonyms identify owners, which an interrupted erasure needs when it is run again.
   pseudonyms: { key: "pseudonym", exported: { type: "pseudonym", plain: ["pseudonym", "tenant"], json: ["identity"] } },

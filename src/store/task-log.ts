@@ -40,10 +40,15 @@ export class TaskLog {
 
   /** Returns the owner's nth message, counted from 1, as it was sent. */
   async message(id: string, number: number): Promise<Message | undefined> {
-    const rows = await this.database.read<Pick<LogRow, "notes">>(sql`
-      SELECT notes FROM task_log WHERE task_id = ${id} AND ${number === 1 ? sql`position = 0` : sql`notes IS NOT NULL`}
-      ORDER BY position`);
-    return parseEntries(rows).filter((entry) => "message" in entry)[number - 1]?.message;
+    return (await this.messages(id, number === 1 ? sql`position = 0` : undefined))[number - 1];
+  }
+
+  /** Returns the owner's messages, as they were sent. */
+  async messages(id: string, among = sql`notes IS NOT NULL`): Promise<Message[]> {
+    const rows = await this.database.read<Pick<LogRow, "notes">>(
+      sql`SELECT notes FROM task_log WHERE task_id = ${id} AND ${among} ORDER BY position`,
+    );
+    return parseEntries(rows).flatMap((entry) => ("message" in entry ? entry.message : []));
   }
 
   /** Returns the position of the first event after `event`, and the non-artifact entries up to that row. */

@@ -1,6 +1,6 @@
 /** A task as it is stored: a small record that every commit replaces, and an append-only log. */
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
-import type { Artifact, JsonObject, Message, TaskState, TaskStatus } from "../protocol/types.js";
+import type { Artifact, Json, JsonObject, Message, TaskState, TaskStatus } from "../protocol/types.js";
 import type { Principal } from "./audit-record.js";
 
 export interface TaskRecord {
@@ -54,8 +54,10 @@ export interface TaskRecord {
   events: number;
   /** The number of messages that the owner has sent. */
   messages: number;
-  /** The owner's messages that arrived in AUTH_REQUIRED, and so answered no question. */
+  /** The owner's messages that answered no question. */
   unasked?: { count: number; bytes: number } | undefined;
+  /** Absent until a message arrives in the task's inbox. */
+  inbox?: Inbox | undefined;
   outputBytes: number;
   /** The total size of the task's files. Absent if it has none. */
   fileBytes?: number | undefined;
@@ -65,6 +67,8 @@ export interface TaskRecord {
   epoch: number;
   /** When a task that no node holds should be picked up. */
   dueAt?: number | undefined;
+  /** Set while the task waits for the earlier tasks of its conversation. It fails if it still does at this time. */
+  queuedUntil?: number | undefined;
   /** The number of consecutive runs that crashed without making progress. */
   crashes?: number | undefined;
   /** Set from the second consecutive crash. */
@@ -96,6 +100,13 @@ export interface TaskRecord {
   effects?: EffectCounts | undefined;
   /** Set once the task has started a task on another agent. Stopping it then needs a run, to cancel the remote task. */
   remote?: true | undefined;
+}
+
+export interface Inbox {
+  /** The messages that the handler has not read, each with its number among the owner's messages and its `messageId`. */
+  unread: readonly { number: number; id: string }[];
+  /** The order of the last journal entry that was stored before the latest message arrived. */
+  arrivedAfter: number;
 }
 
 /** The probation state of a task that is suspected of crashing its process. */
@@ -224,5 +235,6 @@ export type LogEntry =
   | { message: Message }
   | { evidence: Evidence }
   | { settlement: Settlement }
+  | { remembered: { name: string; data: Json } }
   | { failure: Failure }
   | { decision: LoggedDecision };

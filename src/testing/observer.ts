@@ -12,6 +12,8 @@ const IS_NAMED: Record<CallKind, boolean> = {
   delegate: true,
   artifact: false,
   ask: true,
+  inbox: true,
+  remember: true,
   sleep: true,
   callback: true,
   credential: true,

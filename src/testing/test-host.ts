@@ -8,6 +8,7 @@ import { type Config, parseConfig, type ServerConfig } from "../config/index.js"
 import { Addresses } from "../deployment/addresses.js";
 import { type Deployment, openDeployment } from "../deployment/deployment.js";
 import type { Egress } from "../egress/index.js";
+import { startQueued, takesTurns } from "../engine/conversation/queue.js";
 import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host } from "../server/host.js";
 import type { Database, Write } from "../store/database.js";
@@ -146,7 +147,11 @@ export class TestHost {
 
   /** Whether the task has ended, or is waiting for something that only the test can provide. */
   async isSettled(id: string): Promise<boolean> {
-    const task = await this.use(({ engine }) => engine.context.store.log.record(id));
+    const task = await this.use(async ({ engine: { context } }) => {
+      // A queued task whose turn has come is about to run, so it must not look settled.
+      if (takesTurns(context.agent)) await startQueued(context);
+      return context.store.log.record(id);
+    });
     if (!task || task.outcome) return true;
     return !task.node && (task.dueAt ?? 0) > this.now;
   }

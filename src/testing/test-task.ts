@@ -74,6 +74,11 @@ export class TestTask {
     return this.#act(() => sendMessage(this.#stage, this.#owner, input, { taskId: this.id, metadata }));
   }
 
+  /** Sends the task a message that names no question, as for a skill with `inbox: true`. */
+  send(input: unknown): Promise<this> {
+    return this.#act(() => sendMessage(this.#stage, this.#owner, input, { taskId: this.id }));
+  }
+
   /** Approves the pending approval. `by` defaults to an approver in the task's tenant. */
   approve({ by }: { by?: Partial<Caller> } = {}): Promise<this> {
     return this.#act(() => this.#decide({ approved: true }, by));

@@ -82,7 +82,7 @@ export const FIXED_LIMITS = {
     ["src/engine/run/calls.ts", "256"],
     ["src/engine/values/serialize.ts", "200"],
   ],
-  "A conversation's history": [["src/engine/conversation.ts", "10_000"]],
+  "A conversation's history": [["src/engine/conversation/history.ts", "10_000"]],
   "Lease renewal while the event loop is blocked": [["src/store/postgres/lease-thread.ts", "60_000"]],
   "Crashes of an isolated task before it is paused": [
     ["src/engine/machine/crashes.ts", "3"],

@@ -79,7 +79,13 @@ it.each(STORES)("legate export writes one user's data and files, privately, from
     await alice.send({ skill, text: "alice-text\n\0é" });
     await bob.send({ skill, text: "bob-text" });
   }
-  expect((await json("export", ...ALICE, "out")).exported).toEqual({ tasks: 2, replies: 1, files: 1, pseudonyms: 1 });
+  expect((await json("export", ...ALICE, "out")).exported).toEqual({
+    tasks: 2,
+    replies: 1,
+    files: 1,
+    conversations: 0,
+    pseudonyms: 1,
+  });
 
   const out = join(server.folder, "out");
   const lines = readFileSync(join(out, "data.jsonl"), "utf8")

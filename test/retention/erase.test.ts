@@ -31,7 +31,7 @@ describe.each(STORES)("an erasure on %s", (kind) => {
     expect(holding).toEqual(["approvals", "journal", "replies", "task_log", "tasks"]);
 
     const { removed } = await erasing(deployment, ALICE);
-    expect(removed).toEqual({ tasks: 9, unfinished: 2, unknown: 0, replies: 2, pseudonyms: 4 });
+    expect(removed).toEqual({ tasks: 9, unfinished: 2, unknown: 0, replies: 2, conversations: 0, pseudonyms: 4 });
     for (const text of ["alice", owner]) expect(await tablesWith(deployment, text)).toEqual([]);
     expect(await tablesWith(deployment, "bob-text")).toEqual(holding);
     expect(await blobCount(deployment)).toBe(1);

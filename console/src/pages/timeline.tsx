@@ -17,6 +17,7 @@ interface Row {
 
 const CALLS: Record<TimelineCall, [title: string, icon: IconName]> = {
   step: ["Step", "step"],
+  inbox: ["Read messages", "message"],
   sleep: ["Slept", "time"],
   callback: ["Callback", "webhooks"],
   credential: ["Credential given", "keys"],

@@ -5,12 +5,13 @@ import { findClaims } from "../../store/claims.js";
 import { monotonicTime } from "../clock.js";
 import { WriteConflict } from "../ledger.js";
 import type { EffectState } from "../machine/slots.js";
+import type { Call } from "../run/call.js";
 import { endingForError, logFailure } from "../run/failure.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { plainCopy, toJson } from "../values/serialize.js";
 import { RETRY_MS, registerCompensation } from "./compensation.js";
-import { EffectPrevented, EffectRecord } from "./effect-record.js";
+import { EffectPrevented, EffectRecord, EffectSuperseded } from "./effect-record.js";
 import { storeLateResult } from "./late-result.js";
 
 export const REFUSALS = {
@@ -19,6 +20,7 @@ export const REFUSALS = {
     message: "This action has already been done, or is under way, and is done only once",
   },
   NOT_APPROVED: { code: "NOT_APPROVED", message: "The action was not approved in time" },
+  SUPERSEDED: { code: "SUPERSEDED", message: "The action did not begin, because the user has sent a new message" },
   EFFECT_REFUSED: { code: "EFFECT_REFUSED", message: "The effect did not happen" },
 } as const;
 
@@ -29,12 +31,12 @@ const BEGINS_WITHIN_MS = 1000;
 export class Attempts<Args, Result> extends EffectRecord {
   constructor(
     run: Run,
-    label: string,
+    call: Call,
     readonly options: EffectOptions<Args, Result>,
     state: EffectState,
     order: number | undefined,
   ) {
-    super(run, label, state, order);
+    super(run, call, state, order);
   }
 
   /** Resolves once it is committed that the effect happened or did not. If that cannot be found out, the task ends. */
@@ -119,6 +121,10 @@ export class Attempts<Args, Result> extends EffectRecord {
         await this.update({ status: "started" }, { unlessStopping: !inDoubt });
         return true;
       } catch (error) {
+        if (error instanceof EffectSuperseded) {
+          this.state = { ...this.state, refusal: REFUSALS.SUPERSEDED };
+          return false;
+        }
         if (error instanceof EffectPrevented && this.order !== undefined) return false;
         const { once } = this.state;
         if (!(error instanceof WriteConflict) || !once) throw run.handleFailure(error);
@@ -174,7 +180,7 @@ export class Attempts<Args, Result> extends EffectRecord {
 
   private async refused(error: unknown): Promise<void> {
     let refusal = this.state.refusal ?? REFUSALS.EFFECT_REFUSED;
-    if (error instanceof EffectRefused)
+    if (error instanceof EffectRefused && refusal !== REFUSALS.SUPERSEDED)
       refusal = { ...this.run.secrets.storeError(error), name: "EffectRefused", code: "EFFECT_REFUSED" };
     else if (error !== undefined) logFailure(this.run, error, `${this.label} failed`);
     await this.update({ status: "not_happened", refusal });

@@ -6,6 +6,7 @@ import type { PolicyRequest, PolicyVerdict } from "../../gate/policy.js";
 import { hasScopes } from "../../gate/scopes.js";
 import type { Message } from "../../protocol/types.js";
 import { findClaims } from "../../store/claims.js";
+import { isSuperseded } from "../machine/inbox.js";
 import { isTimedOut, slots } from "../machine/slots.js";
 import { isoTime } from "../machine/update.js";
 import { type Call, callLabel } from "../run/call.js";
@@ -70,7 +71,7 @@ export function checkApprovedArgs(run: Run, label: string, subject: ApprovalSubj
 export async function authorize(
   run: Run,
   request: EffectRequest,
-): Promise<"ALREADY_CLAIMED" | "NOT_APPROVED" | undefined> {
+): Promise<"ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED" | undefined> {
   const { journal, waits } = run;
   const { call, subject, once, timeout } = request;
   const label = call?.label ?? callLabel("effect", subject.effect);
@@ -84,6 +85,7 @@ export async function authorize(
   for (;;) {
     if (call) await mayBegin(run, call);
     if (isTimedOut(journal.get(slot)?.value)) return "NOT_APPROVED";
+    if (subject.class !== "read" && call && isSuperseded(run.task, call)) return "SUPERSEDED";
     const verdict = await askPolicy(run, request.question);
     // Nobody is asked to approve what would be refused anyway.
     if (once && (verdict.review || verdict.scopes)) {
@@ -95,6 +97,8 @@ export async function authorize(
       call && timeout !== undefined ? waits.timeout(call, slots.approval(subject.effect), timeout) : undefined;
     const waiting = unmetRequirement(run, verdict, subject, until);
     if (!waiting) return undefined;
+    // No approval opens while a message is unread, even for a read. The message may have come while policy was asked.
+    if (call && isSuperseded(run.task, call)) return "SUPERSEDED";
     slot = waiting.wait.slot;
     if (!isTimedOut(journal.get(slot)?.value)) await waits.wait(call, waiting);
   }

@@ -44,7 +44,7 @@ export async function storedEffect<Args, Result>(
 ): Promise<Result> {
   const { calls } = run;
   const { entry, state: found, args } = findEffect(run, call, given.args, given.once);
-  const attempts = new Attempts(run, call.label, { ...given, args }, found, entry?.order);
+  const attempts = new Attempts(run, call, { ...given, args }, found, entry?.order);
   if (!entry) {
     const refused = await authorize(run, {
       call,

@@ -10,6 +10,7 @@ import { type StepResult, slots } from "../machine/slots.js";
 import type { McpTool, ToolFailure, ToolReply } from "../ports.js";
 import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
+import { REFUSALS } from "./attempts.js";
 import { authorize } from "./authorization.js";
 import { checkOnce } from "./check-once.js";
 import { findEffect, storedEffect } from "./effect.js";
@@ -77,11 +78,11 @@ const describeUse = ({ request }: ToolUse) => ({ action: "legate.tool", tool: re
 async function callAsStep(run: Run, slot: Slot<StepResult>, use: ToolUse): Promise<ToolReply> {
   const { call, tool } = use;
   const { args: request } = findEffect(run, call, use.request);
-  if (!run.journal.has(slot)) {
-    const question = { ...describeUse({ ...use, request }), effect: "read" } as const;
-    await authorize(run, { call, question, subject: { effect: call.name, class: "read", args: request } });
-  }
+  const question = { ...describeUse({ ...use, request }), effect: "read" } as const;
+  const subject = { effect: call.name, class: "read", args: request } as const;
+  const refused = run.journal.has(slot) ? undefined : await authorize(run, { call, question, subject });
   return storedCall(run, call, slot, async () => {
+    if (refused) throw new EffectRefused(REFUSALS[refused].message, { code: refused });
     const { signal } = run.cancellation;
     const reply = run.secrets.redactJson(await tool.call(request.args, { signal }));
     // An aborted call's failure must not be stored as the tool's result: the next run calls it again.

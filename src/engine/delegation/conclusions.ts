@@ -102,6 +102,11 @@ export function isRetryable(error: PeerError | ClientError): boolean {
 /** How the call counts in the peer's statistics. A rejected task is a success, and a locally denied call is ignored. */
 export function toCallResult({ failure }: Conclusion): CallResult | undefined {
   if (!failure || failure.code === "PEER_REJECTED") return "success";
-  if (failure.code === "NOT_PERMITTED") return undefined;
+  if (failure.code === "NOT_PERMITTED" || failure.code === "SUPERSEDED") return undefined;
   return failure.code === "INVALID_OUTPUT" ? "violation" : "failure";
 }
+
+export const SUPERSEDED: PeerFailure = {
+  code: "SUPERSEDED",
+  problem: "was not asked, because the user has sent a new message",
+};

@@ -17,7 +17,7 @@ import { diverged } from "../run/divergence.js";
 import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { loadCallerToken } from "./caller-credential.js";
-import { type PeerFailure, toFailure, untrustedFailure } from "./conclusions.js";
+import { type PeerFailure, SUPERSEDED, toFailure, untrustedFailure } from "./conclusions.js";
 import { Delegation, type DelegationRequest } from "./delegation.js";
 import { type DelegationEnd, DelegationRecord } from "./record.js";
 
@@ -138,7 +138,8 @@ async function admit(
 
   const counts = await run.hold(() => (engine.peers as PeerDependencies).registry.counts.read(name));
   const question = { action: "legate.delegation", effect, args: args.input, peer: { name, trust, ...counts } };
-  await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
+  const refused = await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
+  if (refused === "SUPERSEDED") return SUPERSEDED;
   if (run.task.restored && !record.state.harmless) throw record.pauseForRestore();
   return undefined;
 }

@@ -9,13 +9,21 @@ import type { CredentialWait } from "../../store/task-record.js";
 import { pollDelay } from "../../timing/backoff.js";
 import { retry } from "../../timing/retry.js";
 import { credentialWaiting } from "../calls/credential.js";
+import { EffectSuperseded } from "../calls/effect-record.js";
 import { isoTime } from "../machine/update.js";
 import type { PeerDependencies } from "../ports.js";
 import { never } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import type { Waiting } from "../run/waits.js";
 import { CALLER_CREDENTIAL, CALLER_CREDENTIAL_SLOT } from "./caller-credential.js";
-import { concludeFromParts, concludeFromTask, isRetryable, type PeerFailure, toFailure } from "./conclusions.js";
+import {
+  concludeFromParts,
+  concludeFromTask,
+  isRetryable,
+  type PeerFailure,
+  SUPERSEDED,
+  toFailure,
+} from "./conclusions.js";
 import { forwardAuthorization, forwardQuestion, type PollWait } from "./interruptions.js";
 import { CredentialExpiredError, type PeerClient, PeerSession, type PeerSessionOptions } from "./peer-session.js";
 import type { DelegationIntent, DelegationProgress, DelegationRecord } from "./record.js";
@@ -92,6 +100,8 @@ export class Delegation {
       if (mustCancel) return await this.cancelRemote(progress);
       return await (progress && record.remoteId !== undefined ? this.poll(progress, record.remoteId) : this.send());
     } catch (error) {
+      if (error instanceof EffectSuperseded)
+        return void (await record.conclude({ effect: "not_happened", failure: SUPERSEDED }));
       if (error instanceof CredentialExpiredError && !mustCancel) return { need: this.credentialWait() };
       if (!(error instanceof CredentialExpiredError || error instanceof PeerError || error instanceof ClientError))
         throw run.handleFailure(error);

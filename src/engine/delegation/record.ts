@@ -49,7 +49,7 @@ export class DelegationRecord extends EffectRecord {
     state: EffectState,
     order: number | undefined,
   ) {
-    super(run, about.call.label, { delegation: { peer: about.peer }, ...state }, order);
+    super(run, about.call, { delegation: { peer: about.peer }, ...state }, order);
   }
 
   /** Absent until the intent is committed, and again once the delegation has ended. */
@@ -71,7 +71,7 @@ export class DelegationRecord extends EffectRecord {
     return this.state.status === "started" ? undefined : (this.state.result as DelegationEnd | undefined);
   }
 
-  /** Commits the intent. Throws Halt if the task has started to stop. */
+  /** Commits the intent. Throws Halt if the task has started to stop, and `EffectSuperseded` if a message is unread. */
   async begin(intent: DelegationIntent): Promise<void> {
     const result: DelegationProgress = { ...intent, since: this.run.engine.clock.now(), round: 0 };
     await this.update({ status: "started", result }, { unlessStopping: true });

@@ -6,6 +6,7 @@ import type { Change } from "../../store/database.js";
 import { addFlag, dropFlag } from "../../store/flags.js";
 import { eraseCredentials } from "../../store/journal.js";
 import type { Ending, TaskRecord, Wait } from "../../store/task-record.js";
+import { markDequeued } from "../../store/turn-queue.js";
 import { revised } from "./revise.js";
 import { andThen, type TaskUpdate, type Transition, withStatus } from "./update.js";
 
@@ -31,23 +32,29 @@ export function deriveOutcome(
   return as === "rejected" ? "rejected" : "failed_before_effect";
 }
 
+const UNREAD = "The task ended before it read your latest message. Send that message again as a new task";
+
+const addSentence = (text: string | undefined, sentence: string) => (text ? `${text}. ${sentence}` : sentence);
+
 /** Ends the task now. An effect that is still open makes the outcome unknown. */
 export function end(task: TaskRecord, now: number, wanted: Ending): TaskUpdate | undefined {
   if (task.outcome) return undefined;
   const ending = task.ending ?? wanted;
   const outcome = deriveOutcome(ending, task);
   const { errorId } = ending;
-  const doubt = "Whether its effect happened is unknown.";
-  const text = outcome === "unknown" ? [ending.text, doubt].filter(Boolean).join(". ") : ending.text;
+  const unread = task.inbox?.unread.length ? task.inbox.unread.map(({ id }) => id) : undefined;
+  const told = unread ? addSentence(ending.text, UNREAD) : ending.text;
+  const text = outcome === "unknown" ? addSentence(told, "Whether its effect happened is unknown.") : told;
   const ended = revised(task, { outcome, ending: undefined, node: undefined, dueAt: undefined, waits: undefined });
-  ended.authority = ended.paused = ended.asked = undefined;
+  ended.authority = ended.paused = ended.asked = ended.queuedUntil = undefined;
   const { task: next, entries } = withStatus(ended, now, {
     state: ending.as === "canceled" ? "TASK_STATE_CANCELED" : STATES[outcome],
     text,
-    legate: errorId ? { outcome, errorId } : { outcome },
+    legate: { outcome, ...(errorId && { errorId }), ...(unread && { unread }) },
   });
   const changes = dropApprovals(task);
   if (task.paused) changes.push(dropFlag(task, task.paused.reason));
+  if (task.queuedUntil !== undefined) changes.push(markDequeued(task.id));
   if (task.inputs || task.authority) changes.push(eraseCredentials(task.id));
   return { task: next, entries, changes, audit: [{ action: "task.end", task: task.id, detail: { outcome, errorId } }] };
 }

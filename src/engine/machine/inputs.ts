@@ -61,9 +61,7 @@ export function markQuestionSeen(task: TaskRecord, shown: TaskRecord): TaskUpdat
  * that was open then. In AUTH_REQUIRED it is added to the history, and wakes only a wait on `slots.nextMessage`.
  */
 export function applyFollowUp(task: TaskRecord, now: number, message: Message, arrived: TaskRecord): TaskUpdate {
-  const logged: TaskUpdate = { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
-  if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
-  if (task.paused) throw refusal(task, "is paused, and accepts no message until an operator has fixed the cause");
+  const logged = logFollowUp(task, message);
   const question = openQuestion(arrived);
   if (!question) {
     if (task.state !== "TASK_STATE_AUTH_REQUIRED")
@@ -79,6 +77,13 @@ export function applyFollowUp(task: TaskRecord, now: number, message: Message, a
   if (named && named !== id) throw refusal(task, OTHER_QUESTION);
   if (id && !named && arrived.asked?.unseen) throw refusal(task, UNSEEN_QUESTION);
   return andThen(logged, deliver(withNewResult(revised(logged.task, { asked: undefined })), now, slot, message));
+}
+
+/** Adds a follow-up message to the task's log. Throws if the task has ended or is paused. */
+export function logFollowUp(task: TaskRecord, message: Message): TaskUpdate {
+  if (task.outcome) throw refusal(task, `has ended as ${task.state} and takes no further messages`);
+  if (task.paused) throw refusal(task, "is paused, and accepts no message until an operator has fixed the cause");
+  return { task: revised(task, { messages: task.messages + 1 }), entries: [{ message }] };
 }
 
 const findOpenWait = (task: TaskRecord, now: number, slot: string) =>

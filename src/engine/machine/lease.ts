@@ -13,6 +13,7 @@ const DEFER_MS = { least: 1000, most: 60_000 };
 /** Leases a task that is due and that no node holds. */
 export function leaseTask(task: TaskRecord, now: number, node: string): TaskUpdate | undefined {
   if (task.outcome || task.node || task.paused || (task.dueAt ?? 0) > now) return undefined;
+  if (task.queuedUntil !== undefined) return undefined;
   // A task that arrives after its deadline never starts: `expire` ends it.
   if (task.epoch === 0 && task.deadline !== undefined && task.deadline <= now) return undefined;
   const held = revised(task, { node, epoch: task.epoch + 1, dueAt: undefined });
@@ -47,6 +48,7 @@ export function defer(task: TaskRecord, now: number): TaskUpdate {
 
 /** After the clock is set back, makes a task due now if it was only waiting for a node to run it. */
 export function resetDueTime(task: TaskRecord, now: number): TaskUpdate | undefined {
+  if (task.queuedUntil !== undefined) return undefined;
   const ready =
     !task.paused && task.dueAt !== undefined && task.dueAt > now && task.dueAt !== wakeTime(task, task.waits);
   return ready ? release(task, now) : undefined;
@@ -55,11 +57,14 @@ export function resetDueTime(task: TaskRecord, now: number): TaskUpdate | undefi
 /** The ending of a task that misses the deadline in its first message. */
 export const OVERDUE: Ending = { as: "failed", text: "The deadline that its caller set has passed" };
 
+const QUEUED_TOO_LONG: Ending = { as: "failed", text: "The earlier tasks of its conversation did not end in time" };
+
 /** Stops a task that is not running, if its deadline, its pause or one of its waits has expired. */
 export function expire(task: TaskRecord, now: number): TaskUpdate | undefined {
   const text = "The task was paused for too long, and has been abandoned";
   if (task.paused) return (task.dueAt ?? 0) > now ? undefined : abandon(task, now, text);
   if (!task.node && task.deadline !== undefined && task.deadline <= now) return stop(task, now, OVERDUE);
+  if (task.queuedUntil !== undefined && task.queuedUntil <= now) return stop(task, now, QUEUED_TOO_LONG);
   // Only the earliest expiry counts. If that is a timer, the handler must see it, since it may have won a race.
   const first = wakeTime(task, task.waits);
   const late = task.waits?.find((wait) => !isTimer(wait) && wait.until === first && first <= now);

@@ -1,7 +1,7 @@
 /** A task's journal maps slots to values. This lists each kind of slot and its value's type. The names are stored data. */
 import { hash } from "node:crypto";
 import type { EffectRefused, Evidence } from "../../agent/effect.js";
-import type { Json, Message, Part } from "../../protocol/types.js";
+import type { Json, JsonObject, Message, Part } from "../../protocol/types.js";
 import type { Slot } from "../../store/journal.js";
 import type { TurnSnapshot } from "../../store/turns.js";
 
@@ -73,6 +73,11 @@ export const slots = {
   race: (name: string): Slot<{ winner: string }> => `race:${name}`,
   artifact: (name: string, count: number): Slot<{ error: StoredError } | undefined> => `artifact:${count}:${name}`,
   history: (last: number | undefined): Slot<TurnSnapshot[]> => `history:${last ?? ""}`,
+  inbox: (name: string): Slot<{ result: Message[] }> => `inbox:${name}`,
+  /** Marks the data as stored. The data itself is in the log. */
+  remember: (name: string): Slot<undefined> => `remember:${name}`,
+  /** Holds the conversation's state as the task first read it. */
+  state: "state" as Slot<JsonObject>,
   /** Holds the error of an unnamed read, such as of a file. `count` is the read's position in the run. */
   failedRead: (count: number): Slot<StoredError> => `failed-read:${count}`,
   /** Holds the time at which the wait for another slot expires. */

@@ -18,6 +18,9 @@ export interface TaskUpdate {
 /** Returns undefined if there is nothing to do, and throws to reject a request. Called again after a write conflict. */
 export type Transition = (task: TaskRecord, now: number) => TaskUpdate | undefined;
 
+/** A change that was computed from a read. If the store rejects it, a run calls `refresh` and repeats the transition. */
+export type RefreshableChange = Change & { refresh?(): Promise<void> };
+
 /** Merges two updates. `second` must have been computed from `first.task`. */
 export function andThen(first: TaskUpdate, second: TaskUpdate | undefined): TaskUpdate {
   if (!second) return first;
@@ -26,6 +29,15 @@ export function andThen(first: TaskUpdate, second: TaskUpdate | undefined): Task
     entries: concat(first.entries, second.entries),
     changes: concat(first.changes, second.changes),
     audit: concat(first.audit, second.audit),
+  };
+}
+
+/** Returns one transition that applies both, in order. */
+export function inSequence(first: Transition | undefined, second: Transition | undefined): Transition | undefined {
+  if (!first || !second) return first ?? second;
+  return (task, now) => {
+    const update = first(task, now);
+    return update ? andThen(update, second(update.task, now)) : second(task, now);
   };
 }
 

@@ -9,9 +9,11 @@ import { newId } from "../../store/ids.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { nextTurn } from "../../store/turns.js";
 import type { EngineContext } from "../context.js";
+import { takesTurns, takeTurn } from "../conversation/queue.js";
 import { type Commit, WriteConflict } from "../ledger.js";
+import { addToInbox } from "../machine/inbox.js";
 import { applyFollowUp, openQuestion, submit } from "../machine/inputs.js";
-import { andThen, type TaskUpdate, type Transition } from "../machine/update.js";
+import { andThen, inSequence, type TaskUpdate, type Transition } from "../machine/update.js";
 import type { CallContext } from "../service.js";
 import { prepareInput } from "../values/validated.js";
 import { checkTaskSize, countUnasked, findAnsweredTask } from "./follow-up.js";
@@ -57,7 +59,8 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   // A duplicate of an accepted send needs no quota, so it succeeds even when the quota is full.
   if (quotaError) return asShown((await keys.findOriginal()) ?? (await Promise.reject(quotaError)));
   const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
-  const turn = conversation ? await nextTurn(engine.store.database, conversation) : undefined;
+  const isOrdered = takesTurns(engine.agent) && !admitted.skill.reply;
+  const turn = conversation && !isOrdered ? await nextTurn(engine.store.database, conversation) : undefined;
   if (admitted.skill.reply) return asShown(await reply(engine, admitted, { action, call, keys, turn }));
   const prepared = admitted.skill.input && prepareInput(message, admitted.input);
   if (prepared) admitted.input = prepared.input;
@@ -65,9 +68,17 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
     const submitted = submit(task, now, message);
     return record(andThen(submitted, prepared?.store(submitted.task)), now);
   };
-  const create = () => runner.advance(newTask(send, admitted, { turn, textOnly }), accept, admitted);
+  const create = () => {
+    const task = newTask(send, admitted, { turn, textOnly });
+    return isOrdered ? acceptInTurn(engine, task, accept, admitted) : runner.advance(task, accept, admitted);
+  };
   // Optimistic: the idempotency keys are read only if claiming them conflicts.
   return deduplicate(keys, create);
+}
+
+async function acceptInTurn(engine: EngineContext, task: TaskRecord, accept: Transition, admitted: Admitted) {
+  const { turn, join } = await takeTurn(engine, task);
+  return engine.runner.advance({ ...task, turn }, inSequence(accept, join) ?? accept, admitted);
 }
 
 function registerWebhook({ engine, request, call }: SendRequest, work: Admitted | TaskRecord) {
@@ -81,11 +92,13 @@ async function continueTask(send: SendRequest, known: TaskRecord): Promise<Accep
   await engine.gate.admitFollowUp(call.session, action, known, message);
   if (message.contextId && message.contextId !== known.contextId)
     throw invalid("message.contextId", "is not the task's context");
-  const keys = new IdempotencyKeys(engine, call, message, skillForTask(engine.agent, known)?.deduplicate);
+  const skill = skillForTask(engine.agent, known);
+  const keys = new IdempotencyKeys(engine, call, message, skill?.deduplicate);
   const record = recordSend(send, keys, await registerWebhook(send, known));
   const question = openQuestion(known);
   const answer: Transition = (task, now) => {
-    const update = applyFollowUp(task, now, message, known);
+    const update =
+      skill?.inbox && !question ? addToInbox(task, now, message) : applyFollowUp(task, now, message, known);
     checkTaskSize(task, message);
     return record(question ? update : countUnasked(update, message, engine.settings.limits.bodyBytes), now);
   };

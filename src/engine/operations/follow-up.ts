@@ -48,6 +48,6 @@ export function countUnasked(update: TaskUpdate, message: Message, maxBytes: num
     return { ...update, task: revised(task, { unasked: { count, bytes }, parsedBytes: parsed }) };
   }
   const limit = count > MAX_UNASKED ? `${MAX_UNASKED} messages` : `${maxBytes} bytes of messages (limits.bodyBytes)`;
-  const problem = `The task takes at most ${limit} in TASK_STATE_AUTH_REQUIRED. Wait for it to continue, or cancel it`;
+  const problem = `The task takes at most ${limit} that answer no question. Wait for it to continue, or cancel it`;
   throw unsupportedOperation(task, problem);
 }

@@ -38,7 +38,7 @@ export async function reply(engine: EngineContext, admitted: Admitted, send: Rep
   if (earlier) return earlier;
 
   const [began, since] = [Date.now(), performance.now()];
-  const answer = await runHandler(engine, admitted, send);
+  const { answer, state } = await runHandler(engine, admitted, send);
   if (performance.now() - since > ERASURE_WAIT_MS && (await erasedSince(store.database, engine.secret, session, began)))
     return { reply: answer };
   const at = clock.now();
@@ -48,7 +48,8 @@ export async function reply(engine: EngineContext, admitted: Admitted, send: Rep
   ];
   const audit = [{ action, by: session, detail: { skill: skill.id } }];
   // Concurrent duplicates may each run the handler, which is read-only. All return the first answer that was stored.
-  while (!earlier && (await store.commits.commit(changes, audit))) earlier = await keys.findOriginal();
+  const commit = async () => store.commits.commit(state ? [...changes, await state.toChange()] : changes, audit);
+  while (!earlier && (await commit())) earlier = await keys.findOriginal();
   return earlier ?? { reply: answer };
 }
 
@@ -73,7 +74,8 @@ async function runHandler(engine: EngineContext, admitted: Admitted, { call, tur
     const parts = await toParts(output === undefined ? "" : output);
     if (Buffer.byteLength(JSON.stringify(parts)) > MAX_BYTES)
       throw new Error("A reply holds 4 MiB at most. Use run, and an artifact");
-    return { messageId: newId(), contextId, role: "ROLE_AGENT", parts } satisfies Message;
+    const answer = { messageId: newId(), contextId, role: "ROLE_AGENT", parts } satisfies Message;
+    return { answer, state: HandlerRequest.updatedState(request) };
   } catch (cause) {
     if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
     // Always wrapped: if the handler threw an A2AError, the binding would show its message to the caller.

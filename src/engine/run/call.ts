@@ -13,6 +13,8 @@ export const CALL_KINDS = {
   effect: { budget: "effect", wait: false },
   delegate: { budget: "delegate", wait: false },
   artifact: { budget: undefined, wait: false },
+  inbox: { budget: "step", wait: false },
+  remember: { budget: undefined, wait: false },
   ask: { budget: "step", wait: true },
   sleep: { budget: "step", wait: true },
   callback: { budget: "step", wait: true },
@@ -41,6 +43,8 @@ export class Call {
     readonly name: string,
     /** The branch of a `task.race` in which it was made. */
     readonly branch: Branch | undefined,
+    /** The journal order of the latest `task.inbox` that had returned when this call was made. */
+    readonly lastInboxRead: number,
   ) {
     this.promise = new CallPromise(
       (resolve, reject) => {

@@ -28,6 +28,8 @@ export class Calls {
   effectsInFlight: Set<Call> | undefined;
   /** The number of effects whose result the handler has been given. */
   effectsReturned = 0;
+  /** The journal order of the latest `task.inbox` whose result the handler has been given. */
+  lastInboxRead = 0;
   private names: Set<string> | undefined;
   private counts: Record<string, number> | undefined;
   /** The calls that are aborted if the run ends first. */
@@ -85,7 +87,7 @@ export class Calls {
   /** Starts a call, and returns the promise that the handler gets for it. */
   start<T>(kind: CallKind, name: string, body: (call: Call) => Promise<T>): Promise<T> {
     const { run } = this;
-    const call = new Call(kind, name, run.scope.branch);
+    const call = new Call(kind, name, run.scope.branch, this.lastInboxRead);
     const { wait } = CALL_KINDS[kind];
     run.noteHandlerActivity();
     if (!wait && (this.closed || this.isInClosedBranch(call))) {

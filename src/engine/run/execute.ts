@@ -9,7 +9,7 @@ import { mayNeedFileStore, storeParts } from "../files/artifacts.js";
 import { discardStream } from "../files/byte-reader.js";
 import { recordSkillEffect } from "../machine/effects.js";
 import { needsRunToStop } from "../machine/ending.js";
-import { andThen, type Transition } from "../machine/update.js";
+import { andThen, inSequence, type Transition } from "../machine/update.js";
 import { toParts, validateOutput } from "../values/parts.js";
 import { prepareInput, readStoredInput } from "../values/validated.js";
 import { diverged } from "./divergence.js";
@@ -48,9 +48,11 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
     }
     if (!run.task.replayable && !run.engine.lease.holds(run.leased.node as string)) await confirmReturn(run);
     if (run.skill.output) value = await validateOutput(run.skill, value);
+    const state = HandlerTask.updatedState(task);
+    const storeState = state && (await state.toTransition(run));
     const complete = (result?: Transition) => {
       task.artifacts?.throwUnawaitedFailure();
-      run.finish({ as: "completed" }, concluded(result));
+      run.finish({ as: "completed" }, concluded(inSequence(storeState, result)));
     };
     if (value === undefined) return complete();
     const stored = mayNeedFileStore(value);

@@ -1,5 +1,6 @@
 /** Fencing: every write of a run checks its lease, so that a node that stalled cannot write after a takeover. */
 import type { TaskRecord } from "../../store/task-record.js";
+import { WriteConflict } from "../ledger.js";
 import { checkProgress } from "../machine/crashes.js";
 import type { Transition } from "../machine/update.js";
 import type { RunCore } from "./core.js";
@@ -24,6 +25,8 @@ export async function fencedCommit(run: FencedRun, transition: Transition): Prom
   try {
     await run.engine.ledger.change(run.task, fenced, true);
   } catch (error) {
+    if (error instanceof WriteConflict && error.change.refresh)
+      return error.change.refresh().then(() => fencedCommit(run, transition));
     if (error instanceof Halt) await run.engine.watchers.refresh(run.task.id);
     throw error;
   }

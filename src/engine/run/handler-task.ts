@@ -5,7 +5,9 @@ import { ask } from "../calls/ask.js";
 import { callback } from "../calls/callback.js";
 import { credential } from "../calls/credential.js";
 import { effect } from "../calls/effect.js";
+import { inbox } from "../calls/inbox.js";
 import { race } from "../calls/race.js";
+import { remember } from "../calls/remember.js";
 import { sleep } from "../calls/sleep.js";
 import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
@@ -85,6 +87,23 @@ export class HandlerTask extends HandlerRequest implements Task {
         this.messages.push(withHandlerIds(this.#run.task, message));
         return value as never;
       });
+  }
+
+  get hasInbox(): boolean {
+    return this.#run.skill.inbox === true;
+  }
+
+  get inbox(): Task["inbox"] {
+    return (name) =>
+      this.#call("inbox", name, async (call) => {
+        const messages = (await inbox(this.#run, call)).map((message) => withTaskIds(this.#run.task, message));
+        this.messages.push(...messages);
+        return messages;
+      });
+  }
+
+  get remember(): Task["remember"] {
+    return (name, data) => remember(this.#run, name, data);
   }
 
   get sleep(): Task["sleep"] {

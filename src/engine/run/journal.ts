@@ -8,7 +8,7 @@ import { type FencedRun, fencedCommit } from "./fence.js";
 import { markHandled } from "./halt.js";
 
 /** The slots that hold the results of named calls. A complete replay reads every one. */
-const RESULT_SLOT = /^(step|stream|tool|sleep|ask|callback|race|artifact):/;
+const RESULT_SLOT = /^(step|stream|tool|sleep|ask|inbox|callback|race|artifact):/;
 
 /**
  * A run's copy of its task's journal. It also tracks which stored effects the replayed handler has reached, since no new

@@ -113,7 +113,8 @@ export class Output {
     );
   }
 
-  private countBytes(bytes: number): number {
+  /** Counts output against the task's limit. */
+  countBytes(bytes: number): number {
     const limit = this.run.engine.settings.limits.outputBytes;
     this.bytes += bytes;
     if (this.bytes <= limit) return bytes;

@@ -1,5 +1,5 @@
 /** Builds the message for the remote agent: the caller's content, with the ids replaced by the remote agent's. */
-import { createConversation } from "../../engine/conversation.js";
+import { conversationId } from "../../engine/conversation/turn.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Message } from "../../protocol/types.js";
 import { readJournal } from "../../store/journal.js";
@@ -19,7 +19,7 @@ export function toRemoteMessage(run: Run, message: Message, state: RelayState, r
     : { ...message.metadata, skillId: run.task.skill };
   return {
     messageId: remoteMessageId(run, message, state.turn),
-    contextId: state.contextId ?? createConversation(run.engine, run.task).id,
+    contextId: state.contextId ?? conversationId(run.engine, run.task),
     taskId: state.taskId,
     role: "ROLE_USER",
     parts,

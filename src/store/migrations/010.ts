@@ -16,6 +16,29 @@ export const format10: Migration = ({ name, text, integer }) => `
   -- Each owner's unfinished tasks that no node holds. A task that runs straight to its end never enters this index.
   CREATE INDEX tasks_waiting ON tasks (owner, agent, due_at, id) WHERE coalesce(outcome, node) = '';
 
+  -- conversation.state, for the conversations that have any.
+  CREATE TABLE conversations (
+    conversation ${text} PRIMARY KEY,
+    version ${integer} NOT NULL,
+    owner ${text} NOT NULL,
+    tenant ${text} NOT NULL,
+    agent ${text} NOT NULL,
+    context ${text} NOT NULL,
+    state ${text} NOT NULL
+  );
+  CREATE INDEX conversations_by_context ON conversations (context, owner);
+
+  -- The order of the tasks in each conversation that runs one at a time. queued is 1 until a task may start.
+  CREATE TABLE turn_queue (
+    conversation ${text} NOT NULL,
+    position ${integer} NOT NULL,
+    task_id ${text} NOT NULL,
+    queued ${integer} NOT NULL,
+    PRIMARY KEY (conversation, position)
+  );
+  CREATE INDEX turn_queue_by_task ON turn_queue (task_id);
+  CREATE INDEX turn_queue_waiting ON turn_queue (conversation, position) WHERE queued = 1;
+
   -- The agent, major versions and skills that a node can run.
   ALTER TABLE nodes ADD COLUMN capability ${text};
 
