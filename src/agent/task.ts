@@ -116,6 +116,12 @@ export interface BaseTask extends RequestContext {
     source: (context: StreamContext) => T | Promise<T>,
     options?: ArtifactOptions,
   ): Promise<T extends TextSource ? string : T>;
+  /**
+   * Streams text that every replay produces again, such as a framework's answer from stored model calls. Named calls may
+   * be made while `source` is read. Text that the artifact already has is not sent again, and text that differs replaces
+   * it. Await the call, which resolves to the full text. A source without text adds no artifact.
+   */
+  stream(name: string, source: TextSource, options?: ArtifactOptions): Promise<string>;
   /** `return task.reject(reason)` ends the task as REJECTED. The caller sees the reason. */
   reject(reason: string): Rejection;
 }

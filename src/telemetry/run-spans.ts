@@ -11,7 +11,7 @@ import {
 import type { RunTrace } from "../engine/ports.js";
 import { Halt } from "../engine/run/halt.js";
 import type { TaskRecord, TraceContext } from "../store/task-record.js";
-import { extractContext, markFailed, toTraceHeaders } from "./spans.js";
+import { extractContext, markFailed, toTraceHeaders, withTracer } from "./spans.js";
 
 const RUN = createContextKey("legate.run");
 
@@ -37,7 +37,7 @@ export class RunSpans implements RunTrace {
       "legate.run": task.epoch,
     };
     this.span = tracer.startSpan(`run ${task.skill}`, { attributes }, parent);
-    this.root = trace.setSpan(parent, this.span).setValue(RUN, this);
+    this.root = withTracer(trace.setSpan(parent, this.span), tracer).setValue(RUN, this);
     const own = this.span.spanContext();
     this.ids = isSpanContextValid(own) ? { trace_id: own.traceId, span_id: own.spanId } : {};
   }

@@ -1,11 +1,14 @@
 /** Helpers for propagating trace context and marking spans. */
 import {
   type Context,
+  context,
+  createContextKey,
   defaultTextMapGetter,
   defaultTextMapSetter,
   ROOT_CONTEXT,
   type Span,
   SpanStatusCode,
+  type Tracer,
 } from "@opentelemetry/api";
 import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import type { TraceContext } from "../store/task-record.js";
@@ -23,6 +26,13 @@ export function toTraceHeaders(context: Context): TraceContext {
   if (headers.tracestate === "") delete headers.tracestate;
   return headers;
 }
+
+const TRACER = createContextKey("legate.tracer");
+
+export const withTracer = (parent: Context, tracer: Tracer): Context => parent.setValue(TRACER, tracer);
+
+/** The tracer of the run whose handler is executing, or `undefined` if its server has tracing off. */
+export const currentTracer = () => context.active().getValue(TRACER) as Tracer | undefined;
 
 /** Records only the type of a failure, because an error's message can quote a payload. */
 export function markFailed(span: Span, type: string): void {

@@ -1,4 +1,4 @@
-import { Rejection, type ResumableTask } from "../../agent/task.js";
+import { type ArtifactOptions, Rejection, type ResumableTask } from "../../agent/task.js";
 import type { Message } from "../../protocol/types.js";
 import { Artifacts } from "../calls/artifact.js";
 import { ask } from "../calls/ask.js";
@@ -72,7 +72,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get stream(): Task["stream"] {
-    return (name, source, options) =>
+    return (name: string, source: Parameters<typeof stream>[2], options?: ArtifactOptions) =>
       this.#call("stream", name, (call) => stream(this.#run, call, source, options)) as never;
   }
 
