@@ -4,6 +4,7 @@ import type { Outcome } from "../agent/effect.js";
 import type { Route } from "../bindings/routes.js";
 import { duration } from "../config/values.js";
 import type { EngineContext } from "../engine/context.js";
+import { FailedReplies } from "../store/failed-replies.js";
 import { countFlags, type FlagCounts } from "../store/flags.js";
 import { idTime } from "../store/ids.js";
 import { describeRestore, latestRestore, type RestoreReport } from "../store/restore/restores.js";
@@ -32,6 +33,8 @@ export interface Overview {
   open?: Awaited<ReturnType<TenantTasks["countOpen"]>> | undefined;
   /** Paused tasks by reason, and those that are `uncompensated`. On the first page only. */
   flagged?: FlagCounts | undefined;
+  /** How often each `reply` skill failed in the range. On the first page only. */
+  failedReplies?: Record<string, number> | undefined;
   /** The most recent restore of the store, if any. On the first page only. */
   restore?: RestoreReport | undefined;
 }
@@ -76,6 +79,7 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
       nextPageToken: since > Math.max(from, 0) ? `${end}.${since}` : "",
       open: pageToken ? undefined : await tasks.countOpen(),
       flagged: pageToken ? undefined : await countFlags(store.database, { tenant, agent: agent.name }),
+      failedReplies: pageToken ? undefined : await new FailedReplies(store.database, { tenant, agent: agent.name }).count(from),
       restore: restore && describeRestore(restore),
     };
   });

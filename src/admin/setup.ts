@@ -13,6 +13,7 @@ import { OAuthProviders } from "./credentials/oauth-providers.js";
 import { signInRoutes as credentialSignInRoutes } from "./credentials/sign-in.js";
 import { deadLetterRoutes } from "./dead-letters.js";
 import { decisionRoutes } from "./decisions.js";
+import { failedReplyRoutes } from "./failed-replies.js";
 import { downloadRoute } from "./files.js";
 import { meRoute } from "./me.js";
 import { overviewRoute } from "./overview.js";
@@ -35,6 +36,7 @@ export function setUpAdmin(host: HostContext, push: Push) {
       downloadRoute(engine, { audited: config.audit.reads }),
       ...peerRoutes(deployment.registry, matchOperatorTenants(config)),
       ...credentialSignInRoutes(engine, host, providers),
+      ...failedReplyRoutes(engine),
       meRoute(engine),
       overviewRoute(engine),
       ...taskRoutes(engine),

@@ -1,5 +1,7 @@
 /** The operator routes that read and change any task of the operator's tenant. */
 import { z } from "zod";
+import type { Evidence } from "../agent/effect.js";
+import { readIdentities } from "../audit/read.js";
 import type { Route } from "../bindings/routes.js";
 import { flag, integer } from "../config/values.js";
 import type { EngineContext } from "../engine/context.js";
@@ -20,6 +22,7 @@ import { TenantTasks } from "../store/tenant-tasks.js";
 import { readHistory } from "../store/timeline.js";
 import { buildDelegationTree, type DelegationNode } from "./delegations.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
+import { findOwed } from "./owed.js";
 import { pageTokenSchema, parseRequest } from "./parse-request.js";
 import { createPayloadReadAuditor } from "./payload-reads.js";
 import { buildTimeline, summarizeTask, type TaskSummary, type TimelineItem } from "./timeline.js";
@@ -34,6 +37,8 @@ export interface TaskPage {
 export interface TaskDetail {
   task: TaskSummary;
   timeline: TimelineItem[];
+  /** The effects that are unknown, or that an operator has yet to compensate. */
+  owed: Evidence[];
   delegations: DelegationNode[];
   /** False when the timeline was truncated. */
   complete: boolean;
@@ -58,6 +63,7 @@ const filters = z.object({
   paused: z.enum([...PAUSE_REASONS, "any"]).optional(),
   uncompensated: flag.optional(),
   restored: flag.optional(),
+  retried: flag.optional(),
   pageSize: integer.pipe(z.number().min(1).max(200)).default(50),
   pageToken: pageTokenSchema(/^([0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]{0,23})?$/).optional(),
 });
@@ -113,9 +119,13 @@ export function taskRoutes(engine: EngineContext): Route[] {
       }
       if (payloads) await auditRead(session, [task.id]);
       const history = await readHistory(store.database, task, isEffectSlot);
+      const deciders = history.log.map((item) => ("entry" in item && "decision" in item.entry ? item.entry.decision.by : undefined));
+      const people = await readIdentities(store.database, deciders);
+      const shown = await summary(task);
       return {
-        task: await summary(task),
-        timeline: buildTimeline(history, { payloads }),
+        task: shown,
+        timeline: buildTimeline(task, history, { payloads, people }),
+        owed: findOwed(task, history, shown.uncompensated === true),
         delegations: await buildDelegationTree(store, { id: task.id, tenant }, history.journal),
         complete: history.complete,
       };

@@ -2,15 +2,16 @@
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass, Evidence, Outcome } from "../agent/effect.js";
 import { PAUSE_REASONS } from "../engine/machine/pause.js";
-import { type StoredValue, slots, splitSlot } from "../engine/machine/slots.js";
+import { type EffectState, type StoredValue, slots, splitSlot } from "../engine/machine/slots.js";
 import { isoTime } from "../engine/machine/update.js";
 import { WAIT_KINDS, type WaitKind } from "../engine/machine/wait-kinds.js";
 import { decodeValue, toJson } from "../engine/values/serialize.js";
 import { applyToArtifact } from "../protocol/artifacts.js";
 import type { Artifact, Part, TaskState } from "../protocol/types.js";
-import type { PauseReason, TaskRecord } from "../store/task-record.js";
+import type { ErrorReport, PauseReason, TaskRecord } from "../store/task-record.js";
 import type { TaskHistory } from "../store/timeline.js";
 import { readDelegations } from "./delegations.js";
+import { unresolvedEffects } from "./owed.js";
 
 /** Holds no payload. */
 export interface TaskSummary {
@@ -27,6 +28,9 @@ export interface TaskSummary {
   restored?: true | undefined;
   /** The task ended with a compensation still owed, and no operator has marked it as done. */
   uncompensated?: true | undefined;
+  /** The failed task that this one retries, and the task that retries this one. */
+  retryOf?: string | undefined;
+  retriedAs?: string | undefined;
   /** The agent version that started the task. */
   startedOn: string;
   createdAt: string;
@@ -44,8 +48,17 @@ export interface PauseSummary {
   remedy: string;
 }
 
-/** `parts` and `value` are payloads. */
-export type TimelineItem = { at: string; parts?: Part[] | undefined; value?: unknown } & (
+/** These fields are sent only on request, and reading them is audited. */
+interface Payloads {
+  parts?: Part[] | undefined;
+  value?: unknown;
+  args?: unknown;
+  error?: ErrorReport | undefined;
+}
+
+type Person = Pick<Caller, "agent" | "user">;
+
+export type TimelineItem = { at: string } & Payloads & (
   | { kind: "message" }
   | {
       kind: "status";
@@ -58,6 +71,9 @@ export type TimelineItem = { at: string; parts?: Part[] | undefined; value?: unk
   | ({ kind: "effect" } & Evidence)
   | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
   | { kind: "call"; call: TimelineCall; name: string; failed: boolean }
+  | { kind: "failure"; summary: string; errorId?: string | undefined; call?: string | undefined }
+  /** `action` is the decision's name in the audit log. `by` is absent once that person's data has been erased. */
+  | { kind: "decision"; action: string; by?: Person | undefined; effect?: string | undefined; edited?: true | undefined }
   | { kind: "settlement"; happened: boolean; note: string }
   | { kind: "gap"; omitted: number; of: "characters" | "calls" }
 );
@@ -75,6 +91,8 @@ export function summarizeTask(task: TaskRecord): TaskSummary {
     waits: waits.map(({ kind, until }) => ({ kind, until: isoTime(until) })),
     paused: summarizePause(task),
     restored: task.restored ? true : undefined,
+    retryOf: task.retryOf,
+    retriedAs: task.retriedAs,
     startedOn: task.startedOn ?? `${task.major}.0.0`,
     createdAt: isoTime(task.createdAt),
     updatedAt: isoTime(task.updatedAt),
@@ -88,12 +106,22 @@ function summarizePause({ paused, dueAt = 0 }: TaskRecord): PauseSummary | undef
   return { reason, since: isoTime(since), until: isoTime(dueAt), call, problem, remedy: PAUSE_REASONS[reason].remedy };
 }
 
-export function buildTimeline(history: TaskHistory, { payloads }: { payloads: boolean }): TimelineItem[] {
+export interface TimelineOptions {
+  payloads: boolean;
+  /** Who made the task's decisions, by pseudonym. */
+  people: ReadonlyMap<string | undefined, Person>;
+}
+
+export function buildTimeline(task: TaskRecord, history: TaskHistory, { payloads, people }: TimelineOptions): TimelineItem[] {
+  const logged = [...logItems(history, people), ...unresolvedItems(task, history)];
+  // The journal also records an approval, but not who gave it.
+  const approved = new Set(logged.flatMap((item) => (item.kind === "decision" && item.action === "approval.approve" ? (item.effect ?? "") : [])));
+  const calls = callItems(history).filter((item) => !(item.kind === "call" && item.call === "approval" && !item.failed && approved.has(item.name)));
   // The sort is stable, so a call comes before log entries from the same millisecond.
-  const all = [...callItems(history), ...delegationItems(history), ...logItems(history)].sort((a, b) =>
+  const all = [...calls, ...delegationItems(history), ...logged].sort((a, b) =>
     a.at < b.at ? -1 : Number(a.at > b.at),
   );
-  if (!payloads) return all.map(({ parts: _, value: __, ...rest }) => rest);
+  if (!payloads) return all.map(({ parts, value, args, error, ...rest }) => rest);
   return JSON.parse(JSON.stringify(all).replace(SINGLE_USE_URL, "$1[hidden]"));
 }
 
@@ -134,9 +162,9 @@ function readResult(value: unknown): unknown {
 /** Read from the journal, because the log has no entry for a read-only delegation. */
 function delegationItems({ journal }: TaskHistory): TimelineItem[] {
   return readDelegations(journal).flatMap(
-    ({ at, name, status, startedAt, delegation: { peer }, result }): TimelineItem[] => {
+    ({ at, name, status, startedAt, delegation: { peer }, result, shownArgs: args }): TimelineItem[] => {
       const named = { kind: "delegation", name, peer } as const;
-      const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started" } as const;
+      const began = { ...named, at: isoTime(Math.min(startedAt || at, at)), status: "started", args } as const;
       if (status === "started") return [began];
       const { parts, failure } = result ?? {};
       return [began, { ...named, at: isoTime(at), status: failure ? "failed" : "answered", parts, value: failure }];
@@ -144,8 +172,21 @@ function delegationItems({ journal }: TaskHistory): TimelineItem[] {
   );
 }
 
-function logItems({ log, journal }: TaskHistory): TimelineItem[] {
-  const results = new Map(journal.map(({ slot, value }) => [slot, value as { result?: unknown; refusal?: unknown }]));
+const effectStates = ({ journal }: TaskHistory) =>
+  new Map(journal.map(({ slot, value }) => [slot, value as EffectState | undefined]));
+
+/** The log has no entry for an effect that gave no result, or for a compensation that never began. */
+function unresolvedItems(task: TaskRecord, history: TaskHistory): TimelineItem[] {
+  const results = effectStates(history);
+  const at = isoTime(task.updatedAt);
+  return unresolvedEffects(task, history)
+    .filter(({ compensation }) => compensation !== "failed")
+    .map((evidence) => ({ kind: "effect", ...evidence, at, args: results.get(slots.effect(evidence.name))?.shownArgs }));
+}
+
+function logItems(history: TaskHistory, people: TimelineOptions["people"]): TimelineItem[] {
+  const { log, journal } = history;
+  const results = effectStates(history);
   const delegated = new Set(readDelegations(journal).map(({ name }) => name));
   const artifacts = new Map<string, { artifact: Artifact; shown: TimelineItem & { kind: "artifact" } }>();
   return log.flatMap((item): TimelineItem | [] => {
@@ -155,7 +196,11 @@ function logItems({ log, journal }: TaskHistory): TimelineItem[] {
     if ("message" in entry) return { kind: "message", at, parts: entry.message.parts };
     if ("remembered" in entry) return [];
     if ("settlement" in entry) return { kind: "settlement", ...entry.settlement };
-    if ("failure" in entry || "decision" in entry) return [];
+    if ("decision" in entry) return { kind: "decision", at, ...entry.decision, by: people.get(entry.decision.by) };
+    if ("failure" in entry) {
+      const { summary, errorId, ending, message, stack } = entry.failure;
+      return { kind: "failure", at, summary, errorId, call: ending?.call?.name, error: { message, stack } };
+    }
     if ("status" in entry) {
       const { approval, errorId, paused } = (entry.metadata?.legate ?? {}) as {
         approval?: { id: string };
@@ -175,8 +220,10 @@ function logItems({ log, journal }: TaskHistory): TimelineItem[] {
     if ("evidence" in entry) {
       const { name, status, compensation = "pending" } = entry.evidence;
       if (delegated.has(name)) return [];
-      const stored = status !== "started" && compensation === "pending" ? results.get(slots.effect(name)) : undefined;
-      return { kind: "effect", ...entry.evidence, value: readResult(stored) ?? stored?.refusal };
+      const state = results.get(slots.effect(name));
+      const stored = status !== "started" && compensation === "pending" ? state : undefined;
+      const args = status !== "happened" || compensation === "failed" ? state?.shownArgs : undefined;
+      return { kind: "effect", ...entry.evidence, args, value: readResult(stored) ?? stored?.refusal };
     }
     // Merge an artifact's chunks into one item, at the position of the first chunk.
     const { artifactId, name = artifactId } = entry.artifact;

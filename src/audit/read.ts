@@ -58,7 +58,9 @@ export async function readAudit(
       const identity = identities.get(by);
       const { mac: _, ...caller } = identity ? JSON.parse(identity) : {};
       // An operation's record is written in the commit that performs it, so the record implies that it was allowed.
-      const decision = (allowed !== undefined || record.action.startsWith("a2a.")) && {
+      const wasDecided = allowed !== undefined || record.action.startsWith("a2a.");
+      // A request that failed with an internal error was not refused by any check.
+      const decision = wasDecided && detail.code !== "INTERNAL_ERROR" && {
         verified: verified !== false && (as === "user" || as === "agent"),
         userAuthorized: as === "user",
         allowed: allowed !== false,
@@ -76,6 +78,20 @@ export async function readAudit(
   );
   const last = blocks[PAGE_BLOCKS - 1];
   return { entries, next: last && { at: last.at, chain: last.chain, number: last.number } };
+}
+
+/** Returns the caller that each pseudonym stands for, unless it has been erased. */
+export async function readIdentities(
+  database: Database,
+  pseudonyms: (string | undefined)[],
+): Promise<Map<string | undefined, Pick<CallerIdentity, "agent" | "user">>> {
+  const found = [...(await lookUp(database, pseudonyms, "identity"))];
+  return new Map(
+    found.map(([pseudonym, identity]) => {
+      const { agent, user } = JSON.parse(identity) as CallerIdentity;
+      return [pseudonym, { agent, user }];
+    }),
+  );
 }
 
 const LOOKUP_QUERIES = {

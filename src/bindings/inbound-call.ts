@@ -2,6 +2,7 @@
 import { randomUUID, type X509Certificate } from "node:crypto";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
+import { ReplyFailure } from "../engine/errors.js";
 import type { CallContext } from "../engine/service.js";
 import type { Incoming, Session } from "../gate/session.js";
 import { A2AError, invalid } from "../protocol/errors.js";
@@ -132,7 +133,7 @@ export class InboundCall {
   }
 
   #internalError(err: unknown): A2AError {
-    const errorId = randomUUID();
+    const errorId = err instanceof ReplyFailure ? err.errorId : randomUUID();
     const { binding } = this.incoming;
     this.endpoint.log.error({ err, errorId, binding, operation: this.operation?.name }, "A request failed");
     return new A2AError("INTERNAL_ERROR", `Internal error. The server's log has it under the id ${errorId}`, {

@@ -1,3 +1,4 @@
+import { newId } from "../store/ids.js";
 import { A2AError } from "../protocol/errors.js";
 
 /** Also used for another caller's task, so that its existence is not revealed. */
@@ -13,4 +14,13 @@ export const unsupportedOperation = ({ id }: { id: string }, message: string): A
 export function drainingError(): A2AError {
   const message = "This node is shutting down. Send the same request again, or subscribe to the task";
   return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
+}
+
+/** A `reply` skill threw. The error is stored under `errorId`, and only that id is shown to the caller. */
+export class ReplyFailure extends Error {
+  readonly errorId = newId();
+
+  constructor(readonly skill: string, cause: unknown) {
+    super(`The reply of the skill ${skill} failed`, { cause });
+  }
 }

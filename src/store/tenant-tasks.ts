@@ -29,6 +29,8 @@ export interface TaskSearch {
   uncompensated?: boolean | undefined;
   /** Only unfinished tasks that a restore has marked, whether or not they have paused. */
   restored?: boolean | undefined;
+  /** Only tasks that have been retried, or only those that have not. */
+  retried?: boolean | undefined;
   /** The `next` of the previous page. */
   before?: string | undefined;
   size: number;
@@ -57,12 +59,13 @@ export class TenantTasks {
 
   /** Newest first. A page may be short or empty and still have a `next`. */
   async search(search: TaskSearch): Promise<{ tasks: TaskRecord[]; next?: string | undefined }> {
-    const { q, skill, state, outcome, paused, uncompensated, restored, before = END, size } = search;
+    const { q, skill, state, outcome, paused, uncompensated, restored, retried, before = END, size } = search;
     const terms = [this.own, sql`id < ${before}`];
     if (skill) terms.push(sql`skill = ${skill}`);
     if (state) terms.push(sql`state = ${state}`);
     if (outcome) terms.push(outcome === "none" ? sql`outcome IS NULL` : sql`outcome = ${outcome}`);
     if (restored) terms.push(sql`outcome IS NULL AND record LIKE '%"restoredAt":%'`);
+    if (retried !== undefined) terms.push(sql`record ${retried ? empty : sql`NOT`} LIKE '%"retriedAs":%'`);
     if (paused && uncompensated) return { tasks: [] };
 
     let smallSet = outcome === "none" || restored || (state && !isTerminal(state)) ? sql`outcome IS NULL` : undefined;

@@ -4,7 +4,7 @@ import { type CommandHelp, deploymentCommand, JSON_LINES, repeated } from "./dec
 const REASONS = "diverged, version, restored or crashing";
 
 export function addTasksCommands(program: Command): void {
-  const tasks = program.command("tasks").description("list, resume and abandon paused tasks, and check new code");
+  const tasks = program.command("tasks").description("retry failed tasks, resume or abandon paused ones, and check new code");
   const load = () => import("../operate/tasks.js");
   const operatorCommand = (name: string, description: string, help: CommandHelp) =>
     deploymentCommand(tasks, name, description, help)
@@ -45,6 +45,18 @@ export function addTasksCommands(program: Command): void {
     "resume a paused task; after a restore, effects that the store has no record of will run",
   ).option("--restored", "instead of an id, every task that was open during a restore, paused or not");
   pauseCommand("abandon", "end a paused task without running its code or its compensations");
+
+  operatorCommand("retry", "run a failed task on from where it stopped, as a new task that repeats no effect", {
+    examples: ["tasks retry TASK_ID", "tasks retry --failed --skill refund --since 2h --dry-run"],
+    exits: { 1: "at least one task cannot be retried" },
+    json: "each retry as JSON Lines",
+  })
+    .argument("[id]", "the task's id")
+    .option("--failed", "instead of an id, every failed task that has not been retried")
+    .option("-s, --skill <id>", "only this skill's tasks")
+    .option("--since <duration>", "only tasks that failed within this time, such as 2h")
+    .option("--dry-run", "print what would be retried or refused, and change nothing")
+    .action(async (id, options) => (await import("../operate/tasks-retry.js")).retry(id, options));
 
   operatorCommand("compensated", "record that you have compensated a task's effects by hand", {
     examples: ["tasks compensated TASK_ID"],

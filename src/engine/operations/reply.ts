@@ -1,12 +1,16 @@
 /** Runs a `reply` skill, which answers with a Message and creates no task. */
 import { FileRefused } from "../../agent/file-refused.js";
 import type { Admitted } from "../../gate/gate.js";
+import type { Session } from "../../gate/session.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { IN_REPLY } from "../../store/claims.js";
 import { erasedSince } from "../../store/erasures.js";
 import { newId } from "../../store/ids.js";
 import type { EngineContext } from "../context.js";
+import { ReplyFailure } from "../errors.js";
+import { reportError } from "../values/error-report.js";
+import { addFailedReply } from "../../store/failed-replies.js";
 import { HandlerRequest } from "../handler-request.js";
 import { LazySignal } from "../run/signal.js";
 import type { CallContext } from "../service.js";
@@ -38,9 +42,13 @@ export async function reply(engine: EngineContext, admitted: Admitted, send: Rep
   if (earlier) return earlier;
 
   const [began, since] = [Date.now(), performance.now()];
-  const { answer, state } = await runHandler(engine, admitted, send);
-  if (performance.now() - since > ERASURE_WAIT_MS && (await erasedSince(store.database, engine.secret, session, began)))
-    return { reply: answer };
+  const isSlow = () => performance.now() - since > ERASURE_WAIT_MS;
+  const wasErased = () => erasedSince(store.database, engine.secret, session, began);
+  const { answer, state } = await runHandler(engine, admitted, send).catch(async (error) => {
+    if (error instanceof ReplyFailure && !(isSlow() && (await wasErased()))) await storeFailure(engine, session, error);
+    throw error;
+  });
+  if (isSlow() && (await wasErased())) return { reply: answer };
   const at = clock.now();
   const changes = [
     ...keys.claims({ holder: answer.messageId, place: IN_REPLY, at }),
@@ -51,6 +59,13 @@ export async function reply(engine: EngineContext, admitted: Admitted, send: Rep
   const commit = async () => store.commits.commit(state ? [...changes, await state.toChange()] : changes, audit);
   while (!earlier && (await commit())) earlier = await keys.findOriginal();
   return earlier ?? { reply: answer };
+}
+
+/** The reply's own error is the one to report, even if it cannot be stored. */
+async function storeFailure({ agent, clock, log, store }: EngineContext, by: Session, failure: ReplyFailure) {
+  const { errorId: id, skill, cause } = failure;
+  const row = addFailedReply(by, { id, agent: agent.name, skill, at: clock.now(), error: reportError(cause) });
+  await store.commits.commit([row]).catch((err) => log.warn({ err, errorId: id }, "could not store a reply's error"));
 }
 
 async function runHandler(engine: EngineContext, admitted: Admitted, { call, turn }: ReplyRequest) {
@@ -79,7 +94,7 @@ async function runHandler(engine: EngineContext, admitted: Admitted, { call, tur
   } catch (cause) {
     if (cause instanceof FileRefused) throw new A2AError("INVALID_PARAMS", cause.message);
     // Always wrapped: if the handler threw an A2AError, the binding would show its message to the caller.
-    throw new Error(`The reply of the skill ${skill.id} failed`, { cause });
+    throw new ReplyFailure(skill.id, cause);
   } finally {
     clearTimeout(timer);
   }

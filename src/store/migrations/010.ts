@@ -39,6 +39,9 @@ export const format10: Migration = ({ name, text, integer }) => `
   CREATE INDEX turn_queue_by_task ON turn_queue (task_id);
   CREATE INDEX turn_queue_waiting ON turn_queue (conversation, position) WHERE queued = 1;
 
+  -- The errors of reply skills, which are stored as replies with no context.
+  CREATE INDEX replies_failed ON replies (tenant, agent, id) WHERE context = '';
+
   -- The agent, major versions and skills that a node can run.
   ALTER TABLE nodes ADD COLUMN capability ${text};
 
