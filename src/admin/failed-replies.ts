@@ -20,7 +20,10 @@ export function failedReplyRoutes({ agent, store }: EngineContext): Route[] {
   return [
     readRoute("/failed-replies", async ({ tenant, query }): Promise<FailedReplyPage> => {
       const { replies, next } = await failedIn(tenant).list(parseRequest(pageSchema, query).pageToken || undefined);
-      return { replies: replies.map(({ id, skill, at }) => ({ id, skill, at: isoTime(at) })), nextPageToken: next ?? "" };
+      return {
+        replies: replies.map(({ id, skill, at }) => ({ id, skill, at: isoTime(at) })),
+        nextPageToken: next ?? "",
+      };
     }),
     readRoute("/failed-replies/:id", async ({ tenant, session, id }) => {
       const error = await failedIn(tenant).error(id);

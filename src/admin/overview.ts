@@ -79,7 +79,9 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
       nextPageToken: since > Math.max(from, 0) ? `${end}.${since}` : "",
       open: pageToken ? undefined : await tasks.countOpen(),
       flagged: pageToken ? undefined : await countFlags(store.database, { tenant, agent: agent.name }),
-      failedReplies: pageToken ? undefined : await new FailedReplies(store.database, { tenant, agent: agent.name }).count(from),
+      failedReplies: pageToken
+        ? undefined
+        : await new FailedReplies(store.database, { tenant, agent: agent.name }).count(from),
       restore: restore && describeRestore(restore),
     };
   });

@@ -17,6 +17,8 @@ export function unresolvedEffects(task: TaskRecord, { log }: TaskHistory, settle
 
 /** The unresolved effects that no operator has settled or compensated since, and that no retry has taken over. */
 export function findOwed(task: TaskRecord, history: TaskHistory, uncompensated: boolean): Evidence[] {
-  const [settlement] = history.log.flatMap((item) => ("entry" in item && "settlement" in item.entry ? item.entry.settlement : []));
+  const [settlement] = history.log.flatMap((item) =>
+    "entry" in item && "settlement" in item.entry ? item.entry.settlement : [],
+  );
   return unresolvedEffects(task, history, settlement).filter(({ status }) => status === "unknown" || uncompensated);
 }

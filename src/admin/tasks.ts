@@ -119,7 +119,9 @@ export function taskRoutes(engine: EngineContext): Route[] {
       }
       if (payloads) await auditRead(session, [task.id]);
       const history = await readHistory(store.database, task, isEffectSlot);
-      const deciders = history.log.map((item) => ("entry" in item && "decision" in item.entry ? item.entry.decision.by : undefined));
+      const deciders = history.log.map((item) =>
+        "entry" in item && "decision" in item.entry ? item.entry.decision.by : undefined,
+      );
       const people = await readIdentities(store.database, deciders);
       const shown = await summary(task);
       return {

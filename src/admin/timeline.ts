@@ -58,25 +58,32 @@ interface Payloads {
 
 type Person = Pick<Caller, "agent" | "user">;
 
-export type TimelineItem = { at: string } & Payloads & (
-  | { kind: "message" }
-  | {
-      kind: "status";
-      state: TaskState;
-      paused?: PauseReason | undefined;
-      approval?: string | undefined;
-      errorId?: string | undefined;
-    }
-  | { kind: "artifact"; name: string; chunks: number; until: string }
-  | ({ kind: "effect" } & Evidence)
-  | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
-  | { kind: "call"; call: TimelineCall; name: string; failed: boolean }
-  | { kind: "failure"; summary: string; errorId?: string | undefined; call?: string | undefined }
-  /** `action` is the decision's name in the audit log. `by` is absent once that person's data has been erased. */
-  | { kind: "decision"; action: string; by?: Person | undefined; effect?: string | undefined; edited?: true | undefined }
-  | { kind: "settlement"; happened: boolean; note: string }
-  | { kind: "gap"; omitted: number; of: "characters" | "calls" }
-);
+export type TimelineItem = { at: string } & Payloads &
+  (
+    | { kind: "message" }
+    | {
+        kind: "status";
+        state: TaskState;
+        paused?: PauseReason | undefined;
+        approval?: string | undefined;
+        errorId?: string | undefined;
+      }
+    | { kind: "artifact"; name: string; chunks: number; until: string }
+    | ({ kind: "effect" } & Evidence)
+    | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
+    | { kind: "call"; call: TimelineCall; name: string; failed: boolean }
+    | { kind: "failure"; summary: string; errorId?: string | undefined; call?: string | undefined }
+    /** `action` is the decision's name in the audit log. `by` is absent once that person's data has been erased. */
+    | {
+        kind: "decision";
+        action: string;
+        by?: Person | undefined;
+        effect?: string | undefined;
+        edited?: true | undefined;
+      }
+    | { kind: "settlement"; happened: boolean; note: string }
+    | { kind: "gap"; omitted: number; of: "characters" | "calls" }
+  );
 
 export function summarizeTask(task: TaskRecord): TaskSummary {
   const { id, contextId, skill, effect, state, outcome, version, waits = [] } = task;
@@ -112,11 +119,21 @@ export interface TimelineOptions {
   people: ReadonlyMap<string | undefined, Person>;
 }
 
-export function buildTimeline(task: TaskRecord, history: TaskHistory, { payloads, people }: TimelineOptions): TimelineItem[] {
+export function buildTimeline(
+  task: TaskRecord,
+  history: TaskHistory,
+  { payloads, people }: TimelineOptions,
+): TimelineItem[] {
   const logged = [...logItems(history, people), ...unresolvedItems(task, history)];
   // The journal also records an approval, but not who gave it.
-  const approved = new Set(logged.flatMap((item) => (item.kind === "decision" && item.action === "approval.approve" ? (item.effect ?? "") : [])));
-  const calls = callItems(history).filter((item) => !(item.kind === "call" && item.call === "approval" && !item.failed && approved.has(item.name)));
+  const approved = new Set(
+    logged.flatMap((item) =>
+      item.kind === "decision" && item.action === "approval.approve" ? (item.effect ?? "") : [],
+    ),
+  );
+  const calls = callItems(history).filter(
+    (item) => !(item.kind === "call" && item.call === "approval" && !item.failed && approved.has(item.name)),
+  );
   // The sort is stable, so a call comes before log entries from the same millisecond.
   const all = [...calls, ...delegationItems(history), ...logged].sort((a, b) =>
     a.at < b.at ? -1 : Number(a.at > b.at),
@@ -181,7 +198,12 @@ function unresolvedItems(task: TaskRecord, history: TaskHistory): TimelineItem[]
   const at = isoTime(task.updatedAt);
   return unresolvedEffects(task, history)
     .filter(({ compensation }) => compensation !== "failed")
-    .map((evidence) => ({ kind: "effect", ...evidence, at, args: results.get(slots.effect(evidence.name))?.shownArgs }));
+    .map((evidence) => ({
+      kind: "effect",
+      ...evidence,
+      at,
+      args: results.get(slots.effect(evidence.name))?.shownArgs,
+    }));
 }
 
 function logItems(history: TaskHistory, people: TimelineOptions["people"]): TimelineItem[] {

@@ -60,12 +60,13 @@ export async function readAudit(
       // An operation's record is written in the commit that performs it, so the record implies that it was allowed.
       const wasDecided = allowed !== undefined || record.action.startsWith("a2a.");
       // A request that failed with an internal error was not refused by any check.
-      const decision = wasDecided && detail.code !== "INTERNAL_ERROR" && {
-        verified: verified !== false && (as === "user" || as === "agent"),
-        userAuthorized: as === "user",
-        allowed: allowed !== false,
-        reason: String(reason ?? "Every check passed"),
-      };
+      const decision = wasDecided &&
+        detail.code !== "INTERNAL_ERROR" && {
+          verified: verified !== false && (as === "user" || as === "agent"),
+          userAuthorized: as === "user",
+          allowed: allowed !== false,
+          reason: String(reason ?? "Every check passed"),
+        };
       return {
         ...record,
         tenant: record.tenant ?? tenants.get(record.task),

@@ -1,5 +1,5 @@
-import { newId } from "../store/ids.js";
 import { A2AError } from "../protocol/errors.js";
+import { newId } from "../store/ids.js";
 
 /** Also used for another caller's task, so that its existence is not revealed. */
 export const taskNotFound = (): A2AError => new A2AError("TASK_NOT_FOUND", "There is no such task for this caller");
@@ -20,7 +20,10 @@ export function drainingError(): A2AError {
 export class ReplyFailure extends Error {
   readonly errorId = newId();
 
-  constructor(readonly skill: string, cause: unknown) {
+  constructor(
+    readonly skill: string,
+    cause: unknown,
+  ) {
     super(`The reply of the skill ${skill} failed`, { cause });
   }
 }

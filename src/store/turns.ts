@@ -46,6 +46,9 @@ export function findAskingTasks(database: Database, key: ConversationKey): Promi
   );
 }
 
+/** A retry takes the place of the task that it retries, whose messages it also has. */
+const NOT_RETRIED = sql`record NOT LIKE '%"retriedAs":%'`;
+
 /** Returns snapshots of the latest turns in a range, oldest first. */
 export async function snapshotTurns(
   database: Database,
@@ -55,10 +58,10 @@ export async function snapshotTurns(
   const { before, limit, hidden } = range;
   const shown = hidden.length > 0 ? sql`AND skill NOT IN (${join(hidden)})` : empty;
   const latest = sql`ORDER BY turn DESC, id DESC LIMIT ${limit}`;
-  const rest = sql`WHERE ${inConversation(key)} AND turn < ${before} ${shown} ${latest}`;
+  const rest = sql`WHERE ${inConversation(key)} AND turn < ${before} ${shown}`;
   const rows = await database.read<{ id: string; record: string | null; size: number }>(sql`
-    SELECT * FROM (SELECT id, turn, record, 0 AS size FROM tasks ${rest}) AS tasks
-    UNION ALL SELECT * FROM (SELECT id, turn, NULL, octet_length(messages) FROM replies ${rest}) AS replies ${latest}`);
+    SELECT * FROM (SELECT id, turn, record, 0 AS size FROM tasks ${rest} AND ${NOT_RETRIED} ${latest}) AS tasks
+    UNION ALL SELECT * FROM (SELECT id, turn, NULL, octet_length(messages) FROM replies ${rest} ${latest}) AS replies ${latest}`);
   return rows
     .reverse()
     .map(({ id, record, size }) =>

@@ -4,7 +4,9 @@ import { type CommandHelp, deploymentCommand, JSON_LINES, repeated } from "./dec
 const REASONS = "diverged, version, restored or crashing";
 
 export function addTasksCommands(program: Command): void {
-  const tasks = program.command("tasks").description("retry failed tasks, resume or abandon paused ones, and check new code");
+  const tasks = program
+    .command("tasks")
+    .description("retry failed tasks, resume or abandon paused ones, and check new code");
   const load = () => import("../operate/tasks.js");
   const operatorCommand = (name: string, description: string, help: CommandHelp) =>
     deploymentCommand(tasks, name, description, help)

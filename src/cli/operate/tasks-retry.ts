@@ -25,7 +25,9 @@ export function retry(id: string | undefined, options: RetryFlags): Promise<void
   return withServer(options, async (call) => {
     const retryOne = async (taskId: string) => {
       const result = await call<RetryResult>(...actionRequest("task.retry", taskId), { dryRun });
-      await (json ? printJsonLines([{ retryOf: taskId, ...result }]) : printLines([escapeLine(describe(taskId, result))]));
+      await (json
+        ? printJsonLines([{ retryOf: taskId, ...result }])
+        : printLines([escapeLine(describe(taskId, result))]));
     };
     if (id !== undefined) return retryOne(id);
 

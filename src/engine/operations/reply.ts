@@ -6,14 +6,14 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import { IN_REPLY } from "../../store/claims.js";
 import { erasedSince } from "../../store/erasures.js";
+import { addFailedReply } from "../../store/failed-replies.js";
 import { newId } from "../../store/ids.js";
 import type { EngineContext } from "../context.js";
 import { ReplyFailure } from "../errors.js";
-import { reportError } from "../values/error-report.js";
-import { addFailedReply } from "../../store/failed-replies.js";
 import { HandlerRequest } from "../handler-request.js";
 import { LazySignal } from "../run/signal.js";
 import type { CallContext } from "../service.js";
+import { reportError } from "../values/error-report.js";
 import { toParts, validateOutput } from "../values/parts.js";
 import type { IdempotencyKeys, OriginalResult } from "./idempotency.js";
 

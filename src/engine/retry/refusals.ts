@@ -25,6 +25,7 @@ export function refusalByRecord(task: TaskRecord, now: number): string | undefin
   if (task.restored) return "the store was restored while it ran, so it may have done more than its journal shows";
   if (outcome === "failed_before_effect" && task.effect !== "read")
     return "it failed before any effect, which tells its caller to send the request again";
+  if (task.inbox?.unread.length) return "it ended before it read a message, which tells its caller to send that again";
   return deadline <= now ? "the deadline that its caller set has passed" : undefined;
 }
 

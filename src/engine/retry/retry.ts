@@ -13,8 +13,10 @@ import { latestRestore } from "../../store/restore/restores.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { appendLog, putTask } from "../../store/task-rows.js";
 import type { EngineContext } from "../context.js";
+import { takesTurns, takeTurn } from "../conversation/queue.js";
 import { WriteConflict } from "../ledger.js";
 import { revised } from "../machine/revise.js";
+import { andThen } from "../machine/update.js";
 import { readStoredInput } from "../values/validated.js";
 import { effectsIn, type JournalEntries, keptJournal } from "./kept-journal.js";
 import { createRetry } from "./new-task.js";
@@ -30,6 +32,12 @@ export interface RetryResult {
 const CHANGED = "it changed meanwhile. Look at it again";
 
 const refuse = (reason: string) => new A2AError("CONFLICT", `The task cannot be retried: ${reason}`);
+
+/** Rewords an error that was written for the task's owner, so that the operator does not take it for their own. */
+function asRefusal(error: unknown): never {
+  if (!(error instanceof A2AError) || error.code === "UNAVAILABLE") throw error;
+  throw refuse(`its owner would be refused. ${error.message}`);
+}
 
 /** Throws CONFLICT, with the reason, if the task cannot be retried. A dry run makes every check but the quotas. */
 export async function retryTask(
@@ -51,13 +59,15 @@ export async function retryTask(
   if (dryRun) return { kept };
 
   const id = newId();
+  const { join } = takesTurns(engine.agent) ? await takeTurn(engine, known).catch(asRefusal) : {};
   const { id: restore = 0 } = (await latestRestore(store.database)) ?? {};
   const restoredAt = restore >= known.updatedAt ? restore : undefined;
   // The new task is inserted by a write to the failed one, so that of two concurrent retries only one is stored.
   await ledger
     .change(known, (task, now) => {
       if (task.version !== known.version) throw refuse(refusalByRecord(task, now) ?? CHANGED);
-      const { task: retry, entries = [], changes = [] } = createRetry(failed, { id, now, kept: journal, restoredAt });
+      const created = createRetry(failed, { id, now, kept: journal, restoredAt });
+      const { task: retry, entries = [], changes = [] } = andThen(created, join?.(created.task, now));
       const log = appendLog(retry, entries, now);
       return {
         task: revised(task, { retriedAs: id }),
@@ -83,7 +93,7 @@ async function readFailedTask({ store }: EngineContext, task: TaskRecord): Promi
   };
 }
 
-/** Returns the reason, if the owner could not start this task now. */
+/** Returns the reason if this server cannot run the task, and throws if the gate would refuse its owner now. */
 async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, dryRun: boolean) {
   if (agent.upstream) return "another agent ran it, and Legate has no journal to resume it from";
   const skill = skillToRun(agent, task);
@@ -92,14 +102,9 @@ async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, 
   const message = (await store.log.message(task.id, 1)) as Message;
   const input = await readStoredInput(store, task, { message, skill });
   if (input.problem !== undefined) return "the skill's input schema no longer returns what it did for this task";
-  try {
-    const admitted = await gate.readmit(task, skill, message, input.value);
-    const quotaError = dryRun ? undefined : await gate.reserve(task.principal, admitted);
-    return quotaError && `its owner would be refused. ${quotaError.message}`;
-  } catch (error) {
-    if (!(error instanceof A2AError) || error.code === "UNAVAILABLE") throw error;
-    return `its owner would be refused. ${error.message}`;
-  }
+  const admitted = await gate.readmit(task, skill, message, input.value).catch(asRefusal);
+  const quotaError = dryRun ? undefined : await gate.reserve(task.principal, admitted);
+  return quotaError && asRefusal(quotaError);
 }
 
 /** Gives the retry what only one task can hold: `once` claims, files, callback URLs and the duty to compensate. */
