@@ -2,16 +2,24 @@
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";
-import { decide, listPendingApprovals } from "../engine/decisions/approvals.js";
+import { approve, deny } from "../engine/decisions/approvals.js";
 import { postCallback } from "../engine/decisions/callbacks.js";
 import { supplyCredential } from "../engine/decisions/credentials.js";
+import { getPendingApproval, listPendingApprovals } from "../engine/decisions/pending-approvals.js";
 import { readSlotToken } from "../engine/decisions/slot-tokens.js";
+import type { JsonObject } from "../protocol/types.js";
+import { isObject } from "../protocol/values.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { parseRequest } from "./parse-request.js";
 import { createPayloadReadAuditor } from "./payload-reads.js";
 
 const page = z.object({ pageToken: z.string().optional() });
-const denial = z.object({ reason: z.string().min(1).max(2000).optional() });
+// Both are strict: a misspelled `args` must not approve the arguments that it was meant to replace.
+const vote = z.strictObject({
+  args: z.custom<JsonObject>(isObject, "must be an object with the fields to change").optional(),
+  seen: z.int().min(0).optional(),
+});
+const denial = z.strictObject({ reason: z.string().min(1).max(2000).optional() });
 const supplied = z.object({ credential: z.unknown().optional(), code: z.unknown().optional() });
 
 export function decisionRoutes(engine: EngineContext): Route[] {
@@ -24,12 +32,18 @@ export function decisionRoutes(engine: EngineContext): Route[] {
     return found;
   }
 
+  async function getApproval({ session, id }: OperatorRequest) {
+    const approval = await getPendingApproval(engine, session, id);
+    await recordRead(session, [approval.taskId]);
+    return approval;
+  }
+
   return [
     readRoute("/approvals", listApprovals, "decide"),
+    readRoute("/approvals/:id", getApproval, "decide"),
     ...actionRoutes<"approval">({
-      "approval.approve": ({ session, id }) => decide(engine, session, { id, approved: true }),
-      "approval.deny": ({ session, id, body }) =>
-        decide(engine, session, { id, approved: false, ...parseRequest(denial, body) }),
+      "approval.approve": ({ session, id, body }) => approve(engine, session, { id, ...parseRequest(vote, body) }),
+      "approval.deny": ({ session, id, body }) => deny(engine, session, { id, ...parseRequest(denial, body) }),
     }),
     {
       method: "POST",

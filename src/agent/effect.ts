@@ -1,3 +1,5 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+
 /** The kinds of change that a skill may make to the outside world, from least to most dangerous. */
 export const EFFECT_CLASSES = ["read", "write", "external_write", "destructive"] as const;
 
@@ -38,6 +40,11 @@ export interface EffectOptions<Args, Result> {
   once?: string;
   /** Milliseconds to wait for approval, after which the call throws `EffectRefused` with the code `NOT_APPROVED`. */
   approvalTimeout?: number;
+  /**
+   * An object schema for the fields of `args` that an approver may change. `run`, `reconcile` and `compensate` then get
+   * the edited arguments. The schema only checks them, and its output is not used. `once` must not depend on these fields.
+   */
+  editable?: StandardSchemaV1;
   /**
    * Undoes the effect if the task is later canceled, is rejected or fails. Legate replays the handler to reach this
    * function, running only steps on the way, and pauses the task if the handler does not get there.

@@ -1,6 +1,7 @@
 /** The schema of the whole configuration, put together from its sections. */
 import type { Logger } from "pino";
 import { z } from "zod";
+import { approvalsSchema } from "./approvals.js";
 import { authSchema } from "./auth.js";
 import { consoleSchema } from "./console.js";
 import { ConfigError, listProblems, rewordIssue } from "./errors.js";
@@ -18,7 +19,7 @@ import { retentionSchema } from "./retention.js";
 import type { ServerConfig } from "./server-config.js";
 import { secretSchema, storeSchema } from "./store.js";
 import { loggerSchema, logSchema, telemetrySchema } from "./telemetry.js";
-import { flag, type PathSchema, pathIn, section, text } from "./values.js";
+import { flag, type PathSchema, pathIn, section } from "./values.js";
 
 export { ConfigError } from "./errors.js";
 export { type Address, formatAddress } from "./listeners.js";
@@ -41,7 +42,7 @@ export const configSchema = (path: PathSchema) =>
     limits: limitsSchema,
     deadlines: deadlinesSchema,
     cluster: clusterSchema,
-    approvals: section({ clients: z.array(text).default([]) }),
+    approvals: approvalsSchema,
     oauth: oauthSchema(path),
     environment: z
       .string()

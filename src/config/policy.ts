@@ -11,6 +11,8 @@ const mode = z.enum(["enforce", "monitor"]);
  */
 const RULE_NAME = /^[\p{L}\p{N}_](?:[^\p{C}\p{Zl}\p{Zp}]|\u200c|\u200d){0,127}$/u;
 
+const MAX_APPROVERS = 10;
+
 const rule = z
   .strictObject({
     name: z
@@ -19,12 +21,17 @@ const rule = z
     when: text,
     verdict: z.enum(["allow", "deny", "review", "auth_required"]),
     scopes: scopeList.min(1).optional(),
+    approvers: z.int().min(1).max(MAX_APPROVERS).optional(),
     reason: text.max(200).optional(),
     mode: mode.optional(),
   })
   .refine(({ verdict, scopes }) => (verdict === "auth_required") === (scopes !== undefined), {
     path: ["scopes"],
     error: "is required with the verdict auth_required, and not allowed with any other",
+  })
+  .refine(({ verdict, approvers }) => verdict === "review" || approvers === undefined, {
+    path: ["approvers"],
+    error: "is allowed only with the verdict review",
   }) satisfies z.ZodType<RuleConfig>;
 
 const ruleKeys = {

@@ -61,8 +61,11 @@ export type ServerConfig = Section<{
   deadlines: Section<Record<"running" | "waiting" | "approval" | "drain", Duration>>;
   /** How long an unresponsive node keeps its tasks, and how often a node polls for work. */
   cluster: Section<Record<"lease" | "poll", Duration>>;
-  /** The OAuth clients from which a user may decide their own approvals. */
-  approvals: Section<{ clients: string[] }>;
+  /** The OAuth clients from which a user may decide approvals, and the webhooks that are told about them. */
+  approvals: Section<{
+    clients: string[];
+    notify: Section<{ url: string; token: string; tenant: string; args: Flag; plaintext: Flag }, "url">[];
+  }>;
   /** The providers at which `task.credential` can have a user sign in, by name. */
   oauth: Record<string, OAuthClient<ProviderKeys>>;
   /** A store records the environment that first opens it, and rejects any other. `production` requires `auth`. */

@@ -38,6 +38,8 @@ export interface EngineOptions {
   /** If absent, access tokens from sign-ins are never refreshed. */
   refreshTokens?: ports.RefreshTokens;
   push: ports.WebhookPort;
+  /** Absent if `approvals.notify` is empty. */
+  notifyApprovers?: ports.NotifyApprovers | undefined;
   files: ports.FileDependencies;
   tools: ports.ToolsByName;
   peers?: ports.PeerDependencies;

@@ -8,8 +8,10 @@ import type { PeerRegistry } from "../peers/registry.js";
 import type { HopTokens } from "../peers/tokens.js";
 import type { Part, TaskPushNotificationConfig } from "../protocol/types.js";
 import type { ProtocolVersion } from "../protocol/versions.js";
+import type { Approval } from "../store/approvals.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Blobs } from "../store/blobs/blobs.js";
+import type { Change } from "../store/database.js";
 import type { TaskRecord, TraceContext } from "../store/task-record.js";
 import type { FileLinks } from "./files/links.js";
 import type { WebhookOutbox } from "./ledger.js";
@@ -49,6 +51,11 @@ export interface WebhookPort extends WebhookOutbox {
     version: ProtocolVersion | undefined,
   ): Promise<Transition>;
 }
+
+export type ApprovalEvent = "opened" | "approved" | "denied";
+
+/** Returns the notifications about an event, to store in the commit that makes it happen. */
+export type NotifyApprovers = (event: ApprovalEvent, task: TaskRecord, request: Approval, now: number) => Change[];
 
 export interface SignInTokens {
   accessToken: string;

@@ -1,7 +1,7 @@
 /** Checks who may decide an approval. Callers have already checked that the task is in the approver's tenant. */
 import { A2AError } from "../protocol/errors.js";
 import type { Principal } from "../store/audit-record.js";
-import { hashName, People, toPerson } from "./people.js";
+import { hashName, People, type Person, toPerson } from "./people.js";
 import { requireScopes } from "./scopes.js";
 import type { KeyMaker, Session } from "./session.js";
 
@@ -39,6 +39,29 @@ export function listKeyMakers(session: Session): KeyMaker[] {
   const { caller, delegated, console, makers = [] } = session;
   const needsListing = caller.user !== undefined && !console;
   return [{ agent: hashName(caller.agent), person: toPerson(session), delegated, needsListing }, ...makers];
+}
+
+/** Everyone who may be behind a vote: the credential's own subject, and those who made or rotated its API key. */
+export interface Voter {
+  people: readonly Person[];
+}
+
+export const toVoter = (session: Session): Voter => ({ people: listKeyMakers(session).map(({ person }) => person) });
+
+/** Returns why two voters do not count as two people, if they do not. Where Legate cannot tell, they do not. */
+export function whyNotAnotherPerson(voter: Voter, earlier: Voter, people: People): string | undefined {
+  const pairs = voter.people.flatMap((first) => earlier.people.map((second) => [first, second] as const));
+  let doubt: string | undefined;
+  for (const [first, second] of pairs) {
+    const comparison = people.comparePersons(first, second);
+    // A service has no user id, and is known by its name.
+    const isSameService = !first.id && !second.id && first.names[0] === second.names[0];
+    if (comparison.result === "same" || isSameService)
+      return "You have approved this already, and it needs another person. An API key counts as whoever made or rotated it";
+    if (comparison.result === "unknown")
+      doubt = `Legate cannot tell whether you are one of those who have approved this already. ${comparison.reason}`;
+  }
+  return doubt;
 }
 
 /** Runs `check` on the approver and on each maker of its API key. Throws the first problem that it returns. */

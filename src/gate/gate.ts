@@ -106,7 +106,12 @@ export class Gate extends AccessChecks<GateOptions> {
 
     const policyRequest = this.toPolicyRequest(session, action, task);
     const args = evaluator.readsArgs(policyRequest) ? await readTaskInput(task) : undefined;
-    const { denied, review, scopes } = await evaluator.evaluate({ ...policyRequest, args: withAnswer(args, message) });
+    const {
+      denied,
+      review,
+      approvers = 1,
+      scopes,
+    } = await evaluator.evaluate({ ...policyRequest, args: withAnswer(args, message) });
     // A review or scope that policy also requires of the task is awaited when the task resumes. One that applies only
     // to this message cannot be awaited, so the message is rejected.
     const taskRules =
@@ -114,7 +119,8 @@ export class Gate extends AccessChecks<GateOptions> {
         ? evaluator.matchingRules({ ...policyRequest, principal: task.principal, action: task.action, args })
         : [];
     const unmet = scopes?.filter((scope) => !taskRules.some((rule) => rule.scopes?.includes(scope)));
-    const needsOwnReview = review && !taskRules.some((rule) => rule.verdict === "review");
+    const needsOwnReview =
+      review && !taskRules.some((rule) => rule.verdict === "review" && (rule.approvers ?? 1) >= approvers);
     requireAllowedNow({ denied, review: needsOwnReview, scopes: unmet }, session);
     quotas.countMessage(task.skill);
   }

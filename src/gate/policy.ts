@@ -51,6 +51,8 @@ export interface PolicyVerdict {
   unavailable?: boolean | undefined;
   /** Someone other than the caller must approve. */
   review?: boolean | undefined;
+  /** With `review`, how many different people must approve. Absent for one. */
+  approvers?: number | undefined;
   /** The task's owner must present a token with these scopes. */
   scopes?: readonly string[] | undefined;
 }
@@ -63,6 +65,8 @@ export interface RuleConfig {
   when: string;
   verdict: "allow" | "deny" | "review" | "auth_required";
   scopes?: readonly string[] | undefined;
+  /** With the verdict `review`, how many different people must approve. */
+  approvers?: number | undefined;
   /** What a denied caller is told. */
   reason?: string | undefined;
   mode?: PolicyMode | undefined;

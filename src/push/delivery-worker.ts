@@ -1,13 +1,14 @@
-import { EgressError } from "../egress/index.js";
+import { EgressError, type Reply } from "../egress/index.js";
 import type { TaskRecord } from "../store/task-record.js";
 import { type EventPage, nextPage } from "./feed.js";
 import { deliveryFormat } from "./formats.js";
 import { type LeaseHolder, WebhookLease } from "./lease.js";
+import { isObsolete, postNotification } from "./notifications.js";
 import type { OriginRateLimiter } from "./origin-rate-limiter.js";
 import { post } from "./post.js";
 import { afterFailure, type DeliveryFailure, toDeliveryFailure } from "./retry.js";
-import { openTarget, type WebhookTarget } from "./target.js";
-import { addOutboxRow, type WebhookRow } from "./webhook-rows.js";
+import { type NotificationTarget, openTarget, type WebhookTarget } from "./target.js";
+import { addOutboxRow, isNotification, removeWebhook, type WebhookRow } from "./webhook-rows.js";
 
 /** How long a worker that has caught up waits for a running task's next event before it releases the webhook. */
 const LINGER_MS = 250;
@@ -19,7 +20,16 @@ const REVOKED: DeliveryFailure = {
   final: true,
 };
 
-/** Delivers one webhook's events, one at a time, until it has caught up or an attempt fails. */
+async function failureOf(reply: Promise<Reply>): Promise<DeliveryFailure | undefined> {
+  try {
+    return toDeliveryFailure(await reply);
+  } catch (error) {
+    if (error instanceof EgressError) return { problem: error.message };
+    throw error;
+  }
+}
+
+/** Delivers one webhook's events, one at a time, until it has caught up or an attempt fails. Or delivers one notification. */
 export class DeliveryWorker {
   readonly lease: WebhookLease;
   private decrypted: { sealed: string; target: WebhookTarget; origin: string } | undefined;
@@ -83,6 +93,10 @@ export class DeliveryWorker {
     const { row } = lease;
     const { store } = this.holder.context;
     while (await this.ensureLease()) {
+      if (isNotification(row)) {
+        await this.deliverNotification();
+        continue;
+      }
       if (this.stale) {
         this.stale = false;
         const stored = await store.log.record(row.task_id);
@@ -135,6 +149,22 @@ export class DeliveryWorker {
     row.position = end;
   }
 
+  private async deliverNotification(): Promise<void> {
+    const { lease } = this;
+    const { row } = lease;
+    const { context } = this.holder;
+    const target = openTarget<NotificationTarget>(context.secret, row);
+    if (!isObsolete(target, await context.store.log.record(row.task_id))) {
+      const wait = this.rateLimiter.take(this.decryptTarget().origin);
+      if (wait > 0) await this.pause("interrupt", wait);
+      if (!(await this.ensureLease())) return;
+      const failure = await failureOf(postNotification(context, row, target));
+      context.attempted?.(failure ? "failed" : "delivered");
+      if (failure) return this.fail(failure);
+    }
+    await lease.release({ due_at: null }, removeWebhook(row.task_id, row.slot));
+  }
+
   private async attempt(
     target: WebhookTarget,
     event: EventPage["events"][number],
@@ -144,12 +174,7 @@ export class DeliveryWorker {
     const { mediaType, writeBody } = deliveryFormat(target);
     const headers = { "content-type": mediaType, "legate-delivery": `${this.lease.row.serial}.${event.id}` };
     const body = await writeBody(context, this.task as TaskRecord, event);
-    try {
-      return toDeliveryFailure(await post(context, target, headers, body));
-    } catch (error) {
-      if (error instanceof EgressError) return { problem: error.message };
-      throw error;
-    }
+    return failureOf(post(context, target, headers, body));
   }
 
   private async fail(failure: DeliveryFailure): Promise<void> {

@@ -7,7 +7,7 @@ import { NEW_EVENTS, type PushContext, RECONFIGURED } from "./context.js";
 import { DeliveryWorker } from "./delivery-worker.js";
 import { type LeaseHolder, WebhookLease } from "./lease.js";
 import type { OriginRateLimiter } from "./origin-rate-limiter.js";
-import { type WebhookRow, WebhookTable } from "./webhook-rows.js";
+import { isNotification, type WebhookRow, WebhookTable } from "./webhook-rows.js";
 
 const BATCH = 256;
 /** The delay between polls of the store while webhooks are waiting for a free worker. */
@@ -162,7 +162,8 @@ export class WebhookDispatcher implements LeaseHolder {
   }
 
   private dispatch(row: WebhookRow, task?: TaskRecord): void {
-    const { task_id: taskId } = row;
+    // A notification does not follow its task's events, so it must not be counted among the task's workers.
+    const taskId = isNotification(row) ? row.serial : row.task_id;
     const others = this.byTask.get(taskId) ?? [];
     if (!this.running || hasWorker(others, row)) return;
     if (!this.concurrency.hasSlot(row)) {

@@ -14,6 +14,14 @@ export interface WebhookTarget extends Pick<TaskPushNotificationConfig, "url" | 
   version?: ProtocolVersion | undefined;
 }
 
+/** One notification for a receiver in `approvals.notify`. */
+export interface NotificationTarget extends Pick<WebhookTarget, "id" | "url" | "token"> {
+  plaintext: boolean;
+  body: string;
+  /** For a reminder: the approval that must still be pending, with its expiry. */
+  whilePending?: { id: string; until: number };
+}
+
 const MAX_URL = 2048;
 const MAX_SECRET = 4096;
 /** RFC 9110: a token, and a field value in ASCII with no space at either end. */
@@ -40,10 +48,10 @@ type WebhookKey = Pick<WebhookRow, "task_id" | "slot">;
 
 const sealingContext = ({ task_id, slot }: WebhookKey) => `webhook ${task_id} ${slot}`;
 
-export const sealTarget = (secret: Secret, key: WebhookKey, target: WebhookTarget): string =>
+export const sealTarget = (secret: Secret, key: WebhookKey, target: WebhookTarget | NotificationTarget): string =>
   secret.seal(JSON.stringify(target), sealingContext(key));
 
-export const openTarget = (secret: Secret, row: WebhookRow): WebhookTarget =>
+export const openTarget = <Target = WebhookTarget>(secret: Secret, row: WebhookRow): Target =>
   JSON.parse(secret.open(row.sealed, sealingContext(row)));
 
 /** Omits the token and the credentials, which are write-only. */

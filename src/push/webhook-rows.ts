@@ -35,6 +35,11 @@ export interface WebhookRow extends DeliveryProgress {
   sealed: string;
 }
 
+/** The slot of a notification about an approval begins with this. Its task's owner cannot see or change it. */
+export const NOTIFICATION_SLOT = "notification:";
+
+export const isNotification = ({ slot }: WebhookRow): boolean => slot.startsWith(NOTIFICATION_SLOT);
+
 /** The origins and owners that are at their concurrency limit on this node. */
 export interface SaturatedKeys {
   destinations: readonly string[];
@@ -130,11 +135,12 @@ export class WebhookTable {
     private readonly agent: string,
   ) {}
 
-  /** Oldest first. */
-  listForTask(taskId: string): Promise<WebhookRow[]> {
-    return this.database.read(
+  /** The webhooks that the task's owner registered, oldest first. */
+  async listForTask(taskId: string): Promise<WebhookRow[]> {
+    const rows = await this.database.read<WebhookRow>(
       sql`SELECT * FROM webhooks WHERE task_id = ${taskId} AND agent = ${this.agent} ORDER BY serial`,
     );
+    return rows.filter((row) => !isNotification(row));
   }
 
   async findBySlot(taskId: string, slot: string): Promise<WebhookRow | undefined> {

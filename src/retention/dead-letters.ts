@@ -17,7 +17,8 @@ export const scanDeadLetters: TableScan = async (sweep, after) => {
   let removed = 0;
   for (const { id, slot, since } of filterExpired(sweep, "deadLetters", dead)) {
     const known = await new TaskLog(database).record(id);
-    const task = known && unconfigure(known, slot)?.task;
+    // A notification about an approval is not among the slots in the task's record.
+    const task = known && (unconfigure(known, slot)?.task ?? known);
     if (!task) continue;
     // Rejected if the webhook has been replayed or replaced since it was read.
     const query = sql`DELETE FROM webhooks WHERE task_id = ${id} AND slot = ${slot} AND dead_at = ${since}`;

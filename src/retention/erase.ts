@@ -9,6 +9,7 @@ import { sweepFiles } from "../store/files.js";
 import { idAt } from "../store/ids.js";
 import { commitRevision } from "../store/revision.js";
 import { eraseApiKeyNames, hashBlockedNames, renewPseudonyms } from "./erase-names.js";
+import { eraseVotes } from "./erase-votes.js";
 import { type PurgeCounts, purge } from "./purge.js";
 import { Selection } from "./selection.js";
 
@@ -63,6 +64,7 @@ export async function erase(
   const ended = Date.now();
   await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
 
+  await eraseVotes(deployment, selection);
   await renewPseudonyms(deployment, selection);
   await hashBlockedNames(deployment, selection);
   const keys = await eraseApiKeyNames(deployment, selection);

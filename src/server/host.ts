@@ -17,6 +17,7 @@ import { createRotationFollower } from "../keys/rotation.js";
 import { createMcpRoutes } from "../mcp/setup.js";
 import { Toolbox } from "../mcp/toolbox.js";
 import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { createApprovalNotifier } from "../push/notifications.js";
 import { setUpPush } from "../push/setup.js";
 import { scheduleRetention } from "../retention/setup.js";
 import { createStore } from "../store/store.js";
@@ -66,6 +67,7 @@ export async function createHost(
     store: createStore(deployment, agent.name),
     settings: config,
     publicUrl: () => addresses.publicUrl,
+    notifyApprovers: createApprovalNotifier(context),
     files: files.forEngine,
     peers: delegation?.forEngine,
     tools: tracing?.traceTools(toolbox.tools) ?? toolbox.tools,

@@ -1,13 +1,13 @@
-/** Stores and lists pending approvals. */
-import sql, { empty, join } from "sql-template-tag";
+/** Stores pending approvals. */
+import sql from "sql-template-tag";
 import type { Caller } from "../agent/caller.js";
 import type { EffectClass } from "../agent/effect.js";
-import type { Message } from "../protocol/types.js";
+import type { JsonObject, Message } from "../protocol/types.js";
 import type { Principal } from "./audit-record.js";
-import type { Change, Database, Statement } from "./database.js";
+import type { Change, Statement } from "./database.js";
 import type { TaskRecord } from "./task-record.js";
 
-/** What an approver sees. */
+/** A request for approval, as it was opened. */
 export interface Approval {
   id: string;
   taskId: string;
@@ -19,6 +19,12 @@ export interface Approval {
   args: unknown;
   /** The request, if the whole skill needs approval, since its handler can read all of it. */
   message?: Message | undefined;
+  /** How many different people must approve. Absent in a request of format 9, which needs one. */
+  approvers?: number | undefined;
+  /** The JSON Schema of the fields of `args` that an approver may change. */
+  editable?: JsonObject | undefined;
+  /** Why the request was opened again after it had been granted. */
+  problem?: string | undefined;
   requestedAt: string;
   expiresAt: string;
 }
@@ -35,6 +41,7 @@ const ADD: Statement = {
     subject: "text",
     expires_at: "integer",
     request: "text",
+    log_position: "integer",
   },
 };
 
@@ -49,7 +56,16 @@ export function userKey({ issuer, caller, delegation }: Principal): string {
 export function addApproval(task: TaskRecord, approval: Approval): Change {
   const { id, principal, agent } = task;
   const [expiresAt, request] = [Date.parse(approval.expiresAt), JSON.stringify(approval)];
-  const values = [approval.id, id, principal.caller.tenant, agent, userKey(principal), expiresAt, request];
+  const values = [
+    approval.id,
+    id,
+    principal.caller.tenant,
+    agent,
+    userKey(principal),
+    expiresAt,
+    request,
+    task.logSize,
+  ];
   return { statement: ADD, values };
 }
 
@@ -57,48 +73,7 @@ export function dropApproval(id: string): Change {
   return { query: sql`DELETE FROM approvals WHERE id = ${id}` };
 }
 
-export interface ApprovalFilter {
-  tenant: string;
-  agent: string;
-  /** Selects only approvals requested on behalf of one of these users. */
-  subjects?: readonly string[] | undefined;
-  /** The page's cursor. Approvals are ordered by expiry, then by id. */
-  after: { expiresAt: number; id: string };
-  limit: number;
-}
-
-/** A page ends with the approval that takes it past this size. */
-const PAGE_BYTES = 2 ** 20;
-
-const pageClause = ({ tenant, agent, subjects, after, limit }: ApprovalFilter) => sql`
-  FROM approvals WHERE tenant = ${tenant} AND agent = ${agent} AND (expires_at, id) > (${after.expiresAt}, ${after.id})
-    ${subjects === undefined ? empty : sql`AND subject IN (${join(subjects)})`}
-  ORDER BY expires_at, id LIMIT ${limit}`;
-
-export async function listApprovals(database: Database, filter: ApprovalFilter): Promise<Approval[]> {
-  const rows = await database.read<{ request: string }>(sql`SELECT request ${pageClause(filter)}`);
-  return rows.map((row) => JSON.parse(row.request));
-}
-
-/** Returns a page that is limited by both count and size. `more` is true if either limit was reached. */
-export async function readApprovalPage(database: Database, filter: ApprovalFilter) {
-  const sizes = await database.read<{ size: number }>(sql`SELECT octet_length(request) AS size ${pageClause(filter)}`);
-  let [limit, bytes] = [0, 0];
-  while (bytes < PAGE_BYTES && limit < sizes.length) bytes += (sizes[limit++] as { size: number }).size;
-  const approvals = await listApprovals(database, { ...filter, limit });
-  return { approvals, more: limit < sizes.length || limit === filter.limit };
-}
-
-/** Returns the id of the task that is waiting for this approval. */
-export async function findApproval(database: Database, tenant: string, id: string): Promise<string | undefined> {
-  if (!/^[\w-]+$/.test(id)) return undefined;
-  const [row] = await database.read<{ task_id: string }>(
-    sql`SELECT task_id FROM approvals WHERE id = ${id} AND tenant = ${tenant}`,
-  );
-  return row?.task_id;
-}
-
-export async function readApproval(database: Database, id: string): Promise<Approval | undefined> {
-  const [row] = await database.read<{ request: string }>(sql`SELECT request FROM approvals WHERE id = ${id}`);
-  return row && JSON.parse(row.request);
+/** Stores an approval's votes. The change is rejected if they are no longer `before`. */
+export function replaceBallot(id: string, before: string, after: string): Change {
+  return { query: sql`UPDATE approvals SET ballot = ${after} WHERE id = ${id} AND ballot = ${before}`, required: true };
 }

@@ -137,10 +137,10 @@ export class TestHost {
   }
 
   /** Like `use`, but ignores the error `code` on a retry, where it means that the first attempt was committed. */
-  async useOnce(code: A2AError["code"], work: (host: Host) => Promise<unknown>): Promise<void> {
+  async useOnce(codes: A2AError["code"] | A2AError["code"][], work: (host: Host) => Promise<unknown>): Promise<void> {
     await this.use((host, isRetry) =>
       work(host).catch((error) => {
-        if (!(isRetry && error instanceof A2AError && error.code === code)) throw error;
+        if (!(isRetry && error instanceof A2AError && [codes].flat().includes(error.code))) throw error;
       }),
     );
   }

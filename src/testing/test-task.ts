@@ -1,13 +1,15 @@
 import type { Caller } from "../agent/caller.js";
 import type { Evidence, Outcome } from "../agent/effect.js";
 import { resultOf } from "../client/result.js";
-import { decide } from "../engine/decisions/approvals.js";
+import type { EngineContext } from "../engine/context.js";
+import { approve, deny } from "../engine/decisions/approvals.js";
 import { supplyCredential } from "../engine/decisions/credentials.js";
+import { type PendingApproval, toPendingApproval } from "../engine/decisions/pending-approvals.js";
 import { retryTask } from "../engine/retry/retry.js";
 import { toWireTask } from "../engine/wire-task.js";
 import type { Session } from "../gate/session.js";
-import type { Json, Task, TaskState } from "../protocol/types.js";
-import { type Approval, listApprovals } from "../store/approvals.js";
+import type { Json, JsonObject, Task, TaskState } from "../protocol/types.js";
+import { readApproval } from "../store/pending-approvals.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import { createTestSession, sendMessage } from "./send.js";
 import type { LogRecord, TestHost } from "./test-host.js";
@@ -37,7 +39,7 @@ export class TestTask {
   /** Why the task is paused, as an operator would see it. */
   paused: Paused | undefined;
   /** The pending approval, as an approver would see it. */
-  approval: Approval | undefined;
+  approval: PendingApproval | undefined;
   /** The error that the handler threw. A real caller never sees it. */
   error: LogRecord["err"];
   /** The whole A2A task. */
@@ -79,14 +81,17 @@ export class TestTask {
     return this.#act(() => sendMessage(this.#stage, this.#owner, input, { taskId: this.id }));
   }
 
-  /** Approves the pending approval. `by` defaults to an approver in the task's tenant. */
-  approve({ by }: { by?: Partial<Caller> } = {}): Promise<this> {
-    return this.#act(() => this.#decide({ approved: true }, by));
+  /**
+   * Approves the pending approval, as one person. `by` defaults to an approver in the task's tenant who has not voted yet.
+   * `args` edits the arguments, or agrees to another approver's edit.
+   */
+  approve({ by, args }: { by?: Partial<Caller>; args?: JsonObject } = {}): Promise<this> {
+    return this.#act(() => this.#decide(by, (engine, approver, id) => approve(engine, approver, { id, args })));
   }
 
   /** Denies the pending approval. `by` defaults to an approver in the task's tenant. */
   deny({ reason, by }: { reason?: string; by?: Partial<Caller> } = {}): Promise<this> {
-    return this.#act(() => this.#decide({ approved: false, reason }, by));
+    return this.#act(() => this.#decide(by, (engine, approver, id) => deny(engine, approver, { id, reason })));
   }
 
   /** Supplies the credential that `task.credential` is waiting for, or the confirmation code that a sign-in showed. */
@@ -122,12 +127,18 @@ export class TestTask {
     return this.settled();
   }
 
-  #decide(decision: { approved: boolean; reason?: string | undefined }, by: Partial<Caller> | undefined) {
+  #decide(
+    by: Partial<Caller> | undefined,
+    decide: (engine: EngineContext, approver: Session, id: string) => Promise<unknown>,
+  ) {
     const id = this.#legate.approval?.id;
     if (id === undefined) throw this.#notWaiting("an approval");
     const { tenant } = this.#owner.caller;
-    const approver = createTestSession({ agent: "approver", tenant, scopes: ["legate.approve"], ...by });
-    return this.#stage.useOnce("NOT_FOUND", ({ engine }) => decide(engine.context, approver, { id, ...decision }));
+    let agent = "approver";
+    for (let number = 2; this.approval?.votes.some((vote) => vote.agent === agent); number++)
+      agent = `approver-${number}`;
+    const approver = createTestSession({ agent, tenant, scopes: ["legate.approve"], ...by });
+    return this.#stage.useOnce(["NOT_FOUND", "CONFLICT"], ({ engine }) => decide(engine.context, approver, id));
   }
 
   #notWaiting(what: string): Error {
@@ -151,8 +162,8 @@ export class TestTask {
       const { state, text, data, statusText } = resultOf({ task: this.task });
       const { outcome, effects = [], errorId, approval } = this.#legate;
       const { tenant } = this.#owner.caller;
-      const filter = { tenant, agent: agent.name, after: { expiresAt: 0, id: "" }, limit: 1e6 };
-      const pending = approval && (await listApprovals(store.database, filter)).find(({ id }) => id === approval.id);
+      const request = approval && (await readApproval(store.database, { tenant, agent: agent.name }, approval.id));
+      const pending = request && toPendingApproval(request);
       const error = errorId && this.#stage.logs.find((record) => record.errorId === errorId)?.err;
       const { paused } = stored.task;
       Object.assign(this, { state, text, data, statusText, outcome, effects, approval: pending, error, paused });

@@ -22,13 +22,22 @@ function addApprovals(approvals: Command): void {
   approvalsCommand("list", "list pending approvals, with their exact arguments", "approvals list", "JSON Lines").action(
     async (options) => (await load()).list(options),
   );
+  approvalsCommand(
+    "show",
+    "show an approval, with its votes and what has happened since it opened",
+    "approvals show ID",
+  )
+    .argument("<id>", "the approval's id")
+    .action(async (id, options) => (await load()).show(id, options));
   approvalsCommand("approve", "approve an effect", "approvals approve ID --url https://orders.example.com")
     .argument("<id>", "the approval's id")
-    .action(async (id, options) => (await load()).decide(id, "approve", options));
+    .option("--args <json>", "the fields to change, or another approver's edit that you agree to, as JSON or @file")
+    .option("--seen <count>", "how many of the owner's later messages you have read", Number)
+    .action(async (id, options) => (await load()).approve(id, options));
   approvalsCommand("deny", "deny an effect, which ends its task", 'approvals deny ID --reason "Over budget"')
     .argument("<id>", "the approval's id")
     .option("--reason <text>", "a reason to show to the caller")
-    .action(async (id, options) => (await load()).decide(id, "deny", options));
+    .action(async (id, options) => (await load()).deny(id, options));
 }
 
 function addKeys(keys: Command): void {

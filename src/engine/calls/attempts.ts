@@ -9,6 +9,7 @@ import type { Call } from "../run/call.js";
 import { endingForError, logFailure } from "../run/failure.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
+import { withEdit } from "../values/edits.js";
 import { plainCopy, toJson } from "../values/serialize.js";
 import { RETRY_MS, registerCompensation } from "./compensation.js";
 import { EffectPrevented, EffectRecord, EffectSuperseded } from "./effect-record.js";
@@ -80,7 +81,8 @@ export class Attempts<Args, Result> extends EffectRecord {
 
   /** Runs the author's code, with a copy of the args, so that no attempt can change what the next one is given. */
   runAuthorCode<T>(code: (args: Args) => T | Promise<T>): Promise<T> {
-    return this.run.scope.inCall(this.label, () => code(plainCopy(this.options.args)), this.run.engine.trace);
+    const args = withEdit(this.options.args, this.state.edit);
+    return this.run.scope.inCall(this.label, () => code(plainCopy(args)), this.run.engine.trace);
   }
 
   /** When an attempt of an earlier run began, at the latest. After a restore, there may be one that the journal lacks. */

@@ -1,31 +1,19 @@
 /** Makes an effect, or a whole skill, wait until policy allows it. Policy may require an approval or more scopes. */
-import canonicalize from "canonicalize";
-import type { EffectClass } from "../../agent/effect.js";
 import type { Admitted } from "../../gate/gate.js";
 import type { PolicyRequest, PolicyVerdict } from "../../gate/policy.js";
 import { hasScopes } from "../../gate/scopes.js";
-import type { Message } from "../../protocol/types.js";
+import type { JsonObject } from "../../protocol/types.js";
 import { findClaims } from "../../store/claims.js";
 import { isSuperseded } from "../machine/inbox.js";
 import { isTimedOut, slots } from "../machine/slots.js";
-import { isoTime } from "../machine/update.js";
 import { type Call, callLabel } from "../run/call.js";
-import { diverged } from "../run/divergence.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import type { Waiting } from "../run/waits.js";
+import { withEdit } from "../values/edits.js";
 import { toJson } from "../values/serialize.js";
+import { type ApprovalSubject, approvalWaiting, checkApprovedArgs, findGrant, whyEditIsRefused } from "./approval.js";
 import { credentialWaiting } from "./credential.js";
-
-/** What an approver decides on. */
-export interface ApprovalSubject {
-  /** The effect's name. Absent for the whole skill, which comes with its message. */
-  effect?: string;
-  /** Defaults to the skill's. */
-  class?: EffectClass;
-  args: unknown;
-  message?: Message;
-}
 
 export interface EffectRequest {
   subject: ApprovalSubject & { effect: string };
@@ -38,40 +26,18 @@ export interface EffectRequest {
   timeout?: number | undefined;
 }
 
-/** A keyed hash that identifies this effect of this task with exactly these arguments. */
-export function effectDigest(
-  { engine, task }: Pick<Run, "engine" | "task">,
-  purpose: "effect" | "approval",
-  { effect, args }: ApprovalSubject,
-): string {
-  const { caller, owner } = task.principal;
-  return engine.hash(canonical([purpose, caller.tenant, owner, task.id, effect ?? null, args ?? null]));
-}
-
-const canonical = canonicalize as unknown as (value: unknown) => string;
-
-/** A whole skill is approved on its message and the input that was kept with it, neither of which can change. */
-const approvalId = (run: Run, subject: ApprovalSubject) =>
-  // The prefix keeps an id from starting with a dash, which a command line would take for an option.
-  `ap_${effectDigest(run, "approval", subject.message ? { args: null } : subject)}`;
-
-/** Pauses the task if this effect was approved with other arguments. */
-export function checkApprovedArgs(run: Run, label: string, subject: ApprovalSubject): void {
-  const given = run.journal.get(slots.approval(subject.effect))?.value;
-  if (typeof given === "string" && given !== approvalId(run, subject))
-    throw run.pause(
-      diverged(label, `${label} has other args than were approved. Compute what can change inside a task.step`),
-    );
+export interface Authorization {
+  /** Why the effect must not begin. The handler may catch this. */
+  refused?: "ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED";
+  /** The approved changes to the effect's arguments. */
+  edit?: JsonObject | undefined;
 }
 
 /**
  * Resolves when a new effect may begin, or is refused for a reason that the handler may catch. A denial ends the task.
  * Policy is asked again after each wait, so a changed rule applies.
  */
-export async function authorize(
-  run: Run,
-  request: EffectRequest,
-): Promise<"ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED" | undefined> {
+export async function authorize(run: Run, request: EffectRequest): Promise<Authorization> {
   const { journal, waits } = run;
   const { call, subject, once, timeout } = request;
   const label = call?.label ?? callLabel("effect", subject.effect);
@@ -84,21 +50,29 @@ export async function authorize(
   let slot: string = slots.approval(subject.effect);
   for (;;) {
     if (call) await mayBegin(run, call);
-    if (isTimedOut(journal.get(slot)?.value)) return "NOT_APPROVED";
-    if (subject.class !== "read" && call && isSuperseded(run.task, call)) return "SUPERSEDED";
-    const verdict = await askPolicy(run, request.question);
+    if (isTimedOut(journal.get(slot)?.value)) return { refused: "NOT_APPROVED" };
+    if (subject.class !== "read" && call && isSuperseded(run.task, call)) return { refused: "SUPERSEDED" };
+    const { edit } = findGrant(run, subject) ?? {};
+    const problem = edit && (await whyEditIsRefused(run, subject, edit));
+    const { question } = request;
+    const verdict = await askPolicy(
+      run,
+      edit && !problem ? { ...question, args: withEdit(question.args, edit) } : question,
+    );
     // Nobody is asked to approve what would be refused anyway.
     if (once && (verdict.review || verdict.scopes)) {
       const claims = await run.hold(() => findClaims(run.engine.store.database, [once]));
-      if (claims.length > 0) return "ALREADY_CLAIMED";
+      if (claims.length > 0) return { refused: "ALREADY_CLAIMED" };
     }
+    // An edit that arrived meanwhile has not been judged.
+    if (findGrant(run, subject)?.edit !== edit) continue;
     checkApprovedArgs(run, label, subject);
     const until = () =>
       call && timeout !== undefined ? waits.timeout(call, slots.approval(subject.effect), timeout) : undefined;
-    const waiting = unmetRequirement(run, verdict, subject, until);
-    if (!waiting) return undefined;
+    const waiting = unmetRequirement(run, verdict, subject, { timeout: until, problem });
+    if (!waiting) return { edit };
     // No approval opens while a message is unread, even for a read. The message may have come while policy was asked.
-    if (call && isSuperseded(run.task, call)) return "SUPERSEDED";
+    if (call && isSuperseded(run.task, call)) return { refused: "SUPERSEDED" };
     slot = waiting.wait.slot;
     if (!isTimedOut(journal.get(slot)?.value)) await waits.wait(call, waiting);
   }
@@ -137,12 +111,15 @@ async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<Po
   return verdict;
 }
 
-/** The wait for the first requirement of a verdict that is not met yet. `timeout` returns the handler's own time limit. */
+/**
+ * The wait for the first requirement of a verdict that is not met yet. `timeout` returns the handler's own time limit.
+ * `problem` says why the edit that was approved cannot be used.
+ */
 function unmetRequirement(
   run: Run,
-  { review, scopes }: PolicyVerdict,
+  { review, approvers = 1, scopes }: PolicyVerdict,
   subject: ApprovalSubject,
-  timeout?: () => number | undefined,
+  { timeout, problem }: { timeout?: () => number | undefined; problem?: string | undefined } = {},
 ): Waiting | undefined {
   const { journal, task } = run;
   const isGiven = (slot: string) => journal.has(slot) && !isTimedOut(journal.get(slot)?.value);
@@ -154,32 +131,8 @@ function unmetRequirement(
       return until === undefined ? waiting : { ...waiting, wait: { ...waiting.wait, until, timesOut: true } };
     }
   }
-  return review && !isGiven(slots.approval(subject.effect)) ? approvalWaiting(run, subject, timeout?.()) : undefined;
-}
-
-function approvalWaiting(run: Run, subject: ApprovalSubject, timeout: number | undefined): Waiting {
-  const { engine, task, waits } = run;
-  const { effect, args, message } = subject;
-  const slot = slots.approval(effect);
-  const id = approvalId(run, subject);
-  // The operator's limit holds too. If it comes first, the approval expires as any other does.
-  const until = Math.min(timeout ?? Number.POSITIVE_INFINITY, waits.deadline(slot, engine.settings.deadlines.approval));
-  const expiresAt = isoTime(until);
-  return {
-    wait: { kind: "approval", slot, until, id, timesOut: until === timeout || undefined },
-    text: `${effect === undefined ? `The skill ${task.skill}` : `The effect "${effect}"`} is waiting for approval ${id}. A message cannot approve it.`,
-    legate: { approval: { id, expiresAt } },
-    approval: {
-      id,
-      taskId: task.id,
-      caller: task.principal.caller,
-      skill: task.skill,
-      class: subject.class ?? task.effect,
-      effect,
-      args: args ?? null,
-      message,
-      requestedAt: isoTime(engine.clock.now()),
-      expiresAt,
-    },
-  };
+  const grant = findGrant(run, subject);
+  if (!problem && (!review || (grant?.approvers ?? 0) >= approvers)) return undefined;
+  const why = problem ?? (grant && `Policy now requires ${approvers} approvers`);
+  return approvalWaiting(run, subject, { approvers, timeout: timeout?.(), problem: why });
 }

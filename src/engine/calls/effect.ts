@@ -6,9 +6,11 @@ import { type EffectState, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { diverged } from "../run/divergence.js";
 import type { Run } from "../run/run.js";
+import { withEdit } from "../values/edits.js";
 import { decodeError, decodeValue, plainCopy, UnstorableError } from "../values/serialize.js";
+import { checkApprovedArgs, editableSchema, effectDigest } from "./approval.js";
 import { Attempts, REFUSALS } from "./attempts.js";
-import { authorize, checkApprovedArgs, effectDigest } from "./authorization.js";
+import { authorize } from "./authorization.js";
 import { registerCompensation } from "./compensation.js";
 
 /** How policy sees an effect. */
@@ -32,6 +34,9 @@ export function effect<Args, Result>(run: Run, call: Call, options: EffectOption
     if (ms !== undefined && !(typeof ms === "number" && ms >= 0))
       throw run.authoringError(`The ${name} of ${label} must be a number of milliseconds`);
   }
+  // A mistake in the schema shows on the first call, even if policy asks for no approval then.
+  if (options.editable !== undefined && !run.journal.has(slots.effect(call.name)))
+    editableSchema(run, { effect: call.name, args: options.args, editable: options.editable });
   return storedEffect(run, call, { class: run.task.effect }, options);
 }
 
@@ -46,14 +51,15 @@ export async function storedEffect<Args, Result>(
   const { entry, state: found, args } = findEffect(run, call, given.args, given.once);
   const attempts = new Attempts(run, call, { ...given, args }, found, entry?.order);
   if (!entry) {
-    const refused = await authorize(run, {
+    const { refused, edit } = await authorize(run, {
       call,
-      subject: { effect: call.name, class: policy.class, args },
+      subject: { effect: call.name, class: policy.class, args, editable: given.editable },
       question: { action: "legate.effect", effect: policy.class, args, ...policy.about },
       once: found.once,
       timeout: given.approvalTimeout,
     });
     if (refused) found.refusal = REFUSALS[refused];
+    if (edit) Object.assign(found, { edit, shownArgs: toShownArgs(withEdit(args, edit)) });
   }
   if (entry && found.status !== "started") registerCompensation(attempts);
   else {
@@ -109,12 +115,13 @@ function checkedArgs<Args>(run: Run, label: string, given: Args): Args {
 /** An estimate of the size in memory, above which an effect's arguments are not stored for the timeline. */
 const MAX_SHOWN_BYTES = 32 * 1024;
 
+const toShownArgs = (args: unknown) => (estimateBytes(args) <= MAX_SHOWN_BYTES ? args : undefined);
+
 function planned(
   { engine, task }: Run,
   effect: Pick<EffectState, "name" | "key" | "once"> & { args: unknown },
 ): EffectState {
   const { name, key, args, once } = effect;
-  const shownArgs = estimateBytes(args) <= MAX_SHOWN_BYTES ? args : undefined;
   const claim = once && engine.hash(JSON.stringify(["once", task.principal.caller.tenant, once]));
-  return { name, key, status: "not_happened", startedAt: 0, once: claim, shownArgs };
+  return { name, key, status: "not_happened", startedAt: 0, once: claim, shownArgs: toShownArgs(args) };
 }

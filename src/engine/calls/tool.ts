@@ -80,7 +80,7 @@ async function callAsStep(run: Run, slot: Slot<StepResult>, use: ToolUse): Promi
   const { args: request } = findEffect(run, call, use.request);
   const question = { ...describeUse({ ...use, request }), effect: "read" } as const;
   const subject = { effect: call.name, class: "read", args: request } as const;
-  const refused = run.journal.has(slot) ? undefined : await authorize(run, { call, question, subject });
+  const { refused } = run.journal.has(slot) ? {} : await authorize(run, { call, question, subject });
   return storedCall(run, call, slot, async () => {
     if (refused) throw new EffectRefused(REFUSALS[refused].message, { code: refused });
     const { signal } = run.cancellation;

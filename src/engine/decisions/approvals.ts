@@ -1,72 +1,136 @@
+/** Decides approvals. A request is granted once enough different people have approved the same arguments. */
 import { skillForTask } from "../../agent/versions.js";
-import { checkApprover, checkApproverForOwner } from "../../gate/approvers.js";
+import { checkApprover, checkApproverForOwner, toVoter } from "../../gate/approvers.js";
 import type { Session } from "../../gate/session.js";
-import { A2AError, invalid } from "../../protocol/errors.js";
-import type { Json } from "../../protocol/types.js";
-import { dropApproval, findApproval, readApproval, readApprovalPage, userKey } from "../../store/approvals.js";
+import { A2AError } from "../../protocol/errors.js";
+import type { Json, JsonObject } from "../../protocol/types.js";
+import { dropApproval, replaceBallot } from "../../store/approvals.js";
+import { newId } from "../../store/ids.js";
+import { readApproval, type StoredApproval } from "../../store/pending-approvals.js";
+import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
+import { WriteConflict } from "../ledger.js";
 import { stop } from "../machine/ending.js";
 import { deliver } from "../machine/inputs.js";
-import { andThen } from "../machine/update.js";
+import { andThen, isoTime, type TaskUpdate } from "../machine/update.js";
+import { withEdit } from "../values/edits.js";
 import { withStoredInput } from "../values/validated.js";
+import { waitFor } from "../watch/wait-for.js";
+import { ballotFor, invalidEdit, whyVoteIsRefused } from "./ballot.js";
+import { notPending } from "./pending-approvals.js";
 
-const PAGE_SIZE = 100;
-
-/** Lists the tenant's pending approvals, soonest expiry first. With only `legate.confirm`, lists the approver's own. */
-export async function listPendingApprovals(engine: EngineContext, approver: Session, pageToken = "") {
-  const { agent, clock, gate, settings, store } = engine;
-  checkApprover(approver, settings.approvals.clients);
-  const { tenant, scopes, user } = approver.caller;
-  const all = scopes.includes("legate.approve");
-  if (!/^(\d{1,15}\.[\w-]+)?$/.test(pageToken))
-    throw invalid("pageToken", "is not valid. Use nextPageToken from the previous page");
-  if (!all && user === undefined) return { approvals: [], nextPageToken: "" };
-
-  const [time, id = ""] = pageToken.split(".");
-  const after = Number(time) > clock.now() ? { expiresAt: Number(time), id } : { expiresAt: clock.now(), id: "~" };
-  const issuers = gate.people.issuersSharingIds(approver.issuer);
-  const subjects = all ? undefined : issuers.map((issuer) => userKey({ ...approver, issuer }));
-  const query = { tenant, agent: agent.name, subjects, after, limit: PAGE_SIZE };
-  const { approvals, more } = await readApprovalPage(store.database, query);
-  const last = more ? approvals.at(-1) : undefined;
-  return { approvals, nextPageToken: last ? `${Date.parse(last.expiresAt)}.${last.id}` : "" };
-}
-
-export interface ApprovalDecision {
+export interface ApprovalVote {
   id: string;
-  approved: boolean;
-  /** Shown to the caller, with a denial. */
-  reason?: string | undefined;
+  /** The arguments that the approver agrees to, laid over the handler's. Without it, they are the handler's own. */
+  args?: JsonObject | undefined;
+  /** How many of `since.messages` the approver has seen. The vote is refused if there are more. */
+  seen?: number | undefined;
 }
 
-/** Approves or denies. Of concurrent decisions, one wins and the others get NOT_FOUND. */
-export async function decide(engine: EngineContext, approver: Session, { id, approved, reason }: ApprovalDecision) {
-  const { agent, runner, settings, store } = engine;
-  checkApprover(approver, settings.approvals.clients);
-  const taskId = await findApproval(store.database, approver.caller.tenant, id);
-  const known = taskId === undefined ? undefined : await store.log.record(taskId);
-  if (known?.agent !== agent.name) throw notPending();
-  checkApproverForOwner(approver, known.principal, engine.gate.people);
+export interface VoteResult {
+  taskId: string;
+  /** The request is granted when `votes` reaches `approvers`. */
+  votes: number;
+  approvers: number;
+}
 
-  // Format 9 did not store a task's validated input, so it is taken from the arguments that the approver saw.
-  const lacksInput = approved && !known.input && skillForTask(agent, known)?.input;
-  const shown = lacksInput ? await readApproval(store.database, id) : undefined;
+/** Adds a vote. Once the request has been decided, a vote gets NOT_FOUND. */
+export async function approve(engine: EngineContext, approver: Session, vote: ApprovalVote): Promise<VoteResult> {
+  for (;;) {
+    try {
+      return await addVote(engine, approver, vote);
+    } catch (error) {
+      // Another vote was stored first, so this one is judged again.
+      if (!(error instanceof WriteConflict)) throw error;
+    }
+  }
+}
 
-  await runner.advance(known, (stored, now) => {
-    const kept =
-      shown?.message && !stored.input ? withStoredInput(stored, { json: shown.args as Json }) : { task: stored };
-    const { task } = kept;
-    const wait = task.waits?.find((wait) => wait.kind === "approval" && wait.id === id && wait.until > now);
-    if (!wait) throw notPending();
-    const action = approved ? "approval.approve" : "approval.deny";
-    const audit = [{ action, by: approver, task: task.id, detail: { approval: id } }];
-    if (approved)
-      return andThen(andThen(kept, { task, audit, changes: [dropApproval(id)] }), deliver(task, now, wait.slot, id));
+/** One denial is final, whatever votes there are. `reason` is shown to the caller. */
+export async function deny(
+  engine: EngineContext,
+  approver: Session,
+  { id, reason }: { id: string; reason?: string | undefined },
+): Promise<{ taskId: string }> {
+  const { request, task: known } = await readForDecision(engine, approver, id);
+  await engine.runner.advance(known, (task, now) => {
+    requireWait(task, now, id);
+    const audit = [{ action: "approval.deny", by: approver, task: task.id, detail: { approval: id } }];
+    const changes = engine.notifyApprovers?.("denied", task, request, now);
     const text = reason ? `The approval was denied: ${reason}` : "The approval was denied";
-    return andThen({ task, audit }, stop(task, now, { as: "rejected", text }));
+    return andThen({ task, audit, changes }, stop(task, now, { as: "rejected", text }));
   });
   return { taskId: known.id };
 }
 
-const notPending = () =>
-  new A2AError("NOT_FOUND", "No such approval is pending. It may have been decided, or have expired");
+async function readForDecision(engine: EngineContext, approver: Session, id: string): Promise<StoredApproval> {
+  checkApprover(approver, engine.settings.approvals.clients);
+  const filter = { tenant: approver.caller.tenant, agent: engine.agent.name };
+  const stored = await readApproval(engine.store.database, filter, id);
+  if (!stored) throw notPending();
+  checkApproverForOwner(approver, stored.task.principal, engine.gate.people);
+  return stored;
+}
+
+function requireWait({ waits }: TaskRecord, now: number, id: string) {
+  const wait = waits?.find((wait) => wait.kind === "approval" && wait.id === id && wait.until > now);
+  if (!wait) throw notPending();
+  return wait;
+}
+
+/** Rejects with `WriteConflict` if the ballot has changed since it was read. */
+async function addVote(engine: EngineContext, approver: Session, { id, args, seen }: ApprovalVote) {
+  const stored = await readForDecision(engine, approver, id);
+  const { request, since, task: known } = stored;
+  const { ballot, edited } = await ballotFor(engine, approver, stored, args);
+  const voter = toVoter(approver);
+  const refusal = whyVoteIsRefused(ballot, voter, engine.gate.people);
+  if (refusal) throw new A2AError("CONFLICT", refusal);
+
+  const { agent, user } = approver.caller;
+  const { approvers, edit } = ballot;
+  const votes = [...ballot.votes, { ...voter, id: newId(), at: isoTime(engine.clock.now()), agent, user }];
+  const isGranted = votes.length >= approvers;
+  const commit = await engine.runner.advance(known, (task, now) => {
+    const { slot } = requireWait(task, now, id);
+    if (seen !== undefined && (since.messages.length > seen || task.messages > known.messages)) throw unseenMessages();
+    const action = isGranted ? "approval.approve" : "approval.vote";
+    const audit = [{ action, by: approver, task: task.id, detail: { approval: id, edited } }];
+    const voted = { task, audit, changes: [replaceBallot(id, stored.ballot, JSON.stringify({ ...ballot, votes }))] };
+    if (!isGranted) return voted;
+    const approved = { ...request, approvers, args: withEdit(request.args, edit) };
+    voted.changes.push(dropApproval(id), ...(engine.notifyApprovers?.("approved", task, approved, now) ?? []));
+    const kept = andThen(voted, keepShownInput(engine, task, stored));
+    return andThen(kept, deliver(kept.task, now, slot, edit || approvers > 1 ? { id, approvers, edit } : id));
+  });
+  if (isGranted && edit) await confirmEdit(engine, commit.task, id);
+  return { taskId: known.id, votes: votes.length, approvers };
+}
+
+/** Format 9 did not store a task's validated input, so it is taken from the arguments that the approver saw. */
+function keepShownInput(
+  { agent }: EngineContext,
+  task: TaskRecord,
+  { request }: StoredApproval,
+): TaskUpdate | undefined {
+  const lacksInput = request.message && !task.input && skillForTask(agent, task)?.input;
+  return lacksInput ? withStoredInput(task, { json: request.args as Json }) : undefined;
+}
+
+/** How long a vote waits to learn whether its edit passed the handler's own schema. */
+const VALIDATION_WAIT_MS = 1000;
+
+/** The handler's schema can have rules that JSON Schema cannot state. If the edit breaks one, the run reopens the request. */
+async function confirmEdit({ agent, store, watchers }: EngineContext, woken: TaskRecord, id: string): Promise<void> {
+  const hasMovedOn = (task: TaskRecord) =>
+    task.journaled !== woken.journaled || task.outcome !== undefined || !(task.node || task.dueAt === woken.dueAt);
+  await waitFor(watchers, woken, { until: hasMovedOn, timeoutMs: VALIDATION_WAIT_MS }).catch(() => {});
+  const reopened = await readApproval(store.database, { tenant: woken.principal.caller.tenant, agent: agent.name }, id);
+  if (reopened?.request.problem) throw invalidEdit(reopened.request.problem);
+}
+
+const unseenMessages = () =>
+  new A2AError(
+    "CONFLICT",
+    "The task's owner has sent messages since the request opened. Read them, and give their number as seen (--seen)",
+  );

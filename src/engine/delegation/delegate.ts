@@ -138,7 +138,7 @@ async function admit(
 
   const counts = await run.hold(() => (engine.peers as PeerDependencies).registry.counts.read(name));
   const question = { action: "legate.delegation", effect, args: args.input, peer: { name, trust, ...counts } };
-  const refused = await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
+  const { refused } = await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
   if (refused === "SUPERSEDED") return SUPERSEDED;
   if (run.task.restored && !record.state.harmless) throw record.pauseForRestore();
   return undefined;

@@ -1,5 +1,6 @@
 /** Transitions for parking: a task whose handler is only waiting stores its waits and releases its lease. */
 import { type Approval, addApproval, dropApproval } from "../../store/approvals.js";
+import type { Change } from "../../store/database.js";
 import type { AskedQuestion, TaskRecord, Wait } from "../../store/task-record.js";
 import { approvalIds } from "./ending.js";
 import { openQuestion } from "./inputs.js";
@@ -12,6 +13,8 @@ export interface ParkOptions {
   waits: readonly Wait[];
   /** The details that approvers see, for each approval in `waits`. */
   approvals: readonly Approval[];
+  /** Returns the notifications to store with an approval that opens. */
+  notify?(approval: Approval): Change[];
   status: NewStatus | undefined;
   /** The number of the task's inputs that its run has read. */
   inputs: number | undefined;
@@ -21,7 +24,8 @@ export interface ParkOptions {
  * Parks a task until one of its waits ends. If it is stopping or has input that its run has not read, it is due at
  * once.
  */
-export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: ParkOptions): TaskUpdate {
+export function park(task: TaskRecord, now: number, options: ParkOptions): TaskUpdate {
+  const { waits, approvals, notify, status, inputs } = options;
   if (task.ending || task.inputs !== inputs) return { task: revised(task, { node: undefined, dueAt: now }) };
   const [stored, wanted] = [new Set(approvalIds(task.waits)), new Set(approvalIds(waits))];
   const parked: TaskUpdate = {
@@ -34,7 +38,9 @@ export function park(task: TaskRecord, now: number, { waits, approvals, status, 
       deferredSince: undefined,
     }),
     changes: [
-      ...approvals.flatMap((approval) => (stored.has(approval.id) ? [] : addApproval(task, approval))),
+      ...approvals.flatMap((approval) =>
+        stored.has(approval.id) ? [] : [addApproval(task, approval), ...(notify?.(approval) ?? [])],
+      ),
       ...[...stored].flatMap((id) => (wanted.has(id) ? [] : dropApproval(id))),
     ],
   };

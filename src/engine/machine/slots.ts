@@ -38,6 +38,8 @@ export interface EffectState extends Pick<Evidence, "name" | "compensation">, St
   origin?: string | undefined;
   /** The arguments, for operators. Absent if they are too large to show. */
   shownArgs?: unknown;
+  /** The fields that an approver changed. `key` is derived from the handler's own arguments. */
+  edit?: JsonObject | undefined;
   /** When the latest attempt began, or slightly later, but never earlier. */
   startedAt: number;
   /** The keyed hash of the effect's `once` key. */
@@ -56,6 +58,20 @@ export const TIMED_OUT = { timedOut: true } as const;
 export type TimedOut = typeof TIMED_OUT;
 export const isTimedOut = (value: unknown): value is TimedOut => (value as TimedOut | null)?.timedOut === true;
 
+/** A granted approval. One that a single person gave, without an edit, is stored as its id alone. */
+export interface Grant {
+  id: string;
+  /** How many different people approved. */
+  approvers: number;
+  edit?: JsonObject | undefined;
+}
+
+/** Reads the value of an approval's slot. Returns undefined unless the approval was granted. */
+export function toGrant(value: string | Grant | TimedOut | undefined): Grant | undefined {
+  if (typeof value === "string") return { id: value, approvers: 1 };
+  return value && "approvers" in value ? value : undefined;
+}
+
 /** Slots that appear in URLs use a digest, so that the URL does not reveal the call's name. */
 const digest = (name: string) => hash("sha256", name, "base64url").slice(0, 16);
 
@@ -63,8 +79,9 @@ export const slots = {
   input: "input" as Slot<ValidatedValue>,
   step: (kind: "step" | "stream" | "tool", name: string): Slot<StepResult> => `${kind}:${name}`,
   effect: (name: string): Slot<EffectState> => `effect:${name}`,
-  /** Holds the id of the granted approval. Without an effect's name, the approval is for the whole skill. */
-  approval: (effect?: string): Slot<string | TimedOut> => (effect === undefined ? "approval" : `approval:${effect}`),
+  /** Without an effect's name, the approval is for the whole skill. */
+  approval: (effect?: string): Slot<string | Grant | TimedOut> =>
+    effect === undefined ? "approval" : `approval:${effect}`,
   answer: (name: string): Slot<Message | TimedOut> => `ask:${name}`,
   sleep: (name: string): Slot<undefined> => `sleep:${name}`,
   callback: (name: string): Slot<{ body: unknown } | TimedOut> => digestSlot("callback", digest(name)),

@@ -130,7 +130,7 @@ export class Waits {
 
   /** The transition that parks the task. The question that the caller sees stays first, and later ones queue behind it. */
   parking(): Transition {
-    const { journal, task } = this.run;
+    const { engine, journal, task } = this.run;
     const shown = (openQuestion(task) ?? task.asked)?.slot;
     const places = new Map(task.waits?.map(({ slot }, place) => [slot, place]));
     const rank = ({ wait: { kind, slot } }: Waiting) => (slot === shown ? 0 : kind === "answer" ? 1 : 2);
@@ -142,7 +142,11 @@ export class Waits {
       status: statusWhileWaiting(list),
       inputs: journal.inputs,
     };
-    return (task, now) => park(task, now, parking);
+    return (task, now) =>
+      park(task, now, {
+        ...parking,
+        notify: (approval) => engine.notifyApprovers?.("opened", task, approval, now) ?? [],
+      });
   }
 
   /**

@@ -92,7 +92,13 @@ export class PolicyEvaluator {
     const stepUps = enforced("auth_required");
     for (const decision of [review ?? waiver, ...stepUps]) if (decision) onDecision(decision);
     const scopes = matches.flatMap(({ rule }) => (stepUps.some((one) => one.rule === rule.name) && rule.scopes) || []);
-    return { review: review !== undefined, scopes: scopes.length > 0 ? [...new Set(scopes)].sort() : undefined };
+    const reviews = matches.filter(({ rule }) => rule.verdict === "review" && this.ruleSet.enforces(rule));
+    const approvers = Math.max(1, ...reviews.map(({ rule }) => rule.approvers ?? 1));
+    return {
+      review: review !== undefined,
+      approvers: approvers > 1 ? approvers : undefined,
+      scopes: scopes.length > 0 ? [...new Set(scopes)].sort() : undefined,
+    };
   }
 
   private async callService(

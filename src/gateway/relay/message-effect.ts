@@ -1,6 +1,7 @@
 /** Treats each forwarded message as an effect, which policy authorizes and the remote task's final state settles. */
 import { joinTextParts } from "../../agent/input.js";
-import { authorize, effectDigest } from "../../engine/calls/authorization.js";
+import { effectDigest } from "../../engine/calls/approval.js";
+import { authorize } from "../../engine/calls/authorization.js";
 import { reportedEffect } from "../../engine/delegation/conclusions.js";
 import { recordEffectState } from "../../engine/machine/effects.js";
 import type { EffectState } from "../../engine/machine/slots.js";

@@ -42,6 +42,10 @@ export const format10: Migration = ({ name, text, integer }) => `
   -- The errors of reply skills, which are stored as replies with no context.
   CREATE INDEX replies_failed ON replies (tenant, agent, id) WHERE context = '';
 
+  -- A pending approval's votes, and the size of its task's log when it opened.
+  ALTER TABLE approvals ADD COLUMN ballot ${text} NOT NULL DEFAULT '';
+  ALTER TABLE approvals ADD COLUMN log_position ${integer} NOT NULL DEFAULT 0;
+
   -- The agent, major versions and skills that a node can run.
   ALTER TABLE nodes ADD COLUMN capability ${text};
 
