@@ -4,7 +4,7 @@ import type { Storage } from "../store/store.js";
 
 /** A sweep's progress: the current table scan, and the last key that the scan handled. */
 export interface SweepPosition {
-  runScan?: string;
+  walk?: string;
   after: string;
 }
 

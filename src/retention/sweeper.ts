@@ -67,31 +67,31 @@ class SweepRun {
     if (!start) return;
     this.renewedAt = this.resumedAt = performance.now();
     const scans = Object.entries({ ...TABLE_SCANS, deadLetters: scanDeadLetters, ...(audit && { audit: this.audit }) });
-    const resumeAt = scans.findIndex(([name]) => name === start.runScan);
+    const resumeAt = scans.findIndex(([name]) => name === start.walk);
     const removed: Record<string, number> = {};
-    for (const [name, walk] of scans.slice(Math.max(resumeAt, 0))) {
+    for (const [name, scan] of scans.slice(Math.max(resumeAt, 0))) {
       try {
-        await this.runScan(walk, name === start.runScan ? start : { runScan: name, after: "" }, removed);
+        await this.runScan(scan, name === start.walk ? start : { walk: name, after: "" }, removed);
       } catch (err) {
         if (this.options.signal.aborted || err instanceof SweepLeaseLost) return this.lease.release(this.place);
         // One scan that keeps failing must not block the others.
-        log.warn({ err, runScan: name }, "a table scan of the retention sweep failed");
+        log.warn({ err, walk: name }, "a table scan of the retention sweep failed");
       }
     }
     await this.lease.release();
     if (Object.keys(removed).length > 0) log.info({ of: this.options.rules.agent, removed }, "deleted expired data");
   }
 
-  private async runScan(walk: TableScan, start: SweepPosition, totals: Record<string, number>): Promise<void> {
+  private async runScan(scan: TableScan, start: SweepPosition, totals: Record<string, number>): Promise<void> {
     const { database, commits } = this.deployment;
     const { rules, clock } = this.options;
-    const name = start.runScan as string;
+    const name = start.walk as string;
     let factor = SLEEP_FACTOR.looking;
     for (let after: string | undefined = start.after; after !== undefined; ) {
-      this.place = { runScan: name, after };
+      this.place = { walk: name, after };
       await this.throttle(factor);
       const sweep = { database, commits, ...rules, now: clock.now() };
-      const { removed, next } = await walk(sweep, after);
+      const { removed, next } = await scan(sweep, after);
       if (removed > 0) totals[name] = (totals[name] ?? 0) + removed;
       factor = removed > 0 ? SLEEP_FACTOR.removing : SLEEP_FACTOR.looking;
       after = next;

@@ -117,7 +117,7 @@ describe.each(STORES)("a sweep on %s", (kind) => {
     const taken = await Promise.all([one.acquire(DAY), other.acquire(DAY)]);
     expect(taken.filter(Boolean)).toEqual([{ after: "" }]);
     const [first, second] = taken[0] ? [one, other] : [other, one];
-    await first.release({ runScan: "claims", after: "k" });
+    await first.release({ walk: "claims", after: "k" });
     expect(await second.acquire(DAY)).toEqual({ walk: "claims", after: "k" });
     expect(await first.renew({ after: "" })).toBe(false);
     await second.release();

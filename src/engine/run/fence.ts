@@ -9,9 +9,14 @@ import { Halt } from "./halt.js";
 /** A commit clears a task's crash count only once the journal has been replayed in full. */
 export type FencedRun = RunCore & { journal: { readonly replayedAll: boolean } };
 
-/** Whether this version of the task is still leased to the run. */
-export const holdsLease = ({ leased }: Pick<FencedRun, "leased">, { node, epoch }: TaskRecord): boolean =>
-  node === leased.node && epoch === leased.epoch;
+/**
+ * Whether this version of the task is still leased to the run. A restored copy can still name the run's lease, but lacks
+ * what the run has written since, so a restore ends the lease too.
+ */
+export const holdsLease = (
+  { leased }: Pick<FencedRun, "leased">,
+  { node, epoch, restoredAt = 0 }: TaskRecord,
+): boolean => node === leased.node && epoch === leased.epoch && restoredAt <= (leased.restoredAt ?? 0);
 
 /** Commits, redacting the run's secrets. Rejects with `Halt` once the task has ended or has been taken over. */
 export async function fencedCommit(run: FencedRun, transition: Transition): Promise<void> {

@@ -1,5 +1,6 @@
 import { cpSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { skill } from "legate";
 import sql from "sql-template-tag";
@@ -9,7 +10,18 @@ import { recordRestore } from "../../../src/store/restore/restores.js";
 import { putTask } from "../../../src/store/task-rows.js";
 import { vaultOf } from "../../support/gate.js";
 import { collect } from "../../support/rest.js";
-import { ask, backUp, causes, legate, marks, pathOf, reports, rows, untilReady } from "../../support/restore.js";
+import {
+  ask,
+  backUp,
+  causes,
+  eventually,
+  legate,
+  marks,
+  pathOf,
+  reports,
+  rows,
+  untilReady,
+} from "../../support/restore.js";
 import { agentOf, host, latch } from "../../support/server.js";
 import { newStore, STORES } from "../../support/stores.js";
 import { open } from "../open.js";
@@ -66,6 +78,41 @@ describe("a SQLite backup", () => {
     await untilReady(server);
     expect(await marks(server.config.store)).toEqual({ [id]: "same-keys" });
     expect((await verifyAudit(await vaultOf(server))).problems).toEqual([]);
+  });
+
+  it("takes no write from a run that began before the restore, though the copy has that run's lease", async () => {
+    const [begun, copied, paid, restored, payments] = [latch(), latch(), latch(), latch(), []];
+    const pay = skill({
+      description: "Pay",
+      effect: "write",
+      resumable: true,
+      async run(_, task) {
+        begun.open();
+        await copied;
+        await task.effect("pay", { args: {}, run: () => payments.push(1) });
+        paid.open();
+        await restored;
+      },
+    });
+    const server = await host({ pay }, { cluster: { poll: "1h", lease: "1h" } });
+    const caller = await server.as();
+    const { id } = await caller.start();
+    await begun;
+    const backup = await backUp(server.config);
+    copied.open();
+    await paid;
+    const source = new Sqlite(backup.file, { readonly: true });
+    await source.backup(pathOf(server.config.store));
+    source.close();
+    restored.open();
+
+    await eventually(() => expect(reports(server)).toHaveLength(1));
+    await untilReady(server);
+    await sleep(400);
+    // The run's last commit is retried after 250 ms. It must not complete a task whose record shows no payment.
+    await server.restart();
+    await eventually(async () => expect((await caller.get(id)).metadata.legate.paused?.reason).toBe("restored"));
+    expect(payments).toHaveLength(1);
   });
 
   it("differs from a folder that was only moved", async () => {
