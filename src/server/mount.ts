@@ -5,8 +5,10 @@ import { hasBody } from "../bindings/body.js";
 import { refuse } from "../bindings/refuse.js";
 import { ConfigError, parseConfig, type ServerConfig } from "../config/index.js";
 import { openDeployment } from "../deployment/deployment.js";
+import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError } from "../protocol/errors.js";
 import { Closers } from "./closers.js";
+import { createFetchHandler } from "./fetch-handler.js";
 import { createHosts } from "./hosts.js";
 import type { PreviousVersions } from "./serve.js";
 
@@ -14,6 +16,8 @@ import type { PreviousVersions } from "./serve.js";
 export interface Mounted {
   /** Serves a request whose path is under that of `publicUrl`. Its body must still be unread. */
   handle(request: IncomingMessage & { originalUrl?: string }, response: ServerResponse): void;
+  /** The same for a framework built on the Fetch API, such as Next.js. Both bodies are streamed. */
+  fetch(request: Request): Promise<Response>;
   /**
    * Finishes or hands over running work, ends streams and closes the store. Call it before closing the app's server.
    */
@@ -43,21 +47,25 @@ export async function mount(agents: Agent | readonly Agent[], { previous, ...inp
     const { listener, start, drain } = await createHosts(hosted, deployment);
     closers.add(drain);
     await start({ url: publicUrl, grpcAddress: undefined });
+    const reportReadBody = (): A2AError => {
+      log.error("A request's body was read before Legate got it. Mount Legate ahead of the app's body parser");
+      return new A2AError("INTERNAL_ERROR", "The app read the body first. The server's log says what to change");
+    };
+    const handle: Mounted["handle"] = (request, response) => {
+      // Express strips the mount path from `url`, and keeps the full path in `originalUrl`.
+      const url = request.originalUrl ?? request.url ?? "";
+      if (!url.startsWith(`${prefix}/`))
+        return refuse(response, new A2AError("NOT_FOUND", `Legate is mounted at ${prefix}/`));
+      if (hasBody(request) && request.readableEnded) return refuse(response, reportReadBody());
+      request.url = url.slice(prefix.length);
+      listener(request, response);
+    };
+    const serveFetch = createFetchHandler(handle);
     return {
       close: closers.close,
-      handle(request, response) {
-        // Express strips the mount path from `url`, and keeps the full path in `originalUrl`.
-        const url = request.originalUrl ?? request.url ?? "";
-        if (!url.startsWith(`${prefix}/`))
-          return refuse(response, new A2AError("NOT_FOUND", `Legate is mounted at ${prefix}/`));
-        if (hasBody(request) && request.readableEnded) {
-          log.error("A request's body was read before Legate got it. Mount Legate ahead of the app's body parser");
-          const message = "The app read the body first. The server's log says what to change";
-          return refuse(response, new A2AError("INTERNAL_ERROR", message));
-        }
-        request.url = url.slice(prefix.length);
-        listener(request, response);
-      },
+      handle,
+      fetch: async (request) =>
+        request.bodyUsed ? Response.json(restErrorBody(reportReadBody()), { status: 500 }) : serveFetch(request),
     };
   });
 }

@@ -18,6 +18,12 @@ import { newStore } from "../support/stores.js";
 
 const userOf = (request) => /session=(\w+)/.exec(request.headers.cookie ?? "")?.[1];
 
+/** A Fetch API request cannot carry the app's user, so that app reads the cookie here. */
+function authenticate({ request, headers }) {
+  const user = request.socket.remoteAddress ? request.user : userOf({ headers });
+  return user && { agent: "web", user };
+}
+
 /** Each app logs a user in by its own means, has a page of its own, and gives Legate everything under /a2a. */
 const APPS = {
   "node:http": (legate) => (request, response) => {
@@ -56,6 +62,10 @@ const APPS = {
     });
     return getRequestListener(app.fetch, { overrideGlobalObjects: false });
   },
+  "Hono, through fetch"(legate) {
+    const app = new Hono().get("/", (c) => c.text("home")).all("/a2a/*", (c) => legate.fetch(c.req.raw));
+    return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  },
 };
 
 async function mounted(makeApp, { auth = {}, held = Promise.resolve() } = {}) {
@@ -75,7 +85,7 @@ async function mounted(makeApp, { auth = {}, held = Promise.resolve() } = {}) {
     ...(await newStore()),
     publicUrl: `${url}/a2a`,
     logger: pino({}, { write: (line) => logs.push(line) }),
-    auth: { authenticate: ({ request }) => request.user && { agent: "web", user: request.user }, ...auth },
+    auth: { authenticate, ...auth },
   });
   onTestFinished(legate.close);
   server.on("request", await makeApp(legate));
