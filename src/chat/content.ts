@@ -1,0 +1,66 @@
+/** Turns the parts of artifacts and messages into the AI SDK's message chunks. */
+import type { UIMessageChunk } from "ai";
+import type { Part } from "../protocol/types.js";
+
+type Chunks = Generator<UIMessageChunk>;
+
+/** Remembers what one assistant message holds, so that it can be given the same artifact again as that grows. */
+export class MessageContent {
+  /** What has been sent of each part: its text, or else its JSON. */
+  readonly #sent = new Map<string, string>();
+  readonly #openTexts = new Set<string>();
+  readonly #toolCalls = new Set<string>();
+
+  /** Yields what is new in the parts of one artifact or message. `complete` says that they will not grow. */
+  *update(holderId: string, parts: readonly Part[], complete: boolean): Chunks {
+    for (const [index, part] of parts.entries()) {
+      // A large part arrives in pieces, and is shown once it is whole.
+      if (Object(part.metadata?.legate).continued) continue;
+      const id = `${holderId}/${index}`;
+      if (part.text !== undefined) yield* this.#text(id, part.text, complete);
+      else if (this.#sent.get(id) !== JSON.stringify(part)) {
+        this.#sent.set(id, JSON.stringify(part));
+        yield* this.#dataOrFile(id, part);
+      }
+    }
+  }
+
+  *end(): Chunks {
+    for (const id of this.#openTexts) yield { type: "text-end", id };
+    this.#openTexts.clear();
+  }
+
+  /**
+   * A stream that a crash interrupted starts over, and the AI SDK cannot take text back. So a repeat of the same text is
+   * skipped, and different text goes in a new part after the old one is marked as replaced.
+   */
+  *#text(id: string, text: string, complete: boolean): Chunks {
+    let sent = this.#sent.get(id) ?? "";
+    if (!complete && sent.startsWith(text)) return;
+    if (text !== sent && !(this.#openTexts.has(id) && text.startsWith(sent))) {
+      if (this.#openTexts.has(id)) yield { type: "text-end", id, providerMetadata: { legate: { replaced: true } } };
+      this.#openTexts.add(id);
+      yield { type: "text-start", id };
+      sent = "";
+    }
+    this.#sent.set(id, text);
+    if (text !== sent) yield { type: "text-delta", id, delta: text.slice(sent.length) };
+    if (complete && this.#openTexts.delete(id)) yield { type: "text-end", id };
+  }
+
+  *#dataOrFile(id: string, { data, raw, url, mediaType = "application/octet-stream" }: Part): Chunks {
+    if (data === undefined) return yield { type: "file", mediaType, url: url ?? `data:${mediaType};base64,${raw}` };
+    // `legate/ai` publishes each tool call, and then its result, as a data part.
+    const { type, toolCallId, toolName, input, output, errorText } = Object(data);
+    const isTool = ["tool-call", "tool-result", "tool-error"].includes(type);
+    if (!isTool || typeof toolCallId !== "string" || typeof toolName !== "string")
+      return yield { type: "data-json", id, data };
+    // The agent runs the tool. Without `providerExecuted`, the page would be asked to.
+    const call = { toolCallId, providerExecuted: true };
+    // A result can be the first that this message sees of a call, if a question came in between.
+    if (!this.#toolCalls.has(toolCallId)) yield { type: "tool-input-available", ...call, toolName, input };
+    this.#toolCalls.add(toolCallId);
+    if (type === "tool-result") yield { type: "tool-output-available", ...call, output };
+    if (type === "tool-error") yield { type: "tool-output-error", ...call, errorText: String(errorText) };
+  }
+}
