@@ -1,12 +1,8 @@
 // What each example's README says to do, in the current folder.
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { run, running, until } from "./processes.js";
 
 const LEGATE = "node_modules/.bin/legate";
-const env = { ...process.env, no_proxy: "127.0.0.1" };
-const run = (line) => execSync(line, { env, encoding: "utf8", timeout: 120_000 });
 
 export const EXAMPLES = {
   incident: () =>
@@ -34,38 +30,12 @@ export const EXAMPLES = {
 
   payroll: () => run("npx vitest run examples/payroll"),
 
-  // A message would go to a real model, so the server is only asked for its card.
   assistant() {
     run("npx vitest run examples/assistant");
-    return serving("assistant", ({ url }) => assert.match(run(`${LEGATE} card ${url}`), /^Assistant/));
+    run("npx vite build examples/assistant/chat");
   },
 };
 
 /** Serves an example on a free port, and gives `use` its URL and the curl line that it prints. */
 const serving = (example, use) =>
   running(`${LEGATE} serve examples/${example}/agent.ts --listen 0`, /on (?<url>http\S+).*^(?<curl>curl .*?)\n/ms, use);
-
-/** Runs a program while `use` does. That starts once the output matches `ready`, and gets the match's groups. */
-async function running(line, ready, use) {
-  const [command, ...args] = line.split(" ");
-  const child = spawn(command, args, { env, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(child, "exit");
-  let output = "";
-  child.stdout.on("data", (text) => {
-    output += text;
-  });
-  try {
-    await use((await until(() => ready.exec(output))).groups);
-  } finally {
-    child.kill();
-    await ended;
-  }
-}
-
-async function until(find) {
-  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await sleep(100)) {
-    const found = find();
-    if (found) return found;
-  }
-  throw new Error(`After 30 s, nothing came of ${find}`);
-}
