@@ -5,9 +5,11 @@ import { chromium } from "playwright-core";
 import { blocksIn, readPage, writeBlock } from "./pages.js";
 import { freePort, run, running } from "./processes.js";
 
-export const NEXT_PACKAGES = "next@16 react@19 react-dom@19 ai@6 @ai-sdk/react@3 zod@4 typescript @types/react @types/node@20";
+export const NEXT_PACKAGES =
+  "next@16 react@19 react-dom@19 ai@6 @ai-sdk/react@3 zod@4 typescript @types/react @types/node@20";
 
 /** What the page leaves to the reader. */
+const ROUTE_IMPORTS = 'import agent from "../../../agent";\nimport { findUser } from "../../../login";\n';
 const FILES = {
   "agent.ts": `import { agent, skill } from "legate";
     const greet = skill({ description: "Greet", effect: "read", run: (text, task) => task.caller.user + " said " + text });
@@ -18,7 +20,8 @@ const FILES = {
 };
 
 export async function checkNext() {
-  for (const block of blocksIn(readPage("web.md"))) writeBlock(block);
+  for (const { file, code } of blocksIn(readPage("web.md")))
+    writeBlock({ file, code: file.endsWith("route.ts") ? ROUTE_IMPORTS + code : code });
   for (const [file, code] of Object.entries(FILES)) writeFileSync(file, code);
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;

@@ -57,7 +57,8 @@ function toResponse(incoming: http.IncomingMessage, method: string): Response {
   const headers = Object.entries(headersDistinct)
     .filter(([name]) => !CONNECTION_HEADERS.has(name))
     .flatMap(([name, values = []]) => values.map((value): [string, string] => [name, value]));
-  if (method !== "HEAD" && !STATUSES_WITHOUT_BODY.has(status)) return new Response(toBody(incoming), { status, headers });
+  if (method !== "HEAD" && !STATUSES_WITHOUT_BODY.has(status))
+    return new Response(toBody(incoming), { status, headers });
   incoming.resume();
   return new Response(null, { status, headers });
 }

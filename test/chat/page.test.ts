@@ -5,8 +5,9 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import support from "../../examples/assistant/agent.js";
 import { mockModel } from "../../examples/assistant/model.js";
 import { refunds } from "../../examples/assistant/shop.js";
+import { freePort } from "../docs/scenes/stage.js";
 import { executablePath, faultsOn, useBrowser } from "../support/browser.js";
-import { freePort, scratchFolder } from "../support/loopback.js";
+import { scratchFolder } from "../support/loopback.js";
 import { latch } from "../support/server.js";
 import { newStore } from "../support/stores.js";
 

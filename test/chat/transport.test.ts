@@ -38,9 +38,9 @@ const skills = {
     await task.artifact("greeting", "Hello");
     return { count: await task.ask("count", "How many?", { schema: z.int() }) };
   }),
-  impatient: define(async (_, task) => task.ask("name", "Who?", { timeout: 1 }).catch(() => "Nobody")),
+  impatient: define(async (_, task) => task.ask("name", "Who?", { timeout: 500 }).catch(() => "Nobody")),
   refuses: define((_, task) => task.reject("Not today")),
-  files: define(async (_, task) => new File([await task.files[0].text(), "!"], "out.txt", { type: "text/plain" })),
+  files: define(async (_, task) => new File([await task.files[0].bytes(), "!"], "out.txt", { type: "text/plain" })),
   replies: skill({ description: "A case", effect: "read", reply: (text) => `Re: ${text}` }),
 };
 
@@ -49,7 +49,12 @@ beforeAll(async () => {
   const folder = mkdtempSync(join(tmpdir(), "legate-chat-"));
   const store = `sqlite:${join(folder, "legate.db")}`;
   const authenticate = ({ headers }) => ({ agent: headers["x-name"], scopes: ["legate.approve", "legate.cancel"] });
-  server = await serve(agentOf(skills), { store, listen: "127.0.0.1:0", log: { level: "error" }, auth: { authenticate } });
+  server = await serve(agentOf(skills), {
+    store,
+    listen: "127.0.0.1:0",
+    log: { level: "error" },
+    auth: { authenticate },
+  });
   return () => server.close().then(() => rmSync(folder, { recursive: true }));
 });
 
@@ -91,7 +96,10 @@ describe.each([
     gate(chat.id).open();
     await resuming;
     expect(reloaded.texts()).toEqual([["Count"], ["One, two"]]);
-    expect(reloaded.lastMessage).toMatchObject({ metadata: { state: "TASK_STATE_COMPLETED" }, parts: [{ state: "done" }] });
+    expect(reloaded.lastMessage).toMatchObject({
+      metadata: { state: "TASK_STATE_COMPLETED" },
+      parts: [{ state: "done" }],
+    });
 
     const afterTheEnd = chat.reload();
     await afterTheEnd.resumeStream();
@@ -160,7 +168,9 @@ describe.each([
 
 test("text that starts over is not repeated, and text that differs is marked as replaced", () => {
   const content = new MessageContent();
-  const chunks = ["One two", "One", "One two three", "Uno"].flatMap((text) => [...content.update("a", [{ text }], false)]);
+  const chunks = ["One two", "One", "One two three", "Uno"].flatMap((text) => [
+    ...content.update("a", [{ text }], false),
+  ]);
   expect(chunks.map(({ type, delta, providerMetadata }) => delta ?? providerMetadata?.legate ?? type)).toEqual([
     "text-start",
     "One two",

@@ -7,12 +7,13 @@ import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { scratchFolder } from "../support/loopback.js";
-import { blocksOf, ROOT, read } from "./pages.js";
+import { blocksOf, ROOT, read, TUTORIAL } from "./pages.js";
 
 const SCENES = join(import.meta.dirname, "scenes");
 const MARKER = /^ *\/\/ (\S+\.md): (.*)$/gm;
 const IMPORT = /^import .*\n/gm;
-const BLOCKS = blocksOf("ts");
+// The tutorial's blocks are whole files, which tutorial.test.ts covers.
+const BLOCKS = blocksOf("ts").filter(({ page }) => page !== TUTORIAL);
 const run = promisify(execFile);
 
 const scenes = readdirSync(SCENES).map((name) => ({ name, source: read(join(SCENES, name)) }));

@@ -6,6 +6,8 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const manual = readdirSync(resolve(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`);
 export const PAGES = ["README.md", ...manual].filter((name) => name.endsWith(".md"));
 
+export const TUTORIAL = "docs/tutorial.md";
+
 export const read = (path) => readFileSync(resolve(ROOT, path), "utf8");
 
 /** Every fenced block of a language, in every page. */

@@ -126,7 +126,11 @@ describe("mount's fetch", () => {
 describe("the connection in memory", () => {
   async function open(respond, init) {
     let served;
-    const response = await createFetchHandler((_, outgoing) => respond((served = outgoing)))(new Request(BASE, init));
+    const handler = createFetchHandler((_, outgoing) => {
+      served = outgoing;
+      respond(outgoing);
+    });
+    const response = await handler(new Request(BASE, init));
     return { response, served };
   }
 

@@ -21,7 +21,6 @@ function Chat() {
         {messages.map(({ id, role, parts }) => (
           <article key={id} className={role}>
             {parts.map((part, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: parts are only ever appended
               <Part key={index} part={part} />
             ))}
           </article>

@@ -59,9 +59,10 @@ export function consoleFileRoutes(options: ConsoleOptions): Route[] {
     },
   });
   return [
-    // The app uses relative URLs so that it works under any path, and those need the trailing slash.
-    route("/console", () => new RouteResponse({ status: 308, headers: { location: "console/" } })),
-    route("/console/", () => serveFile("index.html", "no-cache")),
+    // The app uses relative URLs so that it works under any path, and those need the slash after `console`. Next.js
+    // redirects a path that ends in a slash to one that does not, so a redirect to `console/` would loop there.
+    route("/console", () => new RouteResponse({ status: 308, headers: { location: "console/index.html" } })),
+    ...["/console/", "/console/index.html"].map((path) => route(path, () => serveFile("index.html", "no-cache"))),
     route("/console/assets/:name", (name) => {
       if (!/^[\w-]+\.\w+$/.test(name)) throw noSuchFile();
       return serveFile(`assets/${name}`, "public, max-age=31536000, immutable");

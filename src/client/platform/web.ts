@@ -30,9 +30,7 @@ async function boundedFetch(url: string, request: TransportRequest, closing: Abo
     throw new EgressError("UNREACHABLE", `The request to ${origin} failed, or CORS forbade it`, { cause });
   };
 
-  const response = await fetch(url, { method, headers, body, signal, redirect: "manual", credentials: "omit" }).catch(
-    fail,
-  );
+  const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(fail);
   if (response.type === "opaqueredirect" || [301, 302, 303, 307, 308].includes(response.status)) {
     throw new EgressError("REDIRECTED", `${origin} answered with a redirect. Name the final address`);
   }

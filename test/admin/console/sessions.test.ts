@@ -101,7 +101,7 @@ describe("the console's files", () => {
   test("come with a strict policy, and only from the built folder", async () => {
     const { url, status } = await local();
     const page = await fetch(`${url}/console`);
-    expect(page.url).toBe(`${url}/console/`);
+    expect(page.url).toBe(`${url}/console/index.html`);
     expect(page.headers.get("content-security-policy")).toMatch(
       /^default-src 'none';(?!.*unsafe).*frame-ancestors 'none'/,
     );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener } from "node:http";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { getRequestListener } from "@hono/node-server";
 // @ts-expect-error Express comes without types
 import express from "express";
 import fastify from "fastify";
@@ -51,8 +51,9 @@ const agent = agentOf({
   await answersThrough(app.routing);
 }
 {
-  const app = new Hono<{ Bindings: HttpBindings }>();
-  // deployment.md: RESPONSE_ALREADY_SENT;
-  await answersThrough(getRequestListener(app.fetch));
+  const app = new Hono();
+  // deployment.md: legate.fetch(c.req.raw)
+  current = getRequestListener(app.fetch);
+  assert.equal((await connect(`${origin.site}/a2a`)).card.name, agent.name);
 }
 end();
