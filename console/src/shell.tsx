@@ -4,6 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import icon from "./icon.svg";
 import { may, useMe } from "./me.js";
 import { Approvals } from "./pages/approvals.js";
+import { Attention } from "./pages/attention.js";
 import { Audit } from "./pages/audit.js";
 import { Controls } from "./pages/controls.js";
 import { Decisions } from "./pages/decisions.js";
@@ -38,6 +39,7 @@ const TasksOrTask = (place: Place) => (place.id ? <Task key={place.id} id={place
 const SECTIONS: Section[] = [
   { page: "overview", title: "Overview", shortcut: "o", needs, View: Overview },
   { page: "approvals", title: "Approvals", shortcut: "a", needs: ["approve", "confirm"], View: Approvals },
+  { page: "attention", title: "Needs attention", shortcut: "n", needs, View: Attention },
   { page: "tasks", title: "Tasks", shortcut: "t", needs, View: TasksOrTask },
   { page: "playground", title: "Playground", shortcut: "p", View: Playground },
   { page: "decisions", title: "Decisions", shortcut: "d", needs, View: Decisions },

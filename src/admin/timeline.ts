@@ -5,6 +5,7 @@ import { PAUSE_REASONS } from "../engine/machine/pause.js";
 import { type EffectState, type StoredValue, slots, splitSlot } from "../engine/machine/slots.js";
 import { isoTime } from "../engine/machine/update.js";
 import { WAIT_KINDS, type WaitKind } from "../engine/machine/wait-kinds.js";
+import { hideCredentials } from "../engine/values/error-report.js";
 import { decodeValue, toJson } from "../engine/values/serialize.js";
 import { applyToArtifact } from "../protocol/artifacts.js";
 import type { Artifact, Part, TaskState } from "../protocol/types.js";
@@ -22,7 +23,8 @@ export interface TaskSummary {
   caller: Caller;
   state: TaskState;
   outcome?: Outcome | undefined;
-  waits: { kind: WaitKind; until: string }[];
+  /** `approval` is the id of the approval that is awaited. */
+  waits: { kind: WaitKind; until: string; approval?: string | undefined }[];
   paused?: PauseSummary | undefined;
   /** The task was unfinished when the store was restored, and no operator has resumed it since. */
   restored?: true | undefined;
@@ -72,7 +74,7 @@ export type TimelineItem = { at: string } & Payloads &
     | ({ kind: "effect" } & Evidence)
     | { kind: "delegation"; name: string; peer: string; status: "started" | "answered" | "failed" }
     | { kind: "call"; call: TimelineCall; name: string; failed: boolean }
-    | { kind: "failure"; summary: string; errorId?: string | undefined; call?: string | undefined }
+    | { kind: "failure"; summary: string; ends: boolean; errorId?: string | undefined; call?: string | undefined }
     /** `action` is the decision's name in the audit log. `by` is absent once that person's data has been erased. */
     | {
         kind: "decision";
@@ -95,7 +97,11 @@ export function summarizeTask(task: TaskRecord): TaskSummary {
     caller: task.principal.caller,
     state,
     outcome,
-    waits: waits.map(({ kind, until }) => ({ kind, until: isoTime(until) })),
+    waits: waits.map((wait) => ({
+      kind: wait.kind,
+      until: isoTime(wait.until),
+      approval: wait.kind === "approval" ? wait.id : undefined,
+    })),
     paused: summarizePause(task),
     restored: task.restored ? true : undefined,
     retryOf: task.retryOf,
@@ -164,12 +170,17 @@ function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
     const named = call === "callback" || call === "credential" ? "" : name;
     const { error, body, timedOut, winner } = (value ?? {}) as Record<string, unknown>;
     const failed = error !== undefined || timedOut === true;
-    const output = error ?? readResult(value) ?? body ?? winner;
+    const output = withoutCredentials(error) ?? readResult(value) ?? body ?? winner;
     if (call === "inbox" && Array.isArray(output) && output.length === 0) return [];
     return { kind: "call", at: isoTime(at), call, name: named, failed, value: output };
   });
   return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
 }
+
+/** The journal keeps an error's message as the handler got it, which may quote a credential that Legate never saw. */
+const withoutCredentials = (error: unknown): unknown =>
+  error &&
+  JSON.parse(JSON.stringify(error), (_, value) => (typeof value === "string" ? hideCredentials(value) : value));
 
 function readResult(value: unknown): unknown {
   const stored = (value ?? {}) as StoredValue;
@@ -221,7 +232,15 @@ function logItems(history: TaskHistory, people: TimelineOptions["people"]): Time
     if ("decision" in entry) return { kind: "decision", at, ...entry.decision, by: people.get(entry.decision.by) };
     if ("failure" in entry) {
       const { summary, errorId, ending, message, stack } = entry.failure;
-      return { kind: "failure", at, summary, errorId, call: ending?.call?.name, error: { message, stack } };
+      return {
+        kind: "failure",
+        at,
+        summary,
+        ends: ending !== undefined,
+        errorId,
+        call: ending?.call?.name,
+        error: { message, stack },
+      };
     }
     if ("status" in entry) {
       const { approval, errorId, paused } = (entry.metadata?.legate ?? {}) as {
@@ -245,7 +264,12 @@ function logItems(history: TaskHistory, people: TimelineOptions["people"]): Time
       const state = results.get(slots.effect(name));
       const stored = status !== "started" && compensation === "pending" ? state : undefined;
       const args = status !== "happened" || compensation === "failed" ? state?.shownArgs : undefined;
-      return { kind: "effect", ...entry.evidence, args, value: readResult(stored) ?? stored?.refusal };
+      return {
+        kind: "effect",
+        ...entry.evidence,
+        args,
+        value: readResult(stored) ?? withoutCredentials(stored?.refusal),
+      };
     }
     // Merge an artifact's chunks into one item, at the position of the first chunk.
     const { artifactId, name = artifactId } = entry.artifact;

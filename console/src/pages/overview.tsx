@@ -6,6 +6,7 @@ import { Chart } from "../ui/chart.js";
 import { Choice } from "../ui/fields.js";
 import { Card, Empty, Load, More, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
+import { FailedReplyCount } from "./failed-replies.js";
 import { FlaggedTasks } from "./paused.js";
 import { failuresOf, quantile, sum, totalOf } from "./tallies.js";
 
@@ -72,6 +73,7 @@ function Summary({ pages }: { pages: Figures[] }) {
   return (
     <>
       <FlaggedTasks counts={flagged} />
+      <FailedReplyCount counts={pages[0]?.failedReplies} />
       <div class="figures">
         <Figure
           name="Tasks"

@@ -29,18 +29,7 @@ const RESUMING: Record<Reason, string> = {
 
 export function Paused({ task, pause }: { task: TaskSummary; pause: PauseSummary }) {
   const { reason, call, problem, remedy, since, until } = pause;
-  const actions = may(useMe(), "admin") && (
-    <>
-      <Resume id={task.id} reason={reason} />
-      <Action name="task.abandon" id={task.id} title="Abandon this task?" kind="danger" body={() => ({ reason })}>
-        <p>
-          The task ends now, and cannot be resumed. None of its code runs: effects that have happened are not
-          compensated, and work at other agents is not canceled. If it owes a compensation, it is listed for you to make
-          by hand.
-        </p>
-      </Action>
-    </>
-  );
+  const actions = may(useMe(), "admin") && <PauseActions id={task.id} reason={reason} />;
   return (
     <Card title={TITLES[reason]} about={`${remedy}.`} actions={actions}>
       <div class="body">
@@ -61,6 +50,18 @@ export function Paused({ task, pause }: { task: TaskSummary; pause: PauseSummary
   );
 }
 
+export const PauseActions = ({ id, reason }: { id: string; reason: Reason }) => (
+  <div class="actions">
+    <Resume id={id} reason={reason} />
+    <Action name="task.abandon" id={id} title="Abandon this task?" kind="danger" body={() => ({ reason })}>
+      <p>
+        The task ends now, and cannot be resumed. None of its code runs: effects that have happened are not compensated,
+        and work at other agents is not canceled. If it owes a compensation, it is listed for you to make by hand.
+      </p>
+    </Action>
+  </div>
+);
+
 const Resume = ({ id, reason }: { id: string; reason: Reason }) => (
   <Action name="task.resume" id={id} title="Resume this task?" body={() => ({ reason })}>
     <p>{RESUMING[reason]}</p>
@@ -74,17 +75,6 @@ export const Restored = ({ task }: { task: TaskSummary }) => (
       before any effect that it might repeat.
     </span>
     {may(useMe(), "admin") && <Resume id={task.id} reason="restored" />}
-  </div>
-);
-
-export const Uncompensated = ({ task, done }: { task: TaskSummary; done(): void }) => (
-  <div class="notice bad">
-    <span>This task ended with an effect that was not compensated. Undo it by hand in the system that it called.</span>
-    {may(useMe(), "admin") && (
-      <Action name="task.compensated" id={task.id} title="Have you undone its effects?" done={done}>
-        <p>Nothing runs. Your word goes in the audit log, and the task leaves the list of compensations owed.</p>
-      </Action>
-    )}
   </div>
 );
 

@@ -6,25 +6,33 @@ import { useLoad } from "../load.js";
 import { may, useMe } from "../me.js";
 import { href } from "../router.js";
 import { Action } from "../ui/action.js";
-import { Field, Options } from "../ui/fields.js";
 import { Card, Load, Page } from "../ui/page.js";
 import { Text } from "../ui/text.js";
-import { EffectTag, Facts, Standing, Tags, Time, Who } from "../ui/values.js";
+import { EffectTag, Facts, Standing, Tags, TaskLink, Time, Who } from "../ui/values.js";
 import { Delegations } from "./delegations.js";
-import { Paused, Restored, Uncompensated } from "./paused.js";
+import { Owed } from "./owed.js";
+import { Paused, Restored } from "./paused.js";
+import { Retry } from "./retry.js";
 import { elapsed } from "./tasks.js";
 import { Timeline } from "./timeline.js";
 
 /** Between reads of a task that changes all the time, as one that streams does. */
 const PACE_MS = 200;
+/** Between reads of a task that has ended, which another operator may still settle or retry. */
+const ENDED_PACE_MS = 3000;
 
 export function Task({ id }: { id: string }) {
   const me = useMe();
   const [payloads, setPayloads] = useState(false);
   const detail = useLoad<TaskDetail>(
     // With `after`, the server answers once the task has changed.
-    (signal, previous) => api.get(path`tasks/${id}`, { payloads, after: previous?.task.version }, signal),
-    { key: id, variant: payloads, every: ({ task }) => (task.outcome ? undefined : PACE_MS) },
+    (signal, previous) =>
+      api.get(
+        path`tasks/${id}`,
+        { payloads, after: previous?.task.outcome ? undefined : previous?.task.version },
+        signal,
+      ),
+    { key: id, variant: payloads, every: ({ task }) => (task.outcome ? ENDED_PACE_MS : PACE_MS) },
   );
   const task = detail.data?.task;
   const title = (
@@ -44,36 +52,40 @@ export function Task({ id }: { id: string }) {
       </p>
     </Action>
   );
+  const failed = task?.state === "TASK_STATE_FAILED" && task.outcome !== "unknown";
+  const retry = failed && !task.retriedAs && may(me, "admin") && <Retry id={id} />;
   const toggle = (
     <button type="button" onClick={() => setPayloads(!payloads)}>
       {payloads ? "Hide payloads" : "Show payloads"}
     </button>
   );
   return (
-    <Page title={title} actions={cancel}>
+    <Page title={title} actions={cancel || retry}>
       <Load from={detail}>
-        {({ task, timeline, delegations, complete }) => (
+        {({ task, timeline, owed, delegations, complete }) => (
           <>
             {task.paused && <Paused task={task} pause={task.paused} />}
             {task.restored && !task.paused && !task.outcome && <Restored task={task} />}
-            {task.uncompensated && <Uncompensated task={task} done={detail.reload} />}
-            {task.outcome === "unknown" && (
-              <div class="notice bad">
+            <Owed task={task} owed={owed} done={detail.reload} />
+            {task.retriedAs && (
+              <p class="notice">
                 <span>
-                  An effect may or may not have happened, and nothing will retry it. Look in the system that it calls.
+                  This task was retried as <TaskLink id={task.retriedAs} />.
                 </span>
-                {may(me, "admin") && <Settle id={id} done={detail.reload} />}
-              </div>
-            )}
-            {task.waits.some(({ kind }) => kind === "approval") && (
-              <p class="notice warn">
-                This task is waiting for an approval.
-                {may(me, "approve", "confirm") && <a href={href("approvals")}>Review it</a>}
               </p>
+            )}
+            {task.waits.map(
+              ({ approval }) =>
+                approval && (
+                  <p key={approval} class="notice warn">
+                    This task is waiting for an approval.
+                    {may(me, "approve", "confirm") && <a href={href(`approvals/${approval}`)}>Review it</a>}
+                  </p>
+                ),
             )}
             <div class="with-aside">
               <Card title="Timeline" about="Reading payloads is recorded in the audit log." actions={toggle}>
-                <Timeline task={task} happenings={timeline} />
+                <Timeline task={task} happenings={timeline} showPayloads={() => setPayloads(true)} />
                 {!complete && (
                   <footer class="muted">This task is too large to show whole. Some of its content is left out.</footer>
                 )}
@@ -91,6 +103,7 @@ export function Task({ id }: { id: string }) {
                         Arrived: dateTime(task.createdAt),
                         Duration: duration(elapsed(task)),
                         "Wait ends": task.waits[0] && <Time at={task.waits[0].until} />,
+                        "Retry of": task.retryOf && <TaskLink id={task.retryOf} />,
                         Task: <code>{task.id}</code>,
                         Context: (
                           <a class="id" href={href("tasks", { q: task.contextId })}>
@@ -110,22 +123,3 @@ export function Task({ id }: { id: string }) {
     </Page>
   );
 }
-
-const Settle = ({ id, done }: { id: string; done(): void }) => (
-  <Action
-    name="task.settle"
-    id={id}
-    title="What did you find?"
-    body={({ happened, note }) => ({ happened: happened === "yes", note })}
-    done={done}
-  >
-    <Field label="Finding" hint="If it did not happen, the same action can be requested again.">
-      <select name="happened" required>
-        <Options of={{ "": "Choose…", yes: "The effect happened", no: "The effect did not happen" }} />
-      </select>
-    </Field>
-    <Field label="How you know" hint="The task's owner sees this.">
-      <textarea name="note" required maxLength={2000} />
-    </Field>
-  </Action>
-);

@@ -2,12 +2,13 @@ import type { TaskPage } from "#built/admin/tasks.js";
 import type { TaskSummary } from "#built/admin/timeline.js";
 import { dateTime, duration } from "../format.js";
 import { aScreenOf, usePages } from "../load.js";
-import { useMe } from "../me.js";
+import { useAdmin, useMe } from "../me.js";
 import { href, type Place } from "../router.js";
 import { Choice, Search } from "../ui/fields.js";
 import { Empty, Load, More, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
 import { EffectTag, Standing, TaskLink, Time, Who } from "../ui/values.js";
+import { RetryMatching } from "./retry.js";
 
 /** States and outcomes, in one list. */
 const STANDINGS = {
@@ -38,11 +39,14 @@ export const elapsed = ({ createdAt, updatedAt, outcome }: TaskSummary): number 
 
 export function Tasks({ query: { q, skill, show } }: Place) {
   const { skills } = useMe().agent;
+  const query = { q, skill, ...filterFor(show) };
   const pages = usePages<TaskPage>("tasks", {
-    query: { q, skill, ...filterFor(show) },
+    query,
     enough: aScreenOf("tasks"),
     every: 2000,
   });
+  const showsFailed = show === "TASK_STATE_FAILED" || show === "failed_after_effect";
+  const retry = useAdmin() && showsFailed && <RetryMatching query={query} done={pages.reload} />;
   const searchedTo = pages.data?.at(-1)?.searchedTo;
   const empty =
     q || skill || show || searchedTo ? (
@@ -55,7 +59,7 @@ export function Tasks({ query: { q, skill, show } }: Place) {
       </Empty>
     );
   return (
-    <Page title="Tasks" about="Newest first. The list keeps itself up to date.">
+    <Page title="Tasks" about="Newest first. The list keeps itself up to date." actions={retry}>
       <search class="filters">
         <Search name="q" label="Task id, context id, agent or user" value={q} />
         <Choice name="show" label="State" value={show} options={STANDINGS} />

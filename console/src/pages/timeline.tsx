@@ -3,9 +3,10 @@ import { useState } from "preact/hooks";
 import type { TaskSummary, TimelineCall, TimelineItem } from "#built/admin/timeline.js";
 import type { Evidence } from "#built/agent/effect.js";
 import { dateTime, duration, number, plural } from "../format.js";
+import { ErrorText } from "../ui/error-text.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Json, Parts, Text } from "../ui/text.js";
-import { STATE_TONES, stateName, type Tone } from "../ui/values.js";
+import { STATE_TONES, stateName, type Tone, Who } from "../ui/values.js";
 
 interface Row {
   icon: IconName;
@@ -23,7 +24,7 @@ const CALLS: Record<TimelineCall, [title: string, icon: IconName]> = {
   credential: ["Credential given", "keys"],
   approval: ["Approved", "approvals"],
   tool: ["Tool", "step"],
-  race: ["race", "step"],
+  race: ["Race decided", "step"],
 };
 
 const EFFECTS: Record<Evidence["status"], [string, Tone]> = {
@@ -37,6 +38,22 @@ const COMPENSATIONS: Partial<Record<NonNullable<Evidence["compensation"]>, [stri
   started: ["Compensation began", "busy"],
   done: ["Compensated", "good"],
   failed: ["Compensation failed", "bad"],
+  not_run: ["Compensation did not run", "bad"],
+  unknown: ["Compensation unknown", "bad"],
+};
+
+/** By the action's name in the audit log. */
+const DECISIONS: Record<string, [string, Tone]> = {
+  "approval.approve": ["Approved", "good"],
+  "approval.vote": ["Voted to approve", "good"],
+  "approval.deny": ["Denied", "bad"],
+  "a2a.task.cancel": ["Cancel requested", "plain"],
+  "task.cancel": ["Cancel requested", "plain"],
+  "task.settle": ["Finding recorded", "plain"],
+  "task.resume": ["Resumed", "plain"],
+  "task.abandon": ["Abandoned", "plain"],
+  "task.compensated": ["Compensated by hand", "good"],
+  "task.retry": ["Retried", "plain"],
 };
 
 const DELEGATIONS = {
@@ -50,13 +67,12 @@ function rowOf(happening: TimelineItem): Row {
     case "message":
       return { icon: "message", title: "Message from the caller" };
     case "status": {
-      const { state, paused, approval, errorId } = happening;
+      const { state, paused, approval } = happening;
       if (paused) return { icon: "status", tone: "bad", title: "Paused", note: paused };
       return {
         icon: "status",
         tone: STATE_TONES[state],
         title: approval ? "Needs approval" : stateName(state),
-        note: errorId && `error ${errorId} in the server's log`,
       };
     }
     case "artifact":
@@ -79,7 +95,24 @@ function rowOf(happening: TimelineItem): Row {
     case "call": {
       const { call, name, failed } = happening;
       const [title, icon] = CALLS[call];
-      return failed ? { icon, tone: "bad", title: `${title} failed`, name } : { icon, title, name };
+      return failed ? { icon: "attention", tone: "bad", title: `${title} failed`, name } : { icon, title, name };
+    }
+    case "failure": {
+      const { summary, ends, call } = happening;
+      if (!ends) return { icon: "attention", tone: "bad", title: "Error:", note: <Text>{summary}</Text> };
+      return { icon: "attention", tone: "bad", title: call ? "Error in" : "Error in the handler", name: call };
+    }
+    case "decision": {
+      const { action, by, effect, edited } = happening;
+      const [title, tone] = DECISIONS[action] ?? [action, "plain"];
+      const note = <>by {by ? <Who {...by} /> : "someone whose name was erased"}</>;
+      return {
+        icon: tone === "bad" ? "controls" : "approvals",
+        tone,
+        title: edited ? `${title} with edits` : title,
+        name: effect,
+        note,
+      };
     }
     case "gap":
       return {
@@ -99,8 +132,14 @@ function rowOf(happening: TimelineItem): Row {
 /** The rows shown at each end of a long timeline, and how many more each request adds. */
 const ROWS = { atEnds: 100, more: 500 };
 
+interface TimelineProps {
+  task: TaskSummary;
+  happenings: TimelineItem[];
+  showPayloads(): void;
+}
+
 /** Each bar is the time between a happening and the one before it, placed within the task's life. */
-export function Timeline({ task, happenings }: { task: TaskSummary; happenings: TimelineItem[] }) {
+export function Timeline({ task, happenings, showPayloads }: TimelineProps) {
   const [head, setHead] = useState(ROWS.atEnds);
   const tail = Math.max(head, happenings.length - ROWS.atEnds);
   const start = Date.parse(task.createdAt);
@@ -112,7 +151,7 @@ export function Timeline({ task, happenings }: { task: TaskSummary; happenings: 
 
   function row(happening: TimelineItem, index: number) {
     const { icon, tone = "plain", title, name, note } = rowOf(happening);
-    const { at, parts, value } = happening;
+    const { at, parts, value, args, error } = happening;
     const offset = Date.parse(at) - start;
     const from = Math.min(ends[index - 1] ?? 0, offset);
     return (
@@ -135,6 +174,26 @@ export function Timeline({ task, happenings }: { task: TaskSummary; happenings: 
         <time dateTime={at} title={dateTime(at)}>
           +{duration(offset)}
         </time>
+        {happening.kind === "failure" && (
+          <div class="payload">
+            {happening.errorId && <small>Error id {happening.errorId}</small>}
+            {error ? (
+              <ErrorText error={error} />
+            ) : (
+              <div>
+                <button type="button" onClick={showPayloads}>
+                  Show error
+                </button>
+              </div>
+            )}
+          </div>
+        )}
+        {args !== undefined && (
+          <div class="payload">
+            <small>Arguments</small>
+            <Json value={args} />
+          </div>
+        )}
         {(parts || value !== undefined) && (
           <div class="payload">{parts ? <Parts parts={parts} /> : <Json value={value} />}</div>
         )}

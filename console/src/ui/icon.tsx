@@ -4,6 +4,7 @@ const circle = (x: number, y: number, r: number) =>
 const PATHS = {
   overview: "M3 13V8M8 13V3M13 13V6",
   approvals: `${circle(8, 8, 6)}M5.5 8.2l1.8 1.8 3.2-3.6`,
+  attention: "M8 2.5l6 11H2zM8 6.5v3M8 11.5h.01",
   tasks: "M6 4h8M6 8h8M6 12h8M2.5 4h.1M2.5 8h.1M2.5 12h.1",
   playground: "M4.5 3v10l8.5-5z",
   decisions: "M8 2l5 2v4c0 3-2 5-5 6-3-1-5-3-5-6V4z",

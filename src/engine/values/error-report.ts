@@ -12,13 +12,12 @@ const CREDENTIAL_PATTERNS = [
   /()\b[sr]k[-_][\w-]{16,}/g,
 ];
 
+export const hideCredentials = (text: string): string =>
+  CREDENTIAL_PATTERNS.reduce((cleaned, pattern) => cleaned.replace(pattern, "$1[credential]"), text);
+
 /** `redact` removes the credentials that are known to the caller of this function. */
 export function reportError(error: unknown, redact = (text: string) => text): ErrorReport {
-  const clean = (text: string, limit: number) =>
-    CREDENTIAL_PATTERNS.reduce(
-      (cleaned, pattern) => cleaned.replace(pattern, "$1[credential]"),
-      redact(text).slice(0, 2 * limit),
-    ).slice(0, limit);
+  const clean = (text: string, limit: number) => hideCredentials(redact(text).slice(0, 2 * limit)).slice(0, limit);
   const chain = withCauses(error);
   const stack = chain.map((each) => (each instanceof Error && each.stack) || describe(each)).join("\nCaused by: ");
   return { message: clean(describe(error), LIMITS.message), stack: clean(stack, LIMITS.stack) };

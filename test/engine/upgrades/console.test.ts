@@ -20,6 +20,8 @@ describe.skipIf(!executablePath)("the console", () => {
     await page.getByRole("link", { name: "Show paused tasks" }).click();
     await page.sees("Paused: diverged");
     expect(await page.locator("tbody tr").count()).toBe(1);
+    await page.go("attention");
+    await page.sees("The handler did not come back");
     await page.go(`tasks/${id}`);
     await page.sees('task.effect("pay")');
     await page.sees("Roll back or fix the code");
