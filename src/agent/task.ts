@@ -90,6 +90,7 @@ export class Rejection {
 
 /** The members of `task` that every skill has. */
 export interface BaseTask extends RequestContext {
+  /** In a retry, this stays the id of the task that the caller started, so that arguments built from it do not change. */
   readonly id: string;
   /** The agent's version when the task started. Use it to keep the old behaviour for tasks that predate a deploy. */
   readonly startedOn: string;
