@@ -1,4 +1,6 @@
 /** Makes every outbound HTTP connection, and protects against SSRF. undici is loaded on first use. */
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
 import type { Agent } from "undici";
 import { createConnector, type Dial, dialTls, publicAddresses, type Resolve, resolveByDns } from "./address-check.js";
@@ -39,6 +41,8 @@ export interface Egress extends Required<Outbound> {
   isListed(url: string | URL): boolean;
   /** Returns a client for one origin that the operator configured. This does not allow callers to name that origin. */
   configured(url: string | URL, options?: ConfiguredOptions): Outbound & { proxy?: HttpProxy | undefined };
+  /** Returns a client for a server in this process. Whatever a request's URL, it goes over a stream from `connect`. */
+  inProcess(connect: () => Duplex): Outbound;
   /** Ends every connection, and fails the requests that are under way. */
   close(): Promise<void>;
 }
@@ -114,6 +118,11 @@ export function createEgress(options: EgressOptions = {}): Egress {
         throw new EgressError("REFUSED", `${url.origin} is not the configured origin, ${origin}`);
       };
       return { ...createOutbound(route, { ...defaults, ...limits }), proxy: chooseProxy?.(configuredUrl) };
+    },
+
+    inProcess(connect) {
+      const agent = pool((_, connected) => queueMicrotask(() => connected(null, connect() as Socket)));
+      return createOutbound(agent, defaults);
     },
 
     async close() {

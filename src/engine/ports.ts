@@ -4,6 +4,7 @@ import type { ToolErrorCode } from "../agent/tool.js";
 import type { Outbound } from "../egress/index.js";
 import type { Admitted } from "../gate/gate.js";
 import type { Session } from "../gate/session.js";
+import type { Peer } from "../peers/peer-store.js";
 import type { PeerRegistry } from "../peers/registry.js";
 import type { HopTokens } from "../peers/tokens.js";
 import type { Part, TaskPushNotificationConfig } from "../protocol/types.js";
@@ -29,7 +30,8 @@ export interface FileDependencies extends FileLinks {
 
 /** What the engine needs to delegate to other agents. Absent when no skill lists a peer. */
 export interface PeerDependencies {
-  registry: PeerRegistry;
+  /** The registry's peers, and this server's other agents. The effect class of one of those depends on the `skill`. */
+  registry: Pick<PeerRegistry, "connect" | "counts"> & { get(name: string, skill?: string): Promise<Peer> };
   tokens: HopTokens;
   /** The longest chain of delegations allowed. */
   maxDepth: number;

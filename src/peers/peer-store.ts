@@ -12,7 +12,8 @@ export interface Peer {
   name: string;
   /** 0 for a configured peer that has no stored row yet. */
   version: number;
-  source: "configuration" | "command";
+  /** `server` is another agent of this server, which is never stored. */
+  source: "configuration" | "command" | "server";
   definition: PeerDefinition;
   status: "active" | "quarantined" | "revoked";
   /** Absent until its card is first verified. */

@@ -1,4 +1,5 @@
 import type { IssuerConfig } from "../gate/identity/config.js";
+import { HOSTED_ISSUER } from "../gate/identity/hosted-caller.js";
 import type { Storage } from "../store/store.js";
 import { PeerError } from "./errors.js";
 import { type ExchangeResult, TokenExchanger } from "./exchange.js";
@@ -22,10 +23,11 @@ export class HopTokens {
 
   /** Returns undefined for a peer that has a fixed credential, or none. */
   async issue(connected: ConnectedPeer, request: TokenRequest): Promise<ExchangeResult | undefined> {
-    const { name, definition } = connected.peer;
+    const { name, definition, source } = connected.peer;
+    const minter = this.options.minter();
     const { mint: minted, exchange } = definition.auth ?? {};
     const token = minted
-      ? await mint(this.options.minter(), minted.audience, request)
+      ? await mint(source === "server" ? { ...minter, issuer: HOSTED_ISSUER } : minter, minted.audience, request)
       : await this.exchange(connected, request);
     if (token === undefined || token === "expired") return token;
     const detail = {

@@ -7,18 +7,28 @@ import type { HostContext } from "../deployment/host-context.js";
 import { storeCallerCredential } from "../engine/delegation/caller-credential.js";
 import { exceedsEffect } from "../engine/delegation/delegate.js";
 import type { PeerDependencies } from "../engine/ports.js";
+import type { HostedPeer } from "../peers/hosted.js";
 import { HopTokens } from "../peers/tokens.js";
 
-/** Connects an agent's engine to the deployment's peers. Returns `undefined` if the agent never calls one. */
-export function setUpDelegation({ agent, deployment, addresses, signingKey, clock }: HostContext) {
+/**
+ * Connects an agent's engine to the deployment's peers, and to the `others` that this server hosts. Returns `undefined`
+ * if the agent never calls one.
+ */
+export function setUpDelegation(context: HostContext, others: ReadonlyMap<string, HostedPeer> | undefined) {
+  const { agent, deployment, addresses, signingKey, clock } = context;
   if (!agent.upstream && !allSkills(agent).some((skill) => skill.peers?.length)) return undefined;
   const { config, commits, secret, registry } = deployment;
   const issuer = () => config.delegation.issuer ?? addresses.publicUrl;
   const minter = () => ({ issuer: issuer(), agent: agent.name, key: signingKey() });
   const exchanging = new Set<string>();
+  const hosted = new Map(others);
   const entrusting = { agent, clock, secret, exchanging };
   const forEngine: PeerDependencies = {
-    registry,
+    registry: {
+      counts: registry.counts,
+      get: async (name, skill) => hosted.get(name)?.describe(skill) ?? registry.get(name),
+      connect: (name) => hosted.get(name)?.connect() ?? registry.connect(name),
+    },
     tokens: new HopTokens({ commits, minter, issuers: config.auth?.issuers ?? [] }),
     maxDepth: config.delegation.maxDepth,
     exchanging,
@@ -35,15 +45,19 @@ export function setUpDelegation({ agent, deployment, addresses, signingKey, cloc
   async function start(): Promise<void> {
     const known = new Map((await registry.list()).map(({ name, definition }) => [name, definition]));
     for (const [name, { auth }] of known) if (auth?.exchange) exchanging.add(name);
+    // A peer that the operator has defined takes precedence over a hosted agent with its name.
+    for (const name of known.keys()) hosted.delete(name);
     for (const { id, effect, peers = [] } of allSkills(agent)) {
       for (const name of peers) {
-        const peer = known.get(name);
+        const peerEffect = known.get(name)?.effect ?? hosted.get(name)?.effects[0];
         const listing = `Skill "${id}" lists the peer "${name}"`;
-        if (!peer)
-          throw new AuthoringError(`${listing}. Put that under peers in the configuration, or use legate peers add`);
-        if (exceedsEffect(peer.effect, effect))
+        if (!peerEffect)
           throw new AuthoringError(
-            `${listing}, whose effect is ${peer.effect}. A skill with effect: "${effect}" cannot reach it`,
+            `${listing}. Put that under peers in the configuration, or use legate peers add, or serve an agent of that name too`,
+          );
+        if (exceedsEffect(peerEffect, effect))
+          throw new AuthoringError(
+            `${listing}, whose effect is ${peerEffect}. A skill with effect: "${effect}" cannot reach it`,
           );
       }
     }

@@ -14,6 +14,7 @@ import type { Service } from "../engine/service.js";
 import { readStoredInput } from "../engine/values/validated.js";
 import { Gate } from "../gate/gate.js";
 import { unauthenticated } from "../gate/identity/errors.js";
+import { authenticateHostedCaller } from "../gate/identity/hosted-caller.js";
 import { createIdentity } from "../gate/identity/index.js";
 import { StoredKeys } from "../gate/identity/stored-keys.js";
 import { createSweeper } from "../gate/identity/sweep.js";
@@ -140,6 +141,11 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   return {
     gate,
     endpoint,
+    /** Replaces the endpoint's own for this server's other agents, which have no credential from `auth` and sign nothing. */
+    forAgents: {
+      authenticate: authenticateHostedCaller({ agent: agent.name, keyring, isRevoked: restrictions.refusesCredential }),
+      verify: checkRateAndBlocks,
+    },
     routes: [
       ...wellKnownRoutes({ agent, addresses, identity, config }, keyring),
       ...controlRoutes({ agent, storage: deployment, changed }),

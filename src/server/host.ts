@@ -16,8 +16,9 @@ import { scheduleCardRefresh } from "../gateway/setup.js";
 import { createRotationFollower } from "../keys/rotation.js";
 import { createMcpRoutes } from "../mcp/setup.js";
 import { Toolbox } from "../mcp/toolbox.js";
-import { PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { createApprovalNotifier } from "../push/notifications.js";
+import type { HostedPeer } from "../peers/hosted.js";
+import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
 import { setUpPush } from "../push/setup.js";
 import { scheduleRetention } from "../retention/setup.js";
 import { createStore } from "../store/store.js";
@@ -34,6 +35,8 @@ export interface Host {
   /** The operations, for callers in this process. Unlike `endpoint.service`, a relay always answers with its task. */
   service: Service;
   endpoint: Endpoint;
+  /** The endpoint for delegations from this server's other agents. It must not be attached to a listener. */
+  endpointForAgents: Endpoint;
   routes: Route[];
   developmentKeys: DevelopmentKeys | undefined;
   consoleLink(): string | undefined;
@@ -49,7 +52,7 @@ export async function createHost(
   agent: Agent,
   deployment: Deployment,
   addresses: Addresses,
-  { clock = systemClock, testing }: HostOptions = {},
+  { clock = systemClock, testing, others }: HostOptions & { others?: ReadonlyMap<string, HostedPeer> } = {},
 ): Promise<Host> {
   const { config, log, secret, memory, suspects, telemetry } = deployment;
   const { metrics, tracing } = telemetry;
@@ -59,7 +62,7 @@ export async function createHost(
 
   const push = setUpPush(context);
   const files = setUpFiles(context);
-  const delegation = setUpDelegation(context);
+  const delegation = setUpDelegation(context, others);
   const toolbox = new Toolbox(agent, config.mcp.servers, deployment);
   const admin = setUpAdmin(context, push);
   const engine = new Engine({
@@ -102,11 +105,7 @@ export async function createHost(
     ...(await createMetricsRoutes(telemetry, config.telemetry.metrics?.token)),
   ].map((route) => ({ ...route, handle: (request: RouteRequest) => failFast(route.handle(request)) }) as Route);
 
-  const jobs = new PeriodicJobs(log);
-  return {
-    engine,
-    service,
-    endpoint: {
+  const publicEndpoint: Endpoint = {
       ...endpoint,
       service: a2aService,
       authenticate: (incoming) =>
@@ -119,7 +118,14 @@ export async function createHost(
       admitLargeBody: (session) => memory.checkShare(session),
       isReady: () => whyNotReady(engine) === undefined,
       heartbeatMs: config.streams.heartbeat,
-    },
+    };
+
+  const jobs = new PeriodicJobs(log);
+  return {
+    engine,
+    service,
+    endpoint: publicEndpoint,
+    endpointForAgents: { ...publicEndpoint, ...access.forAgents, protocols: [PROTOCOL_VERSION] },
     routes: [...healthRoutes(engine), ...routes],
     developmentKeys: access.developmentKeys,
     consoleLink: admin.consoleLink,

@@ -7,22 +7,38 @@ import { ConfigError } from "../config/index.js";
 import { Addresses, type BoundAddresses } from "../deployment/addresses.js";
 import type { Deployment } from "../deployment/deployment.js";
 import { guardedAgents } from "../gateway/guarded-agents.js";
+import { HostedPeer } from "../peers/hosted.js";
 import { A2AError } from "../protocol/errors.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
+import { routeToHost } from "./hosted-route.js";
 
 /** Puts a deployment's agents behind one HTTP listener: a single agent at the root, or several at `/agents/{name}`. */
 export async function createHosts(hosted: readonly Agent[], deployment: Deployment, options: HostOptions = {}) {
-  const { config } = deployment;
+  const { config, egress } = deployment;
   const agents = [...hosted, ...(await guardedAgents(deployment))];
   // A single hosted agent stays at the root too, so that adding guarded agents does not change its address.
   const main = hosted.length === 1 || agents.length === 1;
   checkAgents(agents, main, deployment);
   for (const agent of hosted) warnIfUnrouted(agent, deployment);
   const routed: RoutedHost[] = [];
+  let resolveStarted = () => {};
+  const started = new Promise<void>((resolve) => {
+    resolveStarted = resolve;
+  });
+  const asPeer = (agent: Agent, index: number): [string, HostedPeer] => {
+    const route = async () => {
+      await started;
+      const { host, addresses } = routed[index] as RoutedHost;
+      return routeToHost(host, addresses.publicUrl, egress);
+    };
+    return [agent.name, new HostedPeer(agent, { egress, route })];
+  };
+  const peers = hosted.map(asPeer);
   for (const agent of agents) {
+    const others = new Map(peers.filter(([name]) => name !== agent.name));
     const path = agents.length > 1 ? `/agents/${encodeURIComponent(agent.name)}` : "";
     const addresses = new Addresses({ ...config, publicUrl: config.publicUrl && config.publicUrl + path });
-    const host = await createHost(agent, deployment, addresses, options);
+    const host = await createHost(agent, deployment, addresses, { ...options, others });
     routed.push({ agent, path, addresses, host, listener: createHttpListener(host.endpoint, host.routes) });
   }
   const [first] = routed as [RoutedHost];
@@ -42,6 +58,7 @@ export async function createHosts(hosted: readonly Agent[], deployment: Deployme
         addresses.bind({ url: url + path, grpcAddress: host === first.host ? grpcAddress : undefined });
       }
       for (const { host } of routed) await host.start();
+      resolveStarted();
       for (const [request, response] of queued ?? []) listener(request, response);
       queued = undefined;
     },

@@ -62,11 +62,12 @@ export async function snapshotTurns(
   const rows = await database.read<{ id: string; record: string | null; size: number }>(sql`
     SELECT * FROM (SELECT id, turn, record, 0 AS size FROM tasks ${rest} AND ${NOT_RETRIED} ${latest}) AS tasks
     UNION ALL SELECT * FROM (SELECT id, turn, NULL, octet_length(messages) FROM replies ${rest} ${latest}) AS replies ${latest}`);
-  return rows
-    .reverse()
-    .map(({ id, record, size }) =>
-      record === null ? { id, size, reply: true } : { id, size: (JSON.parse(record) as TaskRecord).logSize },
-    );
+  return rows.reverse().flatMap(({ id, record, size }): TurnSnapshot | [] => {
+    if (record === null) return { id, size, reply: true };
+    const { logSize, retriedAs }: TaskRecord = JSON.parse(record);
+    // A retry has the same turn number and starts with the same messages, so it stands for the task that failed.
+    return retriedAs ? [] : { id, size: logSize };
+  });
 }
 
 /** Reads the turns as they were at their snapshots. Turns that have since been deleted are skipped. */

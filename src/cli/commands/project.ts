@@ -8,22 +8,23 @@ export function addProjectCommands(program: Command): void {
     .argument("[folder]", "the project's folder", ".")
     .action(async (folder, options) => (await import("../project/init.js")).init(folder, options));
 
-  deploymentCommand(program, "serve", "serve an agent over A2A", {
+  deploymentCommand(program, "serve", "serve one or several agents over A2A", {
     examples: [
       "serve --watch",
       "serve orders.ts --listen 8080",
+      "serve support.ts billing.ts",
       "serve --config production.yaml --previous v1/agent.ts",
     ],
     ...SERVER_HELP,
   })
-    .argument("[agent]", "a TypeScript or JavaScript file whose default export is the agent (default: agent.ts)")
+    .argument("[agents...]", "TypeScript or JavaScript files whose default export is an agent (default: agent.ts)")
     .option("-l, --listen <host:port>", "the HTTP address to listen on (default: the configuration's)")
     .option("--previous <file>", "an earlier version, to finish the tasks that it started (repeatable)", repeated)
     .option("-w, --watch", "restart when the code or the configuration changes")
-    .action(async (agentFile, options) =>
+    .action(async (agentFiles, options) =>
       options.watch
-        ? (await import("../serve/watch.js")).watch(agentFile, options)
-        : (await import("../serve/run.js")).run(agentFile, options),
+        ? (await import("../serve/watch.js")).watch(agentFiles, options)
+        : (await import("../serve/run.js")).run(agentFiles, options),
     );
 
   addConfig(program.command("config").description("check legate.yaml, or print its JSON Schema"));

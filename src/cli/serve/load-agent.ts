@@ -27,12 +27,21 @@ export async function loadAgent(named: string | undefined): Promise<Agent> {
   return agent;
 }
 
-/** Loads the agent together with the earlier versions that `--previous` names. */
-export async function loadVersions(named: string | undefined, previousFiles: readonly string[] = []): Promise<Agent> {
-  const agent = await loadAgent(named);
-  const previous: Agent[] = [];
-  for (const file of previousFiles) previous.push(await loadAgent(file));
-  return withPrevious([agent], previous)[0] as Agent;
+/** Loads the agents in these files, or the one in this folder, with the earlier versions that `--previous` names. */
+export async function loadAgents(files: readonly string[], previousFiles: readonly string[] = []): Promise<Agent[]> {
+  const agents = await loadEach(files.length > 0 ? files : [undefined]);
+  return withPrevious(agents, await loadEach(previousFiles));
+}
+
+/** `loadAgents`, for one agent. */
+export async function loadVersions(named: string | undefined, previousFiles?: readonly string[]): Promise<Agent> {
+  return (await loadAgents(named === undefined ? [] : [named], previousFiles))[0] as Agent;
+}
+
+async function loadEach(files: readonly (string | undefined)[]): Promise<Agent[]> {
+  const agents: Agent[] = [];
+  for (const file of files) agents.push(await loadAgent(file));
+  return agents;
 }
 
 const isTypeScript = (path: string) => /\.[cm]?ts$/.test(path);

@@ -10,21 +10,21 @@ import { EXIT } from "../exit.js";
 import { writeServerFile } from "../local-server.js";
 import type { CommonFlags } from "../options.js";
 import { banner, bannerJson } from "./banner.js";
-import { hasAgentFile, loadVersions } from "./load-agent.js";
+import { hasAgentFile, loadAgents } from "./load-agent.js";
 
 export interface ServeOptions extends CommonFlags {
   listen?: string;
   previous?: string[];
 }
 
-export async function run(agentFile: string | undefined, options: ServeOptions): Promise<never> {
+export async function run(agentFiles: readonly string[], options: ServeOptions): Promise<never> {
   const config = await findConfig(
-    configFile(options.config, agentFile),
+    configFile(options.config, agentFiles[0]),
     options.listen === undefined ? {} : { listen: options.listen },
   );
   const onlyGuards =
-    agentFile === undefined && !options.previous && Object.keys(config.gateway).length > 0 && !hasAgentFile();
-  return serveUntilStopped(onlyGuards ? [] : [await loadVersions(agentFile, options.previous)], config, options);
+    agentFiles.length === 0 && !options.previous && Object.keys(config.gateway).length > 0 && !hasAgentFile();
+  return serveUntilStopped(onlyGuards ? [] : await loadAgents(agentFiles, options.previous), config, options);
 }
 
 /** Serves until SIGTERM or SIGINT, then drains. The banner goes to standard output, and the log to standard error. */

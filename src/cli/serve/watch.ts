@@ -15,14 +15,14 @@ const SOURCE = /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/;
 const DEBOUNCE_MS = 100;
 const MAX_FOLDERS = 2000;
 
-export async function watch(agentFile: string | undefined, options: ServeOptions): Promise<never> {
+export async function watch(agentFiles: readonly string[], options: ServeOptions): Promise<never> {
   const { config, listen, json, previous = [] } = options;
   const earlier = previous.map((file) => `--previous=${file}`);
-  const given = [config && `--config=${config}`, listen && `--listen=${listen}`, json && "--json", "--", agentFile];
+  const given = [config && `--config=${config}`, listen && `--listen=${listen}`, json && "--json", "--", ...agentFiles];
   const args = [...process.execArgv, MAIN, "serve", ...earlier, ...given.filter((word) => typeof word === "string")];
   const sources = new SourceWatcher(
-    resolve(dirname(agentFile ?? ".")),
-    resolve(configFile(config, agentFile) ?? "legate.yaml"),
+    (agentFiles.length > 0 ? agentFiles : ["."]).map((file) => resolve(dirname(file))),
+    resolve(configFile(config, agentFiles[0]) ?? "legate.yaml"),
   );
   let child: ChildProcess | undefined;
   const stopped = new Promise<undefined>((stop) => {
@@ -53,7 +53,7 @@ class SourceWatcher {
   #watchers: FSWatcher[] = [];
 
   constructor(
-    private readonly root: string,
+    private readonly roots: readonly string[],
     private readonly config: string,
   ) {}
 
@@ -75,7 +75,7 @@ class SourceWatcher {
 
   /** Lists the folders by hand, because Node's recursive watch would walk all of node_modules. */
   #folders(): Set<string> {
-    const folders = new Set([this.root]);
+    const folders = new Set(this.roots);
     for (const folder of folders) {
       for (const entry of readdirSync(folder, { withFileTypes: true })) {
         const wanted = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);

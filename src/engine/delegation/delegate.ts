@@ -40,7 +40,7 @@ export async function delegate(run: Run, call: Call, message: Message, options: 
       if (!entry) await run.journal.whenAllReached(call.label);
       return engine.dryRun.skip();
     }
-    const found = await run.hold(() => findPeer(run, peers, peer));
+    const found = await run.hold(() => findPeer(run, peers, options));
     const request = buildRequest(run, peers, { ...options, ...args }, message, found);
     const failure = entry ? undefined : await admit(run, record, { args, request, found });
     const conclude = () => new Delegation(run, peers, record, request).runToEnd();
@@ -70,11 +70,11 @@ function checkOptions(run: Run, call: string, options: AnyDelegateOptions): void
 }
 
 /** Looks up the peer, and registers the caller's and the peer's secrets so that the run never sends or stores them. */
-async function findPeer(run: Run, { registry }: PeerDependencies, name: string): Promise<Peer | PeerError> {
+async function findPeer(run: Run, { registry }: PeerDependencies, options: AnyDelegateOptions): Promise<Peer | PeerError> {
   const token = await loadCallerToken(run.engine, run.task);
   if (token) run.secrets.add(token);
   try {
-    const peer = await registry.get(name);
+    const peer = await registry.get(options.peer, options.skill);
     for (const secret of listSecrets(peer.definition)) run.secrets.add(secret);
     return peer;
   } catch (error) {

@@ -20,6 +20,7 @@ export function createRetry({ task: failed, entries }: FailedTask, options: NewT
   const { id, now, kept, restoredAt } = options;
   const standing = effectsIn(kept).filter(({ status, harmless }) => status === "happened" && !harmless);
   const compensable = standing.filter(({ compensation }) => compensation === "pending").length;
+  const journaled = [...kept.values()].reduce((last, { order }) => Math.max(last, order), 0);
   const task = revised(failed, {
     id,
     retryOf: failed.id,
@@ -32,7 +33,9 @@ export function createRetry({ task: failed, entries }: FailedTask, options: NewT
     epoch: 0,
     logSize: 0,
     events: 0,
-    journaled: [...kept.values()].reduce((last, { order }) => Math.max(last, order), 0) || undefined,
+    journaled: journaled || undefined,
+    // The journal may be shorter now, and the next read of the inbox must still count as later than the last message.
+    inbox: failed.inbox && { ...failed.inbox, arrivedAfter: Math.min(failed.inbox.arrivedAfter, journaled) },
     effects: failed.effects && { open: 0, happened: standing.length, compensable },
     // The restore may have lost an earlier retry, whose new effects had other keys.
     restored: restoredAt === undefined ? undefined : "new-keys",

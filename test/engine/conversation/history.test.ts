@@ -1,8 +1,11 @@
-import { describe, expect, test } from "vitest";
-import { textOf } from "../support/rest.js";
-import { host, latch, movableClock } from "../support/server.js";
-import { asking, reading, replying, resultOf, stateOf } from "../support/skills.js";
-import { STORES } from "../support/stores.js";
+import { testAgent } from "legate/testing";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { paying } from "../../support/effects.js";
+import { textOf } from "../../support/rest.js";
+import { agentOf, host, latch, movableClock } from "../../support/server.js";
+import { asking, reading, replying, resultOf, stateOf } from "../../support/skills.js";
+import { STORES } from "../../support/stores.js";
 
 const said = async ({ conversation }, options?) => (await conversation.history(options)).map(textOf);
 const skills = {
@@ -78,3 +81,34 @@ test("a history that is too large, or a wrong number of turns, is an error that 
   expect(resultOf(await say("count", "1")).data).toBe(1);
   expect(textOf((await say("count", "-1")).status.message)).toContain("whole number");
 }, 40_000);
+
+test("a history has what a turn remembered and how it ended, and none of Legate's own words", async () => {
+  let failing = true;
+  const refund = paying(async (_, task) => {
+    await task.ask("amount", "How much?", { schema: z.number() });
+    task.remember("call", { tool: "pay" });
+    await task.effect("pay", { args: {}, run: () => {} });
+    await task.step("receipt", () => (failing ? Promise.reject(new Error("down")) : undefined));
+    return "Paid";
+  });
+  const agent = await testAgent(agentOf({ refund, recall: reading((_, task) => task.conversation.history()) }));
+  onTestFinished(() => agent.close());
+  const recall = async () => (await agent.send("", { skill: "recall", contextId: "c" })).data.filter(({ taskId }) => taskId === task.id);
+  let task = await agent.send("Refund", { skill: "refund", contextId: "c" });
+  await task.answer("lots").then(() => task.answer(5));
+  await task.approve();
+  expect(JSON.stringify(task.task)).not.toContain("tool");
+
+  const history = await recall();
+  expect(history.map(({ parts: [{ text, data }] }) => text ?? data)).toEqual(["Refund", "How much?", "lots", "How much?", 5, { tool: "pay" }]);
+  expect(history.at(-1)).toMatchObject({
+    role: "ROLE_AGENT",
+    metadata: { legate: { remembered: "call", outcome: "failed_after_effect", effects: [{ status: "happened" }] } },
+  });
+
+  failing = false;
+  const retry = await task.retry();
+  expect(await recall()).toEqual([]);
+  task = retry;
+  expect((await recall()).slice(-2).map(({ metadata }) => metadata.legate)).toMatchObject([{ remembered: "call" }, { outcome: "completed" }]);
+});
