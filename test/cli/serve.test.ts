@@ -36,6 +36,17 @@ describe("legate serve", () => {
     expect(existsSync(join(folder, "data/tasks.db"))).toBe(true);
   });
 
+  it("serves several files, whose agents can delegate to each other", async () => {
+    const delegate = 'task.delegate("ask", { peer: "Back", input: text, output: ANY }).then(({ value }) => value)';
+    const any = 'const ANY = { "~standard": { version: 1, vendor: "test", validate: (value) => ({ value }) } };';
+    const folder = project({
+      "front.mjs": agentWith(`examples: ["hi"], peers: ["Back"], run: (text, task) => ${delegate}`, any),
+      "back.mjs": agentWith('run: (text) => text + " from Back"').replace('name: "Echo"', 'name: "Back"'),
+    });
+    const line = await legate(folder, "serve", "front.mjs", "back.mjs", "-l", "0").printed(CURL);
+    expect(answerOf(await paste(line))).toBe("hi from Back");
+  });
+
   it("prints a line that works for the example agent", async () => {
     const example = fileURLToPath(new URL("../../examples/incident/agent.ts", import.meta.url));
     const tools = { read_logs: "read", read_metrics: "read" };
