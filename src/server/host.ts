@@ -16,9 +16,9 @@ import { scheduleCardRefresh } from "../gateway/setup.js";
 import { createRotationFollower } from "../keys/rotation.js";
 import { createMcpRoutes } from "../mcp/setup.js";
 import { Toolbox } from "../mcp/toolbox.js";
-import { createApprovalNotifier } from "../push/notifications.js";
 import type { HostedPeer } from "../peers/hosted.js";
 import { PROTOCOL_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.js";
+import { createApprovalNotifier } from "../push/notifications.js";
 import { setUpPush } from "../push/setup.js";
 import { scheduleRetention } from "../retention/setup.js";
 import { createStore } from "../store/store.js";
@@ -106,19 +106,19 @@ export async function createHost(
   ].map((route) => ({ ...route, handle: (request: RouteRequest) => failFast(route.handle(request)) }) as Route);
 
   const publicEndpoint: Endpoint = {
-      ...endpoint,
-      service: a2aService,
-      authenticate: (incoming) =>
-        failFast(
-          (incoming.headers.cookie !== undefined && admin.authenticateCookie?.(incoming)) || authenticate(incoming),
-        ),
-      verify: (session, incoming, body) => failFast(verify(session, incoming, body)),
-      protocols: config.protocols ?? PROTOCOL_VERSIONS,
-      memoryBudget: deployment.memoryBudget,
-      admitLargeBody: (session) => memory.checkShare(session),
-      isReady: () => whyNotReady(engine) === undefined,
-      heartbeatMs: config.streams.heartbeat,
-    };
+    ...endpoint,
+    service: a2aService,
+    authenticate: (incoming) =>
+      failFast(
+        (incoming.headers.cookie !== undefined && admin.authenticateCookie?.(incoming)) || authenticate(incoming),
+      ),
+    verify: (session, incoming, body) => failFast(verify(session, incoming, body)),
+    protocols: config.protocols ?? PROTOCOL_VERSIONS,
+    memoryBudget: deployment.memoryBudget,
+    admitLargeBody: (session) => memory.checkShare(session),
+    isReady: () => whyNotReady(engine) === undefined,
+    heartbeatMs: config.streams.heartbeat,
+  };
 
   const jobs = new PeriodicJobs(log);
   return {

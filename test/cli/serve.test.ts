@@ -37,7 +37,7 @@ describe("legate serve", () => {
   });
 
   it("serves several files, whose agents can delegate to each other", async () => {
-    const delegate = 'task.delegate("ask", { peer: "Back", input: text, output: ANY }).then(({ value }) => value)';
+    const delegate = 'task.delegate("ask", { peer: "Back", input: text, output: ANY }).then(({ text }) => text)';
     const any = 'const ANY = { "~standard": { version: 1, vendor: "test", validate: (value) => ({ value }) } };';
     const folder = project({
       "front.mjs": agentWith(`examples: ["hi"], peers: ["Back"], run: (text, task) => ${delegate}`, any),

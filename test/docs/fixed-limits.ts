@@ -20,7 +20,7 @@ export const FIXED_LIMITS = {
     ["src/agent/input.ts", "2_000_000"],
   ],
   "A ListTasks page": [["src/store/owned-tasks.ts", "32 * 1024 * 1024"]],
-  "Messages to a task in `AUTH_REQUIRED`": [["src/engine/operations/follow-up.ts", "100"]],
+  "A task's messages that answer no question": [["src/engine/operations/follow-up.ts", "100"]],
   "A credential": [["src/gate/identity/authenticate.ts", "16 * 1024"]],
   "A tenant's name; an agent's or user's; a scope": [
     ["src/gate/identity/sessions.ts", "/^[A-Za-z0-9][\\w.-]{0,127}$/"],
@@ -83,6 +83,7 @@ export const FIXED_LIMITS = {
     ["src/engine/values/serialize.ts", "200"],
   ],
   "A conversation's history": [["src/engine/conversation/history.ts", "10_000"]],
+  "A conversation's state": [["src/engine/conversation/state.ts", "256"]],
   "Lease renewal while the event loop is blocked": [["src/store/postgres/lease-thread.ts", "60_000"]],
   "Crashes of an isolated task before it is paused": [
     ["src/engine/machine/crashes.ts", "3"],

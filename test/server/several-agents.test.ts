@@ -16,7 +16,7 @@ const logger = pino({ level: "silent" });
 const delegating = (options, task) =>
   task
     .delegate("ask", { peer: "Billing", input: "hello", output: z.any(), ...options })
-    .then((answer) => ({ answer: answer.value ?? answer }))
+    .then((answer) => ({ answer: answer.text ?? answer }))
     .catch(({ code }) => ({ code }));
 const front = { input: z.any(), peers: ["Billing"], scopes: SCOPES };
 const support = agentOf(
@@ -43,7 +43,8 @@ async function serving(config, agents = [support, billing()]) {
   const at = (index, token) => {
     const { pathname } = new URL(server.agents[index].url);
     const { call } = restCaller(() => server.url, token);
-    const send = async (content) => (await call("POST", `${pathname}/message:send`, { message: message(content) })).task;
+    const send = async (content) =>
+      (await call("POST", `${pathname}/message:send`, { message: message(content) })).task;
     return { send, call: (method, path, body?) => call(method, pathname + path, body) };
   };
   return { server, at };
@@ -95,6 +96,16 @@ describe.each(STORES)("under auth, on %s", (kind) => {
   });
 });
 
+test("a message supersedes a delegation that waits for approval", async () => {
+  const pay = vi.fn();
+  const corrected = agentOf({ write: paying(delegating, { ...front, inbox: true }) });
+  const { server, at } = await serving(await newStore(), [corrected, billing(pay)]);
+  const { send } = at(0, server.developmentKeys.caller);
+  const { id } = await send({ data: { skill: "pay" } });
+  expect(resultOf(await send({ taskId: id, text: "Stop" })).data).toEqual({ code: "SUPERSEDED" });
+  expect((await at(1, server.developmentKeys.approver).call("GET", "/_legate/tasks")).tasks).toEqual([]);
+});
+
 test("the called agent's policy can deny the hop", async () => {
   const rules = [{ name: "no hops", when: 'caller.agent == "Support desk"', verdict: "deny" }];
   const { server, at } = await serving({ ...(await newStore()), policy: { rules } });
@@ -104,7 +115,12 @@ test("the called agent's policy can deny the hop", async () => {
 test("mounted agents with a custom authenticator delegate without reaching their public address", async () => {
   const authenticate = vi.fn(() => ({ agent: "app", scopes: SCOPES }));
   const publicUrl = "https://app.test/a2a";
-  const mounted = await mount([support, billing()], { ...(await newStore()), logger, publicUrl, auth: { authenticate } });
+  const mounted = await mount([support, billing()], {
+    ...(await newStore()),
+    logger,
+    publicUrl,
+    auth: { authenticate },
+  });
   onTestFinished(() => mounted.close());
   const response = await mounted.fetch(
     new Request(`${publicUrl}/agents/Support%20desk/message:send`, {

@@ -1,5 +1,6 @@
 /** `task.remember`: adds data to the task's log, from which `history()` gives it to the conversation's later turns. */
 import type { Json } from "../../protocol/types.js";
+import { estimateBytes, parsedBytes } from "../machine/parsed-bytes.js";
 import { revised } from "../machine/revise.js";
 import { slots } from "../machine/slots.js";
 import { callLabel } from "../run/call.js";
@@ -15,7 +16,10 @@ export function remember(run: Run, name: string, given: unknown): void {
   const data = checkedCopy(run, name, given);
   const bytes = run.output.countBytes(Buffer.byteLength(JSON.stringify(data)));
   run.journal.putInBackground(slot, undefined, (task) => ({
-    task: revised(task, { outputBytes: task.outputBytes + bytes }),
+    task: revised(task, {
+      outputBytes: task.outputBytes + bytes,
+      parsedBytes: parsedBytes(task) + estimateBytes(data),
+    }),
     entries: [{ remembered: { name, data } }],
   }));
 }

@@ -29,7 +29,7 @@ export async function takeTurn(
   }
   // Read after the place, so that the number is above those of all tasks with an earlier place.
   const turn = await nextTurn(store.database, conversationKey(engine, task));
-  return { turn, join: (task, now) => enqueue(task, place, now + settings.deadlines.waiting) };
+  return { turn, join: (task, now) => enqueue(task, now, place, now + settings.deadlines.waiting) };
 }
 
 /** Starts the queued tasks whose turn has come, in the conversation of `task` or else in all of the agent's. */

@@ -70,7 +70,11 @@ function checkOptions(run: Run, call: string, options: AnyDelegateOptions): void
 }
 
 /** Looks up the peer, and registers the caller's and the peer's secrets so that the run never sends or stores them. */
-async function findPeer(run: Run, { registry }: PeerDependencies, options: AnyDelegateOptions): Promise<Peer | PeerError> {
+async function findPeer(
+  run: Run,
+  { registry }: PeerDependencies,
+  options: AnyDelegateOptions,
+): Promise<Peer | PeerError> {
   const token = await loadCallerToken(run.engine, run.task);
   if (token) run.secrets.add(token);
   try {

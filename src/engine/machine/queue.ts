@@ -2,13 +2,15 @@
 import type { TaskRecord } from "../../store/task-record.js";
 import { markDequeued, type QueuePlace, takePlace } from "../../store/turn-queue.js";
 import { revised } from "./revise.js";
-import type { TaskUpdate } from "./update.js";
+import { type TaskUpdate, withStatus } from "./update.js";
 
 /** Gives a new task its place. If the conversation is busy, the task is queued, and fails unless it starts by `until`. */
-export function enqueue(task: TaskRecord, place: QueuePlace, until: number): TaskUpdate {
+export function enqueue(task: TaskRecord, now: number, place: QueuePlace, until: number): TaskUpdate {
   const changes = [takePlace(task.id, place)];
   if (place.busyWith === undefined) return { task, changes };
-  return { task: revised(task, { queuedUntil: until, dueAt: Math.min(until, task.deadline ?? until) }), changes };
+  const queued = revised(task, { queuedUntil: until, dueAt: Math.min(until, task.deadline ?? until) });
+  const text = "The task is queued until the earlier tasks of its conversation have ended";
+  return { ...withStatus(queued, now, { state: "TASK_STATE_SUBMITTED", text }), changes };
 }
 
 /** Makes a queued task due. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createReadStream, writeFileSync } from "node:fs";
-import { type Caller, type Message, parts, skill } from "legate";
+import { type Caller, EffectRefused, type Message, parts, skill } from "legate";
 import { testAgent } from "legate/testing";
 import { z } from "zod";
 import { agentOf, end } from "./stage.js";
@@ -11,7 +11,9 @@ const orders = {
   get: async (id: string) => ({ id }),
 };
 const summarize = ({ id }: { id: string }) => `${id} is on its way`;
+const refund = ({ amount }: { amount: number }) => ({ refunded: amount });
 const model = {
+  chooseRefund: (messages: readonly Message[]) => ({ amount: Number(messages.at(-1)?.parts[0]?.text) }),
   answer: (turns: (Message | string)[]) => `${turns.length} turns`,
   async *stream(prompt: string, _options: { signal: AbortSignal }) {
     yield* prompt;
@@ -35,6 +37,23 @@ const agent = await testAgent(
       effect: "read",
       // hosting.md: conversation.history(
     }),
+    visits: skill({
+      description: "Count visits",
+      effect: "read",
+      async run(_text, { conversation }) {
+        // hosting.md: conversation.state.update
+        return { visits };
+      },
+    }),
+    refunds: skill({
+      description: "Refund",
+      effect: "external_write",
+      resumable: true,
+      inbox: true,
+      async run(_text, task) {
+        // hosting.md: task.inbox(
+      },
+    }),
     streams: skill({
       description: "Stream",
       effect: "read",
@@ -57,6 +76,10 @@ const agent = await testAgent(
 );
 
 assert.deepEqual((await agent.send({ orderId: "A-1" }, { skill: "explain" })).data, { summary: "A-1 is on its way" });
+for (const visits of [1, 2])
+  assert.deepEqual((await agent.send("", { skill: "visits", contextId: "visitor" })).data, { visits });
+const corrected = await (await agent.send("100", { skill: "refunds" })).send("50");
+assert.deepEqual((await corrected.approve()).data, { refunded: 50 });
 await assert.rejects(agent.send({ orderId: "A-2" }, { skill: "explain" }));
 assert.equal((await agent.reply("When?", { skill: "hours" })).text, "Nine to five");
 

@@ -93,14 +93,22 @@ test("a history has what a turn remembered and how it ended, and none of Legate'
   });
   const agent = await testAgent(agentOf({ refund, recall: reading((_, task) => task.conversation.history()) }));
   onTestFinished(() => agent.close());
-  const recall = async () => (await agent.send("", { skill: "recall", contextId: "c" })).data.filter(({ taskId }) => taskId === task.id);
+  const recall = async () =>
+    (await agent.send("", { skill: "recall", contextId: "c" })).data.filter(({ taskId }) => taskId === task.id);
   let task = await agent.send("Refund", { skill: "refund", contextId: "c" });
   await task.answer("lots").then(() => task.answer(5));
   await task.approve();
   expect(JSON.stringify(task.task)).not.toContain("tool");
 
   const history = await recall();
-  expect(history.map(({ parts: [{ text, data }] }) => text ?? data)).toEqual(["Refund", "How much?", "lots", "How much?", 5, { tool: "pay" }]);
+  expect(history.map(({ parts: [{ text, data }] }) => text ?? data)).toEqual([
+    "Refund",
+    "How much?",
+    "lots",
+    "How much?",
+    5,
+    { tool: "pay" },
+  ]);
   expect(history.at(-1)).toMatchObject({
     role: "ROLE_AGENT",
     metadata: { legate: { remembered: "call", outcome: "failed_after_effect", effects: [{ status: "happened" }] } },
@@ -110,5 +118,8 @@ test("a history has what a turn remembered and how it ended, and none of Legate'
   const retry = await task.retry();
   expect(await recall()).toEqual([]);
   task = retry;
-  expect((await recall()).slice(-2).map(({ metadata }) => metadata.legate)).toMatchObject([{ remembered: "call" }, { outcome: "completed" }]);
+  expect((await recall()).slice(-2).map(({ metadata }) => metadata.legate)).toMatchObject([
+    { remembered: "call" },
+    { outcome: "completed" },
+  ]);
 });

@@ -42,7 +42,10 @@ describe.each(STORES)("an inbox on %s", (kind) => {
     const after = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
     const moments = ["thinking", "approval", "with the decision", "paying"];
-    const timing = fc.record({ moment: fc.constantFrom(...moments, "with the decision"), lead: fc.integer({ min: -8, max: 8 }) });
+    const timing = fc.record({
+      moment: fc.constantFrom(...moments, "with the decision"),
+      lead: fc.integer({ min: -8, max: 8 }),
+    });
     const property = fc.asyncProperty(timing, async ({ moment, lead }) => {
       scene = { thinking: latch(), thought: latch(), paying: latch(), finished: latch(), paid: [] };
       const { id } = await caller.start("Refund 100");
@@ -54,7 +57,8 @@ describe.each(STORES)("an inbox on %s", (kind) => {
         accepted = await correct();
         expect(await approve(stale)).toBe(404);
       } else if (moment === "paying") accepted = await approve(stale).then(() => scene.paying.then(correct));
-      else if (stale) [accepted] = await Promise.all([after(lead).then(correct), after(-lead).then(() => approve(stale))]);
+      else if (stale)
+        [accepted] = await Promise.all([after(lead).then(correct), after(-lead).then(() => approve(stale))]);
 
       // The log has the message and the payment's intent in the order of their commits.
       const viewer = await first.as({ agent: "ops", scopes: ["legate.view"] });
@@ -67,9 +71,16 @@ describe.each(STORES)("an inbox on %s", (kind) => {
       scene.finished.open();
       const done = await caller.until(id, "COMPLETED");
       expect(scene.paid).toEqual([hadBegun ? 100 : 50]);
-      expect(done.metadata.legate.unread).toEqual(hadBegun ? [accepted.history.findLast(({ role }) => role === "ROLE_USER").messageId] : undefined);
+      expect(done.metadata.legate.unread).toEqual(
+        hadBegun ? [accepted.history.findLast(({ role }) => role === "ROLE_USER").messageId] : undefined,
+      );
     });
-    await fc.assert(property, { seed: 19, numRuns: 14, examples: moments.map((moment) => [{ moment, lead: 0 }]), endOnFailure: true });
+    await fc.assert(property, {
+      seed: 19,
+      numRuns: 14,
+      examples: moments.map((moment) => [{ moment, lead: 0 }]),
+      endOnFailure: true,
+    });
   }, 90_000);
 });
 
@@ -97,7 +108,9 @@ test("an effect stays superseded when another branch has read the message", asyn
     return Promise.all([paid, task.inbox("look").then(({ length }) => length)]);
   }, INBOX);
   const [waiting, go] = [latch(), latch()];
-  const server = await host({ both: { ...both, run: (text, task) => waiting.open() ?? go.then(() => both.run(text, task)) } });
+  const server = await host({
+    both: { ...both, run: (text, task) => waiting.open() ?? go.then(() => both.run(text, task)) },
+  });
   const caller = await server.as();
   const { id } = await caller.start();
   await waiting;
@@ -147,7 +160,10 @@ test("a message that comes too late is reported as unread, follows the answer in
   await working;
   await caller.start({ taskId: id, messageId: "late", text: "wait" }).then(finish.open);
   const done = await caller.until(id, "COMPLETED");
-  expect([done.metadata.legate.unread, textOf(done.status.message)]).toEqual([["late"], expect.stringContaining("again")]);
+  expect([done.metadata.legate.unread, textOf(done.status.message)]).toEqual([
+    ["late"],
+    expect.stringContaining("again"),
+  ]);
   await expect(caller.send({ taskId: id })).rejects.toThrow("takes no further messages");
   expect(resultOf(await caller.send({ skill: "recall", contextId: "c" })).data).toEqual(["go", "done", "wait"]);
 });

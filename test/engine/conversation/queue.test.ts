@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { crashTest, testAgent } from "legate/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { writing } from "../../support/effects.js";
-import { textOf } from "../../support/rest.js";
+import { collect, textOf } from "../../support/rest.js";
 import { agentOf, host } from "../../support/server.js";
 import { asking, echo, reading, resultOf, stateOf, times } from "../../support/skills.js";
 import { STORES } from "../../support/stores.js";
@@ -50,7 +50,10 @@ describe.each(STORES)("a busy conversation on %s", (kind) => {
     const server = await host(taking("queue", { asking, echo }), { kind });
     const caller = await server.as();
     const { id, contextId } = await caller.send({ skill: "asking" });
-    const [second, third] = [await caller.start({ skill: "echo", contextId }), await caller.start({ skill: "echo", contextId })];
+    const [second, third] = [
+      await caller.start({ skill: "echo", contextId }),
+      await caller.start({ skill: "echo", contextId }),
+    ];
     await server.restart();
     expect(stateOf(await caller.cancel(second.id))).toBe("CANCELED");
     await sleep(150);
@@ -97,12 +100,23 @@ test("a task fails when it has been queued for deadlines.waiting", async () => {
   expect(textOf(second.task.status.message)).toContain("did not end in time");
 });
 
-test("queued tasks start when the agent no longer queues", async () => {
+test("a queued task streams its wait and then its result", async () => {
+  const caller = await (await host(taking("queue", { asking, echo }))).as();
+  const { id, contextId } = await caller.send({ skill: "asking" });
+  const events = collect(await caller.stream({ skill: "echo", contextId }));
+  await caller.send({ taskId: id });
+  const statuses = (await events).flatMap(({ task, statusUpdate }) => task ?? statusUpdate ?? []);
+  expect(statuses.map(stateOf)).toEqual(["SUBMITTED", "SUBMITTED", "WORKING", "COMPLETED"]);
+  expect(textOf(statuses[1].status.message)).toContain("queued");
+});
+
+test("a queued task still gets its turn after the agent has stopped queuing", async () => {
   const server = await host(taking("queue", { asking }));
   const caller = await server.as();
-  await caller.send({ contextId: "c" });
+  const first = await caller.send({ contextId: "c" });
   const { id } = await caller.start({ contextId: "c" });
   await server.restart(agentOf({ asking }));
+  await caller.send({ taskId: first.id });
   await caller.until(id, "INPUT_REQUIRED");
 });
 

@@ -46,7 +46,8 @@ describe.each(STORES)("a conversation's state on %s", (kind) => {
     const more = { task: reading(racing), reply: replying(racing) };
     const { server, say, state } = await conversing(more, { kind });
     const { store, secret } = server.config;
-    const other = kind === "sqlite" ? server : await host({ ...skills, ...more }, { store, secret, issuer: server.issuer });
+    const other =
+      kind === "sqlite" ? server : await host({ ...skills, ...more }, { store, secret, issuer: server.issuer });
     const callers = [await server.as(), await other.as()];
     await times(all, (index) => say(index < 6 ? "task" : "reply", undefined, callers[index % 2]));
     expect(await state()).toEqual({ count: all });
@@ -97,7 +98,10 @@ describe.each(STORES)("the retention of a conversation's state on %s", (kind) =>
   test("is erased with its owner, or with any of its tasks", async () => {
     const { deployment, write, read } = await keepingState();
     const [, { id }] = [await write("ada"), await write("bob"), await write("bob"), await write("cy")];
-    for (const subject of [{ kind: "user", tenant: "default", user: "ada" }, { kind: "task", task: id }])
+    for (const subject of [
+      { kind: "user", tenant: "acme", user: "ada" },
+      { kind: "task", task: id },
+    ])
       await erase(deployment, planErasure(deployment, subject), { vacuum: false });
     expect(await read("SELECT state FROM conversations")).toEqual([{ state: '{"secret":"cy-state"}' }]);
   });
