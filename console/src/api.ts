@@ -1,4 +1,4 @@
-/** The one way to the server. Paths are relative to the agent's root, wherever that is mounted. */
+/** Every request to the server goes through here. Paths are relative to the agent's root, wherever that is mounted. */
 import { type ActionName, actionRequest } from "../../src/admin/actions.js";
 
 const ROOT = new URL("../", location.href);
@@ -14,7 +14,7 @@ export class ApiError extends Error {
   }
 }
 
-/** The half of a session that the page holds. The other half is a cookie that it cannot read. */
+/** A session needs this key as well as its cookie, which the page cannot read. */
 export const sessionKey = {
   get: () => localStorage.getItem(KEY),
   set: (key: string) => localStorage.setItem(KEY, key),
@@ -32,7 +32,7 @@ export interface RequestOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** Gives the response whatever its status. */
+/** Returns the response, whatever its status. */
 export function send(method: string, path: string, { body, headers, signal }: RequestOptions = {}): Promise<Response> {
   return fetch(urlOf(path), {
     method,
@@ -70,7 +70,7 @@ export function withQuery(path: string, query: Query): string {
     : path;
 }
 
-/** Tags a path whose values are each one segment. */
+/** A template tag that encodes each value as one segment of a path. */
 export const path = (texts: TemplateStringsArray, ...values: string[]): string =>
   String.raw(texts, ...values.map(encodeURIComponent));
 
@@ -78,8 +78,9 @@ export const api = {
   get: <T>(path: string, query: Query = {}, signal?: AbortSignal) => call<T>("GET", withQuery(path, query), { signal }),
   post: <T>(path: string, body: object = {}) => call<T>("POST", path, { body }),
   delete: (path: string) => call("DELETE", path, {}),
-  perform<T>(name: ActionName, id: string | undefined, body: object = {}): Promise<T> {
+  perform<T>(name: ActionName, id: string | undefined, fields: object = {}): Promise<T> {
     const [method, path] = actionRequest(name, id);
-    return call(method, path.slice(1), method === "POST" ? { body } : {});
+    if (method === "POST") return call(method, path.slice(1), { body: fields });
+    return call(method, withQuery(path.slice(1), { ...fields }), {});
   },
 };

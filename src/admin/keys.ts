@@ -1,12 +1,17 @@
 /** The operator routes for API keys. All tenants share the signing keys, so only the command line changes those. */
+import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
 import { newKeySchema, rotationSchema } from "../config/operator-input.js";
+import { flag } from "../config/values.js";
 import { listKeyMakers } from "../gate/approvers.js";
-import { type StoredKeys, showKey } from "../gate/identity/stored-keys.js";
+import { apiKeySession } from "../gate/identity/api-keys.js";
+import { type StoredKey, type StoredKeys, showKey } from "../gate/identity/stored-keys.js";
+import type { Restrictions } from "../gate/restrictions.js";
 import { requireScopes } from "../gate/scopes.js";
 import type { KeyMaker, Session } from "../gate/session.js";
 import { describeSigningKey, type Keyring } from "../keys/keyring.js";
 import { A2AError } from "../protocol/errors.js";
+import { revokeKey, rotateKey } from "./key-changes.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { parseRequest } from "./parse-request.js";
 
@@ -21,7 +26,10 @@ function addMaker(session: Session, earlier: readonly KeyMaker[] = []): KeyMaker
   throw new A2AError("PERMISSION_DENIED", problem);
 }
 
+const revocation = z.strictObject({ all: flag.optional(), dryRun: flag.optional() });
+
 interface KeyRoutesOptions {
+  restrictions: Restrictions;
   apiKeys: StoredKeys;
   keyring: Keyring;
   /** Resolves once this node enforces the change. */
@@ -29,7 +37,12 @@ interface KeyRoutesOptions {
 }
 
 /** A caller must already hold a key's scopes to create or rotate it, or `legate.admin` would grant every scope. */
-export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Route[] {
+export function keyRoutes({ apiKeys, keyring, restrictions, changed }: KeyRoutesOptions): Route[] {
+  function isStoppedByControl(key: StoredKey): boolean {
+    const session = apiKeySession("", key);
+    return key.revokedAt === undefined && (restrictions.isRevoked(session) || restrictions.isBlocked(session));
+  }
+
   async function findKey({ id, tenant }: OperatorRequest) {
     const key = await apiKeys.get(id, tenant);
     if (!key) throw new A2AError("NOT_FOUND", "This tenant has no API key with that id");
@@ -38,7 +51,10 @@ export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Rout
 
   return [
     readRoute("/keys", async ({ tenant }) => ({
-      apiKeys: (await apiKeys.list(tenant)).map(showKey),
+      apiKeys: (await apiKeys.list(tenant)).map((key) => ({
+        ...showKey(key),
+        stoppedByControl: isStoppedByControl(key) || undefined,
+      })),
       signingKeys: keyring.published.map(describeSigningKey),
     })),
     ...actionRoutes<"key">({
@@ -55,15 +71,15 @@ export function keyRoutes({ apiKeys, keyring, changed }: KeyRoutesOptions): Rout
         if (old.user !== undefined)
           throw new A2AError("PERMISSION_DENIED", "A key that acts for a user is rotated with legate keys rotate");
         const grant = { ...old, makers: addMaker(session, old.makers) };
-        const replacement = await apiKeys.rotate(grant, parseRequest(rotationSchema, body).overlap, session);
-        if (!replacement) throw new A2AError("CONFLICT", "This key has already been rotated or revoked");
+        const replacement = await rotateKey(apiKeys, grant, { ...parseRequest(rotationSchema, body), by: session });
         await changed();
         return replacement;
       },
       async "key.revoke"(request) {
-        await apiKeys.revoke(await findKey(request), request.session);
+        const options = { ...parseRequest(revocation, request.query), by: request.session };
+        const stated = await revokeKey(apiKeys, await findKey(request), options);
         await changed();
-        return {};
+        return stated;
       },
     }),
   ];

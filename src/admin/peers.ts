@@ -1,7 +1,9 @@
 /** The routes of the peer registry. Operators manage it, and callers and other Legate servers can search it. */
 import { z } from "zod";
 import type { Route } from "../bindings/routes.js";
+import { flag } from "../config/values.js";
 import { PeerError } from "../peers/errors.js";
+import { PeerHealth } from "../peers/health.js";
 import { listPeers, showPeer, summarizePeer } from "../peers/listing.js";
 import type { Peer } from "../peers/peer-store.js";
 import type { PeerRegistry } from "../peers/registry.js";
@@ -15,6 +17,7 @@ const search = z.strictObject({
   tag: term,
   mediaType: term,
   status: z.enum(["active", "quarantined", "revoked"]).optional(),
+  health: flag.optional(),
 });
 const acceptance = z.strictObject({ change: term });
 
@@ -30,9 +33,15 @@ export function peerRoutes(registry: PeerRegistry, mayManage: (tenant: string) =
       .then((peer) => summarizePeer(registry, { peer }))
       .catch(rethrow);
   };
-  const list = async ({ query }: OperatorRequest) => ({
-    peers: await listPeers(registry, parseRequest(search, query)).catch(rethrow),
-  });
+  const checks = new PeerHealth(registry);
+  async function list({ query }: OperatorRequest) {
+    const { health, ...filter } = parseRequest(search, query);
+    const peers = await listPeers(registry, filter).catch(rethrow);
+    if (!health) return { peers };
+    return {
+      peers: peers.map((peer) => (peer.status === "revoked" ? peer : { ...peer, health: checks.read(peer.name) })),
+    };
+  }
 
   return [
     readRoute("/peers", list, "peers"),

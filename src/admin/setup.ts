@@ -1,9 +1,7 @@
 /** Sets up an agent's operator API, its console, and the OAuth sign-in pages of `task.credential`. */
 import type { Route } from "../bindings/routes.js";
-import type { Config } from "../config/index.js";
 import type { HostContext } from "../deployment/host-context.js";
 import type { EngineContext } from "../engine/context.js";
-import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
 import type { Push } from "../push/push.js";
 import { consoleFileRoutes } from "./console/files.js";
 import { createSignInLinks } from "./console/link.js";
@@ -16,6 +14,7 @@ import { decisionRoutes } from "./decisions.js";
 import { failedReplyRoutes } from "./failed-replies.js";
 import { downloadRoute } from "./files.js";
 import { meRoute } from "./me.js";
+import { matchOperatorTenants } from "./operator-tenants.js";
 import { overviewRoute } from "./overview.js";
 import { peerRoutes } from "./peers.js";
 import { taskRoutes } from "./tasks.js";
@@ -43,19 +42,4 @@ export function setUpAdmin(host: HostContext, push: Push) {
       ...(sessions ? [...consoleFileRoutes(host), ...consoleSignInRoutes(host, sessions, links)] : []),
     ],
   };
-}
-
-/**
- * Peers are shared by all tenants, so only the admins of `registry.operators` may manage them. When that is not set,
- * admins may do so only if `auth` can produce no more than one tenant.
- */
-function matchOperatorTenants({ auth, registry: { operators } }: Config): (tenant: string) => boolean {
-  if (operators) return (tenant) => operators.includes(tenant);
-  const { issuers = [], apiKeys = [], basic = [], certificates = [], authenticate } = auth ?? {};
-  if (authenticate || issuers.some(({ tenantClaim, tenants }) => tenantClaim && !tenants)) return () => false;
-  const tenants = [...issuers, ...apiKeys, ...basic, ...certificates].flatMap(
-    (grant) => ("tenants" in grant && grant.tenants) || (grant.tenant ?? DEFAULT_TENANT),
-  );
-  const [only = DEFAULT_TENANT, ...others] = new Set(tenants);
-  return (tenant) => others.length === 0 && tenant === only;
 }

@@ -5,7 +5,7 @@
 import { randomBytes } from "node:crypto";
 import type { Key } from "../keys/key.js";
 import type { Secret } from "../keys/secret.js";
-import type { AuditRecord, AuditRecorder, Principal } from "../store/audit-record.js";
+import type { AuditRecord, AuditRecorder, AuditTarget, Principal } from "../store/audit-record.js";
 import type { Change, Statement } from "../store/database.js";
 import { newId } from "../store/ids.js";
 
@@ -47,9 +47,10 @@ function blockMac(key: Key, previous: string, { chain, number, at, records }: Au
 export const isBlockValid = (secret: Secret, previous: string, block: AuditBlock & { mac: string }): boolean =>
   secret.verifies(block.mac, (key) => blockMac(key, previous, block), block.at);
 
-/** An audit record as it is stored in a block, with a pseudonym in place of the caller. */
-export interface StoredAuditRecord extends Omit<AuditRecord, "by"> {
+/** An audit record as it is stored in a block, with pseudonyms in place of the actor and the target. */
+export interface StoredAuditRecord extends Omit<AuditRecord, "by" | "target"> {
   by?: string | undefined;
+  target?: string | undefined;
   as?: "user" | "agent" | "anonymous" | undefined;
   /** The thumbprint of the key that signed the request. */
   key?: string | undefined;
@@ -61,12 +62,18 @@ export interface CallerIdentity {
   agent: string;
   user?: string | undefined;
   chain: readonly string[];
+  /** Only a target has this. */
+  credential?: string | undefined;
 }
+
+/** The `issuer` in the identity of a record's target. Its `agent` is empty if the target names none. */
+export const TARGET_ISSUER = "legate:target";
 
 /** This MAC is stored with an identity, so that a pseudonym cannot be reassigned to another caller. */
 export function identityMac(key: Key, pseudonym: string, tenant: string, identity: CallerIdentity): string {
-  const { issuer, agent, user, chain } = identity;
-  return key.mac("pseudonym", JSON.stringify([pseudonym, tenant, issuer, agent, user, chain]));
+  const { issuer, agent, user, chain, credential } = identity;
+  const fields = [pseudonym, tenant, issuer, agent, user, chain];
+  return key.mac("pseudonym", JSON.stringify(credential === undefined ? fields : [...fields, credential]));
 }
 
 /** A pseudonym starts with this prefix and is used for one day, so it can be deleted with that day's records. */
@@ -137,11 +144,20 @@ export class AuditChain implements AuditRecorder {
       }
       return pseudonym;
     };
-    const named = records.map(({ action, by, tenant, task, detail }): StoredAuditRecord => {
-      if (!by) return { action, tenant, task, detail };
+    const assignTargetPseudonym = ({ agent = "", user, credential }: AuditTarget, tenant: string) => {
+      const pseudonym = newPseudonym();
+      const identity = { issuer: TARGET_ISSUER, agent, user, chain: [], credential };
+      changes.push(addPseudonym(this.secret, pseudonym, { owner: TARGET_ISSUER + pseudonym, tenant, ...identity }));
+      return pseudonym;
+    };
+    const named = records.map((record): StoredAuditRecord => {
+      const { action, by, task, detail } = record;
+      const tenant = record.tenant ?? by?.caller.tenant;
+      const target = record.target && tenant && assignTargetPseudonym(record.target, tenant);
+      if (!by) return { action, tenant, target, task, detail };
       const as = by.anonymous ? "anonymous" : by.caller.user === undefined ? "agent" : "user";
       const pseudonym = by.anonymous ? undefined : assignPseudonym(by);
-      return { action, tenant: tenant ?? by.caller.tenant, by: pseudonym, as, key: by.signedBy, task, detail };
+      return { action, tenant, by: pseudonym, as, key: by.signedBy, target, task, detail };
     });
     const block = { chain: this.id, number: this.head.number + 1, at: Date.now(), records: JSON.stringify(named) };
     const mac = blockMac(this.secret.current, this.head.mac, block);

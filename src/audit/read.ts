@@ -1,15 +1,18 @@
 /** Reads the audit log for display: one entry for each record, with pseudonyms resolved unless they were erased. */
-import sql, { join } from "sql-template-tag";
+import sql, { join, type Sql } from "sql-template-tag";
+import type { AuditTarget } from "../store/audit-record.js";
 import type { Database } from "../store/database.js";
 import type { AuditBlock, CallerIdentity, StoredAuditRecord } from "./chain.js";
 
-export interface AuditEntry extends Omit<StoredAuditRecord, "by" | "as"> {
+export interface AuditEntry extends Omit<StoredAuditRecord, "by" | "as" | "target"> {
   /** `chain/block number/index in the block`. */
   id: string;
   at: string;
   pseudonym?: string | undefined;
   /** Absent for the runtime's own actions, for unauthenticated callers, and after an erasure. */
   caller?: CallerIdentity | undefined;
+  /** What the action was done to. After an erasure it is an empty object. */
+  target?: AuditTarget | undefined;
   decision?: { verified: boolean; userAuthorized: boolean; allowed: boolean; reason: string } | undefined;
 }
 
@@ -29,14 +32,14 @@ const MAX_LOOKUP_KEYS = 500;
 /** Returns the entries of the next page of blocks, and a cursor if there may be more. */
 export async function readAudit(
   database: Database,
-  { order, after }: AuditPageOptions,
+  { order, after, where = sql`TRUE` }: AuditPageOptions & { where?: Sql },
 ): Promise<{ entries: AuditEntry[]; next?: AuditCursor }> {
   const [comparison, direction] = order === "oldest" ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
-  const where = after
+  const pastCursor = after
     ? sql`(at, chain, number) ${comparison} (${after.at}, ${after.chain}, ${after.number})`
     : sql`TRUE`;
   const blocks = await database.read<AuditBlock>(sql`
-    SELECT chain, number, at, records FROM audit_blocks WHERE ${where}
+    SELECT chain, number, at, records FROM audit_blocks WHERE ${pastCursor} AND ${where}
     ORDER BY at ${direction}, chain ${direction}, number ${direction} LIMIT ${PAGE_BLOCKS}`);
   const records = blocks.flatMap(({ chain, number, at, records }) => {
     const time = new Date(at).toISOString();
@@ -48,13 +51,13 @@ export async function readAudit(
     return order === "oldest" ? placed : placed.reverse();
   });
 
-  const pseudonyms = records.map(({ by }) => by);
+  const pseudonyms = records.flatMap(({ by, target }) => [by, target]);
   const identities = await lookUp(database, pseudonyms, "identity");
   // Records of the runtime's own actions on a task have no tenant, so the task's tenant is shown.
   const tasks = records.map(({ tenant, task }) => (tenant ? undefined : task));
   const tenants = await lookUp(database, tasks, "tenant");
   const entries = records.map(
-    ({ by, as, detail: { verified, allowed, reason, ...detail } = {}, ...record }): AuditEntry => {
+    ({ by, as, target, detail: { verified, allowed, reason, ...detail } = {}, ...record }): AuditEntry => {
       const identity = identities.get(by);
       const { mac: _, ...caller } = identity ? JSON.parse(identity) : {};
       // An operation's record is written in the commit that performs it, so the record implies that it was allowed.
@@ -72,6 +75,7 @@ export async function readAudit(
         tenant: record.tenant ?? tenants.get(record.task),
         pseudonym: by,
         caller: identity ? caller : undefined,
+        target: target === undefined ? undefined : toTarget(identities.get(target)),
         decision: decision || undefined,
         detail,
       };
@@ -93,6 +97,11 @@ export async function readIdentities(
       return [pseudonym, { agent, user }];
     }),
   );
+}
+
+function toTarget(identity = "{}"): AuditTarget {
+  const { agent, user, credential }: Partial<CallerIdentity> = JSON.parse(identity);
+  return { agent: agent || undefined, user, credential };
 }
 
 const LOOKUP_QUERIES = {

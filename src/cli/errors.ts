@@ -33,6 +33,8 @@ const REWORDINGS: [RegExp, string][] = [
   [/add it to origins/, "add it with --origins"],
   [/set plaintext: true/, "give --plaintext"],
   [/set tls\.ca/, "give --ca"],
+  [/set force: true/, "give --force"],
+  [/set expiresIn/, "give --expires-in"],
   [/set endpoint/, "give --endpoint"],
   [/Raise max(Stream)?Bytes/, "Raise --max-bytes"],
   [/set card to/, "give --card with"],

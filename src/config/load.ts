@@ -18,8 +18,8 @@ export async function loadConfig(
   const { values, locate } = await readConfigFile(path, env);
   try {
     const config = parseConfig({ ...values, ...overrides }, { directory: dirname(path) });
-    // Rules written inline are reloaded when this file changes.
-    if ("policy" in values && !overrides.policy && !config.policy.file) config.policy.file = resolve(path);
+    // Rules written inline, now or later, are reloaded when this file changes.
+    if (!overrides.policy && !config.policy.file) config.policy["policy" in values ? "file" : "watch"] = resolve(path);
     return config;
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;

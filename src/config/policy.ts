@@ -51,6 +51,8 @@ export const policySchema = (path: PathSchema) =>
       ...ruleKeys,
       /** A file with `mode` and `rules`, used instead of those here and reloaded when it changes. */
       file: path.optional(),
+      /** A configuration file that has no `policy` yet. One that is added to it is loaded. Set by `loadConfig`. */
+      watch: path.optional(),
       decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
       service: z
         .strictObject({

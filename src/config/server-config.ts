@@ -75,6 +75,8 @@ export type ServerConfig = Section<{
     mode: PolicyMode;
     rules: (Omit<RuleConfig, "scopes"> & Section<{ scopes: string[] }>)[];
     file: string;
+    /** Set by `loadConfig` for a file that has no `policy` yet, so that one added later is loaded. */
+    watch: string;
     decide: Decide;
     service: Section<{ url: string; headers: Record<string, string>; plaintext: Flag }, "url">;
     timeout: Duration;

@@ -1,6 +1,7 @@
+import { hash } from "node:crypto";
 import type { Secret } from "../keys/secret.js";
 import type { Principal } from "../store/audit-record.js";
-import { type Control, EVERY_TENANT } from "../store/controls.js";
+import { type ControlTarget, EVERY_TENANT } from "../store/controls.js";
 import type { EndedKey } from "./identity/stored-keys.js";
 import type { Session } from "./session.js";
 
@@ -8,6 +9,7 @@ import type { Session } from "./session.js";
 const joinKey = (...names: string[]) => names.join("\n");
 
 const ERASED_PREFIX = "erased:";
+export const HASHED_PREFIX = "hashed:";
 
 /** Returns the function that replaces an erased name in a block with a keyed hash, so that the block still works. */
 export function createNameEraser(secret: Pick<Secret, "hasher">): (name: string) => string {
@@ -21,15 +23,17 @@ export class Restrictions {
   private revokedKeys = new Set<string>();
   private retiringKeys = new Map<string, number>();
   private hasErasedNames = false;
+  private hasHashedIds = false;
 
   constructor(private readonly eraseName: (name: string) => string) {}
 
-  replace(controls: readonly Control[], endedKeys: readonly EndedKey[]): void {
+  replace(controls: readonly (ControlTarget & { tenant: string })[], endedKeys: readonly EndedKey[]): void {
     this.stopped = { caller: new Set(), credential: new Set(), skill: new Set() };
     for (const control of controls) {
       for (const target of controlKeys(control)) this.stopped[control.kind].add(joinKey(control.tenant, target));
     }
     this.hasErasedNames = [...this.stopped.caller].some((key) => key.includes(ERASED_PREFIX));
+    this.hasHashedIds = [...this.stopped.credential].some((key) => key.includes(HASHED_PREFIX));
     this.revokedKeys = new Set(endedKeys.filter((key) => key.revoked_at !== null).map(({ hash }) => hash));
     this.retiringKeys = new Map(
       endedKeys.flatMap(({ hash, retires_at }) => (retires_at === null ? [] : [[hash, retires_at]])),
@@ -38,11 +42,10 @@ export class Restrictions {
 
   /** Whether the credential or the request's signing key has been revoked. A revocation also stops its tasks. */
   isRevoked({ caller, credentialId, signedBy }: Principal): boolean {
-    const { stopped, revokedKeys } = this;
     if (credentialId !== undefined) {
-      if (revokedKeys.has(credentialId) || isListed(stopped.credential, caller.tenant, credentialId)) return true;
+      if (this.revokedKeys.has(credentialId) || this.hasRevocation(caller.tenant, credentialId)) return true;
     }
-    return signedBy !== undefined && isListed(stopped.credential, caller.tenant, signedBy);
+    return signedBy !== undefined && this.hasRevocation(caller.tenant, signedBy);
   }
 
   /** Also rejects a rotated key after its overlap. Its tasks continue, since a stored session has no credential. */
@@ -65,19 +68,30 @@ export class Restrictions {
   isSwitchedOff({ caller }: Principal, skill: string): boolean {
     return isListed(this.stopped.skill, caller.tenant, skill);
   }
+
+  private hasRevocation(tenant: string, id: string): boolean {
+    const revoked = this.stopped.credential;
+    return isListed(revoked, tenant, id) || (this.hasHashedIds && isListed(revoked, tenant, hashCredentialId(id)));
+  }
 }
 
 function isListed(stopped: Set<string>, tenant: string, target: string): boolean {
   return stopped.size > 0 && (stopped.has(joinKey(tenant, target)) || stopped.has(joinKey(EVERY_TENANT, target)));
 }
 
-function controlKeys(control: Control): string[] {
+function controlKeys(control: ControlTarget): string[] {
   if (control.kind === "caller") return [joinKey(control.agent ?? "", control.user ?? "")];
   return control.kind === "skill" ? [control.skill] : credentialIds(control.credential);
 }
 
 /** Normalizes a pasted SHA-256 (any case, perhaps colons) to hex for API keys and base64url for certificates. */
-function credentialIds(written: string): string[] {
+export function credentialIds(written: string): string[] {
   const hex = written.toLowerCase().replace(/^sha256:|:/g, "");
   return /^[0-9a-f]{64}$/.test(hex) ? [written, hex, Buffer.from(hex, "hex").toString("base64url")] : [written];
+}
+
+/** Returns a form of an id that revokes the same credential, and is safe to store even if the "id" is really a secret. */
+export function hashCredentialId(written: string): string {
+  // The last form is the same however a SHA-256 was written.
+  return HASHED_PREFIX + hash("sha256", credentialIds(written).at(-1) ?? written, "base64url");
 }

@@ -85,6 +85,13 @@ export class PeerRegistry {
     return this.verify(peer, link);
   }
 
+  /** Reads the peer's card, or throws. Unless the card has changed, this records nothing and delays no call. */
+  async probe(name: string): Promise<void> {
+    const { peer, link } = await this.load(name);
+    if (peer.definition.registry) await this.pinFromSource(peer);
+    else if (applyCardCheck(peer, await this.checkCard(peer, link)).peer) await this.verify(peer, link);
+  }
+
   /** Verifies a new peer's card and pins it. `replace` allows overwriting a peer that was added earlier. */
   async add(name: string, definition: PeerDefinition, { replace = false } = {}): Promise<Peer> {
     const old = await this.store.find(name);

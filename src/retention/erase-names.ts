@@ -1,15 +1,17 @@
 /** Erases callers' names from blocks, API keys and pseudonyms, without changing who has access. */
 import sql from "sql-template-tag";
-import { addPseudonym, dayPrefix, newPseudonym } from "../audit/chain.js";
+import { addPseudonym, type CallerIdentity, dayPrefix, newPseudonym, TARGET_ISSUER } from "../audit/chain.js";
 import type { Deployment } from "../deployment/deployment.js";
-import { StoredKeys } from "../gate/identity/stored-keys.js";
+import { isWorking, StoredKeys } from "../gate/identity/stored-keys.js";
 import { createNameEraser } from "../gate/restrictions.js";
 import { EVERY_TENANT, listControls } from "../store/controls.js";
-import { toIds } from "../store/sql-helpers.js";
+import { readPages, toIds } from "../store/sql-helpers.js";
 import { listPeriods } from "./periods.js";
 import { deleteBy } from "./remove-tasks.js";
 import { type RetentionRules, readOtherAgentsRules } from "./rules.js";
 import type { Selection } from "./selection.js";
+
+const STEP = 128;
 
 /** Replaces the selected names in caller blocks with keyed hashes, which still match the same callers. */
 export async function hashBlockedNames({ database, commits, secret }: Deployment, selection: Selection): Promise<void> {
@@ -32,6 +34,26 @@ export async function hashBlockedNames({ database, commits, secret }: Deployment
   }
 }
 
+/**
+ * Deletes the pseudonyms of selected names that an action was done to. The purge misses those of actions on every
+ * tenant, and those that name the user as an agent, as a block may.
+ */
+export async function eraseAuditTargets({ database, commits }: Deployment, selection: Selection): Promise<void> {
+  type Row = { id: string; tenant: string; identity: string };
+  const targets = (last?: Row) => sql`
+    SELECT pseudonym AS id, tenant, identity FROM pseudonyms
+    WHERE pseudonym > ${last?.id ?? ""} AND owner LIKE ${`${TARGET_ISSUER}%`} ORDER BY pseudonym`;
+  for await (const page of readPages(database, STEP, targets)) {
+    const selected = page.filter(({ tenant, identity }) => {
+      const { agent, user = agent }: CallerIdentity = JSON.parse(identity);
+      return [agent, user].some((name) =>
+        selection.covers("", tenant === EVERY_TENANT ? undefined : tenant, { agent: name }),
+      );
+    });
+    if (selected.length > 0) await commits.commit([deleteBy("pseudonyms", "pseudonym", toIds(selected))]);
+  }
+}
+
 /** Erases the names in the selected API keys that are no longer active. Returns the ids of the active ones. */
 export async function eraseApiKeyNames(
   { database, commits, secret, config }: Deployment,
@@ -41,9 +63,8 @@ export async function eraseApiKeyNames(
   const active: string[] = [];
   for (const key of await keys.list()) {
     if (!selection.covers(key.id, key.tenant, key)) continue;
-    const ended = key.revokedAt !== undefined || [key.retiresAt, key.expiresAt].some((at) => at && at <= Date.now());
-    if (ended) await keys.erase(key.id);
-    else active.push(key.id);
+    if (isWorking(key)) active.push(key.id);
+    else await keys.erase(key.id);
   }
   return active;
 }
@@ -56,8 +77,6 @@ export async function renewPseudonyms(
   for (const [owner, { tenant, issuer, agent, user }] of returned)
     await commits.commit([addPseudonym(secret, newPseudonym(), { owner, tenant, issuer, agent, user, chain: [] })]);
 }
-
-const STEP = 128;
 
 /** Deletes pseudonyms that are older than the retention periods of audit records and of every agent's replies. */
 export async function dropOldPseudonyms(

@@ -8,7 +8,7 @@ import { type Erasure, listErasures, matchErasures, newErasure, putErasure } fro
 import { sweepFiles } from "../store/files.js";
 import { idAt } from "../store/ids.js";
 import { commitRevision } from "../store/revision.js";
-import { eraseApiKeyNames, hashBlockedNames, renewPseudonyms } from "./erase-names.js";
+import { eraseApiKeyNames, eraseAuditTargets, hashBlockedNames, renewPseudonyms } from "./erase-names.js";
 import { eraseVotes } from "./erase-votes.js";
 import { type PurgeCounts, purge } from "./purge.js";
 import { Selection } from "./selection.js";
@@ -67,6 +67,7 @@ export async function erase(
   await eraseVotes(deployment, selection);
   await renewPseudonyms(deployment, selection);
   await hashBlockedNames(deployment, selection);
+  await eraseAuditTargets(deployment, selection);
   const keys = await eraseApiKeyNames(deployment, selection);
   await removeTraces(deployment, vacuum);
   const finished = asOf(ended);

@@ -1,7 +1,9 @@
 /** Builds an agent's authentication, policy, quotas and cards from the configuration. */
 import { auditRoutes } from "../admin/audit.js";
-import { controlRoutes } from "../admin/controls.js";
+import { repairPastedCredentials } from "../admin/controls/pasted-credential.js";
+import { controlRoutes } from "../admin/controls/routes.js";
 import { keyRoutes } from "../admin/keys.js";
+import { matchOperatorTenants } from "../admin/operator-tenants.js";
 import type { Agent } from "../agent/agent.js";
 import { allSkills, skillForTask } from "../agent/versions.js";
 import { createCheckpointer } from "../audit/checkpoint.js";
@@ -51,6 +53,9 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   const apiKeys = new StoredKeys(vault);
   const restrictions = new Restrictions(createNameEraser(vault.secret));
   const replays = new ReplayStore(deployment);
+
+  for (const control of await repairPastedCredentials({ vault, config }))
+    log.warn({ control }, "a revocation held a key, a key's id or a token and stopped nothing, and is now in force");
 
   let revision: string | undefined;
   async function reloadIfRevised(): Promise<void> {
@@ -148,9 +153,9 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
     },
     routes: [
       ...wellKnownRoutes({ agent, addresses, identity, config }, keyring),
-      ...controlRoutes({ agent, storage: deployment, changed }),
-      ...keyRoutes({ apiKeys, keyring, changed }),
-      ...auditRoutes(database, evaluator),
+      ...controlRoutes({ agent, vault, config, changed }),
+      ...keyRoutes({ apiKeys, keyring, restrictions, changed }),
+      ...auditRoutes({ database, evaluator, isOperatorTenant: matchOperatorTenants(config) }),
     ],
     getExtendedCard: hasExtendedCard(agent) ? getExtendedCard : undefined,
     signingKey: () => keyring.current,

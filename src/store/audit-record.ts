@@ -30,11 +30,21 @@ export interface Principal {
   readonly anonymous?: true;
 }
 
+/** The caller or the credential that an action was done to. */
+export interface AuditTarget {
+  agent?: string | undefined;
+  user?: string | undefined;
+  /** A credential's id, never its secret. */
+  credential?: string | undefined;
+}
+
 /** One event in the audit log. It never holds a payload or a credential. */
 export interface AuditRecord {
   action: string;
   /** The actor, who is stored as a pseudonym. Absent for the runtime's own actions. */
   by?: Principal | undefined;
+  /** Also stored as a pseudonym, so that an erasure can remove its names. Needs `by` or `tenant`. */
+  target?: AuditTarget | undefined;
   /** The tenant that the record belongs to, if it differs from the actor's. */
   tenant?: string | undefined;
   task?: string | undefined;

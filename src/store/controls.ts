@@ -1,8 +1,8 @@
 /** Stores controls, by which operators block a caller, revoke a credential or switch off a skill. */
 import sql, { empty, type Sql } from "sql-template-tag";
-import type { Principal } from "./audit-record.js";
+import type { AuditRecord, AuditTarget, Principal } from "./audit-record.js";
 import type { Database } from "./database.js";
-import { isId, newId } from "./ids.js";
+import { newId } from "./ids.js";
 import { commitRevision } from "./revision.js";
 import type { Storage } from "./store.js";
 
@@ -10,7 +10,7 @@ export const EVERY_TENANT = "*";
 
 export type ControlTarget =
   | { kind: "caller"; agent?: string | undefined; user?: string | undefined }
-  /** A token's `jti`, an API key's hash, or the thumbprint of a certificate or of a key that signs requests. */
+  /** A token's `jti`, an API key's hash, or the thumbprint of a certificate or of a key that signs requests, or a hash of one. */
   | { kind: "credential"; credential: string }
   | { kind: "skill"; skill: string };
 
@@ -25,33 +25,47 @@ export async function listControls(database: Database, tenant?: string): Promise
   return read(database, sql`${applying} ORDER BY id`);
 }
 
+interface ControlChange {
+  by?: Principal | undefined;
+  /** The caller that a revoked credential belongs to, for the audit log. */
+  holder?: AuditTarget | undefined;
+}
+
 /** Adds a control, or returns the existing control for this target. */
 export async function addControl(
   storage: Storage,
   tenant: string,
   target: ControlTarget,
-  by?: Principal,
+  change: ControlChange = {},
 ): Promise<Control> {
   const { kind } = target;
   const named = JSON.stringify(target, ["agent", "user", "credential", "skill"]);
   const id = newId();
   const query = sql`INSERT INTO controls VALUES (${id}, ${tenant}, ${kind}, ${named}, ${Date.now()}) ON CONFLICT DO NOTHING`;
-  // The target may contain a user's name, so the audit record has only the control's id.
-  const detail = { control: id, kind, skill: kind === "skill" ? target.skill : undefined };
-  await commitRevision(storage, [{ query, required: true }], [{ action: "control.add", by, tenant, detail }]);
+  const record = toAuditRecord("control.add", { ...target, id, tenant }, change);
+  await commitRevision(storage, [{ query, required: true }], [record]);
   const [control] = await read(
     storage.database,
     sql`WHERE tenant = ${tenant} AND kind = ${kind} AND target = ${named}`,
   );
-  return control ?? addControl(storage, tenant, target, by);
+  return control ?? addControl(storage, tenant, target, change);
 }
 
-/** Returns false if there is no such control. With `by`, only a control of that operator's tenant can be lifted. */
-export async function liftControl(storage: Storage, id: string, by?: Principal): Promise<boolean> {
-  const [control] = isId(id) ? await read(storage.database, sql`WHERE id = ${id} ${inTenant(by?.caller.tenant)}`) : [];
-  if (!control) return false;
-  const record = { action: "control.lift", by, tenant: control.tenant, detail: { control: id, kind: control.kind } };
-  return commitRevision(storage, [{ query: sql`DELETE FROM controls WHERE id = ${id}`, required: true }], [record]);
+/** Returns false if the control has already been lifted. */
+export function liftControl(storage: Storage, control: Control, change: ControlChange): Promise<boolean> {
+  const query = sql`DELETE FROM controls WHERE id = ${control.id}`;
+  return commitRevision(storage, [{ query, required: true }], [toAuditRecord("control.lift", control, change)]);
+}
+
+function toAuditRecord(
+  action: string,
+  control: ControlTarget & Pick<Control, "id" | "tenant">,
+  { by, holder }: ControlChange,
+): AuditRecord {
+  const record = { action, by, tenant: control.tenant, detail: { control: control.id, kind: control.kind } };
+  if (control.kind === "skill") return { ...record, detail: { ...record.detail, skill: control.skill } };
+  if (control.kind === "caller") return { ...record, target: { agent: control.agent, user: control.user } };
+  return { ...record, target: { ...holder, credential: control.credential } };
 }
 
 async function read(database: Database, where: Sql): Promise<Control[]> {

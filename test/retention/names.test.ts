@@ -22,7 +22,7 @@ describe.each(STORES)("an erasure on %s", (kind) => {
       await eraseAlice(deployment);
     }
     expect(await tablesWith(deployment, "alice")).toEqual([]);
-    expect(await tablesWith(deployment, "bob-name")).toEqual(["controls"]);
+    expect(await tablesWith(deployment, "bob-name")).toEqual(["controls", "pseudonyms"]);
     expect(await count("controls")).toBe(3);
 
     await server.restart();

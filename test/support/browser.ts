@@ -36,7 +36,7 @@ export function useBrowser() {
       button,
       sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
       go: (place) => page.goto(`${url.split("#")[0]}#/${place}`),
-      /** Presses a button, fills in its dialog by label, and confirms. */
+      /** Presses a button, fills in its dialog by label, confirms, and closes its result if it shows one. */
       async act(name, fields = {}) {
         await button(name).first().click();
         const dialog = page.getByRole("dialog");
@@ -44,8 +44,14 @@ export function useBrowser() {
           const field = dialog.getByLabel(new RegExp(`^${label}`));
           await (typeof value === "string" ? field.fill(value) : field.selectOption(value));
         }
+        await dialog.waitFor();
+        if (await button("Continue", dialog).isVisible()) await button("Continue", dialog).click();
         await button(name, dialog).click();
-        await dialog.waitFor({ state: "hidden" });
+        await page.locator("dialog [type=submit]").waitFor({ state: "hidden" });
+        if (!(await dialog.isVisible())) return undefined;
+        const result = await dialog.getByRole("status").innerText();
+        await button("Close", dialog).click();
+        return result;
       },
     });
   }

@@ -1,26 +1,68 @@
+import type { AuditPage } from "#built/admin/audit.js";
 import type { AuditEntry } from "#built/audit/read.js";
-import { aScreenOf, usePages } from "../load.js";
+import { dateTime } from "../format.js";
+import { aScreenOf, type Paged, usePages } from "../load.js";
 import type { Place } from "../router.js";
-import { Search } from "../ui/fields.js";
+import { DateFilter, Search } from "../ui/fields.js";
 import { Empty, Load, More, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
 import { Text } from "../ui/text.js";
-import { Badge, TaskLink, Time, Who } from "../ui/values.js";
+import { Badge, None, TaskLink, Time, Who } from "../ui/values.js";
 
-export const Actor = ({ caller, pseudonym }: AuditEntry) =>
-  caller ? <Who {...caller} /> : <span class="muted">{pseudonym ? "Erased caller" : "Legate"}</span>;
+/** Legate never does these by itself, so a record of one that has no actor comes from a command. */
+const COMMANDS = /^(control\.(add|lift)|key\.\w+|peer\.(add|approve|revoke)|push\.replay)$/;
 
-export function Audit({ query: { action, task } }: Place) {
-  const pages = usePages<{ entries: AuditEntry[] }>("audit", {
-    query: { action, task },
+export function Actor({ action, caller, pseudonym, decision }: AuditEntry) {
+  if (caller) return <Who {...caller} />;
+  if (pseudonym) return <span class="muted">Erased caller</span>;
+  if (decision) return <span class="muted">Not authenticated</span>;
+  return <span class="muted">{COMMANDS.test(action) ? "Command line" : "Legate"}</span>;
+}
+
+function Target({ target }: AuditEntry) {
+  if (!target) return <None />;
+  const { agent, user, credential } = target;
+  if (agent) return <Who agent={agent} user={user} />;
+  return (user ?? credential) ? <Text>{user ?? credential ?? ""}</Text> : <span class="muted">Erased name</span>;
+}
+
+/** The button for older records, which says how far back the search has got. */
+export function MoreRecords<Page extends AuditPage>({ of }: { of: Paged<Page> }) {
+  const searchedTo = of.data?.at(-1)?.searchedTo;
+  return <More of={of}>{searchedTo && `Searched back to ${dateTime(searchedTo)}.`}</More>;
+}
+
+const containing = (text: string | undefined) => text && `*${text}*`;
+
+/** Returns the start of a day in the user's time zone, or of a later day. */
+function startOfDay(date: string | undefined, daysLater = 0): string | undefined {
+  const start = new Date(`${date}T00:00`);
+  start.setDate(start.getDate() + daysLater);
+  return Number.isNaN(start.getTime()) ? undefined : start.toISOString();
+}
+
+export function Audit({ query: { action, by, target, task, from, to } }: Place) {
+  const pages = usePages<AuditPage & { entries: AuditEntry[] }>("audit", {
+    query: {
+      action: containing(action),
+      by: containing(by),
+      target: containing(target),
+      task,
+      since: startOfDay(from),
+      until: startOfDay(to, 1),
+    },
     enough: aScreenOf("entries"),
     every: 5000,
   });
   return (
     <Page title="Audit log" about="Who did what, newest first. It holds no payloads.">
-      <search class="filters">
-        <Search name="action" label="Action, such as approval.approve" value={action} />
+      <search class="filters many">
+        <Search name="action" label="Action" value={action} />
+        <Search name="by" label="Done by" value={by} />
+        <Search name="target" label="Done to" value={target} />
         <Search name="task" label="Whole task id" value={task} />
+        <DateFilter name="from" label="From" value={from} />
+        <DateFilter name="to" label="To" value={to} />
       </search>
       <Load from={pages}>
         {(data) => (
@@ -37,6 +79,7 @@ export function Audit({ query: { action, task } }: Place) {
                   </>
                 ),
                 By: (entry) => <Actor {...entry} />,
+                To: (entry) => <Target {...entry} />,
                 Task: ({ task }) => <TaskLink id={task} />,
                 Detail: ({ detail = {} }) => (
                   <span class="pairs">
@@ -48,12 +91,12 @@ export function Audit({ query: { action, task } }: Place) {
                   </span>
                 ),
               }}
-              empty={<Empty title={pages.more ? "No recent record matches" : "No record matches"} />}
+              empty={<Empty title={data.at(-1)?.searchedTo ? "No match so far" : "No record matches"} />}
             />
           </div>
         )}
       </Load>
-      <More of={pages} />
+      <MoreRecords of={pages} />
     </Page>
   );
 }

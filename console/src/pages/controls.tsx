@@ -1,4 +1,5 @@
-import type { Control } from "#built/store/controls.js";
+import type { DescribedControl as Control } from "#built/admin/controls/changes.js";
+import { shortId } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin, useMe } from "../me.js";
 import { Action } from "../ui/action.js";
@@ -12,7 +13,22 @@ const KINDS = { caller: "Caller blocked", credential: "Credential revoked", skil
 
 function Target(control: Control) {
   if (control.kind === "caller") return <Who agent={control.agent ?? "Any agent"} user={control.user} />;
-  return <Text>{control.kind === "skill" ? control.skill : control.credential}</Text>;
+  if (control.kind === "skill") return <Text>{control.skill}</Text>;
+  const { credential, apiKey, holder } = control;
+  return (
+    <span>
+      {apiKey && "API key "}
+      <code>
+        <Text>{apiKey ? shortId(apiKey) : credential}</Text>
+      </code>
+      {holder && (
+        <>
+          {" "}
+          of <Who {...holder} />
+        </>
+      )}
+    </span>
+  );
 }
 
 export function Controls() {
@@ -22,8 +38,11 @@ export function Controls() {
   const adding = (kind: Control["kind"]) => ({
     done: controls.reload,
     name: "control.add" as const,
+    dryRun: true,
     body: (fields: Record<string, string>) => ({
       kind,
+      // The dry run shows a likely mistake as a warning, so the operator who confirms has read it.
+      force: true,
       ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
     }),
   });
@@ -40,7 +59,7 @@ export function Controls() {
       <Action label="Revoke a credential" title="Revoke a credential" {...adding("credential")}>
         <Field
           label="Credential"
-          hint="A token's jti, an API key's hash, or the thumbprint of a certificate or signing key."
+          hint="An API key or its id, a token or its jti, or the thumbprint of a certificate or signing key. A secret is never stored."
         >
           <input name="credential" required autocomplete="off" />
         </Field>
@@ -57,11 +76,22 @@ export function Controls() {
     </>
   );
   const lift = (control: Control) =>
-    control.tenant !== "*" && (
-      <Action name="control.lift" id={control.id} title="Lift this control?" done={controls.reload}>
+    control.tenant === "*" ? (
+      <small>
+        Lift it with <code>legate gate lift {control.id}</code>
+      </small>
+    ) : (
+      <Action
+        name="control.lift"
+        id={control.id}
+        title="Lift this control?"
+        done={controls.reload}
+        whatHappened={() => "Someone else has lifted this control."}
+      >
         <p>
-          <Target {...control} /> works again at once.
+          <Target {...control} /> works again at once, unless something else stops it. Rejected tasks stay rejected.
         </p>
+        {control.kind === "credential" && <p class="notice warn">If it leaked, it works for whoever has it.</p>}
       </Action>
     );
   return (

@@ -1,16 +1,29 @@
+import type { AuditPage } from "#built/admin/audit.js";
 import type { AuditEntry } from "#built/audit/read.js";
 import type { readMonitorReport } from "#built/store/monitor-counts.js";
+import type { Query } from "../api.js";
 import { number, sentence } from "../format.js";
 import { aScreenOf, useGet, usePages } from "../load.js";
 import type { Place } from "../router.js";
 import { Choice } from "../ui/fields.js";
-import { Card, Empty, Load, More, Page } from "../ui/page.js";
+import { Card, Empty, Load, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
 import { Text } from "../ui/text.js";
 import { Badge, None, TaskLink, Time } from "../ui/values.js";
-import { Actor } from "./audit.js";
+import { Actor, MoreRecords } from "./audit.js";
 
-const SHOWN = { "": "Refused or held", allowed: "Allowed", all: "All decisions" };
+const SHOWN = {
+  "": "Refused or held",
+  monitored: "Let through by monitor mode",
+  allowed: "Allowed",
+  all: "All decisions",
+};
+
+const FILTERS: Record<string, Query> = {
+  "": { allowed: false },
+  monitored: { monitored: true },
+  allowed: { allowed: true, monitored: false },
+};
 
 function Verdict({ decision, detail: { verdict, monitored, count } = {} }: AuditEntry) {
   const times = typeof count === "number" && ` ×${number(count)}`;
@@ -35,9 +48,9 @@ const Name = ({ of }: { of: unknown }) =>
     <None />
   );
 
-export function Decisions({ query: { show } }: Place) {
-  const pages = usePages<{ decisions: AuditEntry[] }>("decisions", {
-    query: { allowed: show === "all" ? undefined : show === "allowed" },
+export function Decisions({ query: { show = "" } }: Place) {
+  const pages = usePages<AuditPage & { decisions: AuditEntry[] }>("decisions", {
+    query: FILTERS[show],
     enough: aScreenOf("decisions"),
     every: 5000,
   });
@@ -46,6 +59,10 @@ export function Decisions({ query: { show } }: Place) {
       <Monitor />
       <Card
         title="Recent decisions"
+        about={
+          pages.data?.[0]?.deploymentWide === false &&
+          "A request that fails to authenticate has no tenant, so only the tenants in registry.operators see it here."
+        }
         actions={<Choice name="show" label="Decisions to show" value={show} options={SHOWN} />}
       >
         <Load from={pages}>
@@ -66,12 +83,18 @@ export function Decisions({ query: { show } }: Place) {
                 Reason: ({ decision }) => <Text>{decision?.reason ?? ""}</Text>,
                 Task: ({ task }) => <TaskLink id={task} />,
               }}
-              empty={<Empty title={show ? "No recent decisions" : "Nothing was refused lately"} />}
+              empty={
+                <Empty
+                  title={
+                    data.at(-1)?.searchedTo ? "No match so far" : show ? "No such decision" : "Nothing was refused"
+                  }
+                />
+              }
             />
           )}
         </Load>
       </Card>
-      <More of={pages} />
+      <MoreRecords of={pages} />
     </Page>
   );
 }

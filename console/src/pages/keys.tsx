@@ -1,106 +1,39 @@
-import { useState } from "preact/hooks";
-import type { showKey } from "#built/gate/identity/stored-keys.js";
 import type { describeSigningKey } from "#built/keys/keyring.js";
 import { relative, shortId } from "../format.js";
 import { useGet } from "../load.js";
 import { useAdmin } from "../me.js";
-import { Action } from "../ui/action.js";
-import { Field, Options } from "../ui/fields.js";
 import { Card, Empty, Load, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
 import { Badge, Tags, Time, Who } from "../ui/values.js";
+import { type ApiKey, CreateKey, isPast, type KeyTimes, RevokeKey, RotateKey } from "./key-actions.js";
 
-type Life = Partial<Record<"createdAt" | "expiresAt" | "retiresAt" | "revokedAt", string>>;
-type ApiKey = ReturnType<typeof showKey> & Life;
-type SigningKey = ReturnType<typeof describeSigningKey> & Life;
+type SigningKey = ReturnType<typeof describeSigningKey> & KeyTimes;
 
-function KeyState({ expiresAt, retiresAt, revokedAt }: Life) {
-  const past = (time: string | undefined) => time !== undefined && Date.parse(time) <= Date.now();
+function KeyState({ expiresAt, retiresAt, revokedAt, stoppedByControl }: KeyTimes & Pick<ApiKey, "stoppedByControl">) {
   if (revokedAt) return <Badge tone="bad">Revoked</Badge>;
-  if (past(expiresAt) || past(retiresAt)) return <Badge tone="plain">{past(expiresAt) ? "Expired" : "Retired"}</Badge>;
+  if (isPast(expiresAt)) return <Badge tone="plain">Expired</Badge>;
+  if (isPast(retiresAt)) return <Badge tone="plain">Retired</Badge>;
+  if (stoppedByControl) return <Badge tone="bad">Stopped by a control</Badge>;
   return retiresAt ? <Badge tone="warn">Retires {relative(retiresAt)}</Badge> : <Badge tone="good">Active</Badge>;
 }
 
 export function Keys() {
   const admin = useAdmin();
-  const keys = useGet<{ apiKeys: ApiKey[]; signingKeys: SigningKey[] }>("keys");
-  const [secret, setSecret] = useState<string>();
-  const showNewKey = ({ key }: { key: string }) => {
-    setSecret(key);
-    keys.reload();
-  };
-
-  const create = (
-    <Action
-      name="key.create"
-      title="Create an API key"
-      kind="primary"
-      body={({ agent, scopes = "", life }) => ({
-        agent,
-        scopes: scopes.match(/[^\s,]+/g) ?? [],
-        expiresIn: life || undefined,
-      })}
-      done={showNewKey}
-    >
-      <Field label="Calling agent">
-        <input name="agent" required autocomplete="off" />
-      </Field>
-      <Field label="Scopes" hint="Separated by spaces. You can give only those that you hold.">
-        <input name="scopes" autocomplete="off" />
-      </Field>
-      <Field label="Expires">
-        <select name="life">
-          <Options of={{ "90d": "In 90 days", "7d": "In 7 days", "365d": "In a year", "": "Never" }} />
-        </select>
-      </Field>
-    </Action>
-  );
-
-  const manage = ({ id, retiresAt, revokedAt, ...key }: ApiKey) =>
-    !revokedAt && (
+  const keys = useGet<{ apiKeys: ApiKey[]; signingKeys: SigningKey[] }>("keys", 5000);
+  const manage = (key: ApiKey) =>
+    !key.revokedAt && (
       <span class="actions">
-        {!retiresAt && (
-          <Action
-            name="key.rotate"
-            id={id}
-            title="Replace this key?"
-            body={({ overlap }) => ({ overlap })}
-            done={showNewKey}
-          >
-            <Field label="The old key works">
-              <select name="overlap">
-                <Options
-                  of={{
-                    "1d": "For one more day",
-                    "1h": "For one more hour",
-                    "7d": "For one more week",
-                    "0s": "No longer",
-                  }}
-                />
-              </select>
-            </Field>
-          </Action>
-        )}
-        <Action name="key.revoke" id={id} title="Revoke this key?" kind="danger" done={keys.reload}>
-          <p>
-            <Who {...key} /> loses access at once, and the tasks that this key started do not resume.
-          </p>
-        </Action>
+        {!key.retiresAt && <RotateKey apiKey={key} done={keys.reload} />}
+        <RevokeKey apiKey={key} done={keys.reload} />
       </span>
     );
 
   return (
-    <Page title="Keys" about="How callers get in, and how this server signs." actions={admin && create}>
-      {secret && (
-        <div class="notice" role="status">
-          <span>
-            Copy this key now. It is not shown again. <code class="secret">{secret}</code>
-          </span>
-          <button type="button" onClick={() => setSecret(undefined)}>
-            Done
-          </button>
-        </div>
-      )}
+    <Page
+      title="Keys"
+      about="How callers get in, and how this server signs."
+      actions={admin && <CreateKey done={keys.reload} />}
+    >
       <Load from={keys}>
         {({ apiKeys, signingKeys }) => (
           <>

@@ -1,3 +1,4 @@
+import type { Health } from "#built/peers/health.js";
 import type { summarizePeer } from "#built/peers/listing.js";
 import { number, sentence } from "../format.js";
 import { useGet } from "../load.js";
@@ -8,13 +9,13 @@ import { Card, Empty, Load, Page } from "../ui/page.js";
 import { Text } from "../ui/text.js";
 import { Badge, EffectTag, Facts, Tags, Time } from "../ui/values.js";
 
-type Peer = Awaited<ReturnType<typeof summarizePeer>>;
+type Peer = Awaited<ReturnType<typeof summarizePeer>> & { health?: Health };
 
 /** In the order in which they need attention. */
 const TONES = { quarantined: "warn", active: "good", revoked: "bad" } as const;
 
 export function Peers() {
-  const list = useGet<{ peers: Peer[] }>("peers");
+  const list = useGet<{ peers: Peer[] }>("peers?health=true", 2000);
   return (
     <Page
       title="Peers"
@@ -37,14 +38,29 @@ export function Peers() {
   );
 }
 
+function Status({ status, problem, health, counts }: Peer) {
+  if (status !== "active") return <Badge tone={TONES[status]}>{sentence(status)}</Badge>;
+  if (problem ?? health?.problem) return <Badge tone="bad">Unavailable</Badge>;
+  if (counts.failures > 0) return <Badge tone="warn">Active, with failed calls</Badge>;
+  return <Badge tone="good">Active</Badge>;
+}
+
 function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
-  const { name, status, url, effect, trust, auth, signingKey, skills, counts, change } = peer;
-  const problem = change?.problem ?? peer.problem;
+  const { name, status, url, effect, trust, auth, signingKey, skills, counts, change, health } = peer;
+  const problem = change?.problem ?? peer.problem ?? health?.problem;
   const actions = useAdmin() && (
     <>
       {status !== "revoked" && (
         <>
-          <Action name="peer.verify" id={name} title={`Fetch and verify the card of ${name}?`} done={changed} />
+          <Action<Peer>
+            name="peer.verify"
+            id={name}
+            title={`Fetch and verify the card of ${name}?`}
+            done={changed}
+            result={(checked) => <p>The card was read. The peer is {checked.status}.</p>}
+          >
+            <p>If more than its descriptions has changed, the peer is quarantined.</p>
+          </Action>
           <Action name="peer.revoke" id={name} title={`Revoke ${name}?`} kind="danger" done={changed}>
             <p>No task of any tenant can call it until it is restored.</p>
           </Action>
@@ -59,6 +75,8 @@ function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
           title={`Trust ${name} as it is now?`}
           kind="primary"
           body={() => ({ change: change?.id })}
+          version={`${status} ${change?.id}`}
+          whatHappened={() => "The card has changed again, or someone else has decided. Close this to see what is new."}
           done={changed}
         >
           <p>Tasks of every tenant will call it, with their data and its credentials.</p>
@@ -68,7 +86,7 @@ function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
   );
   const title = (
     <span class="actions">
-      {name} <Badge tone={TONES[status]}>{sentence(status)}</Badge>
+      {name} <Status {...peer} />
     </span>
   );
   return (
@@ -84,8 +102,9 @@ function PeerCard({ peer, changed }: { peer: Peer; changed(): void }) {
             Credential: auth,
             Card: signingKey ? <span title={signingKey}>Signed</span> : "Not signed",
             Skills: <Tags names={skills.map(({ id }) => id)} />,
-            Calls: `${number(counts.calls)}, ${number(counts.failures)} failed`,
+            "Calls in the last hour": `${number(counts.calls)}, ${number(counts.failures)} failed`,
             Violations: number(counts.violations),
+            Checked: health && <Time at={health.checkedAt} />,
             Changed: change && <Time at={change.seenAt} />,
           }}
         />

@@ -19,7 +19,7 @@ export interface DialogProps<Answer> {
   run(fields: Fields): Promise<Answer>;
   done?(answer: Answer): void;
   /** Shown after `run`, until the user closes the dialog. Without it, the dialog closes at once. */
-  result?(answer: Answer): ComponentChildren;
+  result?(answer: Answer, fields: Fields): ComponentChildren;
   /** Says what happened, when the dialog's subject changed or went away while it was open. */
   whatHappened?(): ComponentChildren | Promise<ComponentChildren>;
   children?: ComponentChildren;
@@ -87,7 +87,7 @@ function Dialog({ props, outdated, closed }: OpenDialog & { closed(): void }) {
       return;
     }
     const answer = await run(fields);
-    if (result) setStep({ name: "result", content: result(answer) });
+    if (result) setStep({ name: "result", content: result(answer, fields) });
     else dialog.current?.close();
     done?.(answer);
   });

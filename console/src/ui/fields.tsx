@@ -42,6 +42,14 @@ export const Choice = ({ name, label, value = "", options }: FilterProps & { opt
   </select>
 );
 
+/** A date in the user's time zone, as `2030-01-31`. */
+export const DateFilter = ({ name, label, value = "" }: FilterProps) => (
+  <label class="date">
+    <span class="muted">{label}</span>
+    <input type="date" value={value} onChange={({ currentTarget }) => refine({ [name]: currentTarget.value })} />
+  </label>
+);
+
 const PAUSE_MS = 250;
 
 export function Search({ name, label, value = "" }: FilterProps) {

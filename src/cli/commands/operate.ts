@@ -9,6 +9,8 @@ export function addOperateCommands(program: Command): void {
   addPush(program.command("push").description("list and replay dead letters, and deliver webhooks"));
 }
 
+const DRY_RUN = ["--dry-run", "say what this would do, and change nothing"] as const;
+
 const tenantCommand = (...declared: Parameters<typeof command>) =>
   command(...declared).option("--tenant <name>", "only in this tenant (default: in all)");
 
@@ -59,26 +61,35 @@ function addKeys(keys: Command): void {
   })
     .argument("<id>", 'an API key\'s id, "signing" for the signing key, or "secret" for LEGATE_SECRET')
     .option("--overlap <time>", "how long the old key stays valid (default: 1d)")
+    .option("--expires-in <time>", "a new API key's lifetime (default: it expires when the old one does)")
+    .option(...DRY_RUN)
     .action(async (id, options) => (await load()).rotate(id, options));
   command(keys, "revoke", "revoke a key, on every node within seconds", { examples: ["keys revoke ID"] })
     .argument("<id>", "an API key's id, or a signing key's kid; put -- before one that starts with -")
+    .option("--all", "also revoke the same caller's other API keys")
+    .option(...DRY_RUN)
     .action(async (id, options) => (await load()).revoke(id, options));
 }
 
 function addGate(gate: Command): void {
   const load = () => import("../operate/gate.js");
-  tenantCommand(gate, "block", "block an agent, a user, or one agent acting for one user", {
+  const controlCommand = (...declared: Parameters<typeof command>) =>
+    tenantCommand(...declared)
+      .option(...DRY_RUN)
+      .option("--force", "go ahead even if it looks like a mistake");
+
+  controlCommand(gate, "block", "block an agent, a user, or one agent acting for one user", {
     examples: ["gate block --agent billing", "gate block --tenant acme --user alice"],
   })
     .option("--agent <name>", "the agent")
     .option("--user <name>", "the user")
     .action(async ({ agent, user, ...options }) => (await load()).stop({ kind: "caller", agent, user }, options));
-  tenantCommand(gate, "revoke", "revoke a token, a certificate or a request-signing key", {
+  controlCommand(gate, "revoke", "revoke a token, an API key, a certificate or a request-signing key", {
     examples: ["gate revoke JTI"],
   })
-    .argument("<credential>", "a token's jti, an API key's hash, or a key's or certificate's thumbprint")
+    .argument("<credential>", "a token or its jti, an API key or its id, or a key's or certificate's thumbprint")
     .action(async (credential, options) => (await load()).stop({ kind: "credential", credential }, options));
-  tenantCommand(gate, "switch-off", "reject all work for a skill", {
+  controlCommand(gate, "switch-off", "reject all work for a skill", {
     examples: ["gate switch-off refund --tenant acme"],
   })
     .argument("<skill>", "the skill's id")
@@ -114,6 +125,10 @@ function addAudit(audit: Command): void {
     json: "JSON Lines (the only format)",
   })
     .option("--since <time>", "only records from this time on, such as 2030-01-31T00:00:00Z")
+    .option("--until <time>", "only records before this time")
+    .option("--action <name>", 'only this action; * matches any text, as in "control.*"')
+    .option("--by <name>", "only what this agent or user did")
+    .option("--target <name>", "only what was done to this agent, user or credential")
     .action(async (options) => (await load()).exportLog(options));
 }
 

@@ -1,13 +1,14 @@
 /** `legate audit`. It reads the store directly. */
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import { z } from "zod";
 import { readCheckpoints, signCheckpoint } from "../../audit/checkpoint.js";
-import { type AuditCursor, readAudit } from "../../audit/read.js";
+import type { AuditCursor, AuditEntry } from "../../audit/read.js";
+import { searchAudit } from "../../audit/search.js";
 import { type AuditVerification, type ChainHead, verifyAudit } from "../../audit/verify.js";
-import { tenantName } from "../../config/operator-input.js";
+import { auditFilterSchema, tenantName } from "../../config/operator-input.js";
 import { Keyring } from "../../keys/keyring.js";
 import type { Vault } from "../../keys/vault.js";
+import { EVERY_TENANT } from "../../store/controls.js";
 import { withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { type CommonFlags, parseFlags } from "../options.js";
@@ -50,21 +51,18 @@ export const checkpoint = (options: CommonFlags) =>
     await report(options, { checkpoint }, checkpoint);
   });
 
-const exportOptions = z.object({
-  tenant: tenantName.optional(),
-  since: z
-    .union([z.iso.date(), z.iso.datetime({ offset: true })], "must be a date, such as 2030-01-31T00:00:00Z")
-    .optional(),
-});
+const exportOptions = auditFilterSchema.extend({ tenant: tenantName.optional() });
 
 export async function exportLog(options: CommonFlags): Promise<void> {
-  const { tenant, since } = parseFlags(exportOptions, options);
+  const { tenant, ...filter } = parseFlags(exportOptions, options);
+  const inTenant = (entry: AuditEntry) =>
+    tenant === undefined || entry.tenant === tenant || entry.tenant === EVERY_TENANT;
   await withVault(options, async ({ database }) => {
-    let after: AuditCursor | undefined = { at: since ? Date.parse(since) : 0, chain: "", number: 0 };
-    while (after) {
-      const { entries, next } = await readAudit(database, { order: "oldest", after });
-      await printJsonLines(entries.filter((entry) => tenant === undefined || entry.tenant === tenant));
+    let after: AuditCursor | undefined;
+    do {
+      const { entries, next } = await searchAudit(database, filter, { order: "oldest", after });
+      await printJsonLines(entries.filter(inTenant));
       after = next;
-    }
+    } while (after);
   });
 }

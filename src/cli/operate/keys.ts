@@ -1,4 +1,5 @@
 /** `legate keys`: manages API keys, signing keys and the deployment's secret, directly in the store. */
+import { revokeKey, rotateKey } from "../../admin/key-changes.js";
 import { resealAnchors } from "../../audit/anchors.js";
 import { newKeyOptions, rotationSchema } from "../../config/operator-input.js";
 import { StoredKeys, showKey } from "../../gate/identity/stored-keys.js";
@@ -9,6 +10,7 @@ import { withDeployment, withVault } from "../deployment.js";
 import { UsageError } from "../errors.js";
 import { type CommonFlags, parseFlags } from "../options.js";
 import { note, printList, printRecord, report } from "../output/print.js";
+import { type DryRunFlags, printStatedEffect } from "./stated-effect.js";
 
 const unknownKey = () => new UsageError("No key has that id. See legate keys list");
 
@@ -38,21 +40,24 @@ export const list = (options: CommonFlags) =>
     });
   });
 
-export async function rotate(id: string, options: CommonFlags): Promise<void> {
+export async function rotate(id: string, options: DryRunFlags): Promise<void> {
+  const rotation = parseFlags(rotationSchema, options);
+  if ((id === "secret" || id === "signing") && (rotation.dryRun || rotation.expiresIn))
+    throw new UsageError("--dry-run and --expires-in are only for API keys");
   if (id === "secret") return replaceSecret(options);
-  const { overlap } = parseFlags(rotationSchema, options);
   await withVault(options, async (vault) => {
     if (id === "signing") {
       const keyring = await Keyring.open(vault);
-      await keyring.rotate(overlap);
+      await keyring.rotate(rotation.overlap);
       return printRecord(options, describeSigningKey(keyring.current));
     }
     const apiKeys = new StoredKeys(vault);
     const old = await apiKeys.get(id);
     if (!old) throw unknownKey();
-    const made = await apiKeys.rotate(old, overlap);
-    if (!made) throw new UsageError("That key has already been rotated or revoked");
-    await printNew(options, made);
+    const result = await rotateKey(apiKeys, old, rotation);
+    if (options.json) await printRecord(options, result);
+    else if (!rotation.dryRun) await printNew(options, { id: result.id, key: result.key });
+    printStatedEffect(result, options);
   });
 }
 
@@ -81,12 +86,16 @@ const replaceSecret = (options: CommonFlags) =>
     );
   });
 
-export const revoke = (id: string, options: CommonFlags) =>
+export const revoke = (id: string, options: DryRunFlags & { all?: boolean }) =>
   withVault(options, async (vault) => {
     const apiKeys = new StoredKeys(vault);
     const apiKey = await apiKeys.get(id);
-    await (apiKey ? apiKeys.revoke(apiKey) : revokeSigningKey(await Keyring.open(vault), id));
-    await report(options, { revoked: id }, `Revoked the key ${id}.`);
+    const { all, dryRun } = options;
+    if (!apiKey && (all || dryRun)) throw new UsageError("No API key has that id. See legate keys list");
+    if (!apiKey) await revokeSigningKey(await Keyring.open(vault), id);
+    const stated = apiKey && (await revokeKey(apiKeys, apiKey, { all, dryRun }));
+    await report(options, { revoked: dryRun ? undefined : id, ...stated }, !dryRun && `Revoked the key ${id}.`);
+    if (stated) printStatedEffect(stated, options);
   });
 
 async function revokeSigningKey(keyring: Keyring, id: string): Promise<void> {

@@ -65,8 +65,7 @@ export function tokenSession(token: string, claims: JWTPayload, config: IssuerCo
     delegation: legate && { hops: legate.hops, via: legate.via },
     expiresAt: milliseconds(exp),
     issuedAt: milliseconds(iat),
-    // Hash the token without its signature, which can be altered without the key to evade a revocation.
-    credentialId: jti ?? hash("sha256", token.replace(/^([^.]+\.[^.]+)\.[^.]+$/, "$1"), "base64url"),
+    credentialId: tokenId(token, jti),
     boundTo,
     credential: { kind: "token", value: token },
   });
@@ -97,3 +96,7 @@ function readActors(claim: unknown): string[] {
   }
   return subjects;
 }
+
+/** Identifies a token for revocation. The hash leaves out a JWT's signature, which can be altered without the key. */
+export const tokenId = (token: string, jti: string | null | undefined): string =>
+  jti ?? hash("sha256", token.replace(/^([^.]+\.[^.]+)\.[^.]+$/, "$1"), "base64url");

@@ -10,7 +10,7 @@ import type { ApiKey } from "./config.js";
 
 export type KeyGrant = Omit<ApiKey, "hash">;
 
-export interface StoredKey extends KeyGrant {
+export interface StoredKey extends ApiKey {
   id: string;
   createdAt: number;
   /** Set once the key has been rotated: when it stops working. */
@@ -29,6 +29,12 @@ interface ApiKeyRow {
 
 /** A key that has been revoked or rotated. */
 export type EndedKey = Pick<ApiKeyRow, "hash" | "retires_at" | "revoked_at">;
+
+const auditedAs = ({ tenant, agent, user }: KeyGrant) => ({ tenant, target: { agent, user } });
+
+/** Whether a key has not been revoked, has not expired, and is not past the overlap of a rotation. */
+export const isWorking = ({ revokedAt, retiresAt, expiresAt }: StoredKey): boolean =>
+  revokedAt === undefined && [retiresAt, expiresAt].every((end) => end === undefined || end > Date.now());
 
 export class StoredKeys {
   constructor(private readonly vault: Vault) {}
@@ -57,7 +63,7 @@ export class StoredKeys {
     const { id, key, query } = this.prepareKey(grant);
     const detail = { apiKey: id, scopes: grant.scopes.join(" ") };
     // Other nodes need no notification, since they look a key up on first use.
-    await this.vault.commits.commit([{ query }], [{ action: "key.create", by, tenant: grant.tenant, detail }]);
+    await this.vault.commits.commit([{ query }], [{ action: "key.create", by, ...auditedAs(grant), detail }]);
     return { id, key };
   }
 
@@ -66,14 +72,15 @@ export class StoredKeys {
     const { id, key, query } = this.prepareKey(old);
     const retire = sql`UPDATE api_keys SET retires_at = ${Date.now() + overlap}
       WHERE id = ${old.id} AND retires_at IS NULL AND revoked_at IS NULL`;
-    const record = { action: "key.rotate", by, tenant: old.tenant, detail: { apiKey: id, replaces: old.id } };
+    const record = { action: "key.rotate", by, ...auditedAs(old), detail: { apiKey: id, replaces: old.id } };
     const rotated = await commitRevision(this.vault, [{ query: retire, required: true }, { query }], [record]);
     return rotated ? { id, key } : undefined;
   }
 
-  async revoke({ id, tenant }: StoredKey, by?: Principal): Promise<void> {
+  async revoke(key: StoredKey, by?: Principal): Promise<void> {
+    const { id } = key;
     const query = sql`UPDATE api_keys SET revoked_at = ${Date.now()} WHERE id = ${id} AND revoked_at IS NULL`;
-    const record = { action: "key.revoke", by, tenant, detail: { apiKey: id } };
+    const record = { action: "key.revoke", by, ...auditedAs(key), detail: { apiKey: id } };
     await commitRevision(this.vault, [{ query, required: true }], [record]);
   }
 
@@ -105,6 +112,7 @@ export class StoredKeys {
     const { id, created_at, retires_at, revoked_at } = row;
     return {
       id,
+      hash: row.hash,
       ...this.openGrant(row),
       createdAt: created_at,
       retiresAt: retires_at ?? undefined,
@@ -122,6 +130,6 @@ export class StoredKeys {
 }
 
 /** Formats a key for the API and the command line. */
-export function showKey({ createdAt, expiresAt, retiresAt, revokedAt, makers: _, ...key }: StoredKey) {
+export function showKey({ createdAt, expiresAt, retiresAt, revokedAt, makers: _, hash: _hash, ...key }: StoredKey) {
   return { ...key, ...isoTimes({ createdAt, expiresAt, retiresAt, revokedAt }) };
 }

@@ -46,6 +46,11 @@ export const format10: Migration = ({ name, text, integer }) => `
   ALTER TABLE approvals ADD COLUMN ballot ${text} NOT NULL DEFAULT '';
   ALTER TABLE approvals ADD COLUMN log_position ${integer} NOT NULL DEFAULT 0;
 
+  -- The few audit blocks that hold a refusal, a monitored decision or a record with a target. See audit/search.ts.
+  CREATE INDEX audit_blocks_refused ON audit_blocks (at, chain, number) WHERE records LIKE '%allowed":false%';
+  CREATE INDEX audit_blocks_monitored ON audit_blocks (at, chain, number) WHERE records LIKE '%monitored":true%';
+  CREATE INDEX audit_blocks_targeted ON audit_blocks (at, chain, number) WHERE records LIKE '%target":%';
+
   -- The agent, major versions and skills that a node can run.
   ALTER TABLE nodes ADD COLUMN capability ${text};
 

@@ -237,8 +237,7 @@ describe.skipIf(!executablePath && !process.env.CI)(
       );
 
       const page = await signIn(server, { place: "keys", claims: { ...OPERATOR, name: MARKUP } });
-      await page.act("Create key", { "Calling agent": MARKUP });
-      await page.sees("Copy this key now");
+      expect(await page.act("Create key", { "Calling agent": MARKUP })).toContain(MARKUP);
       await page.go("controls");
       await page.act("Block a caller", { User: `${MARKUP}!` });
       await page.go("approvals");

@@ -78,7 +78,10 @@ describe("a session", () => {
     expect(await status("/_legate/me", lapsing)).toBe(401);
     advance(-8 * 3_600_000);
     expect(
-      await status("/_legate/controls", blocked, { method: "POST", body: '{"kind":"caller","user":"operator"}' }),
+      await status("/_legate/controls", blocked, {
+        method: "POST",
+        body: '{"kind":"caller","user":"operator","force":true}',
+      }),
     ).toBe(200);
     expect(await status("/_legate/me", blocked)).toBe(401);
   });
