@@ -21,6 +21,8 @@ export interface DelegateOptions<Schema extends StandardSchemaV1> {
   timeout?: number;
   /** Set to false to forbid the peer to delegate further. */
   redelegate?: boolean;
+  /** With `"throw"`, a denial throws `DelegationError` with the code `DENIED`, instead of ending the task. */
+  onDenied?: "throw";
 }
 
 /** The result of a peer or a tool. A plain string is wrapped in `Untrusted`. */
@@ -42,6 +44,7 @@ export interface DelegateCalls {
 
 export type DelegationErrorCode =
   | "NOT_PERMITTED"
+  | "DENIED"
   | "SUPERSEDED"
   | "PEER_UNTRUSTED"
   | "PEER_UNAVAILABLE"

@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { LimitOptions, RetryOptions } from "./call-options.js";
 
 /** The kinds of change that a skill may make to the outside world, from least to most dangerous. */
 export const EFFECT_CLASSES = ["read", "write", "external_write", "destructive"] as const;
@@ -41,6 +42,17 @@ export interface EffectOptions<Args, Result> {
   /** Milliseconds to wait for approval, after which the call throws `EffectRefused` with the code `NOT_APPROVED`. */
   approvalTimeout?: number;
   /**
+   * With `"throw"`, a denial by an approver or by policy, or an approval that expires, throws `EffectRefused` with the
+   * code `DENIED`. Without it, these end the task.
+   */
+  onDenied?: "throw";
+  /**
+   * Tries again after any error if the effect is `idempotent`, and in any case after an `EffectRefused` that has
+   * `retryAfter`. One approval covers all the tries.
+   */
+  retry?: RetryOptions;
+  limit?: LimitOptions;
+  /**
    * An object schema for the fields of `args` that an approver may change. `run`, `reconcile` and `compensate` then get
    * the edited arguments. The schema only checks them, and its output is not used. `once` must not depend on these fields.
    */
@@ -57,13 +69,22 @@ export class EffectRefused extends Error {
   override readonly name = "EffectRefused";
   /**
    * `ALREADY_CLAIMED`: another effect has the same `once`. `NOT_APPROVED`: `approvalTimeout` has passed.
-   * `SUPERSEDED`: the owner has sent a message that the handler had not read from its inbox.
+   * `SUPERSEDED`: the owner has sent a message that the handler had not read from its inbox. `DENIED`: see `onDenied`.
    */
-  readonly code: "EFFECT_REFUSED" | "ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED";
+  readonly code: "EFFECT_REFUSED" | "ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED" | "DENIED";
+  /** With `DENIED`, the reason that the approver or the rule gave. */
+  readonly reason: string | undefined;
+  /** The milliseconds after which another try may succeed. An effect with `retry` is then tried again. */
+  readonly retryAfter: number | undefined;
 
-  constructor(message = "The effect was refused", options: ErrorOptions & { code?: EffectRefused["code"] } = {}) {
+  constructor(
+    message = "The effect was refused",
+    options: ErrorOptions & Partial<Pick<EffectRefused, "code" | "reason" | "retryAfter">> = {},
+  ) {
     super(message, options);
     this.code = options.code ?? "EFFECT_REFUSED";
+    this.reason = options.reason;
+    this.retryAfter = options.retryAfter;
   }
 }
 

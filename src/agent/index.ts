@@ -1,6 +1,7 @@
 /** The `legate` entry point, for writing agents. */
 export type { Artifact, Json, JsonObject, Message, Part, Task, TaskState, TaskStatus } from "../protocol/types.js";
 export { type Agent, type AgentDefinition, agent, type ConversationOptions } from "./agent.js";
+export type { LimitOptions, MapOptions, RetryOptions, Spending, StepOptions } from "./call-options.js";
 export type { Caller } from "./caller.js";
 export { AuthoringError } from "./check.js";
 export {

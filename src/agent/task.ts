@@ -1,6 +1,7 @@
 /** The `task` that a handler receives. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject, Message, Part } from "../protocol/types.js";
+import type { MapOptions, Spending, StepOptions } from "./call-options.js";
 import type { Caller } from "./caller.js";
 import type { DelegateCalls } from "./delegate.js";
 import type { EffectOptions } from "./effect.js";
@@ -123,6 +124,11 @@ export interface BaseTask extends RequestContext {
    * it. Await the call, which resolves to the full text. A source without text adds no artifact.
    */
   stream(name: string, source: TextSource, options?: ArtifactOptions): Promise<string>;
+  /**
+   * Counts an amount against the budgets under `quotas`. A replay does not count it again. If it exceeds a budget, the
+   * task fails, whatever the handler catches.
+   */
+  spend(amount: Spending): Promise<void>;
   /** `return task.reject(reason)` ends the task as REJECTED. The caller sees the reason. */
   reject(reason: string): Rejection;
 }
@@ -167,7 +173,24 @@ export interface DurableCalls extends DelegateCalls, ToolCalls {
    * An error is stored too, and is rethrown as a plain `Error` with the original's `name`, `message`, `code`, number
    * and boolean fields, and the same of its `cause`. Other fields could hold a credential, so only the log has them.
    */
-  step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T>;
+  step<T>(name: string, run: (context: { signal: AbortSignal }) => T | Promise<T>, options?: StepOptions): Promise<T>;
+  /**
+   * Calls `run` for each item, a few at a time, and returns the results in the items' order. `run` may make any call,
+   * and the names that it uses get the prefix `name/index/`. After the first error, which this throws, no more items
+   * start.
+   */
+  map<Item, Result>(
+    name: string,
+    items: Iterable<Item>,
+    run: (item: Item, index: number) => Result | Promise<Result>,
+    options?: MapOptions,
+  ): Promise<Result[]>;
+  /**
+   * A `fetch` whose responses and failures are stored, for requests that are safe to repeat, such as a model SDK's. A
+   * replay finds a response by the request's method, URL and body, so a time or a random id in those must come from a
+   * step. Inside another call, it is a plain `fetch`.
+   */
+  readonly fetch: typeof fetch;
   /**
    * Asks the task's owner a question. Returns the answer's text, or its data validated against `schema`. Throws
    * `WaitTimeout` if there is no answer within `timeout` milliseconds.

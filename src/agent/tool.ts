@@ -15,6 +15,8 @@ export interface ToolOptions<Schema extends StandardSchemaV1> {
   output: Schema;
   /** For a tool that is not `read`: a key for a business action, which happens only once within a tenant. */
   once?: string;
+  /** With `"throw"`, a denial throws `EffectRefused` with the code `DENIED`, instead of ending the task. */
+  onDenied?: "throw";
 }
 
 export interface ToolCalls {

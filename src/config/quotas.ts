@@ -6,6 +6,8 @@ import { duration, integer, positive, section, size, text } from "./values.js";
 const limit = (amount: typeof integer) =>
   z.preprocess((value) => (value === "none" ? Number.MAX_SAFE_INTEGER : value), positive(amount)).optional();
 
+const budget = { tokens: limit(integer), cents: limit(integer) };
+
 const quota = z.strictObject({
   rate: limit(integer),
   per: positive(duration).optional(),
@@ -13,6 +15,8 @@ const quota = z.strictObject({
   running: limit(integer),
   waiting: limit(integer),
   storedBytes: limit(size),
+  ...budget,
+  budgetPeriod: positive(duration).optional(),
 });
 
 const byName = z.record(text, quota).default({});
@@ -29,5 +33,6 @@ export const quotasSchema = section({
     steps: integer.prefault(100_000),
     effects: integer.prefault(10_000),
     delegations: integer.prefault(1000),
+    ...budget,
   }),
 }) satisfies z.ZodType<QuotaConfig>;

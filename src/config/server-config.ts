@@ -81,7 +81,9 @@ export type ServerConfig = Section<{
     service: Section<{ url: string; headers: Record<string, string>; plaintext: Flag }, "url">;
     timeout: Duration;
   }>;
-  quotas: Section<QuotaKeys & { task: Section<Record<"steps" | "effects" | "delegations", Count>> }>;
+  quotas: Section<
+    QuotaKeys & { task: Section<Record<"steps" | "effects" | "delegations" | "tokens" | "cents", Count>> }
+  >;
   /** `reads` also records each read in the audit log. */
   audit: Section<{ reads: Flag }>;
   /** The agents that `task.delegate` and the gateway may call, by name. */
@@ -154,8 +156,8 @@ type ProviderKeys = Record<"authorizationUrl" | "tokenUrl", string> & {
   parameters: Record<string, string | number | boolean>;
 };
 
-type QuotaCounts = Record<"rate" | "burst" | "running" | "waiting", Count>;
-type QuotaEntry = Section<QuotaCounts & { per: Duration; storedBytes: Size }>;
+type QuotaCounts = Record<"rate" | "burst" | "running" | "waiting" | "tokens" | "cents", Count>;
+type QuotaEntry = Section<QuotaCounts & { per: Duration; storedBytes: Size; budgetPeriod: Duration }>;
 type QuotaKeys = Record<"caller" | "anonymous" | "tenant" | "skill", QuotaEntry> &
   Record<"agents" | "tenants" | "skills", Record<string, QuotaEntry>>;
 

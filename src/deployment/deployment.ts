@@ -5,6 +5,7 @@ import { MemoryBudget } from "../bindings/memory-budget.js";
 import { type Config, ConfigError } from "../config/index.js";
 import { createEgress, type Egress } from "../egress/index.js";
 import { readProxyVariables } from "../egress/proxy-variables.js";
+import { CallLimits } from "../engine/isolation/call-limits.js";
 import { HandlerMemory } from "../engine/isolation/memory.js";
 import { SuspectsUnderTest } from "../engine/isolation/suspects.js";
 import { countsTenantUsage } from "../gate/quotas/config.js";
@@ -31,6 +32,7 @@ export interface Deployment extends Storage {
   memoryBudget: MemoryBudget;
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
+  callLimits: CallLimits;
   log: Logger;
   telemetry: Telemetry;
   close(): Promise<void>;
@@ -83,6 +85,7 @@ export async function openDeployment(config: Config, options: DeploymentOptions)
     memoryBudget: new MemoryBudget(config.limits),
     memory: new HandlerMemory(config.limits.runningBytes),
     suspects: new SuspectsUnderTest(),
+    callLimits: new CallLimits(),
     log,
     telemetry,
     async close() {

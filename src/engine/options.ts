@@ -5,6 +5,7 @@ import type { Secret } from "../keys/secret.js";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
 import type { Clock } from "./clock.js";
+import type { CallLimits } from "./isolation/call-limits.js";
 import type { HandlerMemory } from "./isolation/memory.js";
 import type { SuspectsUnderTest } from "./isolation/suspects.js";
 import type { Ledger } from "./ledger.js";
@@ -29,9 +30,10 @@ export interface EngineOptions {
   settings: EngineSettings;
   log: Logger;
   clock: Clock;
-  /** `memory` and `suspects` are shared by all agents in the process. */
+  /** `memory`, `suspects` and `callLimits` are shared by all agents in the process. */
   memory: HandlerMemory;
   suspects: SuspectsUnderTest;
+  callLimits: CallLimits;
   publicUrl(): string;
   /** The names of the OAuth providers that `task.credential` may use. */
   providers?: readonly string[];
@@ -64,7 +66,14 @@ export interface ReplayTestHooks {
 export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memory" | "suspects"> {
   gate: Pick<
     Gate,
-    "readmit" | "evaluate" | "overBudget" | "hiddenSkills" | "stopReason" | "isActive" | "allowsWithoutRecord"
+    | "readmit"
+    | "evaluate"
+    | "overBudget"
+    | "chargeBudgets"
+    | "hiddenSkills"
+    | "stopReason"
+    | "isActive"
+    | "allowsWithoutRecord"
   >;
   ledger: Ledger;
   watchers: Watchers;

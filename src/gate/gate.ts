@@ -130,6 +130,11 @@ export class Gate extends AccessChecks<GateOptions> {
     return this.options.quotas.overBudget(kind, count);
   }
 
+  /** Prepares the commit of an amount that a running task has spent. */
+  chargeBudgets(...charge: Parameters<Quotas["chargeBudgets"]>): ReturnType<Quotas["chargeBudgets"]> {
+    return this.options.quotas.chargeBudgets(...charge);
+  }
+
   private admitToSkill(
     name: unknown,
     session: Session,

@@ -10,6 +10,7 @@ import { findSecretSource, openEgress } from "../deployment/deployment.js";
 import { systemClock as clock } from "../engine/clock.js";
 import { dryRun, type Prediction } from "../engine/dry-run.js";
 import { createFileLinks } from "../engine/files/links.js";
+import { CallLimits } from "../engine/isolation/call-limits.js";
 import { Ledger } from "../engine/ledger.js";
 import type { RunContext } from "../engine/options.js";
 import { Watchers } from "../engine/watch/watchers.js";
@@ -80,6 +81,7 @@ const OPEN_GATE: RunContext["gate"] = {
   readmit: async (_task, skill, message, input) => ({ skill, message, input, verdict: {} }),
   evaluate: () => ({}),
   overBudget: () => undefined,
+  chargeBudgets: async () => ({ changes: [], exceeded: () => undefined }),
   hiddenSkills: () => [],
 };
 
@@ -117,6 +119,7 @@ async function openDryRunContext(agent: Agent, config: Config, closers: Closers)
     secret,
     log,
     clock,
+    callLimits: new CallLimits(),
     publicUrl,
     watchers,
     settings: config,

@@ -12,6 +12,7 @@ import { type Config, ConfigError } from "../config/index.js";
 import type { Addresses } from "../deployment/addresses.js";
 import { type Deployment, dataDirectory } from "../deployment/deployment.js";
 import { PeriodicJobs } from "../deployment/periodic-jobs.js";
+import { systemClock } from "../engine/clock.js";
 import type { Service } from "../engine/service.js";
 import { readStoredInput } from "../engine/values/validated.js";
 import { Gate } from "../gate/gate.js";
@@ -44,10 +45,10 @@ const SWEEP_MS = 30_000;
 const CHECKPOINT_MS = 60_000;
 const NO_CHECKPOINT = "could not make an audit checkpoint";
 
-export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses) {
+export async function createGate(agent: Agent, deployment: Deployment, addresses: Addresses, clock = systemClock) {
   const { config, database, egress, log } = deployment;
   checkServingConfig(config);
-  const policy = await createPolicyAndQuotas(agent.name, deployment);
+  const policy = await createPolicyAndQuotas(agent.name, deployment, clock);
   const vault = await openVault(deployment, config.environment);
   const keyring = await Keyring.open(vault);
   const apiKeys = new StoredKeys(vault);

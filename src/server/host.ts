@@ -54,9 +54,9 @@ export async function createHost(
   addresses: Addresses,
   { clock = systemClock, testing, others }: HostOptions & { others?: ReadonlyMap<string, HostedPeer> } = {},
 ): Promise<Host> {
-  const { config, log, secret, memory, suspects, telemetry } = deployment;
+  const { config, log, secret, memory, suspects, callLimits, telemetry } = deployment;
   const { metrics, tracing } = telemetry;
-  const access = await createGate(agent, deployment, addresses);
+  const access = await createGate(agent, deployment, addresses, clock);
   const { gate, signingKey, getExtendedCard } = access;
   const context = { agent, deployment, addresses, gate, signingKey, clock };
 
@@ -66,7 +66,7 @@ export async function createHost(
   const toolbox = new Toolbox(agent, config.mcp.servers, deployment);
   const admin = setUpAdmin(context, push);
   const engine = new Engine({
-    ...{ agent, gate, secret, log, clock, memory, suspects, push, testing },
+    ...{ agent, gate, secret, log, clock, memory, suspects, callLimits, push, testing },
     store: createStore(deployment, agent.name),
     settings: config,
     publicUrl: () => addresses.publicUrl,

@@ -3,6 +3,7 @@ import { DecisionLog } from "../audit/decisions.js";
 import { PolicyLoader } from "../config/policy-loader.js";
 import type { Deployment } from "../deployment/deployment.js";
 import type { PeriodicJobs } from "../deployment/periodic-jobs.js";
+import type { Clock } from "../engine/clock.js";
 import { Quotas } from "../gate/quotas/quotas.js";
 import { isPolicyDenial } from "../gate/refusals.js";
 import { type PolicyDecision, PolicyEvaluator } from "../gate/rules/evaluator.js";
@@ -16,9 +17,10 @@ import { Outage } from "../store/outage.js";
 const REQUEST = "request";
 const MINUTE = 60_000;
 
-export async function createPolicyAndQuotas(agent: string, deployment: Deployment) {
+export async function createPolicyAndQuotas(agent: string, deployment: Deployment, clock: Clock) {
   const { config, commits, egress, log } = deployment;
-  const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared: config.store.kind !== "sqlite" });
+  const shared = config.store.kind !== "sqlite";
+  const quotas = new Quotas(config.quotas, { storage: deployment, agent, shared, now: () => clock.now() });
   const decisions = new DecisionLog(commits, (err) => {
     // The store logs an outage once, so it is not logged again for each request.
     if (!(err instanceof Outage)) log.error({ err }, "could not record a decision");
@@ -74,6 +76,7 @@ export async function createPolicyAndQuotas(agent: string, deployment: Deploymen
           .catch((err) => log.error({ err }, "could not record a reload"));
       });
       jobs.add("could not share quotas with the other nodes", interval, () => quotas.reconcile());
+      jobs.add("could not delete the budgets of past periods", 10 * MINUTE, () => quotas.dropEndedBudgets());
       jobs.add("could not store the monitor's counts", interval, () => monitored.flush());
       jobs.add("could not summarize the last minute's decisions", MINUTE, () => {
         quotas.rotateWindow();

@@ -92,6 +92,8 @@ export interface TaskRecord {
   inputs?: number | undefined;
   /** The number of progress messages that a replay must not repeat. */
   progress?: number | undefined;
+  /** The total of its calls of `task.spend`. */
+  spent?: { tokens: number; cents: number } | undefined;
   /** The slots of its push configurations. Absent while it has none. */
   webhooks?: readonly string[] | undefined;
   waits?: readonly Wait[] | undefined;
@@ -169,9 +171,10 @@ export type Wait = {
   timesOut?: true | undefined;
 } & (
   | { kind: "answer"; id?: string | undefined }
-  /** With `polls`, the task wakes only to poll a peer, which is not shown to its caller. */
+  /** With `polls`, the task wakes only to poll a peer or to try a call again, which is not shown to its caller. */
   | { kind: "time"; polls?: true | undefined }
-  | { kind: "approval"; id: string }
+  /** With `throwsOnDenial`, a denial wakes the handler instead of ending the task. */
+  | { kind: "approval"; throwsOnDenial?: true | undefined; id: string }
   | CredentialWait
 );
 

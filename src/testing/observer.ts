@@ -18,6 +18,9 @@ const IS_NAMED: Record<CallKind, boolean> = {
   callback: true,
   credential: true,
   race: true,
+  map: true,
+  fetch: false,
+  spend: false,
 };
 
 /** Wraps an agent's handlers to detect, independently of the engine, repeated effects and replays that diverge. */

@@ -15,6 +15,7 @@ const OTHERS = {
   audit_anchors: "the start of each audit chain",
   api_keys: "an erasure removes the names from inactive keys, and reports the active ones",
   controls: "an erasure must not lift a block, so it leaves a keyed hash of the name",
+  budgets: "totals under a hash, which are deleted when their period ends",
   replays: "hashes that live for minutes",
   peers: "no caller data",
   peer_counts: "no caller data",

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { AuthoringError } from "../../agent/check.js";
 import { type EffectContext, type EffectOptions, EffectRefused } from "../../agent/effect.js";
 import { findClaims } from "../../store/claims.js";
@@ -11,19 +10,11 @@ import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { withEdit } from "../values/edits.js";
 import { plainCopy, toJson } from "../values/serialize.js";
-import { RETRY_MS, registerCompensation } from "./compensation.js";
+import { registerCompensation } from "./compensation.js";
+import { EffectPacing, NO_SLOT } from "./effect-pacing.js";
 import { EffectPrevented, EffectRecord, EffectSuperseded } from "./effect-record.js";
 import { storeLateResult } from "./late-result.js";
-
-export const REFUSALS = {
-  ALREADY_CLAIMED: {
-    code: "ALREADY_CLAIMED",
-    message: "This action has already been done, or is under way, and is done only once",
-  },
-  NOT_APPROVED: { code: "NOT_APPROVED", message: "The action was not approved in time" },
-  SUPERSEDED: { code: "SUPERSEDED", message: "The action did not begin, because the user has sent a new message" },
-  EFFECT_REFUSED: { code: "EFFECT_REFUSED", message: "The effect did not happen" },
-} as const;
+import { REFUSALS } from "./refusals.js";
 
 /** With `settleAfter`, the time first allowed between an intent's timestamp and the start of its attempt. */
 const BEGINS_WITHIN_MS = 1000;
@@ -44,6 +35,7 @@ export class Attempts<Args, Result> extends EffectRecord {
   async conclude(): Promise<void> {
     const { run, options } = this;
     const { clock } = run.engine;
+    const pacing = new EffectPacing(run, this.call, options);
     /** The start time of the latest attempt whose outcome is unknown. It may have taken effect, or still may. */
     let doubt = this.earlierAttempt();
     /** That time on the monotonic clock, for an attempt of this run, so that a clock jump cannot shorten `settleAfter`. */
@@ -58,14 +50,24 @@ export class Attempts<Args, Result> extends EffectRecord {
         if (found !== null && found !== undefined) return this.happened(found);
         if (found === null && settled) doubt = undefined;
       }
-      // EffectRefused ends the retries, but says nothing about an earlier attempt whose outcome is unknown.
-      const retries = options.idempotent && failures <= RETRY_MS.length && !(failure instanceof EffectRefused);
-      if (doubt !== undefined && !retries && failures === 0 && run.task.restored) throw this.pauseForRestore();
-      if (doubt !== undefined && !retries) return this.unknown(failure);
-      if (doubt === undefined && failures > 0 && !retries) return this.refused(failure);
-      if (failures > 0) await sleep(RETRY_MS[failures - 1]);
+      // EffectRefused says nothing about an earlier attempt whose outcome is unknown.
+      const inDoubt = doubt !== undefined;
+      const goesOn = failures === 0 ? !inDoubt || options.idempotent : await pacing.retriesAfter(failure, failures);
+      if (!goesOn && failures === 0 && run.task.restored) throw this.pauseForRestore();
+      if (!goesOn) return inDoubt ? this.unknown(failure) : this.refused(failure);
+      // During the pause, a crash or a cancel must not take the attempt for one whose outcome is unknown.
+      if (failures > 0 && !inDoubt && options.retry) await this.update({ status: "not_happened", retries: true });
 
-      if (!(await this.begin({ inDoubt: doubt !== undefined }))) return this.refused(failure);
+      const release = pacing.mayWait && !this.state.refusal ? await pacing.waitForTurn({ inDoubt }) : NO_SLOT;
+      if (!release && this.order === undefined) throw new Halt();
+      if (!release) return this.refused(failure);
+      let begun = false;
+      try {
+        begun = await this.begin({ inDoubt });
+      } finally {
+        if (!begun) release();
+      }
+      if (!begun) return this.refused(failure);
       const attempted = monotonicTime(clock);
       let result: Result;
       try {
@@ -74,6 +76,8 @@ export class Attempts<Args, Result> extends EffectRecord {
         failure = error;
         if (!(error instanceof EffectRefused)) [doubt, began] = [this.state.startedAt, attempted];
         continue;
+      } finally {
+        release();
       }
       return this.happened(result);
     }
@@ -120,7 +124,7 @@ export class Attempts<Args, Result> extends EffectRecord {
     const { run } = this;
     while (!this.state.refusal) {
       try {
-        await this.update({ status: "started" }, { unlessStopping: !inDoubt });
+        await this.update({ status: "started", retries: undefined }, { unlessStopping: !inDoubt });
         return true;
       } catch (error) {
         if (error instanceof EffectSuperseded) {
@@ -182,10 +186,10 @@ export class Attempts<Args, Result> extends EffectRecord {
 
   private async refused(error: unknown): Promise<void> {
     let refusal = this.state.refusal ?? REFUSALS.EFFECT_REFUSED;
-    if (error instanceof EffectRefused && refusal !== REFUSALS.SUPERSEDED)
+    if (error instanceof EffectRefused && !this.state.refusal)
       refusal = { ...this.run.secrets.storeError(error), name: "EffectRefused", code: "EFFECT_REFUSED" };
     else if (error !== undefined) logFailure(this.run, error, `${this.label} failed`);
-    await this.update({ status: "not_happened", refusal });
+    await this.update({ status: "not_happened", refusal, retries: undefined });
   }
 
   private context(): EffectContext {

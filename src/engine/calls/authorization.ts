@@ -4,8 +4,9 @@ import type { PolicyRequest, PolicyVerdict } from "../../gate/policy.js";
 import { hasScopes } from "../../gate/scopes.js";
 import type { JsonObject } from "../../protocol/types.js";
 import { findClaims } from "../../store/claims.js";
+import { denialText } from "../machine/denial.js";
 import { isSuperseded } from "../machine/inbox.js";
-import { isTimedOut, slots } from "../machine/slots.js";
+import { isDenied, isTimedOut, type Refusal, slots } from "../machine/slots.js";
 import { type Call, callLabel } from "../run/call.js";
 import { Halt } from "../run/halt.js";
 import type { Run } from "../run/run.js";
@@ -14,6 +15,7 @@ import { withEdit } from "../values/edits.js";
 import { toJson } from "../values/serialize.js";
 import { type ApprovalSubject, approvalWaiting, checkApprovedArgs, findGrant, whyEditIsRefused } from "./approval.js";
 import { credentialWaiting } from "./credential.js";
+import { REFUSALS } from "./refusals.js";
 
 export interface EffectRequest {
   subject: ApprovalSubject & { effect: string };
@@ -24,18 +26,19 @@ export interface EffectRequest {
   once?: string | undefined;
   /** Milliseconds to wait for the approval or the scopes. */
   timeout?: number | undefined;
+  onDenied?: "throw" | undefined;
 }
 
 export interface Authorization {
   /** Why the effect must not begin. The handler may catch this. */
-  refused?: "ALREADY_CLAIMED" | "NOT_APPROVED" | "SUPERSEDED";
+  refused?: Refusal;
   /** The approved changes to the effect's arguments. */
   edit?: JsonObject | undefined;
 }
 
 /**
- * Resolves when a new effect may begin, or is refused for a reason that the handler may catch. A denial ends the task.
- * Policy is asked again after each wait, so a changed rule applies.
+ * Resolves when a new effect may begin, or is refused for a reason that the handler may catch. A denial ends the task,
+ * unless the call has `onDenied`. Policy is asked again after each wait, so a changed rule applies.
  */
 export async function authorize(run: Run, request: EffectRequest): Promise<Authorization> {
   const { journal, waits } = run;
@@ -50,19 +53,22 @@ export async function authorize(run: Run, request: EffectRequest): Promise<Autho
   let slot: string = slots.approval(subject.effect);
   for (;;) {
     if (call) await mayBegin(run, call);
-    if (isTimedOut(journal.get(slot)?.value)) return { refused: "NOT_APPROVED" };
-    if (subject.class !== "read" && call && isSuperseded(run.task, call)) return { refused: "SUPERSEDED" };
+    const refused = refusalIn(run, slot, request);
+    if (refused) return { refused };
+    if (subject.class !== "read" && call && isSuperseded(run.task, call)) return { refused: REFUSALS.SUPERSEDED };
     const { edit } = findGrant(run, subject) ?? {};
     const problem = edit && (await whyEditIsRefused(run, subject, edit));
     const { question } = request;
     const verdict = await askPolicy(
       run,
       edit && !problem ? { ...question, args: withEdit(question.args, edit) } : question,
+      request,
     );
+    if (verdict.denied) return { refused: { code: "DENIED", message: verdict.denied, reason: verdict.denied } };
     // Nobody is asked to approve what would be refused anyway.
     if (once && (verdict.review || verdict.scopes)) {
       const claims = await run.hold(() => findClaims(run.engine.store.database, [once]));
-      if (claims.length > 0) return { refused: "ALREADY_CLAIMED" };
+      if (claims.length > 0) return { refused: REFUSALS.ALREADY_CLAIMED };
     }
     // An edit that arrived meanwhile has not been judged.
     if (findGrant(run, subject)?.edit !== edit) continue;
@@ -72,10 +78,21 @@ export async function authorize(run: Run, request: EffectRequest): Promise<Autho
     const waiting = unmetRequirement(run, verdict, subject, { timeout: until, problem });
     if (!waiting) return { edit };
     // No approval opens while a message is unread, even for a read. The message may have come while policy was asked.
-    if (call && isSuperseded(run.task, call)) return { refused: "SUPERSEDED" };
+    if (call && isSuperseded(run.task, call)) return { refused: REFUSALS.SUPERSEDED };
     slot = waiting.wait.slot;
-    if (!isTimedOut(journal.get(slot)?.value)) await waits.wait(call, waiting);
+    if (request.onDenied && waiting.wait.kind === "approval")
+      waiting.wait = { ...waiting.wait, timesOut: true, throwsOnDenial: true };
+    if (!refusalIn(run, slot, request)) await waits.wait(call, waiting);
   }
+}
+
+/** The refusal for a wait that ended in a denial or a timeout. */
+function refusalIn({ engine, journal }: Run, slot: string, { onDenied, timeout }: EffectRequest): Refusal | undefined {
+  const value = journal.get(slot)?.value;
+  if (isDenied(value)) return { code: "DENIED", message: denialText(value.reason), reason: value.reason };
+  if (!isTimedOut(value)) return undefined;
+  const expired = onDenied && (timeout === undefined || timeout > engine.settings.deadlines.approval);
+  return expired ? REFUSALS.EXPIRED : REFUSALS.NOT_APPROVED;
 }
 
 /** Resolves once the skill's handler may start. */
@@ -94,18 +111,25 @@ async function mayBegin(run: Run, call: Call): Promise<void> {
   do {
     await call.untilWanted();
     await run.journal.whenAllReached(call.label);
+    if (run.calls.responsesStored) await run.calls.responsesStored;
     await run.queue.last();
   } while (call.lost);
 }
 
-/** A denial ends the task, whatever the handler catches. */
-async function askPolicy(run: Run, about: EffectRequest["question"]): Promise<PolicyVerdict> {
+/** A denial ends the task, whatever the handler catches. With `onDenied`, one that policy decided is returned. */
+async function askPolicy(
+  run: Run,
+  about: EffectRequest["question"],
+  { onDenied }: EffectRequest,
+): Promise<PolicyVerdict> {
   const { engine, skill, task } = run;
   // An effect that the handler made before it returned still runs.
   if (!run.is("running", "completing")) throw new Halt();
   const question = { ...about, principal: task.principal, skill, acts: true, task: task.id };
   const verdict = await run.hold(() => engine.gate.evaluate(question));
-  if (verdict.denied && !(verdict.unavailable && run.defer(new Error(verdict.denied))))
+  // A caller who is blocked, or a skill that is switched off, must not go on.
+  const isReturned = onDenied && !verdict.unavailable && !engine.gate.stopReason(task.principal, skill.id);
+  if (verdict.denied && !isReturned && !(verdict.unavailable && run.defer(new Error(verdict.denied))))
     run.stop({ as: "rejected", text: verdict.denied });
   if (!run.is("running", "completing")) throw new Halt();
   return verdict;

@@ -20,7 +20,7 @@ export class EffectRecord {
 
   constructor(
     readonly run: Run,
-    private readonly call: Call,
+    protected readonly call: Call,
     public state: EffectState,
     /** Its place in the journal, once it is there. */
     public order: number | undefined,

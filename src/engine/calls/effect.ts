@@ -9,7 +9,7 @@ import type { Run } from "../run/run.js";
 import { withEdit } from "../values/edits.js";
 import { decodeError, decodeValue, plainCopy, UnstorableError } from "../values/serialize.js";
 import { checkApprovedArgs, editableSchema, effectDigest } from "./approval.js";
-import { Attempts, REFUSALS } from "./attempts.js";
+import { Attempts } from "./attempts.js";
 import { authorize } from "./authorization.js";
 import { registerCompensation } from "./compensation.js";
 
@@ -57,11 +57,12 @@ export async function storedEffect<Args, Result>(
       question: { action: "legate.effect", effect: policy.class, args, ...policy.about },
       once: found.once,
       timeout: given.approvalTimeout,
+      onDenied: given.onDenied,
     });
-    if (refused) found.refusal = REFUSALS[refused];
+    if (refused) found.refusal = refused;
     if (edit) Object.assign(found, { edit, shownArgs: toShownArgs(withEdit(args, edit)) });
   }
-  if (entry && found.status !== "started") registerCompensation(attempts);
+  if (entry && found.status !== "started" && !found.retries) registerCompensation(attempts);
   else {
     calls.effectsInFlight ??= new Set();
     calls.effectsInFlight.add(call);

@@ -1,3 +1,4 @@
+import type { StepOptions } from "../../agent/call-options.js";
 import type { JournalEntry, Slot } from "../../store/journal.js";
 import { type StepResult, slots } from "../machine/slots.js";
 import { type Transition, withNewResult } from "../machine/update.js";
@@ -6,21 +7,27 @@ import { storedFailure } from "../run/failure.js";
 import { Halt, markAsAbort } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { decodeValue } from "../values/serialize.js";
+import { Retries } from "./retries.js";
 
-const noteNewResult: Transition = (task) => (task.restored ? { task: withNewResult(task) } : undefined);
+export const noteNewResult: Transition = (task) => (task.restored ? { task: withNewResult(task) } : undefined);
 
 /** `task.step`. */
-export function step<T>(run: Run, call: Call, code: (context: { signal: AbortSignal }) => T | Promise<T>): Promise<T> {
+export function step<T>(
+  run: Run,
+  call: Call,
+  code: (context: { signal: AbortSignal }) => T | Promise<T>,
+  options?: StepOptions,
+): Promise<T> {
   const context = {
     get signal() {
       return run.cancellation.signal;
     },
   };
-  return storedCall(run, call, slots.step("step", call.name), () => code(context));
+  return storedCall(run, call, slots.step("step", call.name), () => code(context), options);
 }
 
 /**
- * Runs code once and stores how it ended. On every run, the first included, the handler gets the result or the error as
+ * Runs code, again if `retry` allows, and stores how it ended. On every run, the first included, the handler gets the result or the error as
  * it is read back from the journal.
  */
 export async function storedCall<T>(
@@ -28,8 +35,10 @@ export async function storedCall<T>(
   call: Call,
   slot: Slot<StepResult>,
   code: () => T | Promise<T>,
+  { retry, limit }: StepOptions = {},
 ): Promise<T> {
   const { calls, journal } = run;
+  const retries = retry && new Retries(run, call, slot, retry);
   /** The error as it was thrown, for the log. */
   let thrown: unknown;
 
@@ -39,22 +48,46 @@ export async function storedCall<T>(
     return journal.put(slot, stored, noteNewResult);
   }
 
-  function storeError(error: unknown): Promise<JournalEntry<StepResult>> {
+  /** Stores nothing if the code is to be tried again. */
+  async function storeError(error: unknown): Promise<JournalEntry<StepResult> | undefined> {
     if (error instanceof Halt) throw error;
     // An error that an abort caused says nothing about the step, so a later run must not find it stored.
     if (run.cancellation.aborted) {
       markAsAbort(error);
       throw error;
     }
+    if (retries && (await retries.countFailure(error))) return undefined;
     thrown = error;
     return journal.put(slot, { error: run.secrets.storeError(error) }, noteNewResult);
   }
 
+  const runCode = () => run.scope.inCall(call.label, code, run.engine.trace);
+
+  async function runCodeInTurn(): Promise<T> {
+    const { signal } = run.cancellation;
+    await retries?.waitShort(signal);
+    const release = limit && (await run.engine.callLimits.acquire(limit, signal));
+    try {
+      signal.throwIfAborted();
+      if (run.is("handingOver", "closing")) throw new Halt();
+      return await runCode();
+    } finally {
+      release?.();
+    }
+  }
+
+  const attempt = () => (retries || limit ? runCodeInTurn() : runCode()).then(storeResult, storeError);
+
   let entry = journal.get(slot);
-  if (!entry) {
+  while (!entry) {
+    if (retries?.hasFailed) {
+      await retries.waitLong({ withdrawable: true });
+      await call.untilWanted();
+    }
+    // A stream may be reading one of those responses.
+    if (calls.responsesStored && call.kind !== "stream") await calls.responsesStored;
     const begun = run.is("stopping");
     if (begun) await calls.whenNeeded();
-    const attempt = () => run.scope.inCall(call.label, code, run.engine.trace).then(storeResult, storeError);
     entry = await calls.perform("read", attempt, { begun });
   }
   await calls.deliver(entry);

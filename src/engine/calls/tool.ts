@@ -10,7 +10,6 @@ import { type StepResult, slots } from "../machine/slots.js";
 import type { McpTool, ToolFailure, ToolReply } from "../ports.js";
 import type { Call } from "../run/call.js";
 import type { Run } from "../run/run.js";
-import { REFUSALS } from "./attempts.js";
 import { authorize } from "./authorization.js";
 import { checkOnce } from "./check-once.js";
 import { findEffect, storedEffect } from "./effect.js";
@@ -21,6 +20,7 @@ type Options = ToolOptions<StandardSchemaV1>;
 interface ToolUse {
   call: Call;
   tool: McpTool;
+  onDenied: Options["onDenied"];
   /** What an approver sees, and what a replay must repeat. */
   request: { tool: string; args: Record<string, unknown> };
 }
@@ -34,7 +34,12 @@ export async function tool(run: Run, call: Call, options: Options): Promise<unkn
   if (found.secret) run.secrets.add(found.secret);
 
   const slot = slots.step("tool", name);
-  const use = { call, tool: found, request: { tool: options.tool, args: options.args ?? {} } };
+  const use = {
+    call,
+    tool: found,
+    onDenied: options.onDenied,
+    request: { tool: options.tool, args: options.args ?? {} },
+  };
   // The journal takes precedence: an operator may have changed the tool's effect class since the task began.
   const reads = journal.has(slot) || (found.effect === "read" && !journal.has(slots.effect(name)));
   const reply = await (reads ? callAsStep(run, slot, use) : callAsEffect(run, use, options.once));
@@ -76,13 +81,13 @@ function checkOptions(run: Run, call: string, options: Options, found: McpTool |
 const describeUse = ({ request }: ToolUse) => ({ action: "legate.tool", tool: request.tool, args: request.args });
 
 async function callAsStep(run: Run, slot: Slot<StepResult>, use: ToolUse): Promise<ToolReply> {
-  const { call, tool } = use;
+  const { call, tool, onDenied } = use;
   const { args: request } = findEffect(run, call, use.request);
   const question = { ...describeUse({ ...use, request }), effect: "read" } as const;
   const subject = { effect: call.name, class: "read", args: request } as const;
-  const { refused } = run.journal.has(slot) ? {} : await authorize(run, { call, question, subject });
+  const { refused } = run.journal.has(slot) ? {} : await authorize(run, { call, question, subject, onDenied });
   return storedCall(run, call, slot, async () => {
-    if (refused) throw new EffectRefused(REFUSALS[refused].message, { code: refused });
+    if (refused) throw new EffectRefused(refused.message, refused);
     const { signal } = run.cancellation;
     const reply = run.secrets.redactJson(await tool.call(request.args, { signal }));
     // An aborted call's failure must not be stored as the tool's result: the next run calls it again.
@@ -92,7 +97,7 @@ async function callAsStep(run: Run, slot: Slot<StepResult>, use: ToolUse): Promi
 }
 
 function callAsEffect(run: Run, use: ToolUse, once: string | undefined): Promise<ToolReply> {
-  const { call, tool, request } = use;
+  const { call, tool, request, onDenied } = use;
   async function attempt({ args }: ToolUse["request"], context: EffectContext): Promise<ToolReply> {
     const reply = run.secrets.redactJson(await tool.call(args, context));
     if (!reply.failure || reply.got === "success") return reply;
@@ -102,6 +107,6 @@ function callAsEffect(run: Run, use: ToolUse, once: string | undefined): Promise
     if (reply.got === "unsent" || (reply.got === "error" && tool.atomic)) throw new EffectRefused(message);
     throw new Error(detail === undefined ? message : `${message}: ${detail}`);
   }
-  const options = { args: request, run: attempt, idempotent: tool.idempotent, once };
+  const options = { args: request, run: attempt, idempotent: tool.idempotent, once, onDenied };
   return storedEffect(run, call, { class: tool.effect, about: describeUse(use) }, options);
 }

@@ -10,7 +10,7 @@ import { readApproval, type StoredApproval } from "../../store/pending-approvals
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { WriteConflict } from "../ledger.js";
-import { stop } from "../machine/ending.js";
+import { applyDenial } from "../machine/denial.js";
 import { deliver } from "../machine/inputs.js";
 import { andThen, isoTime, type TaskUpdate } from "../machine/update.js";
 import { withEdit } from "../values/edits.js";
@@ -54,11 +54,10 @@ export async function deny(
 ): Promise<{ taskId: string }> {
   const { request, task: known } = await readForDecision(engine, approver, id);
   await engine.runner.advance(known, (task, now) => {
-    requireWait(task, now, id);
+    const wait = requireWait(task, now, id);
     const audit = [{ action: "approval.deny", by: approver, task: task.id, detail: { approval: id } }];
     const changes = engine.notifyApprovers?.("denied", task, request, now);
-    const text = reason ? `The approval was denied: ${reason}` : "The approval was denied";
-    return andThen({ task, audit, changes }, stop(task, now, { as: "rejected", text }));
+    return andThen({ task, audit, changes }, applyDenial(task, now, wait, reason));
   });
   return { taskId: known.id };
 }

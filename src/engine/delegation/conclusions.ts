@@ -102,7 +102,7 @@ export function isRetryable(error: PeerError | ClientError): boolean {
 /** How the call counts in the peer's statistics. A rejected task is a success, and a locally denied call is ignored. */
 export function toCallResult({ failure }: Conclusion): CallResult | undefined {
   if (!failure || failure.code === "PEER_REJECTED") return "success";
-  if (failure.code === "NOT_PERMITTED" || failure.code === "SUPERSEDED") return undefined;
+  if (["NOT_PERMITTED", "SUPERSEDED", "DENIED"].includes(failure.code)) return undefined;
   return failure.code === "INVALID_OUTPUT" ? "violation" : "failure";
 }
 

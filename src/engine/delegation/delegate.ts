@@ -42,7 +42,7 @@ export async function delegate(run: Run, call: Call, message: Message, options: 
     }
     const found = await run.hold(() => findPeer(run, peers, options));
     const request = buildRequest(run, peers, { ...options, ...args }, message, found);
-    const failure = entry ? undefined : await admit(run, record, { args, request, found });
+    const failure = entry ? undefined : await admit(run, record, { args, request, found }, options);
     const conclude = () => new Delegation(run, peers, record, request).runToEnd();
     if (failure) await calls.perform("read", () => record.conclude({ effect: "not_happened", failure }));
     else await (engine.trace?.call(call.label, conclude, peer) ?? conclude());
@@ -115,6 +115,7 @@ async function admit(
   run: Run,
   record: DelegationRecord,
   { args, request, found }: { args: { input: unknown }; request: DelegationRequest; found: Peer | PeerError },
+  { onDenied }: AnyDelegateOptions,
 ): Promise<PeerFailure | undefined> {
   const { call } = record.about;
   const { engine, task } = run;
@@ -142,8 +143,10 @@ async function admit(
 
   const counts = await run.hold(() => (engine.peers as PeerDependencies).registry.counts.read(name));
   const question = { action: "legate.delegation", effect, args: args.input, peer: { name, trust, ...counts } };
-  const { refused } = await authorize(run, { call, question, subject: { effect: call.name, class: effect, args } });
-  if (refused === "SUPERSEDED") return SUPERSEDED;
+  const subject = { effect: call.name, class: effect, args };
+  const { refused } = await authorize(run, { call, question, subject, onDenied });
+  if (refused?.code === "SUPERSEDED") return SUPERSEDED;
+  if (refused) return { code: "DENIED", problem: `was not asked. ${refused.message}` };
   if (run.task.restored && !record.state.harmless) throw record.pauseForRestore();
   return undefined;
 }

@@ -53,6 +53,7 @@ export function revised(task: TaskRecord, changes: Partial<TaskRecord>): TaskRec
     journaled: task.journaled,
     inputs: task.inputs,
     progress: task.progress,
+    spent: task.spent,
     webhooks: task.webhooks,
     waits: task.waits,
     asked: task.asked,

@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import type { EffectRefused, Evidence } from "../../agent/effect.js";
 import type { Json, JsonObject, Message, Part } from "../../protocol/types.js";
+import type { Spent } from "../../store/budgets.js";
 import type { Slot } from "../../store/journal.js";
 import type { TurnSnapshot } from "../../store/turns.js";
 
@@ -21,6 +22,25 @@ export interface StoredError {
 }
 
 export type StepResult = StoredValue & { error?: StoredError };
+
+/** Between two tries of a call: how many have failed, and the length and the end of the current pause. */
+export type Backoff = { tries: number; pause: number; until: number };
+
+export interface ResponseHead {
+  /** The place, in the order of results, at which the handler got the response. Its body ended at the entry's own. */
+  order: number;
+  status: number;
+  statusText: string;
+  headers: [string, string][];
+}
+
+/** What `task.fetch` received. An `error` beside a `head` means that the body was cut off. */
+export interface StoredResponse {
+  head?: ResponseHead | undefined;
+  text?: string;
+  base64?: string;
+  error?: StoredError | undefined;
+}
 
 /** The output of a schema. */
 export type ValidatedValue = StoredValue & {
@@ -50,8 +70,12 @@ export interface EffectState extends Pick<Evidence, "name" | "compensation">, St
   delegation?: { peer: string; task?: string | undefined } | undefined;
   /** Marks a read-only delegation. It does not affect the outcome, but a stopping task must still cancel it. */
   harmless?: true;
-  refusal?: Pick<EffectRefused, "message" | "code"> & Partial<StoredError>;
+  /** Set while an effect that did not happen waits to be tried again. */
+  retries?: true | undefined;
+  refusal?: Refusal;
 }
+
+export type Refusal = Pick<EffectRefused, "message" | "code"> & Partial<Pick<EffectRefused, "reason"> & StoredError>;
 
 /** The value in a wait's slot when the handler's own timeout expired first. */
 export const TIMED_OUT = { timedOut: true } as const;
@@ -67,10 +91,14 @@ export interface Grant {
 }
 
 /** Reads the value of an approval's slot. Returns undefined unless the approval was granted. */
-export function toGrant(value: string | Grant | TimedOut | undefined): Grant | undefined {
+export function toGrant(value: string | Grant | TimedOut | Denied | undefined): Grant | undefined {
   if (typeof value === "string") return { id: value, approvers: 1 };
   return value && "approvers" in value ? value : undefined;
 }
+
+/** The value in an approval's slot when it was denied, and its call has `onDenied: "throw"`. */
+export type Denied = { denied: true; reason: string | undefined };
+export const isDenied = (value: unknown): value is Denied => (value as Denied | null)?.denied === true;
 
 /** Slots that appear in URLs use a digest, so that the URL does not reveal the call's name. */
 const digest = (name: string) => hash("sha256", name, "base64url").slice(0, 16);
@@ -80,13 +108,17 @@ export const slots = {
   step: (kind: "step" | "stream" | "tool", name: string): Slot<StepResult> => `${kind}:${name}`,
   effect: (name: string): Slot<EffectState> => `effect:${name}`,
   /** Without an effect's name, the approval is for the whole skill. */
-  approval: (effect?: string): Slot<string | Grant | TimedOut> =>
+  approval: (effect?: string): Slot<string | Grant | TimedOut | Denied> =>
     effect === undefined ? "approval" : `approval:${effect}`,
   answer: (name: string): Slot<Message | TimedOut> => `ask:${name}`,
   sleep: (name: string): Slot<undefined> => `sleep:${name}`,
   callback: (name: string): Slot<{ body: unknown } | TimedOut> => digestSlot("callback", digest(name)),
   /** Holds a hash of the credential's owner, resource and scopes. The credential is stored encrypted in another table. */
   credential: (name: string): Slot<string | null | TimedOut> => digestSlot("credential", digest(name)),
+  fetch: (name: string): Slot<StoredResponse> => `fetch:${name}`,
+  spend: (name: string): Slot<Spent> => `spend:${name}`,
+  /** Holds the failed tries of the call whose result will be in another slot. */
+  backoff: (slot: string): Slot<Backoff> => `backoff:${slot}`,
   race: (name: string): Slot<{ winner: string }> => `race:${name}`,
   artifact: (name: string, count: number): Slot<{ error: StoredError } | undefined> => `artifact:${count}:${name}`,
   history: (last: number | undefined): Slot<TurnSnapshot[]> => `history:${last ?? ""}`,

@@ -42,5 +42,5 @@ export function endingOnExpiry({ kind, timesOut }: Wait): Ending | undefined {
 
 export const isTimer = (wait: Wait): boolean => endingOnExpiry(wait) === undefined;
 
-/** Whether the wait is only the pause between two polls of a peer. */
+/** Whether the wait is only the pause between two polls of a peer, or two tries of a call. */
 export const isPoll = (wait: Wait): boolean => wait.kind === "time" && wait.polls === true;

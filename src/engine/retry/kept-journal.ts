@@ -2,7 +2,15 @@
 import type { JournalEntry } from "../../store/journal.js";
 import type { Failure, TaskRecord } from "../../store/task-record.js";
 import type { DelegationEnd } from "../delegation/record.js";
-import { type EffectState, isEffectSlot, isTimedOut, parseSlotName, slots, splitSlot } from "../machine/slots.js";
+import {
+  type EffectState,
+  isEffectSlot,
+  isTimedOut,
+  parseSlotName,
+  type StoredResponse,
+  slots,
+  splitSlot,
+} from "../machine/slots.js";
 import { CALL_KINDS } from "../run/call.js";
 
 export type JournalEntries = ReadonlyMap<string, JournalEntry>;
@@ -43,7 +51,8 @@ function holdsError(slot: string, value: unknown): boolean {
   if (!isEffectSlot(slot)) {
     const { error, result } = Object(value) as { error?: unknown; result?: { failure?: unknown } };
     const toolFailed = parseSlotName(slot, "tool") !== undefined && result?.failure !== undefined;
-    return error !== undefined || toolFailed || isTimedOut(value);
+    const requestFailed = ((value as StoredResponse | undefined)?.head?.status ?? 0) >= 400;
+    return error !== undefined || requestFailed || toolFailed || isTimedOut(value);
   }
   const { status, harmless, result } = value as EffectState;
   return status === "not_happened" || (harmless === true && (result as DelegationEnd).failure !== undefined);

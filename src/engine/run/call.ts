@@ -10,6 +10,8 @@ export const CALL_KINDS = {
   step: { budget: "step", wait: false },
   stream: { budget: "step", wait: false },
   tool: { budget: "step", wait: false },
+  fetch: { budget: "step", wait: false },
+  spend: { budget: undefined, wait: false },
   effect: { budget: "effect", wait: false },
   delegate: { budget: "delegate", wait: false },
   artifact: { budget: undefined, wait: false },
@@ -20,6 +22,7 @@ export const CALL_KINDS = {
   callback: { budget: "step", wait: true },
   credential: { budget: "step", wait: true },
   race: { budget: "step", wait: true },
+  map: { budget: undefined, wait: true },
 } as const;
 
 export type CallKind = keyof typeof CALL_KINDS;

@@ -24,7 +24,7 @@ export type WorkKind = "output" | "read" | "request" | "effect";
 /** Tracks a handler's calls on `task`: validates their names, counts work in flight, and aborts them when the run ends. */
 export class Calls {
   readonly inFlight: Record<WorkKind, number> = { output: 0, read: 0, request: 0, effect: 0 };
-  /** The calls whose `effect` work is in flight. */
+  /** The effects that have begun and have no result, including those that pause between two tries. */
   effectsInFlight: Set<Call> | undefined;
   /** The number of effects whose result the handler has been given. */
   effectsReturned = 0;
@@ -36,6 +36,11 @@ export class Calls {
   private unsettled: Set<Call> | undefined;
   /** Steps that a stopping run starts only if it cannot reach a compensation without them. */
   private deferred: (() => void)[] = [];
+  /** For calls without a name of their own, how many have been made with each prefix. */
+  private numbers: Map<string, number> | undefined;
+  private unstoredOrders = 0;
+  /** Resolves when the responses that the handler has begun to read are stored. Absent if they all are. */
+  responsesStored: Promise<unknown> | undefined;
   private closed = false;
   private aborted = 0;
 
@@ -74,6 +79,27 @@ export class Calls {
     this.counts[budget] = (this.counts[budget] ?? 0) + 1;
     const spent = run.engine.gate.overBudget(budget, this.counts[budget]);
     if (spent) throw run.authoringError(spent);
+  }
+
+  /** Names a call by its position among those with the same prefix. */
+  numbered(prefix: string): { name: string; next: string } {
+    this.numbers ??= new Map();
+    const number = (this.numbers.get(prefix) ?? 0) + 1;
+    this.numbers.set(prefix, number);
+    return { name: `${prefix} ${number}`, next: `${prefix} ${number + 1}` };
+  }
+
+  /** A place in the order of results, after every entry that is stored so far and before the next one. */
+  nextUnstoredOrder(): number {
+    return (this.run.task.journaled ?? 0) + 1 - 1 / (++this.unstoredOrders + 1);
+  }
+
+  /** A crash would replace a response that is not stored yet, so nothing that may depend on it is stored before it. */
+  delayNewWorkUntil(stored: Promise<unknown>): void {
+    const all: Promise<unknown> = Promise.allSettled([this.responsesStored, stored]).then(() => {
+      if (this.responsesStored === all) this.responsesStored = undefined;
+    });
+    this.responsesStored = all;
   }
 
   checkOutside(label: () => string): void {
@@ -132,6 +158,19 @@ export class Calls {
     } finally {
       this.inFlight[kind]--;
       run.schedule();
+    }
+  }
+
+  /** For work inside `perform` that has to wait: counts it as another kind meanwhile, or as not in flight. */
+  async recount<T>(from: WorkKind, to: WorkKind | undefined, wait: () => Promise<T>): Promise<T> {
+    this.inFlight[from]--;
+    if (to) this.inFlight[to]++;
+    this.run.schedule();
+    try {
+      return await wait();
+    } finally {
+      if (to) this.inFlight[to]--;
+      this.inFlight[from]++;
     }
   }
 

@@ -48,7 +48,7 @@ const TASK_FAILED = "a task failed";
 
 function endingForCaller(error: unknown): Ending | undefined {
   if (error instanceof EffectRefused || error instanceof WaitTimeout) {
-    const refused = error.code === "ALREADY_CLAIMED" || error.code === "NOT_APPROVED";
+    const refused = ["ALREADY_CLAIMED", "NOT_APPROVED", "DENIED"].includes(error.code);
     return { as: refused ? "rejected" : "failed", text: error.message.slice(0, 2000) };
   }
   if (error instanceof CallError) return { as: "failed", text: error.message };

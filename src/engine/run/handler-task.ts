@@ -5,17 +5,21 @@ import { ask } from "../calls/ask.js";
 import { callback } from "../calls/callback.js";
 import { credential } from "../calls/credential.js";
 import { effect } from "../calls/effect.js";
+import { storedFetch } from "../calls/fetch.js";
 import { inbox } from "../calls/inbox.js";
+import { map } from "../calls/map.js";
+import { checkCallOptions } from "../calls/option-names.js";
 import { race } from "../calls/race.js";
 import { remember } from "../calls/remember.js";
 import { sleep } from "../calls/sleep.js";
+import { spend } from "../calls/spend.js";
 import { step } from "../calls/step.js";
 import { stream } from "../calls/stream.js";
 import { tool } from "../calls/tool.js";
 import { delegate } from "../delegation/delegate.js";
 import { HandlerRequest } from "../handler-request.js";
 import { withTaskIds } from "../wire-task.js";
-import type { Call, CallKind } from "./call.js";
+import { type Call, type CallKind, callLabel } from "./call.js";
 import type { Run } from "./run.js";
 
 type Task = ResumableTask;
@@ -57,7 +61,7 @@ export class HandlerTask extends HandlerRequest implements Task {
   get artifact(): Task["artifact"] {
     return (name, content, options) => {
       this.artifacts ??= new Artifacts(this.#run);
-      return this.artifacts.add(name, content, options);
+      return this.artifacts.add(this.#checked("artifact", name, options), content, options);
     };
   }
 
@@ -73,16 +77,29 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get stream(): Task["stream"] {
     return (name: string, source: Parameters<typeof stream>[2], options?: ArtifactOptions) =>
-      this.#call("stream", name, (call) => stream(this.#run, call, source, options)) as never;
+      this.#call("stream", name, options, (call) => stream(this.#run, call, source, options)) as never;
   }
 
   get step(): Task["step"] {
-    return (name, code) => this.#call("step", name, (call) => step(this.#run, call, code));
+    return (name, code, options) => this.#call("step", name, options, (call) => step(this.#run, call, code, options));
+  }
+
+  get map(): Task["map"] {
+    return (name, items, code, options) =>
+      this.#call("map", name, options, (call) => map(this.#run, call, items, code, options));
+  }
+
+  get fetch(): Task["fetch"] {
+    return (input, init) => storedFetch(this.#run, input, init);
+  }
+
+  get spend(): Task["spend"] {
+    return (amount) => spend(this.#run, amount);
   }
 
   get ask(): Task["ask"] {
     return (name, prompt, options) =>
-      this.#call("ask", name, async (call) => {
+      this.#call("ask", name, options, async (call) => {
         const { message, value } = await ask(this.#run, call, prompt, options);
         this.messages.push(withHandlerIds(this.#run.task, message));
         return value as never;
@@ -95,7 +112,7 @@ export class HandlerTask extends HandlerRequest implements Task {
 
   get inbox(): Task["inbox"] {
     return (name) =>
-      this.#call("inbox", name, async (call) => {
+      this.#call("inbox", name, undefined, async (call) => {
         const messages = (await inbox(this.#run, call)).map((message) => withTaskIds(this.#run.task, message));
         this.messages.push(...messages);
         return messages;
@@ -103,44 +120,55 @@ export class HandlerTask extends HandlerRequest implements Task {
   }
 
   get remember(): Task["remember"] {
-    return (name, data) => remember(this.#run, name, data);
+    return (name, data) => remember(this.#run, this.#run.scope.qualify(name), data);
   }
 
   get sleep(): Task["sleep"] {
-    return (name, ms) => this.#call("sleep", name, (call) => sleep(this.#run, call, ms));
+    return (name, ms) => this.#call("sleep", name, undefined, (call) => sleep(this.#run, call, ms));
   }
 
   get callback(): Task["callback"] {
-    return (name, options) => callback(this.#run, name, options) as never;
+    return (name, options) => callback(this.#run, this.#checked("callback", name, options), options) as never;
   }
 
   get credential(): Task["credential"] {
-    return (name, request) => this.#call("credential", name, (call) => credential(this.#run, call, request));
+    return (name, request) => this.#call("credential", name, request, (call) => credential(this.#run, call, request));
   }
 
   get race(): Task["race"] {
-    return (name, branches) => this.#call("race", name, (call) => race(this.#run, call, branches)) as never;
+    return (name, branches) => this.#call("race", name, undefined, (call) => race(this.#run, call, branches)) as never;
   }
 
   get delegate(): Task["delegate"] {
     return (name, options) =>
-      this.#call("delegate", name, (call) => delegate(this.#run, call, this.message, options)) as never;
+      this.#call("delegate", name, options, (call) => delegate(this.#run, call, this.message, options)) as never;
   }
 
   get tool(): Task["tool"] {
     // What it counts against depends on the tool, so it declares itself.
-    return (name, options) => this.#run.calls.start("tool", name, (call) => tool(this.#run, call, options)) as never;
+    return (name, options) =>
+      this.#run.calls.start("tool", this.#run.scope.qualify(name), (call) => {
+        checkCallOptions(this.#run, call, options);
+        return tool(this.#run, call, options);
+      }) as never;
   }
 
   get effect(): Task["effect"] {
-    return (name, options) => this.#call("effect", name, (call) => effect(this.#run, call, options));
+    return (name, options) => this.#call("effect", name, options, (call) => effect(this.#run, call, options));
   }
 
-  #call<T>(kind: CallKind, name: string, body: (call: Call) => Promise<T>): Promise<T> {
-    const { calls } = this.#run;
-    return calls.start(kind, name, (call) => {
-      calls.declare(kind, name);
+  #call<T>(kind: CallKind, name: string, options: unknown, body: (call: Call) => Promise<T>): Promise<T> {
+    const { calls, scope } = this.#run;
+    return calls.start(kind, scope.qualify(name), (call) => {
+      calls.declare(kind, call.name);
+      checkCallOptions(this.#run, call, options);
       return body(call);
     });
+  }
+
+  /** For a method that starts its own call: checks its options, and returns its full name. */
+  #checked(kind: CallKind, name: string, options: unknown): string {
+    if (options !== undefined) checkCallOptions(this.#run, { kind, label: callLabel(kind, name) }, options);
+    return this.#run.scope.qualify(name);
   }
 }

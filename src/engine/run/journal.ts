@@ -1,14 +1,14 @@
 import { type JournalEntry, readJournal, type Slot } from "../../store/journal.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { needsCleanup } from "../machine/effects.js";
-import { type EffectState, isTimedOut, parseSlotName, slots } from "../machine/slots.js";
+import { type EffectState, isDenied, isTimedOut, parseSlotName, slots } from "../machine/slots.js";
 import { andThen, putInJournal, type Transition } from "../machine/update.js";
 import { callLabel } from "./call.js";
 import { type FencedRun, fencedCommit } from "./fence.js";
 import { markHandled } from "./halt.js";
 
 /** The slots that hold the results of named calls. A complete replay reads every one. */
-const RESULT_SLOT = /^(step|stream|tool|sleep|ask|inbox|callback|race|artifact):/;
+const RESULT_SLOT = /^(step|stream|tool|fetch|sleep|ask|inbox|callback|race|artifact):/;
 
 /**
  * A run's copy of its task's journal. It also tracks which stored effects the replayed handler has reached, since no new
@@ -137,7 +137,7 @@ export class Journal {
 
   private expect(slot: string, value: unknown): void {
     const effect = parseSlotName(slot, "effect");
-    const name = effect ?? (isTimedOut(value) ? undefined : parseSlotName(slot, "approval"));
+    const name = effect ?? (isTimedOut(value) || isDenied(value) ? undefined : parseSlotName(slot, "approval"));
     if (name === undefined || this.reached?.has(name)) return;
     const state = effect === undefined ? this.unreached?.get(name) : (value as EffectState);
     // A finished read-only delegation is like a step: skipping it does no harm.

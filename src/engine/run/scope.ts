@@ -1,36 +1,48 @@
-/** Tracks, across awaits, whether code is inside a named call, and in which branch of a `task.race` it runs. */
+/** Tracks, across awaits, which named call, branch of a `task.race` and item of a `task.map` code is running in. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunTrace } from "../ports.js";
 import type { Branch } from "./call.js";
 
-const storage = new AsyncLocalStorage<{ scope: Scope; call?: string; branch?: Branch }>();
+interface Place {
+  call?: string;
+  branch?: Branch | undefined;
+  /** Goes before each name that is used inside an item of a `task.map`. */
+  prefix?: string | undefined;
+}
+
+const storage = new AsyncLocalStorage<Place & { scope: Scope }>();
 /** An enabled AsyncLocalStorage slows every promise in the process, so it is disabled whenever no run needs it. */
 let users = 0;
 
 /** The scopes of one run. */
 export class Scope {
   private calls = 0;
-  private raced = false;
+  /** Whether the handler has entered a branch or an item. */
+  private forked = false;
   /** Whether this run counts among the storage's users. */
   private counted = false;
   private active = true;
 
   /** The named call that the current code is inside, if any. */
   get call(): string | undefined {
-    const current = storage.getStore();
-    return current?.scope === this ? current.call : undefined;
+    return this.place?.call;
   }
 
   get branch(): Branch | undefined {
-    const current = storage.getStore();
-    return current?.scope === this ? current.branch : undefined;
+    return this.place?.branch;
+  }
+
+  /** Returns a name with the prefix of the current item. An invalid name stays as it is, for its call to refuse. */
+  qualify(name: string): string {
+    const prefix = this.forked ? this.place?.prefix : undefined;
+    return prefix && typeof name === "string" && name !== "" ? prefix + name : name;
   }
 
   /** Runs the author's code for a named call. */
   async inCall<T>(call: string, code: () => T | Promise<T>, trace: RunTrace | undefined): Promise<T> {
     this.calls++;
     try {
-      return await this.enter({ call }, trace ? () => trace.call(call, code) : code);
+      return await this.enter({ call, prefix: this.place?.prefix }, trace ? () => trace.call(call, code) : code);
     } finally {
       this.calls--;
       this.recount();
@@ -39,25 +51,36 @@ export class Scope {
 
   /** A branch that has lost can make a call at any later time, so the storage stays on for the rest of the run. */
   inBranch<T>(branch: Branch, code: () => T): T {
-    this.raced = true;
-    return this.enter({ branch }, code);
+    this.forked = true;
+    return this.enter({ branch, prefix: this.place?.prefix }, code);
+  }
+
+  /** As with a branch, an item's code can outlast its `task.map`. */
+  inItem<T>(prefix: string, code: () => T): T {
+    this.forked = true;
+    return this.enter({ branch: this.branch, prefix }, code);
   }
 
   /** A run that is suspended or over does not keep the storage on, even with a call that never returns. */
   setActive(active: boolean): void {
     this.active = active;
     // Running anything turns the storage on again, and the branches' promises still carry their scope.
-    if (active && this.raced) this.enter({}, () => {});
+    if (active && this.forked) this.enter({}, () => {});
     else this.recount();
   }
 
-  private enter<T>(place: { call?: string; branch?: Branch }, code: () => T): T {
+  private get place(): Place | undefined {
+    const current = storage.getStore();
+    return current?.scope === this ? current : undefined;
+  }
+
+  private enter<T>(place: Place, code: () => T): T {
     this.recount();
     return storage.run({ scope: this, ...place }, code);
   }
 
   private recount(): void {
-    const needed = this.active && (this.calls > 0 || this.raced);
+    const needed = this.active && (this.calls > 0 || this.forked);
     if (needed === this.counted) return;
     this.counted = needed;
     users += needed ? 1 : -1;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { markAsAbort } from "./halt.js";
 
 /** An AbortSignal that is made only if someone asks for it, since most handlers never do. */
@@ -6,7 +7,11 @@ export class LazySignal {
   private controller: AbortController | undefined;
 
   get signal(): AbortSignal {
-    this.controller ??= new AbortController();
+    if (!this.controller) {
+      this.controller = new AbortController();
+      // Each of a task's concurrent calls may listen, so many listeners are no sign of a leak.
+      setMaxListeners(0, this.controller.signal);
+    }
     if (this.aborted) this.abort();
     return this.controller.signal;
   }

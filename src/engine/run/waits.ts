@@ -135,7 +135,17 @@ export class Waits {
     const places = new Map(task.waits?.map(({ slot }, place) => [slot, place]));
     const rank = ({ wait: { kind, slot } }: Waiting) => (slot === shown ? 0 : kind === "answer" ? 1 : 2);
     const place = ({ wait }: Waiting) => places.get(wait.slot) ?? places.size;
-    const list = this.waitings.sort((a, b) => rank(a) - rank(b) || place(a) - place(b));
+    // A due timer that yields to an effect between two of its tries would wake the task again at once.
+    const now = this.run.engine.clock.now();
+    const yielding = this.waiters.filter(
+      ({ call }) => this.run.calls.effectsInFlight?.size && this.yieldsToEffect(call),
+    );
+    const overdue = new Set(
+      yielding.flatMap(({ waitings }) => waitings).filter(({ wait }) => isTimer(wait) && wait.until <= now),
+    );
+    const list = this.waitings
+      .filter((waiting) => !overdue.has(waiting))
+      .sort((a, b) => rank(a) - rank(b) || place(a) - place(b));
     const parking = {
       waits: list.map(({ wait }) => wait),
       approvals: list.flatMap(({ approval }) => approval ?? []),
@@ -158,7 +168,7 @@ export class Waits {
     if (!call?.racing) return call !== undefined && [...(calls.effectsInFlight ?? [])].some((effect) => effect.racing);
     const follows =
       calls.effectsReturned > (this.effectsBefore?.get(call) ?? 0) && calls.inFlight.read + calls.inFlight.output > 0;
-    return calls.inFlight.effect > 0 || follows || journal.missesOpenEffect;
+    return calls.inFlight.effect > 0 || Boolean(calls.effectsInFlight?.size) || follows || journal.missesOpenEffect;
   }
 
   /** Stores nothing if the task has an input that the run has not read, since that input may have beaten the timer. */

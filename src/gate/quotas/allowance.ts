@@ -1,16 +1,20 @@
 import { setImmediate } from "node:timers/promises";
+import { readSpent } from "../../store/budgets.js";
 import type { Storage } from "../../store/store.js";
 import { countBytes, countTasks, type UsageScope } from "../../store/usage.js";
-import type { Quota } from "./config.js";
+import { currentPeriod, hasBudget } from "./budgets.js";
+import { isCounted, type Quota } from "./config.js";
 
 export interface AllowanceOptions {
   storage: Storage;
   agent: string;
   /** Whether other nodes use the same store, and so the same quotas. */
   shared: boolean;
+  /** The time by which budgets are renewed. */
+  now(): number;
 }
 
-export type StoreLimit = "running" | "waiting" | "storedBytes";
+export type StoreLimit = "running" | "waiting" | "storedBytes" | "tokens" | "cents";
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 /** With several nodes, each uses one part in this many of the remaining quota before it counts again. */
@@ -18,7 +22,7 @@ const SHARES = 8;
 /** A count is cached for at least this many times its duration, which bounds the load that a caller can cause. */
 const CACHE_FACTOR = 20;
 
-/** Caches how much more a caller, tenant or skill may store. Counts again when that is used up or stale. */
+/** Caches how many more tasks a caller, tenant or skill may start. Counts again when that is used up or stale. */
 export class QuotaAllowance {
   private tasks = 0;
   private bytes = 0;
@@ -42,6 +46,11 @@ export class QuotaAllowance {
     this.bytes -= bytes;
   }
 
+  /** Makes the next task count again. */
+  expire(): void {
+    this.staleAt = Math.min(this.staleAt, performance.now());
+  }
+
   /** Counts usage in the store and returns the exceeded limit, if any. Concurrent calls share one query. */
   async count(): Promise<StoreLimit | undefined> {
     if (this.reached && performance.now() < this.staleAt) return this.reached;
@@ -54,18 +63,29 @@ export class QuotaAllowance {
   private async countInStore(): Promise<StoreLimit | undefined> {
     const { storage, agent, shared } = this.options;
     const { running = UNLIMITED, waiting = UNLIMITED, storedBytes = UNLIMITED } = this.quota;
+    const { tokens = UNLIMITED, cents = UNLIMITED } = this.quota;
     if (this.staleAt > 0) {
       // Admitted tasks join a commit batch in this tick. Wait for a later commit, so that the count includes them.
       await setImmediate();
       await storage.commits.commit([]);
     }
     const started = performance.now();
-    const usage = await countTasks(storage.database, agent, this.holder);
+    const usage = isCounted(this.quota)
+      ? await countTasks(storage.database, agent, this.holder)
+      : { running: 0, waiting: 0 };
     const bytes =
       storedBytes - (storedBytes === UNLIMITED ? 0 : await countBytes(storage.database, agent, this.holder));
+    const period = currentPeriod(agent, this.holder, this.quota, this.options.now());
+    const spent = hasBudget(this.quota) ? await readSpent(storage.database, period) : { tokens: 0, cents: 0 };
     const now = performance.now();
 
-    const left = { running: running - usage.running, waiting: waiting - usage.waiting, storedBytes: bytes };
+    const left = {
+      running: running - usage.running,
+      waiting: waiting - usage.waiting,
+      storedBytes: bytes,
+      tokens: tokens - spent.tokens,
+      cents: cents - spent.cents,
+    };
     this.reached = (Object.keys(left) as StoreLimit[]).find((name) => left[name] <= 0);
     const shares = shared ? SHARES : 1;
     // Any running task may become a waiting one.
@@ -73,7 +93,7 @@ export class QuotaAllowance {
     this.tasks = this.reached ? 0 : Math.max(1, tasks);
     this.bytes = bytes / shares;
     // Artifacts and other nodes use up quota without this node knowing, so those counts expire sooner.
-    const cacheMs = storedBytes < UNLIMITED ? 1000 : shared ? 5000 : 30_000;
+    const cacheMs = storedBytes < UNLIMITED || hasBudget(this.quota) ? 1000 : shared ? 5000 : 30_000;
     this.staleAt = now + Math.max(this.reached ? 0 : cacheMs, CACHE_FACTOR * (now - started));
     return this.reached;
   }

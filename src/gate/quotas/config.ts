@@ -1,7 +1,13 @@
 /** The `quotas` section of the configuration, and how its entries combine with the defaults. */
 import type { UsageScope } from "../../store/usage.js";
 
-export interface Quota {
+/** The most that `task.spend` may count. */
+export interface Budget {
+  tokens?: number | undefined;
+  cents?: number | undefined;
+}
+
+export interface Quota extends Budget {
   /** Requests allowed per `per` milliseconds. */
   rate?: number | undefined;
   per?: number | undefined;
@@ -10,13 +16,15 @@ export interface Quota {
   running?: number | undefined;
   waiting?: number | undefined;
   storedBytes?: number | undefined;
+  /** The milliseconds after which `tokens` and `cents` are renewed. Defaults to a day. */
+  budgetPeriod?: number | undefined;
 }
 
 export interface QuotaConfig extends Record<UsageScope["kind"], Quota> {
   agents: Record<string, Quota>;
   tenants: Record<string, Quota>;
   skills: Record<string, Quota>;
-  task: { steps: number; effects: number; delegations: number };
+  task: Budget & { steps: number; effects: number; delegations: number };
 }
 
 /** Half of what one node runs at once, so that one caller cannot take it all. */

@@ -3,9 +3,12 @@ import { LRUCache } from "lru-cache";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { Principal } from "../../store/audit-record.js";
+import { dropEndedPeriods, type Spent } from "../../store/budgets.js";
+import type { TaskRecord } from "../../store/task-record.js";
 import { UsageExchange, type UsageScope } from "../../store/usage.js";
 import { TokenBucket } from "../../timing/token-bucket.js";
 import { type AllowanceOptions, QuotaAllowance, type StoreLimit } from "./allowance.js";
+import { type BudgetCharge, currentPeriod, hasBudget, prepareCharge } from "./budgets.js";
 import { createQuotaLookup, isCounted, type Quota, type QuotaConfig } from "./config.js";
 import { type ActivityCounts, noCounts, type Risk, RiskCounter } from "./risk.js";
 
@@ -25,10 +28,13 @@ type NodeUsage = UsageScope & ActivityCounts & { name: string };
 /** Per kind. Beyond this, the least recently used meter is evicted, losing its rate state and risk counts. */
 const MAX_METERS = 100_000;
 
-const LIMIT_MESSAGES: Record<StoreLimit, [what: string, retryMs: number]> = {
+/** A budget has no fixed time to retry after, since that is the rest of its period. */
+const LIMIT_MESSAGES: Record<StoreLimit, [what: string, retryMs?: number]> = {
   running: ["running tasks", 1000],
   waiting: ["waiting tasks", 10_000],
   storedBytes: ["stored bytes", 60_000],
+  tokens: ["tokens"],
+  cents: ["cents"],
 };
 
 export class Quotas {
@@ -66,9 +72,7 @@ export class Quotas {
 
   /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
   reserve(principal: Principal, skill: string, message: Message): Promise<A2AError | undefined> | undefined {
-    const meters = [this.callerMeter(principal)];
-    if (this.limits.tenant) meters.push(this.meter("tenant", principal.caller.tenant));
-    if (this.limits.skill) meters.push(this.meter("skill", skill));
+    const meters = this.metersOfTask(principal, skill);
     const now = performance.now();
     let limitsBytes = false;
     for (const meter of meters) {
@@ -76,7 +80,7 @@ export class Quotas {
       if (!meter.allowance || meter.allowance.fits(now)) continue;
       return meter.allowance.count().then((reached) => {
         if (!reached) return this.reserve(principal, skill, message);
-        const [what, retryMs] = LIMIT_MESSAGES[reached];
+        const [what, retryMs = this.period(meter).endsAt - this.options.now()] = LIMIT_MESSAGES[reached];
         return quotaExceeded(meter, reached, `${meter.quota[reached]} ${what}`, retryMs);
       });
     }
@@ -97,6 +101,18 @@ export class Quotas {
     return count > most
       ? `The task has used its budget of ${most} ${budget}, which quotas.task.${budget} sets`
       : undefined;
+  }
+
+  /** Prepares the commit of an amount that a running task has spent. */
+  chargeBudgets({ principal, skill, node = "" }: TaskRecord, amount: Spent): Promise<BudgetCharge> {
+    const shared = this.metersOfTask(principal, skill)
+      .filter(({ quota }) => hasBudget(quota))
+      .map((meter) => ({ period: this.period(meter), budget: meter.quota, usedUp: () => meter.allowance?.expire() }));
+    return prepareCharge(this.options.storage.database, { node, amount, own: this.config.task, shared });
+  }
+
+  dropEndedBudgets(): Promise<void> {
+    return dropEndedPeriods(this.options.storage, this.options.now());
   }
 
   recordEvent(principal: Principal, event: "denials" | "probes"): void {
@@ -148,6 +164,17 @@ export class Quotas {
     return meter.unreported;
   }
 
+  private period(meter: Meter) {
+    return currentPeriod(this.options.agent, meter, meter.quota, this.options.now());
+  }
+
+  private metersOfTask(principal: Principal, skill: string): Meter[] {
+    const meters = [this.callerMeter(principal)];
+    if (this.limits.tenant) meters.push(this.meter("tenant", principal.caller.tenant));
+    if (this.limits.skill) meters.push(this.meter("skill", skill));
+    return meters;
+  }
+
   private callerMeter({ anonymous, owner, caller }: Principal): Meter {
     return anonymous ? this.meter("anonymous", "") : this.meter("caller", owner, caller.agent);
   }
@@ -158,7 +185,8 @@ export class Quotas {
     if (known) return known;
     const quota = this.findQuota(kind, name);
     const rate = quota.rate === undefined ? undefined : new TokenBucket({ ...quota, rate: quota.rate });
-    const allowance = isCounted(quota) ? new QuotaAllowance({ kind, key }, quota, this.options) : undefined;
+    const allowance =
+      isCounted(quota) || hasBudget(quota) ? new QuotaAllowance({ kind, key }, quota, this.options) : undefined;
     const meter: Meter = {
       kind,
       key,

@@ -51,6 +51,16 @@ export const format10: Migration = ({ name, text, integer }) => `
   CREATE INDEX audit_blocks_monitored ON audit_blocks (at, chain, number) WHERE records LIKE '%monitored":true%';
   CREATE INDEX audit_blocks_targeted ON audit_blocks (at, chain, number) WHERE records LIKE '%target":%';
 
+  -- What each node has charged to a budget in one period. The holder is a digest of a caller, tenant or skill.
+  CREATE TABLE budgets (
+    holder ${text} NOT NULL,
+    ends_at ${integer} NOT NULL,
+    node ${text} NOT NULL,
+    tokens ${integer} NOT NULL,
+    microcents ${integer} NOT NULL,
+    PRIMARY KEY (holder, ends_at, node)
+  );
+
   -- The agent, major versions and skills that a node can run.
   ALTER TABLE nodes ADD COLUMN capability ${text};
 

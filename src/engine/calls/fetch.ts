@@ -1,0 +1,139 @@
+/**
+ * `task.fetch`. The first run gets a response as it arrives, and the journal gets it in one entry when its body ends.
+ * The handler sees the end of the body only after that commit. A failure is stored too, so that an SDK's own retries
+ * replay as they happened.
+ */
+import type { JournalEntry, Slot } from "../../store/journal.js";
+import { type ResponseHead, type StoredResponse, slots } from "../machine/slots.js";
+import type { Call } from "../run/call.js";
+import { markHandled } from "../run/halt.js";
+import type { Run } from "../run/run.js";
+import { digestRequest } from "./fetch-request.js";
+import { decodeBody, encodeBody, headOf, ResponseBody, toFetchError } from "./fetch-response.js";
+import { noteNewResult } from "./step.js";
+
+export function storedFetch(run: Run, ...args: Parameters<typeof fetch>): Promise<Response> {
+  // A replay skips the enclosing call, whose own result is stored.
+  return run.scope.call ? fetch(...args) : markHandled(nameAndFetch(run, args));
+}
+
+async function nameAndFetch(run: Run, args: Parameters<typeof fetch>): Promise<Response> {
+  const { calls, engine, journal, queue, scope } = run;
+  const request = new Request(...args);
+  const { digest, body } = await queue.next(digestRequest(request));
+  const { name, next } = calls.numbered(scope.qualify(engine.hash(digest).slice(0, 22)));
+  return calls.start("fetch", name, (call) => {
+    calls.declare("fetch", name);
+    const entry = journal.get(slots.fetch(name));
+    if (!entry) return new Exchange(run, call, request, body).start();
+    return replay(run, call, entry, { url: request.url, wasRepeated: journal.has(slots.fetch(next)) });
+  });
+}
+
+async function replay(
+  run: Run,
+  call: Call,
+  entry: JournalEntry<StoredResponse>,
+  { url, wasRepeated }: { url: string; wasRepeated: boolean },
+): Promise<Response> {
+  const { head } = entry.value;
+  if (!head) return failBeforeResponse(run, entry);
+  const body = new ResponseBody();
+  body.endWith(endOfBody(run, call, Promise.resolve(entry), () => body.push(decodeBody(entry.value))));
+  await run.queue.at(head.order);
+  const response = body.toResponse(head, url);
+  // The wait before the next request has already been served. Model SDKs prefer this header to Retry-After.
+  if (wasRepeated && !response.ok) response.headers.set("retry-after-ms", "1");
+  return response;
+}
+
+async function failBeforeResponse(run: Run, entry: JournalEntry<StoredResponse>): Promise<never> {
+  await run.calls.deliver(entry);
+  throw entry.value.error && toFetchError(entry.value.error);
+}
+
+/** Settles in the journal's order. It is a call of its own, so that it is aborted if the run ends first. */
+function endOfBody(run: Run, call: Call, stored: Promise<JournalEntry<StoredResponse>>, delivered = () => {}) {
+  return run.calls.start("fetch", call.name, async () => {
+    const entry = await stored;
+    await run.calls.deliver(entry);
+    delivered();
+    if (entry.value.error) throw toFetchError(entry.value.error);
+  });
+}
+
+/** A request that has no stored response. */
+class Exchange {
+  private readonly slot: Slot<StoredResponse>;
+  private readonly aborter = new AbortController();
+  private readonly body = new ResponseBody(() => this.aborter.abort());
+
+  constructor(
+    private readonly run: Run,
+    private readonly call: Call,
+    private readonly request: Request,
+    private readonly requestBody: Buffer | undefined,
+  ) {
+    this.slot = slots.fetch(call.name);
+  }
+
+  async start(): Promise<Response> {
+    const { body, call, run } = this;
+    const begun = run.is("stopping");
+    if (begun) await run.calls.whenNeeded();
+    let responded = (_: ResponseHead) => {};
+    const responding = new Promise<ResponseHead>((resolve) => {
+      responded = resolve;
+    });
+    const stored = run.calls.perform("read", async () => this.store(await this.receive(responded)), { begun });
+    const first = await Promise.race([responding, stored]);
+    if ("value" in first) return failBeforeResponse(run, first);
+    run.calls.delayNewWorkUntil(stored);
+    body.endWith(endOfBody(run, call, stored));
+    await run.queue.at(first.order);
+    return body.toResponse(first, this.request.url);
+  }
+
+  /** Reads the whole body, whether or not the handler does. */
+  private async receive(responded: (head: ResponseHead) => void): Promise<StoredResponse> {
+    const { aborter, call, request, requestBody, run } = this;
+    const signals = [request.signal, run.cancellation.signal];
+    const abort = () => aborter.abort(signals.find(({ aborted }) => aborted)?.reason);
+    for (const signal of signals) signal.aborted ? abort() : signal.addEventListener("abort", abort);
+    const limit = run.engine.settings.limits.outputBytes;
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    let head: ResponseHead | undefined;
+    let error: StoredResponse["error"];
+    try {
+      const send = () => fetch(request, { signal: aborter.signal, ...(requestBody && { body: requestBody }) });
+      const response = await run.scope.inCall("task.fetch", send, run.engine.trace);
+      head = headOf(response, run.calls.nextUnstoredOrder());
+      responded(head);
+      for await (const chunk of response.body ?? []) {
+        size += chunk.length;
+        if (size > limit) break;
+        chunks.push(chunk);
+        this.body.push(chunk.slice());
+      }
+    } catch (thrown) {
+      // An error that the run's end caused says nothing about the request, so a later run must not find it stored.
+      run.cancellation.signal.throwIfAborted();
+      error = run.secrets.storeError(thrown);
+    } finally {
+      for (const signal of signals) signal.removeEventListener("abort", abort);
+    }
+    if (size > limit)
+      throw run.authoringError(
+        `The response to ${call.label} is over the limit of ${limit} bytes (limits.outputBytes)`,
+      );
+    return { head, ...encodeBody(Buffer.concat(chunks)), error };
+  }
+
+  private store(value: StoredResponse): Promise<JournalEntry<StoredResponse>> {
+    const { run } = this;
+    const checked = run.calls.toStoredValue(value, `The response to ${this.call.label}`);
+    if (typeof checked === "string") throw run.authoringError(checked);
+    return run.journal.put(this.slot, value, noteNewResult);
+  }
+}

@@ -1,0 +1,73 @@
+/** Enforces the `limit` option of steps and effects, across all tasks in the process. */
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import type { LimitOptions } from "../../agent/call-options.js";
+
+/** Gives a slot back. Calling it again does nothing. */
+export type ReleaseSlot = () => void;
+
+export class CallLimits {
+  private readonly limits = new Map<string, Limit>();
+
+  /**
+   * Waits for a slot, in order of arrival. When `signal` aborts, the wait resolves to undefined, and a slot that was
+   * taken is given back, so that a call that never returns cannot keep it. `giveUp` ends only the wait.
+   */
+  acquire(options: LimitOptions, signal: AbortSignal, giveUp = signal): Promise<ReleaseSlot | undefined> {
+    if (signal.aborted || giveUp.aborted) return Promise.resolve(undefined);
+    const limit = this.limits.get(options.key) ?? new Limit(() => this.limits.delete(options.key));
+    this.limits.set(options.key, limit);
+    return new Promise((resolve) => {
+      const released = new AbortController();
+      const stopWaiting = () => release();
+      const release = () => {
+        signal.removeEventListener("abort", release);
+        giveUp.removeEventListener("abort", stopWaiting);
+        released.abort();
+        resolve(undefined);
+      };
+      signal.addEventListener("abort", release);
+      giveUp.addEventListener("abort", stopWaiting);
+      void limit.hold(options, released.signal, () => {
+        giveUp.removeEventListener("abort", stopWaiting);
+        resolve(release);
+      });
+    });
+  }
+}
+
+/** The slots and the rate of one key. */
+class Limit {
+  private readonly slots = pLimit(1);
+  /** Lets one call at a time wait for `nextStart`, so that a call that gives up uses none of the rate. */
+  private readonly starts = pLimit(1);
+  private nextStart = 0;
+  private users = 0;
+
+  /** `forget` is called once the limit has no state left that a new one would lack. */
+  constructor(private readonly forget: () => void) {}
+
+  /** Takes a slot, calls `granted`, and keeps the slot until `released` aborts. */
+  async hold({ concurrency = Infinity, perSecond }: LimitOptions, released: AbortSignal, granted: () => void) {
+    this.users++;
+    this.slots.concurrency = concurrency;
+    await this.slots(async () => {
+      if (perSecond !== undefined) await this.starts(() => this.takeStart(perSecond, released));
+      if (released.aborted) return;
+      await new Promise((resolve) => {
+        released.addEventListener("abort", resolve);
+        granted();
+      });
+    });
+    const untilNextStart = this.nextStart - performance.now();
+    if (untilNextStart > 0) await sleep(untilNextStart, undefined, { ref: false });
+    if (--this.users === 0) this.forget();
+  }
+
+  private async takeStart(perSecond: number, signal: AbortSignal): Promise<void> {
+    // A timer can fire slightly early, so the time is checked again.
+    while (!signal.aborted && performance.now() < this.nextStart)
+      await sleep(this.nextStart - performance.now(), undefined, { signal }).catch(() => {});
+    if (!signal.aborted) this.nextStart = performance.now() + 1000 / perSecond;
+  }
+}
