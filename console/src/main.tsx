@@ -5,6 +5,7 @@ import "./styles/shell.css";
 import "./styles/controls.css";
 import "./styles/data.css";
 import "./styles/pages.css";
+import "./styles/approvals.css";
 import "./styles/overview.css";
 import "./styles/timeline.css";
 import { applyTheme } from "./theme.js";

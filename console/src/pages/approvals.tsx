@@ -1,46 +1,56 @@
+/** The list of pending approvals, and the page of one, to which notifications and tasks link. */
 import { useState } from "preact/hooks";
-import type { Approval } from "#built/store/approvals.js";
-import { pretty } from "../format.js";
-import { usePages } from "../load.js";
-import { Action } from "../ui/action.js";
-import { Field } from "../ui/fields.js";
-import { Card, Empty, Load, More, Page } from "../ui/page.js";
-import { hasHidden, Json, Text } from "../ui/text.js";
-import { EffectTag, Facts, TaskLink, Time, Who } from "../ui/values.js";
+import type { ApprovalView } from "#built/engine/decisions/pending-approvals.js";
+import { useLoad, usePages } from "../load.js";
+import { href, type Place } from "../router.js";
+import { Empty, Load, More, Page } from "../ui/page.js";
+import { TaskLink } from "../ui/values.js";
+import { NO_LONGER_PENDING, readApproval } from "./approval-actions.js";
+import { ApprovalCard } from "./approval-card.js";
 
-export function Approvals() {
-  const pages = usePages<{ approvals: Approval[] }>("approvals", { every: 2000 });
-  const [last, setLast] = useState<{ verdict: string; taskId: string }>();
+const ABOUT = "An approval covers exactly the arguments shown, once.";
+const POLL_MS = 2000;
+
+export const Approvals = ({ id }: Place) => (id ? <ApprovalPage key={id} id={id} /> : <ApprovalList />);
+
+/** What this user did last. */
+type Decision = { verdict: string; taskId: string } | undefined;
+
+const Decided = ({ last }: { last: Decision }) => (
+  <div role="status">
+    {last && (
+      <p class="notice">
+        <span>
+          {last.verdict} for task <TaskLink id={last.taskId} />.
+        </span>
+      </p>
+    )}
+  </div>
+);
+
+function ApprovalList() {
+  const pages = usePages<{ approvals: ApprovalView[] }>("approvals", { every: POLL_MS });
+  const [last, setLast] = useState<Decision>();
   const approvals = pages.data?.flatMap((page) => page.approvals) ?? [];
+  const card = (approval: ApprovalView) => {
+    const decided = (verdict: string) => {
+      setLast({ verdict, taskId: approval.taskId });
+      pages.reload();
+    };
+    return <ApprovalCard key={approval.id} approval={approval} decided={decided} linked />;
+  };
   return (
-    <Page title="Approvals" about="An approval covers exactly the arguments shown, once.">
+    <Page title="Approvals" about={ABOUT}>
       <div class="narrow">
-        <div role="status">
-          {last && (
-            <p class="notice">
-              <span>
-                {last.verdict} for task <TaskLink id={last.taskId} />.
-              </span>
-            </p>
-          )}
-        </div>
+        <Decided last={last} />
         <Load from={pages}>
           {() =>
-            approvals.length === 0 ? (
+            approvals.length > 0 ? (
+              approvals.map(card)
+            ) : (
               <Empty title="Nothing is waiting for you">
                 A request appears here as soon as a task needs a decision.
               </Empty>
-            ) : (
-              approvals.map((approval) => (
-                <Request
-                  key={approval.id}
-                  approval={approval}
-                  decided={(verdict) => {
-                    setLast({ verdict, taskId: approval.taskId });
-                    pages.reload();
-                  }}
-                />
-              ))
             )
           }
         </Load>
@@ -50,72 +60,34 @@ export function Approvals() {
   );
 }
 
-function Request({ approval, decided }: { approval: Approval; decided(verdict: string): void }) {
-  const { id, taskId, caller, skill, effect, args, message, requestedAt, expiresAt } = approval;
-  const subject = (
-    <>
-      {skill}
-      {effect !== undefined && (
-        <>
-          <span class="muted"> › </span>
-          <Text>{effect}</Text>
-        </>
-      )}
-    </>
-  );
+function ApprovalPage({ id }: { id: string }) {
+  const loaded = useLoad(async (signal) => ({ approval: await readApproval(id, signal) }), { key: id, every: POLL_MS });
+  const [last, setLast] = useState<Decision>();
+  const decidedHere = last?.verdict === "Approved" || last?.verdict === "Denied";
   return (
-    <Card title={subject} actions={<EffectTag effect={approval.class} />}>
-      <div class="body">
-        <Facts
-          of={{
-            "Asked by": <Text>{caller.agent}</Text>,
-            For: caller.user === undefined ? "No user" : <Text>{caller.user}</Text>,
-            Through: caller.chain.length > 0 && <Text>{caller.chain.join(" ← ")}</Text>,
-            Task: <TaskLink id={taskId} />,
-            Asked: <Time at={requestedAt} />,
-            Expires: <Time at={expiresAt} />,
-          }}
-        />
-        {hasHidden(pretty(approval)) && (
-          <p class="notice warn">
-            This request holds hidden or direction-changing characters. Each is shown by its code.
-          </p>
-        )}
-        <h3>Arguments</h3>
-        <Json value={args} whole />
-        {message && (
-          <>
-            <h3>The whole message, which the skill can also read</h3>
-            <Json value={message} whole />
-          </>
-        )}
+    <Page title="Approval" about={ABOUT} actions={<a href={href("approvals")}>All approvals</a>}>
+      <div class="narrow">
+        <Decided last={last} />
+        <Load from={loaded}>
+          {({ approval }) =>
+            approval ? (
+              <ApprovalCard
+                approval={approval}
+                decided={(verdict) => {
+                  setLast({ verdict, taskId: approval.taskId });
+                  loaded.reload();
+                }}
+              />
+            ) : (
+              !decidedHere && (
+                <Empty title="This request is not waiting for you">
+                  {NO_LONGER_PENDING} It may also belong to someone for whom you cannot decide.
+                </Empty>
+              )
+            )
+          }
+        </Load>
       </div>
-      <footer class="actions">
-        <Action
-          name="approval.deny"
-          id={id}
-          title="Deny this request?"
-          kind="danger"
-          body={({ reason }) => ({ reason: reason || undefined })}
-          done={() => decided("Denied")}
-        >
-          <Field label="Reason" hint="Optional. The caller sees it.">
-            <textarea name="reason" maxLength={2000} />
-          </Field>
-        </Action>
-        <Action
-          name="approval.approve"
-          id={id}
-          title="Approve this request?"
-          kind="primary"
-          done={() => decided("Approved")}
-        >
-          <p>
-            <strong>{subject}</strong> will run for <Who {...caller} />.
-          </p>
-          <Json value={args} whole />
-        </Action>
-      </footer>
-    </Card>
+    </Page>
   );
 }

@@ -64,7 +64,7 @@ const asJson = (value: unknown) => ({ toJSON: () => value ?? null });
 
 export function approve(id: string, options: ApprovalFlags): Promise<void> {
   return withServer(options, async (call) => {
-    const args = options.args === undefined ? undefined : await jsonOption(options.args, "--args");
+    const args = options.args === undefined ? undefined : await jsonOption("--args", options.args);
     // A message that the approver has not seen stops the vote, so a script cannot approve past one.
     const body = { args, seen: options.seen ?? 0 };
     const result = await call<VoteResult>(...actionRequest("approval.approve", id), body);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { serve } from "legate/server";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { legate, project } from "../../support/command.js";
 import { paying } from "../../support/effects.js";
 import { restCaller } from "../../support/rest.js";
@@ -40,4 +41,29 @@ test("legate approvals lists, approves and denies with the local key, and prints
   ]);
   await caller.until(first.id, "COMPLETED");
   expect((await caller.until(second.id, "REJECTED")).status.message.parts[0].text).toContain("Who?");
+});
+
+test("legate approvals shows the owner's later message, and approves only once it is seen, with an edit", async () => {
+  const folder = project();
+  const editable = z.object({ cents: z.int() });
+  const pay = paying((_, task) => task.effect("pay", { args: { cents: 150 }, editable, run: ({ cents }) => cents }));
+  const rules = [
+    { name: "large", when: 'action == "legate.effect" && args.cents > 100', verdict: "review", approvers: 2 },
+  ];
+  const store = `sqlite:${join(folder, ".legate/legate.db")}`;
+  const server = await serve(agentOf({ pay }), { listen: 0, store, policy: { rules } });
+  onTestFinished(server.close);
+  const caller = restCaller(() => server.url, server.developmentKeys.caller);
+  const task = await caller.send();
+  await caller.send({ taskId: task.id, text: "actually, make it 50" });
+  const approvals = (command, ...args) =>
+    legate(folder, "approvals", command, task.metadata.legate.approval.id, ...args, "--url", server.url).ended;
+
+  const [shown, blind] = await Promise.all([approvals("show"), approvals("approve")]);
+  expect(shown.stdout).toContain("actually, make it 50");
+  expect(blind).toMatchObject({ code: 1, stderr: expect.stringContaining("--seen") });
+  const voted = await approvals("approve", "--seen", "1", "--json");
+  expect(JSON.parse(voted.stdout)).toMatchObject({ decision: "vote", votes: 1, approvers: 2 });
+  await approvals("approve", "--seen", "1", "--args", '{"cents":50}');
+  expect((await caller.until(task.id, "COMPLETED")).artifacts[0].parts[0].data).toBe(50);
 });
