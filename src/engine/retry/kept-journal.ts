@@ -32,11 +32,12 @@ export function keptJournal(task: TaskRecord, journal: JournalEntries, ending: F
     const wasHandled = thrown === undefined && (isTimedOut(value) || (value as EffectState).refusal !== undefined);
     if (order > last || (order === last && !wasHandled)) dropped.add(slot);
   }
-  // An effect that is still open was a read, or an operator has found that it did not happen.
-  for (const { name, status } of effectsIn(journal)) if (status === "started") dropped.add(slots.effect(name));
+  // An effect without a result was a read, was between two tries, or was found by an operator not to have happened.
+  for (const { name, status, retries } of effectsIn(journal))
+    if (status === "started" || retries) dropped.add(slots.effect(name));
 
-  const hasResult = (slot: string) => journal.has(slot) && !dropped.has(slot);
-  const kept = [...journal].filter(([slot]) => !dropped.has(slot) && isStillValid(slot, hasResult));
+  const isKept = (slot: string): boolean => journal.has(slot) && !dropped.has(slot) && isStillValid(slot, isKept);
+  const kept = [...journal].filter(([slot]) => isKept(slot));
   // An effect's key is derived from the id of the task that first made the call.
   return new Map(
     kept.map(([slot, { order, value }]) => [
@@ -64,16 +65,16 @@ function belongsTo(slot: string, { kind, name }: { kind: string; name: string })
 }
 
 /** Judges the slots that are not a call's own result. */
-function isStillValid(slot: string, hasResult: (slot: string) => boolean): boolean {
+function isStillValid(slot: string, isKept: (slot: string) => boolean): boolean {
   const { kind, id } = splitSlot(slot);
   // Credentials were erased when the task ended, and a file that was refused is read again.
   if (kind === "credential" || kind === "failed-read") return false;
   // An effect that has yet to happen is approved anew, since the fix may change its arguments.
-  if (kind === "approval") return slot === slots.approval() || hasResult(slots.effect(id));
+  if (kind === "approval") return slot === slots.approval() || isKept(slots.effect(id));
   // An answer that was forwarded to a peer is not given to another task of that peer.
-  if (kind === "relay") return hasResult(slots.effect(id.split(":").slice(2).join(":")));
+  if (kind === "relay") return isKept(slots.effect(id.split(":").slice(2).join(":")));
   // A slot such as `until:ask:size` goes with the result that it is about. A sleep keeps its time.
   const about = splitSlot(id).kind;
   const isAboutCall = !(kind in CALL_KINDS) && id.includes(":") && (about in CALL_KINDS || about === "approval");
-  return !isAboutCall || about === "sleep" || hasResult(id);
+  return !isAboutCall || about === "sleep" || isKept(id);
 }

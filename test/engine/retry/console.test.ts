@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { executablePath, faultsOn, useBrowser } from "../../support/browser.js";
 import { hostWithSignIn } from "../../support/console.js";
 import { paying, writing } from "../../support/effects.js";
+import { loopback } from "../../support/loopback.js";
 
 const throwing = (message) => () => Promise.reject(new Error(message));
 
@@ -42,6 +43,9 @@ describe.skipIf(!executablePath)("the console", () => {
   });
 
   test("says who decided and what is owed, and gathers what needs attention", async () => {
+    let status = 500;
+    const receiver = await loopback((_, response) => response.writeHead(status).end());
+    const configuration = { taskPushNotificationConfig: { url: receiver.url } };
     const server = await hostWithSignIn(
       {
         book: paying(async (_, task) => {
@@ -52,7 +56,7 @@ describe.skipIf(!executablePath)("the console", () => {
         wait: writing((_, task) => task.ask("size", "Which size?")),
         price: skill({ description: "Prices", effect: "read", reply: throwing("No such SKU") }),
       },
-      { approvals: { clients: ["desk"] } },
+      { approvals: { clients: ["desk"] }, push: { backoff: 1, giveUpAfter: 1 }, egress: { allow: [receiver.url] } },
     );
     const caller = await server.as({ tenant: "acme", agent: "shop", scopes: ["legate.cancel"] });
     async function decide(user, verdict, { metadata }) {
@@ -62,7 +66,7 @@ describe.skipIf(!executablePath)("the console", () => {
     const booking = await caller.send({ skill: "book" });
     await decide("ann", "approve", booking);
     await decide("bob", "deny", await caller.until(booking.id, "AUTH_REQUIRED"));
-    const [wired, waiting] = [await caller.send({ skill: "wire" }), await caller.send({ skill: "wait" })];
+    const [wired, waiting] = [await caller.send({ skill: "wire" }), await caller.send({ skill: "wait" }, { configuration })];
     await caller.cancel(waiting.id);
     await expect(caller.send({ skill: "price" })).rejects.toThrow("Internal error");
 
@@ -90,6 +94,8 @@ describe.skipIf(!executablePath)("the console", () => {
     expect(await faultsOn(page)).toEqual([]);
     await page.act("Mark as compensated");
     await page.act("Settle", { Finding: { value: "no" }, "How you know": "Asked the bank" });
+    status = 200;
+    await page.act("Replay");
     await page.sees("Nothing needs attention");
   });
 });

@@ -4,6 +4,7 @@ import { skill } from "legate";
 import { describe, expect, test, vi } from "vitest";
 import { parseConfig } from "../../../src/config/index.js";
 import { openDeployment } from "../../../src/deployment/deployment.js";
+import { erase } from "../../../src/retention/erase.js";
 import { deleteFrom, removeTasks } from "../../../src/retention/remove-tasks.js";
 import { recordRestore } from "../../../src/store/restore/restores.js";
 import { legate, project } from "../../support/command.js";
@@ -164,6 +165,17 @@ test("an error is stored without credentials, and only operators who ask for pay
   expect(failure.error.message).toBe("TypeError: Order 7 refused [credential]");
   expect(failure.error.stack).toMatch(/at readCustomer .*Caused by: Error: postgres:\/\/app:\[credential\]@db\.test/s);
   for (const hidden of [...secrets, "private field"]) expect(JSON.stringify(timeline)).not.toContain(hidden);
+});
+
+test("the timeline names who decided, until that person is erased", async () => {
+  const { server, admin, caller, operator } = await start({ asks: writing((_, task) => task.ask("size", "Size?")) });
+  const { id } = await caller.send();
+  await admin.call("POST", `/_legate/tasks/${id}/cancel`, {});
+  const decision = async () => (await operator.get(`tasks/${id}`)).timeline.find(({ kind }) => kind === "decision");
+  expect(await decision()).toMatchObject({ action: "task.cancel", by: { agent: "console", user: "olga" } });
+  const subject = { kind: "user", tenant: "default", user: "olga" };
+  await withStore(server, (deployment) => erase(deployment, subject));
+  expect(await decision()).toEqual({ kind: "decision", action: "task.cancel", at: expect.any(String) });
 });
 
 test("after a fix, legate tasks retry sends the mail and pays nothing", async () => {

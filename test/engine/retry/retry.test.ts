@@ -2,6 +2,7 @@ import { EffectRefused, skill } from "legate";
 import { crashTest, testAgent } from "legate/testing";
 import sql from "sql-template-tag";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { paying, rowsOf, staged, writing } from "../../support/effects.js";
 import { agentOf } from "../../support/server.js";
 import { newStore, STORES } from "../../support/stores.js";
@@ -82,13 +83,14 @@ test("an error that the handler caught stays, and a refused effect is approved a
   const agent = await staged(
     paying(async (_, task) => {
       await task.step("look up", () => Promise.reject(new Error(`Failed ${++lookups}`))).catch(() => it.pay(task));
-      await task.effect("notify", { args: { to: it.broken ? "nobody" : "ada" }, run: notify }).catch((cause) => {
+      await task.effect("notify", { args: { to: it.broken ? "nobody" : "ada" }, run: notify, approvalTimeout: 60_000 }).catch((cause) => {
         throw new Error("Could not notify", { cause });
       });
     }),
   );
   const failed = await (await (await agent.send("refund")).approve()).approve();
   it.broken = false;
+  await agent.advance("1h");
   const retry = await failed.retry();
   expect(retry.approval).toMatchObject({ effect: "notify", args: { to: "ada" } });
   expect((await retry.approve()).outcome).toBe("completed");
@@ -189,4 +191,41 @@ test("a retry waits for its turn in the conversation, and takes the failed task'
   await asking.answer("no");
   await vi.waitFor(async () => expect((await retry.settled()).outcome).toBe("completed"));
   expect((await send("recap")).text).toBe("refund,ask,no");
+});
+
+test("a retry has all its tries again, and what was spent counts once", async () => {
+  let tries = 0;
+  const flaky = () => (++tries < 4 ? Promise.reject(new Error("Busy")) : "done");
+  const summarize = writing(
+    async (_, task) => {
+      await task.spend({ tokens: 60 });
+      const result = await task.step("model", flaky, { retry: { attempts: 2, backoff: 0 } });
+      await task.spend({ tokens: 30 });
+      await task.artifact("result", result);
+      await task.spend({ tokens: 30 });
+    },
+    { effect: "read" },
+  );
+  const agent = await staged(summarize, { quotas: { task: { tokens: 100 } } });
+  const retry = await (await agent.send("summarize")).retry();
+  expect(retry).toMatchObject({ text: "done", statusText: expect.stringContaining("quotas.task.tokens") });
+});
+
+test("a delegation that succeeded is not sent again, and one that failed is", async () => {
+  const asked = [];
+  const answer = (peer) => () => {
+    if (asked.push(peer) === 2) throw new Error("Down");
+    return { ok: true };
+  };
+  const order = writing(
+    async (_, task) => {
+      for (const peer of ["bank", "fraud"]) await task.delegate(peer, { peer, input: {}, output: z.object({}) });
+    },
+    { peers: ["bank", "fraud"] },
+  );
+  const peers = { bank: { effect: "write", answer: answer("bank") }, fraud: answer("fraud") };
+  const agent = await testAgent(agentOf({ order }), { peers });
+  onTestFinished(() => agent.close());
+  expect((await (await agent.send("order")).retry()).outcome).toBe("completed");
+  expect(asked).toEqual(["bank", "fraud", "fraud"]);
 });
