@@ -25,7 +25,9 @@ import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { findOwed } from "./owed.js";
 import { pageTokenSchema, parseRequest } from "./parse-request.js";
 import { createPayloadReadAuditor } from "./payload-reads.js";
-import { buildTimeline, summarizeTask, type TaskSummary, type TimelineItem } from "./timeline.js";
+import { summarizeTask, type TaskSummary } from "./task-summary.js";
+import type { TimelineItem } from "./timeline/item.js";
+import { buildTimeline } from "./timeline/timeline.js";
 
 export interface TaskPage {
   tasks: TaskSummary[];

@@ -1,7 +1,7 @@
 /** Everything that waits for an operator, on one page. */
 import type { ComponentChildren } from "preact";
+import type { TaskSummary } from "#built/admin/task-summary.js";
 import type { TaskPage } from "#built/admin/tasks.js";
-import type { TaskSummary } from "#built/admin/timeline.js";
 import type { DeadLetter } from "#built/push/dead-letters.js";
 import { api } from "../api.js";
 import { useLoad } from "../load.js";

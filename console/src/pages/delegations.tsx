@@ -1,5 +1,5 @@
 import type { DelegationNode } from "#built/admin/delegations.js";
-import type { TaskSummary } from "#built/admin/timeline.js";
+import type { TaskSummary } from "#built/admin/task-summary.js";
 import { shortId } from "../format.js";
 import { useMe } from "../me.js";
 import { Card } from "../ui/page.js";

@@ -1,5 +1,5 @@
 /** What an ended task still needs from an operator: an effect to settle, or a compensation to make by hand. */
-import type { TaskSummary } from "#built/admin/timeline.js";
+import type { TaskSummary } from "#built/admin/task-summary.js";
 import type { Evidence } from "#built/agent/effect.js";
 import { useAdmin } from "../me.js";
 import { Action } from "../ui/action.js";

@@ -1,5 +1,5 @@
 /** The tasks that need an operator, and what the operator can do about them. */
-import type { PauseSummary, TaskSummary } from "#built/admin/timeline.js";
+import type { PauseSummary, TaskSummary } from "#built/admin/task-summary.js";
 import type { FlagCounts } from "#built/store/flags.js";
 import { number, plural } from "../format.js";
 import { may, useMe } from "../me.js";

@@ -1,5 +1,5 @@
+import type { TaskSummary } from "#built/admin/task-summary.js";
 import type { TaskPage } from "#built/admin/tasks.js";
-import type { TaskSummary } from "#built/admin/timeline.js";
 import { dateTime, duration } from "../format.js";
 import { aScreenOf, usePages } from "../load.js";
 import { useAdmin, useMe } from "../me.js";

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { TaskSummary, TimelineCall, TimelineItem } from "#built/admin/timeline.js";
+import type { TaskSummary } from "#built/admin/task-summary.js";
+import type { TimelineCall, TimelineItem } from "#built/admin/timeline/item.js";
 import type { Evidence } from "#built/agent/effect.js";
 import { dateTime, duration, number, plural } from "../format.js";
 import { ErrorText } from "../ui/error-text.js";

@@ -1,7 +1,7 @@
 /** `legate tasks`. It calls the API of a running server. */
 import { actionRequest } from "../../admin/actions.js";
+import type { TaskSummary } from "../../admin/task-summary.js";
 import type { TaskPage } from "../../admin/tasks.js";
-import type { TaskSummary } from "../../admin/timeline.js";
 import { PAUSE_REASONS } from "../../store/task-record.js";
 import { ArgumentError, UsageError } from "../errors.js";
 import { note, printJsonLines, printLines, printList, report } from "../output/print.js";

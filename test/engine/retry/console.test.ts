@@ -66,7 +66,10 @@ describe.skipIf(!executablePath)("the console", () => {
     const booking = await caller.send({ skill: "book" });
     await decide("ann", "approve", booking);
     await decide("bob", "deny", await caller.until(booking.id, "AUTH_REQUIRED"));
-    const [wired, waiting] = [await caller.send({ skill: "wire" }), await caller.send({ skill: "wait" }, { configuration })];
+    const [wired, waiting] = [
+      await caller.send({ skill: "wire" }),
+      await caller.send({ skill: "wait" }, { configuration }),
+    ];
     await caller.cancel(waiting.id);
     await expect(caller.send({ skill: "price" })).rejects.toThrow("Internal error");
 

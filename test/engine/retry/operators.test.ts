@@ -4,7 +4,7 @@ import { skill } from "legate";
 import { describe, expect, test, vi } from "vitest";
 import { parseConfig } from "../../../src/config/index.js";
 import { openDeployment } from "../../../src/deployment/deployment.js";
-import { erase } from "../../../src/retention/erase.js";
+import { erase, planErasure } from "../../../src/retention/erase.js";
 import { deleteFrom, removeTasks } from "../../../src/retention/remove-tasks.js";
 import { recordRestore } from "../../../src/store/restore/restores.js";
 import { legate, project } from "../../support/command.js";
@@ -174,8 +174,28 @@ test("the timeline names who decided, until that person is erased", async () => 
   const decision = async () => (await operator.get(`tasks/${id}`)).timeline.find(({ kind }) => kind === "decision");
   expect(await decision()).toMatchObject({ action: "task.cancel", by: { agent: "console", user: "olga" } });
   const subject = { kind: "user", tenant: "default", user: "olga" };
-  await withStore(server, (deployment) => erase(deployment, subject));
+  await withStore(server, (deployment) => erase(deployment, planErasure(deployment, subject), { vacuum: false }));
   expect(await decision()).toEqual({ kind: "decision", action: "task.cancel", at: expect.any(String) });
+});
+
+test("a denial that the handler caught shows as a denial, and still stands in a retry", async () => {
+  const world = refunds({
+    before: (task) =>
+      task.effect("tip", { args: {}, onDenied: "throw", run: () => world.done.push("tipped") }).catch(() => {}),
+  });
+  const policy = { rules: [{ name: "tips", when: 'action == "legate.effect" && size(args) == 0', verdict: "review" }] };
+  const { server, caller, operator, retry } = await start(world.agent, { policy });
+  const { id, metadata } = await caller.send();
+  const approver = await server.as({ agent: "desk", scopes: ["legate.approve"] });
+  await approver.call("POST", `/_legate/approvals/${metadata.legate.approval.id}/deny`, {});
+  await caller.until(id, "FAILED");
+  const { timeline } = await operator.get(`tasks/${id}`);
+  expect(timeline.filter(({ kind, call }) => kind === "decision" || call === "approval")).toMatchObject([
+    { action: "approval.deny", effect: "tip", by: { agent: "desk" } },
+  ]);
+  world.broken = false;
+  await caller.until((await retry(id)).id, "COMPLETED");
+  expect(world.done).toEqual(["paid", "mailed"]);
 });
 
 test("after a fix, legate tasks retry sends the mail and pays nothing", async () => {

@@ -83,9 +83,11 @@ test("an error that the handler caught stays, and a refused effect is approved a
   const agent = await staged(
     paying(async (_, task) => {
       await task.step("look up", () => Promise.reject(new Error(`Failed ${++lookups}`))).catch(() => it.pay(task));
-      await task.effect("notify", { args: { to: it.broken ? "nobody" : "ada" }, run: notify, approvalTimeout: 60_000 }).catch((cause) => {
-        throw new Error("Could not notify", { cause });
-      });
+      await task
+        .effect("notify", { args: { to: it.broken ? "nobody" : "ada" }, run: notify, approvalTimeout: 60_000 })
+        .catch((cause) => {
+          throw new Error("Could not notify", { cause });
+        });
     }),
   );
   const failed = await (await (await agent.send("refund")).approve()).approve();
