@@ -43,9 +43,14 @@ export function markDequeued(task: string): Change {
 
 /** Returns the agent's queued tasks that no earlier task holds back, in one conversation or in all. */
 export async function findStartable(database: Database, agent: string, conversation?: string): Promise<TaskRecord[]> {
-  const rows = await database.read<{ record: string }>(sql`
-    SELECT tasks.record FROM turn_queue own JOIN tasks ON tasks.id = own.task_id
-    WHERE own.queued = 1 AND tasks.agent = ${agent} ${conversation ? sql`AND own.conversation = ${conversation}` : empty}
+  const among = conversation ? sql`AND conversation = ${conversation}` : empty;
+  // Only the first queued task of each conversation is checked, so that a long queue stays cheap.
+  const rows = await database.read<{ record: string | null }>(sql`
+    SELECT (SELECT record FROM tasks WHERE id = own.task_id AND agent = ${agent}) AS record
+    FROM turn_queue own
+    WHERE (conversation, position) IN (
+        SELECT conversation, min(position) FROM turn_queue WHERE queued = 1 ${among} GROUP BY conversation)
       AND NOT EXISTS (SELECT 1 ${BUSY} AND busy.conversation = own.conversation AND busy.position < own.position)`);
-  return rows.map(({ record }) => JSON.parse(record));
+  // The record is null for another agent's task.
+  return rows.flatMap(({ record }) => (record ? JSON.parse(record) : []));
 }

@@ -97,9 +97,9 @@ describe.each(STORES)("under auth, on %s", (kind) => {
 });
 
 test("a message supersedes a delegation that waits for approval", async () => {
-  const pay = vi.fn();
+  const payer = agentOf({ pay: paying(() => "paid") }, { name: "Billing" });
   const corrected = agentOf({ write: paying(delegating, { ...front, inbox: true }) });
-  const { server, at } = await serving(await newStore(), [corrected, billing(pay)]);
+  const { server, at } = await serving(await newStore(), [corrected, payer]);
   const { send } = at(0, server.developmentKeys.caller);
   const { id } = await send({ data: { skill: "pay" } });
   expect(resultOf(await send({ taskId: id, text: "Stop" })).data).toEqual({ code: "SUPERSEDED" });

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { EffectRefused } from "legate";
 import { crashTest } from "legate/testing";
 import { describe, expect, test, vi } from "vitest";
 import { paying, staged, writing } from "../../support/effects.js";
@@ -100,6 +101,28 @@ test("an approval that was given does not let a superseded effect begin", async 
   expect(pay).not.toHaveBeenCalled();
 });
 
+test("a message whose commit is in flight when an effect is called still comes first", async () => {
+  const [working, committing, called, run] = [latch(), latch(), latch(), vi.fn()];
+  const pay = writing(async (_, task) => {
+    await (working.open() ?? committing);
+    const paid = task.effect("pay", { args: {}, run }).catch(codeOf);
+    setTimeout(called.open, 50);
+    return paid;
+  }, INBOX);
+  const intercept = (database) => {
+    const commit = database.commit.bind(database);
+    const isCorrection = (batch) => JSON.stringify(batch).includes("Make it 50");
+    database.commit = (batch) =>
+      isCorrection(batch) ? (committing.open() ?? called.then(() => commit(batch))) : commit(batch);
+    return database;
+  };
+  const caller = await (await host({ pay }, { seams: { intercept } })).as();
+  const { id } = await caller.start();
+  await working;
+  expect(resultOf(await caller.send({ taskId: id, text: "Make it 50" })).text).toBe("SUPERSEDED");
+  expect(run).not.toHaveBeenCalled();
+});
+
 test("an effect stays superseded when another branch has read the message", async () => {
   const run = vi.fn();
   const both = paying(async (_, task) => {
@@ -117,6 +140,15 @@ test("an effect stays superseded when another branch has read the message", asyn
   await caller.start({ taskId: id }).then(go.open);
   expect(resultOf(await caller.until(id, "COMPLETED")).data).toEqual(["SUPERSEDED", 1]);
   expect(run).not.toHaveBeenCalled();
+});
+
+test("an effect that was refused is not tried again after a message", async () => {
+  const run = vi.fn(() => Promise.reject(new EffectRefused("Busy", { retryAfter: 60_000 })));
+  const pay = writing((_, task) => task.effect("pay", { args: {}, run, retry: { attempts: 3 } }).catch(codeOf), INBOX);
+  const agent = await staged(pay);
+  const task = await (await agent.send("Pay")).send("Stop");
+  await agent.advance("10m");
+  expect([task.text, run.mock.calls.length]).toEqual(["SUPERSEDED", 1]);
 });
 
 test("a crash at any commit loses no message, and pays once", async () => {
