@@ -14,7 +14,7 @@ const ROWS = [
   ["config"],
   ["deployment"],
   ["push"],
-  ["gateway", "mcp", "a2a-js", "retention", "admin"],
+  ["gateway", "mcp", "a2a-js", "ai", "retention", "admin"],
   ["server"],
   ["testing", "cli"],
 ];

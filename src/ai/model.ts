@@ -1,0 +1,109 @@
+/** `ai.model`: runs each call of a language model as a step. */
+import { gateway, type LanguageModel, wrapLanguageModel } from "ai";
+import type { LimitOptions, RetryOptions } from "../agent/call-options.js";
+import { AuthoringError } from "../agent/check.js";
+import type { FollowUps } from "./follow-ups.js";
+import { checkOptions, type Loop } from "./loop.js";
+import { Recording } from "./recording.js";
+import type { CallOptions, Finish, Generated, Model, StreamPart } from "./sdk.js";
+import { traceModelCall } from "./spans.js";
+import { checkWrapped, withoutMarks } from "./tool-marks.js";
+import { continuesLoop, rememberStep } from "./transcript.js";
+
+export interface ModelOptions {
+  /**
+   * As for `task.step`. By default a call is made up to 8 times, while the provider says that its failure may pass. A
+   * streamed call is not tried again once its answer has begun.
+   */
+  retry?: RetryOptions;
+  /** As for `task.step`. */
+  limit?: LimitOptions;
+  /** The model's price. With it, each call spends cents as well as tokens. */
+  centsPerMillionTokens?: { input: number; output: number };
+}
+
+const DEFAULT_RETRY = { attempts: 8, backoff: 500 };
+
+export function durableModel(
+  loop: Loop,
+  followUps: FollowUps,
+  given: LanguageModel,
+  options: ModelOptions = {},
+): Model {
+  checkOptions("ai.model", options, ["retry", "limit", "centsPerMillionTokens"]);
+  const { task } = loop;
+  const model = resolve(given);
+
+  /** Runs one call as a step, and tells the loop which tool calls to expect. */
+  async function storedCall<T extends Finish>(
+    params: CallOptions,
+    call: { run(params: CallOptions): Promise<T>; content(stored: T): ResponsePart[]; mayRetry(): boolean },
+  ): Promise<T> {
+    if (loop.mistake) throw loop.mistake;
+    const tools = withoutMarks(params.tools);
+    const turn = loop.next("model");
+    if (continuesLoop(params.prompt)) rememberStep(loop, params.prompt);
+    const prompt = await followUps.addTo(params.prompt, turn);
+
+    const { when = mayPass, ...retry } = options.retry ?? {};
+    const stored = await task.step(
+      loop.name("model", turn),
+      async ({ signal }) => {
+        const abortSignal = params.abortSignal ? AbortSignal.any([signal, params.abortSignal]) : signal;
+        const result = await traceModelCall(model, params, () => call.run({ ...params, prompt, tools, abortSignal }));
+        await task.spend(amountSpent(result, options));
+        return result;
+      },
+      { limit: options.limit, retry: { ...DEFAULT_RETRY, ...retry, when: (error) => call.mayRetry() && when(error) } },
+    );
+    const calls = call
+      .content(stored)
+      .flatMap((part) => (part.type === "tool-call" && !part.providerExecuted ? part : []));
+    checkWrapped(loop, params.tools, calls);
+    loop.expect(turn, calls);
+    return stored;
+  }
+
+  return wrapLanguageModel({
+    model,
+    middleware: {
+      specificationVersion: "v3",
+      wrapGenerate: ({ params, model }) =>
+        storedCall(params, {
+          run: async (params) => withoutHttp(await model.doGenerate(params)),
+          content: ({ content }) => content,
+          mayRetry: () => true,
+        }),
+      async wrapStream({ params, model }) {
+        const recording = new Recording();
+        const stored = storedCall(params, {
+          run: async (params) => recording.record((await model.doStream(params)).stream),
+          content: ({ parts }) => parts,
+          mayRetry: () => recording.passed === 0,
+        });
+        return { stream: recording.toStream(stored) };
+      },
+    },
+  });
+}
+
+type ResponsePart = StreamPart | Generated["content"][number];
+
+function resolve(model: LanguageModel): Model {
+  if (typeof model === "string") return (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model);
+  if (model.specificationVersion !== "v2") return model;
+  throw new AuthoringError("ai.model was given a model made for AI SDK 5. Upgrade its provider's package");
+}
+
+/** Providers and the gateway set `isRetryable` for a 408, 409, 429 or 5xx, and when they cannot connect. */
+const mayPass = (error: unknown) => Object(error).isRetryable === true;
+
+/** Leaves out the HTTP request and response, which repeat the prompt and may hold credentials. */
+function withoutHttp({ request: _, response, ...result }: Generated): Generated {
+  return { ...result, response: { id: response?.id, modelId: response?.modelId, timestamp: response?.timestamp } };
+}
+
+function amountSpent({ usage }: Finish, { centsPerMillionTokens: price }: ModelOptions) {
+  const [input, output] = [usage.inputTokens.total ?? 0, usage.outputTokens.total ?? 0];
+  return { tokens: input + output, ...(price && { cents: (input * price.input + output * price.output) / 1e6 }) };
+}

@@ -1,0 +1,12 @@
+/** The types of the AI SDK's provider interface. Versions 6 and 7 agree on everything that this folder reads. */
+import type { wrapLanguageModel } from "ai";
+
+export type Model = ReturnType<typeof wrapLanguageModel>;
+export type CallOptions = Parameters<Model["doGenerate"]>[0];
+export type Prompt = CallOptions["prompt"];
+export type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
+export type StreamPart =
+  Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
+
+/** How a model call ended. */
+export type Finish = Pick<Generated, "finishReason" | "usage">;
