@@ -5,7 +5,16 @@ import { defineConfig, type Plugin } from "vite";
 /** Each keeps its path, so that it lies beside the declarations that tsc writes. */
 const ENTRIES = [
   // The `exports` and `bin` of package.json.
-  ...["agent/index", "server/index", "client/index", "testing/index", "a2a-js/index", "ai/index", "cli/main"],
+  ...[
+    "agent/index",
+    "server/index",
+    "client/index",
+    "chat/index",
+    "testing/index",
+    "a2a-js/index",
+    "ai/index",
+    "cli/main",
+  ],
   // Its `imports`.
   ...["cli/serve/resolve-hook", "client/platform/node", "client/platform/web"],
   ...["store/sqlite/writer", "store/postgres/lease-thread"],

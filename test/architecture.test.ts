@@ -8,7 +8,7 @@ const ROWS = [
   ["agent", "egress"],
   ["store", "keys"],
   ["client", "gate"],
-  ["audit", "peers", "check"],
+  ["audit", "peers", "check", "chat"],
   ["engine"],
   ["bindings", "telemetry"],
   ["config"],
