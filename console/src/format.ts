@@ -1,4 +1,4 @@
-// Making a format takes far longer than using one.
+// Shared, because creating a formatter is far slower than using one.
 const NUMBER = new Intl.NumberFormat("en");
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
@@ -31,10 +31,10 @@ export function relative(time: string | number): string {
 
 export const dateTime = (time: string | number): string => DATE_TIME.format(new Date(time));
 
-/** An id begins with its time, so its end is what tells it from its neighbours. */
+/** Keeps the end of an id, because ids begin with a timestamp and so their beginnings look alike. */
 export const shortId = (id: string): string => id.slice(-8);
 
-/** `failed_before_effect` as "Failed before effect". */
+/** Turns `failed_before_effect` into "Failed before effect". */
 export const sentence = (name: string): string =>
   name
     .replaceAll("_", " ")

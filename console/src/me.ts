@@ -6,7 +6,7 @@ export const MeContext = createContext<Me | undefined>(undefined);
 
 export const useMe = (): Me => useContext(MeContext) as Me;
 
-/** Whether the user has any of Legate's scopes by these names. It only decides what is offered: the server decides the rest. */
+/** Whether the user has any of these `legate.` scopes. This only hides buttons and pages: the server checks access. */
 export const may = ({ caller }: Me, ...names: string[]): boolean =>
   names.some((name) => caller.scopes.includes(`legate.${name}`));
 

@@ -1,4 +1,4 @@
-/** The place is in the URL's fragment, as `#/tasks?state=…`, so the server has one page to serve. */
+/** The current page is in the URL's fragment, as `#/tasks?state=…`, so the server serves only one HTML file. */
 import { useEffect, useState } from "preact/hooks";
 import { type Query, withQuery } from "./api.js";
 

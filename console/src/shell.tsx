@@ -1,4 +1,4 @@
-/** The navigation, and the page that it leads to. */
+/** The sidebar and the current page. */
 import type { ComponentType } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import icon from "./icon.svg";
@@ -26,7 +26,7 @@ import { Text } from "./ui/text.js";
 interface Section {
   page: IconName;
   title: string;
-  /** Pressed after `g`. */
+  /** The key that opens it when pressed after `g`. */
   shortcut: string;
   /** Any one of these scopes opens it. */
   needs?: string[];

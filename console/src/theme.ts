@@ -1,6 +1,6 @@
 const KEY = "legate theme";
 
-/** With no choice stored, the system's decides. */
+/** If the user has not chosen a theme, the system's setting applies. */
 export function applyTheme(): void {
   document.documentElement.dataset.theme = localStorage.getItem(KEY) ?? "system";
 }

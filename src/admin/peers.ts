@@ -36,7 +36,8 @@ export function peerRoutes(registry: PeerRegistry, mayManage: (tenant: string) =
   const checks = new PeerHealth(registry);
   async function list({ query }: OperatorRequest) {
     const { health, ...filter } = parseRequest(search, query);
-    const peers = await listPeers(registry, filter).catch(rethrow);
+    // The health checks pin new cards themselves, without holding up the list.
+    const peers = await listPeers(registry, filter, { pinning: !health }).catch(rethrow);
     if (!health) return { peers };
     return {
       peers: peers.map((peer) => (peer.status === "revoked" ? peer : { ...peer, health: checks.read(peer.name) })),

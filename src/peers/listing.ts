@@ -14,11 +14,14 @@ export interface PeerSearch {
 
 type CheckedPeer = { peer: Peer; problem?: string };
 
-/** Lists the matching peers. A search by skill, tag or media type returns only active peers, unless `status` is set. */
-export async function listPeers(registry: PeerRegistry, search: PeerSearch = {}) {
+/**
+ * Lists the matching peers. A search by skill, tag or media type returns only active peers, unless `status` is set.
+ * With `pinning`, it first reads each card that has never been read.
+ */
+export async function listPeers(registry: PeerRegistry, search: PeerSearch = {}, { pinning = true } = {}) {
   const searching = (search.skill ?? search.tag ?? search.mediaType) !== undefined;
   const status = search.status ?? (searching ? "active" : undefined);
-  const needsPin = (peer: Peer) => !peer.pin && peer.status === "active";
+  const needsPin = (peer: Peer) => pinning && !peer.pin && peer.status === "active";
   const known = (await registry.list()).map((peer) => (needsPin(peer) ? verifyIfActive(registry, peer) : { peer }));
   const shown = await Promise.all(known.map(async (found) => summarizePeer(registry, await found, search)));
   return shown.filter((peer) => (status ?? peer.status) === peer.status && (!searching || peer.skills.length > 0));

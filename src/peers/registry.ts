@@ -88,8 +88,10 @@ export class PeerRegistry {
   /** Reads the peer's card, or throws. Unless the card has changed, this records nothing and delays no call. */
   async probe(name: string): Promise<void> {
     const { peer, link } = await this.load(name);
-    if (peer.definition.registry) await this.pinFromSource(peer);
-    else if (applyCardCheck(peer, await this.checkCard(peer, link)).peer) await this.verify(peer, link);
+    const check = peer.definition.registry ? undefined : await this.checkCard(peer, link);
+    if (check?.problem !== undefined && !peer.pin) throw unverifiedError(peer, check.problem);
+    const update = check ? applyCardCheck(peer, check) : applyRemotePin(peer, await this.pinFromSource(peer));
+    if (update.peer) await this.verify(peer, link);
   }
 
   /** Verifies a new peer's card and pins it. `replace` allows overwriting a peer that was added earlier. */

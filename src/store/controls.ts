@@ -28,7 +28,7 @@ export async function listControls(database: Database, tenant?: string): Promise
 interface ControlChange {
   by?: Principal | undefined;
   /** The caller that a revoked credential belongs to, for the audit log. */
-  holder?: AuditTarget | undefined;
+  holder?: (AuditTarget & { tenant: string }) | undefined;
 }
 
 /** Adds a control, or returns the existing control for this target. */
@@ -65,7 +65,9 @@ function toAuditRecord(
   const record = { action, by, tenant: control.tenant, detail: { control: control.id, kind: control.kind } };
   if (control.kind === "skill") return { ...record, detail: { ...record.detail, skill: control.skill } };
   if (control.kind === "caller") return { ...record, target: { agent: control.agent, user: control.user } };
-  return { ...record, target: { ...holder, credential: control.credential } };
+  // Every tenant can read the record of a control for every tenant, so one that names a holder goes to the holder's.
+  const { tenant = control.tenant, ...names } = holder ?? {};
+  return { ...record, tenant, target: { ...names, credential: control.credential } };
 }
 
 async function read(database: Database, where: Sql): Promise<Control[]> {

@@ -193,7 +193,10 @@ test("the commands check and state the same things", async () => {
   await eventually(async () => expect(await statusOf(leaked.key)).toBe(401));
   expect((await api("GET", "controls")).controls).toMatchObject([{ apiKey: leaked.id, holder: { agent: "intern" } }]);
   const { lines } = await legate("audit", "export", "--target", "intern", "--action", "control.*");
-  expect(lines).toMatchObject([{ action: "control.add" }]);
+  expect(lines).toMatchObject([{ action: "control.add", tenant: "acme" }]);
+  const foreign = await server.as({ tenant: "globex", scopes: ["legate.view"] });
+  for (const path of ["audit", "controls"])
+    expect(JSON.stringify(await foreign.call("GET", `/_legate/${path}`))).not.toContain("intern");
 });
 
 test("the first policy that is added to a running server's file is loaded", async () => {

@@ -1,6 +1,6 @@
 import type { AuditPage } from "#built/admin/audit.js";
 import type { AuditEntry } from "#built/audit/read.js";
-import { dateTime } from "../format.js";
+import { dateTime, shortId } from "../format.js";
 import { aScreenOf, type Paged, usePages } from "../load.js";
 import type { Place } from "../router.js";
 import { DateFilter, Search } from "../ui/fields.js";
@@ -25,6 +25,11 @@ function Target({ target }: AuditEntry) {
   if (agent) return <Who agent={agent} user={user} />;
   return (user ?? credential) ? <Text>{user ?? credential ?? ""}</Text> : <span class="muted">Erased name</span>;
 }
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+const Detail = ({ value }: { value: string }) =>
+  UUID.test(value) ? <code title={value}>{shortId(value)}</code> : <Text>{value}</Text>;
 
 /** The button for older records, which says how far back the search has got. */
 export function MoreRecords<Page extends AuditPage>({ of }: { of: Paged<Page> }) {
@@ -61,12 +66,14 @@ export function Audit({ query: { action, by, target, task, from, to } }: Place) 
         <Search name="by" label="Done by" value={by} />
         <Search name="target" label="Done to" value={target} />
         <Search name="task" label="Whole task id" value={task} />
-        <DateFilter name="from" label="From" value={from} />
-        <DateFilter name="to" label="To" value={to} />
+        <div class="filters">
+          <DateFilter name="from" label="From" value={from} />
+          <DateFilter name="to" label="To" value={to} />
+        </div>
       </search>
       <Load from={pages}>
         {(data) => (
-          <div class="card">
+          <div class="card audit">
             <Table
               rows={data.flatMap(({ entries }) => entries)}
               keyOf={({ id }) => id}
@@ -78,14 +85,14 @@ export function Audit({ query: { action, by, target, task, from, to } }: Place) 
                     {decision?.allowed === false && <Badge tone="bad">Stopped</Badge>}
                   </>
                 ),
-                By: (entry) => <Actor {...entry} />,
-                To: (entry) => <Target {...entry} />,
+                "Done by": (entry) => <Actor {...entry} />,
+                "Done to": (entry) => <Target {...entry} />,
                 Task: ({ task }) => <TaskLink id={task} />,
                 Detail: ({ detail = {} }) => (
                   <span class="pairs">
                     {Object.entries(detail).map(([name, value]) => (
                       <span key={name}>
-                        <span class="muted">{name}</span> <Text>{String(value)}</Text>
+                        <span class="muted">{name}</span> <Detail value={String(value)} />
                       </span>
                     ))}
                   </span>

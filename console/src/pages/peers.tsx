@@ -41,6 +41,7 @@ export function Peers() {
 function Status({ status, problem, health, counts }: Peer) {
   if (status !== "active") return <Badge tone={TONES[status]}>{sentence(status)}</Badge>;
   if (problem ?? health?.problem) return <Badge tone="bad">Unavailable</Badge>;
+  if (!health) return <Badge tone="plain">Checking…</Badge>;
   if (counts.failures > 0) return <Badge tone="warn">Active, with failed calls</Badge>;
   return <Badge tone="good">Active</Badge>;
 }

@@ -18,11 +18,11 @@ export interface ChartProps {
   /** How many buckets at the start have not been counted. */
   unread: number;
   format(value: number): string;
-  /** The size of the unit in which `format` gives a value, so that the scale is round in it. */
+  /** The size of the unit that `format` uses for a value. The scale's labels are round numbers in that unit. */
   unitOf?(value: number): number;
 }
 
-/** The least round number that is no lower than a value, and whose half is round too. */
+/** Rounds a value up to a round number whose half is also round. */
 function ceiling(value: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return (

@@ -39,7 +39,7 @@ function Side({ text, Mark }: { text: string | undefined; Mark: "del" | "ins" | 
   );
 }
 
-/** Named JSON values, as they were and as they are, side by side. */
+/** Shows the old and new JSON value of each field, side by side. */
 export const Diff = ({ fields }: { fields: { field: string; before?: unknown; after?: unknown }[] }) => (
   <table class="diff">
     <thead>

@@ -5,7 +5,7 @@ import type { Selection } from "./bulk.js";
 export interface TableProps<Row> {
   rows: readonly Row[];
   keyOf(row: Row): string;
-  /** By heading. The column named Actions has its heading hidden, and one that is `false` is left out. */
+  /** Each column's cell, by heading. The heading "Actions" is hidden, and a column that is `false` is left out. */
   columns: Record<string, ((row: Row) => ComponentChildren) | false>;
   /** Shown in place of a table with no rows. */
   empty: ComponentChildren;
@@ -28,7 +28,7 @@ export function Table<Row>({ rows, keyOf, columns, empty, selection }: TableProp
           )}
           {shown.map(({ name }) => (
             <th key={name} scope="col">
-              <span class={name === "Actions" ? "unseen" : undefined}>{name}</span>
+              <span class={name === "Actions" ? "visually-hidden" : undefined}>{name}</span>
             </th>
           ))}
         </tr>

@@ -1,10 +1,10 @@
-/** Shows what others wrote. It is always text, and nothing in it can hide or reorder what is around it. */
+/** Shows untrusted content as plain text, in a way that cannot hide or reorder the text around it. */
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Part } from "../../../src/protocol/types.js";
 import { number, pretty } from "../format.js";
 
-/** Controls, direction changes, invisible characters and unusual spaces. A line break shows as itself. */
+/** Control characters, direction changes, invisible characters and unusual spaces, but not a line break. */
 const HIDDEN = /((?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 
 export const hasHidden = (text: string): boolean => HIDDEN.test(text);
@@ -17,7 +17,7 @@ function revealed(text: string): ComponentChildren {
   });
 }
 
-/** A name or a short text, with its hidden characters named. */
+/** A name or a short text, with each hidden character shown by its code. */
 export const Text = ({ children }: { children: string }) => <bdi>{revealed(children)}</bdi>;
 
 /** Characters shown before the reader asks for the rest. */
@@ -58,14 +58,14 @@ function coloured(json: string): ComponentChildren {
   );
 }
 
-/** With `whole` nothing is folded away, as for what someone is about to approve. */
+/** With `whole`, a long value is not shortened. Use it for what someone is about to approve. */
 export const Json = ({ value, whole }: { value: unknown; whole?: boolean | undefined }) => (
   <pre class="code">
     <Folded text={pretty(value)} whole={whole} show={coloured} />
   </pre>
 );
 
-/** A file is named and never loaded, and a URL is never a link. */
+/** Shows a file by its name without loading it, and a URL as text, not as a link. */
 function PartView({ part, whole }: { part: Part; whole: boolean | undefined }) {
   const { text, raw, url, filename = "file", mediaType } = part;
   if (text !== undefined) {

@@ -1,4 +1,4 @@
-/** The small things that every page shows the same way. */
+/** Badges, times, links and other values that every page shows the same way. */
 import type { ComponentChildren } from "preact";
 import type { EffectClass, Outcome } from "#built/agent/effect.js";
 import type { WaitKind } from "#built/engine/machine/wait-kinds.js";
@@ -37,7 +37,7 @@ const WAIT_BADGES: Record<WaitKind, { state: TaskState; name: string } | undefin
   time: undefined,
 };
 
-/** A task's outcome says more than its state, and what it waits for says more than AUTH_REQUIRED. */
+/** Shows a task's pause, outcome or kind of wait if it has one, since each is more specific than its state. */
 export function Standing({
   state,
   outcome,

@@ -19,6 +19,7 @@ export interface ControlScope {
 }
 
 export interface Holder {
+  tenant: string;
   agent: string;
   user?: string | undefined;
 }
@@ -44,13 +45,16 @@ export async function listKnownCredentials({ vault, config, tenant }: ControlSco
   ].filter((grant) => tenant === EVERY_TENANT || tenant === (grant.tenant ?? DEFAULT_TENANT));
   const stored = await new StoredKeys(vault).list(tenant === EVERY_TENANT ? undefined : tenant);
   return [
-    ...stored.map(({ id, hash, agent, user }) => ({ id: hash, holder: { agent, user }, apiKey: id })),
-    ...configured.map(({ hash, agent, user }) => ({ id: hash, holder: { agent, user } })),
+    ...stored.map(({ id, hash, tenant, agent, user }) => ({ id: hash, holder: { tenant, agent, user }, apiKey: id })),
+    ...configured.map(({ hash, tenant = DEFAULT_TENANT, agent, user }) => ({
+      id: hash,
+      holder: { tenant, agent, user },
+    })),
   ];
 }
 
 /** Yields the callers that hold a known credential, and then the most recent ones in the audit log. */
-export async function* readKnownCallers(scope: ControlScope): AsyncGenerator<Holder & { chain: readonly string[] }> {
+export async function* readKnownCallers(scope: ControlScope): AsyncGenerator<Omit<CallerIdentity, "issuer">> {
   for (const { holder } of await listKnownCredentials(scope)) yield { ...holder, chain: [] };
   for await (const identity of readRecent(scope, { table: "pseudonyms", key: "pseudonym", column: "identity" })) {
     const caller: CallerIdentity = JSON.parse(identity);
@@ -66,7 +70,7 @@ export async function findInRecentTasks(scope: ControlScope, ids: string[]): Pro
     if (!quoted.some((id) => record.includes(id))) continue;
     const { caller, credentialId, signedBy }: Principal = JSON.parse(record).principal;
     const id = ids.find((id) => id === credentialId || id === signedBy);
-    if (id !== undefined) return { id, holder: { agent: caller.agent, user: caller.user } };
+    if (id !== undefined) return { id, holder: { tenant: caller.tenant, agent: caller.agent, user: caller.user } };
   }
   return undefined;
 }
