@@ -27,6 +27,8 @@ export class QuotaAllowance {
   private tasks = 0;
   private bytes = 0;
   private staleAt = 0;
+  /** When the budget that was counted is renewed. */
+  private renewedAt = 0;
   private reached: StoreLimit | undefined;
   private counting: Promise<StoreLimit | undefined> | undefined;
 
@@ -53,7 +55,8 @@ export class QuotaAllowance {
 
   /** Counts usage in the store and returns the exceeded limit, if any. Concurrent calls share one query. */
   async count(): Promise<StoreLimit | undefined> {
-    if (this.reached && performance.now() < this.staleAt) return this.reached;
+    const isRenewed = this.options.now() >= this.renewedAt;
+    if (this.reached && performance.now() < this.staleAt && !isRenewed) return this.reached;
     this.counting ??= this.countInStore().finally(() => {
       this.counting = undefined;
     });
@@ -76,6 +79,7 @@ export class QuotaAllowance {
     const bytes =
       storedBytes - (storedBytes === UNLIMITED ? 0 : await countBytes(storage.database, agent, this.holder));
     const period = currentPeriod(agent, this.holder, this.quota, this.options.now());
+    this.renewedAt = period.endsAt;
     const spent = hasBudget(this.quota) ? await readSpent(storage.database, period) : { tokens: 0, cents: 0 };
     const now = performance.now();
 

@@ -25,6 +25,7 @@ async function player(kind, options) {
       if (!timers.has(id)) timers.set(id, { ms: 2 ** rank(id), at: agent.now + 2 ** rank(id) });
       return timers.get(id).ms;
     };
+    const failed = new Set();
     const ids = timersIn(program);
     const rank = (id) => ids.toSorted((a, b) => ((a * 7) % 11) - ((b * 7) % 11)).indexOf(id);
 
@@ -33,6 +34,7 @@ async function player(kind, options) {
       traces.push(trace);
       const value = await interpret(program, task, {
         timer,
+        failsFirst: (id) => !failed.has(id) && Boolean(failed.add(id)),
         saw: (id) => void (task.signal.aborted || trace.push(id)),
         expectPost: (url, id) => posts.set(url, id),
         // Where only timing decides the order, that order goes into the args, which a replay must repeat.

@@ -5,12 +5,16 @@ import pLimit from "p-limit";
 import { z } from "zod";
 
 const fail = (error) => Promise.reject(error);
+const flaky = (id, outside) => (outside.failsFirst(id) ? fail(new EffectRefused("Busy", { retryAfter: 0 })) : undefined);
+const retry = { backoff: 1 };
+const limit = { key: "programs", concurrency: 1 };
 const Anything = z.object({ id: z.number() });
 
 /** Each is given the task, a number that is its own in the program, and what the test keeps of the outside world. */
 const WORK = {
   step: (task, id) => task.step(`step ${id}`, () => ({ id, at: new Date(id) })).then(({ at }) => at.getTime()),
   failingStep: (task, id) => task.step(`step ${id}`, () => fail(Object.assign(new Error("No"), { status: id }))),
+  retriedStep: (task, id, outside) => task.step(`step ${id}`, () => flaky(id, outside) ?? id, { retry, limit }),
   stream: (task, id) =>
     task.stream(`stream ${id}`, ({ emit }) =>
       emit("a")
@@ -23,6 +27,10 @@ const WORK = {
   tool: (task, id) => task.tool(`tool ${id}`, { tool: "box.echo", args: { id }, output: Anything }),
   delegate: (task, id) => task.delegate(`peer ${id}`, { peer: "peer", input: { id }, output: Anything }),
   effect: (task, id, outside) => task.effect(`effect ${id}`, outside.effect(id)),
+  retriedEffect(task, id, outside) {
+    const { args, run } = outside.effect(id);
+    return task.effect(`effect ${id}`, { args, run: () => flaky(id, outside) ?? run(), retry, limit });
+  },
   refusedEffect: (task, id) => task.effect(`effect ${id}`, { args: { id }, run: () => fail(new EffectRefused("No")) }),
 };
 
@@ -62,7 +70,7 @@ export function programs({ timed }) {
       node: fc.oneof(
         { maxDepth: 3, depthSize: "xlarge" },
         leaf({ ...WORK, ...WAITS }),
-        fc.record({ call: fc.constantFrom("sequence", "all", "all", "allSettled"), of: some(tie("node")) }),
+        fc.record({ call: fc.constantFrom("sequence", "all", "allSettled", "map"), of: some(tie("node")) }),
         fc.record({ call: fc.constantFrom("race", "any", "taskRace"), of: some(branch) }),
         fc.record({ call: fc.constantFrom("wrapped", "caught"), of: fc.tuple(tie("node")) }),
         fc.record({ call: fc.constant("limited"), of: some(leaf(WORK)) }),
@@ -90,6 +98,7 @@ export const EVERY_CALL = [
   "sequence",
   "all",
   "allSettled",
+  "map",
   "race",
   "any",
   "taskRace",
@@ -109,6 +118,7 @@ export function interpret({ call, id, of }, task, outside) {
     },
     all: () => Promise.all(of.map(run)),
     allSettled: async () => (await Promise.allSettled(of.map(run))).map(({ status }) => status),
+    map: () => task.map(`map ${id}`, of, run, { concurrency: 1 + (id % 2) }),
     race: () => Promise.race(of.map(run)),
     any: () => Promise.any(of.map(run)),
     taskRace: () =>
