@@ -26,6 +26,9 @@ const CALLS: Record<TimelineCall, [title: string, icon: IconName]> = {
   approval: ["Approved", "approvals"],
   tool: ["Tool", "step"],
   race: ["Race decided", "step"],
+  fetch: ["Request", "step"],
+  spend: ["Spent", "step"],
+  backoff: ["Trying again", "time"],
 };
 
 const EFFECTS: Record<Evidence["status"], [string, Tone]> = {

@@ -11,6 +11,9 @@ export const SHOWN_SLOTS = [
   "tool",
   "race",
   "inbox",
+  "fetch",
+  "spend",
+  "backoff",
   ...Object.values(WAIT_KINDS).flatMap(({ timeline }) => timeline),
 ] as const;
 export type TimelineCall = (typeof SHOWN_SLOTS)[number];

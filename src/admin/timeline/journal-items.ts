@@ -1,11 +1,31 @@
 /** The timeline's items that come from a task's journal. */
-import { type StoredValue, splitSlot } from "../../engine/machine/slots.js";
+import { type Backoff, type StoredResponse, type StoredValue, splitSlot } from "../../engine/machine/slots.js";
 import { isoTime } from "../../engine/machine/update.js";
 import { hideCredentials } from "../../engine/values/error-report.js";
 import { decodeValue, toJson } from "../../engine/values/serialize.js";
+import type { Spent } from "../../store/budgets.js";
 import type { TaskHistory } from "../../store/timeline.js";
 import { readDelegations } from "../delegations.js";
-import { SHOWN_SLOTS, type TimelineItem } from "./item.js";
+import { SHOWN_SLOTS, type TimelineCall, type TimelineItem } from "./item.js";
+
+type Description = { name: string; failed?: boolean; value?: unknown };
+
+/** For the entries whose names mean nothing to a reader. A value is absent if it was too large to read. */
+const DESCRIBE: Partial<Record<TimelineCall, (name: string, value: unknown) => Description>> = {
+  fetch(_, value) {
+    const { head, text, error } = (value ?? {}) as StoredResponse;
+    const failed = error !== undefined || (head?.status ?? 0) >= 400;
+    return { name: head ? `HTTP ${head.status}` : "", failed, value: withoutCredentials(error ?? text) };
+  },
+  spend(_, value) {
+    const amounts = Object.entries(value as Spent).filter(([, amount]) => amount > 0);
+    return { name: amounts.map(([unit, amount]) => `${amount} ${unit}`).join(", ") || "nothing" };
+  },
+  backoff(slot, value) {
+    const { tries, until } = value as Backoff;
+    return { name: `${splitSlot(slot).id}, try ${tries + 1} at ${isoTime(until)}` };
+  },
+};
 
 export function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
   const shown = journal.flatMap(({ slot, at, value }): TimelineItem | [] => {
@@ -18,7 +38,15 @@ export function callItems({ journal, skipped }: TaskHistory): TimelineItem[] {
     const failed = error !== undefined || timedOut === true;
     const output = withoutCredentials(error) ?? readResult(value) ?? body ?? winner;
     if (call === "inbox" && Array.isArray(output) && output.length === 0) return [];
-    return { kind: "call", at: isoTime(at), call, name: named, failed, value: output };
+    return {
+      kind: "call",
+      at: isoTime(at),
+      call,
+      name: named,
+      failed,
+      value: output,
+      ...DESCRIBE[call]?.(name, value),
+    };
   });
   return skipped ? [...shown, { kind: "gap", at: isoTime(skipped.at), omitted: skipped.omitted, of: "calls" }] : shown;
 }

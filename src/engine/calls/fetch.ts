@@ -6,11 +6,16 @@
 import type { JournalEntry, Slot } from "../../store/journal.js";
 import { type ResponseHead, type StoredResponse, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
+import { ExpectedRetries } from "../run/expected-retries.js";
 import { markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { digestRequest } from "./fetch-request.js";
 import { decodeBody, encodeBody, headOf, ResponseBody, toFetchError } from "./fetch-response.js";
+import { requestedDelay } from "./retry-after.js";
 import { noteNewResult } from "./step.js";
+
+/** Beside server errors, the statuses after which SDKs repeat a request. */
+const RETRIED_STATUSES = [408, 409, 429];
 
 export function storedFetch(run: Run, ...args: Parameters<typeof fetch>): Promise<Response> {
   // A replay skips the enclosing call, whose own result is stored.
@@ -22,12 +27,27 @@ async function nameAndFetch(run: Run, args: Parameters<typeof fetch>): Promise<R
   const request = new Request(...args);
   const { digest, body } = await queue.next(digestRequest(request));
   const { name, next } = calls.numbered(scope.qualify(engine.hash(digest).slice(0, 22)));
-  return calls.start("fetch", name, (call) => {
+  const responding = calls.start("fetch", name, (call) => {
     calls.declare("fetch", name);
     const entry = journal.get(slots.fetch(name));
     if (!entry) return new Exchange(run, call, request, body).start();
     return replay(run, call, entry, { url: request.url, wasRepeated: journal.has(slots.fetch(next)) });
   });
+  try {
+    const response = await responding;
+    if (response.status >= 500 || RETRIED_STATUSES.includes(response.status))
+      expectRetry(run, requestedDelay(response));
+    return response;
+  } catch (error) {
+    expectRetry(run, 0);
+    throw error;
+  }
+}
+
+function expectRetry(run: Run, requestedMs: number): void {
+  if (!run.is("running")) return;
+  run.calls.expectedRetries ??= new ExpectedRetries(() => run.schedule());
+  run.calls.expectedRetries.add(run.scope.item, requestedMs);
 }
 
 async function replay(

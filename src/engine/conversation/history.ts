@@ -36,7 +36,9 @@ export function createHistory(engine: RunContext, turn: ConversationTurn, run: R
     return snapshots;
   }
 
-  return async ({ last }: HistoryOptions = {}): Promise<Message[]> => {
+  return async ({ last, ...others }: HistoryOptions = {}): Promise<Message[]> => {
+    const [unknown] = Object.keys(others);
+    if (unknown) throw new AuthoringError(`history() has an unknown option "${unknown.slice(0, 60)}". Use last`);
     if (last !== undefined && !(Number.isInteger(last) && last >= 0 && last <= MAX_TURNS))
       throw new AuthoringError(`history({ last }) must be a whole number of turns, from 0 to ${MAX_TURNS}`);
     if (before === 0) return [];

@@ -3,6 +3,7 @@ import { type StoredValue, slots } from "../machine/slots.js";
 import { encodeValue, UnstorableError } from "../values/serialize.js";
 import { CALL_KINDS, Call, type CallKind, callLabel } from "./call.js";
 import type { RunCore } from "./core.js";
+import type { ExpectedRetries } from "./expected-retries.js";
 import { noteErrorSource } from "./failure.js";
 import { CallAborted, Halt, never } from "./halt.js";
 import type { Journal } from "./journal.js";
@@ -41,6 +42,7 @@ export class Calls {
   private unstoredOrders = 0;
   /** Resolves when the responses that the handler has begun to read are stored. Absent if they all are. */
   responsesStored: Promise<unknown> | undefined;
+  expectedRetries: ExpectedRetries | undefined;
   private closed = false;
   private aborted = 0;
 
@@ -116,6 +118,7 @@ export class Calls {
     const call = new Call(kind, name, run.scope.branch, this.lastInboxRead);
     const { wait } = CALL_KINDS[kind];
     run.noteHandlerActivity();
+    this.expectedRetries?.clear(run.scope.item);
     if (!wait && (this.closed || this.isInClosedBranch(call))) {
       if (++this.aborted <= MAX_ABORTED) void run.queue.next().then(() => this.abort(call));
       return call.promise as Promise<T>;
@@ -218,6 +221,7 @@ export class Calls {
   close({ abort }: { abort: boolean }): void {
     this.closed = true;
     this.run.queue.close();
+    this.expectedRetries?.clearAll();
     if (abort) for (const call of this.unsettled ?? []) this.abort(call);
     this.unsettled?.clear();
   }

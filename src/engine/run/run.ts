@@ -327,7 +327,7 @@ export class Run implements RunCore, Watcher {
   private parkIfIdle(): void {
     const { calls, journal, waits } = this;
     waits.withdrawLost();
-    if (waits.fireTimers() || !calls.isIdle) return;
+    if (waits.fireTimers() || !calls.isIdle || calls.expectedRetries?.any) return;
     const blocked = journal.heldEffect !== undefined || journal.missesOpenEffect;
     if (waits.any && !blocked) this.suspend();
     else if (journal.firstUnreached()) this.deadline.noteStall();

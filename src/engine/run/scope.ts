@@ -32,9 +32,14 @@ export class Scope {
     return this.place?.branch;
   }
 
+  /** The prefix of the current item of a `task.map`, if any. */
+  get item(): string | undefined {
+    return this.forked ? this.place?.prefix : undefined;
+  }
+
   /** Returns a name with the prefix of the current item. An invalid name stays as it is, for its call to refuse. */
   qualify(name: string): string {
-    const prefix = this.forked ? this.place?.prefix : undefined;
+    const prefix = this.item;
     return prefix && typeof name === "string" && name !== "" ? prefix + name : name;
   }
 
@@ -42,7 +47,7 @@ export class Scope {
   async inCall<T>(call: string, code: () => T | Promise<T>, trace: RunTrace | undefined): Promise<T> {
     this.calls++;
     try {
-      return await this.enter({ call, prefix: this.place?.prefix }, trace ? () => trace.call(call, code) : code);
+      return await this.enter({ call, prefix: this.item }, trace ? () => trace.call(call, code) : code);
     } finally {
       this.calls--;
       this.recount();
@@ -52,7 +57,7 @@ export class Scope {
   /** A branch that has lost can make a call at any later time, so the storage stays on for the rest of the run. */
   inBranch<T>(branch: Branch, code: () => T): T {
     this.forked = true;
-    return this.enter({ branch, prefix: this.place?.prefix }, code);
+    return this.enter({ branch, prefix: this.item }, code);
   }
 
   /** As with a branch, an item's code can outlast its `task.map`. */

@@ -162,3 +162,38 @@ test("a stream sends its text once, whether the request is inside it or before i
   const task = await (await (await staged(fetching, { replay: true })).send()).answer("end");
   expect([task.text, bodies.length]).toEqual(["one two\none two", 2]);
 });
+
+test("a task does not park for one item's question while another's SDK pauses before a retry", async () => {
+  const { url, bodies } = await api((response, _, count) => response.writeHead(count === 0 ? 503 : 200).end());
+  const fetching = writing((_, task) =>
+    task.map("items", ["ask", "fetch"], async (item) => {
+      while (item === "fetch" && !(await task.fetch(url)).ok) await sleep(100);
+      return item === "ask" ? askLast(task) : "fetched";
+    }),
+  );
+  const task = await (await staged(fetching)).send();
+  expect([task.statusText, bodies.length]).toEqual(["And now?", 2]);
+  expect((await task.answer("asked")).data).toEqual(["asked", "fetched"]);
+});
+
+test("the timeline shows requests, retries and spending, and a response's body only as a payload", async () => {
+  const { url } = await api((response, _, count) => response.writeHead(count === 1 ? 200 : 500).end("payload"));
+  const working = writing(async (_, task) => {
+    await task.step("load", async () => (await task.fetch(url)).ok || Promise.reject(new Error("No")), {
+      retry: { backoff: 1 },
+    });
+    await (await task.fetch(url)).text();
+    await task.spend({ tokens: 12, cents: 0.5 });
+  });
+  const server = await host({ working });
+  const { id } = await (await server.as()).send();
+  const { call } = await server.as({ agent: "operator", scopes: ["legate.view"] });
+  const { timeline } = await call("GET", `/_legate/tasks/${id}`);
+  expect(timeline.filter(({ kind }) => kind === "call").map(({ call, name, failed }) => [call, name, failed])).toEqual([
+    ["backoff", expect.stringMatching(/^load, try 2 at /), false],
+    ["step", "load", false],
+    ["fetch", "HTTP 500", true],
+    ["spend", "12 tokens, 0.5 cents", false],
+  ]);
+  expect(JSON.stringify(timeline)).not.toContain("payload");
+});

@@ -5,7 +5,8 @@ import pLimit from "p-limit";
 import { z } from "zod";
 
 const fail = (error) => Promise.reject(error);
-const flaky = (id, outside) => (outside.failsFirst(id) ? fail(new EffectRefused("Busy", { retryAfter: 0 })) : undefined);
+const flaky = (id, outside) =>
+  outside.failsFirst(id) ? fail(new EffectRefused("Busy", { retryAfter: 0 })) : undefined;
 const retry = { backoff: 1 };
 const limit = { key: "programs", concurrency: 1 };
 const Anything = z.object({ id: z.number() });
