@@ -65,7 +65,8 @@ export async function retryTask(
   // The new task is inserted by a write to the failed one, so that of two concurrent retries only one is stored.
   await ledger
     .change(known, (task, now) => {
-      if (task.version !== known.version) throw refuse(refusalByRecord(task, now) ?? CHANGED);
+      // The version does not change between transitions that share a commit.
+      if (task.retriedAs || task.version !== known.version) throw refuse(refusalByRecord(task, now) ?? CHANGED);
       const created = createRetry(failed, { id, now, kept: journal, restoredAt });
       const { task: retry, entries = [], changes = [] } = andThen(created, join?.(created.task, now));
       const log = appendLog(retry, entries, now);
@@ -112,6 +113,6 @@ function handOver({ task, uncompensated, hasFiles }: FailedTask, retry: TaskReco
   const claims = effectsIn(kept).flatMap(({ once, status }) => (once && status === "happened" ? once : []));
   const changes = [putLatestRetry(retry), ...claims.map((key) => moveClaim(key, task.id, retry.id))];
   if (hasFiles) changes.push(moveFiles(task.id, retry.id));
-  if (uncompensated) changes.push(dropFlag(task, "uncompensated"));
+  if (uncompensated) changes.push({ ...dropFlag(task, "uncompensated"), required: true });
   return changes;
 }

@@ -173,7 +173,7 @@ test("the timeline names who decided, until that person is erased", async () => 
   await admin.call("POST", `/_legate/tasks/${id}/cancel`, {});
   const decision = async () => (await operator.get(`tasks/${id}`)).timeline.find(({ kind }) => kind === "decision");
   expect(await decision()).toMatchObject({ action: "task.cancel", by: { agent: "console", user: "olga" } });
-  const subject = { kind: "user", tenant: "default", user: "olga" };
+  const subject = { kind: "user", tenant: (await operator.summary(id)).caller.tenant, user: "olga" };
   await withStore(server, (deployment) => erase(deployment, planErasure(deployment, subject), { vacuum: false }));
   expect(await decision()).toEqual({ kind: "decision", action: "task.cancel", at: expect.any(String) });
 });

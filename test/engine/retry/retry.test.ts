@@ -57,6 +57,15 @@ describe.each(STORES)("a retry on %s", (kind) => {
   });
 });
 
+test("two retries that share one commit make one task", async () => {
+  const it = world();
+  const failed = await (await staged(writing((_, task) => it.pay(task).then(() => it.mail(task))))).send("refund");
+  it.broken = false;
+  const results = await Promise.all([refusal(failed), refusal(failed)]);
+  expect(results).toEqual(["it was retried", expect.stringContaining("retried already")]);
+  expect(it.done).toEqual(["paid", "mailed"]);
+});
+
 test("no crash during a retry repeats an effect", async () => {
   let it;
   const refund = writing(async (_, task) => {
