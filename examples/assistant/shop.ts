@@ -1,5 +1,6 @@
 // shop.ts
 import { tool } from "ai";
+import { EffectRefused } from "legate";
 import { effectTool } from "legate/ai";
 import { z } from "zod";
 
@@ -15,7 +16,8 @@ export const findOrder = tool({
 export const refund = effectTool({
   description: "Refund an order",
   inputSchema: z.object({ order: z.string(), cents: z.int().positive() }),
-  execute({ cents }, { key }) {
+  execute({ order, cents }, { key }) {
+    if (cents > (orders.get(order)?.cents ?? 0)) throw new EffectRefused("That is more than was paid");
     refunds.set(key, cents); // A payment API takes this as its idempotency key.
     return { refunded: cents };
   },
