@@ -9,7 +9,7 @@ export class MessageContent {
   /** What has been sent of each part: its text, or else its JSON. */
   readonly #sent = new Map<string, string>();
   readonly #openTexts = new Set<string>();
-  readonly #toolCalls = new Set<string>();
+  readonly #openToolCalls = new Set<string>();
 
   /** Yields what is new in the parts of one artifact or message. `complete` says that they will not grow. */
   *update(holderId: string, parts: readonly Part[], complete: boolean): Chunks {
@@ -25,9 +25,12 @@ export class MessageContent {
     }
   }
 
-  *end(): Chunks {
+  /** Closes the parts that are still open. A tool call stays open while its task can go on. */
+  *end({ taskEnded }: { taskEnded: boolean }): Chunks {
     for (const id of this.#openTexts) yield { type: "text-end", id };
-    this.#openTexts.clear();
+    const errorText = "The task ended before this call had a result";
+    for (const toolCallId of taskEnded ? this.#openToolCalls : [])
+      yield { type: "tool-output-error", toolCallId, providerExecuted: true, errorText };
   }
 
   /**
@@ -58,8 +61,8 @@ export class MessageContent {
     // The agent runs the tool. Without `providerExecuted`, the page would be asked to.
     const call = { toolCallId, providerExecuted: true };
     // A result can be the first that this message sees of a call, if a question came in between.
-    if (!this.#toolCalls.has(toolCallId)) yield { type: "tool-input-available", ...call, toolName, input };
-    this.#toolCalls.add(toolCallId);
+    if (!this.#openToolCalls.delete(toolCallId)) yield { type: "tool-input-available", ...call, toolName, input };
+    if (type === "tool-call") this.#openToolCalls.add(toolCallId);
     if (type === "tool-result") yield { type: "tool-output-available", ...call, output };
     if (type === "tool-error") yield { type: "tool-output-error", ...call, errorText: String(errorText) };
   }

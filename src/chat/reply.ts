@@ -4,6 +4,7 @@ import type { Client } from "../client/client.js";
 import { joinText, resultMessage } from "../client/content.js";
 import type { CallOptions } from "../client/options.js";
 import { findQuestionId } from "../protocol/questions.js";
+import { isTerminal } from "../protocol/states.js";
 import type { JsonObject, Message, Task } from "../protocol/types.js";
 import { MessageContent } from "./content.js";
 
@@ -55,8 +56,8 @@ export async function* taskReply(client: Client, task: Task, options: CallOption
 
   const last = stream.task ?? task;
   yield* content.update("result", resultMessage(last)?.parts ?? [], true);
-  yield* content.end();
   const { state, message } = last.status;
+  yield* content.end({ taskEnded: isTerminal(state) });
   if (state === "TASK_STATE_FAILED" || state === "TASK_STATE_REJECTED")
     yield { type: "error", errorText: joinText(message?.parts) || `The task ended as ${state}` };
   else yield { type: "finish", messageMetadata: { question } };

@@ -121,6 +121,15 @@ describe.each([
     expect(chat.messages).toEqual(messages);
   });
 
+  test("closes the tool call and the approval of a canceled task", async () => {
+    const chat = openChat("refund");
+    const sending = chat.sendMessage({ text: "Refund me" });
+    await expect.poll(() => chat.part("data-approval")).toBeDefined();
+    await chat.cancel();
+    await sending;
+    expect(chat.lastMessage.parts).toMatchObject([{ state: "output-error" }, { data: { pending: false } }]);
+  });
+
   test("takes the next message as the answer to a question, also after a reload", async () => {
     const chat = openChat("asks");
     await chat.sendMessage({ text: "Order" });
