@@ -114,7 +114,7 @@ export const FIXED_LIMITS = {
   ],
   "The operator API's wait for a change; a page of approvals": [
     ["src/admin/tasks.ts", "25_000"],
-    ["src/store/approvals.ts", "2 ** 20"],
+    ["src/store/pending-approvals.ts", "2 ** 20"],
   ],
   "A timeline": [
     ["src/store/timeline.ts", "{ rows: 5000, calls: 1000, output: 1024 * 1024, row: 512 * 1024, value: 32 * 1024 }"],

@@ -43,6 +43,7 @@ export async function explain(options: ExplainOptions): Promise<void> {
         `${paint(STYLES[result.verdict], result.verdict)}: ${escapeLine(reasons)}.`,
         "",
         ...formatFields({
+          approvers: result.approvers,
           needs: result.scopes,
           action: facts.action,
           skill: facts.skill,

@@ -34,7 +34,7 @@ export async function simulate(setup: PolicySetup, request: SimulatedRequest) {
   const policyRequest = await toPolicyRequest(setup, request);
   const decisions: PolicyDecision[] = [];
   const getRisk = () => request.risk;
-  const { denied, review, scopes } = await new PolicyEvaluator({
+  const { denied, review, approvers, scopes } = await new PolicyEvaluator({
     ruleSet,
     getRisk,
     onDecision: (one) => decisions.push(one),
@@ -43,6 +43,7 @@ export async function simulate(setup: PolicySetup, request: SimulatedRequest) {
   const matches = ruleSet.matches(policyRequest, getRisk) ?? [];
   return {
     verdict,
+    approvers,
     scopes,
     /** The rules that decided the verdict, and the default review if it applied. */
     because: decisions.filter(({ monitored }) => !monitored).map(({ rule, reason }) => ({ rule, reason })),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type ResumableTask, skill, WaitTimeout } from "legate";
 import { testAgent } from "legate/testing";
+import { z } from "zod";
 import { agentOf, end } from "./stage.js";
 
 const payByCard = (task: ResumableTask) => task.effect("card", { args: { cents: 5 }, run: () => "Paid" });
@@ -37,5 +38,18 @@ await using shipping = await testAgent(agentOf({ ship }));
 const parcel = await shipping.send("One");
 await shipping.advance("2d");
 assert.deepEqual([(await parcel.answer("Home")).text, reminders], ["Home", 2]);
+
+const refund = skill({
+  description: "Refund",
+  effect: "external_write",
+  resumable: true,
+  async run(orderId, task) {
+    // approvals.md: task.effect("refund"
+    return { refunded };
+  },
+});
+
+await using refunds = await testAgent(agentOf({ refund }));
+assert.deepEqual((await (await refunds.send("A-1")).approve({ args: { cents: 8000 } })).data, { refunded: 8000 });
 
 end();

@@ -20,9 +20,11 @@ function next(model, { action, by, cents }) {
   const { at, voters, done, bankIsDown, mailIsDown } = model;
   if (action === "retry" && at === "pay failed") return opened({ ...model, bankIsDown: false }, "pay");
   if (action === "retry" && at === "mail failed") return { ...model, at: "completed", mailIsDown: false };
+  if (action === "retry" && at === "expired") return opened(model, "ship");
   if (!(at in ASKED)) return model;
   // The handler catches a denial of the payment, and not one of the shipment.
-  if (action === "deny" || action === "expire") return at === "pay" ? opened(model, "ship") : { ...model, at: "denied" };
+  if (action === "deny" || action === "expire")
+    return at === "pay" ? opened(model, "ship") : { ...model, at: action === "deny" ? "denied" : "expired" };
   if (action !== "approve") return model;
 
   const isRefused = cents === undefined ? model.cents !== ASKED[at] : at === "ship" || cents < 1 || cents > 900;
@@ -76,11 +78,23 @@ describe.each(STORES)("any mix of votes, edits, denials and retries on %s", (kin
 
     function seen({ approval, outcome, statusText }) {
       const { done } = world;
-      if (approval) return { at: approval.effect, cents: approval.args.cents, voters: approval.votes.map(({ agent }) => agent), done };
+      if (approval)
+        return {
+          at: approval.effect,
+          cents: approval.args.cents,
+          voters: approval.votes.map(({ agent }) => agent),
+          done,
+        };
       if (outcome === "completed") return { at: outcome, done };
-      return { at: /approval/.test(statusText) ? "denied" : /bank/.test(statusText) ? "pay failed" : "mail failed", done };
+      return {
+        at: statusText.match(/denied|expired/)?.[0] ?? (/bank/.test(statusText) ? "pay failed" : "mail failed"),
+        done,
+      };
     }
-    const expectRefusal = (error) => expect(error.code ?? error.message).toMatch(/^(CONFLICT|NOT_FOUND|INVALID_PARAMS|PERMISSION_DENIED)$|not waiting/);
+    const expectRefusal = (error) =>
+      expect(error.code ?? error.message).toMatch(
+        /^(CONFLICT|NOT_FOUND|INVALID_PARAMS|PERMISSION_DENIED)$|not waiting/,
+      );
 
     const faults = fc.record({ bankIsDown: fc.boolean(), mailIsDown: fc.boolean() });
     const property = fc.asyncProperty(faults, fc.array(step, { minLength: 10, maxLength: 14 }), async (down, steps) => {
@@ -113,13 +127,20 @@ describe.each(STORES)("any mix of votes, edits, denials and retries on %s", (kin
     });
     const approve = (by, cents?) => [{ action: "approve", by, cents }];
     const [retry, deny] = [[{ action: "retry" }], [{ action: "deny" }]];
-    const twice = [approve("bob", 200), approve("cy", 200), retry, approve("cy"), approve("di", 200), approve("bob", 200)];
+    const twice = [
+      approve("bob", 200),
+      approve("cy", 200),
+      retry,
+      approve("cy"),
+      approve("di", 200),
+      approve("bob", 200),
+    ];
     const examples = [
       [{ bankIsDown: true, mailIsDown: true }, [...twice, approve("bob"), retry, retry]],
       [{ bankIsDown: false, mailIsDown: true }, [approve("bob"), deny, approve("bob"), retry]],
     ];
     await fc.assert(property, { seed: 20, numRuns: 20, endOnFailure: true, examples });
-    const ends = ["completed", "denied", "pay failed", "mail failed", "pay 80", "pay 150", "pay 200"];
+    const ends = ["completed", "denied", "expired", "pay failed", "mail failed", "pay 80", "pay 150", "pay 200"];
     expect([...reached]).toEqual(expect.arrayContaining(ends));
   }, 90_000);
 });
