@@ -4,7 +4,7 @@ import { shortId } from "../format.js";
 import { useMe } from "../me.js";
 import { Card } from "../ui/page.js";
 import { Text } from "../ui/text.js";
-import { Badge, Standing } from "../ui/values.js";
+import { Badge, TaskBadge } from "../ui/values.js";
 
 export function Delegations({ task, delegations }: { task: TaskSummary; delegations: DelegationNode[] }) {
   return (
@@ -23,7 +23,7 @@ export function Delegations({ task, delegations }: { task: TaskSummary; delegati
 
 function Progress({ status, failed, local, ended }: DelegationNode & { ended: boolean }) {
   if (failed) return <Badge tone="bad">Failed</Badge>;
-  if (local) return <Standing {...local} />;
+  if (local) return <TaskBadge {...local} />;
   if (status !== "started") return <Badge tone="good">Answered</Badge>;
   return ended ? <Badge tone="bad">No answer</Badge> : <Badge tone="busy">Under way</Badge>;
 }

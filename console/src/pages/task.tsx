@@ -8,7 +8,7 @@ import { href } from "../router.js";
 import { Action } from "../ui/action.js";
 import { Card, Load, Page } from "../ui/page.js";
 import { Text } from "../ui/text.js";
-import { EffectTag, Facts, Standing, Tags, TaskLink, Time, Who } from "../ui/values.js";
+import { EffectTag, Facts, Tags, TaskBadge, TaskLink, Time, Who } from "../ui/values.js";
 import { Delegations } from "./delegations.js";
 import { Owed } from "./owed.js";
 import { Paused, Restored } from "./paused.js";
@@ -42,7 +42,7 @@ export function Task({ id }: { id: string }) {
       <span>
         {task?.skill} <code>{shortId(id)}</code>
       </span>
-      <span role="status">{task && <Standing {...task} />}</span>
+      <span role="status">{task && <TaskBadge {...task} />}</span>
     </>
   );
   const cancel = task && !task.outcome && may(me, "admin") && (

@@ -7,11 +7,11 @@ import { href, type Place } from "../router.js";
 import { Choice, Search } from "../ui/fields.js";
 import { Empty, Load, More, Page } from "../ui/page.js";
 import { Table } from "../ui/table.js";
-import { EffectTag, Standing, TaskLink, Time, Who } from "../ui/values.js";
+import { EffectTag, TaskBadge, TaskLink, Time, Who } from "../ui/values.js";
 import { RetryMatching } from "./retry.js";
 
 /** States and outcomes, in one list. */
-const STANDINGS = {
+const STATE_FILTERS = {
   "": "Any state",
   none: "Open",
   TASK_STATE_WORKING: "Working",
@@ -62,7 +62,7 @@ export function Tasks({ query: { q, skill, show } }: Place) {
     <Page title="Tasks" about="Newest first. The list keeps itself up to date." actions={retry}>
       <search class="filters">
         <Search name="q" label="Task id, context id, agent or user" value={q} />
-        <Choice name="show" label="State" value={show} options={STANDINGS} />
+        <Choice name="show" label="State" value={show} options={STATE_FILTERS} />
         <Choice
           name="skill"
           label="Skill"
@@ -78,7 +78,7 @@ export function Tasks({ query: { q, skill, show } }: Place) {
               keyOf={({ id }) => id}
               columns={{
                 Task: ({ id }) => <TaskLink id={id} />,
-                State: (task) => <Standing {...task} />,
+                State: (task) => <TaskBadge {...task} />,
                 Skill: ({ skill, effect }) => (
                   <>
                     {skill} <EffectTag effect={effect} />

@@ -9,7 +9,7 @@ import type { Place } from "../router.js";
 import { Choice } from "../ui/fields.js";
 import { Card, Empty, Load, Page, Problem } from "../ui/page.js";
 import { Parts, Text } from "../ui/text.js";
-import { EffectTag, Standing, TaskLink } from "../ui/values.js";
+import { EffectTag, TaskBadge, TaskLink } from "../ui/values.js";
 import { A2A_HEADERS, Conversation, type Frame } from "./conversation.js";
 import { SkillForm } from "./form.js";
 import type { Schema } from "./schema.js";
@@ -85,7 +85,7 @@ function Stream({ conversation }: { conversation: Conversation | undefined }) {
   const standing = (
     <span class="actions" role="status">
       {taskId && <TaskLink id={taskId} />}
-      {status && <Standing state={status.state} />}
+      {status && <TaskBadge state={status.state} />}
     </span>
   );
   return (

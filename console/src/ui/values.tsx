@@ -38,7 +38,7 @@ const WAIT_BADGES: Record<WaitKind, { state: TaskState; name: string } | undefin
 };
 
 /** Shows a task's pause, outcome or kind of wait if it has one, since each is more specific than its state. */
-export function Standing({
+export function TaskBadge({
   state,
   outcome,
   waits,
