@@ -1,10 +1,11 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { connect } from "../../dist/client/index.js";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
@@ -18,6 +19,8 @@ export async function startLegate(args, config) {
   const flags = config ? ["--json", "--config", "legate.yaml"] : ["--json"];
   let child;
   let ended;
+  const request = (path, headers) =>
+    fetch(legate.url + path, { headers: { "a2a-version": "1.0", authorization: `Bearer ${legate.key}`, ...headers } });
   const legate = {
     url: "http://127.0.0.1:0",
     /** A development key. */
@@ -41,6 +44,14 @@ export async function startLegate(args, config) {
       return ended;
     },
     connect: () => connect(legate.url, { headers: { authorization: `Bearer ${legate.key}` } }),
+    /** Runs another `legate` command against this server. */
+    command: (...words) => promisify(execFile)(process.env.LEGATE_NODE, [MAIN, ...words], { cwd }),
+    get: async (path) => (await request(path)).json(),
+    /** Every event of a task that has ended. */
+    async events(id) {
+      const body = await (await request(`/tasks/${id}:subscribe`, { "last-event-id": "0" })).text();
+      return [...body.matchAll(/^data: (.*)$/gm)].map(([, json]) => JSON.parse(json));
+    },
     async close() {
       await legate.stop("SIGKILL");
       rmSync(cwd, { recursive: true });

@@ -56,8 +56,12 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
+/** The frameworks are too large to install here, so interop/models.test.js compiles and runs these blocks. */
+const IN_INTEROP = ["const refundInput", 'from "langchain"', 'from "@openai/agents"'];
+
 test("every TypeScript block is in a scene", () => {
   const used = programs.flatMap(({ source }) => [...source.matchAll(MARKER)].map(([, ...at]) => blockFor(...at)));
+  used.push(...IN_INTEROP.map((text) => blockFor("models.md", text)));
   expect(BLOCKS.filter((block) => !used.includes(block))).toEqual([]);
 });
 
