@@ -5,7 +5,7 @@ import { AuthoringError } from "../agent/check.js";
 import type { FollowUps } from "./follow-ups.js";
 import { checkOptions, type Loop } from "./loop.js";
 import { Recording } from "./recording.js";
-import type { CallOptions, Finish, Generated, Model, StreamPart } from "./sdk.js";
+import { type CallOptions, type Finish, type Generated, type Model, ResponseCutOff, type StreamPart } from "./sdk.js";
 import { traceModelCall } from "./spans.js";
 import { checkWrapped, withoutMarks } from "./tool-marks.js";
 import { continuesLoop, rememberStep } from "./transcript.js";
@@ -52,6 +52,8 @@ export function durableModel(
         const abortSignal = params.abortSignal ? AbortSignal.any([signal, params.abortSignal]) : signal;
         const result = await traceModelCall(model, params, () => call.run({ ...params, prompt, tools, abortSignal }));
         await task.spend(amountSpent(result, options));
+        // Stored as an error and not as a result, so that a retry of the task calls the model again.
+        if (brokeOff(result)) throw new ResponseCutOff();
         return result;
       },
       { limit: options.limit, retry: { ...DEFAULT_RETRY, ...retry, when: (error) => call.mayRetry() && when(error) } },
@@ -97,6 +99,9 @@ function resolve(model: LanguageModel): Model {
 
 /** Providers and the gateway set `isRetryable` for a 408, 409, 429 or 5xx, and when they cannot connect. */
 const mayPass = (error: unknown) => Object(error).isRetryable === true;
+
+/** When a connection closes early, providers report `other` with no reason of the model's own. */
+const brokeOff = ({ finishReason: { unified, raw } }: Finish) => unified === "error" || (unified === "other" && !raw);
 
 /** Leaves out the HTTP request and response, which repeat the prompt and may hold credentials. */
 function withoutHttp({ request: _, response, ...result }: Generated): Generated {

@@ -1,4 +1,4 @@
-import type { Finish, Generated, StreamPart } from "./sdk.js";
+import { type Finish, type Generated, ResponseCutOff, type StreamPart } from "./sdk.js";
 
 /** A streamed response in the form in which it is stored. */
 export interface Recorded extends Finish {
@@ -35,7 +35,7 @@ export class Recording {
       if (passes) this.passed = parts.length;
     }
     const finish = parts.findLast((part) => part.type === "finish");
-    if (!finish) throw new Error("The model's stream ended without its finish part");
+    if (!finish) throw new ResponseCutOff();
     const { id, modelId } = parts.findLast((part) => part.type === "response-metadata") ?? {};
     return { parts, finishReason: finish.finishReason, usage: finish.usage, response: { id, modelId } };
   }

@@ -1,4 +1,4 @@
-/** The types of the AI SDK's provider interface. Versions 6 and 7 agree on everything that this folder reads. */
+/** The AI SDK's provider interface. Versions 6 and 7 agree on everything that this folder reads. */
 import type { wrapLanguageModel } from "ai";
 
 export type Model = ReturnType<typeof wrapLanguageModel>;
@@ -10,3 +10,10 @@ export type StreamPart =
 
 /** How a model call ended. */
 export type Finish = Pick<Generated, "finishReason" | "usage">;
+
+/** A response broke off. Like a provider's error, it says that another try may succeed. */
+export class ResponseCutOff extends Error {
+  override readonly name = "ResponseCutOff";
+  override readonly message = "The model's response ended before the model had finished";
+  readonly isRetryable = true;
+}

@@ -9,21 +9,40 @@ import { isObject } from "../protocol/values.js";
 import type { Loop } from "./loop.js";
 import type { Prompt } from "./sdk.js";
 
+/** A message as the SDK gives it to an author, or to a provider. */
+type AnyMessage = ModelMessage | Prompt[number];
+type AnyPart = Exclude<AnyMessage["content"], string>[number];
+
 /** A prompt ends with the user's message, unless it carries on from the model's previous response. */
 export const continuesLoop = (prompt: Prompt): boolean => ["tool", "assistant"].includes(prompt.at(-1)?.role ?? "");
 
 /** Remembers the last response in `messages`, together with the results of its tool calls. */
-export function rememberStep(loop: Loop, messages: readonly (ModelMessage | Prompt[number])[]): void {
+export function rememberStep(loop: Loop, messages: readonly AnyMessage[]): void {
   const start = messages.findLastIndex(({ role }) => role === "assistant");
-  if (start >= 0) rememberMessages(loop, messages.slice(start).map(withoutFiles));
+  if (start >= 0) rememberMessages(loop, withoutOpenCalls(messages.slice(start)).map(withoutFiles));
 }
 
 export function rememberMessages(loop: Loop, messages: readonly object[]): void {
-  if (loop.converses) loop.task.remember(loop.name("messages", loop.next("messages")), { modelMessages: messages });
+  if (!loop.converses) return;
+  // A tool's result may hold a Date, which the provider also got as JSON.
+  const modelMessages = JSON.parse(JSON.stringify(messages));
+  loop.task.remember(loop.name("messages", loop.next("messages")), { modelMessages });
+}
+
+/** A loop can end on a call that nothing executes. The SDK would refuse every later prompt that held it. */
+function withoutOpenCalls(messages: readonly AnyMessage[]): { content: string | AnyPart[] }[] {
+  const parts = messages.flatMap(({ content }): AnyPart[] => (typeof content === "string" ? [] : content));
+  const answered = new Set(parts.flatMap((part) => (part.type === "tool-result" ? part.toolCallId : [])));
+  const isOpen = (part: AnyPart) => part.type === "tool-call" && !part.providerExecuted && !answered.has(part.toolCallId);
+  return messages.flatMap((message) => {
+    if (typeof message.content === "string") return message;
+    const content = message.content.filter((part) => !isOpen(part));
+    return content.length > 0 ? { ...message, content } : [];
+  });
 }
 
 /** Files are large, and the SDK's two versions write them differently. */
-function withoutFiles<M extends ModelMessage | Prompt[number]>(message: M): object {
+function withoutFiles(message: { content: string | AnyPart[] }): object {
   if (typeof message.content === "string") return message;
   const content = message.content.flatMap((part): object[] => {
     if (part.type.endsWith("file")) return [];

@@ -37,6 +37,11 @@ const inTurn = (...responses) => {
 
 const plainTool = (execute) => tool({ inputSchema: z.looseObject({}), execute });
 
+function untilStored(config, text) {
+  const stored = sql`SELECT position FROM task_log WHERE notes LIKE ${`%${text}%`}`;
+  return vi.waitFor(async () => expect(await rowsOf({ config }, stored)).toHaveLength(1), 10_000);
+}
+
 export function loopSuite() {
   test.each(Object.keys(LOOPS))("%s is replayed at every call, and repeats nothing", async (name) => {
     const { api, paid, app } = await support({ loop: LOOPS[name] });
@@ -181,8 +186,7 @@ export function loopSuite() {
       await working;
       if (when === "while the model works") {
         const sending = task.send("Actually, make it 50");
-        const stored = sql`SELECT position FROM task_log WHERE notes LIKE '%make it 50%'`;
-        await vi.waitFor(async () => expect(await rowsOf({ config }, stored)).toHaveLength(1), 10_000);
+        await untilStored(config, "make it 50");
         resume.open();
         await sending;
       } else {
@@ -245,6 +249,61 @@ export function loopSuite() {
       expect(await app.send()).toMatchObject({ outcome: "failed_before_effect", approval: undefined });
     },
   );
+
+  test("an answer that broke off is asked for again, at once if it had no text, and else by a retry", async () => {
+    const { api, app } = await support({
+      script: inTurn({ finish: "none" }, { text: "Half", finish: "other" }, { text: "Whole" }),
+    });
+    const task = await app.send();
+    expect([task.outcome, task.text, api.prompts.length]).toEqual(["failed_before_effect", "Half", 2]);
+    expect(await task.retry()).toMatchObject({ outcome: "completed", text: "Whole" });
+  });
+
+  test("a conversation goes on after a result with a Date, and after a call that nothing executes", async () => {
+    const { api, app } = await support({
+      script: inTurn({ calls: [["today", {}]] }, { text: "Bye", calls: [["done", {}]] }, { text: "Hello" }),
+      modelTools: (ai) => ({ today: ai.step(plainTool(() => ({ at: new Date(0) }))), done: ai.step(plainTool()) }),
+    });
+    await app.send("One", { contextId: "chat" });
+    expect((await app.send("Two", { contextId: "chat" })).text).toBe("Hello");
+    expect(api.prompts.at(-1).slice(2)).toEqual([
+      'tool: today {"at":"1970-01-01T00:00:00.000Z"}',
+      "assistant: Bye",
+      "user: Two",
+    ]);
+  });
+
+  test("a follow-up just after the approval changes a refund that has not begun", async () => {
+    const [paying, resume] = [latch(), latch()];
+    const paid = [];
+    const config = await newStore();
+    const pay = plainTool(async ({ cents }) => {
+      paying.open();
+      await resume;
+      return { paid: paid.push(cents) };
+    });
+    const { app } = await support({
+      inbox: true,
+      kit: { config },
+      modelTools: (ai) => ({
+        findOrder: ai.step(plainTool(() => "Found")),
+        refund: ai.effect(pay, { limit: { key: "bank", concurrency: 1 } }),
+      }),
+    });
+    // Another task's payment holds the limit, so the approved refund cannot begin.
+    const [other, task] = [await app.send("Refund 1"), await app.send("Refund 80")];
+    const acts = [other.approve()];
+    await paying;
+    acts.push(task.approve());
+    await vi.waitFor(async () => expect(await rowsOf({ config }, sql`SELECT id FROM approvals`)).toEqual([]), 10_000);
+    acts.push(task.send("Actually, make it 50"));
+    await untilStored(config, "make it 50");
+    resume.open();
+    await Promise.all(acts);
+    expect(task.approval.args.cents).toBe(50);
+    await task.approve();
+    expect([task.outcome, paid]).toEqual(["completed", [1, 50]]);
+  });
 
   test("MCP tools, peers and questions go through the gate, and their text is quoted", async () => {
     const restarted = [];
