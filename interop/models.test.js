@@ -88,7 +88,10 @@ for (const packageName of ["langchain", "@openai/agents"]) {
     });
 
     test("it survives a crash at every commit", async () => {
-      const { stdout } = await promisify(execFile)(process.env.LEGATE_NODE, [fileURLToPath(support("crash-test")), file]);
+      const { stdout } = await promisify(execFile)(process.env.LEGATE_NODE, [
+        fileURLToPath(support("crash-test")),
+        file,
+      ]);
       assert.ok(Number(stdout) > 10, stdout);
     });
   });

@@ -29,7 +29,8 @@ function modelOf(turns) {
 }
 
 const findOrder = tool({ inputSchema: z.object({ id: z.string() }), execute: ({ id }) => ({ id, cents: 1999 }) });
-const loop = (model, findOrder) => streamText({ model, prompt: "Go", tools: { findOrder }, stopWhen: stepCountIs(1000) });
+const loop = (model, findOrder) =>
+  streamText({ model, prompt: "Go", tools: { findOrder }, stopWhen: stepCountIs(1000) });
 
 const looping = (run) => skill({ description: "Run a model's loop", effect: "read", scopes: ["bench.run"], run });
 

@@ -24,7 +24,9 @@ export default define({ name: "Support", description: "Refunds orders", version:
 export function manualAgent(packageName) {
   const folder = join(ROOT, "interop/.legate", packageName.replace(/\W/g, ""));
   mkdirSync(folder, { recursive: true });
-  const blocks = ["const refundInput", `from "${packageName}"`].map((text) => BLOCKS.find((code) => code.includes(text)));
+  const blocks = ["const refundInput", `from "${packageName}"`].map((text) =>
+    BLOCKS.find((code) => code.includes(text)),
+  );
   const source = [...blocks, REST].join("\n").replaceAll('from "legate"', 'from "../../../dist/agent/index.js"');
   writeFileSync(join(folder, "agent.ts"), source);
   const compilerOptions = { target: "es2022", lib: ["esnext"], module: "nodenext", types: ["node"], strict: true };

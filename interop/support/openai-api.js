@@ -21,7 +21,10 @@ export async function openAiApi() {
 
   const streaming = (format) => (request, response) => {
     if (api.rateLimits-- > 0)
-      return response.status(429).set("retry-after", "1").json({ error: { message: "Rate limit reached" } });
+      return response
+        .status(429)
+        .set("retry-after", "1")
+        .json({ error: { message: "Rate limit reached" } });
     const items = request.body.messages ?? request.body.input;
     api.requests.push(items);
     const result = items.at(-1).role === "user" ? undefined : JSON.stringify(items.at(-1));
@@ -48,7 +51,12 @@ function chatCompletion(text, call) {
     model: "gpt-5",
     choices: [{ index: 0, delta, finish_reason }],
   });
-  const toolCall = call && { index: 0, id: call.id, type: "function", function: { name: "refund", arguments: call.arguments } };
+  const toolCall = call && {
+    index: 0,
+    id: call.id,
+    type: "function",
+    function: { name: "refund", arguments: call.arguments },
+  };
   return [
     chunk({ role: "assistant", content: "" }),
     ...words(text).map((content) => chunk({ content })),
@@ -64,7 +72,14 @@ function modelResponse(text, call) {
   const output = [{ type: "message", id: `msg_${id}`, role: "assistant", status: "completed", content }];
   if (call) {
     const { id: call_id, arguments: args } = call;
-    output.push({ type: "function_call", id: `fc_${id}`, call_id, name: "refund", arguments: args, status: "completed" });
+    output.push({
+      type: "function_call",
+      id: `fc_${id}`,
+      call_id,
+      name: "refund",
+      arguments: args,
+      status: "completed",
+    });
   }
   const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
   return [

@@ -33,7 +33,8 @@ export function rememberMessages(loop: Loop, messages: readonly object[]): void 
 function withoutOpenCalls(messages: readonly AnyMessage[]): { content: string | AnyPart[] }[] {
   const parts = messages.flatMap(({ content }): AnyPart[] => (typeof content === "string" ? [] : content));
   const answered = new Set(parts.flatMap((part) => (part.type === "tool-result" ? part.toolCallId : [])));
-  const isOpen = (part: AnyPart) => part.type === "tool-call" && !part.providerExecuted && !answered.has(part.toolCallId);
+  const isOpen = (part: AnyPart) =>
+    part.type === "tool-call" && !part.providerExecuted && !answered.has(part.toolCallId);
   return messages.flatMap((message) => {
     if (typeof message.content === "string") return message;
     const content = message.content.filter((part) => !isOpen(part));
