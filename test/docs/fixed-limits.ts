@@ -116,6 +116,9 @@ export const FIXED_LIMITS = {
     ["src/admin/tasks.ts", "25_000"],
     ["src/store/pending-approvals.ts", "2 ** 20"],
   ],
+  "A stored error: its message; its stack": [
+    ["src/engine/values/error-report.ts", "{ message: 2000, stack: 8000, causes: 5 }"],
+  ],
   "A timeline": [
     ["src/store/timeline.ts", "{ rows: 5000, calls: 1000, output: 1024 * 1024, row: 512 * 1024, value: 32 * 1024 }"],
   ],

@@ -91,6 +91,10 @@ describe.skipIf(!executablePath)("the console", () => {
     await page.getByRole("link", { name: "Show failed replies" }).click();
     await page.button("Show error").click();
     await page.sees("No such SKU");
+    await page.go("decisions");
+    await page.sees("Recent decisions");
+    await page.getByText("Loading…").first().waitFor({ state: "hidden" });
+    expect(await page.getByText("INTERNAL_ERROR").count()).toBe(0);
 
     await page.getByRole("link", { name: "Needs attention" }).click();
     await page.sees("Compensations owed");
