@@ -253,6 +253,7 @@ export function loopSuite() {
   test("an answer that broke off is asked for again, at once if it had no text, and else by a retry", async () => {
     const { api, app } = await support({
       script: inTurn({ finish: "none" }, { text: "Half", finish: "other" }, { text: "Whole" }),
+      effect: "read",
     });
     const task = await app.send();
     expect([task.outcome, task.text, api.prompts.length]).toEqual(["failed_before_effect", "Half", 2]);
