@@ -1,3 +1,4 @@
+import { fail } from "node:assert";
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
 import type { Change } from "../store/database.js";
@@ -151,7 +152,11 @@ class TaskWriteQueue implements Committer {
       this.reload().catch((error) => this.failed(error));
     } else {
       const conflicting = this.jobs.find((job) => job.changes?.includes(rejected));
-      this.retry(conflicting ? (job) => job !== conflicting : () => false, new WriteConflict(rejected));
+      const conflict = new WriteConflict(rejected);
+      // It may have lost to an earlier transition in the same write. It is told once that one is stored, since trying
+      // again any sooner would meet the same conflict, and keep the other from ever being stored.
+      if (conflicting) conflicting.transition = () => fail(conflict);
+      this.retry(() => conflicting !== undefined, conflict);
       this.next();
     }
   }

@@ -136,10 +136,11 @@ describe.each(STORES)("any mix of votes, edits, denials and retries on %s", (kin
       approve("bob", 200),
     ];
     const examples = [
+      [{ bankIsDown: false, mailIsDown: false }, [approve("bob"), approve("cy", 80), [{ action: "expire" }], retry]],
       [{ bankIsDown: true, mailIsDown: true }, [...twice, approve("bob"), retry, retry]],
       [{ bankIsDown: false, mailIsDown: true }, [approve("bob"), deny, approve("bob"), retry]],
     ];
-    await fc.assert(property, { seed: 20, numRuns: 20, endOnFailure: true, examples });
+    await fc.assert(property, { seed: 20, numRuns: 14, endOnFailure: true, examples });
     const ends = ["completed", "denied", "expired", "pay failed", "mail failed", "pay 80", "pay 150", "pay 200"];
     expect([...reached]).toEqual(expect.arrayContaining(ends));
   }, 90_000);

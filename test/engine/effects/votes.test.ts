@@ -229,6 +229,13 @@ test("the test kit votes on a whole skill, and shows the effects since a request
   });
 });
 
+test("two votes that fall into one write both count", async () => {
+  const pay = paying((_, task) => task.effect("pay", { args: { cents: 15_000 }, run() {} }));
+  const task = await (await staged(pay, { policy: { rules: RULES } })).send();
+  await Promise.all(["bob", "cy"].map((agent) => task.approve({ by: { agent } })));
+  expect((await task.settled()).outcome).toBe("completed");
+});
+
 test("approvers is only for a review rule", () => {
   const rules = [{ name: "two", when: "true", verdict: "allow", approvers: 2 }];
   expect(() => parseConfig({ policy: { rules } })).toThrow("only with the verdict review");
