@@ -8,12 +8,14 @@ import type { CallOptions } from "./options.js";
 export class TaskRequests {
   readonly #connection: Connection;
   readonly #sendOptions: CallOptions;
-  readonly #readOptions: CallOptions;
 
   constructor(connection: Connection, options: CallOptions) {
     this.#connection = connection;
-    this.#sendOptions = { ...options, lastEventId: undefined };
-    this.#readOptions = { ...this.#sendOptions, idempotencyKey: undefined };
+    this.#sendOptions = options.lastEventId === undefined ? options : { ...options, lastEventId: undefined };
+  }
+
+  get #readOptions(): CallOptions {
+    return { ...this.#sendOptions, idempotencyKey: undefined };
   }
 
   send(request: SendMessageRequest): Promise<SendMessageResponse> {

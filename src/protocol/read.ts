@@ -9,16 +9,7 @@ import { OPERATIONS, type OperationName, type RequestOf, type ResponseOf } from 
 import { getShape, isDefault, type MessageShape, type SchemaField } from "./shape.js";
 import type { Artifact, Part } from "./types.js";
 import { prependPath, TooMany, toInvalidParams, ValidationError } from "./validation-error.js";
-import {
-  checkJson,
-  checkText,
-  formatTimestamp,
-  isObject,
-  parseTimestamp,
-  readBase64,
-  readInt,
-  setOwnProperty,
-} from "./values.js";
+import { checkJson, checkText, isObject, normalizeTimestamp, readBase64, readInt, setOwnProperty } from "./values.js";
 
 interface ReadRules extends Omit<RequestLimits, "bodyBytes" | "objects"> {
   /** Enforces ranges, valid Unicode and non-empty required fields. Set for requests, and not for responses. */
@@ -200,7 +191,7 @@ function readValue(field: SchemaField, value: unknown, rules: ReadRules): unknow
     case "bytes":
       return readBase64(value);
     case "timestamp":
-      return formatTimestamp(parseTimestamp(value));
+      return normalizeTimestamp(value);
   }
 }
 

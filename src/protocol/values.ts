@@ -94,3 +94,10 @@ export function formatTimestamp({ seconds, nanos }: { seconds: number; nanos: nu
   const decimals = nanos % 1e6 === 0 ? 3 : nanos % 1e3 === 0 ? 6 : 9;
   return `${new Date(seconds * 1000).toISOString().slice(0, 20)}${String(nanos).padStart(9, "0").slice(0, decimals)}Z`;
 }
+
+/** The form that `formatTimestamp` returns, on the days that every month has. Most senders write it. */
+const NORMAL_TIMESTAMP = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
+/** Validates a time and returns it in UTC. */
+export const normalizeTimestamp = (value: unknown): string =>
+  typeof value === "string" && NORMAL_TIMESTAMP.test(value) ? value : formatTimestamp(parseTimestamp(value));
