@@ -18,7 +18,7 @@ const VARIABLES = {
 const env = new Proxy(VARIABLES, { get: (known, name) => known[name] ?? randomBytes(32).toString("base64url") });
 
 // The others are a file of policy tests, and Prometheus's own settings.
-const configurations = blocksOf("yaml").filter(({ title }) => !["cases:", "scrape_configs:"].includes(title));
+const configurations = blocksOf("yaml").filter(({ code }) => !/^(cases|scrape_configs):/m.test(code));
 
 test.each(configurations)("$page has a valid configuration at $title", async ({ code }) => {
   const file = join(scratchFolder(), "legate.yaml");
