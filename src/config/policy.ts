@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Decide, RuleConfig } from "../gate/policy.js";
 import { scopeList, url } from "./identity-values.js";
-import { flag, interval, type PathSchema, positive, text } from "./values.js";
+import { flag, integer, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
 
@@ -21,7 +21,9 @@ const rule = z
     when: text,
     verdict: z.enum(["allow", "deny", "review", "auth_required"]),
     scopes: scopeList.min(1).optional(),
-    approvers: z.int().min(1).max(MAX_APPROVERS).optional(),
+    approvers: positive(integer)
+      .refine((count) => count <= MAX_APPROVERS, `must be ${MAX_APPROVERS} or less`)
+      .optional(),
     reason: text.max(200).optional(),
     mode: mode.optional(),
   })
