@@ -58,7 +58,11 @@ export function loopSuite() {
   test("after a crash at any commit it asks once, pays once and sends each word once", {
     timeout: 120_000,
   }, async () => {
-    const api = await modelApi();
+    const api = await modelApi((lines) =>
+      lines.length === 1
+        ? { text: "Refunding.", calls: [["refund", { id: "A-1", cents: 80 }]] }
+        : { text: "Refunded it." },
+    );
     const config = await newStore();
     const keys = new Set();
     const agent = supportAgent({ url: api.url, pay: (_cents, key) => void keys.add(key) });
@@ -67,9 +71,9 @@ export function loopSuite() {
       api.prompts.length = 0;
       const task = await app.send("Refund 80");
       await task.approve();
-      expect([task.outcome, task.text, keys.size]).toEqual(["completed", ANSWER, 1]);
+      expect([task.outcome, task.text, keys.size]).toEqual(["completed", "Refunding.\nRefunded it.", 1]);
       // The one call that the crash interrupted is made again.
-      expect(api.prompts.length).toBeLessThanOrEqual(4);
+      expect(api.prompts.length).toBeLessThanOrEqual(3);
     };
     const { crashes } = await crashTest(agent, scenario, { config, replay: false });
 
@@ -77,7 +81,7 @@ export function loopSuite() {
     const query = sql`SELECT task_id, output FROM task_log WHERE output IS NOT NULL ORDER BY task_id, position`;
     for (const { task_id: id, output } of await rowsOf({ config }, query))
       for (const { artifact } of JSON.parse(`[${output}]`)) sent.set(id, (sent.get(id) ?? "") + artifact.parts[0].text);
-    expect([...sent.values()]).toEqual(Array(crashes.length + 1).fill(ANSWER.replaceAll("\n", "")));
+    expect([...sent.values()]).toEqual(Array(crashes.length + 1).fill("Refunding.Refunded it."));
   });
 
   test("text reaches the caller before the model has finished, and after the SDK's transforms", async () => {
