@@ -73,7 +73,7 @@ export type ServerConfig = Section<{
   /** Rules that allow, deny or hold a request or an effect, and optionally an external decision point. */
   policy: Section<{
     mode: PolicyMode;
-    rules: (Omit<RuleConfig, "scopes"> & Section<{ scopes: string[] }>)[];
+    rules: (Omit<RuleConfig, "scopes" | "approvers"> & Section<{ scopes: string[]; approvers: Count }>)[];
     file: string;
     /** Set by `loadConfig` for a file that has no `policy` yet, so that one added later is loaded. */
     watch: string;
