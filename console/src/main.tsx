@@ -7,6 +7,7 @@ import "./styles/data.css";
 import "./styles/pages.css";
 import "./styles/approvals.css";
 import "./styles/overview.css";
+import "./styles/playground.css";
 import "./styles/timeline.css";
 import { applyTheme } from "./theme.js";
 

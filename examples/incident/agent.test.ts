@@ -74,6 +74,10 @@ it("streams progress, then the report in pieces, then the data", async () => {
   expect(events.at(-1).statusUpdate.status.state).toBe("TASK_STATE_COMPLETED");
 });
 
+it("keeps its store in its own folder", () => {
+  expect(JSON.stringify(config.store)).toContain(join("examples", "incident", ".legate"));
+});
+
 it("rejects an incident that it has no logs for", async () => {
   expect((await send({ incidentId: "INC-1", timeRange })).status.state).toBe("TASK_STATE_REJECTED");
 });

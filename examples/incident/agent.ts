@@ -1,8 +1,8 @@
 import { agent, skill } from "legate";
-import { z } from "zod";
 import { Diagnosis, diagnose } from "./diagnose.js";
-import { IncidentId, Logs, Metrics, TimeRange } from "./monitoring.js";
+import { Logs, Metrics, TimeRange } from "./monitoring.js";
 import { report } from "./report.js";
+import { AnalysisRequest } from "./request.js";
 
 const timeRange = { from: "2026-08-12T08:00:00Z", to: "2026-08-12T09:00:00Z" };
 const QUESTION = `Which time range should I look at? Answer like this: ${JSON.stringify(timeRange)}`;
@@ -16,15 +16,14 @@ export default agent({
       name: "Root cause analysis",
       description: "Find the probable cause of an incident, and write a report",
       tags: ["incident", "root-cause"],
-      examples: [JSON.stringify({ incidentId: "INC-2048", environment: "production", timeRange })],
+      examples: [
+        JSON.stringify({ incidentId: "INC-2048", environment: "production", timeRange }),
+        "Analyze incident INC-2048",
+      ],
       effect: "read",
       scopes: ["incident.read"],
       tools: ["monitoring.read_logs", "monitoring.read_metrics"],
-      input: z.object({
-        incidentId: IncidentId,
-        environment: z.enum(["production", "staging"]).default("production"),
-        timeRange: TimeRange.optional(),
-      }),
+      input: AnalysisRequest,
       output: Diagnosis,
       async run({ incidentId, environment, timeRange }, task) {
         const range = timeRange ?? (await task.ask("time-range", QUESTION, { schema: TimeRange }));

@@ -1,5 +1,4 @@
-# In the repository's root, where the other legate commands look for it.
-store: sqlite:../../.legate/legate.db
+store: sqlite:.legate/legate.db # beside this file, so that no other example shares it
 
 mcp:
   endpoint: true # also offers the skill as an MCP tool, at /mcp

@@ -16,7 +16,7 @@ type OperatorHandler = (request: OperatorRequest) => unknown;
 export const hasPermission = (caller: Caller, permission: OperatorPermission): boolean =>
   PERMISSIONS[permission].some((scope) => caller.scopes.includes(scope));
 
-function operatorRoute(
+export function operatorRoute(
   { method, path, needs }: Pick<Route, "method" | "path"> & { needs: OperatorPermission },
   handle: OperatorHandler,
 ): Route {

@@ -95,6 +95,7 @@ function describeContract(skill: HostedSkill): JsonObject {
     deduplicate: skill.deduplicate !== false,
     ...(skill.scopes.length > 0 && { scopes: [...skill.scopes] }),
     ...(skill.anonymous && { anonymous: true }),
+    ...(skill.inbox && { inbox: true }),
     ...(input && { input }),
     ...(output && { output }),
   };

@@ -3,7 +3,7 @@ import { urlOf } from "../api.js";
 import icon from "../icon.svg";
 import { Problem } from "../ui/page.js";
 
-export function SignIn({ oidc, link, problem, leaving }: SignInOptions & { leaving(): void }) {
+export function SignIn({ oidc, link, development, problem, leaving }: SignInOptions & { leaving(): void }) {
   return (
     <main class="sign-in">
       <img src={icon} alt="" width="44" height="44" />
@@ -16,7 +16,16 @@ export function SignIn({ oidc, link, problem, leaving }: SignInOptions & { leavi
       )}
       {link && (
         <p class="muted">
-          {oidc ? "Or open" : "Open"} the link that <code>legate serve</code> printed when it started. It works once.
+          {oidc ? "Or open" : "Open"} a sign-in link. Each works once.{" "}
+          {development ? (
+            <>
+              For a new one, run <code>legate console</code> in the server's folder.
+            </>
+          ) : (
+            <>
+              <code>legate serve</code> prints one when it starts.
+            </>
+          )}
         </p>
       )}
       {!oidc && !link && (

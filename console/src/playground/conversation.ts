@@ -1,126 +1,143 @@
-/** One task in the playground: the A2A calls that it takes, what they said, and their bytes. */
-
-import { createParser } from "eventsource-parser";
-import { applyToArtifact } from "../../../src/protocol/artifacts.js";
+/** A chat is one A2A context. The server holds its tasks, so the context's id is enough to open it again. */
 import { findQuestionId, withQuestion } from "../../../src/protocol/questions.js";
-import type { Artifact, Part, StreamResponse, TaskStatus } from "../../../src/protocol/types.js";
-import { jsonOf, path, send } from "../api.js";
-import { pretty } from "../format.js";
+import { isTerminal } from "../../../src/protocol/states.js";
+import type { Message, Part, Task } from "../../../src/protocol/types.js";
+import { ApiError, path, withQuery } from "../api.js";
+import { Turn } from "./transcript.js";
+import { Wire } from "./wire.js";
 
-export type Turn = { from: "you" | "agent"; parts: Part[] } | { from: "artifact"; artifact: Artifact };
+const RECONNECT_MS = 1000;
 
-export interface Frame {
-  direction: "sent" | "received";
-  head: string;
-  body?: string | undefined;
-}
+/** `crypto.randomUUID` is missing on plain HTTP. */
+export const randomId = (): string =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-export const A2A_HEADERS = { "a2a-version": "1.0" };
+export const isOpen = ({ status }: Turn): boolean => status !== undefined && !isTerminal(status.state);
+
+const isTemporary = (error: unknown) =>
+  !(error instanceof ApiError) || error.status === 0 || error.status === 429 || error.status >= 500;
 
 export class Conversation {
   readonly turns: Turn[] = [];
-  readonly wire: Frame[] = [];
-  taskId: string | undefined;
-  status: TaskStatus | undefined;
-  error: Error | undefined;
-  private lastEventId = "0";
-  private controller = new AbortController();
+  readonly wire: Wire;
+  loaded = false;
+  /** Why the transcript may be out of date. */
+  problem: Error | undefined;
+  private readonly closed = new AbortController();
+  private readonly readers = new Map<Turn, AbortController>();
+  /** A message that the server may have received. Sent again, it keeps its id and so starts no second task. */
+  private unconfirmed: { content: string; messageId: string } | undefined;
 
   constructor(
-    private readonly skillId: string,
+    private readonly contextId: string,
     private readonly changed: () => void,
-  ) {}
-
-  /** Starts the task, or answers its question. */
-  async say(part: Part): Promise<void> {
-    const { taskId, skillId } = this;
-    const metadata = withQuestion(findQuestionId(this.status), { skillId });
-    const message = { messageId: crypto.randomUUID(), taskId, role: "ROLE_USER", parts: [part], metadata };
-    this.close();
-    this.turns.push({ from: "you", parts: [part] });
-    await this.attempt(async (signal) => {
-      await this.read(await this.request("POST", "./message:stream", { body: { message }, signal }));
-      // A send's stream ends where the task waits for someone else, such as an approver.
-      if (this.status?.state !== "TASK_STATE_AUTH_REQUIRED") return;
-      await this.follow(signal);
-    });
+  ) {
+    this.wire = new Wire(changed);
   }
 
-  cancel(): Promise<void> {
-    this.close();
-    return this.attempt(async (signal) => {
-      const answer = await this.request("POST", path`tasks/${this.taskId ?? ""}:cancel`, { body: {}, signal });
-      // Refused or not, the task is followed on.
-      await this.read(answer).catch((error) => {
-        this.error = error;
-      });
-      await this.follow(signal);
+  /** Reads the chat's tasks, and follows those that have not ended. */
+  async open(): Promise<void> {
+    const { signal } = this.closed;
+    await this.repeat(signal, async () => {
+      const tasks: Task[] = [];
+      let pageToken: string | undefined;
+      do {
+        const target = withQuery("tasks", { contextId: this.contextId, includeArtifacts: true, pageToken });
+        const page = await this.wire.json<{ tasks?: Task[]; nextPageToken?: string }>(target, { signal });
+        tasks.push(...(page.tasks ?? []));
+        pageToken = page.nextPageToken;
+      } while (pageToken);
+      // Tasks are listed by their last change, but their ids sort by their start.
+      for (const task of tasks.sort((a, b) => (a.id < b.id ? -1 : 1))) {
+        const turn = new Turn();
+        turn.apply({ task });
+        this.turns.push(turn);
+        void this.follow(turn, this.replaceReader(turn));
+      }
+      return "done";
     });
+    this.loaded = true;
+    this.changed();
   }
 
   close(): void {
-    this.controller.abort();
-    this.controller = new AbortController();
+    this.closed.abort();
   }
 
-  private async follow(signal: AbortSignal): Promise<void> {
-    const headers = { "last-event-id": this.lastEventId };
-    await this.read(await this.request("GET", path`tasks/${this.taskId ?? ""}:subscribe`, { headers, signal }));
-  }
-
-  private async attempt(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    const { signal } = this.controller;
-    this.error = undefined;
-    await work(signal).catch((error) => {
-      if (!signal.aborted) this.error = error;
+  /** Starts a turn, or adds to the given one. Resolves once the server has accepted the message. */
+  say(part: Part, skillId: string, turn = new Turn()): Promise<void> {
+    const { taskId } = turn;
+    const content = JSON.stringify([part, skillId, taskId]);
+    if (this.unconfirmed?.content !== content) this.unconfirmed = { content, messageId: randomId() };
+    const message: Message = {
+      messageId: this.unconfirmed.messageId,
+      contextId: this.contextId,
+      taskId,
+      role: "ROLE_USER",
+      parts: [part],
+      metadata: withQuestion(findQuestionId(turn.status), taskId ? undefined : { skillId }),
+    };
+    const signal = this.replaceReader(turn);
+    return new Promise((accepted, refused) => {
+      this.wire
+        .stream("message:stream", { body: { message }, signal }, (event) => {
+          if (this.unconfirmed?.messageId === message.messageId) this.unconfirmed = undefined;
+          if (!this.turns.includes(turn)) this.turns.push(turn);
+          turn.addMessage(message);
+          turn.apply(event);
+          accepted();
+        })
+        .then(() => refused(new Error("The server closed the connection without an answer.")), refused)
+        .then(() => this.follow(turn, signal));
     });
-    this.changed();
   }
 
-  private request(method: string, target: string, options: { body?: object; headers?: object; signal: AbortSignal }) {
-    const headers = { ...A2A_HEADERS, ...options.headers };
-    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-    const body = [lines.join("\n"), options.body && pretty(options.body)].filter(Boolean).join("\n\n");
-    this.note({ direction: "sent", head: `${method} /${target.replace("./", "")}`, body });
-    return send(method, target, { ...options, headers });
+  /** The task's reader reports the result. */
+  async cancel({ taskId = "" }: Turn): Promise<void> {
+    await this.wire.json(path`tasks/${taskId}:cancel`, { body: {}, signal: this.closed.signal });
   }
 
-  private async read(response: Response): Promise<void> {
-    const type = response.headers.get("content-type");
-    const head = `${response.status} ${type}`;
-    if (type !== "text/event-stream" || !response.body) {
-      this.note({ direction: "received", head, body: await response.clone().text() });
-      await jsonOf(response);
-      return;
+  /** A turn has one reader at a time, or appended text would be added twice. */
+  private replaceReader(turn: Turn): AbortSignal {
+    const reader = new AbortController();
+    this.readers.get(turn)?.abort();
+    this.readers.set(turn, reader);
+    return AbortSignal.any([reader.signal, this.closed.signal]);
+  }
+
+  private async follow(turn: Turn, signal: AbortSignal): Promise<void> {
+    if (!isOpen(turn)) return;
+    const target = path`tasks/${turn.taskId ?? ""}`;
+    await this.repeat(signal, async () => {
+      try {
+        await this.wire.stream(`${target}:subscribe`, { signal }, (event) => {
+          this.problem = undefined;
+          turn.apply(event);
+        });
+      } catch (error) {
+        if (isTemporary(error)) throw error;
+        // A task that has ended cannot be subscribed to.
+        turn.apply({ task: await this.wire.json<Task>(target, { signal }) });
+      }
+      return isOpen(turn) ? "again" : "done";
+    });
+  }
+
+  /** Runs `attempt` until it is done, or fails in a way that waiting will not fix. */
+  private async repeat(signal: AbortSignal, attempt: () => Promise<"done" | "again">): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        const outcome = await attempt();
+        this.problem = undefined;
+        if (outcome === "done") return;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.problem = isTemporary(error) ? new Error("The connection was lost. Reconnecting…") : (error as Error);
+        if (!isTemporary(error)) return;
+      } finally {
+        this.changed();
+      }
+      await new Promise((resume) => setTimeout(resume, RECONNECT_MS));
     }
-    this.note({ direction: "received", head });
-    const parser = createParser({
-      onEvent: ({ id, event, data }) => {
-        this.lastEventId = id ?? this.lastEventId;
-        const answer = JSON.parse(data);
-        this.note({ direction: "received", head: `${id ? `id: ${id} · ` : ""}${Object.keys(answer)[0]}`, body: data });
-        if (event === "error") throw new Error(answer.error.message);
-        this.take(answer);
-      },
-    });
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let read = await reader.read(); !read.done; read = await reader.read()) parser.feed(read.value);
-  }
-
-  private take({ task, message, statusUpdate, artifactUpdate }: StreamResponse): void {
-    this.taskId ??= task?.id;
-    this.status = (task ?? statusUpdate)?.status ?? this.status;
-    const said = message ?? statusUpdate?.status.message;
-    if (said) this.turns.push({ from: "agent", parts: said.parts });
-    if (!artifactUpdate) return;
-    const { artifactId } = artifactUpdate.artifact;
-    const earlier = this.turns.find((turn) => turn.from === "artifact" && turn.artifact.artifactId === artifactId);
-    if (earlier?.from === "artifact") earlier.artifact = applyToArtifact(earlier.artifact, artifactUpdate);
-    else this.turns.push({ from: "artifact", artifact: applyToArtifact(undefined, artifactUpdate) });
-  }
-
-  private note(frame: Frame): void {
-    this.wire.push(frame);
-    this.changed();
   }
 }

@@ -1,77 +1,103 @@
 import { useState } from "preact/hooks";
-import type { AgentSkill } from "../../../src/protocol/card.js";
 import type { Json, Part } from "../../../src/protocol/types.js";
 import { Field } from "../ui/fields.js";
 import { Problem } from "../ui/page.js";
+import { SubmitButton, useSubmit } from "../ui/submit.js";
 import { type FormField, fieldsOf, inputOf, nameOf, type Schema, textIn } from "./schema.js";
 
-const MESSAGE: FormField = { path: ["Message"], kind: "text", choices: [], required: true, schema: {} };
-
-function jsonIn(text: string): Json | undefined {
+function jsonIn(text: string | undefined): Json | undefined {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text ?? "");
   } catch {
     return undefined;
   }
 }
 
-/** A skill with no schema takes a message in words. */
-export function SkillForm({
-  skill,
-  schema,
-  submit,
-}: {
-  skill: AgentSkill;
+interface ComposerProps {
+  label: string;
+  /** With a schema, the composer starts as a form. */
   schema: Schema | undefined;
-  submit(part: Part): void;
-}) {
-  const fields = schema ? fieldsOf(schema) : [MESSAGE];
+  examples: string[];
+  send(part: Part): Promise<void>;
+  /** Keeps what was sent, because an answer that does not fit is asked for again. */
+  keep: boolean;
+}
+
+export function Composer({ label, schema, examples, send, keep }: ComposerProps) {
+  const [prefersText, setPrefersText] = useState(false);
+  const [text, setText] = useState("");
   const [texts, setTexts] = useState<string[]>([]);
-  const [error, setError] = useState<Error>();
-  const [example] = skill.examples ?? [];
+  const fields = schema && !prefersText ? fieldsOf(schema) : undefined;
+  const example = examples.find((example) => (jsonIn(example) !== undefined) === (fields !== undefined));
+  const { submit, busy, error } = useSubmit(async () => {
+    await send(fields ? { data: inputOf(fields, texts) } : { text });
+    if (keep) return;
+    setText((current) => (current === text ? "" : current));
+    setTexts([]);
+  });
 
   function submitted(event: SubmitEvent) {
     event.preventDefault();
-    try {
-      submit(schema ? { data: inputOf(fields, texts) } : { text: texts[0] ?? "" });
-      setError(undefined);
-    } catch (error) {
-      setError(error as Error);
-    }
+    void submit();
+  }
+
+  function sendOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.currentTarget.form?.requestSubmit();
   }
 
   return (
-    <form class="body" onSubmit={submitted}>
-      {fields.map((field, index) => (
-        <Field
-          key={index}
-          label={
-            <>
-              {nameOf(field)} {!field.required && <small>optional</small>}
-            </>
-          }
-          hint={field.schema.description}
-        >
-          <Control
-            field={field}
-            text={texts[index] ?? ""}
-            set={(text) => setTexts((texts) => Object.assign([...texts], { [index]: text }))}
-          />
-        </Field>
-      ))}
+    <form class="composer" onSubmit={submitted}>
+      {fields ? (
+        <div class="fields">
+          {fields.map((field, index) => (
+            <Field
+              key={index}
+              label={
+                <>
+                  {nameOf(field)} {!field.required && <small>optional</small>}
+                </>
+              }
+              hint={field.schema.description}
+            >
+              <Control
+                field={field}
+                text={texts[index] ?? ""}
+                set={(text) => setTexts((texts) => Object.assign([...texts], { [index]: text }))}
+              />
+            </Field>
+          ))}
+        </div>
+      ) : (
+        <textarea
+          aria-label={label}
+          placeholder={label}
+          required
+          rows={2}
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onKeyDown={sendOnEnter}
+        />
+      )}
       <Problem error={error} />
       <div class="actions">
+        {schema && (
+          <button type="button" onClick={() => setPrefersText(!prefersText)}>
+            {prefersText ? "Use the form" : "Write text"}
+          </button>
+        )}
         {example && (
           <button
             type="button"
-            onClick={() => setTexts(schema ? fields.map((field) => textIn(field, jsonIn(example))) : [example])}
+            onClick={() =>
+              fields ? setTexts(fields.map((field) => textIn(field, jsonIn(example)))) : setText(example)
+            }
           >
             Fill in the example
           </button>
         )}
-        <button type="submit" class="primary">
-          Send
-        </button>
+        <SubmitButton busy={busy}>Send</SubmitButton>
       </div>
     </form>
   );
@@ -93,7 +119,6 @@ function Control({ field, text, set }: { field: FormField; text: string; set(tex
       </select>
     );
   }
-  if (field === MESSAGE) return <textarea {...shared} />;
   if (kind === "json") return <textarea {...shared} placeholder={placeholder ?? "JSON"} spellcheck={false} />;
   if (kind === "number")
     return <input {...shared} type="number" step={schema.type === "integer" ? 1 : "any"} placeholder={placeholder} />;

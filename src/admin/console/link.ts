@@ -1,8 +1,10 @@
 /** One-time console sign-in links. The token is in the URL's fragment, so no log or link preview sees it. */
 import { allSkills } from "../../agent/versions.js";
+import type { Route } from "../../bindings/routes.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
 import { A2AError } from "../../protocol/errors.js";
 import { ReplayStore } from "../../store/replays.js";
+import { operatorRoute } from "../operator.js";
 import { createSealer } from "./cookies.js";
 import type { ConsoleUser } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
@@ -30,10 +32,19 @@ export function createSignInLinks(options: ConsoleOptions) {
       if (!link || !(await new ReplayStore(deployment).claim(link.id, link.expiresAt))) {
         throw new A2AError(
           "PERMISSION_DENIED",
-          "This link has been used or has expired. Restart legate serve for a new one",
+          `This link has been used or has expired. ${auth ? "Restart legate serve" : "Run legate console"} for a new one`,
         );
       }
       return { issuer: "legate:link", user: "operator", ...grant };
     },
   };
+}
+
+/** Serves `legate console`. Only a development server answers, since a link can grant more than its requester has. */
+export function newLinkRoute({ deployment }: ConsoleOptions, links: SignInLinks | undefined): Route {
+  return operatorRoute({ method: "POST", path: "/console/link", needs: "admin" }, ({ tenant }) => {
+    if (!links || deployment.config.auth || tenant !== DEFAULT_TENANT)
+      throw new A2AError("PERMISSION_DENIED", "Only a development server makes sign-in links on request");
+    return { link: links.make() };
+  });
 }

@@ -7,7 +7,7 @@ import type { SignInAttempt } from "../oauth-flow.js";
 import { parseRequest } from "../parse-request.js";
 import { type Expiring, PRIVATE_HEADERS, SIGN_IN_MS, sealedCookie } from "./cookies.js";
 import { signInRules } from "./id-token.js";
-import type { SignInLinks } from "./link.js";
+import { newLinkRoute, type SignInLinks } from "./link.js";
 import type { OidcClient } from "./oidc.js";
 import type { ConsoleOptions } from "./options.js";
 import { checkHost } from "./rebinding.js";
@@ -17,6 +17,8 @@ import { visitorCookie } from "./visitor.js";
 export interface SignInOptions {
   oidc: boolean;
   link: boolean;
+  /** Whether `legate console` can get a new link. */
+  development: boolean;
   name?: string | undefined;
   /** Why this browser's last sign-in failed. */
   problem?: string | undefined;
@@ -118,6 +120,7 @@ export function signInRoutes(
       json({
         oidc: oidc !== undefined,
         link: links !== undefined,
+        development: !deployment.config.auth,
         name: sessions.presented(incoming)?.name,
         problem: problems.read(incoming)?.problem,
       } satisfies SignInOptions),
@@ -128,6 +131,7 @@ export function signInRoutes(
       return json({ key }, cookie);
     }),
     route("DELETE", "session", async ({ incoming }) => json({}, await sessions.end(incoming))),
+    newLinkRoute(options, links),
     ...(oidc ? oidcRoutes(oidc) : []),
   ];
 }

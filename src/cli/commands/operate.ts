@@ -2,6 +2,9 @@ import type { Command } from "commander";
 import { deploymentCommand as command, JSON_LINES } from "./declare.js";
 
 export function addOperateCommands(program: Command): void {
+  command(program, "console", "print a new sign-in link for a running development server", { examples: ["console"] })
+    .option("--url <url>", "the server (default: the one that was started in this folder)")
+    .action(async (options) => (await import("../operate/console.js")).printSignInLink(options));
   addApprovals(program.command("approvals").description("list and decide the approvals that tasks wait for"));
   addKeys(program.command("keys").description("create, rotate and revoke API keys, signing keys and the secret"));
   addGate(program.command("gate").description("block callers, revoke credentials and switch off skills"));

@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { joinTextParts, readInput } from "../../agent/input.js";
+import { toJsonSchema } from "../../agent/json-schema.js";
 import { WaitTimeout } from "../../agent/task.js";
 import type { Message } from "../../protocol/types.js";
 import { isTimedOut, slots } from "../machine/slots.js";
@@ -25,7 +26,12 @@ export async function ask(
       const limit =
         timeout === undefined ? undefined : { until: waits.timeout(call, slot, timeout), timesOut: true as const };
       const until = limit ?? { until: waits.deadline(slot, engine.settings.deadlines.waiting) };
-      await waits.wait(call, { wait: { kind: "answer", slot, id: questionId(run, slot), ...until }, text });
+      const jsonSchema = toJsonSchema("input", schema);
+      await waits.wait(call, {
+        wait: { kind: "answer", slot, id: questionId(run, slot), ...until },
+        text,
+        legate: jsonSchema && { schema: jsonSchema },
+      });
       continue;
     }
 

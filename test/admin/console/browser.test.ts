@@ -84,6 +84,7 @@ describe.skipIf(!executablePath && !process.env.CI)(
       await page.keyboard.press("Enter");
       await page.sees("Hello, Ada! Hello, Ada!");
       await page.sees("Completed");
+      await page.getByText("Requests and events").click();
       await page.sees("POST /message:stream");
       await page.sees(/id: \d+ · artifactUpdate/);
       expect(await faultsOn(page)).toEqual([]);
