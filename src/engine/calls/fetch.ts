@@ -4,10 +4,10 @@
  * replay as they happened.
  */
 import type { JournalEntry, Slot } from "../../store/journal.js";
-import { type ResponseHead, type StoredResponse, slots } from "../machine/slots.js";
+import { type ResponseHead, type StoredError, type StoredResponse, slots } from "../machine/slots.js";
 import type { Call } from "../run/call.js";
 import { ExpectedRetries } from "../run/expected-retries.js";
-import { markHandled } from "../run/halt.js";
+import { markAsAbort, markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { digestRequest } from "./fetch-request.js";
 import { decodeBody, encodeBody, headOf, ResponseBody, toFetchError } from "./fetch-response.js";
@@ -45,7 +45,7 @@ async function nameAndFetch(run: Run, args: Parameters<typeof fetch>): Promise<R
 }
 
 function expectRetry(run: Run, requestedMs: number): void {
-  if (!run.is("running")) return;
+  if (!run.is("running") || run.scope.branch?.closed) return;
   run.calls.expectedRetries ??= new ExpectedRetries(() => run.schedule());
   run.calls.expectedRetries.add(run.scope.item, requestedMs);
 }
@@ -57,7 +57,7 @@ async function replay(
   { url, wasRepeated }: { url: string; wasRepeated: boolean },
 ): Promise<Response> {
   const { head } = entry.value;
-  if (!head) return failBeforeResponse(run, entry);
+  if (!head) return failBeforeResponse(run, call, entry);
   const body = new ResponseBody();
   body.endWith(endOfBody(run, call, Promise.resolve(entry), () => body.push(decodeBody(entry.value))));
   await run.queue.at(head.order);
@@ -67,9 +67,16 @@ async function replay(
   return response;
 }
 
-async function failBeforeResponse(run: Run, entry: JournalEntry<StoredResponse>): Promise<never> {
+async function failBeforeResponse(run: Run, call: Call, entry: JournalEntry<StoredResponse>): Promise<never> {
   await run.calls.deliver(entry);
-  throw entry.value.error && toFetchError(entry.value.error);
+  throw entry.value.error && failureOf(call, entry.value.error);
+}
+
+/** Nothing may be awaiting a request whose branch has lost, so its error must not end the process. */
+function failureOf({ branch }: Call, stored: StoredError): Error {
+  const error = toFetchError(stored);
+  if (branch?.closed) markAsAbort(error);
+  return error;
 }
 
 /** Settles in the journal's order. It is a call of its own, so that it is aborted if the run ends first. */
@@ -78,7 +85,7 @@ function endOfBody(run: Run, call: Call, stored: Promise<JournalEntry<StoredResp
     const entry = await stored;
     await run.calls.deliver(entry);
     delivered();
-    if (entry.value.error) throw toFetchError(entry.value.error);
+    if (entry.value.error) throw failureOf(call, entry.value.error);
   });
 }
 
@@ -107,7 +114,7 @@ class Exchange {
     });
     const stored = run.calls.perform("read", async () => this.store(await this.receive(responded)), { begun });
     const first = await Promise.race([responding, stored]);
-    if ("value" in first) return failBeforeResponse(run, first);
+    if ("value" in first) return failBeforeResponse(run, call, first);
     run.calls.delayNewWorkUntil(stored);
     body.endWith(endOfBody(run, call, stored));
     await run.queue.at(first.order);
@@ -117,7 +124,8 @@ class Exchange {
   /** Reads the whole body, whether or not the handler does. */
   private async receive(responded: (head: ResponseHead) => void): Promise<StoredResponse> {
     const { aborter, call, request, requestBody, run } = this;
-    const signals = [request.signal, run.cancellation.signal];
+    // New work waits for this body, so a request that has lost a race must end.
+    const signals = [request.signal, run.cancellation.signal, ...(call.branch?.signals ?? [])];
     const abort = () => aborter.abort(signals.find(({ aborted }) => aborted)?.reason);
     for (const signal of signals) signal.aborted ? abort() : signal.addEventListener("abort", abort);
     const limit = run.engine.settings.limits.outputBytes;

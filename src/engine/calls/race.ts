@@ -33,7 +33,7 @@ export async function race(
     for (const { name, start, branch } of branches) {
       const win = (settle: () => void) => {
         if (branch.state !== "open") return;
-        for (const other of branches) if (other.branch !== branch) other.branch.state = "closed";
+        for (const other of branches) if (other.branch !== branch) other.branch.close();
         // A branch that ends only because its run did is no winner.
         if (stored === undefined && run.is("running")) journal.putInBackground(slot, { winner: name });
         run.schedule();

@@ -1,6 +1,7 @@
 /** A call that a handler makes on `task`. `lost` says whether it has lost a `task.race` or a `Promise.race`. */
 import { CallPromise } from "./call-promise.js";
 import { never } from "./halt.js";
+import { LazySignal } from "./signal.js";
 
 /**
  * The calls on `task`. `budget` is the quota that one counts against. A `wait` stays unsettled when its run is dropped,
@@ -98,6 +99,7 @@ export class Call {
 export class Branch {
   /** A branch that lost in an earlier run is `losing` until the winner has finished in this run too. */
   state: "open" | "losing" | "closed";
+  private readonly closing = new LazySignal();
 
   constructor(
     private readonly race: Call,
@@ -114,6 +116,16 @@ export class Branch {
   /** Whether the branch may start no more calls. */
   get closed(): boolean {
     return this.state === "closed" || this.race.branch?.closed === true;
+  }
+
+  /** One of these aborts when this branch, or one that encloses it, is closed. */
+  get signals(): AbortSignal[] {
+    return [this.closing.signal, ...(this.race.branch?.signals ?? [])];
+  }
+
+  close(): void {
+    this.state = "closed";
+    this.closing.abort();
   }
 
   untilWanted(order: number): Promise<void> {

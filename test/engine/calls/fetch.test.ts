@@ -197,3 +197,21 @@ test("the timeline shows requests, retries and spending, and a response's body o
   ]);
   expect(JSON.stringify(timeline)).not.toContain("payload");
 });
+
+test("requests that lose a race are aborted, so a body that never ends delays nothing", async () => {
+  const { url, bodies } = await api((response, body) => body === "open" && response.write("half"));
+  const winner = await replayed(async (task) => {
+    const arrived = latch();
+    const read = async (body) => {
+      const response = await task.fetch(url, { method: "POST", body });
+      arrived.open();
+      return response.text();
+    };
+    const { winner } = await task.race("outer", {
+      read: () => task.race("inner", { both: () => task.map("bodies", ["silent", "open"], read) }),
+      impatient: () => arrived.then(() => vi.waitFor(() => expect(bodies).toHaveLength(2))),
+    });
+    return task.step("after", () => winner);
+  });
+  expect([winner, bodies.length]).toEqual(["impatient", 2]);
+});
