@@ -104,6 +104,9 @@ async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, 
   const input = await readStoredInput(store, task, { message, skill });
   if (input.problem !== undefined) return "the skill's input schema no longer returns what it did for this task";
   const admitted = await gate.readmit(task, skill, message, input.value).catch(asRefusal);
+  // A replay spends nothing again, so the retry itself would run on until its next `task.spend`.
+  const overspent = task.spent && (await gate.chargeBudgets(task, { tokens: 0, cents: 0 })).exceeded(task.spent);
+  if (overspent) return `it is over a budget. ${overspent}`;
   const quotaError = dryRun ? undefined : await gate.reserve(task.principal, admitted);
   return quotaError && asRefusal(quotaError);
 }

@@ -63,3 +63,15 @@ test("a budget that is exactly used up is not exceeded, wherever the server cras
   const { crashes } = await crashTest(agentOf({ twice }), (agent) => agent.send(), { config, replay: false });
   expect(new Set(crashes.flatMap(({ outcomes }) => outcomes))).toEqual(new Set(["completed"]));
 });
+
+test("a task that is over its budget cannot be retried past it", async () => {
+  const { done, act } = world();
+  const costly = writing(async (_, task) => {
+    await task.effect("first", act("first"));
+    await task.spend({ tokens: 200 });
+    await task.effect("second", act("second"));
+  });
+  const task = await (await staged(costly, { quotas: { task: { tokens: 100 } } })).send();
+  await expect(task.retry()).rejects.toThrow("over its budget of 100");
+  expect(done).toEqual(["first"]);
+});
