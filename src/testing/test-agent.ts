@@ -55,7 +55,7 @@ export class TestAgent extends TestCaller {
     const parsed = duration.safeParse(time);
     if (!parsed.success) throw new TypeError(`The time to advance by ${parsed.error.issues[0]?.message}`);
     const target = testHost.now + parsed.data;
-    const settled = await this.#resting();
+    const settled = await this.#stage.resting();
     do {
       const next = await testHost.use(({ engine }) => engine.context.store.work.nextDue(testHost.now));
       testHost.now = Math.min(next ?? target, target);
@@ -66,7 +66,7 @@ export class TestAgent extends TestCaller {
 
   /** Posts `body` to the URL of a `task.callback`, as the other system would. */
   async post(url: string, body: unknown): Promise<void> {
-    const settled = await this.#resting();
+    const settled = await this.#stage.resting();
     const token = url.slice(url.lastIndexOf("/") + 1);
     const json = JSON.parse(JSON.stringify(body ?? null));
     await this.#stage.useOnce("CONFLICT", ({ engine }) => postCallback(engine.context, token, json));
@@ -75,7 +75,7 @@ export class TestAgent extends TestCaller {
 
   /** Kills the server and restarts it on the same store. Pass `agent` to test a deploy of a new version. */
   async restart(agent?: Agent, { previous }: { previous?: readonly Agent[] } = {}): Promise<void> {
-    const settled = await this.#resting();
+    const settled = await this.#stage.resting();
     this.#stage.agent = withPrevious([agent ?? this.#stage.agent], previous)[0] as Agent;
     await this.#stage.crash();
     await this.#stage.settle(settled);
@@ -88,12 +88,5 @@ export class TestAgent extends TestCaller {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
-  }
-
-  /** Leaves out running tasks: the test itself may be blocking their handlers, so waiting for them could hang. */
-  async #resting(): Promise<string[]> {
-    const ids: string[] = [];
-    for (const id of this.#stage.tasks.keys()) if (await this.#stage.isSettled(id)) ids.push(id);
-    return ids;
   }
 }

@@ -156,6 +156,16 @@ export class TestHost {
     return !task.node && (task.dueAt ?? 0) > this.now;
   }
 
+  /**
+   * The tasks that are settled now, and that the test's next action may wake. Running tasks are left out: the test itself
+   * may be blocking their handlers, so waiting for them could hang.
+   */
+  async resting(): Promise<string[]> {
+    const ids: string[] = [];
+    for (const id of this.tasks.keys()) if (await this.isSettled(id)) ids.push(id);
+    return ids;
+  }
+
   /** Waits until these tasks are settled, then refreshes every `TestTask`. */
   async settle(ids: Iterable<string>): Promise<void> {
     for (const id of ids) {

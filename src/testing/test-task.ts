@@ -123,8 +123,11 @@ export class TestTask {
   async #act(action: () => Promise<unknown>): Promise<this> {
     // A crash may correctly end a task as `unknown`. The scenario's remaining actions on it are then skipped.
     if (this.#stage.crashed && this.outcome === "unknown") return this;
+    const resting = await this.#stage.resting();
     await action();
-    return this.settled();
+    // The end of this task can start another that is queued behind it.
+    await this.#stage.settle([this.id, ...resting]);
+    return this;
   }
 
   #decide(

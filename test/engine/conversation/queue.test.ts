@@ -123,3 +123,14 @@ test("a queued task still gets its turn after the agent has stopped queuing", as
 test("an unknown whenBusy is an authoring error", () => {
   expect(() => taking("wait", { echo })).toThrow("concurrent, queue or reject");
 });
+
+test("in a test, an action that ends a task also waits for the one queued behind it", async () => {
+  const slow = writing((text, task) =>
+    text === "ask" ? task.ask("sure", "Sure?") : task.step("work", () => sleep(100, "done")),
+  );
+  const agent = await testAgent(taking("queue", { slow }));
+  onTestFinished(() => agent.close());
+  const [first, second] = [await agent.send("ask", { contextId: "c" }), await agent.send("work", { contextId: "c" })];
+  await first.answer("yes");
+  expect(second.text).toBe("done");
+});
