@@ -9,12 +9,12 @@ export interface RetryOptions {
    */
   backoff?: number;
   /** Whether an error is worth another try. It gets the error as it was thrown. By default, every error is. */
-  when?(error: Error & { status?: number; statusCode?: number; code?: string | number }): boolean;
+  when?(error: Error & { status?: number; statusCode?: number; code?: string | number }): boolean | Promise<boolean>;
 }
 
 /** A limit that all tasks on a node share. A call counts against it only while its `run` function runs. */
 export interface LimitOptions {
-  /** Calls with the same key share the limit. Give them all the same numbers. */
+  /** Calls with the same key share the limit. If their numbers differ, the lowest hold until the key is idle. */
   key: string;
   /** The most calls that run at once. */
   concurrency?: number;

@@ -38,7 +38,7 @@ export class Retries {
     const { engine, journal, secrets, task } = this.run;
     const { attempts = 3, backoff: base = 500 } = this.options;
     const tries = (journal.get(this.slot)?.value.tries ?? 0) + 1;
-    if (tries >= attempts || !this.isWorthRetrying(error)) return false;
+    if (tries >= attempts || !(await this.isWorthRetrying(error))) return false;
     const requested = requestedDelay(error);
     if (requested > engine.settings.deadlines.waiting) return false;
     const delay = backoff({ base, max: Math.max(base, MAX_BACKOFF_MS) })(Math.min(tries - 1, 64));
@@ -80,9 +80,9 @@ export class Retries {
     if (left > 0) await sleep(left, undefined, { signal }).catch(() => {});
   }
 
-  private isWorthRetrying(error: unknown): boolean {
+  private async isWorthRetrying(error: unknown): Promise<boolean> {
     try {
-      return this.options.when ? this.options.when(Object(error)) : true;
+      return this.options.when ? await this.options.when(Object(error)) : true;
     } catch (thrown) {
       logFailure(this.run, thrown, `the retry.when of ${this.call.label} failed, so the call is not tried again`);
       return false;

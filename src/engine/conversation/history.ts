@@ -36,7 +36,10 @@ export function createHistory(engine: RunContext, turn: ConversationTurn, run: R
     return snapshots;
   }
 
-  return async ({ last, ...others }: HistoryOptions = {}): Promise<Message[]> => {
+  return async (options: HistoryOptions = {}): Promise<Message[]> => {
+    if (typeof options !== "object" || options === null)
+      throw new AuthoringError("history() needs its options to be an object, such as { last: 20 }");
+    const { last, ...others } = options;
     const [unknown] = Object.keys(others);
     if (unknown) throw new AuthoringError(`history() has an unknown option "${unknown.slice(0, 60)}". Use last`);
     if (last !== undefined && !(Number.isInteger(last) && last >= 0 && last <= MAX_TURNS))

@@ -36,11 +36,12 @@ export class CallLimits {
   }
 }
 
-/** The slots and the rate of one key. */
+/** The slots and the rate of one key. The lowest numbers hold, so that one call cannot lift the limit of another. */
 class Limit {
-  private readonly slots = pLimit(1);
+  private readonly slots = pLimit(Infinity);
   /** Lets one call at a time wait for `nextStart`, so that a call that gives up uses none of the rate. */
   private readonly starts = pLimit(1);
+  private perSecond = Infinity;
   private nextStart = 0;
   private users = 0;
 
@@ -48,11 +49,16 @@ class Limit {
   constructor(private readonly forget: () => void) {}
 
   /** Takes a slot, calls `granted`, and keeps the slot until `released` aborts. */
-  async hold({ concurrency = Infinity, perSecond }: LimitOptions, released: AbortSignal, granted: () => void) {
+  async hold(
+    { concurrency = Infinity, perSecond = Infinity }: LimitOptions,
+    released: AbortSignal,
+    granted: () => void,
+  ) {
     this.users++;
-    this.slots.concurrency = concurrency;
+    this.slots.concurrency = Math.min(this.slots.concurrency, concurrency);
+    this.perSecond = Math.min(this.perSecond, perSecond);
     await this.slots(async () => {
-      if (perSecond !== undefined) await this.starts(() => this.takeStart(perSecond, released));
+      if (this.perSecond < Infinity) await this.starts(() => this.takeStart(released));
       if (released.aborted) return;
       await new Promise((resolve) => {
         released.addEventListener("abort", resolve);
@@ -64,10 +70,10 @@ class Limit {
     if (--this.users === 0) this.forget();
   }
 
-  private async takeStart(perSecond: number, signal: AbortSignal): Promise<void> {
+  private async takeStart(signal: AbortSignal): Promise<void> {
     // A timer can fire slightly early, so the time is checked again.
     while (!signal.aborted && performance.now() < this.nextStart)
       await sleep(this.nextStart - performance.now(), undefined, { signal }).catch(() => {});
-    if (!signal.aborted) this.nextStart = performance.now() + 1000 / perSecond;
+    if (!signal.aborted) this.nextStart = performance.now() + 1000 / this.perSecond;
   }
 }

@@ -144,3 +144,14 @@ test("perSecond spaces the starts of all tasks", async () => {
   await Promise.all([agent.send(), agent.send()]);
   expect(starts.filter((at, index) => at - began >= index * 20)).toHaveLength(8);
 });
+
+test("a call with looser numbers does not lift the limit of its key", async () => {
+  const inFlight = gauge();
+  const limits = [{ concurrency: 1 }, { perSecond: 1000 }, { concurrency: 5 }, { concurrency: 1 }];
+  const mixed = writing((_, task) =>
+    task.map("m", limits, (limit) =>
+      task.step("s", () => inFlight.around(() => sleep(20)), { limit: { key: "shared", ...limit } }),
+    ),
+  );
+  expect([(await (await staged(mixed)).send()).outcome, inFlight.most]).toEqual(["completed", 1]);
+});

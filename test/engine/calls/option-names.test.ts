@@ -36,3 +36,8 @@ test("a wrong option fails the task with advice, even if the handler catches the
   for (const [index, [advice]] of MISTAKES.entries())
     expect((await agent.send(String(index))).statusText).toContain(advice);
 });
+
+test("history refuses a number in place of its options", async () => {
+  const task = await (await staged(writing((_, task) => task.conversation.history(5)))).send();
+  expect(task.error.message).toContain("such as { last: 20 }");
+});

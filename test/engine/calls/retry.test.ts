@@ -135,3 +135,10 @@ test("a refused effect happens once, wherever the server crashes", { timeout: 60
   });
   expect(commits).toBeGreaterThan(5);
 });
+
+test("an async retry.when is awaited", async () => {
+  let tries = 0;
+  const retry = { backoff: 1, when: async () => tries < 2 };
+  const failing = writing((_, task) => task.step("s", () => Promise.reject(new Error(`Try ${++tries}`)), { retry }));
+  expect((await (await staged(failing)).send()).error.message).toBe("Try 2");
+});
