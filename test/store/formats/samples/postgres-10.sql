@@ -120,7 +120,9 @@ CREATE TABLE legate.approvals (
     agent text NOT NULL COLLATE pg_catalog."C",
     subject text NOT NULL COLLATE pg_catalog."C",
     expires_at bigint NOT NULL,
-    request text NOT NULL COLLATE pg_catalog."C"
+    request text NOT NULL COLLATE pg_catalog."C",
+    ballot text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
+    log_position bigint DEFAULT 0 NOT NULL
 );
 CREATE TABLE legate.audit_anchors (
     chain text NOT NULL COLLATE pg_catalog."C",
@@ -143,6 +145,13 @@ CREATE TABLE legate.blob_pieces (
     bytes bytea NOT NULL
 );
 ALTER TABLE ONLY legate.blob_pieces ALTER COLUMN bytes SET STORAGE EXTERNAL;
+CREATE TABLE legate.budgets (
+    holder text NOT NULL COLLATE pg_catalog."C",
+    ends_at bigint NOT NULL,
+    node text NOT NULL COLLATE pg_catalog."C",
+    tokens bigint NOT NULL,
+    microcents bigint NOT NULL
+);
 CREATE TABLE legate.claims (
     key text NOT NULL COLLATE pg_catalog."C",
     holder text NOT NULL COLLATE pg_catalog."C",
@@ -155,6 +164,15 @@ CREATE TABLE legate.controls (
     kind text NOT NULL COLLATE pg_catalog."C",
     target text NOT NULL COLLATE pg_catalog."C",
     at bigint NOT NULL
+);
+CREATE TABLE legate.conversations (
+    conversation text NOT NULL COLLATE pg_catalog."C",
+    version bigint NOT NULL,
+    owner text NOT NULL COLLATE pg_catalog."C",
+    tenant text NOT NULL COLLATE pg_catalog."C",
+    agent text NOT NULL COLLATE pg_catalog."C",
+    context text NOT NULL COLLATE pg_catalog."C",
+    state text NOT NULL COLLATE pg_catalog."C"
 );
 CREATE TABLE legate.credentials (
     task_id text NOT NULL COLLATE pg_catalog."C",
@@ -320,6 +338,12 @@ CREATE TABLE legate.tombstones (
     keys_until bigint NOT NULL,
     once_until bigint NOT NULL
 );
+CREATE TABLE legate.turn_queue (
+    conversation text NOT NULL COLLATE pg_catalog."C",
+    "position" bigint NOT NULL,
+    task_id text NOT NULL COLLATE pg_catalog."C",
+    queued bigint NOT NULL
+);
 CREATE TABLE legate.webhooks (
     task_id text NOT NULL COLLATE pg_catalog."C",
     slot text NOT NULL COLLATE pg_catalog."C",
@@ -346,62 +370,66 @@ CREATE TABLE legate.writers (
     settled bigint NOT NULL,
     server text
 );
-INSERT INTO legate.api_keys VALUES ('01a2d7dc-e485-75f2-a290-93fdc8482a46', 'f4cc64a1cf26b2f07b9dcacdbb56187f99570adcf9c1b920b93ea9cf17b01925', 'acme', 'gnJbxAgOyhrsjryiZgj-VonudOD3ijAmvq2yVyKlpOooBTt4B6w4sbVcuhPZu6-ZcEmXqt18vto_oRsUdqgw-2g4_67bpaCwQIefKWedLBobs3Qpj1OBmWrfzBOVjdn6iOuZB47d45MTb3nuNGV8YcIl5FawXO8_oaJlu92yG6EgcX1yw8ayIHlwCTWueJbo05z9tjNYTN7sMvdoR8-YlMvj2cH1M1tf9D28z10mP4uNb3XRBDXKXsNQpGgLOXqEX3YQ15wzxdTozt-WVb3mfkVPYN_3SNYOtSROHxZ6ha-v-m7OEM_3Dc6-4njFQCDK-A', 1798917907590, NULL, NULL);
-INSERT INTO legate.approvals VALUES ('ap_othzpuzrK_O0-4UGfkEcCI', '01a2d7dc-e441-7657-8989-4c13ef39968e', 'acme', 'Test', '"https://login.example.com#ada"', 1799004307549, '{"id":"ap_othzpuzrK_O0-4UGfkEcCI","taskId":"01a2d7dc-e441-7657-8989-4c13ef39968e","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"skill":"pay","class":"external_write","effect":"pay","args":{"cents":5},"requestedAt":"2027-01-02T19:25:07.549Z","expiresAt":"2027-01-03T19:25:07.549Z"}');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 1, 1798917907267, 'ucG5WP1ToMhL1Mr8qmOkoyE5h9Mz8atOGJTIaWm4iPg', '[{"action":"signing-key.create","detail":{"kid":"QkUqHODI6HHIbM2bYPWdyXFd4J0BQGajpGalNOkHECQ"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 2, 1798917907420, 'VxsM_n51pC9Xs9pUQc5JVAYiSIvRNRv3NiyZMpA3qr8', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e3dc-7acc-8151-6dd758765709","detail":{"skill":"tell"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 3, 1798917907451, 'Dejj98SqygELNApEeUDs1lWRfHiHb6mT9qANgmQcgB8', '[{"action":"task.end","task":"01a2d7dc-e3dc-7acc-8151-6dd758765709","detail":{"outcome":"completed"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 4, 1798917907473, 'UXoLzGtCsTn1RGRhOs-WWWZI_McXNlXujpZx3QpdwvU', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e411-7757-9dee-a7b049213a25","detail":{"skill":"ask"}},{"action":"a2a.push-config.create","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e411-7757-9dee-a7b049213a25"}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 5, 1798917907522, '1Mvh-RggCnbF61D3Xyc9cVW7m_eJ4NANL4K-Vmi2U5A', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e441-7657-8989-4c13ef39968e","detail":{"skill":"pay"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 6, 1798917907546, '6qjxAM_n-GBNP6fnutdhk7P--airpzODXAzRmlPXmLY', '[{"action":"legate.effect","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e441-7657-8989-4c13ef39968e","detail":{"allowed":false,"reason":"An effect of the class external_write needs review","verdict":"review","skill":"pay"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 7, 1798917907572, '_2M_EbsfYQ5xRBkh3WVfaQwJeLwiGv5b-Y-LhX14lIM', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","task":"01a2d7dc-e474-781b-b943-3a16745e4edf","detail":{"skill":"lose"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 8, 1798917907576, 'Sk-eIB7n53-WSC2VkyUJVXNFqI3vdjHTic4L5XLmCl8', '[{"action":"task.end","task":"01a2d7dc-e474-781b-b943-3a16745e4edf","detail":{"outcome":"unknown","errorId":"01a2d7dc-e477-7ee7-b971-86af389af831"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 9, 1798917907590, '_6mi71Nxi57WyuKpVhMR5KOaLAwLxB9OixM0RouKnCU', '[{"action":"key.create","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","detail":{"apiKey":"01a2d7dc-e485-75f2-a290-93fdc8482a46","scopes":""}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 10, 1798917907659, 'sso1JnARXzsuclRp0nMDbBqLymN5qi7ENhCsibnArlk', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2cj4APm_9kRjMdpARE","as":"user","detail":{"skill":"greet"}}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 11, 1798917907701, 'Aw3otvvR1TM_Bz2Rny_lWDbZe0Z36V4TSPnX7u8qBZU', '[{"action":"payload.read","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","task":"01a2d7dc-e3dc-7acc-8151-6dd758765709"},{"action":"payload.read","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","task":"01a2d7dc-e411-7757-9dee-a7b049213a25"}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 12, 1798917907711, '1p9f-FWymjA8d5YNBIfr5ZEuhuAlqGli0JRVHACgG3g', '[{"action":"payload.read","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","task":"01a2d7dc-e441-7657-8989-4c13ef39968e"}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 13, 1798917907798, 'x-XzyEwgBSAHYxoOhly-TrgjEsK73D_AyKB-RXO93bI', '[{"action":"payload.read","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","task":"01a2d7dc-e474-781b-b943-3a16745e4edf"}]');
-INSERT INTO legate.audit_blocks VALUES ('01a2d7dc-e33a-754e-af75-ff7836c93f27', 14, 1798917907823, 'n-9CN9g9t4W9yxcagc_KUv3YBBxCUVSpPH-PDmfBam4', '[{"action":"payload.read","tenant":"acme","by":"0g2cr1kXuGTDKXwSUTmP","as":"agent","task":"01a2d7dc-e441-7657-8989-4c13ef39968e"}]');
-INSERT INTO legate.claims VALUES ('vvJdefgcfiVz_0fcAe_qte', '01a2d7dc-e3dc-7acc-8151-6dd758765709', 1, 1798917907420);
-INSERT INTO legate.claims VALUES ('uteq4CKJqvfyVFTqHZ8zVP', '01a2d7dc-e411-7757-9dee-a7b049213a25', 1, 1798917907473);
-INSERT INTO legate.claims VALUES ('qKrp0jsx7CrfyF_eOWXfyI', '01a2d7dc-e441-7657-8989-4c13ef39968e', 1, 1798917907521);
-INSERT INTO legate.claims VALUES ('D7TzUZ9npaZvDYcRrOfKa7', '01a2d7dc-e474-781b-b943-3a16745e4edf', 1, 1798917907572);
-INSERT INTO legate.claims VALUES ('30-ZOHBsELhzzGLc_lsLXK', '01a2d7dc-e4cb-71fc-a5dc-a4a58c86ef70', -1, 1798917907659);
-INSERT INTO legate.journal VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', '"stream:story"', '{"order":1,"at":1798917907430,"value":{"result":"hello \u0000 é 😀"}}');
-INSERT INTO legate.journal VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', '"artifact:1:file"', '{"order":2,"at":1798917907440}');
-INSERT INTO legate.journal VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', '"step:load"', '{"order":1,"at":1798917907488,"value":{"result":"load done"}}');
-INSERT INTO legate.journal VALUES ('01a2d7dc-e441-7657-8989-4c13ef39968e', '"step:quote"', '{"order":1,"at":1798917907530,"value":{"result":"quote done"}}');
+INSERT INTO legate.api_keys VALUES ('01a2d977-0322-7379-988a-0db4a2166178', 'abfa29c6e34fb4b01c33499d92963cb570056115b5645c19792b20f342cfd0f3', 'acme', 'sofGrydWhp35bAjuE7ACyk5Qr2Acx6OK9Qx4FlenKbqadAfeHJ0jGUmwM2NU0Aoy_8orbM8pAMCQhCBSx-ZTsPMuE31gUa-vJfSsfvXIOOuZhR2pptHiTa2RYewycyJYkXZWs1okv4dYVvNOMU4I2-AmkcL8qtIN31J_73Om1DJgSZCMJHh9K83vO-hikdnFIRyG80DND2lKZH_V-ic7hIAFUKvoYd2OOrwuX0SiEVJ3W-PlCcos8T7jMQ6bwO2xjXAGusxwq_rmWtLrEno7uB9lOl8E6-ybWt4DBDv9SjT43M4asNVataJNPP8hFiNSKQ', 1798944785193, NULL, NULL);
+INSERT INTO legate.approvals VALUES ('ap_K3hoaeR80sqLmmzbkCcgmt', '01a2d977-0294-7d42-9ff0-01d482693f4f', 'acme', 'Test', '"https://login.example.com#ada"', 1799031185091, '{"id":"ap_K3hoaeR80sqLmmzbkCcgmt","taskId":"01a2d977-0294-7d42-9ff0-01d482693f4f","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"skill":"pay","class":"external_write","effect":"pay","args":{"cents":5},"approvers":1,"requestedAt":"2027-01-03T02:53:05.091Z","expiresAt":"2027-01-04T02:53:05.091Z"}', '', 290);
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 1, 1798944784640, 'l9w_JoC0Mr0j2QziIbwDS6a4ClIf52y18zy07raLub0', '[{"action":"signing-key.create","detail":{"kid":"46RO9r3RLgNEGvVLqnUKz6NoJ7jnOhlErWZvYEdPLZI"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 2, 1798944784923, 'Pvg0rmilduxUrTMumKAZM2oPVGrB_nuaQy4dXHeh0VM', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-0218-7b96-82d3-dbe0f3e5db11","detail":{"skill":"tell"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 3, 1798944784976, 'LEDVmEVTRwm7HlSymoFcEqcJgKj5Hv9DY-Ph0EEA_Lw', '[{"action":"task.end","task":"01a2d977-0218-7b96-82d3-dbe0f3e5db11","detail":{"outcome":"completed"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 4, 1798944784999, 'qqXDFQ1taKdEREvW9AerL2zCnVhwGkXc2WEWXIRPMoU', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-0266-712b-84f7-e0fd75ed4324","detail":{"skill":"ask"}},{"action":"a2a.push-config.create","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-0266-712b-84f7-e0fd75ed4324"}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 5, 1798944785054, 'veGz5-tUuMGkS-ym63glbUKqvoXfMJyl9IoEAygL_U4', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-0294-7d42-9ff0-01d482693f4f","detail":{"skill":"pay"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 6, 1798944785092, 'D71wlvXhqU68KbkPG4aKjwgAeuQTLCNPQ3QUMGsr8sg', '[{"action":"legate.effect","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-0294-7d42-9ff0-01d482693f4f","detail":{"allowed":false,"reason":"An effect of the class external_write needs review","verdict":"review","skill":"pay"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 7, 1798944785136, 'gZ93oPL-0auAvRGicXT-s9xBD-SS7CdDCaHIn3bDgPs', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","task":"01a2d977-02f0-7bfa-ba8d-dc1977beeb54","detail":{"skill":"lose"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 8, 1798944785148, 'V3pYdqtEipWNJeSfeOUESyHwATHySVyXh7_lH7ueiUU', '[{"action":"task.end","task":"01a2d977-02f0-7bfa-ba8d-dc1977beeb54","detail":{"outcome":"unknown","errorId":"01a2d977-02fb-7166-b2e9-a1e6efa274ec"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 9, 1798944785193, 'zuPTSJKBfnYmLWKr1QaQ2wWnyG3oCiTIUu2YEP6lObs', '[{"action":"key.create","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","target":"0g2dtTRxNGXVimlQbKKn","detail":{"apiKey":"01a2d977-0322-7379-988a-0db4a2166178","scopes":""}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 10, 1798944785322, 'iQ9ZUHBidf5ZS0pJwCMmfKcmEGtuzhnAlrcEjB0NDuo', '[{"action":"a2a.message.send","tenant":"acme","by":"0g2dRbDQXSz-FHya1weF","as":"user","detail":{"skill":"greet"}}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 11, 1798944785388, 'a3zk3xbhwoBAvdymWeA2OPZ1xrmmdw1-dE0hMeJ3ViU', '[{"action":"payload.read","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","task":"01a2d977-0218-7b96-82d3-dbe0f3e5db11"}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 12, 1798944785399, 'i4FattbA9gDIq9O9pzMuHdYeDAas6UbBdz55CVbzYVs', '[{"action":"payload.read","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","task":"01a2d977-02f0-7bfa-ba8d-dc1977beeb54"}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 13, 1798944785461, 'gCnWamrb_l5R3_mct4n75wj_oIDXedw3UfcxwfNrOpA', '[{"action":"payload.read","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","task":"01a2d977-0266-712b-84f7-e0fd75ed4324"}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 14, 1798944785496, 'eXxA7uQ-8COPi4i2zViksvtOj8Gyoq3bQhvgLsnt4Y0', '[{"action":"payload.read","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","task":"01a2d977-0294-7d42-9ff0-01d482693f4f"}]');
+INSERT INTO legate.audit_blocks VALUES ('01a2d977-00f5-742d-91a1-c6a23d7ca0b7', 15, 1798944785535, 'cYxaEFaZ8KcVoT1KqG9I4t9ZO6SQhH4ItCSR3BLae6s', '[{"action":"payload.read","tenant":"acme","by":"0g2dIpbMPPQoD2NIcVSD","as":"agent","task":"01a2d977-0294-7d42-9ff0-01d482693f4f"}]');
+INSERT INTO legate.claims VALUES ('uQ-69SBI1uZOuYxwKc0Qxj', '01a2d977-0218-7b96-82d3-dbe0f3e5db11', 1, 1798944784920);
+INSERT INTO legate.claims VALUES ('CsbjsfnlWBw3-OxgLiOhrK', '01a2d977-0266-712b-84f7-e0fd75ed4324', 1, 1798944784999);
+INSERT INTO legate.claims VALUES ('Z2EEtCTsuzhkc2mGqgFS-Y', '01a2d977-0294-7d42-9ff0-01d482693f4f', 1, 1798944785053);
+INSERT INTO legate.claims VALUES ('j4Zjt8NE6XBtU_3MTvUkD0', '01a2d977-02f0-7bfa-ba8d-dc1977beeb54', 1, 1798944785136);
+INSERT INTO legate.claims VALUES ('6CQEdi1ipttZE1jtzVIN-j', '01a2d977-03aa-7fab-b331-16796ead5706', -1, 1798944785322);
+INSERT INTO legate.journal VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', '"stream:story"', '{"order":1,"at":1798944784937,"value":{"result":"hello \u0000 é 😀"}}');
+INSERT INTO legate.journal VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', '"artifact:1:file"', '{"order":2,"at":1798944784962}');
+INSERT INTO legate.journal VALUES ('01a2d977-0266-712b-84f7-e0fd75ed4324', '"step:load"', '{"order":1,"at":1798944785017,"value":{"result":"load done"}}');
+INSERT INTO legate.journal VALUES ('01a2d977-0294-7d42-9ff0-01d482693f4f', '"step:quote"', '{"order":1,"at":1798944785063,"value":{"result":"quote done"}}');
 INSERT INTO legate.migrations VALUES (10);
-INSERT INTO legate.outbox VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', '01a2d7dc-e562-7b81-8089-97d34293a7e0');
-INSERT INTO legate.pseudonyms VALUES ('0g2cj4APm_9kRjMdpARE', 'hOjhXb8zQTLq53XdN3ar_w', 'acme', '{"issuer":"https://login.example.com","agent":"desk","user":"ada","chain":[],"mac":"rM9l2W3TRR1j13Cy1kviVc6cTpG_azmF-dDQpJNN9qo"}');
-INSERT INTO legate.pseudonyms VALUES ('0g2cr1kXuGTDKXwSUTmP', 'H02NDkd14eT-6x6HkTbqsQ', 'acme', '{"issuer":"https://login.example.com","agent":"ops","chain":[],"mac":"mqOO5F-yo5J0cZXN5lV7iU_iSG7jNjjSC3TYGoE9zTQ"}');
-INSERT INTO legate.replies VALUES ('01a2d7dc-e4cb-71fc-a5dc-a4a58c86ef70', 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 'greet', '"01a2d7dc-e4cb-7a1e-9545-3484a6223f44"', 1798917907659, '{"message":{"messageId":"greet","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"greet"}},"answer":{"messageId":"01a2d7dc-e4cb-71fc-a5dc-a4a58c86ef70","contextId":"01a2d7dc-e4cb-7a1e-9545-3484a6223f44","role":"ROLE_AGENT","parts":[{"text":"greet done"}]}}', 0);
-INSERT INTO legate.settings VALUES ('database', '16384.16486.7726293529912864992 00000001');
+INSERT INTO legate.pseudonyms VALUES ('0g2dRbDQXSz-FHya1weF', 'hOjhXb8zQTLq53XdN3ar_w', 'acme', '{"issuer":"https://login.example.com","agent":"desk","user":"ada","chain":[],"mac":"SurL5eSKKHB-WJxheXbr8Qtt7oJi7Sieh41KWPdlNUE"}');
+INSERT INTO legate.pseudonyms VALUES ('0g2dIpbMPPQoD2NIcVSD', 'H02NDkd14eT-6x6HkTbqsQ', 'acme', '{"issuer":"https://login.example.com","agent":"ops","chain":[],"mac":"rwvWuDNJfyLJ8EmnkZTl-LW3Wo-8DIF-3PRWjkC7Rr4"}');
+INSERT INTO legate.pseudonyms VALUES ('0g2dtTRxNGXVimlQbKKn', 'legate:target0g2dtTRxNGXVimlQbKKn', 'acme', '{"issuer":"legate:target","agent":"keyed","chain":[],"mac":"6Nr0FNpIkc_XPaTXdFqY_k178NGnedoyNiREC4EyE8Y"}');
+INSERT INTO legate.replies VALUES ('01a2d977-03aa-7fab-b331-16796ead5706', 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 'greet', '"01a2d977-03aa-7f22-91dc-2bad0e6cf937"', 1798944785322, '{"message":{"messageId":"greet","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"greet"}},"answer":{"messageId":"01a2d977-03aa-7fab-b331-16796ead5706","contextId":"01a2d977-03aa-7f22-91dc-2bad0e6cf937","role":"ROLE_AGENT","parts":[{"text":"greet done"}]}}', 0);
+INSERT INTO legate.settings VALUES ('database', '16979.17202.7726408909355860311 00000001');
 INSERT INTO legate.settings VALUES ('environment', 'development');
-INSERT INTO legate.settings VALUES ('revision', '01a2d7dc-e343-7d9b-a063-26478ab0f51f');
-INSERT INTO legate.settings VALUES ('secret', 'JHW3rgrCeohwaV78jC12YOq_uhpkn9cvDV9AO6iv2XoVVBBfNEqrvDWtYZvBNwBTJJ85DpMK6z3UEws1ctDaY9yf52RvmS3vOS8zTF7Cl5J6M0tXJ5L7igfMPfYmQ-iSUi19nFfiHXMF');
-INSERT INTO legate.signing_keys VALUES (1, 'lCff0SJrVRep5HqXcZRuJmYaLRToWcGRzh8RFFlnlqSavN8yjuwjDlOFIIk_PNCSxqTH6sFwvCmg7XMKdR3huuVxHVyRT4PajIG-CKePip6nIuu6AD-RxJafVOvHwK21C7Xm7YezZYZmpZc4H_8QVmxh2VJICAz4qrp8deJIo3NJRJLOtuShXLYRaz9P_PW_Vd5x8NaKd7QJoVrJCDFPM3NlhJXdjdlQkQ', 1798917907267, NULL, NULL);
-INSERT INTO legate.spending VALUES ('01a2d7dc-e42f-7ccd-9a9d-4d31ce391fc0', '01a2d7dc-e33c-7afd-996a-edcb80fdeee1', 'Test', 1798917907506, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":2,"denials":0,"probes":0}]');
-INSERT INTO legate.spending VALUES ('01a2d7dc-e493-7dcd-a0f8-e2541cbf1aab', '01a2d7dc-e33c-7afd-996a-edcb80fdeee1', 'Test', 1798917907604, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":2,"denials":0,"probes":0},{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":1,"denials":0,"probes":0}]');
-INSERT INTO legate.spending VALUES ('01a2d7dc-e4f6-73d2-bdd4-f6eb9d09afc5', '01a2d7dc-e33c-7afd-996a-edcb80fdeee1', 'Test', 1798917907713, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":4,"denials":0,"probes":0},{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":3,"denials":0,"probes":0}]');
-INSERT INTO legate.spending VALUES ('01a2d7dc-e564-77c0-a869-3eac36490f06', '01a2d7dc-e33c-7afd-996a-edcb80fdeee1', 'Test', 1798917907815, '[{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":1,"denials":0,"probes":0}]');
-INSERT INTO legate.task_counts VALUES ('hOjhXb8zQTLq53XdN3ar_w', 'Test', 'tell', 'TASK_STATE_COMPLETED', 28, 1);
-INSERT INTO legate.task_counts VALUES ('hOjhXb8zQTLq53XdN3ar_w', 'Test', 'lose', 'TASK_STATE_FAILED', 28, 1);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', 0, 2, 1798917907420, '{"message":{"messageId":"tell","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"tell"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-02T19:25:07.420Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-02T19:25:07.420Z"}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', 292, 5, 1798917907430, NULL, '{"event":3,"artifact":{"artifactId":"story","name":"story","parts":[{"text":"hello"}]}},{"event":4,"artifact":{"artifactId":"story","parts":[{"text":" \u0000 é 😀"}]},"append":true},{"event":5,"artifact":{"artifactId":"story","parts":[{"text":""}]},"append":true,"lastChunk":true}');
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', 572, 6, 1798917907440, NULL, '{"event":6,"artifact":{"artifactId":"file","name":"file","parts":[{"raw":"AP8=","mediaType":"application/octet-stream","filename":"two.bin"}]},"lastChunk":true}');
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', 732, 8, 1798917907451, '{"event":8,"status":{"state":"TASK_STATE_COMPLETED","timestamp":"2027-01-02T19:25:07.451Z"},"metadata":{"legate":{"outcome":"completed"}}}', '{"event":7,"artifact":{"artifactId":"result","name":"result","parts":[{"data":{"length":5},"mediaType":"application/json"}]},"lastChunk":true}');
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', 0, 2, 1798917907473, '{"message":{"messageId":"ask","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"ask"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-02T19:25:07.473Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-02T19:25:07.473Z"}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', 290, 3, 1798917907504, '{"event":3,"status":{"state":"TASK_STATE_INPUT_REQUIRED","message":{"role":"ROLE_AGENT","parts":[{"text":"Who?"}],"metadata":{"legate":{"question":"q_0MytxX8Jt_EZASJL"}}},"timestamp":"2027-01-02T19:25:07.504Z"},"metadata":{"legate":{"question":"q_0MytxX8Jt_EZASJL"}}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e441-7657-8989-4c13ef39968e', 0, 2, 1798917907521, '{"message":{"messageId":"pay","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"pay"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-02T19:25:07.521Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-02T19:25:07.521Z"}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e441-7657-8989-4c13ef39968e', 290, 3, 1798917907555, '{"event":3,"status":{"state":"TASK_STATE_AUTH_REQUIRED","message":{"role":"ROLE_AGENT","parts":[{"text":"The effect \"pay\" is waiting for approval ap_othzpuzrK_O0-4UGfkEcCI. A message cannot approve it."}]},"timestamp":"2027-01-02T19:25:07.555Z"},"metadata":{"legate":{"approval":{"id":"ap_othzpuzrK_O0-4UGfkEcCI","expiresAt":"2027-01-03T19:25:07.549Z"}}}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e474-781b-b943-3a16745e4edf', 0, 2, 1798917907572, '{"message":{"messageId":"lose","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"lose"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-02T19:25:07.572Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-02T19:25:07.572Z"}},{"evidence":{"name":"lose","status":"started","at":"2027-01-02T19:25:07.572Z"}}', NULL);
-INSERT INTO legate.task_log VALUES ('01a2d7dc-e474-781b-b943-3a16745e4edf', 372, 3, 1798917907576, '{"event":3,"status":{"state":"TASK_STATE_FAILED","message":{"role":"ROLE_AGENT","parts":[{"text":"The agent failed (error id 01a2d7dc-e477-7ee7-b971-86af389af831). Whether its effect happened is unknown."}]},"timestamp":"2027-01-02T19:25:07.576Z"},"metadata":{"legate":{"outcome":"unknown","errorId":"01a2d7dc-e477-7ee7-b971-86af389af831"}}}', NULL);
-INSERT INTO legate.tasks VALUES ('01a2d7dc-e441-7657-8989-4c13ef39968e', 3, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'pay', '"01a2d7dc-e441-7b91-aab6-0515e8b394f7"', 'TASK_STATE_AUTH_REQUIRED', NULL, 1798917907555, '', 1799004307549, '{"id":"01a2d7dc-e441-7657-8989-4c13ef39968e","contextId":"01a2d7dc-e441-7b91-aab6-0515e8b394f7","agent":"Test","major":1,"startedOn":"1.0.0","skill":"pay","effect":"external_write","replayable":true,"principal":{"expiresAt":1798921507000,"credentialId":"fI3ixGNPLiVp8uPTlkedYgJhz5vvS2Wzt08vxuiXYRs","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798917907521,"state":"TASK_STATE_AUTH_REQUIRED","updatedAt":1798917907555,"version":3,"logSize":647,"events":3,"messages":1,"outputBytes":0,"epoch":1,"dueAt":1799004307549,"parsedBytes":991,"journaled":1,"waits":[{"kind":"approval","slot":"approval:pay","until":1799004307549,"id":"ap_othzpuzrK_O0-4UGfkEcCI"}]}', 0);
-INSERT INTO legate.tasks VALUES ('01a2d7dc-e3dc-7acc-8151-6dd758765709', 4, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'tell', '"01a2d7dc-e3dc-7095-a77b-0c3cc88d8705"', 'TASK_STATE_COMPLETED', 'completed', 1798917907451, '', 0, '{"id":"01a2d7dc-e3dc-7acc-8151-6dd758765709","contextId":"01a2d7dc-e3dc-7095-a77b-0c3cc88d8705","agent":"Test","major":1,"startedOn":"1.0.0","skill":"tell","effect":"read","replayable":true,"principal":{"expiresAt":1798921507000,"credentialId":"fI3ixGNPLiVp8uPTlkedYgJhz5vvS2Wzt08vxuiXYRs","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798917907420,"state":"TASK_STATE_COMPLETED","updatedAt":1798917907451,"outcome":"completed","version":4,"logSize":1012,"events":8,"messages":1,"outputBytes":351,"epoch":1,"parsedBytes":999,"journaled":2}', 0);
-INSERT INTO legate.tasks VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', 3, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'ask', '"01a2d7dc-e411-7ff2-b3b0-c56977cdbaef"', 'TASK_STATE_INPUT_REQUIRED', NULL, 1798917907504, '', 1799522707492, '{"id":"01a2d7dc-e411-7757-9dee-a7b049213a25","contextId":"01a2d7dc-e411-7ff2-b3b0-c56977cdbaef","agent":"Test","major":1,"startedOn":"1.0.0","skill":"ask","effect":"read","replayable":true,"principal":{"expiresAt":1798921507000,"credentialId":"fI3ixGNPLiVp8uPTlkedYgJhz5vvS2Wzt08vxuiXYRs","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798917907472,"state":"TASK_STATE_INPUT_REQUIRED","updatedAt":1798917907504,"version":3,"logSize":557,"events":3,"messages":1,"outputBytes":0,"epoch":1,"dueAt":1799522707492,"parsedBytes":989,"journaled":1,"webhooks":["tu73SWfgpCzxDjYfBLJb6V"],"waits":[{"kind":"answer","slot":"ask:name","id":"q_0MytxX8Jt_EZASJL","until":1799522707492}],"asked":{"slot":"ask:name"}}', 0);
-INSERT INTO legate.tasks VALUES ('01a2d7dc-e474-781b-b943-3a16745e4edf', 2, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'lose', '"01a2d7dc-e474-7bc8-b7e4-764ae12eb367"', 'TASK_STATE_FAILED', 'unknown', 1798917907576, '', 0, '{"id":"01a2d7dc-e474-781b-b943-3a16745e4edf","contextId":"01a2d7dc-e474-7bc8-b7e4-764ae12eb367","agent":"Test","major":1,"startedOn":"1.0.0","skill":"lose","effect":"write","replayable":false,"principal":{"expiresAt":1798921507000,"credentialId":"fI3ixGNPLiVp8uPTlkedYgJhz5vvS2Wzt08vxuiXYRs","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798917907572,"state":"TASK_STATE_FAILED","updatedAt":1798917907576,"outcome":"unknown","version":2,"logSize":713,"events":3,"messages":1,"outputBytes":0,"epoch":1,"parsedBytes":817,"effects":{"open":1,"happened":0,"compensable":0}}', 0);
-INSERT INTO legate.webhooks VALUES ('01a2d7dc-e411-7757-9dee-a7b049213a25', 'tu73SWfgpCzxDjYfBLJb6V', '01a2d7dc-e411-799b-9d8b-a1da4653a6a1', 2, '', NULL, 3, 557, 0, NULL, NULL, NULL, 1, 'Test', 'acme', 'hOjhXb8zQTLq53XdN3ar_w', '54uU7j7YIwcxFis468Y4RM', 'B1E_B0ckKTw9Ea4yHL4PmoiwerunfdM0VyMmtulVMtEmPWDXa90WUCZBHoeasaBGv0x71yY6KZlFJMTYhvEMzjdgPMKuzXvhQTWuoy_RDyeVo9xbQqvIy6pZf498FVucxuBM5S5T4rPMYlrq5hXMbjhyozgvYc2cRHZRSWBNuVsm-hgPjIff9E_pfvsjlzgZGsNQ_M7nSudY_uhwx0gJb2de4n8sKsSuv10qVlNJsFE9wqvpRztRzvpu_nzyuvT80BKV3wBhaP2_ucNMRV-pdV1VmKzGYVWbzCuckJNOd0PJ1cwii_S3MZK0jbOKfQY-C1Yv6o8cW8evNfLEi-KNJjhB_VvV9p4ELRaZbudrPn51UZk-FKJlR1YYWGMlgpnE7nV_UkidVBRVh3_Z4MI9953dZlDRhcICUc4Y0XmbwX6XbvfCsketAgTOyYm86kjsJLKH45pAFlEaBcjWrYrK-DRNiJ_9S-9JUjkcYzPv4e6vvJl0KgBlYg');
+INSERT INTO legate.settings VALUES ('revision', '01a2d977-0100-7534-b3aa-fa10c0535200');
+INSERT INTO legate.settings VALUES ('secret', 'LqBYz4RFC_n0ND0Wv39c8foogrkoWP0aWCgOwRJqIRpXJPUSTsVvzymBT0x_fNbnkN1fAi_VYS8nFTpbG7YnfWOskHXJvX7faVPb_OYCe9emYBtmUS6nX1PfPlmNLwpX0tadnooXTH5z');
+INSERT INTO legate.signing_keys VALUES (1, 'eYRaTil65Vf0XEBMYXo702FEHUx-02aG936K6li3Yi_P_X1sLIvruH5uEQiFA2FmXuDwJoIcFdUIMp4YATc9t6V8RS6Fa_p64fQ76w3MudGNTKNhXIm4jYSB_z5IyNQ0s4k3ncmV5ccarWrmQFnmdSiB8oa49FHmhTP-leW3l5hrX0f3bJ5iDsMKq1cYvXaVU5tzidovQGfYDUQ5Z0ZhJMmJ5fNZ_Ea98Q', 1798944784640, NULL, NULL);
+INSERT INTO legate.spending VALUES ('01a2d977-0237-780b-9d02-b616296c319d', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944784964, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":1,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-02a5-78f1-89ba-dc86cde807a0', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785064, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":2,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-0309-7999-9d75-29344d4346c0', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785164, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":1,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-0375-7b5f-85bb-4d112d08765d', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785275, '[{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":1,"denials":0,"probes":0},{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":2,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-03d9-7b9e-855e-96ca2146a6b4', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785382, '[{"kind":"caller","key":"hOjhXb8zQTLq53XdN3ar_w","name":"desk","requests":2,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-043e-7f8d-8870-af1b86134cec', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785479, '[{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":4,"denials":0,"probes":0}]');
+INSERT INTO legate.spending VALUES ('01a2d977-04a6-7f02-b992-99a99a8ac00e', '01a2d977-00f7-7be7-8e1a-857eb8765eec', 'Test', 1798944785577, '[{"kind":"caller","key":"H02NDkd14eT-6x6HkTbqsQ","name":"ops","requests":3,"denials":0,"probes":0}]');
+INSERT INTO legate.task_counts VALUES ('hOjhXb8zQTLq53XdN3ar_w', 'Test', 'tell', 'TASK_STATE_COMPLETED', 27, 1);
+INSERT INTO legate.task_counts VALUES ('hOjhXb8zQTLq53XdN3ar_w', 'Test', 'lose', 'TASK_STATE_FAILED', 27, 1);
+INSERT INTO legate.task_log VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', 0, 2, 1798944784920, '{"message":{"messageId":"tell","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"tell"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-03T02:53:04.920Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-03T02:53:04.920Z"}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', 292, 5, 1798944784937, NULL, '{"event":3,"artifact":{"artifactId":"story","name":"story","parts":[{"text":"hello"}]}},{"event":4,"artifact":{"artifactId":"story","parts":[{"text":" \u0000 é 😀"}]},"append":true},{"event":5,"artifact":{"artifactId":"story","parts":[{"text":""}]},"append":true,"lastChunk":true}');
+INSERT INTO legate.task_log VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', 572, 6, 1798944784962, NULL, '{"event":6,"artifact":{"artifactId":"file","name":"file","parts":[{"raw":"AP8=","mediaType":"application/octet-stream","filename":"two.bin"}]},"lastChunk":true}');
+INSERT INTO legate.task_log VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', 732, 8, 1798944784976, '{"event":8,"status":{"state":"TASK_STATE_COMPLETED","timestamp":"2027-01-03T02:53:04.976Z"},"metadata":{"legate":{"outcome":"completed"}}}', '{"event":7,"artifact":{"artifactId":"result","name":"result","parts":[{"data":{"length":5},"mediaType":"application/json"}]},"lastChunk":true}');
+INSERT INTO legate.task_log VALUES ('01a2d977-0266-712b-84f7-e0fd75ed4324', 0, 2, 1798944784999, '{"message":{"messageId":"ask","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"ask"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-03T02:53:04.999Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-03T02:53:04.999Z"}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-0266-712b-84f7-e0fd75ed4324', 290, 3, 1798944785035, '{"event":3,"status":{"state":"TASK_STATE_INPUT_REQUIRED","message":{"role":"ROLE_AGENT","parts":[{"text":"Who?"}],"metadata":{"legate":{"question":"q_ka0GTa2SHoKGpMvP"}}},"timestamp":"2027-01-03T02:53:05.035Z"},"metadata":{"legate":{"question":"q_ka0GTa2SHoKGpMvP"}}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-0294-7d42-9ff0-01d482693f4f', 0, 2, 1798944785053, '{"message":{"messageId":"pay","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"pay"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-03T02:53:05.053Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-03T02:53:05.053Z"}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-0294-7d42-9ff0-01d482693f4f', 290, 3, 1798944785092, '{"event":3,"status":{"state":"TASK_STATE_AUTH_REQUIRED","message":{"role":"ROLE_AGENT","parts":[{"text":"The effect \"pay\" is waiting for approval ap_K3hoaeR80sqLmmzbkCcgmt. A message cannot approve it."}]},"timestamp":"2027-01-03T02:53:05.092Z"},"metadata":{"legate":{"approval":{"id":"ap_K3hoaeR80sqLmmzbkCcgmt","expiresAt":"2027-01-04T02:53:05.091Z"}}}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-02f0-7bfa-ba8d-dc1977beeb54', 0, 2, 1798944785136, '{"message":{"messageId":"lose","role":"ROLE_USER","parts":[{"text":"hello"}],"metadata":{"skillId":"lose"}}},{"event":1,"status":{"state":"TASK_STATE_SUBMITTED","timestamp":"2027-01-03T02:53:05.136Z"}},{"event":2,"status":{"state":"TASK_STATE_WORKING","timestamp":"2027-01-03T02:53:05.136Z"}},{"evidence":{"name":"lose","status":"started","at":"2027-01-03T02:53:05.136Z"}}', NULL);
+INSERT INTO legate.task_log VALUES ('01a2d977-02f0-7bfa-ba8d-dc1977beeb54', 372, 3, 1798944785148, '{"failure":{"summary":"a task failed","errorId":"01a2d977-02fb-7166-b2e9-a1e6efa274ec","ending":{"journaled":0},"message":"Error: Cut off","stack":"Error: Cut off\n    at Object.run (/tmp/wt/lead/test/store/formats/agent.ts:36:91)\n    at execute (/tmp/wt/lead/src/engine/run/execute.ts:43:33)\n    at process.processTicksAndRejections (node:internal/process/task_queues:95:5)"}},{"event":3,"status":{"state":"TASK_STATE_FAILED","message":{"role":"ROLE_AGENT","parts":[{"text":"The agent failed (error id 01a2d977-02fb-7166-b2e9-a1e6efa274ec). Whether its effect happened is unknown."}]},"timestamp":"2027-01-03T02:53:05.148Z"},"metadata":{"legate":{"outcome":"unknown","errorId":"01a2d977-02fb-7166-b2e9-a1e6efa274ec"}}}', NULL);
+INSERT INTO legate.tasks VALUES ('01a2d977-0294-7d42-9ff0-01d482693f4f', 3, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'pay', '"01a2d977-0294-7f81-9cc5-09f953edfb9c"', 'TASK_STATE_AUTH_REQUIRED', NULL, 1798944785092, '', 1799031185091, '{"id":"01a2d977-0294-7d42-9ff0-01d482693f4f","contextId":"01a2d977-0294-7f81-9cc5-09f953edfb9c","agent":"Test","major":1,"startedOn":"1.0.0","skill":"pay","effect":"external_write","replayable":true,"principal":{"expiresAt":1798948384000,"credentialId":"JmvASAD2iLOexaDym3w0qbAUzCp_hf69VDG3lH2IIE0","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798944785044,"state":"TASK_STATE_AUTH_REQUIRED","updatedAt":1798944785092,"version":3,"logSize":647,"events":3,"messages":1,"outputBytes":0,"epoch":1,"dueAt":1799031185091,"parsedBytes":991,"journaled":1,"waits":[{"kind":"approval","slot":"approval:pay","until":1799031185091,"id":"ap_K3hoaeR80sqLmmzbkCcgmt"}]}', 0);
+INSERT INTO legate.tasks VALUES ('01a2d977-0218-7b96-82d3-dbe0f3e5db11', 4, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'tell', '"01a2d977-0218-7afd-ba68-da54393add91"', 'TASK_STATE_COMPLETED', 'completed', 1798944784976, '', 0, '{"id":"01a2d977-0218-7b96-82d3-dbe0f3e5db11","contextId":"01a2d977-0218-7afd-ba68-da54393add91","agent":"Test","major":1,"startedOn":"1.0.0","skill":"tell","effect":"read","replayable":true,"principal":{"expiresAt":1798948384000,"credentialId":"JmvASAD2iLOexaDym3w0qbAUzCp_hf69VDG3lH2IIE0","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798944784920,"state":"TASK_STATE_COMPLETED","updatedAt":1798944784976,"outcome":"completed","version":4,"logSize":1012,"events":8,"messages":1,"outputBytes":351,"epoch":1,"parsedBytes":999,"journaled":2}', 0);
+INSERT INTO legate.tasks VALUES ('01a2d977-0266-712b-84f7-e0fd75ed4324', 3, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'ask', '"01a2d977-0266-7b7d-81d3-c2f17b2a28d0"', 'TASK_STATE_INPUT_REQUIRED', NULL, 1798944785035, '', 1799549585027, '{"id":"01a2d977-0266-712b-84f7-e0fd75ed4324","contextId":"01a2d977-0266-7b7d-81d3-c2f17b2a28d0","agent":"Test","major":1,"startedOn":"1.0.0","skill":"ask","effect":"read","replayable":true,"principal":{"expiresAt":1798948384000,"credentialId":"JmvASAD2iLOexaDym3w0qbAUzCp_hf69VDG3lH2IIE0","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798944784998,"state":"TASK_STATE_INPUT_REQUIRED","updatedAt":1798944785035,"version":3,"logSize":557,"events":3,"messages":1,"outputBytes":0,"epoch":1,"dueAt":1799549585027,"parsedBytes":989,"journaled":1,"webhooks":["MHOgO2N_GRSPS1zylNQTwG"],"waits":[{"kind":"answer","slot":"ask:name","id":"q_ka0GTa2SHoKGpMvP","until":1799549585027}],"asked":{"slot":"ask:name"}}', 0);
+INSERT INTO legate.tasks VALUES ('01a2d977-02f0-7bfa-ba8d-dc1977beeb54', 2, 'hOjhXb8zQTLq53XdN3ar_w', 'acme', 'Test', 1, 'lose', '"01a2d977-02f0-7c6c-8c07-b30e35a5a06b"', 'TASK_STATE_FAILED', 'unknown', 1798944785148, '', 0, '{"id":"01a2d977-02f0-7bfa-ba8d-dc1977beeb54","contextId":"01a2d977-02f0-7c6c-8c07-b30e35a5a06b","agent":"Test","major":1,"startedOn":"1.0.0","skill":"lose","effect":"write","replayable":false,"principal":{"expiresAt":1798948384000,"credentialId":"JmvASAD2iLOexaDym3w0qbAUzCp_hf69VDG3lH2IIE0","caller":{"tenant":"acme","agent":"desk","user":"ada","scopes":[],"chain":[]},"issuer":"https://login.example.com","owner":"hOjhXb8zQTLq53XdN3ar_w","delegated":false},"action":"a2a.message.send","createdAt":1798944785136,"state":"TASK_STATE_FAILED","updatedAt":1798944785148,"outcome":"unknown","version":2,"logSize":1093,"events":3,"messages":1,"outputBytes":0,"epoch":1,"parsedBytes":817,"effects":{"open":1,"happened":0,"compensable":0}}', 0);
+INSERT INTO legate.webhooks VALUES ('01a2d977-0266-712b-84f7-e0fd75ed4324', 'MHOgO2N_GRSPS1zylNQTwG', '01a2d977-0267-759d-9627-273ddbc1d0a3', 2, '', NULL, 3, 557, 0, NULL, NULL, NULL, 1, 'Test', 'acme', 'hOjhXb8zQTLq53XdN3ar_w', 'pcj82gnDBze6SIqDi2cNya', 'LCgWbIDrXWx_pihjTfo4IkeEC3_pNdjJGkautcZ9DSKIyMgiYny1Vqr-_cOWGcjqasCZpxasGy8fCJkQoD-C3wt3INiuIRmWv-d-koO5_meDwo1fmXTWXuDUH3DOk8VuZwEv3M15Qnfd_xbn-w5ZsaZZrh3ab34fvRWZ3yUBLfC9cBMLxr9CdcYvek-4oIHtuJ7NU9Pi65qrd_EICjBl9v7AXWkJSELQs5IRIdDYYa70wAVWoMzkEkRs9tzLt7viEK8qXDl3y8QcAPF3X1VLHiBjpMuyz61bEtWkux-GbOm6GAV9h5DsOroTlRrfRCasuLWMTqHRE73nzsgVr_K-PEKepv_Rx-v3ZmSrbxaYHPoFdgECdVEaMBU12p4PCZ5ruIwXQ8iXEiw7AGqflCEviFzTjFmEHVXLIqC6zoP_B8YVtJkc2s93IiBSU1vXFqn6T2BLLXkh2VbJ8fwW4BlVzJr1TBtHyhtRK8nKN53Nh5RiS3xIzX1YFA');
 ALTER TABLE ONLY legate.api_keys
     ADD CONSTRAINT api_keys_hash_key UNIQUE (hash);
 ALTER TABLE ONLY legate.api_keys
@@ -414,12 +442,16 @@ ALTER TABLE ONLY legate.audit_blocks
     ADD CONSTRAINT audit_blocks_pkey PRIMARY KEY (chain, number);
 ALTER TABLE ONLY legate.blob_pieces
     ADD CONSTRAINT blob_pieces_pkey PRIMARY KEY (blob, number);
+ALTER TABLE ONLY legate.budgets
+    ADD CONSTRAINT budgets_pkey PRIMARY KEY (holder, ends_at, node);
 ALTER TABLE ONLY legate.claims
     ADD CONSTRAINT claims_pkey PRIMARY KEY (key);
 ALTER TABLE ONLY legate.controls
     ADD CONSTRAINT controls_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY legate.controls
     ADD CONSTRAINT controls_tenant_kind_target_key UNIQUE (tenant, kind, target);
+ALTER TABLE ONLY legate.conversations
+    ADD CONSTRAINT conversations_pkey PRIMARY KEY (conversation);
 ALTER TABLE ONLY legate.credentials
     ADD CONSTRAINT credentials_pkey PRIMARY KEY (task_id, slot);
 ALTER TABLE ONLY legate.erasures
@@ -466,6 +498,8 @@ ALTER TABLE ONLY legate.tasks
     ADD CONSTRAINT tasks_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY legate.tombstones
     ADD CONSTRAINT tombstones_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY legate.turn_queue
+    ADD CONSTRAINT turn_queue_pkey PRIMARY KEY (conversation, "position");
 ALTER TABLE ONLY legate.webhooks
     ADD CONSTRAINT webhooks_pkey PRIMARY KEY (task_id, slot);
 ALTER TABLE ONLY legate.writers
@@ -474,11 +508,16 @@ CREATE INDEX api_keys_by_tenant ON legate.api_keys USING btree (tenant, id);
 CREATE INDEX approvals_by_task ON legate.approvals USING btree (task_id);
 CREATE INDEX approvals_by_tenant ON legate.approvals USING btree (tenant, agent, expires_at, id);
 CREATE INDEX audit_blocks_by_time ON legate.audit_blocks USING btree (at, chain, number);
+CREATE INDEX audit_blocks_monitored ON legate.audit_blocks USING btree (at, chain, number) WHERE (records ~~ '%monitored":true%'::text);
+CREATE INDEX audit_blocks_refused ON legate.audit_blocks USING btree (at, chain, number) WHERE (records ~~ '%allowed":false%'::text);
+CREATE INDEX audit_blocks_targeted ON legate.audit_blocks USING btree (at, chain, number) WHERE (records ~~ '%target":%'::text);
+CREATE INDEX conversations_by_context ON legate.conversations USING btree (context, owner);
 CREATE INDEX files_by_task ON legate.files USING btree (task_id, slot);
 CREATE INDEX files_loose ON legate.files USING btree (id) WHERE (state <> 'kept'::text);
 CREATE INDEX flagged_tasks_by_reason ON legate.flagged_tasks USING btree (agent, reason, task_id);
 CREATE INDEX pseudonyms_by_tenant ON legate.pseudonyms USING btree (tenant, owner);
 CREATE INDEX replies_by_context ON legate.replies USING btree (context, owner, turn);
+CREATE INDEX replies_failed ON legate.replies USING btree (tenant, agent, id) WHERE (context = ''::text);
 CREATE INDEX tasks_by_context ON legate.tasks USING btree (context, owner, turn);
 CREATE INDEX tasks_completed ON legate.tasks USING btree (owner, agent, updated_at, id, skill) WHERE (state = 'TASK_STATE_COMPLETED'::text);
 CREATE INDEX tasks_stopped ON legate.tasks USING btree (owner, agent, updated_at, id, skill, state) WHERE ((outcome IS NOT NULL) AND (state <> 'TASK_STATE_COMPLETED'::text));
@@ -487,6 +526,8 @@ CREATE INDEX tasks_unknown ON legate.tasks USING btree (tenant, agent, id) WHERE
 CREATE INDEX tasks_unsuccessful ON legate.tasks USING btree (tenant, agent, id) WHERE (outcome <> 'completed'::text);
 CREATE INDEX tasks_waiting ON legate.tasks USING btree (owner, agent, due_at, id) WHERE (COALESCE(outcome, node) = ''::text);
 CREATE INDEX tasks_work ON legate.tasks USING btree (node, due_at) WHERE (outcome IS NULL);
+CREATE INDEX turn_queue_by_task ON legate.turn_queue USING btree (task_id);
+CREATE INDEX turn_queue_waiting ON legate.turn_queue USING btree (conversation, "position") WHERE (queued = 1);
 CREATE INDEX webhooks_dead ON legate.webhooks USING btree (tenant, serial) WHERE (dead_at IS NOT NULL);
 CREATE INDEX webhooks_due ON legate.webhooks USING btree (agent, due_at) WHERE (due_at IS NOT NULL);
 CREATE TRIGGER count_deleted AFTER DELETE ON legate.tasks REFERENCING OLD TABLE AS before FOR EACH STATEMENT EXECUTE FUNCTION legate.count_deleted();
