@@ -28,6 +28,8 @@ export interface PolicyRequest {
   peer?: PeerFacts | undefined;
   /** For `legate.tool`: the tool, as `server.tool`. */
   tool?: string | undefined;
+  /** The name that the handler gave the effect, tool call or delegation. */
+  call?: string | undefined;
 }
 
 export type SkillPolicyRequest = PolicyRequest & { skill: HostedSkill };
@@ -83,6 +85,8 @@ export interface Facts {
   risk: Risk;
   peer: PeerFacts;
   tool: string;
+  /** The name that the handler gave the effect, tool call or delegation. Empty for any other action. */
+  call: string;
 }
 
 /** An external decision service. It can only deny: any result but `true`, including a failure, is a denial. */

@@ -79,6 +79,7 @@ function addPolicy(policy: Command): void {
     .option("--action <action>", "the requested action (default: a2a.message.send)")
     .option("--args <json>", "the input or the effect's arguments: JSON, or @FILE")
     .option("--effect <class>", "the effect class (default: the skill's)")
+    .option("--call <name>", "the name that the handler gives the effect, tool call or delegation")
     .option("--tool <server.tool>", "the tool, for the action legate.tool")
     .option("--issuer <issuer>", "the issuer of the caller's credential")
     .option("--tenant <name>", "the caller's tenant (default: default)")

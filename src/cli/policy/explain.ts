@@ -8,7 +8,7 @@ import { escapeLine, paint, toSafeJson } from "../output/text.js";
 import { requestSchema } from "./request.js";
 import { loadPolicySetup, type PolicyOptions, simulate } from "./simulate.js";
 
-type TextFlag = "action" | "skill" | "effect" | "tool" | "issuer" | "tenant" | "agent" | "user";
+type TextFlag = "action" | "skill" | "effect" | "tool" | "call" | "issuer" | "tenant" | "agent" | "user";
 type JsonFlag = "args" | "risk" | "peer";
 
 interface ExplainOptions extends PolicyOptions, Partial<Record<TextFlag | JsonFlag, string>> {
@@ -20,11 +20,11 @@ interface ExplainOptions extends PolicyOptions, Partial<Record<TextFlag | JsonFl
 const STYLES = { allow: "green", deny: "red", review: "yellow", auth_required: "yellow" } as const;
 
 export async function explain(options: ExplainOptions): Promise<void> {
-  const { action, skill, effect, tool, signed, issuer, tenant, agent, user, scopes, chain } = options;
+  const { action, skill, effect, tool, call, signed, issuer, tenant, agent, user, scopes, chain } = options;
   const json = (key: JsonFlag) => (options[key] === undefined ? undefined : jsonOption(`--${key}`, options[key]));
   const caller = { issuer, tenant, agent, user, scopes, chain };
   const values = { args: await json("args"), risk: await json("risk"), peer: await json("peer") };
-  const described = { action, skill, effect, tool, signed, caller, ...values };
+  const described = { action, skill, effect, tool, call, signed, caller, ...values };
   const { data: request, error } = requestSchema.safeParse(described, { error: rewordIssue });
   if (error) throw new ConfigError(listProblems(error));
 

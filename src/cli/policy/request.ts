@@ -31,6 +31,7 @@ export const requestSchema = z.strictObject({
     })
     .prefault({}),
   tool: name.optional(),
+  call: name.optional(),
   signed: flag.default(false),
   risk: z.strictObject({ denials: tally, probes: tally, requests: tally, jump: tally }).prefault({}),
   peer: z.strictObject({ name, trust: name.optional(), calls: tally, failures: tally, violations: tally }).optional(),

@@ -57,7 +57,7 @@ export async function simulate(setup: PolicySetup, request: SimulatedRequest) {
 }
 
 async function toPolicyRequest({ agent, config }: PolicySetup, request: SimulatedRequest): Promise<PolicyRequest> {
-  const { action, caller, signed, peer, tool } = request;
+  const { action, caller, signed, peer, tool, call } = request;
   const skill = findSkill(agent, request);
   const inTask = action.startsWith("legate.");
   const starts = action.startsWith("a2a.message.");
@@ -68,6 +68,7 @@ async function toPolicyRequest({ agent, config }: PolicySetup, request: Simulate
     action,
     skill,
     tool,
+    call,
     effect: request.effect ?? defined?.effect ?? skill?.effect ?? "read",
     args: starts ? await validateInput(skill, request.args) : request.args,
     acts: inTask || (starts && !skill?.replayable),

@@ -120,12 +120,12 @@ async function mayBegin(run: Run, call: Call): Promise<void> {
 async function askPolicy(
   run: Run,
   about: EffectRequest["question"],
-  { onDenied }: EffectRequest,
+  { call, onDenied }: EffectRequest,
 ): Promise<PolicyVerdict> {
   const { engine, skill, task } = run;
   // An effect that the handler made before it returned still runs.
   if (!run.is("running", "completing")) throw new Halt();
-  const question = { ...about, principal: task.principal, skill, acts: true, task: task.id };
+  const question = { ...about, call: call?.name, principal: task.principal, skill, acts: true, task: task.id };
   const verdict = await run.hold(() => engine.gate.evaluate(question));
   // A caller who is blocked, or a skill that is switched off, must not go on.
   const isReturned = onDenied && !verdict.unavailable && !engine.gate.stopReason(task.principal, skill.id);

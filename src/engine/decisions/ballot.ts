@@ -59,6 +59,7 @@ export async function ballotFor(
     action: "legate.effect",
     skill: skillForTask(engine.agent, task),
     effect: request.class,
+    call: request.effect,
     args: withEdit(request.args, edit),
     acts: true,
     task: task.id,

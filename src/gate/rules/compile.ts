@@ -30,6 +30,7 @@ const environment = new Environment({ homogeneousAggregateLiterals: false, enabl
   .registerVariable("action", "string")
   .registerVariable("skill", "string")
   .registerVariable("tool", "string")
+  .registerVariable("call", "string")
   .registerVariable("effect", "string")
   .registerVariable("signed", "bool")
   .registerVariable("args", "dyn");

@@ -117,10 +117,10 @@ const NO_PEER: PeerFacts = { name: "", trust: "", calls: 0, failures: 0, violati
 const toCallerFacts = ({ caller, issuer }: Principal): Facts["caller"] => ({ issuer, user: "", ...caller });
 
 export function toFacts(request: PolicyRequest, risk: Risk): Facts {
-  const { principal, action, skill, effect, args, peer = NO_PEER, tool = "" } = request;
+  const { principal, action, skill, effect, args, peer = NO_PEER, tool = "", call = "" } = request;
   const caller = toCallerFacts(principal);
   const signed = principal.signedBy !== undefined;
-  return { caller, action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer, tool };
+  return { caller, action, skill: skill?.id ?? "", effect, args: args ?? {}, signed, risk, peer, tool, call };
 }
 
 const asIntegers = ({ denials, probes, requests, jump }: Risk) => ({
@@ -168,6 +168,11 @@ class Variables {
   get tool() {
     this.varied ||= this.question.tool !== undefined;
     return this.question.tool ?? "";
+  }
+
+  get call() {
+    this.varied = true;
+    return this.question.call ?? "";
   }
 
   get risk() {

@@ -48,6 +48,31 @@ async function waiting({ cents = 15_000, fails = false, options = { editable }, 
 const refused = (request, status, text = "") =>
   expect(request).rejects.toMatchObject({ status, message: expect.stringContaining(text) });
 
+test("a rule tells a skill's effects apart by name, also when it judges an edit", async () => {
+  const [run, mail] = [vi.fn(), vi.fn()];
+  const pay = paying(async (_, task) => {
+    await task.effect("pay", { args: { cents: 500, note: "" }, editable, run });
+    await task.effect("mail", { args: { to: "ada" }, run: mail });
+  });
+  const rules = [
+    { name: "large", when: 'call == "pay" && args.cents > 10000', verdict: "review", approvers: 2 },
+    { name: "mail", when: 'call == "mail"', verdict: "allow" },
+  ];
+  const server = await host({ pay }, { approvals: { clients: ["portal"] }, policy: { rules } });
+  const owner = await server.as({ agent: "shop", user: "ada" });
+  const task = await owner.send();
+  const approve = async (user) => {
+    const person = await server.as({ agent: "portal", user, scopes: ["legate.approve"] });
+    const path = `/_legate/approvals/${task.metadata.legate.approval.id}/approve`;
+    return person.call("POST", path, { args: { cents: 15_000 } });
+  };
+
+  expect(await approve("ann")).toMatchObject({ votes: 1, approvers: 2 });
+  await approve("bob");
+  await owner.until(task.id, "COMPLETED");
+  expect([run.mock.calls.length, mail.mock.calls.length]).toEqual([1, 1]);
+});
+
 describe.each(STORES)("votes on %s", (kind) => {
   test("of many at once, on every node, two people's count and the effect runs once", async () => {
     const { server, skills, person, paid } = await waiting({ kind });
