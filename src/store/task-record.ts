@@ -216,8 +216,8 @@ export interface Failure extends ErrorReport {
   /** What failed. It contains none of the task's data except the names of calls. */
   summary: string;
   errorId?: string | undefined;
-  /** Set if the error ended the task, with the call that threw it, if any, and the size of the journal at that time. */
-  ending?: { call?: { kind: string; name: string } | undefined; journaled: number } | undefined;
+  /** Set if the error ended the task, with the call that threw it, if any, and the order of the last result delivered. */
+  ending?: { call?: { kind: string; name: string } | undefined; delivered: number } | undefined;
 }
 
 /** A person's decision about the task. Only operators see it. */

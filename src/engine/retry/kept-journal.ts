@@ -25,8 +25,8 @@ export const effectsIn = (journal: JournalEntries): EffectState[] =>
 export function keptJournal(task: TaskRecord, journal: JournalEntries, ending: Failure["ending"]): JournalEntries {
   const errors = [...journal].filter(([slot, { value }]) => holdsError(slot, value));
   const thrown = errors.findLast(([slot]) => ending?.call && belongsTo(slot, ending.call))?.[1].order;
-  // If the handler threw an error of its own, the call just before it is the likely cause.
-  const last = thrown ?? ending?.journaled ?? task.journaled ?? 0;
+  // If the handler threw an error of its own, the last result that it was given is the likely cause.
+  const last = thrown ?? ending?.delivered ?? task.journaled ?? 0;
   const dropped = new Set<string>();
   for (const [slot, { order, value }] of errors) {
     const wasHandled = thrown === undefined && (isTimedOut(value) || (value as EffectState).refusal !== undefined);

@@ -18,8 +18,9 @@ const originals = new WeakMap<object, unknown>();
 /** The call that each error came from, so that a retry can make that call again. */
 const sources = new WeakMap<object, Pick<Call, "kind" | "name">>();
 
-/** An error that passes through a race keeps the call that threw it first. */
+/** A race or a map only passes on the errors of the code inside it, so it is never their source. */
 export function noteErrorSource(error: unknown, { kind, name }: Call): void {
+  if (kind === "race" || kind === "map") return;
   if (error instanceof Error && !sources.has(error)) sources.set(error, { kind, name });
 }
 
@@ -33,7 +34,7 @@ export function storedFailure(stored: StoredError, thrown?: unknown): Error {
 /** Logs an error, and returns the ending that the caller sees. Only errors written for callers keep their text. */
 export function endingForError(run: RunCore, error: unknown): Ending {
   const call = withCauses(error).flatMap((each) => sources.get(each as object) ?? [])[0];
-  const ending = { call, journaled: run.task.journaled ?? 0 };
+  const ending = { call, delivered: run.queue.delivered };
   const forCaller = endingForCaller(error);
   if (forCaller) {
     storeFailure(run, error, { summary: TASK_FAILED, ending });

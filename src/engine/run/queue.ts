@@ -19,6 +19,8 @@ interface Read {
  * 3. `last`: new effects, which may begin once nothing is left that could make them lose a race.
  */
 export class ResultQueue {
+  /** The highest journal order of the results that have been released. Later ones may be stored already. */
+  delivered = 0;
   private reads: Read[] = [];
   private results: TinyQueue<Result> | undefined;
   private starts: (() => void)[] = [];
@@ -63,7 +65,11 @@ export class ResultQueue {
   at(order: number): Promise<void> {
     return new Promise((release) => {
       this.results ??= new TinyQueue<Result>([], (a, b) => a.order - b.order);
-      this.results.push({ order, release });
+      const deliver = () => {
+        this.delivered = Math.max(this.delivered, order);
+        release();
+      };
+      this.results.push({ order, release: deliver });
       this.changed();
     });
   }

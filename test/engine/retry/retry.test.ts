@@ -240,3 +240,21 @@ test("a delegation that succeeded is not sent again, and one that failed is", as
   expect((await (await agent.send("order")).retry()).outcome).toBe("completed");
   expect(asked).toEqual(["bank", "fraud", "fraud"]);
 });
+
+test.each([
+  ["its own error", (error) => new Error(`Could not load: ${error.message}`)],
+  ["an error with a cause", (cause) => new Error("Could not load", { cause })],
+])("a map's item that threw %s is tried again, though later items were stored", async (_, wrap) => {
+  const loads = [];
+  const load = (item) => (loads.push(item) === 2 ? Promise.reject(new Error("Down")) : Promise.resolve(item));
+  const loadAll = writing(
+    (_, task) =>
+      task.map("items", [1, 2, 3, 4], (item) =>
+        task.step("load", () => load(item)).catch((error) => Promise.reject(wrap(error))),
+      ),
+    { effect: "read" },
+  );
+  const retry = await (await (await staged(loadAll)).send("load")).retry();
+  expect(retry.data).toEqual([1, 2, 3, 4]);
+  expect(loads).toEqual([1, 2, 3, 4, 2]);
+});
