@@ -70,8 +70,10 @@ async function findServer({ config: file, url, token = process.env.LEGATE_TOKEN 
     throw new UsageError("The server's port is not fixed. Give --url");
   const local = `${config.tls ? "https" : "http"}://${formatAddress(config.listen)}`;
   if (token) return { url: config.publicUrl ?? local, token };
+  if (config.auth)
+    throw new UsageError("This server needs an operator's credential. Set LEGATE_TOKEN, or give --token");
   // Never send the local key to another machine.
-  const isLocal = !config.auth && isLoopback(URL.parse(url ?? local)?.hostname ?? "");
+  const isLocal = isLoopback(URL.parse(url ?? local)?.hostname ?? "");
   const key = isLocal ? findDevelopmentKeys(dataDirectory(config))?.approver : undefined;
   if (!key)
     throw new UsageError("There is no local approver key for this server. Run this in its folder, or give --token");

@@ -48,6 +48,7 @@ export async function explain(options: ExplainOptions): Promise<void> {
           action: facts.action,
           skill: facts.skill,
           effect: facts.effect,
+          call: facts.call || undefined,
           caller: toSafeJson(facts.caller),
           args: toSafeJson(facts.args),
         }),

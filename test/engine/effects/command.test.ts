@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { serve } from "legate/server";
 import { expect, onTestFinished, test } from "vitest";
@@ -6,6 +7,13 @@ import { legate, project } from "../../support/command.js";
 import { paying } from "../../support/effects.js";
 import { restCaller } from "../../support/rest.js";
 import { agentOf } from "../../support/server.js";
+
+test("legate approvals asks for a token, and not for a development key, where auth is configured", async () => {
+  const folder = project();
+  writeFileSync(join(folder, "legate.yaml"), "auth: {}\n");
+  const ended = await legate(folder, "approvals", "list").ended;
+  expect(ended).toMatchObject({ code: 1, stderr: expect.stringContaining("Set LEGATE_TOKEN") });
+});
 
 test("legate approvals lists, approves and denies with the local key, and prints hidden characters visibly", async () => {
   const folder = project();
