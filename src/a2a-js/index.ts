@@ -6,8 +6,7 @@ import { EFFECT_CLASSES } from "../agent/effect.js";
 import { normalizeCard } from "../client/discovery/normalize.js";
 import { type RelaySettings, relayAgent } from "../gateway/relay/agent.js";
 import { type Executor, ExecutorRemote } from "./executor.js";
-import { v1Sdk } from "./v1.js";
-import { v03Sdk } from "./v03.js";
+import { v1Sdk, v03Sdk } from "./sdk.js";
 
 export type { Executor } from "./executor.js";
 export type { LegateUser } from "./sdk.js";

@@ -9,7 +9,7 @@ import { parseRequest } from "./parse-request.js";
 const pageSchema = z.object({ pageToken: z.uuid("must be a nextPageToken").or(z.literal("")).optional() });
 
 /** Lets operators list and replay the webhook deliveries that failed for good. */
-export const deadLetterRoutes = (deployment: Deployment, wakeSender: () => void): Route[] => [
+export const deadLetterRoutes = (deployment: Deployment, wakeDispatcher: () => void): Route[] => [
   readRoute("/dead-letters", ({ tenant, query }) =>
     new DeadLetters(deployment, tenant).list(parseRequest(pageSchema, query).pageToken),
   ),
@@ -18,7 +18,7 @@ export const deadLetterRoutes = (deployment: Deployment, wakeSender: () => void)
       if (!(await new DeadLetters(deployment, tenant).replay(id, session))) {
         throw new A2AError("NOT_FOUND", "This tenant has no dead letter with that id");
       }
-      wakeSender();
+      wakeDispatcher();
       return {};
     },
   }),

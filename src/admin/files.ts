@@ -1,4 +1,3 @@
-/** The route that downloads a task's stored files. */
 import type { Route, RouteRequest } from "../bindings/routes.js";
 import type { EngineContext } from "../engine/context.js";
 import { FILES_PATH } from "../engine/files/links.js";
@@ -16,9 +15,9 @@ export function downloadRoute(engine: EngineContext, { audited }: { audited: boo
         const record = { action: "legate.file.get", by: request.session, task: file.task, detail: { file: file.id } };
         await engine.store.commits.commit([], [record]);
       }
-      const { serveAttachment: attachment } = await import("./attachment.js");
+      const { serveAttachment } = await import("./attachment.js");
       const labels = JSON.parse(engine.secret.open(file.labels, file.id));
-      return attachment(engine.files.blobs, { ...labels, id: file.id, size: file.size }, request.incoming);
+      return serveAttachment(engine.files.blobs, { ...labels, id: file.id, size: file.size }, request.incoming);
     },
   };
 }

@@ -54,7 +54,6 @@ export async function openCodeFlow(provider: CodeFlowProvider, egress: Egress) {
       return url.href;
     },
 
-    /** Exchanges the authorization code in the callback's query for tokens. */
     async redeem(attempt: SignInAttempt, answer: URLSearchParams, additionalParameters: Record<string, string> = {}) {
       const { state, verifier, redirectUri, nonce } = attempt;
       const code = oauth.validateAuthResponse(server, client, answer, state);

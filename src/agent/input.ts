@@ -8,7 +8,6 @@ import { checkJson } from "../protocol/values.js";
 
 export type ValidationResult = { value: unknown; problem?: undefined } | { problem: string; field: string };
 
-/** A message's text parts, joined by newlines. */
 export function joinTextParts(message: Message): string {
   let joined: string | undefined;
   for (const { text } of message.parts) {
@@ -71,9 +70,7 @@ function explainIssues(result: StandardSchemaV1.Result<unknown>, root: string): 
 const MAX_DEPTH = 256;
 const MAX_OBJECTS = 2_000_000;
 
-/**
- * Returns `undefined` if the text is not JSON. It has limits of its own, since a request's do not apply inside strings.
- */
+/** Returns undefined if the text is not JSON. A request's limits do not apply inside strings, so this has its own. */
 function parseJsonText(text: string, parse: typeof parseRequestJson): ValidationResult | undefined {
   try {
     const value = parse(text, MAX_DEPTH, MAX_OBJECTS);

@@ -55,12 +55,12 @@ export function withPrevious(agents: readonly Agent[], previous: readonly Agent[
 
 function checkVersions(agent: Agent): Agent {
   const seen = new Set<string>();
-  for (const { version, upstream: fronts } of allVersions(agent)) {
+  for (const { version, upstream } of allVersions(agent)) {
     if (seen.has(version))
       throw new AuthoringError(
         `Version ${version} of "${agent.name}" is given twice. Raise the version of the new code, so that its tasks can be told apart`,
       );
-    if (Boolean(fronts) !== Boolean(agent.upstream))
+    if (Boolean(upstream) !== Boolean(agent.upstream))
       throw new AuthoringError(
         `Only one of versions ${version} and ${agent.version} of "${agent.name}" hosts an executor, so they cannot share a process. Serve them on separate nodes`,
       );

@@ -1,6 +1,6 @@
 /**
  * When retention deletes the start of an audit chain, it leaves an anchor: the last deleted block's position and MAC.
- * The anchor's `seal` is a MAC too, so blocks that anyone else deletes are detected.
+ * Its `seal` is a MAC of the anchor itself, so nobody without the secret can forge one to hide deleted blocks.
  */
 import sql from "sql-template-tag";
 import type { Key } from "../keys/key.js";

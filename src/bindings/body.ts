@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
-import { A2AError } from "../protocol/errors.js";
+import { A2AError, brieflyUnavailable } from "../protocol/errors.js";
 import { parseRequestJson } from "../protocol/exact-numbers.js";
 import type { RequestLimits } from "../protocol/limits.js";
 import { type MemoryBudget, SMALL_BYTES } from "./memory-budget.js";
@@ -113,9 +113,7 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
 const longerThanDeclared = () => new A2AError("INVALID_REQUEST", "The request is longer than its declared length");
 
 const tooSlow = () =>
-  new A2AError("UNAVAILABLE", "The body arrived too slowly while other requests waited for memory. Try again", {
-    headers: { "retry-after": "1" },
-  });
+  brieflyUnavailable("The body arrived too slowly while other requests waited for memory. Try again");
 
 export const isEncoding = (name: string) => CODINGS.has(name);
 

@@ -7,35 +7,32 @@ export const STALL_MS = 60_000;
 
 /** Charges one call's large bodies to the node's memory budget, and makes a caller with too much unread wait. */
 export class CallMemory {
-  readonly #call: InboundCall;
-  #reservation: MemoryReservation | undefined;
+  private reservation: MemoryReservation | undefined;
 
-  constructor(call: InboundCall) {
-    this.#call = call;
-  }
+  constructor(private readonly call: InboundCall) {}
 
   /** Waits until `bytes` are available. A call reserves only once, so it must ask for the most that it can need. */
   reserve(bytes: number): Promise<void> | undefined {
-    this.#reservation ??= this.#call.endpoint.memoryBudget?.reserve(this.#call.caller, bytes);
-    return this.#reservation?.ready;
+    this.reservation ??= this.call.endpoint.memoryBudget?.reserve(this.call.caller, bytes);
+    return this.reservation?.ready;
   }
 
   /** Shrinks the reservation to the body's actual size, and checks a large body against the caller's quota. */
   bodyReceived(bytes: number): void {
-    const call = this.#call;
-    this.#reservation?.shrinkTo(bytes);
+    const call = this.call;
+    this.reservation?.shrinkTo(bytes);
     if (bytes > SMALL_BYTES && call.isAuthenticated) call.endpoint.admitLargeBody?.(call.session);
   }
 
   /** Frees the reservation. Call this when the response begins or the call fails. */
   release(): void {
-    this.#reservation?.release();
-    this.#reservation = undefined;
+    this.reservation?.release();
+    this.reservation = undefined;
   }
 
   /** Counts a large response as unread until the returned function is called. */
   trackUnread(bytes: number): (() => void) | undefined {
-    return bytes > SMALL_BYTES ? this.#call.endpoint.memoryBudget?.trackUnread(this.#call.caller, bytes) : undefined;
+    return bytes > SMALL_BYTES ? this.call.endpoint.memoryBudget?.trackUnread(this.call.caller, bytes) : undefined;
   }
 
   /** `trackUnread` for a batch of events. A stalled stream is closed only if it blocks its caller's other requests. */
@@ -43,7 +40,7 @@ export class CallMemory {
     const markRead = this.trackUnread(bytes);
     if (!markRead) return undefined;
     const stallCheck = setInterval(() => {
-      if (!this.#isOverUnreadLimit) return;
+      if (!this.isOverUnreadLimit) return;
       markRead();
       channel.destroy(new Error("The stream was not being read"));
     }, STALL_MS).unref();
@@ -54,15 +51,14 @@ export class CallMemory {
   }
 
   /** Waits if the caller is over its unread limit. Reserving `bytes` makes its waiting requests resume one by one. */
-  applyBackpressure(bytes = this.#call.endpoint.limits.bodyBytes): Promise<void> | undefined {
-    if (this.#reservation || !this.#isOverUnreadLimit) return undefined;
-    return this.reserve(bytes)?.then(() => this.#reservation?.shrinkTo(bytes));
+  applyBackpressure(bytes = this.call.endpoint.limits.bodyBytes): Promise<void> | undefined {
+    if (this.reservation || !this.isOverUnreadLimit) return undefined;
+    return this.reserve(bytes)?.then(() => this.reservation?.shrinkTo(bytes));
   }
 
-  /** Invokes the call's operation, under backpressure. */
   invoke(operation: Operation, json: unknown): Promise<unknown> {
-    const call = this.#call;
-    if (this.#reservation) this.#releaseOnceStored();
+    const call = this.call;
+    if (this.reservation) this.releaseOnceStored();
     // A send reserves nothing here: it may wait long for its task, and would block the requests behind it.
     const waiting = this.applyBackpressure(operation.kind === "send" ? 0 : undefined);
     if (waiting) return waiting.then(() => call.invoke(operation, json));
@@ -72,14 +68,14 @@ export class CallMemory {
     return answer.then((result) => this.applyBackpressure()?.then(() => call.invoke(operation, json)) ?? result);
   }
 
-  get #isOverUnreadLimit(): boolean | undefined {
-    return this.#call.endpoint.memoryBudget?.isOverUnreadLimit(this.#call.caller);
+  private get isOverUnreadLimit(): boolean | undefined {
+    return this.call.endpoint.memoryBudget?.isOverUnreadLimit(this.call.caller);
   }
 
   /** The service calls `onLeave` once it has stored the message and starts to wait, so the body is no longer needed. */
-  #releaseOnceStored(): void {
-    const { onLeave } = this.#call;
-    this.#call.onLeave = (listener) => {
+  private releaseOnceStored(): void {
+    const { onLeave } = this.call;
+    this.call.onLeave = (listener) => {
       this.release();
       onLeave(listener);
     };

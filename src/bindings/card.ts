@@ -1,13 +1,11 @@
 import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { type AgentCard, CARD_PATH, LEGACY_CARD_PATH } from "../protocol/card.js";
-import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
-import { cardHints } from "./card-hints.js";
+import { IMPLIED_VERSION, PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Endpoint } from "./endpoint.js";
 import { requestedVersion } from "./inbound-call.js";
 import { type Route, type RouteRequest, RouteResponse } from "./routes.js";
 
-/** A serialized card, with its cache validators. */
 interface SerializedCard {
   card: AgentCard;
   body: string;
@@ -53,4 +51,22 @@ function isFresh(headers: IncomingHttpHeaders, { etag, modified }: SerializedCar
   const tags = headers["if-none-match"];
   if (tags !== undefined) return tags === "*" || tags.includes(etag);
   return Date.parse(headers["if-modified-since"] ?? "") >= Date.parse(modified);
+}
+
+const V03_OFF =
+  "A client asked for the card without naming A2A 1.0. If it speaks 0.3, it cannot call this agent: remove protocols from the configuration";
+const GO_CLIENT =
+  "A Go client asked for the card. The Go SDK (2.3) cannot parse its securityRequirements: if the client fails, set card.securityRequirements: false";
+
+/** Logs, once each, the settings that may keep a client from reading the card: such a client sends nothing more. */
+function cardHints({ protocols, log }: Endpoint): (incoming: RouteRequest["incoming"], card: AgentCard) => void {
+  const logged = new Set<string>();
+  function hint(message: string): void {
+    if (!logged.has(message)) log.info(message);
+    logged.add(message);
+  }
+  return (incoming, card) => {
+    if (!protocols?.includes(IMPLIED_VERSION) && requestedVersion(incoming) === IMPLIED_VERSION) hint(V03_OFF);
+    if (card.securityRequirements && incoming.headers["user-agent"]?.startsWith("Go-http-client/")) hint(GO_CLIENT);
+  };
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestListener } from "node:http";
-import { A2AError } from "../protocol/errors.js";
+import { permissionDenied } from "../protocol/errors.js";
 import { refuse } from "./refuse.js";
 
 const EXPOSED =
@@ -17,7 +17,7 @@ export function withCors(listener: RequestListener, origins: readonly string[]):
     if (!origins.includes(origin)) {
       if (request.method === "GET" || request.method === "HEAD" || isSameOrigin(request))
         return listener(request, response);
-      return refuse(response, new A2AError("PERMISSION_DENIED", "This page's origin is not listed in cors.origins"));
+      return refuse(response, permissionDenied("This page's origin is not listed in cors.origins"));
     }
     response.setHeader("access-control-allow-origin", origin).setHeader("access-control-expose-headers", EXPOSED);
     if (request.method !== "OPTIONS") return listener(request, response);

@@ -53,7 +53,6 @@ interface GrpcListenerState {
   slowMessages: Map<string, number>;
 }
 
-/** Returns the listener for an HTTP/2 server's streams. */
 export function createGrpcListener(endpoint: Endpoint, requestTimeoutMs: number) {
   const state = { requestTimeoutMs, slowMessages: new Map<string, number>() };
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {

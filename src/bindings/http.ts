@@ -23,7 +23,6 @@ const JSON_RPC_BINDINGS: Record<ProtocolVersion, () => HttpBinding | Promise<Htt
   "0.3": async () => (await import("./v03.js")).jsonRpcBindingV03,
 };
 
-/** Returns the request listener that serves one agent over HTTP. */
 export function createHttpListener(endpoint: Endpoint, routes: readonly Route[]): RequestListener {
   const streams = new EventStreams(endpoint.heartbeatMs);
   const router = Router({

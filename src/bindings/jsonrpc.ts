@@ -1,4 +1,3 @@
-/** The JSON-RPC binding. */
 import type { OutgoingHttpHeaders } from "node:http";
 import { type JsonRpcId, jsonRpcErrorBody, jsonRpcHttpStatus } from "../protocol/error-body.js";
 import { A2AError, ERRORS } from "../protocol/errors.js";

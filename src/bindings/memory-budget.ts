@@ -1,5 +1,5 @@
 /** Limits the memory that large request and response bodies use on a node, and shares it fairly between callers. */
-import { A2AError } from "../protocol/errors.js";
+import { brieflyUnavailable } from "../protocol/errors.js";
 
 /** A body up to this size is not counted against the budget, so it never waits. */
 export const SMALL_BYTES = 64 * 1024;
@@ -137,7 +137,7 @@ export class MemoryBudget {
   }
 }
 
-function budgetExhausted(): A2AError {
-  const message = "Too many large requests or unread answers are in flight (limits.inFlightBytes). Try again shortly";
-  return new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });
-}
+const budgetExhausted = () =>
+  brieflyUnavailable(
+    "Too many large requests or unread answers are in flight (limits.inFlightBytes). Try again shortly",
+  );

@@ -1,4 +1,3 @@
-/** The REST (HTTP+JSON) binding. */
 import type { OutgoingHttpHeaders } from "node:http";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError, ERRORS, invalid } from "../protocol/errors.js";

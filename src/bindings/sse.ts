@@ -13,13 +13,10 @@ export const errorEvent = (text: string) => `event: error\ndata: ${text}\n\n`;
 
 /** The open streams of one endpoint. They share one heartbeat timer, which runs only while there are any. */
 export class EventStreams {
-  readonly #heartbeatMs: number;
-  readonly #open = new Set<ServerResponse>();
-  #timer: NodeJS.Timeout | undefined;
+  private readonly open = new Set<ServerResponse>();
+  private timer: NodeJS.Timeout | undefined;
 
-  constructor(heartbeatMs: number) {
-    this.#heartbeatMs = heartbeatMs;
-  }
+  constructor(private readonly heartbeatMs: number) {}
 
   /** Sends a stream until it ends or the client disconnects, then closes it. Never rejects. */
   async send(exchange: HttpExchange, events: EventStream): Promise<void> {
@@ -41,7 +38,7 @@ export class EventStreams {
     };
     socket.on("close", onClose);
     response.on("drain", () => wake?.());
-    this.#add(response);
+    this.add(response);
     try {
       exchange.writeHead(200, { ...STREAM_HEADERS });
       response.flushHeaders();
@@ -57,25 +54,25 @@ export class EventStreams {
     } catch (error) {
       if (!socket.destroyed) response.write(errorEvent(exchange.format.errorText(exchange, exchange.refuse(error))));
     }
-    this.#remove(response);
+    this.remove(response);
     if (!closed) events.close();
     socket.off("close", onClose);
     response.end();
   }
 
-  #add(response: ServerResponse): void {
-    if (!this.#heartbeatMs) return;
-    this.#open.add(response);
-    this.#timer ??= setInterval(() => {
-      for (const open of this.#open) if (!open.writableNeedDrain) open.write(":\n\n");
-    }, this.#heartbeatMs).unref();
+  private add(response: ServerResponse): void {
+    if (!this.heartbeatMs) return;
+    this.open.add(response);
+    this.timer ??= setInterval(() => {
+      for (const open of this.open) if (!open.writableNeedDrain) open.write(":\n\n");
+    }, this.heartbeatMs).unref();
   }
 
-  #remove(response: ServerResponse): void {
-    this.#open.delete(response);
-    if (this.#open.size > 0) return;
-    clearInterval(this.#timer);
-    this.#timer = undefined;
+  private remove(response: ServerResponse): void {
+    this.open.delete(response);
+    if (this.open.size > 0) return;
+    clearInterval(this.timer);
+    this.timer = undefined;
   }
 }
 

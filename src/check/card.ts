@@ -1,6 +1,6 @@
 /** Checks that the card is served, has the shape of A2A 1.0, defines its security schemes, and is signed. */
 
-import { loadCard } from "../client/discovery/load.js";
+import { loadCard } from "../client/discovery/fetch.js";
 import { quote } from "../client/errors.js";
 import {
   type AgentCard,

@@ -46,7 +46,6 @@ export function buildProfile({
   };
 }
 
-/** Describes each of a card's security schemes in a few words. */
 export const describeSchemes = ({ securitySchemes = {} }: AgentCard): string[] =>
   Object.values(securitySchemes).map(describeScheme);
 

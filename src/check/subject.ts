@@ -7,7 +7,6 @@ export interface ExamineOptions {
   send?: { text: string; skill?: string | undefined } | undefined;
   /** The token of a different caller, from whom the first one's tasks must be hidden. */
   secondToken?: string | undefined;
-  /** Called with the name of each step. */
   onProgress?(step: string): void;
 }
 

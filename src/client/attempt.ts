@@ -1,4 +1,3 @@
-/** The settings and headers of one attempt at a request. */
 import type { OperationName } from "../protocol/operations.js";
 import { PROTOCOL_VERSION, type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import type { Credentials, HeaderMap, OutgoingRequest } from "./credentials/credentials.js";

@@ -23,4 +23,14 @@ export type { CallOptions, ConnectOptions } from "./options.js";
 export { type Result, resultOf } from "./result.js";
 export type { FollowOptions, TaskStream } from "./task-stream.js";
 export type { TlsOptions, Transport, TransportRequest } from "./transport.js";
-export * from "./webhooks/index.js";
+export type { WebhookRequest } from "./webhooks/delivery.js";
+export {
+  type Receipt,
+  type ReceivedEvent,
+  type ReceiverOptions,
+  type TokenRotation,
+  type WebhookConfig,
+  type WebhookReceiver,
+  webhookReceiver,
+} from "./webhooks/receiver.js";
+export type { WebhookState, WebhookStore } from "./webhooks/state.js";

@@ -59,7 +59,6 @@ function throwIfHandlerFailed({ statusUpdate }: StreamResponse, { taskId }: Expe
   if (message && !message.taskId) throw agentError(new A2AError("INTERNAL_ERROR", flatten([message])), { headers: {} });
 }
 
-/** Checks the task id and media types of an event, a task or a webhook configuration. */
 function checkEvent(
   answer: StreamResponse & { taskId?: string; configs?: { taskId?: string }[] },
   expected: ExpectedResponse,

@@ -12,9 +12,7 @@ const bucketUrl = text
   }, "must be the bucket's URL, such as https://my-bucket.s3.eu-west-1.amazonaws.com")
   .transform((value) => new URL(value).href.replace(/\/$/, ""));
 
-/**
- * Finds the region in a host of AWS, Backblaze, Wasabi, Scaleway or OVH, which reject a signature for another region.
- */
+/** The region in a host of AWS, Backblaze, Wasabi, Scaleway or OVH. They reject a signature for another region. */
 const REGION_IN_HOST =
   /(?:^|\.)s3(?:-fips|-accesspoint)?(?:\.dualstack)?[.-](?!external-|accelerate)([a-z\d-]+)\.(?:(?:vpce\.)?amazonaws\.com(?:\.cn)?|backblazeb2\.com|wasabisys\.com|scw\.cloud|io\.cloud\.ovh\.net)$/;
 

@@ -6,6 +6,8 @@ import { publicKeySet } from "../keys/key-set.js";
 import { type PathSchema, text } from "./values.js";
 
 export const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+/** Like `url`, but stops at an invalid one, so that later checks can parse it. */
+export const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
 export const tenant = z.string().regex(TENANT, "must be a plain name: up to 128 letters, digits, '.', '_' and '-'");
 export const name = z.string().regex(NAME, "must be 1 to 512 printable characters");
 export const scopeList = z.array(z.string().regex(SCOPE, "must be one scope, without spaces or quotes"));

@@ -1,4 +1,3 @@
-/** The schema of `auth.issuers`. */
 import { z } from "zod";
 import { SPIFFE_ID } from "../gate/identity/certificates.js";
 import { ALGORITHMS } from "../gate/identity/config.js";

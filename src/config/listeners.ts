@@ -1,4 +1,3 @@
-/** The keys that say where the server listens and who can reach it. */
 import { BlockList, isIPv6 } from "node:net";
 import { z } from "zod";
 import { isLoopback } from "../egress/addresses.js";
@@ -54,10 +53,7 @@ interface Exposure {
   auth?: object;
 }
 
-/**
- * Returns a test for the addresses that may use plain HTTP: loopback and the proxies. There is none with TLS or without
- * proxies.
- */
+/** Tests whether an address may use plain HTTP: loopback and the proxies may. Undefined with TLS or without proxies. */
 export function createPlaintextCheck({ tls, trustedProxies }: Pick<Exposure, "tls" | "trustedProxies">) {
   if (tls || trustedProxies.length === 0) return undefined;
   const ipFamily = (ip: string) => (isIPv6(ip) ? "ipv6" : "ipv4");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EFFECT_CLASSES } from "../agent/effect.js";
 import { isLoopback } from "../egress/addresses.js";
+import { webUrl } from "./identity-values.js";
 import { flag, interval, type PathSchema, positive, section, size, text } from "./values.js";
 
 const named = <Entry extends z.ZodType>(name: RegExp, expected: string, entry: Entry) =>
@@ -19,7 +20,7 @@ const serverKeys = (path: PathSchema) =>
     args: z.array(z.string()).default([]),
     env: named(/^\w+$/, "is not a variable's name", z.string()).default({}),
     cwd: path.prefault("."),
-    url: z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true }).optional(),
+    url: webUrl.optional(),
     bearer: headerValue.min(8, "must be 8 or more characters").optional(),
     headers: named(/^[\w-]+$/, "is not a header's name", headerValue).default({}),
     plaintext: flag.default(false),

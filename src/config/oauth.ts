@@ -19,9 +19,7 @@ const provider = (path: PathSchema) =>
       tokenUrl: providerUrl.optional(),
       /** Sends a credential's `resource` as an RFC 8707 resource indicator. */
       sendResource: flag.default(false),
-      /**
-       * `code` makes the owner confirm each sign-in with a code, even if the console's provider could identify them.
-       */
+      /** `code` has the owner confirm each sign-in with a code, even if the console's provider can identify them. */
       confirm: z.enum(["auto", "code"]).default("auto"),
       /** Added to the authorization request, such as `prompt` or `audience`. */
       parameters: z.record(z.string(), z.coerce.string<string | number | boolean>()).default({}),

@@ -5,12 +5,11 @@ import { isLoopback } from "../egress/addresses.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import { MAX_CHAIN, TENANT } from "../gate/identity/sessions.js";
 import { PEER_NAME, type PeerDefinition, type SourceDefinition, TRUST_LEVELS } from "../peers/definition.js";
-import { keySource, name, scopes } from "./identity-values.js";
+import { keySource, name, scopes, webUrl } from "./identity-values.js";
 import { checkClientAuth, clientKeys } from "./oauth-client.js";
 import { versionsSchema } from "./protocol.js";
 import { flag, integer, interval, type PathSchema, positive, section, size, text } from "./values.js";
 
-const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
 const hasNoCredentials = (value: string) => !new URL(value).username && !new URL(value).password;
 const isBare = (value: string) => !/[?#]/.test(value) && hasNoCredentials(value);
 const url = webUrl.refine(isBare, "must have no credentials, query or fragment");
@@ -70,7 +69,6 @@ const transportKeys = (path: PathSchema) => ({
   tls: z.strictObject({ ca: path.optional(), cert: path.optional(), key: path.optional() }).optional(),
 });
 
-/** A URL or a path. */
 const cardSource = (path: PathSchema) =>
   text.transform((value, context) => {
     const result = (isUrl(value) ? urlWithQuery : path).safeParse(value);

@@ -51,9 +51,7 @@ const toIso = (value: string) =>
     .replace(/(T[\d:.]+) *([+-]\d\d):?(\d\d)?$/, (_, time, hours, minutes = "00") => `${time}${hours}:${minutes}`)
     .replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:00");
 
-/**
- * A point in time, parsed to milliseconds since the epoch. A date alone means midnight UTC, and a time needs a zone.
- */
+/** A time, parsed to milliseconds since the epoch. A date alone means midnight UTC, and a time of day needs a zone. */
 export const timestamp = z
   .union([z.date(), z.int().min(1e12), z.string().transform(toIso)], DATE)
   .pipe(z.union([z.date(), z.number(), z.iso.date(), z.iso.datetime({ offset: true })], DATE))

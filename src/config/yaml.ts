@@ -4,7 +4,6 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type
 import { ConfigError, type ConfigProblem } from "./errors.js";
 import { decodeText } from "./text.js";
 
-/** A file that is parsed but not yet validated. */
 export interface YamlFile {
   values: object;
   /** Adds the file and line to a problem with one of the values. */

@@ -2,7 +2,6 @@ import type { Config } from "../config/index.js";
 import { isLoopback } from "../egress/addresses.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 
-/** Where the listeners are bound. */
 export interface BoundAddresses {
   /** The HTTP origin, such as `http://127.0.0.1:4100`. */
   url: string;
@@ -10,9 +9,7 @@ export interface BoundAddresses {
   grpcAddress: string | undefined;
 }
 
-/**
- * The addresses at which callers reach an agent. Ports may be chosen at startup, so they are known only after `bind`.
- */
+/** Where callers reach an agent. Ports may be chosen at startup, so they are known only after `bind`. */
 export class Addresses {
   private bound: BoundAddresses = { url: "", grpcAddress: undefined };
   private bases: Partial<Record<ProtocolBinding, string[]>> = {};

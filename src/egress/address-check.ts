@@ -5,7 +5,6 @@ import type { buildConnector } from "undici";
 import { bracket, isPublic, unbracket } from "./addresses.js";
 import { EgressError } from "./errors.js";
 
-/** Returns every address of a host name. */
 export type Resolve = (hostname: string) => Promise<string[]>;
 
 /** Opens a TLS connection to one of `addresses`, all of them checked, and verifies the certificate for `hostname`. */

@@ -5,7 +5,6 @@ const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
 /** Azure's host agent lives in public address space, but is as private as any metadata service. */
 const AZURE_HOST = "168.63.129.16";
 
-/** A URL's `hostname` without the brackets of an IPv6 address. */
 export function unbracket(host: string): string {
   return host.replace(/^\[(.*)\]$/, "$1");
 }

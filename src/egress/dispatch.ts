@@ -17,7 +17,6 @@ export interface RequestOptions extends EgressLimits {
   signal?: AbortSignal | null;
 }
 
-/** The part of a connection pool that sends a request. */
 export type RequestDispatcher = Pick<Dispatcher, "dispatch">;
 
 /** Lets the reader of a response pause, resume or abort it. */

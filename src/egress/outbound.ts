@@ -26,9 +26,7 @@ export interface FetchOptions extends Omit<RequestOptions, "headers" | "body"> {
 export interface Outbound {
   /** Reads the whole response. Cheaper than `fetch`: it makes no web streams. */
   request(url: string | URL, options?: RequestOptions): Promise<Reply>;
-  /**
-   * Returns the body as it arrives, without web streams. Read it to the end or leave the loop. A stub may omit this.
-   */
+  /** Streams the body without web streams. Read it to the end or leave the loop. A stub may omit this. */
   stream?(url: string | URL, options?: RequestOptions): Promise<StreamedReply>;
   /** Like the standard `fetch`. The body streams with backpressure, and errors when it exceeds a limit. */
   fetch(url: string | URL, options?: FetchOptions): Promise<Response>;

@@ -11,7 +11,6 @@ import type { NodeContext } from "./options.js";
 
 const BATCH = 256;
 
-/** Lists the major versions and skills that this node can run. */
 export function describeCapability(agent: Agent): NodeCapability {
   const versions = allVersions(agent).map(({ major, skills }) => ({
     major,

@@ -40,7 +40,7 @@ export function dryRun(engine: RunContext, task: TaskRecord): Promise<Prediction
 class DryRun {
   private readonly run: Run;
   /** Whether the handler has made a call that has no stored result, which a server would now execute. */
-  private skipped = false;
+  private madeNewCall = false;
   private lastActive = performance.now();
   private error: string | undefined;
 
@@ -50,11 +50,10 @@ class DryRun {
     skill: HostedSkill,
   ) {
     const skip = () => {
-      this.skipped = true;
+      this.madeNewCall = true;
       return never();
     };
-    // A run schedules a wake-up whenever it goes idle before reaching a journaled effect, which shows that it was
-    // active.
+    // A run schedules a wake-up each time it goes idle short of a journaled effect, so a wake-up shows activity.
     const scheduler = { wakeAt: () => this.noteActivity() };
     const noteError = ({ err }: { err?: Error }) => {
       this.error ??= err?.message;
@@ -97,7 +96,7 @@ class DryRun {
     const isIdle = run.hasLeft || performance.now() - this.lastActive > IDLE_MS;
     const call = run.journal.firstUnreached({ owed: run.stopping });
     if (call) return isIdle ? this.evaluateMissed(call) : undefined;
-    if (!isIdle && !this.skipped) return undefined;
+    if (!isIdle && !this.madeNewCall) return undefined;
     return this.error ? { verdict: "unknown", problem: `The handler failed: ${this.error}` } : CONTINUES;
   }
 
@@ -108,11 +107,13 @@ class DryRun {
   private evaluateMissed(call: string): Prediction {
     const { run } = this;
     if (this.error) return { verdict: "unknown", call, problem: `The replay failed: ${this.error}` };
-    const old = new Set(this.stored.waits?.map(({ slot }) => slot));
+    const storedSlots = new Set(this.stored.waits?.map(({ slot }) => slot));
     // Once the run has parked, its waits are in the task's record.
-    const hasNewWait = run.is("suspended") ? run.task.waits?.some(({ slot }) => !old.has(slot)) : run.waits.anyNew;
-    if (this.skipped || hasNewWait) {
-      const first = this.skipped ? "makes a call that has no stored result" : "waits for something new";
+    const hasNewWait = run.is("suspended")
+      ? run.task.waits?.some(({ slot }) => !storedSlots.has(slot))
+      : run.waits.anyNew;
+    if (this.madeNewCall || hasNewWait) {
+      const first = this.madeNewCall ? "makes a call that has no stored result" : "waits for something new";
       return { verdict: "unknown", call, problem: `The handler ${first} before it reaches ${call}` };
     }
     return { verdict: "pauses", ...missedCall(run, "stalled", IDLE_MS) };

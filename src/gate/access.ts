@@ -1,7 +1,7 @@
 import type { Agent, HostedSkill } from "../agent/agent.js";
 import type { Caller } from "../agent/caller.js";
 import { skillsById, skillToRun, type TaskOrigin } from "../agent/versions.js";
-import { A2AError, invalid } from "../protocol/errors.js";
+import { type A2AError, invalid, permissionDenied } from "../protocol/errors.js";
 import { OPERATIONS } from "../protocol/operations.js";
 import type { Principal } from "../store/audit-record.js";
 import type { People } from "./people.js";
@@ -16,7 +16,6 @@ export interface AccessOptions {
   evaluator: PolicyEvaluator;
   restrictions: Restrictions;
   people: People;
-  /** Whether the session's credential is still valid. */
   isValid(session: Session): Promise<boolean>;
   /** Creates the 401 for an anonymous caller who requests a skill that needs a credential. */
   credentialRequired(): A2AError;
@@ -71,7 +70,7 @@ export class AccessChecks<Options extends AccessOptions = AccessOptions> {
     if (principal.anonymous && !skill.anonymous) throw this.options.credentialRequired();
     requireScopes(principal.caller, skill.scopes);
     const stopped = this.stopReason(principal, skill.id);
-    if (stopped) throw new A2AError("PERMISSION_DENIED", stopped);
+    if (stopped) throw permissionDenied(stopped);
   }
 
   /**

@@ -5,7 +5,6 @@ import { A2AError } from "../protocol/errors.js";
 import type { Message } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 
-/** Returns the validated input, or throws an error that names the invalid field. */
 export function requireValidInput(skill: HostedSkill, checked: ValidationResult): unknown {
   if (checked.problem === undefined) return checked.value;
   const problem = `The input does not fit the skill ${skill.id}. ${checked.problem}`;

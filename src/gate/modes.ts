@@ -1,4 +1,3 @@
-/** Checks a message's media types against a skill's. */
 import { A2AError } from "../protocol/errors.js";
 import { mediaRange } from "../protocol/media-types.js";
 import type { Message, Part } from "../protocol/types.js";

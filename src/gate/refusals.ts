@@ -1,4 +1,4 @@
-import { A2AError, invalid } from "../protocol/errors.js";
+import { A2AError, invalid, permissionDenied } from "../protocol/errors.js";
 import type { Message } from "../protocol/types.js";
 import type { Principal } from "../store/audit-record.js";
 import { containsCredential } from "./identity/sessions.js";
@@ -15,11 +15,7 @@ export const isPolicyDenial = (error: A2AError): boolean => error.metadata.cause
 /** Throws unless the verdict allows the action now. For requests that cannot wait for a review or a new token. */
 export function requireAllowedNow({ denied, review, scopes }: PolicyVerdict, { caller }: Principal): void {
   if (denied) throw policyDenied(denied);
-  if (review)
-    throw new A2AError(
-      "PERMISSION_DENIED",
-      "Policy requires a review, which this request cannot wait for. Only a task can",
-    );
+  if (review) throw permissionDenied("Policy requires a review, which this request cannot wait for. Only a task can");
   if (scopes) requireScopes(caller, scopes);
 }
 

@@ -43,7 +43,6 @@ export function isInternal(peer: PinnedPeer, address: string): boolean {
   return isIP(host) ? !isPublic(host) : url.origin !== "null" && LOCAL_NAME.test(host);
 }
 
-/** Replaces the peer's addresses in a text with "[upstream]". */
 export function redactAddresses(peer: PinnedPeer, text: string): string {
   // A bare host name with no port may be an ordinary word.
   const mentions = listAddresses(peer).flatMap(({ origin, host }) => (/[.:]/.test(host) ? [origin, host] : [origin]));

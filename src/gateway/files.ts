@@ -67,7 +67,6 @@ export function download(run: Run, url: string, access: DownloadOptions): Bytes 
   throw new RelayError(message, { cause: new Error(`The file is at ${URL.parse(url)?.origin}`) });
 }
 
-/** Fetches with the peer's TLS settings and credential. */
 function peerFetcher({ connected: { link }, credentials = link.credentials }: DownloadOptions): Fetcher {
   return {
     async fetch(address, options) {

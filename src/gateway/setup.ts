@@ -9,8 +9,8 @@ export async function scheduleCardRefresh({ agent, deployment }: HostContext, jo
   const { gateway } = deployment.config;
   const entry = agent.upstream && Object.hasOwn(gateway, agent.name) && gateway[agent.name];
   if (!entry) return;
-  const { refreshCard: followCard } = await import("./agent.js");
+  const { refreshCard } = await import("./agent.js");
   const { refresh } = (await deployment.registry.get(agent.name)).definition;
-  const follow = () => followCard(agent, entry, gatewayOptions(deployment));
-  jobs.add("could not read a guarded agent's card", Math.max(refresh, MIN_REFRESH_MS), follow);
+  const job = () => refreshCard(agent, entry, gatewayOptions(deployment));
+  jobs.add("could not read a guarded agent's card", Math.max(refresh, MIN_REFRESH_MS), job);
 }

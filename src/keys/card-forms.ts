@@ -4,7 +4,7 @@ import canonicalizeModule from "canonicalize";
 import { AgentCardSchema } from "../protocol/gen/a2a/card_pb.js";
 import { required } from "../protocol/gen/a2a/rules_pb.js";
 import { RESPONSE_RULES } from "../protocol/read.js";
-import { checkJson } from "../protocol/values.js";
+import { checkJson, isObject } from "../protocol/values.js";
 
 /** Serializes by RFC 8785. Throws on an unpaired surrogate, which that format cannot represent. */
 export function canonicalize(value: JsonValue): string {
@@ -74,4 +74,31 @@ function pythonFloat(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e16 || (size > 0 && size < 1e-4)) return value.toExponential().replace(/e([+-])(\d)$/, "e$10$2");
   return Number.isInteger(value) ? `${value}.0` : String(value);
+}
+
+/** Maps the field that identifies a security scheme to the scheme's type. Mutual TLS has no such field. */
+const TYPES = { in: "apiKey", scheme: "http", flows: "oauth2", openIdConnectUrl: "openIdConnect" };
+
+/** The Python SDK 0.3 signs the 0.3 shape without empty or default values. `card` is rebuilt from that form alone. */
+export function pythonV03Form(content: JsonObject): { signed: JsonObject; card: JsonObject } {
+  const stated = { ...content };
+  // Only the defaults are removed. Any other value is signed, so changing these fields breaks the signature.
+  if (stated.protocolVersion === "0.3.0") delete stated.protocolVersion;
+  if (stated.preferredTransport === "JSONRPC") delete stated.preferredTransport;
+  const untyped = mapSchemes(stated, ({ type, ...rest }) =>
+    type === undefined || type === impliedType(rest) ? rest : { type, ...rest },
+  );
+  const signed = (withoutEmpty(untyped) ?? {}) as JsonObject;
+  return { signed, card: mapSchemes(signed, (scheme) => ({ type: impliedType(scheme), ...scheme })) };
+}
+
+const impliedType = (scheme: JsonObject) => Object.entries(TYPES).find(([field]) => scheme[field])?.[1] ?? "mutualTLS";
+
+function mapSchemes(card: JsonObject, change: (scheme: JsonObject) => JsonValue): JsonObject {
+  if (!isObject(card.securitySchemes)) return card;
+  const schemes = Object.entries(card.securitySchemes).map(([name, scheme]) => [
+    name,
+    isObject(scheme) ? change(scheme as JsonObject) : scheme,
+  ]);
+  return { ...card, securitySchemes: Object.fromEntries(schemes) };
 }

@@ -10,9 +10,15 @@ import {
 } from "jose";
 import type { AgentCard, AgentCardSignature } from "../protocol/card.js";
 import { toInvalidParams } from "../protocol/validation-error.js";
-import { pythonV03Form } from "./card-form-v03.js";
-import { canonicalize, exampleForm, specificationForm, toPythonJson, withoutEmpty } from "./card-forms.js";
-import { KeyError } from "./errors.js";
+import {
+  canonicalize,
+  exampleForm,
+  pythonV03Form,
+  specificationForm,
+  toPythonJson,
+  withoutEmpty,
+} from "./card-forms.js";
+import { invalidSignature } from "./errors.js";
 import { isInForce, type PublicJwk, type SigningKey } from "./signing-key.js";
 
 export interface VerifiedCard {
@@ -24,7 +30,6 @@ export interface VerifiedCard {
   thumbprint: string;
 }
 
-/** One canonical form of a card, with the text that a signature over that form covers. */
 interface CanonicalForm extends Pick<VerifiedCard, "card" | "reading"> {
   text: string;
 }
@@ -49,11 +54,11 @@ export async function signCard(card: AgentCard, key: SigningKey, { jku }: { jku?
 /** Verifies a card against keys that the operator trusts. A key that the card points to (`jku`, `jwk`) is never used. */
 export async function verifyCard(card: object, trusted: { keys: readonly PublicJwk[] }): Promise<VerifiedCard> {
   const { signatures, ...content } = card as JsonObject;
-  if (!Array.isArray(signatures) || signatures.length === 0) throw invalid("The card is not signed");
-  if (signatures.length > MAX_SIGNATURES) throw invalid(`The card has more than ${MAX_SIGNATURES} signatures`);
+  if (!Array.isArray(signatures) || signatures.length === 0) throw invalidSignature("The card is not signed");
+  if (signatures.length > MAX_SIGNATURES) throw invalidSignature(`The card has more than ${MAX_SIGNATURES} signatures`);
 
   const candidates = await withTrustedKeys(signatures as unknown as AgentCardSignature[], trusted.keys);
-  if (candidates.length === 0) throw invalid("The card is signed by no trusted key that is in force");
+  if (candidates.length === 0) throw invalidSignature("The card is signed by no trusted key that is in force");
   for (const { text, ...covered } of allForms(content)) {
     const payload = base64url.encode(text);
     for (const { jws, getKey, ...signer } of candidates) {
@@ -61,10 +66,8 @@ export async function verifyCard(card: object, trusted: { keys: readonly PublicJ
       if (verified) return { ...covered, ...signer };
     }
   }
-  throw invalid("The card's signature does not match its content");
+  throw invalidSignature("The card's signature does not match its content");
 }
-
-const invalid = (message: string) => new KeyError("INVALID_SIGNATURE", message);
 
 /** Pairs each signature with the trusted key that its header refers to, by kid or thumbprint. */
 async function withTrustedKeys(signatures: AgentCardSignature[], keys: readonly PublicJwk[]) {
@@ -113,7 +116,7 @@ function servedText(content: JsonObject): string {
   try {
     return canonicalize(content);
   } catch (error) {
-    throw invalid(`The card has no canonical form: ${(toInvalidParams(error, "card") as Error).message}`);
+    throw invalidSignature(`The card has no canonical form: ${(toInvalidParams(error, "card") as Error).message}`);
   }
 }
 

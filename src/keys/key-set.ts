@@ -1,6 +1,4 @@
-/**
- * Parses JWK sets (RFC 7517). An operator's own set is validated strictly. In other sets, unusable keys are skipped.
- */
+/** Parses JWK sets (RFC 7517). An operator's own set is validated strictly. In others, unusable keys are skipped. */
 import { createPublicKey } from "node:crypto";
 import type { JWK } from "jose";
 import { z } from "zod";

@@ -41,7 +41,6 @@ export class Key {
     return Key.parse(readOrCreate(path, newSecret), path);
   }
 
-  /** Returns the key in the form that `parse` accepts. */
   export(): string {
     return this.#root.toString("base64url");
   }

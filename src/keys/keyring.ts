@@ -95,7 +95,6 @@ export class Keyring {
   }
 }
 
-/** Formats a key for the API and the CLI. */
 export function describeSigningKey({ kid, algorithm, createdAt, retiresAt, revokedAt }: StoredSigningKey) {
   return { kid, algorithm, ...isoTimes({ createdAt, retiresAt, revokedAt }) };
 }

@@ -1,11 +1,11 @@
 /** Signs and verifies HTTP requests (RFC 9421 with Content-Digest), in the Web Bot Auth form. Works in a browser. */
 import { base64url, calculateJwkThumbprint } from "jose";
 import { type InnerList, serializeByteSequence, serializeInnerList, serializeString } from "structured-headers";
+import { invalidSignature } from "./errors.js";
 import {
   checkSignatureParams,
   covers,
   type HttpMessage,
-  invalidSignature,
   parseContentDigest,
   parseSignatures,
   signatureBase,

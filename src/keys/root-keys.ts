@@ -28,7 +28,6 @@ export async function openWithRootKeys(
   }
 }
 
-/** Reads the root keys without writing to the store. */
 export async function readRootKeys(database: Database, source: SecretSource): Promise<RootKeys> {
   const locked = await readSetting(database, ROW);
   if (!locked) throw new StoreError("STORE_UNREADABLE", "No server has used this store yet");

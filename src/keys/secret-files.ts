@@ -1,4 +1,3 @@
-/** Atomic, durable file operations for secrets. */
 import { randomUUID } from "node:crypto";
 import {
   closeSync,

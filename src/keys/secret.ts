@@ -46,7 +46,6 @@ export class Secret {
     this.update(unlocked);
   }
 
-  /** Switches to the keys after a rotation. */
   update({ roots, lockedWith, next }: UnlockedKeys): void {
     this.#roots = roots;
     this.#openers = [...roots.map(({ key }) => key), ...(next ? [nextRootKey(this.current, next)] : [])];
@@ -94,9 +93,7 @@ export class Secret {
     });
   }
 
-  /**
-   * Encrypts with the current key. Decryption needs the same `context`, so the value cannot be moved to another row.
-   */
+  /** Encrypts with the current key. `open` needs the same `context`, so the value cannot be moved to another row. */
   seal(plaintext: string, context: string): string {
     return (this.generation > 0 ? `${this.generation}.` : "") + this.current.seal(plaintext, context);
   }
@@ -144,7 +141,6 @@ export class Secret {
 
 const LOCK = "root key";
 
-/** Encrypts the root keys for storage. */
 export function lock(roots: readonly RootKey[], secret: Key): string {
   return secret.seal(JSON.stringify(roots.map((root) => ({ ...root, key: root.key.export() }))), LOCK);
 }

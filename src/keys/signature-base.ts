@@ -8,7 +8,7 @@ import {
   serializeInnerList,
   serializeItem,
 } from "structured-headers";
-import { KeyError } from "./errors.js";
+import { invalidSignature } from "./errors.js";
 
 export interface HttpMessage {
   method: string;
@@ -30,8 +30,6 @@ const MAX_LIFETIME = 300;
 export const MAX_SKEW = 30;
 const MAX_SIGNATURES = 4;
 const MAX_COMPONENTS = 32;
-
-export const invalidSignature = (message: string) => new KeyError("INVALID_SIGNATURE", message);
 
 export function readHeader({ headers }: HttpMessage, name: string): string | undefined {
   const value = Object.hasOwn(headers, name) ? headers[name] : undefined;

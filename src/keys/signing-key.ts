@@ -42,7 +42,6 @@ export function findAlgorithm(jwk: JWK): SigningAlgorithm | undefined {
   return alg === undefined || [algorithm, http, web.name].some((name) => name === alg) ? algorithm : undefined;
 }
 
-/** Describes the supported keys, for error messages. */
 export const SUPPORTED_KEYS = "Ed25519, P-256, or RSA of 2,048 bits or more for PS512, with no other use or alg";
 
 function algorithmForKeyType({ kty, crv, n = "" }: JWK): SigningAlgorithm | undefined {

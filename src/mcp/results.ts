@@ -1,5 +1,3 @@
-/** Converts tasks, reply messages and errors to MCP tool results. */
-
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import { joinTextParts } from "../agent/input.js";
 import type { A2AError } from "../protocol/errors.js";

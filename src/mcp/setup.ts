@@ -1,9 +1,8 @@
-/** Sets up `/mcp`, which offers an agent's skills as MCP tools. */
 import type { Endpoint } from "../bindings/endpoint.js";
 import { type Route, RouteResponse } from "../bindings/routes.js";
 import type { HostContext } from "../deployment/host-context.js";
 import type { Incoming } from "../gate/session.js";
-import { A2AError, ERRORS } from "../protocol/errors.js";
+import { type A2AError, ERRORS, permissionDenied } from "../protocol/errors.js";
 
 /** Returns no routes, and does not load the MCP SDK, unless `mcp.endpoint` is on. */
 export async function createMcpRoutes(host: HostContext, endpoint: Endpoint): Promise<Route[]> {
@@ -26,7 +25,7 @@ export async function createMcpRoutes(host: HostContext, endpoint: Endpoint): Pr
 function checkOrigin({ addresses, deployment }: HostContext, { headers: { origin } }: Incoming): void {
   if (origin === undefined || origin === new URL(addresses.publicUrl).origin) return;
   if (deployment.config.cors.origins.includes(origin)) return;
-  throw new A2AError("PERMISSION_DENIED", "This page's origin is not listed in cors.origins");
+  throw permissionDenied("This page's origin is not listed in cors.origins");
 }
 
 /** MCP reserves the range of A2A's error codes, so this uses generic JSON-RPC codes. The HTTP status says the rest. */

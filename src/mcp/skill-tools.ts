@@ -1,4 +1,3 @@
-/** Describes skills as MCP tools, and converts a tool's arguments to a message part. */
 import type { Tool } from "@modelcontextprotocol/server";
 import type { HostedSkill } from "../agent/agent.js";
 import { toJsonSchema } from "../agent/json-schema.js";

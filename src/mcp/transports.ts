@@ -1,4 +1,3 @@
-/** Opens and closes the stdio and HTTP transports to configured MCP servers. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";

@@ -1,8 +1,7 @@
 /** Reads a peer's card from the file, URL or well-known path that its definition names. */
 import { readFile } from "node:fs/promises";
 import type { Credentials } from "../client/credentials/credentials.js";
-import { parseCard } from "../client/discovery/fetch.js";
-import { loadCard } from "../client/discovery/load.js";
+import { loadCard, parseCard } from "../client/discovery/fetch.js";
 import { ClientError } from "../client/errors.js";
 import { isUrl } from "../gate/identity/key-sets.js";
 import type { PeerDefinition } from "./definition.js";

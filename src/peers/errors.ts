@@ -1,4 +1,5 @@
 import { ClientError } from "../client/errors.js";
+import { CodedError } from "../protocol/errors.js";
 
 export type PeerErrorCode =
   | "UNKNOWN_PEER"
@@ -11,16 +12,8 @@ export type PeerErrorCode =
   | "NO_TOKEN";
 
 /** A peer cannot be used, or no token can be issued for it. The message is written for operators. */
-export class PeerError extends Error {
+export class PeerError extends CodedError<PeerErrorCode> {
   override readonly name = "PeerError";
-
-  constructor(
-    readonly code: PeerErrorCode,
-    message: string,
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
 }
 
 /** Whether the connection to a peer failed. False for any error that the peer itself sent. */

@@ -1,11 +1,11 @@
 /** Exchanges the caller's token, at its issuer, for a token that is valid for one peer only. */
-import { decodeJwt, type JWTPayload } from "jose";
+import type { JWTPayload } from "jose";
 import type { IssuerClient, Tokens } from "../client/credentials/issuer.js";
 import { IDENTITY_SCOPES, isDefaultScope } from "../client/credentials/scopes.js";
 import { errorMessage, quote } from "../client/errors.js";
 import type { IssuerConfig } from "../gate/identity/config.js";
 import { findProvider } from "../gate/identity/providers.js";
-import { readName } from "../gate/identity/read-claims.js";
+import { decodeClaims, readName } from "../gate/identity/read-claims.js";
 import { readScopes } from "../gate/identity/token-caller.js";
 import { KeyError } from "../keys/errors.js";
 import type { ExchangeClient } from "./definition.js";
@@ -30,7 +30,7 @@ export class TokenExchanger {
     const isOnBehalfOf = this.client.grant === "on_behalf_of";
     if (isOnBehalfOf && grant.principal.caller.user === undefined)
       throw noToken("grants on-behalf-of tokens only for users, and this task has none. Use clientCredentials or mint");
-    const { openIssuer, oauthErrorCode: refusalOf } = await import("../client/credentials/issuer.js");
+    const { openIssuer, oauthErrorCode } = await import("../client/credentials/issuer.js");
     let tokens: Tokens;
     try {
       this.issuer ??= await openIssuer(oauthOptions(this.client, this.network));
@@ -40,7 +40,7 @@ export class TokenExchanger {
         : this.issuer.exchange(subject, grant.scopes));
     } catch (error) {
       // Omit the cause: the library's errors can contain a whole token response.
-      const refusal = refusalOf(error);
+      const refusal = oauthErrorCode(error);
       if (error instanceof KeyError) throw new PeerError("NO_TOKEN", error.message);
       if (!refusal)
         throw new PeerError("PEER_UNREACHABLE", `The token request to the issuer failed. ${errorMessage(error)}`);
@@ -115,11 +115,3 @@ function needsFreshToken(code: string, description: string): boolean {
 const splitScopes = (lists: unknown[]) => lists.flat().flatMap((list) => String(list ?? "").match(/\S+/g) ?? []);
 
 const noToken = (problem: string) => new PeerError("NO_TOKEN", `The issuer ${problem}`);
-
-function decodeClaims(token: string): JWTPayload | undefined {
-  try {
-    return decodeJwt(token);
-  } catch {
-    return undefined;
-  }
-}

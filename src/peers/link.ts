@@ -61,7 +61,6 @@ export class PeerLink {
     return new PeerLink(definition, network, set);
   }
 
-  /** Whether the key that signed the pinned card is still trusted. */
   async trusts({ key = "" }: Pin): Promise<boolean> {
     if (!this.keys) return true;
     const jwk = (await this.keys.current()).get(key);

@@ -7,7 +7,6 @@ import type { HopChain } from "./chain.js";
 
 export const TOKEN_LIFE_MS = 5 * 60_000;
 
-/** What a hop's token grants. */
 export interface HopGrant {
   /** The caller on whose behalf the peer is called. */
   principal: Principal;

@@ -6,7 +6,6 @@ import { normalizeCard } from "../client/discovery/normalize.js";
 import { withScheme } from "../client/discovery/select.js";
 import type { AgentCard, AgentInterface } from "../protocol/card.js";
 
-/** A card that was verified, with where it came from. */
 export interface VerifiedCard {
   url: string;
   /** The operator's override of the card's addresses. */

@@ -70,7 +70,6 @@ const indexCache = new WeakMap<Artifact[], { length: number; byId: Map<string, n
 /** Below this length, a linear search is faster than the index. */
 const MIN_INDEXED = 32;
 
-/** Applies an update to a task's artifacts, in place. */
 export function applyArtifactUpdate(artifacts: Artifact[], update: ArtifactUpdate): void {
   const at = findArtifactIndex(artifacts, update.artifact.artifactId);
   artifacts[at] = applyToArtifact(artifacts[at], update);

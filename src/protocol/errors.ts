@@ -1,6 +1,5 @@
 const row = (rpc: number, status: GrpcStatus, http: number) => ({ rpc, status, http });
 
-/** The gRPC status codes that errors map to, by name. */
 export const GRPC_STATUS = {
   INVALID_ARGUMENT: 3,
   DEADLINE_EXCEEDED: 4,
@@ -48,6 +47,17 @@ export const ERRORS = {
 
 export type ErrorCode = keyof typeof ERRORS;
 
+/** The base of Legate's own errors that carry a code, which programs can test instead of the message. */
+export abstract class CodedError<Code extends string> extends Error {
+  constructor(
+    readonly code: Code,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
 export interface A2AErrorOptions {
   /** The request field at fault, such as `message.parts[0].raw`. */
   field?: string;
@@ -79,3 +89,9 @@ export class A2AError extends Error {
 export function invalid(field: string, problem: string): A2AError {
   return new A2AError("INVALID_PARAMS", `${field} ${problem}`, { field });
 }
+
+export const permissionDenied = (message: string): A2AError => new A2AError("PERMISSION_DENIED", message);
+
+/** An UNAVAILABLE error that asks the caller to try again in a second. */
+export const brieflyUnavailable = (message: string): A2AError =>
+  new A2AError("UNAVAILABLE", message, { headers: { "retry-after": "1" } });

@@ -1,4 +1,3 @@
-/** The limits that apply when a request is parsed and validated. */
 export interface RequestLimits {
   /** The size of a body, after decompression. */
   bodyBytes: number;

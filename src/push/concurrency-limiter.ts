@@ -15,7 +15,6 @@ export class ConcurrencyLimiter {
 
   constructor(private readonly perOrigin: number) {}
 
-  /** How many more workers may start in total. */
   get freeSlots(): number {
     return TOTAL * this.perOrigin - this.total;
   }

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Config } from "../config/index.js";
 import type { Egress } from "../egress/index.js";
 import type { FileLinks } from "../engine/files/links.js";
 import type { Secret } from "../keys/secret.js";
@@ -7,17 +8,7 @@ import type { Principal } from "../store/audit-record.js";
 import type { Store } from "../store/store.js";
 
 /** The `push` section of the configuration. Times are in milliseconds. */
-export interface PushSettings {
-  challenge: boolean;
-  perTask: number;
-  timeout: number;
-  backoff: number;
-  maxBackoff: number;
-  giveUpAfter: number;
-  rate: number;
-  listedRate: number;
-  concurrency: number;
-}
+export type PushSettings = Config["push"];
 
 /** The dependencies of one agent's webhooks. They include no engine, so a process can deliver without serving. */
 export interface PushContext {

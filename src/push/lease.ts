@@ -2,7 +2,6 @@ import type { Change } from "../store/database.js";
 import type { PushContext } from "./context.js";
 import { advanceWebhook, type DeliveryProgress, type WebhookRow, type WebhookTable } from "./webhook-rows.js";
 
-/** The process that holds leases. */
 export interface LeaseHolder {
   context: PushContext;
   webhooks: WebhookTable;

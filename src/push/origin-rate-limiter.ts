@@ -5,7 +5,6 @@ import type { PushContext } from "./context.js";
 /** An idle origin may be sent this many milliseconds' worth of requests in one burst. */
 const BURST_MS = 100;
 
-/** Limits the rate of requests to each webhook origin, with one token bucket per origin. */
 export class OriginRateLimiter {
   private readonly buckets = new LRUCache<string, TokenBucket>({ max: 16_384 });
 

@@ -54,8 +54,8 @@ export class Push implements WebhookPort {
   ): Promise<Transition> {
     if ("verdict" in work) {
       const { skill, input: args } = work;
-      const question = { principal: session, action: CREATE, skill, effect: skill.effect, args, acts: false };
-      requireAllowedNow(await this.gate.evaluate(question), session);
+      const request = { principal: session, action: CREATE, skill, effect: skill.effect, args, acts: false };
+      requireAllowedNow(await this.gate.evaluate(request), session);
     } else await this.gate.permit(session, CREATE, work);
     // The default id is a hash of the URL, so that repeating a webhook in every message registers it only once.
     const target = toTarget({ session, version }, config, config.id || this.hash(config.url));

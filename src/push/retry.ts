@@ -1,4 +1,3 @@
-/** Decides whether and when a failed delivery is retried. */
 import { retryAfter } from "../client/http-times.js";
 import type { Reply } from "../egress/index.js";
 import { backoff } from "../timing/backoff.js";

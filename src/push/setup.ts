@@ -4,7 +4,7 @@ import { createFileLinks } from "../engine/files/links.js";
 import { createStore } from "../store/store.js";
 import { Push } from "./push.js";
 
-/** Sets up an agent's webhooks. Nothing is delivered until the sender is started. */
+/** Sets up an agent's webhooks. Nothing is delivered until its dispatcher is started. */
 export function setUpPush({ agent, deployment, addresses, gate, signingKey, clock }: HostContext): Push {
   const { config, secret, egress, log } = deployment;
   if (config.store.kind === "sqlite" && !config.push.deliver) {

@@ -2,7 +2,7 @@
 import sql from "sql-template-tag";
 import { anchorMac } from "../audit/anchors.js";
 import { type AuditBlock, type ChainHead, isBlockValid } from "../audit/chain.js";
-import { KeyError } from "../keys/errors.js";
+import { invalidSignature } from "../keys/errors.js";
 import type { Secret } from "../keys/secret.js";
 import type { Storage } from "../store/store.js";
 
@@ -42,8 +42,7 @@ async function dropBatch({ database, commits, secret }: Storage & { secret: Secr
   let last: ChainHead | undefined;
   for (const block of [first, ...rest]) {
     if (!isBlockValid(secret, last?.mac ?? first.anchor ?? "", block)) {
-      throw new KeyError(
-        "INVALID_SIGNATURE",
+      throw invalidSignature(
         "The audit log has been modified, so its expired blocks were not deleted. Run legate audit verify",
       );
     }

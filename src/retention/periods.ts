@@ -1,3 +1,5 @@
+import type { Config } from "../config/index.js";
+
 /** How long each kind of data is kept, in milliseconds. Infinity means forever. */
 export interface PeriodsByKind {
   /** Counted from the task's end, like the next three. */
@@ -13,13 +15,7 @@ export interface PeriodsByKind {
   once: number;
 }
 
-type Overrides = { [Kind in keyof PeriodsByKind]?: number | undefined };
-
-export interface Retention extends PeriodsByKind {
-  audit: number;
-  skills: Record<string, Overrides>;
-  tenants: Record<string, Overrides & { skills: Record<string, Overrides> }>;
-}
+export type Retention = Config["retention"];
 
 const entry = <T>(named: Record<string, T> | undefined, name: string) =>
   named && Object.hasOwn(named, name) ? named[name] : undefined;

@@ -8,7 +8,6 @@ import type { TaskRecord } from "../store/task-record.js";
 import { findPeriod, type Retention } from "./periods.js";
 import { TASK_TABLES, type TaskTable, tableNames } from "./tables.js";
 
-/** A store with its retention periods. */
 export interface RetentionStorage extends Storage {
   retention: Retention;
 }
@@ -27,7 +26,6 @@ export const deleteBy = (table: string, column: string, keys: readonly string[])
   query: sql`DELETE FROM ${raw(table)} WHERE ${raw(column)} ${inList(keys)}`,
 });
 
-/** Returns the change that deletes these tasks' rows from one table. */
 export function deleteFrom(table: keyof typeof TASK_TABLES, tasks: readonly string[]): Change {
   const { task, drop }: TaskTable = TASK_TABLES[table];
   return drop?.(tasks) ?? deleteBy(table, task, tasks);

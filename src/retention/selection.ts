@@ -86,7 +86,6 @@ export class Selection {
     else yield* inBatches(this.scan({ table, key }), (row) => this.findCutoff(row) !== "");
   }
 
-  /** Returns the selected tenants that have rows in a table. */
   async tenantsIn(table: string): Promise<string[]> {
     const rows = await this.database.read<{ tenant: string }>(sql`SELECT DISTINCT tenant FROM ${raw(table)}`);
     return rows.map(({ tenant }) => tenant).filter((tenant) => this.matcher({ kind: "tenant", tenant }));
@@ -128,9 +127,7 @@ export class Selection {
     return (!only || (only.kind === "user" && only.tenant === tenant)) && !this.known.has(owner);
   }
 
-  /**
-   * Pseudonyms alone would miss a task created just after an erasure, while a node still used the deleted pseudonym.
-   */
+  /** Pseudonyms would miss a task created just after an erasure, while a node still used the deleted pseudonym. */
   private async identifyFromTask(row: Row): Promise<void> {
     const [found] = await this.database.read<{ record: string }>(sql`SELECT record FROM tasks WHERE id = ${row.id}`);
     if (!found) return;

@@ -7,7 +7,6 @@ const POLL_MS = 60_000;
 /** The first sweep is delayed, so that it does not compete with recovering tasks at startup. */
 const FIRST_SWEEP_MS = 1000;
 
-/** Schedules the job that deletes an agent's expired data. */
 export function scheduleRetention({ agent, deployment, clock }: HostContext, jobs: PeriodicJobs): void {
   const sweeper = new Sweeper(deployment, { agent: agent.name, clock });
   const sweep = jobs.add("could not sweep", Math.min(deployment.config.retention.every, POLL_MS), () =>

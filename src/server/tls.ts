@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { type Config, ConfigError } from "../config/index.js";
-import type { ListenOptions } from "./listen/options.js";
+import type { ListenOptions } from "./listen/port.js";
 
 /** Reads and validates the listeners' PEM files. OpenSSL ignores an unreadable CA, and its errors name no file. */
 export function readTls({ tls }: Config): ListenOptions["tls"] {

@@ -1,6 +1,7 @@
-/** Changes to a task's encrypted credentials, such as the tokens and state of an OAuth sign-in. */
+/** A task's encrypted credentials: the tokens and state of an OAuth sign-in, and the caller's own token. */
 import sql from "sql-template-tag";
-import type { Change, Statement } from "./database.js";
+import type { Change, Database, Statement } from "./database.js";
+import { readCredential } from "./journal.js";
 import { asKey } from "./task-rows.js";
 
 export interface CredentialRow {
@@ -30,3 +31,10 @@ export function updateCredentialRow(row: CredentialRow, sealed: string, expected
 export function dropCredentialRow(row: CredentialRow, expected?: string): Change {
   return { query: sql`DELETE FROM credentials WHERE ${matching(row, expected)}` };
 }
+
+/** The caller's token is kept for token exchange, when the task calls a peer. */
+const CALLER_TOKEN = "authority";
+
+export const putCallerToken = (task: string, sealed: string) => putCredentialRow({ task, slot: CALLER_TOKEN }, sealed);
+
+export const readCallerToken = (database: Database, task: string) => readCredential(database, task, CALLER_TOKEN);

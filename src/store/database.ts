@@ -1,5 +1,6 @@
 /** The interface that the SQLite and PostgreSQL drivers implement. Code that uses it is the same for both. */
 import type { Sql } from "sql-template-tag";
+import { CodedError } from "../protocol/errors.js";
 import type { StoreHealth } from "./health.js";
 
 export type SqlValue = string | number | null;
@@ -63,22 +64,16 @@ export interface Database {
   close(): Promise<void>;
 }
 
-/** A store that cannot be opened. The message says what the operator should do. */
-export class StoreError extends Error {
-  override readonly name = "StoreError";
+type StoreErrorCode =
+  | "STORE_DAMAGED"
+  | "STORE_IN_USE"
+  | "STORE_MIGRATED"
+  | "STORE_NOT_EMPTY"
+  | "STORE_TOO_NEW"
+  | "STORE_UNREADABLE"
+  | "WRONG_SECRET";
 
-  constructor(
-    readonly code:
-      | "STORE_DAMAGED"
-      | "STORE_IN_USE"
-      | "STORE_MIGRATED"
-      | "STORE_NOT_EMPTY"
-      | "STORE_TOO_NEW"
-      | "STORE_UNREADABLE"
-      | "WRONG_SECRET",
-    message: string,
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
+/** A store that cannot be opened. The message says what the operator should do. */
+export class StoreError extends CodedError<StoreErrorCode> {
+  override readonly name = "StoreError";
 }

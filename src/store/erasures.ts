@@ -20,7 +20,6 @@ export interface Erasure {
   at: number;
 }
 
-/** An erasure in the form that is exported from the store. */
 export interface SignedErasure extends Erasure {
   mac: string;
 }
@@ -45,7 +44,6 @@ export function listErasures(database: Database): Promise<(Erasure & { finished:
   return database.read(sql`SELECT id, kind, subject, at, finished FROM erasures ORDER BY id`);
 }
 
-/** Returns a matcher for the data that these erasures cover. */
 export function matchErasures(secret: ErasureSecret, erasures: readonly Erasure[]): SubjectMatcher {
   const hash = secret.hasher("erasure");
   const kinds = new Set(erasures.map(({ kind }) => kind));

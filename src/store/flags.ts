@@ -22,7 +22,6 @@ export function dropFlag({ id }: TaskRecord, reason: FlagReason): Change {
 
 export type FlagCounts = Partial<Record<FlagReason, number>>;
 
-/** Counts an agent's flagged tasks by reason, in one tenant or in all. */
 export async function countFlags(database: Database, scope: { agent: string; tenant?: string }): Promise<FlagCounts> {
   const rows = await database.read<{ reason: FlagReason; total: number }>(sql`
     SELECT reason, count(*) AS total FROM flagged_tasks

@@ -55,7 +55,6 @@ export class GroupCommit {
     });
   }
 
-  /** Resolves when nothing is left to commit. */
   async idle(): Promise<void> {
     while (this.committing || this.waiting.length > 0) await (this.committing ?? new Promise(setImmediate));
   }

@@ -17,7 +17,6 @@ export function idAt(time: number): string {
   return `${hex.slice(0, 8)}-${hex.slice(8)}`;
 }
 
-/** Returns the time at which `newId` created an id. */
 export const idTime = (id: string): number => Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
 
 /** Whether text from a caller has the form of an id, and so is safe to look up. */

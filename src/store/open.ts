@@ -58,9 +58,7 @@ function trackHealth(driver: Database, health: StoreHealth): Database {
   };
 }
 
-/**
- * Returns a setting, first storing `value` if it is unset. This bypasses group commit, so set values only at startup.
- */
+/** Returns a setting, first storing `value` if it is unset. That bypasses group commit, so do it only at startup. */
 export async function getOrInitSetting(database: Database, name: string, value: string): Promise<string> {
   const stored = await readSetting(database, name);
   if (stored !== undefined) return stored;

@@ -1,11 +1,13 @@
 /** Task queries for callers. Each requires an owner, so a caller can never read another caller's task. */
+
+/** Task queries for callers. Each requires an owner, so a caller can never read another caller's task. */
 import sql, { empty, join, raw, type Sql } from "sql-template-tag";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
 import { TASK_PARTITIONS } from "./task-partitions.js";
-import type { TaskRecord } from "./task-record.js";
+import type { LogEntry, TaskRecord } from "./task-record.js";
 import { asKey, type LogRow, parseEntries, readTasksWithLogs, type StoredTask } from "./task-rows.js";
 
 export interface TaskFilter {
@@ -125,4 +127,31 @@ export class OwnedTasks {
     if (updatedSince !== undefined) terms.push(sql`updated_at >= ${updatedSince}`);
     return join(terms, " AND ");
   }
+}
+
+/** A task without the older part of its history, which grows with every wait and progress message. */
+export interface TaskTail extends StoredTask {
+  /** The entries after the last skipped row. Absent if no row was skipped. */
+  tail?: LogEntry[];
+}
+
+/** Reads the log's first row, the rows in its last `size` characters, and any row with an artifact or evidence. */
+export async function readTail(
+  database: Database,
+  { agent, owner, id, size }: { agent: string; owner: string; id: string; size: number },
+): Promise<TaskTail | undefined> {
+  if (!isId(id)) return undefined;
+  const where = sql`id = ${id} AND owner = ${owner} AND agent = ${agent} AND (
+    position = 0 OR position >= (SELECT max(position) FROM task_log WHERE task_id = ${id}) - ${size}
+    OR output IS NOT NULL OR notes LIKE '%{"evidence":%')`;
+  const [found] = await readTasksWithLogs(database, where);
+  if (!found) return undefined;
+  const { task, rows } = found;
+  const stored = { task, entries: parseEntries(rows) };
+  const from = (rows.at(-1)?.position ?? 0) - size;
+  if (from <= 0) return stored;
+  return {
+    ...stored,
+    tail: parseEntries(rows.filter(({ position }) => position >= from).map(({ notes }) => ({ notes }))),
+  };
 }

@@ -31,11 +31,11 @@ const NAME_THE_CONFIG = "Name the server's configuration with --config";
 async function sqliteReader(path: string): Promise<Reader> {
   if (!existsSync(path)) throw new Error(`there is no file ${path}. ${NAME_THE_CONFIG}`);
   const { default: Sqlite } = await import("better-sqlite3");
-  const { createStatementCache: preparer } = await import("./sqlite/connection.js");
+  const { createStatementCache } = await import("./sqlite/connection.js");
   (await import("./sqlite/addon.js")).checkAddon();
   (await import("./sqlite/wal-pairing.js")).checkWalPairing(realpathSync(path));
   const db = new Sqlite(path, { readonly: true });
-  const prepare = preparer(db);
+  const prepare = createStatementCache(db);
   return {
     formatQuery: "SELECT user_version AS format FROM pragma_user_version",
     read: async <Row>(query: Sql) => prepare(query.sql).all(...query.values) as Row[],
@@ -45,10 +45,10 @@ async function sqliteReader(path: string): Promise<Reader> {
 
 async function postgresReader(location: PostgresLocation): Promise<Reader> {
   const { createConnector } = await import("./postgres/open.js");
-  const { sqlState: stateOf } = await import("./postgres/connection.js");
+  const { sqlState } = await import("./postgres/connection.js");
   const client = await createConnector(location).connect({ pipeline: true });
   const explain = (error: unknown) => {
-    throw stateOf(error) === "42P01" ? new Error(`the database has no Legate tables. ${NAME_THE_CONFIG}`) : error;
+    throw sqlState(error) === "42P01" ? new Error(`the database has no Legate tables. ${NAME_THE_CONFIG}`) : error;
   };
   return {
     formatQuery: "SELECT max(version) AS format FROM migrations",

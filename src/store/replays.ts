@@ -1,7 +1,8 @@
 /** Replay protection: records single-use values, such as signature nonces, across restarts and nodes. */
 import { setImmediate } from "node:timers/promises";
 import sql from "sql-template-tag";
-import type { Statement } from "./database.js";
+import type { Principal } from "./audit-record.js";
+import type { Database, Statement } from "./database.js";
 import type { Storage } from "./store.js";
 
 const ADD_KEY: Statement = {
@@ -35,4 +36,19 @@ export class ReplayStore {
       after = page.last_key;
     }
   }
+}
+
+/** Console sessions are stateless cookies, so a sign-out is stored until the cookie would have expired. */
+const signOutKey = (session: string) => `signed out ${session}`;
+
+export async function signOut(
+  { commits }: Storage,
+  by: Principal & { credentialId: string; expiresAt: number },
+): Promise<void> {
+  const query = sql`INSERT INTO replays (key, expires_at) VALUES (${signOutKey(by.credentialId)}, ${by.expiresAt}) ON CONFLICT DO NOTHING`;
+  await commits.commit([{ query }], [{ action: "console.sign_out", by }]);
+}
+
+export async function hasSignedOut(database: Database, session: string): Promise<boolean> {
+  return (await database.read(sql`SELECT 1 FROM replays WHERE key = ${signOutKey(session)}`)).length > 0;
 }

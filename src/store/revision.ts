@@ -1,6 +1,4 @@
-/**
- * The revision is a value that changes with every key and control, so a node polls one row to keep its caches fresh.
- */
+/** The revision changes with every key and control, so a node polls one row to keep its caches fresh. */
 
 import type { AuditRecord } from "./audit-record.js";
 import type { Database, Write } from "./database.js";
@@ -8,7 +6,6 @@ import { newId } from "./ids.js";
 import { putSetting, readSetting } from "./settings.js";
 import type { Storage } from "./store.js";
 
-/** The signal topic for a change of the revision. */
 export const REVISION_TOPIC = "gate";
 
 /** Commits changes with a new revision and notifies the nodes. Returns false if a change was rejected. */

@@ -3,7 +3,6 @@ import sql, { empty, join, type Sql } from "sql-template-tag";
 import type { Change, Database } from "./database.js";
 import type { PauseReason, TaskRecord } from "./task-record.js";
 
-/** Describes which tasks a node can run. */
 export interface NodeCapability {
   agent: string;
   versions: readonly { major: number; skills: readonly string[] }[];
@@ -78,7 +77,6 @@ export class SchedulerStore {
       WHERE outcome IS NULL AND node > '' AND node NOT IN (SELECT id FROM nodes) AND agent = ${agent}`);
   }
 
-  /** Counts the tasks that other nodes hold. */
   runningElsewhere(agent: string, node: string) {
     return this.database.read<{ owner: string; tenant: string; skill: string; total: number }>(sql`
       SELECT owner, tenant, skill, count(*) AS total FROM tasks

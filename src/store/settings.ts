@@ -1,4 +1,3 @@
-/** The `settings` table, which holds named values that all nodes share. */
 import sql from "sql-template-tag";
 import type { Change, Database } from "./database.js";
 

@@ -1,4 +1,3 @@
-/** Converts task records and log entries to and from database rows. */
 import sql, { type Sql } from "sql-template-tag";
 import type { Change, Database, Statement } from "./database.js";
 import type { LogEntry, TaskRecord } from "./task-record.js";

@@ -10,7 +10,6 @@ const LIMITS = { rows: 5000, calls: 1000, output: 1024 * 1024, row: 512 * 1024, 
 /** Journal entries in call order. A value that is too large to show is omitted. */
 export type JournalListing = { slot: string; at: number; value?: unknown }[];
 
-/** A placeholder for data that was omitted. */
 export interface HistoryGap {
   at: number;
   omitted: number;

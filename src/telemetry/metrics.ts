@@ -29,7 +29,6 @@ interface RefusedRequest {
   result: string;
 }
 
-/** The metrics of one process. */
 export class Metrics {
   private readonly registry = new MetricRegistry();
   private readonly results = this.registry.counter("legate_requests_total", "Requests, by the result that was given.");

@@ -28,7 +28,6 @@ export interface OtlpSettings {
   timeout: number;
 }
 
-/** The statuses that OTLP says to retry. */
 const RETRYABLE = new Set([429, 502, 503, 504]);
 const retryDelay = backoff({ base: 500 });
 

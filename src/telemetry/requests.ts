@@ -1,4 +1,3 @@
-/** Helpers shared by request metrics and request tracing. */
 import type { CallContext, Service } from "../engine/service.js";
 import type { Incoming } from "../gate/session.js";
 import type { OperationName } from "../protocol/operations.js";

@@ -71,10 +71,7 @@ export class Tracing {
   }
 }
 
-/**
- * Prefers the active span, which an application's HTTP instrumentation may have started, if it is in the caller's
- * trace.
- */
+/** Prefers the active span if it is in the caller's trace. An app's HTTP instrumentation may have started it. */
 function findParentContext(headers: object | undefined): Context {
   const [sent, active] = [extractContext(headers), context.active()];
   const [theirs, ours] = [trace.getSpanContext(sent), trace.getSpanContext(active)];

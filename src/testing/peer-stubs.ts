@@ -69,10 +69,7 @@ export class PeerStubs {
   }
 }
 
-/**
- * Answers JSON-RPC and deduplicates sends as Legate does, so a send repeated after a crash does not call `answer`
- * again.
- */
+/** Answers JSON-RPC and deduplicates sends as Legate does, so a resend after a crash does not call `answer` again. */
 class PeerStub implements Outbound {
   private readonly sends = new Map<string, Promise<Task>>();
   private readonly tasks = new Map<string, { task: Task; first: Message; answers: unknown[] }>();

@@ -16,11 +16,11 @@ export function testAgent(agent: Agent, options: TestOptions = {}): Promise<Test
 
 /** An agent under test. It is also the default caller, which has every skill's scopes. */
 export class TestAgent extends TestCaller {
-  readonly #stage: TestHost;
+  readonly #host: TestHost;
 
   private constructor(testHost: TestHost) {
     super(testHost, {});
-    this.#stage = testHost;
+    this.#host = testHost;
   }
 
   /** @internal */
@@ -34,24 +34,24 @@ export class TestAgent extends TestCaller {
 
   /** What the server has logged. */
   get logs(): readonly LogRecord[] {
-    return this.#stage.logs;
+    return this.#host.logs;
   }
 
   /** The time on the engine's clock, in milliseconds since the epoch. */
   get now(): number {
-    return this.#stage.now;
+    return this.#host.now;
   }
 
   /** Returns another caller. Fields that are left out are the same as the default caller's. */
   as(caller: Partial<Caller>): TestCaller {
-    return new TestCaller(this.#stage, caller);
+    return new TestCaller(this.#host, caller);
   }
 
   /**
    * Advances the clock by milliseconds or by a duration such as "2h". Sleeps and deadlines on the way fire in order.
    */
   async advance(time: number | string): Promise<void> {
-    const testHost = this.#stage;
+    const testHost = this.#host;
     const parsed = duration.safeParse(time);
     if (!parsed.success) throw new TypeError(`The time to advance by ${parsed.error.issues[0]?.message}`);
     const target = testHost.now + parsed.data;
@@ -69,21 +69,21 @@ export class TestAgent extends TestCaller {
     const settled = await this.#resting();
     const token = url.slice(url.lastIndexOf("/") + 1);
     const json = JSON.parse(JSON.stringify(body ?? null));
-    await this.#stage.useOnce("CONFLICT", ({ engine }) => postCallback(engine.context, token, json));
-    await this.#stage.settle(settled);
+    await this.#host.useOnce("CONFLICT", ({ engine }) => postCallback(engine.context, token, json));
+    await this.#host.settle(settled);
   }
 
   /** Kills the server and restarts it on the same store. Pass `agent` to test a deploy of a new version. */
   async restart(agent?: Agent, { previous }: { previous?: readonly Agent[] } = {}): Promise<void> {
     const settled = await this.#resting();
-    this.#stage.agent = withPrevious([agent ?? this.#stage.agent], previous)[0] as Agent;
-    await this.#stage.crash();
-    await this.#stage.settle(settled);
+    this.#host.agent = withPrevious([agent ?? this.#host.agent], previous)[0] as Agent;
+    await this.#host.crash();
+    await this.#host.settle(settled);
   }
 
   /** Stops the server and deletes the temporary store. */
   close(): Promise<void> {
-    return this.#stage.close();
+    return this.#host.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -93,7 +93,7 @@ export class TestAgent extends TestCaller {
   /** Leaves out running tasks: the test itself may be blocking their handlers, so waiting for them could hang. */
   async #resting(): Promise<string[]> {
     const ids: string[] = [];
-    for (const id of this.#stage.tasks.keys()) if (await this.#stage.isSettled(id)) ids.push(id);
+    for (const id of this.#host.tasks.keys()) if (await this.#host.isSettled(id)) ids.push(id);
     return ids;
   }
 }

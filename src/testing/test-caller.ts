@@ -8,13 +8,13 @@ import { TestTask } from "./test-task.js";
 
 /** A caller of an agent under test. It sends a string as text, `parts()` as those parts, and anything else as data. */
 export class TestCaller {
-  readonly #stage: TestHost;
+  readonly #host: TestHost;
   readonly #session: Session;
 
   /** @internal */
   constructor(testHost: TestHost, caller: Partial<Caller>) {
     const scopes = [...allSkills(testHost.agent).flatMap((skill) => skill.scopes), "legate.cancel"];
-    this.#stage = testHost;
+    this.#host = testHost;
     this.#session = createTestSession({ agent: "test", scopes, ...caller });
   }
 
@@ -25,14 +25,14 @@ export class TestCaller {
 
   /** Starts a task and returns it immediately, for a test that acts while the handler is running. */
   async start(input: unknown = "", options: SendOptions = {}): Promise<TestTask> {
-    const { task } = await sendMessage(this.#stage, this.#session, input, options);
+    const { task } = await sendMessage(this.#host, this.#session, input, options);
     if (!task) throw new Error("This skill answers with a message and makes no task. Call reply() in place of send()");
-    return TestTask.follow(this.#stage, this.#session, task);
+    return TestTask.follow(this.#host, this.#session, task);
   }
 
   /** Calls a skill that has `reply` instead of `run`, and returns its answer. */
   async reply(input: unknown = "", options: SendOptions = {}): Promise<Result> {
-    const answer = await sendMessage(this.#stage, this.#session, input, options);
+    const answer = await sendMessage(this.#host, this.#session, input, options);
     if (answer.task) throw new Error("This skill makes a task. Call send() in place of reply()");
     return resultOf(answer);
   }

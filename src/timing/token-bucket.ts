@@ -14,9 +14,7 @@ export class TokenBucket {
     this.slack = (burst - 0.999) * this.interval;
   }
 
-  /**
-   * Takes a token and returns 0, or returns the milliseconds until one is available. `now` is from `performance.now()`.
-   */
+  /** Takes a token and returns 0, or returns the milliseconds until there is one. `now` is from `performance.now()`. */
   take(now: number): number {
     const wait = this.wait(now);
     if (wait === 0) this.charge(1, now);

@@ -6,7 +6,7 @@ import { type Claims, findProvider } from "../../gate/identity/providers.js";
 import { matchGrants, readAliases, readClaim, readName } from "../../gate/identity/read-claims.js";
 import { readTenant } from "../../gate/identity/token-caller.js";
 import type { Session } from "../../gate/session.js";
-import { A2AError } from "../../protocol/errors.js";
+import { permissionDenied } from "../../protocol/errors.js";
 
 export interface ConsoleUser extends Pick<Session, "aliases" | "pairwise"> {
   issuer: string;
@@ -94,5 +94,3 @@ function resolveScopes(user: string, claims: Claims, { roles, rolesClaims, grant
     throw permissionDenied("You have none of the roles in console.oidc.roles, and no scopes in grants");
   return [...new Set(scopes)];
 }
-
-export const permissionDenied = (message: string): A2AError => new A2AError("PERMISSION_DENIED", message);

@@ -1,7 +1,7 @@
 /** One-time console sign-in links. The token is in the URL's fragment, so no log or link preview sees it. */
 import { allSkills } from "../../agent/versions.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
-import { A2AError } from "../../protocol/errors.js";
+import { permissionDenied } from "../../protocol/errors.js";
 import { ReplayStore } from "../../store/replays.js";
 import { createSealer } from "./cookies.js";
 import type { ConsoleUser } from "./id-token.js";
@@ -28,10 +28,7 @@ export function createSignInLinks(options: ConsoleOptions) {
     async redeem(token: string): Promise<ConsoleUser> {
       const link = tokens.open(token);
       if (!link || !(await new ReplayStore(deployment).claim(link.id, link.expiresAt))) {
-        throw new A2AError(
-          "PERMISSION_DENIED",
-          "This link has been used or has expired. Restart legate serve for a new one",
-        );
+        throw permissionDenied("This link has been used or has expired. Restart legate serve for a new one");
       }
       return { issuer: "legate:link", user: "operator", ...grant };
     },

@@ -1,9 +1,9 @@
-/** The console's OpenID Connect client. */
 import * as oauth from "oauth4webapi";
 import type { OidcConfig } from "../../config/console.js";
 import type { Egress } from "../../egress/index.js";
+import { permissionDenied } from "../../protocol/errors.js";
 import { openCodeFlow, type SignInAttempt } from "../oauth-flow.js";
-import { type ConsoleUser, permissionDenied, readIdentity, readIdToken, type SignInRules } from "./id-token.js";
+import { type ConsoleUser, readIdentity, readIdToken, type SignInRules } from "./id-token.js";
 
 export type OidcClient = Awaited<ReturnType<typeof openOidcClient>>;
 

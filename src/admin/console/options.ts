@@ -1,12 +1,4 @@
-import type { Agent } from "../../agent/agent.js";
-import type { Addresses } from "../../deployment/addresses.js";
-import type { Deployment } from "../../deployment/deployment.js";
-import type { Gate } from "../../gate/gate.js";
+import type { HostContext } from "../../deployment/host-context.js";
 
 /** What the console and the sign-in pages need to know about the agent that they are served for. */
-export interface ConsoleOptions {
-  agent: Agent;
-  deployment: Deployment;
-  addresses: Addresses;
-  gate: Gate;
-}
+export type ConsoleOptions = Pick<HostContext, "agent" | "deployment" | "addresses" | "gate">;

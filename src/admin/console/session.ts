@@ -7,8 +7,8 @@ import { randomBytes } from "node:crypto";
 import { unauthenticated } from "../../gate/identity/errors.js";
 import { createSession } from "../../gate/identity/sessions.js";
 import type { Incoming, Session } from "../../gate/session.js";
-import { A2AError } from "../../protocol/errors.js";
-import { hasSignedOut, signOut } from "../../store/sign-outs.js";
+import { permissionDenied } from "../../protocol/errors.js";
+import { hasSignedOut, signOut } from "../../store/replays.js";
 import { sealedCookie } from "./cookies.js";
 import type { ConsoleUser } from "./id-token.js";
 import type { ConsoleOptions } from "./options.js";
@@ -64,12 +64,9 @@ export function createConsoleSessions(options: ConsoleOptions) {
       const by = toSession(signedIn, true);
       const header = cookie.write(signedIn);
       if (header.length > MAX_COOKIE_LENGTH) {
-        throw new A2AError(
-          "PERMISSION_DENIED",
-          "This user's scopes do not fit in a cookie. Give their roles fewer scopes",
-        );
+        throw permissionDenied("This user's scopes do not fit in a cookie. Give their roles fewer scopes");
       }
-      if (!(await gate.isValid(by))) throw new A2AError("PERMISSION_DENIED", "An operator has blocked this user");
+      if (!(await gate.isValid(by))) throw permissionDenied("An operator has blocked this user");
       await deployment.commits.commit([], [{ action: "console.sign_in", by, detail: { session: signedIn.id } }]);
       return { cookie: header, key: deriveKey(signedIn.id) };
     },

@@ -1,8 +1,7 @@
-/** The routes for signing in to the console and out of it. */
 import { z } from "zod";
 import { type PublicRouteRequest, type Route, RouteResponse } from "../../bindings/routes.js";
 import type { OidcConfig } from "../../config/console.js";
-import { A2AError } from "../../protocol/errors.js";
+import { A2AError, permissionDenied } from "../../protocol/errors.js";
 import type { SignInAttempt } from "../oauth-flow.js";
 import { parseRequest } from "../parse-request.js";
 import { type Expiring, PRIVATE_HEADERS, SIGN_IN_MS, sealedCookie } from "./cookies.js";
@@ -99,8 +98,7 @@ export function signInRoutes(
     route("GET", "oidc/callback", ({ incoming }) =>
       withProvider(config, async ({ identify, redeem }) => {
         const attempt = attempts.read(incoming);
-        if (!attempt)
-          throw new A2AError("PERMISSION_DENIED", "This sign-in began in another browser, or took too long");
+        if (!attempt) throw permissionDenied("This sign-in began in another browser, or took too long");
         const answer = new URL(incoming.url, addresses.publicUrl).searchParams;
         if (attempt.link) {
           const visitor = { person: await identify(attempt, answer), expiresAt: Date.now() + SIGN_IN_MS };

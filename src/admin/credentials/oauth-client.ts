@@ -5,7 +5,7 @@ import type { OAuthProvider } from "../../config/oauth.js";
 import type { Deployment } from "../../deployment/deployment.js";
 import type { Clock } from "../../engine/clock.js";
 import type { SignInTokens, TokenRenewal } from "../../engine/ports.js";
-import { A2AError } from "../../protocol/errors.js";
+import { permissionDenied } from "../../protocol/errors.js";
 import type { CredentialWait } from "../../store/task-record.js";
 import { openCodeFlow, type SignInAttempt } from "../oauth-flow.js";
 
@@ -70,5 +70,4 @@ export async function openOAuthClient(name: string, { config, egress, log }: Dep
 
 const refusalCode = (error: unknown) => oauthErrorCode(error)?.replace(/\W/g, "").slice(0, 64);
 
-const refusal = (problem: string) =>
-  new A2AError("PERMISSION_DENIED", `${problem}. Open the sign-in link to try again`);
+const refusal = (problem: string) => permissionDenied(`${problem}. Open the sign-in link to try again`);

@@ -7,7 +7,7 @@ import { CODE_MINUTES, storePendingTokens } from "../../engine/decisions/sign-in
 import { readSlotToken } from "../../engine/decisions/slot-tokens.js";
 import { requireCredentialWait } from "../../engine/machine/inputs.js";
 import type { Incoming } from "../../gate/session.js";
-import { A2AError } from "../../protocol/errors.js";
+import { A2AError, permissionDenied } from "../../protocol/errors.js";
 import { PRIVATE_HEADERS, SIGN_IN_MS } from "../console/cookies.js";
 import type { ConsoleOptions } from "../console/options.js";
 import type { OAuthProviders } from "./oauth-providers.js";
@@ -68,10 +68,7 @@ export function signInRoutes(engine: EngineContext, options: ConsoleOptions, pro
     // Check the owner again, because the provider's URL can be forwarded just like the link.
     const visitor = await checkOwner(task, provider, incoming);
     if (visitor === "unidentified") {
-      throw new A2AError(
-        "PERMISSION_DENIED",
-        "This sign-in began in another browser, or took too long. Open the sign-in link again",
-      );
+      throw permissionDenied("This sign-in began in another browser, or took too long. Open the sign-in link again");
     }
     const redeemed = providers.use(provider, (client) =>
       client.redeem({ ...wait, redirectUri, verifier, state }, answer),

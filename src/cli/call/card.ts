@@ -1,5 +1,5 @@
 import { describeSchemes } from "../../check/profile.js";
-import { loadCard } from "../../client/discovery/load.js";
+import { loadCard } from "../../client/discovery/fetch.js";
 import { type AgentCard, normalizeCard, verifyCard } from "../../client/index.js";
 import type { AgentSkill } from "../../protocol/card.js";
 import { formatFields, formatTable } from "../output/layout.js";

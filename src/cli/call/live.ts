@@ -1,6 +1,6 @@
 /** Displays a running task: its output on standard output, and its progress on standard error. */
 import { isDeepStrictEqual } from "node:util";
-import { resultMessage } from "../../client/content.js";
+import { joinText, resultMessage } from "../../client/content.js";
 import { type Result, resultOf, type TaskStream } from "../../client/index.js";
 import { isInterrupted, isTerminal } from "../../protocol/states.js";
 import type { Artifact, Part, StreamResponse, Task } from "../../protocol/types.js";
@@ -43,8 +43,6 @@ export async function follow(stream: TaskStream, options: LiveOptions): Promise<
   }
 }
 
-const artifactText = ({ parts }: Artifact) => parts.map(({ text }) => text ?? "").join("");
-
 class LiveView {
   readonly #spinner = new Spinner();
   readonly #prints: LiveOptions["prints"];
@@ -60,7 +58,7 @@ class LiveView {
   constructor(prints: LiveOptions["prints"], seen: Task | undefined) {
     this.#prints = prints;
     for (const artifact of seen?.artifacts ?? []) {
-      this.#printed.set(artifact.artifactId, artifactText(artifact));
+      this.#printed.set(artifact.artifactId, joinText(artifact.parts));
       for (const part of artifact.parts) if (part.text === undefined) this.#earlier.add(JSON.stringify(part));
     }
     if (seen) this.#status = statusLine(seen);
@@ -96,7 +94,7 @@ class LiveView {
 
   async #text(artifact: Artifact, appends: boolean): Promise<void> {
     const { artifactId: id } = artifact;
-    const [text, before] = [artifactText(artifact), this.#printed.get(id) ?? ""];
+    const [text, before] = [joinText(artifact.parts), this.#printed.get(id) ?? ""];
     const continues = appends || text.startsWith(before);
     const added = continues && !appends ? text.slice(before.length) : text;
     this.#printed.set(id, appends ? before + text : text);

@@ -45,7 +45,6 @@ export async function check(address: string, options: CheckFlags): Promise<void>
 
 type MergedFinding = Finding & { on: string[] };
 
-/** Merges findings that are identical on several interfaces. */
 function merge(findings: Finding[]): MergedFinding[] {
   const merged = new Map<string, MergedFinding>();
   for (const finding of findings) {

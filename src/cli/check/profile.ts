@@ -1,6 +1,6 @@
 /** `legate profile`: prints the A2A features that an agent or this deployment supports, or compares them. */
 import { buildProfile, compareProfiles, describeSchemes, type ProtocolSurface } from "../../check/profile.js";
-import { loadCard } from "../../client/discovery/load.js";
+import { loadCard } from "../../client/discovery/fetch.js";
 import { normalizeCard, verifyCard } from "../../client/index.js";
 import { CARD_PATH } from "../../protocol/card.js";
 import { isObject } from "../../protocol/values.js";

@@ -1,4 +1,3 @@
-/** Helpers and shared options for declaring commands. */
 import type { Command } from "commander";
 
 export interface CommandHelp {
@@ -50,7 +49,6 @@ export const addHostedPeerOptions = (declared: Command): Command =>
     .option("--no-streaming", "poll tasks instead of streaming, whatever the card offers")
     .option("--ca <file>", "a private certificate authority, as PEM");
 
-/** Adds the options for connecting to an agent. */
 export const addConnectionOptions = (declared: Command): Command =>
   declared
     .optionsGroup("Connection:")

@@ -27,7 +27,7 @@ export function addRetentionCommands(program: Command): void {
   deploymentCommand(program, "erasures", "print the record of erasures, to keep with the backups", {
     examples: ["erasures > erasures.jsonl"],
     json: "JSON Lines (the only format)",
-  }).action(async (options) => (await import("../retention/record.js")).list(options));
+  }).action(async (options) => (await import("../retention/erase.js")).list(options));
 
   addSubjectOptions(
     deploymentCommand(program, "export", "export the stored data of a task, a user or a tenant", {
@@ -42,14 +42,14 @@ export function addRetentionCommands(program: Command): void {
   })
     .argument("<folder>", "a new folder")
     .option("--with-secret", "include the secret; anyone with the backup can then decrypt it")
-    .action(async (folder, options) => (await import("../retention/backup.js")).run(folder, options));
+    .action(async (folder, options) => (await import("../retention/backup.js")).backup(folder, options));
 
   deploymentCommand(
     program,
     "mark-restored",
     "mark the store as restored from a backup, so that no task repeats an effect",
     { examples: ["mark-restored", "mark-restored --config production.yaml"] },
-  ).action(async (options) => (await import("../retention/mark-restored.js")).run(options));
+  ).action(async (options) => (await import("../retention/backup.js")).markRestored(options));
 
   command(program, "migrate-store", "copy a stopped SQLite deployment into an empty PostgreSQL database", {
     examples: ["migrate-store sqlite:.legate/legate.db postgres://legate@db.internal/legate"],

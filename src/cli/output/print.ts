@@ -27,7 +27,6 @@ export const printJson = (value: unknown): Promise<void> =>
 export const printJsonLines = (values: readonly unknown[]): Promise<void> =>
   printLines(values.map((value) => toSafeJson(value)));
 
-/** Prints a remark for the user on standard error. */
 export function note(text: string): void {
   process.stderr.write(`${paint("dim", escapeText(text), process.stderr)}\n`);
 }

@@ -13,7 +13,7 @@ const ACTIONS = [
 
 const name = z.union([z.string(), z.number().transform(String)], "must be text");
 const names = z.array(name).default([]);
-const tally = integer.prefault(0);
+const count = integer.prefault(0);
 
 export const requestSchema = z.strictObject({
   action: z.enum(ACTIONS).default("a2a.message.send"),
@@ -32,8 +32,8 @@ export const requestSchema = z.strictObject({
     .prefault({}),
   tool: name.optional(),
   signed: flag.default(false),
-  risk: z.strictObject({ denials: tally, probes: tally, requests: tally, jump: tally }).prefault({}),
-  peer: z.strictObject({ name, trust: name.optional(), calls: tally, failures: tally, violations: tally }).optional(),
+  risk: z.strictObject({ denials: count, probes: count, requests: count, jump: count }).prefault({}),
+  peer: z.strictObject({ name, trust: name.optional(), calls: count, failures: count, violations: count }).optional(),
 });
 
 export type SimulatedRequest = z.output<typeof requestSchema>;

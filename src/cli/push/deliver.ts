@@ -25,14 +25,14 @@ export async function deliver(agentFile: string | undefined, options: CommonFlag
   try {
     const addresses = new Addresses(config);
     const { gate, signingKey, start, stop } = await createGate(agent, deployment, addresses);
-    const { dispatcher: sender } = setUpPush({ agent, deployment, addresses, gate, signingKey, clock: Date });
+    const { dispatcher } = setUpPush({ agent, deployment, addresses, gate, signingKey, clock: Date });
     await start();
-    await sender.start({ alone: false });
+    await dispatcher.start({ alone: false });
     await report(options, { delivering: agent.name }, `Delivering the webhooks of ${agent.name}`);
     // With no open port, nothing else keeps the process alive during a database outage.
     setInterval(() => {}, 2 ** 30);
     await stopping;
-    await sender.stop();
+    await dispatcher.stop();
     await stop();
   } finally {
     await deployment.close();

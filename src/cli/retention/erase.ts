@@ -1,19 +1,23 @@
-/** `legate erase`: counts what would be removed, asks for confirmation, then erases it. */
+/** `legate erase`, and `legate erasures`, which prints the signed list that `erase --from` applies after a restore. */
+
+import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline/promises";
 import type { Deployment } from "../../deployment/deployment.js";
+import type { Secret } from "../../keys/secret.js";
 import { type ErasurePlan, erase, planErasure, planReapply } from "../../retention/erase.js";
 import { type PurgeCounts, purge } from "../../retention/purge.js";
-import { signErasure } from "../../store/erasures.js";
+import { type Erasure, listErasures, signErasure } from "../../store/erasures.js";
 import { withDeployment } from "../deployment.js";
 import { UsageError } from "../errors.js";
-import { note, report } from "../output/print.js";
+import type { CommonFlags } from "../options.js";
+import { note, printJsonLines, report } from "../output/print.js";
 import { withProgress } from "../output/progress.js";
 import { formatCount } from "../output/text.js";
 import { describeSubject, parseSubject, type SubjectFlags } from "./options.js";
-import { readRecord } from "./record.js";
 
 type EraseOptions = SubjectFlags & { from?: string; dryRun?: true; yes?: true; vacuum: boolean };
 
+/** Counts what would be removed, asks for confirmation, then erases it. */
 export async function run(options: EraseOptions): Promise<void> {
   const makePlan = createPlanner(options);
   await withDeployment(options, async (deployment) => {
@@ -69,4 +73,29 @@ async function confirm(): Promise<void> {
   const answer = await terminal.question("This cannot be undone. Type yes to go on: ").catch(() => "");
   terminal.close();
   if (answer.trim().toLowerCase() !== "yes") throw new UsageError("Nothing was erased");
+}
+
+export const list = (options: CommonFlags) =>
+  withDeployment(options, async ({ database, secret }) =>
+    printJsonLines((await listErasures(database)).map((erasure) => signErasure(secret, erasure))),
+  );
+
+async function readRecord(file: string, secret: Secret): Promise<Erasure[]> {
+  const lines = (await readFile(file, "utf8")).split("\n").map((line) => line.trim());
+  return lines.flatMap((line, index) => {
+    const erasure = line && parseSignedLine(line, secret);
+    if (erasure !== undefined) return erasure || [];
+    throw new UsageError(
+      `${file}:${index + 1} is not a line that legate erasures printed, in UTF-8, under this deployment's secret`,
+    );
+  });
+}
+
+function parseSignedLine(line: string, secret: Secret): Erasure | undefined {
+  try {
+    const { mac, ...erasure } = JSON.parse(line);
+    return signErasure(secret, erasure).mac === mac ? erasure : undefined;
+  } catch {
+    return undefined;
+  }
 }

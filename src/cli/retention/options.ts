@@ -1,15 +1,13 @@
 /** The options by which `legate erase` and `legate export` select a task, a user or a tenant. */
 import { z } from "zod";
+import { name } from "../../config/identity-values.js";
 import { tenantName } from "../../config/operator-input.js";
-import { NAME } from "../../gate/identity/sessions.js";
 import type { DataSubject } from "../../store/data-subject.js";
 import { isId } from "../../store/ids.js";
 import { UsageError } from "../errors.js";
 import { type CommonFlags, parseFlags } from "../options.js";
 
 export type SubjectFlags = CommonFlags & { task?: string; tenant?: string; user?: string; issuer?: string };
-
-const name = z.string().regex(NAME, "must be 1 to 512 printable characters");
 
 const subjectSchema = z.object({
   task: z.string().refine(isId, "must be a task's id").optional(),

@@ -1,6 +1,5 @@
-/** `legate token explain`: shows a token's caller and permissions, or why it is rejected. */
-import { decodeJwt } from "jose";
 import { isUnauthenticated, TokenRejected } from "../../gate/identity/errors.js";
+import { decodeClaims } from "../../gate/identity/read-claims.js";
 import type { Session } from "../../gate/session.js";
 import type { A2AError } from "../../protocol/errors.js";
 import { configFile } from "../config.js";
@@ -64,19 +63,11 @@ async function readToken(): Promise<string> {
 function printRefusal(error: A2AError, token: string, { json }: PolicyOptions): Promise<void> {
   const advice =
     error instanceof TokenRejected ? error.advice : "Get another credential. No setting makes this one valid";
-  const claims = unverifiedClaims(token);
+  const claims = decodeClaims(token);
   if (json) return printJson({ accepted: false, reason: error.message, advice, claims });
   return printLines([
     `${paint("red", "refused")}: ${escapeLine(error.message)}.`,
     `${escapeLine(advice)}.`,
     ...(claims ? ["", "The token says, unverified:", ...formatFields(claims, "  ")] : []),
   ]);
-}
-
-function unverifiedClaims(token: string): object | undefined {
-  try {
-    return decodeJwt(token);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,3 @@
-/** Sends requests and reads responses for both HTTP bindings, JSON-RPC and REST. */
 import type { Outbound, StreamedReply } from "../../egress/outbound.js";
 import { readError } from "../../protocol/error-body.js";
 import { parseResponseJson } from "../../protocol/exact-numbers.js";

@@ -1,4 +1,3 @@
-/** OAuth client authentication at an issuer's token endpoint. */
 import { importJWK, type JWK, SignJWT } from "jose";
 import * as oauth from "oauth4webapi";
 import type { ClientAuthOptions } from "./oauth-options.js";

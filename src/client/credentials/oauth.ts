@@ -26,14 +26,14 @@ function fromGrant(options: OAuthOptions, grant: (issuer: IssuerClient) => Promi
   let pending: Promise<string> | undefined;
 
   async function obtain(): Promise<string> {
-    const { openIssuer, oauthErrorCode: refusalOf } = await import("./issuer.js");
+    const { openIssuer, oauthErrorCode } = await import("./issuer.js");
     try {
       issuer ??= await openIssuer(options);
       let tokens: Tokens | undefined;
       try {
         if (refreshToken) tokens = await issuer.refresh(refreshToken);
       } catch (error) {
-        if (refusalOf(error) !== "invalid_grant") throw error;
+        if (oauthErrorCode(error) !== "invalid_grant") throw error;
         refreshToken = undefined;
       }
       tokens ??= await grant(issuer);
@@ -49,7 +49,7 @@ function fromGrant(options: OAuthOptions, grant: (issuer: IssuerClient) => Promi
         return cached.token;
       }
       // Omit the cause: the library's errors can contain a whole token response.
-      const refusal = refusalOf(error);
+      const refusal = oauthErrorCode(error);
       const reason = refusal ? quote(refusal) : errorMessage(error);
       throw unsent("CREDENTIALS_FAILED", `The issuer gave no usable token: ${reason}`);
     }

@@ -52,7 +52,6 @@ export async function fetchCard(address: string | URL, options: FetchCardOptions
   }
 }
 
-/** Fetches the card at exactly this address. */
 export async function fetchCardAt(url: URL, options: FetchCardOptions): Promise<FetchedCard> {
   const previous = options.previous?.url === url.href ? options.previous : undefined;
   const { status, headers, body } = await get(url, previous && conditionalHeaders(previous), options);
@@ -132,4 +131,18 @@ async function get(url: URL, condition: Record<string, string> | undefined, opti
   } finally {
     await network.close();
   }
+}
+
+export const isAddress = (card: unknown): card is string | URL => typeof card === "string" || card instanceof URL;
+
+/** Returns the unvalidated JSON of `options.card`, or else of the card at the well-known path under `address`. */
+export async function loadCard(
+  address: string | URL,
+  options: FetchCardOptions & { card?: string | URL | object; cardHeaders?: Record<string, string> },
+): Promise<{ json: unknown; fetched?: FetchedCard }> {
+  const { card, cardHeaders: headers, transport, tls, plaintext, timeout, previous } = options;
+  if (card && !isAddress(card)) return { json: typeof card === "function" ? await card() : card };
+  const fetching = { headers, transport, tls, plaintext, timeout, previous };
+  const fetched = await (card ? fetchCardAt(secureUrl(card, options), fetching) : fetchCard(address, fetching));
+  return { json: fetched.json, fetched };
 }

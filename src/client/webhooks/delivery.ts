@@ -1,4 +1,3 @@
-/** Parses an incoming webhook request. */
 import { parseResponseJson } from "../../protocol/exact-numbers.js";
 import { RESPONSE_RULES, readResponse } from "../../protocol/read.js";
 import type { StreamResponse } from "../../protocol/types.js";
@@ -10,7 +9,6 @@ export interface WebhookRequest {
   body: string | Uint8Array | AsyncIterable<Uint8Array> | null;
 }
 
-/** Rejects a webhook request with this HTTP status. */
 export class WebhookRejected extends Error {
   constructor(
     readonly status: number,

@@ -23,9 +23,9 @@ export function createSignerCheck(keys: TrustedKeys | string | URL, options: Net
   const getKeys = fetched ? keyFetcher(secureUrl(keys, options), options) : async () => keys;
   return async (request, header) => {
     const { verifyRequest } = await import("../../keys/request-signature.js");
-    const { covers, parseSignatures: presentedSignatures } = await import("../../keys/signature-base.js");
+    const { covers, parseSignatures } = await import("../../keys/signature-base.js");
     try {
-      const signatures = presentedSignatures({ ...request, url: String(request.url) });
+      const signatures = parseSignatures({ ...request, url: String(request.url) });
       if (!signatures.every(({ input }) => covers(input, header))) throw new Error(`${header} is not signed`);
       await verifyRequest(request, await getKeys(KEYS_MS)).catch(async () =>
         verifyRequest(request, await getKeys(REFETCH_MS)),

@@ -1,7 +1,7 @@
 /** Tracks the latest credential of a task's owner (`task.authority`). The task can delegate while that is valid. */
 import { skillForTask } from "../../agent/versions.js";
 import type { Session } from "../../gate/session.js";
-import { putCallerToken, readCallerToken } from "../../store/caller-token.js";
+import { putCallerToken, readCallerToken } from "../../store/credential-rows.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { deliver } from "../machine/inputs.js";
 import { slots } from "../machine/slots.js";

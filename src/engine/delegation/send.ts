@@ -18,8 +18,8 @@ export interface PeerSendOptions {
   onAccepted(task: Task): Promise<void>;
 }
 
-/** How long to keep a stream open, which prevents parking. Some agents cancel a task when its stream closes. */
-const HOLD_MS = 5 * 60_000;
+/** Some agents cancel a task when its stream closes, so it stays open this long. Meanwhile this task cannot park. */
+const KEEP_OPEN_MS = 5 * 60_000;
 /** How long a broken stream is retried before the task parks between polls. */
 const RECONNECT_MS = 2000;
 
@@ -38,35 +38,38 @@ export async function sendToPeer(
 async function sendStreaming(peer: PeerClient, message: Message, options: PeerSendOptions) {
   const { run, deadline, ending, onAccepted } = options;
   const stop = new AbortController();
-  const reading = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };
-  const stream = peer.read({ message, configuration: { historyLength: 0 } }, { options: reading });
-  let [started, leaving] = [false, false];
+  const readOptions = { signal: stop.signal, timeout: Number.POSITIVE_INFINITY, reconnectFor: RECONNECT_MS };
+  const stream = peer.read({ message, configuration: { historyLength: 0 } }, { options: readOptions });
+  let [accepted, closing] = [false, false];
   // Without its id, the peer's task could not be found again, so wait for the id before closing the stream.
-  const leave = () => {
-    leaving = true;
+  const closeStream = () => {
+    closing = true;
     clearTimeout(timer);
     if (stream.task) stop.abort();
     else timer = setTimeout(() => stop.abort(), REQUEST_MS);
   };
-  let timer = setTimeout(leave, Math.min(HOLD_MS, deadline - run.engine.clock.now(), run.deadline.remaining / 2));
-  ending.addEventListener("abort", leave);
-  if (ending.aborted) leave();
+  let timer = setTimeout(
+    closeStream,
+    Math.min(KEEP_OPEN_MS, deadline - run.engine.clock.now(), run.deadline.remaining / 2),
+  );
+  ending.addEventListener("abort", closeStream);
+  if (ending.aborted) closeStream();
   try {
     for await (const _ of stream) {
       const { task } = stream;
       if (!task || isTerminal(task.status.state)) continue;
-      if (!started) await onAccepted(task);
-      started = true;
-      if (leaving || run.hasLeft) return { task };
+      if (!accepted) await onAccepted(task);
+      accepted = true;
+      if (closing || run.hasLeft) return { task };
     }
     return await stream.result();
   } catch (error) {
     // The task's id is stored, so polling takes over and handles any continuing outage.
-    if (started && error instanceof ClientError && (error.transient || stop.signal.aborted))
+    if (accepted && error instanceof ClientError && (error.transient || stop.signal.aborted))
       return { task: stream.task };
     throw error;
   } finally {
     clearTimeout(timer);
-    ending.removeEventListener("abort", leave);
+    ending.removeEventListener("abort", closeStream);
   }
 }

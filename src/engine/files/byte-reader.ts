@@ -26,7 +26,6 @@ function openReader(stream: ContentStream): ChunkReader {
   return { next, close: () => stream.destroy() };
 }
 
-/** Closes a stream that will not be read, to release its resources. */
 export function discardStream(content: unknown): void {
   if (isStream(content)) new ByteReader(content).close();
 }

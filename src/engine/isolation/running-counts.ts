@@ -8,7 +8,6 @@ import { callerKey } from "./memory.js";
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
-/** Counts running tasks by one kind of key: caller, tenant or skill. */
 class CountsByKey {
   private readonly here = new HighChurnMap<string, number>();
   /** An estimate for the other nodes: the last count read, assuming that each has since started as many as this node. */

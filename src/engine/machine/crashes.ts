@@ -24,7 +24,6 @@ const MAX_STRIKES = 3;
 const FIRST_WINDOW_MS = 1000;
 const WINDOW_GROWTH = 4;
 
-/** A summary of the tasks that a node held when it died. */
 export interface NodeCrash {
   node: string;
   /** The number of suspects that were `running`. */

@@ -1,8 +1,8 @@
 /** Reads tasks on behalf of their owner. Another caller's task is reported as not found. */
 import type { Session } from "../../gate/session.js";
 import type { GetTaskRequest } from "../../protocol/types.js";
+import { readTail } from "../../store/owned-tasks.js";
 import type { LogEntry, TaskRecord } from "../../store/task-record.js";
-import { readTail } from "../../store/task-tail.js";
 import type { EngineContext } from "../context.js";
 import { taskNotFound } from "../errors.js";
 import { markQuestionSeen, openQuestion } from "../machine/inputs.js";

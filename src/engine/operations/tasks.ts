@@ -1,4 +1,3 @@
-/** The GetTask, CancelTask and SubscribeToTask operations. */
 import { A2AError } from "../../protocol/errors.js";
 import { OPERATIONS } from "../../protocol/operations.js";
 import { isTerminal } from "../../protocol/states.js";

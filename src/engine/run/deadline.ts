@@ -45,7 +45,6 @@ export class Deadline {
     return this.stalledUntil < NEVER && this.run.is("running", "stopping");
   }
 
-  /** Pauses a run that is stalled, without waiting any longer. */
   endStall(): void {
     if (this.stalled) this.run.pause(missedCall(this.run, "stalled"));
   }

@@ -1,4 +1,3 @@
-/** Converts a handler's output to A2A parts. */
 import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
 import { validateValue } from "../../agent/input.js";

@@ -18,10 +18,7 @@ export class UnstorableError extends Error {
 /** The supported types beyond JSON. Matched by exact prototype, since a subclass would be read back as its base class. */
 const RICH = new Set<unknown>([Date, URL, Uint8Array, Buffer, ArrayBuffer].map(({ prototype }) => prototype));
 
-/**
- * Copies a value as a JSON round trip would. Calls `onRich`, which may throw, for each supported value that is not
- * JSON.
- */
+/** Copies a value as JSON would. Calls `onRich`, which may throw, for each supported value that is not JSON. */
 function copyJson(value: unknown, onRich: (found: string) => void, depth = 0): unknown {
   if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean") return value;
   // Adding 0 turns -0 into 0, as JSON does.

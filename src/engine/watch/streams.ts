@@ -111,10 +111,7 @@ export class Streams {
 const tooManyStreams = (limit: string) =>
   new A2AError("RATE_LIMITED", `Too many open streams: the limit is ${limit}`, { headers: { "retry-after": "1" } });
 
-/**
- * Shares concurrent reads of a log page, which is immutable. After another node's commit, all of a task's streams need
- * it.
- */
+/** Shares concurrent reads of an immutable log page, which all of a task's streams need after another node's commit. */
 function sharePageReads(log: TaskLog): TaskLog["page"] {
   const reading = new HighChurnMap<string, Promise<LogPage>>();
   return (id, from, to) => {

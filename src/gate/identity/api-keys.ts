@@ -6,7 +6,6 @@ import { createSession } from "./sessions.js";
 /** Lets secret scanners recognize a key, and stops a mistyped key from being sent to an issuer as a token. */
 export const API_KEY_PREFIX = "legate_";
 
-/** Finds a stored key by its `hashApiKey` hash. */
 export type FindApiKey = (hash: string) => Promise<ApiKey | undefined>;
 
 export function generateApiKey(): string {

@@ -1,4 +1,3 @@
-/** HTTP Basic authentication against the password hashes in `auth.basic`. */
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import type { Session } from "../session.js";
 import type { BasicUser } from "./config.js";

@@ -1,4 +1,3 @@
-/** The types of the parsed `auth` section of the configuration. */
 import type { JWK } from "jose";
 import type { Caller } from "../../agent/caller.js";
 import type { Directories } from "../people.js";

@@ -15,8 +15,8 @@ const FILES = { caller: "caller.key", approver: "approver.key" };
 
 /** Reads the development keys in a server's state directory. Returns undefined if they do not exist. */
 export function findDevelopmentKeys(directory: string): DevelopmentKeys | undefined {
-  const made = Object.values(FILES).every((file) => existsSync(join(directory, file)));
-  return made ? ensureDevelopmentKeys(directory) : undefined;
+  const exist = Object.values(FILES).every((file) => existsSync(join(directory, file)));
+  return exist ? ensureDevelopmentKeys(directory) : undefined;
 }
 
 export function ensureDevelopmentKeys(directory: string): DevelopmentKeys {

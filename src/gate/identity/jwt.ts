@@ -1,4 +1,3 @@
-/** Verifies a JWT against its issuer's keys and settings. */
 import { errors, type JWTPayload, type JWTVerifyOptions, type JWTVerifyResult, jwtVerify } from "jose";
 import { A2AError } from "../../protocol/errors.js";
 import type { Session } from "../session.js";

@@ -1,4 +1,3 @@
-/** Loads JWK sets from a URL, a file or the configuration. */
 import { readFile } from "node:fs/promises";
 import type { JWK } from "jose";
 import type { Egress, Outbound, RequestOptions } from "../../egress/index.js";

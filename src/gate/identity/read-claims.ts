@@ -1,8 +1,19 @@
 /** Reads the claims that the configuration names, from access tokens and ID tokens alike. */
+
+import { decodeJwt, type JWTPayload } from "jose";
 import { isObject } from "../../protocol/values.js";
 import { hashName } from "../people.js";
 import type { SubjectGrant } from "./config.js";
 import type { Claims } from "./providers.js";
+
+/** Returns a token's claims without verifying them, or undefined if it is not a JWT. */
+export function decodeClaims(token: string): JWTPayload | undefined {
+  try {
+    return decodeJwt(token);
+  } catch {
+    return undefined;
+  }
+}
 
 /** Reads a claim by its name or by a dotted path. A name may itself hold dots, as in `kubernetes.io.namespace`. */
 export function readClaim(claims: unknown, path: string): unknown {

@@ -35,7 +35,6 @@ export function createSession({
   return attachCredential({ ...facts, caller, issuer, owner, delegated }, credential);
 }
 
-/** Copies a session, adding the thumbprint of the key that signed the request. */
 export function signedSession(session: Session, signedBy: string): Session {
   return attachCredential({ ...session, signedBy }, session.credential);
 }

@@ -1,6 +1,6 @@
 /** Routes a bearer token to its issuer for verification, as a JWT or by introspection. */
 import { hash } from "node:crypto";
-import { decodeJwt, type JWTPayload } from "jose";
+import type { JWTPayload } from "jose";
 import { LRUCache } from "lru-cache";
 import type { Session } from "../session.js";
 import type { CredentialCheck } from "./cache.js";
@@ -10,6 +10,7 @@ import { TokenRejected, unauthenticated } from "./errors.js";
 import type { IssuerClient } from "./issuer.js";
 import { checkAudience, expiredError, malformedError, verifyJwt } from "./jwt.js";
 import { findProvider } from "./providers.js";
+import { decodeClaims } from "./read-claims.js";
 import { ISSUER_FAILURES, LOCAL_FAILURES, throttleFailures } from "./throttle.js";
 
 /** How many recently verified callers to remember. Their new tokens skip throttling. */
@@ -63,12 +64,8 @@ const untrusted = () =>
 
 /** Rejects an expired token early, so that its caller stays on the list of recently verified callers. */
 function decodeUnverified(token: string): JWTPayload {
-  let claims: JWTPayload;
-  try {
-    claims = decodeJwt(token);
-  } catch {
-    throw malformedError();
-  }
+  const claims = decodeClaims(token);
+  if (!claims) throw malformedError();
   if (typeof claims.exp === "number" && claims.exp * 1000 <= Date.now()) throw expiredError();
   return claims;
 }

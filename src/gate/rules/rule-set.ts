@@ -8,7 +8,6 @@ import type { CompiledRule } from "./compile.js";
 
 export type GetRisk = (principal: Principal) => Risk;
 
-/** A rule that matched, or that `failed` to evaluate. */
 export interface RuleMatch {
   rule: CompiledRule;
   failed: boolean;
@@ -141,38 +140,38 @@ class Variables {
   private counts: object | undefined;
 
   constructor(
-    private readonly question: PolicyRequest,
-    private readonly riskOf: GetRisk,
+    private readonly request: PolicyRequest,
+    private readonly getRisk: GetRisk,
   ) {
-    this.action = question.action;
-    this.skill = question.skill?.id ?? "";
-    this.effect = question.effect;
-    this.signed = question.principal.signedBy !== undefined;
+    this.action = request.action;
+    this.skill = request.skill?.id ?? "";
+    this.effect = request.effect;
+    this.signed = request.principal.signedBy !== undefined;
   }
 
   get caller() {
-    return toCallerFacts(this.question.principal);
+    return toCallerFacts(this.request.principal);
   }
 
   get args() {
     this.varied = true;
-    return this.question.args ?? {};
+    return this.request.args ?? {};
   }
 
   get peer() {
-    this.varied ||= this.question.peer !== undefined;
-    const { name, trust, calls, failures, violations } = this.question.peer ?? NO_PEER;
+    this.varied ||= this.request.peer !== undefined;
+    const { name, trust, calls, failures, violations } = this.request.peer ?? NO_PEER;
     return { name, trust, calls: BigInt(calls), failures: BigInt(failures), violations: BigInt(violations) };
   }
 
   get tool() {
-    this.varied ||= this.question.tool !== undefined;
-    return this.question.tool ?? "";
+    this.varied ||= this.request.tool !== undefined;
+    return this.request.tool ?? "";
   }
 
   get risk() {
     this.varied = true;
-    this.counts ??= asIntegers(this.riskOf(this.question.principal));
+    this.counts ??= asIntegers(this.getRisk(this.request.principal));
     return this.counts;
   }
 }

@@ -1,7 +1,7 @@
 /** Verifies HTTP message signatures (RFC 9421), after the body has been read. */
 import type { Egress } from "../../egress/index.js";
-import { KeyError } from "../../keys/errors.js";
-import { invalidSignature, parseSignatures, signatureAgent } from "../../keys/signature-base.js";
+import { invalidSignature, KeyError } from "../../keys/errors.js";
+import { parseSignatures, signatureAgent } from "../../keys/signature-base.js";
 import { isInForce } from "../../keys/signing-key.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { SignaturesConfig } from "../identity/config.js";

@@ -1,4 +1,3 @@
-/** The public keys that verify signed requests. */
 import { createPublicKey, type KeyObject } from "node:crypto";
 import { calculateJwkThumbprint, type JWK } from "jose";
 import type { Egress } from "../../egress/index.js";

@@ -1,9 +1,9 @@
 import { constants, hash, subtle, verify } from "node:crypto";
+import { invalidSignature } from "../../keys/errors.js";
 import {
   checkSignatureParams,
   covers,
   type HttpMessage,
-  invalidSignature,
   MAX_SKEW,
   type PresentedSignature,
   parseContentDigest,

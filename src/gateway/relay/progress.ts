@@ -76,7 +76,6 @@ export class RelayProgress {
     if (this.effect) await this.run.commit(this.settleTransition(result));
   }
 
-  /** Shows that the agent is waiting for a sign-in, without parking the task. */
   showSignIn(said: RemoteStatus): Promise<void> {
     return this.run.commit(this.signInTransition(said));
   }

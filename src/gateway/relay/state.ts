@@ -38,7 +38,6 @@ export interface RelayState {
   wait?: RemoteWait | undefined;
 }
 
-/** What the remote task last waited for. */
 export interface RemoteWait {
   said: RemoteStatus;
   since: number;
@@ -58,7 +57,6 @@ export function saveState(task: TaskRecord, state: RelayState): TaskUpdate {
 export const showStatus = (task: TaskRecord, now: number, said: RemoteStatus): TaskUpdate =>
   withRemoteStatus(withStatus(task, now, { state: said.state }), said);
 
-/** Parks the task until its owner answers. */
 export function parkForAnswer(task: TaskRecord, now: number, said: RemoteStatus, until: number): TaskUpdate {
   const waits = [{ kind: "answer", slot: slots.answer(String(task.messages)), until }] as const;
   const parked = park(task, now, { waits, approvals: [], status: { state: said.state }, inputs: task.inputs });

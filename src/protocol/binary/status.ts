@@ -1,4 +1,3 @@
-/** Encodes and decodes errors for gRPC's `grpc-status-details-bin` trailer. */
 import { createRegistry, fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
 import { anyIs } from "@bufbuild/protobuf/wkt";
 import { errorDetails, readError } from "../error-body.js";

@@ -101,7 +101,6 @@ export class WireReader {
     return text;
   }
 
-  /** Skips the value of an unknown field. */
   skip(tag: number): void {
     const type = tag & 7;
     if (tag < 8) throw malformed();
@@ -129,7 +128,6 @@ export class WireWriter {
   #bytes = Buffer.allocUnsafe(1024);
   #at = this.#bytes.length;
 
-  /** How many bytes have been written. */
   get length(): number {
     return this.#bytes.length - this.#at;
   }

@@ -16,7 +16,6 @@ export const METHODS = {
   GetExtendedAgentCard: "agent/getAuthenticatedExtendedCard",
 } satisfies Partial<Record<OperationName, string>>;
 
-/** An operation that both versions have. */
 export type SharedOperation = keyof typeof METHODS;
 
 export const ROLES: Record<Role, string> = { ROLE_USER: "user", ROLE_AGENT: "agent" };

@@ -126,7 +126,6 @@ function task(json: unknown): V03Fields {
   };
 }
 
-/** Infers the kind of an event that has no `kind` from its other fields. */
 function impliedKind({ artifact, parts, status, id }: V03Fields): string | undefined {
   if (artifact) return KINDS.artifactUpdate;
   if (parts) return KINDS.message;

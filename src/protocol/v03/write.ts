@@ -99,12 +99,10 @@ const RESULTS: { [Name in SharedOperation]: (response: ResponseOf<Name>) => obje
   GetExtendedAgentCard: writeCard,
 };
 
-/** Returns the JSON-RPC `params` of a request. */
 export function writeParams<Name extends SharedOperation>(name: Name, request: RequestOf<Name>): object | undefined {
   return PARAMS[name](request);
 }
 
-/** Returns the JSON-RPC `result` of a response, or of one event. */
 export function writeResult<Name extends SharedOperation>(name: Name, response: ResponseOf<Name>): object | null {
   return RESULTS[name](response);
 }

@@ -2,8 +2,7 @@ import http2, { type Http2Session, type ServerHttp2Stream } from "node:http2";
 import { createGrpcListener } from "../../bindings/grpc.js";
 import { HEALTH_CHECK } from "../../bindings/grpc-health.js";
 import type { Address } from "../../config/index.js";
-import type { ListenSettings } from "./options.js";
-import { KEEP_ALIVE_MS, limitConnections, type OpenPort, openPort, tlsOptions } from "./port.js";
+import { KEEP_ALIVE_MS, type ListenSettings, limitConnections, type OpenPort, openPort, tlsOptions } from "./port.js";
 
 /** After this much silence, a gRPC connection accepts no new calls, and closes once its streams have ended. */
 const IDLE_GRPC_MS = 300_000;

@@ -3,14 +3,12 @@ import https from "node:https";
 import type net from "node:net";
 import { activeResponse, refuseConnection } from "../../bindings/http.js";
 import { refuse } from "../../bindings/refuse.js";
-import { A2AError } from "../../protocol/errors.js";
-import type { ListenSettings } from "./options.js";
-import { KEEP_ALIVE_MS, limitConnections, type OpenPort, openPort, tlsOptions } from "./port.js";
+import { permissionDenied } from "../../protocol/errors.js";
+import { KEEP_ALIVE_MS, type ListenSettings, limitConnections, type OpenPort, openPort, tlsOptions } from "./port.js";
 
 const HEALTH = /^\/(healthz|readyz)$/;
 
-const notAProxy = () =>
-  new A2AError("PERMISSION_DENIED", "This address is not in trustedProxies. Call the server at its public URL");
+const notAProxy = () => permissionDenied("This address is not in trustedProxies. Call the server at its public URL");
 
 export async function listenHttp(settings: ListenSettings): Promise<OpenPort> {
   const { listener, trusts, requestTimeoutMs, headersTimeoutMs } = settings;

@@ -1,7 +1,6 @@
-/** Opens the HTTP and gRPC listeners, and closes them gracefully. */
 import type { BoundAddresses } from "../../deployment/addresses.js";
 import { listenHttp } from "./http.js";
-import type { ListenOptions } from "./options.js";
+import type { ListenOptions } from "./port.js";
 
 export interface Listening extends BoundAddresses {
   /** Stops accepting, lets responses in flight finish within `graceMs`, then closes every connection. */

@@ -1,10 +1,32 @@
 /** Code shared by the HTTP and gRPC listeners: binding a port, limiting connections, TLS and graceful shutdown. */
 import { once } from "node:events";
+import type http from "node:http";
 import type net from "node:net";
 import type tls from "node:tls";
+import type { Endpoint } from "../../bindings/endpoint.js";
 import { type Address, formatAddress } from "../../config/index.js";
 import { Connections } from "./connections.js";
-import type { ListenSettings } from "./options.js";
+
+export interface ListenOptions {
+  /** Serves HTTP. */
+  listener: http.RequestListener;
+  /** Served over gRPC. */
+  endpoint: Endpoint;
+  http: Address;
+  grpc?: Address | undefined;
+  /** PEM contents, for both listeners. With `clientCa`, clients are asked for a certificate but need not have one. */
+  tls?: { cert: string | Buffer; key: string | Buffer; clientCa?: string | Buffer | undefined } | undefined;
+  /** Whether an address may call. Other addresses get only the health checks. */
+  trusts?: ((ip: string) => boolean) | undefined;
+  /** How long a request may take to arrive in full. 60 s by default. */
+  requestTimeoutMs?: number | undefined;
+  /** The most connections on each listener, and the most concurrent calls on one gRPC connection. */
+  maxConnections?: number | undefined;
+  /** How long `close` waits for responses in flight. 2 s by default. */
+  graceMs?: number | undefined;
+}
+
+export type ListenSettings = ListenOptions & { requestTimeoutMs: number; headersTimeoutMs: number; graceMs: number };
 
 /** A listener could not be opened. `code` is the system's, such as EADDRINUSE. */
 class ListenError extends Error {

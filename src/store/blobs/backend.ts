@@ -1,3 +1,5 @@
+import { CodedError } from "../../protocol/errors.js";
+
 /** Bytes from `start` up to, and not including, `end`. */
 export interface ByteRange {
   start: number;
@@ -17,14 +19,6 @@ export interface BlobBackend {
   close?(): Promise<void>;
 }
 
-export class BlobError extends Error {
+export class BlobError extends CodedError<"BLOB_DAMAGED" | "BLOB_REMOVED" | "STORAGE_REFUSED"> {
   override readonly name = "BlobError";
-
-  constructor(
-    readonly code: "BLOB_DAMAGED" | "BLOB_REMOVED" | "STORAGE_REFUSED",
-    message: string,
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
 }

@@ -48,9 +48,7 @@ function ignoreMissing(error: unknown): void {
   if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }
 
-/**
- * A disk that was already full is a retryable outage. A file that fills the disk is not, since it would fill it again.
- */
+/** A disk that was already full is an outage. A file that fills the disk is not, since a retry would fill it again. */
 function toStorageError(root: string, cause: NodeJS.ErrnoException, begun: boolean): Error {
   if (!begun && /^(ENOSPC|EDQUOT|EFBIG)$/.test(cause.code ?? "")) return new Outage("full", cause);
   return new BlobError("STORAGE_REFUSED", `A file cannot be stored in ${root}`, { cause });

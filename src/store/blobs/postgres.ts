@@ -1,9 +1,8 @@
 import { addAbortSignal } from "node:stream";
 import { to as copyTo } from "pg-copy-streams";
 import sql, { type Sql } from "sql-template-tag";
-import type { PostgresConnection } from "../postgres/connection.js";
+import { type PostgresConnection, wrapIfOutage } from "../postgres/connection.js";
 import { Connector } from "../postgres/connector.js";
-import { wrapIfOutage } from "../postgres/errors.js";
 import type { PostgresLocation } from "../postgres/location.js";
 import { Pool } from "../postgres/pool.js";
 import type { BlobBackend } from "./backend.js";

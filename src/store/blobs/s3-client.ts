@@ -40,7 +40,6 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 export const findXmlValues = (xml: string, name: string): string[] =>
   Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g")), (match) => match[1] as string);
 
-/** A failure that is worth retrying. */
 class TransientError extends Error {}
 
 export class S3Client {
@@ -125,9 +124,7 @@ export class S3Client {
   }
 }
 
-/**
- * Returns S3's error code and message on one line. The other elements are omitted, as they can hold the session token.
- */
+/** Returns only S3's error code and message, on one line, since the other elements can hold the session token. */
 function describeError(xml: string): string {
   const [code = "", message] = ["Code", "Message"].map((name) => findXmlValues(xml, name)[0]?.slice(0, 400));
   const text = message

@@ -5,7 +5,6 @@ const TYPE_IDS = { text: 25, integer: 20 };
 const HEADER = 20;
 const WORD = 2 ** 32;
 
-/** Returns one encoded array for each column of the rows. */
 export function encodeColumns(
   types: readonly ("text" | "integer")[],
   rows: readonly { values: SqlValue[] }[],
@@ -40,9 +39,7 @@ export function encodeColumns(
   });
 }
 
-/**
- * Returns an upper bound on the encoded size. Short strings are not measured: a character takes at most three bytes.
- */
+/** An upper bound. Short strings are not measured: a character takes at most three bytes. */
 function maxEncodedSize(columns: number, rows: readonly { values: SqlValue[] }[]): number {
   let bytes = columns * (HEADER + rows.length * 4);
   for (const { values } of rows) {

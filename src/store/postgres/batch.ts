@@ -1,6 +1,4 @@
-/**
- * Runs a planned batch, by a fast path that fails as a whole or a slow path that reports which writes were rejected.
- */
+/** Runs a planned batch. The fast path fails as a whole, and the slow path reports which writes were rejected. */
 import type { RejectedWrite } from "../database.js";
 import { encodeColumns } from "./arrays.js";
 import { sqlState } from "./connection.js";

@@ -1,9 +1,9 @@
 import pg from "pg";
+import { Outage, type OutageKind } from "../outage.js";
 
 /** How long to wait for the server to acknowledge a close. */
 const CLOSE_MS = 1000;
 
-/** A connection to the store, as `Connector` opens it. */
 export class PostgresConnection extends pg.Client {
   declare readonly processID: number;
   /** False behind a pooler, which does not preserve session settings, prepared statements or LISTEN. */
@@ -55,3 +55,24 @@ export class StatementNames {
     return this.byText.get(text);
   }
 }
+
+/** Patterns for SQLSTATEs. The first match wins. */
+const STATES: [RegExp, OutageKind][] = [
+  [/^53100/, "full"],
+  [/^25006/, "readOnly"],
+  [/^XX00[12]/, "damaged"],
+  [/^(40|55|57014)/, "busy"],
+  [/^(53200|58|XX)/, "failing"],
+  [/^(08|25P03|28|3D|53|57)/, "unreachable"],
+];
+
+/** Returns the kind of outage that an error indicates, or undefined if only one statement failed. */
+export function classifyError(error: unknown): OutageKind | undefined {
+  const state = sqlState(error);
+  return state === undefined ? "unreachable" : STATES.find(([states]) => states.test(state))?.[1];
+}
+
+export const toOutage = (error: unknown): Outage => new Outage(classifyError(error) ?? "unreachable", error);
+
+/** Wraps an error in an `Outage` if it indicates one. */
+export const wrapIfOutage = (error: unknown): unknown => (classifyError(error) ? toOutage(error) : error);

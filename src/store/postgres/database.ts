@@ -1,8 +1,7 @@
 import { raw, type Sql } from "sql-template-tag";
 import type { Database, LeaseKeeper, RejectedWrite, Signals, Write } from "../database.js";
-import type { StatementNames } from "./connection.js";
+import { type StatementNames, wrapIfOutage } from "./connection.js";
 import type { Connector } from "./connector.js";
-import { wrapIfOutage } from "./errors.js";
 import { Pool } from "./pool.js";
 import type { PostgresWriter } from "./writer.js";
 

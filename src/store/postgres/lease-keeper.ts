@@ -42,9 +42,7 @@ export class ThreadLeaseKeeper implements LeaseKeeper {
     }
   }
 
-  /**
-   * Calls the password function for the worker. Errors are ignored: the store's own connections report the same ones.
-   */
+  /** Calls the password function for the worker. Errors are ignored, since the store's own connections report them. */
   private async sendPassword(login: Login): Promise<void> {
     const { password } = this.location;
     try {

@@ -22,7 +22,6 @@ export interface PostgresOptions {
   log?: Logger | undefined;
 }
 
-/** Connects, and creates or migrates the tables. */
 export async function openPostgres(
   location: PostgresLocation,
   { health, tenantQuotas, lease, log }: PostgresOptions,

@@ -49,7 +49,7 @@ export function planBatch(batch: readonly Write[]): BatchStep[] {
     }
   }
   return rounds.flatMap(({ rows, queries }) => [
-    ...Array.from(rows, ([statement, its]) => toRowsStep(statement, its)).sort((a, b) =>
+    ...Array.from(rows, ([statement, planned]) => toRowsStep(statement, planned)).sort((a, b) =>
       compare(a.compiled.lockOrder, b.compiled.lockOrder),
     ),
     ...queries,

@@ -33,7 +33,6 @@ export class Pool {
     }
   }
 
-  /** Waits for submitted work to finish, then closes the connections. */
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled(this.running);

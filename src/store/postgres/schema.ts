@@ -7,7 +7,6 @@ export const DIALECT: Dialect = { name: "postgres", text: 'TEXT COLLATE "C"', in
 
 const CREATED = /(?:CREATE (?:OR REPLACE |UNIQUE )?(?:TABLE|INDEX|FUNCTION)(?: IF NOT EXISTS)?|RENAME TO) (\w+)/g;
 
-/** Returns the name of every table, index and function that the migrations create. */
 export function listObjectNames(): string[] {
   const text = MIGRATIONS.map((migration) => migration(DIALECT)).join("\n");
   return ["migrations", ...Array.from(text.matchAll(CREATED), (match) => match[1] as string)];

@@ -48,7 +48,6 @@ export function readTlsOptions({ parameters }: PostgresUrl, mode: TlsMode): Conn
 
 export const NO_TLS_OFFERED = "The server does not support SSL connections";
 
-/** For a TLS error, returns advice on what to change in the URL. */
 export function adviseOnTls({ code = "", message }: NodeJS.ErrnoException): string | undefined {
   if (message === NO_TLS_OFFERED) return "Turn on TLS in the server, or set sslmode=disable to connect without it";
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")

@@ -4,10 +4,9 @@ import type { StoreHealth } from "../health.js";
 import { newId } from "../ids.js";
 import { Outage } from "../outage.js";
 import { commitReportingRejections, type SendCommands, tryFastCommit } from "./batch.js";
-import { type PostgresConnection, type StatementNames, sqlState } from "./connection.js";
+import { classifyError, type PostgresConnection, type StatementNames, sqlState, toOutage } from "./connection.js";
 import type { Connector } from "./connector.js";
 import { checkContinuity } from "./continuity.js";
-import { classifyError, toOutage } from "./errors.js";
 import { type PipelineCommand, PipelineTimeout, pipeline } from "./pipeline.js";
 import { type BatchStep, planBatch } from "./plan.js";
 

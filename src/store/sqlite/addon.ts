@@ -5,9 +5,7 @@ const NPM = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
 const PNPM =
   "Allow better-sqlite3 with: pnpm approve-builds. If it is allowed already, run: pnpm rebuild better-sqlite3";
 
-/**
- * Throws if SQLite's native addon is missing or built for another system. The error names the command that fixes it.
- */
+/** Throws if SQLite's native addon is missing or built for another system, naming the command that fixes it. */
 export function checkAddon(): void {
   try {
     new Sqlite(":memory:").close();

@@ -2,7 +2,34 @@
 import type Sqlite from "better-sqlite3";
 import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
 import { createStatementCache } from "./connection.js";
-import { compile, type SqliteStatement } from "./statements.js";
+
+interface SqliteStatement {
+  text: string;
+  /** Whether the write is rejected if no row changes. */
+  required: boolean;
+  /** For each `?`, the index of its value. */
+  order: number[];
+}
+
+function compile({ kind, table, columns, key }: Statement): SqliteStatement {
+  const names = Object.keys(columns);
+  const rest = names.filter((name) => !key.includes(name));
+  const indexes = (list: string[]) => list.map((name) => names.indexOf(name));
+  if (kind === "advance") {
+    const assign = (list: readonly string[], separator: string) => list.map((name) => `${name} = ?`).join(separator);
+    return {
+      text: `UPDATE ${table} SET ${assign(rest, ", ")} WHERE ${assign(key, " AND ")} AND version = ? - 1`,
+      required: true,
+      order: indexes([...rest, ...key, "version"]),
+    };
+  }
+  const conflict = kind === "replace" ? `UPDATE SET ${rest.map((name) => `${name} = excluded.${name}`)}` : "NOTHING";
+  return {
+    text: `INSERT INTO ${table} (${names}) VALUES (${names.map(() => "?")}) ON CONFLICT (${key}) DO ${conflict}`,
+    required: kind === "insert",
+    order: indexes(names),
+  };
+}
 
 /** One flat list is several times cheaper to copy between threads than nested objects. */
 export interface FlatBatch {

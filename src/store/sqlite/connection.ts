@@ -17,7 +17,6 @@ export function connect(path: string): Sqlite.Database {
   return db;
 }
 
-/** Returns a function that prepares SQL, with an LRU cache. */
 export function createStatementCache(db: Sqlite.Database): (text: string) => PreparedStatement {
   const cache = new LRUCache<string, PreparedStatement>({ max: 500, memoMethod: (text) => db.prepare(text) });
   return (text) => cache.memo(text);

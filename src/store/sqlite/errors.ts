@@ -1,4 +1,3 @@
-/** Classifies SQLite errors as outages or as errors of a single statement. */
 import { accessSync, constants, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { OutageKind } from "../outage.js";

@@ -30,22 +30,21 @@ export interface SqliteOptions {
   migrating?: boolean;
 }
 
-/** Opens the file, creating and migrating it as needed. */
 export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOptions): Database {
   checkAddon();
   const opened: Sqlite.Database[] = [];
   const release = () => {
     for (const db of opened.toReversed()) db.close();
   };
-  let made = false;
+  let created = false;
   try {
-    made = create(path);
+    created = create(path);
     const file = realpathSync(path);
     // The lock file is created after the first write, so an empty store with a lock file has been truncated.
     const served = existsSync(`${file}-lock`);
     checkWalPairing(file);
     if (fileSize(file) === 0) {
-      if (served && !made) throw emptied(path);
+      if (served && !created) throw emptied(path);
       assignApplicationId(file);
     }
     if (serving) opened.push(lock(file));
@@ -59,7 +58,7 @@ export function openSqlite({ path, serving, tenantQuotas, migrating }: SqliteOpt
     return new SqliteDatabase(db, release);
   } catch (cause) {
     release();
-    if (made && fileSize(path) === 0) rmSync(path, { force: true });
+    if (created && fileSize(path) === 0) rmSync(path, { force: true });
     throw cause instanceof StoreError ? cause : unusable(cause as NodeJS.ErrnoException, path);
   }
 }
