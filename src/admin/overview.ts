@@ -60,11 +60,10 @@ export function overviewRoute({ agent, store }: EngineContext): Route {
     const skills = new Map<string, TaskTally>();
     for (const sample of samples) {
       const createdAt = idTime(sample.id);
-      if (!skills.has(sample.skill)) skills.set(sample.skill, emptyTally());
-      addSample(sample, createdAt, [
-        buckets[Math.floor((createdAt - from) / step)],
-        skills.get(sample.skill),
-      ] as TaskTally[]);
+      const bucket = buckets[Math.floor((createdAt - from) / step)] as TaskTally;
+      const ofSkill = skills.get(sample.skill) ?? emptyTally();
+      skills.set(sample.skill, ofSkill);
+      addSample(sample, createdAt, [bucket, ofSkill]);
     }
     const restore = pageToken ? undefined : await latestRestore(store.database);
     return {

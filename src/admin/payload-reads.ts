@@ -6,11 +6,9 @@ import type { GroupCommit } from "../store/group-commit.js";
 const DEDUPLICATION_MS = 5 * 60_000;
 
 /** Returns a function that audits a read of tasks' payloads. Await it before sending the payloads. */
-export function createPayloadReadAuditor(
-  commits: GroupCommit,
-): (by: Session, tasks: readonly string[]) => Promise<void> {
+export function createPayloadReadAuditor(commits: GroupCommit) {
   const recorded = new LRUCache<string, true>({ max: 10_000, ttl: DEDUPLICATION_MS });
-  return async (by, tasks) => {
+  return async (by: Session, tasks: readonly string[]): Promise<void> => {
     const cacheKey = (task: string) => `${by.owner} ${task}`;
     const unrecorded = [...new Set(tasks)].filter((task) => !recorded.has(cacheKey(task)));
     if (unrecorded.length === 0) return;

@@ -5,7 +5,7 @@ import { PeerError } from "../peers/errors.js";
 import { listPeers, showPeer, summarizePeer } from "../peers/listing.js";
 import type { Peer } from "../peers/peer-store.js";
 import type { PeerRegistry } from "../peers/registry.js";
-import { A2AError } from "../protocol/errors.js";
+import { A2AError, permissionDenied } from "../protocol/errors.js";
 import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { parseRequest } from "./parse-request.js";
 
@@ -22,10 +22,7 @@ const acceptance = z.strictObject({ change: term });
 export function peerRoutes(registry: PeerRegistry, mayManage: (tenant: string) => boolean): Route[] {
   const change = (apply: (request: OperatorRequest) => Promise<Peer>) => async (request: OperatorRequest) => {
     if (!mayManage(request.tenant))
-      throw new A2AError(
-        "PERMISSION_DENIED",
-        "Peers are shared by all tenants, and this tenant is not in registry.operators",
-      );
+      throw permissionDenied("Peers are shared by all tenants, and this tenant is not in registry.operators");
     return apply(request)
       .then((peer) => summarizePeer(registry, { peer }))
       .catch(rethrow);
@@ -47,7 +44,6 @@ export function peerRoutes(registry: PeerRegistry, mayManage: (tenant: string) =
   ];
 }
 
-/** Rethrows a PeerError as the matching A2AError. */
 function rethrow(error: unknown): never {
   if (!(error instanceof PeerError)) throw error;
   const code =

@@ -10,10 +10,7 @@ export interface DelegateOptions<Schema extends StandardSchemaV1> {
   skill?: string;
   /** A string is sent as text, and other JSON as data. */
   input: unknown;
-  /**
-   * Validates the answer's first data part, or else its text. If an artifact has the id `result`, only that one is
-   * read.
-   */
+  /** Validates the answer's first data part, or else its text. If there is an artifact `result`, only it is read. */
   output: Schema;
   /** The scopes of the token sent to the peer: a subset of this skill's scopes. None by default. */
   scopes?: readonly string[];

@@ -63,9 +63,7 @@ export class Parts {
   constructor(readonly parts: readonly Part[]) {}
 }
 
-/**
- * Wraps A2A parts for an artifact or a reply that a string, a file or JSON cannot express: `parts({ url, mediaType })`.
- */
+/** Wraps A2A parts, for content that a string, a file or JSON cannot express: `parts({ url, mediaType })`. */
 export function parts(...list: Part[]): Parts {
   return new Parts(list);
 }

@@ -71,8 +71,6 @@ async function compile(
     typeof message === "string" ? place({ path: ["rules", index, "when"], message }) : [],
   );
   if (problems.length > 0) throw new ConfigError(problems);
-  return new RuleSet(
-    mode,
-    compiled.filter((rule) => typeof rule !== "string"),
-  );
+  const valid = compiled.filter((rule) => typeof rule !== "string");
+  return new RuleSet(mode, valid);
 }

@@ -5,10 +5,7 @@ import { flag, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
 
-/**
- * Names in brackets are reserved for built-in rules. The zero-width joiners are needed to spell Persian and Indic
- * words.
- */
+/** Names in brackets are reserved for built-in rules. Persian and Indic words need the zero-width joiners. */
 const RULE_NAME = /^[\p{L}\p{N}_](?:[^\p{C}\p{Zl}\p{Zp}]|\u200c|\u200d){0,127}$/u;
 
 const rule = z

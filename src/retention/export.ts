@@ -14,9 +14,7 @@ import { OWNER_TABLES, tableNames } from "./tables.js";
 
 const PRIVATE = { flags: "wx", mode: 0o600 };
 
-/**
- * Exports what an erasure of the subject would delete, except secrets, to `data.jsonl` and `files/`. Returns counts.
- */
+/** Exports to `data.jsonl` and `files/` what erasing the subject would delete, except secrets. Returns counts. */
 export function exportSubject(deployment: Deployment, subject: DataSubject, name: string) {
   const { config, database, secret } = deployment;
   const selection = Selection.of(database, subject);

@@ -10,9 +10,7 @@ export interface SweepPosition {
 
 const LEASE_MS = 60_000;
 
-/**
- * Lets one node at a time sweep for an agent. This only avoids duplicate work: overlapping sweeps are still correct.
- */
+/** Lets one node at a time sweep for an agent, only to avoid duplicate work: overlapping sweeps are still correct. */
 export class SweepLease {
   private readonly holder = newId();
 

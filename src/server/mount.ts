@@ -14,9 +14,7 @@ import type { PreviousVersions } from "./serve.js";
 export interface Mounted {
   /** Serves a request whose path is under that of `publicUrl`. Its body must still be unread. */
   handle(request: IncomingMessage & { originalUrl?: string }, response: ServerResponse): void;
-  /**
-   * Finishes or hands over running work, ends streams and closes the store. Call it before closing the app's server.
-   */
+  /** Finishes or hands over running work, ends streams and closes the store. Call it before the app's server closes. */
   close(): Promise<void>;
 }
 

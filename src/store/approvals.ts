@@ -38,9 +38,7 @@ const ADD: Statement = {
   },
 };
 
-/**
- * Returns a key for the user on whose behalf a principal acts. In a token from another Legate, it is the user as is.
- */
+/** Returns a key for the user that a principal acts for. In a token from another Legate, it is the user as is. */
 export function userKey({ issuer, caller, delegation }: Principal): string {
   if (caller.user === undefined) return "null";
   return JSON.stringify(delegation?.via?.length ? caller.user : `${issuer}#${caller.user}`);

@@ -114,9 +114,7 @@ export class TenantTasks {
     return { states: Object.fromEntries(rows.map(({ state, total }) => [state, total])), unknown, exact };
   }
 
-  /**
-   * Returns the condition of the best partial index. The planner uses one only if its condition is repeated verbatim.
-   */
+  /** Returns the best partial index's condition, which a query must repeat verbatim for the planner to use it. */
   private indexFor({ state, outcome }: Pick<TaskSearch, "state" | "outcome">): Sql {
     if (outcome === "unknown") return sql`${this.own} AND outcome = 'unknown'`;
     const unsuccessful = outcome
@@ -132,10 +130,7 @@ export class TenantTasks {
     return found.length > 0 ? context : undefined;
   }
 
-  /**
-   * Matches a prefix of the caller's agent or user in the record's JSON, where `agent` follows `tenant`, or an id
-   * suffix.
-   */
+  /** Matches an id's suffix, or a prefix of the agent or user in the record's JSON, where `agent` follows `tenant`. */
   private matching(text: string): Sql {
     const literal = (text: string) => text.replace(/[!%_]/g, "!$&");
     const start = asKey(text).slice(0, -1);
@@ -144,10 +139,7 @@ export class TenantTasks {
     return sql`(${has(`"tenant":${asKey(this.scope.tenant)},"agent":${start}`)} OR ${has(`"user":${start}`)} ${idEnd})`;
   }
 
-  /**
-   * Returns where a scan of these rows must stop, if anywhere. It is only an id's time, as the id may be another
-   * tenant's.
-   */
+  /** Returns where a scan of these rows must stop, if anywhere: only an id's time, as it may be another tenant's. */
   private async findScanEnd(where: Sql, scanLimit = SCAN_LIMIT): Promise<string | undefined> {
     const [row] = await this.database.read<{ id: string }>(
       sql`SELECT id FROM tasks WHERE ${where} ORDER BY id DESC LIMIT 1 OFFSET ${scanLimit}`,

@@ -15,9 +15,7 @@ import { extractContext, markFailed, toTraceHeaders } from "./spans.js";
 
 const RUN = createContextKey("legate.run");
 
-/**
- * The spans of one run: one under the request that created the task, and a child for each call that is not replayed.
- */
+/** The span of one run, under the request that created the task, with a child for each call that is not replayed. */
 export class RunSpans implements RunTrace {
   readonly ids: RunTrace["ids"];
   private readonly span: Span;

@@ -44,11 +44,8 @@ export async function crashTest(
 ): Promise<CrashReport> {
   async function runScenario(crashAt?: CrashPoint) {
     const observer = new HandlerObserver();
-    const testHost = new TestHost(
-      observer.watch(typeof agent === "function" ? await agent() : agent),
-      options,
-      crashAt,
-    );
+    const definition = typeof agent === "function" ? await agent() : agent;
+    const testHost = new TestHost(observer.watch(definition), options, crashAt);
     const tested = await TestAgent.on(testHost);
     try {
       const [result] = await Promise.allSettled([(async () => scenario(tested))()]);

@@ -47,9 +47,7 @@ export class TestAgent extends TestCaller {
     return new TestCaller(this.#host, caller);
   }
 
-  /**
-   * Advances the clock by milliseconds or by a duration such as "2h". Sleeps and deadlines on the way fire in order.
-   */
+  /** Advances the clock by milliseconds or a duration such as "2h". Sleeps and deadlines on the way fire in order. */
   async advance(time: number | string): Promise<void> {
     const testHost = this.#host;
     const parsed = duration.safeParse(time);

@@ -21,10 +21,7 @@ export interface TestOptions {
   peers?: Record<string, StandIn>;
   /** Functions that answer in place of MCP tools, each named as `server.tool`. */
   tools?: Record<string, ToolStandIn>;
-  /**
-   * Replays the handler from the top after every named call, which exposes code that is unsafe to replay. On by
-   * default.
-   */
+  /** Replays the handler from the top after every named call, to expose code that is unsafe to replay. Default: on. */
   replay?: boolean;
   /** The clock's starting time. The clock moves only when the test calls `advance`. */
   now?: Date | number;

@@ -5,9 +5,7 @@ import type { ServerConfig } from "../config/index.js";
 import type { Egress, Outbound } from "../egress/index.js";
 import { IDEMPOTENCY_KEY } from "../mcp/meta.js";
 
-/**
- * Returns the tool's result, as text or an object. If it throws, the tool reports an error. `key` is set for an effect.
- */
+/** Returns the tool's result, as text or an object, or throws to report an error. `key` is set for an effect. */
 export type ToolAnswer = {
   answer(args: Record<string, unknown>, call: { key: string | undefined }): unknown;
 }["answer"];

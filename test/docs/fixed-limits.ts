@@ -99,7 +99,7 @@ export const FIXED_LIMITS = {
   "A passed webhook challenge": [["src/push/url-verifier.ts", "3_600_000"]],
   "A request to a peer; its relayed status; a minted token": [
     ["src/engine/delegation/peer-session.ts", "30_000"],
-    ["src/engine/delegation/peer-status.ts", "64 * 1024"],
+    ["src/engine/delegation/interruptions.ts", "64 * 1024"],
     ["src/peers/mint.ts", "5 * 60_000"],
   ],
   "The gateway's reconnection attempts; a relayed status": [

@@ -85,11 +85,8 @@ async function cardSource(given: string): Promise<string | object> {
 /** An address without a scheme defaults to https, or to http on loopback. */
 function parseAgentUrl(address: string): URL {
   const plain = URL.parse(`http://${address}`);
-  const url = address.includes("://")
-    ? URL.parse(address)
-    : plain && isLoopback(plain)
-      ? plain
-      : URL.parse(`https://${address}`);
+  const scheme = plain && isLoopback(plain) ? "http" : "https";
+  const url = URL.parse(address.includes("://") ? address : `${scheme}://${address}`);
   if (url) return url;
   throw new ArgumentError("The first argument must be the agent's URL, such as http://127.0.0.1:4100");
 }

@@ -68,11 +68,7 @@ async function followSent(
   const { json, seen, stopsAtQuestion } = options;
   // A person at a terminal can wait for an approver, but a script must not hang.
   const stops = { stopsAtApproval: !process.stderr.isTTY, stopsAtSignIn: true, stopsAtQuestion };
-  const result = await unlessInterrupted(
-    url,
-    stream,
-    follow(stream, { prints: json ? "nothing" : "output", seen, ...stops }),
-  );
+  const result = await followUntilInterrupted(url, stream, { prints: json ? "nothing" : "output", seen, ...stops });
   if (!result) return;
   await reportResult(url, result, options);
   if (json) await printJson({ task: result.task, message: result.message });
@@ -81,7 +77,7 @@ async function followSent(
 export const watch = (url: string, id: string, options: FollowFlags) =>
   withClient(url, options, async (client) => {
     const stream = client.watch(id, { signal: abortOnInterrupt() });
-    const result = await unlessInterrupted(url, stream, follow(stream, { prints: options.json ? "events" : "output" }));
+    const result = await followUntilInterrupted(url, stream, { prints: options.json ? "events" : "output" });
     if (result) await reportResult(url, result, options);
   });
 
@@ -99,9 +95,9 @@ function abortOnInterrupt(): AbortSignal {
 }
 
 /** Returns undefined on Ctrl-C. The task keeps running, so this prints how to follow or cancel it. */
-async function unlessInterrupted(url: string, stream: TaskStream, following: Promise<Result>) {
+async function followUntilInterrupted(url: string, stream: TaskStream, options: LiveOptions) {
   try {
-    return await following;
+    return await follow(stream, options);
   } catch (error) {
     if (Object(error).code !== "ABORTED") throw error;
     process.exitCode = EXIT.interrupted;

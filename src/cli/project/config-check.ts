@@ -9,12 +9,14 @@ import { formatFields } from "../output/layout.js";
 import { printJson, printLines } from "../output/print.js";
 import { escapeLine, formatCount } from "../output/text.js";
 
-function checkUrl(url: string, file: string): void {
+function checkPostgres(url: string, secret: string | undefined, file: string): void {
+  const problem = (key: string, message: string) => new ConfigError([{ path: [key], location: file, message }]);
   try {
     parsePostgresUrl(url);
   } catch (error) {
-    throw new ConfigError([{ path: ["store"], location: file, message: (error as Error).message }]);
+    throw problem("store", (error as Error).message);
   }
+  if (secret === undefined) throw problem("secret", "is required with PostgreSQL: set LEGATE_SECRET");
 }
 
 /** `legate config check`. It opens no store or connection, so it can run away from the deployment. */
@@ -24,12 +26,7 @@ export async function check(options: CommonFlags): Promise<void> {
   const config = await findConfig(file);
   const { mode, rules } = await new PolicyLoader(config.policy).load();
   readTls(config);
-  if (config.store.kind === "postgres") checkUrl(config.store.url, file);
-  if (config.store.kind === "postgres" && config.secret === undefined) {
-    throw new ConfigError([
-      { path: ["secret"], location: file, message: "is required with PostgreSQL: set LEGATE_SECRET" },
-    ]);
-  }
+  if (config.store.kind === "postgres") checkPostgres(config.store.url, config.secret, file);
   const summary = {
     listen: formatAddress(config.listen),
     grpc: config.grpc && formatAddress(config.grpc),

@@ -97,13 +97,11 @@ export class Attempts<Args, Result> extends EffectRecord {
    */
   private async begin(attempt: { inDoubt: boolean }): Promise<boolean> {
     const { run } = this;
-    for (
-      this.leeway = this.options.settleAfter ? BEGINS_WITHIN_MS : 0;
-      await this.commitIntent(attempt);
-      this.leeway *= 2
-    ) {
+    this.leeway = this.options.settleAfter ? BEGINS_WITHIN_MS : 0;
+    while (await this.commitIntent(attempt)) {
       await run.confirmLease();
       if (this.leeway === 0 || run.engine.clock.now() <= this.state.startedAt) return true;
+      this.leeway *= 2;
     }
     return false;
   }

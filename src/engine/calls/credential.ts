@@ -34,11 +34,8 @@ export async function credential(run: Run, call: Call, request: CredentialReques
 
   const slot = slots.credential(name);
   let entry = journal.get(slot);
-  for (; !entry; entry = journal.get(slot))
-    await run.waits.wait(
-      call,
-      credentialWaiting(run, slot, { kind: "credential", name, resource, scopes, provider }, prompt),
-    );
+  const wanted: CredentialWait = { kind: "credential", name, resource, scopes, provider };
+  for (; !entry; entry = journal.get(slot)) await run.waits.wait(call, credentialWaiting(run, slot, wanted, prompt));
   const binding = credentialBinding(task, { resource, scopes });
   if (entry.value !== engine.hash(binding))
     throw run.pause(

@@ -2,7 +2,8 @@
 
 import { ClientError } from "../../client/errors.js";
 import { findQuestionId, withQuestion } from "../../protocol/questions.js";
-import type { Message, SendMessageResponse, Task } from "../../protocol/types.js";
+import type { JsonObject, Message, Part, SendMessageResponse, Task } from "../../protocol/types.js";
+import { isObject } from "../../protocol/values.js";
 import type { CredentialWait } from "../../store/task-record.js";
 import { questionId } from "../calls/ask.js";
 import { credentialWaiting, suppliedCredential } from "../calls/credential.js";
@@ -12,7 +13,6 @@ import type { Waiting } from "../run/waits.js";
 import { CALLER_CREDENTIAL } from "./caller-credential.js";
 import { legateMetadata } from "./conclusions.js";
 import type { PeerClient, PeerSession } from "./peer-session.js";
-import { forwardStatus, readCredentialRequest } from "./peer-status.js";
 import type { DelegationProgress, DelegationRecord } from "./record.js";
 
 /** What to wait for before polling the peer again. If both fields are absent, poll again at once. */
@@ -42,9 +42,6 @@ function hashQuestion({ run, task }: Interruption, isLegate: boolean): string {
   const content = [message?.parts, legateMetadata(task).peer, ...(id ? [id] : [])];
   return run.engine.hash(JSON.stringify(isLegate ? content : (message ?? task.status)));
 }
-
-const forwardedStatus = ({ run, record, peer, task }: Interruption) =>
-  run.secrets.redactJson(forwardStatus(task, { peer, call: record.state.name }));
 
 /** Sends a message to the peer's task, and calls `onAccepted` if that task is still running afterwards. */
 type SendFn = (client: PeerClient, message: Message, onAccepted: () => Promise<void>) => Promise<SendMessageResponse>;
@@ -120,4 +117,34 @@ export async function forwardAuthorization(interruption: Interruption): Promise<
   if (!consumed) return { poll: {} };
   await record.saveProgress({ round: round + 1, since: run.engine.clock.now() });
   return {};
+}
+
+/** The most characters of a peer's status to forward. A status cannot be split across events. */
+const MAX_FORWARDED = 64 * 1024;
+
+/** Returns the peer's text and data parts. `metadata.legate.peer` names the peer and marks them as untrusted. */
+function forwardedStatus({ run, record, peer, task }: Interruption): Pick<Waiting, "parts" | "legate"> {
+  const call = record.state.name;
+  // Drop files, or the peer could present any URL under this agent's name.
+  const parts = (task.status.message?.parts ?? []).flatMap(({ text, data, mediaType }): Part[] =>
+    text === undefined && data === undefined ? [] : [{ text, data, mediaType }],
+  );
+  const { approval, credential, peer: downstream } = legateMetadata(task);
+  const fits = JSON.stringify([parts, task.id, approval, credential, downstream]).length <= MAX_FORWARDED;
+  const details = fits && { taskId: task.id, approval, credential, peer: downstream };
+  const need = task.status.state === "TASK_STATE_INPUT_REQUIRED" ? "an answer" : "authorization";
+  return run.secrets.redactJson({
+    parts: fits && parts.length > 0 ? parts : [{ text: `The peer ${peer} needs ${need}.` }],
+    legate: { peer: JSON.parse(JSON.stringify({ name: peer, call, untrusted: true, ...details })) as JsonObject },
+  });
+}
+
+/** Returns the credential that a Legate peer's task is waiting for, if the request is well formed. */
+function readCredentialRequest(task: Task): Pick<CredentialWait, "name" | "resource" | "scopes"> | undefined {
+  const { credential } = legateMetadata(task);
+  if (!isObject(credential) || JSON.stringify(credential).length > 4096) return undefined;
+  const { name, resource, scopes = [] } = credential;
+  const isText = (value: unknown): value is string => typeof value === "string";
+  if (!isText(name) || !Array.isArray(scopes) || !scopes.every(isText)) return undefined;
+  return { name, resource: isText(resource) ? resource : undefined, scopes };
 }

@@ -96,7 +96,6 @@ export class DelegationRecord extends EffectRecord {
     await this.update({ status: effect === "happened" ? effect : "not_happened", result });
   }
 
-  /** Validates the peer's result against the output schema. */
   check(parts: Part[]): Promise<ValidationResult> {
     const { call, output } = this.about;
     return checkOnce(this.run, { call, slot: slots.effect(call.name), source: parts }, () =>

@@ -6,19 +6,11 @@ import { dropSlot } from "../../store/files.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { andThen, type TaskUpdate } from "../machine/update.js";
 import type { RunContext } from "../options.js";
-import type { LazySignal } from "../run/signal.js";
+import type { Run } from "../run/run.js";
 import { resolveLabels, toParts } from "../values/parts.js";
 import { ByteReader, type ContentStream, isStream } from "./byte-reader.js";
 import type { StoredPart } from "./links.js";
-import { type FileLabels, type FileWriter, fileSlot, keepFiles } from "./writer.js";
-
-/** The parts of a run that storing an artifact uses. */
-interface StoringRun {
-  engine: RunContext;
-  task: TaskRecord;
-  cancellation: LazySignal;
-  output: { files: FileWriter };
-}
+import { type FileLabels, fileSlot, keepFiles } from "./writer.js";
 
 /** A file of up to this many bytes is sent inline in its part. */
 const INLINE = 1024 * 1024;
@@ -36,7 +28,7 @@ export function mayNeedFileStore(content: unknown): boolean {
 }
 
 /** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
-export async function storeParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
+export async function storeParts(run: Run, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task.id, name);
   if (!(content instanceof Parts)) return [await toPart(run, slot, content, resolveLabels(content, options))];
   const parts: StoredPart[] = [];
@@ -66,7 +58,7 @@ async function* sliceBlob(blob: Blob): ContentStream {
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
-async function toPart(run: StoringRun, slot: string, content: unknown, given: FileLabels): Promise<StoredPart> {
+async function toPart(run: Run, slot: string, content: unknown, given: FileLabels): Promise<StoredPart> {
   const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
   const source = new ByteReader(toStream(content), run.cancellation.signal);
   try {
@@ -82,10 +74,7 @@ async function toPart(run: StoringRun, slot: string, content: unknown, given: Fi
   }
 }
 
-/**
- * Buffers up to `INLINE` bytes; `overflow` is the first chunk that does not fit. Copies, as a source may reuse a
- * buffer.
- */
+/** Copies up to `INLINE` bytes, as a source may reuse its buffer. `overflow` is the first chunk that does not fit. */
 async function readHead(source: ByteReader): Promise<{ start: Buffer; overflow?: Uint8Array }> {
   const buffer = Buffer.allocUnsafe(INLINE);
   let size = 0;

@@ -1,4 +1,3 @@
-import type { HostedSkill } from "../../agent/agent.js";
 import type { Part } from "../../protocol/types.js";
 import { BlobError, type Bytes } from "../../store/blobs/backend.js";
 import type { StoredBlob } from "../../store/blobs/blobs.js";
@@ -6,22 +5,11 @@ import { abandonFile, beginFile, keepFile } from "../../store/files.js";
 import { newId } from "../../store/ids.js";
 import { Outage } from "../../store/outage.js";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { TaskUpdate, Transition } from "../machine/update.js";
+import type { TaskUpdate } from "../machine/update.js";
 import type { RunContext } from "../options.js";
-import type { Secrets } from "../run/secrets.js";
+import type { RunCore } from "../run/core.js";
 
 export type FileLabels = Pick<Part, "filename" | "mediaType">;
-
-/** The parts of a run that a `FileWriter` uses. */
-interface WritingRun {
-  engine: RunContext;
-  task: TaskRecord;
-  skill: HostedSkill;
-  secrets: Secrets;
-  commit(transition: Transition): Promise<void>;
-  handleFailure(error: unknown): Error;
-  authoringError(advice: string): Error;
-}
 
 /** How long an uncommitted file outlives its run's deadline, to allow for the run's last commit. */
 const GRACE_MS = 60_000;
@@ -40,7 +28,7 @@ export function keepFiles(task: TaskRecord, files: readonly StoredBlob[]): TaskU
 export class FileWriter {
   private bytes: number;
 
-  constructor(private readonly run: WritingRun) {
+  constructor(private readonly run: RunCore) {
     this.bytes = run.task.fileBytes ?? 0;
   }
 

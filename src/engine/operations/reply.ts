@@ -16,10 +16,7 @@ import type { IdempotencyKeys, OriginalResult } from "./idempotency.js";
 /** A reply is a single event, and clients accept at most 4 MiB in one. */
 const MAX_BYTES = 4 * 1024 * 1024 - 4096;
 
-/**
- * An erasure of a caller's data waits this long for replies in flight. A slower reply checks for one before it is
- * stored.
- */
+/** An erasure waits this long for replies in flight. A slower reply checks for an erasure before it is stored. */
 const ERASURE_WAIT_MS = 100;
 
 interface ReplyRequest {

@@ -63,10 +63,8 @@ export class Output {
       ...(description && { description }),
       ...(metadata && { metadata: copyAsJson(metadata) }),
     };
-    this.checkText(
-      description || metadata ? JSON.stringify(head) : name,
-      "An artifact's name, description and metadata",
-    );
+    const text = description || metadata ? JSON.stringify(head) : name;
+    this.checkText(text, "An artifact's name, description and metadata");
     return head;
   }
 

@@ -239,9 +239,8 @@ export class Run implements RunCore, Watcher {
 
   handleFailure(error: unknown): Halt {
     if (error instanceof Halt || this.hasLeft) return new Halt();
-    const outage = isUnavailable(error);
     // A run that has not started cannot compensate, so its task must not end here.
-    const mayPass = outage || (this.is("starting") && needsRunToStop(this.task));
+    const mayPass = isUnavailable(error) || (this.is("starting") && needsRunToStop(this.task));
     if (mayPass && this.defer(error)) return new Halt();
     if (this.is("starting", "compensating")) this.endNow(endingForError(this, error));
     else this.stop(endingForError(this, error));
@@ -429,10 +428,8 @@ export class Run implements RunCore, Watcher {
     fencedCommit(this, last).then(done, (error) => {
       if (error instanceof Halt || this.hasLeft) return abandon();
       const ending = endingForError(this, error);
-      return fencedCommit(
-        this,
-        this.flagIfUncompensated((task, now) => end(task, now, ending)),
-      ).then(abandon, abandon);
+      const failed = this.flagIfUncompensated((task, now) => end(task, now, ending));
+      return fencedCommit(this, failed).then(abandon, abandon);
     });
   }
 

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { TaskRecord } from "../../store/task-record.js";
-import type { Clock } from "../clock.js";
-import { monotonicTime } from "../clock.js";
+import { type Clock, monotonicTime } from "../clock.js";
 import { parsedBytes } from "../machine/parsed-bytes.js";
 import type { Run } from "./run.js";
 

@@ -170,10 +170,8 @@ export class Waits {
         (step, { wait, call }) => {
           // A plain sleep ends the same way every time. Any other timer can change the handler's path.
           const decides = call?.kind !== "sleep" || call.racing;
-          const stored = andThen(
-            step,
-            putInJournal(decides ? withNewResult(step.task) : step.task, wait.slot, storedFor(call)),
-          );
+          const before = decides ? withNewResult(step.task) : step.task;
+          const stored = andThen(step, putInJournal(before, wait.slot, storedFor(call)));
           return andThen(stored, withdrawWait(stored.task, now, wait.slot));
         },
         { task },

@@ -1,7 +1,4 @@
-/**
- * Stores the output of schema validation, so that a replay sees the same value even if a default, the time or the
- * schema itself has changed.
- */
+/** Stores a schema's output, so that a replay sees the same value even if a default, the time or the schema changes. */
 import type { HostedSkill } from "../../agent/agent.js";
 import { joinTextParts, readInput, type ValidationResult } from "../../agent/input.js";
 import type { Message } from "../../protocol/types.js";

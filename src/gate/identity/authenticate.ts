@@ -1,5 +1,5 @@
+import { hash, randomUUID } from "node:crypto";
 import type { Authenticate, Incoming, Session } from "../session.js";
-import { anonymousSession } from "./anonymous.js";
 import type { CachedVerifier } from "./cache.js";
 import { certificateVerifier } from "./certificates.js";
 import type { AuthConfig, CustomCaller } from "./config.js";
@@ -94,4 +94,26 @@ export function createAuthenticate(options: AuthenticateOptions): Authenticate {
 function customSession(caller: CustomCaller): Session {
   const delegated = caller.chain !== undefined && caller.chain.length > 0;
   return createSession({ issuer: "legate:custom", caller, delegated, expiresAt: caller.expiresAt });
+}
+
+/** Carries a secret that an anonymous caller chooses, and sends again to access its earlier tasks. */
+const ANONYMOUS_HEADER = "legate-anonymous-id";
+
+/** For skills marked `anonymous`. Requests with the same id share an owner, and one without an id has its own. */
+function anonymousSession({ headers }: Incoming): Session {
+  const anonymousId = headers[ANONYMOUS_HEADER]?.toString();
+  if (anonymousId !== undefined && !looksRandom(anonymousId)) {
+    throw unauthenticated("Legate-Anonymous-Id must be 32 to 128 random letters, digits, '-' or '_', such as a UUID");
+  }
+  return createSession({
+    issuer: `legate:anonymous:${hash("sha256", anonymousId ?? randomUUID(), "base64url")}`,
+    caller: { agent: "anonymous" },
+    anonymous: true,
+    credential: anonymousId === undefined ? undefined : { kind: "anonymous", value: anonymousId },
+  });
+}
+
+/** Rejects placeholders, such as the nil UUID, that many callers would share. It cannot prove randomness. */
+function looksRandom(anonymousId: string): boolean {
+  return /^[\w-]{32,128}$/.test(anonymousId) && new Set(anonymousId).size >= 6;
 }

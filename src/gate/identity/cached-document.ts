@@ -23,13 +23,8 @@ const RETRY_INTERVAL = 2000;
 /** How long a remote document is used while reloads fail. After that, trusting a withdrawn key is the greater risk. */
 const MAX_STALE = 6 * 3_600_000;
 
-export function cacheDocument<T>({
-  name,
-  load,
-  maxAge,
-  initial,
-  onError,
-}: CachedDocumentOptions<T>): CachedDocument<T> {
+export function cacheDocument<T>(options: CachedDocumentOptions<T>): CachedDocument<T> {
+  const { name, load, maxAge, initial, onError } = options;
   const remote = initial === undefined;
   let value = initial;
   let failure: Error | undefined;
