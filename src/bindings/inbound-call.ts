@@ -168,13 +168,7 @@ export class InboundCall {
 }
 
 /** The version that a request asks for, as major.minor. */
-export function requestedVersion({
-  headers,
-  url = "",
-}: {
-  headers: Incoming["headers"];
-  url?: string | undefined;
-}): string {
+export function requestedVersion({ headers, url = "" }: Pick<Incoming, "headers"> & { url?: string }): string {
   const version = headers["a2a-version"] || parseQuery(url)?.get("A2A-Version") || IMPLIED_VERSION;
   return version === PROTOCOL_VERSION ? version : majorMinor(String(version));
 }

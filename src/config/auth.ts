@@ -6,7 +6,7 @@ import type { AuthConfig, CustomAuthenticator } from "../gate/identity/config.js
 import { DEFAULT_TENANT } from "../gate/identity/sessions.js";
 import { keySource, name, scopes, tenant, uniqueList, url } from "./identity-values.js";
 import { issuersSchema } from "./issuers.js";
-import { duration, flag, type PathSchema, timestamp } from "./values.js";
+import { callable, duration, flag, type PathSchema, timestamp } from "./values.js";
 
 const grant = { tenant: tenant.default(DEFAULT_TENANT), user: name.optional(), scopes };
 
@@ -63,9 +63,7 @@ export function authSchema(path: PathSchema) {
     apiKeys: uniqueList(apiKey, "hash"),
     basic: uniqueList(basicUser, "username"),
     certificates: uniqueList(certificate, "id"),
-    authenticate: z
-      .custom<CustomAuthenticator>((value) => typeof value === "function", "must be a function")
-      .optional(),
+    authenticate: callable<CustomAuthenticator>().optional(),
     signatures: signatures(path).optional(),
     recheck: duration.default(60_000),
   }) satisfies z.ZodType<AuthConfig>;

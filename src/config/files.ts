@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { S3CredentialsProvider } from "../store/blobs/s3-credentials.js";
-import { duration, flag, interval, type PathSchema, positive, size, text } from "./values.js";
+import { callable, duration, flag, interval, type PathSchema, positive, size, text } from "./values.js";
 
 /** Fits in the 10,000 parts that an S3 multipart upload may have. */
 const S3_MAX_BYTES = 64 * 2 ** 30;
@@ -35,12 +35,7 @@ const s3Schema = (path: PathSchema) =>
       /** A shared credentials file or a JSON file, read for each request. */
       credentialsFile: path.optional(),
       profile: text.optional(),
-      credentials: z
-        .custom<S3CredentialsProvider>(
-          (value) => typeof value === "function",
-          "must be a function. In a file, use credentialsFile",
-        )
-        .optional(),
+      credentials: callable<S3CredentialsProvider>("must be a function. In a file, use credentialsFile").optional(),
       /** Permits plain HTTP beyond loopback. */
       plaintext: flag.default(false),
     })

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Decide, RuleConfig } from "../gate/policy.js";
 import { scopeList, url } from "./identity-values.js";
-import { flag, interval, type PathSchema, positive, text } from "./values.js";
+import { callable, flag, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
 
@@ -41,7 +41,7 @@ export const policySchema = (path: PathSchema) =>
       ...ruleKeys,
       /** A file with `mode` and `rules`, used instead of those here and reloaded when it changes. */
       file: path.optional(),
-      decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
+      decide: callable<Decide>().optional(),
       service: z
         .strictObject({
           url,

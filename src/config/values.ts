@@ -59,6 +59,10 @@ export const timestamp = z
 
 export const text = z.string().min(1, "must not be empty");
 
+/** A function, which only a program can pass. */
+export const callable = <Fn>(message = "must be a function") =>
+  z.custom<Fn>((value) => typeof value === "function", message);
+
 /** An http or https URL with no credentials, query or fragment. */
 export const httpUrl = z.string().transform((value, context) => {
   const url = URL.parse(value);

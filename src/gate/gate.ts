@@ -46,10 +46,8 @@ export class Gate extends AccessChecks<GateOptions> {
 
   /** Whether `evaluate` would allow this with no audit record or service call. Pure, so a transition may call it. */
   allowsWithoutRecord(policyRequest: PolicyRequest): boolean {
-    return (
-      !this.stopReason(policyRequest.principal, policyRequest.skill?.id) &&
-      this.options.evaluator.allowsWithoutRecord(policyRequest)
-    );
+    const { principal, skill } = policyRequest;
+    return !this.stopReason(principal, skill?.id) && this.options.evaluator.allowsWithoutRecord(policyRequest);
   }
 
   /** Checks a message that starts a new task or asks for a reply. */

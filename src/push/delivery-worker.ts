@@ -156,12 +156,8 @@ export class DeliveryWorker {
     const { log, settings } = this.holder.context;
     const { row } = this.lease;
     if (!(await this.lease.release(afterFailure(row, failure, this.holder.now(), settings)))) return;
-    const about = {
-      task: row.task_id,
-      webhook: row.serial,
-      origin: this.decryptTarget().origin,
-      problem: failure.problem,
-    };
+    const { origin } = this.decryptTarget();
+    const about = { task: row.task_id, webhook: row.serial, origin, problem: failure.problem };
     if (row.dead_at) log.warn(about, "a webhook became a dead letter. See legate push list");
     else if (row.failures === 1) log.info(about, "a delivery failed, and will be tried again");
   }

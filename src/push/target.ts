@@ -26,10 +26,8 @@ export function checkFields({ url, token, authentication }: TaskPushNotification
   if (authentication && !SCHEME.test(authentication.scheme)) {
     throw invalid(`${at}authentication.scheme`, "must be an HTTP authentication scheme, such as Bearer");
   }
-  for (const [field, value = ""] of Object.entries({
-    token,
-    "authentication.credentials": authentication?.credentials,
-  })) {
+  const secrets = { token, "authentication.credentials": authentication?.credentials };
+  for (const [field, value = ""] of Object.entries(secrets)) {
     if (value.length <= MAX_SECRET && FIELD_VALUE.test(value)) continue;
     const rule = `at most ${MAX_SECRET} printable ASCII characters, with no space at either end`;
     throw invalid(at + field, `is sent in a header, so it must be ${rule}`);

@@ -84,7 +84,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
 
   const { evaluator, quotas } = policy;
   const taskLog = new TaskLog(database);
-  const signInFirst = () =>
+  const credentialRequired = () =>
     unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
   async function readTaskInput(task: TaskRecord): Promise<unknown> {
     const message = await taskLog.message(task.id, 1);
@@ -93,19 +93,10 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   }
   const people = new People(config.auth?.directories);
   const { isValid } = identity;
-  const gate = new Gate({
-    agent,
-    evaluator,
-    quotas,
-    restrictions,
-    people,
-    isValid,
-    credentialRequired: signInFirst,
-    readTaskInput,
-  });
+  const gate = new Gate({ agent, evaluator, quotas, restrictions, people, isValid, credentialRequired, readTaskInput });
   const cards = new Cards({ agent, addresses, identity, config }, keyring);
   const getExtendedCard: Service["GetExtendedAgentCard"] = async (_, { session }) => {
-    if (session.anonymous) throw signInFirst();
+    if (session.anonymous) throw credentialRequired();
     await gate.permit(session, OPERATIONS.GetExtendedAgentCard.action);
     return cards.extended(gate.usableSkills(session));
   };

@@ -75,11 +75,8 @@ export function createConsoleSessions(options: ConsoleOptions) {
     async end(incoming: Incoming): Promise<string | undefined> {
       const signedIn = presented(incoming);
       if (!signedIn) return undefined;
-      await signOut(deployment, {
-        ...toSession(signedIn, true),
-        credentialId: signedIn.id,
-        expiresAt: signedIn.expiresAt,
-      });
+      const { id: credentialId, expiresAt } = signedIn;
+      await signOut(deployment, { ...toSession(signedIn, true), credentialId, expiresAt });
       return cookie.write();
     },
   };

@@ -1,6 +1,6 @@
 /** Lists what an accepted credential may and may not do, with the reason for each refusal. */
 import { hasPermission } from "../../admin/operator.js";
-import { AccessChecks, type AccessOptions } from "../../gate/access.js";
+import { AccessChecks } from "../../gate/access.js";
 import { checkApprover } from "../../gate/approvers.js";
 import { unauthenticated } from "../../gate/identity/errors.js";
 import { People } from "../../gate/people.js";
@@ -36,15 +36,9 @@ function skillPermissions(
   if (!agent) return [];
   const evaluator = new PolicyEvaluator({ ruleSet, getRisk: () => NO_RISK, onDecision() {} });
   const credentialRequired = () => unauthenticated("This needs a credential");
+  const people = new People();
   const isValid = async () => true;
-  const access = new AccessChecks<AccessOptions>({
-    agent,
-    evaluator,
-    restrictions,
-    people: new People(),
-    isValid,
-    credentialRequired,
-  });
+  const access = new AccessChecks({ agent, evaluator, restrictions, people, isValid, credentialRequired });
   const usable = access.usableSkills(session);
   return Object.values(agent.skills).map((skill) => {
     const permission = byScopes(`use the skill ${skill.id}`, session, skill.scopes);

@@ -48,10 +48,8 @@ async function sendStreaming(peer: PeerClient, message: Message, options: PeerSe
     if (stream.task) stop.abort();
     else timer = setTimeout(() => stop.abort(), REQUEST_MS);
   };
-  let timer = setTimeout(
-    closeStream,
-    Math.min(KEEP_OPEN_MS, deadline - run.engine.clock.now(), run.deadline.remaining / 2),
-  );
+  const keepOpenMs = Math.min(KEEP_OPEN_MS, deadline - run.engine.clock.now(), run.deadline.remaining / 2);
+  let timer = setTimeout(closeStream, keepOpenMs);
   ending.addEventListener("abort", closeStream);
   if (ending.aborted) closeStream();
   try {

@@ -1,6 +1,6 @@
 /** Limits the memory that tasks' messages and journals use in this process, so that no caller can exhaust the heap. */
 import { getHeapStatistics } from "node:v8";
-import { A2AError } from "../../protocol/errors.js";
+import { A2AError, brieflyUnavailable } from "../../protocol/errors.js";
 import type { Principal } from "../../store/audit-record.js";
 
 /** A task or a message of up to this size is not counted, and never waits for memory. */
@@ -89,16 +89,12 @@ export class HandlerMemory {
   }
 }
 
-const RETRY = { "retry-after": "1" };
-
 function overShare(): A2AError {
   const message =
     "This caller's unfinished work takes its whole share of the server's memory (limits.runningBytes). Try again when some has finished";
   const metadata = { quota: "caller.runningBytes", retryAfter: "1" };
-  return new A2AError("RATE_LIMITED", message, { metadata, headers: RETRY });
+  return new A2AError("RATE_LIMITED", message, { metadata, headers: { "retry-after": "1" } });
 }
 
-function outOfMemory(): A2AError {
-  const message = "Too many large messages are waiting for a response (limits.runningBytes). Try again shortly";
-  return new A2AError("UNAVAILABLE", message, { headers: RETRY });
-}
+const outOfMemory = () =>
+  brieflyUnavailable("Too many large messages are waiting for a response (limits.runningBytes). Try again shortly");

@@ -81,9 +81,8 @@ export class Deadline {
   /** The caller's deadline. It does not interrupt a skill that cannot be replayed, whose outcome would be unknown. */
   private get dueBy(): number {
     const { run } = this;
-    return (
-      (run.task.replayable && run.is("starting", "running") && !run.stopping ? run.task.deadline : undefined) ?? NEVER
-    );
+    if (!run.task.replayable || !run.is("starting", "running") || run.stopping) return NEVER;
+    return run.task.deadline ?? NEVER;
   }
 
   private get timeout(): number {

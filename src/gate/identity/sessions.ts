@@ -21,13 +21,8 @@ export interface SessionOptions extends Partial<Omit<Session, "caller" | "owner"
 }
 
 /** Creates a frozen session. Throws UNAUTHENTICATED if one of the caller's names is invalid. */
-export function createSession({
-  issuer,
-  caller: named,
-  credential,
-  delegated = false,
-  ...facts
-}: SessionOptions): Session {
+export function createSession(options: SessionOptions): Session {
+  const { issuer, caller: named, credential, delegated = false, ...facts } = options;
   const caller = validateCaller(named);
   const identity = JSON.stringify([issuer, caller.tenant, caller.agent, caller.user ?? null]);
   const digest = hash("sha256", identity, "buffer").toString("base64url", 0, 16);

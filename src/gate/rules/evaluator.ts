@@ -60,11 +60,7 @@ export class PolicyEvaluator {
 
   private toDecisions(request: PolicyRequest, { rule, failed }: RuleMatch): PolicyDecision[] {
     const { name, verdict, scopes = [] } = rule;
-    const decision: Omit<PolicyDecision, "verdict" | "reason"> = {
-      request,
-      rule: name,
-      monitored: !this.ruleSet.enforces(rule),
-    };
+    const decision = { request, rule: name, monitored: !this.ruleSet.enforces(rule) };
     if (failed) return [{ ...decision, verdict: "deny", reason: `The rule ${name} could not be evaluated` }];
     // Monitor mode never grants anything, so a monitored `allow` does not waive the default review.
     if (verdict === "allow" && decision.monitored) return [];
