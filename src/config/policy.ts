@@ -1,14 +1,11 @@
 import { z } from "zod";
 import type { Decide, RuleConfig } from "../gate/policy.js";
 import { scopeList, url } from "./identity-values.js";
-import { flag, integer, interval, type PathSchema, positive, text } from "./values.js";
+import { callable, flag, integer, interval, type PathSchema, positive, text } from "./values.js";
 
 const mode = z.enum(["enforce", "monitor"]);
 
-/**
- * Names in brackets are reserved for built-in rules. The zero-width joiners are needed to spell Persian and Indic
- * words.
- */
+/** Names in brackets are reserved for built-in rules. Persian and Indic words need the zero-width joiners. */
 const RULE_NAME = /^[\p{L}\p{N}_](?:[^\p{C}\p{Zl}\p{Zp}]|\u200c|\u200d){0,127}$/u;
 
 const MAX_APPROVERS = 10;
@@ -55,7 +52,7 @@ export const policySchema = (path: PathSchema) =>
       file: path.optional(),
       /** A configuration file that has no `policy` yet. One that is added to it is loaded. Set by `loadConfig`. */
       watch: path.optional(),
-      decide: z.custom<Decide>((value) => typeof value === "function", "must be a function").optional(),
+      decide: callable<Decide>().optional(),
       service: z
         .strictObject({
           url,

@@ -18,9 +18,7 @@ export interface Mounted {
   handle(request: IncomingMessage & { originalUrl?: string }, response: ServerResponse): void;
   /** The same for a framework built on the Fetch API, such as Next.js. Both bodies are streamed. */
   fetch(request: Request): Promise<Response>;
-  /**
-   * Finishes or hands over running work, ends streams and closes the store. Call it before closing the app's server.
-   */
+  /** Finishes or hands over running work, ends streams and closes the store. Call it before the app's server closes. */
   close(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@
 import { allSkills } from "../../agent/versions.js";
 import type { Route } from "../../bindings/routes.js";
 import { DEFAULT_TENANT } from "../../gate/identity/sessions.js";
-import { A2AError } from "../../protocol/errors.js";
+import { permissionDenied } from "../../protocol/errors.js";
 import { ReplayStore } from "../../store/replays.js";
 import { operatorRoute } from "../operator.js";
 import { createSealer } from "./cookies.js";
@@ -30,8 +30,7 @@ export function createSignInLinks(options: ConsoleOptions) {
     async redeem(token: string): Promise<ConsoleUser> {
       const link = tokens.open(token);
       if (!link || !(await new ReplayStore(deployment).claim(link.id, link.expiresAt))) {
-        throw new A2AError(
-          "PERMISSION_DENIED",
+        throw permissionDenied(
           `This link has been used or has expired. ${auth ? "Restart legate serve" : "Run legate console"} for a new one`,
         );
       }
@@ -44,7 +43,7 @@ export function createSignInLinks(options: ConsoleOptions) {
 export function newLinkRoute({ deployment }: ConsoleOptions, links: SignInLinks | undefined): Route {
   return operatorRoute({ method: "POST", path: "/console/link", needs: "admin" }, ({ tenant }) => {
     if (!links || deployment.config.auth || tenant !== DEFAULT_TENANT)
-      throw new A2AError("PERMISSION_DENIED", "Only a development server makes sign-in links on request");
+      throw permissionDenied("Only a development server makes sign-in links on request");
     return { link: links.make() };
   });
 }
