@@ -13,20 +13,20 @@ import { actionRoutes, type OperatorRequest, readRoute } from "./operator.js";
 import { parseRequest } from "./parse-request.js";
 import { createPayloadReadAuditor } from "./payload-reads.js";
 
-const page = z.object({ pageToken: z.string().optional() });
+const pageQuery = z.object({ pageToken: z.string().optional() });
 // Both are strict: a misspelled `args` must not approve the arguments that it was meant to replace.
 const vote = z.strictObject({
   args: z.custom<JsonObject>(isObject, "must be an object with the fields to change").optional(),
   seen: z.int().min(0).optional(),
 });
-const denial = z.strictObject({ reason: z.string().min(1).max(2000).optional() });
-const supplied = z.object({ credential: z.unknown().optional(), code: z.unknown().optional() });
+const denyBody = z.strictObject({ reason: z.string().min(1).max(2000).optional() });
+const credentialBody = z.object({ credential: z.unknown().optional(), code: z.unknown().optional() });
 
 export function decisionRoutes(engine: EngineContext): Route[] {
   const recordRead = createPayloadReadAuditor(engine.store.commits);
 
   async function listApprovals({ session, query }: OperatorRequest) {
-    const found = await listPendingApprovals(engine, session, parseRequest(page, query).pageToken);
+    const found = await listPendingApprovals(engine, session, parseRequest(pageQuery, query).pageToken);
     const taskIds = found.approvals.map(({ taskId }) => taskId);
     await recordRead(session, taskIds);
     return found;
@@ -43,7 +43,7 @@ export function decisionRoutes(engine: EngineContext): Route[] {
     readRoute("/approvals/:id", getApproval, "decide"),
     ...actionRoutes<"approval">({
       "approval.approve": ({ session, id, body }) => approve(engine, session, { id, ...parseRequest(vote, body) }),
-      "approval.deny": ({ session, id, body }) => deny(engine, session, { id, ...parseRequest(denial, body) }),
+      "approval.deny": ({ session, id, body }) => deny(engine, session, { id, ...parseRequest(denyBody, body) }),
     }),
     {
       method: "POST",
@@ -52,7 +52,7 @@ export function decisionRoutes(engine: EngineContext): Route[] {
         await supplyCredential(engine, session, {
           taskId: params.taskId as string,
           name: params.name as string,
-          ...parseRequest(supplied, body),
+          ...parseRequest(credentialBody, body),
         });
         return {};
       },

@@ -94,7 +94,7 @@ class DryRun {
     if (!run.hasLeft && (run.is("starting", "handingOver", "suspending", "closing") || !run.queue.isEmpty))
       return this.noteActivity();
     const isIdle = run.hasLeft || performance.now() - this.lastActive > IDLE_MS;
-    const call = run.journal.firstUnreached({ owed: run.stopping });
+    const call = run.journal.firstUnreached({ needingCleanup: run.stopping });
     if (call) return isIdle ? this.evaluateMissed(call) : undefined;
     if (!isIdle && !this.madeNewCall) return undefined;
     return this.error ? { verdict: "unknown", problem: `The handler failed: ${this.error}` } : CONTINUES;

@@ -16,12 +16,13 @@ export type ControlTarget =
 
 export type Control = ControlTarget & { id: string; tenant: string; since: string };
 
-/** Restricts a query to one tenant's rows. With no tenant, as in a CLI command, it adds no condition. */
-export const inTenant = (tenant: string | undefined): Sql => (tenant ? sql`AND tenant = ${tenant}` : empty);
+/** Restricts a query to one tenant's rows. With `undefined`, as in a CLI command, it adds no condition. */
+export const inTenant = (tenant: string | undefined): Sql =>
+  tenant === undefined ? empty : sql`AND tenant = ${tenant}`;
 
 /** Returns every control, or those that apply to one tenant. */
 export async function listControls(database: Database, tenant?: string): Promise<Control[]> {
-  const applying = tenant ? sql`WHERE tenant IN (${tenant}, ${EVERY_TENANT})` : empty;
+  const applying = tenant === undefined ? empty : sql`WHERE tenant IN (${tenant}, ${EVERY_TENANT})`;
   return read(database, sql`${applying} ORDER BY id`);
 }
 

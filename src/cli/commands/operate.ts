@@ -86,17 +86,19 @@ function addGate(gate: Command): void {
   })
     .option("--agent <name>", "the agent")
     .option("--user <name>", "the user")
-    .action(async ({ agent, user, ...options }) => (await load()).stop({ kind: "caller", agent, user }, options));
+    .action(async ({ agent, user, ...options }) =>
+      (await load()).createControl({ kind: "caller", agent, user }, options),
+    );
   controlCommand(gate, "revoke", "revoke a token, an API key, a certificate or a request-signing key", {
     examples: ["gate revoke JTI"],
   })
     .argument("<credential>", "a token or its jti, an API key or its id, or a key's or certificate's thumbprint")
-    .action(async (credential, options) => (await load()).stop({ kind: "credential", credential }, options));
+    .action(async (credential, options) => (await load()).createControl({ kind: "credential", credential }, options));
   controlCommand(gate, "switch-off", "reject all work for a skill", {
     examples: ["gate switch-off refund --tenant acme"],
   })
     .argument("<skill>", "the skill's id")
-    .action(async (skill, options) => (await load()).stop({ kind: "skill", skill }, options));
+    .action(async (skill, options) => (await load()).createControl({ kind: "skill", skill }, options));
   tenantCommand(gate, "list", "list the active blocks, revocations and switched-off skills", {
     examples: ["gate list"],
     json: JSON_LINES,
@@ -107,7 +109,7 @@ function addGate(gate: Command): void {
   tenantCommand(gate, "report", "list what monitor mode would have stopped", {
     examples: ["gate report --tenant acme"],
     json: JSON_LINES,
-  }).action(async (options) => (await load()).monitored(options));
+  }).action(async (options) => (await load()).printMonitorReport(options));
 }
 
 function addAudit(audit: Command): void {

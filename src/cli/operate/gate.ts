@@ -23,7 +23,7 @@ const withControls = (options: CommonFlags, work: (scope: ControlScope) => Promi
     await work({ vault, config, tenant: parseTenant(options) ?? EVERY_TENANT });
   });
 
-export const stop = (target: ControlTarget, options: DryRunFlags & { force?: boolean }) =>
+export const createControl = (target: ControlTarget, options: DryRunFlags & { force?: boolean }) =>
   withControls(options, async (scope) => {
     const { dryRun, force } = options;
     const result = await checkAndAddControl({ ...scope, dryRun, force }, parseFlags(targetSchema, target));
@@ -47,7 +47,7 @@ export const lift = (id: string, options: CommonFlags) =>
     await report(options, { lifted: id }, `Lifted the control ${id}.`);
   });
 
-export const monitored = (options: CommonFlags) =>
+export const printMonitorReport = (options: CommonFlags) =>
   withVault(options, async ({ database }) =>
     printList(options, await readMonitorReport(database, parseTenant(options)), {
       row: ({ first: _, ...finding }) => finding,

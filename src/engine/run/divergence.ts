@@ -18,7 +18,7 @@ export const diverged = (call: string | undefined, problem: string): PauseCause 
 /** The handler `ended`, or `stalled`, without reaching a stored effect or approval. */
 export function missedCall(run: ReplayingRun, how: "ended" | "stalled", stallMs = STALL_MS): PauseCause {
   const { journal, stopping } = run;
-  const call = journal.firstUnreached({ owed: stopping });
+  const call = journal.firstUnreached({ needingCleanup: stopping });
   const missed = `The handler did not come back to ${call}${stopping ? ", which must be settled or compensated" : ""}`;
   if (journal.heldEffect)
     return diverged(call, `${missed}. It made ${journal.heldEffect}, which is new and has not run`);

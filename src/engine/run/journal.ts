@@ -167,10 +167,11 @@ export class Journal {
     return this.held[0]?.label;
   }
 
-  /** The first stored call that the handler has not reached. With `owed`, only one that is open or must be compensated. */
-  firstUnreached({ owed } = { owed: false }): string | undefined {
+  /** The first stored call that the handler has not reached. `needingCleanup`: only one that is open or to compensate. */
+  firstUnreached({ needingCleanup } = { needingCleanup: false }): string | undefined {
     for (const [name, state] of this.unreached ?? []) {
-      if (!owed || (state && needsCleanup(state))) return callLabel(state?.delegation ? "delegate" : "effect", name);
+      if (!needingCleanup || (state && needsCleanup(state)))
+        return callLabel(state?.delegation ? "delegate" : "effect", name);
     }
     return undefined;
   }

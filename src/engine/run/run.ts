@@ -18,6 +18,8 @@
  * | closed       | Nothing more is written                                           |                                                 |
  *
  * The first six can also go to `handingOver`, the first seven to `closing`, and any to `closed`.
+ *
+ * While a run is suspended, its task is parked: the task's waits are stored, and no node holds it.
  */
 import type { HostedSkill } from "../../agent/agent.js";
 import { AuthoringError } from "../../agent/check.js";
@@ -240,8 +242,8 @@ export class Run implements RunCore, Watcher {
   handleFailure(error: unknown): Halt {
     if (error instanceof Halt || this.hasLeft) return new Halt();
     // A run that has not started cannot compensate, so its task must not end here.
-    const mayPass = isUnavailable(error) || (this.is("starting") && needsRunToStop(this.task));
-    if (mayPass && this.defer(error)) return new Halt();
+    const mayBeTransient = isUnavailable(error) || (this.is("starting") && needsRunToStop(this.task));
+    if (mayBeTransient && this.defer(error)) return new Halt();
     if (this.is("starting", "compensating")) this.endNow(endingForError(this, error));
     else this.stop(endingForError(this, error));
     return new Halt();
@@ -334,7 +336,7 @@ export class Run implements RunCore, Watcher {
 
   private stopIfSettled(decision: Decision): void {
     const { calls, deadline, journal, queue } = this;
-    if (!decision.unknown && journal.firstUnreached({ owed: true })) {
+    if (!decision.unknown && journal.firstUnreached({ needingCleanup: true })) {
       if (!queue.isEmpty || !calls.isIdle) return;
       if (this.handler === "unstarted") this.handOverWith(release);
       else if (this.handler === "finished") this.pause(missedCall(this, "ended"));
