@@ -47,10 +47,7 @@ function readHeads(database: Database): Promise<ChainHead[]> {
 /** Matches a checkpoint alone on a line or as a field of a JSON log line, but not one quoted inside a JSON string. */
 const CHECKPOINT_IN_LINE = /(?:^\s*(?=ey)|[{,]\s*"checkpoint":\s*")([\w.-]+)/;
 
-/**
- * Returns the highest head of each chain among the checkpoints in these lines. Checkpoints signed with a rotated key
- * are accepted, and those signed with a revoked key are skipped.
- */
+/** Returns each chain's highest head among these checkpoints. A rotated key's are accepted, a revoked key's skipped. */
 export async function readCheckpoints(lines: AsyncIterable<string>, { all }: Keyring): Promise<ChainHead[]> {
   const keys = createLocalJWKSet({ keys: all.map(({ publicJwk }) => publicJwk) });
   const revoked = new Set<unknown>(all.filter(({ revokedAt }) => revokedAt).map(({ kid }) => kid));

@@ -1,7 +1,4 @@
-/**
- * Audits rejected requests and policy decisions. Callers can trigger these at will, so records are rate-limited, and
- * those over the limit are counted and written as summaries.
- */
+/** Audits refusals and policy decisions. Callers can cause any number, so those over a rate limit are only counted. */
 
 import type { PolicyDecision } from "../gate/rules/evaluator.js";
 import type { A2AError } from "../protocol/errors.js";

@@ -59,14 +59,11 @@ function describeScheme(scheme: SecurityScheme): string {
   return scheme.mtlsSecurityScheme ? "mutual TLS" : "an unknown scheme";
 }
 
-export interface ProfileDifference {
-  field: string;
-  saved: unknown;
-  now: unknown;
-}
-
 /** Ignores the order of lists, and fields that only the saved profile has, such as a note. */
-export function compareProfiles(saved: Record<string, unknown>, now: Record<string, unknown>): ProfileDifference[] {
+export function compareProfiles(
+  saved: Record<string, unknown>,
+  now: Record<string, unknown>,
+): { field: string; saved: unknown; now: unknown }[] {
   const sorted = (value: unknown) => (Array.isArray(value) ? value.toSorted() : value);
   return Object.keys(now)
     .filter((field) => !isDeepStrictEqual(sorted(saved[field]), sorted(now[field])))

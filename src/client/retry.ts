@@ -12,10 +12,7 @@ export interface RetryPolicy {
 /** If an agent asks for a longer delay than this, the request fails instead. */
 export const MAX_DELAY_MS = 60_000;
 
-/**
- * Retries a request where that is safe, and renews rejected credentials once. An error's `delivery` covers all the
- * attempts, not only the last.
- */
+/** Retries a request where that is safe, and renews rejected credentials once. `delivery` covers all attempts. */
 export async function retryRequest<T>(attempt: Attempt, policy: RetryPolicy, run: () => Promise<T>): Promise<T> {
   let delivery: Delivery = "unsent";
   let delay = 0;

@@ -40,10 +40,7 @@ type TaskEvents<Return = void> = AsyncGenerator<StreamResponse, Return>;
 type StreamKind = "send" | "subscription" | "resumption";
 
 /** The first event of a stream, and the recoverable error that ended the stream, if any. */
-interface StreamEnd {
-  opening: StreamResponse | undefined;
-  failure?: ClientError;
-}
+type StreamEnd = { opening: StreamResponse | undefined; failure?: ClientError };
 
 /** A task's events, for one `for await`. Nothing is sent until it is read, and stopping does not cancel the task. */
 export class TaskStream implements AsyncIterable<StreamResponse> {

@@ -1,5 +1,4 @@
 /** The schema of the whole configuration, put together from its sections. */
-import type { Logger } from "pino";
 import { z } from "zod";
 import { authSchema } from "./auth.js";
 import { consoleSchema } from "./console.js";
@@ -15,7 +14,6 @@ import { policySchema } from "./policy.js";
 import { cardSchema, corsSchema, egressSchema, protocolsSchema, streamsSchema } from "./protocol.js";
 import { quotasSchema } from "./quotas.js";
 import { retentionSchema } from "./retention.js";
-import type { ServerConfig } from "./server-config.js";
 import { secretSchema, storeSchema } from "./store.js";
 import { loggerSchema, logSchema, telemetrySchema } from "./telemetry.js";
 import { flag, type PathSchema, pathIn, section, text } from "./values.js";
@@ -62,20 +60,6 @@ export const configSchema = (path: PathSchema) =>
 
 /** A validated configuration with every default filled in: times in milliseconds, sizes in bytes, absolute paths. */
 export type Config = z.output<ReturnType<typeof configSchema>>;
-
-type SchemaInput = z.input<ReturnType<typeof configSchema>>;
-type KeyPaths<T> = T extends Logger | Date | ((...args: never) => unknown) | string | number | boolean
-  ? never
-  : T extends readonly (infer Item)[]
-    ? KeyPaths<Item>
-    : { [Key in keyof T & string]: Key | `${Key}.${KeyPaths<T[Key]>}` }[keyof T & string];
-type Assert<_Subset extends Superset, Superset> = true;
-
-/** Fails to compile unless `ServerConfig` has the same keys as the schema, and values that the schema takes. */
-export type ServerConfigAgrees = Assert<ServerConfig, SchemaInput> &
-  Assert<Config, ServerConfig> &
-  Assert<KeyPaths<SchemaInput | Config>, KeyPaths<ServerConfig>> &
-  Assert<KeyPaths<ServerConfig>, KeyPaths<SchemaInput | Config>>;
 
 /** Validates a configuration, or throws a ConfigError. Relative paths are resolved against `directory`. */
 export function parseConfig(input: unknown = {}, { directory = process.cwd() }: { directory?: string } = {}): Config {

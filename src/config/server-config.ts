@@ -1,4 +1,4 @@
-/** The published type of the configuration. `index.ts` checks at compile time that it agrees with the schema. */
+/** The published type of the configuration. A type test checks that it agrees with the schema. */
 import type { Logger } from "pino";
 import type { EffectClass } from "../agent/effect.js";
 import type { ALGORITHMS, CustomAuthenticator } from "../gate/identity/config.js";

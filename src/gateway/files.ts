@@ -20,16 +20,20 @@ export interface DownloadOptions {
   signal: AbortSignal;
 }
 
-interface InlineOptions extends Pick<DownloadOptions, "egress" | "signal"> {
-  peer: PinnedPeer;
-  inlineBytes: number;
-}
-
 /**
  * Replaces each URL in a caller's parts with the file's content, unless the URL is in `egress.allow`. Otherwise the
  * agent would fetch it from inside its own network, where DNS or a redirect could lead anywhere.
  */
-export async function inlineFiles(run: Run, parts: Part[], { peer, egress, inlineBytes, signal }: InlineOptions) {
+export async function inlineFiles(
+  run: Run,
+  parts: Part[],
+  {
+    peer,
+    egress,
+    inlineBytes,
+    signal,
+  }: Pick<DownloadOptions, "egress" | "signal"> & { peer: PinnedPeer; inlineBytes: number },
+) {
   const files = run.engine.files;
   const ready: Part[] = [];
   let left = inlineBytes;

@@ -73,10 +73,7 @@ export async function signRequest(
   };
 }
 
-/**
- * Verifies a request, such as a webhook delivery, against trusted keys, or throws INVALID_SIGNATURE. It is stateless,
- * so the caller must detect replays.
- */
+/** Verifies a signed request against trusted keys, or throws INVALID_SIGNATURE. The caller must detect replays. */
 export async function verifyRequest(
   request: SignableRequest,
   trusted: { keys: readonly PublicJwk[] },

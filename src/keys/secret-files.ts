@@ -13,10 +13,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 
-/**
- * Reads a file, first creating it atomically with mode 0600 if it is missing. If several processes race to create it,
- * they all read the same content.
- */
+/** Reads a file, first creating it with mode 0600 if it is missing. Processes that race all read the same content. */
 export function readOrCreate(path: string, create: () => string): string {
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

@@ -20,16 +20,12 @@ export interface Erasure {
   at: number;
 }
 
-export interface SignedErasure extends Erasure {
-  mac: string;
-}
-
 export function newErasure(secret: ErasureSecret, subject: DataSubject): Erasure {
   return { id: newId(), kind: subject.kind, subject: secret.hasher("erasure")(subjectKey(subject)), at: Date.now() };
 }
 
 /** Adds a MAC. Without it, a record from another deployment would match nobody yet appear to have been applied. */
-export function signErasure(secret: ErasureSecret, { id, kind, subject, at }: Erasure): SignedErasure {
+export function signErasure(secret: ErasureSecret, { id, kind, subject, at }: Erasure): Erasure & { mac: string } {
   return { id, kind, subject, at, mac: secret.permanent.mac("erasure", JSON.stringify([id, kind, subject, at])) };
 }
 

@@ -23,10 +23,7 @@ const MAX_BATCH = 512;
 /** Once this many writes are waiting, start a commit without waiting for the event loop to read more requests. */
 const EAGER_BATCH = 16;
 
-/**
- * Combines concurrent writes into one transaction and one fsync. The next batch is assembled while the database commits
- * the current one, so that neither waits for the other.
- */
+/** Combines concurrent writes into one transaction and one fsync, and assembles the next batch meanwhile. */
 export class GroupCommit {
   private waiting: Committer[] = [];
   private readonly ready: PreparedWrite[] = [];

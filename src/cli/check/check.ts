@@ -7,12 +7,7 @@ import { printJson, printLines } from "../output/print.js";
 import { Spinner } from "../output/progress.js";
 import { escapeLine, formatCount, paint, type Style } from "../output/text.js";
 
-interface CheckFlags extends ConnectionFlags {
-  send?: string;
-  skill?: string;
-  secondToken?: string;
-  strict?: boolean;
-}
+type CheckFlags = ConnectionFlags & { send?: string; skill?: string; secondToken?: string; strict?: boolean };
 
 const STYLES: Record<Finding["level"], Style> = { ok: "green", warning: "yellow", fault: "red", skipped: "dim" };
 

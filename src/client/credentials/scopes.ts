@@ -4,10 +4,7 @@ export const IDENTITY_SCOPES: readonly string[] = ["openid", "profile", "email",
 /** Entra's name for all of an API's scopes that the client has consent for. */
 export const isDefaultScope = (scope: string): boolean => /(^|\/)\.default$/.test(scope);
 
-/**
- * Returns the requested scopes that a token response does not list. The comparison ignores case and any API URL prefix,
- * because Microsoft changes both.
- */
+/** Returns the requested scopes that were not granted. Ignores case and any API URL prefix, which Microsoft changes. */
 export function missingScopes(asked: readonly string[], listed: string | undefined): string[] {
   // RFC 6749, section 5.1: the response omits the list when every requested scope was granted.
   if (listed === undefined) return [];

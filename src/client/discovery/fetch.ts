@@ -33,10 +33,7 @@ const CARD_BYTES = 2 ** 20;
 const CARD_DEPTH = 64;
 const ELSEWHERE = "If the card is elsewhere, set card to its address";
 
-/**
- * Fetches the card at the well-known path under `address`, or else at the path that was used before A2A 0.3. An
- * address that ends in `.json` is the card's own.
- */
+/** Fetches the card from `address` if that ends in `.json`, and otherwise from a well-known path under it. */
 export async function fetchCard(address: string | URL, options: FetchCardOptions = {}): Promise<FetchedCard> {
   const base = secureUrl(address, options);
   if (base.pathname.endsWith(".json")) return fetchCardAt(base, options);

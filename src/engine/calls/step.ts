@@ -19,10 +19,7 @@ export function step<T>(run: Run, call: Call, code: (context: { signal: AbortSig
   return storedCall(run, call, slots.step("step", call.name), () => code(context));
 }
 
-/**
- * Runs code once and stores how it ended. On every run, the first included, the handler gets the result or the error as
- * it is read back from the journal.
- */
+/** Runs code once and stores its result or error. Even the first run gets the stored form, as a replay would. */
 export async function storedCall<T>(
   run: Run,
   call: Call,

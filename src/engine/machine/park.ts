@@ -17,10 +17,7 @@ export interface ParkOptions {
   inputs: number | undefined;
 }
 
-/**
- * Parks a task until one of its waits ends. If it is stopping or has input that its run has not read, it is due at
- * once.
- */
+/** Parks a task until one of its waits ends. If it is stopping or has unread input, it is due at once. */
 export function park(task: TaskRecord, now: number, { waits, approvals, status, inputs }: ParkOptions): TaskUpdate {
   if (task.ending || task.inputs !== inputs) return { task: revised(task, { node: undefined, dueAt: now }) };
   const [stored, wanted] = [new Set(approvalIds(task.waits)), new Set(approvalIds(waits))];

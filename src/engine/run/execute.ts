@@ -75,10 +75,7 @@ export async function resume(run: Run): Promise<void> {
   run.schedule();
 }
 
-/**
- * Asks the gate again. If it now refuses, the handler runs only to resolve open effects and compensate. Returns undefined
- * if the run cannot continue.
- */
+/** Asks the gate again. After a refusal, the handler runs only to resolve open effects and to compensate. */
 async function readmit(run: Run, readJournal: () => Promise<void>): Promise<Admitted | undefined> {
   const { engine, skill, task } = run;
   const request = await readJournal()

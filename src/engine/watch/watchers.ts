@@ -16,12 +16,6 @@ export interface Watcher {
   dismissed(error: Error): void;
 }
 
-export interface WatchersOptions {
-  store: Store;
-  log: Logger;
-  node(): string;
-}
-
 /** The topic on which a node announces a commit. The key is the task's id. */
 const CHANGED = "changed";
 /** The topic on which a node subscribes to a task that another node runs. The key is that node's id and the task's. */
@@ -41,7 +35,7 @@ export class Watchers {
   private readonly store: Store;
   private closed: Error | undefined;
 
-  constructor(private readonly options: WatchersOptions) {
+  constructor(private readonly options: { store: Store; log: Logger; node(): string }) {
     this.store = options.store;
     const { signals, health } = this.store.database;
     // After a restore, what the watchers have seen may no longer be in the store.

@@ -8,12 +8,6 @@ export type CredentialCheck = (credential: string, known: boolean) => Promise<Se
 
 export type CachedVerifier = (credential: string) => Session | Promise<Session>;
 
-interface CachedSession {
-  credential: string;
-  session: Session;
-  validity: Period;
-}
-
 /** The cache key. Hashing a whole JWT on every lookup is slow, and the end of its signature is distinctive enough. */
 const cacheKey = (credential: string) => (credential.length > 256 ? credential.slice(-32) : credential);
 
@@ -22,7 +16,7 @@ const cacheKey = (credential: string) => (credential.length > 256 ? credential.s
  * verification. Failures are not cached, so invalid credentials cannot evict valid ones.
  */
 export function cacheVerifier(verify: CredentialCheck, recheck: number): CachedVerifier {
-  const entries = new LRUCache<string, CachedSession>({
+  const entries = new LRUCache<string, { credential: string; session: Session; validity: Period }>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: ({ credential }) => credential.length + 512,
   });

@@ -2,14 +2,11 @@ import type { Egress } from "../../egress/index.js";
 import { getJson } from "../identity/key-sets.js";
 import type { Decide } from "../policy.js";
 
-export interface ServiceConfig {
-  url: string;
-  headers: Record<string, string>;
-  plaintext: boolean;
-}
-
 /** Calls a service that speaks Open Policy Agent's data API: posts `{ input }`, and expects `{ result: true }`. */
-export function decisionService({ url, headers, plaintext }: ServiceConfig, egress: Egress): Decide {
+export function decisionService(
+  { url, headers, plaintext }: { url: string; headers: Record<string, string>; plaintext: boolean },
+  egress: Egress,
+): Decide {
   const service = egress.configured(url, { plaintext });
   const request = { method: "POST" as const, headers: { ...headers, "content-type": "application/json" } };
   return async (input, { signal }) => {

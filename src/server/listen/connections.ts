@@ -11,10 +11,7 @@ interface Connection {
 /** Identifies a connection in the same way for its TCP socket and for the TLS or HTTP/2 socket that wraps it. */
 const connectionKey = (socket: Socket) => `${socket.localAddress} ${socket.remoteAddress} ${socket.remotePort}`;
 
-/**
- * Limits one listener's connections. At the limit, a new connection evicts an old one that has no response in progress,
- * so a flood of silent or slow clients cannot lock others out.
- */
+/** Limits a listener's connections. A new one evicts an idle one, so that silent clients cannot lock others out. */
 export class Connections {
   private readonly open = new Map<string, Connection>();
 

@@ -15,12 +15,7 @@ import { PostgresWriter } from "./writer.js";
 /** LISTEN does not work behind a pooler, so nodes rely on polling there. */
 const NO_SIGNALS = { publish() {}, subscribe() {}, async listen() {}, async close() {} };
 
-export interface PostgresOptions {
-  health: StoreHealth;
-  tenantQuotas?: boolean | undefined;
-  lease: number;
-  log?: Logger | undefined;
-}
+type PostgresOptions = { health: StoreHealth; tenantQuotas?: boolean; lease: number; log?: Logger };
 
 export async function openPostgres(
   location: PostgresLocation,
