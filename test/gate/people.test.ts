@@ -86,7 +86,7 @@ describe("the console and the API", () => {
     for (const credential of [key, `${key}2`]) {
       const task = await restCaller(() => server.url, credential).send();
       await expect(approveTask(task, ada)).rejects.toMatchObject({ status: 403 });
-      await expect(approveTask(task, bob)).resolves.toEqual({ taskId: task.id });
+      await expect(approveTask(task, bob)).resolves.toEqual({ taskId: task.id, votes: 1, approvers: 1 });
     }
   });
 
@@ -144,7 +144,7 @@ describe("two issuers in one tenant", () => {
     const task = await (await a({ user: "ada" })).send();
     const ada = await b({ agent: "portal", user: "ada", scopes: ["legate.confirm"] });
     expect((await ada.call("GET", "/_legate/approvals")).approvals).toMatchObject([{ taskId: task.id }]);
-    await expect(approve(ada, task)).resolves.toEqual({ taskId: task.id });
+    await expect(approve(ada, task)).resolves.toEqual({ taskId: task.id, votes: 1, approvers: 1 });
   });
 });
 
@@ -195,7 +195,11 @@ describe("an API key", () => {
     const rotated = await keyFrom(shop, `/${(await keyFrom(admin({ agent: "ops" }))).id}/rotate`, {});
     for (const key of [made, await keyFrom(made), rotated])
       await expect(approve(key, task)).rejects.toMatchObject(refused(/made or rotated it.*calling agent/));
-    await expect(approve(keyFrom(admin({ agent: "ops" })), task)).resolves.toEqual({ taskId: task.id });
+    await expect(approve(keyFrom(admin({ agent: "ops" })), task)).resolves.toEqual({
+      taskId: task.id,
+      votes: 1,
+      approvers: 1,
+    });
     expect(JSON.stringify(await shop.call("GET", "/_legate/keys"))).not.toContain("makers");
   });
 

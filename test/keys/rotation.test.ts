@@ -20,7 +20,7 @@ import { dropAuditBlocks } from "../../src/retention/audit.js";
 import { newErasure, signErasure } from "../../src/store/erasures.js";
 import { GroupCommit } from "../../src/store/group-commit.js";
 import { OPERATOR, OWNER, sampleAgent } from "../store/formats/agent.js";
-import { contentsOf, FORMATS } from "../store/formats/make.js";
+import { contentsOf, FORMATS, withUnknownEffect } from "../store/formats/make.js";
 import { paying, writing } from "../support/effects.js";
 import { commandsOn, vaultOf } from "../support/gate.js";
 import { scratchFolder } from "../support/loopback.js";
@@ -246,7 +246,7 @@ describe.each(STORES)("a rotation of the secret on %s", (kind) => {
     expect(await underFirstKey(deployment)).toEqual([]);
 
     const server = await host(sampleAgent(ran), { store, secret: next });
-    expect(await contentsOf(server, tasks)).toMatchObject(contents);
+    expect(await contentsOf(server, tasks)).toMatchObject(withUnknownEffect(contents));
     const [owner, operator] = [await server.as(OWNER), await server.as(OPERATOR)];
     expect((await owner.send({ skill: "pay", messageId: "pay" })).id).toBe(tasks.pay);
     await operator.call("POST", `/_legate/approvals/${contents.approvals.approvals[0].id}/approve`);

@@ -16,7 +16,7 @@ import { restCaller, textOf } from "../../support/rest.js";
 import { host } from "../../support/server.js";
 import { STORES } from "../../support/stores.js";
 import { OPERATOR, OWNER, sampleAgent } from "./agent.js";
-import { contentsOf, FORMATS, makeSample } from "./make.js";
+import { contentsOf, FORMATS, makeSample, withUnknownEffect } from "./make.js";
 
 const SAMPLES = fileURLToPath(new URL("samples", import.meta.url));
 
@@ -38,7 +38,7 @@ async function expectWhole(kind, stem) {
   expect((await operator.call("GET", "/_legate/overview")).restore).toBeUndefined();
 
   // A later version may add fields to what it shows.
-  expect(await contentsOf(server, tasks)).toMatchObject(contents);
+  expect(await contentsOf(server, tasks)).toMatchObject(withUnknownEffect(contents));
   expect((await restCaller(() => server.url, key).call("GET", "/_legate/me")).caller.agent).toBe("keyed");
   for (const [skill, id] of Object.entries(tasks)) expect((await owner.send({ skill, messageId: skill })).id).toBe(id);
 

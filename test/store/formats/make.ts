@@ -83,3 +83,13 @@ export async function makeSample(kind, stem) {
   await save(store, `${stem}.${extension}`);
   writeFileSync(`${stem}.json`, `${JSON.stringify({ madeAt: Date.now(), secret, key, tasks, contents }, null, 2)}\n`);
 }
+
+/** A sample's recorded contents, with the timeline row that format 9's release did not show: the end of a lost effect. */
+export function withUnknownEffect(contents) {
+  const row = { kind: "effect", name: "lose", status: "unknown" };
+  const timelines = contents.timelines.map((shown) => {
+    const statuses = shown.timeline.filter(({ name }) => name === row.name).map(({ status }) => status);
+    return statuses.join() === "started" ? { ...shown, timeline: [...shown.timeline, row] } : shown;
+  });
+  return { ...contents, timelines };
+}
