@@ -21,6 +21,7 @@ interface LoopStep {
 export interface LoopResult {
   readonly steps: readonly LoopStep[] | PromiseLike<readonly LoopStep[]>;
   readonly fullStream?: AsyncIterable<LoopPart>;
+  readonly output?: unknown;
 }
 
 /** The reasons with which a model ends an answer of its own accord, or at the length that its caller allowed. */
@@ -37,6 +38,8 @@ export async function answer(loop: Loop, result: LoopResult): Promise<string | u
   if (last.toolCalls.length > 0 || messages.at(-1)?.role === "assistant") rememberStep(loop, messages);
   if (!FINISHED.includes(last.finishReason))
     throw new Error(`The model's answer ended early, with the finish reason "${last.finishReason}"`);
+  // A streamed result checks its structured output against the schema only when that is read.
+  if (fullStream && last.finishReason === "stop" && last.toolCalls.length === 0) await result.output;
   return fullStream ? undefined : last.text;
 }
 

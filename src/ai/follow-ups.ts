@@ -1,6 +1,8 @@
 import type { Loop } from "./loop.js";
 import type { Prompt } from "./sdk.js";
-import { continuesLoop, rememberMessages, textOf } from "./transcript.js";
+import { rememberMessages, textOf } from "./transcript.js";
+
+const asText = (role: "user" | "assistant", text: string) => ({ role, content: [{ type: "text" as const, text }] });
 
 /**
  * Puts the messages that the owner sends while the loop runs into the model's prompt. The SDK builds every prompt from its
@@ -8,27 +10,31 @@ import { continuesLoop, rememberMessages, textOf } from "./transcript.js";
  */
 export class FollowUps {
   /** `repliesSince` counts from the prompt's end, which stays right if `prepareStep` prunes earlier messages. */
-  private readonly read: { messages: Prompt; repliesSince: number }[] = [];
+  private readonly batches: { messages: Prompt; repliesSince: number }[] = [];
 
   constructor(private readonly loop: Loop) {}
 
-  async addTo(prompt: Prompt, turn: number): Promise<Prompt> {
-    const { loop } = this;
-    if (!loop.converses || !loop.task.hasInbox) return prompt;
-    if (continuesLoop(prompt)) for (const batch of this.read) batch.repliesSince++;
-    const arrived = await loop.task.inbox(loop.name("inbox", turn));
-    if (arrived.length > 0) {
-      const messages = arrived.map((message) => ({
-        role: "user" as const,
-        content: [{ type: "text" as const, text: textOf(message) }],
-      }));
-      rememberMessages(loop, messages);
-      this.read.push({ messages, repliesSince: 0 });
-    }
-    if (this.read.length === 0) return prompt;
+  /** Notes that the SDK has added a reply of the model to its list. */
+  countReply(): void {
+    for (const batch of this.batches) batch.repliesSince++;
+  }
 
+  /** Returns whether the inbox held any messages. `answer` is what the owner was told that is not in the SDK's list. */
+  async read(answer = ""): Promise<boolean> {
+    const { loop } = this;
+    if (!loop.converses || !loop.task.hasInbox) return false;
+    const arrived = await loop.task.inbox(loop.name("inbox", loop.next("inbox")));
+    if (arrived.length === 0) return false;
+    const messages = arrived.map((message) => asText("user", textOf(message)));
+    if (answer !== "") messages.unshift(asText("assistant", answer));
+    rememberMessages(loop, messages);
+    this.batches.push({ messages, repliesSince: 0 });
+    return true;
+  }
+
+  addTo(prompt: Prompt): Prompt {
     const replies = prompt.flatMap(({ role }, index) => (role === "assistant" ? index : []));
-    return this.read.reduceRight((result, { messages, repliesSince }) => {
+    return this.batches.reduceRight((result, { messages, repliesSince }) => {
       const at = repliesSince === 0 ? prompt.length : (replies.at(-repliesSince) ?? replies[0] ?? prompt.length);
       return result.toSpliced(at, 0, ...messages);
     }, prompt);

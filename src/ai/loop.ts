@@ -34,7 +34,7 @@ export class Loop {
   }
 
   /** Counts from 1 for each kind of call. */
-  next(kind: "model" | "text" | "messages"): number {
+  next(kind: "model" | "inbox" | "text" | "messages"): number {
     const count = (this.counts.get(kind) ?? 0) + 1;
     this.counts.set(kind, count);
     return count;

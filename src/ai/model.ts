@@ -4,8 +4,9 @@ import type { LimitOptions, RetryOptions } from "../agent/call-options.js";
 import { AuthoringError } from "../agent/check.js";
 import type { FollowUps } from "./follow-ups.js";
 import { checkOptions, type Loop } from "./loop.js";
-import { Recording } from "./recording.js";
+import { type Recorded, Recording } from "./recording.js";
 import { type CallOptions, type Finish, type Generated, type Model, ResponseCutOff, type StreamPart } from "./sdk.js";
+import { afterSeparator } from "./separator.js";
 import { traceModelCall } from "./spans.js";
 import { checkWrapped, withoutMarks } from "./tool-marks.js";
 import { continuesLoop, rememberStep } from "./transcript.js";
@@ -34,23 +35,28 @@ export function durableModel(
   const { task } = loop;
   const model = resolve(given);
 
-  /** Runs one call as a step, and tells the loop which tool calls to expect. */
-  async function storedCall<T extends Finish>(
-    params: CallOptions,
-    call: { run(params: CallOptions): Promise<T>; content(stored: T): ResponsePart[]; mayRetry(): boolean },
-  ): Promise<T> {
+  /** Makes one call, and tells the loop which tool calls to expect. */
+  async function respond<T extends Finish>(params: CallOptions, call: ModelCall<T>) {
     if (loop.mistake) throw loop.mistake;
     const tools = withoutMarks(params.tools);
     const turn = loop.next("model");
-    if (continuesLoop(params.prompt)) rememberStep(loop, params.prompt);
-    const prompt = await followUps.addTo(params.prompt, turn);
+    const prompt = followUps.addTo(params.prompt.map(afterSeparator));
+    const stored = await storedCall(turn, { ...params, prompt, tools }, call);
+    const calls = call
+      .content(stored)
+      .flatMap((part) => (part.type === "tool-call" && !part.providerExecuted ? part : []));
+    checkWrapped(loop, params.tools, calls);
+    loop.expect(turn, calls);
+    return { stored, endsLoop: calls.length === 0 && stored.finishReason.unified === "stop" };
+  }
 
+  function storedCall<T extends Finish>(turn: number, params: CallOptions, call: ModelCall<T>): Promise<T> {
     const { when = mayPass, ...retry } = options.retry ?? {};
-    const stored = await task.step(
+    return task.step(
       loop.name("model", turn),
       async ({ signal }) => {
         const abortSignal = params.abortSignal ? AbortSignal.any([signal, params.abortSignal]) : signal;
-        const result = await traceModelCall(model, params, () => call.run({ ...params, prompt, tools, abortSignal }));
+        const result = await traceModelCall(model, params, () => call.run({ ...params, abortSignal }));
         await task.spend(amountSpent(result, options));
         // Stored as an error and not as a result, so that a retry of the task calls the model again.
         if (brokeOff(result)) throw new ResponseCutOff();
@@ -58,35 +64,63 @@ export function durableModel(
       },
       { limit: options.limit, retry: { ...DEFAULT_RETRY, ...retry, when: (error) => call.mayRetry() && when(error) } },
     );
-    const calls = call
-      .content(stored)
-      .flatMap((part) => (part.type === "tool-call" && !part.providerExecuted ? part : []));
-    checkWrapped(loop, params.tools, calls);
-    loop.expect(turn, calls);
-    return stored;
+  }
+
+  /** Reads the inbox before each of the SDK's calls. */
+  async function beginStep({ prompt }: CallOptions): Promise<void> {
+    if (continuesLoop(prompt)) {
+      rememberStep(loop, prompt);
+      followUps.countReply();
+    }
+    await followUps.read();
+  }
+
+  /** An answer that a follow-up has made out of date is replaced, since the caller has not seen it. */
+  async function generate(params: CallOptions, model: Model): Promise<Generated> {
+    await beginStep(params);
+    for (;;) {
+      const { stored, endsLoop } = await respond(params, {
+        run: async (params) => withoutHttp(await model.doGenerate(params)),
+        content: ({ content }) => content,
+        mayRetry: () => true,
+      });
+      if (!endsLoop || !(await followUps.read())) return stored;
+    }
+  }
+
+  /** The caller has seen a streamed answer, so the response to a follow-up comes after it. JSON cannot be added to. */
+  async function stream(params: CallOptions, model: Model, recording: Recording): Promise<Recorded> {
+    await beginStep(params);
+    for (;;) {
+      const { stored, endsLoop } = await respond(params, {
+        run: async (params) => recording.record((await model.doStream(params)).stream),
+        content: ({ parts }) => parts,
+        mayRetry: () => recording.passed === 0,
+      });
+      if (!endsLoop || params.responseFormat?.type === "json") return stored;
+      const answer = stored.parts.map((part) => (part.type === "text-delta" ? part.delta : "")).join("");
+      if (!(await followUps.read(answer))) return stored;
+      recording.continueAfter(stored);
+    }
   }
 
   return wrapLanguageModel({
     model,
     middleware: {
       specificationVersion: "v3",
-      wrapGenerate: ({ params, model }) =>
-        storedCall(params, {
-          run: async (params) => withoutHttp(await model.doGenerate(params)),
-          content: ({ content }) => content,
-          mayRetry: () => true,
-        }),
+      wrapGenerate: ({ params, model }) => generate(params, model),
       async wrapStream({ params, model }) {
         const recording = new Recording();
-        const stored = storedCall(params, {
-          run: async (params) => recording.record((await model.doStream(params)).stream),
-          content: ({ parts }) => parts,
-          mayRetry: () => recording.passed === 0,
-        });
-        return { stream: recording.toStream(stored) };
+        return { stream: recording.toStream(stream(params, model, recording)) };
       },
     },
   });
+}
+
+interface ModelCall<T> {
+  run(params: CallOptions): Promise<T>;
+  content(stored: T): ResponsePart[];
+  mayRetry(): boolean;
 }
 
 type ResponsePart = StreamPart | Generated["content"][number];

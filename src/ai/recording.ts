@@ -1,4 +1,5 @@
 import { type Finish, type Generated, ResponseCutOff, type StreamPart } from "./sdk.js";
+import { SEPARATOR } from "./separator.js";
 
 /** A streamed response in the form in which it is stored. */
 export interface Recorded extends Finish {
@@ -38,6 +39,12 @@ export class Recording {
     if (!finish) throw new ResponseCutOff();
     const { id, modelId } = parts.findLast((part) => part.type === "response-metadata") ?? {};
     return { parts, finishReason: finish.finishReason, usage: finish.usage, response: { id, modelId } };
+  }
+
+  /** Passes on the rest of a stored response without finishing the stream, so that another response can follow. */
+  continueAfter({ parts }: Recorded): void {
+    this.pass([...parts.slice(this.passed).filter(({ type }) => type !== "finish"), ...SEPARATOR]);
+    this.passed = 0;
   }
 
   /**

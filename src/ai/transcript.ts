@@ -7,10 +7,9 @@ import type { BaseTask, HistoryOptions } from "../agent/task.js";
 import type { Json, Message, Part } from "../protocol/types.js";
 import { isObject } from "../protocol/values.js";
 import type { Loop } from "./loop.js";
-import type { Prompt } from "./sdk.js";
+import type { AnyMessage, Prompt } from "./sdk.js";
+import { afterSeparator } from "./separator.js";
 
-/** A message as the SDK gives it to an author, or to a provider. */
-type AnyMessage = ModelMessage | Prompt[number];
 type AnyPart = Exclude<AnyMessage["content"], string>[number];
 
 /** A prompt ends with the user's message, unless it carries on from the model's previous response. */
@@ -19,7 +18,7 @@ export const continuesLoop = (prompt: Prompt): boolean => ["tool", "assistant"].
 /** Remembers the last response in `messages`, together with the results of its tool calls. */
 export function rememberStep(loop: Loop, messages: readonly AnyMessage[]): void {
   const start = messages.findLastIndex(({ role }) => role === "assistant");
-  if (start >= 0) rememberMessages(loop, withoutOpenCalls(messages.slice(start)).map(withoutFiles));
+  if (start >= 0) rememberMessages(loop, withoutOpenCalls(messages.slice(start).map(afterSeparator)).map(withoutFiles));
 }
 
 export function rememberMessages(loop: Loop, messages: readonly object[]): void {

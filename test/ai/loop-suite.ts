@@ -1,5 +1,5 @@
 /** The tests of `legate/ai`. They run once for each major version of the AI SDK. */
-import { generateText, streamText, tool } from "ai";
+import { generateText, Output, streamText, tool } from "ai";
 import { parts } from "legate";
 import { durable } from "legate/ai";
 import { crashTest, testAgent } from "legate/testing";
@@ -308,6 +308,53 @@ export function loopSuite() {
     expect(task.approval.args.cents).toBe(50);
     await task.approve();
     expect([task.outcome, paid]).toEqual(["completed", [1, 50]]);
+  });
+
+  test.each([
+    ["streamText", streamText, ["assistant: Shall I?"], "Shall I?\n\nRefunding.\nDone."],
+    ["generateText", generateText, [], "Done."],
+  ])("%s answers a follow-up that arrives during the model's last call", async (_, loop, seen, text) => {
+    const [working, resume] = [latch(), latch()];
+    const responses = inTurn(
+      { text: "Shall I?" },
+      { text: "Refunding.", calls: [["refund", { id: "A-1", cents: 50 }]] },
+      { text: "Done." },
+    );
+    const script = async () => {
+      working.open();
+      await resume;
+      return responses();
+    };
+    const config = await newStore();
+    const { api, paid, app } = await support({ script, loop, inbox: true, kit: { config } });
+    const task = await app.start("Refund 80", { contextId: "chat" });
+    await working;
+    const sending = task.send("Actually, make it 50");
+    await untilStored(config, "make it 50");
+    resume.open();
+    await sending;
+    await app.restart();
+    await task.approve();
+    expect([task.outcome, task.text, paid, api.prompts.length]).toEqual(["completed", text, [50], 3]);
+    const prompt = [
+      "user: Refund 80",
+      ...seen,
+      "user: Actually, make it 50",
+      "assistant: Refunding.",
+      'assistant: refund {"id":"A-1","cents":50}',
+      'tool: refund {"paid":50}',
+    ];
+    expect(api.prompts.at(-1)).toEqual(prompt);
+    await app.send("Thanks", { contextId: "chat" });
+    expect(api.prompts.at(-1)).toEqual([...prompt, "assistant: Done.", "user: Thanks"]);
+  });
+
+  test("streamed structured output that does not fit its schema fails the task", async () => {
+    const output = Output.object({ schema: z.object({ cents: z.int() }) });
+    const script = inTurn({ text: '{"cents":"many"}' }, { text: '{"cents":5}' });
+    const { app } = await support({ script, loop: (settings) => streamText({ ...settings, output }) });
+    expect((await app.send("How much?")).error.message).toMatch(/did not match schema/);
+    expect(await app.send("How much?")).toMatchObject({ outcome: "completed", text: '{"cents":5}' });
   });
 
   test("MCP tools, peers and questions go through the gate, and their text is quoted", async () => {
