@@ -9,6 +9,7 @@ const support = skill({
   description: "Answer questions about orders, and refund them",
   effect: "external_write",
   resumable: true,
+  inbox: true, // The customer may correct a request until the refund begins.
   async run(_text, task) {
     const ai = durable(task, { showTools: true });
     return ai.answer(

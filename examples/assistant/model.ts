@@ -3,9 +3,9 @@ import { simulateReadableStream } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 
 /** Chooses what to say, and which tool to call, from the last message. */
-function decide(last: string): [text: string, toolName?: string, input?: object] {
-  const order = /A-\d+/.exec(last)?.[0];
-  const cents = Number(/"cents":(\d+)/.exec(last)?.[1]);
+function decide(last: string, all: string): [text: string, toolName?: string, input?: object] {
+  const cents = Number(/(?:"cents":|make it )(\d+)/.exec(last)?.[1]);
+  const order = (cents ? all : last).match(/A-\d+/g)?.at(-1);
   if (last.includes('"refunded"')) return ["Your refund is on its way."];
   if (last.includes('"toolName":"refund"')) return ["Sorry, I could not refund it."];
   if (cents) return ["I will ask for a refund.", "refund", { order, cents }];
@@ -15,7 +15,7 @@ function decide(last: string): [text: string, toolName?: string, input?: object]
 
 export const mockModel = new MockLanguageModelV3({
   async doStream({ prompt }) {
-    const [text, toolName, input] = decide(JSON.stringify(prompt.at(-1)));
+    const [text, toolName, input] = decide(JSON.stringify(prompt.at(-1)), JSON.stringify(prompt));
     const chunks = [
       { type: "text-start", id: "1" },
       ...text.split(/(?= )/).map((delta) => ({ type: "text-delta", id: "1", delta })),

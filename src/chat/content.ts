@@ -60,7 +60,7 @@ export class MessageContent {
       return yield { type: "data-json", id, data };
     // The agent runs the tool. Without `providerExecuted`, the page would be asked to.
     const call = { toolCallId, providerExecuted: true };
-    // A result can be the first that this message sees of a call, if a question came in between.
+    // A result can be the first that this message sees of a call, if the user wrote in between.
     if (!this.#openToolCalls.delete(toolCallId)) yield { type: "tool-input-available", ...call, toolName, input };
     if (type === "tool-call") this.#openToolCalls.add(toolCallId);
     if (type === "tool-result") yield { type: "tool-output-available", ...call, output };

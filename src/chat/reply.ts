@@ -7,6 +7,7 @@ import { findQuestionId } from "../protocol/questions.js";
 import { isTerminal } from "../protocol/states.js";
 import type { JsonObject, Message, Task } from "../protocol/types.js";
 import { MessageContent } from "./content.js";
+import type { TaskReader } from "./reader.js";
 
 export type Chunks = AsyncGenerator<UIMessageChunk>;
 
@@ -17,22 +18,26 @@ export async function* directReply({ messageId, parts }: Message): Chunks {
 }
 
 /**
- * Streams what a task has done since its owner last answered it, until it ends or asks again. The events are stored, so
- * the same message, with the same id, is built again after a reload. `task` must have its history.
+ * Streams what a task has done since its owner's last message, until it ends, asks or gets a follow-up. The events are
+ * stored, so the same message, with the same id, is built again after a reload.
  */
-export async function* taskReply(client: Client, task: Task, options: CallOptions): Chunks {
+export async function* taskReply(client: Client, reader: TaskReader, options: CallOptions): Chunks {
+  const { task, stream, after, followUpId } = reader;
   const { id: taskId } = task;
-  const lastEventId = lastAnsweredEvent(task);
   const content = new MessageContent();
   const requests = new AuthorizationRequests();
-  yield { type: "start", messageId: `${taskId}.${lastEventId}`, messageMetadata: { taskId } };
+  yield { type: "start", messageId: `${taskId}.${followUpId ?? after}`, messageMetadata: { taskId } };
 
-  // An approval can take a day, and the message stays open meanwhile.
-  const stream = client.watch(taskId, { ...options, lastEventId, timeout: Number.POSITIVE_INFINITY });
   let question: string | undefined;
-  for await (const { task: snapshot, artifactUpdate, statusUpdate } of stream) {
-    // A resumed stream opens with the task as it was before the answer.
-    if (snapshot && stream.lastEventId === lastEventId && client.repeatsSafely) continue;
+  for await (const { task: snapshot, artifactUpdate, statusUpdate } of reader.events()) {
+    // A resumed stream opens with the task as it was before the owner's message.
+    if (snapshot && stream.lastEventId === after && client.repeatsSafely) {
+      if (followUpId === undefined) continue;
+      yield* requests.update(snapshot.metadata);
+      // The chat's status is "ready" after the previous message has ended, until this one changes.
+      yield { type: "message-metadata", messageMetadata: { state: snapshot.status.state } };
+      continue;
+    }
     for (const { artifactId, parts } of stream.task?.artifacts ?? []) {
       if (snapshot || artifactId === artifactUpdate?.artifact.artifactId)
         yield* content.update(artifactId, parts, artifactUpdate?.lastChunk === true);
@@ -54,11 +59,18 @@ export async function* taskReply(client: Client, task: Task, options: CallOption
     break;
   }
 
+  if (reader.followedUp) {
+    yield* requests.update(undefined);
+    yield* content.end({ taskEnded: false });
+    return yield { type: "finish" };
+  }
+
   const last = stream.task ?? task;
   yield* content.update("result", resultMessage(last)?.parts ?? [], true);
   const { state, message } = last.status;
   yield* content.end({ taskEnded: isTerminal(state) });
-  if (state === "TASK_STATE_FAILED" || state === "TASK_STATE_REJECTED")
+  // The status of a task that ended before it had read a follow-up asks the user to send that again.
+  if (state === "TASK_STATE_FAILED" || state === "TASK_STATE_REJECTED" || Object(last.metadata?.legate).unread)
     yield { type: "error", errorText: joinText(message?.parts) || `The task ended as ${state}` };
   else yield { type: "finish", messageMetadata: { question } };
 }
@@ -66,16 +78,6 @@ export async function* taskReply(client: Client, task: Task, options: CallOption
 /** Whether a task is waiting for the answer to this question. A question without an id is the empty string. */
 export const isAsking = ({ status }: Task, question: string): boolean =>
   status.state === "TASK_STATE_INPUT_REQUIRED" && (findQuestionId(status) ?? "") === question;
-
-/** The number of the event that asked the last answered question, or 0. Legate ends a status message's id with it. */
-function lastAnsweredEvent({ id, history = [] }: Task): number {
-  const answered = history.slice(
-    0,
-    history.findLastIndex(({ role }) => role === "ROLE_USER"),
-  );
-  const question = answered.findLast(({ metadata }) => Object(metadata?.legate).question !== undefined);
-  return Number(question?.messageId.slice(`${id}.`.length)) || 0;
-}
 
 /** Shows the approval and the credential that a task waits for as data parts, and updates each when its wait ends. */
 class AuthorizationRequests {

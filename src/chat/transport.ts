@@ -4,8 +4,9 @@ import { unsent } from "../client/errors.js";
 import type { CallOptions, ConnectOptions } from "../client/options.js";
 import { isTerminal } from "../protocol/states.js";
 import type { Message, Task } from "../protocol/types.js";
-import { toParts } from "./message.js";
-import { type Chunks, directReply, isAsking, taskReply } from "./reply.js";
+import { TaskReader } from "./reader.js";
+import { type Chunks, directReply, taskReply } from "./reply.js";
+import { findLatestTask, sendToAgent } from "./send.js";
 
 /** The options of `connect`, and the skill that the chat's messages go to. */
 export interface ChatOptions extends ConnectOptions {
@@ -42,6 +43,15 @@ export function chatTransport(agent: string | URL, { skill, ...settings }: ChatO
     return connecting;
   }
 
+  /** A chat's messages are sent one at a time, so that each finds the task of the one before. */
+  const lastSends = new Map<string, Promise<unknown>>();
+  const readers = new Map<string, TaskReader>();
+  function read(client: Client, chatId: string, task: Task, options: CallOptions): ReadableStream<UIMessageChunk> {
+    const reader = new TaskReader(client, task, options);
+    readers.set(chatId, reader);
+    return toStream(taskReply(client, reader, options));
+  }
+
   return {
     resumeStreamIsReplay: true,
 
@@ -52,26 +62,28 @@ export function chatTransport(agent: string | URL, { skill, ...settings }: ChatO
         const advice = "The agent runs its own tools, and approvals are decided in its console or API";
         throw unsent("INVALID_PARAMS", `Only a user's message can be sent. ${advice}`);
       }
-      const client = await connected();
+      const previous = messages.findLast(({ role }) => role === "assistant");
       const options = callOptions(request);
-      const { taskId, question } = Object(messages.findLast(({ role }) => role === "assistant")?.metadata);
-      const asker = question === undefined ? undefined : await client.get(taskId, options);
-      if (asker?.history?.some(({ messageId }) => messageId === last.id))
-        return toStream(taskReply(client, asker, options));
-
-      const send = { ...options, messageId: last.id, returnImmediately: true };
-      const { task, message } =
-        asker && isAsking(asker, question)
-          ? await client.answer(asker, toParts(last), send)
-          : await client.send(toParts(last), { ...send, contextId, skill });
-      return toStream(task ? taskReply(client, task, options) : directReply(message as Message));
+      const send = async () => {
+        const client = await connected();
+        const reader = readers.get(contextId);
+        const { task, message } = await sendToAgent(
+          client,
+          { message: last, previous, reader, contextId, skill },
+          options,
+        );
+        return task ? read(client, contextId, task, options) : toStream(directReply(message as Message));
+      };
+      const sent = Promise.resolve(lastSends.get(contextId)).then(send, send);
+      lastSends.set(contextId, sent);
+      return sent;
     },
 
     async reconnectToStream(request) {
       const client = await connected();
       const options = callOptions(request);
       const task = await findLatestTask(client, request.chatId, options);
-      return task ? toStream(taskReply(client, task, options)) : null;
+      return task ? read(client, request.chatId, task, options) : null;
     },
 
     async cancel(chatId) {
@@ -86,10 +98,6 @@ const callOptions = ({ headers, abortSignal }: ChatRequest): CallOptions => ({
   headers: Object.fromEntries(new Headers(headers)),
   signal: abortSignal,
 });
-
-async function findLatestTask(client: Client, contextId: string, options?: CallOptions): Promise<Task | undefined> {
-  return (await client.call("ListTasks", { contextId, pageSize: 1 }, options)).tasks[0];
-}
 
 /** Browsers do not all have `ReadableStream.from`. */
 function toStream(chunks: Chunks): ReadableStream<UIMessageChunk> {

@@ -83,4 +83,39 @@ describe.skipIf(!executablePath && !process.env.CI)("the example's chat page (ne
     expect([[...refunds.values()], mockModel.doStreamCalls.length]).toEqual([[4900], 3]);
     expect(await faultsOn(page)).toEqual([]);
   }, 60_000);
+
+  test("a correction during the approval replaces it, and only the new amount is paid", async () => {
+    refunds.clear();
+    const { url, server } = await startExample();
+    const page = await open(url);
+    const lines = () => page.getByRole("log").locator("p").allTextContents();
+    for (const [text, reply] of [
+      ["Please refund A-1001", '"cents":4900} → …'],
+      ["Actually, make it 50", '"cents":50} → …'],
+    ]) {
+      await page.getByLabel("Message").fill(text);
+      await page.button("Send").click();
+      await expect
+        .poll(async () => (await lines()).slice(-2), { timeout: 10_000 })
+        .toEqual([expect.stringContaining(reply), expect.stringContaining("Waiting for approval")]);
+    }
+    await page.reload();
+    await page.button("Cancel").waitFor();
+    const id = (await page.getByText("Waiting for approval").textContent()).split(" ").at(-1);
+    const headers = { authorization: "Bearer manager" };
+    const { approvals } = await (await fetch(`${server.url}/_legate/approvals`, { headers })).json();
+    expect(approvals.map((approval) => approval.id)).toEqual([id]);
+
+    await fetch(`${server.url}/_legate/approvals/${id}/approve`, { method: "POST", headers });
+    await page.button("Cancel").waitFor({ state: "hidden" });
+    expect((await lines()).slice(4)).toEqual([
+      'refund {"order":"A-1001","cents":4900} → …',
+      "Actually, make it 50",
+      expect.stringMatching(/^refund … → .*did not begin/),
+      "I will ask for a refund.",
+      'refund {"order":"A-1001","cents":50} → {"refunded":50}',
+      "Your refund is on its way.",
+    ]);
+    expect([...refunds.values()]).toEqual([50]);
+  }, 60_000);
 });

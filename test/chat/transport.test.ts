@@ -34,6 +34,18 @@ const skills = {
     },
     { effect: "external_write", resumable: true },
   ),
+  listens: define(
+    async (_, task) => {
+      await task.stream("answer", async ({ emit }) => {
+        await emit("One, ");
+        await gate(task.message.contextId);
+        await emit("two");
+      });
+      if (task.message.parts[0].text === "Ignore me") return;
+      return (await task.inbox("more")).map(({ parts }) => parts[0].text).join();
+    },
+    { inbox: true },
+  ),
   asks: define(async (_, task) => {
     await task.artifact("greeting", "Hello");
     return { count: await task.ask("count", "How many?", { schema: z.int() }) };
@@ -104,6 +116,44 @@ describe.each([
     const afterTheEnd = chat.reload();
     await afterTheEnd.resumeStream();
     expect(afterTheEnd.messages).toEqual(reloaded.messages);
+  });
+
+  /** Sends a follow-up, and resolves once its reply has begun. */
+  async function followUp(chat, text) {
+    const { length } = chat.messages;
+    const ended = chat.sendMessage({ text });
+    await expect.poll(() => chat.messages[length + 1]?.metadata.state).toBe("TASK_STATE_WORKING");
+    return { ended };
+  }
+
+  test("sends a message to the inbox of a working task, whose reply continues after it", async () => {
+    const chat = openChat("listens");
+    const first = chat.sendMessage({ text: "Count" });
+    await expect.poll(chat.texts).toEqual([["Count"], ["One, "]]);
+    await followUp(chat, "Faster");
+    const { ended } = await followUp(chat, "Please");
+    await first;
+    expect(chat.status).toBe("streaming");
+    gate(chat.id).open();
+    await ended;
+    const texts = [["Count"], ["One, "], ["Faster"], [], ["Please"], ["two", "Faster,Please"]];
+    expect([chat.status, chat.texts()]).toEqual(["ready", texts]);
+
+    const reloaded = chat.reload();
+    await reloaded.resumeStream();
+    expect([reloaded.status, reloaded.texts()]).toEqual(["ready", texts]);
+    await reloaded.regenerate();
+    await reloaded.sendMessage({ text: "Ignore me" });
+    expect(reloaded.texts()).toEqual([...texts, ["Ignore me"], ["One, two"]]);
+  });
+
+  test("says when a task has ended without reading a message, even one sent right after the first", async () => {
+    const chat = openChat("listens");
+    const sends = [chat.sendMessage({ text: "Ignore me" }), chat.sendMessage({ text: "Faster" })];
+    await sends[0];
+    gate(chat.id).open();
+    await sends[1];
+    expect(chat.error.message).toMatch(/again/);
   });
 
   test("shows a tool call and its pending approval, and then the result", async () => {

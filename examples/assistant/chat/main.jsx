@@ -29,9 +29,7 @@ function Chat() {
       {error && <p role="alert">{error.message}</p>}
       <form action={(form) => void sendMessage({ text: form.get("text") })}>
         <input name="text" aria-label="Message" placeholder="Please refund A-1001" required />
-        <button type="submit" disabled={busy}>
-          Send
-        </button>
+        <button type="submit">Send</button>
         {busy && (
           <button type="button" onClick={() => transport.cancel(id)}>
             Cancel
@@ -48,7 +46,9 @@ function Part({ part }) {
     return <p className="note">Waiting for approval {part.data.id}</p>;
   if (!isToolUIPart(part)) return null;
   const result = part.errorText ?? JSON.stringify(part.output) ?? "…";
-  return <p className="note">{`${getToolName(part)} ${JSON.stringify(part.input)} → ${result}`}</p>;
+  // A call that began before the user's last message has its input in the earlier reply.
+  const input = JSON.stringify(part.input) ?? "…";
+  return <p className="note">{`${getToolName(part)} ${input} → ${result}`}</p>;
 }
 
 createRoot(document.querySelector("main")).render(<Chat />);
