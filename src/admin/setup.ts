@@ -5,6 +5,7 @@ import type { EngineContext } from "../engine/context.js";
 import type { Push } from "../push/push.js";
 import { consoleFileRoutes } from "./console/files.js";
 import { createSignInLinks } from "./console/link.js";
+import { chatRepliesRoute } from "./console/replies.js";
 import { createConsoleSessions } from "./console/session.js";
 import { signInRoutes as consoleSignInRoutes } from "./console/sign-in.js";
 import { OAuthProviders } from "./credentials/oauth-providers.js";
@@ -39,7 +40,13 @@ export function setUpAdmin(host: HostContext, push: Push) {
       meRoute(engine),
       overviewRoute(engine),
       ...taskRoutes(engine),
-      ...(sessions ? [...consoleFileRoutes(host), ...consoleSignInRoutes(host, sessions, links)] : []),
+      ...(sessions
+        ? [
+            ...consoleFileRoutes(host),
+            ...consoleSignInRoutes(host, sessions, links),
+            chatRepliesRoute(engine, sessions),
+          ]
+        : []),
     ],
   };
 }

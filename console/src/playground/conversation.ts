@@ -1,8 +1,9 @@
-/** A chat is one A2A context. The server holds its tasks, so the context's id is enough to open it again. */
+/** A chat is one A2A context. The server holds its tasks and replies, so the context's id is enough to open it again. */
+import type { ChatReplies } from "#built/admin/console/replies.js";
 import { findQuestionId, withQuestion } from "../../../src/protocol/questions.js";
 import { isTerminal } from "../../../src/protocol/states.js";
 import type { Message, Part, Task } from "../../../src/protocol/types.js";
-import { ApiError, path, withQuery } from "../api.js";
+import { ApiError, api, path, withQuery } from "../api.js";
 import { Turn } from "./transcript.js";
 import { Wire } from "./wire.js";
 
@@ -35,7 +36,7 @@ export class Conversation {
     this.wire = new Wire(changed);
   }
 
-  /** Reads the chat's tasks, and follows those that have not ended. */
+  /** Reads the chat's turns, and follows the tasks that have not ended. */
   async open(): Promise<void> {
     const { signal } = this.closed;
     await this.repeat(signal, async () => {
@@ -47,10 +48,15 @@ export class Conversation {
         tasks.push(...(page.tasks ?? []));
         pageToken = page.nextPageToken;
       } while (pageToken);
-      // Tasks are listed by their last change, but their ids sort by their start.
-      for (const task of tasks.sort((a, b) => (a.id < b.id ? -1 : 1))) {
+      const { replies } = await api.get<ChatReplies>("console/replies", { contextId: this.contextId }, signal);
+      const stored = [
+        ...tasks.map((task) => ({ id: task.id, events: [{ task }] })),
+        ...replies.map(({ message, answer }) => ({ id: answer.messageId, events: [{ message }, { message: answer }] })),
+      ];
+      // The ids of tasks and of answers sort by the time at which they were made.
+      for (const { events } of stored.sort((a, b) => (a.id < b.id ? -1 : 1))) {
         const turn = new Turn();
-        turn.apply({ task });
+        for (const event of events) turn.apply(event);
         this.turns.push(turn);
         void this.follow(turn, this.replaceReader(turn));
       }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useReducer } from "preact/hooks";
+import { useEffect, useMemo, useReducer, useRef } from "preact/hooks";
 import { type AgentCard, type AgentSkill, LEGATE_EXTENSION } from "../../../src/protocol/card.js";
 import { findQuestionId } from "../../../src/protocol/questions.js";
 import { jsonOf, send, urlOf } from "../api.js";
@@ -65,11 +65,16 @@ function Chat({ id, skills, skill, contract }: ChatProps) {
 
   const { turns, loaded, problem, wire } = conversation;
   const asking = turns.find(({ status }) => status?.state === "TASK_STATE_INPUT_REQUIRED");
-  const listening = contract?.inbox ? turns.findLast(isOpen) : undefined;
+  const listening = contract?.inbox ? turns.findLast((turn) => isOpen(turn) && turn.skillId === skill.id) : undefined;
+  // On a phone, a chat that has begun is as tall as the screen.
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (turns.length > 0) frame.current?.scrollIntoView({ block: "nearest" });
+  }, [turns.length]);
   const options = Object.fromEntries(skills.map(({ id, name }) => [id, name]));
   return (
     <div class="playground">
-      <div class="chat">
+      <div class="chat" ref={frame}>
         <div class="actions">
           <Choice name="skill" label="Skill" value={skill.id} options={options} />
           {contract && <EffectTag effect={contract.effect} />}

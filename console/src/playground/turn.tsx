@@ -22,30 +22,34 @@ const AgentParts = ({ parts }: { parts: Part[] }) => (
   </div>
 );
 
-/** A model's tool calls and their results are folded. */
-function ArtifactView({ artifact: { parts } }: { artifact: Artifact }) {
-  const { type, toolName, input, output, errorText } = Object(parts[0]?.data);
+const FoldedData = ({ title, value }: { title: string; value: unknown }) => (
+  <details class="folded-data">
+    <summary>
+      <Text>{title}</Text>
+    </summary>
+    <Json value={value} />
+  </details>
+);
+
+/** A model's tool calls are folded. So is other data in a turn that has text, which it would push out of view. */
+function ArtifactView({ artifact: { name, parts }, besideText }: { artifact: Artifact; besideText: boolean }) {
+  const data = parts.length === 1 ? parts[0]?.data : undefined;
+  const { type, toolName, input, output, errorText } = Object(data);
   const label = TOOL_LABELS.get(type);
-  if (!label || parts.length > 1) return <AgentParts parts={parts} />;
-  return (
-    <details class="tool">
-      <summary>
-        {label} <Text>{String(toolName)}</Text>
-      </summary>
-      <Json value={input ?? output ?? errorText ?? null} />
-    </details>
-  );
+  if (label) return <FoldedData title={`${label} ${toolName}`} value={input ?? output ?? errorText ?? null} />;
+  if (data !== undefined && besideText) return <FoldedData title={`${name ?? "Data"} (JSON)`} value={data} />;
+  return <AgentParts parts={parts} />;
 }
 
 export function TurnView({ turn, cancel }: { turn: Turn; cancel(): Promise<void> }) {
-  const { entries, status, taskId } = turn;
+  const { entries, notice, status, taskId } = turn;
   const canceling = useSubmit(cancel);
   const { approval } = turn.waitingFor;
-  const progress = status?.state === "TASK_STATE_WORKING" ? status.message?.parts[0]?.text : undefined;
+  const hasText = [...entries.values()].some(({ artifact }) => artifact?.parts.some(({ text }) => text));
   return (
     <div class="turn">
       {[...entries].map(([key, { message, artifact }]) => {
-        if (artifact) return <ArtifactView key={key} artifact={artifact} />;
+        if (artifact) return <ArtifactView key={key} artifact={artifact} besideText={hasText} />;
         if (message.role !== "ROLE_USER") return <AgentParts key={key} parts={message.parts} />;
         return (
           <div key={key} class="from-you">
@@ -57,9 +61,9 @@ export function TurnView({ turn, cancel }: { turn: Turn; cancel(): Promise<void>
         <div class="actions">
           <TaskBadge state={status.state} />
           <TaskLink id={taskId} />
-          {progress && (
+          {notice && (
             <span class="muted">
-              <Text>{progress}</Text>
+              <Text>{notice}</Text>
             </span>
           )}
           {isOpen(turn) && typeof approval?.id === "string" && (

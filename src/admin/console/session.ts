@@ -40,9 +40,9 @@ export function createConsoleSessions(options: ConsoleOptions) {
     return signedIn && deriveKey(deriveKey(signedIn.id)) === deriveKey(String(key)) ? signedIn : undefined;
   }
 
-  async function admit(signedIn: SessionCookie, incoming: Incoming): Promise<Session> {
+  async function admit(signedIn: SessionCookie, incoming: Incoming, isOperatorApi: boolean): Promise<Session> {
     checkHost(options, incoming);
-    const session = toSession(signedIn, incoming.url.startsWith("/_legate/"));
+    const session = toSession(signedIn, isOperatorApi);
     if ((await hasSignedOut(deployment.database, signedIn.id)) || !(await gate.isValid(session))) {
       throw unauthenticated("This console session has ended. Sign in again");
     }
@@ -54,7 +54,13 @@ export function createConsoleSessions(options: ConsoleOptions) {
 
     authenticate(incoming: Incoming): Promise<Session> | undefined {
       const signedIn = presented(incoming);
-      return signedIn && admit(signedIn, incoming);
+      return signedIn && admit(signedIn, incoming, incoming.url.startsWith("/_legate/"));
+    },
+
+    /** The session with which this request's user calls the agent in the playground. */
+    inPlayground(incoming: Incoming): Promise<Session> | undefined {
+      const signedIn = presented(incoming);
+      return signedIn && admit(signedIn, incoming, false);
     },
 
     /** Starts a session. Returns its Set-Cookie header and its key. */

@@ -10,8 +10,8 @@ const echo = skill({ description: "Echoes", effect: "read", run: (text) => text 
 describe.skipIf(!executablePath && !process.env.CI)("the console's lists and controls", { timeout: 90_000 }, () => {
   const { signIn } = useBrowser();
 
-  async function operate(place, keys = {}, options = {}) {
-    const server = await hostWithSignIn({ echo }, { registry: { operators: ["acme"] }, ...keys });
+  async function operate(place, keys = {}, options = {}, skills: object = { echo }) {
+    const server = await hostWithSignIn(skills, { registry: { operators: ["acme"] }, ...keys });
     const { call } = await server.as({ agent: "ops", scopes: ["legate.admin"] });
     const page = await signIn(server, { place, ...options });
     await page.clock.install();
@@ -55,6 +55,17 @@ describe.skipIf(!executablePath && !process.env.CI)("the console's lists and con
     await vi.waitFor(async () => expect(await page.evaluate("scrollY")).toBeGreaterThan(1000), 5000);
     await server.close();
     await soonSees("Not live");
+  });
+
+  test("the approvals stay live after Show more", async () => {
+    const wipe = skill({ description: "Wipes", effect: "destructive", run: () => "Wiped" });
+    const { server, page, soonSees } = await operate("controls", {}, {}, { wipe });
+    const caller = await server.as();
+    await Promise.all(Array.from({ length: 101 }, () => caller.send()));
+    await page.go("approvals");
+    await page.button("Show more").click();
+    await page.button("Deny").nth(100).waitFor();
+    await soonSees((await caller.send()).id.slice(-8));
   });
 
   test("a control says what it will do before it is confirmed, and the audit log names its target", async () => {

@@ -111,6 +111,33 @@ describe.skipIf(!executablePath)("the playground", { timeout: 60_000 }, () => {
     await page.act("Approve");
     await page.getByRole("link", { name: "Playground", exact: true }).click();
     await page.getByRole("log").getByText("Wiped").waitFor();
+    expect(await page.getByRole("log").innerText()).not.toContain("waiting for approval");
+  });
+
+  test("replies keep their place after a restart, and only a skill's own task gets its messages", async () => {
+    const hours = skill({ description: "Opening hours", effect: "read", reply: (day) => `${day} until five` });
+    const nap = { description: "Sleeps", effect: "read", run: (_, task) => task.sleep("nap", 600_000) };
+    const server = await start(agentOf({ hours, nap: skill(nap), listen: skill({ ...nap, inbox: true }) }));
+    const page = await openChat(server.link);
+    const said = { Monday: "hours", Sleep: "nap", Listen: "listen", More: "listen", Friday: "hours" };
+    for (const [text, skillId] of Object.entries(said)) {
+      await page.getByLabel("Skill").selectOption(skillId);
+      await page
+        .locator(".chat")
+        .evaluate(() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))));
+      await page.getByLabel("Message").fill(text);
+      await page.keyboard.press("Enter");
+      await page.locator(".from-you", { hasText: text }).waitFor();
+    }
+    await server.restart();
+    await page.reload();
+    await page.sees("Friday until five");
+    const turns = [/^Monday\s+Monday until five/, /^Sleep\s+Working/, /^Listen\s+More\s+Working/, /^Friday/];
+    expect(await page.locator(".turn").allInnerTexts()).toEqual(turns.map((text) => expect.stringMatching(text)));
+
+    const chat = new URLSearchParams(page.url().split("?")[1]).get("chat");
+    const headers = { authorization: `Bearer ${server.keys.approver}` };
+    expect((await fetch(`${server.url}/_legate/console/replies?contextId=${chat}`, { headers })).status).toBe(403);
   });
 
   test("legate console gives a new link, and the incident example answers a sentence", async () => {
@@ -124,7 +151,9 @@ describe.skipIf(!executablePath)("the playground", { timeout: 60_000 }, () => {
     await page.keyboard.press("Enter");
     await page.sees("Completed");
     expect(await page.getByRole("log").innerText()).toContain("db.pool.max");
+    expect(await page.getByRole("log").innerText()).not.toContain("probableCause");
     await page.setViewportSize(PHONE.viewport);
+    expect((await page.getByRole("log").boundingBox()).height).toBeGreaterThan(450);
     expect(await faultsOn(page)).toEqual([]);
 
     await page.act("Sign out");
