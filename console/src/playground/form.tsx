@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { Json, Part } from "../../../src/protocol/types.js";
 import { Field } from "../ui/fields.js";
 import { Problem } from "../ui/page.js";
@@ -13,7 +12,18 @@ function jsonIn(text: string | undefined): Json | undefined {
   }
 }
 
+/** What has been typed: as text, and in each field of the form. */
+export interface Draft {
+  prefersText: boolean;
+  text: string;
+  texts: string[];
+}
+
+export const EMPTY_DRAFT: Draft = { prefersText: false, text: "", texts: [] };
+
 interface ComposerProps {
+  draft: Draft;
+  edit(change: (draft: Draft) => Partial<Draft>): void;
   label: string;
   /** With a schema, the composer starts as a form. */
   schema: Schema | undefined;
@@ -23,17 +33,13 @@ interface ComposerProps {
   keep: boolean;
 }
 
-export function Composer({ label, schema, examples, send, keep }: ComposerProps) {
-  const [prefersText, setPrefersText] = useState(false);
-  const [text, setText] = useState("");
-  const [texts, setTexts] = useState<string[]>([]);
+export function Composer({ draft, edit, label, schema, examples, send, keep }: ComposerProps) {
+  const { prefersText, text, texts } = draft;
   const fields = schema && !prefersText ? fieldsOf(schema) : undefined;
   const example = examples.find((example) => (jsonIn(example) !== undefined) === (fields !== undefined));
   const { submit, busy, error } = useSubmit(async () => {
     await send(fields ? { data: inputOf(fields, texts) } : { text });
-    if (keep) return;
-    setText((current) => (current === text ? "" : current));
-    setTexts([]);
+    if (!keep) edit((current) => ({ text: current.text === text ? "" : current.text, texts: [] }));
   });
 
   function submitted(event: SubmitEvent) {
@@ -64,7 +70,7 @@ export function Composer({ label, schema, examples, send, keep }: ComposerProps)
               <Control
                 field={field}
                 text={texts[index] ?? ""}
-                set={(text) => setTexts((texts) => Object.assign([...texts], { [index]: text }))}
+                set={(text) => edit(({ texts }) => ({ texts: Object.assign([...texts], { [index]: text }) }))}
               />
             </Field>
           ))}
@@ -76,14 +82,14 @@ export function Composer({ label, schema, examples, send, keep }: ComposerProps)
           required
           rows={2}
           value={text}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onInput={({ currentTarget: { value } }) => edit(() => ({ text: value }))}
           onKeyDown={sendOnEnter}
         />
       )}
       <Problem error={error} />
       <div class="actions">
         {schema && (
-          <button type="button" onClick={() => setPrefersText(!prefersText)}>
+          <button type="button" onClick={() => edit(() => ({ prefersText: !prefersText }))}>
             {prefersText ? "Use the form" : "Write text"}
           </button>
         )}
@@ -91,7 +97,9 @@ export function Composer({ label, schema, examples, send, keep }: ComposerProps)
           <button
             type="button"
             onClick={() =>
-              fields ? setTexts(fields.map((field) => textIn(field, jsonIn(example)))) : setText(example)
+              edit(() =>
+                fields ? { texts: fields.map((field) => textIn(field, jsonIn(example))) } : { text: example },
+              )
             }
           >
             Fill in the example

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useReducer, useRef } from "preact/hooks";
+import { useEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 import { type AgentCard, type AgentSkill, LEGATE_EXTENSION } from "../../../src/protocol/card.js";
 import { findQuestionId } from "../../../src/protocol/questions.js";
 import { jsonOf, send, urlOf } from "../api.js";
@@ -9,7 +9,7 @@ import { Empty, Load, Page, Problem } from "../ui/page.js";
 import { Text } from "../ui/text.js";
 import { EffectTag } from "../ui/values.js";
 import { Conversation, isOpen, randomId } from "./conversation.js";
-import { Composer } from "./form.js";
+import { Composer, type Draft, EMPTY_DRAFT } from "./form.js";
 import type { Schema } from "./schema.js";
 import { TurnView } from "./turn.js";
 import { A2A_HEADERS, type Frame } from "./wire.js";
@@ -66,6 +66,17 @@ function Chat({ id, skills, skill, contract }: ChatProps) {
   const { turns, loaded, problem, wire } = conversation;
   const asking = turns.find(({ status }) => status?.state === "TASK_STATE_INPUT_REQUIRED");
   const listening = contract?.inbox ? turns.findLast((turn) => isOpen(turn) && turn.skillId === skill.id) : undefined;
+  const schema = asking ? asking.waitingFor.schema : listening ? undefined : contract?.input;
+
+  // Drafts outlive the composer, so that an answer that did not fit is still there when its question returns.
+  const [drafts, setDrafts] = useState<Record<string, Draft>>({});
+  const subject = asking ? `question ${findQuestionId(asking.status)}` : schema ? `skill ${skill.id}` : "message";
+  const edit = (change: (draft: Draft) => Partial<Draft>) =>
+    setDrafts((drafts) => {
+      const draft = drafts[subject] ?? EMPTY_DRAFT;
+      return { ...drafts, [subject]: { ...draft, ...change(draft) } };
+    });
+
   // On a phone, a chat that has begun is as tall as the screen.
   const frame = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -97,9 +108,11 @@ function Chat({ id, skills, skill, contract }: ChatProps) {
         </div>
         {loaded && (
           <Composer
-            key={asking ? findQuestionId(asking.status) : skill.id}
+            key={subject}
+            draft={drafts[subject] ?? EMPTY_DRAFT}
+            edit={edit}
             label={asking ? "Your answer" : "Message"}
-            schema={asking ? asking.waitingFor.schema : listening ? undefined : contract?.input}
+            schema={schema}
             examples={asking || turns.length > 0 ? [] : (skill.examples ?? [])}
             keep={asking !== undefined}
             send={(part) => conversation.say(part, skill.id, asking ?? listening)}

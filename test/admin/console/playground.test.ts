@@ -51,7 +51,7 @@ const buy = skill({
   effect: "read",
   async run(_, task) {
     const { offer } = await task.ask("offer", "Which offer?", {
-      schema: z.object({ offer: z.enum(["north", "south"]) }),
+      schema: z.object({ offer: z.enum(["north", "south"]), count: z.int().min(1) }),
     });
     await task.stream("report", async function* () {
       yield* REPORT;
@@ -82,6 +82,11 @@ describe.skipIf(!executablePath)("the playground", { timeout: 60_000 }, () => {
 
     await server.restart();
     await page.getByLabel("offer").selectOption({ label: "north" });
+    await page.getByLabel("count").fill("0");
+    await page.button("Send").click();
+    await page.sees("The last answer did not fit");
+    expect(await page.getByLabel("count").inputValue()).toBe("0");
+    await page.getByLabel("count").fill("1");
     await page.button("Send").click();
     await page.sees("Completed");
     const log = page.getByRole("log");
@@ -121,12 +126,9 @@ describe.skipIf(!executablePath)("the playground", { timeout: 60_000 }, () => {
     const page = await openChat(server.link);
     const said = { Monday: "hours", Sleep: "nap", Listen: "listen", More: "listen", Friday: "hours" };
     for (const [text, skillId] of Object.entries(said)) {
-      await page.getByLabel("Skill").selectOption(skillId);
-      await page
-        .locator(".chat")
-        .evaluate(() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))));
       await page.getByLabel("Message").fill(text);
-      await page.keyboard.press("Enter");
+      await page.getByLabel("Skill").selectOption(skillId);
+      await page.button("Send").click();
       await page.locator(".from-you", { hasText: text }).waitFor();
     }
     await server.restart();
