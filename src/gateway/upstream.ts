@@ -51,9 +51,13 @@ export class Upstream implements Remote {
     return { ...message, parts: await inlineFiles(this.run, message.parts, { peer, egress, inlineBytes, signal }) };
   }
 
-  async *send(message: Message, { signal }: SendContext): RemoteEvents {
+  send(message: Message, { signal }: SendContext): RemoteEvents {
     // Only answers are retried, so that a short outage does not fail a task that has waited days for one.
-    const until = message.taskId === undefined ? 0 : Date.now() + RECONNECT_MS;
+    return message.taskId === undefined ? this.attempt(message, signal) : this.sendWithRetries(message, signal);
+  }
+
+  private async *sendWithRetries(message: Message, signal: AbortSignal): RemoteEvents {
+    const until = Date.now() + RECONNECT_MS;
     const when = (error: unknown) => error instanceof UndeliveredError && isUnreachable(error.cause);
     const open = async () => {
       const events = this.attempt(message, signal);

@@ -46,7 +46,8 @@ describe("loadConfig", () => {
   });
 
   it("gives the defaults for an empty file", async () => {
-    expect(await load("---\n# nothing yet\n")).toEqual(parseConfig({}, { directory }));
+    const defaults = parseConfig({ policy: { watch: "legate.yaml" } }, { directory });
+    expect(await load("---\n# nothing yet\n")).toEqual(defaults);
   });
 
   it("fills in variables once, and never reads them as YAML", async () => {

@@ -34,6 +34,6 @@ describe.each(["cid", "appid"])("a task that was stored before %s was read", (cl
   test("is approved without that setting too, by anyone but its person", async () => {
     const { task, approve } = await upgraded();
     await expect(approve("ada")).rejects.toMatchObject({ status: 403 });
-    await expect(approve("bob")).resolves.toEqual({ taskId: task.id });
+    await expect(approve("bob")).resolves.toEqual({ taskId: task.id, votes: 1, approvers: 1 });
   });
 });

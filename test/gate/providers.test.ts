@@ -100,9 +100,13 @@ describe.skipIf(!executablePath)("console sign-in in Chromium", () => {
     const ada = await user("ada", "shop");
     const own = await ada.send();
     await page.reload();
-    await page.button("Approve").click();
-    await page.button("Approve", page.getByRole("dialog")).click();
-    await page.sees("lacks a scope that this needs: legate.confirm");
+    await page.sees(/You cannot decide this request.*legate\.confirm/);
+    // The page offers no button, and the server refuses the request that a button would send.
+    const refusal = await page.evaluate(async (url) => {
+      const headers = { "x-legate-console": localStorage.getItem("legate key /") };
+      return (await fetch(url, { method: "POST", headers })).text();
+    }, `${server.url}/_legate/approvals/${own.metadata.legate.approval.id}/approve`);
+    expect(refusal).toContain("lacks a scope that this needs: legate.confirm");
     expect((await ada.get(own.id)).status.state).toBe("TASK_STATE_AUTH_REQUIRED");
   });
 });

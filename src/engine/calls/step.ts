@@ -27,8 +27,8 @@ export function step<T>(
 }
 
 /**
- * Runs code, again if `retry` allows, and stores how it ended. On every run, the first included, the handler gets the result or the error as
- * it is read back from the journal.
+ * Runs code, again if `retry` allows, and stores how it ended. On every run, the first included, the handler gets the
+ * result or the error as it is read back from the journal.
  */
 export async function storedCall<T>(
   run: Run,
@@ -63,7 +63,7 @@ export async function storedCall<T>(
 
   const runCode = () => run.scope.inCall(call.label, code, run.engine.trace);
 
-  async function runCodeInTurn(): Promise<T> {
+  async function runCodeAfterWaits(): Promise<T> {
     const { signal } = run.cancellation;
     await retries?.waitShort(signal);
     const release = limit && (await run.engine.callLimits.acquire(limit, signal));
@@ -76,7 +76,7 @@ export async function storedCall<T>(
     }
   }
 
-  const attempt = () => (retries || limit ? runCodeInTurn() : runCode()).then(storeResult, storeError);
+  const attempt = () => (retries || limit ? runCodeAfterWaits() : runCode()).then(storeResult, storeError);
 
   let entry = journal.get(slot);
   while (!entry) {

@@ -79,9 +79,9 @@ export class Scope {
     return current?.scope === this ? current : undefined;
   }
 
-  private enter<T>(place: Place, code: () => T): T {
+  private enter<T>({ call, branch, prefix }: Place, code: () => T): T {
     this.recount();
-    return storage.run({ scope: this, ...place }, code);
+    return storage.run({ scope: this, call, branch, prefix }, code);
   }
 
   private recount(): void {
