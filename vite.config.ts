@@ -24,8 +24,8 @@ const ENTRIES = [
 
 export default defineConfig({
   logLevel: "warn",
-  // These two are 140 files. They stay in `dependencies`, so that `npm audit` covers them.
-  ssr: { noExternal: ["@bufbuild/protobuf", "yaml"] },
+  // These are about 200 files. They stay in `dependencies`, so that `npm audit` covers them.
+  ssr: { noExternal: ["@bufbuild/protobuf", "devalue", "jose", "yaml"] },
   plugins: [notices()],
   build: {
     ssr: true,

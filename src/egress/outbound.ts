@@ -49,11 +49,10 @@ export function createOutbound(
   route: (url: URL) => Promise<RequestDispatcher>,
   limits: EgressLimits,
 ): Required<Outbound> {
-  const withLimits = (options: RequestOptions): RequestOptions => ({
-    ...options,
-    timeout: options.timeout ?? limits.timeout,
-    maxBytes: options.maxBytes ?? limits.maxBytes,
-  });
+  const withLimits = (options: RequestOptions): RequestOptions =>
+    options.timeout !== undefined && options.maxBytes !== undefined
+      ? options
+      : { ...options, timeout: options.timeout ?? limits.timeout, maxBytes: options.maxBytes ?? limits.maxBytes };
   return {
     async request(address, options = {}) {
       const url = parseUrl(address);

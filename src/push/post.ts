@@ -13,7 +13,8 @@ export async function post(
   headers: Record<string, string>,
   body: string,
 ): Promise<Reply> {
-  const request = { ...signedRequest(context, target, headers, body), maxBytes: Number.POSITIVE_INFINITY };
+  const request = signedRequest(context, target, headers, body);
+  request.maxBytes = Number.POSITIVE_INFINITY;
   const reply = await context.egress.stream(target.url, request);
   return { status: reply.status, headers: reply.headers, body: await readBodyStart(reply.body) };
 }

@@ -54,7 +54,7 @@ export const asKey = (text: string): string => JSON.stringify(text);
 /** Stores the record. The change is rejected unless the stored version is exactly one lower. */
 export function putTask(task: TaskRecord): Change {
   const { id, version, state, outcome = null, updatedAt, node = "", dueAt = 0, principal } = task;
-  const values = [id, version, state, outcome, updatedAt, node, dueAt, JSON.stringify(task)];
+  const values = [id, version, state, outcome, updatedAt, node, dueAt, serializeTask(task)];
   if (version > 1) return { statement: UPDATE_TASK, values };
   const { agent, major, skill, contextId, turn = 0 } = task;
   values.push(principal.owner, principal.caller.tenant, agent, major, skill, asKey(contextId), turn);
@@ -70,7 +70,7 @@ export function putChangedColumns(task: TaskRecord, stored: TaskRecord): Change 
     task.updatedAt === stored.updatedAt &&
     task.node === stored.node &&
     task.dueAt === stored.dueAt;
-  return same ? { statement: UPDATE_RECORD, values: [task.id, task.version, JSON.stringify(task)] } : putTask(task);
+  return same ? { statement: UPDATE_RECORD, values: [task.id, task.version, serializeTask(task)] } : putTask(task);
 }
 
 /** A log row is closed at this size. Readers load whole rows, so this limits their memory. */
@@ -135,3 +135,18 @@ export function parseEntries(rows: readonly Partial<LogRow>[]): LogEntry[] {
 
 /** Returns the log position after a row. */
 export const rowEnd = (row: LogRow): number => row.position + (row.notes?.length ?? 0) + (row.output?.length ?? 0);
+
+/** A principal never changes, and all tasks of one credential share it. It is about half of a record's JSON. */
+const principalJson = new WeakMap<object, string>();
+
+function serializeTask(task: TaskRecord): string {
+  const { principal } = task;
+  let json = principalJson.get(principal);
+  if (json === undefined) {
+    json = JSON.stringify(principal);
+    principalJson.set(principal, json);
+  }
+  const rest: Partial<TaskRecord> = { ...task };
+  rest.principal = undefined;
+  return `${JSON.stringify(rest).slice(0, -1)},"principal":${json}}`;
+}

@@ -1,6 +1,6 @@
 import type { ArtifactOptions, TextSource } from "../../agent/task.js";
+import type { ArtifactUpdate } from "../../protocol/artifacts.js";
 import type { Artifact, Part } from "../../protocol/types.js";
-import type { Transition } from "../machine/update.js";
 import type { Run } from "../run/run.js";
 import { ModelStream } from "./model-stream.js";
 
@@ -69,14 +69,16 @@ export class ChunkWriter {
 
   /** Sends the next piece of the text, once credentials are redacted from it. */
   protected send(text: string, last: boolean): Promise<void> | undefined {
-    return this.run.output.send(this.chunk(text, { append: this.started, last }), true);
+    const { output } = this.run;
+    const chunk = this.chunk(text, { append: this.started, last });
+    return chunk.append ? output.append(chunk) : output.send(output.update(chunk), true);
   }
 
-  /** The transition that adds text to the artifact, or replaces the artifact with it. */
-  protected chunk(text: string, { append, last }: { append: boolean; last: boolean }): Transition {
+  /** The update that adds text to the artifact, or replaces the artifact with it. */
+  protected chunk(text: string, { append, last }: { append: boolean; last: boolean }): ArtifactUpdate {
     const parts = [{ text, ...this.labels }];
     const artifact = append ? { artifactId: this.name, parts } : { ...this.head, parts };
     this.started = true;
-    return this.run.output.update({ artifact, append: append || undefined, lastChunk: last || undefined });
+    return { artifact, append: append || undefined, lastChunk: last || undefined };
   }
 }

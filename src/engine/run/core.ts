@@ -42,6 +42,8 @@ export interface RunCore {
   readonly hasLeft: boolean;
   /** Whether another agent is doing work that must be canceled if the task ends. */
   readonly hasRemoteWork: boolean;
+  /** How many commits the run has requested. */
+  commitCount: number;
   is(...names: StateName[]): boolean;
   /** Commits under this run's lease. Rejects with `WriteConflict` if a unique key is taken, and otherwise with `Halt`. */
   commit(transition: Transition): Promise<void>;

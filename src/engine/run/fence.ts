@@ -22,6 +22,7 @@ export const holdsLease = (
 export async function fencedCommit(run: FencedRun, transition: Transition): Promise<void> {
   if (run.hasLeft) throw new Halt();
   const { leased } = run;
+  run.commitCount++;
   const fenced: Transition = (task, now) => {
     if (!holdsLease({ leased }, task)) throw new Halt();
     const step = run.secrets.redactStep(transition(task, now));

@@ -1,12 +1,13 @@
 import type { ArtifactOptions } from "../../agent/task.js";
 import { type ArtifactUpdate, estimatePartSize, splitArtifactUpdate } from "../../protocol/artifacts.js";
 import type { Artifact, Part } from "../../protocol/types.js";
+import type { LogEntry, TaskRecord } from "../../store/task-record.js";
 import { replaceFiles } from "../files/artifacts.js";
 import { FileWriter } from "../files/writer.js";
 import { WriteConflict } from "../ledger.js";
 import { openQuestion } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
-import { andThen, type Transition, withStatus } from "../machine/update.js";
+import { andThen, type TaskUpdate, type Transition, withStatus } from "../machine/update.js";
 import { copyAsJson } from "../values/parts.js";
 import type { RunCore } from "./core.js";
 import { markHandled } from "./halt.js";
@@ -15,6 +16,16 @@ import type { Waits } from "./waits.js";
 /** The most characters in a status message, or in an artifact's name and metadata. Neither can be split across events. */
 const MAX_TEXT = 64 * 1024;
 
+interface ArtifactEvents {
+  entries: LogEntry[];
+  bytes: number;
+}
+
+const withEvents = (task: TaskRecord, { entries, bytes }: ArtifactEvents): TaskUpdate => ({
+  task: revised(task, { outputBytes: task.outputBytes + bytes }),
+  entries,
+});
+
 /** Commits a run's progress and the events of its artifacts, within the task's limit. */
 export class Output {
   private bytes: number;
@@ -22,6 +33,8 @@ export class Output {
   private progressed = 0;
   private readonly alreadyProgressed: number;
   private writer: FileWriter | undefined;
+  /** The chunks of the run's latest commit, while more can join them. Any other commit ends that, to keep the order. */
+  private pending: { events: ArtifactEvents; sent: Promise<void>; commitCount: number } | undefined;
 
   constructor(private readonly run: RunCore & { waits: Waits }) {
     this.bytes = run.task.outputBytes;
@@ -71,20 +84,41 @@ export class Output {
   /** The transition that adds an artifact's events. */
   update(update: ArtifactUpdate): Transition {
     const { artifactId, parts } = update.artifact;
-    if (parts.length === 0) throw this.run.authoringError("An artifact needs at least one part");
-    const bytes = this.countBytes(parts.reduce((sum, part) => sum + partBytes(part), 0));
-    const entries = splitArtifactUpdate(update).map(({ artifact, append, lastChunk, metadata }) => ({
-      event: 0,
-      artifact,
-      append,
-      lastChunk,
-      metadata,
-    }));
+    const events = this.addEvents({ entries: [], bytes: 0 }, update);
     return (task) => {
-      const step = { task: revised(task, { outputBytes: task.outputBytes + bytes }), entries };
+      const step = withEvents(task, events);
       if (update.append || !(this.writer || task.fileBytes)) return step;
       return andThen(step, replaceFiles(this.run.engine, step.task, artifactId, parts));
     };
+  }
+
+  private addEvents(events: ArtifactEvents, update: ArtifactUpdate): ArtifactEvents {
+    const { parts } = update.artifact;
+    if (parts.length === 0) throw this.run.authoringError("An artifact needs at least one part");
+    events.bytes += this.countBytes(parts.reduce((sum, part) => sum + partBytes(part), 0));
+    for (const { artifact, append, lastChunk, metadata } of splitArtifactUpdate(update))
+      events.entries.push({ event: 0, artifact, append, lastChunk, metadata });
+    return events;
+  }
+
+  /** Commits a chunk that appends to an artifact. Consecutive chunks share a transition until the ledger applies it. */
+  append(chunk: ArtifactUpdate): Promise<void> {
+    const { run, pending } = this;
+    if (pending?.commitCount === run.commitCount) {
+      this.addEvents(pending.events, chunk);
+      return pending.sent;
+    }
+    const events = this.addEvents({ entries: [], bytes: 0 }, chunk);
+    const close = () => {
+      if (this.pending?.events === events) this.pending = undefined;
+    };
+    const sent = this.send((task) => {
+      close();
+      return withEvents(task, events);
+    }, true);
+    this.pending = { events, sent, commitCount: run.commitCount };
+    sent.then(close, close);
+    return sent;
   }
 
   /**

@@ -88,6 +88,7 @@ export class Run implements RunCore, Watcher {
   engine!: RunContext;
   task!: TaskRecord;
   leased!: TaskRecord;
+  commitCount = 0;
 
   private state!: State;
   private events!: RunEvents;
