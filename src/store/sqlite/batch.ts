@@ -1,6 +1,8 @@
 /** Serializes a batch for the writer thread, and applies a serialized batch in one transaction. */
+
 import type Sqlite from "better-sqlite3";
 import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
+import { LATEST_RESTORE } from "../restore/restores.js";
 import { createStatementCache } from "./connection.js";
 
 interface SqliteStatement {
@@ -36,12 +38,14 @@ export interface FlatBatch {
   statements: { text: string; required: boolean; arity: number }[];
   /** For each write: its number of changes, then for each change its statement's index and its values. */
   values: SqlValue[];
+  /** The id of the latest restore that this process knows of. The batch is not applied if the store has another. */
+  restore: number;
 }
 
-export function createFlattener(): (batch: readonly Write[]) => FlatBatch {
+export function createFlattener(): (batch: readonly Write[], restore: number) => FlatBatch {
   const compiled = new Map<Statement, SqliteStatement>();
-  return (batch) => {
-    const flat: FlatBatch = { statements: [], values: [] };
+  return (batch, restore) => {
+    const flat: FlatBatch = { statements: [], values: [], restore };
     const indexes = new Map<SqliteStatement, number>();
     for (const write of batch) {
       flat.values.push(write.length);
@@ -69,15 +73,18 @@ export function createFlattener(): (batch: readonly Write[]) => FlatBatch {
 }
 
 /** The rejected writes, or an error as a plain object that can be passed between threads. */
-export type BatchResult = RejectedWrite[] | { code: string; message: string };
+export type BatchResult = RejectedWrite[] | { code: string; message: string } | { restore: number };
 
 export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchResult {
   const prepare = createStatementCache(db);
-  return ({ statements, values }) => {
+  return ({ statements, values, restore }) => {
     const rejections: RejectedWrite[] = [];
     try {
       const prepared = statements.map(({ text, required, arity }) => ({ run: prepare(text), required, arity }));
       prepare("BEGIN IMMEDIATE").run();
+      // Another program can restore a backup into the open file, as the sqlite3 shell's `.restore` does.
+      const { id } = prepare(LATEST_RESTORE.sql).get() as { id: number };
+      if (id !== restore) return { restore: id };
       for (let at = 0, write = 0; at < values.length; write++) {
         let rejected = false;
         for (let change = 0, count = values[at++] as number; change < count; change++) {

@@ -26,8 +26,7 @@ export class SqliteDatabase implements Database {
   private readonly apply: (batch: FlatBatch) => BatchResult;
   private readonly thread: WriterThread;
   private readonly inPlace: () => boolean;
-  private readonly latestRestore: PreparedStatement;
-  private knownRestore: unknown;
+  private knownRestore: number;
   private checkedAt = 0;
   /** A moving average of the time that a batch takes, in milliseconds. */
   private averageMs = 0;
@@ -43,8 +42,7 @@ export class SqliteDatabase implements Database {
     this.apply = createApplier(db);
     this.thread = new WriterThread(db.name);
     this.inPlace = watchFiles(db.name);
-    this.latestRestore = db.prepare(LATEST_RESTORE.sql).pluck();
-    this.knownRestore = this.latestRestore.get();
+    this.knownRestore = db.prepare(LATEST_RESTORE.sql).pluck().get() as number;
   }
 
   async read<Row>(query: Sql): Promise<Row[]> {
@@ -56,10 +54,9 @@ export class SqliteDatabase implements Database {
   }
 
   async commit(batch: readonly Write[]): Promise<RejectedWrite[]> {
-    const flat = this.flatten(batch);
+    const flat = this.flatten(batch, this.knownRestore);
     const started = performance.now();
     if (started - this.checkedAt > CHECK_FILES_MS) this.checkFiles();
-    this.checkRestores();
     this.averageWrites += (batch.length - this.averageWrites) / 8;
     const quiet = Math.max(this.averageWrites, batch.length) <= INLINE.writes && this.averageMs < INLINE.milliseconds;
     let applied = quiet && isSmall(flat) ? this.apply(flat) : undefined;
@@ -69,6 +66,10 @@ export class SqliteDatabase implements Database {
     }
     this.averageMs += (performance.now() - started - this.averageMs) / 64;
     if (Array.isArray(applied)) return applied;
+    if ("restore" in applied) {
+      this.knownRestore = applied.restore;
+      throw new Outage("restored", undefined);
+    }
     throw this.wrapIfOutage(Object.assign(new Error(applied.message), { code: applied.code }));
   }
 
@@ -85,17 +86,6 @@ export class SqliteDatabase implements Database {
     // If only the WAL was deleted, a checkpoint saves its contents.
     this.db.pragma("wal_checkpoint(FULL)");
     throw new Outage("moved", new Error(`${this.db.name} or its -wal file is not the one that was opened. Restart`));
-  }
-
-  /** Another program can restore a backup into the open file, as the `sqlite3` shell's `.restore` does. */
-  private checkRestores(): void {
-    const known = this.knownRestore;
-    try {
-      this.knownRestore = this.latestRestore.get();
-    } catch (error) {
-      throw this.wrapIfOutage(error as NodeJS.ErrnoException);
-    }
-    if (this.knownRestore !== known) throw new Outage("restored", undefined);
   }
 
   /** Wraps an error in an `Outage` if it indicates one. */
