@@ -1,13 +1,8 @@
 /** Agent Card signatures (A2A 1.0, section 8.4). Works in a browser. Both functions take the card as wire JSON. */
+
 import type { JsonObject } from "@bufbuild/protobuf";
-import {
-  base64url,
-  calculateJwkThumbprint,
-  createLocalJWKSet,
-  decodeProtectedHeader,
-  FlattenedSign,
-  flattenedVerify,
-} from "jose";
+import { calculateJwkThumbprint, createLocalJWKSet, decodeProtectedHeader, FlattenedSign, flattenedVerify } from "jose";
+import { encode as toBase64url } from "jose/base64url";
 import type { AgentCard, AgentCardSignature } from "../protocol/card.js";
 import { toInvalidParams } from "../protocol/validation-error.js";
 import {
@@ -60,7 +55,7 @@ export async function verifyCard(card: object, trusted: { keys: readonly PublicJ
   const candidates = await withTrustedKeys(signatures as unknown as AgentCardSignature[], trusted.keys);
   if (candidates.length === 0) throw invalidSignature("The card is signed by no trusted key that is in force");
   for (const { text, ...covered } of allForms(content)) {
-    const payload = base64url.encode(text);
+    const payload = toBase64url(text);
     for (const { jws, getKey, ...signer } of candidates) {
       const verified = await flattenedVerify({ ...jws, payload }, getKey).catch(() => undefined);
       if (verified) return { ...covered, ...signer };

@@ -1,5 +1,7 @@
 /** Signs and verifies HTTP requests (RFC 9421 with Content-Digest), in the Web Bot Auth form. Works in a browser. */
-import { base64url, calculateJwkThumbprint } from "jose";
+
+import { calculateJwkThumbprint } from "jose";
+import { encode as toBase64url } from "jose/base64url";
 import { type InnerList, serializeByteSequence, serializeInnerList, serializeString } from "structured-headers";
 import { invalidSignature } from "./errors.js";
 import {
@@ -103,8 +105,7 @@ export async function verifyRequest(
 async function checkDigest(message: HttpMessage, body: Uint8Array): Promise<void> {
   const { algorithm, bytes } = parseContentDigest(message);
   const actual = new Uint8Array(await crypto.subtle.digest(algorithm, body));
-  if (base64url.encode(actual) !== base64url.encode(bytes))
-    throw invalidSignature("The body does not match Content-Digest");
+  if (toBase64url(actual) !== toBase64url(bytes)) throw invalidSignature("The body does not match Content-Digest");
 }
 
 function toHttpMessage({ method, url, headers = {} }: SignableRequest): HttpMessage {

@@ -1,5 +1,7 @@
 /** Credentials that prove possession of a key on every request. The cryptography is loaded on first use. */
+
 import type { JWK } from "jose";
+import { encode as toBase64url } from "jose/base64url";
 import type { SignOptions } from "../../keys/request-signature.js";
 import type { SigningKey } from "../../keys/signing-key.js";
 import type { Credentials, TokenSource } from "./credentials.js";
@@ -32,11 +34,11 @@ export function dpop(token: TokenSource, key: PrivateKey): Credentials {
   let nonce: string | undefined;
 
   const credentials: Credentials = async ({ method, url }) => {
-    const { base64url, SignJWT } = await import("jose");
+    const { SignJWT } = await import("jose/jwt/sign");
     const { algorithm, privateKey, publicJwk } = await signingKey();
     const value = typeof token === "string" ? token : await token();
     const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(value));
-    const ath = base64url.encode(new Uint8Array(digest));
+    const ath = toBase64url(new Uint8Array(digest));
     const { origin, pathname } = new URL(url);
     const proof = await new SignJWT({ jti: crypto.randomUUID(), htm: method, htu: origin + pathname, ath, nonce })
       .setProtectedHeader({ typ: "dpop+jwt", alg: algorithm, jwk: publicJwk })
