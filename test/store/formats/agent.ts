@@ -33,7 +33,12 @@ export function sampleAgent(ran: string[] = []) {
         return task.effect("pay", { args: { cents: 5 }, run: doing("pay"), once: "order-1" });
       },
     }),
-    lose: skill({ description: "Ends unknown", effect: "write", run: () => Promise.reject(new Error("Cut off")) }),
+    lose: skill({
+      description: "Ends unknown",
+      effect: "write",
+      run: () =>
+        Promise.reject(Object.assign(new Error("Cut off"), { stack: "Error: Cut off\n    at run (agent.ts:1:1)" })),
+    }),
     greet: skill({ description: "Replies", effect: "read", reply: doing("greet") }),
   });
 }
