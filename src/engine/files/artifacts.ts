@@ -6,11 +6,13 @@ import { dropSlot } from "../../store/files.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { andThen, type TaskUpdate } from "../machine/update.js";
 import type { RunContext } from "../options.js";
-import type { Run } from "../run/run.js";
+import type { RunCore } from "../run/core.js";
 import { resolveLabels, toParts } from "../values/parts.js";
 import { ByteReader, type ContentStream, isStream } from "./byte-reader.js";
 import type { StoredPart } from "./links.js";
-import { type FileLabels, fileSlot, keepFiles } from "./writer.js";
+import { type FileLabels, type FileWriter, fileSlot, keepFiles } from "./writer.js";
+
+type StoringRun = RunCore & { output: { files: FileWriter } };
 
 /** A file of up to this many bytes is sent inline in its part. */
 const INLINE = 1024 * 1024;
@@ -28,7 +30,7 @@ export function mayNeedFileStore(content: unknown): boolean {
 }
 
 /** Converts content to parts, uploading the large ones. The files are temporary until `replaceFiles` is committed. */
-export async function storeParts(run: Run, name: string, content: unknown, options?: ArtifactOptions) {
+export async function storeParts(run: StoringRun, name: string, content: unknown, options?: ArtifactOptions) {
   const slot = artifactSlot(run.engine, run.task, name);
   if (!(content instanceof Parts)) return [await toPart(run, slot, content, resolveLabels(content, options))];
   const parts: StoredPart[] = [];
@@ -58,7 +60,7 @@ async function* sliceBlob(blob: Blob): ContentStream {
     yield new Uint8Array(await blob.slice(start, start + INLINE).arrayBuffer());
 }
 
-async function toPart(run: Run, slot: string, content: unknown, given: FileLabels): Promise<StoredPart> {
+async function toPart(run: StoringRun, slot: string, content: unknown, given: FileLabels): Promise<StoredPart> {
   const labels = { ...given, mediaType: given.mediaType ?? "application/octet-stream" };
   const source = new ByteReader(toStream(content), run.cancellation.signal);
   try {

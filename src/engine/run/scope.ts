@@ -10,7 +10,7 @@ interface Place {
   prefix?: string | undefined;
 }
 
-const storage = new AsyncLocalStorage<Place & { scope: Scope }>();
+const storage = new AsyncLocalStorage<(Place & { scope: Scope }) | undefined>();
 /** An enabled AsyncLocalStorage slows every promise in the process, so it is disabled whenever no run needs it. */
 let users = 0;
 
@@ -89,6 +89,7 @@ export class Scope {
     if (needed === this.counted) return;
     this.counted = needed;
     users += needed ? 1 : -1;
-    if (users === 0) storage.disable();
+    // From Node 24, `disable` erases the store of the context that calls it, which may be a waiting branch's or item's.
+    if (users === 0) storage.run(undefined, () => storage.disable());
   }
 }
