@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { chromium } from "playwright-core";
+import { freePort } from "../../test/support/postgres.js";
 import { blocksIn, readPage, writeBlock } from "./pages.js";
-import { freePort, run, running } from "./processes.js";
+import { run, running } from "./processes.js";
 
 export const NEXT_PACKAGES =
   "next@16 react@19 react-dom@19 ai@6 @ai-sdk/react@3 zod@4 typescript @types/react @types/node@20";

@@ -1,7 +1,6 @@
 // Runs the commands that the checks need, in the current folder.
 import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const run = (line) => execSync(line, { encoding: "utf8", timeout: 900_000 });
@@ -43,12 +42,4 @@ export async function until(find) {
     if (found) return found;
   }
   throw new Error(`After 60 s, nothing came of ${find}`);
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

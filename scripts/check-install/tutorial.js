@@ -1,7 +1,8 @@
 // Follows docs/tutorial.md in the current folder: writes its files, runs its commands and looks for its output.
 import assert from "node:assert/strict";
+import { freePort } from "../../test/support/postgres.js";
 import { blocksIn, readPage, writeBlock } from "./pages.js";
-import { freePort, run, start, until } from "./processes.js";
+import { run, start, until } from "./processes.js";
 
 export async function followTutorial({ afterInstall }) {
   let page = readPage("tutorial.md");

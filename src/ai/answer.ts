@@ -1,5 +1,7 @@
 /** `ai.answer`: runs the SDK's loop to its end, and sends its text to the caller. */
+
 import type { ModelMessage } from "ai";
+import { FINISHED_REASONS } from "../engine/calls/model-stream.js";
 import type { Loop } from "./loop.js";
 import { rememberStep } from "./transcript.js";
 
@@ -24,9 +26,6 @@ export interface LoopResult {
   readonly output?: unknown;
 }
 
-/** The reasons with which a model ends an answer of its own accord, or at the length that its caller allowed. */
-const FINISHED = ["stop", "tool-calls", "length"];
-
 export async function answer(loop: Loop, result: LoopResult): Promise<string | undefined> {
   const { fullStream } = result;
   if (fullStream) await streamToCaller(loop, fullStream[Symbol.asyncIterator]());
@@ -36,7 +35,7 @@ export async function answer(loop: Loop, result: LoopResult): Promise<string | u
   // In version 6 the list begins with the earlier steps, so after an empty step it ends with results already remembered.
   const { messages } = last.response;
   if (last.toolCalls.length > 0 || messages.at(-1)?.role === "assistant") rememberStep(loop, messages);
-  if (!FINISHED.includes(last.finishReason))
+  if (!FINISHED_REASONS.includes(last.finishReason))
     throw new Error(`The model's answer ended early, with the finish reason "${last.finishReason}"`);
   // A streamed result checks its structured output against the schema only when that is read.
   if (fullStream && last.finishReason === "stop" && last.toolCalls.length === 0) await result.output;

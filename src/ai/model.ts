@@ -51,7 +51,7 @@ export function durableModel(
   }
 
   function storedCall<T extends Finish>(turn: number, params: CallOptions, call: ModelCall<T>): Promise<T> {
-    const { when = mayPass, ...retry } = options.retry ?? {};
+    const { when = isTransient, ...retry } = options.retry ?? {};
     return task.step(
       loop.name("model", turn),
       async ({ signal }) => {
@@ -132,7 +132,7 @@ function resolve(model: LanguageModel): Model {
 }
 
 /** Providers and the gateway set `isRetryable` for a 408, 409, 429 or 5xx, and when they cannot connect. */
-const mayPass = (error: unknown) => Object(error).isRetryable === true;
+const isTransient = (error: unknown) => Object(error).isRetryable === true;
 
 /** When a connection closes early, providers report `other` with no reason of the model's own. */
 const brokeOff = ({ finishReason: { unified, raw } }: Finish) => unified === "error" || (unified === "other" && !raw);

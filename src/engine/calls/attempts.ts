@@ -58,7 +58,7 @@ export class Attempts<Args, Result> extends EffectRecord {
       // During the pause, a crash or a cancel must not take the attempt for one whose outcome is unknown.
       if (failures > 0 && !inDoubt && options.retry) await this.update({ status: "not_happened", retries: true });
 
-      const release = pacing.mayWait && !this.state.refusal ? await pacing.waitForTurn({ inDoubt }) : NO_SLOT;
+      const release = pacing.mayWait && !this.state.refusal ? await pacing.waitUntilAllowed({ inDoubt }) : NO_SLOT;
       if (!release && this.order === undefined) throw new Halt();
       if (!release) return this.refused(failure);
       let begun = false;

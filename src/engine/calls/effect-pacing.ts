@@ -23,7 +23,7 @@ export class EffectPacing {
     this.retries = options.retry && new Retries(run, call, slots.effect(call.name), options.retry);
   }
 
-  /** Whether an attempt may have to wait for `waitForTurn`. */
+  /** Whether an attempt may have to wait for `waitUntilAllowed`. */
   get mayWait(): boolean {
     return this.options.limit !== undefined || this.retries?.hasFailed === true;
   }
@@ -38,7 +38,7 @@ export class EffectPacing {
   }
 
   /** Waits out the pause and takes a slot. Returns undefined if the task is ending, and the attempt is not to be made. */
-  waitForTurn({ inDoubt }: { inDoubt: boolean }): Promise<ReleaseSlot | undefined> {
+  waitUntilAllowed({ inDoubt }: { inDoubt: boolean }): Promise<ReleaseSlot | undefined> {
     return inDoubt ? this.waitInDoubt() : this.waitUnstarted();
   }
 

@@ -7,7 +7,7 @@ import { decodeError } from "../values/serialize.js";
 const DROPPED_HEADERS = ["set-cookie", "content-encoding", "content-length"];
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 
-export function headOf({ status, statusText, headers }: Response, order: number): ResponseHead {
+export function toResponseHead({ status, statusText, headers }: Response, order: number): ResponseHead {
   return { order, status, statusText, headers: [...headers].filter(([name]) => !DROPPED_HEADERS.includes(name)) };
 }
 

@@ -10,7 +10,7 @@ import { ExpectedRetries } from "../run/expected-retries.js";
 import { markAsAbort, markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { digestRequest } from "./fetch-request.js";
-import { decodeBody, encodeBody, headOf, ResponseBody, toFetchError } from "./fetch-response.js";
+import { decodeBody, encodeBody, ResponseBody, toFetchError, toResponseHead } from "./fetch-response.js";
 import { requestedDelay } from "./retry-after.js";
 import { noteNewResult } from "./step.js";
 
@@ -69,11 +69,11 @@ async function replay(
 
 async function failBeforeResponse(run: Run, call: Call, entry: JournalEntry<StoredResponse>): Promise<never> {
   await run.calls.deliver(entry);
-  throw entry.value.error && failureOf(call, entry.value.error);
+  throw entry.value.error && toCallError(call, entry.value.error);
 }
 
 /** Nothing may be awaiting a request whose branch has lost, so its error must not end the process. */
-function failureOf({ branch }: Call, stored: StoredError): Error {
+function toCallError({ branch }: Call, stored: StoredError): Error {
   const error = toFetchError(stored);
   if (branch?.closed) markAsAbort(error);
   return error;
@@ -85,7 +85,7 @@ function endOfBody(run: Run, call: Call, stored: Promise<JournalEntry<StoredResp
     const entry = await stored;
     await run.calls.deliver(entry);
     delivered();
-    if (entry.value.error) throw failureOf(call, entry.value.error);
+    if (entry.value.error) throw toCallError(call, entry.value.error);
   });
 }
 
@@ -136,7 +136,7 @@ class Exchange {
     try {
       const send = () => fetch(request, { signal: aborter.signal, ...(requestBody && { body: requestBody }) });
       const response = await run.scope.inCall("task.fetch", send, run.engine.trace);
-      head = headOf(response, run.calls.nextUnstoredOrder());
+      head = toResponseHead(response, run.calls.nextUnstoredOrder());
       responded(head);
       for await (const chunk of response.body ?? []) {
         size += chunk.length;

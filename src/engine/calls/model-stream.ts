@@ -11,7 +11,7 @@ interface ModelPart {
 const OTHER_PARTS = /^(start|raw|source|file|custom|(start|finish)-step|text-(start|end)|reasoning(-.+)?|tool-.+)$/;
 
 /** The reasons with which a model ends an answer of its own accord, or at the length that its caller allowed. */
-const FINISHED = ["stop", "tool-calls", "length"];
+export const FINISHED_REASONS = ["stop", "tool-calls", "length"];
 
 export class ModelStream {
   /** Whether it has a `start` part and no `finish` yet. Parts that a handler has picked out have neither. */
@@ -27,7 +27,7 @@ export class ModelStream {
     if (type === "abort") throw new Error("The model's stream was aborted");
     if (type === "start" || type === "finish") this.open = type === "start";
     if (type === "finish") {
-      if (finishReason === undefined || FINISHED.includes(finishReason as string)) return "";
+      if (finishReason === undefined || FINISHED_REASONS.includes(finishReason as string)) return "";
       throw new Error(`The model's stream ended early, with the finish reason ${JSON.stringify(finishReason)}`);
     }
     if (OTHER_PARTS.test(type ?? "")) return "";
