@@ -7,7 +7,7 @@ const WORDS = "Let me look that order up for you.".match(/\S+ ?/g);
 const USAGE = { inputTokens: { total: 100 }, outputTokens: { total: 20 } };
 
 /** A model in this process. In each turn but the last, it says a sentence and calls a tool. */
-function modelOf(turns) {
+export function modelOf(turns) {
   return {
     specificationVersion: "v3",
     provider: "bench",
@@ -28,7 +28,10 @@ function modelOf(turns) {
   };
 }
 
-const findOrder = tool({ inputSchema: z.object({ id: z.string() }), execute: ({ id }) => ({ id, cents: 1999 }) });
+export const findOrder = tool({
+  inputSchema: z.object({ id: z.string() }),
+  execute: ({ id }) => ({ id, cents: 1999 }),
+});
 const loop = (model, findOrder) =>
   streamText({ model, prompt: "Go", tools: { findOrder }, stopWhen: stepCountIs(1000) });
 
