@@ -6,7 +6,7 @@ import { HttpConnection, httpRequest } from "./http.js";
 import { closedLoop, withConnections } from "./loop.js";
 import { answerTo, sendParams, wrong } from "./message.js";
 
-const rpc = (method, params) => `{"jsonrpc":"2.0","id":1,"method":"${method}","params":${params}}`;
+export const rpc = (method, params) => `{"jsonrpc":"2.0","id":1,"method":"${method}","params":${params}}`;
 
 function checked(task, messageId, body) {
   const completed = task?.status.state === "TASK_STATE_COMPLETED";

@@ -12,7 +12,7 @@ const artifact = (value) => ({
   extensions: [],
 });
 
-/** The skills of agent.js, and the survey's `echo` and `slow`, on the official SDK, in the fewest events that it allows. */
+/** The skills of agent.js, `tokens`, and the survey's `echo` and `slow`, on the official SDK, in the fewest events that it allows. */
 export const executor = {
   async execute({ taskId, contextId, userMessage }, bus) {
     const [text, data] = userMessage.parts.map((part) => part.content.value);
@@ -24,6 +24,12 @@ export const executor = {
     if (userMessage.metadata?.skillId === "chunks") {
       let sent = 0;
       for await (const chunk of chunks(data.count)) emit(chunk, { append: sent > 0, lastChunk: ++sent === data.count });
+    } else if (userMessage.metadata?.skillId === "tokens") {
+      // Loaded on demand, because making its text would add to the time that the peer takes to start.
+      const { tokens } = await import("./tokens.js");
+      const answer = userMessage.parts[0].content.value;
+      let sent = 0;
+      for await (const token of tokens(answer)) emit(token, { append: sent > 0, lastChunk: ++sent === answer.count });
     } else if (data.work) {
       if (data.work === "slow") await sleep(data.count);
       emit(text, { lastChunk: true });

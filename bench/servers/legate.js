@@ -24,5 +24,5 @@ export const legate =
       "--config",
       file,
     ]);
-    return { ...server, configFile: file, callers: tokens.map((token) => ({ authorization: `Bearer ${token}` })) };
+    return { ...server, directory, configFile: file, callers: tokens.map((token) => ({ authorization: `Bearer ${token}` })) };
   };

@@ -1,8 +1,10 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
+const MICROSECONDS_PER_TICK = 10_000;
 const READY = /on https?:\/\/127\.0\.0\.1:(\d+)(?:, gRPC on 127\.0\.0\.1:(\d+))?/;
 
 /** Starts a server with `node ...args`, and resolves once it has printed its ports. */
@@ -35,6 +37,13 @@ export async function startProcess(args) {
     async resident() {
       const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", child.pid]);
       return (Number(stdout) * 1024) / 1e6;
+    },
+    /** The microseconds of processor time that it has used, and the bytes that it has written to disk. Linux only. */
+    usage() {
+      const read = (file) => readFileSync(`/proc/${child.pid}/${file}`, "utf8");
+      const [, user, system] = /\) (?:\S+ ){11}(\d+) (\d+)/.exec(read("stat"));
+      const [, written] = /^write_bytes: (\d+)/m.exec(read("io"));
+      return { cpu: (Number(user) + Number(system)) * MICROSECONDS_PER_TICK, written: Number(written) };
     },
     async stop() {
       child.kill("SIGTERM");
