@@ -59,11 +59,14 @@ export async function streamAnswer(connection, caller, { answer, contextId, onTo
  */
 async function withAccepted(server, count, work) {
   const greeting = (index) =>
- httpRequest("/rpc", server.callers[index % server.callers.length], rpc("GetTask", `{"id":"${randomUUID()}"}`));
+    httpRequest("/rpc", server.callers[index % server.callers.length], rpc("GetTask", `{"id":"${randomUUID()}"}`));
   const connections = [];
   try {
     while (connections.length < count) {
-      const batch = Array.from({ length: Math.min(100, count - connections.length) }, () => new HttpConnection(server.port));
+      const batch = Array.from(
+        { length: Math.min(100, count - connections.length) },
+        () => new HttpConnection(server.port),
+      );
       connections.push(...batch);
       await Promise.all(batch.map((connection, index) => connection.send(greeting(index))));
     }
@@ -105,7 +108,11 @@ export const tokenLoad =
         Object.assign(seen, { tokens: 0, delays: [] });
         const [before, driver, start] = [server.usage(), process.cpuUsage(), performance.now()];
         await sleep(seconds * 1000);
-        const [after, { user, system }, elapsed] = [server.usage(), process.cpuUsage(driver), performance.now() - start];
+        const [after, { user, system }, elapsed] = [
+          server.usage(),
+          process.cpuUsage(driver),
+          performance.now() - start,
+        ];
         return {
           rate: (seen.tokens / elapsed) * 1000,
           cpu: (after.cpu - before.cpu) / seen.tokens,

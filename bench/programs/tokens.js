@@ -5,7 +5,8 @@ export const TOKEN_BYTES = 16;
 const PAUSE_MS = 20;
 export const ANSWER_TOKENS = 1000;
 
-const WORDS = `the of and to a in is that it for was on with as be at by this have from or had not but what all were when we
+const WORDS =
+  `the of and to a in is that it for was on with as be at by this have from or had not but what all were when we
   there can an your which their if do will each about how up out them then many some so these would other into has more
   order refund invoice customer shipment warehouse payment account balance delivery address carrier package tracking
   number request policy approved pending delayed arrived returned damaged replacement warranty discount subscription
@@ -14,8 +15,8 @@ const WORDS = `the of and to a in is that it for was on with as be at by this ha
   server database timeout restart deploy version release error warning memory latency traffic network certificate
   expired missing invalid several between without against through during before after under first second last next
   should could might need found shows means takes gives keeps seems likely instead already still only also again`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 
 /** A megabyte of sentences, the same in every process. No two answers are alike, so none compresses better than prose. */
 function prose() {
@@ -25,7 +26,9 @@ function prose() {
     return state % below;
   };
   const sentence = () => {
-    const words = Array.from({ length: 5 + random(14) }, () => (random(25) ? WORDS[random(WORDS.length)] : random(9999)));
+    const words = Array.from({ length: 5 + random(14) }, () =>
+      random(25) ? WORDS[random(WORDS.length)] : random(9999),
+    );
     return `${words.join(" ").replace(/^./, (letter) => letter.toUpperCase())}. `;
   };
   return Array.from({ length: 15_000 }, sentence).join("");

@@ -1,18 +1,13 @@
 // The same sends to the peer in memory, alone and through the gateway. All the processes share the machine.
 import { httpLoad, sendRpc } from "../load/http-calls.js";
+import { throughGateway } from "../servers/gateway.js";
 import { LEGATE, MEMORY, onServer } from "../servers/index.js";
-import { legate } from "../servers/legate.js";
 import { upstream } from "../servers/peer.js";
 
 const WRITING = `${LEGATE}, effect: write`;
 const load = httpLoad(64, sendRpc);
 
-const guarding = (effect) =>
-  onServer(upstream, ({ port }, options) => {
-    const peers = { bench: { url: `http://127.0.0.1:${port}`, effect, unsigned: true } };
-    const config = { peers, gateway: { bench: { scopes: ["bench.run"] } } };
-    return onServer(legate({ agent: null, config }), load)(options);
-  });
+const guarding = (effect) => throughGateway(upstream, { effect }, load);
 
 export const subjects = {
   [LEGATE]: guarding("read"),

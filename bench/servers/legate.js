@@ -24,5 +24,10 @@ export const legate =
       "--config",
       file,
     ]);
-    return { ...server, directory, configFile: file, callers: tokens.map((token) => ({ authorization: `Bearer ${token}` })) };
+    return {
+      ...server,
+      directory,
+      configFile: file,
+      callers: tokens.map((token) => ({ authorization: `Bearer ${token}` })),
+    };
   };
