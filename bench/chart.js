@@ -25,7 +25,7 @@ function bar({ work, against, atLeast, atMost, ratio, result }, index) {
 }
 
 export function chart(lines) {
-  const bars = lines.filter(({ against, result }) => against?.startsWith("peer") && result);
+  const bars = lines.filter(({ against, result }) => against?.startsWith("peer") && result in COLOURS);
   const bottom = TOP + bars.length * ROW;
   const title = "How many times better Legate is than the peer. A black mark is the target, and orange misses it.";
   return [

@@ -20,7 +20,14 @@ export function judge({ figure, subject = LEGATE, ...target }, runs) {
   const value = against ? ratio : ours;
   const missed = value < atLeast || value > atMost;
   const met = value >= atLeast || value <= atMost;
-  return { ...target, ours, theirs, ratio, result: missed ? "MISSED" : met ? "met" : "" };
+  const hasTarget = (atLeast ?? atMost) !== undefined;
+  return { ...target, ours, theirs, ratio, result: missed ? "MISSED" : met ? "met" : hasTarget ? "not measured" : "" };
+}
+
+/** How many of the judged lines had each result. */
+export function describeResults(lines) {
+  const count = (result) => lines.filter((line) => line.result === result).length;
+  return `Targets: ${count("met")} met, ${count("MISSED")} missed, ${count("not measured")} not measured.`;
 }
 
 const shown = (value, unit = "") => (Number.isNaN(value) ? "" : format(value) + unit);

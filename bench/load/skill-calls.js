@@ -7,7 +7,8 @@ import { httpRequest } from "./http.js";
 import { httpLoad } from "./http-calls.js";
 import { answerTo, wrong } from "./message.js";
 
-export const effectsServer = legate({ agent: join(import.meta.dirname, "../programs/effects-agent.js") });
+export const EFFECTS = { agent: join(import.meta.dirname, "../programs/effects-agent.js") };
+export const effectsServer = legate(EFFECTS);
 
 export function messageTo(skillId) {
   const messageId = randomUUID();
@@ -21,9 +22,9 @@ export async function sendTo(skillId, connection, caller, { taskId } = {}) {
 }
 
 /** A subject that sends to one skill on 64 connections. Each task must complete with the right answer. */
-export const completing = (skillId) =>
+export const completing = (skillId, start = effectsServer) =>
   onServer(
-    effectsServer,
+    start,
     httpLoad(64, async (connection, caller) => {
       const { task, messageId, body } = await sendTo(skillId, connection, caller);
       if (task?.artifacts?.[0].parts[0].text !== answerTo(messageId)) throw wrong(body);

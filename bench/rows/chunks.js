@@ -9,9 +9,7 @@ export const subjects = onEachServer(async (server, options) => {
   return { rate: rate * CHUNKS, driverCores };
 });
 
-export const targets = [MEMORY, SQLITE].map((against) => ({
-  work: "Chunks a second, 16 streams of 500",
-  figure: "rate",
-  against,
-  atLeast: 20,
-}));
+export const targets = [
+  { work: "Chunks a second, 16 streams of 500", figure: "rate", against: MEMORY, atLeast: 45 },
+  { work: "Chunks a second, 16 streams of 500", figure: "rate", against: SQLITE, atLeast: 37 },
+];

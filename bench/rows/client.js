@@ -86,7 +86,7 @@ const callsThrough = (open) => async (options) => {
 export const subjects = { [LEGATE]: callsThrough(legateClient), [PEER]: callsThrough(peerClient) };
 
 export const targets = [
-  { work: "Client sends a second", figure: "sends", against: PEER, atLeast: 2 },
-  { work: "Client sends a second of its CPU time", figure: "sendsPerCore", against: PEER, atLeast: 2 },
-  { work: "Client GetTask calls a second", figure: "gets", against: PEER, atLeast: 2 },
+  { work: "Client sends a second", figure: "sends", against: PEER, atLeast: 4 },
+  { work: "Client sends a second of its CPU time", figure: "sendsPerCore", against: PEER, atLeast: 5 },
+  { work: "Client GetTask calls a second", figure: "gets", against: PEER, atLeast: 5 },
 ];

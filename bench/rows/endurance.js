@@ -8,17 +8,17 @@ const MINUTES = 10;
 const SAMPLES = 12;
 
 /** The median of a minute's samples, since the heap rises and falls between collections. */
-async function residentOverAMinute(server) {
+async function residentOverAMinute(server, minute) {
   const samples = [];
-  while (samples.length < SAMPLES) samples.push(await sleep(60_000 / SAMPLES).then(server.resident));
+  while (samples.length < SAMPLES) samples.push(await sleep((minute * 1000) / SAMPLES).then(server.resident));
   return median(samples);
 }
 
-async function endure(server) {
+async function endure(server, { minute }) {
   const minutes = [];
   while (minutes.length < MINUTES) {
-    const load = httpLoad(64, sendRpc)(server, { seconds: 60, warmup: 0 });
-    const [{ rate }, resident] = await Promise.all([load, residentOverAMinute(server)]);
+    const load = httpLoad(64, sendRpc)(server, { seconds: minute, warmup: 0 });
+    const [{ rate }, resident] = await Promise.all([load, residentOverAMinute(server, minute)]);
     minutes.push(resident);
     console.error(`endurance, minute ${minutes.length}: ${Math.round(rate)} a second, ${Math.round(resident)} MB`);
   }

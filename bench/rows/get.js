@@ -19,4 +19,4 @@ export const subjects = onEachServer((server, options) =>
   }),
 );
 
-export const targets = [{ work: "GetTask a second", figure: "rate", against: MEMORY, atLeast: 2 }];
+export const targets = [{ work: "GetTask a second", figure: "rate", against: MEMORY, atLeast: 2.1 }];

@@ -6,9 +6,9 @@ import { legate } from "../servers/legate.js";
 const start = legate({ agent: join(import.meta.dirname, "../programs/isolation-agent.js"), nodeFlags: [HEAP_FLAG] });
 
 /** If the process dies, the requests fail and end the benchmark. */
-async function measure({ port, callers }) {
+async function measure({ port, callers }, { minute }) {
   const [flooder, quiet] = callers.map(({ authorization }) => authorization);
-  const seen = await floodWithLargeRequests({ url: `http://127.0.0.1:${port}`, flooder, quiet, seconds: 60 });
+  const seen = await floodWithLargeRequests({ url: `http://127.0.0.1:${port}`, flooder, quiet, seconds: minute });
   const accepted = (statuses) => statuses.filter((status) => status === 200).length;
   return {
     largeSent: seen.flooder.length,

@@ -15,7 +15,6 @@ async function counted(server, options) {
 
 export const subjects = {
   [LEGATE]: onServer(legate({ config: { telemetry: { metrics: { public: true } } } }), counted),
-  "legate with no metrics": onServer(legate(), load),
   [MEMORY]: onServer(peer({}), load),
   [SQLITE]: onServer(peer({ sqlite: true }), load),
 };

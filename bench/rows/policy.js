@@ -16,11 +16,9 @@ const roomy = { rate: 1_000_000, running: 100_000, waiting: 1_000_000 };
 const quotas = { tenant: roomy, skill: roomy };
 
 const load = httpLoad(64, sendRpc);
-const PLAIN = "legate with no rules";
 
 export const subjects = {
   [LEGATE]: onServer(legate({ config: { policy: { rules }, quotas } }), load),
-  [PLAIN]: onServer(legate(), load),
   [MEMORY]: onServer(peer({}), load),
   [SQLITE]: onServer(peer({ sqlite: true }), load),
 };

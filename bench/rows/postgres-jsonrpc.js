@@ -12,6 +12,6 @@ export const subjects = {
 };
 
 export const targets = [
-  { work: "JSON-RPC sends a second on PostgreSQL", figure: "rate", against: MEMORY, atLeast: 2 },
-  { work: "JSON-RPC sends a second on PostgreSQL", figure: "rate", against: POSTGRES, atLeast: 10 },
+  { work: "JSON-RPC sends a second on PostgreSQL", figure: "rate", against: MEMORY, atLeast: 2.5 },
+  { work: "JSON-RPC sends a second on PostgreSQL", figure: "rate", against: POSTGRES, atLeast: 12 },
 ];

@@ -12,6 +12,6 @@ export const subjects = {
 };
 
 export const targets = [
-  { work: "REST sends a second on PostgreSQL", figure: "rate", against: MEMORY, atLeast: 2 },
-  { work: "REST sends a second on PostgreSQL", figure: "rate", against: POSTGRES, atLeast: 10 },
+  { work: "REST sends a second on PostgreSQL", figure: "rate", against: MEMORY, atLeast: 2.5 },
+  { work: "REST sends a second on PostgreSQL", figure: "rate", against: POSTGRES, atLeast: 12 },
 ];

@@ -4,6 +4,6 @@ import { MEMORY, onEachServer, SQLITE } from "../servers/index.js";
 export const subjects = onEachServer(httpLoad(64, sendRest));
 
 export const targets = [
-  { work: "REST sends a second", figure: "rate", against: MEMORY, atLeast: 2 },
-  { work: "REST sends a second", figure: "rate", against: SQLITE, atLeast: 10 },
+  { work: "REST sends a second", figure: "rate", against: MEMORY, atLeast: 2.5 },
+  { work: "REST sends a second", figure: "rate", against: SQLITE, atLeast: 12 },
 ];

@@ -1,9 +1,14 @@
 import { completing } from "../load/skill-calls.js";
+import { RESTATE, restate } from "../servers/engines.js";
 import { LEGATE } from "../servers/index.js";
 
 const PLAIN = `${LEGATE}, no steps`;
 
-export const subjects = { [LEGATE]: completing("steps"), [PLAIN]: completing("plain") };
+export const subjects = { [LEGATE]: completing("steps"), [RESTATE]: restate, [PLAIN]: completing("plain") };
 
-// Such a task makes twelve commits where a plain one makes two.
-export const targets = [{ work: "Tasks of ten steps a second", figure: "rate", against: PLAIN, atLeast: 0.16 }];
+const work = "Tasks of ten steps a second";
+export const targets = [
+  { work, figure: "rate", against: RESTATE, atLeast: 6 },
+  // Each step adds a commit.
+  { work, figure: "rate", against: PLAIN, atLeast: 0.16 },
+];

@@ -4,22 +4,39 @@ import { effectsServer, sendTo } from "../load/skill-calls.js";
 import { LEGATE, onServer } from "../servers/index.js";
 
 const TASKS = 100_000;
+/** The size of the cache of suspended runs. */
+const CACHED_RUNS = 1000;
 
 async function measure(server, connections) {
-  async function send(count, skillId, state) {
+  /** Sends `count` messages, and gives each connection's tasks. */
+  function send(count, skillId, state) {
     let left = count;
     const sender = async (connection, index) => {
+      const ids = [];
       while (left-- > 0) {
         const { task, body } = await sendTo(skillId, connection, server.callers[index]);
         if (task?.status.state !== state) throw wrong(body);
+        ids.push(task.id);
       }
+      return ids;
     };
-    await Promise.all(connections.map(sender));
-    return (await sendTo("memory", connections[0], server.callers[0])).message.parts[0].data;
+    return Promise.all(connections.map(sender));
   }
+  async function answer(ids, index) {
+    for (const taskId of ids) {
+      const { task, body } = await sendTo("wait", connections[index], server.callers[index], { taskId });
+      if (task?.status.state !== "TASK_STATE_COMPLETED") throw wrong(body);
+    }
+  }
+  const memory = async () => (await sendTo("memory", connections[0], server.callers[0])).message.parts[0].data;
+
   // Tasks that end at once first grow the heap and the store's cache to their working size.
-  const before = await send(TASKS / 5, "plain", "TASK_STATE_COMPLETED");
-  const after = await send(TASKS, "wait", "TASK_STATE_INPUT_REQUIRED");
+  await send(TASKS / 5, "plain", "TASK_STATE_COMPLETED");
+  const before = await memory();
+  await send(TASKS, "wait", "TASK_STATE_INPUT_REQUIRED");
+  // The cache would empty itself in a minute. Filling it with further tasks, and ending those, does so at once.
+  await Promise.all((await send(CACHED_RUNS, "wait", "TASK_STATE_INPUT_REQUIRED")).map(answer));
+  const after = await memory();
   return { resident: (after.rss - before.rss) / 1e6, heap: (after.heapUsed - before.heapUsed) / 1e6 };
 }
 

@@ -69,4 +69,4 @@ const subject = (start, signed) => async (options) => {
 
 export const subjects = { [LEGATE]: subject(legate, true), [MEMORY]: subject(peer, false) };
 
-export const targets = [{ work: "Webhook deliveries a second", figure: "rate", against: MEMORY, atLeast: 2 }];
+export const targets = [{ work: "Webhook deliveries a second", figure: "rate", against: MEMORY, atLeast: 2.7 }];
