@@ -61,7 +61,7 @@ class DryRun {
     const log = Object.assign(Object.create(engine.log), { error: noteError, warn: noteError });
     const context = { ...engine, scheduler, log, dryRun: { skip } };
     // Ignore any current pause: the prediction is about the new code alone.
-    const task = revised(stored, { node: "dry run", paused: undefined, restored: undefined });
+    const task = revised(stored, { node: "dry run", buffering: undefined, paused: undefined, restored: undefined });
     const replayed = mayReplay(engine, stored) ? skill : { ...skill, run: skip };
     this.run = new Run(replayed, context, task, { changed() {}, left() {} });
   }

@@ -105,9 +105,12 @@ function createContext(options: EngineOptions): EngineContext {
     store,
     log,
     duration: settings.cluster.lease,
-    onLost: () => runner.abandon(),
+    onLost() {
+      runner.abandon();
+      ledger.bufferChunks(lease.node);
+    },
   });
-  const ledger = new Ledger({
+  const ledger: Ledger = new Ledger({
     store,
     clock,
     secret: options.secret,
@@ -122,8 +125,9 @@ function createContext(options: EngineOptions): EngineContext {
       if (mayAdvanceQueue(options.agent, commit.task)) scheduler.advanceQueue(commit.task);
     },
   });
+  ledger.bufferChunks(lease.node);
   const shown = (task: TaskRecord) => recordQuestionSeen({ ledger }, task);
-  const streams = new Streams({ watchers, log: store.log, limits: settings.limits, links: options.files, shown });
+  const streams = new Streams({ watchers, store, limits: settings.limits, links: options.files, shown });
   const wakeAt = (time: number): void => scheduler.wakeAt(time);
   const context = { ...options, hash: secret.hasher("engine"), watchers, lease, ledger, scheduler: { wakeAt } };
   const runner: Runner = new Runner(context, () => scheduler.capacityFreed());

@@ -79,8 +79,9 @@ export class NodeLease {
     clearInterval(this.timer);
     this.timer = undefined;
     this.heldUntil = 0;
-    const { commits, work } = this.options.store;
+    const { commits, chunks, work } = this.options.store;
     await commits.commit([work.leave(this.node)]);
+    await chunks.dropUnused();
   }
 
   private heartbeat(): void {

@@ -138,6 +138,7 @@ export class Scheduler {
     this.due.share = await store.work.share(lease.node);
     this.runner.counts.otherNodes = (this.due.share?.of ?? 1) - 1;
     await this.recoverOrphans();
+    await store.chunks.dropUnused();
     await startQueued(this.engine);
     await this.autoPause.matchVersions({ backlog: this.due.hasBacklog });
   }

@@ -3,6 +3,7 @@ import type { Evidence } from "../agent/effect.js";
 import { applyToArtifact, withDataAsText } from "../protocol/artifacts.js";
 import { isInterrupted } from "../protocol/states.js";
 import type { Artifact, JsonObject, Message, Task, TaskStatus } from "../protocol/types.js";
+import { unfold } from "../store/chunks/fold.js";
 import type { ArtifactEntry, LogEntry, Settlement, StatusEntry, TaskRecord } from "../store/task-record.js";
 import { type FileLinks, linkArtifact } from "./files/links.js";
 import type { StreamEvent } from "./service.js";
@@ -54,8 +55,11 @@ export const isInHistory = (entry: LogEntry): boolean =>
 
 /** Returns the events numbered above `after`, in order. Stored files have no URL until `withFileLinks` adds one. */
 export function toStreamEvents(task: TaskRecord, entries: readonly LogEntry[], after: number): StreamEvent[] {
-  const isNew = (entry: LogEntry): entry is StatusEntry | ArtifactEntry => "event" in entry && entry.event > after;
-  const events = entries.filter(isNew);
+  const events: (StatusEntry | ArtifactEntry)[] = [];
+  for (const entry of entries) {
+    if ("artifact" in entry) events.push(...unfold(entry, after));
+    else if ("status" in entry && entry.event > after) events.push(entry);
+  }
   return events.sort((a, b) => a.event - b.event).map((entry) => ({ id: entry.event, response: toEvent(task, entry) }));
 }
 

@@ -15,10 +15,21 @@ const PIECE_CHARS = 512 * 1024;
 /** A piece's `metadata.legate`. `continued`: the next part continues it. `json`: its text is a serialized data part. */
 type PieceMarker = { continued?: true; json?: true };
 
+/** Roughly what a part takes as JSON besides its content. */
+export const PART_OVERHEAD = 64;
+
 /** Roughly the characters that a part takes as JSON. */
 export function estimatePartSize(part: Part): number {
   const content = part.text ?? part.raw ?? part.url ?? JSON.stringify(part.data);
-  return content.length + (part.metadata ? JSON.stringify(part.metadata).length : 0) + 64;
+  return content.length + (part.metadata ? JSON.stringify(part.metadata).length : 0) + PART_OVERHEAD;
+}
+
+/** Roughly the bytes that parts take as JSON. */
+export function countPartBytes(parts: readonly Part[]): number {
+  let bytes = 0;
+  for (const part of parts)
+    bytes += estimatePartSize(part) + (part.text ? Buffer.byteLength(part.text) - part.text.length : 0);
+  return bytes;
 }
 
 /** Returns a small update unchanged. Splits a large one into a first piece followed by appended pieces. */

@@ -27,7 +27,11 @@ export function initialCursor({ events, logSize }: TaskRecord): Pick<WebhookRow,
 export async function nextPage(store: Store, task: TaskRecord, row: WebhookRow): Promise<EventPage> {
   const { delivered, opening, position } = row;
   if (delivered > 0) {
-    const { entries, end } = await store.log.page(task.id, position, Math.min(position + PAGE_BYTES, task.logSize));
+    const { entries, end } = await store.log.eventPage(
+      task.id,
+      position,
+      Math.min(position + PAGE_BYTES, task.logSize),
+    );
     return { events: toStreamEvents(task, entries, delivered) as EventPage["events"], end };
   }
   const response =

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { openBlobs } from "../deployment/blobs.js";
 import type { Deployment } from "../deployment/deployment.js";
+import { dropLinesOfDeletedTasks } from "../store/chunks/rows.js";
 import type { DataSubject } from "../store/data-subject.js";
 import { type Erasure, listErasures, matchErasures, newErasure, putErasure } from "../store/erasures.js";
 import { sweepFiles } from "../store/files.js";
@@ -63,6 +64,7 @@ export async function erase(
   if (nodes.length > 0) await sleep(1.25 * Math.min(config.cluster.poll, 5000));
   const ended = Date.now();
   await purge(selection, { from, after: idAt(started - RECENT_MS), tally: removed });
+  for await (const changes of dropLinesOfDeletedTasks(database)) await commits.commit(changes);
 
   await eraseVotes(deployment, selection);
   await renewPseudonyms(deployment, selection);

@@ -5,6 +5,8 @@ import type { Change, Database, Write } from "./database.js";
 export interface AuditedWrite {
   changes: Write;
   audit: readonly AuditRecord[];
+  /** Whether the write needs a transaction of its own. */
+  alone?: boolean | undefined;
 }
 
 /** A participant in the next batch, which supplies a write and is told the result. */
@@ -41,6 +43,12 @@ export class GroupCommit {
     return new Promise((done, failed) => this.enqueue({ prepare: () => ({ changes, audit }), done, failed }));
   }
 
+  /** Like `commit`, in a transaction that holds no other write's locks. */
+  commitAlone(changes: Write): Promise<Change | undefined> {
+    const write = { changes, audit: [], alone: true };
+    return new Promise((done, failed) => this.enqueue({ prepare: () => write, done, failed }));
+  }
+
   enqueue(committer: Committer): void {
     if (this.waiting.push(committer) === EAGER_BATCH) process.nextTick(() => this.advance());
     if (this.scheduled) return;
@@ -61,7 +69,7 @@ export class GroupCommit {
     this.waiting = [];
     for (const committer of waiting) {
       const write = committer.prepare();
-      if (write) this.ready.push({ changes: write.changes, audit: write.audit, committer });
+      if (write) this.ready.push({ changes: write.changes, audit: write.audit, alone: write.alone, committer });
     }
     if (!this.committing) this.commitNext();
   }
@@ -70,7 +78,8 @@ export class GroupCommit {
     if (this.ready.length === 0) return;
     // Callers in one batch send their next writes together. Taking at most half keeps two groups alternating.
     const share = Math.max(EAGER_BATCH, (this.ready.length + this.lastSize) >> 1);
-    const batch = this.ready.splice(0, Math.min(share, MAX_BATCH));
+    const end = this.ready.findIndex((write, index) => write.alone || index === Math.min(share, MAX_BATCH));
+    const batch = this.ready.splice(0, end < 0 ? share : Math.max(end, 1));
     this.lastSize = batch.length;
     this.committing = this.commitBatch(batch).then((report) => {
       this.committing = undefined;

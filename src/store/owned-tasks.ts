@@ -4,6 +4,7 @@
 import sql, { empty, join, raw, type Sql } from "sql-template-tag";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";
+import type { Chunks } from "./chunks/chunks.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
 import { TASK_PARTITIONS } from "./task-partitions.js";
@@ -33,6 +34,7 @@ export class OwnedTasks {
   constructor(
     private readonly database: Database,
     private readonly agent: string,
+    private readonly chunks: Chunks,
   ) {}
 
   async record(owner: string, id: string): Promise<TaskRecord | undefined> {
@@ -45,11 +47,11 @@ export class OwnedTasks {
 
   async get(owner: string, id: string): Promise<StoredTask | undefined> {
     if (!isId(id)) return undefined;
-    const [found] = await readTasksWithLogs(
-      this.database,
-      sql`id = ${id} AND owner = ${owner} AND agent = ${this.agent}`,
-    );
-    return found && { task: found.task, entries: parseEntries(found.rows) };
+    const where = sql`id = ${id} AND owner = ${owner} AND agent = ${this.agent}`;
+    return this.chunks.include(async () => {
+      const [found] = await readTasksWithLogs(this.database, where);
+      return found && { task: found.task, entries: parseEntries(found.rows) };
+    });
   }
 
   /** Most recently updated first. A page of large tasks ends early, so that it fits in memory. */

@@ -1,3 +1,4 @@
+import { Chunks } from "./chunks/chunks.js";
 import type { Database } from "./database.js";
 import type { GroupCommit } from "./group-commit.js";
 import { OwnedTasks } from "./owned-tasks.js";
@@ -13,6 +14,7 @@ export interface Storage {
 
 /** One agent's view of the storage. Agents that share a database share no tasks. */
 export interface Store extends Storage {
+  chunks: Chunks;
   owned: OwnedTasks;
   log: TaskLog;
   replies: Replies;
@@ -20,10 +22,12 @@ export interface Store extends Storage {
 }
 
 export function createStore({ database, commits }: Storage, agent: string): Store {
+  const chunks = new Chunks(database, commits);
   return {
     database,
     commits,
-    owned: new OwnedTasks(database, agent),
+    chunks,
+    owned: new OwnedTasks(database, agent, chunks),
     log: new TaskLog(database),
     replies: new Replies(database, agent),
     work: new SchedulerStore(database),

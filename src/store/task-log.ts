@@ -1,10 +1,10 @@
 /** Reads tasks by id with no owner check. For the engine, after ownership is checked or when no caller is involved. */
-import sql, { join } from "sql-template-tag";
+import sql, { join, type Sql } from "sql-template-tag";
 import type { Message } from "../protocol/types.js";
 import type { Database } from "./database.js";
 import { isId } from "./ids.js";
 import type { LogEntry, TaskRecord } from "./task-record.js";
-import { type LogRow, parseEntries, rowEnd } from "./task-rows.js";
+import { type LogRow, parseEntries, ROW_EVENTS, rowEnd } from "./task-rows.js";
 
 /** A range of a log's entries, and the position after them. */
 export interface LogPage {
@@ -30,10 +30,21 @@ export class TaskLog {
   }
 
   /** Reads the rows whose position is at least `from` and below `to`. */
-  async page(id: string, from: number, to: number): Promise<LogPage> {
-    const rows = await this.database.read<LogRow>(sql`
-      SELECT position, notes, output FROM task_log
-      WHERE task_id = ${id} AND position >= ${from} AND position < ${to} ORDER BY position`);
+  page(id: string, from: number, to: number): Promise<LogPage> {
+    return this.read(sql`task_id = ${id} AND position >= ${from} AND position < ${to}`, to);
+  }
+
+  /** Like `page`, but stops after a few thousand events, since a few folded characters can unfold to a whole event. */
+  eventPage(id: string, from: number, to: number): Promise<LogPage> {
+    const range = sql`task_id = ${id} AND position >= ${from} AND position < ${to}`;
+    const first = sql`SELECT last_event FROM task_log WHERE ${range} ORDER BY position LIMIT 1`;
+    return this.read(sql`${range} AND last_event <= (${first}) + ${ROW_EVENTS}`, to);
+  }
+
+  private async read(where: Sql, to: number): Promise<LogPage> {
+    const rows = await this.database.read<LogRow>(
+      sql`SELECT position, notes, output FROM task_log WHERE ${where} ORDER BY position`,
+    );
     const last = rows.at(-1);
     return { entries: parseEntries(rows), end: last ? rowEnd(last) : to };
   }

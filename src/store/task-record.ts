@@ -61,6 +61,8 @@ export interface TaskRecord {
   outputBytes: number;
   /** The total size of the task's files. Absent if it has none. */
   fileBytes?: number | undefined;
+  /** Set while `node` may have stored chunks that follow `events` and are not in the log yet. See chunks/chunks.ts. */
+  buffering?: true | undefined;
 
   /** The node that is running the handler. With `epoch`, which counts the runs, it forms the task's lease. */
   node?: string | undefined;
@@ -199,6 +201,8 @@ export interface ArtifactEntry {
   append?: boolean | undefined;
   lastChunk?: boolean | undefined;
   metadata?: JsonObject | undefined;
+  /** Set if the entry's text is that of several consecutive events. `lengths` has each one's, separated by spaces. */
+  folded?: { count: number; lengths: string } | undefined;
 }
 
 /** An operator's verdict on effects whose outcome was unknown. */

@@ -1,4 +1,5 @@
 import sql, { type Sql } from "sql-template-tag";
+import { countEvents } from "./chunks/fold.js";
 import type { Change, Database, Statement } from "./database.js";
 import type { LogEntry, TaskRecord } from "./task-record.js";
 
@@ -73,8 +74,9 @@ export function putChangedColumns(task: TaskRecord, stored: TaskRecord): Change 
   return same ? { statement: UPDATE_RECORD, values: [task.id, task.version, serializeTask(task)] } : putTask(task);
 }
 
-/** A log row is closed at this size. Readers load whole rows, so this limits their memory. */
+/** A log row is closed at this size, or with this many events. Readers load whole rows, so this limits their memory. */
 const ROW_SIZE = 256 * 1024;
+export const ROW_EVENTS = 2048;
 
 /**
  * Numbers the events among `entries` and returns the rows that append them. Updates `task.events` and `task.logSize`.
@@ -84,17 +86,23 @@ export function appendLog(task: TaskRecord, entries: readonly LogEntry[], now: n
   const rows: Change[] = [];
   let notes = "";
   let output = "";
+  let eventsBefore = task.events;
   for (const [index, entry] of entries.entries()) {
-    if ("event" in entry) entry.event = ++task.events;
+    if ("event" in entry) {
+      entry.event = task.events + 1;
+      task.events += countEvents(entry);
+    }
     if ("artifact" in entry) output += `${output && ","}${JSON.stringify(entry)}`;
     else notes += `${notes && ","}${JSON.stringify(entry)}`;
-    if (notes.length + output.length < ROW_SIZE && index < entries.length - 1) continue;
+    const isFull = notes.length + output.length >= ROW_SIZE || task.events - eventsBefore >= ROW_EVENTS;
+    if (!isFull && index < entries.length - 1) continue;
     rows.push({
       statement: APPEND_LOG,
       values: [task.id, task.logSize, task.events, now, notes || null, output || null],
     });
     task.logSize += notes.length + output.length;
     notes = output = "";
+    eventsBefore = task.events;
   }
   return rows;
 }

@@ -7,6 +7,7 @@ import { STORES } from "../support/stores.js";
 /** The tables that src/retention/tables.ts does not list, each with the reason. */
 const OTHERS = {
   task_counts: "an owner's rows are deleted with their last task",
+  chunk_buffer: "rows live for seconds, and an erasure removes the lines of deleted tasks",
   blob_pieces: "deleted with their row in files",
   claims: "keyed hashes, which reject a late retry until their task's tombstone expires",
   tombstones: "a task's id and two times",

@@ -39,6 +39,7 @@ export function revised(task: TaskRecord, changes: Partial<TaskRecord>): TaskRec
     inbox: task.inbox,
     outputBytes: task.outputBytes,
     fileBytes: task.fileBytes,
+    buffering: task.buffering,
     node: task.node,
     epoch: task.epoch,
     dueAt: task.dueAt,

@@ -25,7 +25,7 @@ export async function readOwnedLog(
 ) {
   if (historyLength !== undefined) {
     const size = CHARS_PER_MESSAGE * (historyLength + 1);
-    const stored = await readTail(store.database, { agent: agent.name, owner, id, size });
+    const stored = await store.chunks.include(() => readTail(store.database, { agent: agent.name, owner, id, size }));
     if (!stored) throw taskNotFound();
     if (!stored.tail || coversHistory(stored.tail, historyLength)) return stored;
   }

@@ -1,6 +1,6 @@
 import type { ArtifactOptions } from "../../agent/task.js";
-import { type ArtifactUpdate, estimatePartSize, splitArtifactUpdate } from "../../protocol/artifacts.js";
-import type { Artifact, Part } from "../../protocol/types.js";
+import { type ArtifactUpdate, countPartBytes, splitArtifactUpdate } from "../../protocol/artifacts.js";
+import type { Artifact } from "../../protocol/types.js";
 import type { LogEntry, TaskRecord } from "../../store/task-record.js";
 import { replaceFiles } from "../files/artifacts.js";
 import { FileWriter } from "../files/writer.js";
@@ -18,11 +18,13 @@ const MAX_TEXT = 64 * 1024;
 
 interface ArtifactEvents {
   entries: LogEntry[];
+  /** The size of the entries that are not appends. */
   bytes: number;
 }
 
+/** Appends leave the record as it is, so that they can be buffered. The ledger counts them when they reach the log. */
 const withEvents = (task: TaskRecord, { entries, bytes }: ArtifactEvents): TaskUpdate => ({
-  task: revised(task, { outputBytes: task.outputBytes + bytes }),
+  task: bytes > 0 ? revised(task, { outputBytes: task.outputBytes + bytes }) : task,
   entries,
 });
 
@@ -95,8 +97,10 @@ export class Output {
   private addEvents(events: ArtifactEvents, update: ArtifactUpdate): ArtifactEvents {
     const { parts } = update.artifact;
     if (parts.length === 0) throw this.run.authoringError("An artifact needs at least one part");
-    events.bytes += this.countBytes(parts.reduce((sum, part) => sum + partBytes(part), 0));
-    for (const { artifact, append, lastChunk, metadata } of splitArtifactUpdate(update))
+    const pieces = splitArtifactUpdate(update);
+    const sizes = pieces.map(({ artifact }) => this.countBytes(countPartBytes(artifact.parts)));
+    if (!update.append) events.bytes += sizes[0] as number;
+    for (const { artifact, append, lastChunk, metadata } of pieces)
       events.entries.push({ event: 0, artifact, append, lastChunk, metadata });
     return events;
   }
@@ -153,6 +157,3 @@ export class Output {
     throw this.run.authoringError(`The task's output is over the limit of ${limit} bytes (limits.outputBytes)`);
   }
 }
-
-const partBytes = (part: Part) =>
-  estimatePartSize(part) + (part.text ? Buffer.byteLength(part.text) - part.text.length : 0);

@@ -38,8 +38,9 @@ export class Secrets {
 
   redactStep(step: TaskUpdate | undefined): TaskUpdate | undefined {
     if (!this.values || !step) return step;
-    const { ending } = step.task;
-    return { ...step, task: { ...step.task, ending: this.redactJson(ending) }, entries: this.redactJson(step.entries) };
+    const ending = this.redactJson(step.task.ending);
+    const task = ending === step.task.ending ? step.task : { ...step.task, ending };
+    return { ...step, task, entries: this.redactJson(step.entries) };
   }
 
   storeError(error: unknown): StoredError {

@@ -1,12 +1,14 @@
 /** Builds the first events of a task's stream: for a new task, for its current state, or to resume after an event. */
 import { invalid } from "../../protocol/errors.js";
 import type { Task } from "../../protocol/types.js";
+import { lastEvent } from "../../store/chunks/fold.js";
 import type { Store } from "../../store/store.js";
 import type { LogEntry, TaskRecord } from "../../store/task-record.js";
+import type { StoredTask } from "../../store/task-rows.js";
 import { taskNotFound } from "../errors.js";
 import type { Commit } from "../ledger.js";
 import { toStreamEvents, toWireTask } from "../wire-task.js";
-import type { StreamStart } from "./streams.js";
+import type { StreamStart } from "./task-stream.js";
 
 /** In characters of JSON. A larger Task could exceed the 4 MiB that clients accept in one event. */
 const MAX_TASK_CHARS = 1024 * 1024;
@@ -31,16 +33,30 @@ export async function startNow(store: Store, known: TaskRecord, historyLength?: 
   const whole = toWireTask(task, entries, historyLength);
   const view = [whole, { ...whole, history: undefined }].find(fits);
   if (!view) return startAfter(store, task, 1);
-  return { task, events: [{ id: task.events, response: { task: view } }], after: task.events, position: task.logSize };
+  const after = latestEvent(stored);
+  return { task, events: [{ id: after, response: { task: view } }], after, position: task.logSize };
 }
 
 /** Starts with the Task's status as of `event`, without history or artifacts, followed by all later events. */
 export async function startAfter(store: Store, task: TaskRecord, event: number): Promise<StreamStart> {
-  if (event > task.events) throw invalid("Last-Event-ID", `is ${event}, and the task's latest event is ${task.events}`);
+  if (event > task.events) await checkIsBuffered(store, task.id, event);
   // The first event is the Task itself.
   const after = Math.max(event, 1);
   const { position, notes } = await store.log.seek(task, after);
   return { task, events: [{ response: { task: toWireTask(task, upTo(notes, after), 0) } }], after, position };
+}
+
+async function checkIsBuffered({ chunks, log }: Store, id: string, event: number): Promise<void> {
+  const stored = await chunks.include(() => log.record(id).then((task) => task && { task, entries: [] }));
+  if (!stored) throw taskNotFound();
+  const latest = latestEvent(stored);
+  if (event > latest) throw invalid("Last-Event-ID", `is ${event}, and the task's latest event is ${latest}`);
+}
+
+/** Buffered chunks are the last of the entries, and the record does not count them. */
+function latestEvent({ task, entries }: StoredTask): number {
+  const last = entries.at(-1);
+  return Math.max(task.events, last && "artifact" in last ? lastEvent(last) : 0);
 }
 
 function upTo(entries: readonly LogEntry[], event: number): readonly LogEntry[] {

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Store } from "../../store/store.js";
-import type { TaskRecord } from "../../store/task-record.js";
+import type { ArtifactEntry, TaskRecord } from "../../store/task-record.js";
 import { taskNotFound } from "../errors.js";
 import { HighChurnMap } from "../high-churn-map.js";
 import type { Commit } from "../ledger.js";
@@ -12,6 +12,8 @@ export interface Watcher {
   task: TaskRecord;
   /** Called after `task` is updated. `commit` is present if this process made the change. */
   changed(commit: Commit | undefined): void;
+  /** Called with consecutive chunks that were stored without a new version of the task. */
+  appended?(chunks: readonly ArtifactEntry[]): void;
   /** Called when notifications end: the task was erased, the store was restored, or this node is shutting down. */
   dismissed(error: Error): void;
 }
@@ -20,6 +22,8 @@ export interface Watcher {
 const CHANGED = "changed";
 /** The topic on which a node subscribes to a task that another node runs. The key is that node's id and the task's. */
 const WATCHED = "watched";
+/** The topic on which a node announces chunks of a task that another node watches. The key is its own id. */
+const APPENDED = "appended";
 const POLL_PAGE = 500;
 
 /**
@@ -47,6 +51,12 @@ export class Watchers {
       this.followed.set(id, true);
       // Covers any commit made while the subscription was in transit.
       signals.publish(CHANGED, id);
+      signals.publish(APPENDED, node);
+    });
+    signals.subscribe(APPENDED, (node) => void this.refreshChunks(node));
+    this.store.chunks.onAppend((id, read) => {
+      if (this.followed.has(id)) signals.publish(APPENDED, options.node());
+      for (const watcher of this.byTask.get(id) ?? []) watcher.appended?.(read());
     });
   }
 
@@ -101,6 +111,13 @@ export class Watchers {
       await Promise.all(missed.map((id) => this.refresh(id)));
       for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.subscribeRemote(task);
     }
+    await this.refreshChunks();
+  }
+
+  private refreshChunks(node?: string): Promise<void> {
+    return this.store.chunks
+      .refresh(node)
+      .catch((err) => this.options.log.warn({ err }, "could not read another node's chunks"));
   }
 
   /** Dismisses every watcher, including any that is added later. */

@@ -67,6 +67,17 @@ export const format10: Migration = ({ name, text, integer }) => `
   -- The node's progress in a rotation of the secret.
   ALTER TABLE nodes ADD COLUMN rotation ${text};
 
+  -- The streamed chunks that are not in their tasks' logs yet. See chunks/chunks.ts and chunks/rows.ts.
+  CREATE TABLE chunk_buffer (
+    node ${text} NOT NULL,
+    number ${integer} NOT NULL,
+    lines ${text} NOT NULL,
+    PRIMARY KEY (node, number)
+  );
+  ${name === "postgres" ? "ALTER TABLE chunk_buffer ALTER lines SET STORAGE EXTERNAL;" : ""}
+  ALTER TABLE nodes ADD COLUMN version ${integer} NOT NULL DEFAULT 0;
+  ALTER TABLE nodes ADD COLUMN seals ${text} NOT NULL DEFAULT '';
+
   -- One row for each detected restore from a backup. Until a row has marked_at, no node may run a task.
   CREATE TABLE restores (
     id ${integer} PRIMARY KEY,

@@ -1,0 +1,166 @@
+import type { Change, Database } from "../database.js";
+import type { AuditedWrite, Committer, GroupCommit } from "../group-commit.js";
+import type { ArtifactEntry, TaskRecord } from "../task-record.js";
+import { appendLines, dropRowsBefore, encodeLine, readSeals, type Seal } from "./rows.js";
+import { BUFFER_LIMITS, TaskBuffer } from "./task-buffer.js";
+
+/** Is told the result of an append. */
+export interface Appender {
+  /** `stored` is false if the task's buffer was sealed first. */
+  appended(stored: boolean): void;
+  failed(error: unknown): void;
+}
+
+export interface NodeBufferOptions {
+  database: Database;
+  commits: GroupCommit;
+  node: string;
+  /** Called with chunks that have just become durable. */
+  appended(id: string, chunks: readonly ArtifactEntry[]): void;
+  /** Asks for a commit of a task whose stream has gone quiet, which moves its chunks to its log. */
+  flush(task: TaskRecord): void;
+}
+
+interface Append {
+  buffer: TaskBuffer;
+  chunks: readonly ArtifactEntry[];
+  appender: Appender;
+}
+
+/** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
+const PACE_MS = 4;
+const TIDY_MS = 1000;
+
+/** Writes the ready chunks of all of a node's tasks as one row, and deletes the rows that no task needs any more. */
+export class NodeBuffer implements Committer {
+  private readonly buffers = new Map<string, TaskBuffer>();
+  private waiting: Append[] = [];
+  private writing: Append[] = [];
+  private isBusy = false;
+  private nextWriteAt = 0;
+  /** The version of the node's row in `nodes`. Each write advances it, and numbers its row with it. */
+  private version = 0;
+  /** The seals that have been read, and that the next write acknowledges. */
+  private seals: Seal[] = [];
+  private newestRow = 0;
+  /** Rows below this number are needed by no task. `dropping` is what the write in progress deletes below. */
+  private readonly unneeded = { below: 1, dropping: 1, dropped: 1 };
+  private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(private readonly options: NodeBufferOptions) {}
+
+  get node(): string {
+    return this.options.node;
+  }
+
+  get(id: string): TaskBuffer | undefined {
+    return this.buffers.get(id);
+  }
+
+  /** Called with a stored version of a task. The commit that made it has moved any earlier chunks to the task's log. */
+  update(task: TaskRecord): void {
+    if (!task.buffering || task.node !== this.node) return void this.buffers.delete(task.id);
+    this.buffers.set(task.id, new TaskBuffer(task));
+    if (!this.isClosed) this.timer ??= setInterval(() => this.tidy(), TIDY_MS).unref();
+  }
+
+  forget(id: string): void {
+    this.buffers.delete(id);
+  }
+
+  /** A task may have one append in progress, and no commit meanwhile. */
+  append(buffer: TaskBuffer, chunks: readonly ArtifactEntry[], appender: Appender): void {
+    this.waiting.push({ buffer, chunks, appender });
+    this.schedule();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearInterval(this.timer);
+  }
+
+  prepare(): AuditedWrite {
+    const { node, unneeded, waiting } = this;
+    this.waiting = [];
+    this.applySeals();
+    for (const append of waiting) {
+      if (append.buffer.isSealed) append.appender.appended(false);
+      else this.writing.push(append);
+    }
+    const lines = this.writing.map(({ buffer, chunks }) => encodeLine(buffer.task.id, buffer.chunks.at(-1), chunks));
+    this.nextWriteAt = lines.length > 1 ? performance.now() + PACE_MS : 0;
+    const changes = appendLines(node, this.version + 1, lines);
+    unneeded.dropping = unneeded.below;
+    if (unneeded.dropped < unneeded.below) changes.push(dropRowsBefore(node, unneeded.below));
+    return { changes, audit: [] };
+  }
+
+  done(rejected: Change | undefined): void {
+    if (rejected) return void this.catchUp().catch((error) => this.failed(error));
+    this.version++;
+    // A commit that was in flight when the seals were read may have opened a buffer that they cover.
+    this.applySeals();
+    this.seals = [];
+    this.unneeded.dropped = this.unneeded.dropping;
+    if (this.writing.length > 0) this.newestRow = this.version;
+    for (const { buffer, chunks, appender } of this.finishWrite()) {
+      buffer.add(chunks, this.version);
+      this.options.appended(buffer.task.id, chunks);
+      appender.appended(true);
+    }
+  }
+
+  failed(error: unknown): void {
+    for (const { appender } of this.finishWrite()) appender.failed(error);
+  }
+
+  /** Learns why a write was rejected: another process has sealed a buffer, or has evicted this node. */
+  private async catchUp(): Promise<void> {
+    const stored = await readSeals(this.options.database, this.node);
+    if (!stored) {
+      for (const buffer of this.buffers.values()) buffer.seal({ yields: false });
+      for (const { appender } of this.finishWrite()) appender.appended(false);
+      return;
+    }
+    this.version = stored.version;
+    this.seals = stored.seals;
+    this.waiting = this.writing.concat(this.waiting);
+    this.finishWrite();
+  }
+
+  private applySeals(): void {
+    for (const { id, version } of this.seals) {
+      const buffer = this.buffers.get(id);
+      if (buffer && buffer.task.version <= version) buffer.seal({ yields: true });
+    }
+  }
+
+  private finishWrite(): Append[] {
+    const { writing } = this;
+    this.writing = [];
+    this.isBusy = false;
+    if (this.waiting.length > 0) this.schedule();
+    return writing;
+  }
+
+  private schedule(): void {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    const delay = this.nextWriteAt - performance.now();
+    if (delay >= 1) setTimeout(() => this.options.commits.enqueue(this), delay);
+    else this.options.commits.enqueue(this);
+  }
+
+  private tidy(): void {
+    const { buffers, unneeded } = this;
+    const quiet = performance.now() - BUFFER_LIMITS.ms - TIDY_MS;
+    unneeded.below = this.newestRow + 1;
+    for (const { firstRow, openedAt, task } of buffers.values()) {
+      unneeded.below = Math.min(unneeded.below, firstRow);
+      if (openedAt < quiet) this.options.flush(task);
+    }
+    if (unneeded.dropped < unneeded.below) this.schedule();
+    else if (buffers.size === 0) this.timer = void clearInterval(this.timer);
+  }
+}
