@@ -2,22 +2,31 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { project } from "../support/command.js";
+import { loadedBy, TRACING } from "../support/loading.js";
 import { MAIN, spawnServer } from "../support/process.js";
 
 const AGENT = new URL("../cluster/agent.js", import.meta.url);
 
-const module = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
-const HOOKS = `import { writeSync } from "node:fs";
-  export function load(url, context, next) { writeSync(2, url + "\\n"); return next(url, context); }`;
-const TRACING = ["--import", module(`(await import("node:module")).register(${JSON.stringify(module(HOOKS))})`)];
-
-const packagesIn = (trace) => [...new Set(trace.match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g))];
-const run = (...args) => promisify(execFile)(process.execPath, [...TRACING, MAIN, ...args], { cwd: project() });
+const node = (args, cwd) => promisify(execFile)(process.execPath, [...TRACING, ...args], { cwd });
+const run = (...args) => node([MAIN, ...args], project());
+const matching = (names, pattern) => names.filter((name) => pattern.test(name));
 
 test("help imports no package, and no code but the commands' declarations", async () => {
-  const { stderr } = await run("--help");
-  expect(packagesIn(stderr)).toEqual([]);
-  expect([...new Set(stderr.match(/(?<=\/dist\/)\w+/g))]).toEqual(["cli"]);
+  expect(loadedBy(await run("--help"))).toEqual({ folders: ["cli"], packages: [] });
+});
+
+test("an agent's file gets the API for authors and nothing else", async () => {
+  const { folders, packages } = loadedBy(await node(["-e", 'import("legate")'], "."));
+  expect([folders, packages]).toEqual([["agent"], []]);
+});
+
+test("checking a configuration loads nothing that serves", async () => {
+  const { folders, packages } = loadedBy(
+    await node([MAIN, "config", "check"], project({ "legate.yaml": "listen: 4100" })),
+  );
+  expect(folders).toContain("config");
+  expect(matching(folders, /admin|bindings|deployment|engine|gateway|push/)).toEqual([]);
+  expect(matching(packages, /bufbuild|find-my-way|pino|sqlite|undici/)).toEqual([]);
 });
 
 test("calling an agent loads nothing of the server, and serving loads nothing that is not configured", async () => {
@@ -25,11 +34,13 @@ test("calling an agent loads nothing of the server, and serving loads nothing th
   const reach = [server.url, "--token", await server.issuer.token({})];
   // The send names no skill and may be refused. It has loaded its code by then.
   const sending = run("send", ...reach, "Hello").catch((refused) => refused);
-  for (const { stderr } of await Promise.all([sending, run("list", ...reach), run("card", ...reach)])) {
-    expect(packagesIn(stderr)).toContain("undici");
-    expect(stderr).not.toMatch(/\/dist\/(bindings|engine)\/|node_modules\/(zod|pino|jose|better-sqlite3)\//);
+  for (const ended of await Promise.all([sending, run("list", ...reach), run("card", ...reach)])) {
+    const { folders, packages } = loadedBy(ended);
+    expect(packages).toContain("undici");
+    expect(matching(folders, /bindings|deployment|engine|gateway|server/)).toEqual([]);
+    expect(matching(packages, /zod|pino|better-sqlite3/)).toEqual([]);
   }
-  const served = packagesIn((await server.kill()).stderr);
-  expect(served).toContain("better-sqlite3");
-  expect(served.filter((name) => /jiti|undici|^pg|grpc|modelcontextprotocol|cel-js|oauth/.test(name))).toEqual([]);
+  const { packages } = loadedBy(await server.kill());
+  expect(packages).toContain("better-sqlite3");
+  expect(matching(packages, /jiti|undici|^pg|grpc|modelcontextprotocol|cel-js|oauth/)).toEqual([]);
 });

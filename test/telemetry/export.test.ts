@@ -4,6 +4,7 @@ import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@open
 import { skill } from "legate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseConfig } from "../../src/config/index.js";
+import { TRACING } from "../support/loading.js";
 import { spawnServer } from "../support/process.js";
 import { host } from "../support/server.js";
 import { CALLER, names, receiver, TOKEN, TRACE, traced } from "./support.js";
@@ -95,12 +96,8 @@ test("an application's own SDK gets the spans, with its handler's nested under t
 });
 
 test("without traces, no OpenTelemetry code is loaded, and without metrics none of Legate's own", async () => {
-  const hooks = `import { writeSync } from "node:fs";
-    export function load(url, context, next) { writeSync(2, url + "\\n"); return next(url, context); }`;
-  const module = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
-  const nodeArgs = ["--import", module(`(await import("node:module")).register(${JSON.stringify(module(hooks))})`)];
   async function loaded(telemetry) {
-    const server = await spawnServer(new URL("../cluster/agent.js", import.meta.url), { nodeArgs, telemetry });
+    const server = await spawnServer(new URL("../cluster/agent.js", import.meta.url), { nodeArgs: TRACING, telemetry });
     await (await server.as()).list();
     return [...new Set((await server.kill()).stderr.match(/dist\/telemetry|@opentelemetry/g))].sort();
   }
