@@ -8,6 +8,18 @@ export class AuthoringError extends Error {
   readonly code = "AUTHORING_ERROR";
 }
 
+/** Completes a sentence about a call, if `options` has a key that is not `known`. */
+export function describeUnknownOption(options: object, known: readonly string[], prefix = ""): string | undefined {
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown === undefined) return undefined;
+  return `has an unknown option "${prefix}${unknown.slice(0, 60)}". Use any of: ${known.join(", ")}`;
+}
+
+export function checkOptionNames(call: string, options: object, known: readonly string[]): void {
+  const problem = describeUnknownOption(options, known);
+  if (problem) throw new AuthoringError(`${call} ${problem}`);
+}
+
 const AGENT_KEYS =
   "name description version skills route defaultSkill conversation provider documentationUrl iconUrl extensions major";
 const SKILL_KEYS = `description name tags examples scopes inputModes outputModes timeout effect resumable deduplicate

@@ -1,8 +1,9 @@
 import type { LanguageModel, ModelMessage, Tool } from "ai";
+import { checkOptionNames } from "../agent/check.js";
 import type { ReadTask, ResumableTask } from "../agent/task.js";
 import { answer, type LoopResult } from "./answer.js";
 import { FollowUps } from "./follow-ups.js";
-import { checkOptions, Loop } from "./loop.js";
+import { Loop } from "./loop.js";
 import { durableModel, type ModelOptions } from "./model.js";
 import * as tools from "./tools.js";
 import { readConversation } from "./transcript.js";
@@ -45,7 +46,7 @@ export interface DurableAI {
 
 /** Makes one loop of `generateText`, `streamText` or `ToolLoopAgent` durable. Call it inside the handler. */
 export function durable(task: ReadTask | ResumableTask, options: DurableOptions = {}): DurableAI {
-  checkOptions("durable", options, ["showTools", "name"]);
+  checkOptionNames("durable", options, ["showTools", "name"]);
   // The engine refuses an effect in a read skill, and says what to change.
   const loop = new Loop(task as ResumableTask, options);
   const followUps = new FollowUps(loop);

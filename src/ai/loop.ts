@@ -64,8 +64,3 @@ export class Loop {
     if (this.options.showTools) await this.task.artifact(name, event);
   }
 }
-
-export function checkOptions(call: string, options: object, known: readonly string[]): void {
-  const unknown = Object.keys(options).find((key) => !known.includes(key));
-  if (unknown) throw new AuthoringError(`${call} has an unknown option "${unknown}". It takes ${known.join(", ")}`);
-}

@@ -1,9 +1,9 @@
 /** `ai.model`: runs each call of a language model as a step. */
 import { gateway, type LanguageModel, wrapLanguageModel } from "ai";
 import type { LimitOptions, RetryOptions } from "../agent/call-options.js";
-import { AuthoringError } from "../agent/check.js";
+import { AuthoringError, checkOptionNames } from "../agent/check.js";
 import type { FollowUps } from "./follow-ups.js";
-import { checkOptions, type Loop } from "./loop.js";
+import type { Loop } from "./loop.js";
 import { type Recorded, Recording } from "./recording.js";
 import { type CallOptions, type Finish, type Generated, type Model, ResponseCutOff, type StreamPart } from "./sdk.js";
 import { afterSeparator } from "./separator.js";
@@ -31,7 +31,7 @@ export function durableModel(
   given: LanguageModel,
   options: ModelOptions = {},
 ): Model {
-  checkOptions("ai.model", options, ["retry", "limit", "centsPerMillionTokens"]);
+  checkOptionNames("ai.model", options, ["retry", "limit", "centsPerMillionTokens"]);
   const { task } = loop;
   const model = resolve(given);
 

@@ -1,3 +1,4 @@
+import { PullQueue } from "../engine/calls/pull-queue.js";
 import { type Finish, type Generated, ResponseCutOff, type StreamPart } from "./sdk.js";
 import { SEPARATOR } from "./separator.js";
 
@@ -19,8 +20,7 @@ const PREAMBLE = ["stream-start", "response-metadata"];
 export class Recording {
   /** How many of the recorded parts the SDK has been given. After the first, the call cannot be tried again. */
   passed = 0;
-  private queued: StreamPart[] = [];
-  private wake = () => {};
+  private readonly queue = new PullQueue<StreamPart>();
 
   /** Reads the provider's stream to its end. Throws if it reports an error or is cut off. */
   async record(stream: ReadableStream<StreamPart>): Promise<Recorded> {
@@ -52,30 +52,12 @@ export class Recording {
    * its code runs in its own async context. Pushed from the step, its tool calls would count as nested in that step.
    */
   toStream(stored: Promise<Recorded>): ReadableStream<StreamPart> {
-    let ended = false;
-    const rest = stored
-      .then(({ parts }) => this.pass(parts.slice(this.passed)))
-      .finally(() => {
-        ended = true;
-        this.wake();
-      });
-    rest.catch(() => {});
-    return new ReadableStream({
-      pull: async (controller) => {
-        while (this.queued.length === 0 && !ended) {
-          await new Promise<void>((wake) => {
-            this.wake = wake;
-          });
-        }
-        if (this.queued.length === 0) return rest.then(() => controller.close());
-        for (const part of this.queued.splice(0)) controller.enqueue(part);
-      },
-    });
+    this.queue.endWith(stored.then(({ parts }) => this.pass(parts.slice(this.passed))));
+    return this.queue.toStream();
   }
 
   private pass(parts: StreamPart[]): void {
-    this.queued = this.queued.concat(parts);
-    this.wake();
+    for (const part of parts) this.queue.push(part);
   }
 }
 

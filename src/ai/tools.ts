@@ -4,11 +4,11 @@ import type { FlexibleSchema, Tool, ToolExecutionOptions } from "ai";
 import { z } from "zod";
 import { CallError } from "../agent/call-error.js";
 import type { StepOptions } from "../agent/call-options.js";
-import { AuthoringError } from "../agent/check.js";
+import { AuthoringError, checkOptionNames } from "../agent/check.js";
 import type { DelegateOptions } from "../agent/delegate.js";
 import { type EffectOptions, EffectRefused } from "../agent/effect.js";
 import { quote } from "../agent/untrusted.js";
-import { checkOptions, type Loop, type ToolCall } from "./loop.js";
+import type { Loop, ToolCall } from "./loop.js";
 import { traceTool } from "./spans.js";
 import { marked } from "./tool-marks.js";
 
@@ -72,7 +72,7 @@ export function mcpTool<Input extends Record<string, unknown>>(
   tool: string,
   options: McpToolOptions<Input>,
 ): Tool<Input, unknown> {
-  checkOptions("ai.tool", options, ["description", "inputSchema", "output", "once"]);
+  checkOptionNames("ai.tool", options, ["description", "inputSchema", "output", "once"]);
   const { description, inputSchema, output = ANYTHING, once } = options;
   checkOnce("ai.tool", once);
   return withExecute(loop, { description, inputSchema, toModelOutput: quoted }, ({ name }, args: Input) =>

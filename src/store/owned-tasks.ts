@@ -1,6 +1,4 @@
 /** Task queries for callers. Each requires an owner, so a caller can never read another caller's task. */
-
-/** Task queries for callers. Each requires an owner, so a caller can never read another caller's task. */
 import sql, { empty, join, raw, type Sql } from "sql-template-tag";
 import { isTerminal } from "../protocol/states.js";
 import type { TaskState } from "../protocol/types.js";

@@ -10,7 +10,8 @@ import { ExpectedRetries } from "../run/expected-retries.js";
 import { markAsAbort, markHandled } from "../run/halt.js";
 import type { Run } from "../run/run.js";
 import { digestRequest } from "./fetch-request.js";
-import { decodeBody, encodeBody, ResponseBody, toFetchError, toResponseHead } from "./fetch-response.js";
+import { decodeBody, encodeBody, toFetchError, toResponse, toResponseHead } from "./fetch-response.js";
+import { PullQueue } from "./pull-queue.js";
 import { requestedDelay } from "./retry-after.js";
 import { noteNewResult } from "./step.js";
 
@@ -58,10 +59,14 @@ async function replay(
 ): Promise<Response> {
   const { head } = entry.value;
   if (!head) return failBeforeResponse(run, call, entry);
-  const body = new ResponseBody();
-  body.endWith(endOfBody(run, call, Promise.resolve(entry), () => body.push(decodeBody(entry.value))));
+  const body = new PullQueue<Uint8Array>();
+  const deliverBody = () => {
+    const bytes = decodeBody(entry.value);
+    if (bytes.length > 0) body.push(bytes);
+  };
+  body.endWith(endOfBody(run, call, Promise.resolve(entry), deliverBody));
   await run.queue.at(head.order);
-  const response = body.toResponse(head, url);
+  const response = toResponse(head, url, body.toStream());
   // The wait before the next request has already been served. Model SDKs prefer this header to Retry-After.
   if (wasRepeated && !response.ok) response.headers.set("retry-after-ms", "1");
   return response;
@@ -93,7 +98,7 @@ function endOfBody(run: Run, call: Call, stored: Promise<JournalEntry<StoredResp
 class Exchange {
   private readonly slot: Slot<StoredResponse>;
   private readonly aborter = new AbortController();
-  private readonly body = new ResponseBody(() => this.aborter.abort());
+  private readonly body = new PullQueue<Uint8Array>();
 
   constructor(
     private readonly run: Run,
@@ -118,7 +123,8 @@ class Exchange {
     run.calls.delayNewWorkUntil(stored);
     body.endWith(endOfBody(run, call, stored));
     await run.queue.at(first.order);
-    return body.toResponse(first, this.request.url);
+    const stream = body.toStream(() => this.aborter.abort());
+    return toResponse(first, this.request.url, stream);
   }
 
   /** Reads the whole body, whether or not the handler does. */
@@ -142,7 +148,7 @@ class Exchange {
         size += chunk.length;
         if (size > limit) break;
         chunks.push(chunk);
-        this.body.push(chunk.slice());
+        if (chunk.length > 0) this.body.push(chunk.slice());
       }
     } catch (thrown) {
       // An error that the run's end caused says nothing about the request, so a later run must not find it stored.

@@ -1,6 +1,7 @@
 /** Checks the options of the calls on `task`, since agent files are loaded without type checking. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { LimitOptions, MapOptions, RetryOptions, Spending, StepOptions } from "../../agent/call-options.js";
+import { describeUnknownOption } from "../../agent/check.js";
 import type { DelegateOptions } from "../../agent/delegate.js";
 import type { EffectOptions } from "../../agent/effect.js";
 import type { ArtifactOptions, CredentialRequest, DurableCalls } from "../../agent/task.js";
@@ -86,8 +87,8 @@ function findProblem(rules: Rules<Record<string, unknown>>, options: unknown, pr
   if (typeof options !== "object" || options === null)
     return `needs its ${prefix.slice(0, -1) || "options"} to be an object, with any of: ${known()}`;
   const given: Record<string, unknown> = Object(options);
-  const unknown = Object.keys(given).find((name) => !Object.hasOwn(rules, name));
-  if (unknown !== undefined) return `has an unknown option "${prefix}${unknown.slice(0, 60)}". Use any of: ${known()}`;
+  const unknown = describeUnknownOption(given, Object.keys(rules), prefix);
+  if (unknown) return unknown;
   for (const name in rules) {
     const [rule, value] = [rules[name], given[name]];
     const wanted = typeof rule === "function" && rule(value);

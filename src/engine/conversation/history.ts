@@ -1,5 +1,5 @@
 /** Implements `conversation.history()`. */
-import { AuthoringError } from "../../agent/check.js";
+import { AuthoringError, checkOptionNames } from "../../agent/check.js";
 import type { HistoryOptions } from "../../agent/task.js";
 import type { Message } from "../../protocol/types.js";
 import { readTurns, snapshotTurns, type TurnSnapshot } from "../../store/turns.js";
@@ -39,9 +39,8 @@ export function createHistory(engine: RunContext, turn: ConversationTurn, run: R
   return async (options: HistoryOptions = {}): Promise<Message[]> => {
     if (typeof options !== "object" || options === null)
       throw new AuthoringError("history() needs its options to be an object, such as { last: 20 }");
-    const { last, ...others } = options;
-    const [unknown] = Object.keys(others);
-    if (unknown) throw new AuthoringError(`history() has an unknown option "${unknown.slice(0, 60)}". Use last`);
+    checkOptionNames("history()", options, ["last"]);
+    const { last } = options;
     if (last !== undefined && !(Number.isInteger(last) && last >= 0 && last <= MAX_TURNS))
       throw new AuthoringError(`history({ last }) must be a whole number of turns, from 0 to ${MAX_TURNS}`);
     if (before === 0) return [];
