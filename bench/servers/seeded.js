@@ -41,7 +41,7 @@ export async function seed(directory, count) {
       SELECT c.id, position, last_event, c.at, ${renamed("notes")}, ${renamed("output")}
       FROM copies c CROSS JOIN model_log ON task_id = c.model;
     INSERT INTO claims SELECT hex(randomblob(11)), id, 1, at FROM copies;
-    INSERT INTO task_counts SELECT owner, agent, skill, state, 0, count(*) FROM tasks GROUP BY 1, 2, 3, 4;
+    INSERT OR REPLACE INTO task_counts SELECT owner, agent, skill, state, 0, count(*) FROM tasks GROUP BY 1, 2, 3, 4;
   `);
   db.close();
 }

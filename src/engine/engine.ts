@@ -6,6 +6,7 @@ import type { Paused, TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
 import { mayAdvanceQueue } from "./conversation/queue.js";
 import { drainingError } from "./errors.js";
+import { HighChurnMap } from "./high-churn-map.js";
 import { Ledger } from "./ledger.js";
 import { PAUSE_REASONS } from "./machine/pause.js";
 import { NodeLease } from "./node-lease.js";
@@ -132,7 +133,7 @@ function createContext(options: EngineOptions): EngineContext {
   const context = { ...options, hash: secret.hasher("engine"), watchers, lease, ledger, scheduler: { wakeAt } };
   const runner: Runner = new Runner(context, () => scheduler.capacityFreed());
   const scheduler = new Scheduler(context, runner, streams);
-  return { ...context, streams, runner, scheduler };
+  return { ...context, accepting: new HighChurnMap(), streams, runner, scheduler };
 }
 
 function logPause(log: Logger, { id, skill }: TaskRecord, { reason, call, problem }: Paused): void {

@@ -1,7 +1,7 @@
 import type { TaskRecord } from "../store/task-record.js";
 import { HighChurnMap } from "./high-churn-map.js";
-import type { Transition } from "./machine/update.js";
-import { type Commit, type LedgerOptions, TaskWriteQueue } from "./write-queue.js";
+import type { TaskUpdate, Transition } from "./machine/update.js";
+import { type Commit, type LedgerOptions, type PendingTransition, TaskWriteQueue } from "./write-queue.js";
 
 export { type Commit, type WebhookOutbox, WriteConflict } from "./write-queue.js";
 
@@ -22,10 +22,26 @@ export class Ledger {
       if (!writes) {
         writes = new TaskWriteQueue(task, this.options, this.owner);
         this.queues.set(task.id, writes);
-        this.options.store.commits.enqueue(writes);
       }
       writes.queue.push({ transition, retriesOnOutage, resolve, reject });
+      writes.start();
     });
+  }
+
+  /**
+   * Queues the first update of a new task, without writing it yet. It is written with the task's next change, or when the
+   * returned function is called.
+   */
+  hold(task: TaskRecord, update: TaskUpdate, result: Pick<PendingTransition, "resolve" | "reject">): () => void {
+    const writes = new TaskWriteQueue(task, this.options, this.owner);
+    this.queues.set(task.id, writes);
+    writes.queue.push({
+      transition: () => update,
+      retriesOnOutage: false,
+      resolve: result.resolve,
+      reject: result.reject,
+    });
+    return () => writes.start();
   }
 
   /** Lets this node buffer the chunks of the tasks that it leases under this id. */

@@ -12,6 +12,7 @@ import { recordSkillEffect } from "./machine/effects.js";
 import { leaseTask } from "./machine/lease.js";
 import { andThen, type TaskUpdate, type Transition } from "./machine/update.js";
 import type { NodeContext } from "./options.js";
+import { QUICK_MS, QuickSkills } from "./quick-skills.js";
 import { execute, resume } from "./run/execute.js";
 import { holdsLease } from "./run/fence.js";
 import { Run } from "./run/run.js";
@@ -20,6 +21,8 @@ import { SuspendedRuns } from "./run/suspended.js";
 /** Leases tasks and runs their handlers on this node, within its limits on running tasks and memory. */
 export class Runner {
   readonly counts: RunningCounts;
+  /** Absent where another server could accept a copy of a send while the handler of the first is running. */
+  readonly quickSkills: QuickSkills | undefined;
   private readonly capacity: NodeCapacity;
   private readonly runs = new HighChurnMap<Run, Run>();
   private readonly suspended: SuspendedRuns;
@@ -33,6 +36,8 @@ export class Runner {
     private readonly capacityFreed: () => void,
   ) {
     this.counts = new RunningCounts(engine);
+    // A gateway's first commit records what it is about to send, and the test kit acts between commits.
+    if (engine.store.database.hasOneServer && !engine.intent && !engine.testing) this.quickSkills = new QuickSkills();
     this.capacity = { counts: this.counts, memory: engine.memory, suspects: engine.suspects };
     this.suspended = new SuspendedRuns(engine.clock);
   }
@@ -53,6 +58,32 @@ export class Runner {
     if (admitted) return this.commitAndStart(known, transition, "new", admitted);
     const wake = () => this.commitAndStart(known, transition, "woken");
     return this.counts.refresh()?.then(wake) ?? wake();
+  }
+
+  /**
+   * Like `advance`, for a new task of a quick skill. The handler starts first, and the task is written when it returns,
+   * when it begins any work that the engine tracks, or after `QUICK_MS`.
+   */
+  runThenStore(created: TaskRecord, accept: Transition, admitted: Admitted): Promise<Commit> {
+    const now = this.engine.clock.now();
+    const accepted = accept(created, now) as TaskUpdate;
+    const lease = this.tryLease(accepted.task, now, "new");
+    if (!lease) return this.advance(created, accept, admitted);
+    let write = () => {};
+    const stored = new Promise<Commit>((resolve, reject) => {
+      const fail = (error: unknown) => {
+        // At once, or the run's next commit would store the task without its message.
+        run.abandon();
+        reject(error);
+      };
+      write = this.engine.ledger.hold(created, andThen(accepted, lease.update), { resolve, reject: fail });
+    });
+    const timer = setTimeout(write, QUICK_MS);
+    const run = this.start(lease.update.task, lease.reservation, admitted, () => {
+      write();
+      return stored;
+    });
+    return stored.finally(() => clearTimeout(timer));
   }
 
   /** Like `advance`, for a due task that the scheduler has picked. */
@@ -92,7 +123,7 @@ export class Runner {
   }
 
   private async commitAndStart(known: TaskRecord, transition: Transition, start: StartReason, admitted?: Admitted) {
-    const { agent, ledger, lease } = this.engine;
+    const { ledger, lease } = this.engine;
     let reservation = undefined as Reservation | undefined;
     // After a write conflict the ledger calls the transition again, so each call first releases the last reservation.
     const releaseReservation = () => {
@@ -104,12 +135,11 @@ export class Runner {
       const commit = await ledger.change(known, (task, now) => {
         releaseReservation();
         const update = transition(task, now);
-        const next = update?.task ?? task;
-        const leased = this.freeSlots > 0 && skillToRun(agent, next) ? leaseTask(next, now, lease.node) : undefined;
-        reservation = leased && Reservation.tryAcquire(this.capacity, leased.task, start);
-        if (!leased || !reservation) return update;
+        const leased = this.tryLease(update?.task ?? task, now, start);
+        if (!leased) return update;
+        reservation = leased.reservation;
         this.claiming++;
-        const combined = update ? andThen(update, leased) : leased;
+        const combined = update ? andThen(update, leased.update) : leased.update;
         return admitted ? andThen(combined, recordIntent(this.engine, combined.task, now, admitted)) : combined;
       });
       if (reservation && commit.task.node === lease.node && commit.task.epoch === reservation.task.epoch) {
@@ -125,12 +155,20 @@ export class Runner {
     }
   }
 
+  /** Returns undefined unless the task is due and this node has the capacity to run it. */
+  private tryLease(task: TaskRecord, now: number, start: StartReason) {
+    const { agent, lease } = this.engine;
+    const update = this.freeSlots > 0 && skillToRun(agent, task) ? leaseTask(task, now, lease.node) : undefined;
+    const reservation = update && Reservation.tryAcquire(this.capacity, update.task, start);
+    return update && reservation && { update, reservation };
+  }
+
   /** A crash suspect stays leased during its delay, so that the next node can tell if the process died meanwhile. */
   private async startAfterDelay(leased: TaskRecord, suspect: Suspect, reservation: Reservation): Promise<void> {
     await sleep(delayBeforeRun(suspect), undefined, { ref: false });
     const task = this.stopped ? undefined : await this.enterPhase(leased, "running");
     const isHeld = task && holdsLease({ leased }, task) && task.node === this.engine.lease.node;
-    if (isHeld && !this.stopped) return this.start(task, reservation, undefined);
+    if (isHeld && !this.stopped) return void this.start(task, reservation, undefined);
     reservation.release();
     this.capacityFreed();
   }
@@ -143,7 +181,12 @@ export class Runner {
     return commit?.task;
   }
 
-  private start(task: TaskRecord, reservation: Reservation, admitted: Admitted | undefined): void {
+  private start(
+    task: TaskRecord,
+    reservation: Reservation,
+    admitted: Admitted | undefined,
+    store?: Run["storeTask"],
+  ): Run {
     const { suspect } = task;
     const survive = () => void this.enterPhase(task, "survived");
     const survival = suspect?.phase === "running" ? setTimeout(survive, suspect.window).unref() : undefined;
@@ -164,8 +207,18 @@ export class Runner {
     const suspended = admitted ? undefined : this.suspended.take(task, (kept) => kept.lease(engine, task, events));
     const run: Run = suspended ?? new Run(skillToRun(engine.agent, task) as HostedSkill, engine, task, events);
     this.runs.set(run, run);
-    const proceed = () => (suspended ? resume(run) : execute(run, admitted));
+    run.storeTask = store;
+    const proceed = () => (suspended ? resume(run) : this.execute(run, admitted));
     void (trace ? trace.within(proceed) : proceed());
+    return run;
+  }
+
+  private async execute(run: Run, admitted: Admitted | undefined): Promise<void> {
+    const { quickSkills } = this;
+    if (!quickSkills || !admitted || !QuickSkills.covers(admitted)) return execute(run, admitted);
+    const started = performance.now();
+    await execute(run, admitted);
+    quickSkills.record(run.skill, performance.now() - started < QUICK_MS && run.commitCount <= 1 && !run.calls.any);
   }
 
   private async waitForRuns(ms: number): Promise<void> {

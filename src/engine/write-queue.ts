@@ -48,7 +48,7 @@ export interface LedgerOptions {
   committed(commit: Commit): void;
 }
 
-interface PendingTransition {
+export interface PendingTransition {
   transition: Transition;
   /** Whether to keep retrying while the store is unavailable. Runs do; a caller's request fails instead. */
   retriesOnOutage: boolean;
@@ -75,6 +75,7 @@ interface CombinedUpdate {
 export class TaskWriteQueue implements Committer, Appender {
   queue: PendingTransition[] = [];
   private jobs: PendingTransition[] = [];
+  private isStarted = false;
   private commit: Commit | undefined;
   private put: Change | undefined;
   private audit: AuditRecord[] | undefined;
@@ -86,6 +87,13 @@ export class TaskWriteQueue implements Committer, Appender {
     private readonly options: LedgerOptions,
     private readonly ledger: { isClosed: boolean; remove(id: string): void },
   ) {}
+
+  /** Asks for the first write. The queue asks for later ones itself, until it is empty. */
+  start(): void {
+    if (this.isStarted) return;
+    this.isStarted = true;
+    this.options.store.commits.enqueue(this);
+  }
 
   prepare(): AuditedWrite | undefined {
     const { own } = this.options.store.chunks;

@@ -48,6 +48,8 @@ export interface Database {
   readonly signals: Signals;
   /** Whether an UPDATE rewrites the index entries of every column that it names, even one whose value is the same. */
   readonly reindexesUnchanged?: boolean | undefined;
+  /** Whether a lock keeps every other server out of the store. */
+  readonly hasOneServer?: boolean | undefined;
   /** Absent if no other process could take over a lease. */
   readonly leaseKeeper?: LeaseKeeper | undefined;
   /** Added by `openDatabase`, which wraps the driver. */

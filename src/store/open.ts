@@ -42,6 +42,7 @@ function trackHealth(driver: Database, health: StoreHealth): Database {
     signals: driver.signals,
     leaseKeeper: driver.leaseKeeper,
     reindexesUnchanged: driver.reindexesUnchanged,
+    hasOneServer: driver.hasOneServer,
     health,
     read: <Row>(query: Sql) => driver.read<Row>(query).catch(noticed),
     async commit(batch) {

@@ -14,6 +14,7 @@ import { type Commit, WriteConflict } from "../ledger.js";
 import { addToInbox } from "../machine/inbox.js";
 import { applyFollowUp, openQuestion, submit } from "../machine/inputs.js";
 import { andThen, inSequence, type TaskUpdate, type Transition } from "../machine/update.js";
+import { QuickSkills } from "../quick-skills.js";
 import type { CallContext } from "../service.js";
 import { prepareInput } from "../values/validated.js";
 import { checkTaskSize, countUnasked, findAnsweredTask } from "./follow-up.js";
@@ -30,6 +31,8 @@ interface SendRequest {
   action: string;
   request: SendMessageRequest;
   call: CallContext;
+  /** Whether the caller is told nothing until the task ends or waits. */
+  blocks?: boolean;
 }
 
 export async function acceptMessage(send: SendRequest): Promise<Accepted> {
@@ -72,8 +75,16 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
     const task = newTask(send, admitted, { turn, textOnly });
     return isOrdered ? acceptInTurn(engine, task, accept, admitted) : runner.advance(task, accept, admitted);
   };
+  const { quickSkills } = runner;
   // Optimistic: the idempotency keys are read only if claiming them conflicts.
-  return deduplicate(keys, create);
+  if (isOrdered || !quickSkills || !QuickSkills.covers(admitted)) return deduplicate(keys, create);
+  // A handler that runs before its keys are claimed must know that they are free, and that they stay so.
+  return keys.oneAtATime(async () => {
+    if (!send.blocks || !quickSkills.has(admitted.skill) || engine.store.database.health?.trouble)
+      return deduplicate(keys, create);
+    const runFirst = () => runner.runThenStore(newTask(send, admitted, { turn, textOnly }), accept, admitted);
+    return (await keys.findOriginal()) ?? deduplicate(keys, runFirst);
+  });
 }
 
 async function acceptInTurn(engine: EngineContext, task: TaskRecord, accept: Transition, admitted: Admitted) {

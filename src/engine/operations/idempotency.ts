@@ -34,6 +34,21 @@ export class IdempotencyKeys {
     return this.keys.map((key) => takeClaim({ key, holder: claim.holder, place: claim.place, at: claim.at }));
   }
 
+  /** Runs `accept` once no other send with any of these keys is being accepted by this node. */
+  async oneAtATime<Result>(accept: () => Promise<Result>): Promise<Result> {
+    const { keys } = this;
+    const { accepting } = this.engine;
+    const findOther = () => keys.map((key) => accepting.get(key)).find(Boolean);
+    for (let other = findOther(); other; other = findOther()) await other.catch(() => {});
+    const result = accept();
+    for (const key of keys) accepting.set(key, result);
+    try {
+      return await result;
+    } finally {
+      for (const key of keys) accepting.delete(key);
+    }
+  }
+
   /** Returns the result of an earlier send with any of these keys. Throws if that send had different content. */
   async findOriginal(): Promise<OriginalResult | undefined> {
     const { commits, database } = this.engine.store;

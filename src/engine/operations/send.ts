@@ -43,9 +43,10 @@ export async function sendStreamingMessage(engine: EngineContext, request: SendM
 }
 
 async function sendAndWait(engine: EngineContext, request: SendMessageRequest, call: CallContext) {
-  const accepted = await acceptMessage({ engine, action: OPERATIONS.SendMessage.action, request, call });
-  if (accepted.reply) return { message: accepted.reply };
   const { historyLength, returnImmediately } = request.configuration ?? {};
+  const { action } = OPERATIONS.SendMessage;
+  const accepted = await acceptMessage({ engine, action, request, call, blocks: !returnImmediately });
+  if (accepted.reply) return { message: accepted.reply };
   const options = { until: returnImmediately ? atOnce : isEndedOrInterrupted, onLeave: call.onLeave };
   const since = performance.now();
   const { task, entries } = await waitFor(engine.watchers, accepted.commit ?? accepted.task, options);

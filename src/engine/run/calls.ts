@@ -157,6 +157,7 @@ export class Calls {
     if (run.engine.dryRun) return run.engine.dryRun.skip();
     this.inFlight[kind]++;
     try {
+      if (run.task.version === 0) await run.storeTask?.().catch(never);
       return await work();
     } finally {
       this.inFlight[kind]--;

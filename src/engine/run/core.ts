@@ -44,6 +44,8 @@ export interface RunCore {
   readonly hasRemoteWork: boolean;
   /** How many commits the run has requested. */
   commitCount: number;
+  /** Set if the run began before its task was stored. Writes the task, and resolves once it is durable. */
+  readonly storeTask: (() => Promise<unknown>) | undefined;
   is(...names: StateName[]): boolean;
   /** Commits under this run's lease. Rejects with `WriteConflict` if a unique key is taken, and otherwise with `Halt`. */
   commit(transition: Transition): Promise<void>;

@@ -89,6 +89,7 @@ export class Run implements RunCore, Watcher {
   task!: TaskRecord;
   leased!: TaskRecord;
   commitCount = 0;
+  storeTask: (() => Promise<unknown>) | undefined;
 
   private state!: State;
   private events!: RunEvents;

@@ -106,7 +106,9 @@ export class Watchers {
     for (let start = 0; start < ids.length; start += POLL_PAGE) {
       const page = ids.slice(start, start + POLL_PAGE);
       const versions = await this.store.log.versions(page);
-      const isStale = ({ task }: Watcher) => task.version < (versions.get(task.id) ?? Number.POSITIVE_INFINITY);
+      // A task of version 0 is not in the store yet.
+      const isStale = ({ task }: Watcher) =>
+        task.version > 0 && task.version < (versions.get(task.id) ?? Number.POSITIVE_INFINITY);
       const missed = page.filter((id) => [...(this.byTask.get(id) ?? [])].some(isStale));
       await Promise.all(missed.map((id) => this.refresh(id)));
       for (const id of missed) for (const { task } of this.byTask.get(id) ?? []) this.subscribeRemote(task);

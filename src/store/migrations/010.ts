@@ -87,7 +87,15 @@ export const format10: Migration = ({ name, text, integer }) => `
     tasks ${integer} NOT NULL DEFAULT 0,
     marked_at ${integer}
   );
-  ${name === "postgres" ? POSTGRES_RESTORES : ""}
+  ${name === "postgres" ? POSTGRES_RESTORES : SQLITE_COUNTS}
+`;
+
+/** Only on SQLite can a task have finished when it is first stored. */
+const SQLITE_COUNTS = `
+  CREATE TRIGGER count_inserted AFTER INSERT ON tasks WHEN new.outcome IS NOT NULL BEGIN
+    INSERT INTO task_counts VALUES (new.owner, new.agent, new.skill, new.state, 0, 1)
+    ON CONFLICT (owner, agent, skill, state, shard) DO UPDATE SET total = total + 1;
+  END;
 `;
 
 const POSTGRES_RESTORES = `
