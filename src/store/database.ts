@@ -1,9 +1,11 @@
 /** The interface that the SQLite and PostgreSQL drivers implement. Code that uses it is the same for both. */
 import type { Sql } from "sql-template-tag";
 import { CodedError } from "../protocol/errors.js";
+import type { LargeText } from "../protocol/large-text.js";
 import type { StoreHealth } from "./health.js";
 
-export type SqlValue = string | number | null;
+/** `LargeText` can be a value only in a row for a `Statement`. It is read back as a string. */
+export type SqlValue = string | number | null | LargeText;
 
 /**
  * A single-row change, which each driver compiles to its own fastest SQL.

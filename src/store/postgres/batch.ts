@@ -1,15 +1,16 @@
 /** Runs a planned batch. The fast path fails as a whole, and the slow path reports which writes were rejected. */
 import type { RejectedWrite } from "../database.js";
-import { encodeColumns } from "./arrays.js";
 import { sqlState } from "./connection.js";
 import type { CommandResult, PipelineCommand, PipelineResult } from "./pipeline.js";
 import type { BatchStep } from "./plan.js";
-import { KEY_SEPARATOR } from "./statements.js";
 
 export type SendCommands = (commands: readonly PipelineCommand[]) => Promise<PipelineResult>;
 
 /** The SQLSTATEs of a unique violation and of `refuse_batch()`. */
 const REJECTED_STATES = ["23505", "LG001"];
+
+/** Joins the parts of a key. PostgreSQL text cannot contain NUL. */
+const KEY_SEPARATOR = "\0";
 
 /** Commits in one round trip. Returns false, with nothing committed, if the batch needs `commitReportingRejections`. */
 export async function tryFastCommit(
@@ -42,7 +43,7 @@ export async function commitReportingRejections(
 function toCommand(step: BatchStep, reporting: boolean): PipelineCommand {
   if ("query" in step) return { text: step.query.text, values: step.query.values };
   const { compiled, rows } = step;
-  return { text: (reporting && compiled.reporting) || compiled.strict, values: encodeColumns(compiled.types, rows) };
+  return { text: (reporting && compiled.reporting) || compiled.strict, arrays: { types: compiled.types, rows } };
 }
 
 function findRejections(steps: readonly BatchStep[], outcomes: readonly CommandResult[]): RejectedWrite[] {
@@ -59,8 +60,9 @@ function findRejections(steps: readonly BatchStep[], outcomes: readonly CommandR
       const taken = new Set(rows.map((key) => key.join(KEY_SEPARATOR)));
       const winners = new Map<string, number>();
       for (const row of step.rows) {
-        if (taken.delete(row.key)) winners.set(row.key, row.write);
-        else reject(row, winners.get(row.key));
+        const key = step.compiled.keyColumns.map((column) => row.values[column]).join(KEY_SEPARATOR);
+        if (taken.delete(key)) winners.set(key, row.write);
+        else reject(row, winners.get(key));
       }
     }
   }

@@ -81,7 +81,7 @@ async function copy(source: Sqlite.Database, client: pg.Client, table: string): 
   let characters = 0;
   let copied = 0;
   const send = async () => {
-    if (rows.length > 0) copied += (await client.query(strict, encodeColumns(types, rows))).rowCount ?? 0;
+    if (rows.length > 0) copied += (await client.query(strict, encodeColumns({ types, rows }))).rowCount ?? 0;
     rows = [];
     characters = 0;
   };

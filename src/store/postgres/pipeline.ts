@@ -1,10 +1,14 @@
 /** Sends many statements in one round trip. Without an explicit BEGIN, they run as one implicit transaction. */
 import type pg from "pg";
+import { freeBuffer } from "../free-buffer.js";
+import { type ColumnArrays, encodeBind } from "./arrays.js";
 import type { PostgresConnection, StatementNames } from "./connection.js";
 
 export interface PipelineCommand {
   text: string;
   values?: readonly unknown[];
+  /** The parameters of a multi-row statement, in place of `values`. */
+  arrays?: ColumnArrays;
 }
 
 export interface CommandResult {
@@ -49,10 +53,12 @@ function send(
   const outcomes: CommandResult[] = [];
   let rows: string[][] = [];
   let bytes = 0;
-  const bound = commands.map(({ text, values = [] }) => {
+  const bound = commands.map(({ text, values = [], arrays }) => {
+    const name = names.of(text, (arrays?.types ?? values).length) ?? "";
+    const message = arrays && encodeBind(name, arrays);
     const parameters = values.map((value) => (value == null || Buffer.isBuffer(value) ? value : `${value}`));
-    for (const parameter of parameters) bytes += parameter?.length ?? 0;
-    return { text, values: parameters as string[] };
+    for (const sent of [message, ...parameters]) bytes += sent?.length ?? 0;
+    return { text, name, message, values: parameters as string[] };
   });
 
   return new Promise((resolve) => {
@@ -65,15 +71,15 @@ function send(
     const query = {
       submit(connection: pg.Connection) {
         connection.stream.cork();
-        for (const { text, values } of bound) {
-          const name = names.of(text, values.length) ?? "";
+        for (const { text, name, message, values } of bound) {
           if (!name || !(prepared.has(name) || parsed.has(name))) {
             // Close first, since a failed pipeline may already have prepared this statement.
             if (name) connection.close({ type: "S", name }, true);
             connection.parse({ name, text, types: [] }, true);
             parsed.add(name);
           }
-          connection.bind({ statement: name, values }, true);
+          if (message) connection.stream.write(message);
+          else connection.bind({ statement: name, values }, true);
           connection.execute({}, true);
         }
         connection.sync();
@@ -88,6 +94,7 @@ function send(
       handleReadyForQuery() {
         clearTimeout(timer);
         for (const name of parsed) prepared.add(name);
+        for (const { message } of bound) if (message) freeBuffer(message);
         resolve({ outcomes });
       },
     };

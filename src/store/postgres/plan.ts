@@ -5,7 +5,6 @@ import { compile, type PostgresStatement } from "./statements.js";
 
 /** A row for a prepared statement, with its position in the batch. */
 export interface PlannedRow extends RejectedWrite {
-  key: string;
   values: SqlValue[];
 }
 
@@ -42,7 +41,7 @@ export function planBatch(batch: readonly Write[]): BatchStep[] {
         continue;
       }
       const { statement, values } = next;
-      const row = { write, change, values, key: compile(statement).rowKey(values) };
+      const row = { write, change, values };
       const others = rows.get(statement);
       if (others) others.push(row);
       else rows.set(statement, [row]);
@@ -68,10 +67,20 @@ function dependsOnEarlier(statement: Statement, changes: Write, start: number, e
 }
 
 function toRowsStep(statement: Statement, rows: PlannedRow[]): RowsStep {
-  rows.sort((a, b) => compare(a.key, b.key));
+  const compiled = compile(statement);
+  const byKey = (a: PlannedRow, b: PlannedRow) => {
+    for (const column of compiled.keyColumns) {
+      const ours = a.values[column] as string | number;
+      const theirs = b.values[column] as string | number;
+      if (ours !== theirs) return ours < theirs ? -1 : 1;
+    }
+    return 0;
+  };
+  rows.sort(byKey);
   // An upsert cannot change a row twice. The sort is stable, so the last value given is kept.
-  const kept = statement.kind === "replace" ? rows.filter((row, at) => row.key !== rows[at + 1]?.key) : rows;
-  return { compiled: compile(statement), rows: kept };
+  const isLast = (row: PlannedRow, at: number) =>
+    at === rows.length - 1 || byKey(row, rows[at + 1] as PlannedRow) !== 0;
+  return { compiled, rows: statement.kind === "replace" ? rows.filter(isLast) : rows };
 }
 
 const compare = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);

@@ -1,4 +1,4 @@
-import type { SqlValue, Statement } from "../database.js";
+import type { Statement } from "../database.js";
 
 /** A `Statement` compiled to PostgreSQL SQL. It takes many rows at once, as one array for each column. */
 export interface PostgresStatement {
@@ -9,11 +9,9 @@ export interface PostgresStatement {
   reporting: string | undefined;
   /** The sort key that gives all nodes the same lock order. */
   lockOrder: string;
-  rowKey(values: readonly SqlValue[]): string;
+  /** The indexes of the values that identify a row. */
+  keyColumns: number[];
 }
-
-/** Joins the parts of a key. PostgreSQL text cannot contain NUL. */
-export const KEY_SEPARATOR = "\0";
 
 const cache = new WeakMap<Statement, PostgresStatement>();
 
@@ -30,17 +28,12 @@ function build(statement: Statement): PostgresStatement {
   const { kind, table, columns } = statement;
   // If two rows update the same key, the version shows which was applied.
   const key = kind === "advance" ? [...statement.key, "version"] : statement.key;
-  const places = key.map((name) => Object.keys(columns).indexOf(name));
-  const [first = 0] = places;
   return {
     types: Object.values(columns),
     ...buildSql(statement, `RETURNING ${key.map((name) => `t."${name}"`)}`),
     // A task's row acts as the lock on all of the task's other rows, so it is taken first.
     lockOrder: `${table === "tasks" ? "" : table} ${kind}`,
-    rowKey:
-      places.length === 1
-        ? (values) => `${values[first]}`
-        : (values) => places.map((place) => values[place]).join(KEY_SEPARATOR),
+    keyColumns: key.map((name) => Object.keys(columns).indexOf(name)),
   };
 }
 
