@@ -15,6 +15,13 @@ export default agent({
       input: z.object({ orderId: z.string(), cents: z.int() }),
       run: (order, task) => summary(task.text, order),
     }),
+    receive: skill({
+      description: "Take a document of any type",
+      effect: "read",
+      scopes: ["bench.run"],
+      inputModes: ["*/*"],
+      run: () => "Received",
+    }),
     chunks: skill({
       description: "Stream one artifact in many chunks",
       effect: "read",

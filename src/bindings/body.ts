@@ -5,7 +5,9 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { A2AError, brieflyUnavailable } from "../protocol/errors.js";
 import { parseRequestJson } from "../protocol/exact-numbers.js";
+import { utf8Text } from "../protocol/json.js";
 import type { RequestLimits } from "../protocol/limits.js";
+import { freeBuffer } from "../store/free-buffer.js";
 import { type MemoryBudget, SMALL_BYTES } from "./memory-budget.js";
 
 const GZIP = { now: zlib.gunzipSync, later: promisify(zlib.gunzip) };
@@ -140,9 +142,12 @@ export async function decompress(body: Buffer, encoding: string, { limit, reserv
   return expanded;
 }
 
+/** Frees a large body's bytes, so they cannot be used afterwards. */
 export function parseBody(body: Buffer, contentType: string | undefined, limits: RequestLimits): unknown {
   if (contentType !== "application/json" && !JSON_TYPE.test(contentType ?? "")) {
     throw new A2AError("UNSUPPORTED_MEDIA_TYPE", "Content-Type must be application/json or application/a2a+json");
   }
-  return parseRequestJson(body, limits.depth, limits.objects);
+  const text = utf8Text(body);
+  freeBuffer(body);
+  return parseRequestJson(text, limits.depth, limits.objects);
 }

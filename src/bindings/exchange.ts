@@ -5,6 +5,7 @@ import type { Incoming } from "../gate/session.js";
 import type { ProtocolBinding } from "../protocol/card.js";
 import type { JsonRpcId } from "../protocol/error-body.js";
 import type { A2AError } from "../protocol/errors.js";
+import { LargeText } from "../protocol/large-text.js";
 import { type ProtocolVersion, VERSIONS } from "../protocol/versions.js";
 import { type BodyRules, decompress, hasBody, parseBody, readBody, tooLarge } from "./body.js";
 import { CallMemory, STALL_MS } from "./call-memory.js";
@@ -126,15 +127,16 @@ export class HttpExchange {
     }
   }
 
-  send(status: number, text: string, headers: OutgoingHttpHeaders): void {
+  send(status: number, text: string | LargeText, headers: OutgoingHttpHeaders): void {
     // A shared cache would not know that an API key, cookie or certificate made this response private.
     if (this.request.method !== "POST") headers["cache-control"] = "no-store";
     // Node would concatenate a string body with the headers, which copies a large body twice.
-    const body = text.length > SMALL_BYTES ? Buffer.from(text) : text;
-    headers["content-length"] = Buffer.byteLength(body);
+    const body = typeof text === "string" && text.length > SMALL_BYTES ? Buffer.from(text) : text;
+    const bytes = typeof body === "string" ? Buffer.byteLength(body) : body.byteLength;
+    headers["content-length"] = bytes;
     this.writeHead(status, headers);
     if (typeof body === "string") this.response.end(body);
-    else this.#pipeBody(streamInSlices(body), body.length);
+    else this.#pipeBody(body instanceof LargeText ? Readable.from(body.slices()) : streamInSlices(body), bytes);
   }
 
   /** Streams a body at the client's pace, and counts `bytes` as unread until it is sent. */

@@ -11,6 +11,7 @@ import { encodeStatus, STATUS_TRAILER } from "../protocol/binary/status.js";
 import { PREFIX } from "../protocol/binary/wire.js";
 import { A2AError, ERRORS, GRPC_STATUS } from "../protocol/errors.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
+import { freeBuffer } from "../store/free-buffer.js";
 import { decompress, ENCODINGS, incompleteRequest, isEncoding, readBody } from "./body.js";
 import { CallMemory, STALL_MS } from "./call-memory.js";
 import type { Endpoint } from "./endpoint.js";
@@ -137,7 +138,10 @@ class GrpcExchange {
     // The deadline may have passed since the message arrived.
     if (this.#stream.headersSent) throw incompleteRequest();
     this.#call.negotiate();
-    return decode(request, message, { depth: limits.depth, parts: limits.parts, objects: limits.objects, exact: true });
+    const { depth, parts, objects } = limits;
+    const decoded = decode(request, message, { depth, parts, objects, exact: true });
+    freeBuffer(message);
+    return decoded;
   }
 
   /** Fails the call if its message times out or its caller has too many slow ones. Returns a function to stop that. */

@@ -1,6 +1,7 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import { type JsonRpcId, jsonRpcErrorBody, jsonRpcHttpStatus } from "../protocol/error-body.js";
 import { A2AError, ERRORS } from "../protocol/errors.js";
+import { toJsonText } from "../protocol/large-text.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { isObject } from "../protocol/values.js";
 import { PROTOCOL_VERSION, type ProtocolVersion } from "../protocol/versions.js";
@@ -18,8 +19,11 @@ interface JsonRpcDialect extends Pick<HttpBinding, "invoke"> {
 }
 
 export function createJsonRpcBinding(dialect: JsonRpcDialect): HttpBinding {
-  const resultText = (exchange: HttpExchange, result: unknown) =>
-    JSON.stringify({ jsonrpc: "2.0", id: exchange.rpcId, result: dialect.writeResult(exchange, result) ?? null });
+  const envelope = (exchange: HttpExchange, result: unknown) => ({
+    jsonrpc: "2.0",
+    id: exchange.rpcId,
+    result: dialect.writeResult(exchange, result) ?? null,
+  });
 
   const decode: RequestDecoder = (exchange, body) => {
     const { method, params } = readEnvelope(exchange, body);
@@ -35,7 +39,7 @@ export function createJsonRpcBinding(dialect: JsonRpcDialect): HttpBinding {
     binding: "JSONRPC",
     version: dialect.version,
     invoke: dialect.invoke,
-    resultText,
+    resultText: (exchange, result) => JSON.stringify(envelope(exchange, result)),
     errorText,
     route({ request }) {
       if (request.method !== "POST") throw badEnvelope("Send JSON-RPC requests with POST");
@@ -43,7 +47,7 @@ export function createJsonRpcBinding(dialect: JsonRpcDialect): HttpBinding {
     },
     sendResult(exchange, result) {
       if (exchange.isNotification) sendWhole(exchange, 204, {});
-      else exchange.send(200, resultText(exchange, result), { "content-type": "application/json" });
+      else exchange.send(200, toJsonText(envelope(exchange, result)), { "content-type": "application/json" });
     },
     sendError(exchange, error) {
       const status = jsonRpcHttpStatus(error);

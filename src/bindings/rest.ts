@@ -1,6 +1,7 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import { restErrorBody } from "../protocol/error-body.js";
 import { A2AError, ERRORS, invalid } from "../protocol/errors.js";
+import { type LargeText, toJsonText } from "../protocol/large-text.js";
 import { OPERATIONS, type Operation } from "../protocol/operations.js";
 import { getShape } from "../protocol/shape.js";
 import { isObject } from "../protocol/values.js";
@@ -30,14 +31,13 @@ const ROUTES = ["", "/{tenant}"].flatMap((prefix) =>
 
 /** Plain JSON with HTTP statuses. Legate's own routes use this format too, some with their own `errorBody`. */
 export function restFormat(errorBody: (error: A2AError) => unknown = restErrorBody): ResponseFormat {
-  const resultText = (_exchange: HttpExchange, result: unknown) => JSON.stringify(result ?? {});
   const errorText = (_exchange: HttpExchange, error: A2AError) => JSON.stringify(errorBody(error));
   return {
     binding: "HTTP+JSON",
     version: PROTOCOL_VERSION,
-    resultText,
+    resultText: (_exchange, result) => JSON.stringify(result ?? {}),
     errorText,
-    sendResult: (exchange, result) => send(exchange, 200, resultText(exchange, result), {}),
+    sendResult: (exchange, result) => send(exchange, 200, toJsonText(result ?? {}), {}),
     sendError: (exchange, error) =>
       send(exchange, ERRORS[error.code].http, errorText(exchange, error), errorHeaders(error)),
   };
@@ -56,7 +56,7 @@ export const restBinding: HttpBinding = {
 };
 
 /** Some clients cannot read the A2A media type, so it is sent only to those that name it. */
-function send(exchange: HttpExchange, status: number, text: string, headers: OutgoingHttpHeaders): void {
+function send(exchange: HttpExchange, status: number, text: string | LargeText, headers: OutgoingHttpHeaders): void {
   const { accept, "content-type": sent } = exchange.request.headers;
   headers["content-type"] = accept?.includes(A2A_JSON) || sent?.includes(A2A_JSON) ? A2A_JSON : "application/json";
   exchange.send(status, text, headers);

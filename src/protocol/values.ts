@@ -57,9 +57,12 @@ export function readBase64(value: unknown): string {
   let digits = value.slice(0, value.length - padding);
   const rest = digits.length % 4;
   if (/[^\w+/-]/.test(digits) || rest === 1 || (padding && rest + padding !== 4)) throw new ValidationError(problem);
-  if (digits.includes("-") || digits.includes("_")) digits = toStandardAlphabet(digits);
+  const isUrlSafe = digits.includes("-") || digits.includes("_");
+  if (isUrlSafe) digits = toStandardAlphabet(digits);
   // Encoding the last group again pads it and clears its unused bits.
-  return rest ? digits.slice(0, -rest) + btoa(atob(digits.slice(-rest))) : digits;
+  const last = rest ? btoa(atob(digits.slice(-rest))) : "";
+  // Joining the two would copy a large file that is already in this form.
+  return !isUrlSafe && value.endsWith(last) ? value : digits.slice(0, digits.length - rest) + last;
 }
 
 /** Works on bytes: `replaceAll` takes seconds and a gigabyte on a large file in which every digit needs replacing. */
