@@ -1,5 +1,6 @@
 /** Stores a task's journal, which holds the results that a replay reuses, and its encrypted credentials. */
 import sql, { empty, join } from "sql-template-tag";
+import { toJsonText } from "../protocol/large-text.js";
 import type { Change, Database, Statement } from "./database.js";
 import { asKey } from "./task-rows.js";
 
@@ -26,7 +27,7 @@ const ADD_ENTRY: Statement = { ...PUT_ENTRY, kind: "insert" };
 /** With `first`, the change is rejected if the slot already has an entry. */
 export function putEntry(task: string, slot: string, entry: JournalEntry, first = false): Change {
   // `value` comes last, so that `order` and `at` can be read from the start of a large entry.
-  const json = JSON.stringify({ order: entry.order, at: Date.now(), value: entry.value });
+  const json = toJsonText({ order: entry.order, at: Date.now(), value: entry.value });
   return { statement: first ? ADD_ENTRY : PUT_ENTRY, values: [task, asKey(slot), json] };
 }
 

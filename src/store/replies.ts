@@ -1,5 +1,6 @@
 /** Stores messages that were answered without a task, for deduplicating retries and for conversation history. */
 import sql from "sql-template-tag";
+import { toJsonText } from "../protocol/large-text.js";
 import type { Message } from "../protocol/types.js";
 import type { Principal } from "./audit-record.js";
 import type { Change, Database, Statement } from "./database.js";
@@ -41,7 +42,7 @@ export class Replies {
     { owner, caller }: Principal,
     { skill, at, message, answer, turn = 0 }: StoredReply & { turn?: number | undefined },
   ): Change {
-    const messages = JSON.stringify({ message, answer });
+    const messages = toJsonText({ message, answer });
     return {
       statement: ADD,
       values: [answer.messageId, owner, caller.tenant, this.agent, skill, asKey(answer.contextId), at, messages, turn],

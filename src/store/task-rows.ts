@@ -1,4 +1,5 @@
 import sql, { type Sql } from "sql-template-tag";
+import { type LargeText, toJsonText } from "../protocol/large-text.js";
 import { countEvents } from "./chunks/fold.js";
 import type { Change, Database, Statement } from "./database.js";
 import type { LogEntry, TaskRecord } from "./task-record.js";
@@ -84,16 +85,16 @@ export const ROW_EVENTS = 2048;
  */
 export function appendLog(task: TaskRecord, entries: readonly LogEntry[], now: number): Change[] {
   const rows: Change[] = [];
-  let notes = "";
-  let output = "";
+  let notes: string | LargeText = "";
+  let output: string | LargeText = "";
   let eventsBefore = task.events;
   for (const [index, entry] of entries.entries()) {
     if ("event" in entry) {
       entry.event = task.events + 1;
       task.events += countEvents(entry);
     }
-    if ("artifact" in entry) output += `${output && ","}${JSON.stringify(entry)}`;
-    else notes += `${notes && ","}${JSON.stringify(entry)}`;
+    if ("artifact" in entry) output = toJsonText(entry, output ? `${output},` : "");
+    else notes = toJsonText(entry, notes ? `${notes},` : "");
     const isFull = notes.length + output.length >= ROW_SIZE || task.events - eventsBefore >= ROW_EVENTS;
     if (!isFull && index < entries.length - 1) continue;
     rows.push({

@@ -46,6 +46,17 @@ describe.each(STORES)("a database on %s", (kind) => {
     expect(await database.commit([[task("a", 2)], [task("b", 2)]])).toEqual([]);
   });
 
+  it("stores a value of several megabytes as text, also when its batch is rejected first", async () => {
+    const database = await fresh();
+    await database.commit([[claim("held")]]);
+    const value = { text: 'a "quoted" é 😀\n'.repeat(150_000) };
+    const write = [putEntry("a", "slot", { order: 1, value })];
+    expect(await database.commit([write, [claim("held")]])).toEqual([{ write: 1, change: 0 }]);
+    expect(await database.commit([write])).toEqual([]);
+    expect((await readJournal(database, "a")).get("slot").value.text === value.text).toBe(true);
+    expect(await database.read(sql`SELECT task_id FROM journal WHERE entry LIKE '{"order":1,%'`)).toHaveLength(1);
+  });
+
   it("lets one of two writes in a batch have a key or a version", async () => {
     const database = await fresh();
     await database.commit([[task("a", 1)]]);

@@ -2,6 +2,7 @@
 
 import type Sqlite from "better-sqlite3";
 import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
+import { freeBuffer } from "../free-buffer.js";
 import { LATEST_RESTORE } from "../restore/restores.js";
 import { createStatementCache } from "./connection.js";
 
@@ -17,8 +18,11 @@ function compile({ kind, table, columns, key }: Statement): SqliteStatement {
   const names = Object.keys(columns);
   const rest = names.filter((name) => !key.includes(name));
   const indexes = (list: string[]) => list.map((name) => names.indexOf(name));
+  // Text may be given as bytes, which SQLite would store as a blob.
+  const parameter = (name: string) => (columns[name] === "text" && !key.includes(name) ? "CAST(? AS TEXT)" : "?");
   if (kind === "advance") {
-    const assign = (list: readonly string[], separator: string) => list.map((name) => `${name} = ?`).join(separator);
+    const assign = (list: readonly string[], separator: string) =>
+      list.map((name) => `${name} = ${parameter(name)}`).join(separator);
     return {
       text: `UPDATE ${table} SET ${assign(rest, ", ")} WHERE ${assign(key, " AND ")} AND version = ? - 1`,
       required: true,
@@ -27,17 +31,22 @@ function compile({ kind, table, columns, key }: Statement): SqliteStatement {
   }
   const conflict = kind === "replace" ? `UPDATE SET ${rest.map((name) => `${name} = excluded.${name}`)}` : "NOTHING";
   return {
-    text: `INSERT INTO ${table} (${names}) VALUES (${names.map(() => "?")}) ON CONFLICT (${key}) DO ${conflict}`,
+    text: `INSERT INTO ${table} (${names}) VALUES (${names.map(parameter)}) ON CONFLICT (${key}) DO ${conflict}`,
     required: kind === "insert",
     order: indexes(names),
   };
 }
 
+/** Bytes are the UTF-8 of a `LargeText`. A string would be copied three more times on its way to SQLite. */
+type FlatValue = string | number | null | Uint8Array;
+
 /** One flat list is several times cheaper to copy between threads than nested objects. */
 export interface FlatBatch {
   statements: { text: string; required: boolean; arity: number }[];
   /** For each write: its number of changes, then for each change its statement's index and its values. */
-  values: SqlValue[];
+  values: FlatValue[];
+  /** The memory of the values that are bytes. It is moved to the writer thread, which frees it. */
+  transfer: ArrayBuffer[];
   /** The id of the latest restore that this process knows of. The batch is not applied if the store has another. */
   restore: number;
 }
@@ -45,7 +54,7 @@ export interface FlatBatch {
 export function createFlattener(): (batch: readonly Write[], restore: number) => FlatBatch {
   const compiled = new Map<Statement, SqliteStatement>();
   return (batch, restore) => {
-    const flat: FlatBatch = { statements: [], values: [], restore };
+    const flat: FlatBatch = { statements: [], values: [], transfer: [], restore };
     const indexes = new Map<SqliteStatement, number>();
     for (const write of batch) {
       flat.values.push(write.length);
@@ -53,7 +62,7 @@ export function createFlattener(): (batch: readonly Write[], restore: number) =>
         if ("query" in change) {
           const { sql: text, values } = change.query;
           const index = flat.statements.push({ text, required: change.required === true, arity: values.length }) - 1;
-          flat.values.push(index, ...(values as SqlValue[]));
+          flat.values.push(index, ...(values as FlatValue[]));
           continue;
         }
         const statement = compiled.get(change.statement) ?? compile(change.statement);
@@ -65,11 +74,19 @@ export function createFlattener(): (batch: readonly Write[], restore: number) =>
           compiled.set(change.statement, statement);
         }
         flat.values.push(index);
-        for (const at of statement.order) flat.values.push(change.values[at] as SqlValue);
+        for (const at of statement.order) flat.values.push(toFlatValue(change.values[at] as SqlValue, flat));
       }
     }
     return flat;
   };
+}
+
+function toFlatValue(value: SqlValue, { transfer }: FlatBatch): FlatValue {
+  if (typeof value !== "object" || value === null) return value;
+  const bytes = Buffer.allocUnsafeSlow(value.byteLength);
+  value.writeTo(bytes);
+  transfer.push(bytes.buffer);
+  return bytes;
 }
 
 /** The rejected writes, or an error as a plain object that can be passed between threads. */
@@ -77,7 +94,7 @@ export type BatchResult = RejectedWrite[] | { code: string; message: string } | 
 
 export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchResult {
   const prepare = createStatementCache(db);
-  return ({ statements, values, restore }) => {
+  return ({ statements, values, transfer, restore }) => {
     const rejections: RejectedWrite[] = [];
     try {
       const prepared = statements.map(({ text, required, arity }) => ({ run: prepare(text), required, arity }));
@@ -103,6 +120,7 @@ export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchR
       return { code, message };
     } finally {
       if (db.inTransaction) prepare("ROLLBACK").run();
+      for (const buffer of transfer) freeBuffer(new Uint8Array(buffer));
     }
   };
 }

@@ -21,7 +21,6 @@ export class SqliteDatabase implements Database {
   /** SQLite has only one node, so there is nobody to notify. */
   readonly signals: Signals = { publish() {}, subscribe() {} };
   readonly reindexesUnchanged = true;
-  readonly hasOneServer = true;
   private readonly prepare: (text: string) => PreparedStatement;
   private readonly flatten = createFlattener();
   private readonly apply: (batch: FlatBatch) => BatchResult;
@@ -96,7 +95,8 @@ export class SqliteDatabase implements Database {
   }
 }
 
-function isSmall({ values }: FlatBatch): boolean {
+function isSmall({ values, transfer }: FlatBatch): boolean {
+  if (transfer.length > 0) return false;
   let characters = 0;
   for (const value of values) characters += typeof value === "string" ? value.length : 8;
   return characters <= INLINE.characters;

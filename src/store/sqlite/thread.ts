@@ -17,7 +17,7 @@ export class WriterThread {
 
   apply(batch: FlatBatch): Promise<BatchResult> {
     if (!this.worker) return this.startWith(batch);
-    this.worker.postMessage(batch);
+    this.worker.postMessage(batch, batch.transfer);
     return new Promise((resolve) => {
       this.answer = resolve;
     });
