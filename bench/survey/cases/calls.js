@@ -13,7 +13,9 @@ async function spendBudget(via, { tasks, spends }) {
   const spend = (count, tokens) => via.send(asking("spends", count, `${tokens}`), { token });
   return async () => {
     await Promise.all(times(tasks, () => expectText(spend(spends, BUDGET / tasks / spends), `${spends}`)));
-    expectEqual((await spend(1, 1)).state, "TASK_STATE_FAILED");
+    // The send itself is refused once the node knows that the budget is used up.
+    const { state, code } = await spend(1, 1).catch((error) => error);
+    if (code !== "RATE_LIMITED") expectEqual(state, "TASK_STATE_FAILED");
   };
 }
 
