@@ -20,7 +20,12 @@ export interface StoredApproval {
   request: Approval;
   /** The votes so far, as JSON, or "" before the first. */
   ballot: string;
+  /** The size of the task's log when the approval opened. */
+  logPosition: number;
   task: TaskRecord;
+}
+
+export interface ApprovalWithActivity extends StoredApproval {
   since: TaskActivity;
 }
 
@@ -61,7 +66,7 @@ export async function readApprovalPage(database: Database, filter: ApprovalFilte
     ids.push(id);
     bytes += size;
   }
-  const approvals = ids.length > 0 ? await readApprovals(database, filter, ids) : [];
+  const approvals = ids.length > 0 ? await withActivity(database, await readApprovals(database, filter, ids)) : [];
   return { approvals, more: ids.length < rows.length || ids.length === limit };
 }
 
@@ -73,20 +78,33 @@ export async function readApproval(
   return /^[\w-]+$/.test(id) ? (await readApprovals(database, filter, [id]))[0] : undefined;
 }
 
-/** The log is read after the tasks, so `since` has every message that `task.messages` counts. */
+/** A task's record lists all its waits, so it is read once however many of its approvals are asked for. */
 async function readApprovals(database: Database, filter: ApprovalFilter, ids: string[]): Promise<StoredApproval[]> {
-  const rows = await database.read<{ request: string; ballot: string; log_position: number; record: string }>(sql`
-    SELECT a.request, a.ballot, a.log_position, t.record FROM approvals a JOIN tasks t ON t.id = a.task_id
+  const rows = await database.read<{ request: string; ballot: string; log_position: number; task_id: string }>(sql`
+    SELECT a.request, a.ballot, a.log_position, a.task_id FROM approvals a
     WHERE ${matching(filter)} AND a.id ${inList(ids)} ORDER BY a.expires_at, a.id`);
+  if (rows.length === 0) return [];
+  const records = await database.read<{ id: string; record: string }>(
+    sql`SELECT id, record FROM tasks WHERE id ${inList(rows.map((row) => row.task_id))}`,
+  );
+  const tasks = new Map<string, TaskRecord>(records.map(({ id, record }) => [id, JSON.parse(record)]));
+  return rows.flatMap(({ request, ballot, log_position, task_id }) => {
+    const task = tasks.get(task_id);
+    return task ? { request: JSON.parse(request), ballot, logPosition: log_position, task } : [];
+  });
+}
+
+/** The log is read after the tasks were, so `since` has every message that `task.messages` counts. */
+export async function withActivity(database: Database, approvals: StoredApproval[]): Promise<ApprovalWithActivity[]> {
+  if (approvals.length === 0) return [];
   const log = await database.read<{ id: string; at: number; notes: string }>(sql`
     SELECT a.id, l.at, l.notes FROM approvals a JOIN task_log l ON ${IS_ACTIVITY}
-    WHERE ${matching(filter)} AND a.id ${inList(ids)} ORDER BY l.position`);
-  return rows.map((row) => {
-    const request: Approval = JSON.parse(row.request);
+    WHERE a.id ${inList(approvals.map(({ request }) => request.id))} ORDER BY l.position`);
+  return approvals.map((stored) => {
+    const { request, logPosition } = stored;
     // An approval of format 9 has no position, so its time decides.
-    const from = row.log_position > 0 ? 0 : Date.parse(request.requestedAt) + 1;
-    const since = toActivity(log.filter(({ id, at }) => id === request.id && at >= from));
-    return { request, ballot: row.ballot, task: JSON.parse(row.record), since };
+    const from = logPosition > 0 ? 0 : Date.parse(request.requestedAt) + 1;
+    return { ...stored, since: toActivity(log.filter(({ id, at }) => id === request.id && at >= from)) };
   });
 }
 

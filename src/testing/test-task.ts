@@ -9,7 +9,7 @@ import { retryTask } from "../engine/retry/retry.js";
 import { toWireTask } from "../engine/wire-task.js";
 import type { Session } from "../gate/session.js";
 import type { Json, JsonObject, Task, TaskState } from "../protocol/types.js";
-import { readApproval } from "../store/pending-approvals.js";
+import { readApproval, withActivity } from "../store/pending-approvals.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import { createTestSession, sendMessage } from "./send.js";
 import type { LogRecord, TestHost } from "./test-host.js";
@@ -166,7 +166,7 @@ export class TestTask {
       const { outcome, effects = [], errorId, approval } = this.#legate;
       const { tenant } = this.#owner.caller;
       const request = approval && (await readApproval(store.database, { tenant, agent: agent.name }, approval.id));
-      const pending = request && toPendingApproval(request);
+      const [pending] = request ? (await withActivity(store.database, [request])).map(toPendingApproval) : [];
       const error = errorId && this.#stage.logs.find((record) => record.errorId === errorId)?.err;
       const { paused } = stored.task;
       Object.assign(this, { state, text, data, statusText, outcome, effects, approval: pending, error, paused });

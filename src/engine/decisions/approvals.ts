@@ -6,7 +6,7 @@ import { A2AError } from "../../protocol/errors.js";
 import type { Json, JsonObject } from "../../protocol/types.js";
 import { dropApproval, replaceBallot } from "../../store/approvals.js";
 import { newId } from "../../store/ids.js";
-import { readApproval, type StoredApproval } from "../../store/pending-approvals.js";
+import { readApproval, type StoredApproval, withActivity } from "../../store/pending-approvals.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import type { EngineContext } from "../context.js";
 import { WriteConflict } from "../ledger.js";
@@ -80,7 +80,10 @@ function requireWait({ waits }: TaskRecord, now: number, id: string) {
 /** Rejects with `WriteConflict` if the ballot has changed since it was read. */
 async function addVote(engine: EngineContext, approver: Session, { id, args, seen }: ApprovalVote) {
   const stored = await readForDecision(engine, approver, id);
-  const { request, since, task: known } = stored;
+  const { request, task: known } = stored;
+  // Only a task with a follow-up message needs its log read, which grows with each of its effects.
+  const [shown] = seen !== undefined && known.messages > 1 ? await withActivity(engine.store.database, [stored]) : [];
+  const sent = shown?.since.messages.length ?? 0;
   const { ballot, edited } = await ballotFor(engine, approver, stored, args);
   const voter = toVoter(approver);
   const refusal = whyVoteIsRefused(ballot, voter, engine.gate.people);
@@ -92,7 +95,7 @@ async function addVote(engine: EngineContext, approver: Session, { id, args, see
   const isGranted = votes.length >= approvers;
   const commit = await engine.runner.advance(known, (task, now) => {
     const { slot } = requireWait(task, now, id);
-    if (seen !== undefined && (since.messages.length > seen || task.messages > known.messages)) throw unseenMessages();
+    if (seen !== undefined && (sent > seen || task.messages > known.messages)) throw unseenMessages();
     const action = isGranted ? "approval.approve" : "approval.vote";
     const audit = [{ action, by: approver, task: task.id, detail: { approval: id, edited } }];
     const voted = { task, audit, changes: [replaceBallot(id, stored.ballot, JSON.stringify({ ...ballot, votes }))] };

@@ -6,10 +6,11 @@ import type { JsonObject } from "../../protocol/types.js";
 import { type Approval, userKey } from "../../store/approvals.js";
 import {
   type ApprovalFilter,
+  type ApprovalWithActivity,
   readApproval,
   readApprovalPage,
-  type StoredApproval,
   type TaskActivity,
+  withActivity,
 } from "../../store/pending-approvals.js";
 import type { EngineContext } from "../context.js";
 import { withEdit } from "../values/edits.js";
@@ -55,7 +56,9 @@ export async function listPendingApprovals(engine: EngineContext, approver: Sess
 
 export async function getPendingApproval(engine: EngineContext, approver: Session, id: string): Promise<ApprovalView> {
   const filter = visibleTo(engine, approver);
-  const stored = filter && (await readApproval(engine.store.database, filter, id));
+  const { database } = engine.store;
+  const found = filter && (await readApproval(database, filter, id));
+  const [stored] = found ? await withActivity(database, [found]) : [];
   if (!stored || Date.parse(stored.request.expiresAt) <= engine.clock.now()) throw notPending();
   return toView(engine, approver, stored);
 }
@@ -73,7 +76,7 @@ function visibleTo({ agent, gate, settings }: EngineContext, approver: Session):
   return { tenant, agent: agent.name, subjects };
 }
 
-export function toPendingApproval(stored: StoredApproval): PendingApproval {
+export function toPendingApproval(stored: ApprovalWithActivity): PendingApproval {
   const { request, since } = stored;
   const { approvers, edit, votes } = readBallot(stored);
   return {
@@ -85,7 +88,7 @@ export function toPendingApproval(stored: StoredApproval): PendingApproval {
   };
 }
 
-function toView({ gate }: EngineContext, approver: Session, stored: StoredApproval): ApprovalView {
+function toView({ gate }: EngineContext, approver: Session, stored: ApprovalWithActivity): ApprovalView {
   const approval = toPendingApproval(stored);
   try {
     checkApproverForOwner(approver, stored.task.principal, gate.people);

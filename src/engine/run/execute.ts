@@ -73,7 +73,7 @@ export async function execute(run: Run, first: Admitted | undefined): Promise<vo
 /** Resumes a suspended run, after the checks that a new run would make. */
 export async function resume(run: Run): Promise<void> {
   if (!(await readmit(run, () => run.journal.catchUp())) || !run.start()) return;
-  run.waits.wakeAll();
+  run.waits.wake();
   run.schedule();
 }
 

@@ -369,7 +369,7 @@ export class Run implements RunCore, Watcher {
 
   private readInputs(): void {
     if (!this.journal.isBehind(this.task) || !this.is("running", "straying", "completing", "stopping")) return;
-    void this.hold(() => this.journal.catchUp().then(() => this.waits.wakeAll()));
+    void this.hold(() => this.journal.catchUp().then(() => this.waits.wake()));
   }
 
   private conclude(decision: Decision): void {

@@ -73,8 +73,14 @@ export class Waits {
     return new Promise((wake) => this.waiters.push({ waitings, call, wake }));
   }
 
-  wakeAll(): void {
-    for (const { wake } of this.waiters.splice(0)) wake();
+  /**
+   * Wakes all code that an input may concern. A call whose question or approval is still open would only wait again, after
+   * asking policy once more, so it is left waiting.
+   */
+  wake(): void {
+    const isOpen = ({ wait: { kind, slot } }: Waiting) =>
+      (kind === "answer" || kind === "approval") && this.storedWait(slot) !== undefined;
+    for (const { wake } of this.take(({ call, waitings }) => !(call && waitings.every(isOpen)))) wake();
   }
 
   /** The deadline that an earlier run gave this wait, or a new one. Waking for something else does not extend it. */
