@@ -1,5 +1,6 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestUserConfig } from "vitest/config";
 
 const source = (path: string) => fileURLToPath(new URL(`src/${path}/index.ts`, import.meta.url));
 
@@ -12,7 +13,8 @@ const NEED_OWN_PROCESS = [
   "examples/**/*.test.ts",
 ];
 
-export default defineConfig({
+/** A project that extended the root would start a PostgreSQL of its own, and ignore `--maxWorkers`. */
+const project = (test: TestUserConfig) => ({
   resolve: {
     alias: [
       { find: /^legate$/, replacement: source("agent") },
@@ -20,19 +22,24 @@ export default defineConfig({
     ],
   },
   test: {
-    // Loading the source takes over a second, so most files share their worker's process.
-    projects: [
-      {
-        extends: true,
-        test: { name: "shared", include: ["test/**/*.test.ts"], exclude: NEED_OWN_PROCESS, isolate: false },
-      },
-      { extends: true, test: { name: "alone", include: NEED_OWN_PROCESS } },
-    ],
     unstubEnvs: true,
-    globalSetup: "test/support/global-setup.ts",
-    // Most tests wait for sockets and processes, so a worker for each core does not crowd the machine.
-    maxWorkers: "100%",
+    // Node parses this file at every start, which can take 50 ms. Tests trust only the authorities that they create.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     testTimeout: 30_000,
     hookTimeout: 60_000,
+    ...test,
+  },
+});
+
+export default defineConfig({
+  test: {
+    // Loading the source takes over a second, so most files share their worker's process.
+    projects: [
+      project({ name: "shared", include: ["test/**/*.test.ts"], exclude: NEED_OWN_PROCESS, isolate: false }),
+      project({ name: "alone", include: NEED_OWN_PROCESS }),
+    ],
+    globalSetup: "test/support/global-setup.ts",
+    // The extra worker uses a core while another test waits for a lease, a retry or a poll.
+    maxWorkers: availableParallelism() + 1,
   },
 });

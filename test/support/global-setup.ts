@@ -1,4 +1,4 @@
-import { BIN, startPostgres } from "./postgres.js";
+import { BIN, query, startPostgres } from "./postgres.js";
 
 /** Starts the one PostgreSQL in which each test gets a schema. */
 export default async function setup({ provide }) {
@@ -9,6 +9,11 @@ export default async function setup({ provide }) {
     return undefined;
   }
   const server = await startPostgres({ settings: { max_connections: 400, full_page_writes: false } });
+  // Checking a password that is stored for SCRAM takes 3 ms, and each server under test opens several connections.
+  await query(
+    server.url,
+    `SET password_encryption = md5; ALTER ROLE legate PASSWORD '${new URL(server.url).password}'`,
+  );
   provide("postgres", server.url);
   return server.remove;
 }
