@@ -56,6 +56,8 @@ const options = {
 };
 
 const http = express().use("/rpc", jsonRpcHandler(options)).use(restHandler(options)).listen(0, "127.0.0.1");
+// A connection may wait longer than Node's five seconds for the others to finish their warm-up.
+http.keepAliveTimeout = 0;
 await once(http, "listening");
 const grpc = values.grpc ? `, gRPC on 127.0.0.1:${await listenGrpc(options)}` : "";
 console.log(`Listening on http://127.0.0.1:${http.address().port}${grpc}`);

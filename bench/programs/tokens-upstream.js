@@ -35,6 +35,8 @@ const server = createServer(async (request, response) => {
   if (call.method === "SendStreamingMessage") return stream(call, response);
   reply({ jsonrpc: "2.0", id: call.id, error: { code: -32004, message: "This agent only streams" } });
 });
+// A busy gateway may reuse a connection just as Node closes it for being idle.
+server.keepAliveTimeout = 0;
 await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
 const url = `http://127.0.0.1:${server.address().port}`;
 console.log(`Listening on ${url}`);
