@@ -3,8 +3,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
 import { MAIN } from "../support/process.js";
-import { checkEffects, checkRewoundEffects, checkSettled, digestOf } from "./checker.js";
+import { checkEffects, checkRewoundEffects, checkSettled } from "./checker.js";
 import { BRIEF } from "./cluster.js";
+import { digestOf } from "./compare.js";
+import { checkReplays } from "./streams.js";
 
 /** How long past its period a task may wait for a sweep that faults keep cutting short. */
 const SWEEP_SLACK_MS = 120_000;
@@ -13,6 +15,7 @@ const NOTICE_MS = 5000;
 const RESTORES = ["restored backup", "stale failover"];
 const AFTER_RESTORE =
   /^The store went back in time|^the store is unavailable: it (cannot be written to|has failed over)/;
+const NOT_SENT_AGAIN = /^The server stopped while the agent had the message/;
 const [WARN, ERROR] = [40, 50];
 
 /** Stops the cluster on the way. `outages` are the times of the faults that were made. */
@@ -31,13 +34,16 @@ export async function checkAftermath(cluster, { callers, tasks }, { outages, fau
   const unknown = new Set(
     tasks.filter(({ outcome, settlement }) => outcome === "unknown" || settlement).map(({ id }) => id),
   );
+  const diverged = new Set(tasks.filter(({ plan }) => plan.pauses).map(({ id }) => id));
   const during = (kinds, time) =>
     outages.some(({ kind, from, to }) => kinds.includes(kind) && from <= time && time <= to + NOTICE_MS);
   /** Some errors are reports to an operator, and each must be true. */
-  function isTrueReport({ msg, task, time, reason }) {
+  function isTrueReport({ msg, task, time, reason, err }) {
     if (msg === "the store is unavailable: it cannot be reached")
       return during(["database crash", "dropped connections", ...RESTORES], time);
-    if (/^the outcome of .* is unknown$/.test(msg)) return unknown.has(task) || during(RESTORES, time);
+    if (reason === "diverged") return diverged.has(task);
+    if (/^the outcome of .* is unknown$/.test(msg) || NOT_SENT_AGAIN.test(err?.message))
+      return unknown.has(task) || during(RESTORES, time);
     return (reason === "restored" || AFTER_RESTORE.test(msg)) && during(RESTORES, time);
   }
   const warnings = cluster.lives.flatMap((life) => checkLife(life, isTrueReport, fault));
@@ -72,6 +78,8 @@ async function checkAgain(task, cluster) {
     if (outcome !== "unknown") throw new Error(`it changed after its end: ${JSON.stringify(stored)}`);
     checkSettled(task, stored, cluster.world.effectsOf(plan.name));
   }
+  // A sweep may take the task at any moment.
+  if (stored) await checkReplays(task, plan.caller.owner()).catch((error) => mayBeSwept(task) || Promise.reject(error));
   if (stored && expires && Date.now() > task.ended + BRIEF.keptMs + SWEEP_SLACK_MS) throw new Error("it was not swept");
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { bearer, ClientError, connect } from "legate/client";
 import { onTestFinished } from "vitest";
+import { AGENTS } from "./cluster.js";
 
 const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"] as const;
 const ATTEMPT_MS = 3000;
@@ -20,7 +21,11 @@ export function balancer({ nodes, isUp }, random) {
     await client?.then((connected) => connected.close()).catch(() => {});
   }
 
-  function clientOf({ url, ended }, binding) {
+  function clientOf(node, agent) {
+    const { ended } = node;
+    const url = urlOf(node, agent);
+    // Only the hosted agent is served on gRPC.
+    const binding = random.among(agent === AGENTS.hosted ? BINDINGS : BINDINGS.slice(0, -1));
     const key = `${binding} ${url}`;
     if (!clients.has(key)) {
       const client = connect(url, { bindings: [binding], retries: 0, timeout: LONGEST_ATTEMPT_MS });
@@ -32,12 +37,13 @@ export function balancer({ nodes, isUp }, random) {
     return clients.get(key);
   }
 
-  async function anywhere({ deadline, signal }, attempt) {
+  async function anywhere({ deadline, signal, avoid }, attempt) {
     let last = "its time was up before this request";
     let timeout = ATTEMPT_MS;
     for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 500)) {
       signal?.throwIfAborted();
-      const node = random.among(nodes);
+      const others = nodes.filter((node) => node !== avoid && isUp(node));
+      const node = random.among(others.length > 0 ? others : nodes);
       try {
         if (isUp(node)) return await attempt(node, timeout);
         last = "the node is down";
@@ -52,28 +58,32 @@ export function balancer({ nodes, isUp }, random) {
     throw new Error(`it never came to an end (${last})`);
   }
 
-  /** The requests of one caller, which fail once `until.deadline` has passed or `until.signal` is aborted. */
-  return (token, until) => {
+  /** One caller's requests to an `agent`, which fail once `deadline` has passed or `signal` is aborted. */
+  return (token, { agent, ...until }) => {
     const credentials = bearer(token);
     const headers = { authorization: `Bearer ${token}` };
-    const withClient = (use) =>
-      anywhere(until, async (node, timeout) =>
-        use(await clientOf(node, random.among(BINDINGS)), { credentials, timeout }),
+    const withClient = (use, avoid?) =>
+      anywhere({ ...until, avoid }, async (node, timeout) =>
+        use(await clientOf(node, agent), { credentials, timeout }, node),
       );
     return {
       withClient,
-      call: (name, request) => withClient((client, options) => client.call(name, request, options)),
-      /** A request outside A2A. Gives its `status` and `body`. */
+      /** Goes to another node than `avoid`, if one is up. */
+      call: (name, request, avoid?) => withClient((client, options) => client.call(name, request, options), avoid),
+      /** A request outside A2A, to a path that may be relative to the agent's. Gives its `status` and `body`. */
       http: (method, path) =>
-        anywhere(until, async ({ url }, timeout) => {
+        anywhere(until, async (node, timeout) => {
+          const url = new URL(path, `${urlOf(node, agent)}/`);
           const signal = AbortSignal.timeout(timeout);
-          const response = await fetch(url + path, { method, headers, signal }).catch(broken);
+          const response = await fetch(url, { method, headers, signal }).catch(broken);
           if (response.status === 503) broken(new Error(await response.text().catch(broken)));
           return { status: response.status, body: Buffer.from(await response.arrayBuffer().catch(broken)) };
         }),
     };
   };
 }
+
+const urlOf = (node, agent) => new URL(`/agents/${agent}`, node.url).href;
 
 const isOutage = (error) => error.transient || error.code === "TIMED_OUT" || error.code === "CLOSED";
 

@@ -6,10 +6,21 @@ import { soak, underLoad } from "./soak.js";
 
 const LOAD = { seed: 1, rate: 4 };
 const OPTIONS = { timeout: 240_000 };
+/**
+ * Each restart takes time, so deploys are made only on SQLite, where they serve as the restarts. A rollback is left to
+ * the long run, since a task stalls for 30 s before it is paused.
+ */
+const ROUNDS = {
+  sqlite: ["restored backup", "safe deploy", "deploy with --previous"],
+  postgres: [
+    ...["restored backup", "stale failover", "kill -9", "kill -9", "graceful restart"],
+    ...["paused node", "dropped connections", "database crash"],
+  ],
+};
 
 describe.each(STORES)("mixed load on %s", (store) => {
   it("loses and repeats nothing through each kind of outage", OPTIONS, async () => {
-    const { faults, tasks } = await soak({ ...LOAD, store, ms: 0, gapMs: 200 });
+    const { faults, tasks } = await soak({ ...LOAD, store, ms: 0, gapMs: 200, kinds: ROUNDS[store] });
     expect(faults).toEqual([]);
     expect(tasks.filter((task) => task.outcome === "completed").length).toBeGreaterThan(20);
     expect(tasks.filter((task) => task.afterRestore && task.id)).not.toEqual([]);

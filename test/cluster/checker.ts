@@ -1,36 +1,32 @@
 /** Holds one task against what its caller was told, and against what happened in the world. A mismatch is thrown. */
 import assert from "node:assert/strict";
-import { hash } from "node:crypto";
-import { isTerminal } from "legate/client";
 import { vi } from "vitest";
 import { textOf } from "../support/rest.js";
-import { follow, stateOf } from "./caller.js";
+import { stateOf } from "./caller.js";
+import { digestOf, same, settled } from "./compare.js";
+import { checkStreams } from "./streams.js";
 
-/** The effects of a task that completes. */
-const EFFECTS = { pay: ["first", "second"], post: ["post"], once: ["once"], erase: ["erase"], relay: ["once"] };
-const DELIVERY_MS = 30_000;
-
-/** Each answer has fresh links to files, so those are left out of comparisons. */
-const settled = (value) =>
-  JSON.parse(JSON.stringify(value, (key, field) => (key === "url" || key === "expiresAt" ? undefined : field)));
-
-const sorted = (_, field) =>
-  field?.constructor === Object
-    ? Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : field;
-
-export const digestOf = (task) => hash("sha256", JSON.stringify(settled(task), sorted), "base64");
-
-const same = (actual, expected, fault) =>
-  assert.deepEqual(actual, expected, `${fault}: ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`);
+/** The effects of a task that completes. The gateway's is the message that it sends upstream. */
+const EFFECTS = {
+  pay: ["first", "second"],
+  post: ["post"],
+  once: ["once"],
+  erase: ["erase"],
+  relay: ["once"],
+  order: ["charge"],
+  submit: ["message 1"],
+};
+const effectsOf = (plan) => plan.effects ?? EFFECTS[plan.skill] ?? [];
+const DELIVERY_MS = 90_000;
 
 /** Checks a task that has just ended. Gives the summary from which it is checked again after the run. */
 export async function checkTask(plan, told, { owner, webhook, effects }) {
   const [id] = told.ids;
+  const [{ events }] = told.readers;
   same([...new Set(told.ids)], [id], "a repeated send made another task");
   const task = await owner.call("GetTask", { id });
-  same(task.status, told.events.at(-1).event.statusUpdate.status, "the terminal state changed");
-  await checkStream(owner, id, told.events);
+  same(task.status, events.at(-1).event.statusUpdate.status, "the terminal state changed");
+  const replays = await checkStreams(plan, task, told, { owner });
 
   const { outcome, effects: evidence = [], settlement } = task.metadata.legate;
   const summary = {
@@ -41,11 +37,13 @@ export async function checkTask(plan, told, { owner, webhook, effects }) {
     status: task.status,
     ended: Date.parse(task.status.timestamp),
     digest: digestOf(task),
+    replays,
   };
   checkOutcome(plan, task, told);
   checkEffects(plan, summary, effects());
-  if (outcome === "completed") await checkOutput(plan, task, owner);
-  if (webhook) await checkWebhook(webhook.received, told.events);
+  checkPauses(plan, events);
+  if (outcome === "completed" && !plan.tokens) await checkOutput(plan, task, owner);
+  if (webhook) await checkWebhook(webhook.received, events);
   if (plan.lists) {
     const { tasks } = await owner.call("ListTasks", { contextId: task.contextId });
     const states = (list) => list.map(({ id, status }) => ({ id, status }));
@@ -54,16 +52,11 @@ export async function checkTask(plan, told, { owner, webhook, effects }) {
   return summary;
 }
 
-async function checkStream(owner, id, events) {
-  const numbers = events.map((event) => event.id);
-  same(
-    numbers,
-    numbers.map((_, at) => at + 2),
-    "the stream has a gap or a repeat",
-  );
-  const stored = [];
-  while (!isTerminal(stateOf(stored.at(-1)))) await follow(owner, id, stored);
-  same(settled(stored), settled(events), "the stored stream is not the one that was read");
+/** A task pauses only if it meets an unsafe deploy, and then it must. */
+function checkPauses({ pauses }, events) {
+  const reasons = events.flatMap(({ event }) => event.statusUpdate?.metadata?.legate?.paused?.reason ?? []);
+  const waited = events.some((kept) => stateOf(kept) === "TASK_STATE_INPUT_REQUIRED");
+  same([...new Set(reasons)], pauses && waited ? ["diverged"] : [], "the reasons for which it paused are wrong");
 }
 
 /** A task may end in another way than `completed` only for a reason. */
@@ -91,8 +84,8 @@ export function checkSettled({ plan, status }, stored, real) {
 }
 
 /** `real` is what the world saw, and `evidence` what the task reports. */
-export function checkEffects({ skill }, { outcome, evidence }, real) {
-  const all = EFFECTS[skill] ?? [];
+export function checkEffects(plan, { outcome, evidence }, real) {
+  const all = effectsOf(plan);
   same(real, all.slice(0, outcome === "completed" ? undefined : real.length), `${outcome}, with the effects`);
   if (outcome === "rejected" || outcome === "failed_before_effect") same(real, [], `${outcome}, with the effects`);
   const unsure = evidence.filter(({ status }) => status === "unknown").map(({ name }) => name);
@@ -106,18 +99,18 @@ export function checkEffects({ skill }, { outcome, evidence }, real) {
  * As `checkEffects`, for a task that a restore took back or lost. It may know less than the world does, but no effect
  * comes twice, and it denies none.
  */
-export function checkRewoundEffects({ skill }, { outcome, evidence = [] }, real) {
-  const all = EFFECTS[skill] ?? [];
+export function checkRewoundEffects(plan, { outcome, evidence = [] }, real) {
+  const all = effectsOf(plan);
   const ending = `${outcome ?? "lost"} after a restore, with the effects`;
   same(real, all.slice(0, outcome === "completed" ? undefined : real.length), ending);
   const reported = evidence.filter(({ status }) => status === "happened").map(({ name }) => name);
   same(reported, outcome === "unknown" || !outcome ? real.slice(0, reported.length) : real, `${ending} reported`);
 }
 
-async function checkOutput({ name, skill }, { artifacts }, owner) {
+async function checkOutput({ name, skill, endsOn }, { artifacts }, owner) {
   const named = (wanted) => artifacts.find(({ artifactId }) => artifactId === wanted);
   same(textOf(named("result")), name, "the result is wrong");
-  if (skill === "write") same(textOf(named("text")), name, "the streamed text is wrong");
+  if (endsOn) same(textOf(named("version")), endsOn, "it ended on the wrong version");
   if (skill !== "file") return;
   const { pathname, search } = new URL(named("file").parts[0].url);
   const { status, body } = await owner.http("GET", pathname + search);

@@ -1,64 +1,55 @@
 import { addAbortListener, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { balancer } from "./balancer.js";
-import { play } from "./caller.js";
+import { nothingTold, play } from "./caller.js";
 import { checkTask } from "./checker.js";
-import { BRIEF } from "./cluster.js";
+import { AGENTS, BRIEF } from "./cluster.js";
 import { resolveRestore } from "./operator.js";
+import { planner } from "./plans.js";
 import { seeded } from "./seeded.js";
 
-/** How often each skill is asked for. */
-const MIX = { echo: 10, write: 6, pay: 8, ask: 5, post: 4, once: 4, erase: 4, relay: 3, file: 1 };
 const TENANTS = ["acme", "globex", BRIEF.tenant];
-const USERS = ["ada", "bo", "cy"];
+/** Each user, with the agent that it calls. */
+const USERS = [
+  ["ada", AGENTS.hosted],
+  ["bo", AGENTS.hosted],
+  ["cy", AGENTS.hosted],
+  ["ada", AGENTS.streaming],
+  ["ada", AGENTS.polled],
+];
 /** For one task, through every fault, with its check. It finds a task that is stuck, and says nothing of speed. */
-const TASK_MS = 45_000;
+const TASK_MS = 120_000;
 /** On a machine that cannot keep up, the rate gives way. */
 const MOST_AT_ONCE = 50;
 const SURGE = 20;
 
 /** Starts `rate` tasks a second, and checks each as it ends. Only a summary of a task is kept after that. */
-export async function startLoad(cluster, { seed, rate, fault }) {
-  const random = seeded(seed);
+export async function startLoad(cluster, { seed, rate, longStreams, fault }) {
   const through = balancer(cluster, seeded(seed + 1));
-  const as = (token, signal?) => through(token, { deadline: Date.now() + TASK_MS, signal });
   const callers = [];
   for (const tenant of TENANTS) {
     const approver = await cluster.token({ tenant, agent: "ops", scopes: ["legate.approve"] });
     const operator = await cluster.token({ tenant, agent: "ops", scopes: ["legate.admin"] });
-    for (const user of USERS) {
+    for (const [user, agent] of USERS) {
       const token = await cluster.token({ tenant, user, scopes: ["legate.cancel"] });
-      callers.push({
-        name: `${tenant}/${user}`,
-        tenant,
-        owner: (signal?) => as(token, signal),
-        approver: (signal?) => as(approver, signal),
-        operator: () => as(operator),
-      });
+      const as = (token) => (signal?) => through(token, { agent, deadline: Date.now() + TASK_MS, signal });
+      const name = `${tenant}/${user} at ${agent}`;
+      callers.push({ name, tenant, agent, owner: as(token), approver: as(approver), operator: as(operator) });
     }
   }
-  const skills = Object.entries(MIX).flatMap(([skill, share]) => Array(share).fill(skill));
-  const planOf = (number) => ({
-    name: `task-${String(number).padStart(6, "0")}`,
-    caller: random.among(callers),
-    skill: random.among(skills),
-    send: random.among(["blocking", "immediate", "streaming"]),
-    repeats: random.below(3) === 0,
-    breakEvery: random.among([2, 5, Number.POSITIVE_INFINITY]),
-    cancelAfter: random.below(8) === 0 ? random.below(200) : undefined,
-    decision: random.below(4) === 0 ? "deny" : "approve",
-    hooked: random.below(5) === 0,
-    lists: random.below(10) === 0,
-  });
+  const nextPlan = planner(callers, { random: seeded(seed), longStreams });
 
   const tasks = [];
   /** Aborted from just before a restore until its tasks are resolved. */
   let untilRestore = new AbortController();
   const interrupted = [];
+  /** While a copy waits to be restored, a task that has been checked will be checked again, against what it told. */
+  let hasCopy = false;
   async function carryOut(plan) {
     const { signal } = untilRestore;
     setMaxListeners(0, signal);
     const task = { plan, began: Date.now() };
+    const told = nothingTold();
     const { name, caller } = plan;
     const webhook = plan.hooked ? cluster.receiver.open(name) : undefined;
     const means = {
@@ -69,21 +60,24 @@ export async function startLoad(cluster, { seed, rate, fault }) {
       effects: () => cluster.world.effectsOf(name),
     };
     try {
-      const checked = play(plan, means).then((told) => checkTask(plan, told, means));
-      tasks.push({ ...(await unlessAborted(checked, signal)), ...task, checkedAt: Date.now() });
+      const checked = play(plan, told, means).then(() => checkTask(plan, told, means));
+      tasks.push({ ...(await unlessAborted(checked, signal)), ...task, ...(hasCopy && { told }) });
     } catch (error) {
-      if (error === signal.reason) interrupted.push(task);
-      else fault(`${plan.skill} ${name}: ${error.code ?? "Error"}: ${error.message}`);
+      if (error === signal.reason) interrupted.push({ ...task, told });
+      else fault(`${plan.skill} ${name} (${told.ids[0]}): ${error.code ?? "Error"}: ${error.message}`);
     }
     webhook?.close();
   }
 
   const running = new Set();
-  let [started, stopping] = [0, false];
-  function begin() {
-    if (untilRestore.signal.aborted || running.size >= Math.max(MOST_AT_ONCE, rate * 2)) return;
-    const task = carryOut(planOf(started++)).finally(() => running.delete(task));
+  let stopping = false;
+  function start(fixed?) {
+    const task = carryOut(nextPlan(fixed)).finally(() => running.delete(task));
     running.add(task);
+    return task;
+  }
+  function begin() {
+    if (!untilRestore.signal.aborted && running.size < Math.max(MOST_AT_ONCE, rate * 2)) start();
   }
   const arriving = (async () => {
     for (let due = Date.now(); !stopping; ) {
@@ -95,9 +89,16 @@ export async function startLoad(cluster, { seed, rate, fault }) {
   return {
     callers,
     tasks,
+    /** Starts a task whose plan has the given fields. Resolves once it has been checked. */
+    start,
     /** Starts several tasks at once, so that a fault finds work at every stage, however low the rate is. */
     surge(size = SURGE) {
       for (let count = 0; count < size; count++) begin();
+    },
+    /** Call it before taking a copy of the store. Gives the time, for `rewind`. */
+    beforeCopy() {
+      hasCopy = true;
+      return Date.now();
     },
     /**
      * Calls `restore`, which takes the store back to some time after `since`. Callers stop first: the store will have
@@ -107,9 +108,10 @@ export async function startLoad(cluster, { seed, rate, fault }) {
       untilRestore.abort();
       await Promise.all(running);
       await restore();
-      const first = tasks.findIndex(({ checkedAt }) => checkedAt >= since);
+      const first = tasks.findIndex(({ told }) => told);
       const touched = [...(first < 0 ? [] : tasks.splice(first)), ...interrupted.splice(0)];
       tasks.push(...(await resolveRestore(touched, { since, callers, world: cluster.world, fault })));
+      hasCopy = false;
       untilRestore = new AbortController();
     },
     /** Starts no more, and waits for the tasks under way. */

@@ -1,7 +1,7 @@
 // npm run soak -- [--minutes 30] [--store sqlite] [--seed 1] [--rate 3]
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { startVitest } from "vitest/node";
 
@@ -28,9 +28,12 @@ chmodSync(scratch, 0o711);
 process.env.TMPDIR = scratch;
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 
+mkdirSync(".legate", { recursive: true });
+const folder = mkdtempSync(resolve(".legate", "soak-"));
+console.log(`What is printed here is also kept in ${folder}`);
+
 await startVitest("test", [], {
   watch: false,
-  include: ["test/cluster/long.ts"],
-  disableConsoleIntercept: true,
-  provide: { soak: { stores: store ? [store] : STORES, ...options } },
+  config: "test/cluster/vitest.config.ts",
+  provide: { soak: { stores: store ? [store] : STORES, folder, ...options } },
 });

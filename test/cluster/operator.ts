@@ -2,25 +2,27 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTerminal } from "legate/client";
-import { checkRewoundEffects, digestOf } from "./checker.js";
+import { checkRewoundEffects } from "./checker.js";
+import { digestOf } from "./compare.js";
+import { checkStreams } from "./streams.js";
 
 /** Waits until the restore has been noticed, and then sees each task to its end. Returns their summaries. */
 export async function resolveRestore(touched, { since, callers, world, fault }) {
   for (const operator = callers[0].operator(); ; await sleep(100)) {
-    const { restore } = JSON.parse((await operator.http("GET", "/_legate/overview")).body);
+    const { restore } = JSON.parse((await operator.http("GET", "_legate/overview")).body);
     if (Date.parse(restore?.markedAt) >= since) break;
   }
   const earliest = Math.min(since, ...touched.map(({ began }) => began));
   const found = await Promise.all(callers.map((caller) => findTasks(caller, earliest)));
   const ids = new Map(found.flat());
 
-  async function resolve({ plan, began, acknowledgedAt }) {
+  async function resolve({ plan, began, acknowledgedAt, told }) {
     const { caller, name } = plan;
     const effects = () => world.effectsOf(name);
     const people = { owner: caller.owner(), approver: caller.approver(), operator: caller.operator() };
     try {
       if (ids.has(name))
-        return [{ plan, began, ...(await finishRestored(plan, ids.get(name), { ...people, effects })) }];
+        return [{ plan, began, ...(await finishRestored(plan, ids.get(name), { ...people, effects, told, since })) }];
       assert(!(acknowledgedAt < since), "it was acknowledged before the copy was made, and is not in it");
       return [{ plan, began, afterRestore: "lost" }];
     } catch (error) {
@@ -48,7 +50,7 @@ async function findTasks(caller, since) {
  * Brings a task of the restored store to its end: its owner answers again, its approver decides as before, and an
  * operator resolves each pause. Returns its summary, as `checkTask` does.
  */
-async function finishRestored(plan, id, { owner, approver, operator, effects }) {
+async function finishRestored(plan, id, { owner, approver, operator, effects, told, since }) {
   let afterRestore = "ended without an operator";
   for (; ; await sleep(100)) {
     const task = await owner.call("GetTask", { id });
@@ -57,15 +59,15 @@ async function finishRestored(plan, id, { owner, approver, operator, effects }) 
       const ended = Date.parse(task.status.timestamp);
       const summary = { id, outcome, evidence, status: task.status, ended, digest: digestOf(task), afterRestore };
       checkRewoundEffects(plan, summary, effects());
-      return summary;
+      return { ...summary, replays: await checkStreams(plan, task, told, { owner, keptUntil: since }) };
     }
     if (paused) {
       assert.equal(paused.reason, "restored");
       const known = evidence.filter(({ status }) => status === "happened").map(({ name }) => name);
       const action = effects().every((name) => known.includes(name)) ? "resume" : "abandon";
       afterRestore = { resume: "resumed", abandon: "abandoned" }[action];
-      await post(operator, `/_legate/tasks/${id}/${action}`, 409);
-    } else if (approval) await post(approver, `/_legate/approvals/${approval.id}/${plan.decision}`, 404);
+      await post(operator, `_legate/tasks/${id}/${action}`, 409);
+    } else if (approval) await post(approver, `_legate/approvals/${approval.id}/${plan.decision}`, 404);
     else if (task.status.state === "TASK_STATE_INPUT_REQUIRED") {
       const message = { messageId: `${plan.name} answer`, taskId: id, role: "ROLE_USER", parts: [{ text: plan.name }] };
       await owner.call("SendMessage", { message, configuration: { returnImmediately: true } });

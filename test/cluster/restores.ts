@@ -37,7 +37,7 @@ function copiers(cluster) {
 /** Between the copy and the restore, tasks of the copy have effects, and new tasks begin. */
 export function restoreFaults(cluster, { random, load }) {
   const faultOf = (copy) => async () => {
-    const since = Date.now();
+    const since = load.beforeCopy();
     // However long the copy takes, it finds tasks at every stage.
     const surging = setInterval(() => load.surge(4), 100);
     const restore = await copy().finally(() => clearInterval(surging));

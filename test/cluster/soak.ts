@@ -1,9 +1,10 @@
 import { checkAftermath } from "./aftermath.js";
 import { startCluster } from "./cluster.js";
-import { makeFaults } from "./faults.js";
+import { faultMaker } from "./faults.js";
 import { startLoad } from "./load.js";
 import { compare, sampleMemory } from "./memory.js";
 import { seeded } from "./seeded.js";
+import { summarize } from "./summary.js";
 
 /** In a shorter run, code is still being compiled and caches are still filling. */
 const SHORTEST_WATCH_MS = 10 * 60_000;
@@ -12,39 +13,38 @@ const SHORTEST_WATCH_MS = 10 * 60_000;
  * Runs mixed load on a cluster while `disturb` makes faults, and then checks everything. It adds the time of each
  * to `outages`. Gives the `faults` that were found in Legate, of which there should be none.
  */
-export async function underLoad({ store, seed, rate, say = (_line) => {} }, disturb) {
+export async function underLoad({ store, seed, rate, longStreams = false, say = (_line) => {} }, disturb) {
   const [faults, outages] = [[], []];
-  const fault = (text) => faults.push(text) <= 1000 && say(`FAULT ${text}`);
+  function fault(text) {
+    faults.push(text);
+    say(`FAULT ${text}`);
+  }
   const cluster = await startCluster(store);
-  const load = await startLoad(cluster, { seed, rate, fault });
+  const load = await startLoad(cluster, { seed, rate, longStreams, fault });
   const progress = setInterval(() => {
     say(`${load.tasks.length} tasks checked, ${outages.length} outages, ${faults.length} faults`);
   }, 60_000);
   try {
     await disturb(cluster, { load, outages, say, fault });
+  } catch (error) {
+    fault(`the outages stopped early: ${error.stack}`);
   } finally {
     clearInterval(progress);
     await load.stop();
   }
   const began = Date.now();
   const { warnings } = await checkAftermath(cluster, load, { outages, fault });
-  say(`outages: ${tally(outages, "kind")}`);
-  const longest = (spans) => `${(spans.reduce((most, span) => Math.max(most, span), 0) / 1000).toFixed(1)} s`;
-  say(`the longest outage took ${longest(outages.map(({ from, to }) => to - from))}`);
-  say(`the longest task took ${longest(load.tasks.map(({ began, ended = began }) => ended - began))}`);
-  say(`warnings: ${tally(warnings, "msg")}`);
-  say(`${load.tasks.length} tasks: ${tally(load.tasks, "outcome")}`);
-  const rewound = load.tasks.filter((task) => task.afterRestore);
-  say(`${rewound.length} of them met a restore: ${tally(rewound, "afterRestore")}`);
+  for (const line of summarize({ tasks: load.tasks, outages, warnings })) say(line);
   say(`the last check took ${Math.round((Date.now() - began) / 1000)} s, and ${faults.length} faults were found`);
-  return { faults, tasks: load.tasks };
+  return { faults, tasks: load.tasks, outages, lives: cluster.lives };
 }
 
 /** Faults for `ms`, `gapMs` apart on average, around one long life whose memory is watched. */
-export function soak({ ms, gapMs, ...options }) {
+export function soak({ ms, gapMs, kinds = undefined, ...options }) {
   return underLoad(options, async (cluster, { say, fault, ...means }) => {
     const random = seeded(options.seed + 2);
-    const disturb = (share) => makeFaults(cluster, { random, ms: ms * share, gapMs, ...means });
+    const makeFaults = faultMaker(cluster, { random, gapMs, kinds, say, ...means });
+    const disturb = (share) => makeFaults(ms * share);
     async function watch(share) {
       const { figures, faults } = compare(await sampleMemory(cluster.nodes[0], ms * share));
       for (const figure of figures) say(`memory: ${figure}`);
@@ -60,10 +60,4 @@ export function soak({ ms, gapMs, ...options }) {
       await disturb(0.2);
     }
   });
-}
-
-function tally(items, key) {
-  const counts = new Map();
-  for (const { [key]: name = "lost" } of items) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].map(([name, count]) => `${count} ${name}`).join(", ") || "none";
 }

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, watch } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "../support/loopback.js";
 
-/** The outside world, as agent.js writes it. */
+/** The outside world, as agent.js and the upstream write it. */
 export function createWorld() {
   const folder = scratchFolder();
   const effectsOf = (name) =>
@@ -11,6 +11,7 @@ export function createWorld() {
     folder,
     /** The effects that a task really had, in order. */
     effectsOf,
+    record: (name, effect) => appendFileSync(join(folder, name), `${effect}\n`),
     /** Resolves as soon as some task has had this effect, or else after two seconds. */
     next: (effect) =>
       new Promise((resolve) => {

@@ -15,12 +15,12 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 
 /**
  * Runs the built `legate serve` on an agent file, in a process of its own, for the length of one test. `kind` picks
- * the store unless `store` and `secret` are given, `env` and `nodeArgs` go to the process, and every other option is a
- * configuration key. Rejects with the process's standard error if it ends before it serves.
+ * the store unless `store` and `secret` are given, `env`, `nodeArgs` and `args` go to the process, and every other option
+ * is a configuration key. Rejects with the process's standard error if it ends before it serves.
  */
 export async function spawnServer(
   agentFile: string | URL,
-  { kind = "sqlite", issuer = undefined, env = {}, nodeArgs = [], ...keys } = {},
+  { kind = "sqlite", issuer = undefined, env = {}, nodeArgs = [], args = [], ...keys } = {},
 ) {
   const login = issuer ?? (await createIssuer());
   const folder = scratchFolder();
@@ -62,7 +62,7 @@ export async function spawnServer(
     },
     /** Starts a new process on the same store, once the last one has ended. It gets a new port. */
     async start() {
-      current = launch([...nodeArgs, MAIN, "serve", path, "--config", "legate.yaml"], folder, env);
+      current = launch([...nodeArgs, MAIN, "serve", path, "--config", "legate.yaml", ...args], folder, env);
       addresses = await current.serving;
     },
     async restart(signal?: NodeJS.Signals) {
