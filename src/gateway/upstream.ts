@@ -4,6 +4,7 @@ import { ClientError } from "../client/errors.js";
 import { TaskStream } from "../client/task-stream.js";
 import { retryDelay } from "../client/time.js";
 import type { Egress } from "../egress/index.js";
+import { isUnavailable } from "../engine/errors.js";
 import type { Run } from "../engine/run/run.js";
 import { isUnreachable, PeerError } from "../peers/errors.js";
 import type { PinnedPeer } from "../peers/peer-store.js";
@@ -73,7 +74,7 @@ export class Upstream implements Remote {
   }
 
   private async *attempt(message: Message, signal: AbortSignal): AsyncGenerator<StreamResponse, void> {
-    const { client, peer } = await this.connect().catch((cause) => {
+    const { client, peer } = await this.connectThroughOutage(signal).catch((cause) => {
       throw new UndeliveredError(this.explain(cause), { cause });
     });
     // The task may have been stopped while the card was being fetched.
@@ -150,10 +151,15 @@ export class Upstream implements Remote {
     return this.connected;
   }
 
+  /** The peer's status is in the store, and an outage of the store must not fail the task. */
+  private connectThroughOutage(signal: AbortSignal): Promise<ConnectedPeer> {
+    return retry(() => this.connect(), { when: isUnavailable, delay: retryDelay, signal });
+  }
+
   /** Retries the connection, because after a restart the gateway may be up before the agent is. */
   private reconnect(signal: AbortSignal): Promise<ConnectedPeer> {
     const until = Date.now() + RECONNECT_MS;
-    return retry(() => this.connect(), { when: isUnreachable, delay: retryDelay, until, signal });
+    return retry(() => this.connectThroughOutage(signal), { when: isUnreachable, delay: retryDelay, until, signal });
   }
 }
 
