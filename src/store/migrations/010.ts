@@ -87,7 +87,7 @@ export const format10: Migration = ({ name, text, integer }) => `
     tasks ${integer} NOT NULL DEFAULT 0,
     marked_at ${integer}
   );
-  ${name === "postgres" ? POSTGRES_RESTORES : SQLITE_COUNTS}
+  ${name === "postgres" ? POSTGRES_STORAGE + POSTGRES_RESTORES : SQLITE_COUNTS}
 `;
 
 /** Only on SQLite can a task have finished when it is first stored. */
@@ -96,6 +96,11 @@ const SQLITE_COUNTS = `
     INSERT INTO task_counts VALUES (new.owner, new.agent, new.skill, new.state, 0, 1)
     ON CONFLICT (owner, agent, skill, state, shard) DO UPDATE SET total = total + 1;
   END;
+`;
+
+const POSTGRES_STORAGE = `
+  -- A step changes no indexed column. With room on the task's page for its next version, it writes no index either.
+  ALTER TABLE tasks SET (fillfactor = 70);
 `;
 
 const POSTGRES_RESTORES = `
