@@ -9,9 +9,13 @@ import { legate } from "../servers/legate.js";
 const BYTES = 30e6;
 const LINE = 'A line of the document, with "quotes" and a line break for JSON to escape.\n';
 
+const fill = (line) => ({ text: line.repeat(BYTES / (Buffer.byteLength(JSON.stringify(line)) - 2)) });
+
 /** Each takes about `BYTES` as JSON. */
 const PARTS = {
-  text: () => ({ text: LINE.repeat(BYTES / (JSON.stringify(LINE).length - 2)) }),
+  text: () => fill(LINE),
+  // One character beyond Latin-1 makes V8 keep the whole string at two bytes a character.
+  "non-Latin-1 text": () => fill(`${LINE}“Curly” ones too. `),
   file: () => ({ raw: randomBytes(BYTES * 0.75 - 1).toString("base64"), mediaType: "application/octet-stream" }),
 };
 const STORES = { SQLite: legate(), PostgreSQL: cluster(1) };
