@@ -4,6 +4,7 @@ import { OPERATIONS } from "../protocol/operations.js";
 import { StoreHealth } from "../store/health.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
+import { ConversationLocks } from "./conversation/locks.js";
 import { mayAdvanceQueue } from "./conversation/queue.js";
 import { drainingError } from "./errors.js";
 import { HighChurnMap } from "./high-churn-map.js";
@@ -130,7 +131,15 @@ function createContext(options: EngineOptions): EngineContext {
   const shown = (task: TaskRecord) => recordQuestionSeen({ ledger }, task);
   const streams = new Streams({ watchers, store, limits: settings.limits, links: options.files, shown });
   const wakeAt = (time: number): void => scheduler.wakeAt(time);
-  const context = { ...options, hash: secret.hasher("engine"), watchers, lease, ledger, scheduler: { wakeAt } };
+  const context = {
+    ...options,
+    hash: secret.hasher("engine"),
+    watchers,
+    lease,
+    ledger,
+    conversations: new ConversationLocks(),
+    scheduler: { wakeAt },
+  };
   const runner: Runner = new Runner(context, () => scheduler.capacityFreed());
   const scheduler = new Scheduler(context, runner, streams);
   return { ...context, accepting: new HighChurnMap(), streams, runner, scheduler };

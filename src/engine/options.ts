@@ -5,6 +5,7 @@ import type { Secret } from "../keys/secret.js";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
 import type { Clock } from "./clock.js";
+import type { ConversationLocks } from "./conversation/locks.js";
 import type { CallLimits } from "./isolation/call-limits.js";
 import type { HandlerMemory } from "./isolation/memory.js";
 import type { SuspectsUnderTest } from "./isolation/suspects.js";
@@ -76,6 +77,7 @@ export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memor
     | "allowsWithoutRecord"
   >;
   ledger: Ledger;
+  conversations: ConversationLocks;
   watchers: Watchers;
   lease: Pick<NodeLease, "holds" | "confirm">;
   scheduler: { wakeAt(time: number): void };

@@ -60,16 +60,25 @@ export class TurnState {
 
   /** Returns the transition that stores a task's updates. If another turn writes first, they are applied again. */
   async toTransition(run: Run): Promise<Transition> {
-    const refresh = async () => {
+    const readAndCommit = async (commit: () => Promise<void>) => {
       try {
-        change = { ...(await this.toChange()), refresh };
+        change = { ...(await this.toChange()), refresh: readAndCommit };
       } catch (error) {
         if (!isUnavailable(error)) throw error;
+        change = { ...change, refresh: readAndCommit };
         await sleep(OUTAGE_RETRY_MS);
       }
+      await commit();
     };
+    // The first try takes no lock, since its commit may wait for the handler's calls. All later tries share one.
+    const refresh = (commit: () => Promise<void>) => this.withLock(() => readAndCommit(commit));
     let change: RefreshableChange = { ...this.changeFrom(await run.hold(() => this.read())), refresh };
     return (task) => ({ task, changes: [change] });
+  }
+
+  /** Runs `write` under the conversation's lock. */
+  withLock<T>(write: () => Promise<T>): Promise<T> {
+    return this.engine.conversations.hold(conversationId(this.engine, this.turn), write);
   }
 
   private read(): Promise<StoredState> {

@@ -18,8 +18,8 @@ export interface TaskUpdate {
 /** Returns undefined if there is nothing to do, and throws to reject a request. Called again after a write conflict. */
 export type Transition = (task: TaskRecord, now: number) => TaskUpdate | undefined;
 
-/** A change that was computed from a read. If the store rejects it, a run calls `refresh` and repeats the transition. */
-export type RefreshableChange = Change & { refresh?(): Promise<void> };
+/** A change that was computed from a read. If the store rejects it, `refresh` reads again and calls `commit`. */
+export type RefreshableChange = Change & { refresh?(commit: () => Promise<void>): Promise<void> };
 
 /** Merges two updates. `second` must have been computed from `first.task`. */
 export function andThen(first: TaskUpdate, second: TaskUpdate | undefined): TaskUpdate {

@@ -10,6 +10,7 @@ import type { TaskRecord } from "../../store/task-record.js";
 import { nextTurn } from "../../store/turns.js";
 import type { EngineContext } from "../context.js";
 import { takesTurns, takeTurn } from "../conversation/queue.js";
+import { conversationId } from "../conversation/turn.js";
 import { type Commit, WriteConflict } from "../ledger.js";
 import { addToInbox } from "../machine/inbox.js";
 import { applyFollowUp, openQuestion, submit } from "../machine/inputs.js";
@@ -87,9 +88,11 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   });
 }
 
-async function acceptInTurn(engine: EngineContext, task: TaskRecord, accept: Transition, admitted: Admitted) {
-  const { turn, join } = await takeTurn(engine, task);
-  return engine.runner.advance({ ...task, turn }, inSequence(accept, join) ?? accept, admitted);
+function acceptInTurn(engine: EngineContext, task: TaskRecord, accept: Transition, admitted: Admitted) {
+  return engine.conversations.hold(conversationId(engine, task), async () => {
+    const { turn, join } = await takeTurn(engine, task);
+    return engine.runner.advance({ ...task, turn }, inSequence(accept, join) ?? accept, admitted);
+  });
 }
 
 function registerWebhook({ engine, request, call }: SendRequest, work: Admitted | TaskRecord) {

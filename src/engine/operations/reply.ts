@@ -53,7 +53,10 @@ export async function reply(engine: EngineContext, admitted: Admitted, send: Rep
   ];
   const audit = [{ action, by: session, detail: { skill: skill.id } }];
   // Concurrent duplicates may each run the handler, which is read-only. All return the first answer that was stored.
-  const commit = async () => store.commits.commit(state ? [...changes, await state.toChange()] : changes, audit);
+  const commit = () =>
+    state
+      ? state.withLock(async () => store.commits.commit([...changes, await state.toChange()], audit))
+      : store.commits.commit(changes, audit);
   while (!earlier && (await commit())) earlier = await keys.findOriginal();
   return earlier ?? { reply: answer };
 }

@@ -32,7 +32,7 @@ export async function fencedCommit(run: FencedRun, transition: Transition): Prom
     await run.engine.ledger.change(run.task, fenced, true);
   } catch (error) {
     if (error instanceof WriteConflict && error.change.refresh)
-      return error.change.refresh().then(() => fencedCommit(run, transition));
+      return error.change.refresh(() => fencedCommit(run, transition));
     if (error instanceof Halt) await run.engine.watchers.refresh(run.task.id);
     throw error;
   }
