@@ -20,7 +20,7 @@ export const legate =
       ...flags,
       COMMAND,
       "serve",
-      ...(agent ? [agent] : []),
+      ...[agent ?? []].flat(),
       "--config",
       file,
     ]);

@@ -29,6 +29,10 @@ const messages = {
   echo: doing((_task, _count, text) => text),
   slow: doing((_task, count, text) => sleep(count, text)),
   chunks: doing(async (task, count) => void (await task.stream("text", () => chunks(count)))),
+  artifacts: doing(async (task, count) => {
+    for (let index = 0; index < count; index++) await task.artifact(`page-${index}`, `${index}`);
+  }),
+  progress: repeating((task, name) => task.progress(name).then(one)),
 };
 
 const calls = {
@@ -50,6 +54,13 @@ const waits = {
   races: repeating(async (task, name) => {
     const branches = { done: () => step(task, `${name} work`), late: () => task.sleep(`${name} patience`, HOUR) };
     return (await task.race(name, branches)).value;
+  }),
+  sleeps: mapping((task, name) => task.sleep(name, 100).then(one), { concurrency: all }),
+  callbacks: repeating(async (task, name) => {
+    const { url, wait } = task.callback(name);
+    const init = { method: "POST", headers: { "content-type": "application/json" }, body: "1" };
+    await task.step(`${name} post`, async () => (await fetch(url, init)).text());
+    return wait();
   }),
   timeouts: repeating((task, name) =>
     task
@@ -94,6 +105,11 @@ const failures = {
   fails: doing(async (task, count) => {
     for (let index = 0; index < count; index++) await effect(task, `call-${index}`);
     return task.step("last", () => `${failOnce(task.id)}`);
+  }),
+  compensates: doing(async (task, count) => {
+    for (let index = 0; index < count; index++)
+      await task.effect(`call-${index}`, { args: {}, run: one, compensate: one });
+    return task.reject("Undo it all");
   }),
   // The effect's arguments differ in every run, so a retry of this task pauses.
   diverges: doing(async (task) => {

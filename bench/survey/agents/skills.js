@@ -1,6 +1,8 @@
 import { agent, skill } from "legate";
 import { z } from "zod";
 
+export const INPUT = z.object({ work: z.string(), count: z.int().default(0), text: z.string().optional() });
+
 /** A skill whose input is `{ work, count }`. An MCP call has no text part, so its text is in the input too. */
 export const doing = (run, options) =>
   skill({
@@ -8,7 +10,7 @@ export const doing = (run, options) =>
     effect: "write",
     resumable: true,
     scopes: ["bench.run"],
-    input: z.object({ work: z.string(), count: z.int().default(0), text: z.string().optional() }),
+    input: INPUT,
     run: ({ count, text }, task) => run(task, count, text ?? task.text),
     ...options,
   });
@@ -37,7 +39,7 @@ export const agentWith = (skills, options) =>
     description: "Does each kind of work at any size",
     version: "1.0.0",
     // The input names the skill, so that a request means the same through the gateway.
-    route: ({ parts }) => parts[1].data.work,
+    route: ({ parts }) => parts.find(({ data }) => data).data.work,
     skills: { ...skills, cpu },
     ...options,
   });

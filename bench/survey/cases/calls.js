@@ -38,6 +38,16 @@ export const cases = {
       return () => expectText(via.send(asking("fetches", count, url)), `${count}`);
     },
   },
+  compensations: {
+    work: "Effects that are compensated",
+    size: 50,
+    needs: ["api"],
+    prepare: (via, count) => async () => {
+      const { effects } = (await via.send(asking("compensates", count))).task.metadata.legate;
+      expectEqual(effects.filter(({ compensation }) => compensation === "done").length, count);
+    },
+  },
+  delegations: { work: "Delegations of a task", size: 12, needs: ["delegates"], prepare: inOneTask("delegations") },
   spends: {
     work: "Spends of a task, from a caller's budget",
     size: 100,

@@ -26,7 +26,7 @@ export const cases = {
     prepare: inTurns((via, options, turn) => expectText(via.send(asking("turn"), options), ".".repeat(turn))),
   },
   "streamed-turns": {
-    work: "The same, each streamed in 20 chunks",
+    work: "Such turns, each streamed in 20 chunks",
     size: 100,
     needs: [...needs, "stream"],
     prepare: inTurns((via, options, turn) =>
@@ -40,7 +40,7 @@ export const cases = {
     prepare: inTurns((via, options, turn) => expectText(via.send(asking("state"), options), `${turn}`)),
   },
   "shared-state": {
-    work: "The same, all at once",
+    work: "Turns at once that update the state",
     size: 40,
     needs,
     prepare: atOnce("state", ({ via, options, count }) =>
@@ -53,6 +53,13 @@ export const cases = {
     needs,
     agent: "queued",
     prepare: atOnce("visit", ({ answers, count }) => expectEqual(new Set(answers.map(({ text }) => text)).size, count)),
+  },
+  "queued-turns": {
+    work: "Turns one after another, with `whenBusy: queue`",
+    size: 70,
+    needs,
+    agent: "queued",
+    prepare: inTurns((via, options, turn) => expectText(via.send(asking("visit"), options), `${turn}`)),
   },
   "model-loop": {
     work: "Turns of a `legate/ai` tool loop",

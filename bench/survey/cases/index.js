@@ -8,8 +8,9 @@ import * as calls from "./calls.js";
 import * as conversations from "./conversations.js";
 import * as messages from "./messages.js";
 import * as operators from "./operators.js";
+import * as output from "./output.js";
 import * as waits from "./waits.js";
 
-const groups = [messages, calls, waits, approvals, conversations, operators];
+const groups = [messages, output, calls, waits, approvals, conversations, operators];
 
 export const cases = Object.assign({}, ...groups.map((group) => group.cases));

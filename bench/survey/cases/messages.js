@@ -1,4 +1,3 @@
-import { chunk } from "../../programs/work.js";
 import { asking, echo, expectEqual, expectText, inBatches, newCaller, times } from "./helpers.js";
 
 export const cases = {
@@ -13,7 +12,7 @@ export const cases = {
   large: {
     work: "Bytes of text, in and out",
     size: 3_000_000,
-    needs: ["send"],
+    needs: ["takesLarge"],
     prepare(via, length) {
       const text = "All work and no play. ".repeat(length / 20).slice(0, length);
       return () => expectText(via.send(asking("echo", 0, text)), text);
@@ -48,12 +47,6 @@ export const cases = {
     size: 100,
     needs: ["repeats"],
     prepare: (via, count) => () => Promise.all(times(count, () => expectText(via.send(asking("slow", 100)), "Go"))),
-  },
-  chunks: {
-    work: "Chunks of a stream",
-    size: 500,
-    needs: ["stream"],
-    prepare: (via, count) => () => expectText(via.stream(asking("chunks", count)), times(count, chunk).join("")),
   },
   list: {
     work: "Tasks listed, to the last page",

@@ -6,6 +6,7 @@ export const CLIENT_OPTIONS = { maxBytes: 64e6, retries: 0 };
 /** What every interface to a Legate agent can do, unless it says otherwise. */
 export const TRAITS = {
   repeats: true,
+  takesLarge: true,
   takesParts: true,
   authenticates: true,
   journals: true,

@@ -21,6 +21,7 @@ export function commandLine(url) {
   }
   const tasks = (token, ...args) => runForJson(["tasks", ...args, "--url", url], { token });
   return {
+    takesLarge: true,
     takesParts: true,
     journals: true,
     send,

@@ -13,6 +13,7 @@ import { chat } from "./chat.js";
 import { withClient } from "./client.js";
 import { checkTasks, commandLine } from "./command.js";
 import { withMcp } from "./mcp.js";
+import { RECEIVER_URL } from "./receiver.js";
 import { TOKEN } from "./token.js";
 
 // One caller makes all the load, which its default rate would refuse.
@@ -22,6 +23,7 @@ const CONFIG = {
   approvals: { clients: ["console"] },
   policy: { rules: [{ name: "large", when: 'call == "large"', verdict: "review", approvers: 2 }] },
   mcp: { endpoint: true },
+  egress: { allow: [RECEIVER_URL] },
 };
 
 const urlOf = ({ port }) => `http://127.0.0.1:${port}`;
@@ -74,6 +76,17 @@ const throughGateway = ({ onStore, agent }, use) =>
     return onServer(onStore({ agent: null, config }), open)(options);
   });
 
+const byDelegation = ({ onStore, agent }, use) =>
+  onServer(
+    onStore({ agent: [join(import.meta.dirname, "../agents/delegating.js"), agent], config: CONFIG }),
+    (server) =>
+      withClient(`${urlOf(server)}/agents/Survey`, {}, (direct) =>
+        withClient(`${urlOf(server)}/agents/Front`, {}, ({ send }) =>
+          use({ send, repeats: true, journals: true, answers: true, delegates: true, cpuTime: () => cpuTime(direct) }),
+        ),
+      ),
+  );
+
 /** By name, a function that takes a way to start Legate on a store, an agent's file, and what to do with the interface. */
 export const interfaces = {
   "JSON-RPC": onLegate(({ direct, check }, use) => use({ ...direct, budgets: true, showsApprovals: true, check })),
@@ -82,6 +95,7 @@ export const interfaces = {
   0.3: onBinding({ bindings: ["JSONRPC"], protocols: ["0.3"] }, { list: undefined }),
   TLS: overTls,
   Gateway: throughGateway,
+  Delegation: byDelegation,
   useChat: onLegate(({ url }, use) => use(chat(url))),
   MCP: onLegate(({ url }, use) => withMcp(url, use)),
   Command: onLegate(({ url }, use) => use(commandLine(url))),
@@ -90,6 +104,6 @@ export const interfaces = {
   ),
   Peer: (_legate, use) =>
     onServer(upstream, (server) =>
-      withClient(urlOf(server), {}, ({ send }) => use({ repeats: true, takesParts: true, send })),
+      withClient(urlOf(server), {}, ({ send }) => use({ repeats: true, takesLarge: true, takesParts: true, send })),
     ),
 };

@@ -15,7 +15,7 @@ export async function withMcp(url, use) {
     return { text: result.artifacts?.result ?? result.message };
   }
   try {
-    return await use({ repeats: true, journals: true, answers: true, send });
+    return await use({ repeats: true, takesLarge: true, journals: true, answers: true, send });
   } finally {
     await client.close();
   }
