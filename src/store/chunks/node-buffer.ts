@@ -29,7 +29,6 @@ interface Append {
 
 /** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
 const PACE_MS = 4;
-const TIDY_MS = 1000;
 
 /** Writes the ready chunks of all of a node's tasks as one row, and deletes the rows that no task needs any more. */
 export class NodeBuffer implements Committer {
@@ -42,6 +41,8 @@ export class NodeBuffer implements Committer {
   private version = 0;
   /** The seals that have been read, and that the next write acknowledges. */
   private seals: Seal[] = [];
+  /** By task, the version that another process has replaced since the last write. Its seal has done its work. */
+  private readonly replaced = new Map<string, number>();
   private newestRow = 0;
   /** Rows below this number are needed by no task. `dropping` is what the write in progress deletes below. */
   private readonly unneeded = { below: 1, dropping: 1, dropped: 1 };
@@ -62,10 +63,13 @@ export class NodeBuffer implements Committer {
   update(task: TaskRecord): void {
     if (!task.buffering || task.node !== this.node) return void this.buffers.delete(task.id);
     this.buffers.set(task.id, new TaskBuffer(task));
-    if (!this.isClosed) this.timer ??= setInterval(() => this.tidy(), TIDY_MS).unref();
+    if (!this.isClosed) this.timer ??= setInterval(() => this.tidy(), BUFFER_LIMITS.tidyMs).unref();
   }
 
+  /** Called when another process has changed or deleted the task. */
   forget(id: string): void {
+    const buffer = this.buffers.get(id);
+    if (buffer) this.replaced.set(id, buffer.task.version);
     this.buffers.delete(id);
   }
 
@@ -102,6 +106,7 @@ export class NodeBuffer implements Committer {
     // A commit that was in flight when the seals were read may have opened a buffer that they cover.
     this.applySeals();
     this.seals = [];
+    this.replaced.clear();
     this.unneeded.dropped = this.unneeded.dropping;
     if (this.writing.length > 0) this.newestRow = this.version;
     for (const { buffer, chunks, appender } of this.finishWrite()) {
@@ -129,11 +134,10 @@ export class NodeBuffer implements Committer {
     this.finishWrite();
   }
 
+  /** A seal also stops a later buffer of its task. Otherwise a task that commits often would never let the other write. */
   private applySeals(): void {
-    for (const { id, version } of this.seals) {
-      const buffer = this.buffers.get(id);
-      if (buffer && buffer.task.version <= version) buffer.seal({ yields: true });
-    }
+    for (const { id, version } of this.seals)
+      if (version > (this.replaced.get(id) ?? 0)) this.buffers.get(id)?.seal({ yields: true });
   }
 
   private finishWrite(): Append[] {
@@ -154,7 +158,7 @@ export class NodeBuffer implements Committer {
 
   private tidy(): void {
     const { buffers, unneeded } = this;
-    const quiet = performance.now() - BUFFER_LIMITS.ms - TIDY_MS;
+    const quiet = performance.now() - BUFFER_LIMITS.ms - BUFFER_LIMITS.tidyMs;
     unneeded.below = this.newestRow + 1;
     for (const { firstRow, openedAt, task } of buffers.values()) {
       unneeded.below = Math.min(unneeded.below, firstRow);

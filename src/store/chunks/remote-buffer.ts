@@ -44,24 +44,24 @@ export class RemoteBuffer {
   }
 
   private async read(): Promise<void> {
-    const rows = await readRows(this.database, this.node, this.newestRow);
+    const { rows, oldest } = await readRows(this.database, this.node, this.newestRow);
     const changed = new Set<string>();
     for (const { number, lines } of rows) {
       this.newestRow = number;
       for (const line of splitLines(lines)) {
         const id = taskOfLine(line);
         if (beginsBuffer(line)) this.tasks.set(id, { firstRow: number, unparsed: [], chunks: [] });
-        // A buffer whose first row has been deleted is in its task's log by now.
         this.tasks.get(id)?.unparsed.push(line);
         changed.add(id);
       }
     }
-    this.dropBefore(rows[0]?.oldest ?? 0);
+    this.dropBefore(oldest);
     for (const id of changed) this.listener(id, () => this.chunks(id));
   }
 
+  /** A buffer whose first row has been deleted is in its task's log by now, and the copy may have missed its end. */
   private dropBefore(row: number): void {
-    if (row <= this.oldestRow) return;
+    if (row === this.oldestRow) return;
     this.oldestRow = row;
     for (const [id, { firstRow }] of this.tasks) if (firstRow < row) this.tasks.delete(id);
   }

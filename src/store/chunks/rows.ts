@@ -83,11 +83,15 @@ export async function readSeals(database: Database, node: string) {
   return row && { version: row.version, seals: row.seals.split(" ").filter(Boolean).map(parse) };
 }
 
-/** Returns a node's rows after a number, each with the number of the oldest row that the node still has. */
-export function readRows(database: Database, node: string, after: number) {
-  return database.read<{ number: number; lines: string; oldest: number }>(sql`
-    SELECT number, lines, (SELECT min(number) FROM chunk_buffer WHERE node = ${node}) AS oldest
-    FROM chunk_buffer WHERE node = ${node} AND number > ${after} ORDER BY number`);
+/** Returns a node's rows after a number, and the number of the oldest row that it still has, in one snapshot. */
+export async function readRows(database: Database, node: string, after: number) {
+  const rows = await database.read<{ number: number; lines: string | null }>(sql`
+    SELECT min(number) AS number, NULL AS lines FROM chunk_buffer WHERE node = ${node}
+    UNION ALL SELECT number, lines FROM chunk_buffer WHERE node = ${node} AND number > ${after} ORDER BY number`);
+  return {
+    rows: rows.flatMap(({ number, lines }) => (lines === null ? [] : { number, lines })),
+    oldest: rows[0]?.number ?? Number.POSITIVE_INFINITY,
+  };
 }
 
 /** Returns the changes that delete the rows of each node that is gone, once none of its tasks is left to recover. */

@@ -2,11 +2,15 @@ import { countPartBytes } from "../../protocol/artifacts.js";
 import type { ArtifactEntry, LogEntry, TaskRecord } from "../task-record.js";
 import { foldInto } from "./fold.js";
 
-/** A buffer takes chunks until it is this old or this large. The next chunk is then committed with the task. */
-export const BUFFER_LIMITS = { ms: 5000, bytes: 256 * 1024 };
-
-/** After a seal, how long this node leaves the task alone, so that the process that sealed it can write. */
-const YIELD_MS = 500;
+export const BUFFER_LIMITS = {
+  /** A buffer takes chunks until it is this old or this large. The next chunk is then committed with the task. */
+  ms: 5000,
+  bytes: 256 * 1024,
+  /** After a seal, how long this node leaves the task alone, so that the process that sealed it can write. */
+  yieldMs: 500,
+  /** How often quiet buffers are moved to their logs, and the rows that no task needs are deleted. */
+  tidyMs: 1000,
+};
 
 /** The durable chunks that follow one version of a task that this node runs. */
 export class TaskBuffer {
@@ -50,7 +54,7 @@ export class TaskBuffer {
   }
 
   seal({ yields }: { yields: boolean }): void {
-    if (yields && !this.isSealed) this.yieldsUntil = performance.now() + YIELD_MS;
+    if (yields && !this.isSealed) this.yieldsUntil = performance.now() + BUFFER_LIMITS.yieldMs;
     this.isSealed = true;
   }
 }
