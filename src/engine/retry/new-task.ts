@@ -47,8 +47,11 @@ export function createRetry({ task: failed, entries }: FailedTask, options: NewT
     webhooks: undefined,
   });
   const changes = [...kept].map(([slot, entry]) => putEntry(id, slot, entry));
-  const copied = { task, entries: keptEntries(entries, kept), changes };
-  return andThen(copied, withStatus(task, now, { state: "TASK_STATE_SUBMITTED" }));
+  const copied = keptEntries(entries, kept);
+  const notes = { task, entries: copied.filter((entry) => !("artifact" in entry)), changes };
+  // A task's first event must be a status, since a stream opens with it as the Task.
+  const submitted = andThen(notes, withStatus(task, now, { state: "TASK_STATE_SUBMITTED" }));
+  return andThen(submitted, { task: submitted.task, entries: copied.filter((entry) => "artifact" in entry) });
 }
 
 /** A replay does not send again what the failed task sent, so the log starts with that. A broken stream is left out. */
