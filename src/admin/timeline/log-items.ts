@@ -3,6 +3,7 @@ import { type EffectState, slots } from "../../engine/machine/slots.js";
 import { isoTime } from "../../engine/machine/update.js";
 import { applyToArtifact } from "../../protocol/artifacts.js";
 import type { Artifact } from "../../protocol/types.js";
+import { countEvents } from "../../store/chunks/fold.js";
 import type { PauseReason, TaskRecord } from "../../store/task-record.js";
 import type { TaskHistory } from "../../store/timeline.js";
 import { readDelegations } from "../delegations.js";
@@ -86,7 +87,7 @@ export function logItems(history: TaskHistory, people: ReadonlyMap<string | unde
     const earlier = artifacts.get(artifactId);
     const artifact = applyToArtifact(earlier?.artifact, entry);
     const shown = earlier?.shown ?? { kind: "artifact", at, name, chunks: 0, until: at };
-    Object.assign(shown, { parts: artifact.parts, chunks: shown.chunks + 1, until: at });
+    Object.assign(shown, { parts: artifact.parts, chunks: shown.chunks + countEvents(entry), until: at });
     artifacts.set(artifactId, { artifact, shown });
     return earlier ? [] : shown;
   });
