@@ -26,7 +26,8 @@ export function supportScript(lines) {
 
 /**
  * `script` gets the prompt's lines and returns `{ text, calls, finish }`, or `{ status, headers }` for an HTTP error.
- * `midway`, if it returns one, is awaited after the first word. Every tool call has the same id, as with some real models.
+ * `midway`, if it returns one, is awaited after the first word, and `eachWord` after every word.
+ * Every tool call has the same id, as with some real models.
  */
 export async function modelApi(script = supportScript) {
   const api = { url: "", requests: [], prompts: [], script };
@@ -34,7 +35,7 @@ export async function modelApi(script = supportScript) {
     const body = await json(request);
     api.requests.push(body);
     api.prompts.push(linesOf(body.prompt));
-    const { status, headers, text = "", calls = [], finish, midway } = await api.script(api.prompts.at(-1));
+    const { status, headers, text = "", calls = [], finish, midway, eachWord } = await api.script(api.prompts.at(-1));
     if (status) {
       const error = { message: "Not now", type: status === 429 ? "rate_limit_exceeded" : "invalid_request_error" };
       return response
@@ -59,6 +60,7 @@ export async function modelApi(script = supportScript) {
     for (const [index, delta] of (text.match(/\S+ ?/g) ?? []).entries()) {
       send({ type: "text-delta", id: "t", delta });
       if (index === 0) await midway?.();
+      await eachWord?.();
     }
     if (text) send({ type: "text-end", id: "t" });
     for (const call of toolCalls) send(call);

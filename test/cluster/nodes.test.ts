@@ -38,7 +38,7 @@ describe.skipIf(!POSTGRES)("nodes on one PostgreSQL", () => {
     const { onA, onB } = await pair({ work: read((_, task) => task.ask("name", "Who?")) });
     const { id } = await onA.send();
     const streams = await Promise.all(Array.from({ length: 50 }, () => onB.subscribe(id)));
-    const page = vi.spyOn(TaskLog.prototype, "page");
+    const page = vi.spyOn(TaskLog.prototype, "eventPage");
     onTestFinished(() => page.mockRestore());
     await onA.send({ taskId: id });
     const [first, ...others] = await Promise.all(streams.map((stream) => collect(stream)));
