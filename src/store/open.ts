@@ -33,8 +33,10 @@ export async function openDatabase(location: StoreLocation, options: OpenDatabas
 }
 
 function trackHealth(driver: Database, health: StoreHealth): Database {
+  // A read that comes after `close` fails, but says nothing of the store.
+  let isClosed = false;
   const noticed = (error: unknown) => {
-    if (error instanceof Outage) health.reportOutage(error);
+    if (error instanceof Outage && !isClosed) health.reportOutage(error);
     throw error;
   };
   return {
@@ -55,7 +57,10 @@ function trackHealth(driver: Database, health: StoreHealth): Database {
         throw error;
       }
     },
-    close: () => driver.close(),
+    close() {
+      isClosed = true;
+      return driver.close();
+    },
   };
 }
 

@@ -16,6 +16,14 @@ const keys = async (store) => (await query(store, "SELECT key FROM claims ORDER 
 describe.skipIf(!POSTGRES)("the PostgreSQL driver", () => {
   const fresh = async () => (await newStore("postgres")).store;
 
+  it("reports no outage for a read that comes after it has closed", async () => {
+    const log = { error: vi.fn() };
+    const database = await open(await fresh(), { log });
+    await database.close();
+    await expect(database.read(sql`SELECT 1`)).rejects.toMatchObject({ code: "UNAVAILABLE" });
+    expect(log.error).not.toHaveBeenCalled();
+  });
+
   it("commits a usual batch in one round trip", async () => {
     const network = await relay(await fresh());
     const database = await open(network.url);
