@@ -38,9 +38,12 @@ export async function checkAftermath(cluster, { callers, tasks }, { outages, fau
   const during = (kinds, time) =>
     outages.some(({ kind, from, to }) => kinds.includes(kind) && from <= time && time <= to + NOTICE_MS);
   /** Some errors are reports to an operator, and each must be true. */
-  function isTrueReport({ msg, task, time, reason, err }) {
-    if (msg === "the store is unavailable: it cannot be reached")
-      return during(["database crash", "dropped connections", ...RESTORES], time);
+  function isTrueReport({ msg, task, time, reason, err }, warnings) {
+    if (msg === "the store is unavailable: it cannot be reached") {
+      // A node that is paused, or gets no processor time, finds that its queries have timed out.
+      const stalled = warnings.some((warning) => warning.blockedMs && Math.abs(warning.time - time) <= NOTICE_MS);
+      return stalled || during(["database crash", "dropped connections", ...RESTORES], time);
+    }
     if (reason === "diverged") return diverged.has(task);
     if (/^the outcome of .* is unknown$/.test(msg) || NOT_SENT_AGAIN.test(err?.message))
       return unknown.has(task) || during(RESTORES, time);
@@ -101,12 +104,10 @@ function checkLife({ sent, code, signal, stderr }, isTrueReport, fault) {
   const asTold = { SIGKILL: signal === "SIGKILL", SIGTERM: code === 0 }[sent];
   if (!asTold) fault(`a process ended with ${signal ?? code} after ${sent ?? "no signal"}`);
   // What follows the last newline was cut off by the kill.
-  return stderr
-    .split("\n")
-    .slice(0, -1)
-    .flatMap((line) => {
-      const entry = line.startsWith("{") ? JSON.parse(line) : { level: ERROR };
-      if (entry.level >= ERROR && !isTrueReport(entry)) fault(`a process logged: ${line}`);
-      return entry.level === WARN ? [entry] : [];
-    });
+  const lines = stderr.split("\n").slice(0, -1);
+  const entries = lines.map((line) => (line.startsWith("{") ? JSON.parse(line) : { level: ERROR }));
+  const warnings = entries.filter(({ level }) => level === WARN);
+  for (const [at, entry] of entries.entries())
+    if (entry.level >= ERROR && !isTrueReport(entry, warnings)) fault(`a process logged: ${lines[at]}`);
+  return warnings;
 }
