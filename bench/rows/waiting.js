@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { withHttp } from "../load/http-calls.js";
 import { wrong } from "../load/message.js";
 import { effectsServer, sendTo } from "../load/skill-calls.js";
@@ -28,7 +29,12 @@ async function measure(server, connections) {
       if (task?.status.state !== "TASK_STATE_COMPLETED") throw wrong(body);
     }
   }
-  const memory = async () => (await sendTo("memory", connections[0], server.callers[0])).message.parts[0].data;
+  /** Each reading forces a collection, and the heap gives its free pages back only after several. */
+  async function memory() {
+    const read = async () => (await sendTo("memory", connections[0], server.callers[0])).message.parts[0].data;
+    for (let count = 0; count < 10; count++) await read().then(() => sleep(200));
+    return read();
+  }
 
   // Tasks that end at once first grow the heap and the store's cache to their working size.
   await send(TASKS / 5, "plain", "TASK_STATE_COMPLETED");
