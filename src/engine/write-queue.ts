@@ -92,7 +92,12 @@ export class TaskWriteQueue implements Committer, Appender {
   start(): void {
     if (this.isStarted) return;
     this.isStarted = true;
-    this.options.store.commits.enqueue(this);
+    this.enqueue();
+  }
+
+  private enqueue(): void {
+    const { chunks, commits } = this.options.store;
+    (chunks.own?.get(this.task.id) ? chunks.own : commits).enqueue(this);
   }
 
   prepare(): AuditedWrite | undefined {
@@ -191,7 +196,7 @@ export class TaskWriteQueue implements Committer, Appender {
 
   appended(stored: boolean): void {
     if (stored) this.settle();
-    else this.retryAfter(Promise.resolve());
+    else this.retryAll();
   }
 
   failed(error: unknown): void {
@@ -216,11 +221,15 @@ export class TaskWriteQueue implements Committer, Appender {
 
   /** Applies the transitions again once `work` is done. */
   private retryAfter(work: Promise<void>): void {
-    const again = () => {
-      this.retry(() => true);
-      this.next();
-    };
-    work.then(again, (error) => this.failed(error));
+    work.then(
+      () => this.retryAll(),
+      (error) => this.failed(error),
+    );
+  }
+
+  private retryAll(): void {
+    this.retry(() => true);
+    this.next();
   }
 
   /** A transition's error is reported only after the write, since it may depend on an earlier transition in the batch. */
@@ -241,7 +250,7 @@ export class TaskWriteQueue implements Committer, Appender {
 
   private next(): void {
     this.jobs = [];
-    if (this.queue.length > 0) this.options.store.commits.enqueue(this);
+    if (this.queue.length > 0) this.enqueue();
     else this.ledger.remove(this.task.id);
   }
 }

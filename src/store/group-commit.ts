@@ -60,6 +60,12 @@ export class GroupCommit {
     });
   }
 
+  /** For a committer whose `prepare` brings other committers into the batch that is being assembled. */
+  prepareNow(committer: Committer): void {
+    const write = committer.prepare();
+    if (write) this.ready.push({ changes: write.changes, audit: write.audit, alone: write.alone, committer });
+  }
+
   async idle(): Promise<void> {
     while (this.committing || this.waiting.length > 0) await (this.committing ?? new Promise(setImmediate));
   }
@@ -67,10 +73,7 @@ export class GroupCommit {
   private advance(): void {
     const { waiting } = this;
     this.waiting = [];
-    for (const committer of waiting) {
-      const write = committer.prepare();
-      if (write) this.ready.push({ changes: write.changes, audit: write.audit, alone: write.alone, committer });
-    }
+    for (const committer of waiting) this.prepareNow(committer);
     if (!this.committing) this.commitNext();
   }
 

@@ -69,9 +69,7 @@ export class ChunkWriter {
 
   /** Sends the next piece of the text, once credentials are redacted from it. */
   protected send(text: string, last: boolean): Promise<void> | undefined {
-    const { output } = this.run;
-    const chunk = this.chunk(text, { append: this.started, last });
-    return chunk.append ? output.append(chunk) : output.send(output.update(chunk), true);
+    return this.run.output.sendChunk(this.chunk(text, { append: this.started, last }), true);
   }
 
   /** The update that adds text to the artifact, or replaces the artifact with it. */

@@ -71,6 +71,6 @@ class DifferenceWriter extends ChunkWriter {
     const { run } = this;
     // A task that is parked takes no output. This drops its cached run, and the next run sends the text.
     run.noteHandlerActivity();
-    return run.output.send(run.output.update(this.chunk(text, place)), run.is("starting", "handingOver"));
+    return run.output.sendChunk(this.chunk(text, place), run.is("starting", "handingOver"));
   }
 }

@@ -105,23 +105,20 @@ export class Output {
     return events;
   }
 
-  /** Commits a chunk that appends to an artifact. Consecutive chunks share a transition until the ledger applies it. */
-  append(chunk: ArtifactUpdate): Promise<void> {
+  /** Like `send`, for an artifact's update. Consecutive appends share a transition until the ledger applies it. */
+  sendChunk(chunk: ArtifactUpdate, begun: boolean): Promise<void> {
     const { run, pending } = this;
+    if (!chunk.append || !this.maySend(begun)) return this.send(this.update(chunk), begun);
     if (pending?.commitCount === run.commitCount) {
       this.addEvents(pending.events, chunk);
       return pending.sent;
     }
     const events = this.addEvents({ entries: [], bytes: 0 }, chunk);
-    const close = () => {
-      if (this.pending?.events === events) this.pending = undefined;
-    };
     const sent = this.send((task) => {
-      close();
+      if (this.pending?.events === events) this.pending = undefined;
       return withEvents(task, events);
-    }, true);
+    }, begun);
     this.pending = { events, sent, commitCount: run.commitCount };
-    sent.then(close, close);
     return sent;
   }
 
@@ -131,14 +128,17 @@ export class Output {
    */
   send(transition: Transition, begun = false): Promise<void> {
     const { run } = this;
-    const sent =
-      run.is("running") || (begun && !run.hasLeft)
-        ? run.commit(transition).catch((error) => {
-            if (error instanceof WriteConflict) run.handleFailure(error);
-            run.cancellation.signal.throwIfAborted();
-          })
-        : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
+    const sent = this.maySend(begun)
+      ? run.commit(transition).catch((error) => {
+          if (error instanceof WriteConflict) run.handleFailure(error);
+          run.cancellation.signal.throwIfAborted();
+        })
+      : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
     return markHandled(sent);
+  }
+
+  private maySend(begun: boolean): boolean {
+    return begun ? !this.run.hasLeft : this.run.is("running");
   }
 
   /** Returns the text if it fits in a status message, and throws an authoring error otherwise. */

@@ -6,7 +6,7 @@ import { BUFFER_LIMITS, TaskBuffer } from "./task-buffer.js";
 
 /** Is told the result of an append. */
 export interface Appender {
-  /** `stored` is false if the task's buffer was sealed first. */
+  /** `stored` is false if another process got in first. The task's writer must then try again. */
   appended(stored: boolean): void;
   failed(error: unknown): void;
 }
@@ -29,11 +29,12 @@ interface Append {
 
 /** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
 const PACE_MS = 4;
+const MAX_PAUSE_MS = 50;
 
 /** Writes the ready chunks of all of a node's tasks as one row, and deletes the rows that no task needs any more. */
 export class NodeBuffer implements Committer {
   private readonly buffers = new Map<string, TaskBuffer>();
-  private waiting: Append[] = [];
+  private waiting: Committer[] = [];
   private writing: Append[] = [];
   private isBusy = false;
   private nextWriteAt = 0;
@@ -73,10 +74,15 @@ export class NodeBuffer implements Committer {
     this.buffers.delete(id);
   }
 
-  /** A task may have one append in progress, and no commit meanwhile. */
-  append(buffer: TaskBuffer, chunks: readonly ArtifactEntry[], appender: Appender): void {
-    this.waiting.push({ buffer, chunks, appender });
+  /** For the writer of a task that has a buffer. It is prepared just before the next row, to include all its chunks. */
+  enqueue(writer: Committer): void {
+    this.waiting.push(writer);
     this.schedule();
+  }
+
+  /** Called by a writer that is being prepared, in place of returning a write. */
+  append(buffer: TaskBuffer, chunks: readonly ArtifactEntry[], appender: Appender): void {
+    this.writing.push({ buffer, chunks, appender });
   }
 
   close(): void {
@@ -84,14 +90,13 @@ export class NodeBuffer implements Committer {
     clearInterval(this.timer);
   }
 
-  prepare(): AuditedWrite {
+  prepare(): AuditedWrite | undefined {
     const { node, unneeded, waiting } = this;
     this.waiting = [];
     this.applySeals();
-    for (const append of waiting) {
-      if (append.buffer.isSealed) append.appender.appended(false);
-      else this.writing.push(append);
-    }
+    for (const writer of waiting) this.options.commits.prepareNow(writer);
+    if (this.writing.length + this.seals.length === 0 && unneeded.dropped >= unneeded.below)
+      return void this.finishWrite();
     const lines = this.writing.map(({ buffer, chunks }) => encodeLine(buffer.task.id, buffer.chunks.at(-1), chunks));
     this.nextWriteAt = lines.length > 1 ? performance.now() + PACE_MS : 0;
     const changes = appendLines(node, this.version + 1, lines);
@@ -109,11 +114,24 @@ export class NodeBuffer implements Committer {
     this.replaced.clear();
     this.unneeded.dropped = this.unneeded.dropping;
     if (this.writing.length > 0) this.newestRow = this.version;
-    for (const { buffer, chunks, appender } of this.finishWrite()) {
+    const started = performance.now();
+    for (const { buffer, chunks, appender } of this.writing) {
       buffer.add(chunks, this.version);
       this.options.appended(buffer.task.id, chunks);
       appender.appended(true);
     }
+    if (this.writing.length > 1) setImmediate(() => this.pauseAfterSending(started));
+    else this.finishWrite();
+  }
+
+  /**
+   * Writing to a socket costs more than the chunk in it. Waiting as long as the last row took to send keeps sending to
+   * half of the process's time, and a node that is overloaded puts several chunks in each write.
+   */
+  private pauseAfterSending(started: number): void {
+    const now = performance.now();
+    this.nextWriteAt = Math.max(this.nextWriteAt, now + Math.min(now - started, MAX_PAUSE_MS));
+    this.finishWrite();
   }
 
   failed(error: unknown): void {
@@ -123,15 +141,10 @@ export class NodeBuffer implements Committer {
   /** Learns why a write was rejected: another process has sealed a buffer, or has evicted this node. */
   private async catchUp(): Promise<void> {
     const stored = await readSeals(this.options.database, this.node);
-    if (!stored) {
-      for (const buffer of this.buffers.values()) buffer.seal({ yields: false });
-      for (const { appender } of this.finishWrite()) appender.appended(false);
-      return;
-    }
-    this.version = stored.version;
-    this.seals = stored.seals;
-    this.waiting = this.writing.concat(this.waiting);
-    this.finishWrite();
+    this.version = stored?.version ?? this.version;
+    this.seals = stored?.seals ?? [];
+    if (!stored) for (const buffer of this.buffers.values()) buffer.seal({ yields: false });
+    for (const { appender } of this.finishWrite()) appender.appended(false);
   }
 
   /** A seal also stops a later buffer of its task. Otherwise a task that commits often would never let the other write. */
