@@ -21,6 +21,7 @@ export class SqliteDatabase implements Database {
   /** SQLite has only one node, so there is nobody to notify. */
   readonly signals: Signals = { publish() {}, subscribe() {} };
   readonly reindexesUnchanged = true;
+  readonly hasOneServer = true;
   private readonly prepare: (text: string) => PreparedStatement;
   private readonly flatten = createFlattener();
   private readonly apply: (batch: FlatBatch) => BatchResult;
