@@ -22,9 +22,10 @@ async function play(script, task, emit, hold) {
     else if (kind === "step") await task.step(`step ${index}`, () => index);
     else if (kind === "pause") await endWrite();
     else {
-      // Whatever came before, the first of these chunks opens a buffer and the others go into it.
+      // Whatever came before, the first chunk after the progress finds or opens a buffer, and the others go into it.
+      await emit.plain("soon ");
       await task.progress("About to hold");
-      for (const last of ["soon ", "to ", "be ", HOLDING]) await emit.plain(last).then(endWrite);
+      for (const last of ["to ", "be ", HOLDING]) await emit.plain(last).then(endWrite);
       await hold(task.id);
     }
   }
