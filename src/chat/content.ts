@@ -8,21 +8,34 @@ type Chunks = Generator<UIMessageChunk>;
 export class MessageContent {
   /** What has been sent of each part: its text, or else its JSON. */
   readonly #sent = new Map<string, string>();
+  /** The length that each text had when it was last given. That much of it is the start of what has been sent. */
+  readonly #lengths = new Map<string, number>();
   readonly #openTexts = new Set<string>();
   readonly #openToolCalls = new Set<string>();
 
   /** Yields what is new in the parts of one artifact or message. `complete` says that they will not grow. */
   *update(holderId: string, parts: readonly Part[], complete: boolean): Chunks {
     for (const [index, part] of parts.entries()) {
+      const id = `${holderId}/${index}`;
+      this.#lengths.delete(id);
       // A large part arrives in pieces, and is shown once it is whole.
       if (Object(part.metadata?.legate).continued) continue;
-      const id = `${holderId}/${index}`;
       if (part.text !== undefined) yield* this.#text(id, part.text, complete);
       else if (this.#sent.get(id) !== JSON.stringify(part)) {
         this.#sent.set(id, JSON.stringify(part));
         yield* this.#dataOrFile(id, part);
       }
     }
+  }
+
+  /** `update` for an artifact to which `appended` has just been added. A chunk of text takes time by its own length only. */
+  *append(holderId: string, parts: readonly Part[], appended: readonly Part[]): Chunks {
+    const id = `${holderId}/${parts.length - 1}`;
+    const { text, metadata } = parts.at(-1) ?? {};
+    const added = appended.length === 1 && !metadata ? appended[0]?.text : undefined;
+    if (text !== undefined && added !== undefined && this.#lengths.get(id) === text.length - added.length)
+      yield* this.#text(id, text, false, added);
+    else yield* this.update(holderId, parts, false);
   }
 
   /** Closes the parts that are still open. A tool call stays open while its task can go on. */
@@ -35,19 +48,22 @@ export class MessageContent {
 
   /**
    * A stream that a crash interrupted starts over, and the AI SDK cannot take text back. So a repeat of the same text is
-   * skipped, and different text goes in a new part after the old one is marked as replaced.
+   * skipped, and different text goes in a new part after the old one is marked as replaced. Only `added`, the end of
+   * the text, is compared with what was sent in its place.
    */
-  *#text(id: string, text: string, complete: boolean): Chunks {
-    let sent = this.#sent.get(id) ?? "";
-    if (!complete && sent.startsWith(text)) return;
-    if (text !== sent && !(this.#openTexts.has(id) && text.startsWith(sent))) {
+  *#text(id: string, text: string, complete: boolean, added = text): Chunks {
+    const sent = (this.#sent.get(id) ?? "").slice(text.length - added.length);
+    this.#lengths.set(id, text.length);
+    if (!complete && sent.startsWith(added)) return;
+    let delta = added.slice(sent.length);
+    if (added !== sent && !(this.#openTexts.has(id) && added.startsWith(sent))) {
       if (this.#openTexts.has(id)) yield { type: "text-end", id, providerMetadata: { legate: { replaced: true } } };
       this.#openTexts.add(id);
       yield { type: "text-start", id };
-      sent = "";
+      delta = text;
     }
     this.#sent.set(id, text);
-    if (text !== sent) yield { type: "text-delta", id, delta: text.slice(sent.length) };
+    if (delta) yield { type: "text-delta", id, delta };
     if (complete && this.#openTexts.delete(id)) yield { type: "text-end", id };
   }
 

@@ -39,8 +39,10 @@ export async function* taskReply(client: Client, reader: TaskReader, options: Ca
       continue;
     }
     for (const { artifactId, parts } of stream.task?.artifacts ?? []) {
-      if (snapshot || artifactId === artifactUpdate?.artifact.artifactId)
-        yield* content.update(artifactId, parts, artifactUpdate?.lastChunk === true);
+      if (!snapshot && artifactId !== artifactUpdate?.artifact.artifactId) continue;
+      const { artifact, append, lastChunk = false } = artifactUpdate ?? {};
+      if (artifact && append && !lastChunk) yield* content.append(artifactId, parts, artifact.parts);
+      else yield* content.update(artifactId, parts, lastChunk);
     }
     const update = statusUpdate ?? snapshot;
     if (!update) continue;

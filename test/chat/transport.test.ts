@@ -3,12 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as ai6 from "ai";
 import * as ai7 from "ai-7";
+import fc from "fast-check";
 import { skill } from "legate";
 import { chatTransport } from "legate/chat";
 import { serve } from "legate/server";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { MessageContent } from "../../src/chat/content.js";
+import { applyToArtifact } from "../../src/protocol/artifacts.js";
 import { agentOf, latch } from "../support/server.js";
 
 const gates = new Map();
@@ -53,6 +55,11 @@ const skills = {
   impatient: define(async (_, task) => task.ask("name", "Who?", { timeout: 500 }).catch(() => "Nobody")),
   refuses: define((_, task) => task.reject("Not today")),
   files: define(async (_, task) => new File([await task.files[0].bytes(), "!"], "out.txt", { type: "text/plain" })),
+  long: define(async (_, task) => {
+    await task.stream("answer", async ({ emit }) => {
+      for (let index = 0; index < 1000; index++) await emit("token ");
+    });
+  }),
   replies: skill({ description: "A case", effect: "read", reply: (text) => `Re: ${text}` }),
 };
 
@@ -238,4 +245,38 @@ test("text that starts over is not repeated, and text that differs is marked as 
     "text-start",
     "Uno",
   ]);
+});
+
+test("an appended chunk gives the same as the whole artifact does", () => {
+  const text = fc.string({ unit: fc.constantFrom("a", "b"), maxLength: 3 });
+  const part = fc.oneof(
+    { weight: 8, arbitrary: fc.record({ text }) },
+    fc.record({ text, mediaType: fc.constant("text/markdown") }),
+    fc.record({ text, metadata: fc.constant({ legate: { continued: true } }) }),
+    fc.record({ data: fc.nat(1) }),
+  );
+  const parts = fc.array(part, { minLength: 1, maxLength: 2 });
+  const event = fc.record({ parts, kind: fc.constantFrom("append", "append", "append", "replace", "last") });
+  const compare = (events) => {
+    const [chunked, whole] = [new MessageContent(), new MessageContent()];
+    let artifact;
+    for (const { parts, kind } of events) {
+      artifact = applyToArtifact(artifact, { artifact: { artifactId: "a", parts }, append: kind !== "replace" });
+      const update = (content) => [...content.update("a", artifact.parts, kind === "last")];
+      const given = kind === "append" ? [...chunked.append("a", artifact.parts, parts)] : update(chunked);
+      expect(given).toEqual(update(whole));
+    }
+  };
+  fc.assert(fc.property(fc.array(event, { maxLength: 12 }), compare), { numRuns: 2000 });
+});
+
+test("the text of a long answer is not compared again for each chunk", async () => {
+  const update = vi.spyOn(MessageContent.prototype, "update");
+  onTestFinished(() => update.mockRestore());
+  const messages = [{ id: "long", role: "user", parts: [{ type: "text", text: "Go" }] }];
+  const transport = chatTransport(server.url, { skill: "long", headers: { "x-name": "ada" } });
+  let text = "";
+  for await (const { delta = "" } of await transport.sendMessages({ chatId: "long", messages })) text += delta;
+  expect(text).toBe("token ".repeat(1000));
+  expect(update.mock.calls.length).toBeLessThan(10);
 });
