@@ -34,7 +34,7 @@ import {
 async function talking(kind, times = {}) {
   setBufferTimes(times);
   const [model, seams] = [dictation(), tap()];
-  const server = await host({ talk: model.skill }, { kind, seams, cluster: { poll: 20 } });
+  const server = await host({ talk: model.skill }, { kind, seams });
   return { model, store: seams, server, caller: await server.as() };
 }
 
@@ -49,8 +49,8 @@ const eraseAlice = (deployment) =>
   erase(deployment, planErasure(deployment, { kind: "user", tenant: "acme", user: "alice" }));
 
 describe.each(STORES)("buffered chunks on %s", (kind) => {
-  test("are not shown before they are stored, and are sent once after an outage", async () => {
-    const { model, store, caller } = await talking(kind);
+  test("are sent only once they are stored, after an outage, and reach the log at shutdown", async () => {
+    const { model, store, server, caller } = await talking(kind);
     const live = await model.start(caller);
     const [retried, restored] = [latch(), latch()];
     let attempts = 0;
@@ -64,9 +64,12 @@ describe.each(STORES)("buffered chunks on %s", (kind) => {
     live.push("4 ");
     expect([textOf((await caller.get(live.id)).artifacts[0]), textFrom(live.events)]).toEqual(["0 1 2 ", "0 1 2 "]);
     restored.open();
-    await live.finish();
+    await live.got("4 ");
     expect(textFrom(live.events)).toBe("0 1 2 3 4 ");
     await expectToResume(caller, live.id, live.events);
+
+    await server.close();
+    expect([await bufferedText(server), (await recordOf(server, live.id)).events]).toEqual(["", live.events.at(-1).id]);
   });
 
   test("of a quiet stream reach the log, while rows that a busy one needs are kept", async () => {
@@ -83,13 +86,6 @@ describe.each(STORES)("buffered chunks on %s", (kind) => {
     expect(textOf((await listed()).artifacts[0])).toBe("0 1 2 ");
     await quiet.say("3 ").then(quiet.finish);
     await expectToResume(caller, quiet.id, quiet.events);
-  });
-
-  test("are in the log, and leave no row, once their node has shut down", async () => {
-    const { model, server, caller } = await talking(kind);
-    const live = await model.start(caller);
-    await server.close();
-    expect([await bufferedText(server), (await recordOf(server, live.id)).events]).toEqual(["", live.events.at(-1).id]);
   });
 
   test("of a user who is erased in mid-stream are left nowhere, and another's stay", async () => {
@@ -109,7 +105,7 @@ describe.each(STORES)("buffered chunks on %s", (kind) => {
   });
 
   test("of a dead node are erased with no server running, and the others are recovered", async () => {
-    const cluster = { lease: "60s", poll: 20 };
+    const cluster = { lease: "60s", poll: 100 };
     const dead = await spawnServer(new URL("agent.js", import.meta.url), { kind, cluster });
     const streams = await Promise.all(
       ["alice", "bob"].map(async (user) => {

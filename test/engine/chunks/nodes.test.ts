@@ -43,7 +43,7 @@ function beforeWriteOfTask(node, work) {
 describe.skipIf(!POSTGRES)("a task that streams on another node", () => {
   test.each([
     ["signals", {}],
-    ["polling", { signals: false, poll: 20 }],
+    ["polling", { signals: false, poll: 100 }],
   ])("is followed token by token, by %s alone", async (_, options) => {
     const { model, a, onA, onB } = await pair(options);
     const live = await model.start(onA);
@@ -57,7 +57,7 @@ describe.skipIf(!POSTGRES)("a task that streams on another node", () => {
   });
 
   test("has every sent chunk in GetTask on either node, and refuses an event that was not sent", async () => {
-    const { model, onA, onB } = await pair({ signals: false });
+    const { model, tapA, tapB, onA, onB } = await pair({ signals: false });
     const live = await model.start(onA);
     for (const token of ["3 ", "4 "]) {
       await live.say(token);
@@ -68,20 +68,16 @@ describe.skipIf(!POSTGRES)("a task that streams on another node", () => {
         await expect(caller.subscribe(live.id, latest + 1)).rejects.toThrow(`latest event is ${latest}`);
       }
     }
-  });
 
-  test("has every sent chunk in a GetTask during which the buffer is folded and deleted", async () => {
-    const { model, tapA, tapB, onA, onB } = await pair({ signals: false });
-    const live = await model.start(onA);
-    await onB.get(live.id);
-    await live.say("3 ");
+    // The buffer is folded and deleted after B has read the record, and before it reads the last row.
+    await live.say("5 ");
     tapB.read = async ({ text }) => {
       if (!text.includes("chunk_buffer")) return;
       tapB.read = undefined;
       await live.finish();
       await tapA.run("DELETE FROM chunk_buffer");
     };
-    expect(textOf((await onB.get(live.id)).artifacts[0])).toBe("0 1 2 3 ");
+    expect(textOf((await onB.get(live.id)).artifacts[0])).toBe("0 1 2 3 4 5 ");
   });
 
   const CHANGES = {
@@ -139,7 +135,7 @@ describe.skipIf(!POSTGRES)("a task that streams on another node", () => {
   });
 
   test("is taken over from a stalled node, which sends no chunk of its own when it wakes", async () => {
-    const { model, a, tapA, tapB, onA, onB } = await pair({ poll: 20 });
+    const { model, a, tapA, tapB, onA, onB } = await pair({ poll: 100 });
     const live = await model.start(onA);
     const { node } = await recordOf(a, live.id);
     const [stalled, awake] = [latch(), latch()];

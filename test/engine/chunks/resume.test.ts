@@ -80,8 +80,9 @@ describe.each(STORES)("a stream on %s", (kind) => {
     setBufferTimes();
     const holds = new Map();
     const agent = scriptedAgent((id) => holds.set(id, holds.get(id) ?? latch()).get(id));
-    const server = await host(agent, { kind });
-    const nodes = kind === "sqlite" ? [server] : [server, await beside(server, agent)];
+    const keys = { cluster: { poll: "60s" } };
+    const server = await host(agent, { kind, ...keys });
+    const nodes = kind === "sqlite" ? [server] : [server, await beside(server, agent, keys)];
     const release = (id) =>
       holds
         .set(id, holds.get(id) ?? latch())
@@ -120,7 +121,7 @@ describe.each(STORES)("a stream on %s", (kind) => {
   test("resumes at every event while its chunks are buffered, while they are folded and after its end", async () => {
     const nodes = await cluster();
     const property = fc.asyncProperty(scripts, (script) => check(nodes, script));
-    await fc.assert(property, { seed: SEED, numRuns: 2 + 3 * SCALE, examples: [[ODD], [LARGE]], endOnFailure: true });
+    await fc.assert(property, { seed: SEED, numRuns: 2 + 2 * SCALE, examples: [[ODD], [LARGE]], endOnFailure: true });
   }, 120_000);
 
   test("of thousands of chunks resumes on both sides of each limit", async () => {

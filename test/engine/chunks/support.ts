@@ -7,7 +7,7 @@ import { rows } from "../../support/restore.js";
 import { host } from "../../support/server.js";
 import { reading } from "../../support/skills.js";
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 30 });
 
 /** Sets a buffer's times for one test. By default none of them passes, however slowly the test runs. */
 export function setBufferTimes(times = {}) {
