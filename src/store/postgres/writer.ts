@@ -16,6 +16,11 @@ const RETRY_MS = 200;
 const CONTENDED = ["40P01", "40001", "55P03"];
 /** Raised by `begin_batch()` if the server has changed, commits are missing, or a restore has been recorded. */
 const FENCED = "LG002";
+/**
+ * Once a process has freed a block of this size, glibc keeps twice as much freed memory for reuse. Otherwise the server
+ * process gives its working memory back to the kernel after each statement, and takes page faults to get it again.
+ */
+const KEEP_FREED_MEMORY = "SELECT repeat(' ', 2 * 1024 * 1024) IS NULL";
 
 export interface WriterOptions {
   connector: Connector;
@@ -177,6 +182,7 @@ export class PostgresWriter {
   private async connect(): Promise<PostgresConnection> {
     if (this.closed) throw new Error("The store has been closed");
     const client = await this.options.connector.connect();
+    if (client.direct) await pipeline(client, this.options.names, [{ text: KEEP_FREED_MEMORY }]);
     // Meanwhile the store may have been closed, or another connection opened.
     if (this.closed || this.client) void client.close();
     else this.client = client;
