@@ -74,7 +74,7 @@ class GrpcExchange {
     headers.host = host;
     const peerCertificate = () =>
       session?.encrypted && !session.destroyed ? verifiedCertificate(session.socket) : undefined;
-    const onLeave = (listener: () => void) => (stream.destroyed ? listener() : void stream.once("close", listener));
+    const onLeave = (listener: () => void) => (stream.destroyed ? listener() : void stream.on("close", listener));
     this.#call = new InboundCall(endpoint, {
       incoming: { binding: "GRPC", method, url, headers, peerCertificate },
       onLeave,
@@ -126,7 +126,13 @@ class GrpcExchange {
       reserveMemory,
       memoryBudget,
     };
-    const body = await readBody(this.#stream, rules).finally(this.#startReadTimeout(state));
+    const stopReadTimeout = this.#startReadTimeout(state);
+    let body: Buffer | undefined;
+    try {
+      body = await readBody(this.#stream, rules);
+    } finally {
+      stopReadTimeout();
+    }
     if (this.#stream.headersSent) throw incompleteRequest();
     if (!body || readFrameLength(body) !== body.length - PREFIX) throw notOneMessage();
     if (body[0] !== 0 && !isEncoding(encoding)) throw unknownEncoding();
@@ -208,7 +214,7 @@ class GrpcExchange {
 
   #end(trailers: OutgoingHttpHeaders, last?: Buffer): void {
     const stream = this.#stream;
-    if (this.#isWritable) stream.once("wantTrailers", () => stream.sendTrailers(trailers)).end(last);
+    if (this.#isWritable) stream.on("wantTrailers", () => stream.sendTrailers(trailers)).end(last);
   }
 
   get #isWritable(): boolean {

@@ -80,6 +80,10 @@ const FIRST_SECOND = Date.parse("0001-01-01T00:00:00Z") / 1000;
 const LAST_SECOND = Date.parse("9999-12-31T23:59:59Z") / 1000;
 
 export function parseTimestamp(value: unknown): { seconds: number; nanos: number } {
+  if (isNormalTimestamp(value)) {
+    const milliseconds = Date.parse(value);
+    return { seconds: Math.floor(milliseconds / 1000), nanos: (milliseconds % 1000) * 1e6 };
+  }
   const [, local = "", fraction = "", zone] = (typeof value === "string" && RFC_3339.exec(value)) || [];
   const milliseconds = Date.parse(local + zone);
   // Date.parse rolls 30 February over into March.
@@ -101,6 +105,9 @@ export function formatTimestamp({ seconds, nanos }: { seconds: number; nanos: nu
 /** The form that `formatTimestamp` returns, on the days that every month has. Most senders write it. */
 const NORMAL_TIMESTAMP = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
+const isNormalTimestamp = (value: unknown): value is string =>
+  typeof value === "string" && NORMAL_TIMESTAMP.test(value);
+
 /** Validates a time and returns it in UTC. */
 export const normalizeTimestamp = (value: unknown): string =>
-  typeof value === "string" && NORMAL_TIMESTAMP.test(value) ? value : formatTimestamp(parseTimestamp(value));
+  isNormalTimestamp(value) ? value : formatTimestamp(parseTimestamp(value));
