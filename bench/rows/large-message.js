@@ -57,7 +57,7 @@ export const subjects = Object.fromEntries(
 
 export const targets = cases.map(({ store, kind, name }) => ({
   work: `Peak memory for a 30 MB ${kind} part on ${store}, in times its size`,
-  of: name,
+  subject: name,
   figure: "growth",
   atMost: 5,
 }));
