@@ -201,7 +201,7 @@ export interface ArtifactEntry {
   append?: boolean | undefined;
   lastChunk?: boolean | undefined;
   metadata?: JsonObject | undefined;
-  /** Set if the entry's text is that of several consecutive events. `lengths` has each one's, separated by spaces. */
+  /** Set if the entry's text is that of several consecutive events. chunks/fold.ts encodes their `lengths`. */
   folded?: { count: number; lengths: string } | undefined;
 }
 

@@ -49,16 +49,19 @@ export function withText({ artifact }: ArtifactEntry, text: string, event: numbe
   return { event, artifact: { ...artifact, parts: [{ ...artifact.parts[0], text }] }, append: true };
 }
 
+/** In base 36, and in brackets if that takes more than one digit. A model's token then costs one character. */
+const encodeLength = ({ length }: string): string => (length < 36 ? length.toString(36) : `(${length.toString(36)})`);
+
 /** Adds an entry to the list, as part of the last one if it can be. No entry is mutated. */
 export function foldInto<Entry extends LogEntry>(entries: (Entry | ArtifactEntry)[], entry: Entry): void {
   const last = entries.at(-1) as ArtifactEntry;
   const text = differingText(last, entry);
   if (text === undefined || (entry as ArtifactEntry).folded) return void entries.push(entry);
   const before = last.artifact.parts[0]?.text as string;
-  const { count, lengths } = last.folded ?? { count: 1, lengths: `${before.length}` };
+  const { count, lengths } = last.folded ?? { count: 1, lengths: encodeLength(before) };
   if (count >= FULL.count || before.length + text.length > FULL.characters) return void entries.push(entry);
   const folded = withText(last, before + text, last.event);
-  folded.folded = { count: count + 1, lengths: `${lengths} ${text.length}` };
+  folded.folded = { count: count + 1, lengths: lengths + encodeLength(text) };
   entries[entries.length - 1] = folded;
 }
 
@@ -67,14 +70,15 @@ export function unfold(entry: ArtifactEntry, after: number): ArtifactEntry[] {
   if (lastEvent(entry) <= after) return [];
   if (!entry.folded) return [entry];
   const text = entry.artifact.parts[0]?.text as string;
+  const { lengths } = entry.folded;
   const chunks: ArtifactEntry[] = [];
-  let { event } = entry;
-  let end = 0;
-  for (const length of entry.folded.lengths.split(" ")) {
-    const start = end;
-    end += Number(length);
-    if (event > after) chunks.push(withText(entry, text.slice(start, end), event));
-    event++;
+  // From the end, since a reader that keeps up wants only the last chunk.
+  for (let event = lastEvent(entry), at = lengths.length, end = text.length; event > after && at > 0; event--) {
+    const hasBrackets = lengths[at - 1] === ")";
+    const from = hasBrackets ? lengths.lastIndexOf("(", at - 1) : at - 1;
+    const start = end - Number.parseInt(lengths.slice(hasBrackets ? from + 1 : from, at), 36);
+    chunks.push(withText(entry, text.slice(start, end), event));
+    [at, end] = [from, start];
   }
-  return chunks;
+  return chunks.reverse();
 }

@@ -4,7 +4,7 @@ import { foldInto } from "./fold.js";
 
 export const BUFFER_LIMITS = {
   /** A buffer takes chunks until it is this old or this large. The next chunk is then committed with the task. */
-  ms: 5000,
+  ms: 8000,
   bytes: 256 * 1024,
   /** After a seal, how long this node leaves the task alone, so that the process that sealed it can write. */
   yieldMs: 500,
