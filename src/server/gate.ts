@@ -94,7 +94,7 @@ export async function createGate(agent: Agent, deployment: Deployment, addresses
   const credentialRequired = () =>
     unauthenticated("This needs a credential. The Agent Card lists the accepted schemes", identity.challenge());
   async function readTaskInput(task: TaskRecord): Promise<unknown> {
-    const message = await taskLog.message(task.id, 1);
+    const message = await taskLog.message(task, 1);
     const checked = message && (await readStoredInput(deployment, task, { message, skill: skillForTask(agent, task) }));
     return checked && checked.problem === undefined ? checked.value : undefined;
   }

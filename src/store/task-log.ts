@@ -12,6 +12,9 @@ export interface LogPage {
   end: number;
 }
 
+/** How many characters at the end of a log are read first, in a search for a message. */
+const FIRST_SEARCH = 4096;
+
 export class TaskLog {
   constructor(private readonly database: Database) {}
 
@@ -49,9 +52,15 @@ export class TaskLog {
     return { entries: parseEntries(rows), end: last ? rowEnd(last) : to };
   }
 
-  /** Returns the owner's nth message, counted from 1, as it was sent. */
-  async message(id: string, number: number): Promise<Message | undefined> {
-    return (await this.messages(id, number === 1 ? sql`position = 0` : undefined))[number - 1];
+  /** Returns the owner's nth message, counted from 1, as it was sent. A follow-up is looked for from the log's end. */
+  async message({ id, logSize, messages }: TaskRecord, number: number): Promise<Message | undefined> {
+    if (number === 1) return (await this.messages(id, sql`position = 0`))[0];
+    for (let size = FIRST_SEARCH; ; size *= 8) {
+      const from = logSize - size;
+      const latest = await this.messages(id, sql`notes IS NOT NULL AND position >= ${from} AND position < ${logSize}`);
+      const message = latest[latest.length - 1 - (messages - number)];
+      if (message || from <= 0) return message;
+    }
   }
 
   /** Returns the owner's messages, as they were sent. */

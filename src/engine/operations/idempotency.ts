@@ -71,7 +71,7 @@ export class IdempotencyKeys {
     const { session } = this.call;
     const reply = place === IN_REPLY ? await store.replies.get(session.owner, holder) : undefined;
     const task = place === IN_REPLY ? undefined : await store.owned.record(session.owner, holder);
-    const first = task ? await store.log.message(holder, place) : reply?.message;
+    const first = task ? await store.log.message(task, place) : reply?.message;
     if (!first) throw this.conflict("was used for a request that is no longer kept. It is not run again");
     if (!isDeepStrictEqual(normalizeMessage(first), normalizeMessage(this.message)))
       throw this.conflict("was already used for a message with other content. Use a new id for new content");

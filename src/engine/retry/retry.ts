@@ -100,7 +100,7 @@ async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, 
   const skill = skillToRun(agent, task);
   if (!skill) return `this server does not have its skill in version ${task.major}`;
   if (!skill.replayable) return "its skill can no longer resume";
-  const message = (await store.log.message(task.id, 1)) as Message;
+  const message = (await store.log.message(task, 1)) as Message;
   const input = await readStoredInput(store, task, { message, skill });
   if (input.problem !== undefined) return "the skill's input schema no longer returns what it did for this task";
   const admitted = await gate.readmit(task, skill, message, input.value).catch(asRefusal);

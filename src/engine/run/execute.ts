@@ -96,7 +96,7 @@ async function readmit(run: Run, readJournal: () => Promise<void>): Promise<Admi
 
 async function readRequest(run: Run): Promise<Pick<Admitted, "message" | "input">> {
   const { engine, skill, task } = run;
-  const message = (await engine.store.log.message(task.id, 1)) as Message;
+  const message = (await engine.store.log.message(task, 1)) as Message;
   const checked = await readStoredInput(engine.store, task, { message, skill });
   // The problem may quote the input, so it is left out of the message.
   if (checked.problem !== undefined)

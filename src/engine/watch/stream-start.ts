@@ -7,6 +7,7 @@ import type { LogEntry, TaskRecord } from "../../store/task-record.js";
 import type { StoredTask } from "../../store/task-rows.js";
 import { taskNotFound } from "../errors.js";
 import type { Commit } from "../ledger.js";
+import { readLog } from "../read-log.js";
 import { toStreamEvents, toWireTask } from "../wire-task.js";
 import type { StreamStart } from "./task-stream.js";
 
@@ -26,7 +27,8 @@ export function startNew({ task, entries }: Commit, historyLength: number | unde
  */
 export async function startNow(store: Store, known: TaskRecord, historyLength?: number): Promise<StreamStart> {
   if (known.outputBytes > MAX_TASK_CHARS) return startAfter(store, known, 1);
-  const stored = await store.owned.get(known.principal.owner, known.id);
+  const { agent, id, principal } = known;
+  const stored = await readLog(store, { agent, owner: principal.owner, id }, historyLength);
   if (!stored) throw taskNotFound();
   const { task, entries } = stored;
   const fits = (view: Task) => task.logSize <= MAX_TASK_CHARS || JSON.stringify(view).length <= MAX_TASK_CHARS;

@@ -5,6 +5,7 @@ import type { StoredPart } from "../../engine/files/links.js";
 import { keepFiles } from "../../engine/files/writer.js";
 import { slots } from "../../engine/machine/slots.js";
 import { andThen, putInJournal, type Transition } from "../../engine/machine/update.js";
+import { readLog } from "../../engine/read-log.js";
 import type { Run } from "../../engine/run/run.js";
 import { toWireTask } from "../../engine/wire-task.js";
 import { accepts } from "../../gate/modes.js";
@@ -46,7 +47,8 @@ export class OutputMirror {
   async loadArtifacts(): Promise<void> {
     const { run } = this;
     const { engine, task } = run;
-    const stored = await run.hold(() => engine.store.owned.get(task.principal.owner, task.id));
+    const { agent, id, principal } = task;
+    const stored = await run.hold(() => readLog(engine.store, { agent, owner: principal.owner, id }, 0));
     const artifacts = stored && toWireTask({ ...stored.task, textOnly: undefined }, stored.entries, 0).artifacts;
     const asSent = (part: StoredPart) => (part.file && run.journal.get(slots.fileOrigin(part.file.id))?.value) ?? part;
     for (const artifact of artifacts ?? [])

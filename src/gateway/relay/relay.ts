@@ -168,7 +168,7 @@ export class Relay {
 
   private loadMessage(turn: number): Promise<Message> {
     const { engine, task } = this.run;
-    return this.run.hold(() => engine.store.log.message(task.id, turn)) as Promise<Message>;
+    return this.run.hold(() => engine.store.log.message(task, turn)) as Promise<Message>;
   }
 
   private fail(error: unknown): void {
