@@ -1,4 +1,5 @@
 import { Chunks } from "./chunks/chunks.js";
+import { ClaimReader } from "./claim-reader.js";
 import type { Database } from "./database.js";
 import type { GroupCommit } from "./group-commit.js";
 import { OwnedTasks } from "./owned-tasks.js";
@@ -15,6 +16,7 @@ export interface Storage {
 /** One agent's view of the storage. Agents that share a database share no tasks. */
 export interface Store extends Storage {
   chunks: Chunks;
+  claims: ClaimReader;
   owned: OwnedTasks;
   log: TaskLog;
   replies: Replies;
@@ -27,6 +29,7 @@ export function createStore({ database, commits }: Storage, agent: string): Stor
     database,
     commits,
     chunks,
+    claims: new ClaimReader(database),
     owned: new OwnedTasks(database, agent, chunks),
     log: new TaskLog(database),
     replies: new Replies(database, agent),

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
-import { type Claim, findClaims, IN_REPLY, takeClaim } from "../../store/claims.js";
+import { type Claim, IN_REPLY, takeClaim } from "../../store/claims.js";
 import type { Change } from "../../store/database.js";
 import { releaseExpiredClaims } from "../../store/expired-claims.js";
 import type { TaskRecord } from "../../store/task-record.js";
@@ -51,8 +51,8 @@ export class IdempotencyKeys {
 
   /** Returns the result of an earlier send with any of these keys. Throws if that send had different content. */
   async findOriginal(): Promise<OriginalResult | undefined> {
-    const { commits, database } = this.engine.store;
-    const held = this.keys.length > 0 ? await findClaims(database, this.keys) : [];
+    const { commits, claims } = this.engine.store;
+    const held = this.keys.length > 0 ? await claims.find(this.keys) : [];
     const [claim] = held;
     if (!claim) return undefined;
     if (await releaseExpiredClaims(this.engine.store, this.keys, this.engine.clock.now())) return this.findOriginal();
