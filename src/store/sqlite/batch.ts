@@ -1,10 +1,11 @@
+/// <reference lib="es2024.arraybuffer" />
 /** Serializes a batch for the writer thread, and applies a serialized batch in one transaction. */
 
 import type Sqlite from "better-sqlite3";
 import type { RejectedWrite, SqlValue, Statement, Write } from "../database.js";
 import { freeBuffer } from "../free-buffer.js";
 import { LATEST_RESTORE } from "../restore/restores.js";
-import { createStatementCache } from "./connection.js";
+import { createStatementCache, type PreparedStatement } from "./connection.js";
 
 interface SqliteStatement {
   text: string;
@@ -81,9 +82,12 @@ export function createFlattener(): (batch: readonly Write[], restore: number) =>
   };
 }
 
+const isBytes = (value: FlatValue) => value instanceof Uint8Array;
+
 function toFlatValue(value: SqlValue, { transfer }: FlatBatch): FlatValue {
   if (typeof value !== "object" || value === null) return value;
-  const bytes = Buffer.allocUnsafeSlow(value.byteLength);
+  // A resizable buffer has pages of its own, which go back to the system when it is freed. malloc may keep them.
+  const bytes = Buffer.from(new ArrayBuffer(value.byteLength, { maxByteLength: value.byteLength }));
   value.writeTo(bytes);
   transfer.push(bytes.buffer);
   return bytes;
@@ -94,6 +98,14 @@ export type BatchResult = RejectedWrite[] | { code: string; message: string } | 
 
 export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchResult {
   const prepare = createStatementCache(db);
+
+  /** SQLite copies a value when it is bound, and again into the row. `iterate` lets the original be freed in between. */
+  function runAndFree({ source }: PreparedStatement, given: FlatValue[]): number {
+    const changed = prepare(`${source} RETURNING 1`).iterate(...given);
+    for (const bytes of given.filter(isBytes)) freeBuffer(bytes);
+    return [...changed].length;
+  }
+
   return ({ statements, values, transfer, restore }) => {
     const rejections: RejectedWrite[] = [];
     try {
@@ -106,7 +118,9 @@ export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchR
         let rejected = false;
         for (let change = 0, count = values[at++] as number; change < count; change++) {
           const { run, required, arity } = prepared[values[at++] as number] as (typeof prepared)[number];
-          if (!rejected && run.run(...values.slice(at, at + arity)).changes === 0 && required) {
+          const given = values.slice(at, at + arity);
+          const hasBytes = transfer.length > 0 && given.some(isBytes);
+          if (!rejected && (hasBytes ? runAndFree(run, given) : run.run(...given).changes) === 0 && required) {
             rejected = true;
             rejections.push({ write, change });
           }
@@ -120,7 +134,7 @@ export function createApplier(db: Sqlite.Database): (batch: FlatBatch) => BatchR
       return { code, message };
     } finally {
       if (db.inTransaction) prepare("ROLLBACK").run();
-      for (const buffer of transfer) freeBuffer(new Uint8Array(buffer));
+      for (const unused of transfer) if (unused.byteLength > 0) freeBuffer(new Uint8Array(unused));
     }
   };
 }
