@@ -4,11 +4,10 @@ import { OPERATIONS } from "../protocol/operations.js";
 import { StoreHealth } from "../store/health.js";
 import type { Paused, TaskRecord } from "../store/task-record.js";
 import type { EngineContext } from "./context.js";
-import { ConversationLocks } from "./conversation/locks.js";
 import { mayAdvanceQueue } from "./conversation/queue.js";
 import { drainingError } from "./errors.js";
-import { HighChurnMap } from "./high-churn-map.js";
 import { Ledger } from "./ledger.js";
+import { Locks } from "./locks.js";
 import { PAUSE_REASONS } from "./machine/pause.js";
 import { NodeLease } from "./node-lease.js";
 import { listTasks } from "./operations/list.js";
@@ -137,12 +136,12 @@ function createContext(options: EngineOptions): EngineContext {
     watchers,
     lease,
     ledger,
-    conversations: new ConversationLocks(),
+    locks: new Locks(),
     scheduler: { wakeAt },
   };
   const runner: Runner = new Runner(context, () => scheduler.capacityFreed());
   const scheduler = new Scheduler(context, runner, streams);
-  return { ...context, accepting: new HighChurnMap(), streams, runner, scheduler };
+  return { ...context, streams, runner, scheduler };
 }
 
 function logPause(log: Logger, { id, skill }: TaskRecord, { reason, call, problem }: Paused): void {

@@ -5,11 +5,11 @@ import type { Secret } from "../keys/secret.js";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
 import type { Clock } from "./clock.js";
-import type { ConversationLocks } from "./conversation/locks.js";
 import type { CallLimits } from "./isolation/call-limits.js";
 import type { HandlerMemory } from "./isolation/memory.js";
 import type { SuspectsUnderTest } from "./isolation/suspects.js";
 import type { Ledger } from "./ledger.js";
+import type { Locks } from "./locks.js";
 import type { TaskUpdate } from "./machine/update.js";
 import type { NodeLease } from "./node-lease.js";
 import type * as ports from "./ports.js";
@@ -77,7 +77,7 @@ export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memor
     | "allowsWithoutRecord"
   >;
   ledger: Ledger;
-  conversations: ConversationLocks;
+  locks: Locks;
   watchers: Watchers;
   lease: Pick<NodeLease, "holds" | "confirm">;
   scheduler: { wakeAt(time: number): void };

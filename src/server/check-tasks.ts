@@ -8,11 +8,11 @@ import { type Config, formatAddress } from "../config/index.js";
 import { openBlobs } from "../deployment/blobs.js";
 import { findSecretSource, openEgress } from "../deployment/deployment.js";
 import { systemClock as clock } from "../engine/clock.js";
-import { ConversationLocks } from "../engine/conversation/locks.js";
 import { dryRun, type Prediction } from "../engine/dry-run.js";
 import { createFileLinks } from "../engine/files/links.js";
 import { CallLimits } from "../engine/isolation/call-limits.js";
 import { Ledger } from "../engine/ledger.js";
+import { Locks } from "../engine/locks.js";
 import type { RunContext } from "../engine/options.js";
 import { Watchers } from "../engine/watch/watchers.js";
 import { readRootKeys } from "../keys/root-keys.js";
@@ -121,7 +121,7 @@ async function openDryRunContext(agent: Agent, config: Config, closers: Closers)
     log,
     clock,
     callLimits: new CallLimits(),
-    conversations: new ConversationLocks(),
+    locks: new Locks(),
     publicUrl,
     watchers,
     settings: config,

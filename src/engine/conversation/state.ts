@@ -76,9 +76,9 @@ export class TurnState {
     return (task) => ({ task, changes: [change] });
   }
 
-  /** Runs `write` under the conversation's lock. */
+  /** Runs `write` under the conversation's lock. Without it, only one of a burst of writes would win each round. */
   withLock<T>(write: () => Promise<T>): Promise<T> {
-    return this.engine.conversations.hold(conversationId(this.engine, this.turn), write);
+    return this.engine.locks.hold([conversationId(this.engine, this.turn)], write);
   }
 
   private read(): Promise<StoredState> {

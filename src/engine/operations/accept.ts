@@ -88,8 +88,9 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   });
 }
 
+/** The store would reject all but one of the turns that read the same place, so a burst of n would take n² tries. */
 function acceptInTurn(engine: EngineContext, task: TaskRecord, accept: Transition, admitted: Admitted) {
-  return engine.conversations.hold(conversationId(engine, task), async () => {
+  return engine.locks.hold([conversationId(engine, task)], async () => {
     const { turn, join } = await takeTurn(engine, task);
     return engine.runner.advance({ ...task, turn }, inSequence(accept, join) ?? accept, admitted);
   });

@@ -35,18 +35,8 @@ export class IdempotencyKeys {
   }
 
   /** Runs `accept` once no other send with any of these keys is being accepted by this node. */
-  async oneAtATime<Result>(accept: () => Promise<Result>): Promise<Result> {
-    const { keys } = this;
-    const { accepting } = this.engine;
-    const findOther = () => keys.map((key) => accepting.get(key)).find(Boolean);
-    for (let other = findOther(); other; other = findOther()) await other.catch(() => {});
-    const result = accept();
-    for (const key of keys) accepting.set(key, result);
-    try {
-      return await result;
-    } finally {
-      for (const key of keys) accepting.delete(key);
-    }
+  oneAtATime<Result>(accept: () => Promise<Result>): Promise<Result> {
+    return this.engine.locks.hold(this.keys, accept);
   }
 
   /** Returns the result of an earlier send with any of these keys. Throws if that send had different content. */
