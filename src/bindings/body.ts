@@ -95,7 +95,8 @@ export function readBody(source: Readable, rules: BodyRules): Promise<Buffer | u
     const onEnd = () => {
       stop();
       if (reserving) void reserving.then(() => resolve(buffer?.subarray(0, length)));
-      else resolve(chunks.length > 1 ? Buffer.concat(chunks, length) : chunks[0]);
+      // Reading every ready socket before handling any request keeps each stage's code in the processor's caches.
+      else setImmediate(resolve, chunks.length > 1 ? Buffer.concat(chunks, length) : chunks[0]);
     };
     const onClose = () => fail(incompleteRequest());
     const fail = (error: unknown) => {
