@@ -23,8 +23,8 @@ export async function checkAftermath(cluster, { callers, tasks }, { outages, fau
   const about = ({ plan }, text) => fault(`${plan.skill} ${plan.name}: ${text}`);
   await pLimit(8).map(tasks, (task) => checkAgain(task, cluster).catch((error) => about(task, error.message)));
   for (const caller of callers) {
-    const sent = tasks.filter(({ plan, id }) => id && plan.caller === caller);
-    await checkList(caller, sent, fault);
+    const own = tasks.filter(({ plan }) => plan.caller === caller);
+    await checkList(caller, own, fault);
   }
   await cluster.stop();
 
@@ -86,13 +86,18 @@ async function checkAgain(task, cluster) {
   if (stored && expires && Date.now() > task.ended + BRIEF.keptMs + SWEEP_SLACK_MS) throw new Error("it was not swept");
 }
 
-async function checkList(caller, sent, fault) {
-  const unlisted = new Map(sent.map((task) => [task.id, task]));
+async function checkList(caller, own, fault) {
+  const unlisted = new Map(own.filter(({ id }) => id).map((task) => [task.id, task]));
+  // A send that had no answer when a restore began may be stored after its task was counted as lost.
+  const unanswered = new Set(own.filter((task) => task.unanswered).map(({ plan }) => plan.name));
   let pageToken;
   do {
     const page = await caller.owner().call("ListTasks", { pageSize: 100, historyLength: 0, pageToken });
     for (const { id, status } of page.tasks) {
-      if (!unlisted.delete(id)) fault(`${caller.name} lists a task that passed no check: ${id}, ${status.state}`);
+      if (unlisted.delete(id)) continue;
+      const { history } = await caller.owner().call("GetTask", { id });
+      if (!unanswered.delete(history[0].messageId))
+        fault(`${caller.name} lists a task that passed no check: ${id}, ${status.state}`);
     }
     pageToken = page.nextPageToken;
   } while (pageToken);

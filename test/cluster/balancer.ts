@@ -64,7 +64,7 @@ export function balancer({ nodes, isUp }, random) {
     const headers = { authorization: `Bearer ${token}` };
     const withClient = (use, avoid?) =>
       anywhere({ ...until, avoid }, async (node, timeout) =>
-        use(await clientOf(node, agent), { credentials, timeout }, node),
+        use(await clientOf(node, agent), { credentials, timeout, signal: until.signal }, node),
       );
     return {
       withClient,

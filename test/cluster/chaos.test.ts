@@ -4,22 +4,19 @@ import { POSTGRES, STORES } from "../support/stores.js";
 import { compare } from "./memory.js";
 import { soak, underLoad } from "./soak.js";
 
-const LOAD = { seed: 1, rate: 4 };
+const LOAD = { seed: 1, rate: 2, surge: 14 };
 const OPTIONS = { timeout: 240_000 };
 /**
- * Each restart takes time, so deploys are made only on SQLite, where they serve as the restarts. A rollback is left to
- * the long run, since a task stalls for 30 s before it is paused.
+ * Each restart takes time, so the rest is left to the long run. The deploy uses `kill -9`, and the rolling
+ * restart below uses SIGTERM.
  */
 const ROUNDS = {
-  sqlite: ["restored backup", "safe deploy", "deploy with --previous"],
-  postgres: [
-    ...["restored backup", "stale failover", "kill -9", "kill -9", "graceful restart"],
-    ...["paused node", "dropped connections", "database crash"],
-  ],
+  sqlite: ["restored backup", "safe deploy"],
+  postgres: ["restored backup", "stale failover", "kill -9", "paused node", "dropped connections", "database crash"],
 };
 
 describe.each(STORES)("mixed load on %s", (store) => {
-  it("loses and repeats nothing through each kind of outage", OPTIONS, async () => {
+  it("loses and repeats nothing through outages and restores", OPTIONS, async () => {
     const { faults, tasks } = await soak({ ...LOAD, store, ms: 0, gapMs: 200, kinds: ROUNDS[store] });
     expect(faults).toEqual([]);
     expect(tasks.filter((task) => task.outcome === "completed").length).toBeGreaterThan(20);

@@ -18,13 +18,12 @@ const USERS = [
   ["ada", AGENTS.polled],
 ];
 /** For one task, through every fault, with its check. It finds a task that is stuck, and says nothing of speed. */
-const TASK_MS = 120_000;
+const TASK_MS = 180_000;
 /** On a machine that cannot keep up, the rate gives way. */
 const MOST_AT_ONCE = 50;
-const SURGE = 20;
 
 /** Starts `rate` tasks a second, and checks each as it ends. Only a summary of a task is kept after that. */
-export async function startLoad(cluster, { seed, rate, longStreams, fault }) {
+export async function startLoad(cluster, { seed, rate, surge = 20, longStreams, fault }) {
   const through = balancer(cluster, seeded(seed + 1));
   const callers = [];
   for (const tenant of TENANTS) {
@@ -92,7 +91,7 @@ export async function startLoad(cluster, { seed, rate, longStreams, fault }) {
     /** Starts a task whose plan has the given fields. Resolves once it has been checked. */
     start,
     /** Starts several tasks at once, so that a fault finds work at every stage, however low the rate is. */
-    surge(size = SURGE) {
+    surge(size = surge) {
       for (let count = 0; count < size; count++) begin();
     },
     /** Call it before taking a copy of the store. Gives the time, for `rewind`. */

@@ -24,7 +24,7 @@ export async function resolveRestore(touched, { since, callers, world, fault }) 
       if (ids.has(name))
         return [{ plan, began, ...(await finishRestored(plan, ids.get(name), { ...people, effects, told, since })) }];
       assert(!(acknowledgedAt < since), "it was acknowledged before the copy was made, and is not in it");
-      return [{ plan, began, afterRestore: "lost" }];
+      return [{ plan, began, afterRestore: "lost", unanswered: !acknowledgedAt }];
     } catch (error) {
       fault(`${plan.skill} ${name}, after a restore: ${error.message}`);
       return [];

@@ -13,14 +13,14 @@ const SHORTEST_WATCH_MS = 10 * 60_000;
  * Runs mixed load on a cluster while `disturb` makes faults, and then checks everything. It adds the time of each
  * to `outages`. Gives the `faults` that were found in Legate, of which there should be none.
  */
-export async function underLoad({ store, seed, rate, longStreams = false, say = (_line) => {} }, disturb) {
+export async function underLoad({ store, say = (_line) => {}, ...shape }, disturb) {
   const [faults, outages] = [[], []];
   function fault(text) {
     faults.push(text);
     say(`FAULT ${text}`);
   }
   const cluster = await startCluster(store);
-  const load = await startLoad(cluster, { seed, rate, longStreams, fault });
+  const load = await startLoad(cluster, { ...shape, fault });
   const progress = setInterval(() => {
     say(`${load.tasks.length} tasks checked, ${outages.length} outages, ${faults.length} faults`);
   }, 60_000);
