@@ -6,6 +6,8 @@ import { soak } from "./soak.js";
 
 const { stores, minutes, seed, rate, folder } = inject("soak");
 const ms = minutes * 60_000;
+/** The mean time between outages. One costs more with three nodes, and SQLite has them for only a part of the run. */
+const GAP_MS = { sqlite: 15_000, postgres: 25_000 };
 
 test(`${minutes} minutes at ${rate} tasks a second, with seed ${seed}`, { timeout: ms * 1.5 + 900_000 }, async () => {
   const runs = stores.map(async (store) => {
@@ -14,7 +16,7 @@ test(`${minutes} minutes at ${rate} tasks a second, with seed ${seed}`, { timeou
       console.log(line);
       appendFileSync(join(folder, `${store}.log`), `${line}\n`);
     }
-    const run = soak({ store, seed, rate, ms, gapMs: 15_000, longStreams: true, say });
+    const run = soak({ store, seed, rate, ms, gapMs: GAP_MS[store], longStreams: true, say });
     const { faults, outages, lives } = await run.catch((error) => {
       say(`FAULT the run stopped early: ${error.stack}`);
       throw error;

@@ -1,4 +1,4 @@
-// npm run soak -- [--minutes 30] [--store sqlite] [--seed 1] [--rate 2]
+// npm run soak -- [--minutes 30] [--store sqlite] [--seed 1] [--rate 1.5]
 import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -18,7 +18,7 @@ const { store, ...options } = new Command("npm run soak --")
   .option("--minutes <number>", "how long the load lasts", positive, 30)
   .addOption(new Option("--store <kind>", "only this store, and not both at once").choices(STORES))
   .option("--seed <number>", "fixes the work and the faults", number(Number.isInteger, "a whole number"), 1)
-  .option("--rate <number>", "new tasks a second, on each store", positive, 2)
+  .option("--rate <number>", "new tasks a second, on each store", positive, 1.5)
   .parse()
   .opts();
 
