@@ -173,7 +173,7 @@ export class Relay {
 
   private fail(error: unknown): void {
     const { run } = this;
-    if (error instanceof Halt || run.stopping || run.hasLeft) return;
+    if (error instanceof Halt || run.stopping || run.hasLeft || run.is("closing")) return;
     const errorId = logFailure(run, error, "a relayed task failed");
     const text = error instanceof RelayError ? error.message : "The agent failed";
     run.stop({ as: "failed", text: `${text} (error id ${errorId})`, errorId });
