@@ -30,7 +30,7 @@ function textPart({ artifact, append, lastChunk, metadata }: ArtifactEntry): Par
 }
 
 /** Returns the text of `next`, if it differs from `previous` in nothing else. */
-export function differingText(previous: LogEntry | undefined, next: LogEntry): string | undefined {
+function differingText(previous: LogEntry | undefined, next: LogEntry): string | undefined {
   if (!(previous && "artifact" in previous && "artifact" in next)) return undefined;
   const [a, b] = [textPart(previous), textPart(next)];
   const same =
@@ -45,7 +45,7 @@ export function differingText(previous: LogEntry | undefined, next: LogEntry): s
 }
 
 /** A chunk like `model`, with another text and event number. */
-export function withText({ artifact }: ArtifactEntry, text: string, event: number): ArtifactEntry {
+function withText({ artifact }: ArtifactEntry, text: string, event: number): ArtifactEntry {
   return { event, artifact: { ...artifact, parts: [{ ...artifact.parts[0], text }] }, append: true };
 }
 
@@ -63,6 +63,21 @@ export function foldInto<Entry extends LogEntry>(entries: (Entry | ArtifactEntry
   const folded = withText(last, before + text, last.event);
   folded.folded = { count: count + 1, lengths: lengths + encodeLength(text) };
   entries[entries.length - 1] = folded;
+}
+
+/** A chunk, or only its text if it is otherwise like the chunk before it. */
+export type PackedChunk = ArtifactEntry | string;
+
+export function pack(previous: ArtifactEntry | undefined, chunks: readonly ArtifactEntry[]): PackedChunk[] {
+  return chunks.map((chunk, index) => differingText(chunks[index - 1] ?? previous, chunk) ?? chunk);
+}
+
+/** Folds packed chunks into the entries that they follow. */
+export function unpackInto(entries: ArtifactEntry[], chunks: readonly PackedChunk[]): void {
+  for (const chunk of chunks) {
+    const last = entries.at(-1) as ArtifactEntry;
+    foldInto(entries, typeof chunk === "string" ? withText(last, chunk, lastEvent(last) + 1) : chunk);
+  }
 }
 
 /** Returns those of a folded entry's chunks that are numbered above `after`. */

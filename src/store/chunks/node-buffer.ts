@@ -1,6 +1,8 @@
 import type { Change, Database } from "../database.js";
 import type { AuditedWrite, Committer, GroupCommit } from "../group-commit.js";
 import type { ArtifactEntry, TaskRecord } from "../task-record.js";
+import { type PackedChunk, pack } from "./fold.js";
+import { Pace } from "./pace.js";
 import { appendLines, dropRowsBefore, encodeLine, readSeals, type Seal } from "./rows.js";
 import { BUFFER_LIMITS, TaskBuffer } from "./task-buffer.js";
 
@@ -24,12 +26,9 @@ export interface NodeBufferOptions {
 interface Append {
   buffer: TaskBuffer;
   chunks: readonly ArtifactEntry[];
+  packed: PackedChunk[];
   appender: Appender;
 }
-
-/** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
-const PACE_MS = 4;
-const MAX_PAUSE_MS = 50;
 
 /** Writes the ready chunks of all of a node's tasks as one row, and deletes the rows that no task needs any more. */
 export class NodeBuffer implements Committer {
@@ -37,7 +36,7 @@ export class NodeBuffer implements Committer {
   private waiting: Committer[] = [];
   private writing: Append[] = [];
   private isBusy = false;
-  private nextWriteAt = 0;
+  private readonly pace = new Pace();
   /** The version of the node's row in `nodes`. Each write advances it, and numbers its row with it. */
   private version = 0;
   /** The seals that have been read, and that the next write acknowledges. */
@@ -82,7 +81,7 @@ export class NodeBuffer implements Committer {
 
   /** Called by a writer that is being prepared, in place of returning a write. */
   append(buffer: TaskBuffer, chunks: readonly ArtifactEntry[], appender: Appender): void {
-    this.writing.push({ buffer, chunks, appender });
+    this.writing.push({ buffer, chunks, packed: pack(buffer.model, chunks), appender });
   }
 
   close(): void {
@@ -97,8 +96,10 @@ export class NodeBuffer implements Committer {
     for (const writer of waiting) this.options.commits.prepareNow(writer);
     if (this.writing.length + this.seals.length === 0 && unneeded.dropped >= unneeded.below)
       return void this.finishWrite();
-    const lines = this.writing.map(({ buffer, chunks }) => encodeLine(buffer.task.id, buffer.chunks.at(-1), chunks));
-    this.nextWriteAt = lines.length > 1 ? performance.now() + PACE_MS : 0;
+    const lines = this.writing.map(({ buffer, packed }) =>
+      encodeLine(buffer.task.id, packed, { begins: !buffer.model }),
+    );
+    this.pace.noteRow(lines.length);
     const changes = appendLines(node, this.version + 1, lines);
     unneeded.dropping = unneeded.below;
     if (unneeded.dropped < unneeded.below) changes.push(dropRowsBefore(node, unneeded.below));
@@ -114,24 +115,11 @@ export class NodeBuffer implements Committer {
     this.replaced.clear();
     this.unneeded.dropped = this.unneeded.dropping;
     if (this.writing.length > 0) this.newestRow = this.version;
-    const started = performance.now();
-    for (const { buffer, chunks, appender } of this.writing) {
-      buffer.add(chunks, this.version);
+    for (const { buffer, chunks, packed, appender } of this.finishWrite()) {
+      buffer.add(packed, this.version);
       this.options.appended(buffer.task.id, chunks);
       appender.appended(true);
     }
-    if (this.writing.length > 1) setImmediate(() => this.pauseAfterSending(started));
-    else this.finishWrite();
-  }
-
-  /**
-   * Writing to a socket costs more than the chunk in it. Waiting as long as the last row took to send keeps sending to
-   * half of the process's time, and a node that is overloaded puts several chunks in each write.
-   */
-  private pauseAfterSending(started: number): void {
-    const now = performance.now();
-    this.nextWriteAt = Math.max(this.nextWriteAt, now + Math.min(now - started, MAX_PAUSE_MS));
-    this.finishWrite();
   }
 
   failed(error: unknown): void {
@@ -164,7 +152,7 @@ export class NodeBuffer implements Committer {
   private schedule(): void {
     if (this.isBusy) return;
     this.isBusy = true;
-    const delay = this.nextWriteAt - performance.now();
+    const { delay } = this.pace;
     if (delay >= 1) setTimeout(() => this.options.commits.enqueue(this), delay);
     else this.options.commits.enqueue(this);
   }

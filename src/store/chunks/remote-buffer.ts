@@ -1,6 +1,7 @@
 import type { Database } from "../database.js";
 import type { ArtifactEntry } from "../task-record.js";
-import { applyLine, beginsBuffer, readRows, splitLines, taskOfLine } from "./rows.js";
+import { unpackInto } from "./fold.js";
+import { beginsBuffer, chunksOfLine, readRows, splitLines, taskOfLine } from "./rows.js";
 
 /** Is told of a task's new chunks. `read` returns them, and perhaps earlier ones of the same buffer. */
 export type ChunkListener = (id: string, read: () => readonly ArtifactEntry[]) => void;
@@ -39,7 +40,7 @@ export class RemoteBuffer {
 
   chunks(id: string): readonly ArtifactEntry[] {
     const task = this.tasks.get(id);
-    for (const line of task?.unparsed.splice(0) ?? []) applyLine(task?.chunks as ArtifactEntry[], line);
+    if (task) unpackInto(task.chunks, task.unparsed.splice(0).flatMap(chunksOfLine));
     return task?.chunks ?? [];
   }
 

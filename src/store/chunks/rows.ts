@@ -1,42 +1,27 @@
 /**
- * The table `chunk_buffer`. A row holds what one commit of one node appended, as a line for each task: the task's id, and
- * a JSON array. In the array, 0 begins a new buffer for the task, an object is a chunk, and a
- * string is the text of a chunk that is otherwise like the one before it.
+ * The table `chunk_buffer`. A row holds what one commit of one node appended, as a line for each task: the task's id, "+"
+ * if the line begins a new buffer and otherwise a space, and the packed chunks as JSON.
  */
 import sql from "sql-template-tag";
 import type { Change, Database, Statement } from "../database.js";
 import { inList, readPages, toIds } from "../sql-helpers.js";
-import type { ArtifactEntry } from "../task-record.js";
-import { differingText, foldInto, lastEvent, withText } from "./fold.js";
+import type { PackedChunk } from "./fold.js";
 
 const ID_LENGTH = 36;
 
-const BEGIN = 0;
+const BEGINS = "+";
 
-type Item = typeof BEGIN | string | ArtifactEntry;
-
-/** `previous` is the last chunk in the task's buffer, if it has any. */
-export function encodeLine(id: string, previous: ArtifactEntry | undefined, chunks: readonly ArtifactEntry[]): string {
-  const items = chunks.map((chunk, index): Item => differingText(chunks[index - 1] ?? previous, chunk) ?? chunk);
-  if (!previous) items.unshift(BEGIN);
-  return id + JSON.stringify(items);
-}
+export const encodeLine = (id: string, chunks: readonly PackedChunk[], { begins }: { begins: boolean }): string =>
+  `${id}${begins ? BEGINS : " "}${JSON.stringify(chunks)}`;
 
 export const taskOfLine = (line: string): string => line.slice(0, ID_LENGTH);
 
+export const beginsBuffer = (line: string): boolean => line[ID_LENGTH] === BEGINS;
+
+export const chunksOfLine = (line: string): PackedChunk[] => JSON.parse(line.slice(ID_LENGTH + 1));
+
 /** A row from which every line was erased is empty. */
 export const splitLines = (lines: string): string[] => (lines ? lines.split("\n") : []);
-
-export const beginsBuffer = (line: string): boolean => line.startsWith(`[${BEGIN}`, ID_LENGTH);
-
-/** Adds a line's chunks to those of the task's earlier lines. */
-export function applyLine(chunks: ArtifactEntry[], line: string): void {
-  for (const item of JSON.parse(line.slice(ID_LENGTH)) as Item[]) {
-    const last = chunks.at(-1) as ArtifactEntry;
-    if (typeof item === "string") foldInto(chunks, withText(last, item, lastEvent(last) + 1));
-    else if (item !== BEGIN) foldInto(chunks, item);
-  }
-}
 
 const ADVANCE_NODE: Statement = {
   kind: "advance",

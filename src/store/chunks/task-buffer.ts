@@ -1,6 +1,6 @@
 import { countPartBytes } from "../../protocol/artifacts.js";
 import type { ArtifactEntry, LogEntry, TaskRecord } from "../task-record.js";
-import { foldInto } from "./fold.js";
+import { type PackedChunk, unpackInto } from "./fold.js";
 
 export const BUFFER_LIMITS = {
   /** A buffer takes chunks until it is this old or this large. The next chunk is then committed with the task. */
@@ -14,18 +14,27 @@ export const BUFFER_LIMITS = {
 
 /** The durable chunks that follow one version of a task that this node runs. */
 export class TaskBuffer {
-  readonly chunks: ArtifactEntry[] = [];
+  /** The last chunk that differed from the one before it in more than its text. Absent while the buffer is empty. */
+  model: ArtifactEntry | undefined;
   readonly openedAt = performance.now();
   /** The number of the task's latest event, the chunks included. */
   events: number;
   /** The number of the first row of `chunk_buffer` that holds any of the chunks. */
   firstRow = Number.POSITIVE_INFINITY;
   isSealed = false;
+  private readonly folded: ArtifactEntry[] = [];
+  /** The chunks that have not been folded yet. Most are only a string, which is cheaper to keep than an entry. */
+  private readonly packed: PackedChunk[] = [];
   private bytes = 0;
   private yieldsUntil = 0;
 
   constructor(readonly task: TaskRecord) {
     this.events = task.events;
+  }
+
+  get chunks(): readonly ArtifactEntry[] {
+    unpackInto(this.folded, this.packed.splice(0));
+    return this.folded;
   }
 
   get isYielding(): boolean {
@@ -47,8 +56,11 @@ export class TaskBuffer {
   }
 
   /** Called when the chunks are durable. */
-  add(chunks: readonly ArtifactEntry[], row: number): void {
-    for (const chunk of chunks) foldInto(this.chunks, chunk);
+  add(chunks: readonly PackedChunk[], row: number): void {
+    for (const chunk of chunks) {
+      this.packed.push(chunk);
+      if (typeof chunk !== "string") this.model = chunk;
+    }
     this.events += chunks.length;
     this.firstRow = Math.min(this.firstRow, row);
   }
