@@ -10,6 +10,7 @@ import { AccessChecks, type AccessOptions } from "./access.js";
 import { requireValidInput, withAnswer } from "./input.js";
 import { checkInputModes, checkOutputModes } from "./modes.js";
 import { type PolicyRequest, type PolicyVerdict, type SkillPolicyRequest, skillStartRequest } from "./policy.js";
+import type { QuotaHold } from "./quotas/allowance.js";
 import type { Quotas } from "./quotas/quotas.js";
 import { policyDenied, rejectEmbeddedCredential, requireAllowedNow } from "./refusals.js";
 import { requireScopes } from "./scopes.js";
@@ -61,8 +62,12 @@ export class Gate extends AccessChecks<GateOptions> {
   }
 
   /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
-  reserve(principal: Principal, { skill, message }: Admitted): Promise<A2AError | undefined> | undefined {
-    return this.options.quotas.reserve(principal, skill.id, message);
+  reserve(
+    principal: Principal,
+    { skill, message }: Admitted,
+    hold: QuotaHold,
+  ): Promise<A2AError | undefined> | undefined {
+    return this.options.quotas.reserve(principal, skill.id, message, hold);
   }
 
   /** The most tasks that may run at once for this agent, tenant or skill. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verifyAudit } from "../../src/audit/verify.js";
 import { vaultOf } from "../support/gate.js";
 import { collect } from "../support/rest.js";
@@ -79,6 +79,17 @@ describe("a quick read skill on SQLite", () => {
     await caller.cancel(await reached);
     expect(stateOf(await sending)).toBe("CANCELED");
     expect(await warm()).toBeGreaterThan(30);
+  });
+
+  test("counts the tasks that are not stored yet against a quota", async () => {
+    const held = latch<string>();
+    const { caller, warm } = await start({ held: () => held }, { quotas: { caller: { running: 2 } } });
+    await warm();
+    const refusals = [];
+    const sending = times(10, () => caller.send("held").catch(({ status }) => refusals.push(status)));
+    await vi.waitFor(() => expect(refusals).toEqual(Array(8).fill(429)), { timeout: 10_000 });
+    held.open("done");
+    await sending;
   });
 
   test("stores the task before a step begins", async () => {

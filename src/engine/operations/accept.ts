@@ -2,6 +2,7 @@
 import { skillForTask } from "../../agent/versions.js";
 import type { Admitted } from "../../gate/gate.js";
 import { readsOnlyText } from "../../gate/modes.js";
+import { QuotaHold } from "../../gate/quotas/allowance.js";
 import { withDataAsText } from "../../protocol/artifacts.js";
 import { A2AError, invalid } from "../../protocol/errors.js";
 import type { Message, SendMessageRequest } from "../../protocol/types.js";
@@ -38,7 +39,7 @@ interface SendRequest {
 
 export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   const { engine, action, request, call } = send;
-  const { gate, runner } = engine;
+  const { gate } = engine;
   const { message } = request;
   const { session } = call;
   if (message.role !== "ROLE_USER") throw invalid("message.role", "must be ROLE_USER in a message to an agent");
@@ -56,16 +57,37 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   const registering = admitted.skill.reply ? undefined : registerWebhook(send, admitted);
   const record = recordSend(send, keys, registering && (await registering));
 
-  const counting = gate.reserve(session, admitted);
+  const hold = new QuotaHold();
+  const counting = gate.reserve(session, admitted, hold);
   const quotaError = counting && (await counting);
   const textOnly = readsOnlyText(request.configuration?.acceptedOutputModes) || undefined;
   const asShown = (sent: Accepted) => (textOnly && sent.reply ? { reply: withDataAsText(sent.reply) } : sent);
   // A duplicate of an accepted send needs no quota, so it succeeds even when the quota is full.
   if (quotaError) return asShown((await keys.findOriginal()) ?? (await Promise.reject(quotaError)));
-  const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
-  const isOrdered = takesTurns(engine.agent) && !admitted.skill.reply;
-  const turn = conversation && !isOrdered ? await nextTurn(engine.store.database, conversation) : undefined;
-  if (admitted.skill.reply) return asShown(await reply(engine, admitted, { action, call, keys, turn }));
+  // A reply stores no task for a count to wait for.
+  if (admitted.skill.reply) hold.release();
+  try {
+    const conversation = contextId && { agent: engine.agent.name, owner: session.owner, contextId };
+    const isOrdered = takesTurns(engine.agent) && !admitted.skill.reply;
+    const turn = conversation && !isOrdered ? await nextTurn(engine.store.database, conversation) : undefined;
+    if (admitted.skill.reply) return asShown(await reply(engine, admitted, { action, call, keys, turn }));
+    return await createTask(send, admitted, { keys, record, turn, textOnly });
+  } finally {
+    hold.release();
+  }
+}
+
+interface NewTaskOptions extends Pick<TaskRecord, "turn" | "textOnly"> {
+  keys: IdempotencyKeys;
+  record: ReturnType<typeof recordSend>;
+}
+
+function createTask(send: SendRequest, admitted: Admitted, options: NewTaskOptions): Promise<Accepted> {
+  const { engine } = send;
+  const { runner } = engine;
+  const { message } = send.request;
+  const { keys, record } = options;
+  const isOrdered = takesTurns(engine.agent);
   const prepared = admitted.skill.input && prepareInput(message, admitted.input);
   if (prepared) admitted.input = prepared.input;
   const accept: Transition = (task, now) => {
@@ -73,7 +95,7 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
     return record(andThen(submitted, prepared?.store(submitted.task)), now);
   };
   const create = () => {
-    const task = newTask(send, admitted, { turn, textOnly });
+    const task = newTask(send, admitted, options);
     return isOrdered ? acceptInTurn(engine, task, accept, admitted) : runner.advance(task, accept, admitted);
   };
   const { quickSkills } = runner;
@@ -83,7 +105,7 @@ export async function acceptMessage(send: SendRequest): Promise<Accepted> {
   return keys.oneAtATime(async () => {
     if (!send.blocks || !quickSkills.has(admitted.skill) || engine.store.database.health?.trouble)
       return deduplicate(keys, create);
-    const runFirst = () => runner.runThenStore(newTask(send, admitted, { turn, textOnly }), accept, admitted);
+    const runFirst = () => runner.runThenStore(newTask(send, admitted, options), accept, admitted);
     return (await keys.findOriginal()) ?? deduplicate(keys, runFirst);
   });
 }

@@ -1,5 +1,7 @@
 /** Retries a failed task, as a new task that replays its journal and goes on from where it stopped. */
+
 import { skillToRun } from "../../agent/versions.js";
+import { QuotaHold } from "../../gate/quotas/allowance.js";
 import { A2AError } from "../../protocol/errors.js";
 import type { Message } from "../../protocol/types.js";
 import type { Principal } from "../../store/audit-record.js";
@@ -40,23 +42,29 @@ function asRefusal(error: unknown): never {
 }
 
 /** Throws CONFLICT, with the reason, if the task cannot be retried. A dry run makes every check but the quotas. */
-export async function retryTask(
+export function retryTask(
   engine: EngineContext,
   known: TaskRecord,
   { by, dryRun = false }: { by: Principal; dryRun?: boolean | undefined },
 ): Promise<RetryResult> {
+  const hold = dryRun ? undefined : new QuotaHold();
+  return checkAndRetry(engine, known, by, hold).finally(() => hold?.release());
+}
+
+/** Without `hold`, it only checks. */
+async function checkAndRetry(engine: EngineContext, known: TaskRecord, by: Principal, hold: QuotaHold | undefined) {
   const { clock, ledger, scheduler, store } = engine;
   const early = refusalByRecord(known, clock.now());
   if (early) throw refuse(early);
   const failed = await readFailedTask(engine, known);
   const ending = failed.entries.flatMap((entry) => ("failure" in entry && entry.failure.ending) || []).at(-1);
   const journal = keptJournal(known, failed.journal, ending);
-  const reason = refusalByHistory(failed, journal) ?? (await askGate(engine, known, dryRun));
+  const reason = refusalByHistory(failed, journal) ?? (await askGate(engine, known, hold));
   if (reason) throw refuse(reason);
   const kept = effectsIn(journal).flatMap(({ name, status, harmless }) =>
     status === "happened" && !harmless ? name : [],
   );
-  if (dryRun) return { kept };
+  if (!hold) return { kept };
 
   const id = newId();
   const { join } = takesTurns(engine.agent) ? await takeTurn(engine, known).catch(asRefusal) : {};
@@ -95,7 +103,7 @@ async function readFailedTask({ store }: EngineContext, task: TaskRecord): Promi
 }
 
 /** Returns the reason if this server cannot run the task, and throws if the gate would refuse its owner now. */
-async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, dryRun: boolean) {
+async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, hold: QuotaHold | undefined) {
   if (agent.upstream) return "another agent ran it, and Legate has no journal to resume it from";
   const skill = skillToRun(agent, task);
   if (!skill) return `this server does not have its skill in version ${task.major}`;
@@ -107,7 +115,7 @@ async function askGate({ agent, gate, store }: EngineContext, task: TaskRecord, 
   // A replay spends nothing again, so the retry itself would run on until its next `task.spend`.
   const overspent = task.spent && (await gate.chargeBudgets(task, { tokens: 0, cents: 0 })).exceeded(task.spent);
   if (overspent) return `it is over a budget. ${overspent}`;
-  const quotaError = dryRun ? undefined : await gate.reserve(task.principal, admitted);
+  const quotaError = hold && (await gate.reserve(task.principal, admitted, hold));
   return quotaError && asRefusal(quotaError);
 }
 

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { readSpent } from "../../store/budgets.js";
 import type { Storage } from "../../store/store.js";
 import { countBytes, countTasks, type UsageScope } from "../../store/usage.js";
@@ -22,6 +21,15 @@ const SHARES = 8;
 /** A count is cached for at least this many times its duration, which bounds the load that a caller can cause. */
 const CACHE_FACTOR = 20;
 
+/** What one new task has taken from its quotas. Release it once the task is stored or refused. */
+export class QuotaHold {
+  readonly allowances: QuotaAllowance[] = [];
+
+  release(): void {
+    for (const allowance of this.allowances.splice(0)) allowance.released();
+  }
+}
+
 /** Caches how many more tasks a caller, tenant or skill may start. Counts again when that is used up or stale. */
 export class QuotaAllowance {
   private tasks = 0;
@@ -30,6 +38,9 @@ export class QuotaAllowance {
   /** When the budget that was counted is renewed. */
   private renewedAt = 0;
   private reached: StoreLimit | undefined;
+  /** How many admitted tasks a count would miss, because they are not stored yet. */
+  private holds = 0;
+  private allReleased: (() => void) | undefined;
   private counting: Promise<StoreLimit | undefined> | undefined;
 
   constructor(
@@ -43,9 +54,15 @@ export class QuotaAllowance {
     return this.tasks > 0 && this.bytes > 0 && now < this.staleAt;
   }
 
-  take(bytes: number): void {
+  take(bytes: number, hold: QuotaHold): void {
     this.tasks--;
     this.bytes -= bytes;
+    this.holds++;
+    hold.allowances.push(this);
+  }
+
+  released(): void {
+    if (--this.holds === 0) this.allReleased?.();
   }
 
   /** Makes the next task count again. */
@@ -67,11 +84,9 @@ export class QuotaAllowance {
     const { storage, agent, shared } = this.options;
     const { running = UNLIMITED, waiting = UNLIMITED, storedBytes = UNLIMITED } = this.quota;
     const { tokens = UNLIMITED, cents = UNLIMITED } = this.quota;
-    if (this.staleAt > 0) {
-      // Admitted tasks join a commit batch in this tick. Wait for a later commit, so that the count includes them.
-      await setImmediate();
-      await storage.commits.commit([]);
-    }
+    // Nothing is admitted during a count, so the holds run out.
+    this.tasks = 0;
+    if (this.holds > 0) await new Promise<void>((resolve) => (this.allReleased = resolve));
     const started = performance.now();
     const usage = isCounted(this.quota)
       ? await countTasks(storage.database, agent, this.holder)

@@ -7,7 +7,7 @@ import { dropEndedPeriods, type Spent } from "../../store/budgets.js";
 import type { TaskRecord } from "../../store/task-record.js";
 import { UsageExchange, type UsageScope } from "../../store/usage.js";
 import { TokenBucket } from "../../timing/token-bucket.js";
-import { type AllowanceOptions, QuotaAllowance, type StoreLimit } from "./allowance.js";
+import { type AllowanceOptions, QuotaAllowance, type QuotaHold, type StoreLimit } from "./allowance.js";
 import { type BudgetCharge, currentPeriod, hasBudget, prepareCharge } from "./budgets.js";
 import { createQuotaLookup, isCounted, type Quota, type QuotaConfig } from "./config.js";
 import { type ActivityCounts, noCounts, type Risk, RiskCounter } from "./risk.js";
@@ -71,7 +71,12 @@ export class Quotas {
   }
 
   /** Reserves quota for a new task. Returns a promise if it must query the store, with the error if a quota is full. */
-  reserve(principal: Principal, skill: string, message: Message): Promise<A2AError | undefined> | undefined {
+  reserve(
+    principal: Principal,
+    skill: string,
+    message: Message,
+    hold: QuotaHold,
+  ): Promise<A2AError | undefined> | undefined {
     const meters = this.metersOfTask(principal, skill);
     const now = performance.now();
     let limitsBytes = false;
@@ -79,13 +84,13 @@ export class Quotas {
       limitsBytes ||= meter.quota.storedBytes !== undefined;
       if (!meter.allowance || meter.allowance.fits(now)) continue;
       return meter.allowance.count().then((reached) => {
-        if (!reached) return this.reserve(principal, skill, message);
+        if (!reached) return this.reserve(principal, skill, message, hold);
         const [what, retryMs = this.period(meter).endsAt - this.options.now()] = LIMIT_MESSAGES[reached];
         return quotaExceeded(meter, reached, `${meter.quota[reached]} ${what}`, retryMs);
       });
     }
     const bytes = limitsBytes ? Buffer.byteLength(JSON.stringify(message)) : 0;
-    for (const { allowance } of meters) allowance?.take(bytes);
+    for (const { allowance } of meters) allowance?.take(bytes, hold);
     return undefined;
   }
 
