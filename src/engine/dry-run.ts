@@ -2,10 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HostedSkill } from "../agent/agent.js";
 import { skillToRun } from "../agent/versions.js";
+import type { JournalEntry } from "../store/journal.js";
 import type { TaskRecord, Wait } from "../store/task-record.js";
 import type { PauseCause } from "./machine/pause.js";
 import { revised } from "./machine/revise.js";
-import { slots } from "./machine/slots.js";
+import { type Grant, slots } from "./machine/slots.js";
 import type { RunContext } from "./options.js";
 import { missedCall } from "./run/divergence.js";
 import { execute } from "./run/execute.js";
@@ -59,9 +60,16 @@ class DryRun {
       this.error ??= err?.message;
     };
     const log = Object.assign(Object.create(engine.log), { error: noteError, warn: noteError });
-    const context = { ...engine, scheduler, log, dryRun: { skip } };
+    const { assumed, ...approved } = assumeApproved(stored);
+    const context = { ...engine, scheduler, log, dryRun: { skip, assumed } };
     // Ignore any current pause: the prediction is about the new code alone.
-    const task = revised(stored, { node: "dry run", buffering: undefined, paused: undefined, restored: undefined });
+    const task = revised(stored, {
+      ...approved,
+      node: "dry run",
+      buffering: undefined,
+      paused: undefined,
+      restored: undefined,
+    });
     const replayed = mayReplay(engine, stored) ? skill : { ...skill, run: skip };
     this.run = new Run(replayed, context, task, { changed() {}, left() {} });
   }
@@ -118,6 +126,16 @@ class DryRun {
     }
     return { verdict: "pauses", ...missedCall(run, "stalled", IDLE_MS) };
   }
+}
+
+/** A task that waits for an approval next runs with the grant in its journal, and must then reach that same effect. */
+function assumeApproved({ waits, journaled = 0 }: TaskRecord) {
+  const assumed = new Map<string, JournalEntry<Grant>>();
+  for (const wait of waits ?? []) {
+    if (wait.kind === "approval")
+      assumed.set(wait.slot, { order: journaled + assumed.size + 1, value: { id: wait.id, approvers: 1 } });
+  }
+  return { assumed, journaled: journaled + assumed.size, waits: waits?.filter(({ slot }) => !assumed.has(slot)) };
 }
 
 /** Only a replayable handler that has already started may be run. Any other would do real work for the first time. */

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Agent } from "../agent/agent.js";
 import type { Admitted, Gate } from "../gate/gate.js";
 import type { Secret } from "../keys/secret.js";
+import type { JournalEntry } from "../store/journal.js";
 import type { Store } from "../store/store.js";
 import type { TaskRecord } from "../store/task-record.js";
 import type { Clock } from "./clock.js";
@@ -84,7 +85,11 @@ export interface RunContext extends Omit<EngineOptions, "gate" | "push" | "memor
   /** With tracing on, each run gets a copy of the context, with its spans here and their ids bound to `log`. */
   trace?: ports.RunTrace;
   /** Set in a dry run, where a call with no stored result calls `skip` instead of doing its work. */
-  dryRun?: { skip(): Promise<never> };
+  dryRun?: {
+    skip(): Promise<never>;
+    /** Entries that the run finds in its journal, although they are not stored yet. */
+    assumed: ReadonlyMap<string, JournalEntry>;
+  };
   /** A keyed hash, for keys that are kept after the data that they were derived from is erased. */
   hash(text: string): string;
 }

@@ -50,6 +50,10 @@ export class Journal {
     const { task } = this.run;
     this.replayedThrough = task.journaled ?? 0;
     this.merge(task, task.journaled ? await this.read() : new Map());
+    for (const [slot, entry] of this.run.engine.dryRun?.assumed ?? []) {
+      this.set(slot, entry);
+      this.expect(slot, entry.value);
+    }
     if (task.crashes) this.unread = new Set([...(this.entries?.keys() ?? [])].filter((slot) => RESULT_SLOT.test(slot)));
   }
 

@@ -9,7 +9,7 @@ import { parseConfig } from "../../../src/config/index.js";
 import { checkTasks } from "../../../src/server/check-tasks.js";
 import { sampleAgent } from "../../store/formats/agent.js";
 import { FORMATS } from "../../store/formats/make.js";
-import { forever, writing } from "../../support/effects.js";
+import { forever, paying, writing } from "../../support/effects.js";
 import { mockPeer } from "../../support/peers.js";
 import { rows } from "../../support/restore.js";
 import { agentOf, host } from "../../support/server.js";
@@ -58,6 +58,27 @@ const EDITS = {
 };
 
 describe.each(STORES)("checking new code on %s", (kind) => {
+  test("judges a task that waits for an approval by what it would do once that is granted", async () => {
+    const ran = [];
+    const { effect } = callsFor(ran);
+    const edits = { same: effect("pay"), renamed: effect("charge"), args: effect("pay", { cents: 6 }), gone() {} };
+    const agentWith = (editOf) => agentOf({ order: paying((name, task) => editOf(name)(task), { scopes: ["pay"] }) });
+    const server = await host(
+      agentWith(() => edits.same),
+      { kind },
+    );
+    const caller = await server.as({ scopes: ["pay"] });
+    const names = {};
+    for (const name of Object.keys(edits)) names[(await caller.send(name)).id] = name;
+
+    const found = await check(
+      agentWith((name) => edits[name]),
+      server.config,
+    );
+    const verdicts = Object.fromEntries(found.map(({ task, verdict }) => [names[task], verdict]));
+    expect([verdicts, ran]).toEqual([{ same: "continues", renamed: "pauses", args: "pauses", gone: "pauses" }, []]);
+  });
+
   test("predicts what each edit does to a waiting task, and runs and stores nothing", async () => {
     const ran = [];
     const agentWith = (editOf) =>
