@@ -120,7 +120,7 @@ describe.each(STORES)("buffered chunks on %s", (kind) => {
     const left = await bufferedText(dead);
     expect([left.includes(erased.id), left.split(HOLDING).length - 1]).toEqual([false, 1]);
     if (kind === "sqlite") {
-      const hasLines = ({ id }) => filesWith(dirname(pathOf(dead.config.store)), `${id}[`).length > 0;
+      const hasLines = ({ id }) => filesWith(dirname(pathOf(dead.config.store)), `${id}+[`).length > 0;
       expect([hasLines(erased), hasLines(kept)]).toEqual([false, true]);
     }
 
