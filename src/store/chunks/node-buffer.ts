@@ -33,7 +33,7 @@ interface Append {
 /** Writes the ready chunks of all of a node's tasks as one row, and deletes the rows that no task needs any more. */
 export class NodeBuffer implements Committer {
   private readonly buffers = new Map<string, TaskBuffer>();
-  private waiting: Committer[] = [];
+  private readonly waiting: Committer[] = [];
   private writing: Append[] = [];
   private isBusy = false;
   private readonly pace = new Pace();
@@ -91,15 +91,13 @@ export class NodeBuffer implements Committer {
 
   prepare(): AuditedWrite | undefined {
     const { node, unneeded, waiting } = this;
-    this.waiting = [];
     this.applySeals();
-    for (const writer of waiting) this.options.commits.prepareNow(writer);
+    for (const writer of waiting.splice(0, this.pace.beginRow(waiting.length))) this.options.commits.prepareNow(writer);
     if (this.writing.length + this.seals.length === 0 && unneeded.dropped >= unneeded.below)
       return void this.finishWrite();
     const lines = this.writing.map(({ buffer, packed }) =>
       encodeLine(buffer.task.id, packed, { begins: !buffer.model }),
     );
-    this.pace.noteRow(lines.length);
     const changes = appendLines(node, this.version + 1, lines);
     unneeded.dropping = unneeded.below;
     if (unneeded.dropped < unneeded.below) changes.push(dropRowsBefore(node, unneeded.below));

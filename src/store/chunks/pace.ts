@@ -1,16 +1,19 @@
 /** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
-const LEAST_MS = 4;
-/** The most time between two rows: this much for each task in the last one, up to a limit. */
+const ROW_MS = 4;
+/** The longest that an overloaded node makes a chunk wait: this much for each streaming task, up to a limit. */
 const MOST = { msPerTask: 0.1, ms: 150 };
 /** The share of its time above which the event loop counts as overloaded. */
-const OVERLOADED = 0.8;
+const OVERLOADED = 0.75;
 
 /**
- * Spaces a node's rows of chunks. Writing to a socket costs more than the chunk in it, so an overloaded node waits longer,
- * and then sends several chunks in each write.
+ * Decides when a node writes its next row of chunks, and for how many tasks. Writing to a socket costs more than the
+ * chunk in it, so an overloaded node lets each task's chunks wait, and then sends several in one write. The tasks take
+ * turns in small rows, since one row for all of them would block the event loop.
  */
 export class Pace {
-  private interval = LEAST_MS;
+  /** The milliseconds in which every waiting task gets its turn. */
+  private round = ROW_MS;
+  private lastAt = 0;
   private nextAt = 0;
   private use = performance.eventLoopUtilization();
 
@@ -19,13 +22,15 @@ export class Pace {
     return this.nextAt - performance.now();
   }
 
-  /** Called when a row is assembled, with its number of tasks. */
-  noteRow(tasks: number): void {
+  /** Called when a row is assembled. Returns how many of the waiting tasks it takes. */
+  beginRow(waiting: number): number {
+    const now = performance.now();
     const use = performance.eventLoopUtilization();
     const { utilization } = performance.eventLoopUtilization(use, this.use);
-    this.use = use;
-    const wanted = this.interval * (utilization > OVERLOADED ? 1.25 : 0.8);
-    this.interval = Math.max(LEAST_MS, Math.min(wanted, tasks * MOST.msPerTask, MOST.ms));
-    this.nextAt = tasks > 1 ? performance.now() + this.interval : 0;
+    const wanted = this.round * (utilization > OVERLOADED ? 1.05 : 0.95);
+    this.round = Math.max(ROW_MS, Math.min(wanted, waiting * MOST.msPerTask, MOST.ms));
+    const share = this.round > ROW_MS ? (now - this.lastAt) / this.round : 1;
+    [this.use, this.lastAt, this.nextAt] = [use, now, waiting > 1 ? now + ROW_MS : 0];
+    return Math.ceil(waiting * share);
   }
 }
