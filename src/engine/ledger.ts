@@ -17,15 +17,18 @@ export class Ledger {
 
   /** Applies and commits a transition. `task` is the latest record known to the caller, with version 0 if it is new. */
   change(task: TaskRecord, transition: Transition, retriesOnOutage = false): Promise<Commit> {
-    return new Promise((resolve, reject) => {
-      let writes = this.queues.get(task.id);
-      if (!writes) {
-        writes = new TaskWriteQueue(task, this.options, this.owner);
-        this.queues.set(task.id, writes);
-      }
-      writes.queue.push({ transition, retriesOnOutage, resolve, reject });
-      writes.start();
-    });
+    return new Promise((resolve, reject) => this.submit(task, { transition, retriesOnOutage, resolve, reject }));
+  }
+
+  /** Like `change`, with callbacks. */
+  submit(task: TaskRecord, pending: PendingTransition): void {
+    let writes = this.queues.get(task.id);
+    if (!writes) {
+      writes = new TaskWriteQueue(task, this.options, this.owner);
+      this.queues.set(task.id, writes);
+    }
+    writes.queue.push(pending);
+    writes.start();
   }
 
   /**

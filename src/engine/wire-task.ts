@@ -60,7 +60,9 @@ export function toStreamEvents(task: TaskRecord, entries: readonly LogEntry[], a
     if ("artifact" in entry) events.push(...unfold(entry, after));
     else if ("status" in entry && entry.event > after) events.push(entry);
   }
-  return events.sort((a, b) => a.event - b.event).map((entry) => ({ id: entry.event, response: toEvent(task, entry) }));
+  // Entries that were read from the log have their statuses first.
+  if (entries.length > 1) events.sort((a, b) => a.event - b.event);
+  return events.map((entry) => ({ id: entry.event, response: toEvent(task, entry) }));
 }
 
 function toEvent(task: TaskRecord, entry: StatusEntry | ArtifactEntry): StreamEvent["response"] {

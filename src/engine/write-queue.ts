@@ -2,7 +2,7 @@ import { fail } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Secret } from "../keys/secret.js";
 import type { AuditRecord } from "../store/audit-record.js";
-import { countAppendedBytes, foldInto } from "../store/chunks/fold.js";
+import { countAppendedBytes, FoldingList } from "../store/chunks/fold.js";
 import type { Appender } from "../store/chunks/node-buffer.js";
 import type { TaskBuffer } from "../store/chunks/task-buffer.js";
 import type { Change } from "../store/database.js";
@@ -19,7 +19,7 @@ import type { RefreshableChange, Transition } from "./machine/update.js";
 /** A task after a commit, with the log entries that the commit appended. */
 export interface Commit {
   task: TaskRecord;
-  entries: LogEntry[];
+  entries: readonly LogEntry[];
   /** The log offset at which `entries` begin. */
   from: number;
 }
@@ -112,7 +112,7 @@ export class TaskWriteQueue implements Committer, Appender {
       if (buffer?.isYielding) return void this.retryAfter(sleep(YIELD_POLL_MS).then(() => this.reload()));
       const addsOnlyEntries = update.task === task && update.changes.length + update.audit.length === 0;
       if (addsOnlyEntries && buffer?.reserve(update.entries)) return void own?.append(buffer, update.entries, this);
-      const buffered = task.buffering && task.node !== own?.node ? this.sealed : (buffer?.chunks ?? NO_CHUNKS);
+      const buffered = task.buffering && task.node !== own?.node ? this.sealed : (buffer?.chunks.entries ?? NO_CHUNKS);
       return buffered ? this.toWrite(update, buffered, now) : void this.retryAfter(this.seal());
     } catch (error) {
       return void this.failed(error);
@@ -156,8 +156,10 @@ export class TaskWriteQueue implements Committer, Appender {
   /** Returns the write of the task's next version, whose log gets the buffered chunks before the new entries. */
   private toWrite(update: CombinedUpdate, buffered: readonly ArtifactEntry[], now: number): AuditedWrite {
     const { push, store } = this.options;
-    const entries: LogEntry[] = [...buffered];
-    for (const entry of update.entries) foldInto(entries, entry);
+    const folding = new FoldingList<LogEntry>();
+    for (const entry of buffered) folding.add(entry);
+    for (const entry of update.entries) folding.add(entry);
+    const { entries } = folding;
     const task = revised(update.task, {
       version: update.task.version + 1,
       outputBytes: update.task.outputBytes + countAppendedBytes(entries),

@@ -18,22 +18,35 @@ export const holdsLease = (
   { node, epoch, restoredAt = 0 }: TaskRecord,
 ): boolean => node === leased.node && epoch === leased.epoch && restoredAt <= (leased.restoredAt ?? 0);
 
-/** Commits, redacting the run's secrets. Rejects with `Halt` once the task has ended or has been taken over. */
-export async function fencedCommit(run: FencedRun, transition: Transition): Promise<void> {
-  if (run.hasLeft) throw new Halt();
+/**
+ * Commits, redacting the run's secrets. It fails with `Halt` once the task has ended or has been taken over. `onError`
+ * works like the promise's `catch`, and spares a second promise: each streaming task keeps one of these waiting.
+ */
+export function fencedCommit(
+  run: FencedRun,
+  transition: Transition,
+  onError?: (error: unknown) => void,
+): Promise<void> {
+  if (run.hasLeft) return Promise.reject(new Halt()).catch(onError);
   const { leased } = run;
   run.commitCount++;
-  const fenced: Transition = (task, now) => {
-    if (!holdsLease({ leased }, task)) throw new Halt();
-    const step = run.secrets.redactStep(transition(task, now));
-    return step && task.crashes ? checkProgress(task, step, run.journal.replayedAll) : step;
-  };
-  try {
-    await run.engine.ledger.change(run.task, fenced, true);
-  } catch (error) {
-    if (error instanceof WriteConflict && error.change.refresh)
-      return error.change.refresh(() => fencedCommit(run, transition));
-    if (error instanceof Halt) await run.engine.watchers.refresh(run.task.id);
-    throw error;
-  }
+  return new Promise((resolve) =>
+    run.engine.ledger.submit(run.task, {
+      transition(task, now) {
+        if (!holdsLease({ leased }, task)) throw new Halt();
+        const step = run.secrets.redactStep(transition(task, now));
+        return step && task.crashes ? checkProgress(task, step, run.journal.replayedAll) : step;
+      },
+      retriesOnOutage: true,
+      resolve: () => resolve(),
+      reject: (error) => resolve(recover(run, transition, error).catch(onError)),
+    }),
+  );
+}
+
+async function recover(run: FencedRun, transition: Transition, error: unknown): Promise<void> {
+  if (error instanceof WriteConflict && error.change.refresh)
+    return error.change.refresh(() => fencedCommit(run, transition));
+  if (error instanceof Halt) await run.engine.watchers.refresh(run.task.id);
+  throw error;
 }

@@ -1,15 +1,15 @@
 import type { ArtifactOptions } from "../../agent/task.js";
 import { type ArtifactUpdate, countPartBytes, splitArtifactUpdate } from "../../protocol/artifacts.js";
 import type { Artifact } from "../../protocol/types.js";
-import type { LogEntry, TaskRecord } from "../../store/task-record.js";
+import { FoldingList } from "../../store/chunks/fold.js";
+import type { TaskRecord } from "../../store/task-record.js";
 import { replaceFiles } from "../files/artifacts.js";
 import { FileWriter } from "../files/writer.js";
-import { WriteConflict } from "../ledger.js";
 import { openQuestion } from "../machine/inputs.js";
 import { revised } from "../machine/revise.js";
 import { andThen, type TaskUpdate, type Transition, withStatus } from "../machine/update.js";
 import { copyAsJson } from "../values/parts.js";
-import type { RunCore } from "./core.js";
+import { type FencedRun, fencedCommit } from "./fence.js";
 import { markHandled } from "./halt.js";
 import type { Waits } from "./waits.js";
 
@@ -17,15 +17,15 @@ import type { Waits } from "./waits.js";
 const MAX_TEXT = 64 * 1024;
 
 interface ArtifactEvents {
-  entries: LogEntry[];
+  chunks: FoldingList;
   /** The size of the entries that are not appends. */
   bytes: number;
 }
 
 /** Appends leave the record as it is, so that they can be buffered. The ledger counts them when they reach the log. */
-const withEvents = (task: TaskRecord, { entries, bytes }: ArtifactEvents): TaskUpdate => ({
+const withEvents = (task: TaskRecord, { chunks, bytes }: ArtifactEvents): TaskUpdate => ({
   task: bytes > 0 ? revised(task, { outputBytes: task.outputBytes + bytes }) : task,
-  entries,
+  entries: chunks.entries,
 });
 
 /** Commits a run's progress and the events of its artifacts, within the task's limit. */
@@ -38,7 +38,7 @@ export class Output {
   /** The chunks of the run's latest commit, while more can join them. Any other commit ends that, to keep the order. */
   private pending: { events: ArtifactEvents; sent: Promise<void>; commitCount: number } | undefined;
 
-  constructor(private readonly run: RunCore & { waits: Waits }) {
+  constructor(private readonly run: FencedRun & { waits: Waits }) {
     this.bytes = run.task.outputBytes;
     this.alreadyProgressed = run.task.progress ?? 0;
   }
@@ -86,7 +86,7 @@ export class Output {
   /** The transition that adds an artifact's events. */
   update(update: ArtifactUpdate): Transition {
     const { artifactId, parts } = update.artifact;
-    const events = this.addEvents({ entries: [], bytes: 0 }, update);
+    const events = this.addEvents({ chunks: new FoldingList(), bytes: 0 }, update);
     return (task) => {
       const step = withEvents(task, events);
       if (update.append || !(this.writer || task.fileBytes)) return step;
@@ -98,10 +98,12 @@ export class Output {
     const { parts } = update.artifact;
     if (parts.length === 0) throw this.run.authoringError("An artifact needs at least one part");
     const pieces = splitArtifactUpdate(update);
-    const sizes = pieces.map(({ artifact }) => this.countBytes(countPartBytes(artifact.parts)));
-    if (!update.append) events.bytes += sizes[0] as number;
+    for (const { artifact, append } of pieces) {
+      const bytes = this.countBytes(countPartBytes(artifact.parts));
+      if (!append) events.bytes += bytes;
+    }
     for (const { artifact, append, lastChunk, metadata } of pieces)
-      events.entries.push({ event: 0, artifact, append, lastChunk, metadata });
+      events.chunks.add({ event: 0, artifact, append, lastChunk, metadata });
     return events;
   }
 
@@ -113,7 +115,7 @@ export class Output {
       this.addEvents(pending.events, chunk);
       return pending.sent;
     }
-    const events = this.addEvents({ entries: [], bytes: 0 }, chunk);
+    const events = this.addEvents({ chunks: new FoldingList(), bytes: 0 }, chunk);
     const sent = this.send((task) => {
       if (this.pending?.events === events) this.pending = undefined;
       return withEvents(task, events);
@@ -128,13 +130,14 @@ export class Output {
    */
   send(transition: Transition, begun = false): Promise<void> {
     const { run } = this;
-    const sent = this.maySend(begun)
-      ? run.commit(transition).catch((error) => {
-          if (error instanceof WriteConflict) run.handleFailure(error);
-          run.cancellation.signal.throwIfAborted();
-        })
-      : new Promise(setImmediate).then(() => run.cancellation.signal.throwIfAborted());
-    return markHandled(sent);
+    const drop = () => run.cancellation.signal.throwIfAborted();
+    if (!this.maySend(begun)) return markHandled(new Promise(setImmediate).then(drop));
+    const sent = fencedCommit(run, transition, (error) => {
+      markHandled(sent);
+      run.handleFailure(error);
+      drop();
+    });
+    return sent;
   }
 
   private maySend(begun: boolean): boolean {

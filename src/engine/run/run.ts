@@ -123,7 +123,7 @@ export class Run implements RunCore, Watcher {
   // What calls use
 
   commit(transition: Transition): Promise<void> {
-    return fencedCommit(this, transition).catch((error) => {
+    return fencedCommit(this, transition, (error) => {
       throw error instanceof WriteConflict ? error : this.handleFailure(error);
     });
   }

@@ -1,4 +1,6 @@
 import { inspect } from "node:util";
+import { unfold } from "../../store/chunks/fold.js";
+import type { LogEntry } from "../../store/task-record.js";
 import type { StoredError } from "../machine/slots.js";
 import type { TaskUpdate } from "../machine/update.js";
 import { encodeError } from "../values/serialize.js";
@@ -40,7 +42,9 @@ export class Secrets {
     if (!this.values || !step) return step;
     const ending = this.redactJson(step.task.ending);
     const task = ending === step.task.ending ? step.task : { ...step.task, ending };
-    return { ...step, task, entries: this.redactJson(step.entries) };
+    // Redaction changes a text's length, which a folded entry has recorded.
+    const entries = step.entries?.flatMap((entry): LogEntry[] => ("artifact" in entry ? unfold(entry) : [entry]));
+    return { ...step, task, entries: this.redactJson(entries) };
   }
 
   storeError(error: unknown): StoredError {

@@ -5,7 +5,7 @@ import type { Watcher, Watchers } from "./watchers.js";
 export interface WaitResult {
   task: TaskRecord;
   /** The task's whole log, if this wait saw every commit. Saves a read from the store. */
-  entries: LogEntry[] | undefined;
+  entries: readonly LogEntry[] | undefined;
 }
 
 export interface WaitOptions {

@@ -52,7 +52,7 @@ export class Chunks {
   /** Returns the chunks that follow this version of a task. It may find none once the task has a later version. */
   async after({ buffering, events, id, node }: TaskRecord): Promise<ArtifactEntry[]> {
     if (!buffering || !node) return [];
-    const chunks = node === this.own?.node ? this.own.get(id)?.chunks : (await this.updated(node)).chunks(id);
+    const chunks = node === this.own?.node ? this.own.get(id)?.chunks.entries : (await this.updated(node)).chunks(id);
     return chunks?.[0]?.event === events + 1 ? [...chunks] : [];
   }
 

@@ -3,6 +3,8 @@ import { countPartBytes, PART_OVERHEAD } from "../../protocol/artifacts.js";
 import type { Part } from "../../protocol/types.js";
 import type { ArtifactEntry, LogEntry } from "../task-record.js";
 
+type Folded = ArtifactEntry["folded"];
+
 /** A folded entry takes no more chunks once it has this many, or this many characters. */
 const FULL = { count: 1000, characters: 64 * 1024 };
 
@@ -45,43 +47,81 @@ function differingText(previous: LogEntry | undefined, next: LogEntry): string |
 }
 
 /** A chunk like `model`, with another text and event number. */
-function withText({ artifact }: ArtifactEntry, text: string, event: number): ArtifactEntry {
-  return { event, artifact: { ...artifact, parts: [{ ...artifact.parts[0], text }] }, append: true };
+function withText({ artifact }: ArtifactEntry, text: string, event: number, folded?: Folded): ArtifactEntry {
+  return { event, artifact: { ...artifact, parts: [{ ...artifact.parts[0], text }] }, append: true, folded };
 }
 
 /** In base 36, and in brackets if that takes more than one digit. A model's token then costs one character. */
 const encodeLength = ({ length }: string): string => (length < 36 ? length.toString(36) : `(${length.toString(36)})`);
 
-/** Adds an entry to the list, as part of the last one if it can be. No entry is mutated. */
-export function foldInto<Entry extends LogEntry>(entries: (Entry | ArtifactEntry)[], entry: Entry): void {
-  const last = entries.at(-1) as ArtifactEntry;
-  const text = differingText(last, entry);
-  if (text === undefined || (entry as ArtifactEntry).folded) return void entries.push(entry);
-  const before = last.artifact.parts[0]?.text as string;
-  const { count, lengths } = last.folded ?? { count: 1, lengths: encodeLength(before) };
-  if (count >= FULL.count || before.length + text.length > FULL.characters) return void entries.push(entry);
-  const folded = withText(last, before + text, last.event);
-  folded.folded = { count: count + 1, lengths: lengths + encodeLength(text) };
-  entries[entries.length - 1] = folded;
-}
-
-/** A chunk, or only its text if it is otherwise like the chunk before it. */
-export type PackedChunk = ArtifactEntry | string;
+/** An entry, or only its text if it is otherwise like the entry before it. Folded text has its count and lengths. */
+export type PackedChunk = ArtifactEntry | string | [text: string, count: number, lengths: string];
 
 export function pack(previous: ArtifactEntry | undefined, chunks: readonly ArtifactEntry[]): PackedChunk[] {
-  return chunks.map((chunk, index) => differingText(chunks[index - 1] ?? previous, chunk) ?? chunk);
+  return chunks.map((chunk, index) => {
+    const text = differingText(chunks[index - 1] ?? previous, chunk);
+    if (text === undefined) return chunk;
+    return chunk.folded ? [text, chunk.folded.count, chunk.folded.lengths] : text;
+  });
 }
 
-/** Folds packed chunks into the entries that they follow. */
-export function unpackInto(entries: ArtifactEntry[], chunks: readonly PackedChunk[]): void {
-  for (const chunk of chunks) {
-    const last = entries.at(-1) as ArtifactEntry;
-    foldInto(entries, typeof chunk === "string" ? withText(last, chunk, lastEvent(last) + 1) : chunk);
+/** A list of entries that folds them as they are added. It mutates none, and keeps only the text of a folded chunk. */
+export class FoldingList<Entry extends LogEntry = ArtifactEntry> {
+  private readonly list: (Entry | ArtifactEntry)[] = [];
+  /** What the last entry stands for, once anything is folded into it. The entry itself is replaced only when needed. */
+  private text = "";
+  private lengths = "";
+  private count = 0;
+
+  get entries(): readonly (Entry | ArtifactEntry)[] {
+    this.updateLast();
+    return this.list;
+  }
+
+  /** The last entry, perhaps without its latest text. */
+  get last(): Entry | ArtifactEntry | undefined {
+    return this.list.at(-1);
+  }
+
+  add(entry: Entry | ArtifactEntry): void {
+    const text = differingText(this.last, entry);
+    if (text === undefined) return void this.push(entry);
+    const { folded } = entry as ArtifactEntry;
+    this.addText(text, folded?.count, folded?.lengths);
+  }
+
+  addPacked(chunk: PackedChunk): void {
+    if (typeof chunk === "string") this.addText(chunk);
+    else if (Array.isArray(chunk)) this.addText(...chunk);
+    else this.push(chunk);
+  }
+
+  private addText(text: string, count = 1, lengths = encodeLength(text)): void {
+    const last = this.last as ArtifactEntry;
+    const before = this.count > 0 ? this.text : (last.artifact.parts[0]?.text as string);
+    const counted = this.count || countEvents(last);
+    if (counted + count > FULL.count || before.length + text.length > FULL.characters)
+      return void this.push(withText(last, text, last.event + counted, count > 1 ? { count, lengths } : undefined));
+    this.lengths = (this.count > 0 ? this.lengths : (last.folded?.lengths ?? encodeLength(before))) + lengths;
+    this.text = before + text;
+    this.count = counted + count;
+  }
+
+  private push(entry: Entry | ArtifactEntry): void {
+    this.updateLast();
+    this.list.push(entry);
+  }
+
+  private updateLast(): void {
+    if (this.count === 0) return;
+    const last = this.list.pop() as ArtifactEntry;
+    this.list.push(withText(last, this.text, last.event, { count: this.count, lengths: this.lengths }));
+    this.count = 0;
   }
 }
 
 /** Returns those of a folded entry's chunks that are numbered above `after`. */
-export function unfold(entry: ArtifactEntry, after: number): ArtifactEntry[] {
+export function unfold(entry: ArtifactEntry, after = -1): ArtifactEntry[] {
   if (lastEvent(entry) <= after) return [];
   if (!entry.folded) return [entry];
   const text = entry.artifact.parts[0]?.text as string;

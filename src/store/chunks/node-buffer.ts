@@ -1,7 +1,7 @@
 import type { Change, Database } from "../database.js";
 import type { AuditedWrite, Committer, GroupCommit } from "../group-commit.js";
 import type { ArtifactEntry, TaskRecord } from "../task-record.js";
-import { type PackedChunk, pack } from "./fold.js";
+import { pack } from "./fold.js";
 import { Pace } from "./pace.js";
 import { appendLines, dropRowsBefore, encodeLine, readSeals, type Seal } from "./rows.js";
 import { BUFFER_LIMITS, TaskBuffer } from "./task-buffer.js";
@@ -26,7 +26,6 @@ export interface NodeBufferOptions {
 interface Append {
   buffer: TaskBuffer;
   chunks: readonly ArtifactEntry[];
-  packed: PackedChunk[];
   appender: Appender;
 }
 
@@ -81,7 +80,7 @@ export class NodeBuffer implements Committer {
 
   /** Called by a writer that is being prepared, in place of returning a write. */
   append(buffer: TaskBuffer, chunks: readonly ArtifactEntry[], appender: Appender): void {
-    this.writing.push({ buffer, chunks, packed: pack(buffer.model, chunks), appender });
+    this.writing.push({ buffer, chunks, appender });
   }
 
   close(): void {
@@ -95,9 +94,10 @@ export class NodeBuffer implements Committer {
     for (const writer of waiting.splice(0, this.pace.beginRow(waiting.length))) this.options.commits.prepareNow(writer);
     if (this.writing.length + this.seals.length === 0 && unneeded.dropped >= unneeded.below)
       return void this.finishWrite();
-    const lines = this.writing.map(({ buffer, packed }) =>
-      encodeLine(buffer.task.id, packed, { begins: !buffer.model }),
-    );
+    const lines = this.writing.map(({ buffer, chunks }) => {
+      const { last } = buffer.chunks;
+      return encodeLine(buffer.task.id, pack(last, chunks), { begins: !last });
+    });
     const changes = appendLines(node, this.version + 1, lines);
     unneeded.dropping = unneeded.below;
     if (unneeded.dropped < unneeded.below) changes.push(dropRowsBefore(node, unneeded.below));
@@ -113,8 +113,8 @@ export class NodeBuffer implements Committer {
     this.replaced.clear();
     this.unneeded.dropped = this.unneeded.dropping;
     if (this.writing.length > 0) this.newestRow = this.version;
-    for (const { buffer, chunks, packed, appender } of this.finishWrite()) {
-      buffer.add(packed, this.version);
+    for (const { buffer, chunks, appender } of this.finishWrite()) {
+      buffer.add(chunks, this.version);
       this.options.appended(buffer.task.id, chunks);
       appender.appended(true);
     }

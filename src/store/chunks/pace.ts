@@ -1,9 +1,11 @@
 /** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
 const ROW_MS = 4;
 /** The longest that an overloaded node makes a chunk wait: this much for each streaming task, up to a limit. */
-const MOST = { msPerTask: 0.1, ms: 150 };
+const MOST = { msPerTask: 0.1, ms: 400 };
 /** The share of its time above which the event loop counts as overloaded. */
 const OVERLOADED = 0.75;
+/** The wait doubles in this time while the node is overloaded, and halves while it is not. */
+const DOUBLING_MS = 60;
 
 /**
  * Decides when a node writes its next row of chunks, and for how many tasks. Writing to a socket costs more than the
@@ -27,9 +29,11 @@ export class Pace {
     const now = performance.now();
     const use = performance.eventLoopUtilization();
     const { utilization } = performance.eventLoopUtilization(use, this.use);
-    const wanted = this.round * (utilization > OVERLOADED ? 1.05 : 0.95);
+    const elapsed = now - this.lastAt;
+    const change = 2 ** Math.min(1, elapsed / DOUBLING_MS);
+    const wanted = utilization > OVERLOADED ? this.round * change : this.round / change;
     this.round = Math.max(ROW_MS, Math.min(wanted, waiting * MOST.msPerTask, MOST.ms));
-    const share = this.round > ROW_MS ? (now - this.lastAt) / this.round : 1;
+    const share = this.round > ROW_MS ? elapsed / this.round : 1;
     [this.use, this.lastAt, this.nextAt] = [use, now, waiting > 1 ? now + ROW_MS : 0];
     return Math.ceil(waiting * share);
   }

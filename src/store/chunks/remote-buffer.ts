@@ -1,6 +1,6 @@
 import type { Database } from "../database.js";
 import type { ArtifactEntry } from "../task-record.js";
-import { unpackInto } from "./fold.js";
+import { FoldingList } from "./fold.js";
 import { beginsBuffer, chunksOfLine, readRows, splitLines, taskOfLine } from "./rows.js";
 
 /** Is told of a task's new chunks. `read` returns them, and perhaps earlier ones of the same buffer. */
@@ -10,7 +10,7 @@ export type ChunkListener = (id: string, read: () => readonly ArtifactEntry[]) =
 interface CopiedBuffer {
   firstRow: number;
   unparsed: string[];
-  chunks: ArtifactEntry[];
+  chunks: FoldingList;
 }
 
 /** A copy of another node's rows, by task. All readers share it, and each update reads only the new rows. */
@@ -40,8 +40,9 @@ export class RemoteBuffer {
 
   chunks(id: string): readonly ArtifactEntry[] {
     const task = this.tasks.get(id);
-    if (task) unpackInto(task.chunks, task.unparsed.splice(0).flatMap(chunksOfLine));
-    return task?.chunks ?? [];
+    if (!task) return [];
+    for (const line of task.unparsed.splice(0)) for (const chunk of chunksOfLine(line)) task.chunks.addPacked(chunk);
+    return task.chunks.entries;
   }
 
   private async read(): Promise<void> {
@@ -51,7 +52,7 @@ export class RemoteBuffer {
       this.newestRow = number;
       for (const line of splitLines(lines)) {
         const id = taskOfLine(line);
-        if (beginsBuffer(line)) this.tasks.set(id, { firstRow: number, unparsed: [], chunks: [] });
+        if (beginsBuffer(line)) this.tasks.set(id, { firstRow: number, unparsed: [], chunks: new FoldingList() });
         this.tasks.get(id)?.unparsed.push(line);
         changed.add(id);
       }
