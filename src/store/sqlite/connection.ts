@@ -1,5 +1,6 @@
 import Sqlite from "better-sqlite3";
 import { LRUCache } from "lru-cache";
+import { CHECKPOINT_PAGES } from "./checkpoint.js";
 
 export type PreparedStatement = Sqlite.Statement<unknown[]>;
 
@@ -11,8 +12,7 @@ export function connect(path: string): Sqlite.Database {
   // Only affects macOS, where a plain fsync does not flush the drive's cache.
   db.pragma("fullfsync = ON");
   db.pragma("secure_delete = ON");
-  // In pages. Commits wait for a checkpoint, and less frequent checkpoints write each hot page fewer times.
-  db.pragma("wal_autocheckpoint = 4000");
+  db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.inCommit}`);
   db.pragma("journal_size_limit = 67108864");
   return db;
 }

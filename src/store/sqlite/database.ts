@@ -4,9 +4,10 @@ import type { Database, RejectedWrite, Signals, Write } from "../database.js";
 import { Outage } from "../outage.js";
 import { LATEST_RESTORE } from "../restore/restores.js";
 import { type BatchResult, createApplier, createFlattener, type FlatBatch } from "./batch.js";
+import { watchWal } from "./checkpoint.js";
 import { createStatementCache, type PreparedStatement } from "./connection.js";
 import { classifyError } from "./errors.js";
-import { WriterThread } from "./thread.js";
+import { type Job, WriterThread } from "./thread.js";
 import { watchFiles } from "./wal-pairing.js";
 
 /** Below these limits, committing on the calling thread is faster than a round trip to the writer thread. */
@@ -25,7 +26,10 @@ export class SqliteDatabase implements Database {
   private readonly prepare: (text: string) => PreparedStatement;
   private readonly flatten = createFlattener();
   private readonly apply: (batch: FlatBatch) => BatchResult;
-  private readonly thread: WriterThread;
+  private readonly writer: WriterThread;
+  private readonly checkpointer: WriterThread;
+  private readonly isCheckpointDue: () => boolean;
+  private checkpointing: Promise<void> | undefined;
   private readonly inPlace: () => boolean;
   private knownRestore: number;
   private checkedAt = 0;
@@ -41,7 +45,9 @@ export class SqliteDatabase implements Database {
     db.pragma(`busy_timeout = ${INLINE_WAIT_MS}`);
     this.prepare = createStatementCache(db);
     this.apply = createApplier(db);
-    this.thread = new WriterThread(db.name);
+    this.writer = new WriterThread(db.name);
+    this.checkpointer = new WriterThread(db.name);
+    this.isCheckpointDue = watchWal(db);
     this.inPlace = watchFiles(db.name);
     this.knownRestore = db.prepare(LATEST_RESTORE.sql).pluck().get() as number;
   }
@@ -58,12 +64,12 @@ export class SqliteDatabase implements Database {
     const flat = this.flatten(batch, this.knownRestore);
     const started = performance.now();
     if (started - this.checkedAt > CHECK_FILES_MS) this.checkFiles();
+    this.checkpointIfDue();
     this.averageWrites += (batch.length - this.averageWrites) / 8;
     const quiet = Math.max(this.averageWrites, batch.length) <= INLINE.writes && this.averageMs < INLINE.milliseconds;
     let applied = quiet && isSmall(flat) ? this.apply(flat) : undefined;
     if (!applied || ("code" in applied && applied.code.startsWith("SQLITE_BUSY"))) {
-      if (!this.thread.started) this.checkFiles();
-      applied = await this.thread.apply(flat);
+      applied = await this.runIn(this.writer, flat);
     }
     this.averageMs += (performance.now() - started - this.averageMs) / 64;
     if (Array.isArray(applied)) return applied;
@@ -75,8 +81,23 @@ export class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    await this.thread.close();
+    await this.checkpointing;
+    await this.checkpointer.close();
+    await this.writer.close();
     this.release();
+  }
+
+  private checkpointIfDue(): void {
+    if (this.checkpointing || !this.isCheckpointDue()) return;
+    this.checkpointing = this.runIn(this.checkpointer, "checkpoint").then(() => {
+      this.checkpointing = undefined;
+    });
+  }
+
+  /** A thread opens the store by its path, which must still lead to the same file. */
+  private runIn(thread: WriterThread, job: Job): Promise<BatchResult> {
+    if (!thread.started) this.checkFiles();
+    return thread.run(job);
   }
 
   /** Fails if the file was moved or deleted. Writes to a deleted file succeed, but would be lost at the next start. */

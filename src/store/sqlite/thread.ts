@@ -4,7 +4,9 @@ import { StoreError } from "../database.js";
 import { findPackageFile } from "../package-file.js";
 import type { BatchResult, FlatBatch } from "./batch.js";
 
-/** Sends batches, one at a time, to the worker in writer.ts. The worker starts on first use. */
+export type Job = FlatBatch | "checkpoint";
+
+/** Sends jobs, one at a time, to the worker in writer.ts. The worker starts on first use. */
 export class WriterThread {
   private worker: Worker | undefined;
   private answer: ((applied: BatchResult) => void) | undefined;
@@ -15,9 +17,9 @@ export class WriterThread {
     return this.worker !== undefined;
   }
 
-  apply(batch: FlatBatch): Promise<BatchResult> {
-    if (!this.worker) return this.startWith(batch);
-    this.worker.postMessage(batch, batch.transfer);
+  run(job: Job): Promise<BatchResult> {
+    if (!this.worker) return this.startWith(job);
+    this.worker.postMessage(job, job === "checkpoint" ? [] : job.transfer);
     return new Promise((resolve) => {
       this.answer = resolve;
     });
@@ -28,8 +30,8 @@ export class WriterThread {
     if (this.worker) await once(this.worker, "exit");
   }
 
-  /** If the worker cannot start, for example because no file descriptor is free, only this batch fails. */
-  private async startWith(batch: FlatBatch): Promise<BatchResult> {
+  /** If the worker cannot start, for example because no file descriptor is free, only this job fails. */
+  private async startWith(job: Job): Promise<BatchResult> {
     try {
       const worker = new Worker(findPackageFile("#sqlite-writer"), {
         workerData: this.path,
@@ -46,6 +48,6 @@ export class WriterThread {
       const { code, message = code } = error as NodeJS.ErrnoException;
       return { code: "SQLITE_CANTOPEN", message: `The writer thread could not start: ${message}` };
     }
-    return this.apply(batch);
+    return this.run(job);
   }
 }
