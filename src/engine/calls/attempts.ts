@@ -86,7 +86,7 @@ export class Attempts<Args, Result> extends EffectRecord {
   /** Runs the author's code, with a copy of the args, so that no attempt can change what the next one is given. */
   runAuthorCode<T>(code: (args: Args) => T | Promise<T>): Promise<T> {
     const args = withEdit(this.options.args, this.state.edit);
-    return this.run.scope.inCall(this.label, () => code(plainCopy(args)), this.run.engine.trace);
+    return this.run.scope.inCall({ label: this.label }, () => code(plainCopy(args)), this.run.engine.trace);
   }
 
   /** When an attempt of an earlier run began, at the latest. After a restore, there may be one that the journal lacks. */

@@ -141,7 +141,7 @@ class Exchange {
     let error: StoredResponse["error"];
     try {
       const send = () => fetch(request, { signal: aborter.signal, ...(requestBody && { body: requestBody }) });
-      const response = await run.scope.inCall("task.fetch", send, run.engine.trace);
+      const response = await run.scope.inCall({ label: "task.fetch" }, send, run.engine.trace);
       head = toResponseHead(response, run.calls.nextUnstoredOrder());
       responded(head);
       for await (const chunk of response.body ?? []) {

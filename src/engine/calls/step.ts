@@ -18,12 +18,7 @@ export function step<T>(
   code: (context: { signal: AbortSignal }) => T | Promise<T>,
   options?: StepOptions,
 ): Promise<T> {
-  const context = {
-    get signal() {
-      return run.cancellation.signal;
-    },
-  };
-  return storedCall(run, call, slots.step("step", call.name), () => code(context), options);
+  return storedCall(run, call, slots.step("step", call.name), () => code(run.cancellation.context), options);
 }
 
 /**
@@ -61,7 +56,7 @@ export async function storedCall<T>(
     return journal.put(slot, { error: run.secrets.storeError(error) }, noteNewResult);
   }
 
-  const runCode = () => run.scope.inCall(call.label, code, run.engine.trace);
+  const runCode = () => run.scope.inCall(call, code, run.engine.trace);
 
   async function runCodeAfterWaits(): Promise<T> {
     const { signal } = run.cancellation;

@@ -39,7 +39,7 @@ export function stream(
   };
   return run.task.replayable
     ? storedCall(run, call, slots.step("stream", name), produce)
-    : run.calls.perform("read", () => run.scope.inCall(call.label, produce, run.engine.trace));
+    : run.calls.perform("read", () => run.scope.inCall(call, produce, run.engine.trace));
 }
 
 const isSource = (value: unknown): value is TextSource =>

@@ -115,20 +115,21 @@ export class Journal {
   }
 
   /** Stores a result, in one commit with `before`. */
-  async put<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): Promise<JournalEntry<T>> {
+  put<T>(slot: Slot<T>, value: NoInfer<T>, before?: Transition): Promise<JournalEntry<T>> {
     const entry = { order: 0, value };
-    try {
-      await fencedCommit(this.run, (task, now) => {
-        const first = before?.(task, now);
-        const stored = putInJournal(first?.task ?? task, slot, value);
-        entry.order = stored.task.journaled as number;
-        return first ? andThen(first, stored) : stored;
-      });
-    } catch (error) {
-      throw this.run.handleFailure(error);
-    }
-    this.set(slot, entry);
-    return entry;
+    const store: Transition = (task, now) => {
+      const first = before?.(task, now);
+      const stored = putInJournal(first?.task ?? task, slot, value);
+      entry.order = stored.task.journaled as number;
+      return first ? andThen(first, stored) : stored;
+    };
+    return fencedCommit(this.run, store).then(
+      () => {
+        this.set(slot, entry);
+        return entry;
+      },
+      (error) => Promise.reject(this.run.handleFailure(error)),
+    );
   }
 
   /** Stores a value without waiting for the commit. That is safe because a task's commits are applied in order. */

@@ -3,8 +3,12 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunTrace } from "../ports.js";
 import type { Branch } from "./call.js";
 
+interface Labeled {
+  readonly label: string;
+}
+
 interface Place {
-  call?: string;
+  call?: Labeled;
   branch?: Branch | undefined;
   /** Goes before each name that is used inside an item of a `task.map`. */
   prefix?: string | undefined;
@@ -25,7 +29,7 @@ export class Scope {
 
   /** The named call that the current code is inside, if any. */
   get call(): string | undefined {
-    return this.place?.call;
+    return this.place?.call?.label;
   }
 
   get branch(): Branch | undefined {
@@ -44,10 +48,10 @@ export class Scope {
   }
 
   /** Runs the author's code for a named call. */
-  async inCall<T>(call: string, code: () => T | Promise<T>, trace: RunTrace | undefined): Promise<T> {
+  async inCall<T>(call: Labeled, code: () => T | Promise<T>, trace: RunTrace | undefined): Promise<T> {
     this.calls++;
     try {
-      return await this.enter({ call, prefix: this.item }, trace ? () => trace.call(call, code) : code);
+      return await this.enter({ call, prefix: this.item }, trace ? () => trace.call(call.label, code) : code);
     } finally {
       this.calls--;
       this.recount();

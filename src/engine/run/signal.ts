@@ -5,6 +5,7 @@ import { markAsAbort } from "./halt.js";
 export class LazySignal {
   aborted = false;
   private controller: AbortController | undefined;
+  private cachedContext: { readonly signal: AbortSignal } | undefined;
 
   get signal(): AbortSignal {
     if (!this.controller) {
@@ -14,6 +15,15 @@ export class LazySignal {
     }
     if (this.aborted) this.abort();
     return this.controller.signal;
+  }
+
+  /** What a step's code is given. An object with a getter of its own is slow to make, so all steps share one. */
+  get context(): { readonly signal: AbortSignal } {
+    this.cachedContext ??= Object.defineProperty({} as { signal: AbortSignal }, "signal", {
+      get: () => this.signal,
+      enumerable: true,
+    });
+    return this.cachedContext;
   }
 
   /** Whether code that was given the signal can have seen an abort. */
