@@ -4,10 +4,6 @@ import type { Artifact, Part } from "../../protocol/types.js";
 import type { Run } from "../run/run.js";
 import { ModelStream } from "./model-stream.js";
 
-/** How far a producer may run ahead of the store, in characters, counting each chunk as at least `CHUNK_COST`. */
-const AHEAD = 256 * 1024;
-const CHUNK_COST = 256;
-
 /** Appends chunks to one artifact. The first replaces whatever an interrupted run had streamed. */
 export class ChunkWriter {
   /** Whether this writer has sent a chunk. */
@@ -16,7 +12,6 @@ export class ChunkWriter {
   private readonly labels: Part;
   /** The end of the last chunk, where it may be the start of a credential or half of a character. */
   private held = "";
-  private ahead = 0;
   private ended = false;
 
   constructor(
@@ -59,12 +54,7 @@ export class ChunkWriter {
     const halfCharacter = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
     const whole = text.length - Math.max(secrets.partialMatchLength(text), Number(halfCharacter));
     this.held = text.slice(whole);
-    if (whole === 0) return undefined;
-    const sent = this.send(text.slice(0, whole), false);
-    this.ahead += Math.max(whole, CHUNK_COST);
-    if (this.ahead < AHEAD) return undefined;
-    this.ahead = 0;
-    return sent;
+    return whole === 0 ? undefined : this.send(text.slice(0, whole), false);
   }
 
   /** Sends the next piece of the text, once credentials are redacted from it. */

@@ -67,7 +67,7 @@ class DifferenceWriter extends ChunkWriter {
     return this.commit(earlier.text.slice(0, repeated) + text, { append: false, last });
   }
 
-  private commit(text: string, place: { append: boolean; last: boolean }): Promise<void> {
+  private commit(text: string, place: { append: boolean; last: boolean }): Promise<void> | undefined {
     const { run } = this;
     // A task that is parked takes no output. This drops its cached run, and the next run sends the text.
     run.noteHandlerActivity();

@@ -16,6 +16,11 @@ import type { Waits } from "./waits.js";
 /** The most characters in a status message, or in an artifact's name and metadata. Neither can be split across events. */
 const MAX_TEXT = 64 * 1024;
 
+/** How far a producer may run ahead of the store. */
+const AHEAD = { bytes: 256 * 1024, chunks: 1024 };
+/** The chunks that may wait for one commit: an equal share of this for each streaming task, but at least `least`. */
+const WAITING_CHUNKS = { onNode: 48_000, least: 16 };
+
 interface ArtifactEvents {
   chunks: FoldingList;
   /** The size of the entries that are not appends. */
@@ -36,7 +41,10 @@ export class Output {
   private readonly alreadyProgressed: number;
   private writer: FileWriter | undefined;
   /** The chunks of the run's latest commit, while more can join them. Any other commit ends that, to keep the order. */
-  private pending: { events: ArtifactEvents; sent: Promise<void>; commitCount: number } | undefined;
+  private pending: { events: ArtifactEvents; sent: Promise<void>; commitCount: number; room: number } | undefined;
+  /** What has been sent since the producer last waited for a commit. */
+  private aheadBytes = 0;
+  private aheadChunks = 0;
 
   constructor(private readonly run: FencedRun & { waits: Waits }) {
     this.bytes = run.task.outputBytes;
@@ -107,8 +115,19 @@ export class Output {
     return events;
   }
 
-  /** Like `send`, for an artifact's update. Consecutive appends share a transition until the ledger applies it. */
-  sendChunk(chunk: ArtifactUpdate, begun: boolean): Promise<void> {
+  /** Like `send`, for an artifact's update. Returns a promise only when the producer has to wait. */
+  sendChunk(chunk: ArtifactUpdate, begun: boolean): Promise<void> | undefined {
+    const before = this.bytes;
+    const sent = this.addChunk(chunk, begun);
+    this.aheadBytes += this.bytes - before;
+    const hasRoom = !this.pending || --this.pending.room > 0;
+    if (hasRoom && ++this.aheadChunks < AHEAD.chunks && this.aheadBytes < AHEAD.bytes) return undefined;
+    this.aheadBytes = this.aheadChunks = 0;
+    return sent;
+  }
+
+  /** Consecutive appends share a transition until the ledger applies it. */
+  private addChunk(chunk: ArtifactUpdate, begun: boolean): Promise<void> {
     const { run, pending } = this;
     if (!chunk.append || !this.maySend(begun)) return this.send(this.update(chunk), begun);
     if (pending?.commitCount === run.commitCount) {
@@ -120,7 +139,8 @@ export class Output {
       if (this.pending?.events === events) this.pending = undefined;
       return withEvents(task, events);
     }, begun);
-    this.pending = { events, sent, commitCount: run.commitCount };
+    const room = Math.max(WAITING_CHUNKS.least, WAITING_CHUNKS.onNode / (run.engine.store.chunks.own?.size || 1));
+    this.pending = { events, sent, commitCount: run.commitCount, room };
     return sent;
   }
 

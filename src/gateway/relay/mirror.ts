@@ -76,7 +76,7 @@ export class OutputMirror {
     if (metadata) this.count(JSON.stringify(metadata).length, MAX_METADATA);
     if (parts.some(isFile)) return this.withFiles({ ...update, lastChunk, metadata }, signal);
     const artifact = parts.length > 0 ? update.artifact : { artifactId, parts: [{ text: "" }] };
-    return this.limitPending(this.run.output.sendChunk({ artifact, append, lastChunk, metadata }, !this.run.stopping));
+    return this.run.output.sendChunk({ artifact, append, lastChunk, metadata }, !this.run.stopping);
   }
 
   /** Converts a remote status to the form that callers see. Files at the agent's own addresses are inlined. */
@@ -101,10 +101,7 @@ export class OutputMirror {
 
   /** Returns a promise only when the caller must wait before relaying more. */
   commit(transition: Transition): Promise<void> | undefined {
-    return this.limitPending(this.run.output.send(transition, !this.run.stopping));
-  }
-
-  private limitPending(sent: Promise<void>): Promise<void> | undefined {
+    const sent = this.run.output.send(transition, !this.run.stopping);
     return ++this.commits % MAX_PENDING === 0 ? sent : undefined;
   }
 

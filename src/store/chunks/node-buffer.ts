@@ -54,6 +54,11 @@ export class NodeBuffer implements Committer {
     return this.options.node;
   }
 
+  /** The number of tasks that are streaming. */
+  get size(): number {
+    return this.buffers.size;
+  }
+
   get(id: string): TaskBuffer | undefined {
     return this.buffers.get(id);
   }

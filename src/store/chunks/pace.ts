@@ -1,7 +1,9 @@
 /** The least time between two rows while several tasks are streaming. Each row costs an fsync and several pages. */
 const ROW_MS = 4;
-/** The longest that an overloaded node makes a chunk wait: this much for each streaming task, up to a limit. */
+/** The longest that an overloaded node chooses to make a chunk wait: this much for each streaming task, up to a limit. */
 const MOST = { msPerTask: 0.1, ms: 400 };
+/** The most tasks in a row of an overloaded node. Each may then take in its backlog, which blocks the event loop. */
+const MOST_TASKS = 150;
 /** The share of its time above which the event loop counts as overloaded. */
 const OVERLOADED = 0.75;
 /** The wait doubles in this time while the node is overloaded, and halves while it is not. */
@@ -33,8 +35,7 @@ export class Pace {
     const change = 2 ** Math.min(1, elapsed / DOUBLING_MS);
     const wanted = utilization > OVERLOADED ? this.round * change : this.round / change;
     this.round = Math.max(ROW_MS, Math.min(wanted, waiting * MOST.msPerTask, MOST.ms));
-    const share = this.round > ROW_MS ? elapsed / this.round : 1;
     [this.use, this.lastAt, this.nextAt] = [use, now, waiting > 1 ? now + ROW_MS : 0];
-    return Math.ceil(waiting * share);
+    return this.round > ROW_MS ? Math.min(Math.ceil((waiting * elapsed) / this.round), MOST_TASKS) : waiting;
   }
 }

@@ -1,11 +1,12 @@
 /** How long chunks stay in the buffer, and what becomes of them when the store fails or their owner is erased. */
 import { dirname, join } from "node:path";
 import sql from "sql-template-tag";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseConfig } from "../../../src/config/index.js";
 import { openDeployment } from "../../../src/deployment/deployment.js";
 import { backUp } from "../../../src/retention/backup.js";
 import { erase, planErasure } from "../../../src/retention/erase.js";
+import { NodeBuffer } from "../../../src/store/chunks/node-buffer.js";
 import { Outage } from "../../../src/store/outage.js";
 import { recordRestore } from "../../../src/store/restore/restores.js";
 import { scratchFolder } from "../../support/loopback.js";
@@ -15,6 +16,7 @@ import { textOf } from "../../support/rest.js";
 import { pathOf } from "../../support/restore.js";
 import { filesWith, tablesWith } from "../../support/retention.js";
 import { host, latch } from "../../support/server.js";
+import { reading } from "../../support/skills.js";
 import { POSTGRES, STORES } from "../../support/stores.js";
 import { HOLDING, scriptedAgent } from "./agent.js";
 import {
@@ -169,4 +171,26 @@ test.skipIf(!POSTGRES)("a node whose store is restored under it drops the chunks
   expect(await live.ended).toMatchObject({ status: 200, reason: "UNAVAILABLE" });
   expect(live.events.map(wordFor)).not.toContain("late ");
   await expectToGoOn(model, caller, { id: live.id, events });
+});
+
+test("the more tasks a node streams, the sooner a producer waits for the store", async () => {
+  const streaming = vi.spyOn(NodeBuffer.prototype, "size", "get");
+  onTestFinished(() => streaming.mockRestore());
+  const produce = reading(async (_, task) => {
+    let [produced, most, seen] = [0, 0, 0];
+    const ticking = () => {
+      [most, seen] = [Math.max(most, produced - seen), produced];
+      if (produced < 3000) setImmediate(ticking);
+    };
+    setImmediate(ticking);
+    await task.stream("answer", async ({ emit }) => {
+      while (produced++ < 3000) await emit("a");
+    });
+    return most;
+  });
+  const caller = await (await host({ produce })).as();
+  const mostInOneTurn = async () => (await caller.send("Go")).artifacts.at(-1).parts[0].data;
+  expect(await mostInOneTurn()).toBe(1024);
+  streaming.mockReturnValue(1500);
+  expect(await mostInOneTurn()).toBeLessThanOrEqual(33);
 });

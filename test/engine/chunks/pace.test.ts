@@ -25,8 +25,12 @@ test("a row takes every waiting task, except while the node is overloaded", () =
   expect(lastRow({ waiting: 2000, busy: 0.5 })).toBe(2000);
 });
 
-test("an overloaded node makes a few tasks wait for nothing, and no task for more than 400 ms", () => {
+test("an overloaded node makes a few tasks wait for nothing, and spreads many over 400 ms", () => {
   const lastRow = pacing();
   expect(lastRow({ waiting: 30, busy: 1 })).toBe(30);
   expect(lastRow({ waiting: 10_000, busy: 1 })).toBe(100);
+});
+
+test("an overloaded node puts at most 150 tasks in a row", () => {
+  expect(pacing()({ waiting: 50_000, busy: 1 })).toBe(150);
 });
