@@ -21,19 +21,34 @@ export class CallLimits {
       const released = new AbortController();
       const stopWaiting = () => release();
       const release = () => {
-        signal.removeEventListener("abort", release);
-        giveUp.removeEventListener("abort", stopWaiting);
-        released.abort();
+        abortListeners(signal).delete(release);
+        abortListeners(giveUp).delete(stopWaiting);
+        // The default reason is an error, whose stack trace is slow to capture.
+        released.abort(null);
         resolve(undefined);
       };
-      signal.addEventListener("abort", release);
-      giveUp.addEventListener("abort", stopWaiting);
+      abortListeners(signal).add(release);
+      abortListeners(giveUp).add(stopWaiting);
       void limit.hold(options, released.signal, () => {
-        giveUp.removeEventListener("abort", stopWaiting);
+        abortListeners(giveUp).delete(stopWaiting);
         resolve(release);
       });
     });
   }
+}
+
+const listenersBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Thousands of a task's calls may wait at once, and `addEventListener` compares a new listener with each earlier one. */
+function abortListeners(signal: AbortSignal): Set<() => void> {
+  const known = listenersBySignal.get(signal);
+  if (known) return known;
+  const listeners = new Set<() => void>();
+  listenersBySignal.set(signal, listeners);
+  signal.addEventListener("abort", () => {
+    for (const listener of listeners) listener();
+  });
+  return listeners;
 }
 
 /** The slots and the rate of one key. The lowest numbers hold, so that one call cannot lift the limit of another. */

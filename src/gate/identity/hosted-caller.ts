@@ -29,10 +29,16 @@ export function authenticateHostedCaller({ agent, keyring, isRevoked }: HostedCa
     requireBinding: false,
     plaintext: false,
   };
+  /** A key set imports each of its keys once, so it is kept until the published keys change. */
+  let keySet: { ids: string; find: ReturnType<typeof createLocalJWKSet> } | undefined;
   const getKey: IssuerClient["getKey"] = async (header) => {
     // After a rotation, the calling agent may have loaded the new key first.
     if (!keyring.all.some(({ kid }) => kid === header.kid)) await keyring.load();
-    return createLocalJWKSet({ keys: keyring.published.map(({ publicJwk }) => publicJwk) })(header);
+    const { published } = keyring;
+    const ids = published.map(({ kid }) => kid).join();
+    if (keySet?.ids !== ids)
+      keySet = { ids, find: createLocalJWKSet({ keys: published.map(({ publicJwk }) => publicJwk) }) };
+    return keySet.find(header);
   };
   return async ({ headers }) => {
     const session = await verifyJwt(headers.authorization?.replace(/^bearer /i, "") ?? "", { config, getKey });
