@@ -66,7 +66,11 @@ function splitPart(part: Part): Part[] {
     end = start + PIECE_CHARS;
     if ((content.codePointAt(end - 1) ?? 0) > 0xffff) end--;
     const last = end >= content.length;
-    const marks = last ? { ...metadata, ...(json.json && { legate: json }) } : { legate: { ...json, continued: true } };
+    // The joined part takes the last piece's metadata. On the first piece, it prevents a merge with earlier text.
+    const own = last || start === 0 ? metadata : undefined;
+    const marks = last
+      ? { ...own, ...(json.json && { legate: json }) }
+      : { ...own, legate: { ...json, continued: true } };
     pieces.push({
       [raw === undefined ? "text" : "raw"]: content.slice(start, end),
       ...labels,
@@ -117,13 +121,13 @@ export function applyToArtifact(current: Artifact | undefined, { artifact, appen
   return current;
 }
 
-/** Returns the merged part if `next` is the next piece of `first`, or the next chunk of the same text. */
+/** Returns the merged part if `next` is the next piece of `first`, or the next chunk of a text without metadata. */
 function mergeParts(first: Part, next: Part): Part | undefined {
   const continued = getMarker(first)?.continued;
   if (continued && first.raw !== undefined && next.raw !== undefined) return { ...next, raw: first.raw + next.raw };
   if (first.text === undefined || next.text === undefined) return undefined;
   const sameKind = first.mediaType === next.mediaType && first.filename === next.filename;
-  if (!continued && (first.metadata || !sameKind || getMarker(next)?.json)) return undefined;
+  if (!continued && (first.metadata || hasOwnMetadata(next) || !sameKind || getMarker(next)?.json)) return undefined;
   const { text, metadata, ...labels } = next;
   const mark = getMarker(next);
   if (!mark?.json || mark.continued) return { ...next, text: first.text + text };
@@ -146,4 +150,5 @@ function asText(part: Part): Part {
   return { ...part, mediaType: "text/plain", metadata: Object.keys(metadata).length > 0 ? metadata : undefined };
 }
 
+const hasOwnMetadata = ({ metadata }: Part) => metadata && Object.keys(metadata).some((key) => key !== "legate");
 const getMarker = (part: Part) => part.metadata?.legate as PieceMarker | undefined;

@@ -33,3 +33,8 @@ test("a text that has grown is relayed as its new end, however the agent keeps i
     });
   }
 });
+
+test("a text that has gained metadata as it grew is replaced, so that the metadata covers all of it", () => {
+  const shown = artifact([{ text: "one two", metadata: { source: 1 } }]);
+  expect(diffArtifact(artifact([{ text: "one " }]), shown)).toEqual({ artifact: shown });
+});

@@ -21,8 +21,7 @@ function appendedParts(before: Part[], after: Part[]): Part[] | undefined {
   const differs = before.findIndex((part, index) => !isDeepStrictEqual(part, after[index]));
   if (differs < 0) return after.slice(before.length);
   const [old, grown] = [before[differs] as Part, after[differs]];
-  if (differs < before.length - 1 || old.text === undefined || old.metadata || !grown?.text?.startsWith(old.text)) {
-    return undefined;
-  }
+  if (differs < before.length - 1 || old.metadata || grown?.metadata) return undefined;
+  if (old.text === undefined || !grown?.text?.startsWith(old.text)) return undefined;
   return [{ ...grown, text: grown.text.slice(old.text.length) }, ...after.slice(before.length)];
 }
