@@ -163,8 +163,9 @@ export class Client extends Connection {
   }
 
   #follow(start: StreamPlan["start"], stopsAt: StreamPlan["stopsAt"], options: FollowOptions): TaskStream {
-    const { maxStreamBytes } = this.#settings;
-    return new TaskStream(this, { start, stopsAt, options: this.#withDeadline(options, TASK_TIMEOUT), maxStreamBytes });
+    const { maxStreamBytes = this.#settings.maxStreamBytes } = options;
+    const bounded = { ...this.#withDeadline(options, TASK_TIMEOUT), maxStreamBytes };
+    return new TaskStream(this, { start, stopsAt, options: bounded });
   }
 }
 

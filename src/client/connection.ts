@@ -128,7 +128,7 @@ export class Connection {
       idempotencyKey: options.idempotencyKey,
       lastEventId: options.lastEventId,
       maxBytes: settings.maxBytes,
-      maxStreamBytes: settings.maxStreamBytes,
+      maxStreamBytes: options.maxStreamBytes ?? settings.maxStreamBytes,
     };
     const policy: RetryPolicy = {
       retries: options.retries ?? settings.retries ?? 3,

@@ -16,6 +16,8 @@ export interface SharedOptions {
   timeout?: number;
   /** How many times a transient failure is retried, where that is safe. 3 by default. */
   retries?: number;
+  /** The maximum size of a whole stream. 256 MiB by default. */
+  maxStreamBytes?: number;
 }
 
 export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
@@ -23,8 +25,6 @@ export interface ConnectOptions extends SharedOptions, DiscoveryOptions {
   token?: string;
   /** The maximum size of one response or event. 16 MiB by default. */
   maxBytes?: number;
-  /** The maximum size of a whole stream. 256 MiB by default. */
-  maxStreamBytes?: number;
   /** If `false`, the client never streams, whatever the card offers. It sends plain requests and polls tasks. */
   streaming?: boolean;
   /**

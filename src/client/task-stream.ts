@@ -28,8 +28,7 @@ export interface StreamPlan {
   start: SendMessageRequest | string;
   /** Whether a non-terminal state ends the stream. */
   stopsAt(state: TaskState): boolean;
-  options: FollowOptions & Bounds;
-  maxStreamBytes: number;
+  options: FollowOptions & Bounds & { maxStreamBytes: number };
   /** Whether an earlier reader of this task was sent artifacts. */
   hadArtifacts?: boolean | undefined;
   /** How much history a poll asks for. The rest is fetched only if the result may be in it. */
@@ -184,7 +183,7 @@ export class TaskStream implements AsyncIterable<StreamResponse> {
   }
 
   async *#read(open: OpenStream, kind: StreamKind): TaskEvents<StreamEnd> {
-    const { maxStreamBytes } = this.#plan;
+    const { maxStreamBytes } = this.#plan.options;
     const resumes = this.#connection.repeatsSafely;
     let opening: StreamResponse | undefined;
     let last: OrderedEvent | undefined;

@@ -139,10 +139,10 @@ export class Upstream implements Remote {
       credentials: this.credentials,
       headers: engine.trace?.headers(),
       extensions: task.extensions,
+      // An event takes more room on the wire than its content counts as output.
+      maxStreamBytes: 4 * engine.settings.limits.outputBytes,
     };
-    const maxStreamBytes = 4 * engine.settings.limits.outputBytes;
-    const plan = { start, stopsAt: isQuestion, options, maxStreamBytes, hadArtifacts: task.outputBytes > 0 };
-    return new TaskStream(client, plan);
+    return new TaskStream(client, { start, stopsAt: isQuestion, options, hadArtifacts: task.outputBytes > 0 });
   }
 
   private async connect(): Promise<ConnectedPeer> {
@@ -198,5 +198,7 @@ function explain(error: unknown): string {
   const problem = fromAgent
     ? `The agent answered with the error ${code}`
     : `The agent's answer was not usable: ${code}`;
-  return REMEDIES[code] ? `${problem}. The gateway's operator can ${REMEDIES[code]}` : problem;
+  const isStreamTooLarge = code === "TOO_LARGE" && message.includes("maxStreamBytes");
+  const remedy = isStreamTooLarge ? "raise limits.outputBytes" : REMEDIES[code];
+  return remedy ? `${problem}. The gateway's operator can ${remedy}` : problem;
 }

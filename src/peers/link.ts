@@ -136,7 +136,6 @@ export class PeerLink {
       origins: [...origins, ...permitted],
       credentials: this.credentials,
       maxBytes,
-      maxStreamBytes: 4 * maxBytes,
     });
   }
 }

@@ -82,6 +82,8 @@ export function sdkExecutor() {
         emit([{ text: "one " }]);
         await release;
         for (const word of ["two ", "three"]) emit([{ text: word }], { append: true, lastChunk: word === "three" });
+      } else if (text === "count") {
+        for (let at = 0; at < 1000; at++) emit([{ text: "word " }], { append: at > 0, lastChunk: at === 999 });
       } else if (text === "file") emit([rest[0].data]);
       else emit([{ text: `echo ${text}` }, ...rest], { lastChunk: true });
       bus.publish(status(taskId, "COMPLETED"));

@@ -132,11 +132,11 @@ export class PeerClient {
   ): TaskStream {
     const { timeout, ...bounded } = { ...this.options, ...options };
     const idempotencyKey = typeof start === "string" ? undefined : start.message.messageId;
+    const maxStreamBytes = 4 * this.connected.peer.definition.maxBytes;
     return new TaskStream(this.client, {
       start,
       stopsAt: isInterrupted,
-      options: { ...bounded, idempotencyKey, deadline: Date.now() + timeout },
-      maxStreamBytes: 4 * this.connected.peer.definition.maxBytes,
+      options: { ...bounded, idempotencyKey, deadline: Date.now() + timeout, maxStreamBytes },
       historyLength: 0,
       ...plan,
     });
