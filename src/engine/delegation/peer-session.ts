@@ -132,7 +132,8 @@ export class PeerClient {
   ): TaskStream {
     const { timeout, ...bounded } = { ...this.options, ...options };
     const idempotencyKey = typeof start === "string" ? undefined : start.message.messageId;
-    const maxStreamBytes = 4 * this.connected.peer.definition.maxBytes;
+    // A token takes over 200 bytes on the wire, and the default must hold the longest answer of a fast model.
+    const maxStreamBytes = 16 * this.connected.peer.definition.maxBytes;
     return new TaskStream(this.client, {
       start,
       stopsAt: isInterrupted,
