@@ -14,6 +14,8 @@ import { legate } from "../servers/legate.js";
 import { STREAMING } from "../servers/tokens.js";
 
 const WHOLE = `${LEGATE}, the text given whole`;
+/** One caller reads without a pause, which is more than its default rate allows. */
+const CONFIG = { store: "sqlite:legate.db", quotas: { caller: { rate: 1_000_000, burst: 1_000_000 } } };
 const ANSWERS = 30;
 const HISTORY_READS = 60;
 const TEXTS = Array.from({ length: ANSWERS }, (_, seed) => textOf(seed, 0, ANSWER_TOKENS));
@@ -60,7 +62,7 @@ async function timeGetTask(connection, caller, ids) {
 }
 
 const answeredBy = (give) =>
-  onServer(legate({ ...STREAMING, config: { store: "sqlite:legate.db" } }), async (server) => {
+  onServer(legate({ ...STREAMING, config: CONFIG }), async (server) => {
     const [caller] = server.callers;
     const contextId = randomUUID();
     const before = usedBytes(server);

@@ -12,7 +12,7 @@ import { DutyCycle } from "./duty-cycle.js";
 import { type DueOwner, FairQueue } from "./fair-queue.js";
 
 /** The most tasks started in one round. Kept small, since requests wait for a round to finish. */
-const MAX_STARTS = 64;
+const MAX_STARTS = 32;
 /** The most due tasks scanned for their owners in one round. */
 const SCAN_PAGE = 2000;
 /** Due tasks are partitioned between the nodes. For this long, a task is left to the node whose share it is in. */
