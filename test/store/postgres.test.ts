@@ -33,6 +33,18 @@ describe.skipIf(!POSTGRES)("the PostgreSQL driver", () => {
     expect(sent).toBe(1);
   });
 
+  it("commits a required change in one round trip, so that a node which then blocks holds no lock", async () => {
+    const network = await relay(await fresh());
+    const database = await open(network.url);
+    await database.commit([[claim("a")]]);
+    let sent = 0;
+    network.sent = () => void sent++;
+    const touch = (key) => [{ query: sql`UPDATE claims SET at = at + 1 WHERE key = ${key}`, required: true }];
+    expect(await database.commit([touch("a")])).toEqual([]);
+    expect(sent).toBe(1);
+    expect(await database.commit([touch("a"), touch("b")])).toEqual([{ write: 1, change: 0 }]);
+  });
+
   it("does not take a long queue of reads for an outage", async () => {
     const database = await open(await fresh());
     const reads = Array.from({ length: 8 * 14 }, () => database.read(sql`SELECT pg_sleep(0.25)`));

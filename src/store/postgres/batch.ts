@@ -18,7 +18,6 @@ export async function tryFastCommit(
   begin: PipelineCommand,
   steps: readonly BatchStep[],
 ): Promise<boolean> {
-  if (steps.some((step) => "query" in step && step.required)) return false;
   const { error } = await send([begin, ...steps.map((step) => toCommand(step, false))]);
   if (error && !REJECTED_STATES.includes(sqlState(error) ?? "")) throw error;
   return !error;
@@ -41,10 +40,17 @@ export async function commitReportingRejections(
 }
 
 function toCommand(step: BatchStep, reporting: boolean): PipelineCommand {
-  if ("query" in step) return { text: step.query.text, values: step.query.values };
+  if ("query" in step) {
+    const { text, values } = step.query;
+    return { text: step.required && !reporting ? failingIfUnchanged(text) : text, values };
+  }
   const { compiled, rows } = step;
   return { text: (reporting && compiled.reporting) || compiled.strict, arrays: { types: compiled.types, rows } };
 }
+
+/** Checked in the server, since a second round trip would hold a lease's row for as long as the event loop is blocked. */
+const failingIfUnchanged = (change: string) =>
+  `WITH done AS (${change} RETURNING 1) SELECT refuse_batch() FROM done HAVING count(*) = 0`;
 
 function findRejections(steps: readonly BatchStep[], outcomes: readonly CommandResult[]): RejectedWrite[] {
   /** For each rejected write: its first rejected change, and the write in this batch that it conflicted with. */
