@@ -76,9 +76,18 @@ function checkOutcome({ skill, cancelAfter, decision }, task, told) {
   assert(hasReason[outcome], `it ended as ${outcome} for no reason: ${said}`);
 }
 
-/** A task that ended as `unknown` may change in one way: a late result settles it, truthfully, under the same status. */
-export function checkSettled({ plan, status }, stored, real) {
+/**
+ * A task that ended as `unknown` may change in one way: a late result is recorded, truthfully, under the same status.
+ * That settles it, unless it was abandoned after a restore, which may have forgotten later effects.
+ */
+export function checkSettled({ plan, status, afterRestore, evidence: before }, stored, real) {
   const { outcome, effects: evidence, settlement } = stored.metadata.legate;
+  if (afterRestore === "abandoned") {
+    same([stored.status, outcome, settlement], [status, "unknown", undefined], "it changed after its end");
+    const happened = (effects) => effects.filter((effect) => effect.status === "happened").length;
+    assert(happened(evidence) > happened(before), "it changed after its end, with no late result");
+    return checkRewoundEffects(plan, { outcome, evidence }, real);
+  }
   same([stored.status, settlement?.happened], [status, true], "it changed after its end");
   checkEffects(plan, { outcome, evidence }, real);
 }
