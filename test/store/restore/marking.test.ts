@@ -8,6 +8,7 @@ import { describe, expect, it } from "vitest";
 import { verifyAudit } from "../../../src/audit/verify.js";
 import { recordRestore } from "../../../src/store/restore/restores.js";
 import { putTask } from "../../../src/store/task-rows.js";
+import { writing } from "../../support/effects.js";
 import { vaultOf } from "../../support/gate.js";
 import { collect } from "../../support/rest.js";
 import {
@@ -167,6 +168,23 @@ describe.each(STORES)("marking the tasks of a restored store on %s", (kind) => {
     expect((await marks(server.config.store))[waiting.id]).toBe("same-keys");
     expect((await caller.until(held.id, "FAILED")).metadata.legate.outcome).toBe("unknown");
     expect(reports(server)).toMatchObject([{ restore: { cause: "declared" } }]);
+  });
+
+  it("lists an effect that returns late, and leaves the outcome unknown, since later effects may be lost", async () => {
+    const [running, paid] = [latch(), latch()];
+    const pay = writing((_, task) => task.effect("pay", { args: 1, run: () => running.open() ?? paid }));
+    const server = await host({ pay }, { kind, cluster: { lease: "1s", poll: 100 } });
+    const caller = await server.as({ scopes: ["legate.admin"] });
+    const { id } = await caller.start();
+    await running;
+    await legate(server.config, "mark-restored");
+    const record = async () => (await caller.get(id)).metadata.legate;
+    await eventually(async () => expect(await record()).toMatchObject({ paused: { reason: "restored" } }));
+    await caller.call("POST", `/_legate/tasks/${id}/abandon`);
+
+    paid.open("receipt 7");
+    await eventually(async () => expect((await record()).effects).toMatchObject([{ status: "happened" }]));
+    expect((await record()).outcome).toBe("unknown");
   });
 
   it("is not ready, and commits nothing else, until the last task is marked", async () => {
